@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Prepares a cross toolchain for Windows, a Wine prefix and a Windows build of clang.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=lit-tests/setup/common.sh
+. "$here/common.sh"
+
+apt_install wine wine64 gcc-mingw-w64-x86-64-win32 unzip
+
+rust_version=$(rustc --version | cut -d ' ' -f 2)
+
+# Built from source, so that it works where rustup cannot add a target.
+windows_sysroot() {
+    local target=x86_64-pc-windows-gnu build
+    conda_create "$1" --no-deps "rust-src=$rust_version" "rust-std-x86_64-pc-windows-msvc=$rust_version"
+    build=$(mktemp -d)
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zforce-unstable-if-unmarked cargo build --quiet --release --locked \
+        --manifest-path "$1/lib/rustlib/src/rust/library/sysroot/Cargo.toml" \
+        --target "$target" --target-dir "$build" --features backtrace,panic-unwind
+    mkdir -p "$1/lib/rustlib/$target/lib"
+    cp "$build/$target/release/deps/"*.{rlib,rmeta} "$1/lib/rustlib/$target/lib/"
+    rm -rf "$build"
+}
+once "windows-sysroot-$rust_version" windows_sysroot
+ln -sfn "windows-sysroot-$rust_version" "$TOOLS/windows-sysroot"
+
+# Wine 8 has no bcryptprimitives.dll, which every Rust program imports.
+wine_prefix() {
+    WINEPREFIX=$1 WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wineboot -i 2>/dev/null
+    WINEPREFIX=$1 wineserver -w
+    local library=$1/drive_c/windows/system32/bcryptprimitives.dll
+    [ -e "$library" ] || x86_64-w64-mingw32-gcc -shared -O2 -o "$library" "$here/process_prng.c" -ladvapi32
+}
+once wine wine_prefix
+
+# Zig's Windows wheel holds a real clang 20.
+windows_clang() {
+    "$TOOLS/python/bin/pip" download --quiet --no-deps --only-binary :all: --platform win_amd64 \
+        --dest "$1" ziglang==0.15.2
+    unzip -q -j "$1"/*.whl ziglang/zig.exe -d "$1"
+    rm "$1"/*.whl
+}
+once windows-clang windows_clang
