@@ -1,0 +1,128 @@
+//! The two ways in which clang splits a response file, and their inverses.
+
+use bstr::BString;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Clang's default on every system. It cannot express an empty word.
+    Gnu,
+    Windows,
+}
+
+/// The words of a text, produced one at a time so that a caller can stop at a limit.
+pub struct Words<'a> {
+    rest: &'a [u8],
+    dialect: Dialect,
+    /// Whether a quote was still open at the end of the text.
+    pub open_quote: bool,
+}
+
+impl Dialect {
+    pub fn split(self, text: &[u8]) -> Words<'_> {
+        Words { rest: text, dialect: self, open_quote: false }
+    }
+
+    pub fn quote(self, word: &[u8]) -> BString {
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_=+,./:@".contains(byte);
+        let is_plain = |byte: &u8| is_plain(byte) || (self == Self::Windows && *byte == b'\\');
+        if !word.is_empty() && word.iter().all(is_plain) {
+            return word.into();
+        }
+        let mut quoted = vec![b'"'];
+        let mut backslashes = 0;
+        for &byte in word {
+            let escapes = match (self, byte) {
+                (Self::Gnu, b'"' | b'\\') => 1,
+                (Self::Windows, b'"') => backslashes + 1,
+                _ => 0,
+            };
+            quoted.extend(std::iter::repeat_n(b'\\', escapes).chain([byte]));
+            backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
+        }
+        if self == Self::Windows {
+            quoted.extend(std::iter::repeat_n(b'\\', backslashes));
+        }
+        quoted.push(b'"');
+        quoted.into()
+    }
+
+    fn is_blank(self, byte: u8) -> bool {
+        matches!(byte, b' ' | b'\t' | b'\r' | b'\n') || (self == Self::Windows && byte == 0)
+    }
+}
+
+/// A word as a POSIX shell would need it typed.
+pub fn quote_posix(word: &[u8]) -> BString {
+    // shlex quotes `=` and `,`, which would clutter nearly every option.
+    if word.starts_with(b"-") && word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+,./:".contains(byte)) {
+        return word.into();
+    }
+    let quoted = shlex::bytes::Quoter::new().allow_nul(true).quote(word);
+    quoted.map_or_else(|_| word.into(), |quoted| quoted.into_owned().into())
+}
+
+impl Words<'_> {
+    fn take_byte(&mut self) -> Option<u8> {
+        self.rest.split_off_first().copied()
+    }
+
+    fn gnu_word(&mut self) -> Vec<u8> {
+        let mut word = Vec::new();
+        let mut quote = None;
+        while let Some(byte) = self.take_byte() {
+            match byte {
+                b'\\' => word.push(self.take_byte().unwrap_or(byte)),
+                _ if quote == Some(byte) => quote = None,
+                b'"' | b'\'' if quote.is_none() => quote = Some(byte),
+                _ if quote.is_none() && self.dialect.is_blank(byte) => break,
+                _ => word.push(byte),
+            }
+        }
+        self.open_quote = quote.is_some();
+        word
+    }
+
+    fn windows_word(&mut self) -> Vec<u8> {
+        let mut word = Vec::new();
+        let mut quoted = false;
+        while let Some(byte) = self.take_byte() {
+            match byte {
+                b'\\' => {
+                    let count = 1 + self.rest.iter().take_while(|&&next| next == b'\\').count();
+                    self.rest = &self.rest[count - 1..];
+                    let before_quote = self.rest.starts_with(b"\"");
+                    word.extend(std::iter::repeat_n(b'\\', if before_quote { count / 2 } else { count }));
+                    if before_quote && count % 2 == 1 {
+                        word.extend(self.take_byte());
+                    }
+                }
+                b'"' if quoted && self.rest.starts_with(b"\"") => word.extend(self.take_byte()),
+                b'"' => quoted = !quoted,
+                _ if !quoted && self.dialect.is_blank(byte) => break,
+                _ => word.push(byte),
+            }
+        }
+        self.open_quote = quoted;
+        word
+    }
+}
+
+impl Iterator for Words<'_> {
+    type Item = BString;
+
+    fn next(&mut self) -> Option<BString> {
+        loop {
+            let start = self.rest.iter().position(|&byte| !self.dialect.is_blank(byte))?;
+            self.rest = &self.rest[start..];
+            let mut word = match self.dialect {
+                Dialect::Gnu => self.gnu_word(),
+                Dialect::Windows => self.windows_word(),
+            };
+            if self.dialect == Dialect::Windows || !word.is_empty() {
+                // Clang keeps words as C strings.
+                word.truncate(word.iter().position(|&byte| byte == 0).unwrap_or(word.len()));
+                return Some(word.into());
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Errors and warnings, in clang's style.
+
+use std::fmt::{Display, Write};
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// What is wrong, the facts that led there, and how to fix it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub message: String,
+    pub notes: Vec<String>,
+    pub fix: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), notes: Vec::new(), fix: None }
+    }
+
+    /// "cannot `action` '`subject`': `cause`".
+    pub fn cannot(action: &str, subject: impl Display, cause: impl Display) -> Self {
+        Self::new(format!("cannot {action} '{subject}': {cause}"))
+    }
+
+    pub fn note(self, note: impl Into<String>) -> Self {
+        self.notes([note.into()])
+    }
+
+    pub fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    pub fn fix(mut self, fix: impl Into<String>) -> Self {
+        self.fix = Some(fix.into());
+        self
+    }
+
+    pub fn render(&self, program: &str, severity: &str) -> String {
+        let mut text = format!("{program}: {severity}: {}\n", self.message);
+        for note in &self.notes {
+            let _ = writeln!(text, "{program}: note: {note}");
+        }
+        if let Some(fix) = &self.fix {
+            let _ = writeln!(text, "{program}: note: to fix: {fix}");
+        }
+        text
+    }
+}

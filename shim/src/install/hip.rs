@@ -1,0 +1,110 @@
+//! A HIP install: its headers, its version and its runtime library.
+
+use super::version::Version;
+use super::{layout, pattern};
+use crate::host::Host;
+use crate::origin::Sourced;
+use crate::path::Path;
+use crate::text;
+
+/// Relative to an include folder.
+pub const MAIN_HEADER: &str = "hip/hip_runtime.h";
+pub const OLD_VERSION_FILE: &str = "bin/.hipVersion";
+const VERSION_FILE: &str = "share/hip/version";
+
+#[derive(Clone, Debug)]
+pub struct Hip {
+    pub root: Sourced,
+    pub version: Option<Version>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Runtime {
+    pub folder: Sourced,
+    /// The library, if the folder has it.
+    pub file: Option<Path>,
+}
+
+/// The version that a root's own version file states.
+pub fn own_version(host: &dyn Host, root: &Path) -> Option<Version> {
+    [VERSION_FILE, OLD_VERSION_FILE].iter().find_map(|file| Version::read(host, &root.join(file)))
+}
+
+pub fn has_headers(host: &dyn Host, root: &Path) -> bool {
+    host.is_file(&root.join("include").join(MAIN_HEADER))
+}
+
+impl Hip {
+    /// The folder that the user named as HIP's. It need only exist.
+    pub fn named(host: &dyn Host, root: Sourced) -> Self {
+        let version = own_version(host, &root.path)
+            .or_else(|| version_above(host, &root.path))
+            .or_else(|| Version::read(host, &root.path.join("include/hip/hip_version.h")));
+        Self { root, version }
+    }
+
+    /// The HIP of a ROCm root, if a version file shows one.
+    pub fn in_root(host: &dyn Host, root: &Sourced) -> Option<Self> {
+        let found = |root: Sourced, version: Version| Self { root, version: Some(version) };
+        if let Some(version) = own_version(host, &root.path) {
+            return Some(found(root.clone(), version));
+        }
+        // Before ROCm 5.2, HIP had a folder of its own.
+        let inner = root.path.join("hip");
+        if let Some(version) = Version::read(host, &inner.join(OLD_VERSION_FILE)) {
+            return Some(found(root.holding(inner), version));
+        }
+        // Without this test, any neighbour of a `share` folder would pass for an install.
+        let version = version_above(host, &root.path).filter(|_| has_headers(host, &root.path))?;
+        Some(found(root.clone(), version))
+    }
+
+    pub fn include_folder(&self) -> Path {
+        self.root.path.join("include")
+    }
+
+    pub fn runtime(&self, host: &dyn Host) -> Runtime {
+        let places = layout::places(host.platform(), |layout| std::slice::from_ref(&layout.library));
+        let folders = places.iter().flat_map(|place| pattern::expand(host, &self.root.path, place));
+        let folders: Vec<Sourced> = folders.map(|folder| self.root.holding(folder)).collect();
+        Runtime::first_in(host, &folders)
+            .unwrap_or_else(|| Runtime { folder: self.root.holding(self.root.path.join("lib")), file: None })
+    }
+}
+
+/// `/usr/share/hip` belongs to the system's HIP, never to one in `/usr/local`.
+fn version_above(host: &dyn Host, root: &Path) -> Option<Version> {
+    let is_usr_local = root.name() == "local" && root.parent().name() == "usr";
+    (!is_usr_local).then(|| Version::read(host, &root.parent().join(VERSION_FILE)))?
+}
+
+impl Runtime {
+    pub fn first_in(host: &dyn Host, folders: &[Sourced]) -> Option<Self> {
+        let names: &[&str] =
+            if host.platform().is_windows() { &["amdhip64.lib"] } else { &["libamdhip64.so", "libamdhip64.a"] };
+        let linkable = |folder: &Path| names.iter().map(|name| folder.join(name)).find(|file| host.is_file(file));
+        // Wheels and runtime-only packages have no `.so` link. Take the shortest name of the newest.
+        let numbered = |folder: &Path| {
+            let files = pattern::versioned(host, folder, "libamdhip64.so.").into_iter().filter(|it| host.is_file(it));
+            files.min_by_key(|file| (std::cmp::Reverse(soname_major(file)), file.text().len()))
+        };
+        let search = |find: &dyn Fn(&Path) -> Option<Path>| {
+            folders.iter().find_map(|folder| Some(Self { file: Some(find(&folder.path)?), folder: folder.clone() }))
+        };
+        search(&linkable).or_else(|| search(&numbered))
+    }
+
+    /// Whether `-lamdhip64` would miss the library.
+    pub fn has_only_numbered_name(&self) -> bool {
+        self.file.as_ref().and_then(soname_major).is_some()
+    }
+
+    /// HIP's major version, as the library's real name shows it.
+    pub fn major(&self, host: &dyn Host) -> Option<u32> {
+        soname_major(&host.resolve(self.file.as_ref()?)?)
+    }
+}
+
+fn soname_major(file: &Path) -> Option<u32> {
+    text::leading_number(file.name().strip_prefix(b"libamdhip64.so.")?)
+}

@@ -1,0 +1,195 @@
+//! Finds the parts of a ROCm install. `docs/detection.md` states the order.
+//!
+//! Each part is a `Result` of its own: a missing part is only an error for a command that needs it.
+
+pub mod bitcode;
+pub mod candidates;
+pub mod clang;
+mod failure;
+pub mod hip;
+pub mod inventory;
+pub mod layout;
+pub mod mismatch;
+mod pairing;
+pub mod pattern;
+pub mod producer;
+pub mod request;
+#[cfg(test)]
+mod tests;
+pub mod version;
+
+use crate::args::Source;
+use crate::error::Result;
+use crate::host::Host;
+use crate::invocation::Invocation;
+use crate::origin::{Origin, Sourced};
+use bitcode::Bitcode;
+use candidates::Search;
+use clang::Clang;
+pub use failure::require_folder;
+use hip::{Hip, Runtime};
+use pairing::Pairing;
+use request::Request;
+use version::Version;
+
+/// The file that marks a folder made by `hipshim overlay`.
+pub const OVERLAY_MANIFEST: &str = "share/hipshim/overlay.json";
+
+/// A candidate that was looked at and not taken.
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    pub part: Part,
+    pub candidate: Sourced,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Hip,
+    Bitcode,
+    Clang,
+}
+
+#[derive(Default)]
+pub struct Trail(pub Vec<Rejection>);
+
+impl Trail {
+    fn reject(&mut self, part: Part, candidate: &Sourced, reason: impl Into<String>) {
+        if !self.0.iter().any(|known| known.part == part && known.candidate.path == candidate.path) {
+            self.0.push(Rejection { part, candidate: candidate.clone(), reason: reason.into() });
+        }
+    }
+}
+
+pub struct Install {
+    pub request: Request,
+    /// The ROCm root that was named or discovered.
+    pub rocm: Option<Sourced>,
+    pub hip: Result<Hip>,
+    pub clang: Result<Clang>,
+    pub bitcode: Result<Bitcode>,
+    pub trail: Trail,
+    /// The compiler that the candidates were derived from, if settings chose it.
+    early_clang: Option<Clang>,
+}
+
+impl Install {
+    pub fn for_call(host: &dyn Host, call: &Invocation) -> Result<Self> {
+        Self::detect(host, Request::read(host, call)?)
+    }
+
+    /// The install that a `hipcc` with no path flags would use.
+    pub fn from_environment(host: &dyn Host) -> Result<Self> {
+        Self::detect(host, Request::from_environment(host)?)
+    }
+
+    /// Fails only when `HIPSHIM_VERSION` cannot be met.
+    pub fn detect(host: &dyn Host, mut request: Request) -> Result<Self> {
+        adopt_overlay(host, &mut request);
+        inventory::apply_wanted_version(host, &mut request)?;
+
+        let mut trail = Trail::default();
+        let mut pairing = Pairing::new(host, &request, &mut trail);
+        let named_clang = pairing.named_clang();
+        let early_clang = named_clang.clone().and_then(Result::ok);
+        let search = Search { host, request: &request, clang: early_clang.as_ref() };
+
+        let (rocm, hip) = find_hip(&search, pairing.trail);
+        let (clang, bitcode) = pairing.finish(&search, named_clang, rocm.as_ref());
+        Ok(Self { request, rocm, hip, clang, bitcode, trail, early_clang })
+    }
+
+    /// The ROCm candidates, in the order in which they are tried.
+    pub fn candidates(&self, host: &dyn Host) -> Vec<Sourced> {
+        match &self.request.rocm {
+            Some(named) => vec![named.clone()],
+            None => Search { host, request: &self.request, clang: self.early_clang.as_ref() }.candidates().collect(),
+        }
+    }
+
+    /// The root to report as `ROCM_PATH`. HIP's stands in when only that is known.
+    pub fn root(&self) -> Result<&Sourced> {
+        match &self.rocm {
+            Some(root) => Ok(root),
+            None => Ok(&self.hip()?.root),
+        }
+    }
+
+    pub fn hip(&self) -> Result<&Hip> {
+        self.hip.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn clang(&self) -> Result<&Clang> {
+        self.clang.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn bitcode(&self) -> Result<&Bitcode> {
+        self.bitcode.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn runtime(&self, host: &dyn Host) -> Result<Runtime> {
+        let Some(folder) = &self.request.library else { return Ok(self.hip()?.runtime(host)) };
+        failure::require_folder(host, "HIP runtime library", folder)?;
+        let found = Runtime::first_in(host, std::slice::from_ref(folder));
+        Ok(found.unwrap_or_else(|| Runtime { folder: folder.clone(), file: None }))
+    }
+
+    /// Whether the loader and the compilers find this install with no help.
+    pub fn is_system_wide(&self) -> bool {
+        self.request.library.is_none()
+            && self.hip.as_ref().is_ok_and(|hip| candidates::is_shared_prefix(&hip.root.path))
+    }
+
+    /// The version that clang is told.
+    pub fn version(&self) -> Option<&Version> {
+        self.request.declared_version.as_ref().or(self.installed_version())
+    }
+
+    pub fn installed_version(&self) -> Option<&Version> {
+        self.hip.as_ref().ok()?.version.as_ref()
+    }
+}
+
+/// Programs in an overlay take it as their root. It also replaces a variable's root when it was made
+/// from that root, so that a loaded Spack module does not split it up again.
+fn adopt_overlay(host: &dyn Host, request: &mut Request) {
+    let Some(root) = candidates::own_root(host).filter(|root| host.is_file(&root.join(OVERLAY_MANIFEST))) else {
+        return;
+    };
+    let overlay = Sourced::guess(root, "the overlay that holds this program");
+    let headers = |root: &Sourced| root.path.join("include/hip");
+    let is_superseded = |named: &mut Sourced| {
+        !matches!(named.origin, Origin::Flag(_, Source::CommandLine | Source::ResponseFile(_)))
+            && host.same_file(&headers(named), &headers(&overlay))
+    };
+    request.hip.take_if(is_superseded);
+    request.rocm.take_if(is_superseded);
+    if request.wanted_version.is_none() {
+        request.rocm.get_or_insert(overlay);
+    }
+}
+
+/// The ROCm root and the HIP install.
+fn find_hip(search: &Search, trail: &mut Trail) -> (Option<Sourced>, Result<Hip>) {
+    let (host, request) = (search.host, search.request);
+    if let Some(root) = &request.hip {
+        return (request.rocm.clone(), failure::check_named_hip(host, root).map(|()| Hip::named(host, root.clone())));
+    }
+    if let Some(root) = &request.rocm {
+        let open = |()| Hip::in_root(host, root).unwrap_or_else(|| Hip::named(host, root.clone()));
+        return (Some(root.clone()), failure::check_named_hip(host, root).map(open));
+    }
+    for root in search.candidates() {
+        if !host.is_folder(&root.path) {
+            trail.reject(Part::Hip, &root, "no such folder");
+        } else if let Some(hip) = Hip::in_root(host, &root) {
+            return match failure::check_unambiguous(host, &root) {
+                Ok(()) => (Some(root), Ok(hip)),
+                Err(error) => (None, Err(error)),
+            };
+        } else {
+            trail.reject(Part::Hip, &root, "no valid HIP version file");
+        }
+    }
+    (None, Err(failure::no_hip(host, trail)))
+}

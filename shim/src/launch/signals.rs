@@ -1,0 +1,76 @@
+//! Signals, for the times when we wait for children instead of being replaced by one.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, c_int};
+
+pub struct Signals(signal_hook::iterator::Signals);
+
+impl Signals {
+    /// Catches the signals that end a build, except those that our parent had us ignore, as `nohup` does.
+    pub fn watch() -> io::Result<Self> {
+        signal_hook::iterator::Signals::new(fatal_signals().chain([SIGCHLD])).map(Self)
+    }
+
+    /// Blocks until a child ends or a fatal signal comes, and returns the latter.
+    pub fn wait(&mut self) -> Option<c_int> {
+        self.0.wait().find(|&signal| signal != SIGCHLD)
+    }
+
+    /// Stops watching. Until the next `exec`, a fatal signal would otherwise be lost.
+    pub fn restore(self) {
+        for signal in fatal_signals() {
+            let _ = signal_hook::flag::register_conditional_default(signal, Arc::new(AtomicBool::new(true)));
+        }
+    }
+
+    pub fn pending(&mut self) -> Option<c_int> {
+        self.0.pending().find(|&signal| signal != SIGCHLD)
+    }
+}
+
+fn fatal_signals() -> impl Iterator<Item = c_int> {
+    [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal))
+}
+
+/// Makes a blocked [`Signals::wait`] return. For other threads.
+pub fn wake() {
+    let _ = signal_hook::low_level::raise(SIGCHLD);
+}
+
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: an all-zero `sigaction` is valid, and with no new action the call only fills it in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Starts a child that ends with us, even if we are killed outright.
+pub fn spawn_tied(command: &mut Command) -> io::Result<Child> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: `prctl` is async-signal-safe and touches no memory.
+    unsafe {
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_SET_PDEATHSIG, SIGTERM);
+            Ok(())
+        });
+    }
+    command.spawn()
+}
+
+/// The child must not have been waited for, or its id may be another process's by now.
+pub fn send(child: &Child, signal: c_int) {
+    // SAFETY: `kill` touches no memory.
+    unsafe { libc::kill(child.id() as libc::pid_t, signal) };
+}
+
+/// Ends this process by a signal, so that our parent sees that signal as the status.
+pub fn die_of(signal: c_int) -> ! {
+    let _ = signal_hook::low_level::emulate_default_handler(signal);
+    std::process::exit(128 + signal)
+}

@@ -1,0 +1,40 @@
+//! The four programs.
+
+pub mod compiler;
+mod compiler_queries;
+pub mod hipconfig;
+pub mod hipshim;
+
+use std::io::{self, Write};
+
+use bstr::BString;
+
+use crate::error::{Diagnostic, Result};
+use crate::host::Host;
+use crate::host::real::RealHost;
+
+/// Runs a program on the real machine and exits with its code, all 32 bits of it.
+pub fn main(name: &str, program: impl FnOnce(&dyn Host, Vec<BString>) -> Result<i32>) -> ! {
+    let arguments = std::env::args_os().skip(1).map(|word| word.into_encoded_bytes().into()).collect();
+    let code = program(&RealHost::default(), arguments).unwrap_or_else(|error| {
+        print_error(error.render(name, "error"));
+        1
+    });
+    std::process::exit(code)
+}
+
+/// Writes to standard output. A reader that has stopped listening is no error.
+pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error, where a failure has nowhere to be reported.
+pub fn print_error(text: impl AsRef<[u8]>) {
+    let _ = io::stderr().write_all(text.as_ref());
+}

@@ -1,0 +1,85 @@
+//! Puts HIP's headers on the search path, and keeps another HIP from hiding them.
+
+use super::{Context, Edit, Place};
+use crate::args::language::Language;
+use crate::args::query::Query;
+use crate::error::Result;
+use crate::host::Host;
+use crate::install::Install;
+use crate::install::hip::{Hip, MAIN_HEADER};
+use crate::invocation::Invocation;
+use crate::path::Path;
+use crate::vars;
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let (host, call) = (context.host, context.call);
+    let is_hip = call.any(|language| language == Language::Hip);
+    // Plain C and C++ may call the runtime, and must then see the headers of the library they link.
+    let may_use_hip = call.is_hipcc()
+        && call.any(|language| matches!(language, Language::C | Language::Cxx | Language::Header))
+        && !call.args.has("-nostdinc");
+    let hip = match &context.install.hip {
+        _ if !call.wants_gpu_headers() => return Ok(Vec::new()),
+        Err(error) if is_hip => return Err(error.clone()),
+        Ok(hip) if is_hip || may_use_hip => hip,
+        _ => return Ok(Vec::new()),
+    };
+    let include = hip.include_folder();
+    let mut edits =
+        vec![Place::Back.put(["-idirafter".into(), include.after("")], format!("HIP's headers ({})", hip.root.origin))];
+    let system = system_folders(host, call);
+    if let Some(rival) = first_rival(host, hip, &system).filter(|_| can_be_promoted(host, hip, &system)) {
+        let why = format!("the HIP in {rival} would win over -idirafter");
+        edits.push(Place::Back.put(["-isystem".into(), include.after("")], why));
+    }
+    Ok(edits)
+}
+
+/// An include folder whose HIP wins over the chosen one in spite of our flags.
+pub fn unbeatable_rival(host: &dyn Host, call: &Invocation, install: &Install) -> Option<Path> {
+    let hip = install.hip.as_ref().ok().filter(|_| call.wants_gpu_headers())?;
+    let system = system_folders(host, call);
+    first_rival(host, hip, &host.path_list(vars::CPATH))
+        .or_else(|| first_rival(host, hip, &system).filter(|_| !can_be_promoted(host, hip, &system)))
+}
+
+/// The folders that clang searches after `-isystem` and before `-idirafter`.
+struct SystemFolders {
+    all: Vec<Path>,
+    /// Where clang's default folders start in `all`.
+    defaults: usize,
+}
+
+impl std::ops::Deref for SystemFolders {
+    type Target = [Path];
+
+    fn deref(&self) -> &[Path] {
+        &self.all
+    }
+}
+
+fn system_folders(host: &dyn Host, call: &Invocation) -> SystemFolders {
+    let is_c = call.any(|language| language == Language::C) && !call.compiles_hip();
+    let mut all = host.path_list(if is_c { vars::C_INCLUDE_PATH } else { vars::CPLUS_INCLUDE_PATH });
+    let defaults = all.len();
+    if !host.platform().is_windows() && !call.args.has_any(&["-nostdinc", "-nostdlibinc"]) {
+        let sysroot = host.path(call.args.value("--sysroot=").filter(|root| !root.is_empty()).unwrap_or("/".into()));
+        all.extend(["usr/local/include", "usr/include"].map(|folder| sysroot.join(folder)));
+    }
+    SystemFolders { all, defaults }
+}
+
+/// The first of the folders to have HIP's headers, unless they are the chosen ones.
+fn first_rival(host: &dyn Host, hip: &Hip, folders: &[Path]) -> Option<Path> {
+    let first = folders.iter().find(|folder| host.is_file(&folder.join(MAIN_HEADER)))?;
+    let is_ours = *first == hip.include_folder()
+        || host.same_file(&first.join(MAIN_HEADER), &hip.include_folder().join(MAIN_HEADER));
+    (!is_ours).then(|| first.clone())
+}
+
+/// `-isystem` on a default folder would break the C++ library's `#include_next`.
+fn can_be_promoted(host: &dyn Host, hip: &Hip, system: &SystemFolders) -> bool {
+    let include = hip.include_folder();
+    host.is_file(&include.join(MAIN_HEADER))
+        && !system.all[system.defaults..].iter().any(|it| host.same_file(it, &include))
+}

@@ -1,0 +1,79 @@
+//! Links the HIP runtime.
+
+use bstr::BString;
+
+use super::{Context, Edit, Place};
+use crate::args::query::{Phase, Query};
+use crate::error::{Diagnostic, Result};
+use crate::install::hip::Hip;
+use crate::invocation::Invocation;
+use crate::origin::Sourced;
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let (host, call) = (context.host, context.call);
+    let mut edits = Vec::new();
+    if call.is_hip_link() && !call.compiles_hip() && !call.args.has("--hip-link") {
+        edits.push(Place::Front.put(["--hip-link"], "no HIP source tells clang that this is a HIP link"));
+    }
+    if call.is_hipcc() && call.phase == Phase::Link && host.platform().is_windows() {
+        edits.extend(sdk_linker(context));
+    }
+    if !call.links_runtime() {
+        return Ok(edits);
+    }
+
+    let runtime = context.install.runtime(host)?;
+    let folder = &runtime.folder.path;
+    let library = match &runtime.file {
+        Some(file) if runtime.has_only_numbered_name() => [b"-l:", file.name().as_slice()].concat().into(),
+        _ => BString::from("-lamdhip64"),
+    };
+    // Clang 15 always adds an rpath. Every later one looks in <hip>/lib for the unnumbered name.
+    let clang_agrees = context.clang.major != Some(15)
+        && !runtime.has_only_numbered_name()
+        && context.install.hip.as_ref().is_ok_and(|hip| *folder == hip.root.path.join("lib"));
+    if !clang_agrees && !context.clang.is_older_than(15) {
+        edits.push(Place::Back.put(["-no-hip-rt"], "clang's own flags for the runtime would not be right"));
+    }
+    edits.push(Place::Back.put([folder.after("-L"), library], format!("the runtime ({})", runtime.folder.origin)));
+    if wants_rpath(call) && !host.platform().is_windows() {
+        let words = ["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), host.absolute(folder).after("")];
+        edits.push(Place::Back.put::<BString>(words, "asked for by -frtlib-add-rpath"));
+    }
+    Ok(edits)
+}
+
+fn wants_rpath(call: &Invocation) -> bool {
+    // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
+    let last = call.args.last_of(&["-frtlib-add-rpath", "-fno-rtlib-add-rpath"]);
+    last.is_some_and(|arg| arg.name() == "-frtlib-add-rpath" && arg.text() != "--no-offload-add-rpath")
+}
+
+fn sdk_linker(context: &Context) -> Option<Edit> {
+    let linker = context
+        .clang
+        .tool(context.host, "lld-link")
+        .filter(|_| !context.call.args.has_any(&["-fuse-ld=", "--ld-path="]))?;
+    // Upstream clang looks beside itself and reports --ld-path as unused.
+    let words = [
+        "-fuse-ld=lld".into(),
+        "--start-no-unused-arguments".into(),
+        linker.after("--ld-path="),
+        "--end-no-unused-arguments".into(),
+    ];
+    Some(Place::Front.put::<BString>(words, "the SDK's linker, not Visual Studio's"))
+}
+
+/// A named install without the library lets the linker fall back to the system's, silently.
+pub fn missing_runtime(context: &Context) -> Option<Diagnostic> {
+    let (host, install) = (context.host, context.install);
+    let runtime =
+        context.call.links_runtime().then(|| install.runtime(host).ok())?.filter(|runtime| runtime.file.is_none())?;
+    let system = Hip { root: Sourced::guess(install.request.system(host, "usr"), "default place"), version: None };
+    let message =
+        format!("{} has no HIP runtime library; the linker will take '{}'", runtime.folder, system.runtime(host).file?);
+    Some(
+        Diagnostic::new(message)
+            .fix("set HIP_LIB_PATH to the library's folder; HIPSHIM_MISMATCH=ignore accepts the mix"),
+    )
+}

@@ -1,0 +1,173 @@
+//! Two opt-in ways to be faster than plain clang: parallel jobs, and precompiled HIP headers.
+//!
+//! Both run the jobs that clang lists under `-###`. Whatever goes wrong on the way, the plain
+//! command runs instead, so errors are always clang's own.
+
+#[cfg(unix)]
+pub mod cache;
+#[cfg(unix)]
+mod freshness;
+#[cfg(unix)]
+mod jobs;
+#[cfg(unix)]
+mod make_rule;
+#[cfg(unix)]
+mod prefix;
+#[cfg(unix)]
+mod schedule;
+#[cfg(unix)]
+mod task;
+
+use std::num::NonZeroUsize;
+
+use bstr::ByteSlice;
+
+use crate::args::Arg;
+use crate::args::language::Language;
+use crate::args::query::{Phase, Query};
+use crate::error::{Diagnostic, Result};
+use crate::host::Host;
+use crate::install::clang::Clang;
+use crate::invocation::Invocation;
+use crate::path::Path;
+use crate::plan::Plan;
+use crate::rules::Edit;
+use crate::{text, vars};
+
+const FLAG: &str = "-parallel-jobs=";
+
+/// With these, the driver does more than run its jobs, or the jobs are not what a compile would run.
+const NEEDS_THE_DRIVER: &[&str] = &[
+    "-###",
+    "-v",
+    "-save-temps=",
+    "-save-stats=",
+    "-include-pch",
+    "-MJ",
+    "-gen-cdb-fragment-path",
+    "-frecord-command-line",
+    "-grecord-command-line",
+    "-fproc-stat-report",
+    "-fproc-stat-report=",
+    "-fdriver-only",
+    "-gen-reproducer=",
+    "-working-directory",
+    "-working-directory=",
+    "-time",
+];
+
+#[derive(Default)]
+pub struct Speedup {
+    /// How many jobs we run at once, if more than one.
+    pub jobs: Option<usize>,
+    pub cache: Option<Path>,
+    /// Why the command takes the plain path in spite of these.
+    pub declined: Option<String>,
+    /// Whether this clang has `-parallel-jobs` itself.
+    pub clang_has_flag: bool,
+}
+
+impl Speedup {
+    pub fn decide(host: &dyn Host, call: &Invocation, clang: &Clang, has_launcher: bool) -> Result<Self> {
+        let flag = call.args.value(FLAG);
+        let jobs = match (flag, host.variable(vars::HIPSHIM_JOBS)) {
+            (Some(value), _) => job_count("-parallel-jobs", value)?,
+            (None, Some(value)) => job_count(vars::HIPSHIM_JOBS, &value)?,
+            (None, None) => 1,
+        };
+        let accepts_flag = || {
+            host.ask(&clang.program.path, &[format!("{FLAG}1").into(), "--version".into()]).is_some_and(|it| it.success)
+        };
+        let mut speedup = Self {
+            jobs: Some(jobs).filter(|&jobs| jobs > 1),
+            cache: cache_folder(host),
+            declined: None,
+            clang_has_flag: flag.is_some() && accepts_flag(),
+        };
+        #[cfg(unix)]
+        if speedup.cache.is_some() {
+            cache::size_limit(host)?;
+        }
+        if speedup.is_requested() {
+            let is_left_to_clang = speedup.clang_has_flag && speedup.cache.is_none();
+            speedup.declined = is_left_to_clang
+                .then(|| "this clang has -parallel-jobs itself".to_owned())
+                .or_else(|| obstacle(host, call, has_launcher));
+        }
+        Ok(speedup)
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.jobs.is_some() || self.cache.is_some()
+    }
+
+    pub fn edits<'a>(&'a self, call: &'a Invocation) -> impl Iterator<Item = Edit> + 'a {
+        let flags = call.args.iter().enumerate().filter(|(_, arg)| arg.name() == FLAG && !self.clang_has_flag);
+        flags.map(|(index, _)| Edit::remove(index, "this clang lacks it, so hipshim provides it"))
+    }
+}
+
+fn job_count(name: &str, value: &[u8]) -> Result<usize> {
+    let count: Option<NonZeroUsize> = match value.trim_ascii() {
+        b"auto" => Some(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)),
+        number => text::parse(number),
+    };
+    count.map(NonZeroUsize::get).ok_or_else(|| {
+        Diagnostic::new(format!("{name} is '{}'; it must be a number from 1, or 'auto'", value.as_bstr()))
+    })
+}
+
+/// The folder that `HIPSHIM_CACHE` turns on.
+pub fn cache_folder(host: &dyn Host) -> Option<Path> {
+    match host.variable(vars::HIPSHIM_CACHE)?.as_slice() {
+        b"0" => None,
+        b"1" => default_cache_folder(host),
+        folder => Some(host.path(folder)),
+    }
+}
+
+pub fn default_cache_folder(host: &dyn Host) -> Option<Path> {
+    let absolute = |name: &'static str| host.path_variable(name).map(|it| it.path).filter(Path::is_absolute);
+    Some(absolute(vars::XDG_CACHE_HOME).or_else(|| Some(absolute(vars::HOME)?.join(".cache")))?.join("hipshim"))
+}
+
+/// Why we cannot be sure of a command, judging by its arguments.
+fn obstacle(host: &dyn Host, call: &Invocation, has_launcher: bool) -> Option<String> {
+    let is_stream = |arg: &Arg| {
+        arg.is_input() && (arg.text() == "-" || host.kind(&host.path(arg.text())) == Some(crate::host::Kind::Special))
+    };
+    let reason = if host.platform().is_windows() {
+        "it is not available on Windows"
+    } else if has_launcher {
+        "HIP_CLANG_LAUNCHER has to see the whole command"
+    } else if !call.any(|language| language == Language::Hip) || call.phase < Phase::Compile {
+        "no HIP source is compiled"
+    } else if call.args.iter().any(is_stream) {
+        "it reads standard input or a pipe"
+    } else if call.stdout_is_product() {
+        "it writes to standard output"
+    } else {
+        return call.args.last_of(NEEDS_THE_DRIVER).map(|arg| format!("it has {}", arg.text()));
+    };
+    Some(reason.to_owned())
+}
+
+/// Why the plan takes the plain path. This asks clang for its jobs, but runs none.
+pub fn why_plain(host: &dyn Host, plan: &Plan) -> Option<String> {
+    #[cfg(unix)]
+    if plan.speedup.declined.is_none() {
+        return schedule::list_jobs(host, plan).err();
+    }
+    let _ = host;
+    plan.speedup.declined.clone()
+}
+
+/// Whether the command has been carried out. If not, nothing of the attempt remains.
+pub fn compile(host: &dyn Host, plan: &Plan) -> bool {
+    #[cfg(unix)]
+    if plan.speedup.is_requested() && plan.speedup.declined.is_none() {
+        return schedule::compile(host, plan);
+    }
+    let _ = (host, plan);
+    false
+}
