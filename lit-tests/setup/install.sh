@@ -8,7 +8,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 packages=(libamdhip64-dev rocm-device-libs hipcc librocprim-dev g++ make llvm-19 llvm-19-tools
     libclang-22-dev libclang-rt-16-dev libclang-rt-19-dev libclang-rt-22-dev clangd-19
     cmake ninja-build meson autoconf automake libtool ccache lmod fish tcl
-    patchelf shellcheck python3-venv unzip git man-db)
+    patchelf shellcheck python3-venv unzip git man-db time)
 for major in 14 15 16 19 22; do
     packages+=("clang-$major" "lld-$major" "clang-tools-$major")
 done

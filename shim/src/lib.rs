@@ -8,6 +8,9 @@ mod error;
 mod gpu;
 mod host;
 mod install;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod invocation;
 mod launch;
 mod origin;

@@ -82,7 +82,9 @@ impl DeviceCode {
         };
 
         let given = call.args.last_of(&CODE_OBJECT_FLAGS);
-        if given.is_none() && (is_explicit || decision.is_mixed) {
+        // From clang 20 on the default is version 6, which older bitcode of unknown origin may lack.
+        let lacks_default = || bitcode.llvm.is_none() && clang.major >= Some(20) && !bitcode.has(host, &abi_library(6));
+        if given.is_none() && (is_explicit || decision.is_mixed || lacks_default()) {
             decision.pinned_code_object = code_object_version(host, install, clang, bitcode, &selection.targets);
         }
         let code_object = given.map_or(decision.pinned_code_object, |arg| text::parse(arg.value()));

@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.21)
+project(mixed C CXX)
+find_package(hip REQUIRED)
+
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-fgpu-rdc HAS_RDC)
+check_cxx_compiler_flag(-fno-such-flag HAS_NONSENSE)
+check_cxx_compiler_flag(--offload-arch=gfx9999 HAS_BAD_TARGET)
+message(STATUS "verdicts: rdc=${HAS_RDC} nonsense=${HAS_NONSENSE} target=${HAS_BAD_TARGET} jobs=${HIP_CLANG_SUPPORTS_PARALLEL_JOBS}")
+
+add_library(kernel SHARED ../library/kernel.cpp)
+target_link_libraries(kernel PRIVATE hip::device)
+add_library(plain STATIC ../library/plain.c)
+add_executable(app ../library/main.cpp)
+target_link_libraries(app kernel plain)
+
+add_library(device_code STATIC ../../sources/rdc_library.cpp)
+target_compile_options(device_code PUBLIC -fgpu-rdc)
+target_link_options(device_code PUBLIC -fgpu-rdc)
+target_link_libraries(device_code PUBLIC hip::device)
+add_executable(relocatable ../../sources/rdc_user.cpp)
+target_link_libraries(relocatable device_code)

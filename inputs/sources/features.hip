@@ -1,0 +1,39 @@
+// Uses much of what the prefix defines, to show any trace that precompiling it leaves.
+#include <hip/hip_runtime.h>
+
+#include <cassert>
+#include <complex>
+#include <iostream>
+#include <vector>
+
+__constant__ float weights[4] = {1, 2, 3, 4};
+__device__ int counter;
+
+template <class T> __global__ void blend(T *values) {
+    __shared__ T tile[64];
+    assert(threadIdx.x < 64);
+    tile[threadIdx.x] = std::max(values[threadIdx.x], T(1)) * weights[threadIdx.x % 4];
+    __syncthreads();
+    values[threadIdx.x] = std::sin(tile[63 - threadIdx.x]) + __shfl_down(1.0f, 1) + __COUNTER__;
+    printf("%d\n", atomicAdd(&counter, 1));
+}
+
+#ifdef WITH_VIRTUALS
+struct Shape {
+    __device__ virtual int sides() const = 0;
+    __device__ virtual void retired() = delete;
+    __device__ Shape(Shape **self) { *self = this, __threadfence(); }
+};
+struct Square : Shape {
+    using Shape::Shape;
+    __device__ int sides() const override { return 4; }
+};
+__global__ void make(Shape **shape) { new Square(shape); }
+#endif
+
+int main() {
+    std::vector<std::complex<double>> numbers(3);
+    hipLaunchKernelGGL(blend<float>, dim3(1), dim3(64), 0, 0, nullptr);
+    hipLaunchKernelGGL(blend<double>, dim3(1), dim3(64), 0, 0, nullptr);
+    std::cout << numbers[0] << __FILE__ << '\n';
+}

@@ -1,0 +1,2 @@
+/* Valid C, but not C++. */
+int class(void) { return 1; }

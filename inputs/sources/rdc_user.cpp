@@ -1,0 +1,5 @@
+#include <hip/hip_runtime.h>
+
+__device__ int twice(int x);
+__global__ void use(int *value) { *value = twice(*value); }
+int main() { return 0; }
