@@ -1,6 +1,6 @@
 //! Whole-process timings, as ratios measured in one run. Needs `lit-tests/setup/install.sh`.
 //!
-//! `cargo bench --bench compare [-- startup | scale | compile]`
+//! `cargo bench --bench compare [-- startup | scale | compile | heavy]`
 #![allow(clippy::disallowed_methods)]
 
 mod compile_time;
@@ -11,8 +11,12 @@ use measure::Bench;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections =
-        [("startup", startup::startup as fn(&Bench)), ("scale", startup::scale), ("compile", compile_time::all)];
+    let sections = [
+        ("startup", startup::startup as fn(&Bench)),
+        ("scale", startup::scale),
+        ("compile", compile_time::small_kernel),
+        ("heavy", compile_time::heavy),
+    ];
     for (name, section) in sections {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             section(&Bench::new());

@@ -56,6 +56,16 @@ impl Bench {
 
     /// Median milliseconds of each line. `prepare` runs, untimed, before every run.
     pub fn medians<const N: usize>(&self, rounds: usize, lines: [&str; N], prepare: impl Fn()) -> [f64; N] {
+        self.samples(rounds, lines, prepare).map(median)
+    }
+
+    /// The milliseconds that `line` takes beyond `base`: the median over neighbouring runs.
+    pub fn added_time(&self, rounds: usize, base: &str, line: &str) -> f64 {
+        let [base, line] = self.samples(rounds, [base, line], || {});
+        median(line.iter().zip(base).map(|(line, base)| line - base).collect())
+    }
+
+    fn samples<const N: usize>(&self, rounds: usize, lines: [&str; N], prepare: impl Fn()) -> [Vec<f64>; N] {
         let mut commands = lines.map(|line| self.command(line));
         let mut samples = lines.map(|_| Vec::new());
         for round in 0..rounds {
@@ -68,10 +78,7 @@ impl Bench {
                 assert!(status.success(), "{}", lines[index]);
             }
         }
-        samples.map(|mut samples| {
-            samples.sort_by(f64::total_cmp);
-            samples[samples.len() / 2]
-        })
+        samples
     }
 
     /// Peak resident megabytes. GNU time starts it, since a child inherits its parent's peak.
@@ -79,4 +86,9 @@ impl Bench {
         let output = self.command(&format!("{variables} /usr/bin/time -f %M {line}")).output().unwrap();
         String::from_utf8(output.stderr).unwrap().lines().last().unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
     }
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }

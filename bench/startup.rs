@@ -44,16 +44,14 @@ pub fn startup(bench: &Bench) {
     println!("\nReal clang, `-###`: time added to plain clang (limit: a 25th of hipcc 7's)");
     let variables = format!("ROCM_PATH={}/rocm6 HIP_CLANG_PATH={LLVM}", bench.tools);
     let arguments = format!("-### {TARGET} {COMPILE}");
-    let lines = [
-        bench.plain_clang(&variables, &arguments),
-        format!("{variables} {HIPCC} {arguments}"),
-        format!("{variables} {}/debian-testing/usr/bin/hipcc {arguments}", bench.tools),
-        bench.plain_clang("ROCM_PATH=/usr", &arguments),
-        format!("/usr/bin/hipcc {arguments}"),
-    ];
-    let [clang, ours, stock, old_clang, perl] = bench.medians(200, lines.each_ref().map(String::as_str), || {});
-    let (ours, stock, perl) = (ours - clang, stock - clang, perl - old_clang);
-    println!("  plain clang {clang:.1} ms; hipshim +{ours:.2} ms; hipcc 7 +{stock:.1} ms; Perl hipcc +{perl:.1} ms");
+    let (clang, old_clang) =
+        (bench.plain_clang(&variables, &arguments), bench.plain_clang("ROCM_PATH=/usr", &arguments));
+    let ours = bench.added_time(600, &clang, &format!("{variables} {HIPCC} {arguments}"));
+    let stock =
+        bench.added_time(60, &clang, &format!("{variables} {}/debian-testing/usr/bin/hipcc {arguments}", bench.tools));
+    let perl = bench.added_time(30, &old_clang, &format!("/usr/bin/hipcc {arguments}"));
+    let [clang] = bench.medians(30, [&clang], || {});
+    println!("  plain clang {clang:.1} ms; hipshim {ours:+.2} ms; hipcc 7 {stock:+.1} ms; Perl hipcc {perl:+.1} ms");
     println!("  hipshim adds 1/{:.0} of what hipcc 7 adds", stock / ours);
 }
 

@@ -28,6 +28,11 @@ mod vars;
 
 use args::parse::Persona;
 
+// With the unwinder linked in, libgcc_s need not be loaded at every start.
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 /// Runs `hipcc` with this process's arguments, and exits.
 pub fn hipcc() -> ! {
     programs::main("hipcc", |host, arguments| programs::compiler::run(host, Persona::Hipcc, &arguments))
