@@ -49,7 +49,8 @@ fn report(name: &str, plain: f64, ours: f64) {
 
 fn cmake_build(bench: &Bench, install: &str, cache: &str) {
     bench.shell(&format!(
-        "mkdir project; for n in $(seq 20); do sed s/scale/scale$n/ {PROJECT}/inputs/sources/k.cpp >project/k$n.cpp; done
+        "mkdir project
+         for n in $(seq 20); do sed s/scale/scale$n/ {PROJECT}/inputs/sources/k.cpp >project/k$n.cpp; done
          echo 'cmake_minimum_required(VERSION 3.21)
                project(twenty CXX)
                file(GLOB sources *.cpp)

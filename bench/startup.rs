@@ -10,10 +10,11 @@ fn prepare(bench: &Bench) {
     let rocm6 = format!("{}/rocm6", bench.tools);
     bench.shell(&format!(
         "echo 'int main(void) {{ return 0; }}' | cc -O2 -x c - -o stub
-         STUB=$PWD/stub rustc --edition 2024 -O -C lto -C panic=abort -C strip=symbols -C codegen-units=1 {PROJECT}/bench/floor.rs
+         STUB=$PWD/stub rustc --edition 2024 -O -C lto -C panic=abort -C strip=symbols {PROJECT}/bench/floor.rs
          llvm() {{ mkdir -p $1/bin $1/lib/clang/$2; cp stub $1/bin/clang; ln -s clang $1/bin/clang++; }}
          mkdir -p amd/opt/rocm; cp -a {rocm6}/* amd/opt/rocm; llvm amd/opt/rocm/lib/llvm 19; llvm newer 22
-         mkdir -p debian/usr/lib; llvm debian/usr/lib/llvm-15 15.0.6; ln -s /usr/include /usr/share debian/usr; ln -s /usr/lib/*-linux-gnu debian/usr/lib
+         mkdir -p debian/usr/lib; llvm debian/usr/lib/llvm-15 15.0.6
+         ln -s /usr/include /usr/share debian/usr; ln -s /usr/lib/*-linux-gnu debian/usr/lib
          touch k.cpp"
     ));
 }

@@ -46,13 +46,18 @@ conda_create() {
     micromamba create --quiet --yes --override-channels -c conda-forge -p "$@" >/dev/null
 }
 
+debian_mirror() {
+    # shellcheck disable=SC2016 # apt expands $(REPO_URI) itself
+    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
+}
+
 # unpack_from_suite SUITE FOLDER PACKAGE...: unpacks another Debian suite's packages without
 # touching the system's package state.
 unpack_from_suite() {
     local suite=$1 folder=$2 state mirror package
     shift 2
-    # shellcheck disable=SC2016 # apt expands $(REPO_URI) itself
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+    [ -n "$(debian_mirror)" ] || as_root apt-get update -qq || true
+    mirror=$(debian_mirror)
     state=$(mktemp -d)
     mkdir -p "$state/parts" "$state/lists/partial" "$state/cache" "$folder"
     echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \

@@ -69,9 +69,9 @@ impl Plan {
 
     /// Clang's arguments. A response file that no rule touched stays a file.
     pub fn arguments(&self) -> Vec<BString> {
-        let is_same = |a: &Option<Rc<Shorthand>>, b: &Option<Rc<Shorthand>>| matches!((a, b), (Some(a), Some(b)) if Rc::ptr_eq(a, b));
+        let file_of = |(_, shorthand): &(BString, Option<Rc<Shorthand>>)| shorthand.as_ref().map(Rc::as_ptr);
         let mut arguments = Vec::new();
-        for run in self.words.chunk_by(|a, b| is_same(&a.1, &b.1)) {
+        for run in self.words.chunk_by(|first, second| file_of(first) == file_of(second)) {
             match &run[0].1 {
                 Some(shorthand) if shorthand.length == run.len() => arguments.push(shorthand.text.clone()),
                 _ => arguments.extend(run.iter().map(|(text, _)| text.clone())),

@@ -2,7 +2,7 @@
 
 macro_rules! variables {
     ($($name:ident,)*) => {
-        $(pub const $name: &str = stringify!($name);)*
+        $(#[cfg_attr(windows, allow(dead_code))] pub const $name: &str = stringify!($name);)*
         #[cfg(test)]
         pub const ALL: &[&str] = &[$($name),*];
     };

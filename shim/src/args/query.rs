@@ -86,7 +86,8 @@ impl Query for [Arg] {
 pub fn phase(args: &[Arg]) -> Phase {
     let asks = |arg: &Arg| {
         let name = arg.name().trim_start_matches('-');
-        QUESTIONS.contains(&arg.name()) || (name.starts_with("print-") && name != "print-rocm-search-dirs")
+        QUESTIONS.contains(&arg.name())
+            || (name.starts_with("print-") && !["print-rocm-search-dirs", "print-ivar-layout"].contains(&name))
     };
     let has_input = args.iter().any(Arg::is_input) || args.has_any(LINKER_INPUTS);
     if !has_input || args.iter().any(asks) {

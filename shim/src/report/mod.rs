@@ -1,6 +1,7 @@
 //! Views of a detection and a plan, for people and for scripts.
 
 pub mod explain;
+mod libraries;
 pub mod listing;
 pub mod parts;
 

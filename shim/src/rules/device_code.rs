@@ -210,6 +210,8 @@ impl Picker<'_> {
     fn is_beyond_lists(&self, arg: &Arg) -> bool {
         let is_special = |arg: &Arg| match arg.name() {
             "--hip-device-lib=" | "--gpu-instrument-lib=" | "--offload-targets=" => true,
+            // We do not read it, and it may hold math flags.
+            "--config=" => true,
             "-fsanitize=" => {
                 arg.value().contains_str("address")
                     && self.args.switch("-fgpu-sanitize", "-fno-gpu-sanitize") != Some(false)

@@ -174,7 +174,8 @@ impl Cache {
         }
         let list =
             |items: &[BString]| -> Vec<String> { items.iter().map(|item| item.to_str_lossy().into_owned()).collect() };
-        let record = json!({"checksum": checksum, "state": state.digest(), "files": list(&ingredients.files), "names": list(&ingredients.names)});
+        let (files, names) = (list(&ingredients.files), list(&ingredients.names));
+        let record = json!({"checksum": checksum, "state": state.digest(), "files": files, "names": names});
         let mut partial = self.partial_file().ok()?;
         partial.write_all(record.to_string().as_bytes()).ok()?;
         partial.persist(self.file(&claim.key, "json")).ok()?;

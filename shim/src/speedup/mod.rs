@@ -152,14 +152,28 @@ fn obstacle(host: &dyn Host, call: &Invocation, has_launcher: bool) -> Option<St
     Some(reason.to_owned())
 }
 
-/// Why the plan takes the plain path. This asks clang for its jobs, but runs none.
-pub fn why_plain(host: &dyn Host, plan: &Plan) -> Option<String> {
+/// What would happen to a plan. This asks clang for its jobs, but runs none.
+#[derive(Default)]
+pub struct Preview {
+    /// Why it takes the plain path.
+    pub why_plain: Option<String>,
+    /// What keeps some pass from using the cache.
+    pub why_uncached: Option<String>,
+}
+
+pub fn preview(host: &dyn Host, plan: &Plan) -> Preview {
     #[cfg(unix)]
     if plan.speedup.declined.is_none() {
-        return schedule::list_jobs(host, plan).err();
+        return match schedule::list_jobs(host, plan) {
+            Err(why) => Preview { why_plain: Some(why), why_uncached: None },
+            Ok(list) => {
+                let mut passes = list.jobs.iter().filter(|job| job.is_compiler() && plan.speedup.cache.is_some());
+                Preview { why_plain: None, why_uncached: passes.find_map(prefix::obstacle) }
+            }
+        };
     }
     let _ = host;
-    plan.speedup.declined.clone()
+    Preview { why_plain: plan.speedup.declined.clone(), why_uncached: None }
 }
 
 /// Whether the command has been carried out. If not, nothing of the attempt remains.

@@ -73,7 +73,12 @@ impl Prefix {
     pub fn of(host: &dyn Host, job: &Job) -> Option<Self> {
         let [options @ .., x, language, source] = job.words.as_slice() else { return None };
         let mut forced = values(options, "-include");
-        if !(job.is_compiler() && x == "-x" && language == "hip" && forced.next()? == WRAPPER && stays_identical(job)) {
+        if !(job.is_compiler()
+            && x == "-x"
+            && language == "hip"
+            && forced.next()? == WRAPPER
+            && obstacle(job).is_none())
+        {
             return None;
         }
         let joined = options.iter().filter_map(|word| word.strip_prefix(b"-I").filter(|folder| !folder.is_empty()));
@@ -92,7 +97,8 @@ impl Prefix {
     }
 }
 
-fn stays_identical(job: &Job) -> bool {
+/// Why a HIP pass must go without a precompiled header, judging by its options.
+pub fn obstacle(job: &Job) -> Option<String> {
     // Full debug information lists the prefix's `using` declarations only if they were parsed.
     let has_full_debug =
         job.words.iter().any(|word| word.starts_with(b"-debug-info-kind=") && !word.ends_with(b"-only"));
@@ -100,8 +106,16 @@ fn stays_identical(job: &Job) -> bool {
     let level = job.words.iter().rfind(|word| word.starts_with(b"-O"));
     let drops_unused =
         level.is_some_and(|level| level != "-O0") && !job.has("-fgpu-rdc") && !job.has("-disable-llvm-passes");
-    let is_safe = drops_unused || !job.has("-fcuda-is-device");
-    job.has("-emit-obj") && is_safe && !has_full_debug && job.starting_with(UNSUPPORTED).is_none()
+    let cause = if has_full_debug {
+        "full debug information"
+    } else if job.has("-fcuda-is-device") && !drops_unused {
+        "unoptimised or relocatable device code"
+    } else if !job.has("-emit-obj") {
+        "an output that is no object"
+    } else {
+        return job.starting_with(UNSUPPORTED).map(ToString::to_string);
+    };
+    Some(cause.to_owned())
 }
 
 fn precompile_command(options: &[BString]) -> Vec<BString> {

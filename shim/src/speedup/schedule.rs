@@ -20,7 +20,7 @@ use crate::plan::Plan;
 use crate::report::listing::Listing;
 
 pub struct JobList {
-    jobs: Vec<Job>,
+    pub jobs: Vec<Job>,
     banner: Vec<u8>,
     /// Holds every temporary file of the jobs.
     scratch: TempDir,

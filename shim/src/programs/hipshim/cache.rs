@@ -32,7 +32,8 @@ pub fn run(host: &dyn Host, clear: bool, as_json: bool) -> Result<()> {
     }
     let [size, limit] = [bytes, cache.limit].map(|bytes| bytes as f64 / f64::from(1 << 20));
     super::print(format!(
-        "cache    {state}\nfolder   {folder}\nheaders  {headers}\nsize     {size:.1} MiB of {limit:.1} MiB\nhits     {hits}\nmisses   {misses}\n"
+        "cache    {state}\nfolder   {folder}\nheaders  {headers}\n\
+         size     {size:.1} MiB of {limit:.1} MiB\nhits     {hits}\nmisses   {misses}\n"
     ))
 }
 

@@ -83,8 +83,13 @@ pub fn table(rows: &[Row]) -> String {
 impl Row {
     fn json(&self) -> Value {
         json!({
-            "root": self.root.path.to_string(), "active": self.is_active, "layout": self.layout, "hip_version": self.hip,
-            "clang_major": self.clang, "bitcode_llvm_major": self.bitcode, "origin": parts::origin_json(&self.root.origin),
+            "root": self.root.path.to_string(),
+            "active": self.is_active,
+            "layout": self.layout,
+            "hip_version": self.hip,
+            "clang_major": self.clang,
+            "bitcode_llvm_major": self.bitcode,
+            "origin": parts::origin_json(&self.root.origin),
         })
     }
 }

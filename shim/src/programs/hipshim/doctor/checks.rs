@@ -134,9 +134,13 @@ fn cmath_clash(host: &dyn Host, clang: &Clang) -> Option<Diagnostic> {
         content.lines().position(|line| line.trim_ascii_start().starts_with(b"#") && line.contains_str(header))
     };
     (line_of("<cmath>")? < line_of("__clang_cuda_math_forward_declares.h")?).then(|| {
-        Diagnostic::new(format!("MSVC {toolset} can clash with this clang: \"__device__ function 'isgreater' cannot overload\""))
+        let symptom = "__device__ function 'isgreater' cannot overload";
+        Diagnostic::new(format!("MSVC {toolset} can clash with this clang: \"{symptom}\""))
             .note(format!("'{wrapper}' includes <cmath> before __clang_cuda_math_forward_declares.h"))
             .note("llvm-project PR 201563 reverses that order")
-            .fix("if builds fail that way, move that include above <cmath>, update the SDK, or run: vcvarsall x64 -vcvars_ver=14.39")
+            .fix(
+                "if builds fail that way, move that include above <cmath>, update the SDK, \
+                  or run: vcvarsall x64 -vcvars_ver=14.39",
+            )
     })
 }

@@ -137,7 +137,10 @@ fn property_sheet(pins: &Pins) -> Vec<BString> {
     }
     lines.extend(pins.variables.iter().map(|(name, path)| property(name, path.text())));
     lines.push("  </PropertyGroup>\n  <ItemGroup>".into());
-    let export = "    <BuildMacro Include=\"NAME\">\n      <Value>$(NAME)</Value>\n      <EnvironmentVariable>true</EnvironmentVariable>\n    </BuildMacro>";
+    let export = r#"    <BuildMacro Include="NAME">
+      <Value>$(NAME)</Value>
+      <EnvironmentVariable>true</EnvironmentVariable>
+    </BuildMacro>"#;
     lines.extend(pins.variables.iter().map(|(name, _)| fill(export, name, b"")));
     lines.push("  </ItemGroup>\n</Project>".into());
     lines
