@@ -111,7 +111,7 @@ fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
     let mix = (checks_mix && call.compiles_hip())
         .then(|| mismatch::check(host, install, rules::unbeatable_rival(host, call, install).as_ref()))
         .flatten();
-    let runtime = (checks_mix && mix.is_none()).then(|| rules::missing_runtime(context)).flatten();
+    let runtime = (checks_mix && mix.is_none()).then(|| rules::rival_runtime(context)).flatten();
     Ok(install.request.warnings.iter().cloned().chain(rules::warnings(context)).chain(mix).chain(runtime).collect())
 }
 

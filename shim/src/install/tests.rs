@@ -193,6 +193,9 @@ fn faults() {
             "env HIPSHIM_VERSION = 5.7;; env HIP_CLANG_PATH = /opt/rocm/llvm/bin",
             BUILD,
         ),
+        ("other-release-in-isystem", "amd-5.7 amd-6", "", "hipcc -c k.cpp -I/x -isystem /opt/rocm-5.7.1/include"),
+        ("other-release-in-library-folder", "amd-5.7 amd-6", "", "hipcc a.o -L/opt/rocm-5.7.1/lib"),
+        ("other-release-by-path", "amd-5.7 amd-6", "", "hipcc a.o /opt/rocm-5.7.1/lib/libamdhip64.so"),
         ("nvidia", "amd-6", "env HIP_PLATFORM = nvidia", BUILD),
         ("open-quote", "amd-6", "env HIPCC_LINK_FLAGS_APPEND = -L'/a b", BUILD),
         (
@@ -227,4 +230,12 @@ fn a_mix_is_only_reported_when_hip_is_compiled() {
         let shown = outcome(&FakeHost::with("amd-5.7 amd-6").and(mixed).and(extra), line);
         assert_eq!((shown.matches("warning:").count(), shown.contains("error:")), (warnings, false), "{shown}");
     }
+}
+
+#[test]
+fn naming_the_chosen_install_again_is_no_mix() {
+    let line =
+        "hipcc k.cpp -I/usr/include -isystem /opt/rocm-6.2.0/include -L/opt/rocm/lib /opt/rocm/lib/libamdhip64.so";
+    let shown = outcome(&FakeHost::with("debian-12 amd-6"), line);
+    assert!(!shown.contains("hipcc:"), "{shown}");
 }

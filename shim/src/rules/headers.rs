@@ -6,7 +6,7 @@ use crate::args::query::Query;
 use crate::error::Result;
 use crate::host::Host;
 use crate::install::Install;
-use crate::install::hip::{Hip, MAIN_HEADER};
+use crate::install::hip::{self, Hip, MAIN_HEADER};
 use crate::invocation::Invocation;
 use crate::path::Path;
 use crate::vars;
@@ -39,7 +39,17 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 pub fn unbeatable_rival(host: &dyn Host, call: &Invocation, install: &Install) -> Option<Path> {
     let hip = install.hip.as_ref().ok().filter(|_| call.wants_gpu_headers())?;
     let system = system_folders(host, call);
-    first_rival(host, hip, &host.path_list(vars::CPATH))
+    // HIP headers among the user's own folders are meant, unless they are plainly another release's.
+    // Clang ignores -I for a system folder.
+    let own = call.args.all("-I").map(|arg| host.path(arg.value())).filter(|folder| !system.contains(folder));
+    let own: Vec<Path> = own.chain(call.args.all("-isystem").map(|arg| host.path(arg.value()))).collect();
+    let is_other_release = |folder: &Path| {
+        let theirs = hip::own_version(host, &folder.parent());
+        theirs.zip(hip.version.as_ref()).is_some_and(|(theirs, ours)| theirs.release() != ours.release())
+    };
+    first_rival(host, hip, &own)
+        .filter(is_other_release)
+        .or_else(|| first_rival(host, hip, &host.path_list(vars::CPATH)))
         .or_else(|| first_rival(host, hip, &system).filter(|_| !can_be_promoted(host, hip, &system)))
 }
 

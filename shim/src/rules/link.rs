@@ -1,13 +1,15 @@
 //! Links the HIP runtime.
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::{Context, Edit, Place};
+use crate::args::Arg;
 use crate::args::query::{Phase, Query};
 use crate::error::{Diagnostic, Result};
-use crate::install::hip::Hip;
+use crate::install::hip::{Hip, Runtime};
 use crate::invocation::Invocation;
 use crate::origin::Sourced;
+use crate::path::Path;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (host, call) = (context.host, context.call);
@@ -64,16 +66,33 @@ fn sdk_linker(context: &Context) -> Option<Edit> {
     Some(Place::Front.put::<BString>(words, "the SDK's linker, not Visual Studio's"))
 }
 
-/// A named install without the library lets the linker fall back to the system's, silently.
-pub fn missing_runtime(context: &Context) -> Option<Diagnostic> {
-    let (host, install) = (context.host, context.install);
-    let runtime =
-        context.call.links_runtime().then(|| install.runtime(host).ok())?.filter(|runtime| runtime.file.is_none())?;
-    let system = Hip { root: Sourced::guess(install.request.system(host, "usr"), "default place"), version: None };
-    let message =
-        format!("{} has no HIP runtime library; the linker will take '{}'", runtime.folder, system.runtime(host).file?);
-    Some(
-        Diagnostic::new(message)
-            .fix("set HIP_LIB_PATH to the library's folder; HIPSHIM_MISMATCH=ignore accepts the mix"),
-    )
+/// Warns when the linker will take a runtime that is not the chosen install's.
+pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
+    let (host, call, install) = (context.host, context.call, context.install);
+    let ours = call.links_runtime().then(|| install.runtime(host).ok())??;
+    let given = |path: Path| Sourced::guess(path, "from the command");
+    let files = call.inputs.iter().map(|input| call.args[input.index].text());
+    let files = files.filter(|file| file.contains_str("libamdhip64.so")).map(|file| host.path(file));
+    let by_path = files.map(|file| Runtime { folder: given(file.parent()), file: Some(file) });
+    // The user's -L folders are searched before ours.
+    let in_folder = |arg: &Arg| {
+        let file = Some(host.path(arg.value()).join("libamdhip64.so")).filter(|file| host.is_file(file))?;
+        Some(Runtime { folder: given(file.parent()), file: Some(file) })
+    };
+    let (problem, fix) = match by_path.chain(call.args.all("-L").filter_map(in_folder)).next() {
+        Some(theirs) => {
+            let (version, major) = (install.installed_version()?, theirs.major(host)?);
+            let problem = format!("HIP {version} is in use, but the command links '{}' of HIP {major}", theirs.file?);
+            ((major != version.major).then_some(problem)?, "make the build system use the same install")
+        }
+        None if ours.file.is_none() => {
+            let system =
+                Hip { root: Sourced::guess(install.request.system(host, "usr"), "default place"), version: None };
+            let file = system.runtime(host).file?;
+            let problem = format!("{} has no HIP runtime library; the linker will take '{file}'", ours.folder);
+            (problem, "set HIP_LIB_PATH to the library's folder")
+        }
+        None => return None,
+    };
+    Some(Diagnostic::new(problem).fix(format!("{fix}; HIPSHIM_MISMATCH=ignore accepts the mix")))
 }

@@ -27,7 +27,7 @@ use device_code::DeviceCode;
 
 pub use headers::unbeatable_rival;
 pub use legacy::hcc_compatibility_flags;
-pub use link::missing_runtime;
+pub use link::rival_runtime;
 
 /// Everything that a rule may look at.
 pub struct Context<'a> {
