@@ -59,18 +59,19 @@ impl Bench {
         self.samples(rounds, lines, prepare).map(median)
     }
 
-    /// The milliseconds that `line` takes beyond `base`: the median over neighbouring runs.
-    pub fn added_time(&self, rounds: usize, base: &str, line: &str) -> f64 {
-        let [base, line] = self.samples(rounds, [base, line], || {});
-        median(line.iter().zip(base).map(|(line, base)| line - base).collect())
+    /// The milliseconds that each line takes beyond the first: the median over the rounds.
+    pub fn added_times<const N: usize>(&self, rounds: usize, lines: [&str; N]) -> [f64; N] {
+        let samples = self.samples(rounds, lines, || {});
+        samples.each_ref().map(|own| median(own.iter().zip(&samples[0]).map(|(own, base)| own - base).collect()))
     }
 
     fn samples<const N: usize>(&self, rounds: usize, lines: [&str; N], prepare: impl Fn()) -> [Vec<f64>; N] {
         let mut commands = lines.map(|line| self.command(line));
         let mut samples = lines.map(|_| Vec::new());
         for round in 0..rounds {
-            // Each takes its turn at going first.
-            for index in (0..N).map(|index| (index + round) % N) {
+            // Each takes its turn at going first, and every other round runs backwards.
+            let position = |index: usize| if round % 2 == 0 { index } else { N - 1 - index };
+            for index in (0..N).map(|index| (position(index) + round / 2) % N) {
                 prepare();
                 let started = Instant::now();
                 let status = commands[index].stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();

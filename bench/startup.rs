@@ -47,10 +47,9 @@ pub fn startup(bench: &Bench) {
     let arguments = format!("-### {TARGET} {COMPILE}");
     let (clang, old_clang) =
         (bench.plain_clang(&variables, &arguments), bench.plain_clang("ROCM_PATH=/usr", &arguments));
-    let ours = bench.added_time(600, &clang, &format!("{variables} {HIPCC} {arguments}"));
-    let stock =
-        bench.added_time(60, &clang, &format!("{variables} {}/debian-testing/usr/bin/hipcc {arguments}", bench.tools));
-    let perl = bench.added_time(30, &old_clang, &format!("/usr/bin/hipcc {arguments}"));
+    let stock = format!("{variables} {}/debian-testing/usr/bin/hipcc {arguments}", bench.tools);
+    let [_, ours, stock] = bench.added_times(900, [&clang, &format!("{variables} {HIPCC} {arguments}"), &stock]);
+    let [_, perl] = bench.added_times(30, [&old_clang, &format!("/usr/bin/hipcc {arguments}")]);
     let [clang] = bench.medians(30, [&clang], || {});
     println!("  plain clang {clang:.1} ms; hipshim {ours:+.2} ms; hipcc 7 {stock:+.1} ms; Perl hipcc {perl:+.1} ms");
     println!("  hipshim adds 1/{:.0} of what hipcc 7 adds", stock / ours);

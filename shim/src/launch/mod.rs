@@ -17,6 +17,8 @@ use bstr::{BString, ByteSlice};
 use tempfile::TempPath;
 #[cfg(unix)]
 use unix as native;
+#[cfg(unix)]
+pub use unix::prepare_process;
 #[cfg(windows)]
 use windows as native;
 

@@ -8,6 +8,18 @@ use tempfile::TempPath;
 
 use super::signals::{self, Signals};
 
+/// The two things that we need of Rust's own start-up, which the compilers skip: a broken pipe is an
+/// error and no signal, and no file of ours can take the place of a closed standard stream.
+pub fn prepare_process() {
+    // SAFETY: no other thread exists yet, and the only pointer is to a C string literal.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        for _closed in (0..3).filter(|&stream| libc::fcntl(stream, libc::F_GETFD) == -1) {
+            libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+        }
+    }
+}
+
 /// Replaces this process. Only the kernel knows its limit for sure, so it is simply tried.
 pub fn run_unless_too_long(mut command: Command) -> io::Result<Option<i32>> {
     let error = command.exec();

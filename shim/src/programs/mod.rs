@@ -15,6 +15,8 @@ use crate::host::real::RealHost;
 
 /// Runs a program on the real machine and exits with its code, all 32 bits of it.
 pub fn main(name: &str, program: impl FnOnce(&dyn Host, Vec<BString>) -> Result<i32>) -> ! {
+    #[cfg(unix)]
+    crate::launch::prepare_process();
     let arguments = std::env::args_os().skip(1).map(|word| word.into_encoded_bytes().into()).collect();
     let code = program(&RealHost::default(), arguments).unwrap_or_else(|error| {
         print_error(error.render(name, "error"));
