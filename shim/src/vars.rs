@@ -26,6 +26,8 @@ variables! {
     HIPCC_VERBOSE,
     HIP_ROCCLR_HOME,
     HSA_PATH,
+    COMGR_PATH,
+    ROCMINFO_PATH,
     HIPSHIM_VERSION,
     HIPSHIM_BITCODE,
     HIPSHIM_MISMATCH,
@@ -46,6 +48,9 @@ variables! {
     HOME,
     PROGRAMFILES,
     VCTOOLSVERSION,
+    TERM,
+    NO_COLOR,
+    WT_SESSION,
 }
 
 #[cfg(test)]

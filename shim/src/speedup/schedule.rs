@@ -18,6 +18,7 @@ use crate::launch::{self, compiler_command};
 use crate::path::{Path, to_os_string};
 use crate::plan::Plan;
 use crate::report::listing::Listing;
+use crate::vars;
 
 pub struct JobList {
     pub jobs: Vec<Job>,
@@ -116,7 +117,7 @@ fn run(host: &dyn Host, tasks: &mut [Task], slots: &mut Slots, signals: &mut Sig
 
 /// The driver turns colour on for a terminal, but under our `-###` it saw a pipe.
 fn wants_colour(host: &dyn Host, plan: &Plan) -> bool {
-    let terminal = host.variable("TERM").unwrap_or_default();
+    let terminal = host.variable(vars::TERM).unwrap_or_default();
     let is_colour_terminal = terminal.ends_with(b"color")
         || ["ansi", "cygwin", "linux", "screen", "xterm", "vt100", "rxvt"]
             .iter()
@@ -128,7 +129,7 @@ fn wants_colour(host: &dyn Host, plan: &Plan) -> bool {
     };
     io::stderr().is_terminal()
         && is_colour_terminal
-        && host.variable("NO_COLOR").is_none()
+        && host.variable(vars::NO_COLOR).is_none()
         && !plan.expanded_arguments().iter().any(is_refused)
 }
 

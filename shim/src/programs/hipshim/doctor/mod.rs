@@ -20,6 +20,7 @@ use crate::launch;
 use crate::path::Path;
 use crate::plan::Plan;
 use crate::report::{SCHEMA_VERSION, parts};
+use crate::vars;
 pub use checks::{Findings, resource_compiler};
 
 const KERNEL: &str = "#include <hip/hip_runtime.h>
@@ -59,9 +60,10 @@ pub fn run(host: &dyn Host, as_json: bool) -> Result<i32> {
 
 fn wants_colour(host: &dyn Host) -> bool {
     // Windows' old console shows escape codes as text; its newer terminals set one of these.
-    let understands =
-        host.variable("TERM").map_or_else(|| host.variable("WT_SESSION").is_some(), |terminal| terminal != "dumb");
-    std::io::stdout().is_terminal() && understands && host.variable("NO_COLOR").is_none()
+    let understands = host
+        .variable(vars::TERM)
+        .map_or_else(|| host.variable(vars::WT_SESSION).is_some(), |terminal| terminal != "dumb");
+    std::io::stdout().is_terminal() && understands && host.variable(vars::NO_COLOR).is_none()
 }
 
 pub fn screen(parts: &str, findings: &Findings, built_for: Option<&[String]>, in_colour: bool) -> String {

@@ -9,6 +9,7 @@ use crate::install::clang::Clang;
 use crate::install::hip::OLD_VERSION_FILE;
 use crate::install::{Install, candidates, pattern};
 use crate::path::Path;
+use crate::vars;
 
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
 
@@ -20,7 +21,7 @@ const ROCM_NAMES: [&str; 10] =
     ["hip", "hsa", "roc", "amd_", "amdhip", "amddevicelibs", "amdocl", "rccl", "miopen", "thrust"];
 
 /// Spack names the prefixes of HIP's dependencies in these.
-const DEPENDENCY_PREFIXES: [&str; 3] = ["HSA_PATH", "COMGR_PATH", "ROCMINFO_PATH"];
+const DEPENDENCY_PREFIXES: [&str; 3] = [vars::HSA_PATH, vars::COMGR_PATH, vars::ROCMINFO_PATH];
 
 struct Gatherer<'a> {
     host: &'a dyn Host,
