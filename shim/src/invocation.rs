@@ -144,7 +144,11 @@ impl Invocation {
 
     /// Whether the link generates device code from relocatable objects.
     pub fn links_device_code(&self) -> bool {
-        self.is_hip_link() && self.args.switch("-fgpu-rdc", "-fno-gpu-rdc") == Some(true)
+        self.is_hip_link() && self.is_relocatable()
+    }
+
+    pub fn is_relocatable(&self) -> bool {
+        self.args.switch("-fgpu-rdc", "-fno-gpu-rdc") == Some(true)
     }
 
     pub fn links_runtime(&self) -> bool {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use bstr::BString;
+
 /// Drops a byte-order mark, and turns UTF-16 that has one into UTF-8. `None` for broken UTF-16.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
     let (body, is_little_endian) = match bytes {
@@ -15,6 +17,11 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
     let characters = char::decode_utf16(pairs.iter().map(|&pair| to_unit(pair)));
     let text: String = characters.collect::<Result<_, _>>().ok()?;
     Some(text.into_bytes().into())
+}
+
+/// One text, with a newline after each line.
+pub fn join_lines(lines: impl IntoIterator<Item = BString>) -> Vec<u8> {
+    lines.into_iter().flat_map(|line| Vec::from(line).into_iter().chain([b'\n'])).collect()
 }
 
 /// The runs of digits in a name, for sorting by version: `rocm-3.10.0` after `rocm-3.9.0-1234`.

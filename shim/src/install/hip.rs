@@ -43,6 +43,11 @@ impl Hip {
         Self { root, version }
     }
 
+    /// The HIP of a ROCm root that the user named, which need only exist too.
+    pub fn in_named_root(host: &dyn Host, root: &Sourced) -> Self {
+        Self::in_root(host, root).unwrap_or_else(|| Self::named(host, root.clone()))
+    }
+
     /// The HIP of a ROCm root, if a version file shows one.
     pub fn in_root(host: &dyn Host, root: &Sourced) -> Option<Self> {
         let found = |root: Sourced, version: Version| Self { root, version: Some(version) };
@@ -99,10 +104,14 @@ impl Runtime {
         self.file.as_ref().and_then(soname_major).is_some()
     }
 
-    /// HIP's major version, as the library's real name shows it.
     pub fn major(&self, host: &dyn Host) -> Option<u32> {
-        soname_major(&host.resolve(self.file.as_ref()?)?)
+        library_major(host, self.file.as_ref()?)
     }
+}
+
+/// HIP's major version, as a runtime library's real name shows it.
+pub fn library_major(host: &dyn Host, file: &Path) -> Option<u32> {
+    soname_major(&host.resolve(file)?)
 }
 
 fn soname_major(file: &Path) -> Option<u32> {

@@ -64,7 +64,7 @@ pub fn apply_wanted_version(host: &dyn Host, request: &mut Request) -> Result<()
     };
 
     for (index, root) in request.hip.iter().chain(&request.rocm).enumerate() {
-        let version = Hip::in_root(host, root).unwrap_or_else(|| Hip::named(host, root.clone())).version;
+        let version = Hip::in_named_root(host, root).version;
         // Beside a named HIP, the ROCm root may hold just the device libraries.
         if !version.as_ref().map_or(index > 0, |version| version.starts_with(&wanted)) {
             return Err(conflict(root, version));

@@ -176,7 +176,7 @@ fn find_hip(search: &Search, trail: &mut Trail) -> (Option<Sourced>, Result<Hip>
         return (request.rocm.clone(), failure::check_named_hip(host, root).map(|()| Hip::named(host, root.clone())));
     }
     if let Some(root) = &request.rocm {
-        let open = |()| Hip::in_root(host, root).unwrap_or_else(|| Hip::named(host, root.clone()));
+        let open = |()| Hip::in_named_root(host, root);
         return (Some(root.clone()), failure::check_named_hip(host, root).map(open));
     }
     for root in search.candidates() {

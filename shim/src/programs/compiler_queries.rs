@@ -29,7 +29,7 @@ pub fn help(persona: Persona) -> String {
 
 pub fn search_folders(host: &dyn Host, install: &Install) -> Vec<u8> {
     let lines = install.candidates(host).into_iter().map(|root| root.path.after("ROCm installation search path: "));
-    lines.flat_map(|line| [line.as_slice(), b"\n"].concat()).collect()
+    text::join_lines(lines)
 }
 
 pub fn long_version(install: &Install) -> Result<String> {
@@ -63,8 +63,7 @@ pub fn answer_without_clang(host: &dyn Host, call: &Invocation, install: &Instal
         if install.request.library.is_some() || install.request.hip.is_some() {
             answer.push_str(install.runtime(host)?.folder.path.after(" -L"));
         }
-        let is_relocatable = call.args.switch("-fgpu-rdc", "-fno-gpu-rdc") == Some(true);
-        answer.push_str(format!(" --hip-link{}", is_relocatable.then(targets).unwrap_or_default()));
+        answer.push_str(format!(" --hip-link{}", call.is_relocatable().then(targets).unwrap_or_default()));
     }
     Ok(Some(answer))
 }
@@ -89,7 +88,7 @@ pub fn trace(host: &dyn Host, call: &Invocation, install: &Install, plan: &Plan,
     if bits & 1 != 0 {
         lines.push(bstr::concat([b"hipcc-cmd: ".as_slice(), &shell_line(host.platform(), &plan.command())]).into());
     }
-    Ok(lines.iter().flat_map(|line| [line.as_slice(), b"\n"].concat()).collect())
+    Ok(text::join_lines(lines))
 }
 
 fn settings(host: &dyn Host, install: &Install) -> [(&'static str, BString); 10] {

@@ -18,12 +18,9 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let may_use_hip = call.is_hipcc()
         && call.any(|language| matches!(language, Language::C | Language::Cxx | Language::Header))
         && !call.args.has("-nostdinc");
-    let hip = match &context.install.hip {
-        _ if !call.wants_gpu_headers() => return Ok(Vec::new()),
-        Err(error) if is_hip => return Err(error.clone()),
-        Ok(hip) if is_hip || may_use_hip => hip,
-        _ => return Ok(Vec::new()),
-    };
+    // A HIP compile with no HIP has been refused before the rules run.
+    let is_wanted = call.wants_gpu_headers() && (is_hip || may_use_hip);
+    let Some(hip) = context.install.hip.as_ref().ok().filter(|_| is_wanted) else { return Ok(Vec::new()) };
     let include = hip.include_folder();
     let mut edits =
         vec![Place::Back.put(["-idirafter".into(), include.after("")], format!("HIP's headers ({})", hip.root.origin))];

@@ -3,13 +3,11 @@
 use bstr::{BString, ByteSlice};
 
 use super::{Context, Edit, Place};
-use crate::args::Arg;
 use crate::args::query::{Phase, Query};
 use crate::error::{Diagnostic, Result};
-use crate::install::hip::{Hip, Runtime};
+use crate::install::hip::{Hip, library_major};
 use crate::invocation::Invocation;
 use crate::origin::Sourced;
-use crate::path::Path;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (host, call) = (context.host, context.call);
@@ -70,19 +68,14 @@ fn sdk_linker(context: &Context) -> Option<Edit> {
 pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
     let (host, call, install) = (context.host, context.call, context.install);
     let ours = call.links_runtime().then(|| install.runtime(host).ok())??;
-    let given = |path: Path| Sourced::guess(path, "from the command");
     let files = call.inputs.iter().map(|input| call.args[input.index].text());
-    let files = files.filter(|file| file.contains_str("libamdhip64.so")).map(|file| host.path(file));
-    let by_path = files.map(|file| Runtime { folder: given(file.parent()), file: Some(file) });
+    let by_path = files.filter(|file| file.contains_str("libamdhip64.so")).map(|file| host.path(file));
     // The user's -L folders are searched before ours.
-    let in_folder = |arg: &Arg| {
-        let file = Some(host.path(arg.value()).join("libamdhip64.so")).filter(|file| host.is_file(file))?;
-        Some(Runtime { folder: given(file.parent()), file: Some(file) })
-    };
-    let (problem, fix) = match by_path.chain(call.args.all("-L").filter_map(in_folder)).next() {
+    let by_folder = call.args.all("-L").map(|arg| host.path(arg.value()).join("libamdhip64.so"));
+    let (problem, fix) = match by_path.chain(by_folder.filter(|file| host.is_file(file))).next() {
         Some(theirs) => {
-            let (version, major) = (install.installed_version()?, theirs.major(host)?);
-            let problem = format!("HIP {version} is in use, but the command links '{}' of HIP {major}", theirs.file?);
+            let (version, major) = (install.installed_version()?, library_major(host, &theirs)?);
+            let problem = format!("HIP {version} is in use, but the command links '{theirs}' of HIP {major}");
             ((major != version.major).then_some(problem)?, "make the build system use the same install")
         }
         None if ours.file.is_none() => {

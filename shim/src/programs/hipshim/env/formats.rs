@@ -29,7 +29,7 @@ pub fn write(format: Format, pins: &Pins) -> BString {
         Format::Cmake => toolchain_file(pins),
         Format::Msbuild => property_sheet(pins),
     };
-    lines.iter().flat_map(|line| [line.as_slice(), b"\n"].concat()).collect::<Vec<u8>>().into()
+    crate::text::join_lines(lines).into()
 }
 
 /// The value goes in last, so that nothing in it is taken for a placeholder.
