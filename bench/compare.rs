@@ -10,7 +10,10 @@ mod startup;
 use measure::Bench;
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let sections = [
         ("startup", startup::startup as fn(&Bench)),
         ("scale", startup::scale),

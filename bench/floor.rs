@@ -3,6 +3,8 @@
 use std::os::unix::process::CommandExt;
 
 fn main() {
-    let error = std::process::Command::new(env!("STUB")).args(std::env::args_os().skip(1)).exec();
+    let error = std::process::Command::new(env!("STUB"))
+        .args(std::env::args_os().skip(1))
+        .exec();
     panic!("{error}");
 }

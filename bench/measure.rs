@@ -17,7 +17,8 @@ pub struct Bench {
 impl Bench {
     pub fn new() -> Self {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let cache = variable("XDG_CACHE_HOME").unwrap_or_else(|| variable("HOME").unwrap() + "/.cache");
+        let cache =
+            variable("XDG_CACHE_HOME").unwrap_or_else(|| variable("HOME").unwrap() + "/.cache");
         Self {
             folder: tempfile::tempdir().unwrap(),
             tools: variable("HIPSHIM_TEST_TOOLS").unwrap_or(cache + "/hipshim-test-tools"),
@@ -31,16 +32,26 @@ impl Bench {
     /// A command from a shell-like line: variables, then the program and its arguments.
     pub fn command(&self, line: &str) -> Command {
         let words = shlex::split(line).unwrap();
-        let (variables, words) = words.split_at(words.iter().position(|word| !word.contains('=')).unwrap());
+        let (variables, words) =
+            words.split_at(words.iter().position(|word| !word.contains('=')).unwrap());
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).current_dir(&self.folder).env_clear().env("PATH", "/usr/local/bin:/usr/bin:/bin");
+        command
+            .args(&words[1..])
+            .current_dir(&self.folder)
+            .env_clear()
+            .env("PATH", "/usr/local/bin:/usr/bin:/bin");
         command.envs(variables.iter().filter_map(|pair| pair.split_once('=')));
         command
     }
 
     pub fn shell(&self, script: &str) {
         assert!(
-            Command::new("bash").args(["-ec", script]).current_dir(&self.folder).status().unwrap().success(),
+            Command::new("bash")
+                .args(["-ec", script])
+                .current_dir(&self.folder)
+                .status()
+                .unwrap()
+                .success(),
             "{script}"
         );
     }
@@ -48,24 +59,49 @@ impl Bench {
     /// The clang command that `variables hipcc arguments` runs.
     pub fn plain_clang(&self, variables: &str, arguments: &str) -> String {
         let output = self
-            .command(&format!("{variables} {} explain -- {arguments}", env!("CARGO_BIN_EXE_hipshim")))
+            .command(&format!(
+                "{variables} {} explain -- {arguments}",
+                env!("CARGO_BIN_EXE_hipshim")
+            ))
             .output()
             .unwrap();
-        String::from_utf8(output.stdout).unwrap().lines().last().unwrap().to_owned()
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .lines()
+            .last()
+            .unwrap()
+            .to_owned()
     }
 
     /// Median milliseconds of each line. `prepare` runs, untimed, before every run.
-    pub fn medians<const N: usize>(&self, rounds: usize, lines: [&str; N], prepare: impl Fn()) -> [f64; N] {
+    pub fn medians<const N: usize>(
+        &self,
+        rounds: usize,
+        lines: [&str; N],
+        prepare: impl Fn(),
+    ) -> [f64; N] {
         self.samples(rounds, lines, prepare).map(median)
     }
 
     /// The milliseconds that each line takes beyond the first: the median over the rounds.
     pub fn added_times<const N: usize>(&self, rounds: usize, lines: [&str; N]) -> [f64; N] {
         let samples = self.samples(rounds, lines, || {});
-        samples.each_ref().map(|own| median(own.iter().zip(&samples[0]).map(|(own, base)| own - base).collect()))
+        samples.each_ref().map(|own| {
+            median(
+                own.iter()
+                    .zip(&samples[0])
+                    .map(|(own, base)| own - base)
+                    .collect(),
+            )
+        })
     }
 
-    fn samples<const N: usize>(&self, rounds: usize, lines: [&str; N], prepare: impl Fn()) -> [Vec<f64>; N] {
+    fn samples<const N: usize>(
+        &self,
+        rounds: usize,
+        lines: [&str; N],
+        prepare: impl Fn(),
+    ) -> [Vec<f64>; N] {
         let mut commands = lines.map(|line| self.command(line));
         let mut samples = lines.map(|_| Vec::new());
         for round in 0..rounds {
@@ -74,7 +110,11 @@ impl Bench {
             for index in (0..N).map(|index| (position(index) + round / 2) % N) {
                 prepare();
                 let started = Instant::now();
-                let status = commands[index].stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
+                let status = commands[index]
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::null())
+                    .status()
+                    .unwrap();
                 samples[index].push(started.elapsed().as_secs_f64() * 1e3);
                 assert!(status.success(), "{}", lines[index]);
             }
@@ -84,8 +124,19 @@ impl Bench {
 
     /// Peak resident megabytes. GNU time starts it, since a child inherits its parent's peak.
     pub fn peak_memory(&self, variables: &str, line: &str) -> f64 {
-        let output = self.command(&format!("{variables} /usr/bin/time -f %M {line}")).output().unwrap();
-        String::from_utf8(output.stderr).unwrap().lines().last().unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
+        let output = self
+            .command(&format!("{variables} /usr/bin/time -f %M {line}"))
+            .output()
+            .unwrap();
+        String::from_utf8(output.stderr)
+            .unwrap()
+            .lines()
+            .last()
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()
+            * 1024.0
+            / 1e6
     }
 }
 

@@ -15,20 +15,36 @@ fn stages(criterion: &mut Criterion) {
     let install = detect(&call).unwrap();
     plan(&call, &install).expect("these benchmarks need a HIP install");
     criterion.bench_function("parse", |bencher| bencher.iter(|| read(black_box(&words))));
-    criterion.bench_function("detect", |bencher| bencher.iter(|| detect(black_box(&call))));
-    criterion.bench_function("plan", |bencher| bencher.iter(|| plan(black_box(&call), &install)));
+    criterion.bench_function("detect", |bencher| {
+        bencher.iter(|| detect(black_box(&call)))
+    });
+    criterion.bench_function("plan", |bencher| {
+        bencher.iter(|| plan(black_box(&call), &install))
+    });
 }
 
 fn long_commands(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("all stages");
     for count in [10_000, 100_000] {
         let word = |n: u64| {
-            [format!("-DNAME_{n}"), format!("{n}.o"), format!("{n}.cpp"), format!("-L{n}")][n as usize % 4].clone()
+            [
+                format!("-DNAME_{n}"),
+                format!("{n}.o"),
+                format!("{n}.cpp"),
+                format!("-L{n}"),
+            ][n as usize % 4]
+                .clone()
         };
         let words: Vec<BString> = (0..count).map(word).map(BString::from).collect();
-        group.sample_size(10).throughput(Throughput::Elements(count));
+        group
+            .sample_size(10)
+            .throughput(Throughput::Elements(count));
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
-            bencher.iter(|| read(&words).and_then(|call| plan(&call, &detect(&call)?)).unwrap())
+            bencher.iter(|| {
+                read(&words)
+                    .and_then(|call| plan(&call, &detect(&call)?))
+                    .unwrap()
+            })
         });
     }
     group.finish();

@@ -27,8 +27,16 @@ pub fn startup(bench: &Bench) {
     for (name, variables, target) in [
         ("ROCM_PATH set", named.clone(), TARGET),
         ("no target", named.clone(), ""),
-        ("/opt/rocm, no variable", format!("HIPSHIM_SYSROOT={}", bench.path("amd")), TARGET),
-        ("Debian, no variable", format!("HIPSHIM_SYSROOT={}", bench.path("debian")), TARGET),
+        (
+            "/opt/rocm, no variable",
+            format!("HIPSHIM_SYSROOT={}", bench.path("amd")),
+            TARGET,
+        ),
+        (
+            "Debian, no variable",
+            format!("HIPSHIM_SYSROOT={}", bench.path("debian")),
+            TARGET,
+        ),
         (
             "mixed pair, 2 targets",
             format!("{named} HIP_CLANG_PATH={}", bench.path("newer/bin")),
@@ -38,20 +46,33 @@ pub fn startup(bench: &Bench) {
         let line = format!("{HIPCC} {target} {COMPILE}");
         let [floor, ours] = bench.medians(2000, [&floor, &format!("{variables} {line}")], || {});
         let memory = bench.peak_memory(&variables, &line);
-        println!("  {name:24} floor {floor:.3} ms, hipshim {ours:.3} ms: {:.2}x, {memory:.1} MB", ours / floor);
+        println!(
+            "  {name:24} floor {floor:.3} ms, hipshim {ours:.3} ms: {:.2}x, {memory:.1} MB",
+            ours / floor
+        );
     }
 
     // The Perl hipcc is bound to clang 15, so it is measured against that.
     println!("\nReal clang, `-###`: time added to plain clang (limit: a 25th of hipcc 7's)");
     let variables = format!("ROCM_PATH={}/rocm6 HIP_CLANG_PATH={LLVM}", bench.tools);
     let arguments = format!("-### {TARGET} {COMPILE}");
-    let (clang, old_clang) =
-        (bench.plain_clang(&variables, &arguments), bench.plain_clang("ROCM_PATH=/usr", &arguments));
-    let stock = format!("{variables} {}/debian-testing/usr/bin/hipcc {arguments}", bench.tools);
-    let [_, ours, stock] = bench.added_times(900, [&clang, &format!("{variables} {HIPCC} {arguments}"), &stock]);
+    let (clang, old_clang) = (
+        bench.plain_clang(&variables, &arguments),
+        bench.plain_clang("ROCM_PATH=/usr", &arguments),
+    );
+    let stock = format!(
+        "{variables} {}/debian-testing/usr/bin/hipcc {arguments}",
+        bench.tools
+    );
+    let [_, ours, stock] = bench.added_times(
+        900,
+        [&clang, &format!("{variables} {HIPCC} {arguments}"), &stock],
+    );
     let [_, perl] = bench.added_times(30, [&old_clang, &format!("/usr/bin/hipcc {arguments}")]);
     let [clang] = bench.medians(30, [&clang], || {});
-    println!("  plain clang {clang:.1} ms; hipshim {ours:+.2} ms; hipcc 7 {stock:+.1} ms; Perl hipcc {perl:+.1} ms");
+    println!(
+        "  plain clang {clang:.1} ms; hipshim {ours:+.2} ms; hipcc 7 {stock:+.1} ms; Perl hipcc {perl:+.1} ms"
+    );
     println!("  hipshim adds 1/{:.0} of what hipcc 7 adds", stock / ours);
 }
 
@@ -65,17 +86,29 @@ pub fn scale(bench: &Bench) {
             count / 4
         ));
         let line = format!("{HIPCC} {TARGET} @{count}.rsp");
-        let ([time], memory) =
-            (bench.medians(15, [&format!("{named} {line}")], || {}), bench.peak_memory(&named, &line));
+        let ([time], memory) = (
+            bench.medians(15, [&format!("{named} {line}")], || {}),
+            bench.peak_memory(&named, &line),
+        );
         println!("  {count:7} arguments: {time:.1} ms, {memory:.1} MB");
         (time, memory)
     });
-    println!("  10x the arguments: {:.1}x the time, {:.1}x the memory", large.0 / small.0, large.1 / small.1);
+    println!(
+        "  10x the arguments: {:.1}x the time, {:.1}x the memory",
+        large.0 / small.0,
+        large.1 / small.1
+    );
 
     println!("\nRefusals (limit: 1 s)");
     bench.shell("echo @cycle >cycle; for n in $(seq 40); do echo @f$((n + 1)) @f$((n + 1)) >f$n; done; echo -DX >f41");
     for file in ["/dev/zero", "cycle", "f1"] {
-        let [time] = bench.medians(5, [&format!("{named} /bin/sh -c '{HIPCC} @{file}; test $? -eq 1'")], || {});
+        let [time] = bench.medians(
+            5,
+            [&format!(
+                "{named} /bin/sh -c '{HIPCC} @{file}; test $? -eq 1'"
+            )],
+            || {},
+        );
         println!("  @{file}: {time:.1} ms");
     }
 }

@@ -23,14 +23,26 @@ const SETTINGS: [(&str, &str); 6] = [
 ];
 
 pub fn trials() -> Vec<Trial> {
-    let paths = (0..3).map(|third| trial(&format!("oracle/paths {third}"), &["clang++-19"], move || paths(third)));
+    let paths = (0..3).map(|third| {
+        trial(
+            &format!("oracle/paths {third}"),
+            &["clang++-19"],
+            move || paths(third),
+        )
+    });
     let lists = [15, 16, 19, 22].map(|major| {
-        trial(&format!("oracle/device-libraries {major}"), &[&format!("clang++-{major}"), "rocm6"], move || {
-            libraries(major)
-        })
+        trial(
+            &format!("oracle/device-libraries {major}"),
+            &[&format!("clang++-{major}"), "rocm6"],
+            move || libraries(major),
+        )
     });
     let files = ["posix", "windows"].map(|dialect| {
-        trial(&format!("oracle/response-files {dialect}"), &["clang++-19"], move || response_files(dialect))
+        trial(
+            &format!("oracle/response-files {dialect}"),
+            &["clang++-19"],
+            move || response_files(dialect),
+        )
     });
     paths.chain(lists).chain(files).collect()
 }
@@ -74,17 +86,28 @@ fn paths(third: usize) -> Result<(), String> {
         let all = jobs(&command.output().unwrap()).concat();
         let folders = all
             .iter()
-            .filter(|word| word.starts_with("-L") && word.ends_with("/lib") && !word.contains("/sysroot/lib"))
+            .filter(|word| {
+                word.starts_with("-L") && word.ends_with("/lib") && !word.contains("/sysroot/lib")
+            })
             .cloned();
-        let parts = [values(&all, "-idirafter"), values(&all, "-mlink-builtin-bitcode")].concat();
-        parts.into_iter().chain(folders).collect::<BTreeSet<String>>()
+        let parts = [
+            values(&all, "-idirafter"),
+            values(&all, "-mlink-builtin-bitcode"),
+        ]
+        .concat();
+        parts
+            .into_iter()
+            .chain(folders)
+            .collect::<BTreeSet<String>>()
     };
     for combination in (0..3usize.pow(6)).filter(|combination| combination % 3 == third) {
         // The documented difference: to us, an empty setting is an absent one.
         let expected = chosen(clang(&sandbox, 19), combination, false);
         let actual = chosen(ours(&sandbox, "hipcxx", 19), combination, true);
         if expected != actual || expected.len() < 12 {
-            return Err(format!("combination {combination}:\nclang: {expected:?}\nours: {actual:?}"));
+            return Err(format!(
+                "combination {combination}:\nclang: {expected:?}\nours: {actual:?}"
+            ));
         }
     }
     Ok(())
@@ -99,19 +122,38 @@ fn libraries(major: u32) -> Result<(), String> {
     for entry in fs::read_dir(sandbox::tools().join("rocm6/amdgcn/bitcode")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         fs::write(folder.join(&name), "").unwrap();
-        processors
-            .extend(name.strip_prefix("oclc_isa_version_").map(|isa| format!("gfx{}", isa.trim_end_matches(".bc"))));
+        processors.extend(
+            name.strip_prefix("oclc_isa_version_")
+                .map(|isa| format!("gfx{}", isa.trim_end_matches(".bc"))),
+        );
     }
-    let common = ["-###", "-c", "-x", "hip", "/dev/null", "-nogpuinc", "--rocm-device-lib-path=bitcode"];
+    let common = [
+        "-###",
+        "-c",
+        "-x",
+        "hip",
+        "/dev/null",
+        "-nogpuinc",
+        "--rocm-device-lib-path=bitcode",
+    ];
     let is_known = |processor: &String| {
-        let output = clang(&sandbox, major).args(common).arg(format!("--offload-arch={processor}")).output().unwrap();
-        !processor.ends_with("generic") && !String::from_utf8_lossy(&output.stderr).contains("error")
+        let output = clang(&sandbox, major)
+            .args(common)
+            .arg(format!("--offload-arch={processor}"))
+            .output()
+            .unwrap();
+        !processor.ends_with("generic")
+            && !String::from_utf8_lossy(&output.stderr).contains("error")
     };
-    let every: Vec<String> =
-        processors.iter().filter(|it| is_known(it)).map(|it| format!("--offload-arch={it}")).collect();
+    let every: Vec<String> = processors
+        .iter()
+        .filter(|it| is_known(it))
+        .map(|it| format!("--offload-arch={it}"))
+        .collect();
     let every = every.join(" ");
-    let generic =
-        (major >= 19).then_some("--offload-arch=gfx9-generic --offload-arch=gfx10-3-generic -mcode-object-version=6");
+    let generic = (major >= 19).then_some(
+        "--offload-arch=gfx9-generic --offload-arch=gfx10-3-generic -mcode-object-version=6",
+    );
     let target_sets = [
         every.as_str(),
         "--offload-arch=gfx90a:xnack+:sramecc- --offload-arch=gfx1030",
@@ -134,24 +176,51 @@ fn libraries(major: u32) -> Result<(), String> {
         "-mwavefrontsize64 -mno-wavefrontsize64",
         "-Xarch_device -ffast-math -Xarch_host -fgpu-flush-denormals-to-zero",
     ];
-    for (targets, flags) in
-        target_sets.into_iter().chain(generic).flat_map(|targets| flag_sets.map(|flags| (targets, flags)))
+    for (targets, flags) in target_sets
+        .into_iter()
+        .chain(generic)
+        .flat_map(|targets| flag_sets.map(|flags| (targets, flags)))
     {
         let line = format!("-mcode-object-version=4 {flags} {targets}");
         let lists = |mut command: Command| -> Vec<(Vec<String>, Vec<String>)> {
-            let output =
-                command.args(common).args(line.split_whitespace()).env("HIPSHIM_BITCODE", "explicit").output().unwrap();
+            let output = command
+                .args(common)
+                .args(line.split_whitespace())
+                .env("HIPSHIM_BITCODE", "explicit")
+                .output()
+                .unwrap();
             // The documented difference: we keep two libraries that clang 22 dropped and old bitcode needs.
-            let is_compared = |file: &String| major < 22 || !(file.ends_with("/hip.bc") || file.contains("daz_opt"));
-            let files =
-                |job: &Vec<String>| values(job, "-mlink-builtin-bitcode").into_iter().filter(is_compared).collect();
-            jobs(&output).iter().map(|job| (values(job, "-target-cpu"), files(job))).collect()
+            let is_compared = |file: &String| {
+                major < 22 || !(file.ends_with("/hip.bc") || file.contains("daz_opt"))
+            };
+            let files = |job: &Vec<String>| {
+                values(job, "-mlink-builtin-bitcode")
+                    .into_iter()
+                    .filter(is_compared)
+                    .collect()
+            };
+            jobs(&output)
+                .iter()
+                .map(|job| (values(job, "-target-cpu"), files(job)))
+                .collect()
         };
         let mut explain = ours(&sandbox, "hipshim", major);
-        explain.args(["explain", "--json", "--hipcxx", "--"]).args(common).args(line.split_whitespace());
-        let report: Value =
-            serde_json::from_slice(&explain.env("HIPSHIM_BITCODE", "explicit").output().unwrap().stdout).unwrap();
-        let (expected, actual) = (lists(clang(&sandbox, major)), lists(ours(&sandbox, "hipcxx", major)));
+        explain
+            .args(["explain", "--json", "--hipcxx", "--"])
+            .args(common)
+            .args(line.split_whitespace());
+        let report: Value = serde_json::from_slice(
+            &explain
+                .env("HIPSHIM_BITCODE", "explicit")
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap();
+        let (expected, actual) = (
+            lists(clang(&sandbox, major)),
+            lists(ours(&sandbox, "hipcxx", major)),
+        );
         if expected != actual
             || expected.first().is_none_or(|first| first.1.len() < 7)
             || report["device_libraries"]["mode"] != "explicit"
@@ -170,20 +239,52 @@ fn response_files(dialect: &str) -> Result<(), String> {
     let sandbox = Sandbox::new();
     sandbox.plant("trees/bare-roots");
     let quoting = format!("--rsp-quoting={dialect}");
-    let text =
-        prop::collection::vec(prop::sample::select("ab  \t\r\n\\\\\"\"'#$é\0".chars().collect::<Vec<_>>()), 0..60);
+    let text = prop::collection::vec(
+        prop::sample::select("ab  \t\r\n\\\\\"\"'#$é\0".chars().collect::<Vec<_>>()),
+        0..60,
+    );
     let mut runner = TestRunner::deterministic();
     for case in 0..100 {
-        let text: String = "x ".chars().chain(text.new_tree(&mut runner).unwrap().current()).collect();
-        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        fs::write(sandbox.work().join("file"), if case % 4 == 0 { utf16 } else { text.clone().into_bytes() }).unwrap();
+        let text: String = "x "
+            .chars()
+            .chain(text.new_tree(&mut runner).unwrap().current())
+            .collect();
+        let utf16 = format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        fs::write(
+            sandbox.work().join("file"),
+            if case % 4 == 0 {
+                utf16
+            } else {
+                text.clone().into_bytes()
+            },
+        )
+        .unwrap();
         let database = json!([{"directory": ".", "arguments": ["hipcxx", "-c", quoting, "@file"]}]);
-        fs::write(sandbox.work().join("compile_commands.json"), database.to_string()).unwrap();
-        let rewritten: Value =
-            serde_json::from_slice(&ours(&sandbox, "hipshim", 19).arg("compdb").output().unwrap().stdout).unwrap();
-        let words = rewritten[0]["arguments"].as_array().unwrap()[1..].iter().map(|word| word.as_str().unwrap());
+        fs::write(
+            sandbox.work().join("compile_commands.json"),
+            database.to_string(),
+        )
+        .unwrap();
+        let rewritten: Value = serde_json::from_slice(
+            &ours(&sandbox, "hipshim", 19)
+                .arg("compdb")
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap();
+        let words = rewritten[0]["arguments"].as_array().unwrap()[1..]
+            .iter()
+            .map(|word| word.as_str().unwrap());
 
-        let expected = clang(&sandbox, 19).args(["-c", &quoting, "@file"]).output().unwrap().stderr;
+        let expected = clang(&sandbox, 19)
+            .args(["-c", &quoting, "@file"])
+            .output()
+            .unwrap()
+            .stderr;
         let actual = clang(&sandbox, 19).args(words).output().unwrap().stderr;
         if expected != actual || expected.is_empty() {
             return Err(format!(

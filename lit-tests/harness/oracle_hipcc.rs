@@ -29,7 +29,11 @@ const CORPUS: &[&str] = &[
 ];
 
 pub fn trials() -> Vec<Trial> {
-    vec![crate::trial("oracle/stock-hipcc", &["clang++-19", "rocm6", "debian-testing"], compare)]
+    vec![crate::trial(
+        "oracle/stock-hipcc",
+        &["clang++-19", "rocm6", "debian-testing"],
+        compare,
+    )]
 }
 
 fn compare() -> Result<(), String> {
@@ -46,11 +50,20 @@ fn compare() -> Result<(), String> {
                 None => command.arg(word),
             };
         }
-        command.arg("-###").env("ROCM_PATH", &root).env("HIP_CLANG_PATH", "/usr/lib/llvm-19/bin");
-        jobs(&command.output().unwrap()).iter().map(|job| without_listed_differences(job, &root, &scratch)).collect()
+        command
+            .arg("-###")
+            .env("ROCM_PATH", &root)
+            .env("HIP_CLANG_PATH", "/usr/lib/llvm-19/bin");
+        jobs(&command.output().unwrap())
+            .iter()
+            .map(|job| without_listed_differences(job, &root, &scratch))
+            .collect()
     };
     for line in CORPUS {
-        let expected = run(sandbox.command(sandbox::tools().join("debian-testing/usr/bin/hipcc")), line);
+        let expected = run(
+            sandbox.command(sandbox::tools().join("debian-testing/usr/bin/hipcc")),
+            line,
+        );
         let actual = run(sandbox.command("hipcc"), line);
         if expected != actual || expected.is_empty() {
             return Err(format!("{line}\nstock: {expected:?}\nours: {actual:?}"));
@@ -64,11 +77,16 @@ fn without_listed_differences(job: &[String], root: &str, scratch: &str) -> Vec<
     let mut kept: Vec<String> = Vec::new();
     let mut runtime = BTreeSet::new();
     let mut words = job.iter().peekable();
-    let has_wrapper = job.iter().any(|word| word == "__clang_hip_runtime_wrapper.h");
+    let has_wrapper = job
+        .iter()
+        .any(|word| word == "__clang_hip_runtime_wrapper.h");
     while let Some(word) = words.next() {
-        let names_headers = words.peek().is_some_and(|next| **next == format!("{root}/include"));
+        let names_headers = words
+            .peek()
+            .is_some_and(|next| **next == format!("{root}/include"));
         let is_first_for_hip = word == "-idirafter" && has_wrapper && !kept.contains(word);
-        if names_headers && ["-idirafter", "-isystem"].contains(&word.as_str()) && !is_first_for_hip {
+        if names_headers && ["-idirafter", "-isystem"].contains(&word.as_str()) && !is_first_for_hip
+        {
             words.next();
         } else if word.contains(scratch) || word.starts_with("-cuid=") {
             kept.push("<varies>".to_owned());

@@ -5,14 +5,22 @@ use std::{env, fs, process, thread, time::Duration};
 fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
     if let Some(zig) = env::var_os("RECORD_FORWARD") {
-        let status = process::Command::new(zig).arg("clang").args(&arguments).status().unwrap();
+        let status = process::Command::new(zig)
+            .arg("clang")
+            .args(&arguments)
+            .status()
+            .unwrap();
         process::exit(status.code().unwrap());
     }
     let program = env::current_exe().unwrap();
     if program.to_string_lossy().ends_with("-arch.exe") {
         return println!("gfx1100\r");
     }
-    println!("program={}\nPATH={}", program.display(), env::var("PATH").unwrap());
+    println!(
+        "program={}\nPATH={}",
+        program.display(),
+        env::var("PATH").unwrap()
+    );
     for argument in &arguments {
         println!("[{argument}]");
         if let Some(file) = argument.strip_prefix('@') {

@@ -14,7 +14,11 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), notes: Vec::new(), fix: None }
+        Self {
+            message: message.into(),
+            notes: Vec::new(),
+            fix: None,
+        }
     }
 
     /// "cannot `action` '`subject`': `cause`".

@@ -17,26 +17,45 @@ pub struct Parsed(Invocation);
 pub struct Detected(Install);
 
 pub fn read(words: &[BString]) -> Option<Parsed> {
-    Invocation::read(&RealHost::default(), Persona::Hipcc, words).ok().map(Parsed)
+    Invocation::read(&RealHost::default(), Persona::Hipcc, words)
+        .ok()
+        .map(Parsed)
 }
 
 pub fn detect(call: &Parsed) -> Option<Detected> {
-    Install::for_call(&RealHost::default(), &call.0).ok().map(Detected)
+    Install::for_call(&RealHost::default(), &call.0)
+        .ok()
+        .map(Detected)
 }
 
 pub fn plan(call: &Parsed, install: &Detected) -> Option<Vec<BString>> {
-    Plan::make(&RealHost::default(), &call.0, &install.0).ok().map(|plan| plan.command())
+    Plan::make(&RealHost::default(), &call.0, &install.0)
+        .ok()
+        .map(|plan| plan.command())
 }
 
 /// The words that parsing keeps, which must be all of them. No file is read.
 pub fn parse_and_flatten(words: &[BString]) -> Option<Vec<BString>> {
-    let word = |text: &BString| Word { text: text.clone(), source: Source::CommandLine, shorthand: None };
+    let word = |text: &BString| Word {
+        text: text.clone(),
+        source: Source::CommandLine,
+        shorthand: None,
+    };
     let args = parse::parse(Persona::Hipcc, words.iter().map(word).collect()).ok()?;
-    Some(args.into_iter().flat_map(|arg| arg.words).map(|word| word.text).collect())
+    Some(
+        args.into_iter()
+            .flat_map(|arg| arg.words)
+            .map(|word| word.text)
+            .collect(),
+    )
 }
 
 fn dialect(is_windows: bool) -> Dialect {
-    if is_windows { Dialect::Windows } else { Dialect::Gnu }
+    if is_windows {
+        Dialect::Windows
+    } else {
+        Dialect::Gnu
+    }
 }
 
 pub fn split_response_file(bytes: &[u8], is_windows: bool) -> Option<Vec<BString>> {

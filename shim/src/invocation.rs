@@ -34,27 +34,44 @@ pub struct Invocation {
 
 impl Invocation {
     pub fn read(host: &dyn Host, persona: Persona, typed: &[BString]) -> Result<Self> {
-        let appended = |name: &'static str| match host.variable(name).filter(|_| persona == Persona::Hipcc) {
-            Some(text) => expand::split_shell_words(host, &text).ok_or_else(|| {
-                Diagnostic::new(format!("{name} has an open quote or ends in a backslash"))
-                    .note(format!("its value is: {text}"))
-            }),
-            None => Ok(Vec::new()),
-        };
+        let appended =
+            |name: &'static str| match host.variable(name).filter(|_| persona == Persona::Hipcc) {
+                Some(text) => expand::split_shell_words(host, &text).ok_or_else(|| {
+                    Diagnostic::new(format!("{name} has an open quote or ends in a backslash"))
+                        .note(format!("its value is: {text}"))
+                }),
+                None => Ok(Vec::new()),
+            };
         let compile_flags = appended(vars::HIPCC_COMPILE_FLAGS_APPEND)?;
         let link_flags = appended(vars::HIPCC_LINK_FLAGS_APPEND)?;
         let mut expander = Expander::new(host, expand::dialect_of(typed.iter()));
-        let mut read = |words: &[BString], source: Source| parse(persona, expander.expand(words, &source)?);
+        let mut read =
+            |words: &[BString], source: Source| parse(persona, expander.expand(words, &source)?);
 
-        let mut call = Self { persona, args: Vec::new(), dormant: Vec::new(), inputs: Vec::new(), phase: Phase::Query };
+        let mut call = Self {
+            persona,
+            args: Vec::new(),
+            dormant: Vec::new(),
+            inputs: Vec::new(),
+            phase: Phase::Query,
+        };
         call.extend(host, true, read(typed, Source::CommandLine)?);
-        let compile_flags = read(&compile_flags, Source::Variable(vars::HIPCC_COMPILE_FLAGS_APPEND))?;
+        let compile_flags = read(
+            &compile_flags,
+            Source::Variable(vars::HIPCC_COMPILE_FLAGS_APPEND),
+        )?;
         let link_flags = read(&link_flags, Source::Variable(vars::HIPCC_LINK_FLAGS_APPEND))?;
         call.extend(host, call.compiles(), compile_flags);
         call.extend(host, call.phase == Phase::Link, link_flags);
 
-        if call.args.value("--driver-mode=").is_some_and(|mode| mode == "cl") {
-            return Err(Diagnostic::new("--driver-mode=cl is not supported: options are read in clang's GNU style"));
+        if call
+            .args
+            .value("--driver-mode=")
+            .is_some_and(|mode| mode == "cl")
+        {
+            return Err(Diagnostic::new(
+                "--driver-mode=cl is not supported: options are read in clang's GNU style",
+            ));
         }
         Ok(call)
     }
@@ -66,19 +83,24 @@ impl Invocation {
         self.args.extend(args);
         self.inputs = self.classify_inputs(host);
         self.phase = query::phase(&self.args);
-        let only_headers = !self.inputs.is_empty() && self.only(|language| language == Language::Header);
+        let only_headers =
+            !self.inputs.is_empty() && self.only(|language| language == Language::Header);
         if self.phase == Phase::Link && (only_headers || !self.builds_host()) {
             self.phase = Phase::Compile;
         }
     }
 
     fn classify_inputs(&self, host: &dyn Host) -> Vec<Input> {
-        let as_hip = host.variable(vars::HIP_COMPILE_CXX_AS_HIP).is_none_or(|value| value != "0");
+        let as_hip = host
+            .variable(vars::HIP_COMPILE_CXX_AS_HIP)
+            .is_none_or(|value| value != "0");
         let mut openmp_offload = false;
         let mut inputs = Vec::new();
         for (index, arg) in self.args.iter().enumerate() {
             openmp_offload |= arg.text().starts_with_str("-fopenmp-targets=");
-            let Meaning::Input { language, forced } = arg.meaning else { continue };
+            let Meaning::Input { language, forced } = arg.meaning else {
+                continue;
+            };
             let (language, needs_x) = match language::extension(arg.text()) {
                 _ if forced => (language, None),
                 b"c" if self.is_hipcc() => (Language::C, Some("c")),
@@ -89,7 +111,11 @@ impl Invocation {
                 }
                 _ => (language, None),
             };
-            inputs.push(Input { index, language, needs_x });
+            inputs.push(Input {
+                index,
+                language,
+                needs_x,
+            });
         }
         inputs
     }
@@ -118,7 +144,12 @@ impl Invocation {
 
     /// The option that restricts a HIP compile to one side, if the user gave one.
     pub fn side(&self) -> Option<&'static str> {
-        let sides = ["--offload-host-only", "--offload-device-only", "--offload-host-device", "--genco"];
+        let sides = [
+            "--offload-host-only",
+            "--offload-device-only",
+            "--offload-host-device",
+            "--genco",
+        ];
         self.args.last_of(&sides).map(Arg::name)
     }
 
@@ -133,13 +164,16 @@ impl Invocation {
 
     /// Whether a HIP source gets a device pass.
     pub fn builds_device(&self) -> bool {
-        self.compiles_hip() && self.side() != Some("--offload-host-only") && !self.implies_host_only()
+        self.compiles_hip()
+            && self.side() != Some("--offload-host-only")
+            && !self.implies_host_only()
     }
 
     /// Whether clang is told to treat this as a HIP link, by the user or by us.
     pub fn is_hip_link(&self) -> bool {
         let by_default = self.is_hipcc() && !self.args.has("-r");
-        self.phase == Phase::Link && (by_default || self.compiles_hip() || self.args.has("--hip-link"))
+        self.phase == Phase::Link
+            && (by_default || self.compiles_hip() || self.args.has("--hip-link"))
     }
 
     /// Whether the link generates device code from relocatable objects.
@@ -152,7 +186,10 @@ impl Invocation {
     }
 
     pub fn links_runtime(&self) -> bool {
-        self.is_hip_link() && !self.args.has_any(&["-no-hip-rt", "-nostdlib", "-r", "--emit-static-lib"])
+        self.is_hip_link()
+            && !self
+                .args
+                .has_any(&["-no-hip-rt", "-nostdlib", "-r", "--emit-static-lib"])
     }
 
     pub fn optimization_level(&self) -> Option<&Arg> {
@@ -160,17 +197,29 @@ impl Invocation {
     }
 
     pub fn wants_gpu_headers(&self) -> bool {
-        self.args.switch("--offload-inc", "--no-offload-inc").unwrap_or(true)
+        self.args
+            .switch("--offload-inc", "--no-offload-inc")
+            .unwrap_or(true)
     }
 
     pub fn wants_device_libraries(&self) -> bool {
-        self.builds_device() && self.args.switch("--offloadlib", "--no-offloadlib").unwrap_or(true)
+        self.builds_device()
+            && self
+                .args
+                .switch("--offloadlib", "--no-offloadlib")
+                .unwrap_or(true)
     }
 
     /// Whether a build system will read clang's standard output.
     pub fn stdout_is_product(&self) -> bool {
-        let is_stdout = |name: &str| self.args.value(name).map(|file| file == "-" || file == "/dev/stdout");
-        let asks_linker = |arg: &Arg| matches!(arg.name(), "-Wl," | "-Xlinker") && arg.value().ends_with(b"version");
+        let is_stdout = |name: &str| {
+            self.args
+                .value(name)
+                .map(|file| file == "-" || file == "/dev/stdout")
+        };
+        let asks_linker = |arg: &Arg| {
+            matches!(arg.name(), "-Wl," | "-Xlinker") && arg.value().ends_with(b"version")
+        };
         self.phase == Phase::Query
             || is_stdout("-o").unwrap_or(self.phase <= Phase::Preprocess)
             || is_stdout("-MF") == Some(true)

@@ -25,12 +25,18 @@ pub struct Sourced {
 
 impl Sourced {
     pub fn guess(path: Path, place: &'static str) -> Self {
-        Self { path, origin: Origin::Guess(place) }
+        Self {
+            path,
+            origin: Origin::Guess(place),
+        }
     }
 
     /// A path that was found inside this one.
     pub fn holding(&self, path: Path) -> Self {
-        Self { path, origin: Origin::Inside(Rc::new(self.clone())) }
+        Self {
+            path,
+            origin: Origin::Inside(Rc::new(self.clone())),
+        }
     }
 
     /// The root that this path was found in.

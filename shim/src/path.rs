@@ -26,11 +26,17 @@ impl Path {
             }
             text = &text[..=rest.len()];
         }
-        Self { text: text.into(), platform }
+        Self {
+            text: text.into(),
+            platform,
+        }
     }
 
     pub fn from_native(path: impl AsRef<std::path::Path>) -> Self {
-        Self::new(Platform::NATIVE, path.as_ref().as_os_str().as_encoded_bytes())
+        Self::new(
+            Platform::NATIVE,
+            path.as_ref().as_os_str().as_encoded_bytes(),
+        )
     }
 
     pub fn to_native(&self) -> PathBuf {
@@ -42,28 +48,48 @@ impl Path {
     }
 
     fn typed(&self) -> TypedPath<'_> {
-        let rules = if self.platform.is_windows() { PathType::Windows } else { PathType::Unix };
+        let rules = if self.platform.is_windows() {
+            PathType::Windows
+        } else {
+            PathType::Unix
+        };
         TypedPath::new(&self.text, rules)
     }
 
     /// Appends a path written with `/`.
     pub fn join(&self, relative: impl AsRef<[u8]>) -> Self {
-        let separator = if self.platform.is_windows() { b'\\' } else { b'/' };
+        let separator = if self.platform.is_windows() {
+            b'\\'
+        } else {
+            b'/'
+        };
         let mut text = self.text.clone();
-        for name in relative.as_ref().split_str("/").filter(|name| !name.is_empty()) {
-            if text.last().is_some_and(|&last| !self.platform.is_separator(last)) {
+        for name in relative
+            .as_ref()
+            .split_str("/")
+            .filter(|name| !name.is_empty())
+        {
+            if text
+                .last()
+                .is_some_and(|&last| !self.platform.is_separator(last))
+            {
                 text.push(separator);
             }
             text.extend_from_slice(name);
         }
-        Self { text, platform: self.platform }
+        Self {
+            text,
+            platform: self.platform,
+        }
     }
 
     /// The containing folder. A root is its own parent.
     pub fn parent(&self) -> Self {
         let typed = self.typed();
         match (typed.file_name(), typed.parent()) {
-            (Some(_), Some(parent)) if parent.as_bytes().is_empty() => Self::new(self.platform, "."),
+            (Some(_), Some(parent)) if parent.as_bytes().is_empty() => {
+                Self::new(self.platform, ".")
+            }
             (Some(_), Some(parent)) => Self::new(self.platform, parent.as_bytes()),
             (_, None) if typed.has_root() => self.clone(),
             _ => self.join(".."),
@@ -72,7 +98,8 @@ impl Path {
 
     /// The last component, with case folded where the platform ignores it.
     pub fn name(&self) -> BString {
-        self.platform.fold(self.typed().file_name().unwrap_or_default())
+        self.platform
+            .fold(self.typed().file_name().unwrap_or_default())
     }
 
     pub fn is_absolute(&self) -> bool {
@@ -85,12 +112,20 @@ impl Path {
             return self.clone();
         }
         let names = self.text.split(|&byte| self.platform.is_separator(byte));
-        names.filter(|name| *name != b".").fold(base.clone(), |path, name| path.join(name))
+        names
+            .filter(|name| *name != b".")
+            .fold(base.clone(), |path, name| path.join(name))
     }
 
     /// The spelling with forward slashes, which CMake needs.
     pub fn with_slashes(&self) -> BString {
-        let slash = |&byte: &u8| if self.platform.is_separator(byte) { b'/' } else { byte };
+        let slash = |&byte: &u8| {
+            if self.platform.is_separator(byte) {
+                b'/'
+            } else {
+                byte
+            }
+        };
         self.text.iter().map(slash).collect::<Vec<u8>>().into()
     }
 
@@ -104,7 +139,8 @@ impl PartialEq for Path {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
             || (self.platform.is_windows()
-                && self.platform.fold(&self.with_slashes()) == self.platform.fold(&other.with_slashes()))
+                && self.platform.fold(&self.with_slashes())
+                    == self.platform.fold(&other.with_slashes()))
     }
 }
 
@@ -149,7 +185,10 @@ mod tests {
 
     #[test]
     fn only_windows_ignores_case_slashes_and_quotes() {
-        assert_eq!(Path::new(Windows, r#""C:\ROCm\""#).join("a/b"), Path::new(Windows, "c:/rocm/A/B"));
+        assert_eq!(
+            Path::new(Windows, r#""C:\ROCm\""#).join("a/b"),
+            Path::new(Windows, "c:/rocm/A/B")
+        );
         assert_ne!(Path::new(Linux, "/ROCm"), Path::new(Linux, "/rocm"));
     }
 }

@@ -36,24 +36,39 @@ impl Plan {
     pub fn make(host: &dyn Host, call: &Invocation, install: &Install) -> Result<Self> {
         let clang = required_clang(call, install)?;
         let launcher = find_launcher(host)?;
-        let targets = (call.builds_device() || call.links_device_code()).then(|| Selection::read(host, call, install));
+        let targets = (call.builds_device() || call.links_device_code())
+            .then(|| Selection::read(host, call, install));
         let device_code = DeviceCode::decide(host, call, install, targets.as_ref())?;
         let speedup = Speedup::decide(host, call, clang, launcher.is_some())?;
-        let context = Context { host, call, install, clang, targets: targets.as_ref(), device_code: &device_code };
+        let context = Context {
+            host,
+            call,
+            install,
+            clang,
+            targets: targets.as_ref(),
+            device_code: &device_code,
+        };
 
         let mut edits = Vec::new();
         for (name, rule) in rules::RULES {
             edits.extend(rule(&context)?.into_iter().map(|edit| (*name, edit)));
         }
         edits.extend(speedup.edits(call).map(|edit| ("parallel jobs", edit)));
-        edits.extend(dissolve_separator(call, &edits).into_iter().map(|edit| ("separator", edit)));
+        edits.extend(
+            dissolve_separator(call, &edits)
+                .into_iter()
+                .map(|edit| ("separator", edit)),
+        );
         edits.sort_by_key(|(_, edit)| order(edit.place));
 
         Ok(Self {
             launcher,
             compiler: clang.program.path.clone(),
             words: apply(&call.args, &edits),
-            environment: search_path(host, install, clang).map(|path| (vars::PATH, path)).into_iter().collect(),
+            environment: search_path(host, install, clang)
+                .map(|path| (vars::PATH, path))
+                .into_iter()
+                .collect(),
             warnings: warnings(&context)?,
             edits,
             targets,
@@ -69,11 +84,17 @@ impl Plan {
 
     /// Clang's arguments. A response file that no rule touched stays a file.
     pub fn arguments(&self) -> Vec<BString> {
-        let file_of = |(_, shorthand): &(BString, Option<Rc<Shorthand>>)| shorthand.as_ref().map(Rc::as_ptr);
+        let file_of =
+            |(_, shorthand): &(BString, Option<Rc<Shorthand>>)| shorthand.as_ref().map(Rc::as_ptr);
         let mut arguments = Vec::new();
-        for run in self.words.chunk_by(|first, second| file_of(first) == file_of(second)) {
+        for run in self
+            .words
+            .chunk_by(|first, second| file_of(first) == file_of(second))
+        {
             match &run[0].1 {
-                Some(shorthand) if shorthand.length == run.len() => arguments.push(shorthand.text.clone()),
+                Some(shorthand) if shorthand.length == run.len() => {
+                    arguments.push(shorthand.text.clone())
+                }
                 _ => arguments.extend(run.iter().map(|(text, _)| text.clone())),
             }
         }
@@ -82,7 +103,11 @@ impl Plan {
 
     /// The launcher, if any, and the compiler.
     pub fn programs(&self) -> Vec<BString> {
-        self.launcher.iter().chain([&self.compiler]).map(|path| path.after("")).collect()
+        self.launcher
+            .iter()
+            .chain([&self.compiler])
+            .map(|path| path.after(""))
+            .collect()
     }
 
     pub fn command(&self) -> Vec<BString> {
@@ -95,29 +120,58 @@ fn required_clang<'a>(call: &Invocation, install: &'a Install) -> Result<&'a Cla
     let needs_hip = (call.compiles_hip() && call.wants_gpu_headers())
         || (call.links_runtime() && install.request.library.is_none());
     match (&install.hip, &install.clang) {
-        (Err(hip), Err(clang)) if needs_hip => Err(hip.clone().note(format!("also: {}", clang.message))),
+        (Err(hip), Err(clang)) if needs_hip => {
+            Err(hip.clone().note(format!("also: {}", clang.message)))
+        }
         (Err(hip), _) if needs_hip => Err(hip.clone()),
         _ => install.clang(),
     }
 }
 
 fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
-    let Context { host, call, install, .. } = *context;
+    let Context {
+        host,
+        call,
+        install,
+        ..
+    } = *context;
     let checks_mix = mismatch::is_enabled(host)?;
     // Build systems discard a query's answer when anything is on stderr.
     if call.phase == Phase::Query || call.args.has("-w") {
         return Ok(Vec::new());
     }
     let mix = (checks_mix && call.compiles_hip())
-        .then(|| mismatch::check(host, install, rules::unbeatable_rival(host, call, install).as_ref()))
+        .then(|| {
+            mismatch::check(
+                host,
+                install,
+                rules::unbeatable_rival(host, call, install).as_ref(),
+            )
+        })
         .flatten();
-    let runtime = (checks_mix && mix.is_none()).then(|| rules::rival_runtime(context)).flatten();
-    Ok(install.request.warnings.iter().cloned().chain(rules::warnings(context)).chain(mix).chain(runtime).collect())
+    let runtime = (checks_mix && mix.is_none())
+        .then(|| rules::rival_runtime(context))
+        .flatten();
+    Ok(install
+        .request
+        .warnings
+        .iter()
+        .cloned()
+        .chain(rules::warnings(context))
+        .chain(mix)
+        .chain(runtime)
+        .collect())
 }
 
 fn find_launcher(host: &dyn Host) -> Result<Option<Path>> {
-    let Some(named) = host.path_variable(vars::HIP_CLANG_LAUNCHER) else { return Ok(None) };
-    let is_path = named.path.text().iter().any(|&byte| host.platform().is_separator(byte));
+    let Some(named) = host.path_variable(vars::HIP_CLANG_LAUNCHER) else {
+        return Ok(None);
+    };
+    let is_path = named
+        .path
+        .text()
+        .iter()
+        .any(|&byte| host.platform().is_separator(byte));
     let found = if is_path {
         Some(named.path.clone()).filter(|path| host.is_program(path))
     } else {
@@ -126,7 +180,10 @@ fn find_launcher(host: &dyn Host) -> Result<Option<Path>> {
     found.map(Some).ok_or_else(|| {
         Diagnostic::new(format!("cannot find the launcher {named}"))
             .note("it must be one program, by its path or its name on PATH, with no arguments")
-            .fix(format!("correct it, or {}", host.platform().unset_command(vars::HIP_CLANG_LAUNCHER)))
+            .fix(format!(
+                "correct it, or {}",
+                host.platform().unset_command(vars::HIP_CLANG_LAUNCHER)
+            ))
     })
 }
 
@@ -138,23 +195,35 @@ fn search_path(host: &dyn Host, install: &Install, clang: &Clang) -> Option<BStr
     let mut folders = vec![clang.program.path.parent()];
     folders.extend(install.hip.iter().map(|hip| hip.root.path.join("bin")));
     folders.dedup();
-    let entries = folders.iter().map(|folder| host.absolute(folder).after("")).chain(host.variable(vars::PATH));
+    let entries = folders
+        .iter()
+        .map(|folder| host.absolute(folder).after(""))
+        .chain(host.variable(vars::PATH));
     Some(bstr::join(";", entries).into())
 }
 
 /// Everything after `--` is an input, so it has to go when an option must follow it.
 fn dissolve_separator(call: &Invocation, edits: &[(&'static str, Edit)]) -> Vec<Edit> {
-    let Some(separator) = call.args.iter().position(|arg| arg.name() == "--") else { return Vec::new() };
+    let Some(separator) = call.args.iter().position(|arg| arg.name() == "--") else {
+        return Vec::new();
+    };
     let rest = || call.args.iter().enumerate().skip(separator + 1);
     let is_after = |(_, edit): &(&str, Edit)| order(edit.place) > order(Place::Instead(separator));
     if !edits.iter().any(is_after) && rest().all(|(_, arg)| arg.is_input()) {
         return Vec::new();
     }
-    let dashed = rest().filter(|(_, arg)| arg.is_input() && arg.text().starts_with_str("-") && arg.text() != "-");
+    let dashed = rest()
+        .filter(|(_, arg)| arg.is_input() && arg.text().starts_with_str("-") && arg.text() != "-");
     let as_path = |(index, arg): (usize, &Arg)| {
-        Place::Instead(index).put([[b"./", arg.text().as_bytes()].concat()], "still an input without --")
+        Place::Instead(index).put(
+            [[b"./", arg.text().as_bytes()].concat()],
+            "still an input without --",
+        )
     };
-    [Edit::remove(separator, "options have to follow the inputs")].into_iter().chain(dashed.map(as_path)).collect()
+    [Edit::remove(separator, "options have to follow the inputs")]
+        .into_iter()
+        .chain(dashed.map(as_path))
+        .collect()
 }
 
 fn order(place: Place) -> (usize, u8) {
@@ -178,7 +247,11 @@ fn apply(args: &[Arg], edits: &[(&'static str, Edit)]) -> Vec<(BString, Option<R
             words.extend(added(edit));
         }
         if !is_replaced {
-            words.extend(arg.words.iter().map(|word| (word.text.clone(), word.shorthand.clone())));
+            words.extend(
+                arg.words
+                    .iter()
+                    .map(|word| (word.text.clone(), word.shorthand.clone())),
+            );
         }
     }
     words.extend(edits.flat_map(added));

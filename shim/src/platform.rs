@@ -9,7 +9,11 @@ pub enum Platform {
 }
 
 impl Platform {
-    pub const NATIVE: Self = if cfg!(windows) { Self::Windows } else { Self::Linux };
+    pub const NATIVE: Self = if cfg!(windows) {
+        Self::Windows
+    } else {
+        Self::Linux
+    };
 
     pub fn is_windows(self) -> bool {
         self == Self::Windows
@@ -25,12 +29,20 @@ impl Platform {
 
     /// The file name of a program.
     pub fn program(self, stem: &str) -> String {
-        if self.is_windows() { format!("{stem}.exe") } else { stem.to_owned() }
+        if self.is_windows() {
+            format!("{stem}.exe")
+        } else {
+            stem.to_owned()
+        }
     }
 
     /// A name in the form in which equal names are equal bytes.
     pub fn fold(self, name: &[u8]) -> BString {
-        if self.is_windows() { name.to_str_lossy().to_lowercase().into() } else { name.into() }
+        if self.is_windows() {
+            name.to_str_lossy().to_lowercase().into()
+        } else {
+            name.into()
+        }
     }
 
     /// The entries of a list such as `PATH`. An empty one would mean the current folder, so it is
@@ -60,6 +72,10 @@ impl Platform {
 
     /// A command for the user's shell that removes a variable.
     pub fn unset_command(self, name: &str) -> String {
-        if self.is_windows() { format!("set \"{name}=\"") } else { format!("unset {name}") }
+        if self.is_windows() {
+            format!("set \"{name}=\"")
+        } else {
+            format!("unset {name}")
+        }
     }
 }

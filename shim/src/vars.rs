@@ -58,7 +58,10 @@ mod tests {
     #[test]
     fn every_variable_is_documented() {
         let page = crate::testing::project_file("docs/variables.md").to_uppercase();
-        let missing: Vec<_> = super::ALL.iter().filter(|name| !page.contains(&format!("`{name}`"))).collect();
+        let missing: Vec<_> = super::ALL
+            .iter()
+            .filter(|name| !page.contains(&format!("`{name}`")))
+            .collect();
         assert!(missing.is_empty(), "docs/variables.md lacks {missing:?}");
     }
 }

@@ -10,7 +10,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         assert_eq!(kept, words);
     }
     // The fuzzer must neither read the machine's files as arguments nor have clang probed.
-    if !words.iter().any(|word| word.starts_with(b"@") || word.starts_with(b"-parallel-jobs")) {
+    if !words
+        .iter()
+        .any(|word| word.starts_with(b"@") || word.starts_with(b"-parallel-jobs"))
+    {
         read(&words).and_then(|call| plan(&call, &detect(&call)?));
     }
 });

@@ -5,7 +5,9 @@ use hipshim::internals::{quote, split_response_file};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for is_windows in [false, true] {
-        let Some(mut words) = split_response_file(data, is_windows) else { return };
+        let Some(mut words) = split_response_file(data, is_windows) else {
+            return;
+        };
         words.retain(|word| is_windows || !word.is_empty());
         let text = bstr::join("\n", words.iter().map(|word| quote(word, is_windows)));
         assert_eq!(split_response_file(&text, is_windows), Some(words));

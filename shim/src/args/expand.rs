@@ -39,7 +39,15 @@ pub fn dialect_of<'a>(words: impl Iterator<Item = &'a BString>) -> Dialect {
 
 impl<'a> Expander<'a> {
     pub fn new(host: &'a dyn Host, dialect: Dialect) -> Self {
-        Self { host, dialect, bytes: 0, words: 0, reads: 0, open_files: Vec::new(), drained_pipe: false }
+        Self {
+            host,
+            dialect,
+            bytes: 0,
+            words: 0,
+            reads: 0,
+            open_files: Vec::new(),
+            drained_pipe: false,
+        }
     }
 
     pub fn expand(&mut self, typed: &[BString], source: &Source) -> Result<Vec<Word>> {
@@ -49,7 +57,10 @@ impl<'a> Expander<'a> {
             self.drained_pipe = false;
             self.expand_word(text.clone(), source, &mut words)?;
             if text.starts_with(b"@") && !self.drained_pipe {
-                let shorthand = Rc::new(Shorthand { text: text.clone(), length: words.len() - start });
+                let shorthand = Rc::new(Shorthand {
+                    text: text.clone(),
+                    length: words.len() - start,
+                });
                 for word in &mut words[start..] {
                     word.shorthand = Some(Rc::clone(&shorthand));
                 }
@@ -61,20 +72,33 @@ impl<'a> Expander<'a> {
     fn expand_word(&mut self, text: BString, source: &Source, words: &mut Vec<Word>) -> Result<()> {
         // Like clang, keep `@name` as a word when there is no such file. A nested name is relative
         // to the current folder.
-        let path = text.strip_prefix(b"@").filter(|name| !name.is_empty()).map(|name| self.host.path(name));
-        let Some((kind, path)) = path.and_then(|path| Some((self.host.kind(&path)?, Rc::new(path)))) else {
-            words.push(Word { text, source: source.clone(), shorthand: None });
+        let path = text
+            .strip_prefix(b"@")
+            .filter(|name| !name.is_empty())
+            .map(|name| self.host.path(name));
+        let Some((kind, path)) =
+            path.and_then(|path| Some((self.host.kind(&path)?, Rc::new(path))))
+        else {
+            words.push(Word {
+                text,
+                source: source.clone(),
+                shorthand: None,
+            });
             return Ok(());
         };
         self.drained_pipe |= kind == Kind::Special;
         let bytes = self.read(&path)?;
-        let content = text::decode(&bytes).ok_or_else(|| self.refuse(&path, "it is not valid UTF-16"))?;
+        let content =
+            text::decode(&bytes).ok_or_else(|| self.refuse(&path, "it is not valid UTF-16"))?;
         let source = Source::ResponseFile(Rc::clone(&path));
         self.open_files.push(Rc::clone(&path));
         for inner in self.dialect.split(&content) {
             self.words += 1;
             if self.words > MAX_WORDS {
-                return Err(self.refuse(&path, &format!("response files hold more than {MAX_WORDS} arguments")));
+                return Err(self.refuse(
+                    &path,
+                    &format!("response files hold more than {MAX_WORDS} arguments"),
+                ));
             }
             self.expand_word(inner, &source, words)?;
         }
@@ -86,18 +110,34 @@ impl<'a> Expander<'a> {
         self.reads += 1;
         // A cycle is only looked for once it has hit the depth limit, which keeps the common case cheap.
         if self.open_files.len() >= MAX_DEPTH {
-            let is_cycle = self.open_files.iter().any(|open| self.host.same_file(open, path));
+            let is_cycle = self
+                .open_files
+                .iter()
+                .any(|open| self.host.same_file(open, path));
             let too_deep = format!("response files nest more than {MAX_DEPTH} deep");
-            return Err(self.refuse(path, if is_cycle { "it includes itself" } else { &too_deep }));
+            return Err(self.refuse(
+                path,
+                if is_cycle {
+                    "it includes itself"
+                } else {
+                    &too_deep
+                },
+            ));
         }
         if self.reads > MAX_READS {
-            return Err(self.refuse(path, &format!("response files are included more than {MAX_READS} times")));
+            return Err(self.refuse(
+                path,
+                &format!("response files are included more than {MAX_READS} times"),
+            ));
         }
         let read = self.host.read_stream(path, MAX_BYTES - self.bytes + 1);
         let bytes = read.map_err(|error| self.refuse(path, &error.to_string()))?;
         self.bytes += bytes.len();
         if self.bytes > MAX_BYTES {
-            return Err(self.refuse(path, &format!("response files exceed {} MiB in all", MAX_BYTES >> 20)));
+            return Err(self.refuse(
+                path,
+                &format!("response files exceed {} MiB in all", MAX_BYTES >> 20),
+            ));
         }
         Ok(bytes)
     }

@@ -40,14 +40,17 @@ impl Language {
         match extension(name) {
             _ if name == b"-" => Self::OtherSource,
             b"c" => Self::C,
-            b"cpp" | b"cxx" | b"cc" | b"C" | b"CPP" | b"CXX" | b"CC" | b"cp" | b"c++" | b"C++" => Self::Cxx,
+            b"cpp" | b"cxx" | b"cc" | b"C" | b"CPP" | b"CXX" | b"CC" | b"cp" | b"c++" | b"C++" => {
+                Self::Cxx
+            }
             b"hip" => Self::Hip,
             b"hipi" => Self::PreprocessedHip,
             b"cu" => Self::Cuda,
             b"h" | b"H" | b"hh" | b"hpp" | b"hxx" => Self::Header,
             b"s" | b"asm" => Self::Assembly,
-            b"S" | b"i" | b"ii" | b"m" | b"mm" | b"M" | b"cl" | b"clcpp" | b"cui" | b"ll" | b"bc" | b"cppm"
-            | b"ccm" | b"cxxm" | b"c++m" | b"pcm" | b"ast" | b"f" | b"F" | b"f90" | b"F90" => Self::OtherSource,
+            b"S" | b"i" | b"ii" | b"m" | b"mm" | b"M" | b"cl" | b"clcpp" | b"cui" | b"ll"
+            | b"bc" | b"cppm" | b"ccm" | b"cxxm" | b"c++m" | b"pcm" | b"ast" | b"f" | b"F"
+            | b"f90" | b"F90" => Self::OtherSource,
             _ => Self::Linked,
         }
     }
@@ -58,5 +61,6 @@ impl Language {
 }
 
 pub fn extension(name: &[u8]) -> &[u8] {
-    name.rsplit_once_str(".").map_or(b"", |(_, extension)| extension)
+    name.rsplit_once_str(".")
+        .map_or(b"", |(_, extension)| extension)
 }

@@ -89,7 +89,9 @@ impl Arg {
     }
 
     pub fn value(&self) -> &BStr {
-        self.words.get(1).map_or_else(|| self.joined_value(), |word| word.text.as_bstr())
+        self.words
+            .get(1)
+            .map_or_else(|| self.joined_value(), |word| word.text.as_bstr())
     }
 
     pub fn is_input(&self) -> bool {

@@ -28,7 +28,14 @@ impl Phase {
 }
 
 /// Options that make clang answer and exit, even when it has inputs.
-const QUESTIONS: &[&str] = &["--version", "-help", "--help-hidden", "-dumpmachine", "-dumpversion", "--autocomplete="];
+const QUESTIONS: &[&str] = &[
+    "--version",
+    "-help",
+    "--help-hidden",
+    "-dumpmachine",
+    "-dumpversion",
+    "--autocomplete=",
+];
 
 const STOPS_BEFORE_LINKING: &[&str] = &[
     "-c",
@@ -87,7 +94,8 @@ pub fn phase(args: &[Arg]) -> Phase {
     let asks = |arg: &Arg| {
         let name = arg.name().trim_start_matches('-');
         QUESTIONS.contains(&arg.name())
-            || (name.starts_with("print-") && !["print-rocm-search-dirs", "print-ivar-layout"].contains(&name))
+            || (name.starts_with("print-")
+                && !["print-rocm-search-dirs", "print-ivar-layout"].contains(&name))
     };
     let has_input = args.iter().any(Arg::is_input) || args.has_any(LINKER_INPUTS);
     if !has_input || args.iter().any(asks) {

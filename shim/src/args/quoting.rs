@@ -19,7 +19,11 @@ pub struct Words<'a> {
 
 impl Dialect {
     pub fn split(self, text: &[u8]) -> Words<'_> {
-        Words { rest: text, dialect: self, open_quote: false }
+        Words {
+            rest: text,
+            dialect: self,
+            open_quote: false,
+        }
     }
 
     pub fn quote(self, word: &[u8]) -> BString {
@@ -54,7 +58,11 @@ impl Dialect {
 /// A word as a POSIX shell would need it typed.
 pub fn quote_posix(word: &[u8]) -> BString {
     // shlex quotes `=` and `,`, which would clutter nearly every option.
-    if word.starts_with(b"-") && word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+,./:".contains(byte)) {
+    if word.starts_with(b"-")
+        && word
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_=+,./:".contains(byte))
+    {
         return word.into();
     }
     let quoted = shlex::bytes::Quoter::new().allow_nul(true).quote(word);
@@ -91,7 +99,10 @@ impl Words<'_> {
                     let count = 1 + self.rest.iter().take_while(|&&next| next == b'\\').count();
                     self.rest = &self.rest[count - 1..];
                     let before_quote = self.rest.starts_with(b"\"");
-                    word.extend(std::iter::repeat_n(b'\\', if before_quote { count / 2 } else { count }));
+                    word.extend(std::iter::repeat_n(
+                        b'\\',
+                        if before_quote { count / 2 } else { count },
+                    ));
                     if before_quote && count % 2 == 1 {
                         word.extend(self.take_byte());
                     }
@@ -112,7 +123,10 @@ impl Iterator for Words<'_> {
 
     fn next(&mut self) -> Option<BString> {
         loop {
-            let start = self.rest.iter().position(|&byte| !self.dialect.is_blank(byte))?;
+            let start = self
+                .rest
+                .iter()
+                .position(|&byte| !self.dialect.is_blank(byte))?;
             self.rest = &self.rest[start..];
             let mut word = match self.dialect {
                 Dialect::Gnu => self.gnu_word(),
@@ -120,7 +134,11 @@ impl Iterator for Words<'_> {
             };
             if self.dialect == Dialect::Windows || !word.is_empty() {
                 // Clang keeps words as C strings.
-                word.truncate(word.iter().position(|&byte| byte == 0).unwrap_or(word.len()));
+                word.truncate(
+                    word.iter()
+                        .position(|&byte| byte == 0)
+                        .unwrap_or(word.len()),
+                );
                 return Some(word.into());
             }
         }

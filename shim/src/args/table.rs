@@ -25,7 +25,11 @@ pub struct Row {
 }
 
 const fn own(spelling: &'static str, shape: Shape) -> Row {
-    Row { spelling, shape, name: spelling }
+    Row {
+        spelling,
+        shape,
+        name: spelling,
+    }
 }
 
 /// AMD's clang has this one; we supply it for the others.
@@ -44,8 +48,16 @@ pub const HIPCC_OPTIONS: &[Row] = &[
     own("--hipcc-verbose=", Shape::Joined(0)),
     own("--hipcc", Shape::Joined(0)),
     own("--amdhsa-code-object-version=", Shape::Joined(0)),
-    Row { spelling: "--amdgpu-target=", shape: Shape::Joined(0), name: "--offload-arch=" },
-    Row { spelling: "-h", shape: Shape::Exact(0), name: "-help" },
+    Row {
+        spelling: "--amdgpu-target=",
+        shape: Shape::Joined(0),
+        name: "--offload-arch=",
+    },
+    Row {
+        spelling: "-h",
+        shape: Shape::Exact(0),
+        name: "-help",
+    },
     PARALLEL_JOBS,
 ];
 
@@ -76,7 +88,11 @@ impl Row {
             "JoinedOrSeparate" => Shape::JoinedOrSeparate,
             count => Shape::Exact(count.parse().ok()?),
         };
-        Some(Self { spelling, shape, name: columns.next().unwrap_or(spelling) })
+        Some(Self {
+            spelling,
+            shape,
+            name: columns.next().unwrap_or(spelling),
+        })
     }
 }
 
@@ -89,7 +105,12 @@ pub fn find_clang_option(word: &[u8]) -> Option<Row> {
             return Some(row);
         }
         // Any shorter match is a prefix of both.
-        let shared = row.spelling.bytes().zip(bound).take_while(|(ours, theirs)| ours == *theirs).count();
+        let shared = row
+            .spelling
+            .bytes()
+            .zip(bound)
+            .take_while(|(ours, theirs)| ours == *theirs)
+            .count();
         bound = &bound[..shared.min(row.spelling.len() - 1)];
     }
     None
@@ -100,7 +121,9 @@ fn last_row_up_to(bound: &[u8]) -> Option<Row> {
     let (mut low, mut high) = (0, bytes.len());
     let mut best = None;
     while low < high {
-        let start = bytes[..(low + high) / 2].rfind_byte(b'\n').map_or(0, |end| end + 1);
+        let start = bytes[..(low + high) / 2]
+            .rfind_byte(b'\n')
+            .map_or(0, |end| end + 1);
         let line = bytes[start..].lines_with_terminator().next()?;
         if line.split_str("\t").next()? <= bound {
             low = start + line.len();
@@ -118,12 +141,19 @@ mod tests {
 
     #[test]
     fn the_search_agrees_with_a_scan_of_the_table() {
-        let rows: Vec<Row> = CLANG_OPTIONS.lines().map(|line| Row::from_line(line).unwrap()).collect();
+        let rows: Vec<Row> = CLANG_OPTIONS
+            .lines()
+            .map(|line| Row::from_line(line).unwrap())
+            .collect();
         assert!(rows.is_sorted_by(|a, b| a.spelling < b.spelling));
         for row in &rows {
             for word in [row.spelling.to_owned(), format!("{}z", row.spelling)] {
                 let longest = rows.iter().rfind(|row| row.accepts(word.as_bytes()));
-                assert_eq!(find_clang_option(word.as_bytes()).as_ref(), longest, "{word}");
+                assert_eq!(
+                    find_clang_option(word.as_bytes()).as_ref(),
+                    longest,
+                    "{word}"
+                );
             }
         }
     }

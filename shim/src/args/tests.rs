@@ -16,7 +16,11 @@ fn read(host: &FakeHost, line: &str) -> Invocation {
 }
 
 fn texts(call: &Invocation) -> Vec<BString> {
-    call.args.iter().flat_map(|arg| &arg.words).map(|word| word.text.clone()).collect()
+    call.args
+        .iter()
+        .flat_map(|arg| &arg.words)
+        .map(|word| word.text.clone())
+        .collect()
 }
 
 #[test]
@@ -25,8 +29,16 @@ fn phases_and_inputs() {
         ("a.o", Phase::Link, 1),
         ("-lm", Phase::Link, 0),
         ("a.o -Xlinker -c", Phase::Link, 1),
-        ("-c a.c -MT m.cpp -MF x.hip -include y.cpp --include z.cpp", Phase::Compile, 1),
-        ("--compile a.c -sectalign a b c -Xarch_gfx900 d", Phase::Compile, 1),
+        (
+            "-c a.c -MT m.cpp -MF x.hip -include y.cpp --include z.cpp",
+            Phase::Compile,
+            1,
+        ),
+        (
+            "--compile a.c -sectalign a b c -Xarch_gfx900 d",
+            Phase::Compile,
+            1,
+        ),
         ("-c --preprocess a.c", Phase::Preprocess, 1),
         ("--user-dependencies -E a.c", Phase::Dependencies, 1),
         ("-x c - -S", Phase::Compile, 1),
@@ -45,7 +57,12 @@ fn phases_and_inputs() {
 #[test]
 fn response_files_read_the_same_however_they_were_saved() {
     let plain = "-c 'a b.cpp'\n-DX=\\\"é\\\"\n@inner\n";
-    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{plain}").encode_utf16().flat_map(to_bytes).collect();
+    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{plain}")
+            .encode_utf16()
+            .flat_map(to_bytes)
+            .collect()
+    };
     for content in [
         plain.into(),
         plain.replace('\n', "\r\n").into(),
@@ -56,7 +73,10 @@ fn response_files_read_the_same_however_they_were_saved() {
     ] {
         let mut host = FakeHost::new(Platform::Linux).and("file inner = -O1 @absent");
         host.insert("/sub/outer", Node::File(content));
-        assert_eq!(texts(&read(&host, "@sub/outer")), ["-c", "a b.cpp", "-DX=\"é\"", "-O1", "@absent"]);
+        assert_eq!(
+            texts(&read(&host, "@sub/outer")),
+            ["-c", "a b.cpp", "-DX=\"é\"", "-O1", "@absent"]
+        );
     }
 }
 
@@ -64,25 +84,61 @@ fn response_files_read_the_same_however_they_were_saved() {
 fn the_quoting_flag_chooses_the_dialect() {
     let host = FakeHost::new(Platform::Windows).and(r#"in C:;; file r = -IC:\a\b "" 'x y'"#);
     assert_eq!(texts(&read(&host, "@r")), ["-IC:ab", "x y"]);
-    assert_eq!(texts(&read(&host, "@r --rsp-quoting=windows"))[..4], [r"-IC:\a\b", "", "'x", "y'"]);
+    assert_eq!(
+        texts(&read(&host, "@r --rsp-quoting=windows"))[..4],
+        [r"-IC:\a\b", "", "'x", "y'"]
+    );
 }
 
 fn awkward_word() -> impl Strategy<Value = Vec<u8>> {
-    prop::collection::vec(prop::sample::select(&b"ab \t\r\n\\\"'#$%\xff\xc3"[..]), 0..8)
+    prop::collection::vec(
+        prop::sample::select(&b"ab \t\r\n\\\"'#$%\xff\xc3"[..]),
+        0..8,
+    )
 }
 
 /// Options that hipcc passes on, each with its values.
 fn forwarded_argument() -> impl Strategy<Value = Vec<Vec<u8>>> {
-    let fixed = ["-c", "-E", "-g", "-O1", "-fgpu-rdc", "-nogpulib", "--no-such-option", "-xc++", "-xnone", "-r", "-"];
+    let fixed = [
+        "-c",
+        "-E",
+        "-g",
+        "-O1",
+        "-fgpu-rdc",
+        "-nogpulib",
+        "--no-such-option",
+        "-xc++",
+        "-xnone",
+        "-r",
+        "-",
+    ];
     let joined = ["-DX", "-Ix", "-Wl,", "-fno-such", "x"];
-    let separate = ["-o", "-MT", "-Xlinker", "-include", "-Xclang", "-Xarch_host"];
+    let separate = [
+        "-o",
+        "-MT",
+        "-Xlinker",
+        "-include",
+        "-Xclang",
+        "-Xarch_host",
+    ];
     let suffix = prop::sample::select(vec!["", ".c", ".cpp", ".hip", ".o", ".a"]);
-    let value = prop_oneof![awkward_word(), Just(b"--genco".to_vec()), Just(b"--offload-arch=a,b".to_vec())];
+    let value = prop_oneof![
+        awkward_word(),
+        Just(b"--genco".to_vec()),
+        Just(b"--offload-arch=a,b".to_vec())
+    ];
     prop_oneof![
         prop::sample::select(fixed.to_vec()).prop_map(|it| vec![it.into()]),
-        (prop::sample::select(joined.to_vec()), awkward_word(), suffix)
-            .prop_map(|(start, middle, end)| vec![[start.as_bytes(), &middle, end.as_bytes()].concat()]),
-        (prop::sample::select(separate.to_vec()), value).prop_map(|(option, value)| vec![option.into(), value]),
+        (
+            prop::sample::select(joined.to_vec()),
+            awkward_word(),
+            suffix
+        )
+            .prop_map(|(start, middle, end)| vec![
+                [start.as_bytes(), &middle, end.as_bytes()].concat()
+            ]),
+        (prop::sample::select(separate.to_vec()), value)
+            .prop_map(|(option, value)| vec![option.into(), value]),
     ]
 }
 
@@ -90,7 +146,11 @@ fn any_argument() -> impl Strategy<Value = Vec<u8>> {
     let starts = "- -- @ -x -Xarch_ -Xarch_device --offload-arch= --offload-arch=gfx --offload-arch=gfxé --hip-path= \
                   --no-offload-arch= --sysroot= --hip-version= -mcode-object-version= -parallel-jobs= k.hip --genco -l";
     let start = prop::sample::select(starts.split(' ').collect::<Vec<_>>());
-    let end = prop_oneof![Just(Vec::new()), awkward_word(), prop::collection::vec(any::<u8>(), 0..6)];
+    let end = prop_oneof![
+        Just(Vec::new()),
+        awkward_word(),
+        prop::collection::vec(any::<u8>(), 0..6)
+    ];
     (start, end).prop_map(|(start, end)| [start.as_bytes(), &end].concat())
 }
 

@@ -11,8 +11,14 @@ use crate::{text, vars};
 /// The distinct GPUs, sorted. Starts a process only where the kernel cannot tell.
 pub fn gpus(host: &dyn Host, install: &Install) -> Vec<Target> {
     // `--sysroot` describes the target system, but the GPUs are this machine's.
-    let root = host.path_variable(vars::HIPSHIM_SYSROOT).map_or_else(|| host.path("/"), |root| root.path);
-    let known = if host.platform().is_windows() { None } else { from_kernel(host, &root) };
+    let root = host
+        .path_variable(vars::HIPSHIM_SYSROOT)
+        .map_or_else(|| host.path("/"), |root| root.path);
+    let known = if host.platform().is_windows() {
+        None
+    } else {
+        from_kernel(host, &root)
+    };
     let mut targets = known.unwrap_or_else(|| from_tool(host, install));
     // The runtime then takes every GPU for that one, and loads only code built for it.
     if let Some(pretended) = overridden(host).filter(|_| !targets.is_empty()) {
@@ -34,14 +40,22 @@ fn from_kernel(host: &dyn Host, root: &Path) -> Option<Vec<Target>> {
     let mut targets = Vec::new();
     for name in names {
         // A container may be denied the GPUs that it was not given.
-        let Some(properties) = host.read_start(&nodes.join(name).join("properties"), 8192) else { continue };
+        let Some(properties) = host.read_start(&nodes.join(name).join("properties"), 8192) else {
+            continue;
+        };
         let property = |key: &str| -> Option<u32> {
-            properties.lines().find_map(|line| text::parse(line.strip_prefix(key.as_bytes())?.trim_ascii()))
+            properties
+                .lines()
+                .find_map(|line| text::parse(line.strip_prefix(key.as_bytes())?.trim_ascii()))
         };
         match property("gfx_target_version ").unwrap_or(0) {
             0 if property("simd_count ").unwrap_or(0) > 0 => return None,
             0 => {}
-            version => targets.push(Target::from_version(version / 10_000, version / 100 % 100, version % 100)),
+            version => targets.push(Target::from_version(
+                version / 10_000,
+                version / 100 % 100,
+                version % 100,
+            )),
         }
     }
     Some(targets)
@@ -49,12 +63,28 @@ fn from_kernel(host: &dyn Host, root: &Path) -> Option<Vec<Target>> {
 
 fn from_tool(host: &dyn Host, install: &Install) -> Vec<Target> {
     const TOOLS: [&str; 2] = ["offload-arch", "amdgpu-arch"];
-    let beside_clang = TOOLS.iter().filter_map(|name| install.clang.as_ref().ok()?.tool(host, name));
-    let in_root =
-        TOOLS.iter().filter_map(|name| Some(install.root().ok()?.path.join("bin").join(host.platform().program(name))));
-    let tool = beside_clang.chain(in_root).find(|path| host.is_program(path));
-    let answer = tool.and_then(|tool| host.ask(&tool, &[])).filter(|answer| answer.success);
-    let output = answer.map(|answer| answer.stdout.to_string()).unwrap_or_default();
+    let beside_clang = TOOLS
+        .iter()
+        .filter_map(|name| install.clang.as_ref().ok()?.tool(host, name));
+    let in_root = TOOLS.iter().filter_map(|name| {
+        Some(
+            install
+                .root()
+                .ok()?
+                .path
+                .join("bin")
+                .join(host.platform().program(name)),
+        )
+    });
+    let tool = beside_clang
+        .chain(in_root)
+        .find(|path| host.is_program(path));
+    let answer = tool
+        .and_then(|tool| host.ask(&tool, &[]))
+        .filter(|answer| answer.success);
+    let output = answer
+        .map(|answer| answer.stdout.to_string())
+        .unwrap_or_default();
     // `offload-arch` lists other vendors' GPUs too.
     output
         .split_whitespace()
@@ -64,8 +94,13 @@ fn from_tool(host: &dyn Host, install: &Install) -> Vec<Target> {
 }
 
 fn overridden(host: &dyn Host) -> Option<Target> {
-    let numbers: Option<Vec<u32>> =
-        host.variable(vars::HSA_OVERRIDE_GFX_VERSION)?.split_str(".").map(text::parse).collect();
-    let [major, minor, stepping] = numbers?[..] else { return None };
+    let numbers: Option<Vec<u32>> = host
+        .variable(vars::HSA_OVERRIDE_GFX_VERSION)?
+        .split_str(".")
+        .map(text::parse)
+        .collect();
+    let [major, minor, stepping] = numbers?[..] else {
+        return None;
+    };
     Some(Target::from_version(major, minor, stepping))
 }

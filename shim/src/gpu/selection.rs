@@ -25,29 +25,58 @@ pub struct Selection {
 
 /// The ids in a comma-separated list. `gfx000` is how AMD's enumerator reports a CPU.
 pub fn ids(list: &[u8]) -> Vec<String> {
-    let ids = list.split_str(",").map(|id| id.trim_ascii().to_str_lossy().into_owned());
+    let ids = list
+        .split_str(",")
+        .map(|id| id.trim_ascii().to_str_lossy().into_owned());
     ids.filter(|id| !id.is_empty() && id != "gfx000").collect()
 }
 
 impl Selection {
     pub fn read(host: &dyn Host, call: &Invocation, install: &Install) -> Self {
         let has_ids = |arg: &&Arg| !ids(arg.value()).is_empty();
-        let wants_native = call.args.all(FLAG).any(|arg| ids(arg.value()).iter().any(|id| id == NATIVE));
-        let native = if wants_native { machine::gpus(host, install) } else { Vec::new() };
-        let from_variable = host.variable(vars::HCC_AMDGPU_TARGET).map(|list| ids(&list)).unwrap_or_default();
+        let wants_native = call
+            .args
+            .all(FLAG)
+            .any(|arg| ids(arg.value()).iter().any(|id| id == NATIVE));
+        let native = if wants_native {
+            machine::gpus(host, install)
+        } else {
+            Vec::new()
+        };
+        let from_variable = host
+            .variable(vars::HCC_AMDGPU_TARGET)
+            .map(|list| ids(&list))
+            .unwrap_or_default();
 
         let (mut targets, origin) = if let Some(arg) = call.args.all(FLAG).rfind(has_ids) {
-            (Vec::new(), Origin::Flag("--offload-arch", arg.source().clone()))
+            (
+                Vec::new(),
+                Origin::Flag("--offload-arch", arg.source().clone()),
+            )
         } else if call.args.has("--offload-targets=") {
             (Vec::new(), Origin::Guess("left to --offload"))
         } else if !from_variable.is_empty() {
-            (from_variable.iter().map(|id| Target::new(id)).collect(), Origin::Variable(vars::HCC_AMDGPU_TARGET))
+            (
+                from_variable.iter().map(|id| Target::new(id)).collect(),
+                Origin::Variable(vars::HCC_AMDGPU_TARGET),
+            )
         } else {
-            (machine::gpus(host, install), Origin::Guess("this machine's GPUs"))
+            (
+                machine::gpus(host, install),
+                Origin::Guess("this machine's GPUs"),
+            )
         };
-        for arg in call.args.iter().filter(|arg| [FLAG, "--no-offload-arch="].contains(&arg.name())) {
+        for arg in call
+            .args
+            .iter()
+            .filter(|arg| [FLAG, "--no-offload-arch="].contains(&arg.name()))
+        {
             for id in ids(arg.value()) {
-                let named = if id == NATIVE && !native.is_empty() { native.clone() } else { vec![Target::new(&id)] };
+                let named = if id == NATIVE && !native.is_empty() {
+                    native.clone()
+                } else {
+                    vec![Target::new(&id)]
+                };
                 if arg.name() == FLAG {
                     targets.extend(named);
                 } else {
@@ -58,11 +87,22 @@ impl Selection {
         targets.sort();
         targets.dedup();
         if targets.is_empty() && !call.args.has("--offload-targets=") {
-            let is_old = install.clang.as_ref().is_ok_and(|clang| clang.is_older_than(16));
+            let is_old = install
+                .clang
+                .as_ref()
+                .is_ok_and(|clang| clang.is_older_than(16));
             let default = Target::new(if is_old { "gfx803" } else { "gfx906" });
-            return Self { targets: vec![default], origin: Origin::Guess(CLANG_DEFAULT), native };
+            return Self {
+                targets: vec![default],
+                origin: Origin::Guess(CLANG_DEFAULT),
+                native,
+            };
         }
-        Self { targets, origin, native }
+        Self {
+            targets,
+            origin,
+            native,
+        }
     }
 
     pub fn is_clang_default(&self) -> bool {

@@ -15,7 +15,10 @@ impl Target {
         let processor = parts.next().unwrap_or_default();
         let mut features: Vec<String> = parts.collect();
         features.sort();
-        Self { processor, features }
+        Self {
+            processor,
+            features,
+        }
     }
 
     pub fn from_version(major: u32, minor: u32, stepping: u32) -> Self {
@@ -30,7 +33,11 @@ impl Target {
     /// 9 for `gfx90a` and `gfx9-generic`; `None` for SPIR-V, code names and mistakes.
     pub fn generation(&self) -> Option<u32> {
         let isa = self.isa()?;
-        let major = if self.is_generic() { isa.split('-').next()? } else { isa.get(..isa.len().checked_sub(2)?)? };
+        let major = if self.is_generic() {
+            isa.split('-').next()?
+        } else {
+            isa.get(..isa.len().checked_sub(2)?)?
+        };
         major.parse().ok()
     }
 
@@ -48,13 +55,17 @@ impl Target {
     }
 
     pub fn unknown_features(&self) -> impl Iterator<Item = &String> {
-        self.features.iter().filter(|feature| !["xnack+", "xnack-", "sramecc+", "sramecc-"].contains(&feature.as_str()))
+        self.features.iter().filter(|feature| {
+            !["xnack+", "xnack-", "sramecc+", "sramecc-"].contains(&feature.as_str())
+        })
     }
 }
 
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.processor)?;
-        self.features.iter().try_for_each(|feature| write!(formatter, ":{feature}"))
+        self.features
+            .iter()
+            .try_for_each(|feature| write!(formatter, ":{feature}"))
     }
 }

@@ -20,13 +20,23 @@ pub struct FakeHost {
 
 impl FakeHost {
     pub fn new(platform: Platform) -> Self {
-        Self { platform, nodes: BTreeMap::new(), variables: BTreeMap::new() }
+        Self {
+            platform,
+            nodes: BTreeMap::new(),
+            variables: BTreeMap::new(),
+        }
     }
 
     /// A machine with fixtures from `inputs/installs`, named with spaces between.
     pub fn with(fixtures: &str) -> Self {
-        let platform = if fixtures.starts_with("windows") { Platform::Windows } else { Platform::Linux };
-        let add = |host: Self, name: &str| host.and(&project_file(&format!("inputs/installs/{name}.tree")));
+        let platform = if fixtures.starts_with("windows") {
+            Platform::Windows
+        } else {
+            Platform::Linux
+        };
+        let add = |host: Self, name: &str| {
+            host.and(&project_file(&format!("inputs/installs/{name}.tree")))
+        };
         fixtures.split_whitespace().fold(Self::new(platform), add)
     }
 
@@ -37,7 +47,10 @@ impl FakeHost {
             self.insert(&path, node);
         }
         for (name, value) in tree.variables {
-            self.variables.insert(self.platform.fold(name.as_bytes()), (name.into(), value.into()));
+            self.variables.insert(
+                self.platform.fold(name.as_bytes()),
+                (name.into(), value.into()),
+            );
         }
         self
     }
@@ -45,9 +58,12 @@ impl FakeHost {
     pub fn insert(&mut self, path: &str, node: Node) {
         let names = self.names(path.as_bytes());
         for end in 1..names.len() {
-            self.nodes.entry(self.key(&names[..end])).or_insert((names[end - 1].clone(), Node::Folder));
+            self.nodes
+                .entry(self.key(&names[..end]))
+                .or_insert((names[end - 1].clone(), Node::Folder));
         }
-        self.nodes.insert(self.key(&names), (names[names.len() - 1].clone(), node));
+        self.nodes
+            .insert(self.key(&names), (names[names.len() - 1].clone(), node));
     }
 
     fn names(&self, path: &[u8]) -> Vec<BString> {
@@ -75,7 +91,11 @@ impl FakeHost {
             }
             done.push(name);
             if let (_, Node::Link(target)) = self.nodes.get(&self.key(&done))? {
-                done.truncate(if target.starts_with('/') { 0 } else { done.len() - 1 });
+                done.truncate(if target.starts_with('/') {
+                    0
+                } else {
+                    done.len() - 1
+                });
                 pending.splice(0..0, self.names(target.as_bytes()));
             }
         }
@@ -84,7 +104,11 @@ impl FakeHost {
 
     fn node(&self, path: &Path) -> Option<&Node> {
         let names = self.follow(path)?;
-        if names.is_empty() { Some(&Node::Folder) } else { Some(&self.nodes.get(&self.key(&names))?.1) }
+        if names.is_empty() {
+            Some(&Node::Folder)
+        } else {
+            Some(&self.nodes.get(&self.key(&names))?.1)
+        }
     }
 }
 
@@ -94,7 +118,12 @@ impl Host for FakeHost {
     }
 
     fn raw_variable(&self, name: &str) -> Option<BString> {
-        Some(self.variables.get(&self.platform.fold(name.as_bytes()))?.1.clone())
+        Some(
+            self.variables
+                .get(&self.platform.fold(name.as_bytes()))?
+                .1
+                .clone(),
+        )
     }
 
     fn variables(&self) -> Vec<(BString, BString)> {
@@ -102,12 +131,26 @@ impl Host for FakeHost {
     }
 
     fn own_path(&self) -> Option<Path> {
-        let default = if self.platform.is_windows() { r"C:\tools\bin\hipcc.exe" } else { "/tools/bin/hipcc" };
-        Some(Path::new(self.platform, self.raw_variable("OWN").unwrap_or(default.into())))
+        let default = if self.platform.is_windows() {
+            r"C:\tools\bin\hipcc.exe"
+        } else {
+            "/tools/bin/hipcc"
+        };
+        Some(Path::new(
+            self.platform,
+            self.raw_variable("OWN").unwrap_or(default.into()),
+        ))
     }
 
     fn current_folder(&self) -> Option<Path> {
-        Some(Path::new(self.platform, if self.platform.is_windows() { r"C:\" } else { "/" }))
+        Some(Path::new(
+            self.platform,
+            if self.platform.is_windows() {
+                r"C:\"
+            } else {
+                "/"
+            },
+        ))
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -119,7 +162,8 @@ impl Host for FakeHost {
     }
 
     fn same_file(&self, first: &Path, second: &Path) -> bool {
-        self.resolve(first).is_some_and(|first| Some(first) == self.resolve(second))
+        self.resolve(first)
+            .is_some_and(|first| Some(first) == self.resolve(second))
     }
 
     fn resolve(&self, path: &Path) -> Option<Path> {
@@ -133,9 +177,17 @@ impl Host for FakeHost {
     }
 
     fn list(&self, folder: &Path) -> Vec<BString> {
-        let Some(key) = self.follow(folder).map(|names| self.key(&names)) else { return Vec::new() };
-        let below = self.nodes.range(key.clone()..).take_while(|(other, _)| other.starts_with(&key));
-        below.filter(|(other, _)| other.len() == key.len() + 1).map(|(_, (name, _))| name.clone()).collect()
+        let Some(key) = self.follow(folder).map(|names| self.key(&names)) else {
+            return Vec::new();
+        };
+        let below = self
+            .nodes
+            .range(key.clone()..)
+            .take_while(|(other, _)| other.starts_with(&key));
+        below
+            .filter(|(other, _)| other.len() == key.len() + 1)
+            .map(|(_, (name, _))| name.clone())
+            .collect()
     }
 
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
@@ -147,13 +199,25 @@ impl Host for FakeHost {
 
     /// A program answers with the file `<program>.stdout`, if there is one.
     fn ask(&self, program: &Path, _: &[BString]) -> Option<Answer> {
-        let stdout = self.read_stream(&Path::new(self.platform, format!("{program}.stdout")), usize::MAX).ok()?;
-        Some(Answer { success: true, stdout: stdout.into(), stderr: BString::default() })
+        let stdout = self
+            .read_stream(
+                &Path::new(self.platform, format!("{program}.stdout")),
+                usize::MAX,
+            )
+            .ok()?;
+        Some(Answer {
+            success: true,
+            stdout: stdout.into(),
+            stderr: BString::default(),
+        })
     }
 
     fn find_program(&self, name: &[u8]) -> Option<Path> {
         let host: &dyn Host = self;
         let file = self.platform.program(name.to_str().ok()?);
-        host.path_list("PATH").iter().map(|folder| folder.join(&file)).find(|path| host.is_program(path))
+        host.path_list("PATH")
+            .iter()
+            .map(|folder| folder.join(&file))
+            .find(|path| host.is_program(path))
     }
 }

@@ -61,12 +61,18 @@ impl dyn Host + '_ {
 
     pub fn path_variable(&self, name: &'static str) -> Option<Sourced> {
         let path = self.path(self.raw_variable(name)?);
-        (!path.text().is_empty()).then_some(Sourced { path, origin: Origin::Variable(name) })
+        (!path.text().is_empty()).then_some(Sourced {
+            path,
+            origin: Origin::Variable(name),
+        })
     }
 
     pub fn path_list(&self, name: &str) -> Vec<Path> {
         let list = self.variable(name).unwrap_or_default();
-        self.platform().split_list(&list).map(|entry| self.path(entry)).collect()
+        self.platform()
+            .split_list(&list)
+            .map(|entry| self.path(entry))
+            .collect()
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
@@ -83,10 +89,12 @@ impl dyn Host + '_ {
 
     /// The start of a regular file. A pipe or device in its place is not opened.
     pub fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
-        self.is_file(path).then(|| self.read_stream(path, limit).ok())?
+        self.is_file(path)
+            .then(|| self.read_stream(path, limit).ok())?
     }
 
     pub fn absolute(&self, path: &Path) -> Path {
-        self.current_folder().map_or_else(|| path.clone(), |current| path.within(&current))
+        self.current_folder()
+            .map_or_else(|| path.clone(), |current| path.within(&current))
     }
 }

@@ -23,7 +23,10 @@ pub struct RealHost {
 impl RealHost {
     /// The machine as another program would see it from another folder.
     pub fn standing_in(folder: Path, program: Option<Path>) -> Self {
-        Self { folder: Some(folder), own_path: program.map(Some).map(OnceCell::from).unwrap_or_default() }
+        Self {
+            folder: Some(folder),
+            own_path: program.map(Some).map(OnceCell::from).unwrap_or_default(),
+        }
     }
 
     fn native(&self, path: &Path) -> PathBuf {
@@ -45,7 +48,12 @@ impl Host for RealHost {
 
     fn variables(&self) -> Vec<(BString, BString)> {
         std::env::vars_os()
-            .map(|(name, value)| (name.into_encoded_bytes().into(), value.into_encoded_bytes().into()))
+            .map(|(name, value)| {
+                (
+                    name.into_encoded_bytes().into(),
+                    value.into_encoded_bytes().into(),
+                )
+            })
             .collect()
     }
 
@@ -53,13 +61,19 @@ impl Host for RealHost {
         let find = || {
             let path = Path::from_native(std::env::current_exe().ok()?);
             // Linux has resolved it already.
-            if cfg!(windows) { self.resolve(&path).or(Some(path)) } else { Some(path) }
+            if cfg!(windows) {
+                self.resolve(&path).or(Some(path))
+            } else {
+                Some(path)
+            }
         };
         self.own_path.get_or_init(find).clone()
     }
 
     fn current_folder(&self) -> Option<Path> {
-        self.folder.clone().or_else(|| std::env::current_dir().ok().map(Path::from_native))
+        self.folder
+            .clone()
+            .or_else(|| std::env::current_dir().ok().map(Path::from_native))
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -79,7 +93,11 @@ impl Host for RealHost {
     fn same_file(&self, first: &Path, second: &Path) -> bool {
         use std::os::unix::fs::MetadataExt;
         // By `stat`, since opening a pipe to identify it would block.
-        let identity = |path: &Path| fs::metadata(self.native(path)).ok().map(|it| (it.dev(), it.ino()));
+        let identity = |path: &Path| {
+            fs::metadata(self.native(path))
+                .ok()
+                .map(|it| (it.dev(), it.ino()))
+        };
         identity(first).is_some_and(|first| Some(first) == identity(second))
     }
 
@@ -97,13 +115,20 @@ impl Host for RealHost {
     }
 
     fn list(&self, folder: &Path) -> Vec<BString> {
-        let entries = fs::read_dir(self.native(folder)).into_iter().flatten().map_while(Result::ok);
-        entries.map(|entry| entry.file_name().into_encoded_bytes().into()).collect()
+        let entries = fs::read_dir(self.native(folder))
+            .into_iter()
+            .flatten()
+            .map_while(Result::ok);
+        entries
+            .map(|entry| entry.file_name().into_encoded_bytes().into())
+            .collect()
     }
 
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(limit.min(1024));
-        File::open(self.native(path))?.take(limit as u64).read_to_end(&mut bytes)?;
+        File::open(self.native(path))?
+            .take(limit as u64)
+            .read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 

@@ -18,14 +18,19 @@ pub struct Bitcode {
 impl Bitcode {
     pub fn at(host: &dyn Host, folder: Sourced) -> Option<Self> {
         let header = host.read_start(&folder.path.join(MARKER), producer::HEADER_BYTES)?;
-        Some(Self { folder, llvm: producer::llvm_major(&header) })
+        Some(Self {
+            folder,
+            llvm: producer::llvm_major(&header),
+        })
     }
 
     /// Every set of device libraries in a root, lazily: fixed places first, then those that need a search.
     pub fn all_in<'a>(host: &'a dyn Host, root: &'a Sourced) -> impl Iterator<Item = Self> + 'a {
         let mut places = layout::places(host.platform(), |layout| layout.bitcode);
         places.sort_by_key(|place| place.contains('*'));
-        let folders = places.into_iter().flat_map(move |place| pattern::expand(host, &root.path, place));
+        let folders = places
+            .into_iter()
+            .flat_map(move |place| pattern::expand(host, &root.path, place));
         folders.filter_map(move |folder| Self::at(host, root.holding(folder)))
     }
 
@@ -34,9 +39,16 @@ impl Bitcode {
         let folders = clang.resource_folder(host).into_iter().chain(clang.roots());
         folders
             .flat_map(|folder| {
-                ["amdgcn/bitcode", "lib/amdgcn/bitcode", "lib64/amdgcn/bitcode"].map(|it| folder.join(it))
+                [
+                    "amdgcn/bitcode",
+                    "lib/amdgcn/bitcode",
+                    "lib64/amdgcn/bitcode",
+                ]
+                .map(|it| folder.join(it))
             })
-            .filter_map(move |folder| Self::at(host, Sourced::guess(folder, "installed with this clang")))
+            .filter_map(move |folder| {
+                Self::at(host, Sourced::guess(folder, "installed with this clang"))
+            })
     }
 
     pub fn has(&self, host: &dyn Host, file: &str) -> bool {

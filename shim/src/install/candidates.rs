@@ -17,8 +17,21 @@ pub const SPACK_SIBLING: &str = "Spack sibling of clang's prefix";
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
 type Place = fn(&Search) -> Vec<Sourced>;
 
-const LINUX: &[Place] = &[own_prefix, around_clang, system, python_and_conda, on_search_path, older_releases];
-const WINDOWS: &[Place] = &[own_prefix, around_clang, on_search_path, windows_sdks, python_and_conda];
+const LINUX: &[Place] = &[
+    own_prefix,
+    around_clang,
+    system,
+    python_and_conda,
+    on_search_path,
+    older_releases,
+];
+const WINDOWS: &[Place] = &[
+    own_prefix,
+    around_clang,
+    on_search_path,
+    windows_sdks,
+    python_and_conda,
+];
 
 pub struct Search<'a> {
     pub host: &'a dyn Host,
@@ -29,13 +42,20 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     pub fn candidates(&self) -> impl Iterator<Item = Sourced> {
-        let places = if self.host.platform().is_windows() { WINDOWS } else { LINUX };
+        let places = if self.host.platform().is_windows() {
+            WINDOWS
+        } else {
+            LINUX
+        };
         let mut seen: Vec<Path> = Vec::new();
-        places.iter().flat_map(|place| place(self)).filter(move |candidate| {
-            let is_new = !seen.contains(&candidate.path);
-            seen.push(candidate.path.clone());
-            is_new
-        })
+        places
+            .iter()
+            .flat_map(|place| place(self))
+            .filter(move |candidate| {
+                let is_new = !seen.contains(&candidate.path);
+                seen.push(candidate.path.clone());
+                is_new
+            })
     }
 }
 
@@ -49,81 +69,143 @@ pub fn is_shared_prefix(prefix: &Path) -> bool {
     matches!(prefix.text().as_bytes(), b"/" | b"/usr" | b"/usr/local")
 }
 
-fn guesses(paths: impl IntoIterator<Item = Path>, place: &'static str) -> impl Iterator<Item = Sourced> {
-    paths.into_iter().map(move |path| Sourced::guess(path, place))
+fn guesses(
+    paths: impl IntoIterator<Item = Path>,
+    place: &'static str,
+) -> impl Iterator<Item = Sourced> {
+    paths
+        .into_iter()
+        .map(move |path| Sourced::guess(path, place))
 }
 
 fn own_prefix(search: &Search) -> Vec<Sourced> {
-    let Some(root) = own_root(search.host) else { return Vec::new() };
-    let is_python = ["pyvenv.cfg", "conda-meta"].iter().any(|mark| search.host.kind(&root.join(mark)).is_some());
-    let wheels = if is_python { wheels(search.host, &root) } else { Vec::new() };
-    guesses([root], "hipshim's own prefix").chain(guesses(wheels, "wheel in hipshim's Python environment")).collect()
+    let Some(root) = own_root(search.host) else {
+        return Vec::new();
+    };
+    let is_python = ["pyvenv.cfg", "conda-meta"]
+        .iter()
+        .any(|mark| search.host.kind(&root.join(mark)).is_some());
+    let wheels = if is_python {
+        wheels(search.host, &root)
+    } else {
+        Vec::new()
+    };
+    guesses([root], "hipshim's own prefix")
+        .chain(guesses(wheels, "wheel in hipshim's Python environment"))
+        .collect()
 }
 
 fn around_clang(search: &Search) -> Vec<Sourced> {
-    let on_path = search.clang.is_none().then(|| Clang::first_on_search_path(search.host)).flatten();
-    let Some(clang) = search.clang.or(on_path.as_ref()) else { return Vec::new() };
+    let on_path = search
+        .clang
+        .is_none()
+        .then(|| Clang::first_on_search_path(search.host))
+        .flatten();
+    let Some(clang) = search.clang.or(on_path.as_ref()) else {
+        return Vec::new();
+    };
     let roots = clang.roots();
-    let siblings: Vec<Path> = roots.iter().flat_map(|prefix| spack_siblings(search.host, prefix)).collect();
+    let siblings: Vec<Path> = roots
+        .iter()
+        .flat_map(|prefix| spack_siblings(search.host, prefix))
+        .collect();
     guesses(roots, "around clang")
         .chain(guesses(siblings, SPACK_SIBLING))
-        .chain(guesses(clang.resource_folder(search.host), "clang's resource directory"))
+        .chain(guesses(
+            clang.resource_folder(search.host),
+            "clang's resource directory",
+        ))
         .collect()
 }
 
 /// The version in a Spack prefix named `<package>-<version>-<hash>`.
 pub fn spack_version(prefix: &Path, package: &str) -> Option<BString> {
     let name = prefix.name();
-    let (version, _hash) = name.strip_prefix(package.as_bytes())?.strip_prefix(b"-")?.rsplit_once_str("-")?;
+    let (version, _hash) = name
+        .strip_prefix(package.as_bytes())?
+        .strip_prefix(b"-")?
+        .rsplit_once_str("-")?;
     Some(version.into())
 }
 
 /// The `hip` prefixes that have the version of a Spack `llvm-amdgpu` prefix.
 fn spack_siblings(host: &dyn Host, llvm: &Path) -> Vec<Path> {
-    spack_version(llvm, "llvm-amdgpu").map_or_else(Vec::new, |version| spack_hips(host, &llvm.parent(), &version))
+    spack_version(llvm, "llvm-amdgpu").map_or_else(Vec::new, |version| {
+        spack_hips(host, &llvm.parent(), &version)
+    })
 }
 
 pub fn spack_hips(host: &dyn Host, store: &Path, version: &[u8]) -> Vec<Path> {
     let mut names = host.list(store);
     names.sort();
     let prefixes = names.iter().map(|name| store.join(name));
-    prefixes.filter(|prefix| spack_version(prefix, "hip").is_some_and(|own| own == version)).collect()
+    prefixes
+        .filter(|prefix| spack_version(prefix, "hip").is_some_and(|own| own == version))
+        .collect()
 }
 
 fn system(search: &Search) -> Vec<Sourced> {
     let folder = |relative: &str| search.request.system(search.host, relative);
-    let newest = pattern::versioned(search.host, &folder("opt"), "rocm-").into_iter().next();
+    let newest = pattern::versioned(search.host, &folder("opt"), "rocm-")
+        .into_iter()
+        .next();
     guesses([folder("opt/rocm")], "default place")
         .chain(guesses(newest, "newest /opt/rocm-*"))
-        .chain(guesses([folder("usr/local"), folder("usr")], "default place"))
+        .chain(guesses(
+            [folder("usr/local"), folder("usr")],
+            "default place",
+        ))
         .collect()
 }
 
 fn older_releases(search: &Search) -> Vec<Sourced> {
     let opt = search.request.system(search.host, "opt");
-    guesses(pattern::expand(search.host, &opt, "rocm/core-*"), "TheRock package")
-        .chain(guesses(pattern::expand(search.host, &opt, "rocm-*"), "older /opt/rocm-*"))
-        .collect()
+    guesses(
+        pattern::expand(search.host, &opt, "rocm/core-*"),
+        "TheRock package",
+    )
+    .chain(guesses(
+        pattern::expand(search.host, &opt, "rocm-*"),
+        "older /opt/rocm-*",
+    ))
+    .collect()
 }
 
 fn python_and_conda(search: &Search) -> Vec<Sourced> {
     let host = search.host;
     let prefix = |name: &'static str| host.path_variable(name).map(|prefix| prefix.path);
-    let environments = [prefix(vars::VIRTUAL_ENV), prefix(vars::CONDA_PREFIX)].into_iter().flatten();
-    guesses(environments.flat_map(|prefix| wheels(host, &prefix)), "wheel in the active Python environment")
-        .chain(guesses(prefix(vars::CONDA_PREFIX), "active conda environment"))
-        .collect()
+    let environments = [prefix(vars::VIRTUAL_ENV), prefix(vars::CONDA_PREFIX)]
+        .into_iter()
+        .flatten();
+    guesses(
+        environments.flat_map(|prefix| wheels(host, &prefix)),
+        "wheel in the active Python environment",
+    )
+    .chain(guesses(
+        prefix(vars::CONDA_PREFIX),
+        "active conda environment",
+    ))
+    .collect()
 }
 
 /// The ROCm wheels of a Python environment: devel, which has everything, before core.
 fn wheels(host: &dyn Host, prefix: &Path) -> Vec<Path> {
-    let place = if host.platform().is_windows() { "Lib/site-packages" } else { "lib/python*/site-packages" };
+    let place = if host.platform().is_windows() {
+        "Lib/site-packages"
+    } else {
+        "lib/python*/site-packages"
+    };
     let mut roots = Vec::new();
     for packages in pattern::expand(host, prefix, place) {
         let mut names = host.list(&packages);
         names.sort();
         for wheel in ["_rocm_sdk_devel", "_rocm_sdk_core"] {
-            roots.extend(names.iter().filter(|name| name.starts_with_str(wheel)).map(|name| packages.join(name)));
+            roots.extend(
+                names
+                    .iter()
+                    .filter(|name| name.starts_with_str(wheel))
+                    .map(|name| packages.join(name)),
+            );
         }
     }
     roots
@@ -131,9 +213,19 @@ fn wheels(host: &dyn Host, prefix: &Path) -> Vec<Path> {
 
 /// Roots that have a `bin` folder on `PATH`, and a version file to show for it.
 fn on_search_path(search: &Search) -> Vec<Sourced> {
-    let folders = search.host.path_list(vars::PATH).into_iter().filter(|folder| folder.name() == "bin");
-    let roots = folders.map(|folder| super::clang::root_above(&folder)).filter(|root| !is_shared_prefix(root));
-    guesses(roots.filter(|root| super::hip::own_version(search.host, root).is_some()), "on PATH").collect()
+    let folders = search
+        .host
+        .path_list(vars::PATH)
+        .into_iter()
+        .filter(|folder| folder.name() == "bin");
+    let roots = folders
+        .map(|folder| super::clang::root_above(&folder))
+        .filter(|root| !is_shared_prefix(root));
+    guesses(
+        roots.filter(|root| super::hip::own_version(search.host, root).is_some()),
+        "on PATH",
+    )
+    .collect()
 }
 
 fn windows_sdks(search: &Search) -> Vec<Sourced> {
@@ -147,9 +239,17 @@ fn windows_sdks(search: &Search) -> Vec<Sourced> {
     let mut numbered = host.variables();
     numbered.retain(|(name, value)| release(name).is_some() && !value.is_empty());
     numbered.sort_by_key(|(name, _)| Reverse(release(name)));
-    let programs = host.path_variable(vars::PROGRAMFILES).map_or_else(|| host.path(r"C:\Program Files"), |it| it.path);
-    guesses(numbered.iter().map(|(_, value)| host.path(value)), "from a HIP_PATH_NN variable")
-        .chain(guesses(pattern::expand(host, &programs, "AMD/ROCm/*"), "under Program Files"))
-        .chain(guesses([host.path(r"C:\TheRock\build")], "default place"))
-        .collect()
+    let programs = host
+        .path_variable(vars::PROGRAMFILES)
+        .map_or_else(|| host.path(r"C:\Program Files"), |it| it.path);
+    guesses(
+        numbered.iter().map(|(_, value)| host.path(value)),
+        "from a HIP_PATH_NN variable",
+    )
+    .chain(guesses(
+        pattern::expand(host, &programs, "AMD/ROCm/*"),
+        "under Program Files",
+    ))
+    .chain(guesses([host.path(r"C:\TheRock\build")], "default place"))
+    .collect()
 }

@@ -24,49 +24,95 @@ pub fn root_above(folder: &Path) -> Path {
         return prefix;
     }
     let outer = prefix.parent();
-    if outer.name() == "lib" { outer.parent() } else { outer }
+    if outer.name() == "lib" {
+        outer.parent()
+    } else {
+        outer
+    }
 }
 
 fn plain_names(host: &dyn Host) -> [&'static str; 2] {
-    if host.platform().is_windows() { ["clang.exe", "clang++.exe"] } else { ["clang++", "clang"] }
+    if host.platform().is_windows() {
+        ["clang.exe", "clang++.exe"]
+    } else {
+        ["clang++", "clang"]
+    }
 }
 
 impl Clang {
     fn at(host: &dyn Host, program: Sourced) -> Self {
-        let resolved = host.resolve(&program.path).unwrap_or_else(|| program.path.clone());
+        let resolved = host
+            .resolve(&program.path)
+            .unwrap_or_else(|| program.path.clone());
         let major = major_of(host, &program.path, &resolved);
-        Self { program, resolved, major }
+        Self {
+            program,
+            resolved,
+            major,
+        }
     }
 
     fn find(host: &dyn Host, folder: &Sourced, name: &str) -> Option<Self> {
         let path = folder.path.join(name);
-        host.is_program(&path).then(|| Self::at(host, Sourced { path, origin: folder.origin.clone() }))
+        host.is_program(&path).then(|| {
+            Self::at(
+                host,
+                Sourced {
+                    path,
+                    origin: folder.origin.clone(),
+                },
+            )
+        })
     }
 
     /// The folder's `clang++` or `clang`.
     pub fn plain_in(host: &dyn Host, folder: &Sourced) -> Option<Self> {
-        plain_names(host).iter().find_map(|name| Self::find(host, folder, name))
+        plain_names(host)
+            .iter()
+            .find_map(|name| Self::find(host, folder, name))
     }
 
     /// The folder's `clang++-N`.
     pub fn numbered_in(host: &dyn Host, folder: &Sourced, major: u32) -> Option<Self> {
-        Self::find(host, folder, &host.platform().program(&format!("clang++-{major}")))
+        Self::find(
+            host,
+            folder,
+            &host.platform().program(&format!("clang++-{major}")),
+        )
     }
 
     /// The folder's plain clang, then its numbered ones from the newest.
     pub fn all_in(host: &dyn Host, folder: &Sourced) -> Vec<Self> {
-        let numbered =
-            pattern::versioned(host, &folder.path, "clang++-").into_iter().filter(|path| host.is_program(path));
-        let numbered = numbered.map(|path| Self::at(host, Sourced { path, origin: folder.origin.clone() }));
-        Self::plain_in(host, folder).into_iter().chain(numbered).collect()
+        let numbered = pattern::versioned(host, &folder.path, "clang++-")
+            .into_iter()
+            .filter(|path| host.is_program(path));
+        let numbered = numbered.map(|path| {
+            Self::at(
+                host,
+                Sourced {
+                    path,
+                    origin: folder.origin.clone(),
+                },
+            )
+        });
+        Self::plain_in(host, folder)
+            .into_iter()
+            .chain(numbered)
+            .collect()
     }
 
     pub fn search_path(host: &dyn Host) -> Vec<Sourced> {
-        host.path_list(vars::PATH).into_iter().map(|folder| Sourced::guess(folder, "on PATH")).collect()
+        host.path_list(vars::PATH)
+            .into_iter()
+            .map(|folder| Sourced::guess(folder, "on PATH"))
+            .collect()
     }
 
     pub fn first_on_search_path(host: &dyn Host) -> Option<Self> {
-        Self::search_path(host).iter().filter_map(|folder| Self::plain_in(host, folder)).find(|it| !it.is_us(host))
+        Self::search_path(host)
+            .iter()
+            .filter_map(|folder| Self::plain_in(host, folder))
+            .find(|it| !it.is_us(host))
     }
 
     /// The folders of a root that may hold a clang. With a major version, no folder is listed.
@@ -76,20 +122,27 @@ impl Clang {
             None => pattern::expand(host, &root.path, place),
         };
         let places = layout::places(host.platform(), |layout| layout.clang);
-        places.into_iter().flat_map(paths).map(|path| root.holding(path)).collect()
+        places
+            .into_iter()
+            .flat_map(paths)
+            .map(|path| root.holding(path))
+            .collect()
     }
 
     /// Whether this is one of our own programs under clang's name.
     pub fn is_us(&self, host: &dyn Host) -> bool {
         host.own_path().is_some_and(|own| {
-            let is_sibling = ["hipcc", "hipcxx"].map(|name| own.parent().join(host.platform().program(name)));
+            let is_sibling =
+                ["hipcc", "hipcxx"].map(|name| own.parent().join(host.platform().program(name)));
             is_sibling.contains(&self.resolved) || host.same_file(&own, &self.resolved)
         })
     }
 
     /// An LLVM reads its own bitcode and older bitcode. An unknown version gets the benefit of the doubt.
     pub fn reads(&self, bitcode_major: Option<u32>) -> bool {
-        self.major.zip(bitcode_major).is_none_or(|(clang, bitcode)| clang >= bitcode)
+        self.major
+            .zip(bitcode_major)
+            .is_none_or(|(clang, bitcode)| clang >= bitcode)
     }
 
     pub fn is_older_than(&self, major: u32) -> bool {
@@ -104,7 +157,11 @@ impl Clang {
     pub fn roots(&self) -> Vec<Path> {
         let folders = [self.program.path.parent(), self.resolved.parent()];
         let mut roots: Vec<Path> = Vec::new();
-        for root in folders.iter().map(root_above).chain(folders.iter().map(Path::parent)) {
+        for root in folders
+            .iter()
+            .map(root_above)
+            .chain(folders.iter().map(Path::parent))
+        {
             if !roots.contains(&root) && !is_shared_prefix(&root) {
                 roots.push(root);
             }
@@ -114,11 +171,17 @@ impl Clang {
 
     /// The folder that holds this same compiler under its plain name, and LLVM's other tools.
     pub fn tool_folder(&self, host: &dyn Host) -> Path {
-        let has_plain_name = plain_names(host).iter().any(|name| self.program.path.name() == *name);
+        let has_plain_name = plain_names(host)
+            .iter()
+            .any(|name| self.program.path.name() == *name);
         let (given, real) = (self.program.path.parent(), self.resolved.parent());
         let plain = host.platform().program("clang");
         let given_is_whole = has_plain_name && host.is_program(&given.join(&plain));
-        if !given_is_whole && host.is_program(&real.join(&plain)) { real } else { given }
+        if !given_is_whole && host.is_program(&real.join(&plain)) {
+            real
+        } else {
+            given
+        }
     }
 
     /// One of LLVM's tools, from beside this clang.
@@ -135,29 +198,40 @@ impl Clang {
         let prefix = self.resolved.parent().parent();
         // Gentoo and Fedora keep it in /usr/lib/clang, outside the compiler's prefix.
         let outer = prefix.parent().parent();
-        [prefix.join("lib/clang"), prefix.join("lib64/clang"), outer.join("clang"), outer.join("lib/clang")]
-            .iter()
-            .find_map(|versions| {
-                // Up to clang 15 the folder has the full version.
-                let exact = Some(versions.join(major.to_string())).filter(|it| major >= 16 && host.is_folder(it));
-                exact.or_else(|| {
-                    let mut all = pattern::versioned(host, versions, "").into_iter();
-                    all.find(|path| text::leading_number(&path.name()) == Some(major))
-                })
+        [
+            prefix.join("lib/clang"),
+            prefix.join("lib64/clang"),
+            outer.join("clang"),
+            outer.join("lib/clang"),
+        ]
+        .iter()
+        .find_map(|versions| {
+            // Up to clang 15 the folder has the full version.
+            let exact = Some(versions.join(major.to_string()))
+                .filter(|it| major >= 16 && host.is_folder(it));
+            exact.or_else(|| {
+                let mut all = pattern::versioned(host, versions, "").into_iter();
+                all.find(|path| text::leading_number(&path.name()) == Some(major))
             })
+        })
     }
 }
 
 fn major_of(host: &dyn Host, given: &Path, resolved: &Path) -> Option<u32> {
     let after = |path: &Path, stems: &[&str]| {
         let name = path.name();
-        stems.iter().find_map(|stem| text::leading_number(name.strip_prefix(stem.as_bytes())?))
+        stems
+            .iter()
+            .find_map(|stem| text::leading_number(name.strip_prefix(stem.as_bytes())?))
     };
     let in_name = |path: &Path| after(path, &["clang-", "clang++-"]);
     let prefix = resolved.parent().parent();
     let of_resource_folder = |place: &str| {
         let all = pattern::versioned(host, &prefix.join(place), "");
-        let mut majors: Vec<u32> = all.iter().filter_map(|path| text::leading_number(&path.name())).collect();
+        let mut majors: Vec<u32> = all
+            .iter()
+            .filter_map(|path| text::leading_number(&path.name()))
+            .collect();
         majors.dedup();
         // A shared prefix may hold several, and one that leads to ccache is not clang's at all.
         (majors.len() == 1 && resolved.name().contains_str("clang")).then(|| majors[0])

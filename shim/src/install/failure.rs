@@ -29,7 +29,10 @@ fn redirect(host: &dyn Host, origin: &Origin, better: &Path) -> String {
 }
 
 fn correct_or_withdraw(host: &dyn Host, origin: &Origin) -> String {
-    format!("correct the path, or let hipshim search: {}", withdraw(host, origin))
+    format!(
+        "correct the path, or let hipshim search: {}",
+        withdraw(host, origin)
+    )
 }
 
 pub fn require_folder(host: &dyn Host, part: &str, named: &Sourced) -> Result<()> {
@@ -38,8 +41,13 @@ pub fn require_folder(host: &dyn Host, part: &str, named: &Sourced) -> Result<()
     }
     let (state, fix) = match host.kind(&named.path) {
         Some(_) => {
-            let file = host.resolve(&named.path).unwrap_or_else(|| named.path.clone());
-            ("is not a folder", redirect(host, &named.origin, &file.parent()))
+            let file = host
+                .resolve(&named.path)
+                .unwrap_or_else(|| named.path.clone());
+            (
+                "is not a folder",
+                redirect(host, &named.origin, &file.parent()),
+            )
         }
         None => ("does not exist", correct_or_withdraw(host, &named.origin)),
     };
@@ -47,34 +55,53 @@ pub fn require_folder(host: &dyn Host, part: &str, named: &Sourced) -> Result<()
 }
 
 pub fn not_in_folder(host: &dyn Host, part: &str, named: &Sourced, files: &str) -> Diagnostic {
-    Diagnostic::new(format!("cannot find {part}: {named} has no {files}")).fix(correct_or_withdraw(host, &named.origin))
+    Diagnostic::new(format!("cannot find {part}: {named} has no {files}"))
+        .fix(correct_or_withdraw(host, &named.origin))
 }
 
 pub fn check_named_hip(host: &dyn Host, root: &Sourced) -> Result<()> {
     let parent = root.path.parent();
-    if root.path.name() == "hip" && !hip::has_headers(host, &root.path) && hip::has_headers(host, &parent) {
-        return Err(Diagnostic::new(format!("cannot find HIP runtime: {root} has no HIP headers"))
-            .note(format!("HIP had a folder of its own in ROCm 5; this install keeps it in '{parent}'"))
-            .fix(redirect(host, &root.origin, &parent)));
+    if root.path.name() == "hip"
+        && !hip::has_headers(host, &root.path)
+        && hip::has_headers(host, &parent)
+    {
+        return Err(Diagnostic::new(format!(
+            "cannot find HIP runtime: {root} has no HIP headers"
+        ))
+        .note(format!(
+            "HIP had a folder of its own in ROCm 5; this install keeps it in '{parent}'"
+        ))
+        .fix(redirect(host, &root.origin, &parent)));
     }
     require_folder(host, "HIP runtime", root)
 }
 
 /// Two builds of one Spack version are equally likely to be the one that is meant.
 pub fn check_unambiguous(host: &dyn Host, root: &Sourced) -> Result<()> {
-    let version =
-        candidates::spack_version(&root.path, "hip").filter(|_| matches!(root.origin, Origin::Guess(SPACK_SIBLING)));
-    let equals = version.map(|version| candidates::spack_hips(host, &root.path.parent(), &version)).unwrap_or_default();
+    let version = candidates::spack_version(&root.path, "hip")
+        .filter(|_| matches!(root.origin, Origin::Guess(SPACK_SIBLING)));
+    let equals = version
+        .map(|version| candidates::spack_hips(host, &root.path.parent(), &version))
+        .unwrap_or_default();
     if equals.len() < 2 {
         return Ok(());
     }
-    Err(Diagnostic::new("cannot choose a HIP runtime: several Spack prefixes match this clang")
-        .notes(equals.iter().map(|prefix| format!("found '{prefix}'")))
-        .fix(format!("name one: {}", host.platform().set_command(vars::HIP_PATH, root.path.text()))))
+    Err(
+        Diagnostic::new("cannot choose a HIP runtime: several Spack prefixes match this clang")
+            .notes(equals.iter().map(|prefix| format!("found '{prefix}'")))
+            .fix(format!(
+                "name one: {}",
+                host.platform()
+                    .set_command(vars::HIP_PATH, root.path.text())
+            )),
+    )
 }
 
 fn tried(trail: &Trail, part: Part) -> impl Iterator<Item = String> {
-    let rejections = trail.0.iter().filter(move |rejection| rejection.part == part);
+    let rejections = trail
+        .0
+        .iter()
+        .filter(move |rejection| rejection.part == part);
     rejections.map(|rejection| format!("tried {}: {}", rejection.candidate, rejection.reason))
 }
 
@@ -87,22 +114,35 @@ fn install_hint(host: &dyn Host, packages: &str) -> String {
 }
 
 pub fn no_hip(host: &dyn Host, trail: &Trail) -> Diagnostic {
-    let variable = if host.platform().is_windows() { vars::HIP_PATH } else { vars::ROCM_PATH };
+    let variable = if host.platform().is_windows() {
+        vars::HIP_PATH
+    } else {
+        vars::ROCM_PATH
+    };
     Diagnostic::new("cannot find HIP runtime")
         .note("looked for share/hip/version, bin/.hipVersion and ../share/hip/version")
         .notes(tried(trail, Part::Hip))
-        .fix(format!("{}, or set {variable} to an install", install_hint(host, "libamdhip64-dev rocm-device-libs")))
+        .fix(format!(
+            "{}, or set {variable} to an install",
+            install_hint(host, "libamdhip64-dev rocm-device-libs")
+        ))
 }
 
 pub fn no_bitcode(host: &dyn Host, trail: &Trail) -> Diagnostic {
     Diagnostic::new("cannot find ROCm device library")
         .note("looked for amdgcn/bitcode/ocml.bc in every known layout")
         .notes(tried(trail, Part::Bitcode))
-        .fix(format!("{}, or set HIP_DEVICE_LIB_PATH to the folder of ocml.bc", install_hint(host, "rocm-device-libs")))
+        .fix(format!(
+            "{}, or set HIP_DEVICE_LIB_PATH to the folder of ocml.bc",
+            install_hint(host, "rocm-device-libs")
+        ))
 }
 
 fn clang_packages(major: Option<u32>) -> String {
-    major.map_or_else(|| "clang lld clang-tools".to_owned(), |n| format!("clang-{n} lld-{n} clang-tools-{n}"))
+    major.map_or_else(
+        || "clang lld clang-tools".to_owned(),
+        |n| format!("clang-{n} lld-{n} clang-tools-{n}"),
+    )
 }
 
 pub fn no_clang(host: &dyn Host, trail: &Trail, wanted: Option<u32>) -> Diagnostic {
@@ -110,22 +150,42 @@ pub fn no_clang(host: &dyn Host, trail: &Trail, wanted: Option<u32>) -> Diagnost
         .notes(wanted.map(|major| format!("the device libraries need clang {major} or newer")))
         .notes(tried(trail, Part::Clang))
         .note("tried PATH: no clang++, clang or clang++-N")
-        .fix(format!("{}, or set HIP_CLANG_PATH to clang's folder", install_hint(host, &clang_packages(wanted))))
+        .fix(format!(
+            "{}, or set HIP_CLANG_PATH to clang's folder",
+            install_hint(host, &clang_packages(wanted))
+        ))
 }
 
 pub fn is_ourselves(host: &dyn Host, clang: &Clang) -> Diagnostic {
-    Diagnostic::new(format!("compiler loop: {} is hipshim itself", clang.program))
-        .fix(format!("name the real clang's folder, or {}", withdraw(host, &clang.program.origin)))
+    Diagnostic::new(format!(
+        "compiler loop: {} is hipshim itself",
+        clang.program
+    ))
+    .fix(format!(
+        "name the real clang's folder, or {}",
+        withdraw(host, &clang.program.origin)
+    ))
 }
 
 pub fn unreadable(host: &dyn Host, clang: &Clang, bitcode: &Bitcode) -> Diagnostic {
-    let (own, needed) = (clang.major.unwrap_or_default(), bitcode.llvm.unwrap_or_default());
+    let (own, needed) = (
+        clang.major.unwrap_or_default(),
+        bitcode.llvm.unwrap_or_default(),
+    );
     let fix = match clang.program.origin {
-        Origin::Variable(_) => format!("name clang {needed} or newer, or {}", withdraw(host, &clang.program.origin)),
-        _ => format!("clang {needed} is needed; {}", install_hint(host, &clang_packages(bitcode.llvm))),
+        Origin::Variable(_) => format!(
+            "name clang {needed} or newer, or {}",
+            withdraw(host, &clang.program.origin)
+        ),
+        _ => format!(
+            "clang {needed} is needed; {}",
+            install_hint(host, &clang_packages(bitcode.llvm))
+        ),
     };
-    Diagnostic::new(format!("clang {own} cannot read device libraries from LLVM {needed}"))
-        .note(format!("clang is {}", clang.program))
-        .note(format!("the device libraries are {}", bitcode.folder))
-        .fix(fix)
+    Diagnostic::new(format!(
+        "clang {own} cannot read device libraries from LLVM {needed}"
+    ))
+    .note(format!("clang is {}", clang.program))
+    .note(format!("the device libraries are {}", bitcode.folder))
+    .fix(fix)
 }

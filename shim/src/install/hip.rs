@@ -27,7 +27,9 @@ pub struct Runtime {
 
 /// The version that a root's own version file states.
 pub fn own_version(host: &dyn Host, root: &Path) -> Option<Version> {
-    [VERSION_FILE, OLD_VERSION_FILE].iter().find_map(|file| Version::read(host, &root.join(file)))
+    [VERSION_FILE, OLD_VERSION_FILE]
+        .iter()
+        .find_map(|file| Version::read(host, &root.join(file)))
 }
 
 pub fn has_headers(host: &dyn Host, root: &Path) -> bool {
@@ -50,7 +52,10 @@ impl Hip {
 
     /// The HIP of a ROCm root, if a version file shows one.
     pub fn in_root(host: &dyn Host, root: &Sourced) -> Option<Self> {
-        let found = |root: Sourced, version: Version| Self { root, version: Some(version) };
+        let found = |root: Sourced, version: Version| Self {
+            root,
+            version: Some(version),
+        };
         if let Some(version) = own_version(host, &root.path) {
             return Some(found(root.clone(), version));
         }
@@ -69,11 +74,17 @@ impl Hip {
     }
 
     pub fn runtime(&self, host: &dyn Host) -> Runtime {
-        let places = layout::places(host.platform(), |layout| std::slice::from_ref(&layout.library));
-        let folders = places.iter().flat_map(|place| pattern::expand(host, &self.root.path, place));
+        let places = layout::places(host.platform(), |layout| {
+            std::slice::from_ref(&layout.library)
+        });
+        let folders = places
+            .iter()
+            .flat_map(|place| pattern::expand(host, &self.root.path, place));
         let folders: Vec<Sourced> = folders.map(|folder| self.root.holding(folder)).collect();
-        Runtime::first_in(host, &folders)
-            .unwrap_or_else(|| Runtime { folder: self.root.holding(self.root.path.join("lib")), file: None })
+        Runtime::first_in(host, &folders).unwrap_or_else(|| Runtime {
+            folder: self.root.holding(self.root.path.join("lib")),
+            file: None,
+        })
     }
 }
 
@@ -85,16 +96,31 @@ fn version_above(host: &dyn Host, root: &Path) -> Option<Version> {
 
 impl Runtime {
     pub fn first_in(host: &dyn Host, folders: &[Sourced]) -> Option<Self> {
-        let names: &[&str] =
-            if host.platform().is_windows() { &["amdhip64.lib"] } else { &["libamdhip64.so", "libamdhip64.a"] };
-        let linkable = |folder: &Path| names.iter().map(|name| folder.join(name)).find(|file| host.is_file(file));
+        let names: &[&str] = if host.platform().is_windows() {
+            &["amdhip64.lib"]
+        } else {
+            &["libamdhip64.so", "libamdhip64.a"]
+        };
+        let linkable = |folder: &Path| {
+            names
+                .iter()
+                .map(|name| folder.join(name))
+                .find(|file| host.is_file(file))
+        };
         // Wheels and runtime-only packages have no `.so` link. Take the shortest name of the newest.
         let numbered = |folder: &Path| {
-            let files = pattern::versioned(host, folder, "libamdhip64.so.").into_iter().filter(|it| host.is_file(it));
+            let files = pattern::versioned(host, folder, "libamdhip64.so.")
+                .into_iter()
+                .filter(|it| host.is_file(it));
             files.min_by_key(|file| (std::cmp::Reverse(soname_major(file)), file.text().len()))
         };
         let search = |find: &dyn Fn(&Path) -> Option<Path>| {
-            folders.iter().find_map(|folder| Some(Self { file: Some(find(&folder.path)?), folder: folder.clone() }))
+            folders.iter().find_map(|folder| {
+                Some(Self {
+                    file: Some(find(&folder.path)?),
+                    folder: folder.clone(),
+                })
+            })
         };
         search(&linkable).or_else(|| search(&numbered))
     }

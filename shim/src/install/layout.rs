@@ -43,9 +43,16 @@ pub const LAYOUTS: &[Layout] = &[
 ];
 
 /// The distinct places that the platform's rows give for one part, in the table's order.
-pub fn places(platform: Platform, part: fn(&'static Layout) -> &'static [&'static str]) -> Vec<&'static str> {
+pub fn places(
+    platform: Platform,
+    part: fn(&'static Layout) -> &'static [&'static str],
+) -> Vec<&'static str> {
     let mut places = Vec::new();
-    for place in LAYOUTS.iter().filter(|layout| layout.platform == platform).flat_map(part) {
+    for place in LAYOUTS
+        .iter()
+        .filter(|layout| layout.platform == platform)
+        .flat_map(part)
+    {
         if !places.contains(place) {
             places.push(*place);
         }
@@ -54,7 +61,15 @@ pub fn places(platform: Platform, part: fn(&'static Layout) -> &'static [&'stati
 }
 
 pub fn name_of(host: &dyn Host, root: &Path) -> &'static str {
-    let has = |mark: &&str| pattern::expand(host, root, mark).iter().any(|path| host.kind(path).is_some());
-    let fits = |layout: &&Layout| layout.platform == host.platform() && layout.marks.iter().all(has);
-    LAYOUTS.iter().find(fits).map_or("custom", |layout| layout.name)
+    let has = |mark: &&str| {
+        pattern::expand(host, root, mark)
+            .iter()
+            .any(|path| host.kind(path).is_some())
+    };
+    let fits =
+        |layout: &&Layout| layout.platform == host.platform() && layout.marks.iter().all(has);
+    LAYOUTS
+        .iter()
+        .find(fits)
+        .map_or("custom", |layout| layout.name)
 }

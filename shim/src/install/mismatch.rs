@@ -12,25 +12,33 @@ use crate::vars;
 
 /// The release that a compiler was shipped in. A distribution's own clang belongs to none.
 pub fn release_of_clang(host: &dyn Host, clang: &Clang) -> Option<Version> {
-    clang.roots().iter().find_map(|root| release_of_root(host, root))
+    clang
+        .roots()
+        .iter()
+        .find_map(|root| release_of_root(host, root))
 }
 
 /// The release of the nearest private install above a folder.
 pub fn release_around(host: &dyn Host, folder: &Path) -> Option<Version> {
     // The deepest known place is lib/llvm/lib/clang/N/lib/amdgcn/bitcode.
     let roots = std::iter::successors(Some(folder.parent()), |path| Some(path.parent())).take(8);
-    roots.take_while(|root| !candidates::is_shared_prefix(root)).find_map(|root| release_of_root(host, &root))
+    roots
+        .take_while(|root| !candidates::is_shared_prefix(root))
+        .find_map(|root| release_of_root(host, &root))
 }
 
 fn release_of_root(host: &dyn Host, root: &Path) -> Option<Version> {
-    hip::own_version(host, root).or_else(|| Version::parse_dotted(&candidates::spack_version(root, "llvm-amdgpu")?))
+    hip::own_version(host, root)
+        .or_else(|| Version::parse_dotted(&candidates::spack_version(root, "llvm-amdgpu")?))
 }
 
 pub fn is_enabled(host: &dyn Host) -> Result<bool> {
     match host.variable(vars::HIPSHIM_MISMATCH) {
         None => Ok(true),
         Some(value) if value == "warn" || value == "ignore" => Ok(value == "warn"),
-        Some(value) => Err(Diagnostic::new(format!("HIPSHIM_MISMATCH is '{value}'; it must be 'warn' or 'ignore'"))),
+        Some(value) => Err(Diagnostic::new(format!(
+            "HIPSHIM_MISMATCH is '{value}'; it must be 'warn' or 'ignore'"
+        ))),
     }
 }
 
@@ -40,7 +48,9 @@ pub fn check(host: &dyn Host, install: &Install, rival: Option<&Path>) -> Option
     let hip = install.hip.as_ref().ok()?;
     let mut odd_parts: Vec<String> = Vec::new();
     if let Some(folder) = rival {
-        odd_parts.push(format!("clang will take {MAIN_HEADER} from '{folder}' instead"));
+        odd_parts.push(format!(
+            "clang will take {MAIN_HEADER} from '{folder}' instead"
+        ));
     }
     if let Some(version) = &hip.version {
         odd_parts.extend(other_releases(host, install, hip, version));
@@ -48,10 +58,16 @@ pub fn check(host: &dyn Host, install: &Install, rival: Option<&Path>) -> Option
     if odd_parts.is_empty() {
         return None;
     }
-    let version = hip.version.as_ref().map_or(String::new(), |version| format!(" {version}"));
+    let version = hip
+        .version
+        .as_ref()
+        .map_or(String::new(), |version| format!(" {version}"));
     let remedy = match hip.root.origin.is_guess() {
         true => "name one install with ROCM_PATH".to_owned(),
-        false => format!("make the settings name one install (or {})", failure::withdraw(host, &hip.root.origin)),
+        false => format!(
+            "make the settings name one install (or {})",
+            failure::withdraw(host, &hip.root.origin)
+        ),
     };
     Some(
         Diagnostic::new("this build mixes parts of different ROCm installs")
@@ -63,19 +79,26 @@ pub fn check(host: &dyn Host, install: &Install, rival: Option<&Path>) -> Option
 
 fn other_releases(host: &dyn Host, install: &Install, hip: &Hip, version: &Version) -> Vec<String> {
     let differs = |other: &Version| other.release() != version.release();
-    let is_elsewhere = |origin: &Origin| !matches!(origin, Origin::Inside(root) if root.path == hip.root.path);
+    let is_elsewhere =
+        |origin: &Origin| !matches!(origin, Origin::Inside(root) if root.path == hip.root.path);
     let mut notes = Vec::new();
     // Only the major version: the library's name holds no more, and minor releases are compatible.
     if let Ok(runtime) = install.runtime(host)
         && let Some(major) = runtime.major(host).filter(|&major| major != version.major)
     {
-        notes.push(format!("the runtime is from HIP {major}: {}", runtime.folder));
+        notes.push(format!(
+            "the runtime is from HIP {major}: {}",
+            runtime.folder
+        ));
     }
     if let Ok(clang) = &install.clang
         && is_elsewhere(&clang.program.origin)
         && let Some(other) = release_of_clang(host, clang).filter(differs)
     {
-        notes.push(format!("the compiler is from HIP {other}: {}", clang.program));
+        notes.push(format!(
+            "the compiler is from HIP {other}: {}",
+            clang.program
+        ));
     }
     if let Ok(bitcode) = &install.bitcode
         && is_elsewhere(&bitcode.folder.origin)
@@ -84,7 +107,12 @@ fn other_releases(host: &dyn Host, install: &Install, hip: &Hip, version: &Versi
             Some(root) => release_of_root(host, &root.path),
             None => release_around(host, &bitcode.folder.path),
         };
-        let note = |other: Version| format!("the device libraries are from HIP {other}: {}", bitcode.folder);
+        let note = |other: Version| {
+            format!(
+                "the device libraries are from HIP {other}: {}",
+                bitcode.folder
+            )
+        };
         notes.extend(release.filter(differs).map(note));
     }
     notes

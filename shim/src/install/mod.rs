@@ -55,8 +55,16 @@ pub struct Trail(pub Vec<Rejection>);
 
 impl Trail {
     fn reject(&mut self, part: Part, candidate: &Sourced, reason: impl Into<String>) {
-        if !self.0.iter().any(|known| known.part == part && known.candidate.path == candidate.path) {
-            self.0.push(Rejection { part, candidate: candidate.clone(), reason: reason.into() });
+        if !self
+            .0
+            .iter()
+            .any(|known| known.part == part && known.candidate.path == candidate.path)
+        {
+            self.0.push(Rejection {
+                part,
+                candidate: candidate.clone(),
+                reason: reason.into(),
+            });
         }
     }
 }
@@ -92,18 +100,36 @@ impl Install {
         let mut pairing = Pairing::new(host, &request, &mut trail);
         let named_clang = pairing.named_clang();
         let early_clang = named_clang.clone().and_then(Result::ok);
-        let search = Search { host, request: &request, clang: early_clang.as_ref() };
+        let search = Search {
+            host,
+            request: &request,
+            clang: early_clang.as_ref(),
+        };
 
         let (rocm, hip) = find_hip(&search, pairing.trail);
         let (clang, bitcode) = pairing.finish(&search, named_clang, rocm.as_ref());
-        Ok(Self { request, rocm, hip, clang, bitcode, trail, early_clang })
+        Ok(Self {
+            request,
+            rocm,
+            hip,
+            clang,
+            bitcode,
+            trail,
+            early_clang,
+        })
     }
 
     /// The ROCm candidates, in the order in which they are tried.
     pub fn candidates(&self, host: &dyn Host) -> Vec<Sourced> {
         match &self.request.rocm {
             Some(named) => vec![named.clone()],
-            None => Search { host, request: &self.request, clang: self.early_clang.as_ref() }.candidates().collect(),
+            None => Search {
+                host,
+                request: &self.request,
+                clang: self.early_clang.as_ref(),
+            }
+            .candidates()
+            .collect(),
         }
     }
 
@@ -128,21 +154,32 @@ impl Install {
     }
 
     pub fn runtime(&self, host: &dyn Host) -> Result<Runtime> {
-        let Some(folder) = &self.request.library else { return Ok(self.hip()?.runtime(host)) };
+        let Some(folder) = &self.request.library else {
+            return Ok(self.hip()?.runtime(host));
+        };
         failure::require_folder(host, "HIP runtime library", folder)?;
         let found = Runtime::first_in(host, std::slice::from_ref(folder));
-        Ok(found.unwrap_or_else(|| Runtime { folder: folder.clone(), file: None }))
+        Ok(found.unwrap_or_else(|| Runtime {
+            folder: folder.clone(),
+            file: None,
+        }))
     }
 
     /// Whether the loader and the compilers find this install with no help.
     pub fn is_system_wide(&self) -> bool {
         self.request.library.is_none()
-            && self.hip.as_ref().is_ok_and(|hip| candidates::is_shared_prefix(&hip.root.path))
+            && self
+                .hip
+                .as_ref()
+                .is_ok_and(|hip| candidates::is_shared_prefix(&hip.root.path))
     }
 
     /// The version that clang is told.
     pub fn version(&self) -> Option<&Version> {
-        self.request.declared_version.as_ref().or(self.installed_version())
+        self.request
+            .declared_version
+            .as_ref()
+            .or(self.installed_version())
     }
 
     pub fn installed_version(&self) -> Option<&Version> {
@@ -153,14 +190,18 @@ impl Install {
 /// Programs in an overlay take it as their root. It also replaces a variable's root when it was made
 /// from that root, so that a loaded Spack module does not split it up again.
 fn adopt_overlay(host: &dyn Host, request: &mut Request) {
-    let Some(root) = candidates::own_root(host).filter(|root| host.is_file(&root.join(OVERLAY_MANIFEST))) else {
+    let Some(root) =
+        candidates::own_root(host).filter(|root| host.is_file(&root.join(OVERLAY_MANIFEST)))
+    else {
         return;
     };
     let overlay = Sourced::guess(root, "the overlay that holds this program");
     let headers = |root: &Sourced| root.path.join("include/hip");
     let is_superseded = |named: &mut Sourced| {
-        !matches!(named.origin, Origin::Flag(_, Source::CommandLine | Source::ResponseFile(_)))
-            && host.same_file(&headers(named), &headers(&overlay))
+        !matches!(
+            named.origin,
+            Origin::Flag(_, Source::CommandLine | Source::ResponseFile(_))
+        ) && host.same_file(&headers(named), &headers(&overlay))
     };
     request.hip.take_if(is_superseded);
     request.rocm.take_if(is_superseded);
@@ -173,11 +214,17 @@ fn adopt_overlay(host: &dyn Host, request: &mut Request) {
 fn find_hip(search: &Search, trail: &mut Trail) -> (Option<Sourced>, Result<Hip>) {
     let (host, request) = (search.host, search.request);
     if let Some(root) = &request.hip {
-        return (request.rocm.clone(), failure::check_named_hip(host, root).map(|()| Hip::named(host, root.clone())));
+        return (
+            request.rocm.clone(),
+            failure::check_named_hip(host, root).map(|()| Hip::named(host, root.clone())),
+        );
     }
     if let Some(root) = &request.rocm {
         let open = |()| Hip::in_named_root(host, root);
-        return (Some(root.clone()), failure::check_named_hip(host, root).map(open));
+        return (
+            Some(root.clone()),
+            failure::check_named_hip(host, root).map(open),
+        );
     }
     for root in search.candidates() {
         if !host.is_folder(&root.path) {

@@ -26,7 +26,13 @@ impl<'a> Pairing<'a> {
             (None, Some(root)) => Bitcode::all_in(host, root).next(),
             (None, None) => None,
         };
-        Self { host, request, trail, guide, too_old: None }
+        Self {
+            host,
+            request,
+            trail,
+            guide,
+            too_old: None,
+        }
     }
 
     /// The compiler that the user's settings lead to, if they lead to one.
@@ -35,13 +41,22 @@ impl<'a> Pairing<'a> {
         if let Some(folder) = &request.clang {
             return Some(self.pinned_clang(folder));
         }
-        if let Some(clang) = request.rocm.as_ref().and_then(|root| self.clang_inside(root, self.wanted())) {
+        if let Some(clang) = request
+            .rocm
+            .as_ref()
+            .and_then(|root| self.clang_inside(root, self.wanted()))
+        {
             return Some(Ok(clang));
         }
         let root = request.hip.as_ref()?;
         let alone = request.rocm.is_none() && request.bitcode.is_none();
         let own_bitcode = alone.then(|| Bitcode::all_in(host, root).next()).flatten();
-        let clang = self.clang_inside(root, own_bitcode.as_ref().map_or(self.wanted(), |bitcode| bitcode.llvm))?;
+        let clang = self.clang_inside(
+            root,
+            own_bitcode
+                .as_ref()
+                .map_or(self.wanted(), |bitcode| bitcode.llvm),
+        )?;
         self.guide = self.guide.take().or(own_bitcode);
         Some(Ok(clang))
     }
@@ -53,10 +68,14 @@ impl<'a> Pairing<'a> {
         rocm: Option<&Sourced>,
     ) -> (Result<Clang>, Result<Bitcode>) {
         let clang = named_clang.unwrap_or_else(|| self.discover_clang(search, rocm));
-        let bitcode = self.find_bitcode(search, rocm, clang.as_ref().ok()).and_then(|bitcode| match &clang {
-            Ok(clang) if !clang.reads(bitcode.llvm) => Err(failure::unreadable(self.host, clang, &bitcode)),
-            _ => Ok(bitcode),
-        });
+        let bitcode = self
+            .find_bitcode(search, rocm, clang.as_ref().ok())
+            .and_then(|bitcode| match &clang {
+                Ok(clang) if !clang.reads(bitcode.llvm) => {
+                    Err(failure::unreadable(self.host, clang, &bitcode))
+                }
+                _ => Ok(bitcode),
+            });
         (clang, bitcode)
     }
 
@@ -67,12 +86,18 @@ impl<'a> Pairing<'a> {
     fn pinned_clang(&mut self, folder: &Sourced) -> Result<Clang> {
         failure::require_folder(self.host, "clang", folder)?;
         let plain = Clang::plain_in(self.host, folder);
-        let clang =
-            plain.or_else(|| self.choose(std::slice::from_ref(folder), self.wanted())).or_else(|| self.too_old.take());
+        let clang = plain
+            .or_else(|| self.choose(std::slice::from_ref(folder), self.wanted()))
+            .or_else(|| self.too_old.take());
         match clang {
             Some(clang) if clang.is_us(self.host) => Err(failure::is_ourselves(self.host, &clang)),
             Some(clang) => Ok(clang),
-            None => Err(failure::not_in_folder(self.host, "clang", folder, "clang++ or clang")),
+            None => Err(failure::not_in_folder(
+                self.host,
+                "clang",
+                folder,
+                "clang++ or clang",
+            )),
         }
     }
 
@@ -100,7 +125,8 @@ impl<'a> Pairing<'a> {
             .and_then(|major| self.exact(&Clang::folders_in(host, root, wanted), major, true))
             .or_else(|| self.choose(&Clang::folders_in(host, root, None), wanted));
         if found.is_none() {
-            self.trail.reject(Part::Clang, root, "no usable clang inside");
+            self.trail
+                .reject(Part::Clang, root, "no usable clang inside");
         }
         found
     }
@@ -118,9 +144,13 @@ impl<'a> Pairing<'a> {
     /// accepts one whose version cannot be told, as is right for the compiler that an install ships.
     fn exact(&self, folders: &[Sourced], major: u32, trust_unknown: bool) -> Option<Clang> {
         let host = self.host;
-        let fits = |clang: &Clang| clang.major.map_or(trust_unknown, |own| own == major) && !clang.is_us(host);
+        let fits = |clang: &Clang| {
+            clang.major.map_or(trust_unknown, |own| own == major) && !clang.is_us(host)
+        };
         folders.iter().find_map(|folder| {
-            Clang::plain_in(host, folder).filter(fits).or_else(|| Clang::numbered_in(host, folder, major).filter(fits))
+            Clang::plain_in(host, folder)
+                .filter(fits)
+                .or_else(|| Clang::numbered_in(host, folder, major).filter(fits))
         })
     }
 
@@ -128,12 +158,24 @@ impl<'a> Pairing<'a> {
     fn choose(&mut self, folders: &[Sourced], wanted: Option<u32>) -> Option<Clang> {
         let host = self.host;
         let mut usable = Vec::new();
-        for clang in folders.iter().flat_map(|folder| Clang::all_in(host, folder)) {
+        for clang in folders
+            .iter()
+            .flat_map(|folder| Clang::all_in(host, folder))
+        {
             if clang.is_us(host) {
-                self.trail.reject(Part::Clang, &clang.program, "it is hipshim itself");
+                self.trail
+                    .reject(Part::Clang, &clang.program, "it is hipshim itself");
             } else if let Some(major) = wanted.filter(|_| !clang.reads(wanted)) {
-                self.trail.reject(Part::Clang, &clang.program, format!("too old for bitcode from LLVM {major}"));
-                if self.too_old.as_ref().is_none_or(|best| best.major < clang.major) {
+                self.trail.reject(
+                    Part::Clang,
+                    &clang.program,
+                    format!("too old for bitcode from LLVM {major}"),
+                );
+                if self
+                    .too_old
+                    .as_ref()
+                    .is_none_or(|best| best.major < clang.major)
+                {
                     self.too_old = Some(clang);
                 }
             } else if wanted.is_none() {
@@ -142,15 +184,25 @@ impl<'a> Pairing<'a> {
                 usable.push(clang);
             }
         }
-        usable.into_iter().min_by_key(|clang| clang.major.unwrap_or(u32::MAX))
+        usable
+            .into_iter()
+            .min_by_key(|clang| clang.major.unwrap_or(u32::MAX))
     }
 
-    fn find_bitcode(&mut self, search: &Search, rocm: Option<&Sourced>, clang: Option<&Clang>) -> Result<Bitcode> {
+    fn find_bitcode(
+        &mut self,
+        search: &Search,
+        rocm: Option<&Sourced>,
+        clang: Option<&Clang>,
+    ) -> Result<Bitcode> {
         const PART: &str = "ROCm device library";
         let (host, request) = (self.host, self.request);
         if let Some(folder) = &request.bitcode {
             failure::require_folder(host, PART, folder)?;
-            return self.guide.take().ok_or_else(|| failure::not_in_folder(host, PART, folder, bitcode::MARKER));
+            return self
+                .guide
+                .take()
+                .ok_or_else(|| failure::not_in_folder(host, PART, folder, bitcode::MARKER));
         }
         if let Some(root) = &request.rocm {
             failure::require_folder(host, PART, root)?;
@@ -159,16 +211,29 @@ impl<'a> Pairing<'a> {
             }
         }
         if let Some(clang) = clang {
-            if let Some(bitcode) = Bitcode::all_with(host, clang).find(|bitcode| clang.reads(bitcode.llvm)) {
+            if let Some(bitcode) =
+                Bitcode::all_with(host, clang).find(|bitcode| clang.reads(bitcode.llvm))
+            {
                 return Ok(bitcode);
             }
-            self.trail.reject(Part::Bitcode, &clang.program, "none installed with this clang");
+            self.trail.reject(
+                Part::Bitcode,
+                &clang.program,
+                "none installed with this clang",
+            );
         }
         // An unreadable set is returned, not skipped: the next candidate's belongs to another release.
-        let found = self.guide.take().or_else(|| self.discover_bitcode(search, rocm));
+        let found = self
+            .guide
+            .take()
+            .or_else(|| self.discover_bitcode(search, rocm));
         let found = found.ok_or_else(|| failure::no_bitcode(host, self.trail))?;
         let is_exact = clang.is_none_or(|clang| clang.major == found.llvm);
-        let better = found.folder.container().filter(|_| !is_exact).and_then(|root| self.best_in(root, clang));
+        let better = found
+            .folder
+            .container()
+            .filter(|_| !is_exact)
+            .and_then(|root| self.best_in(root, clang));
         Ok(better.unwrap_or(found))
     }
 
@@ -185,7 +250,8 @@ impl<'a> Pairing<'a> {
             } else if clang.is_none_or(|clang| clang.reads(bitcode.llvm)) {
                 readable.get_or_insert(bitcode);
             } else {
-                self.trail.reject(Part::Bitcode, &bitcode.folder, "too new for this clang");
+                self.trail
+                    .reject(Part::Bitcode, &bitcode.folder, "too new for this clang");
             }
         }
         readable
@@ -194,14 +260,34 @@ impl<'a> Pairing<'a> {
     /// The bitcode of the root that gave HIP, else of the first candidate, else of the named HIP root.
     fn discover_bitcode(&mut self, search: &Search, rocm: Option<&Sourced>) -> Option<Bitcode> {
         let host = self.host;
-        let others = self.request.rocm.is_none().then(|| search.candidates()).into_iter().flatten();
-        rocm.cloned().into_iter().chain(others).chain(self.request.hip.clone()).find_map(|root| {
-            let exists = host.is_folder(&root.path);
-            let found = exists.then(|| Bitcode::all_in(host, &root).next()).flatten();
-            if found.is_none() {
-                self.trail.reject(Part::Bitcode, &root, if exists { "no device libraries" } else { "no such folder" });
-            }
-            found
-        })
+        let others = self
+            .request
+            .rocm
+            .is_none()
+            .then(|| search.candidates())
+            .into_iter()
+            .flatten();
+        rocm.cloned()
+            .into_iter()
+            .chain(others)
+            .chain(self.request.hip.clone())
+            .find_map(|root| {
+                let exists = host.is_folder(&root.path);
+                let found = exists
+                    .then(|| Bitcode::all_in(host, &root).next())
+                    .flatten();
+                if found.is_none() {
+                    self.trail.reject(
+                        Part::Bitcode,
+                        &root,
+                        if exists {
+                            "no device libraries"
+                        } else {
+                            "no such folder"
+                        },
+                    );
+                }
+                found
+            })
     }
 }

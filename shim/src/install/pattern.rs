@@ -23,7 +23,10 @@ pub fn expand(host: &dyn Host, root: &Path, place: &str) -> Vec<Path> {
     };
     let (folder, prefix) = before.rsplit_once('/').unwrap_or(("", before));
     let versions = versioned(host, &join(root, folder), prefix);
-    versions.iter().flat_map(|path| expand(host, path, after)).collect()
+    versions
+        .iter()
+        .flat_map(|path| expand(host, path, after))
+        .collect()
 }
 
 /// `place` with one version put in, which needs no folder to be listed.
@@ -32,13 +35,18 @@ pub fn with_version(root: &Path, place: &str, version: u32) -> Path {
 }
 
 fn join(root: &Path, place: &str) -> Path {
-    if place.contains("TRIPLET") { root.join(place.replace("TRIPLET", &triplet())) } else { root.join(place) }
+    if place.contains("TRIPLET") {
+        root.join(place.replace("TRIPLET", &triplet()))
+    } else {
+        root.join(place)
+    }
 }
 
 /// The entries of a folder that are `prefix` and then a version, the highest first.
 pub fn versioned(host: &dyn Host, folder: &Path, prefix: &str) -> Vec<Path> {
-    let has_version =
-        |name: &BString| name.starts_with_str(prefix) && name.get(prefix.len()).is_some_and(u8::is_ascii_digit);
+    let has_version = |name: &BString| {
+        name.starts_with_str(prefix) && name.get(prefix.len()).is_some_and(u8::is_ascii_digit)
+    };
     let mut names: Vec<BString> = host.list(folder).into_iter().filter(has_version).collect();
     names.sort_by_cached_key(|name| Reverse((text::numbers(name), name.clone())));
     names.iter().map(|name| folder.join(name)).collect()

@@ -10,9 +10,17 @@ const PRODUCER_RECORD: u64 = 1;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 pub fn llvm_major(header: &[u8]) -> Option<u32> {
-    let record = first_record(&mut Bits { bytes: header.strip_prefix(b"BC\xC0\xDE")?, position: 0 })?;
-    let [PRODUCER_RECORD, characters @ ..] = record.as_slice() else { return None };
-    let producer: Vec<u8> = characters.iter().map(|&character| character as u8).collect();
+    let record = first_record(&mut Bits {
+        bytes: header.strip_prefix(b"BC\xC0\xDE")?,
+        position: 0,
+    })?;
+    let [PRODUCER_RECORD, characters @ ..] = record.as_slice() else {
+        return None;
+    };
+    let producer: Vec<u8> = characters
+        .iter()
+        .map(|&character| character as u8)
+        .collect();
     text::leading_number(producer.strip_prefix(b"LLVM")?)
 }
 
@@ -34,11 +42,18 @@ fn first_record(bits: &mut Bits) -> Option<Vec<u64>> {
             DEFINE_ABBREVIATION => is_char6 = bits.is_char6_record()?,
             PLAIN_RECORD => {
                 let code = bits.variable(6);
-                return [code].into_iter().chain((0..bits.variable(6)?).map(|_| bits.variable(6))).collect();
+                return [code]
+                    .into_iter()
+                    .chain((0..bits.variable(6)?).map(|_| bits.variable(6)))
+                    .collect();
             }
             FIRST_ABBREVIATION if is_char6 => {
-                let characters = (0..bits.variable(6)?).map(|_| Some(CHAR6[bits.fixed(6)? as usize].into()));
-                return [Some(PRODUCER_RECORD)].into_iter().chain(characters).collect();
+                let characters =
+                    (0..bits.variable(6)?).map(|_| Some(CHAR6[bits.fixed(6)? as usize].into()));
+                return [Some(PRODUCER_RECORD)]
+                    .into_iter()
+                    .chain(characters)
+                    .collect();
             }
             _ => return None,
         }
@@ -82,7 +97,10 @@ impl Bits<'_> {
         const CHARACTER: u64 = 4 << 1;
         let operands = self.variable(5)?;
         let code = (self.fixed(1)?, self.variable(8)?);
-        Some((operands, code, self.fixed(4)?, self.fixed(4)?) == (3, (1, PRODUCER_RECORD), ARRAY, CHARACTER))
+        Some(
+            (operands, code, self.fixed(4)?, self.fixed(4)?)
+                == (3, (1, PRODUCER_RECORD), ARRAY, CHARACTER),
+        )
     }
 }
 
@@ -93,7 +111,11 @@ mod tests {
 
     #[test]
     fn reads_both_encodings_and_survives_truncation() {
-        for (producer, major) in [("LLVM15.0.5", 15), ("LLVM19.0.0git", 19), ("LLVM20.1.0-rc1", 20)] {
+        for (producer, major) in [
+            ("LLVM15.0.5", 15),
+            ("LLVM19.0.0git", 19),
+            ("LLVM20.1.0-rc1", 20),
+        ] {
             let header = bitcode_header(producer);
             assert_eq!(llvm_major(&header), Some(major));
             assert!((0..header.len() - 1).all(|end| llvm_major(&header[..end]).is_none()));

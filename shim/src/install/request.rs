@@ -36,12 +36,18 @@ impl Request {
 
     pub fn read(host: &dyn Host, call: &Invocation) -> Result<Self> {
         let last = |name: &str| -> Option<&Arg> {
-            call.args.last_of(&[name]).or_else(|| call.dormant.last_of(&[name])).filter(|arg| !arg.value().is_empty())
+            call.args
+                .last_of(&[name])
+                .or_else(|| call.dormant.last_of(&[name]))
+                .filter(|arg| !arg.value().is_empty())
         };
         let flag = |name: &'static str| {
             let arg = last(name)?;
             let origin = Origin::Flag(name.trim_end_matches('='), arg.source().clone());
-            Some(Sourced { path: host.path(arg.value()), origin })
+            Some(Sourced {
+                path: host.path(arg.value()),
+                origin,
+            })
         };
         let variable = |name: &'static str| host.path_variable(name);
         Ok(Self {
@@ -52,8 +58,11 @@ impl Request {
                 .or_else(|| variable(vars::HIP_DEVICE_LIB_PATH))
                 .or_else(|| variable(vars::DEVICE_LIB_PATH)),
             clang: variable(vars::HIP_CLANG_PATH),
-            sysroot: flag("--sysroot=").or_else(|| variable(vars::HIPSHIM_SYSROOT)).map(|root| root.path),
-            declared_version: last("--hip-version=").and_then(|arg| Version::parse_dotted(arg.value())),
+            sysroot: flag("--sysroot=")
+                .or_else(|| variable(vars::HIPSHIM_SYSROOT))
+                .map(|root| root.path),
+            declared_version: last("--hip-version=")
+                .and_then(|arg| Version::parse_dotted(arg.value())),
             wanted_version: wanted_version(host)?,
             warnings: check_platform(host)?.into_iter().collect(),
         })
@@ -61,15 +70,22 @@ impl Request {
 
     /// One of the system's own folders, such as `usr`.
     pub fn system(&self, host: &dyn Host, relative: &str) -> Path {
-        self.sysroot.clone().unwrap_or_else(|| host.path("/")).join(relative)
+        self.sysroot
+            .clone()
+            .unwrap_or_else(|| host.path("/"))
+            .join(relative)
     }
 }
 
 fn wanted_version(host: &dyn Host) -> Result<Option<Vec<u64>>> {
-    let Some(value) = host.variable(vars::HIPSHIM_VERSION) else { return Ok(None) };
+    let Some(value) = host.variable(vars::HIPSHIM_VERSION) else {
+        return Ok(None);
+    };
     let numbers: Option<Vec<u64>> = value.trim_ascii().split_str(".").map(text::parse).collect();
     numbers.map(Some).ok_or_else(|| {
-        Diagnostic::new(format!("HIPSHIM_VERSION is '{value}', which is not a version such as 6 or 6.2"))
+        Diagnostic::new(format!(
+            "HIPSHIM_VERSION is '{value}', which is not a version such as 6 or 6.2"
+        ))
     })
 }
 
@@ -78,12 +94,15 @@ fn check_platform(host: &dyn Host) -> Result<Option<Diagnostic>> {
     match host.variable(vars::HIP_PLATFORM) {
         None => Ok(None),
         Some(name) if name == "amd" => Ok(None),
-        Some(name) if name == "hcc" => {
-            Ok(Some(Diagnostic::new("HIP_PLATFORM=hcc is deprecated; use HIP_PLATFORM=amd")))
-        }
+        Some(name) if name == "hcc" => Ok(Some(Diagnostic::new(
+            "HIP_PLATFORM=hcc is deprecated; use HIP_PLATFORM=amd",
+        ))),
         Some(name) => Err(Diagnostic::new(format!(
             "HIP_PLATFORM={name} is not supported: hipshim builds for AMD only"
         ))
-        .fix(format!("{}, or use that platform's own hipcc", host.platform().unset_command(vars::HIP_PLATFORM)))),
+        .fix(format!(
+            "{}, or use that platform's own hipcc",
+            host.platform().unset_command(vars::HIP_PLATFORM)
+        ))),
     }
 }

@@ -48,24 +48,39 @@ pub fn check_for_loop(host: &dyn Host, compiler: Option<&Path>) -> Result<()> {
 /// A command whose callee can tell that we started it.
 fn command(host: &dyn Host, programs: &[BString], arguments: &[BString]) -> Command {
     let mut command = Command::new(to_os_string(&programs[0]));
-    command.args(programs[1..].iter().chain(arguments).map(|word| to_os_string(word)));
-    let callers = host.variable(vars::HIPSHIM_CALLERS).into_iter().chain(programs.iter().cloned());
-    command.env(vars::HIPSHIM_CALLERS, to_os_string(&bstr::join("\n", callers)));
+    command.args(
+        programs[1..]
+            .iter()
+            .chain(arguments)
+            .map(|word| to_os_string(word)),
+    );
+    let callers = host
+        .variable(vars::HIPSHIM_CALLERS)
+        .into_iter()
+        .chain(programs.iter().cloned());
+    command.env(
+        vars::HIPSHIM_CALLERS,
+        to_os_string(&bstr::join("\n", callers)),
+    );
     command
 }
 
 /// The plan's compiler with other arguments, and the plan's environment.
 pub fn compiler_command(host: &dyn Host, plan: &Plan, arguments: &[BString]) -> Command {
     let mut command = command(host, &plan.programs(), arguments);
-    command.envs(plan.environment.iter().map(|(name, value)| (name, to_os_string(value))));
+    command.envs(
+        plan.environment
+            .iter()
+            .map(|(name, value)| (name, to_os_string(value))),
+    );
     command
 }
 
 /// Runs the plan, and returns the exit code if we are still here afterwards.
 pub fn run(host: &dyn Host, plan: &Plan) -> Result<i32> {
     let cannot_run = |error: io::Error| Diagnostic::cannot("run", &plan.programs()[0], error);
-    if let Some(code) =
-        native::run_unless_too_long(compiler_command(host, plan, &plan.arguments())).map_err(cannot_run)?
+    if let Some(code) = native::run_unless_too_long(compiler_command(host, plan, &plan.arguments()))
+        .map_err(cannot_run)?
     {
         return Ok(code);
     }
@@ -80,21 +95,37 @@ pub fn run(host: &dyn Host, plan: &Plan) -> Result<i32> {
 fn spill(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
     // Compiler caches read only the GNU dialect, so the other is kept for what GNU cannot express.
     let has_empty_word = words.iter().any(|word| word.is_empty());
-    let dialect = if has_empty_word { Dialect::Windows } else { Dialect::Gnu };
+    let dialect = if has_empty_word {
+        Dialect::Windows
+    } else {
+        Dialect::Gnu
+    };
     let write = || -> io::Result<TempPath> {
-        let mut file = tempfile::Builder::new().prefix("hipshim-").suffix(".rsp").tempfile_in(temporary_folder())?;
-        file.write_all(&bstr::join("\n", words.iter().map(|word| dialect.quote(word))))?;
+        let mut file = tempfile::Builder::new()
+            .prefix("hipshim-")
+            .suffix(".rsp")
+            .tempfile_in(temporary_folder())?;
+        file.write_all(&bstr::join(
+            "\n",
+            words.iter().map(|word| dialect.quote(word)),
+        ))?;
         Ok(file.into_temp_path())
     };
-    let file = write().map_err(|error| io::Error::other(format!("the command needs a response file: {error}")))?;
+    let file = write()
+        .map_err(|error| io::Error::other(format!("the command needs a response file: {error}")))?;
     let quoting = has_empty_word.then(|| BString::from("--rsp-quoting=windows"));
-    let arguments = quoting.into_iter().chain([Path::from_native(&file).after("@")]).collect();
+    let arguments = quoting
+        .into_iter()
+        .chain([Path::from_native(&file).after("@")])
+        .collect();
     Ok((file, arguments))
 }
 
 /// An empty `TMPDIR` must not mean the current folder.
 pub fn temporary_folder() -> std::path::PathBuf {
-    Some(std::env::temp_dir()).filter(|folder| !folder.as_os_str().is_empty()).unwrap_or_else(|| "/tmp".into())
+    Some(std::env::temp_dir())
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or_else(|| "/tmp".into())
 }
 
 pub fn ask(host: &dyn Host, program: &Path, arguments: &[BString]) -> Option<Answer> {
@@ -103,16 +134,28 @@ pub fn ask(host: &dyn Host, program: &Path, arguments: &[BString]) -> Option<Ans
 
 /// Runs a command with no input and collects its output. `None` if it cannot start or takes too long.
 pub fn capture(mut command: Command, limit: Duration) -> Option<Answer> {
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().ok()?;
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .ok()?;
     let deadline = Instant::now() + limit;
     let streams = [drain(child.stdout.take()), drain(child.stderr.take())];
-    let [stdout, stderr] =
-        streams.map(|stream| stream.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok());
+    let [stdout, stderr] = streams.map(|stream| {
+        stream
+            .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            .ok()
+    });
     if stdout.is_none() || stderr.is_none() {
         let _ = child.kill();
     }
     let success = child.wait().ok()?.success();
-    Some(Answer { success, stdout: stdout?, stderr: stderr? })
+    Some(Answer {
+        success,
+        stdout: stdout?,
+        stderr: stderr?,
+    })
 }
 
 fn drain(stream: Option<impl Read + Send + 'static>) -> mpsc::Receiver<BString> {

@@ -24,7 +24,10 @@ impl Signals {
     /// Stops watching. Until the next `exec`, a fatal signal would otherwise be lost.
     pub fn restore(self) {
         for signal in fatal_signals() {
-            let _ = signal_hook::flag::register_conditional_default(signal, Arc::new(AtomicBool::new(true)));
+            let _ = signal_hook::flag::register_conditional_default(
+                signal,
+                Arc::new(AtomicBool::new(true)),
+            );
         }
     }
 
@@ -34,7 +37,9 @@ impl Signals {
 }
 
 fn fatal_signals() -> impl Iterator<Item = c_int> {
-    [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal))
+    [SIGHUP, SIGINT, SIGQUIT, SIGTERM]
+        .into_iter()
+        .filter(|&signal| !is_ignored(signal))
 }
 
 /// Makes a blocked [`Signals::wait`] return. For other threads.
@@ -46,7 +51,8 @@ fn is_ignored(signal: c_int) -> bool {
     // SAFETY: an all-zero `sigaction` is valid, and with no new action the call only fills it in.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(signal, std::ptr::null(), &mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
     }
 }
 

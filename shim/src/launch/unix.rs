@@ -23,7 +23,11 @@ pub fn prepare_process() {
 /// Replaces this process. Only the kernel knows its limit for sure, so it is simply tried.
 pub fn run_unless_too_long(mut command: Command) -> io::Result<Option<i32>> {
     let error = command.exec();
-    if error.kind() == io::ErrorKind::ArgumentListTooLong { Ok(None) } else { Err(error) }
+    if error.kind() == io::ErrorKind::ArgumentListTooLong {
+        Ok(None)
+    } else {
+        Err(error)
+    }
 }
 
 /// Waits for a command, removes its file, and ends as the command did.
@@ -41,5 +45,7 @@ pub fn run_with_file(prepare: impl FnOnce() -> io::Result<(Command, TempPath)>) 
         }
     };
     drop(file);
-    Ok(status.code().unwrap_or_else(|| signals::die_of(status.signal().unwrap_or(libc::SIGKILL))))
+    Ok(status
+        .code()
+        .unwrap_or_else(|| signals::die_of(status.signal().unwrap_or(libc::SIGKILL))))
 }

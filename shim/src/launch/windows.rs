@@ -7,8 +7,9 @@ use tempfile::TempPath;
 use windows_sys::Win32::Foundation::{HANDLE, TRUE};
 use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
 use windows_sys::Win32::System::JobObjects::{
-    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation, SetInformationJobObject,
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectExtendedLimitInformation, SetInformationJobObject,
 };
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 use windows_sys::core::BOOL;
@@ -19,9 +20,15 @@ use crate::args::quoting::Dialect;
 const MAX_COMMAND_LINE: usize = 32_000;
 
 pub fn run_unless_too_long(command: Command) -> io::Result<Option<i32>> {
-    let words = [command.get_program()].into_iter().chain(command.get_args());
-    let length: usize = words.map(|word| Dialect::Windows.quote(word.as_encoded_bytes()).len() + 1).sum();
-    (length <= MAX_COMMAND_LINE).then(|| wait_for(command)).transpose()
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args());
+    let length: usize = words
+        .map(|word| Dialect::Windows.quote(word.as_encoded_bytes()).len() + 1)
+        .sum();
+    (length <= MAX_COMMAND_LINE)
+        .then(|| wait_for(command))
+        .transpose()
 }
 
 pub fn run_with_file(prepare: impl FnOnce() -> io::Result<(Command, TempPath)>) -> io::Result<i32> {
@@ -58,10 +65,11 @@ impl Job {
     fn join() -> Option<Self> {
         // SAFETY: null asks for default security and no name.
         let job = Self(unsafe { CreateJobObjectW(std::ptr::null(), std::ptr::null()) });
-        let is_ready =
-            !job.0.is_null() && job.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+        let is_ready = !job.0.is_null()
+            && job.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK);
         // SAFETY: both handles are valid.
-        (is_ready && unsafe { AssignProcessToJobObject(job.0, GetCurrentProcess()) } != 0).then_some(job)
+        (is_ready && unsafe { AssignProcessToJobObject(job.0, GetCurrentProcess()) } != 0)
+            .then_some(job)
     }
 
     fn set_limits(&self, flags: u32) -> bool {
@@ -70,7 +78,12 @@ impl Job {
         let size = size_of_val(&limits) as u32;
         // SAFETY: the pointer and size describe `limits`, which has the type that this class needs.
         unsafe {
-            SetInformationJobObject(self.0, JobObjectExtendedLimitInformation, (&raw const limits).cast(), size) != 0
+            SetInformationJobObject(
+                self.0,
+                JobObjectExtendedLimitInformation,
+                (&raw const limits).cast(),
+                size,
+            ) != 0
         }
     }
 }

@@ -21,7 +21,10 @@ pub fn run(host: &dyn Host, persona: Persona, typed: &[BString]) -> Result<i32> 
         print(queries::help(persona))?;
     }
     let install = Install::for_call(host, &call)?;
-    launch::check_for_loop(host, install.clang.as_ref().ok().map(|clang| &clang.program.path))?;
+    launch::check_for_loop(
+        host,
+        install.clang.as_ref().ok().map(|clang| &clang.program.path),
+    )?;
 
     if call.args.has("-print-rocm-search-dirs") {
         print_error(queries::search_folders(host, &install));
@@ -45,8 +48,15 @@ pub fn run(host: &dyn Host, persona: Persona, typed: &[BString]) -> Result<i32> 
             print(trace)?
         }
         if call.args.has("--version") {
-            print(format!("HIP version: {}\n", queries::long_version(&install)?))?;
+            print(format!(
+                "HIP version: {}\n",
+                queries::long_version(&install)?
+            ))?;
         }
     }
-    if speedup::compile(host, &plan) { Ok(0) } else { launch::run(host, &plan) }
+    if speedup::compile(host, &plan) {
+        Ok(0)
+    } else {
+        launch::run(host, &plan)
+    }
 }

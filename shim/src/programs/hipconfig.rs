@@ -15,17 +15,38 @@ type Answerer = fn(&dyn Host, &Install) -> Result<BString>;
 
 /// Short name, long name, help, and the answer. Values have no trailing newline.
 const OPTIONS: &[(&str, &str, &str, Answerer)] = &[
-    ("p", "path", "HIP's root", |_, install| Ok(install.hip()?.root.path.after(""))),
+    ("p", "path", "HIP's root", |_, install| {
+        Ok(install.hip()?.root.path.after(""))
+    }),
     ("R", "rocmpath", "ROCm's root", rocm_path),
     ("l", "hipclangpath", "the folder of clang", clang_path),
-    ("P", "platform", "the platform: amd", |_, _| Ok("amd".into())),
-    ("c", "compiler", "the compiler: clang", |_, _| Ok("clang".into())),
-    ("r", "runtime", "the runtime: rocclr", |_, _| Ok("rocclr".into())),
+    (
+        "P",
+        "platform",
+        "the platform: amd",
+        |_, _| Ok("amd".into()),
+    ),
+    ("c", "compiler", "the compiler: clang", |_, _| {
+        Ok("clang".into())
+    }),
+    ("r", "runtime", "the runtime: rocclr", |_, _| {
+        Ok("rocclr".into())
+    }),
     ("v", "version", "HIP's version", version),
-    ("C", "cpp_config", "the flags that a host compiler needs for HIP's headers", cpp_config),
+    (
+        "C",
+        "cpp_config",
+        "the flags that a host compiler needs for HIP's headers",
+        cpp_config,
+    ),
     ("n", "newline", "a newline", |_, _| Ok("\n".into())),
     ("f", "full", "a full report (the default)", report),
-    ("", "check", "the report, then checks of PATH and LD_LIBRARY_PATH", check),
+    (
+        "",
+        "check",
+        "the report, then checks of PATH and LD_LIBRARY_PATH",
+        check,
+    ),
     ("h", "help", "this text", |_, _| Ok(usage().into())),
 ];
 
@@ -35,9 +56,13 @@ pub fn run(host: &dyn Host, arguments: &[BString]) -> Result<i32> {
         print(report(host, &install)?)?;
     }
     for argument in arguments {
-        let name = argument.strip_prefix(b"--").or_else(|| argument.strip_prefix(b"-")).filter(|name| !name.is_empty());
-        let option =
-            OPTIONS.iter().find(|(short, long, ..)| name == Some(short.as_bytes()) || name == Some(long.as_bytes()));
+        let name = argument
+            .strip_prefix(b"--")
+            .or_else(|| argument.strip_prefix(b"-"))
+            .filter(|name| !name.is_empty());
+        let option = OPTIONS.iter().find(|(short, long, ..)| {
+            name == Some(short.as_bytes()) || name == Some(long.as_bytes())
+        });
         let answer: Answerer = option.map_or(report, |option| option.3);
         print(answer(host, &install)?)?;
     }
@@ -46,10 +71,17 @@ pub fn run(host: &dyn Host, arguments: &[BString]) -> Result<i32> {
 
 pub fn usage() -> String {
     let line = |(short, long, help, _): &(&str, &str, &str, Answerer)| {
-        let short = if short.is_empty() { String::new() } else { format!("-{short},") };
+        let short = if short.is_empty() {
+            String::new()
+        } else {
+            format!("-{short},")
+        };
         format!("  {short:3} --{long:13} print {help}\n")
     };
-    format!("usage: hipconfig [OPTIONS]\n{}", OPTIONS.iter().map(line).collect::<String>())
+    format!(
+        "usage: hipconfig [OPTIONS]\n{}",
+        OPTIONS.iter().map(line).collect::<String>()
+    )
 }
 
 fn rocm_path(host: &dyn Host, install: &Install) -> Result<BString> {
@@ -65,17 +97,28 @@ fn clang_path(host: &dyn Host, install: &Install) -> Result<BString> {
 fn version(_: &dyn Host, install: &Install) -> Result<BString> {
     let hip = install.hip()?;
     if install.version().is_none() {
-        print_error(Diagnostic::new(format!("{} has no HIP version file", hip.root)).render("hipconfig", "warning"));
+        print_error(
+            Diagnostic::new(format!("{} has no HIP version file", hip.root))
+                .render("hipconfig", "warning"),
+        );
     }
-    Ok(install.version().map(|version| version.long()).unwrap_or_default().into())
+    Ok(install
+        .version()
+        .map(|version| version.long())
+        .unwrap_or_default()
+        .into())
 }
 
 fn hsa_path(host: &dyn Host, install: &Install) -> Result<Path> {
-    host.path_variable(vars::HSA_PATH).map_or_else(|| Ok(install.root()?.path.join("hsa")), |hsa| Ok(hsa.path))
+    host.path_variable(vars::HSA_PATH)
+        .map_or_else(|| Ok(install.root()?.path.join("hsa")), |hsa| Ok(hsa.path))
 }
 
 fn cpp_config(host: &dyn Host, install: &Install) -> Result<BString> {
-    let mut flags = install.hip()?.include_folder().after(" -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__= -I");
+    let mut flags = install
+        .hip()?
+        .include_folder()
+        .after(" -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__= -I");
     if !host.platform().is_windows() {
         flags.push_str(hsa_path(host, install)?.join("include").after(" -I"));
     }
@@ -85,8 +128,13 @@ fn cpp_config(host: &dyn Host, install: &Install) -> Result<BString> {
 /// A part that is missing shows as its error, since this is what people paste into bug reports.
 fn report(host: &dyn Host, install: &Install) -> Result<BString> {
     let value = |short: &str| {
-        let answer = OPTIONS.iter().find(|option| option.0 == short).map(|option| option.3(host, install));
-        answer.map(|answer| answer.unwrap_or_else(|error| format!("({})", error.message).into())).unwrap_or_default()
+        let answer = OPTIONS
+            .iter()
+            .find(|option| option.0 == short)
+            .map(|option| option.3(host, install));
+        answer
+            .map(|answer| answer.unwrap_or_else(|error| format!("({})", error.message).into()))
+            .unwrap_or_default()
     };
     let row = |name: &str, short: &str| format!("{name:19}:{}\n", value(short));
     let mut text = format!("HIP version: {}\n\n==hipconfig\n", value("v"));
@@ -100,42 +148,84 @@ fn report(host: &dyn Host, install: &Install) -> Result<BString> {
     ];
     text.extend(rows.map(|(name, short)| row(name, short)));
     text += &format!("\n==hip-clang\n{}", row("HIP_CLANG_PATH", "l"));
-    let banner = install.clang.as_ref().ok().and_then(|clang| host.ask(&clang.program.path, &["--version".into()]));
+    let banner = install
+        .clang
+        .as_ref()
+        .ok()
+        .and_then(|clang| host.ask(&clang.program.path, &["--version".into()]));
     text.extend(banner.map(|banner| banner.stdout.to_string()));
     for (label, flag) in [("cxxflags", "--cxxflags"), ("ldflags", "--ldflags")] {
         let call = Invocation::read(host, Persona::Hipcc, &[flag.into()])?;
-        let flags =
-            super::compiler_queries::answer_without_clang(host, &call, install).ok().flatten().unwrap_or_default();
+        let flags = super::compiler_queries::answer_without_clang(host, &call, install)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         text += &format!("hip-clang-{label} :\n{}\n", flags.as_bstr());
     }
 
     text += "\n== Environment Variables\n";
     let mut variables = host.variables();
     variables.retain(|(name, _)| {
-        ["HIP", "HSA", "HCC", "ROCM", "CUDA", "DEVICE_LIB_PATH", "LD_LIBRARY_PATH"]
-            .iter()
-            .any(|start| name.starts_with_str(start))
+        [
+            "HIP",
+            "HSA",
+            "HCC",
+            "ROCM",
+            "CUDA",
+            "DEVICE_LIB_PATH",
+            "LD_LIBRARY_PATH",
+        ]
+        .iter()
+        .any(|start| name.starts_with_str(start))
             || name.eq_ignore_ascii_case(b"PATH")
     });
     variables.sort();
-    text.extend(variables.iter().map(|(name, value)| format!("{name}={value}\n")));
-    text += &format!("\n== Host\n{} {}\n", std::env::consts::OS, std::env::consts::ARCH);
+    text.extend(
+        variables
+            .iter()
+            .map(|(name, value)| format!("{name}={value}\n")),
+    );
+    text += &format!(
+        "\n== Host\n{} {}\n",
+        std::env::consts::OS,
+        std::env::consts::ARCH
+    );
     Ok(text.into())
 }
 
 fn check(host: &dyn Host, install: &Install) -> Result<BString> {
     let verdict = |question: String, is_good: bool| -> Result<()> {
-        print(format!("{question}...\n{}", if is_good { "good\n" } else { "" }))?;
+        print(format!(
+            "{question}...\n{}",
+            if is_good { "good\n" } else { "" }
+        ))?;
         print_error(if is_good { "" } else { "FAIL\n" });
         Ok(())
     };
-    print(format!("{}\nCheck system installation:\n", report(host, install)?))?;
-    verdict("check hipconfig in PATH".to_owned(), host.find_program(b"hipconfig").is_some())?;
+    print(format!(
+        "{}\nCheck system installation:\n",
+        report(host, install)?
+    ))?;
+    verdict(
+        "check hipconfig in PATH".to_owned(),
+        host.find_program(b"hipconfig").is_some(),
+    )?;
     // AMD's asks after HSA_PATH, a folder that no current install has.
     let runtime = install.runtime(host)?.folder.path;
-    let variable = if host.platform().is_windows() { vars::PATH } else { vars::LD_LIBRARY_PATH };
-    let folder = if host.platform().is_windows() { runtime.parent().join("bin") } else { runtime };
-    let is_listed = host.path_list(variable).iter().any(|entry| host.same_file(entry, &folder));
+    let variable = if host.platform().is_windows() {
+        vars::PATH
+    } else {
+        vars::LD_LIBRARY_PATH
+    };
+    let folder = if host.platform().is_windows() {
+        runtime.parent().join("bin")
+    } else {
+        runtime
+    };
+    let is_listed = host
+        .path_list(variable)
+        .iter()
+        .any(|entry| host.same_file(entry, &folder));
     verdict(
         format!("check {variable} contains the runtime's folder ({folder})"),
         is_listed || install.is_system_wide(),

@@ -17,7 +17,10 @@ use crate::host::real::RealHost;
 pub fn main(name: &str, program: impl FnOnce(&dyn Host, Vec<BString>) -> Result<i32>) -> ! {
     #[cfg(unix)]
     crate::launch::prepare_process();
-    let arguments = std::env::args_os().skip(1).map(|word| word.into_encoded_bytes().into()).collect();
+    let arguments = std::env::args_os()
+        .skip(1)
+        .map(|word| word.into_encoded_bytes().into())
+        .collect();
     let code = program(&RealHost::default(), arguments).unwrap_or_else(|error| {
         print_error(error.render(name, "error"));
         1
@@ -28,10 +31,13 @@ pub fn main(name: &str, program: impl FnOnce(&dyn Host, Vec<BString>) -> Result<
 /// Writes to standard output. A reader that has stopped listening is no error.
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Diagnostic::new(format!("cannot write to standard output: {error}")))
-        }
+    match stdout
+        .write_all(text.as_ref())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Diagnostic::new(format!(
+            "cannot write to standard output: {error}"
+        ))),
         _ => Ok(()),
     }
 }

@@ -28,15 +28,36 @@ pub struct Explanation<'a> {
 impl<'a> Explanation<'a> {
     pub fn new(host: &'a dyn Host, call: &'a Invocation, install: &'a Install) -> Self {
         let plan = Plan::make(host, call, install);
-        let libraries = plan.as_ref().ok().and_then(|plan| Libraries::of(host, call, install, plan));
-        let with_speedup = plan.as_ref().ok().filter(|plan| plan.speedup.is_requested());
-        let speedup = with_speedup.map(|plan| speedup::preview(host, plan)).unwrap_or_default();
-        Self { host, call, install, plan, libraries, speedup }
+        let libraries = plan
+            .as_ref()
+            .ok()
+            .and_then(|plan| Libraries::of(host, call, install, plan));
+        let with_speedup = plan
+            .as_ref()
+            .ok()
+            .filter(|plan| plan.speedup.is_requested());
+        let speedup = with_speedup
+            .map(|plan| speedup::preview(host, plan))
+            .unwrap_or_default();
+        Self {
+            host,
+            call,
+            install,
+            plan,
+            libraries,
+            speedup,
+        }
     }
 
     fn replaced(&self, edit: &Edit) -> Vec<BString> {
-        let Place::Instead(index) = edit.place else { return Vec::new() };
-        self.call.args[index].words.iter().map(|word| word.text.clone()).collect()
+        let Place::Instead(index) = edit.place else {
+            return Vec::new();
+        };
+        self.call.args[index]
+            .words
+            .iter()
+            .map(|word| word.text.clone())
+            .collect()
     }
 
     pub fn text(&self) -> BString {
@@ -45,10 +66,17 @@ impl<'a> Explanation<'a> {
             out += "\nRejected candidates\n";
         }
         for rejection in &self.install.trail.0 {
-            let _ =
-                writeln!(out, "  {:10} {}: {}", parts::part_key(rejection.part), rejection.candidate, rejection.reason);
+            let _ = writeln!(
+                out,
+                "  {:10} {}: {}",
+                parts::part_key(rejection.part),
+                rejection.candidate,
+                rejection.reason
+            );
         }
-        let Ok(plan) = &self.plan else { return out.into() };
+        let Ok(plan) = &self.plan else {
+            return out.into();
+        };
         out += &self.plan_text(plan);
 
         let platform = self.host.platform();
@@ -56,7 +84,14 @@ impl<'a> Explanation<'a> {
         for (name, value) in &plan.environment {
             out.push_str(format!("  {}\n", platform.set_command(name, value)));
         }
-        out.push_str([b"  ", shell_line(platform, &plan.command()).as_slice(), b"\n"].concat());
+        out.push_str(
+            [
+                b"  ",
+                shell_line(platform, &plan.command()).as_slice(),
+                b"\n",
+            ]
+            .concat(),
+        );
         out
     }
 
@@ -65,24 +100,50 @@ impl<'a> Explanation<'a> {
         let mut out = format!("\nPhase\n  {}\n", self.call.phase.name());
         if let Some(selection) = &plan.targets {
             let names: Vec<String> = selection.targets.iter().map(ToString::to_string).collect();
-            let _ = writeln!(out, "\nGPU targets\n  {} ({})", names.join(", "), selection.origin);
+            let _ = writeln!(
+                out,
+                "\nGPU targets\n  {} ({})",
+                names.join(", "),
+                selection.origin
+            );
         }
-        out += if plan.edits.is_empty() { "" } else { "\nArguments\n" };
+        out += if plan.edits.is_empty() {
+            ""
+        } else {
+            "\nArguments\n"
+        };
         for (rule, edit) in &plan.edits {
-            for (sign, words) in
-                [('-', &self.replaced(edit)), ('+', &edit.words)].iter().filter(|(_, words)| !words.is_empty())
+            for (sign, words) in [('-', &self.replaced(edit)), ('+', &edit.words)]
+                .iter()
+                .filter(|(_, words)| !words.is_empty())
             {
                 let _ = writeln!(out, "  {sign} {}", line(words));
             }
-            let _ = writeln!(out, "      {}{rule}: {}", if edit.is_repair { "repair, " } else { "" }, edit.why);
+            let _ = writeln!(
+                out,
+                "      {}{rule}: {}",
+                if edit.is_repair { "repair, " } else { "" },
+                edit.why
+            );
         }
         if let Some(libraries) = &self.libraries {
-            let caveat =
-                if libraries.source == "predicted" { "; clang did not answer, so this is a prediction" } else { "" };
-            let _ = writeln!(out, "\nDevice libraries (mode {}: {}{caveat})", libraries.mode, libraries.why);
+            let caveat = if libraries.source == "predicted" {
+                "; clang did not answer, so this is a prediction"
+            } else {
+                ""
+            };
+            let _ = writeln!(
+                out,
+                "\nDevice libraries (mode {}: {}{caveat})",
+                libraries.mode, libraries.why
+            );
             for (target, files) in &libraries.files {
                 let _ = writeln!(out, "  {target}");
-                out.extend(files.iter().map(|file| format!("    -mlink-builtin-bitcode {file}\n")));
+                out.extend(
+                    files
+                        .iter()
+                        .map(|file| format!("    -mlink-builtin-bitcode {file}\n")),
+                );
             }
         }
         if plan.speedup.is_requested() {
@@ -90,20 +151,37 @@ impl<'a> Explanation<'a> {
                 .speedup
                 .cache
                 .as_ref()
-                .map_or("no header cache".to_owned(), |folder| format!("headers cached in {folder}"));
-            let used = format!("{} job(s) at a time, {cache}", plan.speedup.jobs.unwrap_or(1));
+                .map_or("no header cache".to_owned(), |folder| {
+                    format!("headers cached in {folder}")
+                });
+            let used = format!(
+                "{} job(s) at a time, {cache}",
+                plan.speedup.jobs.unwrap_or(1)
+            );
             let _ = writeln!(
                 out,
                 "\nSpeed-up\n  {}",
-                self.speedup.why_plain.as_ref().map_or(used, |why| format!("plain path: {why}"))
+                self.speedup
+                    .why_plain
+                    .as_ref()
+                    .map_or(used, |why| format!("plain path: {why}"))
             );
             out.extend(
-                self.speedup.why_uncached.iter().map(|why| format!("  no precompiled header for a pass with {why}\n")),
+                self.speedup
+                    .why_uncached
+                    .iter()
+                    .map(|why| format!("  no precompiled header for a pass with {why}\n")),
             );
         }
-        out += if plan.warnings.is_empty() { "" } else { "\nWarnings\n" };
+        out += if plan.warnings.is_empty() {
+            ""
+        } else {
+            "\nWarnings\n"
+        };
         out.extend(
-            plan.warnings.iter().map(|warning| warning.render(&format!("  {}", self.call.persona.name()), "warning")),
+            plan.warnings.iter().map(|warning| {
+                warning.render(&format!("  {}", self.call.persona.name()), "warning")
+            }),
         );
         out
     }
@@ -127,7 +205,8 @@ impl<'a> Explanation<'a> {
         });
         let Ok(plan) = &self.plan else { return report };
 
-        let strings = |words: &[BString]| -> Value { words.iter().map(|word| word.to_str_lossy()).collect() };
+        let strings =
+            |words: &[BString]| -> Value { words.iter().map(|word| word.to_str_lossy()).collect() };
         let targets = |selection: &Selection| {
             let ids: Value = selection.targets.iter().map(ToString::to_string).collect();
             json!({"ids": ids, "origin": parts::origin_json(&selection.origin)})
@@ -152,7 +231,11 @@ impl<'a> Explanation<'a> {
         report["device_libraries"] = self.libraries.as_ref().map(Libraries::json).into();
         report["speedup"] = plan.speedup.is_requested().then_some(speedup).into();
         report["warnings"] = plan.warnings.iter().map(parts::diagnostic_json).collect();
-        report["environment"] = plan.environment.iter().map(|(name, value)| (*name, value.to_string())).collect();
+        report["environment"] = plan
+            .environment
+            .iter()
+            .map(|(name, value)| (*name, value.to_string()))
+            .collect();
         report["command"] = strings(&plan.command());
         report
     }

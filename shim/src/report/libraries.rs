@@ -27,30 +27,57 @@ impl Libraries {
     }
 
     pub fn of(host: &dyn Host, call: &Invocation, install: &Install, plan: &Plan) -> Option<Self> {
-        let (bitcode, targets) = (install.bitcode.as_ref().ok()?, &plan.targets.as_ref()?.targets);
+        let (bitcode, targets) = (
+            install.bitcode.as_ref().ok()?,
+            &plan.targets.as_ref()?.targets,
+        );
         let paths = |files: &[String]| -> Vec<String> {
-            files.iter().map(|file| bitcode.folder.path.join(file).to_string()).collect()
+            files
+                .iter()
+                .map(|file| bitcode.folder.path.join(file).to_string())
+                .collect()
         };
         match &plan.device_code.mode {
             Mode::Unused => None,
             Mode::Explicit { why, lists } => {
-                let files = lists.iter().map(|(target, files)| (target.to_string(), paths(files))).collect();
-                Some(Self { mode: "explicit", why: why.clone(), source: "hipshim", files })
+                let files = lists
+                    .iter()
+                    .map(|(target, files)| (target.to_string(), paths(files)))
+                    .collect();
+                Some(Self {
+                    mode: "explicit",
+                    why: why.clone(),
+                    source: "hipshim",
+                    files,
+                })
             }
             Mode::ClangPicks { why } => {
                 let (mut source, mut files) = ("clang", ask_clang(host, plan));
                 if files.is_empty() {
-                    let given = call.args.last_of(&CODE_OBJECT_FLAGS).and_then(|arg| text::parse(arg.value()));
+                    let given = call
+                        .args
+                        .last_of(&CODE_OBJECT_FLAGS)
+                        .and_then(|arg| text::parse(arg.value()));
                     let code_object = given.or(plan.device_code.pinned_code_object);
-                    let picker =
-                        Picker { host, args: &call.args, clang: install.clang.as_ref().ok()?, bitcode, code_object };
+                    let picker = Picker {
+                        host,
+                        args: &call.args,
+                        clang: install.clang.as_ref().ok()?,
+                        bitcode,
+                        code_object,
+                    };
                     source = "predicted";
                     files = targets
                         .iter()
                         .map(|it| (it.to_string(), paths(&picker.files(it).unwrap_or_default())))
                         .collect();
                 }
-                Some(Self { mode: "clang", why: why.clone(), source, files })
+                Some(Self {
+                    mode: "clang",
+                    why: why.clone(),
+                    source,
+                    files,
+                })
             }
         }
     }
@@ -58,17 +85,28 @@ impl Libraries {
 
 /// Only clang knows its own defaults, and `-###` compiles nothing.
 fn ask_clang(host: &dyn Host, plan: &Plan) -> Vec<(String, Vec<String>)> {
-    let answer = host.ask(&plan.compiler, &[vec!["-###".into()], plan.arguments()].concat());
+    let answer = host.ask(
+        &plan.compiler,
+        &[vec!["-###".into()], plan.arguments()].concat(),
+    );
     let mut lists = Vec::new();
-    for job in answer.map(|answer| Listing::parse(&answer.stderr).jobs).unwrap_or_default() {
-        let Some(processor) = listing::values(&job, "-target-cpu").next() else { continue };
-        let is_id_feature = |feature: &&BString| feature.ends_with(b"sramecc") || feature.ends_with(b"xnack");
+    for job in answer
+        .map(|answer| Listing::parse(&answer.stderr).jobs)
+        .unwrap_or_default()
+    {
+        let Some(processor) = listing::values(&job, "-target-cpu").next() else {
+            continue;
+        };
+        let is_id_feature =
+            |feature: &&BString| feature.ends_with(b"sramecc") || feature.ends_with(b"xnack");
         let mut features: Vec<String> = listing::values(&job, "-target-feature")
             .filter(is_id_feature)
             .map(|it| format!(":{}{}", it[1..].as_bstr(), it[0] as char))
             .collect();
         features.sort();
-        let files: Vec<String> = listing::values(&job, "-mlink-builtin-bitcode").map(ToString::to_string).collect();
+        let files: Vec<String> = listing::values(&job, "-mlink-builtin-bitcode")
+            .map(ToString::to_string)
+            .collect();
         let id = format!("{processor}{}", features.concat());
         if !files.is_empty() && lists.iter().all(|(known, _)| *known != id) {
             lists.push((id, files));

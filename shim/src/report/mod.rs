@@ -15,6 +15,12 @@ pub const SCHEMA_VERSION: u32 = 1;
 
 /// A command as it would be typed in the platform's shell.
 pub fn shell_line(platform: Platform, words: &[BString]) -> BString {
-    let quote = |word: &BString| if platform.is_windows() { Dialect::Windows.quote(word) } else { quote_posix(word) };
+    let quote = |word: &BString| {
+        if platform.is_windows() {
+            Dialect::Windows.quote(word)
+        } else {
+            quote_posix(word)
+        }
+    };
     bstr::join(" ", words.iter().map(quote)).into()
 }

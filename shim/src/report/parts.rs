@@ -18,13 +18,27 @@ pub struct Row {
 
 pub fn rows(host: &dyn Host, install: &Install) -> Vec<Row> {
     let root = install.root().map(|root| (root.clone(), None));
-    let hip = install.hip().map(|hip| (hip.root.clone(), install.version().map(ToString::to_string)));
-    let runtime = install
-        .runtime(host)
-        .map(|runtime| (runtime.folder.clone(), runtime.major(host).map(|major| major.to_string())));
-    let clang = install.clang().map(|clang| (clang.program.clone(), clang.major.map(|major| major.to_string())));
-    let bitcode =
-        install.bitcode().map(|bitcode| (bitcode.folder.clone(), bitcode.llvm.map(|major| major.to_string())));
+    let hip = install
+        .hip()
+        .map(|hip| (hip.root.clone(), install.version().map(ToString::to_string)));
+    let runtime = install.runtime(host).map(|runtime| {
+        (
+            runtime.folder.clone(),
+            runtime.major(host).map(|major| major.to_string()),
+        )
+    });
+    let clang = install.clang().map(|clang| {
+        (
+            clang.program.clone(),
+            clang.major.map(|major| major.to_string()),
+        )
+    });
+    let bitcode = install.bitcode().map(|bitcode| {
+        (
+            bitcode.folder.clone(),
+            bitcode.llvm.map(|major| major.to_string()),
+        )
+    });
     [
         ("rocm", "ROCm root", root),
         ("hip", "HIP", hip),
@@ -48,7 +62,10 @@ pub fn text(host: &dyn Host, install: &Install) -> String {
                 (_, Some(version)) => format!("  [{version}]"),
                 (_, None) => String::new(),
             };
-            format!("  {:10} {}{detail}\n  {:10}   {}\n", row.label, part.path, "", part.origin)
+            format!(
+                "  {:10} {}{detail}\n  {:10}   {}\n",
+                row.label, part.path, "", part.origin
+            )
         }
         Err(error) => format!("  {:10} none: {}\n", row.label, error.message),
     };
@@ -66,13 +83,19 @@ pub fn json(host: &dyn Host, install: &Install) -> Value {
         match (row.key, &row.found) {
             ("rocm", Ok((root, _))) => value["layout"] = layout::name_of(host, &root.path).into(),
             ("hip", Ok((hip, _))) => {
-                value["has_headers"] = host.is_file(&hip.path.join("include").join(MAIN_HEADER)).into()
+                value["has_headers"] = host
+                    .is_file(&hip.path.join("include").join(MAIN_HEADER))
+                    .into()
             }
             _ => {}
         }
         (row.key.to_owned(), value)
     };
-    rows(host, install).into_iter().map(entry).collect::<Map<String, Value>>().into()
+    rows(host, install)
+        .into_iter()
+        .map(entry)
+        .collect::<Map<String, Value>>()
+        .into()
 }
 
 pub fn part_key(part: Part) -> &'static str {

@@ -16,17 +16,36 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     }
     let mut searched = host.path_list(vars::LIBRARY_PATH);
     searched.extend(call.args.all("-L").map(|arg| host.path(arg.value())));
-    let mut named: Vec<Vec<u8>> = call.args.all("-l").map(|arg| arg.value().to_vec()).collect();
+    let mut named: Vec<Vec<u8>> = call
+        .args
+        .all("-l")
+        .map(|arg| arg.value().to_vec())
+        .collect();
     let mut edits = Vec::new();
-    for input in call.inputs.iter().filter(|input| input.language == Language::Linked) {
+    for input in call
+        .inputs
+        .iter()
+        .filter(|input| input.language == Language::Linked)
+    {
         let archive = host.path(call.args[input.index].text());
         let file = archive.name();
-        let Some(name) = file.strip_prefix(b"lib").and_then(|rest| rest.strip_suffix(b".a")) else { continue };
+        let Some(name) = file
+            .strip_prefix(b"lib")
+            .and_then(|rest| rest.strip_suffix(b".a"))
+        else {
+            continue;
+        };
         if !host.is_file(&archive) {
             continue;
         }
-        let found = searched.iter().map(|folder| folder.join(&file)).find(|path| host.is_file(path));
-        if let Some(other) = found.as_ref().filter(|found| !host.same_file(found, &archive)) {
+        let found = searched
+            .iter()
+            .map(|folder| folder.join(&file))
+            .find(|path| host.is_file(path));
+        if let Some(other) = found
+            .as_ref()
+            .filter(|found| !host.same_file(found, &archive))
+        {
             return Err(name_clash(&archive, other));
         }
         let mut words = Vec::new();
@@ -37,17 +56,30 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         // Named twice, its device code would be linked twice.
         if !named.iter().any(|known| known == name) {
             named.push(name.to_vec());
-            words.extend(["-Wl,--push-state,-Bstatic".into(), [b"-l", name].concat().into(), "-Wl,--pop-state".into()]);
+            words.extend([
+                "-Wl,--push-state,-Bstatic".into(),
+                [b"-l", name].concat().into(),
+                "-Wl,--pop-state".into(),
+            ]);
         }
         if !words.is_empty() {
-            edits.push(Place::Back.put(words, format!("clang 15 would miss the device code in {archive}")).repair());
+            edits.push(
+                Place::Back
+                    .put(
+                        words,
+                        format!("clang 15 would miss the device code in {archive}"),
+                    )
+                    .repair(),
+            );
         }
     }
     Ok(edits)
 }
 
 fn name_clash(archive: &Path, other: &Path) -> Diagnostic {
-    Diagnostic::new(format!("clang 15 would take device code from '{other}' instead of '{archive}'"))
-        .note("with -fgpu-rdc it finds archives by name, in the -L folders")
-        .fix("rename one of the two, or use clang 16 or newer")
+    Diagnostic::new(format!(
+        "clang 15 would take device code from '{other}' instead of '{archive}'"
+    ))
+    .note("with -fgpu-rdc it finds archives by name, in the -L folders")
+    .fix("rename one of the two, or use clang 16 or newer")
 }

@@ -15,10 +15,16 @@ const FOLDER_FLAG: &str = "--rocm-device-lib-path=";
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (call, decision) = (context.call, context.device_code);
-    let Ok(bitcode) = &context.install.bitcode else { return Ok(Vec::new()) };
+    let Ok(bitcode) = &context.install.bitcode else {
+        return Ok(Vec::new());
+    };
     let folder = &bitcode.folder.path;
-    let name_folder =
-        |place: Place| place.put([folder.after(FOLDER_FLAG)], format!("their folder ({})", bitcode.folder.origin));
+    let name_folder = |place: Place| {
+        place.put(
+            [folder.after(FOLDER_FLAG)],
+            format!("their folder ({})", bitcode.folder.origin),
+        )
+    };
 
     let pin = |version: u32| {
         Place::Front.put(
@@ -29,25 +35,49 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits: Vec<Edit> = decision.pinned_code_object.map(pin).into_iter().collect();
     match &decision.mode {
         Mode::Unused => {}
-        Mode::ClangPicks { .. } if call.args.value(FOLDER_FLAG).is_some_and(|given| !given.is_empty()) => {}
+        Mode::ClangPicks { .. }
+            if call
+                .args
+                .value(FOLDER_FLAG)
+                .is_some_and(|given| !given.is_empty()) => {}
         // Clang picks from the last folder that it is given.
         Mode::ClangPicks { .. } => edits.push(name_folder(Place::Back)),
-        Mode::Explicit { lists, .. } if lists.len() == 1 && !call.builds_host() && call.only(Language::is_hip) => {
+        Mode::Explicit { lists, .. }
+            if lists.len() == 1 && !call.builds_host() && call.only(Language::is_hip) =>
+        {
             let link = |file: &String| {
-                ["-Xclang".into(), "-mlink-builtin-bitcode".into(), "-Xclang".into(), folder.join(file).after("")]
+                [
+                    "-Xclang".into(),
+                    "-mlink-builtin-bitcode".into(),
+                    "-Xclang".into(),
+                    folder.join(file).after(""),
+                ]
             };
-            let words = [BString::from("-nogpulib")].into_iter().chain(lists[0].1.iter().flat_map(link));
+            let words = [BString::from("-nogpulib")]
+                .into_iter()
+                .chain(lists[0].1.iter().flat_map(link));
             edits.push(Place::Front.put(words, format!("the libraries for {}", lists[0].0)));
         }
         // A named library comes from the first folder that has it.
-        Mode::Explicit { lists, .. } => edits.extend([name_folder(Place::Front), name_files(lists)]),
+        Mode::Explicit { lists, .. } => {
+            edits.extend([name_folder(Place::Front), name_files(lists)])
+        }
     }
     if decision.is_mixed {
         edits = edits.into_iter().map(Edit::repair).collect();
     }
-    if !matches!(decision.mode, Mode::Unused) && context.host.variable(vars::HIP_CLANG_LAUNCHER).is_some() {
-        let why = "compiler caches do not hash the device libraries; clang ignores this digest of them";
-        edits.push(Place::Front.put([format!("-frandom-seed=bitcode-{:016x}", digest(context, folder))], why));
+    if !matches!(decision.mode, Mode::Unused)
+        && context.host.variable(vars::HIP_CLANG_LAUNCHER).is_some()
+    {
+        let why =
+            "compiler caches do not hash the device libraries; clang ignores this digest of them";
+        edits.push(Place::Front.put(
+            [format!(
+                "-frandom-seed=bitcode-{:016x}",
+                digest(context, folder)
+            )],
+            why,
+        ));
     }
     Ok(edits)
 }
@@ -55,16 +85,30 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 /// `-Xarch_` is kept to the files that differ, since some caches refuse commands that use it.
 fn name_files(lists: &Lists) -> Edit {
     let mut words = Vec::new();
-    let longest = lists.iter().map(|(_, files)| files.len()).max().unwrap_or(0);
+    let longest = lists
+        .iter()
+        .map(|(_, files)| files.len())
+        .max()
+        .unwrap_or(0);
     for position in 0..longest {
-        let is_shared = lists.iter().all(|(_, files)| files.get(position) == lists[0].1.get(position));
+        let is_shared = lists
+            .iter()
+            .all(|(_, files)| files.get(position) == lists[0].1.get(position));
         for (target, files) in if is_shared { &lists[..1] } else { lists } {
             let scope = (!is_shared).then(|| format!("-Xarch_{target}"));
-            let file = files.get(position).map(|file| format!("--hip-device-lib={file}"));
-            words.extend(file.into_iter().flat_map(|file| scope.clone().into_iter().chain([file])));
+            let file = files
+                .get(position)
+                .map(|file| format!("--hip-device-lib={file}"));
+            words.extend(
+                file.into_iter()
+                    .flat_map(|file| scope.clone().into_iter().chain([file])),
+            );
         }
     }
-    Place::Front.put(words, "each target's libraries, which clang passes on as -mlink-builtin-bitcode")
+    Place::Front.put(
+        words,
+        "each target's libraries, which clang passes on as -mlink-builtin-bitcode",
+    )
 }
 
 fn digest(context: &Context, folder: &Path) -> u64 {
@@ -74,7 +118,12 @@ fn digest(context: &Context, folder: &Path) -> u64 {
     names.sort();
     let mut hasher = Xxh3::new();
     for name in names {
-        hasher.update(&context.host.read_start(&folder.join(name), LIMIT).unwrap_or_default());
+        hasher.update(
+            &context
+                .host
+                .read_start(&folder.join(name), LIMIT)
+                .unwrap_or_default(),
+        );
     }
     hasher.digest()
 }

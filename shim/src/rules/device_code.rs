@@ -19,16 +19,32 @@ use crate::{text, vars};
 
 type Switch = [&'static str; 2];
 
-const FLUSH_DENORMALS: Switch = ["-fgpu-flush-denormals-to-zero", "-fno-gpu-flush-denormals-to-zero"];
+const FLUSH_DENORMALS: Switch = [
+    "-fgpu-flush-denormals-to-zero",
+    "-fno-gpu-flush-denormals-to-zero",
+];
 const FAST_MATH: Switch = ["-ffast-math", "-fno-fast-math"];
-const UNSAFE_MATH: Switch = ["-funsafe-math-optimizations", "-fno-unsafe-math-optimizations"];
+const UNSAFE_MATH: Switch = [
+    "-funsafe-math-optimizations",
+    "-fno-unsafe-math-optimizations",
+];
 const FINITE_MATH: Switch = ["-ffinite-math-only", "-fno-finite-math-only"];
-const ROUNDED_SQRT: Switch =
-    ["-fhip-fp32-correctly-rounded-divide-sqrt", "-fno-hip-fp32-correctly-rounded-divide-sqrt"];
+const ROUNDED_SQRT: Switch = [
+    "-fhip-fp32-correctly-rounded-divide-sqrt",
+    "-fno-hip-fp32-correctly-rounded-divide-sqrt",
+];
 const WAVE64: Switch = ["-mwavefrontsize64", "-mno-wavefrontsize64"];
-const SWITCHES: [Switch; 6] = [FLUSH_DENORMALS, FAST_MATH, UNSAFE_MATH, FINITE_MATH, ROUNDED_SQRT, WAVE64];
+const SWITCHES: [Switch; 6] = [
+    FLUSH_DENORMALS,
+    FAST_MATH,
+    UNSAFE_MATH,
+    FINITE_MATH,
+    ROUNDED_SQRT,
+    WAVE64,
+];
 
-pub const CODE_OBJECT_FLAGS: [&str; 2] = ["-mcode-object-version=", "--amdhsa-code-object-version="];
+pub const CODE_OBJECT_FLAGS: [&str; 2] =
+    ["-mcode-object-version=", "--amdhsa-code-object-version="];
 
 /// Each target with its library files, in link order.
 pub type Lists = Vec<(Target, Vec<String>)>;
@@ -61,12 +77,18 @@ impl DeviceCode {
         selection: Option<&Selection>,
     ) -> Result<Self> {
         let forced = forced_mode(host)?;
-        let mut decision = Self { mode: Mode::Unused, pinned_code_object: None, is_mixed: false };
+        let mut decision = Self {
+            mode: Mode::Unused,
+            pinned_code_object: None,
+            is_mixed: false,
+        };
         // With a list of their own, users may mean files that are not ROCm's.
         if call.wants_device_libraries() && !call.args.has("--hip-device-lib=") {
             install.bitcode()?;
         }
-        let (Some(selection), Ok(clang), Ok(bitcode)) = (selection, &install.clang, &install.bitcode) else {
+        let (Some(selection), Ok(clang), Ok(bitcode)) =
+            (selection, &install.clang, &install.bitcode)
+        else {
             return Ok(decision);
         };
         if !call.wants_device_libraries() && !call.links_device_code() {
@@ -77,23 +99,36 @@ impl DeviceCode {
         let is_explicit = forced.unwrap_or(decision.is_mixed);
         let why = match (forced, versions) {
             (Some(_), _) => "HIPSHIM_BITCODE says so".to_owned(),
-            (None, Some((ours, theirs))) => format!("clang is {ours} and the bitcode is from LLVM {theirs}"),
+            (None, Some((ours, theirs))) => {
+                format!("clang is {ours} and the bitcode is from LLVM {theirs}")
+            }
             (None, None) => "the LLVM version of clang or of the bitcode is unknown".to_owned(),
         };
 
         let given = call.args.last_of(&CODE_OBJECT_FLAGS);
         // From clang 20 on the default is version 6, which older bitcode of unknown origin may lack.
-        let lacks_default = || bitcode.llvm.is_none() && clang.major >= Some(20) && !bitcode.has(host, &abi_library(6));
+        let lacks_default = || {
+            bitcode.llvm.is_none() && clang.major >= Some(20) && !bitcode.has(host, &abi_library(6))
+        };
         if given.is_none() && (is_explicit || decision.is_mixed || lacks_default()) {
-            decision.pinned_code_object = code_object_version(host, install, clang, bitcode, &selection.targets);
+            decision.pinned_code_object =
+                code_object_version(host, install, clang, bitcode, &selection.targets);
         }
         let code_object = given.map_or(decision.pinned_code_object, |arg| text::parse(arg.value()));
         if call.wants_device_libraries() {
-            let picker = Picker { host, args: &call.args, clang, bitcode, code_object };
+            let picker = Picker {
+                host,
+                args: &call.args,
+                clang,
+                bitcode,
+                code_object,
+            };
             decision.mode = match is_explicit.then(|| picker.lists(&selection.targets)) {
                 None => Mode::ClangPicks { why },
                 Some(Ok(lists)) => Mode::Explicit { why, lists },
-                Some(Err(obstacle)) => Mode::ClangPicks { why: format!("a list cannot express {obstacle}") },
+                Some(Err(obstacle)) => Mode::ClangPicks {
+                    why: format!("a list cannot express {obstacle}"),
+                },
             };
         }
         Ok(decision)
@@ -112,7 +147,9 @@ fn forced_mode(host: &dyn Host) -> Result<Option<bool>> {
     match host.variable(vars::HIPSHIM_BITCODE) {
         None => Ok(None),
         Some(value) if value == "explicit" || value == "clang" => Ok(Some(value == "explicit")),
-        Some(value) => Err(Diagnostic::new(format!("HIPSHIM_BITCODE is '{value}'; it must be 'explicit' or 'clang'"))),
+        Some(value) => Err(Diagnostic::new(format!(
+            "HIPSHIM_BITCODE is '{value}'; it must be 'explicit' or 'clang'"
+        ))),
     }
 }
 
@@ -132,15 +169,23 @@ fn code_object_version(
         &[6]
     } else if clang.is_older_than(15) {
         &[4]
-    } else if install.installed_version().is_some_and(|version| version.major >= 6) {
+    } else if install
+        .installed_version()
+        .is_some_and(|version| version.major >= 6)
+    {
         &[5, 4, 6]
     } else {
         &[4, 5, 6]
     };
-    let is_supported =
-        |version: &u32| bitcode.has(host, &abi_library(*version)) && (*version < 6 || !clang.is_older_than(19));
+    let is_supported = |version: &u32| {
+        bitcode.has(host, &abi_library(*version)) && (*version < 6 || !clang.is_older_than(19))
+    };
     // Bitcode from before the ABI libraries is for version 4.
-    preferred.iter().copied().find(is_supported).or(preferred.contains(&4).then_some(4))
+    preferred
+        .iter()
+        .copied()
+        .find(is_supported)
+        .or(preferred.contains(&4).then_some(4))
 }
 
 /// The switches that one target's pass sees.
@@ -156,10 +201,21 @@ fn is_switch(arg: &Arg) -> bool {
 impl<'a> TargetOptions<'a> {
     pub fn read(args: &[Arg], target: &'a Target) -> Self {
         let id = target.to_string();
-        let reaches =
-            |arg: &Arg| arg.name() == "-Xarch_device" || (arg.name() == "-Xarch_" && arg.joined_value() == id.as_str());
-        let seen = |arg: &Arg| if reaches(arg) { parse::forwarded(arg) } else { is_switch(arg).then(|| arg.clone()) };
-        Self { target, switches: args.iter().filter_map(seen).collect() }
+        let reaches = |arg: &Arg| {
+            arg.name() == "-Xarch_device"
+                || (arg.name() == "-Xarch_" && arg.joined_value() == id.as_str())
+        };
+        let seen = |arg: &Arg| {
+            if reaches(arg) {
+                parse::forwarded(arg)
+            } else {
+                is_switch(arg).then(|| arg.clone())
+            }
+        };
+        Self {
+            target,
+            switches: args.iter().filter_map(seen).collect(),
+        }
     }
 
     fn get(&self, [on, off]: Switch, default: bool) -> bool {
@@ -168,13 +224,22 @@ impl<'a> TargetOptions<'a> {
 
     pub fn wavefront_size(&self) -> Option<u32> {
         self.target.generation()?;
-        Some(if self.target.supports_wave32() && !self.get(WAVE64, false) { 32 } else { 64 })
+        Some(
+            if self.target.supports_wave32() && !self.get(WAVE64, false) {
+                32
+            } else {
+                64
+            },
+        )
     }
 
     fn control_libraries(&self) -> [String; 5] {
         let is_fast = self.get(FAST_MATH, false);
         [
-            ("daz_opt", self.get(FLUSH_DENORMALS, self.target.flushes_denormals_by_default())),
+            (
+                "daz_opt",
+                self.get(FLUSH_DENORMALS, self.target.flushes_denormals_by_default()),
+            ),
             ("unsafe_math", is_fast || self.get(UNSAFE_MATH, false)),
             ("finite_only", is_fast || self.get(FINITE_MATH, false)),
             ("correctly_rounded_sqrt", self.get(ROUNDED_SQRT, true)),
@@ -200,11 +265,15 @@ impl Picker<'_> {
             return Err(words.join(" "));
         }
         match self.code_object {
-            Some(version) if version <= 4 || self.bitcode.has(self.host, &abi_library(version)) => {}
+            Some(version) if version <= 4 || self.bitcode.has(self.host, &abi_library(version)) => {
+            }
             _ => return Err("a code object version that this bitcode lacks".to_owned()),
         }
         let list = |target: &Target| Some((target.clone(), self.files(target)?));
-        targets.iter().map(|target| list(target).ok_or_else(|| format!("the target {target}"))).collect()
+        targets
+            .iter()
+            .map(|target| list(target).ok_or_else(|| format!("the target {target}")))
+            .collect()
     }
 
     fn is_beyond_lists(&self, arg: &Arg) -> bool {
@@ -218,7 +287,9 @@ impl Picker<'_> {
             }
             name => name.starts_with("-cl-"),
         };
-        let Some(inner) = parse::forwarded(arg).filter(|_| arg.name() != "-Xarch_host") else { return is_special(arg) };
+        let Some(inner) = parse::forwarded(arg).filter(|_| arg.name() != "-Xarch_host") else {
+            return is_special(arg);
+        };
         is_special(&inner)
             || ["--no-offloadlib", "-mcode-object-version="].contains(&inner.name())
             || (arg.name() == "-Xarch_" && is_switch(&inner))
@@ -227,11 +298,22 @@ impl Picker<'_> {
     /// `None` for a target that the folder has no library for.
     pub fn files(&self, target: &Target) -> Option<Vec<String>> {
         let has = |file: &String| self.bitcode.has(self.host, file);
-        let isa = target.generation().and(target.isa()).map(|isa| format!("oclc_isa_version_{isa}.bc")).filter(has)?;
-        let abi = self.code_object.filter(|_| !self.clang.is_older_than(15)).map(abi_library).filter(has);
+        let isa = target
+            .generation()
+            .and(target.isa())
+            .map(|isa| format!("oclc_isa_version_{isa}.bc"))
+            .filter(has)?;
+        let abi = self
+            .code_object
+            .filter(|_| !self.clang.is_older_than(15))
+            .map(abi_library)
+            .filter(has);
         // Releases drop libraries as clang takes over their work, and then drop both variants.
         let is_kept = |file: &String| has(file) || has(&opposite(file));
-        let controls = TargetOptions::read(self.args, target).control_libraries().into_iter().filter(is_kept);
+        let controls = TargetOptions::read(self.args, target)
+            .control_libraries()
+            .into_iter()
+            .filter(is_kept);
         let hip = Some("hip.bc".to_owned()).filter(has);
         Some(
             hip.into_iter()

@@ -20,12 +20,18 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         && !call.args.has("-nostdinc");
     // A HIP compile with no HIP has been refused before the rules run.
     let is_wanted = call.wants_gpu_headers() && (is_hip || may_use_hip);
-    let Some(hip) = context.install.hip.as_ref().ok().filter(|_| is_wanted) else { return Ok(Vec::new()) };
+    let Some(hip) = context.install.hip.as_ref().ok().filter(|_| is_wanted) else {
+        return Ok(Vec::new());
+    };
     let include = hip.include_folder();
-    let mut edits =
-        vec![Place::Back.put(["-idirafter".into(), include.after("")], format!("HIP's headers ({})", hip.root.origin))];
+    let mut edits = vec![Place::Back.put(
+        ["-idirafter".into(), include.after("")],
+        format!("HIP's headers ({})", hip.root.origin),
+    )];
     let system = system_folders(host, call);
-    if let Some(rival) = first_rival(host, hip, &system).filter(|_| can_be_promoted(host, hip, &system)) {
+    if let Some(rival) =
+        first_rival(host, hip, &system).filter(|_| can_be_promoted(host, hip, &system))
+    {
         let why = format!("the HIP in {rival} would win over -idirafter");
         edits.push(Place::Back.put(["-isystem".into(), include.after("")], why));
     }
@@ -34,20 +40,34 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 /// An include folder whose HIP wins over the chosen one in spite of our flags.
 pub fn unbeatable_rival(host: &dyn Host, call: &Invocation, install: &Install) -> Option<Path> {
-    let hip = install.hip.as_ref().ok().filter(|_| call.wants_gpu_headers())?;
+    let hip = install
+        .hip
+        .as_ref()
+        .ok()
+        .filter(|_| call.wants_gpu_headers())?;
     let system = system_folders(host, call);
     // HIP headers among the user's own folders are meant, unless they are plainly another release's.
     // Clang ignores -I for a system folder.
-    let own = call.args.all("-I").map(|arg| host.path(arg.value())).filter(|folder| !system.contains(folder));
-    let own: Vec<Path> = own.chain(call.args.all("-isystem").map(|arg| host.path(arg.value()))).collect();
+    let own = call
+        .args
+        .all("-I")
+        .map(|arg| host.path(arg.value()))
+        .filter(|folder| !system.contains(folder));
+    let own: Vec<Path> = own
+        .chain(call.args.all("-isystem").map(|arg| host.path(arg.value())))
+        .collect();
     let is_other_release = |folder: &Path| {
         let theirs = hip::own_version(host, &folder.parent());
-        theirs.zip(hip.version.as_ref()).is_some_and(|(theirs, ours)| theirs.release() != ours.release())
+        theirs
+            .zip(hip.version.as_ref())
+            .is_some_and(|(theirs, ours)| theirs.release() != ours.release())
     };
     first_rival(host, hip, &own)
         .filter(is_other_release)
         .or_else(|| first_rival(host, hip, &host.path_list(vars::CPATH)))
-        .or_else(|| first_rival(host, hip, &system).filter(|_| !can_be_promoted(host, hip, &system)))
+        .or_else(|| {
+            first_rival(host, hip, &system).filter(|_| !can_be_promoted(host, hip, &system))
+        })
 }
 
 /// The folders that clang searches after `-isystem` and before `-idirafter`.
@@ -67,10 +87,19 @@ impl std::ops::Deref for SystemFolders {
 
 fn system_folders(host: &dyn Host, call: &Invocation) -> SystemFolders {
     let is_c = call.any(|language| language == Language::C) && !call.compiles_hip();
-    let mut all = host.path_list(if is_c { vars::C_INCLUDE_PATH } else { vars::CPLUS_INCLUDE_PATH });
+    let mut all = host.path_list(if is_c {
+        vars::C_INCLUDE_PATH
+    } else {
+        vars::CPLUS_INCLUDE_PATH
+    });
     let defaults = all.len();
     if !host.platform().is_windows() && !call.args.has_any(&["-nostdinc", "-nostdlibinc"]) {
-        let sysroot = host.path(call.args.value("--sysroot=").filter(|root| !root.is_empty()).unwrap_or("/".into()));
+        let sysroot = host.path(
+            call.args
+                .value("--sysroot=")
+                .filter(|root| !root.is_empty())
+                .unwrap_or("/".into()),
+        );
         all.extend(["usr/local/include", "usr/include"].map(|folder| sysroot.join(folder)));
     }
     SystemFolders { all, defaults }
@@ -78,9 +107,14 @@ fn system_folders(host: &dyn Host, call: &Invocation) -> SystemFolders {
 
 /// The first of the folders to have HIP's headers, unless they are the chosen ones.
 fn first_rival(host: &dyn Host, hip: &Hip, folders: &[Path]) -> Option<Path> {
-    let first = folders.iter().find(|folder| host.is_file(&folder.join(MAIN_HEADER)))?;
+    let first = folders
+        .iter()
+        .find(|folder| host.is_file(&folder.join(MAIN_HEADER)))?;
     let is_ours = *first == hip.include_folder()
-        || host.same_file(&first.join(MAIN_HEADER), &hip.include_folder().join(MAIN_HEADER));
+        || host.same_file(
+            &first.join(MAIN_HEADER),
+            &hip.include_folder().join(MAIN_HEADER),
+        );
     (!is_ours).then(|| first.clone())
 }
 
@@ -88,5 +122,7 @@ fn first_rival(host: &dyn Host, hip: &Hip, folders: &[Path]) -> Option<Path> {
 fn can_be_promoted(host: &dyn Host, hip: &Hip, system: &SystemFolders) -> bool {
     let include = hip.include_folder();
     host.is_file(&include.join(MAIN_HEADER))
-        && !system.all[system.defaults..].iter().any(|it| host.same_file(it, &include))
+        && !system.all[system.defaults..]
+            .iter()
+            .any(|it| host.same_file(it, &include))
 }

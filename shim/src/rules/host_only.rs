@@ -29,8 +29,15 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         return Ok(Vec::new());
     }
     let confine = |index: usize| match call.builds_host() {
-        true => Place::Before(index).put(["-Xarch_host"], "the device pass would reject the next flag"),
+        true => Place::Before(index).put(
+            ["-Xarch_host"],
+            "the device pass would reject the next flag",
+        ),
         false => Edit::remove(index, "it is for the host pass, and there is none"),
     };
-    Ok(context.args().filter(|(_, arg)| is_host_only(arg)).map(|(index, _)| confine(index).repair()).collect())
+    Ok(context
+        .args()
+        .filter(|(_, arg)| is_host_only(arg))
+        .map(|(index, _)| confine(index).repair())
+        .collect())
 }

@@ -18,7 +18,10 @@ const DEPRECATED: &[(&str, &str)] = &[
     ("-use-staticlib", "it has no effect"),
     ("-use-sharedlib", "it has no effect"),
     ("--hipcc-func-supp", "it is the default"),
-    ("--hipcc-no-func-supp", "pass the -mllvm inlining options yourself"),
+    (
+        "--hipcc-no-func-supp",
+        "pass the -mllvm inlining options yourself",
+    ),
 ];
 
 pub fn translate(context: &Context) -> Result<Vec<Edit>> {
@@ -29,7 +32,10 @@ pub fn translate(context: &Context) -> Result<Vec<Edit>> {
         edits.push(match arg.name() {
             "--genco" => instead.put(["--cuda-device-only"], "clang's name for --genco"),
             "--amdhsa-code-object-version=" if call.compiles_hip() || call.links_device_code() => {
-                instead.put([[b"-mcode-object-version=", arg.value().as_bytes()].concat()], "clang's name for it")
+                instead.put(
+                    [[b"-mcode-object-version=", arg.value().as_bytes()].concat()],
+                    "clang's name for it",
+                )
             }
             "-help" if arg.text() == "-h" => instead.put(["--help"], "clang's name for -h"),
             "-print-rocm-search-dirs" | "--short-version" | "--cxxflags" | "--ldflags" => {
@@ -47,20 +53,40 @@ pub fn translate(context: &Context) -> Result<Vec<Edit>> {
         && !compatibility.is_empty()
         && call.any(|language| language == Language::Cxx || language.is_hip())
     {
-        edits.push(Place::Front.put(compatibility.iter().copied(), "asked for by HIP_CLANG_HCC_COMPAT_MODE"));
+        edits.push(Place::Front.put(
+            compatibility.iter().copied(),
+            "asked for by HIP_CLANG_HCC_COMPAT_MODE",
+        ));
     }
-    let inlines_all = call.args.switch("--hipcc-no-func-supp", "--hipcc-func-supp") == Some(true);
-    let is_unoptimized = call.optimization_level().is_some_and(|level| level.name() == "-O0");
+    let inlines_all = call
+        .args
+        .switch("--hipcc-no-func-supp", "--hipcc-func-supp")
+        == Some(true);
+    let is_unoptimized = call
+        .optimization_level()
+        .is_some_and(|level| level.name() == "-O0");
     if inlines_all && !is_unoptimized && call.compiles_hip() {
-        let options = ["-mllvm", "-amdgpu-early-inline-all=true", "-mllvm", "-amdgpu-function-calls=false"];
+        let options = [
+            "-mllvm",
+            "-amdgpu-early-inline-all=true",
+            "-mllvm",
+            "-amdgpu-function-calls=false",
+        ];
         edits.push(Place::Front.put(options, "asked for by --hipcc-no-func-supp"));
     }
     Ok(edits)
 }
 
 pub fn hcc_compatibility_flags(host: &dyn Host, clang: &Clang) -> &'static [&'static str] {
-    const FLAGS: &[&str] = &["-Xclang", "-fallow-half-arguments-and-returns", "-D__HIP_HCC_COMPAT_MODE__=1"];
-    match host.variable(vars::HIP_CLANG_HCC_COMPAT_MODE).is_some_and(|value| value == "1") {
+    const FLAGS: &[&str] = &[
+        "-Xclang",
+        "-fallow-half-arguments-and-returns",
+        "-D__HIP_HCC_COMPAT_MODE__=1",
+    ];
+    match host
+        .variable(vars::HIP_CLANG_HCC_COMPAT_MODE)
+        .is_some_and(|value| value == "1")
+    {
         true if clang.is_older_than(16) => FLAGS,
         // Clang 16 allows half arguments everywhere, and rejects the option.
         true => &FLAGS[2..],
@@ -73,7 +99,14 @@ pub fn warnings(context: &Context) -> Vec<Diagnostic> {
         context.args().any(|(_, arg)| matches!(arg.meaning, Meaning::Option { spelling, .. } if spelling == deprecated))
     };
     let warn = |(spelling, advice): &(&str, &str)| {
-        Diagnostic::new(format!("the {} option has been deprecated; {advice}", spelling.trim_end_matches('=')))
+        Diagnostic::new(format!(
+            "the {} option has been deprecated; {advice}",
+            spelling.trim_end_matches('=')
+        ))
     };
-    DEPRECATED.iter().filter(|(spelling, _)| is_used(spelling)).map(warn).collect()
+    DEPRECATED
+        .iter()
+        .filter(|(spelling, _)| is_used(spelling))
+        .map(warn)
+        .collect()
 }

@@ -13,7 +13,10 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (host, call) = (context.host, context.call);
     let mut edits = Vec::new();
     if call.is_hip_link() && !call.compiles_hip() && !call.args.has("--hip-link") {
-        edits.push(Place::Front.put(["--hip-link"], "no HIP source tells clang that this is a HIP link"));
+        edits.push(Place::Front.put(
+            ["--hip-link"],
+            "no HIP source tells clang that this is a HIP link",
+        ));
     }
     if call.is_hipcc() && call.phase == Phase::Link && host.platform().is_windows() {
         edits.extend(sdk_linker(context));
@@ -25,19 +28,36 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let runtime = context.install.runtime(host)?;
     let folder = &runtime.folder.path;
     let library = match &runtime.file {
-        Some(file) if runtime.has_only_numbered_name() => [b"-l:", file.name().as_slice()].concat().into(),
+        Some(file) if runtime.has_only_numbered_name() => {
+            [b"-l:", file.name().as_slice()].concat().into()
+        }
         _ => BString::from("-lamdhip64"),
     };
     // Clang 15 always adds an rpath. Every later one looks in <hip>/lib for the unnumbered name.
     let clang_agrees = context.clang.major != Some(15)
         && !runtime.has_only_numbered_name()
-        && context.install.hip.as_ref().is_ok_and(|hip| *folder == hip.root.path.join("lib"));
+        && context
+            .install
+            .hip
+            .as_ref()
+            .is_ok_and(|hip| *folder == hip.root.path.join("lib"));
     if !clang_agrees && !context.clang.is_older_than(15) {
-        edits.push(Place::Back.put(["-no-hip-rt"], "clang's own flags for the runtime would not be right"));
+        edits.push(Place::Back.put(
+            ["-no-hip-rt"],
+            "clang's own flags for the runtime would not be right",
+        ));
     }
-    edits.push(Place::Back.put([folder.after("-L"), library], format!("the runtime ({})", runtime.folder.origin)));
+    edits.push(Place::Back.put(
+        [folder.after("-L"), library],
+        format!("the runtime ({})", runtime.folder.origin),
+    ));
     if wants_rpath(call) && !host.platform().is_windows() {
-        let words = ["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), host.absolute(folder).after("")];
+        let words = [
+            "-Xlinker".into(),
+            "-rpath".into(),
+            "-Xlinker".into(),
+            host.absolute(folder).after(""),
+        ];
         edits.push(Place::Back.put::<BString>(words, "asked for by -frtlib-add-rpath"));
     }
     Ok(edits)
@@ -45,8 +65,12 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 fn wants_rpath(call: &Invocation) -> bool {
     // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
-    let last = call.args.last_of(&["-frtlib-add-rpath", "-fno-rtlib-add-rpath"]);
-    last.is_some_and(|arg| arg.name() == "-frtlib-add-rpath" && arg.text() != "--no-offload-add-rpath")
+    let last = call
+        .args
+        .last_of(&["-frtlib-add-rpath", "-fno-rtlib-add-rpath"]);
+    last.is_some_and(|arg| {
+        arg.name() == "-frtlib-add-rpath" && arg.text() != "--no-offload-add-rpath"
+    })
 }
 
 fn sdk_linker(context: &Context) -> Option<Edit> {
@@ -68,21 +92,41 @@ fn sdk_linker(context: &Context) -> Option<Edit> {
 pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
     let (host, call, install) = (context.host, context.call, context.install);
     let ours = call.links_runtime().then(|| install.runtime(host).ok())??;
-    let files = call.inputs.iter().map(|input| call.args[input.index].text());
-    let by_path = files.filter(|file| file.contains_str("libamdhip64.so")).map(|file| host.path(file));
+    let files = call
+        .inputs
+        .iter()
+        .map(|input| call.args[input.index].text());
+    let by_path = files
+        .filter(|file| file.contains_str("libamdhip64.so"))
+        .map(|file| host.path(file));
     // The user's -L folders are searched before ours.
-    let by_folder = call.args.all("-L").map(|arg| host.path(arg.value()).join("libamdhip64.so"));
-    let (problem, fix) = match by_path.chain(by_folder.filter(|file| host.is_file(file))).next() {
+    let by_folder = call
+        .args
+        .all("-L")
+        .map(|arg| host.path(arg.value()).join("libamdhip64.so"));
+    let (problem, fix) = match by_path
+        .chain(by_folder.filter(|file| host.is_file(file)))
+        .next()
+    {
         Some(theirs) => {
             let (version, major) = (install.installed_version()?, library_major(host, &theirs)?);
-            let problem = format!("HIP {version} is in use, but the command links '{theirs}' of HIP {major}");
-            ((major != version.major).then_some(problem)?, "make the build system use the same install")
+            let problem =
+                format!("HIP {version} is in use, but the command links '{theirs}' of HIP {major}");
+            (
+                (major != version.major).then_some(problem)?,
+                "make the build system use the same install",
+            )
         }
         None if ours.file.is_none() => {
-            let system =
-                Hip { root: Sourced::guess(install.request.system(host, "usr"), "default place"), version: None };
+            let system = Hip {
+                root: Sourced::guess(install.request.system(host, "usr"), "default place"),
+                version: None,
+            };
             let file = system.runtime(host).file?;
-            let problem = format!("{} has no HIP runtime library; the linker will take '{file}'", ours.folder);
+            let problem = format!(
+                "{} has no HIP runtime library; the linker will take '{file}'",
+                ours.folder
+            );
             (problem, "set HIP_LIB_PATH to the library's folder")
         }
         None => return None,

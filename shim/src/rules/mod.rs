@@ -81,8 +81,17 @@ pub struct Edit {
 }
 
 impl Place {
-    pub fn put<W: Into<BString>>(self, words: impl IntoIterator<Item = W>, why: impl Into<String>) -> Edit {
-        Edit { place: self, words: words.into_iter().map(Into::into).collect(), why: why.into(), is_repair: false }
+    pub fn put<W: Into<BString>>(
+        self,
+        words: impl IntoIterator<Item = W>,
+        why: impl Into<String>,
+    ) -> Edit {
+        Edit {
+            place: self,
+            words: words.into_iter().map(Into::into).collect(),
+            why: why.into(),
+            is_repair: false,
+        }
     }
 }
 
@@ -92,7 +101,10 @@ impl Edit {
     }
 
     pub fn repair(self) -> Self {
-        Self { is_repair: true, ..self }
+        Self {
+            is_repair: true,
+            ..self
+        }
     }
 }
 

@@ -15,7 +15,13 @@ fn transcript(base: impl Fn() -> FakeHost, lines: &str) -> String {
         Some((extra, line)) => format!("# {extra}\n{}", outcome(&base().and(extra), line)),
         None => outcome(&base(), line),
     };
-    lines.lines().map(str::trim).filter(|line| !line.is_empty()).map(run).collect::<Vec<_>>().join("\n")
+    lines
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .map(run)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn short() -> FakeHost {
@@ -118,23 +124,57 @@ fn targets_follow_the_precedence() {
                   file 1/properties = simd_count 9\ngfx_target_version 90010;; file 2/properties = gfx_target_version 110000;; \
                   file 3/properties = gfx_target_version 90010;; in /"
         .replace("\\\n", "");
-    let tool = r"program r/llvm/bin/offload-arch;; file r/llvm/bin/offload-arch.stdout = gfx1030\nsm_80\n";
+    let tool =
+        r"program r/llvm/bin/offload-arch;; file r/llvm/bin/offload-arch.stdout = gfx1030\nsm_80\n";
     for (extra, flags, expected) in [
         (nodes.clone(), "", "gfx1100 gfx90a"),
-        (nodes.clone(), "--offload-arch=native --no-offload-arch=gfx90a", "gfx1100"),
-        (format!("{nodes};; env HSA_OVERRIDE_GFX_VERSION = 10.3.0"), "", "gfx1030"),
-        (format!("{nodes};; env HCC_AMDGPU_TARGET = gfx908:xnack-,gfx000,gfx900"), "", "gfx900 gfx908:xnack-"),
-        (format!("{nodes};; env HCC_AMDGPU_TARGET = gfx908"), "--offload-arch=gfx900", "gfx900"),
+        (
+            nodes.clone(),
+            "--offload-arch=native --no-offload-arch=gfx90a",
+            "gfx1100",
+        ),
+        (
+            format!("{nodes};; env HSA_OVERRIDE_GFX_VERSION = 10.3.0"),
+            "",
+            "gfx1030",
+        ),
+        (
+            format!("{nodes};; env HCC_AMDGPU_TARGET = gfx908:xnack-,gfx000,gfx900"),
+            "",
+            "gfx900 gfx908:xnack-",
+        ),
+        (
+            format!("{nodes};; env HCC_AMDGPU_TARGET = gfx908"),
+            "--offload-arch=gfx900",
+            "gfx900",
+        ),
         (format!("{nodes};; {tool}"), "", "gfx1100 gfx90a"),
         (format!("file dev/dxg;; {tool}"), "", "gfx1030"),
-        (format!("file sys/class/kfd/kfd/topology/nodes/1/properties = simd_count 9;; {tool}"), "", "gfx1030"),
+        (
+            format!("file sys/class/kfd/kfd/topology/nodes/1/properties = simd_count 9;; {tool}"),
+            "",
+            "gfx1030",
+        ),
         (tool.to_owned(), "", ""),
     ] {
-        let command = plan(&short().and(&extra), Persona::Hipcc, &words(&format!("-c k.hip {flags}"))).unwrap();
+        let command = plan(
+            &short().and(&extra),
+            Persona::Hipcc,
+            &words(&format!("-c k.hip {flags}")),
+        )
+        .unwrap();
         let selection = command.targets.as_ref().unwrap();
-        let chosen: Vec<String> =
-            selection.targets.iter().filter(|_| !selection.is_clang_default()).map(|it| it.to_string()).collect();
+        let chosen: Vec<String> = selection
+            .targets
+            .iter()
+            .filter(|_| !selection.is_clang_default())
+            .map(|it| it.to_string())
+            .collect();
         assert_eq!(chosen.join(" "), expected, "{extra} {flags}");
-        assert!(chosen.iter().all(|id| command.arguments().contains(&format!("--offload-arch={id}").into())));
+        assert!(chosen.iter().all(|id| {
+            command
+                .arguments()
+                .contains(&format!("--offload-arch={id}").into())
+        }));
     }
 }

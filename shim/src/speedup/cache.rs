@@ -65,7 +65,9 @@ pub struct Usage {
 
 /// The size limit in bytes, from a number with an optional K, M or G.
 pub fn size_limit(host: &dyn Host) -> Result<u64> {
-    let Some(value) = host.variable(vars::HIPSHIM_CACHE_SIZE) else { return Ok(DEFAULT_LIMIT) };
+    let Some(value) = host.variable(vars::HIPSHIM_CACHE_SIZE) else {
+        return Ok(DEFAULT_LIMIT);
+    };
     let (digits, shift) = match value.to_ascii_uppercase().as_slice() {
         [digits @ .., b'K'] => (text::parse::<u64>(digits), 10),
         [digits @ .., b'M'] => (text::parse(digits), 20),
@@ -74,7 +76,9 @@ pub fn size_limit(host: &dyn Host) -> Result<u64> {
     };
     let bytes = digits.and_then(|number| number.checked_mul(1 << shift));
     bytes.ok_or_else(|| {
-        Diagnostic::new(format!("HIPSHIM_CACHE_SIZE is '{value}'; it must be a size such as 500M or 2G"))
+        Diagnostic::new(format!(
+            "HIPSHIM_CACHE_SIZE is '{value}'; it must be a size such as 500M or 2G"
+        ))
     })
 }
 
@@ -87,12 +91,19 @@ impl Cache {
     /// The cache in a folder that the user named. It has a subfolder of its own, so that nothing
     /// else there is ever removed.
     pub fn within(parent: &Path, limit: u64) -> Self {
-        Self { folder: parent.to_native().join(format!("headers-v1-{}", user_id())), limit }
+        Self {
+            folder: parent.to_native().join(format!("headers-v1-{}", user_id())),
+            limit,
+        }
     }
 
     /// Makes the folder if need be. Headers are compiled into programs, so nobody else may have access.
     pub fn open(self) -> Option<Self> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder).ok()?;
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&self.folder)
+            .ok()?;
         self.is_private().then_some(self)
     }
 
@@ -107,7 +118,12 @@ impl Cache {
 
     pub fn look_up(&self, host: &dyn Host, banner: &[u8], prefix: &Prefix) -> Lookup {
         let mut key = State::default();
-        key.add((env!("CARGO_PKG_VERSION"), banner, &prefix.command, prefix.text));
+        key.add((
+            env!("CARGO_PKG_VERSION"),
+            banner,
+            &prefix.command,
+            prefix.text,
+        ));
         key.add_file(&host.path(&prefix.command[0]));
         let key = key.digest();
         let lookup = self
@@ -119,12 +135,21 @@ impl Cache {
     }
 
     fn fresh_entry(&self, host: &dyn Host, key: &str, prefix: &Prefix) -> Option<Lookup> {
-        let record: Value =
-            serde_json::from_slice(&host.read_start(&Path::from_native(self.file(key, "json")), 16 << 20)?).ok()?;
+        let record: Value = serde_json::from_slice(
+            &host.read_start(&Path::from_native(self.file(key, "json")), 16 << 20)?,
+        )
+        .ok()?;
         let list = |name: &str| -> Option<Vec<BString>> {
-            record[name].as_array()?.iter().map(|it| it.as_str().map(BString::from)).collect()
+            record[name]
+                .as_array()?
+                .iter()
+                .map(|it| it.as_str().map(BString::from))
+                .collect()
         };
-        let ingredients = Ingredients { files: list("files")?, names: list("names")? };
+        let ingredients = Ingredients {
+            files: list("files")?,
+            names: list("names")?,
+        };
         if record["state"] != ingredients.state(host, &prefix.search_folders).digest() {
             return None;
         }
@@ -138,17 +163,28 @@ impl Cache {
         for used in [&file, &self.file(key, "json")] {
             let _ = File::open(used).and_then(|used| used.set_modified(SystemTime::now()));
         }
-        Some(Lookup::Hit(Header { file, sources: ingredients.files }))
+        Some(Lookup::Hit(Header {
+            file,
+            sources: ingredients.files,
+        }))
     }
 
     fn claim(&self, key: String) -> io::Result<Claim> {
         let lock = File::create(self.file(&key, "lock"))?;
         lock.try_lock()?;
-        Ok(Claim { key, output: self.partial_file()?.into_temp_path(), started: SystemTime::now(), _lock: lock })
+        Ok(Claim {
+            key,
+            output: self.partial_file()?.into_temp_path(),
+            started: SystemTime::now(),
+            _lock: lock,
+        })
     }
 
     fn partial_file(&self) -> io::Result<tempfile::NamedTempFile> {
-        tempfile::Builder::new().prefix("new-").suffix(&format!(".{PARTIAL}")).tempfile_in(&self.folder)
+        tempfile::Builder::new()
+            .prefix("new-")
+            .suffix(&format!(".{PARTIAL}"))
+            .tempfile_in(&self.folder)
     }
 
     /// Stores what was precompiled. `rule` lists the files read; `was_silent` says that clang printed nothing.
@@ -168,23 +204,39 @@ impl Cache {
         // Warnings would not be repeated, and a relative path would come back as an absolute one.
         let is_usable = was_silent && ingredients.files.iter().all(|file| file.starts_with(b"/"));
         let file = self.file(&claim.key, "pch");
-        let checksum = if is_usable { checksum(&claim.output).ok()? } else { "unusable".to_owned() };
+        let checksum = if is_usable {
+            checksum(&claim.output).ok()?
+        } else {
+            "unusable".to_owned()
+        };
         if is_usable {
             claim.output.persist(&file).ok()?;
         }
-        let list =
-            |items: &[BString]| -> Vec<String> { items.iter().map(|item| item.to_str_lossy().into_owned()).collect() };
+        let list = |items: &[BString]| -> Vec<String> {
+            items
+                .iter()
+                .map(|item| item.to_str_lossy().into_owned())
+                .collect()
+        };
         let (files, names) = (list(&ingredients.files), list(&ingredients.names));
-        let record = json!({"checksum": checksum, "state": state.digest(), "files": files, "names": names});
+        let record =
+            json!({"checksum": checksum, "state": state.digest(), "files": files, "names": names});
         let mut partial = self.partial_file().ok()?;
         partial.write_all(record.to_string().as_bytes()).ok()?;
         partial.persist(self.file(&claim.key, "json")).ok()?;
-        is_usable.then_some(Header { file, sources: ingredients.files })
+        is_usable.then_some(Header {
+            file,
+            sources: ingredients.files,
+        })
     }
 
     fn count(&self, is_hit: bool) -> io::Result<()> {
-        let file =
-            File::options().read(true).write(true).create(true).truncate(false).open(self.folder.join(COUNTERS))?;
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(self.folder.join(COUNTERS))?;
         // A stopped process must not hold up a build for the sake of a statistic.
         for _ in 0..50 {
             if file.try_lock().is_ok() {
@@ -203,11 +255,18 @@ impl Cache {
 
     /// Every file but the counters, least recently used first, with the space that it takes.
     fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
-        let entries =
-            fs::read_dir(&self.folder).into_iter().flatten().flatten().filter(|entry| entry.file_name() != COUNTERS);
+        let entries = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.file_name() != COUNTERS);
         let describe = |entry: fs::DirEntry| {
             let metadata = entry.metadata().ok()?;
-            Some((metadata.modified().ok()?, metadata.len().max(4096), entry.path()))
+            Some((
+                metadata.modified().ok()?,
+                metadata.len().max(4096),
+                entry.path(),
+            ))
         };
         let mut files: Vec<_> = entries.filter_map(describe).collect();
         files.sort();
@@ -218,8 +277,8 @@ impl Cache {
         let files = self.files();
         let mut total: u64 = files.iter().map(|(_, size, _)| size).sum();
         for (used, size, file) in files {
-            let is_abandoned =
-                file.extension().is_some_and(|it| it == PARTIAL) && used.elapsed().is_ok_and(|age| age > ABANDONED);
+            let is_abandoned = file.extension().is_some_and(|it| it == PARTIAL)
+                && used.elapsed().is_ok_and(|age| age > ABANDONED);
             if (total > self.limit || is_abandoned) && fs::remove_file(file).is_ok() {
                 total -= size;
             }
@@ -228,15 +287,29 @@ impl Cache {
 
     pub fn usage(&self) -> Usage {
         let files = self.files();
-        let (hits, misses) =
-            File::open(self.folder.join(COUNTERS)).map(|file| read_counters(&file)).unwrap_or_default();
-        let headers = files.iter().filter(|(.., file)| file.extension().is_some_and(|it| it == "pch")).count();
-        Usage { headers, bytes: files.iter().map(|(_, size, _)| size).sum(), hits, misses }
+        let (hits, misses) = File::open(self.folder.join(COUNTERS))
+            .map(|file| read_counters(&file))
+            .unwrap_or_default();
+        let headers = files
+            .iter()
+            .filter(|(.., file)| file.extension().is_some_and(|it| it == "pch"))
+            .count();
+        Usage {
+            headers,
+            bytes: files.iter().map(|(_, size, _)| size).sum(),
+            hits,
+            misses,
+        }
     }
 
     pub fn clear(&self) -> io::Result<()> {
-        fs::remove_dir_all(&self.folder)
-            .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+        fs::remove_dir_all(&self.folder).or_else(|error| {
+            if error.kind() == io::ErrorKind::NotFound {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        })
     }
 }
 

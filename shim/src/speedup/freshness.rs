@@ -36,7 +36,9 @@ impl State {
     /// The change time cannot be set back, so it catches edits that keep the size and the date.
     pub fn add_file(&mut self, file: &Path) {
         let metadata = fs::metadata(file.to_native()).ok();
-        let changed = metadata.as_ref().map(|it| Duration::new(it.ctime().max(0) as u64, it.ctime_nsec() as u32));
+        let changed = metadata
+            .as_ref()
+            .map(|it| Duration::new(it.ctime().max(0) as u64, it.ctime_nsec() as u32));
         let stamp = metadata.map(|it| (it.ino(), it.len(), it.mtime(), it.mtime_nsec()));
         self.add((file.text(), stamp, changed));
         self.last_change = self.last_change.max(changed.unwrap_or_default());
@@ -62,31 +64,50 @@ impl Ingredients {
         let (_, files) = make_rule::parse(rule, RULE_TARGET.as_bytes())?;
         let mut names = BTreeSet::new();
         for file in &files {
-            let in_folder =
-                |folder: &Path| file.strip_prefix(folder.text().as_bytes())?.strip_prefix(b"/").map(BString::from);
+            let in_folder = |folder: &Path| {
+                file.strip_prefix(folder.text().as_bytes())?
+                    .strip_prefix(b"/")
+                    .map(BString::from)
+            };
             names.extend(search_folders.iter().filter_map(in_folder));
-            names.extend(mentioned_headers(&host.read_start(&host.path(file), usize::MAX)?));
+            names.extend(mentioned_headers(
+                &host.read_start(&host.path(file), usize::MAX)?,
+            ));
         }
-        (!files.is_empty()).then(|| Self { files, names: names.into_iter().collect() })
+        (!files.is_empty()).then(|| Self {
+            files,
+            names: names.into_iter().collect(),
+        })
     }
 
     pub fn state(&self, host: &dyn Host, search_folders: &[Path]) -> State {
         let mut state = State::default();
         // A quoted include is looked for beside the file that has it, so those folders count too.
-        let folders: BTreeSet<BString> = self.files.iter().map(|file| host.path(file).parent().after("")).collect();
+        let folders: BTreeSet<BString> = self
+            .files
+            .iter()
+            .map(|file| host.path(file).parent().after(""))
+            .collect();
         for file in self.files.iter().chain(&folders) {
             state.add_file(&host.path(file));
         }
         let mut seen = HashSet::new();
-        for folder in search_folders.iter().filter(|folder| seen.insert(folder.text())) {
+        for folder in search_folders
+            .iter()
+            .filter(|folder| seen.insert(folder.text()))
+        {
             let entries: HashSet<BString> = host.list(folder).into_iter().collect();
             let may_exist = |name: &&BString| {
-                name.split_str("/")
-                    .next()
-                    .is_some_and(|first| first.starts_with(b".") || entries.contains(first.as_bstr()))
+                name.split_str("/").next().is_some_and(|first| {
+                    first.starts_with(b".") || entries.contains(first.as_bstr())
+                })
             };
-            for file in
-                self.names.iter().filter(may_exist).map(|name| folder.join(name)).filter(|file| host.is_file(file))
+            for file in self
+                .names
+                .iter()
+                .filter(may_exist)
+                .map(|name| folder.join(name))
+                .filter(|file| host.is_file(file))
             {
                 state.add_file(&file);
             }
@@ -112,7 +133,11 @@ mod tests {
 
     #[test]
     fn finds_every_header_name() {
-        let source = b"#include <a>\n# include_next \"b/c.h\"\n#if __has_include( <d> )\n// included\n";
-        assert_eq!(mentioned_headers(source).collect::<Vec<_>>(), ["a", "b/c.h", "d"]);
+        let source =
+            b"#include <a>\n# include_next \"b/c.h\"\n#if __has_include( <d> )\n// included\n";
+        assert_eq!(
+            mentioned_headers(source).collect::<Vec<_>>(),
+            ["a", "b/c.h", "d"]
+        );
     }
 }

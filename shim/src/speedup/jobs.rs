@@ -38,7 +38,9 @@ impl Job {
     }
 
     pub fn starting_with(&self, starts: &[&str]) -> Option<&BString> {
-        self.words.iter().find(|word| starts.iter().any(|start| word.starts_with_str(start)))
+        self.words
+            .iter()
+            .find(|word| starts.iter().any(|start| word.starts_with_str(start)))
     }
 }
 
@@ -49,23 +51,34 @@ pub fn recognise(listing: &Listing) -> Result<Vec<Job>, String> {
     }
     let mut jobs: Vec<Job> = Vec::new();
     for (index, words) in listing.jobs.iter().enumerate() {
-        let joined = words.iter().filter_map(|word| word.strip_prefix(b"-output=").map(BString::from));
+        let joined = words
+            .iter()
+            .filter_map(|word| word.strip_prefix(b"-output=").map(BString::from));
         let mut job = Job {
-            outputs: listing::values(words, "-o").cloned().chain(joined).collect(),
+            outputs: listing::values(words, "-o")
+                .cloned()
+                .chain(joined)
+                .collect(),
             words: words.clone(),
             after: Vec::new(),
         };
         let program = Path::new(Platform::Linux, &words[0]).name();
         let is_last = index + 1 == listing.jobs.len();
-        let is_linker = program.starts_with(b"ld") || program.ends_with(b"-ld") || program.starts_with(b"lld");
+        let is_linker =
+            program.starts_with(b"ld") || program.ends_with(b"-ld") || program.starts_with(b"lld");
         let is_bundler = program.starts_with(b"clang-offload-bundler") && !job.outputs.is_empty();
         if !(job.is_compiler() || is_linker || is_bundler) {
-            return Err(format!("clang's job list has a step that hipshim does not know: {program}"));
+            return Err(format!(
+                "clang's job list has a step that hipshim does not know: {program}"
+            ));
         }
         if job.has("-include-pch") {
             return Err("it uses a precompiled header of its own".to_owned());
         }
-        if let Some(word) = job.starting_with(SHARED_OUTPUTS).filter(|_| job.is_compiler()) {
+        if let Some(word) = job
+            .starting_with(SHARED_OUTPUTS)
+            .filter(|_| job.is_compiler())
+        {
             return Err(format!("its passes have {word}"));
         }
         let mentions = |output: &BString| words.iter().any(|word| word.contains_str(output));
@@ -74,7 +87,11 @@ pub fn recognise(listing: &Listing) -> Result<Vec<Job>, String> {
             .collect();
         jobs.push(job);
     }
-    if jobs.is_empty() { Err("clang listed no jobs".to_owned()) } else { Ok(jobs) }
+    if jobs.is_empty() {
+        Err("clang listed no jobs".to_owned())
+    } else {
+        Ok(jobs)
+    }
 }
 
 /// Several passes may write one dependency file, and the last wins. The others' go to `spare`.
@@ -82,7 +99,9 @@ pub fn keep_last_dependency_file(jobs: &mut [Job], spare: &Path) {
     let mut written_later: Vec<BString> = Vec::new();
     for (index, job) in jobs.iter_mut().enumerate().rev() {
         let position = job.words.iter().position(|word| word == "-dependency-file");
-        let Some(file) = position.and_then(|position| job.words.get_mut(position + 1)) else { continue };
+        let Some(file) = position.and_then(|position| job.words.get_mut(position + 1)) else {
+            continue;
+        };
         if written_later.contains(file) {
             *file = spare.join(format!("{index}.d")).after("");
         } else {

@@ -68,7 +68,12 @@ pub struct Speedup {
 }
 
 impl Speedup {
-    pub fn decide(host: &dyn Host, call: &Invocation, clang: &Clang, has_launcher: bool) -> Result<Self> {
+    pub fn decide(
+        host: &dyn Host,
+        call: &Invocation,
+        clang: &Clang,
+        has_launcher: bool,
+    ) -> Result<Self> {
         let flag = call.args.value(FLAG);
         let jobs = match (flag, host.variable(vars::HIPSHIM_JOBS)) {
             (Some(value), _) => job_count("-parallel-jobs", value)?,
@@ -76,7 +81,11 @@ impl Speedup {
             (None, None) => 1,
         };
         let accepts_flag = || {
-            host.ask(&clang.program.path, &[format!("{FLAG}1").into(), "--version".into()]).is_some_and(|it| it.success)
+            host.ask(
+                &clang.program.path,
+                &[format!("{FLAG}1").into(), "--version".into()],
+            )
+            .is_some_and(|it| it.success)
         };
         let mut speedup = Self {
             jobs: Some(jobs).filter(|&jobs| jobs > 1),
@@ -102,7 +111,11 @@ impl Speedup {
     }
 
     pub fn edits<'a>(&'a self, call: &'a Invocation) -> impl Iterator<Item = Edit> + 'a {
-        let flags = call.args.iter().enumerate().filter(|(_, arg)| arg.name() == FLAG && !self.clang_has_flag);
+        let flags = call
+            .args
+            .iter()
+            .enumerate()
+            .filter(|(_, arg)| arg.name() == FLAG && !self.clang_has_flag);
         flags.map(|(index, _)| Edit::remove(index, "this clang lacks it, so hipshim provides it"))
     }
 }
@@ -113,7 +126,10 @@ fn job_count(name: &str, value: &[u8]) -> Result<usize> {
         number => text::parse(number),
     };
     count.map(NonZeroUsize::get).ok_or_else(|| {
-        Diagnostic::new(format!("{name} is '{}'; it must be a number from 1, or 'auto'", value.as_bstr()))
+        Diagnostic::new(format!(
+            "{name} is '{}'; it must be a number from 1, or 'auto'",
+            value.as_bstr()
+        ))
     })
 }
 
@@ -127,14 +143,24 @@ pub fn cache_folder(host: &dyn Host) -> Option<Path> {
 }
 
 pub fn default_cache_folder(host: &dyn Host) -> Option<Path> {
-    let absolute = |name: &'static str| host.path_variable(name).map(|it| it.path).filter(Path::is_absolute);
-    Some(absolute(vars::XDG_CACHE_HOME).or_else(|| Some(absolute(vars::HOME)?.join(".cache")))?.join("hipshim"))
+    let absolute = |name: &'static str| {
+        host.path_variable(name)
+            .map(|it| it.path)
+            .filter(Path::is_absolute)
+    };
+    Some(
+        absolute(vars::XDG_CACHE_HOME)
+            .or_else(|| Some(absolute(vars::HOME)?.join(".cache")))?
+            .join("hipshim"),
+    )
 }
 
 /// Why we cannot be sure of a command, judging by its arguments.
 fn obstacle(host: &dyn Host, call: &Invocation, has_launcher: bool) -> Option<String> {
     let is_stream = |arg: &Arg| {
-        arg.is_input() && (arg.text() == "-" || host.kind(&host.path(arg.text())) == Some(crate::host::Kind::Special))
+        arg.is_input()
+            && (arg.text() == "-"
+                || host.kind(&host.path(arg.text())) == Some(crate::host::Kind::Special))
     };
     let reason = if host.platform().is_windows() {
         "it is not available on Windows"
@@ -147,7 +173,10 @@ fn obstacle(host: &dyn Host, call: &Invocation, has_launcher: bool) -> Option<St
     } else if call.stdout_is_product() {
         "it writes to standard output"
     } else {
-        return call.args.last_of(NEEDS_THE_DRIVER).map(|arg| format!("it has {}", arg.text()));
+        return call
+            .args
+            .last_of(NEEDS_THE_DRIVER)
+            .map(|arg| format!("it has {}", arg.text()));
     };
     Some(reason.to_owned())
 }
@@ -165,15 +194,27 @@ pub fn preview(host: &dyn Host, plan: &Plan) -> Preview {
     #[cfg(unix)]
     if plan.speedup.declined.is_none() {
         return match schedule::list_jobs(host, plan) {
-            Err(why) => Preview { why_plain: Some(why), why_uncached: None },
+            Err(why) => Preview {
+                why_plain: Some(why),
+                why_uncached: None,
+            },
             Ok(list) => {
-                let mut passes = list.jobs.iter().filter(|job| job.is_compiler() && plan.speedup.cache.is_some());
-                Preview { why_plain: None, why_uncached: passes.find_map(prefix::obstacle) }
+                let mut passes = list
+                    .jobs
+                    .iter()
+                    .filter(|job| job.is_compiler() && plan.speedup.cache.is_some());
+                Preview {
+                    why_plain: None,
+                    why_uncached: passes.find_map(prefix::obstacle),
+                }
             }
         };
     }
     let _ = host;
-    Preview { why_plain: plan.speedup.declined.clone(), why_uncached: None }
+    Preview {
+        why_plain: plan.speedup.declined.clone(),
+        why_uncached: None,
+    }
 }
 
 /// Whether the command has been carried out. If not, nothing of the attempt remains.

@@ -34,24 +34,40 @@ enum Outcome {
 }
 
 pub fn list_jobs(host: &dyn Host, plan: &Plan) -> Result<JobList, String> {
-    let scratch = tempfile::Builder::new().prefix("hipshim-").tempdir_in(launch::temporary_folder());
+    let scratch = tempfile::Builder::new()
+        .prefix("hipshim-")
+        .tempdir_in(launch::temporary_folder());
     let scratch = scratch.map_err(|error| format!("there is no temporary folder: {error}"))?;
-    let mut command = compiler_command(host, plan, &[vec!["-###".into()], plan.arguments()].concat());
+    let mut command = compiler_command(
+        host,
+        plan,
+        &[vec!["-###".into()], plan.arguments()].concat(),
+    );
     command.env("TMPDIR", scratch.path());
-    let answer = launch::capture(command, Duration::from_secs(60)).ok_or("clang did not list its jobs")?;
+    let answer =
+        launch::capture(command, Duration::from_secs(60)).ok_or("clang did not list its jobs")?;
     let listing = Listing::parse(&answer.stderr);
     let mut jobs = jobs::recognise(&listing)?;
     if !answer.success || !answer.stdout.is_empty() {
         return Err("clang did more than list its jobs".to_owned());
     }
     jobs::keep_last_dependency_file(&mut jobs, &Path::from_native(scratch.path()));
-    Ok(JobList { jobs, banner: listing.banner.into(), scratch })
+    Ok(JobList {
+        jobs,
+        banner: listing.banner.into(),
+        scratch,
+    })
 }
 
 pub fn compile(host: &dyn Host, plan: &Plan) -> bool {
     // SAFETY: no file is open yet, so the descriptors that MAKEFLAGS names are make's or closed.
-    let jobserver = plan.speedup.jobs.and_then(|_| unsafe { Client::from_env_ext(true) }.client.ok());
-    let Ok(mut signals) = Signals::watch() else { return false };
+    let jobserver = plan
+        .speedup
+        .jobs
+        .and_then(|_| unsafe { Client::from_env_ext(true) }.client.ok());
+    let Ok(mut signals) = Signals::watch() else {
+        return false;
+    };
     let outcome = attempt(host, plan, jobserver, &mut signals).unwrap_or(Outcome::Failed);
     // Everything is cleaned up by now. Ctrl-C also ends the jobs, which may be noticed first.
     match (outcome, signals.pending()) {
@@ -64,15 +80,31 @@ pub fn compile(host: &dyn Host, plan: &Plan) -> bool {
     }
 }
 
-fn attempt(host: &dyn Host, plan: &Plan, jobserver: Option<Client>, signals: &mut Signals) -> Option<Outcome> {
-    let JobList { jobs, banner, scratch } = list_jobs(host, plan).ok()?;
-    let cache =
-        plan.speedup.cache.as_ref().and_then(|folder| Cache::within(folder, cache::size_limit(host).ok()?).open());
+fn attempt(
+    host: &dyn Host,
+    plan: &Plan,
+    jobserver: Option<Client>,
+    signals: &mut Signals,
+) -> Option<Outcome> {
+    let JobList {
+        jobs,
+        banner,
+        scratch,
+    } = list_jobs(host, plan).ok()?;
+    let cache = plan
+        .speedup
+        .cache
+        .as_ref()
+        .and_then(|folder| Cache::within(folder, cache::size_limit(host).ok()?).open());
     let in_colour = wants_colour(host, plan);
     let mut tasks = Vec::new();
     for (index, mut job) in jobs.into_iter().enumerate() {
         // The driver makes folders for some temporary files, and may have removed them again.
-        for output in job.outputs.iter().map(|output| std::path::PathBuf::from(to_os_string(output))) {
+        for output in job
+            .outputs
+            .iter()
+            .map(|output| std::path::PathBuf::from(to_os_string(output)))
+        {
             output
                 .parent()
                 .filter(|folder| folder.starts_with(&scratch))
@@ -83,7 +115,13 @@ fn attempt(host: &dyn Host, plan: &Plan, jobserver: Option<Client>, signals: &mu
         if in_colour && job.is_compiler() {
             job.words.insert(2, "-fcolor-diagnostics".into());
         }
-        tasks.push(Task::new(host, job, scratch.path().join(format!("job-{index}")), cache.as_ref(), &banner));
+        tasks.push(Task::new(
+            host,
+            job,
+            scratch.path().join(format!("job-{index}")),
+            cache.as_ref(),
+            &banner,
+        ));
     }
 
     let mut slots = Slots::new(plan.speedup.jobs.unwrap_or(1), jobserver).ok()?;
@@ -99,16 +137,26 @@ fn attempt(host: &dyn Host, plan: &Plan, jobserver: Option<Client>, signals: &mu
     Some(outcome)
 }
 
-fn run(host: &dyn Host, tasks: &mut [Task], slots: &mut Slots, signals: &mut Signals) -> io::Result<Outcome> {
+fn run(
+    host: &dyn Host,
+    tasks: &mut [Task],
+    slots: &mut Slots,
+    signals: &mut Signals,
+) -> io::Result<Outcome> {
     loop {
         tasks.iter_mut().try_for_each(|task| task.poll(host))?;
         if tasks.iter().all(Task::is_done) {
             return Ok(Outcome::Built);
         }
         let running = tasks.iter().filter(|task| task.is_running()).count();
-        let ready: Vec<usize> = (0..tasks.len()).filter(|&index| tasks[index].can_start(tasks)).collect();
+        let ready: Vec<usize> = (0..tasks.len())
+            .filter(|&index| tasks[index].can_start(tasks))
+            .collect();
         let free = slots.reserve(running + ready.len()).saturating_sub(running);
-        ready.into_iter().take(free).try_for_each(|index| tasks[index].start())?;
+        ready
+            .into_iter()
+            .take(free)
+            .try_for_each(|index| tasks[index].start())?;
         if let Some(signal) = signals.wait() {
             return Ok(Outcome::Signalled(signal));
         }
@@ -119,13 +167,19 @@ fn run(host: &dyn Host, tasks: &mut [Task], slots: &mut Slots, signals: &mut Sig
 fn wants_colour(host: &dyn Host, plan: &Plan) -> bool {
     let terminal = host.variable(vars::TERM).unwrap_or_default();
     let is_colour_terminal = terminal.ends_with(b"color")
-        || ["ansi", "cygwin", "linux", "screen", "xterm", "vt100", "rxvt"]
-            .iter()
-            .any(|name| terminal.starts_with(name.as_bytes()));
+        || [
+            "ansi", "cygwin", "linux", "screen", "xterm", "vt100", "rxvt",
+        ]
+        .iter()
+        .any(|name| terminal.starts_with(name.as_bytes()));
     let is_refused = |word: &bstr::BString| {
-        ["-fno-color-diagnostics", "-fno-diagnostics-color", "-fdiagnostics-color=never"]
-            .iter()
-            .any(|flag| word == flag)
+        [
+            "-fno-color-diagnostics",
+            "-fno-diagnostics-color",
+            "-fdiagnostics-color=never",
+        ]
+        .iter()
+        .any(|flag| word == flag)
     };
     io::stderr().is_terminal()
         && is_colour_terminal
@@ -148,14 +202,23 @@ impl Slots {
             let _ = sender.send(token);
             signals::wake();
         };
-        let helper = client.map(|client| client.into_helper_thread(deliver)).transpose()?;
-        Ok(Self { limit, jobserver: helper.map(|helper| (helper, receiver)), tokens: Vec::new(), awaited: 0 })
+        let helper = client
+            .map(|client| client.into_helper_thread(deliver))
+            .transpose()?;
+        Ok(Self {
+            limit,
+            jobserver: helper.map(|helper| (helper, receiver)),
+            tokens: Vec::new(),
+            awaited: 0,
+        })
     }
 
     /// Works towards `wanted` slots, and returns how many there are now.
     fn reserve(&mut self, wanted: usize) -> usize {
         let wanted = wanted.clamp(1, self.limit);
-        let Some((helper, arrivals)) = &self.jobserver else { return wanted };
+        let Some((helper, arrivals)) = &self.jobserver else {
+            return wanted;
+        };
         // A request that failed stays counted as awaited, so it is not repeated.
         for token in arrivals.try_iter().flatten() {
             self.awaited -= 1;

@@ -35,7 +35,13 @@ pub struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    pub fn new(host: &dyn Host, job: Job, scratch: PathBuf, cache: Option<&'a Cache>, banner: &[u8]) -> Self {
+    pub fn new(
+        host: &dyn Host,
+        job: Job,
+        scratch: PathBuf,
+        cache: Option<&'a Cache>,
+        banner: &[u8],
+    ) -> Self {
         let step = match cache.and_then(|cache| Some((cache, Prefix::of(host, &job)?))) {
             None => Step::Run(None),
             Some((cache, prefix)) => match cache.look_up(host, banner, &prefix) {
@@ -44,7 +50,13 @@ impl<'a> Task<'a> {
                 Lookup::Bypass => Step::Run(None),
             },
         };
-        Self { job, step, child: None, scratch, may_have_written: false }
+        Self {
+            job,
+            step,
+            child: None,
+            scratch,
+            may_have_written: false,
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -60,7 +72,11 @@ impl<'a> Task<'a> {
         !self.is_running()
             && match self.step {
                 Step::Precompile(..) => true,
-                Step::Run(_) => self.job.after.iter().all(|&earlier| tasks[earlier].is_done()),
+                Step::Run(_) => self
+                    .job
+                    .after
+                    .iter()
+                    .all(|&earlier| tasks[earlier].is_done()),
                 Step::Done => false,
             }
     }
@@ -76,7 +92,9 @@ impl<'a> Task<'a> {
     pub fn start(&mut self) -> io::Result<()> {
         let command_of = |words: &[BString]| {
             let mut command = Command::new(to_os_string(&words[0]));
-            command.args(words[1..].iter().map(|word| to_os_string(word))).stdin(Stdio::null());
+            command
+                .args(words[1..].iter().map(|word| to_os_string(word)))
+                .stdin(Stdio::null());
             command
         };
         let mut command;
@@ -85,9 +103,19 @@ impl<'a> Task<'a> {
             File::create(self.file("in"))?.write_all(prefix.text.as_bytes())?;
             command = command_of(&prefix.command);
             command
-                .args(["-fno-temp-file", "-sys-header-deps", "-MT", RULE_TARGET, "-dependency-file"])
+                .args([
+                    "-fno-temp-file",
+                    "-sys-header-deps",
+                    "-MT",
+                    RULE_TARGET,
+                    "-dependency-file",
+                ])
                 .arg(self.file("rule"));
-            command.arg("-o").arg(&claim.output).args(["-x", "hip", "-"]).stdin(File::open(self.file("in"))?);
+            command
+                .arg("-o")
+                .arg(&claim.output)
+                .args(["-x", "hip", "-"])
+                .stdin(File::open(self.file("in"))?);
         } else {
             self.may_have_written = true;
             command = command_of(&self.job.words);
@@ -95,22 +123,38 @@ impl<'a> Task<'a> {
                 command.arg("-include-pch").arg(&header.file);
             }
         }
-        command.stdout(File::create(self.file("out"))?).stderr(File::create(self.file("err"))?);
+        command
+            .stdout(File::create(self.file("out"))?)
+            .stderr(File::create(self.file("err"))?);
         self.child = Some(signals::spawn_tied(&mut command)?);
         Ok(())
     }
 
     /// Moves on if its process has ended. An error means that the job failed.
     pub fn poll(&mut self, host: &dyn Host) -> io::Result<()> {
-        let Some(status) = self.child.as_mut().map(Child::try_wait).transpose()?.flatten() else { return Ok(()) };
+        let Some(status) = self
+            .child
+            .as_mut()
+            .map(Child::try_wait)
+            .transpose()?
+            .flatten()
+        else {
+            return Ok(());
+        };
         self.child = None;
         self.step = match std::mem::replace(&mut self.step, Step::Done) {
-            Step::Precompile(cache, prefix, claim) if status.success() => {
-                Step::Run(cache.store(host, claim, &prefix, &self.printed("rule"), self.printed("err").is_empty()))
-            }
+            Step::Precompile(cache, prefix, claim) if status.success() => Step::Run(cache.store(
+                host,
+                claim,
+                &prefix,
+                &self.printed("rule"),
+                self.printed("err").is_empty(),
+            )),
             Step::Precompile(..) => Step::Run(None),
             _ if !status.success() => return Err(io::Error::other("a job failed")),
-            Step::Run(Some(header)) if self.shows_trace_of(&header) || self.mend_dependency_file(&header).is_none() => {
+            Step::Run(Some(header))
+                if self.shows_trace_of(&header) || self.mend_dependency_file(&header).is_none() =>
+            {
                 Step::Run(None)
             }
             _ => Step::Done,
@@ -122,23 +166,40 @@ impl<'a> Task<'a> {
     fn shows_trace_of(&self, header: &Header) -> bool {
         // A diagnostic that points into the prefix would show another chain of includes.
         let diagnostics = self.printed("err");
-        let in_diagnostics = header.sources.iter().any(|source| diagnostics.contains_str(source))
+        let in_diagnostics = header
+            .sources
+            .iter()
+            .any(|source| diagnostics.contains_str(source))
             || diagnostics.contains_str("<built-in>");
         let has_reordered = |output: &BString| {
-            fs::read(to_os_string(output))
-                .is_ok_and(|object| REORDERED_SYMBOLS.iter().any(|symbol| object.contains_str(symbol)))
+            fs::read(to_os_string(output)).is_ok_and(|object| {
+                REORDERED_SYMBOLS
+                    .iter()
+                    .any(|symbol| object.contains_str(symbol))
+            })
         };
-        in_diagnostics || (self.job.has("-fcuda-is-device") && self.job.outputs.iter().any(has_reordered))
+        in_diagnostics
+            || (self.job.has("-fcuda-is-device") && self.job.outputs.iter().any(has_reordered))
     }
 
     fn mend_dependency_file(&self, header: &Header) -> Option<()> {
         let words = &self.job.words;
-        let Some(file) = values(words, "-dependency-file").last().map(|file| to_os_string(file)) else {
+        let Some(file) = values(words, "-dependency-file")
+            .last()
+            .map(|file| to_os_string(file))
+        else {
             return Some(());
         };
-        let rule = fs::metadata(&file).ok()?.is_file().then(|| fs::read(&file).ok())??;
+        let rule = fs::metadata(&file)
+            .ok()?
+            .is_file()
+            .then(|| fs::read(&file).ok())??;
         let target = values(words, "-MT").last()?;
-        fs::write(file, make_rule::put_source_first(&rule, target, &header.sources, self.job.has("-MP"))?).ok()
+        fs::write(
+            file,
+            make_rule::put_source_first(&rule, target, &header.sources, self.job.has("-MP"))?,
+        )
+        .ok()
     }
 
     pub fn replay_output(&self) {
@@ -148,7 +209,9 @@ impl<'a> Task<'a> {
 
     /// Asks its process to end. Clang removes its own partial files on this signal.
     pub fn interrupt(&self) {
-        self.child.iter().for_each(|child| signals::send(child, libc::SIGTERM));
+        self.child
+            .iter()
+            .for_each(|child| signals::send(child, libc::SIGTERM));
     }
 
     /// Waits for an interrupted process, and removes what the job wrote.
@@ -156,7 +219,13 @@ impl<'a> Task<'a> {
         if let Some(mut child) = self.child.take() {
             let _ = child.wait();
         }
-        for output in self.job.outputs.iter().filter(|_| self.may_have_written).map(|output| to_os_string(output)) {
+        for output in self
+            .job
+            .outputs
+            .iter()
+            .filter(|_| self.may_have_written)
+            .map(|output| to_os_string(output))
+        {
             if fs::symlink_metadata(&output).is_ok_and(|metadata| metadata.is_file()) {
                 let _ = fs::remove_file(output);
             }

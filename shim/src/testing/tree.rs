@@ -24,9 +24,17 @@ impl Tree {
     pub fn parse(manifest: &str) -> Self {
         let mut tree = Self::default();
         let mut root = "";
-        for line in manifest.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            let (kind, rest) = line.split_once(' ').unwrap_or_else(|| panic!("bad line: {line}"));
-            let (name, value) = rest.split_once(" =").map_or((rest, ""), |(name, value)| (name, value.trim()));
+        for line in manifest
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
+            let (kind, rest) = line
+                .split_once(' ')
+                .unwrap_or_else(|| panic!("bad line: {line}"));
+            let (name, value) = rest
+                .split_once(" =")
+                .map_or((rest, ""), |(name, value)| (name, value.trim()));
             match kind {
                 "in" => root = name.trim_end_matches('/'),
                 "env" => tree.variables.push((name.to_owned(), value.to_owned())),
@@ -40,7 +48,9 @@ impl Tree {
         let suffix = if path.starts_with('/') { "" } else { ".exe" };
         match kind {
             "folder" => self.nodes.push((path, Node::Folder)),
-            "file" => self.nodes.push((path, Node::File(value.replace("\\n", "\n").into()))),
+            "file" => self
+                .nodes
+                .push((path, Node::File(value.replace("\\n", "\n").into()))),
             "program" => self.nodes.push((path, Node::Program)),
             "link" => self.nodes.push((path, Node::Link(value.to_owned()))),
             "headers" => self.add("file", format!("{path}/hip/hip_runtime.h"), ""),
@@ -49,12 +59,18 @@ impl Tree {
                 self.add(
                     "file",
                     path,
-                    &fields.map(|(key, it)| format!("HIP_VERSION_{key}={it}\n")).collect::<String>(),
+                    &fields
+                        .map(|(key, it)| format!("HIP_VERSION_{key}={it}\n"))
+                        .collect::<String>(),
                 );
             }
             "runtime" => {
                 self.add("file", format!("{path}/libamdhip64.so.{value}"), "");
-                self.add("link", format!("{path}/libamdhip64.so"), &format!("libamdhip64.so.{value}"));
+                self.add(
+                    "link",
+                    format!("{path}/libamdhip64.so"),
+                    &format!("libamdhip64.so.{value}"),
+                );
             }
             "llvm" => {
                 for tool in ["clang", "clang++", "lld", "clang-offload-bundler"] {
@@ -63,12 +79,23 @@ impl Tree {
                 self.add("folder", format!("{path}/lib/clang/{value}/include"), "");
             }
             "bitcode" => {
-                let controls = CONTROLS.split(' ').flat_map(|it| [format!("oclc_{it}_on"), format!("oclc_{it}_off")]);
+                let controls = CONTROLS
+                    .split(' ')
+                    .flat_map(|it| [format!("oclc_{it}_on"), format!("oclc_{it}_off")]);
                 let isas = ISAS.split(' ').map(|isa| format!("oclc_isa_version_{isa}"));
-                let content =
-                    if value.is_empty() { Vec::new() } else { bitcode_header(&format!("LLVM{value}.0.0git")) };
-                for name in LIBRARIES.split(' ').map(String::from).chain(controls).chain(isas) {
-                    self.nodes.push((format!("{path}/{name}.bc"), Node::File(content.clone())));
+                let content = if value.is_empty() {
+                    Vec::new()
+                } else {
+                    bitcode_header(&format!("LLVM{value}.0.0git"))
+                };
+                for name in LIBRARIES
+                    .split(' ')
+                    .map(String::from)
+                    .chain(controls)
+                    .chain(isas)
+                {
+                    self.nodes
+                        .push((format!("{path}/{name}.bc"), Node::File(content.clone())));
                 }
             }
             _ => panic!("unknown kind: {kind}"),
@@ -80,16 +107,45 @@ impl Tree {
 pub fn bitcode_header(producer: &str) -> Vec<u8> {
     const CHAR6: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
     // Values with their widths: enter block 13, pad, give its length, and define the abbreviation.
-    let mut fields = vec![(1, 2), (13, 8), (5, 4), (0, 18), (5, 32), (2, 5), (3, 5), (1, 1), (1, 8), (6, 4), (8, 4)];
-    match producer.chars().map(|it| CHAR6.find(it)).collect::<Option<Vec<usize>>>() {
-        Some(codes) => fields.extend([(4, 5), (codes.len(), 6)].into_iter().chain(codes.iter().map(|&it| (it, 6)))),
+    let mut fields = vec![
+        (1, 2),
+        (13, 8),
+        (5, 4),
+        (0, 18),
+        (5, 32),
+        (2, 5),
+        (3, 5),
+        (1, 1),
+        (1, 8),
+        (6, 4),
+        (8, 4),
+    ];
+    match producer
+        .chars()
+        .map(|it| CHAR6.find(it))
+        .collect::<Option<Vec<usize>>>()
+    {
+        Some(codes) => fields.extend(
+            [(4, 5), (codes.len(), 6)]
+                .into_iter()
+                .chain(codes.iter().map(|&it| (it, 6))),
+        ),
         None => {
             fields.extend([(3, 5), (1, 6), (producer.len(), 6)]);
-            fields.extend(producer.bytes().map(usize::from).flat_map(|it| [(it & 31 | 32, 6), (it >> 5, 6)]));
+            fields.extend(
+                producer
+                    .bytes()
+                    .map(usize::from)
+                    .flat_map(|it| [(it & 31 | 32, 6), (it >> 5, 6)]),
+            );
         }
     }
-    let bits: Vec<u8> =
-        fields.iter().flat_map(|&(value, width)| (0..width).map(move |it| (value >> it & 1) as u8)).collect();
-    let bytes = bits.chunks(8).map(|byte| byte.iter().rev().fold(0, |all, bit| all << 1 | bit));
+    let bits: Vec<u8> = fields
+        .iter()
+        .flat_map(|&(value, width)| (0..width).map(move |it| (value >> it & 1) as u8))
+        .collect();
+    let bytes = bits
+        .chunks(8)
+        .map(|byte| byte.iter().rev().fold(0, |all, bit| all << 1 | bit));
     b"BC\xC0\xDE".iter().copied().chain(bytes).collect()
 }

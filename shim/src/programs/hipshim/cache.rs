@@ -11,19 +11,30 @@ pub fn run(host: &dyn Host, clear: bool, as_json: bool) -> Result<()> {
     let active = cache_folder(host);
     let parent = active.clone().or_else(|| default_cache_folder(host));
     let parent = parent.ok_or_else(|| {
-        Diagnostic::new("there is no cache folder: none of HIPSHIM_CACHE, XDG_CACHE_HOME and HOME names one")
+        Diagnostic::new(
+            "there is no cache folder: none of HIPSHIM_CACHE, XDG_CACHE_HOME and HOME names one",
+        )
     })?;
     let cache = Cache::within(&parent, size_limit(host)?);
     let folder = crate::path::Path::from_native(&cache.folder);
     if clear {
-        cache.clear().map_err(|error| Diagnostic::cannot("clear", &folder, error))?;
+        cache
+            .clear()
+            .map_err(|error| Diagnostic::cannot("clear", &folder, error))?;
     }
     let state = match active {
         None => "off (set HIPSHIM_CACHE=1)",
-        Some(_) if host.kind(&folder).is_some() && !cache.is_private() => "not used: the folder is not private to you",
+        Some(_) if host.kind(&folder).is_some() && !cache.is_private() => {
+            "not used: the folder is not private to you"
+        }
         Some(_) => "on",
     };
-    let Usage { headers, bytes, hits, misses } = cache.usage();
+    let Usage {
+        headers,
+        bytes,
+        hits,
+        misses,
+    } = cache.usage();
     if as_json {
         return super::print_json(&serde_json::json!({
             "schema_version": crate::report::SCHEMA_VERSION, "folder": folder.to_string(), "enabled": state == "on",
@@ -39,5 +50,7 @@ pub fn run(host: &dyn Host, clear: bool, as_json: bool) -> Result<()> {
 
 #[cfg(windows)]
 pub fn run(_: &dyn Host, _clear: bool, _as_json: bool) -> Result<()> {
-    Err(Diagnostic::new("the header cache is not available on Windows"))
+    Err(Diagnostic::new(
+        "the header cache is not available on Windows",
+    ))
 }

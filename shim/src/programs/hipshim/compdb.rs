@@ -22,30 +22,44 @@ const MAX_BYTES: usize = 1 << 30;
 const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
 
 pub fn run(host: &dyn Host, input: &Path, output: Option<Path>) -> Result<()> {
-    let input = if host.is_folder(input) { input.join("compile_commands.json") } else { input.clone() };
-    if output.as_ref().is_some_and(|output| host.same_file(output, &input)) {
+    let input = if host.is_folder(input) {
+        input.join("compile_commands.json")
+    } else {
+        input.clone()
+    };
+    if output
+        .as_ref()
+        .is_some_and(|output| host.same_file(output, &input))
+    {
         return Err(Diagnostic::new(format!(
             "the output would replace the input '{input}', which the build system owns"
         ))
         .fix("write to another folder, and give that to clangd with --compile-commands-dir"));
     }
-    let mut entries = read(host, &input).map_err(|cause| Diagnostic::cannot("read compile database", &input, cause))?;
+    let mut entries = read(host, &input)
+        .map_err(|cause| Diagnostic::cannot("read compile database", &input, cause))?;
     let base = host.absolute(&input).parent();
     for (index, entry) in entries.iter_mut().enumerate() {
         rewrite(host, &base, entry).map_err(|error| {
-            let file = entry.get("file").and_then(Value::as_str).unwrap_or("no file");
+            let file = entry
+                .get("file")
+                .and_then(Value::as_str)
+                .unwrap_or("no file");
             error.note(format!("in entry {} of '{input}' ({file})", index + 1))
         })?;
     }
     let database = format!("{:#}\n", Value::from(entries));
     match output {
         None => print(database),
-        Some(output) => write(host, &output, &database).map_err(|error| Diagnostic::cannot("write", &output, error)),
+        Some(output) => write(host, &output, &database)
+            .map_err(|error| Diagnostic::cannot("write", &output, error)),
     }
 }
 
 fn read(host: &dyn Host, input: &Path) -> std::result::Result<Vec<Map<String, Value>>, String> {
-    let bytes = host.read_stream(input, MAX_BYTES).map_err(|error| error.to_string())?;
+    let bytes = host
+        .read_stream(input, MAX_BYTES)
+        .map_err(|error| error.to_string())?;
     if bytes.len() == MAX_BYTES {
         return Err("it is 1 GiB or larger".to_owned());
     }
@@ -68,7 +82,10 @@ fn write(host: &dyn Host, output: &Path, content: &str) -> std::io::Result<()> {
 
 fn words_of(host: &dyn Host, entry: &Map<String, Value>) -> Result<Vec<BString>> {
     let words = match (entry.get("arguments"), entry.get("command")) {
-        (Some(Value::Array(words)), _) => words.iter().map(|word| word.as_str().map(BString::from)).collect(),
+        (Some(Value::Array(words)), _) => words
+            .iter()
+            .map(|word| word.as_str().map(BString::from))
+            .collect(),
         (None, Some(Value::String(command))) => split_shell_words(host, command.as_bytes()),
         _ => None,
     };
@@ -80,10 +97,23 @@ fn words_of(host: &dyn Host, entry: &Map<String, Value>) -> Result<Vec<BString>>
 /// Entries of other compilers stay as they are.
 fn rewrite(host: &dyn Host, base: &Path, entry: &mut Map<String, Value>) -> Result<()> {
     let words = words_of(host, entry)?;
-    let stem = |word: &BString| host.path(word).name().split_str(".").next().map(BString::from).unwrap_or_default();
-    let mut words = words.into_iter().skip_while(|word| LAUNCHERS.iter().any(|launcher| stem(word) == *launcher));
-    let Some(program) = words.next() else { return Ok(()) };
-    let Some(persona) = [Persona::Hipcc, Persona::Hipcxx].into_iter().find(|persona| stem(&program) == persona.name())
+    let stem = |word: &BString| {
+        host.path(word)
+            .name()
+            .split_str(".")
+            .next()
+            .map(BString::from)
+            .unwrap_or_default()
+    };
+    let mut words = words
+        .into_iter()
+        .skip_while(|word| LAUNCHERS.iter().any(|launcher| stem(word) == *launcher));
+    let Some(program) = words.next() else {
+        return Ok(());
+    };
+    let Some(persona) = [Persona::Hipcc, Persona::Hipcxx]
+        .into_iter()
+        .find(|persona| stem(&program) == persona.name())
     else {
         return Ok(());
     };
@@ -92,16 +122,23 @@ fn rewrite(host: &dyn Host, base: &Path, entry: &mut Map<String, Value>) -> Resu
         .and_then(Value::as_str)
         .map_or_else(|| base.clone(), |folder| host.path(folder).within(base));
     // That program's own prefix is what it would have searched first.
-    let program = Some(host.path(&program)).filter(Path::is_absolute).and_then(|program| host.resolve(&program));
+    let program = Some(host.path(&program))
+        .filter(Path::is_absolute)
+        .and_then(|program| host.resolve(&program));
     let there: &dyn Host = &RealHost::standing_in(folder, program);
     let call = Invocation::read(there, persona, &words.collect::<Vec<BString>>())?;
     let plan = Plan::make(there, &call, &Install::for_call(there, &call)?)?;
-    let command = [plan.compiler.after("")].into_iter().chain(plan.expanded_arguments());
-    let command: Option<Value> = command.map(|word| word.to_str().ok().map(Value::from)).collect();
+    let command = [plan.compiler.after("")]
+        .into_iter()
+        .chain(plan.expanded_arguments());
+    let command: Option<Value> = command
+        .map(|word| word.to_str().ok().map(Value::from))
+        .collect();
     entry.shift_remove("command");
     entry.insert(
         "arguments".to_owned(),
-        command.ok_or_else(|| Diagnostic::new("the command is not UTF-8, so JSON cannot hold it"))?,
+        command
+            .ok_or_else(|| Diagnostic::new("the command is not UTF-8, so JSON cannot hold it"))?,
     );
     Ok(())
 }

@@ -26,11 +26,17 @@ pub fn run(host: &dyn Host, as_json: bool) -> Result<()> {
     if as_json {
         let installs: Value = rows.iter().map(Row::json).collect();
         let error = problem.as_ref().map(parts::diagnostic_json);
-        return print_json(&json!({"schema_version": SCHEMA_VERSION, "installs": installs, "error": error}));
+        return print_json(
+            &json!({"schema_version": SCHEMA_VERSION, "installs": installs, "error": error}),
+        );
     }
     print(table(&rows))?;
     // The list is most useful exactly when nothing is active, so that is no failure.
-    print_error(problem.map(|problem| problem.render("hipshim", "warning")).unwrap_or_default());
+    print_error(
+        problem
+            .map(|problem| problem.render("hipshim", "warning"))
+            .unwrap_or_default(),
+    );
     Ok(())
 }
 
@@ -39,12 +45,21 @@ pub fn gather(host: &dyn Host) -> Result<(Vec<Row>, Option<Diagnostic>)> {
     let request = Request::from_environment(host)?;
     let active = Install::detect(host, request.clone());
     let describe = |Entry { root, hip }: Entry| {
-        let in_use = active
-            .as_ref()
-            .ok()
-            .filter(|install| install.hip.as_ref().is_ok_and(|own| inventory::is_same(host, own, &hip)));
-        let alone = Request { rocm: Some(root.clone()), sysroot: request.sysroot.clone(), ..Request::default() };
-        let alone = in_use.is_none().then(|| Install::detect(host, alone).ok()).flatten();
+        let in_use = active.as_ref().ok().filter(|install| {
+            install
+                .hip
+                .as_ref()
+                .is_ok_and(|own| inventory::is_same(host, own, &hip))
+        });
+        let alone = Request {
+            rocm: Some(root.clone()),
+            sysroot: request.sysroot.clone(),
+            ..Request::default()
+        };
+        let alone = in_use
+            .is_none()
+            .then(|| Install::detect(host, alone).ok())
+            .flatten();
         let install = in_use.or(alone.as_ref());
         Row {
             is_active: in_use.is_some(),
@@ -55,7 +70,10 @@ pub fn gather(host: &dyn Host) -> Result<(Vec<Row>, Option<Diagnostic>)> {
             root,
         }
     };
-    let rows = inventory::all(host, &request).into_iter().map(describe).collect();
+    let rows = inventory::all(host, &request)
+        .into_iter()
+        .map(describe)
+        .collect();
     Ok((rows, active.and_then(|install| install.hip).err()))
 }
 
@@ -77,7 +95,10 @@ pub fn table(rows: &[Row]) -> String {
         ];
         line(if row.is_active { '*' } else { ' ' }, cells)
     });
-    [line(' ', ["HIP", "clang", "bitcode", "layout", "root"])].into_iter().chain(lines).collect()
+    [line(' ', ["HIP", "clang", "bitcode", "layout", "root"])]
+        .into_iter()
+        .chain(lines)
+        .collect()
 }
 
 impl Row {

@@ -107,17 +107,35 @@ enum Command {
 pub fn run(host: &dyn Host, arguments: &[BString]) -> Result<i32> {
     let words = arguments.iter().map(|word| to_os_string(word));
     match Cli::parse_from([OsString::from("hipshim")].into_iter().chain(words)).command {
-        Command::Explain { json, hipcxx, arguments } => {
-            let arguments: Vec<BString> = arguments.into_iter().map(|word| word.into_encoded_bytes().into()).collect();
-            explain(host, if hipcxx { Persona::Hipcxx } else { Persona::Hipcc }, &arguments, json)?;
+        Command::Explain {
+            json,
+            hipcxx,
+            arguments,
+        } => {
+            let arguments: Vec<BString> = arguments
+                .into_iter()
+                .map(|word| word.into_encoded_bytes().into())
+                .collect();
+            explain(
+                host,
+                if hipcxx {
+                    Persona::Hipcxx
+                } else {
+                    Persona::Hipcc
+                },
+                &arguments,
+                json,
+            )?;
         }
         Command::Doctor { json } => return doctor::run(host, json),
         Command::List { json } => list::run(host, json)?,
         Command::Env { format } => print(env::render(host, format)?)?,
         Command::Overlay { folder } => overlay::run(host, &Path::from_native(folder))?,
-        Command::Compdb { input, output } => {
-            compdb::run(host, &Path::from_native(input), output.map(Path::from_native))?
-        }
+        Command::Compdb { input, output } => compdb::run(
+            host,
+            &Path::from_native(input),
+            output.map(Path::from_native),
+        )?,
         Command::Cache { clear, json } => cache::run(host, clear, json)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -143,16 +161,21 @@ fn own_folder(host: &dyn Host) -> Result<Path> {
 /// A file to fill and then rename into place. It gets the permissions of any new file.
 fn new_file_in(folder: &Path) -> std::io::Result<tempfile::NamedTempFile> {
     let create = |path: &std::path::Path| std::fs::File::create_new(path);
-    tempfile::Builder::new().prefix(".hipshim-").make_in(folder.to_native(), create)
+    tempfile::Builder::new()
+        .prefix(".hipshim-")
+        .make_in(folder.to_native(), create)
 }
 
 /// Shows as much as is known, then fails as the compiler would.
 fn explain(host: &dyn Host, persona: Persona, arguments: &[BString], as_json: bool) -> Result<()> {
-    let read = Invocation::read(host, persona, arguments).and_then(|call| Ok((Install::for_call(host, &call)?, call)));
+    let read = Invocation::read(host, persona, arguments)
+        .and_then(|call| Ok((Install::for_call(host, &call)?, call)));
     let (install, call) = match read {
         Ok(read) => read,
         Err(error) if as_json => {
-            print_json(&json!({"schema_version": SCHEMA_VERSION, "error": parts::diagnostic_json(&error)}))?;
+            print_json(
+                &json!({"schema_version": SCHEMA_VERSION, "error": parts::diagnostic_json(&error)}),
+            )?;
             return Err(error);
         }
         Err(error) => return Err(error),

@@ -13,8 +13,7 @@ use crate::invocation::Invocation;
 use crate::report::explain::Explanation;
 use crate::testing::words;
 
-const WRAPPER: &str =
-    "in C:/TheRock/build/lib/llvm;; program bin/llvm-rc.exe;; file lib/clang/22/include/__clang_hip_runtime_wrapper.h";
+const WRAPPER: &str = "in C:/TheRock/build/lib/llvm;; program bin/llvm-rc.exe;; file lib/clang/22/include/__clang_hip_runtime_wrapper.h";
 
 fn findings(fixtures: &str, extra: &str) -> Findings {
     let host = FakeHost::with(fixtures).and(extra);
@@ -32,12 +31,19 @@ fn doctor_names_each_fault() {
     );
     for (name, fixtures, extra) in [
         ("gcc-without-headers", "amd-6", gcc.as_str()),
-        ("gpu-too-new", "amd-6", "file sys/class/kfd/kfd/topology/nodes/1/properties = gfx_target_version 120001"),
+        (
+            "gpu-too-new",
+            "amd-6",
+            "file sys/class/kfd/kfd/topology/nodes/1/properties = gfx_target_version 120001",
+        ),
         ("no-lld", "amd-6", "file opt/rocm-6.2.0/lib/llvm/bin/lld"),
         ("no-resource-compiler", "windows-therock", ""),
         ("cmath-clash", "windows-therock", &clash),
     ] {
-        assert_snapshot!(format!("doctor-{name}"), screen("", &findings(fixtures, extra), None, false));
+        assert_snapshot!(
+            format!("doctor-{name}"),
+            screen("", &findings(fixtures, extra), None, false)
+        );
     }
 }
 
@@ -47,13 +53,16 @@ fn the_cmath_clash_needs_both_the_order_and_a_new_msvc() {
         r"#include <cmath>\n#include <__clang_cuda_math_forward_declares.h>",
         r"#include <__clang_cuda_math_forward_declares.h>\n#include <cmath>",
     );
-    let installed =
-        "in C:/PF;; folder Microsoft Visual Studio/2022/Community/VC/Tools/MSVC/14.44.1;; env ProgramFiles = C:\\PF";
-    for (order, msvc, problems) in
-        [(old, installed, 1), (fixed, installed, 0), (old, "env VCToolsVersion = 14.39.1", 0)]
-    {
+    let installed = "in C:/PF;; folder Microsoft Visual Studio/2022/Community/VC/Tools/MSVC/14.44.1;; env ProgramFiles = C:\\PF";
+    for (order, msvc, problems) in [
+        (old, installed, 1),
+        (fixed, installed, 0),
+        (old, "env VCToolsVersion = 14.39.1", 0),
+    ] {
         assert_eq!(
-            findings("windows-therock", &format!("{WRAPPER} = {order};; {msvc}")).problems.len(),
+            findings("windows-therock", &format!("{WRAPPER} = {order};; {msvc}"))
+                .problems
+                .len(),
             problems,
             "{order} {msvc}"
         );
@@ -62,16 +71,21 @@ fn the_cmath_clash_needs_both_the_order_and_a_new_msvc() {
 
 #[test]
 fn list_shows_each_install_once() {
-    for (name, fixtures) in
-        [("linux", "debian-12 amd-5.7 amd-7 amd-6 conda"), ("windows", "windows-sdk windows-therock")]
-    {
-        assert_snapshot!(format!("list-{name}"), list::table(&list::gather(&FakeHost::with(fixtures)).unwrap().0));
+    for (name, fixtures) in [
+        ("linux", "debian-12 amd-5.7 amd-7 amd-6 conda"),
+        ("windows", "windows-sdk windows-therock"),
+    ] {
+        assert_snapshot!(
+            format!("list-{name}"),
+            list::table(&list::gather(&FakeHost::with(fixtures)).unwrap().0)
+        );
     }
 }
 
 #[test]
 fn env_writes_every_format() {
-    let linux = FakeHost::with("amd-6").and(r#"link a 'b' "$c" [é] = opt/rocm;; env ROCM_PATH = /a 'b' "$c" [é]"#);
+    let linux = FakeHost::with("amd-6")
+        .and(r#"link a 'b' "$c" [é] = opt/rocm;; env ROCM_PATH = /a 'b' "$c" [é]"#);
     let windows = FakeHost::with("windows-sdk").and(r"env OWN = C:\R&D $é%\bin\hipshim.exe");
     for format in Format::value_variants() {
         let name = format.to_possible_value().unwrap().get_name().to_owned();
@@ -79,7 +93,10 @@ fn env_writes_every_format() {
             assert_snapshot!(format!("env-{name}"), render(&linux, *format).unwrap());
         }
         if [Format::Powershell, Format::Cmake, Format::Msbuild].contains(format) {
-            assert_snapshot!(format!("env-{name}-windows"), render(&windows, *format).unwrap());
+            assert_snapshot!(
+                format!("env-{name}-windows"),
+                render(&windows, *format).unwrap()
+            );
         }
     }
 }
@@ -87,7 +104,12 @@ fn env_writes_every_format() {
 #[test]
 fn explain_shows_the_plan() {
     let host = FakeHost::with("amd-6").and("llvm new = 22;; env HIP_CLANG_PATH = /new/bin");
-    let call = Invocation::read(&host, Persona::Hipcc, &words("--amdgpu-target=gfx1030 'a b.cpp'")).unwrap();
+    let call = Invocation::read(
+        &host,
+        Persona::Hipcc,
+        &words("--amdgpu-target=gfx1030 'a b.cpp'"),
+    )
+    .unwrap();
     let install = Install::for_call(&host, &call).unwrap();
     let explanation = Explanation::new(&host, &call, &install);
     assert_snapshot!("explain-text", explanation.text());

@@ -10,12 +10,23 @@ const TITLE: &str = "Made by hipshim env. It pins one ROCm install.";
 pub fn write(format: Format, pins: &Pins) -> BString {
     let lines = match format {
         // `${X:+:$X}` adds no separator to an empty list: an empty entry would mean the current folder.
-        Format::Sh => script(pins, "# TITLE", sh, "export NAME=VALUE", r#"export NAME=VALUE"${NAME:+:$NAME}""#),
-        Format::Fish => {
-            script(pins, "# TITLE", fish, "set -gx NAME VALUE", "set -gx NAME VALUE (string match -rv '^$' -- $NAME)")
-        }
+        Format::Sh => script(
+            pins,
+            "# TITLE",
+            sh,
+            "export NAME=VALUE",
+            r#"export NAME=VALUE"${NAME:+:$NAME}""#,
+        ),
+        Format::Fish => script(
+            pins,
+            "# TITLE",
+            fish,
+            "set -gx NAME VALUE",
+            "set -gx NAME VALUE (string match -rv '^$' -- $NAME)",
+        ),
         Format::Powershell => {
-            let prepend = "$env:NAME = @(VALUE, $env:NAME).Where({ $_ }) -join [IO.Path]::PathSeparator";
+            let prepend =
+                "$env:NAME = @(VALUE, $env:NAME).Where({ $_ }) -join [IO.Path]::PathSeparator";
             script(pins, "# TITLE", powershell, "$env:NAME = VALUE", prepend)
         }
         Format::Lmod => script(
@@ -25,7 +36,13 @@ pub fn write(format: Format, pins: &Pins) -> BString {
             r#"setenv("NAME", VALUE)"#,
             r#"prepend_path("NAME", VALUE)"#,
         ),
-        Format::Tcl => script(pins, "#%Module1.0\n# TITLE", tcl, "setenv NAME VALUE", "prepend-path NAME VALUE"),
+        Format::Tcl => script(
+            pins,
+            "#%Module1.0\n# TITLE",
+            tcl,
+            "setenv NAME VALUE",
+            "prepend-path NAME VALUE",
+        ),
         Format::Cmake => toolchain_file(pins),
         Format::Msbuild => property_sheet(pins),
     };
@@ -34,12 +51,26 @@ pub fn write(format: Format, pins: &Pins) -> BString {
 
 /// The value goes in last, so that nothing in it is taken for a placeholder.
 fn fill(template: &str, name: &str, value: &[u8]) -> BString {
-    template.replace("NAME", name).as_bytes().replacen("VALUE", value, 1).into()
+    template
+        .replace("NAME", name)
+        .as_bytes()
+        .replacen("VALUE", value, 1)
+        .into()
 }
 
-fn script(pins: &Pins, header: &str, quote: fn(&[u8]) -> Vec<u8>, set: &str, prepend: &str) -> Vec<BString> {
-    let line = |template: &str, (name, path): &(&str, Path)| fill(template, name, &quote(path.text()));
-    let mut lines = vec![header.replace("TITLE", TITLE).into(), fill(set, "HIP_PLATFORM", &quote(b"amd"))];
+fn script(
+    pins: &Pins,
+    header: &str,
+    quote: fn(&[u8]) -> Vec<u8>,
+    set: &str,
+    prepend: &str,
+) -> Vec<BString> {
+    let line =
+        |template: &str, (name, path): &(&str, Path)| fill(template, name, &quote(path.text()));
+    let mut lines = vec![
+        header.replace("TITLE", TITLE).into(),
+        fill(set, "HIP_PLATFORM", &quote(b"amd")),
+    ];
     lines.extend(pins.variables.iter().map(|pin| line(set, pin)));
     lines.extend(pins.prepended.iter().map(|pin| line(prepend, pin)));
     lines
@@ -48,9 +79,16 @@ fn script(pins: &Pins, header: &str, quote: fn(&[u8]) -> Vec<u8>, set: &str, pre
 /// Quotes a text, with a backslash before each of the special bytes.
 fn escaped(text: &[u8], quote: u8, special: &[u8]) -> Vec<u8> {
     let escape = |byte: &u8| {
-        (*byte == quote || *byte == b'\\' || special.contains(byte)).then_some(b'\\').into_iter().chain([*byte])
+        (*byte == quote || *byte == b'\\' || special.contains(byte))
+            .then_some(b'\\')
+            .into_iter()
+            .chain([*byte])
     };
-    [quote].into_iter().chain(text.iter().flat_map(escape)).chain([quote]).collect()
+    [quote]
+        .into_iter()
+        .chain(text.iter().flat_map(escape))
+        .chain([quote])
+        .collect()
 }
 
 fn sh(text: &[u8]) -> Vec<u8> {
@@ -80,8 +118,19 @@ fn powershell(text: &[u8]) -> Vec<u8> {
         Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
         _ => format!("' + [char]{unit} + '"),
     };
-    let literal = format!("'{}'", text.to_str_lossy().encode_utf16().map(unit).collect::<String>());
-    if text.is_ascii() { literal } else { format!("({literal})") }.into()
+    let literal = format!(
+        "'{}'",
+        text.to_str_lossy()
+            .encode_utf16()
+            .map(unit)
+            .collect::<String>()
+    );
+    if text.is_ascii() {
+        literal
+    } else {
+        format!("({literal})")
+    }
+    .into()
 }
 
 /// MSBuild's own escapes, inside XML's.
@@ -96,21 +145,41 @@ fn msbuild(text: &[u8]) -> Vec<u8> {
 
 fn toolchain_file(pins: &Pins) -> Vec<BString> {
     let set = |name: &str, path: &Path| fill("set(NAME VALUE)", name, &cmake(&path.with_slashes()));
-    let mut lines =
-        vec![format!("# {TITLE}\ninclude_guard(GLOBAL)").into(), set("CMAKE_CXX_COMPILER", &pins.program("hipcc"))];
+    let mut lines = vec![
+        format!("# {TITLE}\ninclude_guard(GLOBAL)").into(),
+        set("CMAKE_CXX_COMPILER", &pins.program("hipcc")),
+    ];
     lines.push(set("CMAKE_HIP_COMPILER", &pins.program("hipcxx")));
-    lines.extend(pins.resource_compiler.iter().map(|program| set("CMAKE_RC_COMPILER", program)));
+    lines.extend(
+        pins.resource_compiler
+            .iter()
+            .map(|program| set("CMAKE_RC_COMPILER", program)),
+    );
     lines.extend(
         pins.prepended
             .iter()
             .filter(|(name, _)| *name == "CMAKE_PREFIX_PATH")
-            .map(|(name, path)| fill("list(PREPEND NAME VALUE)", name, &cmake(&path.with_slashes()))),
+            .map(|(name, path)| {
+                fill(
+                    "list(PREPEND NAME VALUE)",
+                    name,
+                    &cmake(&path.with_slashes()),
+                )
+            }),
     );
     lines.push("set(ENV{HIP_PLATFORM} amd)".into());
-    lines.extend(pins.variables.iter().map(|(name, path)| set(&format!("ENV{{{name}}}"), path)));
+    lines.extend(
+        pins.variables
+            .iter()
+            .map(|(name, path)| set(&format!("ENV{{{name}}}"), path)),
+    );
     lines.push("\n# Those variables last only while CMake configures. A launcher carries them into the build.".into());
     lines.push(r#"set(_hipshim_launcher "${CMAKE_COMMAND}" -E env"#.into());
-    lines.extend(pins.variables.iter().map(|(name, _)| fill(r#"  "NAME=$ENV{NAME}""#, name, b"")));
+    lines.extend(
+        pins.variables
+            .iter()
+            .map(|(name, _)| fill(r#"  "NAME=$ENV{NAME}""#, name, b"")),
+    );
     lines.push(")".into());
     for launcher in ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"] {
         lines.push(
@@ -133,15 +202,26 @@ fn property_sheet(pins: &Pins) -> Vec<BString> {
     ];
     if let Some(version) = &pins.version {
         lines.push(property("HipVersion", version.to_string().as_bytes()));
-        lines.push(property("HipRelease", format!("{}.{}", version.major, version.minor).as_bytes()));
+        lines.push(property(
+            "HipRelease",
+            format!("{}.{}", version.major, version.minor).as_bytes(),
+        ));
     }
-    lines.extend(pins.variables.iter().map(|(name, path)| property(name, path.text())));
+    lines.extend(
+        pins.variables
+            .iter()
+            .map(|(name, path)| property(name, path.text())),
+    );
     lines.push("  </PropertyGroup>\n  <ItemGroup>".into());
     let export = r#"    <BuildMacro Include="NAME">
       <Value>$(NAME)</Value>
       <EnvironmentVariable>true</EnvironmentVariable>
     </BuildMacro>"#;
-    lines.extend(pins.variables.iter().map(|(name, _)| fill(export, name, b"")));
+    lines.extend(
+        pins.variables
+            .iter()
+            .map(|(name, _)| fill(export, name, b"")),
+    );
     lines.push("  </ItemGroup>\n</Project>".into());
     lines
 }

@@ -47,9 +47,12 @@ pub fn render(host: &dyn Host, format: Format) -> Result<BString> {
     let pins = Pins::of(host, &Install::from_environment(host)?)?;
     for (name, path) in pins.variables.iter().chain(&pins.prepended) {
         let text = path.text();
-        let needs_unicode = matches!(format, Format::Powershell | Format::Tcl | Format::Msbuild | Format::Fish);
-        let in_list =
-            pins.prepended.iter().any(|(list, _)| list == name) && !matches!(format, Format::Cmake | Format::Msbuild);
+        let needs_unicode = matches!(
+            format,
+            Format::Powershell | Format::Tcl | Format::Msbuild | Format::Fish
+        );
+        let in_list = pins.prepended.iter().any(|(list, _)| list == name)
+            && !matches!(format, Format::Cmake | Format::Msbuild);
         let obstacle = if in_list && text.contains(&pins.platform.list_separator()) {
             "the list's own separator"
         } else if format == Format::Cmake && (text.contains(&b';') || text.contains_str("$<")) {
@@ -59,8 +62,12 @@ pub fn render(host: &dyn Host, format: Format) -> Result<BString> {
         } else {
             continue;
         };
-        return Err(Diagnostic::cannot(&format!("write {name} as"), path, format!("it has {obstacle}"))
-            .fix("reach it through a link with a plainer name"));
+        return Err(Diagnostic::cannot(
+            &format!("write {name} as"),
+            path,
+            format!("it has {obstacle}"),
+        )
+        .fix("reach it through a link with a plainer name"));
     }
     Ok(formats::write(format, &pins))
 }
@@ -70,7 +77,10 @@ impl Pins {
         let absolute = |path: &Path| host.absolute(path);
         let hip = absolute(&install.hip()?.root.path);
         let (clang, bitcode) = (install.clang()?, absolute(&install.bitcode()?.folder.path));
-        let (root, runtime) = (absolute(&install.root()?.path), absolute(&install.runtime(host)?.folder.path));
+        let (root, runtime) = (
+            absolute(&install.root()?.path),
+            absolute(&install.runtime(host)?.folder.path),
+        );
         let programs = super::own_folder(host)?;
 
         let mut prepended = Vec::new();

@@ -14,11 +14,28 @@ use crate::vars;
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
 
 /// CMake looks for these beside the compiler.
-const LLVM_TOOLS: [&str; 6] = ["llvm-ar", "llvm-ranlib", "llvm-rc", "clang-scan-deps", "amdgpu-arch", "offload-arch"];
+const LLVM_TOOLS: [&str; 6] = [
+    "llvm-ar",
+    "llvm-ranlib",
+    "llvm-rc",
+    "clang-scan-deps",
+    "amdgpu-arch",
+    "offload-arch",
+];
 
 /// How ROCm's own names start, for a prefix that also holds the rest of the system.
-const ROCM_NAMES: [&str; 10] =
-    ["hip", "hsa", "roc", "amd_", "amdhip", "amddevicelibs", "amdocl", "rccl", "miopen", "thrust"];
+const ROCM_NAMES: [&str; 10] = [
+    "hip",
+    "hsa",
+    "roc",
+    "amd_",
+    "amdhip",
+    "amddevicelibs",
+    "amdocl",
+    "rccl",
+    "miopen",
+    "thrust",
+];
 
 /// Spack names the prefixes of HIP's dependencies in these.
 const DEPENDENCY_PREFIXES: [&str; 3] = [vars::HSA_PATH, vars::COMGR_PATH, vars::ROCMINFO_PATH];
@@ -31,12 +48,17 @@ struct Gatherer<'a> {
 pub fn gather(host: &dyn Host, install: &Install) -> Result<Contents> {
     let (hip, clang, bitcode) = (install.hip()?, install.clang()?, install.bitcode()?);
     let runtime = install.runtime(host)?;
-    let mut gatherer = Gatherer { host, contents: Contents::new() };
+    let mut gatherer = Gatherer {
+        host,
+        contents: Contents::new(),
+    };
 
     let programs = super::super::own_folder(host)?;
     for file in PROGRAMS.map(|name| host.platform().program(name)) {
         if !host.is_file(&programs.join(&file)) {
-            return Err(Diagnostic::new(format!("cannot find '{file}' beside hipshim in '{programs}'")));
+            return Err(Diagnostic::new(format!(
+                "cannot find '{file}' beside hipshim in '{programs}'"
+            )));
         }
         gatherer.add(format!("bin/{file}"), Entry::Copy(programs.join(&file)));
     }
@@ -47,7 +69,10 @@ pub fn gather(host: &dyn Host, install: &Install) -> Result<Contents> {
             ("PATCH", version.patch.unwrap_or(0).to_string()),
             ("GITHASH", version.hash.clone().unwrap_or_default()),
         ];
-        let text: String = fields.iter().map(|(key, value)| format!("HIP_VERSION_{key}={value}\n")).collect();
+        let text: String = fields
+            .iter()
+            .map(|(key, value)| format!("HIP_VERSION_{key}={value}\n"))
+            .collect();
         gatherer.add("share/hip/version", Entry::Text(text.clone()));
         gatherer.add(OLD_VERSION_FILE, Entry::Text(text));
     }
@@ -56,14 +81,26 @@ pub fn gather(host: &dyn Host, install: &Install) -> Result<Contents> {
 
     // The first to claim a name keeps it, so the chosen runtime and headers come first.
     gatherer.add_libraries(&runtime.folder.path, is_shared(host, &hip.root.path));
-    if let Some(file) = runtime.file.as_ref().filter(|_| runtime.has_only_numbered_name()) {
+    if let Some(file) = runtime
+        .file
+        .as_ref()
+        .filter(|_| runtime.has_only_numbered_name())
+    {
         gatherer.link("lib/libamdhip64.so", file);
     }
-    let named = DEPENDENCY_PREFIXES.iter().filter_map(|name| host.path_variable(name)).map(|prefix| prefix.path);
-    let prefixes = [hip.root.path.clone(), install.root()?.path.clone()].into_iter().chain(named);
+    let named = DEPENDENCY_PREFIXES
+        .iter()
+        .filter_map(|name| host.path_variable(name))
+        .map(|prefix| prefix.path);
+    let prefixes = [hip.root.path.clone(), install.root()?.path.clone()]
+        .into_iter()
+        .chain(named);
     prefixes.for_each(|prefix| gatherer.add_prefix(&prefix));
     for prefix in clang.roots() {
-        gatherer.link("lib/cmake/AMDDeviceLibs", &prefix.join("lib/cmake/AMDDeviceLibs"));
+        gatherer.link(
+            "lib/cmake/AMDDeviceLibs",
+            &prefix.join("lib/cmake/AMDDeviceLibs"),
+        );
     }
     Ok(gatherer.contents)
 }
@@ -72,7 +109,9 @@ pub fn gather(host: &dyn Host, install: &Install) -> Result<Contents> {
 fn is_shared(host: &dyn Host, prefix: &Path) -> bool {
     candidates::is_shared_prefix(prefix)
         || prefix.name() == "usr"
-        || ["include/stdio.h", "conda-meta"].iter().any(|it| host.kind(&prefix.join(it)).is_some())
+        || ["include/stdio.h", "conda-meta"]
+            .iter()
+            .any(|it| host.kind(&prefix.join(it)).is_some())
 }
 
 impl Gatherer<'_> {
@@ -80,9 +119,14 @@ impl Gatherer<'_> {
     fn add(&mut self, place: impl Into<String>, entry: Entry) {
         let place = place.into();
         let inside = format!("{place}/");
-        let is_under_entry = place.match_indices('/').any(|(end, _)| self.contents.contains_key(&place[..end]));
-        let is_over_entry =
-            self.contents.range(inside.clone()..).next().is_some_and(|(other, _)| other.starts_with(&inside));
+        let is_under_entry = place
+            .match_indices('/')
+            .any(|(end, _)| self.contents.contains_key(&place[..end]));
+        let is_over_entry = self
+            .contents
+            .range(inside.clone()..)
+            .next()
+            .is_some_and(|(other, _)| other.starts_with(&inside));
         if !is_under_entry && !is_over_entry {
             self.contents.entry(place).or_insert(entry);
         }
@@ -95,11 +139,18 @@ impl Gatherer<'_> {
     }
 
     fn link_entries(&mut self, place: &str, folder: &Path, only_rocm: bool) {
-        for name in self.host.list(folder).iter().filter_map(|name| name.to_str().ok()) {
+        for name in self
+            .host
+            .list(folder)
+            .iter()
+            .filter_map(|name| name.to_str().ok())
+        {
             let stem = name.strip_prefix("lib").unwrap_or(name).to_lowercase();
             // A compiler's configuration file or AMD's own hipcc would bypass us.
-            let is_foreign_driver =
-                place == "bin" && ["hipcc.", "hipconfig.", "clang", "lld"].iter().any(|start| name.starts_with(start));
+            let is_foreign_driver = place == "bin"
+                && ["hipcc.", "hipconfig.", "clang", "lld"]
+                    .iter()
+                    .any(|start| name.starts_with(start));
             if name != "cmake"
                 && !is_foreign_driver
                 && (!only_rocm || ROCM_NAMES.iter().any(|start| stem.starts_with(start)))

@@ -24,10 +24,18 @@ enum Entry {
 pub fn run(host: &dyn Host, folder: &Path) -> Result<()> {
     let folder = host.absolute(folder);
     if !host.is_file(&folder.join(OVERLAY_MANIFEST)) && hip::own_version(host, &folder).is_some() {
-        return Err(Diagnostic::new(format!("'{folder}' is a HIP install, not an overlay")).fix("name a new folder"));
+        return Err(
+            Diagnostic::new(format!("'{folder}' is a HIP install, not an overlay"))
+                .fix("name a new folder"),
+        );
     }
     let install = Install::from_environment(host)?;
     let count = write::update(host, &folder, contents::gather(host, &install)?)?;
-    let version = install.version().map_or(String::new(), |version| format!(" {version}"));
-    print(format!("{folder} is a ROCm root of {count} entries, with HIP{version} from {}\n", install.hip()?.root.path))
+    let version = install
+        .version()
+        .map_or(String::new(), |version| format!(" {version}"));
+    print(format!(
+        "{folder} is a ROCm root of {count} entries, with HIP{version} from {}\n",
+        install.hip()?.root.path
+    ))
 }

@@ -22,26 +22,38 @@ type Manifest = BTreeMap<String, BTreeSet<String>>;
 
 enum Item {
     Link(Path),
-    File { content: Vec<u8>, permissions: Option<fs::Permissions> },
+    File {
+        content: Vec<u8>,
+        permissions: Option<fs::Permissions>,
+    },
 }
 
 /// Returns the number of entries. Every conflict is found before anything is changed.
 pub fn update(host: &dyn Host, folder: &Path, contents: Contents) -> Result<usize> {
     let old = read_manifest(host, folder)?;
     let mut wanted = BTreeMap::new();
-    for (place, entry) in contents.into_iter().filter(|(place, _)| !place.starts_with("share/hipshim")) {
+    for (place, entry) in contents
+        .into_iter()
+        .filter(|(place, _)| !place.starts_with("share/hipshim"))
+    {
         wanted.extend(load(host, folder, entry)?.map(|item| (place, item)));
     }
     let is_ours = |place: &str| {
-        state_on_disk(&folder.join(place)).is_some_and(|state| old.get(place).is_some_and(|ours| ours.contains(&state)))
+        state_on_disk(&folder.join(place))
+            .is_some_and(|state| old.get(place).is_some_and(|ours| ours.contains(&state)))
     };
     for place in wanted.keys().map(String::as_str).chain([OVERLAY_MANIFEST]) {
-        let is_foreign =
-            |place: &str| fs::symlink_metadata(folder.join(place).to_native()).ok().filter(|_| !is_ours(place));
-        let blocked_folder = ancestors(place).find(|outer| is_foreign(outer).is_some_and(|it| !it.is_dir()));
+        let is_foreign = |place: &str| {
+            fs::symlink_metadata(folder.join(place).to_native())
+                .ok()
+                .filter(|_| !is_ours(place))
+        };
+        let blocked_folder =
+            ancestors(place).find(|outer| is_foreign(outer).is_some_and(|it| !it.is_dir()));
         let is_behind_our_link = ancestors(place).any(is_ours);
-        let blocked = blocked_folder
-            .or(Some(place).filter(|it| *it != OVERLAY_MANIFEST && !is_behind_our_link && is_foreign(it).is_some()));
+        let blocked = blocked_folder.or(Some(place).filter(|it| {
+            *it != OVERLAY_MANIFEST && !is_behind_our_link && is_foreign(it).is_some()
+        }));
         if let Some(blocked) = blocked {
             return Err(Diagnostic::new(format!(
                 "'{}' is in the way, and hipshim did not make it",
@@ -52,25 +64,38 @@ pub fn update(host: &dyn Host, folder: &Path, contents: Contents) -> Result<usiz
         }
     }
 
-    fs::create_dir_all(folder.to_native()).map_err(|error| Diagnostic::cannot("make", folder, error))?;
+    fs::create_dir_all(folder.to_native())
+        .map_err(|error| Diagnostic::cannot("make", folder, error))?;
     check_links_work(folder)?;
-    let new: Manifest = wanted.iter().map(|(place, item)| (place.clone(), [item.state()].into())).collect();
+    let new: Manifest = wanted
+        .iter()
+        .map(|(place, item)| (place.clone(), [item.state()].into()))
+        .collect();
     let mut both = old.clone();
-    new.iter().for_each(|(place, states)| both.entry(place.clone()).or_default().extend(states.clone()));
+    new.iter().for_each(|(place, states)| {
+        both.entry(place.clone())
+            .or_default()
+            .extend(states.clone())
+    });
     write_manifest(folder, &both)?;
 
-    let is_reached_directly = |place: &str| ancestors(place).all(|outer| !folder.join(outer).to_native().is_symlink());
-    for place in old.keys().filter(|place| !wanted.contains_key(*place) && is_reached_directly(place) && is_ours(place))
-    {
+    let is_reached_directly =
+        |place: &str| ancestors(place).all(|outer| !folder.join(outer).to_native().is_symlink());
+    for place in old.keys().filter(|place| {
+        !wanted.contains_key(*place) && is_reached_directly(place) && is_ours(place)
+    }) {
         remove(&folder.join(place).to_native())
             .map_err(|error| Diagnostic::cannot("remove", folder.join(place), error))?;
         // Fails, as it should, on a folder that still holds something.
-        ancestors(place).rev().for_each(|outer| drop(fs::remove_dir(folder.join(outer).to_native())));
+        ancestors(place)
+            .rev()
+            .for_each(|outer| drop(fs::remove_dir(folder.join(outer).to_native())));
     }
     for (place, item) in &wanted {
         let path = folder.join(place);
         if state_on_disk(&path) != Some(item.state()) {
-            item.write(&path).map_err(|error| Diagnostic::cannot("write", &path, error))?;
+            item.write(&path)
+                .map_err(|error| Diagnostic::cannot("write", &path, error))?;
         }
     }
     write_manifest(folder, &new)?;
@@ -84,12 +109,23 @@ fn ancestors(place: &str) -> impl DoubleEndedIterator<Item = &str> {
 /// `None` for a link to something that lives in the overlay itself.
 fn load(host: &dyn Host, folder: &Path, entry: Entry) -> Result<Option<Item>> {
     Ok(match entry {
-        Entry::Text(text) => Some(Item::File { content: text.into(), permissions: None }),
+        Entry::Text(text) => Some(Item::File {
+            content: text.into(),
+            permissions: None,
+        }),
         Entry::Copy(source) => {
-            let read = || Ok((fs::read(source.to_native())?, fs::metadata(source.to_native())?.permissions()));
+            let read = || {
+                Ok((
+                    fs::read(source.to_native())?,
+                    fs::metadata(source.to_native())?.permissions(),
+                ))
+            };
             let (content, permissions) =
                 read().map_err(|error: io::Error| Diagnostic::cannot("read", &source, error))?;
-            Some(Item::File { content, permissions: Some(permissions) })
+            Some(Item::File {
+                content,
+                permissions: Some(permissions),
+            })
         }
         Entry::Link(target) => leave_overlay(host, folder, target).map(Item::Link),
     })
@@ -98,11 +134,22 @@ fn load(host: &dyn Host, folder: &Path, entry: Entry) -> Result<Option<Item>> {
 /// An overlay that is refreshed by its own programs has detected itself. Its links lead to the real parts.
 fn leave_overlay(host: &dyn Host, folder: &Path, target: Path) -> Option<Path> {
     let native = target.to_native();
-    let Some(root) = native.ancestors().find(|outer| host.same_file(&Path::from_native(outer), folder)) else {
+    let Some(root) = native
+        .ancestors()
+        .find(|outer| host.same_file(&Path::from_native(outer), folder))
+    else {
         return Some(target);
     };
-    let link = native.ancestors().take_while(|inner| *inner != root).filter(|inner| inner.is_symlink()).last()?;
-    Some(Path::from_native(fs::read_link(link).ok()?.join(native.strip_prefix(link).ok()?)))
+    let link = native
+        .ancestors()
+        .take_while(|inner| *inner != root)
+        .filter(|inner| inner.is_symlink())
+        .last()?;
+    Some(Path::from_native(
+        fs::read_link(link)
+            .ok()?
+            .join(native.strip_prefix(link).ok()?),
+    ))
 }
 
 fn file_state(content: &[u8]) -> String {
@@ -113,7 +160,11 @@ fn state_on_disk(path: &Path) -> Option<String> {
     let native = path.to_native();
     match fs::read_link(&native) {
         Ok(target) => Some(Item::Link(Path::from_native(target)).state()),
-        Err(_) => native.is_file().then(|| fs::read(native).ok()).flatten().map(|content| file_state(&content)),
+        Err(_) => native
+            .is_file()
+            .then(|| fs::read(native).ok())
+            .flatten()
+            .map(|content| file_state(&content)),
     }
 }
 
@@ -133,10 +184,16 @@ impl Item {
                 symlink(&target.to_native(), &path.to_native())
             }
             // By a rename, which also works while a build is running the old program.
-            Self::File { content, permissions } => {
+            Self::File {
+                content,
+                permissions,
+            } => {
                 let mut file = super::super::new_file_in(&path.parent())?;
                 file.write_all(content)?;
-                permissions.clone().map(|permissions| file.as_file().set_permissions(permissions)).transpose()?;
+                permissions
+                    .clone()
+                    .map(|permissions| file.as_file().set_permissions(permissions))
+                    .transpose()?;
                 Ok(file.into_temp_path().persist(path.to_native())?)
             }
         }
@@ -145,7 +202,13 @@ impl Item {
 
 /// Windows removes a link to a folder as a folder.
 fn remove(path: &path::Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(|error| if path.is_symlink() { fs::remove_dir(path) } else { Err(error) })
+    fs::remove_file(path).or_else(|error| {
+        if path.is_symlink() {
+            fs::remove_dir(path)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 #[cfg(unix)]
@@ -156,12 +219,16 @@ fn symlink(target: &path::Path, link: &path::Path) -> io::Result<()> {
 #[cfg(windows)]
 fn symlink(target: &path::Path, link: &path::Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
-    if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
+    if target.is_dir() {
+        symlink_dir(target, link)
+    } else {
+        symlink_file(target, link)
+    }
 }
 
 fn check_links_work(folder: &Path) -> Result<()> {
-    let trial =
-        tempfile::tempdir_in(folder.to_native()).map_err(|error| Diagnostic::cannot("write in", folder, error))?;
+    let trial = tempfile::tempdir_in(folder.to_native())
+        .map_err(|error| Diagnostic::cannot("write in", folder, error))?;
     let link = trial.path().join("link");
     // Some systems report success and make nothing.
     let outcome = symlink(&folder.to_native(), &link).and_then(|()| fs::read_link(&link));
@@ -183,22 +250,42 @@ fn read_manifest(host: &dyn Host, folder: &Path) -> Result<Manifest> {
     if fs::symlink_metadata(file.to_native()).is_err() {
         return Ok(Manifest::new());
     }
-    let refuse = |cause: &str| Diagnostic::cannot("read overlay manifest", &file, cause).fix("name a new folder");
-    let bytes = host.read_start(&file, 64 << 20).ok_or_else(|| refuse("it is not a readable file"))?;
+    let refuse = |cause: &str| {
+        Diagnostic::cannot("read overlay manifest", &file, cause).fix("name a new folder")
+    };
+    let bytes = host
+        .read_start(&file, 64 << 20)
+        .ok_or_else(|| refuse("it is not a readable file"))?;
     let content = crate::text::decode(&bytes).unwrap_or_default();
-    let mut record: Value = serde_json::from_slice(&content).map_err(|error| refuse(&error.to_string()))?;
+    let mut record: Value =
+        serde_json::from_slice(&content).map_err(|error| refuse(&error.to_string()))?;
     if record["format"] != FORMAT {
-        return Err(refuse(&format!("its format is {}, and this hipshim knows {FORMAT}", record["format"])));
+        return Err(refuse(&format!(
+            "its format is {}, and this hipshim knows {FORMAT}",
+            record["format"]
+        )));
     }
-    let manifest: Manifest =
-        serde_json::from_value(record["entries"].take()).map_err(|error| refuse(&error.to_string()))?;
-    let is_inside =
-        |place: &String| path::Path::new(place).components().all(|part| matches!(part, path::Component::Normal(_)));
-    if manifest.keys().all(is_inside) { Ok(manifest) } else { Err(refuse("it lists a place outside the overlay")) }
+    let manifest: Manifest = serde_json::from_value(record["entries"].take())
+        .map_err(|error| refuse(&error.to_string()))?;
+    let is_inside = |place: &String| {
+        path::Path::new(place)
+            .components()
+            .all(|part| matches!(part, path::Component::Normal(_)))
+    };
+    if manifest.keys().all(is_inside) {
+        Ok(manifest)
+    } else {
+        Err(refuse("it lists a place outside the overlay"))
+    }
 }
 
 fn write_manifest(folder: &Path, manifest: &Manifest) -> Result<()> {
     let file = folder.join(OVERLAY_MANIFEST);
     let content = format!("{:#}\n", json!({"format": FORMAT, "entries": manifest})).into_bytes();
-    Item::File { content, permissions: None }.write(&file).map_err(|error| Diagnostic::cannot("write", &file, error))
+    Item::File {
+        content,
+        permissions: None,
+    }
+    .write(&file)
+    .map_err(|error| Diagnostic::cannot("write", &file, error))
 }
