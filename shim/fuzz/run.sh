@@ -9,7 +9,7 @@ printf '%s\0' --offload-arch=gfx900:xnack+,gfx1030 -Xarch_device -ffast-math -fg
 printf '\xFF\xFEa\0 \0"\0b\0\\\0"\0' >corpus/response_file/seed
 printf 'HIP_VERSION_%s\n' MAJOR=6 'MINOR = 2 # c' PATCH=1 'GITHASH="a"' >corpus/version_file/seed
 printf 'BC\xC0\xDE\x35\x14\0\0\x05\0\0\0\x62\x0C\x30\x24\x4A\x59\xBE\x66\x9D\xFB\xB4\x9F\x0B\x51\x80\x4C' >corpus/bitcode_header/seed
-cut -f 1 ../src/args/clang_options.tsv | grep -E 'offload|gpu|hip|rocm|Xarch|math|wave|code-obj|^-.$' | sed 's/.*/"&"/' >corpus/options.dict
+cut -f 1 ../src/clang/options.tsv | grep -E 'offload|gpu|hip|rocm|Xarch|math|wave|code-obj|^-.$' | sed 's/.*/"&"/' >corpus/options.dict
 
 # The parsers hold no unsafe code, and without a sanitizer stable Rust will do.
 for target in "$@"; do

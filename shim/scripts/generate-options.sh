@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints src/args/clang_options.tsv from the Options.inc of clang 22 (Debian: libclang-22-dev).
+# Prints src/clang/options.tsv from the Options.inc of clang 22 (Debian: libclang-22-dev).
 # Columns: a spelling, how it takes values, and the option that it is an alias of, if any.
 set -euo pipefail
 table=${1:?usage: generate-options.sh path/to/Options.inc}

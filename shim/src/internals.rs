@@ -2,34 +2,35 @@
 
 use bstr::BString;
 
-use crate::args::parse::{self, Persona};
-use crate::args::quoting::Dialect;
-use crate::args::{Source, Word};
-use crate::host::real::RealHost;
-use crate::install::version::Version;
-use crate::install::{Install, producer};
-use crate::invocation::Invocation;
+use crate::backend::amd::install::{Install, producer};
+use crate::backend::amd::invocation::Invocation;
+use crate::base::machine::real::RealMachine;
+use crate::base::quoting::Dialect;
+use crate::base::text;
+use crate::cmdline::arg::{Source, Word};
+use crate::cmdline::parse;
+use crate::cmdline::parse::Persona;
+use crate::hip::version::Version;
 use crate::plan::Plan;
-use crate::text;
 
 pub struct Parsed(Invocation);
 
 pub struct Detected(Install);
 
 pub fn read(words: &[BString]) -> Option<Parsed> {
-    Invocation::read(&RealHost::default(), Persona::Hipcc, words)
+    Invocation::read(&RealMachine::default(), Persona::Hipcc, words)
         .ok()
         .map(Parsed)
 }
 
 pub fn detect(call: &Parsed) -> Option<Detected> {
-    Install::for_call(&RealHost::default(), &call.0)
+    Install::for_call(&RealMachine::default(), &call.0)
         .ok()
         .map(Detected)
 }
 
 pub fn plan(call: &Parsed, install: &Detected) -> Option<Vec<BString>> {
-    Plan::make(&RealHost::default(), &call.0, &install.0)
+    Plan::make(&RealMachine::default(), &call.0, &install.0)
         .ok()
         .map(|plan| plan.command())
 }

@@ -3,30 +3,22 @@
 //! The product is four programs. This library holds their `main` functions and nothing else that
 //! is public; scripts should use `hipshim explain --json`.
 
-mod args;
-mod error;
-mod gpu;
-mod host;
-mod install;
+mod backend;
+mod base;
+mod clang;
+mod cli;
+mod cmdline;
+mod execute;
+mod hip;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-mod invocation;
-mod launch;
-mod origin;
-mod path;
 mod plan;
-mod platform;
-mod programs;
-mod report;
-mod rules;
-mod speedup;
+mod process;
 #[cfg(test)]
 mod testing;
-mod text;
-mod vars;
 
-use args::parse::Persona;
+use cmdline::parse::Persona;
 
 // With the unwinder linked in, libgcc_s need not be loaded at every start.
 #[cfg(all(
@@ -39,28 +31,28 @@ unsafe extern "C" {}
 
 /// Runs `hipcc` with this process's arguments, and exits.
 pub fn hipcc() -> ! {
-    programs::main("hipcc", |host, arguments| {
-        programs::compiler::run(host, Persona::Hipcc, &arguments)
+    cli::main("hipcc", |machine, arguments| {
+        cli::compiler::run(machine, Persona::Hipcc, &arguments)
     })
 }
 
 /// Runs `hipcxx` with this process's arguments, and exits.
 pub fn hipcxx() -> ! {
-    programs::main("hipcxx", |host, arguments| {
-        programs::compiler::run(host, Persona::Hipcxx, &arguments)
+    cli::main("hipcxx", |machine, arguments| {
+        cli::compiler::run(machine, Persona::Hipcxx, &arguments)
     })
 }
 
 /// Runs `hipconfig` with this process's arguments, and exits.
 pub fn hipconfig() -> ! {
-    programs::main("hipconfig", |host, arguments| {
-        programs::hipconfig::run(host, &arguments)
+    cli::main("hipconfig", |machine, arguments| {
+        cli::hipconfig::run(machine, &arguments)
     })
 }
 
 /// Runs `hipshim` with this process's arguments, and exits.
 pub fn hipshim() -> ! {
-    programs::main("hipshim", |host, arguments| {
-        programs::hipshim::run(host, &arguments)
+    cli::main("hipshim", |machine, arguments| {
+        cli::hipshim::run(machine, &arguments)
     })
 }

@@ -5,13 +5,13 @@ pub mod tree;
 
 use bstr::BString;
 
-use crate::args::parse::Persona;
-use crate::error::Result;
-use crate::host::Host;
-use crate::install::Install;
-use crate::invocation::Invocation;
+use crate::backend::amd::install::Install;
+use crate::backend::amd::invocation::Invocation;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::cli::report::shell_line;
+use crate::cmdline::parse::Persona;
 use crate::plan::Plan;
-use crate::report::shell_line;
 
 pub fn project_path(relative: &str) -> String {
     format!("{}/../{relative}", env!("CARGO_MANIFEST_DIR"))
@@ -30,20 +30,20 @@ pub fn words(line: &str) -> Vec<BString> {
         .collect()
 }
 
-pub fn plan(host: &dyn Host, persona: Persona, typed: &[BString]) -> Result<Plan> {
-    let call = Invocation::read(host, persona, typed)?;
-    Plan::make(host, &call, &Install::for_call(host, &call)?)
+pub fn plan(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Plan> {
+    let call = Invocation::read(machine, persona, typed)?;
+    Plan::make(machine, &call, &Install::for_call(machine, &call)?)
 }
 
 /// What a `hipcc ...` or `hipcxx ...` line leads to: its warnings and command, or its error.
-pub fn outcome(host: &dyn Host, line: &str) -> String {
+pub fn outcome(machine: &dyn Machine, line: &str) -> String {
     let typed = words(line);
     let persona = if typed[0] == "hipcc" {
         Persona::Hipcc
     } else {
         Persona::Hipcxx
     };
-    let result = plan(host, persona, &typed[1..]).map(|plan| {
+    let result = plan(machine, persona, &typed[1..]).map(|plan| {
         let warnings = plan
             .warnings
             .iter()
@@ -55,7 +55,7 @@ pub fn outcome(host: &dyn Host, line: &str) -> String {
         format!(
             "{}{}\n",
             warnings.chain(environment).collect::<String>(),
-            shell_line(host.platform(), &plan.command())
+            shell_line(machine.os(), &plan.command())
         )
     });
     format!(

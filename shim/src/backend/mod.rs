@@ -1,0 +1,3 @@
+//! One back end for each vendor. It finds its compiler and targets, and holds its rules.
+
+pub mod amd;

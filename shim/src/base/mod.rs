@@ -1,0 +1,12 @@
+//! What every layer needs: the operating system as a value, paths, the machine, settings and
+//! diagnostics.
+
+pub mod diagnostic;
+pub mod machine;
+pub mod origin;
+pub mod os;
+pub mod path;
+pub mod pattern;
+pub mod quoting;
+pub mod text;
+pub mod vars;

@@ -1,0 +1,81 @@
+//! The operating system as a value, so that one build can plan for both.
+
+use bstr::{BStr, BString, ByteSlice};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Os {
+    Linux,
+    Windows,
+}
+
+impl Os {
+    pub const NATIVE: Self = if cfg!(windows) {
+        Self::Windows
+    } else {
+        Self::Linux
+    };
+
+    pub fn is_windows(self) -> bool {
+        self == Self::Windows
+    }
+
+    pub fn list_separator(self) -> u8 {
+        if self.is_windows() { b';' } else { b':' }
+    }
+
+    pub fn is_separator(self, byte: u8) -> bool {
+        byte == b'/' || (self.is_windows() && byte == b'\\')
+    }
+
+    /// The file name of a program.
+    pub fn program(self, stem: &str) -> String {
+        if self.is_windows() {
+            format!("{stem}.exe")
+        } else {
+            stem.to_owned()
+        }
+    }
+
+    /// A name in the form in which equal names are equal bytes.
+    pub fn fold(self, name: &[u8]) -> BString {
+        if self.is_windows() {
+            name.to_str_lossy().to_lowercase().into()
+        } else {
+            name.into()
+        }
+    }
+
+    /// The entries of a list such as `PATH`. An empty one would mean the current folder, so it is
+    /// left out.
+    pub fn split_list(self, list: &[u8]) -> impl Iterator<Item = &BStr> {
+        list.split(move |&byte| byte == self.list_separator())
+            .map(move |entry| self.unquote(entry).as_bstr())
+            .filter(|entry| !entry.is_empty())
+    }
+
+    /// Windows keeps the quotes of `set X="C:\a b"` in the value, and no path can hold one.
+    pub fn unquote(self, text: &[u8]) -> &[u8] {
+        match text {
+            [b'"', inner @ .., b'"'] if self.is_windows() => inner,
+            _ => text,
+        }
+    }
+
+    /// A command for the user's shell that sets a variable.
+    pub fn set_command(self, name: &str, value: &[u8]) -> String {
+        if self.is_windows() {
+            format!("set \"{name}={}\"", value.as_bstr())
+        } else {
+            format!("export {name}={}", super::quoting::quote_posix(value))
+        }
+    }
+
+    /// A command for the user's shell that removes a variable.
+    pub fn unset_command(self, name: &str) -> String {
+        if self.is_windows() {
+            format!("set \"{name}=\"")
+        } else {
+            format!("unset {name}")
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Paths that follow a [`Os`]'s rules, whatever the build host.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+
+use bstr::{BStr, BString, ByteSlice};
+use typed_path::{PathType, TypedPath};
+
+use super::os::Os;
+
+/// A path as the user spelled it, less any trailing separator.
+#[derive(Clone, Debug)]
+pub struct Path {
+    text: BString,
+    os: Os,
+}
+
+impl Path {
+    pub fn new(os: Os, text: impl AsRef<[u8]>) -> Self {
+        let mut text = os.unquote(text.as_ref());
+        while let [rest @ .., before, last] = text {
+            let drive_root = os.is_windows() && *before == b':';
+            if !os.is_separator(*last) || drive_root {
+                break;
+            }
+            text = &text[..=rest.len()];
+        }
+        Self {
+            text: text.into(),
+            os,
+        }
+    }
+
+    pub fn from_native(path: impl AsRef<std::path::Path>) -> Self {
+        Self::new(Os::NATIVE, path.as_ref().as_os_str().as_encoded_bytes())
+    }
+
+    pub fn to_native(&self) -> PathBuf {
+        to_os_string(&self.text).into()
+    }
+
+    pub fn text(&self) -> &BStr {
+        self.text.as_bstr()
+    }
+
+    fn typed(&self) -> TypedPath<'_> {
+        let rules = if self.os.is_windows() {
+            PathType::Windows
+        } else {
+            PathType::Unix
+        };
+        TypedPath::new(&self.text, rules)
+    }
+
+    /// Appends a path written with `/`.
+    pub fn join(&self, relative: impl AsRef<[u8]>) -> Self {
+        let separator = if self.os.is_windows() { b'\\' } else { b'/' };
+        let mut text = self.text.clone();
+        for name in relative
+            .as_ref()
+            .split_str("/")
+            .filter(|name| !name.is_empty())
+        {
+            if text.last().is_some_and(|&last| !self.os.is_separator(last)) {
+                text.push(separator);
+            }
+            text.extend_from_slice(name);
+        }
+        Self { text, os: self.os }
+    }
+
+    /// The containing folder. A root is its own parent.
+    pub fn parent(&self) -> Self {
+        let typed = self.typed();
+        match (typed.file_name(), typed.parent()) {
+            (Some(_), Some(parent)) if parent.as_bytes().is_empty() => Self::new(self.os, "."),
+            (Some(_), Some(parent)) => Self::new(self.os, parent.as_bytes()),
+            (_, None) if typed.has_root() => self.clone(),
+            _ => self.join(".."),
+        }
+    }
+
+    /// The last component, with case folded where the platform ignores it.
+    pub fn name(&self) -> BString {
+        self.os.fold(self.typed().file_name().unwrap_or_default())
+    }
+
+    pub fn is_absolute(&self) -> bool {
+        self.typed().has_root()
+    }
+
+    /// This path as seen from `base`.
+    pub fn within(&self, base: &Self) -> Self {
+        if self.is_absolute() {
+            return self.clone();
+        }
+        let names = self.text.split(|&byte| self.os.is_separator(byte));
+        names
+            .filter(|name| *name != b".")
+            .fold(base.clone(), |path, name| path.join(name))
+    }
+
+    /// The spelling with forward slashes, which CMake needs.
+    pub fn with_slashes(&self) -> BString {
+        let slash = |&byte: &u8| {
+            if self.os.is_separator(byte) {
+                b'/'
+            } else {
+                byte
+            }
+        };
+        self.text.iter().map(slash).collect::<Vec<u8>>().into()
+    }
+
+    /// `prefix` and this path as one argument.
+    pub fn after(&self, prefix: &str) -> BString {
+        [prefix.as_bytes(), &self.text].concat().into()
+    }
+}
+
+impl PartialEq for Path {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+            || (self.os.is_windows()
+                && self.os.fold(&self.with_slashes()) == self.os.fold(&other.with_slashes()))
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(formatter)
+    }
+}
+
+#[cfg(unix)]
+pub fn to_os_string(bytes: &[u8]) -> OsString {
+    std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec())
+}
+
+/// Only an unpaired surrogate is lost here, and clang refuses those.
+#[cfg(windows)]
+pub fn to_os_string(bytes: &[u8]) -> OsString {
+    bytes.to_str_lossy().into_owned().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Os::{Linux, Windows};
+
+    #[test]
+    fn parents() {
+        for (os, path, parent) in [
+            (Linux, "/opt/rocm//", "/opt"),
+            (Linux, "/opt", "/"),
+            (Linux, "/", "/"),
+            (Linux, "rocm", "."),
+            (Linux, ".", "./.."),
+            (Linux, "/opt/rocm/..", "/opt/rocm/../.."),
+            (Windows, r"C:\Program Files\AMD\", r"C:\Program Files"),
+            (Windows, r"C:\AMD", r"C:\"),
+            (Windows, r"C:\", r"C:\"),
+        ] {
+            assert_eq!(Path::new(os, path).parent().to_string(), parent);
+        }
+    }
+
+    #[test]
+    fn only_windows_ignores_case_slashes_and_quotes() {
+        assert_eq!(
+            Path::new(Windows, r#""C:\ROCm\""#).join("a/b"),
+            Path::new(Windows, "c:/rocm/A/B")
+        );
+        assert_ne!(Path::new(Linux, "/ROCm"), Path::new(Linux, "/rocm"));
+    }
+}

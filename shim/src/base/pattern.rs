@@ -1,0 +1,57 @@
+//! Expands the places of the layout table into paths.
+
+use std::cmp::Reverse;
+
+use bstr::{BString, ByteSlice};
+
+use super::machine::Machine;
+use super::path::Path;
+use super::text;
+
+/// Debian's multiarch name for this machine.
+pub fn triplet() -> String {
+    match std::env::consts::ARCH {
+        "powerpc64" => "powerpc64le-linux-gnu".to_owned(),
+        architecture => format!("{architecture}-linux-gnu"),
+    }
+}
+
+/// The paths under `root` that `place` can mean, the highest version first. They may not exist.
+pub fn expand(machine: &dyn Machine, root: &Path, place: &str) -> Vec<Path> {
+    let Some((before, after)) = place.split_once('*') else {
+        return vec![join(root, place)];
+    };
+    let (folder, prefix) = before.rsplit_once('/').unwrap_or(("", before));
+    let versions = versioned(machine, &join(root, folder), prefix);
+    versions
+        .iter()
+        .flat_map(|path| expand(machine, path, after))
+        .collect()
+}
+
+/// `place` with one version put in, which needs no folder to be listed.
+pub fn with_version(root: &Path, place: &str, version: u32) -> Path {
+    join(root, &place.replace('*', &version.to_string()))
+}
+
+fn join(root: &Path, place: &str) -> Path {
+    if place.contains("TRIPLET") {
+        root.join(place.replace("TRIPLET", &triplet()))
+    } else {
+        root.join(place)
+    }
+}
+
+/// The entries of a folder that are `prefix` and then a version, the highest first.
+pub fn versioned(machine: &dyn Machine, folder: &Path, prefix: &str) -> Vec<Path> {
+    let has_version = |name: &BString| {
+        name.starts_with_str(prefix) && name.get(prefix.len()).is_some_and(u8::is_ascii_digit)
+    };
+    let mut names: Vec<BString> = machine
+        .list(folder)
+        .into_iter()
+        .filter(has_version)
+        .collect();
+    names.sort_by_cached_key(|name| Reverse((text::numbers(name), name.clone())));
+    names.iter().map(|name| folder.join(name)).collect()
+}

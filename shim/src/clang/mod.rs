@@ -1,0 +1,10 @@
+//! What we know about clang: its options, its abilities, its jobs and its dependency files.
+
+#[cfg(unix)]
+pub mod jobs;
+pub mod language;
+pub mod listing;
+#[cfg(unix)]
+pub mod make_rule;
+pub mod program;
+pub mod table;

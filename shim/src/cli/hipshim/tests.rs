@@ -1,0 +1,117 @@
+//! What `doctor`, `list` and `env` print, on machines in memory.
+
+use clap::ValueEnum;
+use insta::assert_snapshot;
+
+use super::doctor::{Findings, screen};
+use super::env::{Format, render};
+use super::list;
+use crate::backend::amd::install::Install;
+use crate::backend::amd::invocation::Invocation;
+use crate::base::machine::fake::FakeMachine;
+use crate::cli::report::explain::Explanation;
+use crate::cmdline::parse::Persona;
+use crate::testing::words;
+
+const WRAPPER: &str = "in C:/TheRock/build/lib/llvm;; program bin/llvm-rc.exe;; file lib/clang/22/include/__clang_hip_runtime_wrapper.h";
+
+fn findings(fixtures: &str, extra: &str) -> Findings {
+    let machine = FakeMachine::with(fixtures).and(extra);
+    Findings::of(&machine, &Install::from_environment(&machine).unwrap())
+}
+
+#[test]
+fn doctor_names_each_fault() {
+    let gcc = format!(
+        "in /usr/lib/gcc/{}-linux-gnu;; file 12/crtbegin.o;; file 14/crtbegin.o;; in /usr;; file include/c++/12/cmath",
+        std::env::consts::ARCH
+    );
+    let clash = format!(
+        r"{WRAPPER} = #include <cmath>\n#include <__clang_cuda_math_forward_declares.h>;; env VCToolsVersion = 14.51.36231"
+    );
+    for (name, fixtures, extra) in [
+        ("gcc-without-headers", "amd-6", gcc.as_str()),
+        (
+            "gpu-too-new",
+            "amd-6",
+            "file sys/class/kfd/kfd/topology/nodes/1/properties = gfx_target_version 120001",
+        ),
+        ("no-lld", "amd-6", "file opt/rocm-6.2.0/lib/llvm/bin/lld"),
+        ("no-resource-compiler", "windows-therock", ""),
+        ("cmath-clash", "windows-therock", &clash),
+    ] {
+        assert_snapshot!(
+            format!("doctor-{name}"),
+            screen("", &findings(fixtures, extra), None, false)
+        );
+    }
+}
+
+#[test]
+fn the_cmath_clash_needs_both_the_order_and_a_new_msvc() {
+    let (old, fixed) = (
+        r"#include <cmath>\n#include <__clang_cuda_math_forward_declares.h>",
+        r"#include <__clang_cuda_math_forward_declares.h>\n#include <cmath>",
+    );
+    let installed = "in C:/PF;; folder Microsoft Visual Studio/2022/Community/VC/Tools/MSVC/14.44.1;; env ProgramFiles = C:\\PF";
+    for (order, msvc, problems) in [
+        (old, installed, 1),
+        (fixed, installed, 0),
+        (old, "env VCToolsVersion = 14.39.1", 0),
+    ] {
+        assert_eq!(
+            findings("windows-therock", &format!("{WRAPPER} = {order};; {msvc}"))
+                .problems
+                .len(),
+            problems,
+            "{order} {msvc}"
+        );
+    }
+}
+
+#[test]
+fn list_shows_each_install_once() {
+    for (name, fixtures) in [
+        ("linux", "debian-12 amd-5.7 amd-7 amd-6 conda"),
+        ("windows", "windows-sdk windows-therock"),
+    ] {
+        assert_snapshot!(
+            format!("list-{name}"),
+            list::table(&list::gather(&FakeMachine::with(fixtures)).unwrap().0)
+        );
+    }
+}
+
+#[test]
+fn env_writes_every_format() {
+    let linux = FakeMachine::with("amd-6")
+        .and(r#"link a 'b' "$c" [é] = opt/rocm;; env ROCM_PATH = /a 'b' "$c" [é]"#);
+    let windows = FakeMachine::with("windows-sdk").and(r"env OWN = C:\R&D $é%\bin\hipshim.exe");
+    for format in Format::value_variants() {
+        let name = format.to_possible_value().unwrap().get_name().to_owned();
+        if *format != Format::Msbuild {
+            assert_snapshot!(format!("env-{name}"), render(&linux, *format).unwrap());
+        }
+        if [Format::Powershell, Format::Cmake, Format::Msbuild].contains(format) {
+            assert_snapshot!(
+                format!("env-{name}-windows"),
+                render(&windows, *format).unwrap()
+            );
+        }
+    }
+}
+
+#[test]
+fn explain_shows_the_plan() {
+    let machine = FakeMachine::with("amd-6").and("llvm new = 22;; env HIP_CLANG_PATH = /new/bin");
+    let call = Invocation::read(
+        &machine,
+        Persona::Hipcc,
+        &words("--amdgpu-target=gfx1030 'a b.cpp'"),
+    )
+    .unwrap();
+    let install = Install::for_call(&machine, &call).unwrap();
+    let explanation = Explanation::new(&machine, &call, &install);
+    assert_snapshot!("explain-text", explanation.text());
+    assert_snapshot!("explain-json", format!("{:#}", explanation.json()));
+}

@@ -1,0 +1,6 @@
+//! HIP installs of any vendor: their roots, layouts and versions.
+
+pub mod candidates;
+pub mod layout;
+pub mod root;
+pub mod version;

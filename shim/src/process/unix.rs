@@ -1,0 +1,52 @@
+//! Launching on Unix.
+
+use std::io;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::Command;
+
+use tempfile::TempPath;
+
+use super::signals;
+use super::signals::Signals;
+
+/// The two things that we need of Rust's own start-up, which the compilers skip: a broken pipe is an
+/// error and no signal, and no file of ours can take the place of a closed standard stream.
+pub fn prepare_process() {
+    // SAFETY: no other thread exists yet, and the only pointer is to a C string literal.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        for _closed in (0..3).filter(|&stream| libc::fcntl(stream, libc::F_GETFD) == -1) {
+            libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+        }
+    }
+}
+
+/// Replaces this process. Only the kernel knows its limit for sure, so it is simply tried.
+pub fn run_unless_too_long(mut command: Command) -> io::Result<Option<i32>> {
+    let error = command.exec();
+    if error.kind() == io::ErrorKind::ArgumentListTooLong {
+        Ok(None)
+    } else {
+        Err(error)
+    }
+}
+
+/// Waits for a command, removes its file, and ends as the command did.
+pub fn run_with_file(prepare: impl FnOnce() -> io::Result<(Command, TempPath)>) -> io::Result<i32> {
+    // Before the file exists, so that no signal can leave it behind.
+    let mut signals = Signals::watch()?;
+    let (mut command, file) = prepare()?;
+    let mut child = signals::spawn_tied(&mut command)?;
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if let Some(signal) = signals.wait() {
+            signals::send(&child, signal);
+        }
+    };
+    drop(file);
+    Ok(status
+        .code()
+        .unwrap_or_else(|| signals::die_of(status.signal().unwrap_or(libc::SIGKILL))))
+}

@@ -1,0 +1,89 @@
+//! Launching on Windows, which has no `exec`: we wait, and the compiler's life is tied to ours.
+
+use std::io;
+use std::process::Command;
+
+use tempfile::TempPath;
+use windows_sys::Win32::Foundation::{HANDLE, TRUE};
+use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectExtendedLimitInformation, SetInformationJobObject,
+};
+use windows_sys::Win32::System::Threading::GetCurrentProcess;
+use windows_sys::core::BOOL;
+
+use crate::base::quoting::Dialect;
+
+/// The system's limit is 32,767 UTF-16 units; bytes never count fewer.
+const MAX_COMMAND_LINE: usize = 32_000;
+
+pub fn run_unless_too_long(command: Command) -> io::Result<Option<i32>> {
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args());
+    let length: usize = words
+        .map(|word| Dialect::Windows.quote(word.as_encoded_bytes()).len() + 1)
+        .sum();
+    (length <= MAX_COMMAND_LINE)
+        .then(|| wait_for(command))
+        .transpose()
+}
+
+pub fn run_with_file(prepare: impl FnOnce() -> io::Result<(Command, TempPath)>) -> io::Result<i32> {
+    outlast_ctrl_c();
+    let (command, _file) = prepare()?;
+    wait_for(command)
+}
+
+fn wait_for(mut command: Command) -> io::Result<i32> {
+    outlast_ctrl_c();
+    let job = Job::join();
+    let status = command.status();
+    // After a normal end, what the compiler left running may stay: a cache's server, for one.
+    if let Some(job) = job {
+        job.set_limits(JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+    }
+    Ok(status?.code().unwrap_or(1))
+}
+
+/// The console sends Ctrl-C to the compiler too. We stay to clean up and to pass on its exit code.
+fn outlast_ctrl_c() {
+    extern "system" fn handled(_event: u32) -> BOOL {
+        TRUE
+    }
+    // SAFETY: the handler is a plain function that lives as long as the program.
+    unsafe { SetConsoleCtrlHandler(Some(handled), TRUE) };
+}
+
+/// A job that ends all its processes when our handle to it closes, as it does when we are killed.
+struct Job(HANDLE);
+
+impl Job {
+    /// We join before the compiler starts, so that it is never outside. Failing to is no reason not to build.
+    fn join() -> Option<Self> {
+        // SAFETY: null asks for default security and no name.
+        let job = Self(unsafe { CreateJobObjectW(std::ptr::null(), std::ptr::null()) });
+        let is_ready = !job.0.is_null()
+            && job.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+        // SAFETY: both handles are valid.
+        (is_ready && unsafe { AssignProcessToJobObject(job.0, GetCurrentProcess()) } != 0)
+            .then_some(job)
+    }
+
+    fn set_limits(&self, flags: u32) -> bool {
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        limits.BasicLimitInformation.LimitFlags = flags;
+        let size = size_of_val(&limits) as u32;
+        // SAFETY: the pointer and size describe `limits`, which has the type that this class needs.
+        unsafe {
+            SetInformationJobObject(
+                self.0,
+                JobObjectExtendedLimitInformation,
+                (&raw const limits).cast(),
+                size,
+            ) != 0
+        }
+    }
+}
