@@ -18,19 +18,19 @@ pub struct Parsed(Invocation);
 pub struct Detected(Install);
 
 pub fn read(words: &[BString]) -> Option<Parsed> {
-    Invocation::read(&RealMachine::default(), Persona::Hipcc, words)
+    Invocation::read(&RealMachine::new(), Persona::Hipcc, words)
         .ok()
         .map(Parsed)
 }
 
 pub fn detect(call: &Parsed) -> Option<Detected> {
-    Install::for_call(&RealMachine::default(), &call.0)
+    Install::for_call(&RealMachine::new(), &call.0)
         .ok()
         .map(Detected)
 }
 
 pub fn plan(call: &Parsed, install: &Detected) -> Option<Vec<BString>> {
-    Plan::make(&RealMachine::default(), &call.0, &install.0)
+    Plan::make(&RealMachine::new(), &call.0, &install.0)
         .ok()
         .map(|plan| plan.command())
 }

@@ -2,10 +2,12 @@
 
 use std::fmt::{Display, Write};
 
+use serde::Serialize;
+
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What is wrong, the facts that led there, and how to fix it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
     pub message: String,
     pub notes: Vec<String>,

@@ -1,12 +1,15 @@
 //! What every layer needs: the operating system as a value, paths, the machine, settings and
 //! diagnostics.
 
+pub mod advice;
 pub mod diagnostic;
 pub mod machine;
 pub mod origin;
 pub mod os;
 pub mod path;
 pub mod pattern;
+pub mod probe;
 pub mod quoting;
+pub mod settings;
 pub mod text;
 pub mod vars;

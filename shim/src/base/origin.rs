@@ -4,16 +4,68 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::path::Path;
-use crate::cmdline::arg::Source;
 
+/// Where a word of the user's was written.
+#[derive(Clone, Debug)]
+pub enum Source {
+    CommandLine,
+    Variable(&'static str),
+    ResponseFile(Rc<Path>),
+}
+
+/// Why a path or a target was chosen. `explain` and error messages show it.
 #[derive(Clone, Debug)]
 pub enum Origin {
     Flag(&'static str, Source),
     Variable(&'static str),
-    /// Found by looking; the text says where.
-    Guess(&'static str),
+    Guess(Guess),
     /// Found inside a folder that has an origin of its own.
     Inside(Rc<Sourced>),
+}
+
+/// How something was found when the user did not name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guess {
+    /// The running program is in an overlay.
+    OwnOverlay,
+    /// The folder above the running program's.
+    OwnPrefix,
+    /// A ROCm wheel of the Python environment that holds the running program.
+    OwnWheel,
+    /// A prefix that holds the compiler.
+    AroundClang,
+    /// The `hip` prefix that has the version of the compiler's `llvm-amdgpu` prefix.
+    SpackSibling,
+    /// Another `hip` prefix beside one that is known.
+    SpackStore,
+    /// The compiler's resource directory.
+    ResourceFolder,
+    /// Device libraries in the compiler's own folders.
+    WithClang,
+    /// A standard folder, such as `/opt/rocm` or `/usr`.
+    DefaultPlace,
+    /// The highest `/opt/rocm-*`.
+    NewestRelease,
+    /// Any other `/opt/rocm-*`.
+    OlderRelease,
+    /// `/opt/rocm/core-*`.
+    TheRockPackage,
+    /// A ROCm wheel of the active virtual or conda environment.
+    ActiveWheel,
+    /// The active conda environment itself.
+    ActiveConda,
+    /// A folder on `PATH`, or the root above one.
+    SearchPath,
+    /// A variable that the Windows SDK sets for each release.
+    NumberedVariable,
+    /// The Windows SDK's standard folder.
+    ProgramFiles,
+    /// The targets are the GPUs that are plugged in.
+    MachineGpus,
+    /// The command names its targets with `--offload-targets`, which only clang reads.
+    OffloadFlag,
+    /// Nothing names a target.
+    ClangDefault,
 }
 
 /// A path and its origin.
@@ -24,19 +76,21 @@ pub struct Sourced {
 }
 
 impl Sourced {
-    pub fn guess(path: Path, place: &'static str) -> Self {
-        Self {
-            path,
-            origin: Origin::Guess(place),
-        }
+    pub fn guess(path: Path, guess: Guess) -> Self {
+        let origin = Origin::Guess(guess);
+        Self { path, origin }
     }
 
     /// A path that was found inside this one.
     pub fn holding(&self, path: Path) -> Self {
-        Self {
-            path,
-            origin: Origin::Inside(Rc::new(self.clone())),
-        }
+        let origin = Origin::Inside(Rc::new(self.clone()));
+        Self { path, origin }
+    }
+
+    /// Another path, chosen for the same reason as this one.
+    pub fn with_path(&self, path: Path) -> Self {
+        let origin = self.origin.clone();
+        Self { path, origin }
     }
 
     /// The root that this path was found in.
@@ -60,6 +114,20 @@ impl Origin {
     pub fn is_guess(&self) -> bool {
         matches!(self.first_cause(), Self::Guess(_))
     }
+
+    pub fn is(&self, guess: Guess) -> bool {
+        matches!(self, Self::Guess(own) if *own == guess)
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CommandLine => formatter.write_str("the command line"),
+            Self::Variable(name) => formatter.write_str(name),
+            Self::ResponseFile(path) => write!(formatter, "@{path}"),
+        }
+    }
 }
 
 impl fmt::Display for Origin {
@@ -68,9 +136,36 @@ impl fmt::Display for Origin {
             Self::Flag(name, Source::CommandLine) => write!(formatter, "from {name}"),
             Self::Flag(name, source) => write!(formatter, "from {name} in {source}"),
             Self::Variable(name) => write!(formatter, "from {name}"),
-            Self::Guess(place) => formatter.write_str(place),
+            Self::Guess(guess) => guess.fmt(formatter),
             Self::Inside(outer) => write!(formatter, "inside {}, {}", outer.path, outer.origin),
         }
+    }
+}
+
+impl fmt::Display for Guess {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::OwnOverlay => "the overlay that holds this program",
+            Self::OwnPrefix => "hipshim's own prefix",
+            Self::OwnWheel => "wheel in hipshim's Python environment",
+            Self::AroundClang => "around clang",
+            Self::SpackSibling => "Spack sibling of clang's prefix",
+            Self::SpackStore => "in the same Spack store",
+            Self::ResourceFolder => "clang's resource directory",
+            Self::WithClang => "installed with this clang",
+            Self::DefaultPlace => "default place",
+            Self::NewestRelease => "newest /opt/rocm-*",
+            Self::OlderRelease => "older /opt/rocm-*",
+            Self::TheRockPackage => "TheRock package",
+            Self::ActiveWheel => "wheel in the active Python environment",
+            Self::ActiveConda => "active conda environment",
+            Self::SearchPath => "on PATH",
+            Self::NumberedVariable => "from a HIP_PATH_NN variable",
+            Self::ProgramFiles => "under Program Files",
+            Self::MachineGpus => "this machine's GPUs",
+            Self::OffloadFlag => "left to --offload",
+            Self::ClangDefault => "clang's default: no target was given and no GPU was found",
+        })
     }
 }
 

@@ -2,6 +2,9 @@
 
 use bstr::{BStr, BString, ByteSlice};
 
+use super::quoting::{Dialect, quote_posix};
+
+/// Whose rules apply to paths, variables and shells. The GPU vendor is another matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Os {
     Linux,
@@ -61,12 +64,31 @@ impl Os {
         }
     }
 
+    /// A command as it would be typed in the user's shell.
+    pub fn shell_line(self, words: &[BString]) -> BString {
+        let quote = |word: &BString| match self {
+            Self::Linux => quote_posix(word),
+            Self::Windows => Dialect::Windows.quote(word),
+        };
+        bstr::join(" ", words.iter().map(quote)).into()
+    }
+
+    /// Splits a variable's or a compile database's text as a shell would. Nothing in it is expanded
+    /// or run. `None` when a quote is left open.
+    pub fn split_shell_words(self, text: &[u8]) -> Option<Vec<BString>> {
+        if self.is_windows() {
+            return Dialect::Windows.split_whole(text);
+        }
+        let words = shlex::bytes::split(&text.replace("\r\n", "\n"))?;
+        Some(words.into_iter().map(BString::from).collect())
+    }
+
     /// A command for the user's shell that sets a variable.
     pub fn set_command(self, name: &str, value: &[u8]) -> String {
         if self.is_windows() {
             format!("set \"{name}={}\"", value.as_bstr())
         } else {
-            format!("export {name}={}", super::quoting::quote_posix(value))
+            format!("export {name}={}", quote_posix(value))
         }
     }
 

@@ -1,10 +1,11 @@
-//! Paths that follow a [`Os`]'s rules, whatever the build host.
+//! Paths that follow the rules of an [`Os`], whichever one we run on.
 
 use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
 
 use bstr::{BStr, BString, ByteSlice};
+use serde::{Serialize, Serializer};
 use typed_path::{PathType, TypedPath};
 
 use super::os::Os;
@@ -56,18 +57,16 @@ impl Path {
     /// Appends a path written with `/`.
     pub fn join(&self, relative: impl AsRef<[u8]>) -> Self {
         let separator = if self.os.is_windows() { b'\\' } else { b'/' };
-        let mut text = self.text.clone();
-        for name in relative
-            .as_ref()
-            .split_str("/")
-            .filter(|name| !name.is_empty())
-        {
-            if text.last().is_some_and(|&last| !self.os.is_separator(last)) {
-                text.push(separator);
+        let names = relative.as_ref().split_str("/");
+        let mut path = self.clone();
+        for name in names.filter(|name| !name.is_empty()) {
+            let last = path.text.last();
+            if last.is_some_and(|&last| !self.os.is_separator(last)) {
+                path.text.push(separator);
             }
-            text.extend_from_slice(name);
+            path.text.extend_from_slice(name);
         }
-        Self { text, os: self.os }
+        path
     }
 
     /// The containing folder. A root is its own parent.
@@ -81,7 +80,7 @@ impl Path {
         }
     }
 
-    /// The last component, with case folded where the platform ignores it.
+    /// The last component, with case folded where the system ignores it.
     pub fn name(&self) -> BString {
         self.os.fold(self.typed().file_name().unwrap_or_default())
     }
@@ -96,21 +95,29 @@ impl Path {
             return self.clone();
         }
         let names = self.text.split(|&byte| self.os.is_separator(byte));
-        names
-            .filter(|name| *name != b".")
-            .fold(base.clone(), |path, name| path.join(name))
+        let mut path = base.clone();
+        for name in names.filter(|name| *name != b".") {
+            path = path.join(name);
+        }
+        path
+    }
+
+    /// `/usr` and its like hold everything, so a file there says nothing about which ROCm is meant.
+    pub fn is_system_prefix(&self) -> bool {
+        matches!(self.text.as_slice(), b"/" | b"/usr" | b"/usr/local")
     }
 
     /// The spelling with forward slashes, which CMake needs.
     pub fn with_slashes(&self) -> BString {
-        let slash = |&byte: &u8| {
-            if self.os.is_separator(byte) {
-                b'/'
-            } else {
-                byte
-            }
-        };
-        self.text.iter().map(slash).collect::<Vec<u8>>().into()
+        match self.os {
+            Os::Linux => self.text.clone(),
+            Os::Windows => self.text.replace("\\", "/").into(),
+        }
+    }
+
+    /// This path as one argument.
+    pub fn to_word(&self) -> BString {
+        self.text.clone()
     }
 
     /// `prefix` and this path as one argument.
@@ -121,15 +128,21 @@ impl Path {
 
 impl PartialEq for Path {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text
-            || (self.os.is_windows()
-                && self.os.fold(&self.with_slashes()) == self.os.fold(&other.with_slashes()))
+        let folded = |path: &Self| self.os.fold(&path.with_slashes());
+        self.text == other.text || (self.os.is_windows() && folded(self) == folded(other))
     }
 }
 
 impl fmt::Display for Path {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.text.fmt(formatter)
+    }
+}
+
+/// In JSON, bytes that are not UTF-8 appear as U+FFFD.
+impl Serialize for Path {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

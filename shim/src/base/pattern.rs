@@ -1,8 +1,9 @@
-//! Expands the places of the layout table into paths.
+//! Expands places such as `lib/llvm-*/bin` into paths. `*` stands for a version, and `TRIPLET` for
+//! Debian's multiarch name.
 
 use std::cmp::Reverse;
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use super::machine::Machine;
 use super::path::Path;
@@ -45,13 +46,11 @@ fn join(root: &Path, place: &str) -> Path {
 /// The entries of a folder that are `prefix` and then a version, the highest first.
 pub fn versioned(machine: &dyn Machine, folder: &Path, prefix: &str) -> Vec<Path> {
     let has_version = |name: &BString| {
-        name.starts_with_str(prefix) && name.get(prefix.len()).is_some_and(u8::is_ascii_digit)
+        let rest = name.strip_prefix(prefix.as_bytes());
+        rest.and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit)
     };
-    let mut names: Vec<BString> = machine
-        .list(folder)
-        .into_iter()
-        .filter(has_version)
-        .collect();
+    let mut names = machine.list(folder);
+    names.retain(has_version);
     names.sort_by_cached_key(|name| Reverse((text::numbers(name), name.clone())));
     names.iter().map(|name| folder.join(name)).collect()
 }

@@ -1,7 +1,8 @@
 //! The two ways in which clang splits a response file, and their inverses.
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
+/// The rules for quotes and backslashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     /// Clang's default on every system. It cannot express an empty word.
@@ -26,12 +27,23 @@ impl Dialect {
         }
     }
 
+    /// The words of a text. `None` when a quote is left open.
+    pub fn split_whole(self, text: &[u8]) -> Option<Vec<BString>> {
+        let mut words = self.split(text);
+        let all: Vec<BString> = words.by_ref().collect();
+        (!words.open_quote).then_some(all)
+    }
+
     pub fn quote(self, word: &[u8]) -> BString {
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_=+,./:@".contains(byte);
-        let is_plain = |byte: &u8| is_plain(byte) || (self == Self::Windows && *byte == b'\\');
+        let is_plain = |byte: &u8| match byte {
+            b'\\' => self == Self::Windows,
+            b'@' => true,
+            _ => needs_no_quotes(byte),
+        };
         if !word.is_empty() && word.iter().all(is_plain) {
             return word.into();
         }
+
         let mut quoted = vec![b'"'];
         let mut backslashes = 0;
         for &byte in word {
@@ -40,11 +52,12 @@ impl Dialect {
                 (Self::Windows, b'"') => backslashes + 1,
                 _ => 0,
             };
-            quoted.extend(std::iter::repeat_n(b'\\', escapes).chain([byte]));
+            push_backslashes(&mut quoted, escapes);
+            quoted.push(byte);
             backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
         }
         if self == Self::Windows {
-            quoted.extend(std::iter::repeat_n(b'\\', backslashes));
+            push_backslashes(&mut quoted, backslashes);
         }
         quoted.push(b'"');
         quoted.into()
@@ -58,15 +71,22 @@ impl Dialect {
 /// A word as a POSIX shell would need it typed.
 pub fn quote_posix(word: &[u8]) -> BString {
     // shlex quotes `=` and `,`, which would clutter nearly every option.
-    if word.starts_with(b"-")
-        && word
-            .iter()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_=+,./:".contains(byte))
-    {
+    if word.starts_with(b"-") && word.iter().all(needs_no_quotes) {
         return word.into();
     }
-    let quoted = shlex::bytes::Quoter::new().allow_nul(true).quote(word);
-    quoted.map_or_else(|_| word.into(), |quoted| quoted.into_owned().into())
+    let quoter = shlex::bytes::Quoter::new().allow_nul(true);
+    match quoter.quote(word) {
+        Ok(quoted) => quoted.into_owned().into(),
+        Err(_) => word.into(),
+    }
+}
+
+fn needs_no_quotes(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_=+,./:".contains(byte)
+}
+
+fn push_backslashes(word: &mut Vec<u8>, count: usize) {
+    word.resize(word.len() + count, b'\\');
 }
 
 impl Words<'_> {
@@ -95,18 +115,7 @@ impl Words<'_> {
         let mut quoted = false;
         while let Some(byte) = self.take_byte() {
             match byte {
-                b'\\' => {
-                    let count = 1 + self.rest.iter().take_while(|&&next| next == b'\\').count();
-                    self.rest = &self.rest[count - 1..];
-                    let before_quote = self.rest.starts_with(b"\"");
-                    word.extend(std::iter::repeat_n(
-                        b'\\',
-                        if before_quote { count / 2 } else { count },
-                    ));
-                    if before_quote && count % 2 == 1 {
-                        word.extend(self.take_byte());
-                    }
-                }
+                b'\\' => self.take_windows_backslashes(&mut word),
                 b'"' if quoted && self.rest.starts_with(b"\"") => word.extend(self.take_byte()),
                 b'"' => quoted = !quoted,
                 _ if !quoted && self.dialect.is_blank(byte) => break,
@@ -115,6 +124,20 @@ impl Words<'_> {
         }
         self.open_quote = quoted;
         word
+    }
+
+    /// Backslashes only escape when a quote follows them. The first has been taken.
+    fn take_windows_backslashes(&mut self, word: &mut Vec<u8>) {
+        let further = self.rest.iter().take_while(|&&next| next == b'\\').count();
+        self.rest = &self.rest[further..];
+        let count = 1 + further;
+        if !self.rest.starts_with(b"\"") {
+            return push_backslashes(word, count);
+        }
+        push_backslashes(word, count / 2);
+        if count % 2 == 1 {
+            word.extend(self.take_byte());
+        }
     }
 }
 
@@ -134,11 +157,7 @@ impl Iterator for Words<'_> {
             };
             if self.dialect == Dialect::Windows || !word.is_empty() {
                 // Clang keeps words as C strings.
-                word.truncate(
-                    word.iter()
-                        .position(|&byte| byte == 0)
-                        .unwrap_or(word.len()),
-                );
+                word.truncate(word.find_byte(0).unwrap_or(word.len()));
                 return Some(word.into());
             }
         }

@@ -104,7 +104,7 @@ pub fn keep_last_dependency_file(jobs: &mut [Job], spare: &Path) {
             continue;
         };
         if written_later.contains(file) {
-            *file = spare.join(format!("{index}.d")).after("");
+            *file = spare.join(format!("{index}.d")).to_word();
         } else {
             written_later.push(file.clone());
         }

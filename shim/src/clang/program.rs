@@ -3,11 +3,11 @@
 use bstr::ByteSlice;
 
 use crate::base::machine::Machine;
+use crate::base::origin::Guess;
 use crate::base::origin::Sourced;
 use crate::base::path::Path;
 use crate::base::pattern;
 use crate::base::{text, vars};
-use crate::hip::candidates::is_shared_prefix;
 use crate::hip::layout;
 
 #[derive(Clone, Debug)]
@@ -106,7 +106,7 @@ impl Clang {
         machine
             .path_list(vars::PATH)
             .into_iter()
-            .map(|folder| Sourced::guess(folder, "on PATH"))
+            .map(|folder| Sourced::guess(folder, Guess::SearchPath))
             .collect()
     }
 
@@ -164,7 +164,7 @@ impl Clang {
             .map(root_above)
             .chain(folders.iter().map(Path::parent))
         {
-            if !roots.contains(&root) && !is_shared_prefix(&root) {
+            if !roots.contains(&root) && !root.is_system_prefix() {
                 roots.push(root);
             }
         }

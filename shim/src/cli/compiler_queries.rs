@@ -2,7 +2,6 @@
 
 use bstr::{BString, ByteVec};
 
-use super::report::shell_line;
 use crate::backend::amd::gpu::selection::{FLAG, Selection};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
@@ -131,14 +130,14 @@ pub fn trace(
     }
     if bits & 4 != 0 {
         lines.push(
-            bstr::concat([b"hipcc-args: ".as_slice(), &shell_line(machine.os(), typed)]).into(),
+            bstr::concat([b"hipcc-args: ".as_slice(), &machine.os().shell_line(typed)]).into(),
         );
     }
     if bits & 1 != 0 {
         lines.push(
             bstr::concat([
                 b"hipcc-cmd: ".as_slice(),
-                &shell_line(machine.os(), &plan.command()),
+                &machine.os().shell_line(&plan.command()),
             ])
             .into(),
         );
@@ -147,7 +146,7 @@ pub fn trace(
 }
 
 fn settings(machine: &dyn Machine, install: &Install) -> [(&'static str, BString); 10] {
-    let text = |path: Result<Path>| path.map(|path| path.after("")).unwrap_or_default();
+    let text = |path: Result<Path>| path.map(|path| path.to_word()).unwrap_or_default();
     let root = text(install.root().map(|root| root.path.clone()));
     [
         (

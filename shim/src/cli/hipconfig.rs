@@ -16,7 +16,7 @@ type Answerer = fn(&dyn Machine, &Install) -> Result<BString>;
 /// Short name, long name, help, and the answer. Values have no trailing newline.
 const OPTIONS: &[(&str, &str, &str, Answerer)] = &[
     ("p", "path", "HIP's root", |_, install| {
-        Ok(install.hip()?.root.path.after(""))
+        Ok(install.hip()?.root.path.to_word())
     }),
     ("R", "rocmpath", "ROCm's root", rocm_path),
     ("l", "hipclangpath", "the folder of clang", clang_path),
@@ -86,12 +86,12 @@ pub fn usage() -> String {
 
 fn rocm_path(machine: &dyn Machine, install: &Install) -> Result<BString> {
     let root = install.root()?;
-    crate::backend::amd::install::require_folder(machine, "ROCm", root)?;
-    Ok(root.path.after(""))
+    crate::base::advice::require_folder(machine, "ROCm", root)?;
+    Ok(root.path.to_word())
 }
 
 fn clang_path(machine: &dyn Machine, install: &Install) -> Result<BString> {
-    Ok(install.clang()?.tool_folder(machine).after(""))
+    Ok(install.clang()?.tool_folder(machine).to_word())
 }
 
 fn version(_: &dyn Machine, install: &Install) -> Result<BString> {
@@ -165,7 +165,7 @@ fn report(machine: &dyn Machine, install: &Install) -> Result<BString> {
     }
 
     text += "\n== Environment Variables\n";
-    let mut variables = machine.variables();
+    let mut variables = machine.environment().all();
     variables.retain(|(name, _)| {
         [
             "HIP",

@@ -22,7 +22,7 @@ pub fn main(name: &str, program: impl FnOnce(&dyn Machine, Vec<BString>) -> Resu
         .skip(1)
         .map(|word| word.into_encoded_bytes().into())
         .collect();
-    let code = program(&RealMachine::default(), arguments).unwrap_or_else(|error| {
+    let code = program(&RealMachine::new(), arguments).unwrap_or_else(|error| {
         print_error(error.render(name, "error"));
         1
     });

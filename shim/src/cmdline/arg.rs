@@ -1,20 +1,12 @@
-//! Clang command lines: response files, the option table, parsing and queries.
+//! The words of a command, and the options and inputs that they form.
 
-use std::fmt;
 use std::rc::Rc;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::base::path::Path;
 use crate::clang::language::Language;
 
-/// Where a word of the user's was written.
-#[derive(Clone, Debug)]
-pub enum Source {
-    CommandLine,
-    Variable(&'static str),
-    ResponseFile(Rc<Path>),
-}
+pub use crate::base::origin::Source;
 
 /// An `@file` word that clang could expand by itself.
 #[derive(Debug)]
@@ -87,15 +79,5 @@ impl Arg {
 
     pub fn is_input(&self) -> bool {
         matches!(self.meaning, Meaning::Input { .. })
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::CommandLine => formatter.write_str("the command line"),
-            Self::Variable(name) => formatter.write_str(name),
-            Self::ResponseFile(path) => write!(formatter, "@{path}"),
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use super::arg::{Shorthand, Source, Word};
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -147,16 +147,4 @@ impl<'a> Expander<'a> {
         Diagnostic::cannot("expand response file", path, cause)
             .notes(outermost.map(|outer| format!("reached from '{outer}'")))
     }
-}
-
-/// Splits a variable's or a compile database's text as the platform's shell would. Nothing in it is
-/// expanded or run. `None` when a quote is left open.
-pub fn split_shell_words(machine: &dyn Machine, text: &[u8]) -> Option<Vec<BString>> {
-    if machine.os().is_windows() {
-        let mut words = Dialect::Windows.split(text);
-        let all: Vec<BString> = words.by_ref().collect();
-        return (!words.open_quote).then_some(all);
-    }
-    let words = shlex::bytes::split(&text.replace("\r\n", "\n"))?;
-    Some(words.into_iter().map(BString::from).collect())
 }

@@ -86,7 +86,7 @@ impl Ingredients {
         let folders: BTreeSet<BString> = self
             .files
             .iter()
-            .map(|file| machine.path(file).parent().after(""))
+            .map(|file| machine.path(file).parent().to_word())
             .collect();
         for file in self.files.iter().chain(&folders) {
             state.add_file(&machine.path(file));

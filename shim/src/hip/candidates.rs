@@ -6,13 +6,12 @@ use bstr::{BString, ByteSlice};
 
 use crate::backend::amd::install::request::Request;
 use crate::base::machine::Machine;
+use crate::base::origin::Guess;
 use crate::base::origin::Sourced;
 use crate::base::path::Path;
 use crate::base::pattern;
 use crate::base::{text, vars};
 use crate::clang::program::Clang;
-
-pub const SPACK_SIBLING: &str = "Spack sibling of clang's prefix";
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
 type Place = fn(&Search) -> Vec<Sourced>;
@@ -64,15 +63,7 @@ pub fn own_root(machine: &dyn Machine) -> Option<Path> {
     Some(machine.own_path()?.parent().parent())
 }
 
-/// `/usr` and its like hold everything, so a compiler there says nothing about which ROCm is meant.
-pub fn is_shared_prefix(prefix: &Path) -> bool {
-    matches!(prefix.text().as_bytes(), b"/" | b"/usr" | b"/usr/local")
-}
-
-fn guesses(
-    paths: impl IntoIterator<Item = Path>,
-    place: &'static str,
-) -> impl Iterator<Item = Sourced> {
+fn guesses(paths: impl IntoIterator<Item = Path>, place: Guess) -> impl Iterator<Item = Sourced> {
     paths
         .into_iter()
         .map(move |path| Sourced::guess(path, place))
@@ -90,8 +81,8 @@ fn own_prefix(search: &Search) -> Vec<Sourced> {
     } else {
         Vec::new()
     };
-    guesses([root], "hipshim's own prefix")
-        .chain(guesses(wheels, "wheel in hipshim's Python environment"))
+    guesses([root], Guess::OwnPrefix)
+        .chain(guesses(wheels, Guess::OwnWheel))
         .collect()
 }
 
@@ -109,11 +100,11 @@ fn around_clang(search: &Search) -> Vec<Sourced> {
         .iter()
         .flat_map(|prefix| spack_siblings(search.machine, prefix))
         .collect();
-    guesses(roots, "around clang")
-        .chain(guesses(siblings, SPACK_SIBLING))
+    guesses(roots, Guess::AroundClang)
+        .chain(guesses(siblings, Guess::SpackSibling))
         .chain(guesses(
             clang.resource_folder(search.machine),
-            "clang's resource directory",
+            Guess::ResourceFolder,
         ))
         .collect()
 }
@@ -149,11 +140,11 @@ fn system(search: &Search) -> Vec<Sourced> {
     let newest = pattern::versioned(search.machine, &folder("opt"), "rocm-")
         .into_iter()
         .next();
-    guesses([folder("opt/rocm")], "default place")
-        .chain(guesses(newest, "newest /opt/rocm-*"))
+    guesses([folder("opt/rocm")], Guess::DefaultPlace)
+        .chain(guesses(newest, Guess::NewestRelease))
         .chain(guesses(
             [folder("usr/local"), folder("usr")],
-            "default place",
+            Guess::DefaultPlace,
         ))
         .collect()
 }
@@ -162,11 +153,11 @@ fn older_releases(search: &Search) -> Vec<Sourced> {
     let opt = search.request.system(search.machine, "opt");
     guesses(
         pattern::expand(search.machine, &opt, "rocm/core-*"),
-        "TheRock package",
+        Guess::TheRockPackage,
     )
     .chain(guesses(
         pattern::expand(search.machine, &opt, "rocm-*"),
-        "older /opt/rocm-*",
+        Guess::OlderRelease,
     ))
     .collect()
 }
@@ -179,12 +170,9 @@ fn python_and_conda(search: &Search) -> Vec<Sourced> {
         .flatten();
     guesses(
         environments.flat_map(|prefix| wheels(machine, &prefix)),
-        "wheel in the active Python environment",
+        Guess::ActiveWheel,
     )
-    .chain(guesses(
-        prefix(vars::CONDA_PREFIX),
-        "active conda environment",
-    ))
+    .chain(guesses(prefix(vars::CONDA_PREFIX), Guess::ActiveConda))
     .collect()
 }
 
@@ -220,10 +208,10 @@ fn on_search_path(search: &Search) -> Vec<Sourced> {
         .filter(|folder| folder.name() == "bin");
     let roots = folders
         .map(|folder| crate::clang::program::root_above(&folder))
-        .filter(|root| !is_shared_prefix(root));
+        .filter(|root| !root.is_system_prefix());
     guesses(
         roots.filter(|root| super::root::own_version(search.machine, root).is_some()),
-        "on PATH",
+        Guess::SearchPath,
     )
     .collect()
 }
@@ -236,7 +224,7 @@ fn windows_sdks(search: &Search) -> Vec<Sourced> {
         let (major, minor) = folded.strip_prefix(b"hip_path_")?.split_first()?;
         Some((*major, text::parse(minor)?))
     };
-    let mut numbered = machine.variables();
+    let mut numbered = machine.environment().all();
     numbered.retain(|(name, value)| release(name).is_some() && !value.is_empty());
     numbered.sort_by_key(|(name, _)| Reverse(release(name)));
     let programs = machine
@@ -244,15 +232,15 @@ fn windows_sdks(search: &Search) -> Vec<Sourced> {
         .map_or_else(|| machine.path(r"C:\Program Files"), |it| it.path);
     guesses(
         numbered.iter().map(|(_, value)| machine.path(value)),
-        "from a HIP_PATH_NN variable",
+        Guess::NumberedVariable,
     )
     .chain(guesses(
         pattern::expand(machine, &programs, "AMD/ROCm/*"),
-        "under Program Files",
+        Guess::ProgramFiles,
     ))
     .chain(guesses(
         [machine.path(r"C:\TheRock\build")],
-        "default place",
+        Guess::DefaultPlace,
     ))
     .collect()
 }

@@ -107,7 +107,7 @@ impl Plan {
         self.launcher
             .iter()
             .chain([&self.compiler])
-            .map(|path| path.after(""))
+            .map(|path| path.to_word())
             .collect()
     }
 
@@ -198,7 +198,7 @@ fn search_path(machine: &dyn Machine, install: &Install, clang: &Clang) -> Optio
     folders.dedup();
     let entries = folders
         .iter()
-        .map(|folder| machine.absolute(folder).after(""))
+        .map(|folder| machine.absolute(folder).to_word())
         .chain(machine.variable(vars::PATH));
     Some(bstr::join(";", entries).into())
 }

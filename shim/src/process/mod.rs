@@ -23,8 +23,9 @@ pub use unix::prepare_process;
 use windows as native;
 
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::{Answer, Machine};
+use crate::base::machine::Machine;
 use crate::base::path::{Path, to_os_string};
+use crate::base::probe::Answer;
 use crate::base::quoting::Dialect;
 use crate::base::vars;
 use crate::plan::Plan;
@@ -131,7 +132,7 @@ pub fn temporary_folder() -> std::path::PathBuf {
 
 pub fn ask(machine: &dyn Machine, program: &Path, arguments: &[BString]) -> Option<Answer> {
     capture(
-        command(machine, &[program.after("")], arguments),
+        command(machine, &[program.to_word()], arguments),
         ANSWER_TIME,
     )
 }

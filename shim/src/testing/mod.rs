@@ -9,7 +9,6 @@ use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::cli::report::shell_line;
 use crate::cmdline::parse::Persona;
 use crate::plan::Plan;
 
@@ -55,7 +54,7 @@ pub fn outcome(machine: &dyn Machine, line: &str) -> String {
         format!(
             "{}{}\n",
             warnings.chain(environment).collect::<String>(),
-            shell_line(machine.os(), &plan.command())
+            machine.os().shell_line(&plan.command())
         )
     });
     format!(

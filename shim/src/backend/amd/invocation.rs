@@ -40,7 +40,7 @@ impl Invocation {
         let appended =
             |name: &'static str| match machine.variable(name).filter(|_| persona == Persona::Hipcc)
             {
-                Some(text) => expand::split_shell_words(machine, &text).ok_or_else(|| {
+                Some(text) => machine.os().split_shell_words(&text).ok_or_else(|| {
                     Diagnostic::new(format!("{name} has an open quote or ends in a backslash"))
                         .note(format!("its value is: {text}"))
                 }),

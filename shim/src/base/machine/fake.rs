@@ -1,21 +1,29 @@
-//! A machine in memory, of either platform.
+//! A machine in memory, of either operating system.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::io;
 
 use bstr::{BString, ByteSlice};
 
-use super::{Answer, Kind, Machine};
+use super::{Kind, Machine};
 use crate::base::os::Os;
 use crate::base::path::Path;
+use crate::base::probe::{Answer, Probe};
+use crate::base::settings::{Environment, Settings};
 use crate::testing::project_file;
 use crate::testing::tree::{Node, Tree};
+
+/// More steps than any path of a fixture takes, so a loop of links ends.
+const MAX_STEPS: usize = 200;
 
 pub struct FakeMachine {
     os: Os,
     /// By folded path, each with its name as written.
     nodes: BTreeMap<Vec<BString>, (BString, Node)>,
+    /// By folded name, each with its name as written.
     variables: BTreeMap<BString, (BString, BString)>,
+    settings: OnceCell<Settings>,
 }
 
 impl FakeMachine {
@@ -24,49 +32,47 @@ impl FakeMachine {
             os,
             nodes: BTreeMap::new(),
             variables: BTreeMap::new(),
+            settings: OnceCell::new(),
         }
     }
 
     /// A machine with fixtures from `inputs/installs`, named with spaces between.
     pub fn with(fixtures: &str) -> Self {
-        let os = if fixtures.starts_with("windows") {
-            Os::Windows
-        } else {
-            Os::Linux
-        };
-        let add = |machine: Self, name: &str| {
-            machine.and(&project_file(&format!("inputs/installs/{name}.tree")))
-        };
-        fixtures.split_whitespace().fold(Self::new(os), add)
+        let is_windows = fixtures.starts_with("windows");
+        let mut machine = Self::new(if is_windows { Os::Windows } else { Os::Linux });
+        for name in fixtures.split_whitespace() {
+            machine = machine.and(&project_file(&format!("inputs/installs/{name}.tree")));
+        }
+        machine
     }
 
-    /// Adds manifest lines, which may also be parted by `;;`. `env OWN = path` places the running program.
+    /// Adds manifest lines. `;;` also ends a line, and `env OWN = path` places the running program.
     pub fn and(mut self, manifest: &str) -> Self {
         let tree = Tree::parse(&manifest.replace(";;", "\n"));
         for (path, node) in tree.nodes {
             self.insert(&path, node);
         }
         for (name, value) in tree.variables {
-            self.variables
-                .insert(self.os.fold(name.as_bytes()), (name.into(), value.into()));
+            let key = self.os.fold(name.as_bytes());
+            self.variables.insert(key, (name.into(), value.into()));
         }
+        self.settings.take();
         self
     }
 
     pub fn insert(&mut self, path: &str, node: Node) {
         let names = self.names(path.as_bytes());
         for end in 1..names.len() {
-            self.nodes
-                .entry(self.key(&names[..end]))
-                .or_insert((names[end - 1].clone(), Node::Folder));
+            let folder = (names[end - 1].clone(), Node::Folder);
+            self.nodes.entry(self.key(&names[..end])).or_insert(folder);
         }
-        self.nodes
-            .insert(self.key(&names), (names[names.len() - 1].clone(), node));
+        let name = names[names.len() - 1].clone();
+        self.nodes.insert(self.key(&names), (name, node));
     }
 
     fn names(&self, path: &[u8]) -> Vec<BString> {
         path.split(|&byte| self.os.is_separator(byte))
-            .filter(|it| !it.is_empty() && *it != b".")
+            .filter(|name| !name.is_empty() && *name != b".")
             .map(BString::from)
             .collect()
     }
@@ -75,10 +81,11 @@ impl FakeMachine {
         names.iter().map(|name| self.os.fold(name)).collect()
     }
 
+    /// The names of the path that is left once every link is followed.
     fn follow(&self, path: &Path) -> Option<Vec<BString>> {
         let mut pending = self.names(path.within(&self.current_folder()?).text());
         let mut done: Vec<BString> = Vec::new();
-        for _ in 0..200 {
+        for _ in 0..MAX_STEPS {
             if pending.is_empty() {
                 return Some(done);
             }
@@ -89,11 +96,10 @@ impl FakeMachine {
             }
             done.push(name);
             if let (_, Node::Link(target)) = self.nodes.get(&self.key(&done))? {
-                done.truncate(if target.starts_with('/') {
-                    0
-                } else {
-                    done.len() - 1
-                });
+                done.pop();
+                if target.starts_with('/') {
+                    done.clear();
+                }
                 pending.splice(0..0, self.names(target.as_bytes()));
             }
         }
@@ -103,10 +109,21 @@ impl FakeMachine {
     fn node(&self, path: &Path) -> Option<&Node> {
         let names = self.follow(path)?;
         if names.is_empty() {
-            Some(&Node::Folder)
-        } else {
-            Some(&self.nodes.get(&self.key(&names))?.1)
+            return Some(&Node::Folder);
         }
+        let (_, node) = self.nodes.get(&self.key(&names))?;
+        Some(node)
+    }
+}
+
+impl Environment for FakeMachine {
+    fn get(&self, name: &str) -> Option<BString> {
+        let (_, value) = self.variables.get(&self.os.fold(name.as_bytes()))?;
+        Some(value.clone())
+    }
+
+    fn all(&self) -> Vec<(BString, BString)> {
+        self.variables.values().cloned().collect()
     }
 }
 
@@ -115,36 +132,28 @@ impl Machine for FakeMachine {
         self.os
     }
 
-    fn raw_variable(&self, name: &str) -> Option<BString> {
-        Some(
-            self.variables
-                .get(&self.os.fold(name.as_bytes()))?
-                .1
-                .clone(),
-        )
+    fn settings(&self) -> &Settings {
+        self.settings.get_or_init(|| Settings::read(self.os, self))
     }
 
-    fn variables(&self) -> Vec<(BString, BString)> {
-        self.variables.values().cloned().collect()
+    fn environment(&self) -> &dyn Environment {
+        self
     }
 
     fn own_path(&self) -> Option<Path> {
-        let default = if self.os.is_windows() {
-            r"C:\tools\bin\hipcc.exe"
-        } else {
-            "/tools/bin/hipcc"
+        let default = match self.os {
+            Os::Linux => "/tools/bin/hipcc",
+            Os::Windows => r"C:\tools\bin\hipcc.exe",
         };
         Some(Path::new(
             self.os,
-            self.raw_variable("OWN").unwrap_or(default.into()),
+            self.get("OWN").unwrap_or(default.into()),
         ))
     }
 
     fn current_folder(&self) -> Option<Path> {
-        Some(Path::new(
-            self.os,
-            if self.os.is_windows() { r"C:\" } else { "/" },
-        ))
+        let root = if self.os.is_windows() { r"C:\" } else { "/" };
+        Some(Path::new(self.os, root))
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -156,32 +165,28 @@ impl Machine for FakeMachine {
     }
 
     fn same_file(&self, first: &Path, second: &Path) -> bool {
-        self.resolve(first)
-            .is_some_and(|first| Some(first) == self.resolve(second))
+        let first = self.resolve(first);
+        first.is_some() && first == self.resolve(second)
     }
 
     fn resolve(&self, path: &Path) -> Option<Path> {
         let names = self.follow(path)?;
-        let text = if self.os.is_windows() {
-            bstr::join("\\", names)
-        } else {
-            [b"/".to_vec(), bstr::join("/", names)].concat()
+        let text = match self.os {
+            Os::Linux => [b"/".to_vec(), bstr::join("/", names)].concat(),
+            Os::Windows => bstr::join("\\", names),
         };
         Some(Path::new(self.os, text))
     }
 
     fn list(&self, folder: &Path) -> Vec<BString> {
-        let Some(key) = self.follow(folder).map(|names| self.key(&names)) else {
+        let Some(names) = self.follow(folder) else {
             return Vec::new();
         };
-        let below = self
-            .nodes
-            .range(key.clone()..)
-            .take_while(|(other, _)| other.starts_with(&key));
-        below
-            .filter(|(other, _)| other.len() == key.len() + 1)
-            .map(|(_, (name, _))| name.clone())
-            .collect()
+        let key = self.key(&names);
+        let from_here = self.nodes.range(key.clone()..);
+        let below = from_here.take_while(|(other, _)| other.starts_with(&key));
+        let children = below.filter(|(other, _)| other.len() == key.len() + 1);
+        children.map(|(_, (name, _))| name.clone()).collect()
     }
 
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
@@ -191,25 +196,26 @@ impl Machine for FakeMachine {
         }
     }
 
-    /// A program answers with the file `<program>.stdout`, if there is one.
-    fn ask(&self, program: &Path, _: &[BString]) -> Option<Answer> {
-        let stdout = self
-            .read_stream(&Path::new(self.os, format!("{program}.stdout")), usize::MAX)
-            .ok()?;
-        Some(Answer {
-            success: true,
-            stdout: stdout.into(),
-            stderr: BString::default(),
-        })
+    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer> {
+        Probe::ask(self, program, arguments)
     }
 
     fn find_program(&self, name: &[u8]) -> Option<Path> {
-        let machine: &dyn Machine = self;
         let file = self.os.program(name.to_str().ok()?);
-        machine
-            .path_list("PATH")
-            .iter()
-            .map(|folder| folder.join(&file))
-            .find(|path| machine.is_program(path))
+        let folders = self.settings().search_path.iter();
+        let mut paths = folders.map(|folder| folder.join(&file));
+        paths.find(|path| self.kind(path) == Some(Kind::Program))
+    }
+}
+
+impl Probe for FakeMachine {
+    /// A program answers with the file `<program>.stdout`, if there is one.
+    fn ask(&self, program: &Path, _: &[BString]) -> Option<Answer> {
+        let file = Path::new(self.os, format!("{program}.stdout"));
+        Some(Answer {
+            success: true,
+            stdout: self.read_stream(&file, usize::MAX).ok()?.into(),
+            stderr: BString::default(),
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The core's only view of the machine. Nothing here changes it.
+//! The core's only view of the machine. Nothing here changes it, or starts a process.
 
 #[cfg(test)]
 pub mod fake;
@@ -11,7 +11,10 @@ use bstr::BString;
 use super::origin::{Origin, Sourced};
 use super::os::Os;
 use super::path::Path;
+use super::probe::Answer;
+use super::settings::{Environment, Settings};
 
+/// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Folder,
@@ -22,17 +25,12 @@ pub enum Kind {
     Special,
 }
 
-/// What a program wrote, and whether it succeeded.
-pub struct Answer {
-    pub success: bool,
-    pub stdout: BString,
-    pub stderr: BString,
-}
-
+/// Files and settings, read-only. The tests have one in memory, of either operating system.
 pub trait Machine {
     fn os(&self) -> Os;
-    fn raw_variable(&self, name: &str) -> Option<BString>;
-    fn variables(&self) -> Vec<(BString, BString)>;
+    fn settings(&self) -> &Settings;
+    /// The raw variables, for a report that lists them. Decisions come from `settings`.
+    fn environment(&self) -> &dyn Environment;
     /// The running program, with links resolved.
     fn own_path(&self) -> Option<Path>;
     fn current_folder(&self) -> Option<Path>;
@@ -44,9 +42,8 @@ pub trait Machine {
     fn list(&self, folder: &Path) -> Vec<BString>;
     /// At most `limit` bytes. Waits for a pipe's writer.
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
-    /// Runs a program that only answers a question. `None` if it cannot start or does not end.
     fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer>;
-    /// Finds a program on `PATH` as the platform's shell would, but never in the current folder.
+    /// Finds a program on `PATH` as a shell would, but never in the current folder.
     fn find_program(&self, name: &[u8]) -> Option<Path>;
 }
 
@@ -56,11 +53,13 @@ impl dyn Machine + '_ {
     }
 
     pub fn variable(&self, name: &str) -> Option<BString> {
-        self.raw_variable(name).filter(|value| !value.is_empty())
+        self.environment()
+            .get(name)
+            .filter(|value| !value.is_empty())
     }
 
     pub fn path_variable(&self, name: &'static str) -> Option<Sourced> {
-        let path = self.path(self.raw_variable(name)?);
+        let path = self.path(self.environment().get(name)?);
         (!path.text().is_empty()).then_some(Sourced {
             path,
             origin: Origin::Variable(name),
@@ -73,6 +72,10 @@ impl dyn Machine + '_ {
             .split_list(&list)
             .map(|entry| self.path(entry))
             .collect()
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.kind(path).is_some()
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
@@ -89,12 +92,26 @@ impl dyn Machine + '_ {
 
     /// The start of a regular file. A pipe or device in its place is not opened.
     pub fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
-        self.is_file(path)
-            .then(|| self.read_stream(path, limit).ok())?
+        if !self.is_file(path) {
+            return None;
+        }
+        self.read_stream(path, limit).ok()
+    }
+
+    pub fn sorted_list(&self, folder: &Path) -> Vec<BString> {
+        let mut names = self.list(folder);
+        names.sort();
+        names
+    }
+
+    pub fn resolved_or_same(&self, path: &Path) -> Path {
+        self.resolve(path).unwrap_or_else(|| path.clone())
     }
 
     pub fn absolute(&self, path: &Path) -> Path {
-        self.current_folder()
-            .map_or_else(|| path.clone(), |current| path.within(&current))
+        match self.current_folder() {
+            Some(current) => path.within(&current),
+            None => path.clone(),
+        }
     }
 }

@@ -5,27 +5,58 @@ use std::cell::OnceCell;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use bstr::BString;
 
-use super::{Answer, Kind, Machine};
+use super::{Kind, Machine};
 use crate::base::os::Os;
 use crate::base::path::{Path, to_os_string};
-use crate::base::vars;
+use crate::base::settings::{Environment, Settings};
 
-#[derive(Default)]
+/// This process's view of the file system and its variables.
 pub struct RealMachine {
+    settings: Rc<Settings>,
     /// Stands in for the current folder, to plan a command that runs elsewhere.
     folder: Option<Path>,
     own_path: OnceCell<Option<Path>>,
 }
 
+struct ProcessEnvironment;
+
+impl Environment for ProcessEnvironment {
+    fn get(&self, name: &str) -> Option<BString> {
+        let value = std::env::var_os(name)?;
+        Some(value.into_encoded_bytes().into())
+    }
+
+    fn all(&self) -> Vec<(BString, BString)> {
+        let bytes = |text: std::ffi::OsString| BString::from(text.into_encoded_bytes());
+        let variables = std::env::vars_os().map(|(name, value)| (bytes(name), bytes(value)));
+        variables.collect()
+    }
+}
+
 impl RealMachine {
-    /// The machine as another program would see it from another folder.
-    pub fn standing_in(folder: Path, program: Option<Path>) -> Self {
+    /// Reads the settings.
+    pub fn new() -> Self {
         Self {
+            settings: Rc::new(Settings::read(Os::NATIVE, &ProcessEnvironment)),
+            folder: None,
+            own_path: OnceCell::new(),
+        }
+    }
+
+    /// The machine as another program would see it from another folder.
+    pub fn seen_from(&self, folder: Path, program: Option<Path>) -> Self {
+        let own_path = match program {
+            Some(program) => OnceCell::from(Some(program)),
+            None => OnceCell::new(),
+        };
+        Self {
+            settings: Rc::clone(&self.settings),
             folder: Some(folder),
-            own_path: program.map(Some).map(OnceCell::from).unwrap_or_default(),
+            own_path,
         }
     }
 
@@ -35,6 +66,15 @@ impl RealMachine {
             None => path.to_native(),
         }
     }
+
+    fn find_own_path(&self) -> Option<Path> {
+        let path = Path::from_native(std::env::current_exe().ok()?);
+        // Linux has resolved it already.
+        if cfg!(windows) {
+            return self.resolve(&path).or(Some(path));
+        }
+        Some(path)
+    }
 }
 
 impl Machine for RealMachine {
@@ -42,38 +82,21 @@ impl Machine for RealMachine {
         Os::NATIVE
     }
 
-    fn raw_variable(&self, name: &str) -> Option<BString> {
-        std::env::var_os(name).map(|value| value.into_encoded_bytes().into())
+    fn settings(&self) -> &Settings {
+        &self.settings
     }
 
-    fn variables(&self) -> Vec<(BString, BString)> {
-        std::env::vars_os()
-            .map(|(name, value)| {
-                (
-                    name.into_encoded_bytes().into(),
-                    value.into_encoded_bytes().into(),
-                )
-            })
-            .collect()
+    fn environment(&self) -> &dyn Environment {
+        &ProcessEnvironment
     }
 
     fn own_path(&self) -> Option<Path> {
-        let find = || {
-            let path = Path::from_native(std::env::current_exe().ok()?);
-            // Linux has resolved it already.
-            if cfg!(windows) {
-                self.resolve(&path).or(Some(path))
-            } else {
-                Some(path)
-            }
-        };
-        self.own_path.get_or_init(find).clone()
+        self.own_path.get_or_init(|| self.find_own_path()).clone()
     }
 
     fn current_folder(&self) -> Option<Path> {
-        self.folder
-            .clone()
-            .or_else(|| std::env::current_dir().ok().map(Path::from_native))
+        let real = || std::env::current_dir().ok().map(Path::from_native);
+        self.folder.clone().or_else(real)
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -94,9 +117,8 @@ impl Machine for RealMachine {
         use std::os::unix::fs::MetadataExt;
         // By `stat`, since opening a pipe to identify it would block.
         let identity = |path: &Path| {
-            fs::metadata(self.native(path))
-                .ok()
-                .map(|it| (it.dev(), it.ino()))
+            let metadata = fs::metadata(self.native(path)).ok()?;
+            Some((metadata.dev(), metadata.ino()))
         };
         identity(first).is_some_and(|first| Some(first) == identity(second))
     }
@@ -115,32 +137,31 @@ impl Machine for RealMachine {
     }
 
     fn list(&self, folder: &Path) -> Vec<BString> {
-        let entries = fs::read_dir(self.native(folder))
-            .into_iter()
-            .flatten()
-            .map_while(Result::ok);
-        entries
-            .map(|entry| entry.file_name().into_encoded_bytes().into())
-            .collect()
+        let Ok(entries) = fs::read_dir(self.native(folder)) else {
+            return Vec::new();
+        };
+        let names = entries.map_while(Result::ok).map(|entry| entry.file_name());
+        names.map(|name| name.into_encoded_bytes().into()).collect()
     }
 
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        let file = File::open(self.native(path))?;
         let mut bytes = Vec::with_capacity(limit.min(1024));
-        File::open(self.native(path))?
-            .take(limit as u64)
-            .read_to_end(&mut bytes)?;
+        file.take(limit as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
-    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer> {
+    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<crate::base::probe::Answer> {
         crate::process::ask(self, program, arguments)
     }
 
     fn find_program(&self, name: &[u8]) -> Option<Path> {
-        let folders = <dyn Machine>::path_list(self, vars::PATH);
-        let search = std::env::join_paths(folders.iter().map(Path::to_native)).ok()?;
-        let search = Some(search).filter(|search| !search.is_empty())?;
-        let mut found = which::which_in_global(to_os_string(name), Some(search)).ok()?;
+        let folders = &self.settings.search_path;
+        if folders.is_empty() {
+            return None;
+        }
+        let search_path = std::env::join_paths(folders.iter().map(Path::to_native)).ok()?;
+        let mut found = which::which_in_global(to_os_string(name), Some(search_path)).ok()?;
         found.next().map(Path::from_native)
     }
 }

@@ -15,7 +15,6 @@ use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::text;
 use crate::cmdline::parse::Persona;
-use crate::cmdline::response_file::split_shell_words;
 use crate::plan::Plan;
 
 const MAX_BYTES: usize = 1 << 30;
@@ -89,7 +88,7 @@ fn words_of(machine: &dyn Machine, entry: &Map<String, Value>) -> Result<Vec<BSt
             .iter()
             .map(|word| word.as_str().map(BString::from))
             .collect(),
-        (None, Some(Value::String(command))) => split_shell_words(machine, command.as_bytes()),
+        (None, Some(Value::String(command))) => machine.os().split_shell_words(command.as_bytes()),
         _ => None,
     };
     words.ok_or_else(|| {
@@ -129,10 +128,10 @@ fn rewrite(machine: &dyn Machine, base: &Path, entry: &mut Map<String, Value>) -
     let program = Some(machine.path(&program))
         .filter(Path::is_absolute)
         .and_then(|program| machine.resolve(&program));
-    let there: &dyn Machine = &RealMachine::standing_in(folder, program);
+    let there: &dyn Machine = &RealMachine::new().seen_from(folder, program);
     let call = Invocation::read(there, persona, &words.collect::<Vec<BString>>())?;
     let plan = Plan::make(there, &call, &Install::for_call(there, &call)?)?;
-    let command = [plan.compiler.after("")]
+    let command = [plan.compiler.to_word()]
         .into_iter()
         .chain(plan.expanded_arguments());
     let command: Option<Value> = command

@@ -6,7 +6,7 @@ use bstr::{BString, ByteSlice, ByteVec};
 use serde_json::{Value, json};
 
 use super::libraries::Libraries;
-use super::{SCHEMA_VERSION, parts, shell_line};
+use super::{SCHEMA_VERSION, parts};
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::{Install, Rejection};
 use crate::backend::amd::invocation::Invocation;
@@ -84,12 +84,12 @@ impl<'a> Explanation<'a> {
         for (name, value) in &plan.environment {
             out.push_str(format!("  {}\n", os.set_command(name, value)));
         }
-        out.push_str([b"  ", shell_line(os, &plan.command()).as_slice(), b"\n"].concat());
+        out.push_str([b"  ", os.shell_line(&plan.command()).as_slice(), b"\n"].concat());
         out
     }
 
     fn plan_text(&self, plan: &Plan) -> String {
-        let line = |words: &[BString]| shell_line(self.machine.os(), words);
+        let line = |words: &[BString]| self.machine.os().shell_line(words);
         let mut out = format!("\nPhase\n  {}\n", self.call.phase.name());
         if let Some(selection) = &plan.targets {
             let names: Vec<String> = selection.targets.iter().map(ToString::to_string).collect();

@@ -7,6 +7,7 @@ use super::target::Target;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::machine::Machine;
+use crate::base::origin::Guess;
 use crate::base::origin::Origin;
 use crate::base::vars;
 use crate::cmdline::arg::Arg;
@@ -14,7 +15,6 @@ use crate::cmdline::query::Query;
 
 pub const FLAG: &str = "--offload-arch=";
 pub const NATIVE: &str = "native";
-const CLANG_DEFAULT: &str = "clang's default: no target was given and no GPU was found";
 
 pub struct Selection {
     pub targets: Vec<Target>,
@@ -54,7 +54,7 @@ impl Selection {
                 Origin::Flag("--offload-arch", arg.source().clone()),
             )
         } else if call.args.has("--offload-targets=") {
-            (Vec::new(), Origin::Guess("left to --offload"))
+            (Vec::new(), Origin::Guess(Guess::OffloadFlag))
         } else if !from_variable.is_empty() {
             (
                 from_variable.iter().map(|id| Target::new(id)).collect(),
@@ -63,7 +63,7 @@ impl Selection {
         } else {
             (
                 machine::gpus(machine, install),
-                Origin::Guess("this machine's GPUs"),
+                Origin::Guess(Guess::MachineGpus),
             )
         };
         for arg in call
@@ -94,7 +94,7 @@ impl Selection {
             let default = Target::new(if is_old { "gfx803" } else { "gfx906" });
             return Self {
                 targets: vec![default],
-                origin: Origin::Guess(CLANG_DEFAULT),
+                origin: Origin::Guess(Guess::ClangDefault),
                 native,
             };
         }
@@ -106,6 +106,6 @@ impl Selection {
     }
 
     pub fn is_clang_default(&self) -> bool {
-        matches!(self.origin, Origin::Guess(CLANG_DEFAULT))
+        matches!(self.origin, Origin::Guess(Guess::ClangDefault))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::producer;
 use crate::base::machine::Machine;
+use crate::base::origin::Guess;
 use crate::base::origin::Sourced;
 use crate::base::pattern;
 use crate::clang::program::Clang;
@@ -57,9 +58,7 @@ impl Bitcode {
                 ]
                 .map(|it| folder.join(it))
             })
-            .filter_map(move |folder| {
-                Self::at(machine, Sourced::guess(folder, "installed with this clang"))
-            })
+            .filter_map(move |folder| Self::at(machine, Sourced::guess(folder, Guess::WithClang)))
     }
 
     pub fn has(&self, machine: &dyn Machine, file: &str) -> bool {

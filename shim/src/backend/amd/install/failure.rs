@@ -5,59 +5,14 @@ use super::{Part, Trail};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::{Origin, Sourced};
-use crate::base::path::Path;
 use crate::base::vars;
 use crate::clang::program::Clang;
 use crate::hip::candidates;
-use crate::hip::candidates::SPACK_SIBLING;
+
+use crate::base::advice;
+use crate::base::advice::require_folder;
+use crate::base::origin::Guess;
 use crate::hip::root as hip;
-
-/// How to take back the setting that a path came from.
-pub fn withdraw(machine: &dyn Machine, origin: &Origin) -> String {
-    match origin.first_cause() {
-        Origin::Variable(name) => machine.os().unset_command(name),
-        Origin::Flag(name, source) => format!("remove {name} from {source}"),
-        _ => "name another install with ROCM_PATH".to_owned(),
-    }
-}
-
-/// How to point the setting that a path came from elsewhere.
-fn redirect(machine: &dyn Machine, origin: &Origin, better: &Path) -> String {
-    match origin.first_cause() {
-        Origin::Variable(name) => machine.os().set_command(name, better.text()),
-        Origin::Flag(name, _) => format!("pass {name}={better}"),
-        _ => machine.os().set_command(vars::ROCM_PATH, better.text()),
-    }
-}
-
-fn correct_or_withdraw(machine: &dyn Machine, origin: &Origin) -> String {
-    format!(
-        "correct the path, or let hipshim search: {}",
-        withdraw(machine, origin)
-    )
-}
-
-pub fn require_folder(machine: &dyn Machine, part: &str, named: &Sourced) -> Result<()> {
-    if machine.is_folder(&named.path) {
-        return Ok(());
-    }
-    let (state, fix) = match machine.kind(&named.path) {
-        Some(_) => {
-            let file = machine
-                .resolve(&named.path)
-                .unwrap_or_else(|| named.path.clone());
-            (
-                "is not a folder",
-                redirect(machine, &named.origin, &file.parent()),
-            )
-        }
-        None => (
-            "does not exist",
-            correct_or_withdraw(machine, &named.origin),
-        ),
-    };
-    Err(Diagnostic::new(format!("cannot find {part}: {named} {state}")).fix(fix))
-}
 
 pub fn not_in_folder(
     machine: &dyn Machine,
@@ -65,8 +20,7 @@ pub fn not_in_folder(
     named: &Sourced,
     files: &str,
 ) -> Diagnostic {
-    Diagnostic::new(format!("cannot find {part}: {named} has no {files}"))
-        .fix(correct_or_withdraw(machine, &named.origin))
+    advice::wrong_path(machine.os(), part, named, &format!("has no {files}"))
 }
 
 pub fn check_named_hip(machine: &dyn Machine, root: &Sourced) -> Result<()> {
@@ -81,7 +35,11 @@ pub fn check_named_hip(machine: &dyn Machine, root: &Sourced) -> Result<()> {
         .note(format!(
             "HIP had a folder of its own in ROCm 5; this install keeps it in '{parent}'"
         ))
-        .fix(redirect(machine, &root.origin, &parent)));
+        .fix(crate::base::advice::redirect(
+            machine.os(),
+            &root.origin,
+            &parent,
+        )));
     }
     require_folder(machine, "HIP runtime", root)
 }
@@ -89,7 +47,7 @@ pub fn check_named_hip(machine: &dyn Machine, root: &Sourced) -> Result<()> {
 /// Two builds of one Spack version are equally likely to be the one that is meant.
 pub fn check_unambiguous(machine: &dyn Machine, root: &Sourced) -> Result<()> {
     let version = candidates::spack_version(&root.path, "hip")
-        .filter(|_| matches!(root.origin, Origin::Guess(SPACK_SIBLING)));
+        .filter(|_| matches!(root.origin, Origin::Guess(Guess::SpackSibling)));
     let equals = version
         .map(|version| candidates::spack_hips(machine, &root.path.parent(), &version))
         .unwrap_or_default();
@@ -114,14 +72,6 @@ fn tried(trail: &Trail, part: Part) -> impl Iterator<Item = String> {
     rejections.map(|rejection| format!("tried {}: {}", rejection.candidate, rejection.reason))
 }
 
-fn install_hint(machine: &dyn Machine, packages: &str) -> String {
-    if machine.os().is_windows() {
-        "install AMD's HIP SDK".to_owned()
-    } else {
-        format!("install it (Debian: apt install {packages})")
-    }
-}
-
 pub fn no_hip(machine: &dyn Machine, trail: &Trail) -> Diagnostic {
     let variable = if machine.os().is_windows() {
         vars::HIP_PATH
@@ -133,7 +83,7 @@ pub fn no_hip(machine: &dyn Machine, trail: &Trail) -> Diagnostic {
         .notes(tried(trail, Part::Hip))
         .fix(format!(
             "{}, or set {variable} to an install",
-            install_hint(machine, "libamdhip64-dev rocm-device-libs")
+            advice::install(machine.os(), "libamdhip64-dev rocm-device-libs")
         ))
 }
 
@@ -143,7 +93,7 @@ pub fn no_bitcode(machine: &dyn Machine, trail: &Trail) -> Diagnostic {
         .notes(tried(trail, Part::Bitcode))
         .fix(format!(
             "{}, or set HIP_DEVICE_LIB_PATH to the folder of ocml.bc",
-            install_hint(machine, "rocm-device-libs")
+            advice::install(machine.os(), "rocm-device-libs")
         ))
 }
 
@@ -161,7 +111,7 @@ pub fn no_clang(machine: &dyn Machine, trail: &Trail, wanted: Option<u32>) -> Di
         .note("tried PATH: no clang++, clang or clang++-N")
         .fix(format!(
             "{}, or set HIP_CLANG_PATH to clang's folder",
-            install_hint(machine, &clang_packages(wanted))
+            advice::install(machine.os(), &clang_packages(wanted))
         ))
 }
 
@@ -172,7 +122,7 @@ pub fn is_ourselves(machine: &dyn Machine, clang: &Clang) -> Diagnostic {
     ))
     .fix(format!(
         "name the real clang's folder, or {}",
-        withdraw(machine, &clang.program.origin)
+        crate::base::advice::withdraw(machine.os(), &clang.program.origin)
     ))
 }
 
@@ -184,11 +134,11 @@ pub fn unreadable(machine: &dyn Machine, clang: &Clang, bitcode: &Bitcode) -> Di
     let fix = match clang.program.origin {
         Origin::Variable(_) => format!(
             "name clang {needed} or newer, or {}",
-            withdraw(machine, &clang.program.origin)
+            crate::base::advice::withdraw(machine.os(), &clang.program.origin)
         ),
         _ => format!(
             "clang {needed} is needed; {}",
-            install_hint(machine, &clang_packages(bitcode.llvm))
+            advice::install(machine.os(), &clang_packages(bitcode.llvm))
         ),
     };
     Diagnostic::new(format!(

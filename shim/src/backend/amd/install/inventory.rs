@@ -6,6 +6,7 @@ use super::request::Request;
 use super::{failure, mismatch};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::origin::Guess;
 use crate::base::origin::{Origin, Sourced};
 use crate::base::pattern;
 use crate::base::vars;
@@ -48,7 +49,7 @@ pub fn all(machine: &dyn Machine, request: &Request) -> Vec<Entry> {
     roots.extend(
         neighbours
             .into_iter()
-            .map(|path| Sourced::guess(path, "in the same Spack store")),
+            .map(|path| Sourced::guess(path, Guess::SpackStore)),
     );
 
     let mut entries: Vec<Entry> = Vec::new();
@@ -100,7 +101,7 @@ pub fn apply_wanted_version(machine: &dyn Machine, request: &mut Request) -> Res
         });
         refuse(
             format!("does not match {named}, which is {version}"),
-            failure::withdraw(machine, &named.origin),
+            crate::base::advice::withdraw(machine.os(), &named.origin),
         )
     };
 

@@ -1,6 +1,6 @@
 //! Notices parts that visibly come from different releases.
 
-use super::{Install, failure};
+use super::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Origin;
@@ -25,7 +25,7 @@ pub fn release_around(machine: &dyn Machine, folder: &Path) -> Option<Version> {
     // The deepest known place is lib/llvm/lib/clang/N/lib/amdgcn/bitcode.
     let roots = std::iter::successors(Some(folder.parent()), |path| Some(path.parent())).take(8);
     roots
-        .take_while(|root| !candidates::is_shared_prefix(root))
+        .take_while(|root| !root.is_system_prefix())
         .find_map(|root| release_of_root(machine, &root))
 }
 
@@ -68,7 +68,7 @@ pub fn check(machine: &dyn Machine, install: &Install, rival: Option<&Path>) -> 
         true => "name one install with ROCM_PATH".to_owned(),
         false => format!(
             "make the settings name one install (or {})",
-            failure::withdraw(machine, &hip.root.origin)
+            crate::base::advice::withdraw(machine.os(), &hip.root.origin)
         ),
     };
     Some(

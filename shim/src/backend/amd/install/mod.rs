@@ -15,6 +15,7 @@ mod tests;
 use super::invocation::Invocation;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
+use crate::base::origin::Guess;
 use crate::base::origin::{Origin, Sourced};
 use crate::clang::program::Clang;
 use crate::cmdline::arg::Source;
@@ -22,7 +23,6 @@ use crate::hip::candidates::{self, Search};
 use crate::hip::root::{Hip, Runtime};
 use crate::hip::version::Version;
 use bitcode::Bitcode;
-pub use failure::require_folder;
 use pairing::Pairing;
 use request::Request;
 
@@ -151,7 +151,7 @@ impl Install {
         let Some(folder) = &self.request.library else {
             return Ok(self.hip()?.runtime(machine));
         };
-        failure::require_folder(machine, "HIP runtime library", folder)?;
+        crate::base::advice::require_folder(machine, "HIP runtime library", folder)?;
         let found = Runtime::first_in(machine, std::slice::from_ref(folder));
         Ok(found.unwrap_or_else(|| Runtime {
             folder: folder.clone(),
@@ -165,7 +165,7 @@ impl Install {
             && self
                 .hip
                 .as_ref()
-                .is_ok_and(|hip| candidates::is_shared_prefix(&hip.root.path))
+                .is_ok_and(|hip| hip.root.path.is_system_prefix())
     }
 
     /// The version that clang is told.
@@ -189,7 +189,7 @@ fn adopt_overlay(machine: &dyn Machine, request: &mut Request) {
     else {
         return;
     };
-    let overlay = Sourced::guess(root, "the overlay that holds this program");
+    let overlay = Sourced::guess(root, Guess::OwnOverlay);
     let headers = |root: &Sourced| root.path.join("include/hip");
     let is_superseded = |named: &mut Sourced| {
         !matches!(

@@ -87,7 +87,7 @@ impl<'a> Pairing<'a> {
     }
 
     fn pinned_clang(&mut self, folder: &Sourced) -> Result<Clang> {
-        failure::require_folder(self.machine, "clang", folder)?;
+        crate::base::advice::require_folder(self.machine, "clang", folder)?;
         let plain = Clang::plain_in(self.machine, folder);
         let clang = plain
             .or_else(|| self.choose(std::slice::from_ref(folder), self.wanted()))
@@ -203,14 +203,14 @@ impl<'a> Pairing<'a> {
         const PART: &str = "ROCm device library";
         let (machine, request) = (self.machine, self.request);
         if let Some(folder) = &request.bitcode {
-            failure::require_folder(machine, PART, folder)?;
+            crate::base::advice::require_folder(machine, PART, folder)?;
             return self
                 .guide
                 .take()
                 .ok_or_else(|| failure::not_in_folder(machine, PART, folder, bitcode::MARKER));
         }
         if let Some(root) = &request.rocm {
-            failure::require_folder(machine, PART, root)?;
+            crate::base::advice::require_folder(machine, PART, root)?;
             if let Some(bitcode) = self.best_in(root, clang) {
                 return Ok(bitcode);
             }

@@ -50,7 +50,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
                     "-Xclang".into(),
                     "-mlink-builtin-bitcode".into(),
                     "-Xclang".into(),
-                    folder.join(file).after(""),
+                    folder.join(file).to_word(),
                 ]
             };
             let words = [BString::from("-nogpulib")]

@@ -26,7 +26,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     };
     let include = hip.include_folder();
     let mut edits = vec![Place::Back.put(
-        ["-idirafter".into(), include.after("")],
+        ["-idirafter".into(), include.to_word()],
         format!("HIP's headers ({})", hip.root.origin),
     )];
     let system = system_folders(machine, call);
@@ -34,7 +34,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         first_rival(machine, hip, &system).filter(|_| can_be_promoted(machine, hip, &system))
     {
         let why = format!("the HIP in {rival} would win over -idirafter");
-        edits.push(Place::Back.put(["-isystem".into(), include.after("")], why));
+        edits.push(Place::Back.put(["-isystem".into(), include.to_word()], why));
     }
     Ok(edits)
 }

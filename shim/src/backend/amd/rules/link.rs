@@ -5,6 +5,7 @@ use bstr::{BString, ByteSlice};
 use super::{Context, Edit, Place};
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::origin::Guess;
 use crate::base::origin::Sourced;
 use crate::cmdline::query::{Phase, Query};
 use crate::hip::root::{Hip, library_major};
@@ -56,7 +57,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
             "-Xlinker".into(),
             "-rpath".into(),
             "-Xlinker".into(),
-            machine.absolute(folder).after(""),
+            machine.absolute(folder).to_word(),
         ];
         edits.push(Place::Back.put::<BString>(words, "asked for by -frtlib-add-rpath"));
     }
@@ -124,7 +125,7 @@ pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
         }
         None if ours.file.is_none() => {
             let system = Hip {
-                root: Sourced::guess(install.request.system(machine, "usr"), "default place"),
+                root: Sourced::guess(install.request.system(machine, "usr"), Guess::DefaultPlace),
                 version: None,
             };
             let file = system.runtime(machine).file?;

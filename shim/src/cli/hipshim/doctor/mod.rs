@@ -157,9 +157,9 @@ fn trial_build(machine: &dyn Machine, install: &Install) -> Result<Vec<String>> 
     std::fs::write(source.to_native(), KERNEL).map_err(cannot_write)?;
 
     let arguments: [BString; 3] = [
-        source.after(""),
+        source.to_word(),
         "-o".into(),
-        folder.join(machine.os().program("probe")).after(""),
+        folder.join(machine.os().program("probe")).to_word(),
     ];
     let mut plan = Plan::make(
         machine,

@@ -10,7 +10,6 @@ use crate::base::path::Path;
 use crate::base::pattern;
 use crate::base::vars;
 use crate::clang::program::Clang;
-use crate::hip::candidates;
 use crate::hip::root::OLD_VERSION_FILE;
 
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
@@ -109,7 +108,7 @@ pub fn gather(machine: &dyn Machine, install: &Install) -> Result<Contents> {
 
 /// A system or conda prefix. Linking all of it would put a second C library on search paths.
 fn is_shared(machine: &dyn Machine, prefix: &Path) -> bool {
-    candidates::is_shared_prefix(prefix)
+    prefix.is_system_prefix()
         || prefix.name() == "usr"
         || ["include/stdio.h", "conda-meta"]
             .iter()

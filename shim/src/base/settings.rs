@@ -1,0 +1,355 @@
+//! What the environment says, read once and given types. `docs/variables.md` explains each.
+//!
+//! A variable that can be wrong is kept as a `Result`, so that only a command that uses it fails.
+
+use std::cmp::Reverse;
+use std::num::NonZeroUsize;
+
+use bstr::{BString, ByteSlice};
+use bytesize::ByteSize;
+
+use super::diagnostic::{Diagnostic, Result};
+use super::origin::{Origin, Sourced};
+use super::os::Os;
+use super::path::Path;
+use super::{text, vars};
+
+const DEFAULT_CACHE_SIZE: ByteSize = ByteSize::gib(2);
+
+/// The variables of a process.
+pub trait Environment {
+    fn get(&self, name: &str) -> Option<BString>;
+    fn all(&self) -> Vec<(BString, BString)>;
+}
+
+/// Every variable that decides something. An empty one counts as unset.
+pub struct Settings {
+    // Which install is meant.
+    pub rocm_path: Option<Sourced>,
+    pub hip_path: Option<Sourced>,
+    /// Clang obeys `HIP_PATH` even when it is empty.
+    pub defines_hip_path: bool,
+    pub hip_lib_path: Option<Sourced>,
+    pub hip_clang_path: Option<Sourced>,
+    pub device_lib_path: Option<Sourced>,
+    pub sysroot: Option<Path>,
+    /// The leading numbers of the HIP version that is asked for.
+    pub wanted_version: Result<Option<Vec<u64>>>,
+    pub warns_of_mismatch: Result<bool>,
+    /// The folders that `HIP_PATH_NN` variables name on Windows, the newest release first.
+    pub numbered_sdks: Vec<Path>,
+    pub hsa_path: Option<Path>,
+    /// Where Spack says that HIP's dependencies are.
+    pub dependency_prefixes: Vec<Path>,
+    pub rocclr_home: Option<BString>,
+
+    // What is built, and how.
+    pub hip_platform: Option<BString>,
+    pub gpu_targets: Option<BString>,
+    /// The major, minor and stepping of the GPU that the runtime is told to pretend.
+    pub gfx_override: Option<[u32; 3]>,
+    pub library_picker: Result<Option<LibraryPicker>>,
+    pub compiles_cxx_as_hip: bool,
+    pub has_hcc_compatibility: bool,
+    pub compile_flags_append: Option<BString>,
+    pub link_flags_append: Option<BString>,
+    pub verbosity: Result<Verbosity>,
+    pub launcher: Option<Sourced>,
+    /// The compilers and launchers that hipshim ran on the way to this process.
+    pub callers: Vec<BString>,
+
+    // The speed-ups.
+    pub jobs: Result<Option<JobCount>>,
+    /// The cache's folder, if the cache is on.
+    pub cache: Option<Path>,
+    pub default_cache: Option<Path>,
+    pub cache_size: Result<u64>,
+    pub log_file: Option<Path>,
+
+    // The surroundings.
+    /// `PATH` as it is, to pass on.
+    pub search_path_text: Option<BString>,
+    pub search_path: Vec<Path>,
+    pub loader_path: Vec<Path>,
+    pub library_path: Vec<Path>,
+    pub include_path: Vec<Path>,
+    pub c_include_path: Vec<Path>,
+    pub cxx_include_path: Vec<Path>,
+    pub virtual_env: Option<Path>,
+    pub conda_prefix: Option<Path>,
+    pub program_files: Option<Path>,
+    pub msvc_toolset: Option<BString>,
+    pub terminal: Option<BString>,
+    pub refuses_colour: bool,
+}
+
+/// Who picks the device libraries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LibraryPicker {
+    Clang,
+    Hipshim,
+}
+
+/// How many jobs may run at once.
+#[derive(Clone, Copy, Debug)]
+pub enum JobCount {
+    OnePerCore,
+    Exactly(NonZeroUsize),
+}
+
+/// What hipcc prints about itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Verbosity {
+    pub command: bool,
+    pub paths: bool,
+    pub arguments: bool,
+}
+
+impl Settings {
+    pub fn read(os: Os, environment: &dyn Environment) -> Self {
+        let read = Reader { os, environment };
+        let default_cache = read.default_cache();
+        let device_lib_path = read.sourced(vars::HIP_DEVICE_LIB_PATH);
+        let dependencies = [vars::HSA_PATH, vars::COMGR_PATH, vars::ROCMINFO_PATH];
+        let callers = read.text(vars::HIPSHIM_CALLERS).unwrap_or_default();
+        Self {
+            rocm_path: read.sourced(vars::ROCM_PATH),
+            hip_path: read.sourced(vars::HIP_PATH),
+            defines_hip_path: environment.get(vars::HIP_PATH).is_some(),
+            hip_lib_path: read.sourced(vars::HIP_LIB_PATH),
+            hip_clang_path: read.sourced(vars::HIP_CLANG_PATH),
+            device_lib_path: device_lib_path.or(read.sourced(vars::DEVICE_LIB_PATH)),
+            sysroot: read.path(vars::HIPSHIM_SYSROOT),
+            wanted_version: read.parsed(vars::HIPSHIM_VERSION, version_prefix),
+            warns_of_mismatch: read
+                .parsed(vars::HIPSHIM_MISMATCH, warn_or_ignore)
+                .map(|warns| warns.unwrap_or(true)),
+            numbered_sdks: read.numbered_sdks(),
+            hsa_path: read.path(vars::HSA_PATH),
+            dependency_prefixes: dependencies.iter().filter_map(|it| read.path(it)).collect(),
+            rocclr_home: read.text(vars::HIP_ROCCLR_HOME),
+
+            hip_platform: read.text(vars::HIP_PLATFORM),
+            gpu_targets: read.text(vars::HCC_AMDGPU_TARGET),
+            gfx_override: read.gfx_override(),
+            library_picker: read.parsed(vars::HIPSHIM_BITCODE, library_picker),
+            compiles_cxx_as_hip: !read.is(vars::HIP_COMPILE_CXX_AS_HIP, "0"),
+            has_hcc_compatibility: read.is(vars::HIP_CLANG_HCC_COMPAT_MODE, "1"),
+            compile_flags_append: read.text(vars::HIPCC_COMPILE_FLAGS_APPEND),
+            link_flags_append: read.text(vars::HIPCC_LINK_FLAGS_APPEND),
+            verbosity: read
+                .parsed(vars::HIPCC_VERBOSE, Verbosity::parse)
+                .map(Option::unwrap_or_default),
+            launcher: read.sourced(vars::HIP_CLANG_LAUNCHER),
+            callers: callers.lines().map(BString::from).collect(),
+
+            jobs: read.parsed(vars::HIPSHIM_JOBS, JobCount::parse),
+            cache: read.cache(default_cache.as_ref()),
+            default_cache,
+            cache_size: read
+                .parsed(vars::HIPSHIM_CACHE_SIZE, byte_count)
+                .map(|size| size.unwrap_or(DEFAULT_CACHE_SIZE.as_u64())),
+            log_file: read.path(vars::HIPSHIM_LOG),
+
+            search_path_text: read.text(vars::PATH),
+            search_path: read.list(vars::PATH),
+            loader_path: read.list(vars::LD_LIBRARY_PATH),
+            library_path: read.list(vars::LIBRARY_PATH),
+            include_path: read.list(vars::CPATH),
+            c_include_path: read.list(vars::C_INCLUDE_PATH),
+            cxx_include_path: read.list(vars::CPLUS_INCLUDE_PATH),
+            virtual_env: read.path(vars::VIRTUAL_ENV),
+            conda_prefix: read.path(vars::CONDA_PREFIX),
+            program_files: read.path(vars::PROGRAMFILES),
+            msvc_toolset: read.text(vars::VCTOOLSVERSION),
+            terminal: read.text(vars::TERM),
+            refuses_colour: read.text(vars::NO_COLOR).is_some(),
+        }
+    }
+}
+
+struct Reader<'a> {
+    os: Os,
+    environment: &'a dyn Environment,
+}
+
+impl Reader<'_> {
+    fn text(&self, name: &str) -> Option<BString> {
+        self.environment.get(name).filter(|value| !value.is_empty())
+    }
+
+    fn is(&self, name: &str, expected: &str) -> bool {
+        self.text(name).is_some_and(|value| value == expected)
+    }
+
+    fn parsed<T>(&self, name: &str, parse: fn(&str, &[u8]) -> Result<T>) -> Result<Option<T>> {
+        self.text(name).map(|value| parse(name, &value)).transpose()
+    }
+
+    fn path(&self, name: &str) -> Option<Path> {
+        let path = Path::new(self.os, self.text(name)?);
+        (!path.text().is_empty()).then_some(path)
+    }
+
+    fn sourced(&self, name: &'static str) -> Option<Sourced> {
+        let path = self.path(name)?;
+        let origin = Origin::Variable(name);
+        Some(Sourced { path, origin })
+    }
+
+    fn list(&self, name: &str) -> Vec<Path> {
+        let list = self.text(name).unwrap_or_default();
+        let entries = self.os.split_list(&list);
+        entries.map(|entry| Path::new(self.os, entry)).collect()
+    }
+
+    fn gfx_override(&self) -> Option<[u32; 3]> {
+        let value = self.text(vars::HSA_OVERRIDE_GFX_VERSION)?;
+        text::dotted_numbers(&value)?.try_into().ok()
+    }
+
+    fn default_cache(&self) -> Option<Path> {
+        let absolute = |name: &str| self.path(name).filter(Path::is_absolute);
+        let in_home = absolute(vars::HOME).map(|home| home.join(".cache"));
+        let caches = absolute(vars::XDG_CACHE_HOME).or(in_home)?;
+        Some(caches.join("hipshim"))
+    }
+
+    fn cache(&self, default: Option<&Path>) -> Option<Path> {
+        match self.text(vars::HIPSHIM_CACHE)?.as_slice() {
+            b"0" => None,
+            b"1" => default.cloned(),
+            folder => Some(Path::new(self.os, folder)),
+        }
+    }
+
+    fn numbered_sdks(&self) -> Vec<Path> {
+        if !self.os.is_windows() {
+            return Vec::new();
+        }
+        // HIP_PATH_57 is release 5.7, and HIP_PATH_710 would be 7.10.
+        let release = |name: &BString| -> Option<(u8, u32)> {
+            let folded = self.os.fold(name);
+            let (major, minor) = folded.strip_prefix(b"hip_path_")?.split_first()?;
+            Some((*major, text::parse(minor)?))
+        };
+        let mut numbered = self.environment.all();
+        numbered.retain(|(name, value)| release(name).is_some() && !value.is_empty());
+        numbered.sort_by_key(|(name, _)| Reverse(release(name)));
+        let folders = numbered.iter().map(|(_, value)| Path::new(self.os, value));
+        folders.collect()
+    }
+}
+
+impl JobCount {
+    /// `name` is the variable or flag that has the value.
+    pub fn parse(name: &str, value: &[u8]) -> Result<Self> {
+        let count = match value.trim_ascii() {
+            b"auto" => Some(Self::OnePerCore),
+            number => text::parse(number).map(Self::Exactly),
+        };
+        count.ok_or_else(|| must_be(name, value, "a number from 1, or 'auto'"))
+    }
+}
+
+impl Verbosity {
+    /// `name` is the variable or flag that has the value.
+    pub fn parse(name: &str, value: &[u8]) -> Result<Self> {
+        let Some(bits) = text::parse::<u32>(value.trim_ascii()) else {
+            let expected = "a sum of 1 (command), 2 (paths) and 4 (arguments)";
+            return Err(must_be(name, value, expected));
+        };
+        Ok(Self {
+            command: bits & 1 != 0,
+            paths: bits & 2 != 0,
+            arguments: bits & 4 != 0,
+        })
+    }
+}
+
+fn version_prefix(name: &str, value: &[u8]) -> Result<Vec<u64>> {
+    text::dotted_numbers(value.trim_ascii()).ok_or_else(|| {
+        let value = value.as_bstr();
+        Diagnostic::new(format!(
+            "{name} is '{value}', which is not a version such as 6 or 6.2"
+        ))
+    })
+}
+
+fn warn_or_ignore(name: &str, value: &[u8]) -> Result<bool> {
+    match value {
+        b"warn" => Ok(true),
+        b"ignore" => Ok(false),
+        _ => Err(must_be(name, value, "'warn' or 'ignore'")),
+    }
+}
+
+fn library_picker(name: &str, value: &[u8]) -> Result<LibraryPicker> {
+    match value {
+        b"explicit" => Ok(LibraryPicker::Hipshim),
+        b"clang" => Ok(LibraryPicker::Clang),
+        _ => Err(must_be(name, value, "'explicit' or 'clang'")),
+    }
+}
+
+fn byte_count(name: &str, value: &[u8]) -> Result<u64> {
+    let mut size = value.to_ascii_uppercase();
+    // A bare K, M or G is a power of 1024.
+    if matches!(size.last(), Some(b'K' | b'M' | b'G')) {
+        size.extend(b"iB");
+    }
+    match text::parse::<ByteSize>(&size) {
+        Some(size) => Ok(size.as_u64()),
+        None => Err(must_be(name, value, "a size such as 500M or 2G")),
+    }
+}
+
+fn must_be(name: &str, value: &[u8], expected: &str) -> Diagnostic {
+    let value = value.as_bstr();
+    Diagnostic::new(format!("{name} is '{value}'; it must be {expected}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+
+    struct Recorder(RefCell<Vec<String>>);
+
+    impl Environment for Recorder {
+        fn get(&self, name: &str) -> Option<BString> {
+            self.0.borrow_mut().push(name.to_owned());
+            None
+        }
+
+        fn all(&self) -> Vec<(BString, BString)> {
+            Vec::new()
+        }
+    }
+
+    #[test]
+    fn every_variable_that_is_read_is_documented() {
+        let recorder = Recorder(RefCell::default());
+        Settings::read(Os::Linux, &recorder);
+        let mut names = recorder.0.into_inner();
+        assert!(names.iter().any(|name| name == "ROCM_PATH"));
+
+        let page = crate::testing::project_file("docs/variables.md").to_uppercase();
+        names.retain(|name| !page.contains(&format!("`{name}`")));
+        assert!(names.is_empty(), "docs/variables.md lacks {names:?}");
+    }
+
+    #[test]
+    fn sizes_count_in_powers_of_1024() {
+        for (size, bytes) in [
+            ("7", 7),
+            ("3k", 3 << 10),
+            ("500M", 500 << 20),
+            ("2G", 2 << 30),
+        ] {
+            assert_eq!(byte_count("SIZE", size.as_bytes()), Ok(bytes));
+        }
+        assert!(byte_count("SIZE", b"much").is_err());
+    }
+}
