@@ -12,4 +12,5 @@ pub mod probe;
 pub mod quoting;
 pub mod settings;
 pub mod text;
+pub mod trail;
 pub mod vars;

@@ -1,5 +1,6 @@
 //! What we know about clang: its options, its abilities, its jobs and its dependency files.
 
+pub mod capabilities;
 #[cfg(unix)]
 pub mod jobs;
 pub mod language;

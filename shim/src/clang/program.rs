@@ -2,184 +2,106 @@
 
 use bstr::ByteSlice;
 
+use super::capabilities::Capabilities;
 use crate::base::machine::Machine;
-use crate::base::origin::Guess;
-use crate::base::origin::Sourced;
+use crate::base::origin::{Guess, Sourced};
+use crate::base::os::Os;
 use crate::base::path::Path;
-use crate::base::pattern;
-use crate::base::{text, vars};
-use crate::hip::layout;
+use crate::base::{pattern, text};
 
+/// One clang program.
 #[derive(Clone, Debug)]
 pub struct Clang {
     /// Run as it was found: it may be a wrapper that depends on its name.
     pub program: Sourced,
     resolved: Path,
     pub major: Option<u32>,
-}
-
-/// The ROCm root that clang deduces from the folder it is in.
-pub fn root_above(folder: &Path) -> Path {
-    let prefix = folder.parent();
-    if prefix.name() != "llvm" && !prefix.name().starts_with(b"aomp") {
-        return prefix;
-    }
-    let outer = prefix.parent();
-    if outer.name() == "lib" {
-        outer.parent()
-    } else {
-        outer
-    }
-}
-
-fn plain_names(machine: &dyn Machine) -> [&'static str; 2] {
-    if machine.os().is_windows() {
-        ["clang.exe", "clang++.exe"]
-    } else {
-        ["clang++", "clang"]
-    }
+    pub capabilities: Capabilities,
 }
 
 impl Clang {
-    fn at(machine: &dyn Machine, program: Sourced) -> Self {
-        let resolved = machine
-            .resolve(&program.path)
-            .unwrap_or_else(|| program.path.clone());
+    fn at(machine: &dyn Machine, program: Sourced) -> Option<Self> {
+        if !machine.is_program(&program.path) {
+            return None;
+        }
+        let resolved = machine.resolved_or_same(&program.path);
         let major = major_of(machine, &program.path, &resolved);
-        Self {
+        let capabilities = Capabilities::of(major);
+        Some(Self {
             program,
             resolved,
             major,
-        }
+            capabilities,
+        })
     }
 
-    fn find(machine: &dyn Machine, folder: &Sourced, name: &str) -> Option<Self> {
-        let path = folder.path.join(name);
-        machine.is_program(&path).then(|| {
-            Self::at(
-                machine,
-                Sourced {
-                    path,
-                    origin: folder.origin.clone(),
-                },
-            )
-        })
+    fn named(machine: &dyn Machine, folder: &Sourced, name: &str) -> Option<Self> {
+        Self::at(machine, folder.with_path(folder.path.join(name)))
     }
 
     /// The folder's `clang++` or `clang`.
     pub fn plain_in(machine: &dyn Machine, folder: &Sourced) -> Option<Self> {
-        plain_names(machine)
-            .iter()
-            .find_map(|name| Self::find(machine, folder, name))
+        let names = plain_names(machine.os());
+        names.iter().find_map(|it| Self::named(machine, folder, it))
     }
 
     /// The folder's `clang++-N`.
     pub fn numbered_in(machine: &dyn Machine, folder: &Sourced, major: u32) -> Option<Self> {
-        Self::find(
-            machine,
-            folder,
-            &machine.os().program(&format!("clang++-{major}")),
-        )
+        let name = machine.os().program(&format!("clang++-{major}"));
+        Self::named(machine, folder, &name)
     }
 
     /// The folder's plain clang, then its numbered ones from the newest.
     pub fn all_in(machine: &dyn Machine, folder: &Sourced) -> Vec<Self> {
-        let numbered = pattern::versioned(machine, &folder.path, "clang++-")
-            .into_iter()
-            .filter(|path| machine.is_program(path));
-        let numbered = numbered.map(|path| {
-            Self::at(
-                machine,
-                Sourced {
-                    path,
-                    origin: folder.origin.clone(),
-                },
-            )
-        });
-        Self::plain_in(machine, folder)
-            .into_iter()
-            .chain(numbered)
-            .collect()
+        let mut all = Vec::from_iter(Self::plain_in(machine, folder));
+        for path in pattern::versioned(machine, &folder.path, "clang++-") {
+            all.extend(Self::at(machine, folder.with_path(path)));
+        }
+        all
     }
 
     pub fn search_path(machine: &dyn Machine) -> Vec<Sourced> {
-        machine
-            .path_list(vars::PATH)
-            .into_iter()
-            .map(|folder| Sourced::guess(folder, Guess::SearchPath))
-            .collect()
+        let folders = machine.settings().search_path.iter().cloned();
+        let on_path = |folder: Path| Sourced::guess(folder, Guess::SearchPath);
+        folders.map(on_path).collect()
     }
 
     pub fn first_on_search_path(machine: &dyn Machine) -> Option<Self> {
         Self::search_path(machine)
             .iter()
             .filter_map(|folder| Self::plain_in(machine, folder))
-            .find(|it| !it.is_us(machine))
-    }
-
-    /// The folders of a root that may hold a clang. With a major version, no folder is listed.
-    pub fn folders_in(machine: &dyn Machine, root: &Sourced, major: Option<u32>) -> Vec<Sourced> {
-        let paths = |place: &str| match major {
-            Some(major) => vec![pattern::with_version(&root.path, place, major)],
-            None => pattern::expand(machine, &root.path, place),
-        };
-        let places = layout::places(machine.os(), |layout| layout.clang);
-        places
-            .into_iter()
-            .flat_map(paths)
-            .map(|path| root.holding(path))
-            .collect()
+            .find(|clang| !clang.is_hipshim(machine))
     }
 
     /// Whether this is one of our own programs under clang's name.
-    pub fn is_us(&self, machine: &dyn Machine) -> bool {
-        machine.own_path().is_some_and(|own| {
-            let is_sibling =
-                ["hipcc", "hipcxx"].map(|name| own.parent().join(machine.os().program(name)));
-            is_sibling.contains(&self.resolved) || machine.same_file(&own, &self.resolved)
-        })
-    }
-
-    /// An LLVM reads its own bitcode and older bitcode. An unknown version gets the benefit of the doubt.
-    pub fn reads(&self, bitcode_major: Option<u32>) -> bool {
-        self.major
-            .zip(bitcode_major)
-            .is_none_or(|(clang, bitcode)| clang >= bitcode)
-    }
-
-    pub fn is_older_than(&self, major: u32) -> bool {
-        self.major.is_some_and(|own| own < major)
+    pub fn is_hipshim(&self, machine: &dyn Machine) -> bool {
+        let Some(own) = machine.own_path() else {
+            return false;
+        };
+        let sibling = |name: &str| own.parent().join(machine.os().program(name));
+        let siblings = ["hipcc", "hipcxx"].map(sibling);
+        siblings.contains(&self.resolved) || machine.same_file(&own, &self.resolved)
     }
 
     pub fn is_cxx_driver(&self) -> bool {
         self.program.path.name().contains_str("++")
     }
 
-    /// The private prefixes around this clang, in the order in which it would search them itself.
-    pub fn roots(&self) -> Vec<Path> {
-        let folders = [self.program.path.parent(), self.resolved.parent()];
-        let mut roots: Vec<Path> = Vec::new();
-        for root in folders
-            .iter()
-            .map(root_above)
-            .chain(folders.iter().map(Path::parent))
-        {
-            if !roots.contains(&root) && !root.is_system_prefix() {
-                roots.push(root);
-            }
-        }
-        roots
+    /// The folder that it was found in, and the one that its links lead to.
+    pub fn folders(&self) -> [Path; 2] {
+        [self.program.path.parent(), self.resolved.parent()]
     }
 
     /// The folder that holds this same compiler under its plain name, and LLVM's other tools.
     pub fn tool_folder(&self, machine: &dyn Machine) -> Path {
-        let has_plain_name = plain_names(machine)
-            .iter()
-            .any(|name| self.program.path.name() == *name);
-        let (given, real) = (self.program.path.parent(), self.resolved.parent());
         let plain = machine.os().program("clang");
-        let given_is_whole = has_plain_name && machine.is_program(&given.join(&plain));
-        if !given_is_whole && machine.is_program(&real.join(&plain)) {
+        let has_clang = |folder: &Path| machine.is_program(&folder.join(&plain));
+        let own_name = self.program.path.name();
+        let has_plain_name = plain_names(machine.os()).iter().any(|it| own_name == *it);
+
+        let [given, real] = self.folders();
+        let given_is_whole = has_plain_name && has_clang(&given);
+        if !given_is_whole && has_clang(&real) {
             real
         } else {
             given
@@ -189,10 +111,8 @@ impl Clang {
     /// One of LLVM's tools, from beside this clang.
     pub fn tool(&self, machine: &dyn Machine, name: &str) -> Option<Path> {
         let file = machine.os().program(name);
-        [self.program.path.parent(), self.resolved.parent()]
-            .iter()
-            .map(|folder| folder.join(&file))
-            .find(|path| machine.is_program(path))
+        let paths = self.folders().map(|folder| folder.join(&file));
+        paths.into_iter().find(|path| machine.is_program(path))
     }
 
     pub fn resource_folder(&self, machine: &dyn Machine) -> Option<Path> {
@@ -200,48 +120,66 @@ impl Clang {
         let prefix = self.resolved.parent().parent();
         // Gentoo and Fedora keep it in /usr/lib/clang, outside the compiler's prefix.
         let outer = prefix.parent().parent();
-        [
+        let parents = [
             prefix.join("lib/clang"),
             prefix.join("lib64/clang"),
             outer.join("clang"),
             outer.join("lib/clang"),
-        ]
-        .iter()
-        .find_map(|versions| {
-            // Up to clang 15 the folder has the full version.
-            let exact = Some(versions.join(major.to_string()))
-                .filter(|it| major >= 16 && machine.is_folder(it));
-            exact.or_else(|| {
-                let mut all = pattern::versioned(machine, versions, "").into_iter();
-                all.find(|path| text::leading_number(&path.name()) == Some(major))
-            })
+        ];
+        parents.iter().find_map(|parent| {
+            let by_major = parent.join(major.to_string());
+            if self.capabilities.names_resources_by_major && machine.is_folder(&by_major) {
+                return Some(by_major);
+            }
+            let mut versions = pattern::versioned(machine, parent, "").into_iter();
+            versions.find(|path| text::leading_number(&path.name()) == Some(major))
         })
     }
 }
 
+/// In the order of preference.
+fn plain_names(os: Os) -> [&'static str; 2] {
+    match os {
+        Os::Linux => ["clang++", "clang"],
+        Os::Windows => ["clang.exe", "clang++.exe"],
+    }
+}
+
 fn major_of(machine: &dyn Machine, given: &Path, resolved: &Path) -> Option<u32> {
-    let after = |path: &Path, stems: &[&str]| {
-        let name = path.name();
-        stems
-            .iter()
-            .find_map(|stem| text::leading_number(name.strip_prefix(stem.as_bytes())?))
-    };
-    let in_name = |path: &Path| after(path, &["clang-", "clang++-"]);
+    const PROGRAM_STEMS: [&str; 2] = ["clang-", "clang++-"];
     let prefix = resolved.parent().parent();
-    let of_resource_folder = |place: &str| {
-        let all = pattern::versioned(machine, &prefix.join(place), "");
-        let mut majors: Vec<u32> = all
-            .iter()
-            .filter_map(|path| text::leading_number(&path.name()))
-            .collect();
-        majors.dedup();
-        // A shared prefix may hold several, and one that leads to ccache is not clang's at all.
-        (majors.len() == 1 && resolved.name().contains_str("clang")).then(|| majors[0])
-    };
-    in_name(resolved)
-        .or_else(|| in_name(given))
-        .or_else(|| of_resource_folder("lib/clang"))
-        .or_else(|| of_resource_folder("lib64/clang"))
-        .or_else(|| after(&prefix, &["llvm-", "llvm"]))
-        .or_else(|| text::parse(&prefix.name()).filter(|_| prefix.parent().name() == "llvm"))
+    number_after(resolved, PROGRAM_STEMS)
+        .or_else(|| number_after(given, PROGRAM_STEMS))
+        .or_else(|| major_of_resources(machine, resolved, &prefix.join("lib/clang")))
+        .or_else(|| major_of_resources(machine, resolved, &prefix.join("lib64/clang")))
+        .or_else(|| major_of_prefix(&prefix))
+}
+
+fn number_after(path: &Path, stems: [&str; 2]) -> Option<u32> {
+    let name = path.name();
+    let number = |stem: &str| text::leading_number(name.strip_prefix(stem.as_bytes())?);
+    stems.into_iter().find_map(number)
+}
+
+fn major_of_resources(machine: &dyn Machine, program: &Path, parent: &Path) -> Option<u32> {
+    // A link that leads to ccache, say, is not in clang's prefix at all.
+    if !program.name().contains_str("clang") {
+        return None;
+    }
+    let versions = pattern::versioned(machine, parent, "");
+    let major = |path: &Path| text::leading_number(&path.name());
+    let mut majors: Vec<u32> = versions.iter().filter_map(major).collect();
+    majors.dedup();
+    // A shared prefix may hold several.
+    match majors[..] {
+        [only] => Some(only),
+        _ => None,
+    }
+}
+
+/// Debian has `llvm-19`, Fedora `llvm19`, and Gentoo `llvm/19`.
+fn major_of_prefix(prefix: &Path) -> Option<u32> {
+    let is_gentoo = prefix.parent().name() == "llvm";
+    let bare_number = text::parse(&prefix.name()).filter(|_| is_gentoo);
+    number_after(prefix, ["llvm-", "llvm"]).or(bare_number)
 }

@@ -1,24 +1,19 @@
 //! The folders that may be a ROCm root when the user has named none, in order.
 
-use std::cmp::Reverse;
-
-use bstr::{BString, ByteSlice};
-
-use crate::backend::amd::install::request::Request;
+use super::root::{own_version, root_above};
+use super::spack;
 use crate::base::machine::Machine;
-use crate::base::origin::Guess;
-use crate::base::origin::Sourced;
+use crate::base::origin::{Guess, Sourced};
+use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::pattern;
-use crate::base::{text, vars};
-use crate::clang::program::Clang;
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
 type Place = fn(&Search) -> Vec<Sourced>;
 
 const LINUX: &[Place] = &[
     own_prefix,
-    around_clang,
+    around_compiler,
     system,
     python_and_conda,
     on_search_path,
@@ -26,35 +21,41 @@ const LINUX: &[Place] = &[
 ];
 const WINDOWS: &[Place] = &[
     own_prefix,
-    around_clang,
+    around_compiler,
     on_search_path,
     windows_sdks,
     python_and_conda,
 ];
 
+/// What the candidates depend on.
 pub struct Search<'a> {
     pub machine: &'a dyn Machine,
-    pub request: &'a Request,
-    /// The compiler, if the user's settings have already chosen it.
-    pub clang: Option<&'a Clang>,
+    /// The folder that holds the system's `opt` and `usr`.
+    pub system_root: Path,
+    /// Only called when the earlier places have failed, since it may have to search `PATH`.
+    pub compiler_folders: Box<dyn Fn() -> CompilerFolders + 'a>,
+}
+
+/// The folders that a back end's compiler points to.
+#[derive(Default)]
+pub struct CompilerFolders {
+    pub roots: Vec<Path>,
+    pub resources: Option<Path>,
 }
 
 impl Search<'_> {
     pub fn candidates(&self) -> impl Iterator<Item = Sourced> {
-        let places = if self.machine.os().is_windows() {
-            WINDOWS
-        } else {
-            LINUX
+        let places = match self.machine.os() {
+            Os::Linux => LINUX,
+            Os::Windows => WINDOWS,
         };
         let mut seen: Vec<Path> = Vec::new();
-        places
-            .iter()
-            .flat_map(|place| place(self))
-            .filter(move |candidate| {
-                let is_new = !seen.contains(&candidate.path);
-                seen.push(candidate.path.clone());
-                is_new
-            })
+        let is_new = move |candidate: &Sourced| {
+            let is_new = !seen.contains(&candidate.path);
+            seen.push(candidate.path.clone());
+            is_new
+        };
+        places.iter().flat_map(|place| place(self)).filter(is_new)
     }
 }
 
@@ -63,137 +64,78 @@ pub fn own_root(machine: &dyn Machine) -> Option<Path> {
     Some(machine.own_path()?.parent().parent())
 }
 
-fn guesses(paths: impl IntoIterator<Item = Path>, place: Guess) -> impl Iterator<Item = Sourced> {
-    paths
-        .into_iter()
-        .map(move |path| Sourced::guess(path, place))
+fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourced> {
+    let paths = paths.into_iter();
+    paths.map(|path| Sourced::guess(path, guess)).collect()
 }
 
 fn own_prefix(search: &Search) -> Vec<Sourced> {
-    let Some(root) = own_root(search.machine) else {
+    let machine = search.machine;
+    let Some(root) = own_root(machine) else {
         return Vec::new();
     };
-    let is_python = ["pyvenv.cfg", "conda-meta"]
-        .iter()
-        .any(|mark| search.machine.kind(&root.join(mark)).is_some());
-    let wheels = if is_python {
-        wheels(search.machine, &root)
-    } else {
-        Vec::new()
-    };
-    guesses([root], Guess::OwnPrefix)
-        .chain(guesses(wheels, Guess::OwnWheel))
-        .collect()
+    let mut found = guesses([root.clone()], Guess::OwnPrefix);
+    let marks = ["pyvenv.cfg", "conda-meta"];
+    if marks.iter().any(|mark| machine.exists(&root.join(mark))) {
+        found.extend(guesses(wheels(machine, &root), Guess::OwnWheel));
+    }
+    found
 }
 
-fn around_clang(search: &Search) -> Vec<Sourced> {
-    let on_path = search
-        .clang
-        .is_none()
-        .then(|| Clang::first_on_search_path(search.machine))
-        .flatten();
-    let Some(clang) = search.clang.or(on_path.as_ref()) else {
-        return Vec::new();
-    };
-    let roots = clang.roots();
-    let siblings: Vec<Path> = roots
-        .iter()
-        .flat_map(|prefix| spack_siblings(search.machine, prefix))
-        .collect();
-    guesses(roots, Guess::AroundClang)
-        .chain(guesses(siblings, Guess::SpackSibling))
-        .chain(guesses(
-            clang.resource_folder(search.machine),
-            Guess::ResourceFolder,
-        ))
-        .collect()
-}
-
-/// The version in a Spack prefix named `<package>-<version>-<hash>`.
-pub fn spack_version(prefix: &Path, package: &str) -> Option<BString> {
-    let name = prefix.name();
-    let (version, _hash) = name
-        .strip_prefix(package.as_bytes())?
-        .strip_prefix(b"-")?
-        .rsplit_once_str("-")?;
-    Some(version.into())
-}
-
-/// The `hip` prefixes that have the version of a Spack `llvm-amdgpu` prefix.
-fn spack_siblings(machine: &dyn Machine, llvm: &Path) -> Vec<Path> {
-    spack_version(llvm, "llvm-amdgpu").map_or_else(Vec::new, |version| {
-        spack_hips(machine, &llvm.parent(), &version)
-    })
-}
-
-pub fn spack_hips(machine: &dyn Machine, store: &Path, version: &[u8]) -> Vec<Path> {
-    let mut names = machine.list(store);
-    names.sort();
-    let prefixes = names.iter().map(|name| store.join(name));
-    prefixes
-        .filter(|prefix| spack_version(prefix, "hip").is_some_and(|own| own == version))
-        .collect()
+fn around_compiler(search: &Search) -> Vec<Sourced> {
+    let CompilerFolders { roots, resources } = (search.compiler_folders)();
+    let mut found = guesses(roots.clone(), Guess::AroundClang);
+    for root in &roots {
+        let siblings = spack::matching_hips(search.machine, root, spack::LLVM);
+        found.extend(guesses(siblings, Guess::SpackSibling));
+    }
+    found.extend(guesses(resources, Guess::ResourceFolder));
+    found
 }
 
 fn system(search: &Search) -> Vec<Sourced> {
-    let folder = |relative: &str| search.request.system(search.machine, relative);
-    let newest = pattern::versioned(search.machine, &folder("opt"), "rocm-")
-        .into_iter()
-        .next();
-    guesses([folder("opt/rocm")], Guess::DefaultPlace)
-        .chain(guesses(newest, Guess::NewestRelease))
-        .chain(guesses(
-            [folder("usr/local"), folder("usr")],
-            Guess::DefaultPlace,
-        ))
-        .collect()
+    let opt = search.system_root.join("opt");
+    let usr = search.system_root.join("usr");
+    let releases = pattern::versioned(search.machine, &opt, "rocm-");
+
+    let mut found = guesses([opt.join("rocm")], Guess::DefaultPlace);
+    found.extend(guesses(releases.first().cloned(), Guess::NewestRelease));
+    found.extend(guesses([usr.join("local"), usr], Guess::DefaultPlace));
+    found
 }
 
 fn older_releases(search: &Search) -> Vec<Sourced> {
-    let opt = search.request.system(search.machine, "opt");
-    guesses(
-        pattern::expand(search.machine, &opt, "rocm/core-*"),
-        Guess::TheRockPackage,
-    )
-    .chain(guesses(
-        pattern::expand(search.machine, &opt, "rocm-*"),
-        Guess::OlderRelease,
-    ))
-    .collect()
+    let opt = search.system_root.join("opt");
+    let packages = pattern::expand(search.machine, &opt, "rocm/core-*");
+    let releases = pattern::expand(search.machine, &opt, "rocm-*");
+
+    let mut found = guesses(packages, Guess::TheRockPackage);
+    found.extend(guesses(releases, Guess::OlderRelease));
+    found
 }
 
 fn python_and_conda(search: &Search) -> Vec<Sourced> {
-    let machine = search.machine;
-    let prefix = |name: &'static str| machine.path_variable(name).map(|prefix| prefix.path);
-    let environments = [prefix(vars::VIRTUAL_ENV), prefix(vars::CONDA_PREFIX)]
-        .into_iter()
-        .flatten();
-    guesses(
-        environments.flat_map(|prefix| wheels(machine, &prefix)),
-        Guess::ActiveWheel,
-    )
-    .chain(guesses(prefix(vars::CONDA_PREFIX), Guess::ActiveConda))
-    .collect()
+    let settings = search.machine.settings();
+    let mut found = Vec::new();
+    for prefix in settings.virtual_env.iter().chain(&settings.conda_prefix) {
+        found.extend(guesses(wheels(search.machine, prefix), Guess::ActiveWheel));
+    }
+    found.extend(guesses(settings.conda_prefix.clone(), Guess::ActiveConda));
+    found
 }
 
 /// The ROCm wheels of a Python environment: devel, which has everything, before core.
 fn wheels(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
-    let place = if machine.os().is_windows() {
-        "Lib/site-packages"
-    } else {
-        "lib/python*/site-packages"
+    let place = match machine.os() {
+        Os::Linux => "lib/python*/site-packages",
+        Os::Windows => "Lib/site-packages",
     };
     let mut roots = Vec::new();
     for packages in pattern::expand(machine, prefix, place) {
-        let mut names = machine.list(&packages);
-        names.sort();
+        let names = machine.sorted_list(&packages);
         for wheel in ["_rocm_sdk_devel", "_rocm_sdk_core"] {
-            roots.extend(
-                names
-                    .iter()
-                    .filter(|name| name.starts_with_str(wheel))
-                    .map(|name| packages.join(name)),
-            );
+            let matching = names.iter().filter(|it| it.starts_with(wheel.as_bytes()));
+            roots.extend(matching.map(|name| packages.join(name)));
         }
     }
     roots
@@ -201,46 +143,23 @@ fn wheels(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
 
 /// Roots that have a `bin` folder on `PATH`, and a version file to show for it.
 fn on_search_path(search: &Search) -> Vec<Sourced> {
-    let folders = search
-        .machine
-        .path_list(vars::PATH)
-        .into_iter()
-        .filter(|folder| folder.name() == "bin");
-    let roots = folders
-        .map(|folder| crate::clang::program::root_above(&folder))
-        .filter(|root| !root.is_system_prefix());
-    guesses(
-        roots.filter(|root| super::root::own_version(search.machine, root).is_some()),
-        Guess::SearchPath,
-    )
-    .collect()
+    let machine = search.machine;
+    let folders = machine.settings().search_path.iter();
+    let roots = folders.filter(|it| it.name() == "bin").map(root_above);
+    let is_install = |root: &Path| !root.is_system_prefix() && own_version(machine, root).is_some();
+    guesses(roots.filter(is_install), Guess::SearchPath)
 }
 
 fn windows_sdks(search: &Search) -> Vec<Sourced> {
     let machine = search.machine;
-    // HIP_PATH_57 is release 5.7, and HIP_PATH_710 would be 7.10.
-    let release = |name: &BString| -> Option<(u8, u32)> {
-        let folded = machine.os().fold(name);
-        let (major, minor) = folded.strip_prefix(b"hip_path_")?.split_first()?;
-        Some((*major, text::parse(minor)?))
-    };
-    let mut numbered = machine.environment().all();
-    numbered.retain(|(name, value)| release(name).is_some() && !value.is_empty());
-    numbered.sort_by_key(|(name, _)| Reverse(release(name)));
-    let programs = machine
-        .path_variable(vars::PROGRAMFILES)
-        .map_or_else(|| machine.path(r"C:\Program Files"), |it| it.path);
-    guesses(
-        numbered.iter().map(|(_, value)| machine.path(value)),
-        Guess::NumberedVariable,
-    )
-    .chain(guesses(
-        pattern::expand(machine, &programs, "AMD/ROCm/*"),
-        Guess::ProgramFiles,
-    ))
-    .chain(guesses(
-        [machine.path(r"C:\TheRock\build")],
-        Guess::DefaultPlace,
-    ))
-    .collect()
+    let settings = machine.settings();
+    let default_programs = machine.path(r"C:\Program Files");
+    let programs = settings.program_files.as_ref().unwrap_or(&default_programs);
+    let installed = pattern::expand(machine, programs, "AMD/ROCm/*");
+    let therock = machine.path(r"C:\TheRock\build");
+
+    let mut found = guesses(settings.numbered_sdks.clone(), Guess::NumberedVariable);
+    found.extend(guesses(installed, Guess::ProgramFiles));
+    found.extend(guesses([therock], Guess::DefaultPlace));
+    found
 }

@@ -1,6 +1,11 @@
-//! HIP installs of any vendor: their roots, layouts and versions.
+//! HIP installs of any vendor: their roots, layouts and versions. `docs/detection.md` states the
+//! order in which they are looked for.
 
 pub mod candidates;
+pub mod find;
+pub mod inventory;
 pub mod layout;
 pub mod root;
+pub mod runtime;
+pub mod spack;
 pub mod version;

@@ -1,40 +1,21 @@
-//! A HIP install: its headers, its version and its runtime library.
+//! A HIP root: the folder that has the headers and states their version.
 
-use super::layout;
 use super::version::Version;
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
 use crate::base::path::Path;
-use crate::base::pattern;
-use crate::base::text;
 
 /// Relative to an include folder.
 pub const MAIN_HEADER: &str = "hip/hip_runtime.h";
+pub const VERSION_FILE: &str = "share/hip/version";
 pub const OLD_VERSION_FILE: &str = "bin/.hipVersion";
-const VERSION_FILE: &str = "share/hip/version";
+const VERSION_HEADER: &str = "include/hip/hip_version.h";
 
+/// One install of HIP.
 #[derive(Clone, Debug)]
 pub struct Hip {
     pub root: Sourced,
     pub version: Option<Version>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Runtime {
-    pub folder: Sourced,
-    /// The library, if the folder has it.
-    pub file: Option<Path>,
-}
-
-/// The version that a root's own version file states.
-pub fn own_version(machine: &dyn Machine, root: &Path) -> Option<Version> {
-    [VERSION_FILE, OLD_VERSION_FILE]
-        .iter()
-        .find_map(|file| Version::read(machine, &root.join(file)))
-}
-
-pub fn has_headers(machine: &dyn Machine, root: &Path) -> bool {
-    machine.is_file(&root.join("include").join(MAIN_HEADER))
 }
 
 impl Hip {
@@ -42,7 +23,7 @@ impl Hip {
     pub fn named(machine: &dyn Machine, root: Sourced) -> Self {
         let version = own_version(machine, &root.path)
             .or_else(|| version_above(machine, &root.path))
-            .or_else(|| Version::read(machine, &root.path.join("include/hip/hip_version.h")));
+            .or_else(|| Version::read(machine, &root.path.join(VERSION_HEADER)));
         Self { root, version }
     }
 
@@ -53,93 +34,66 @@ impl Hip {
 
     /// The HIP of a ROCm root, if a version file shows one.
     pub fn in_root(machine: &dyn Machine, root: &Sourced) -> Option<Self> {
-        let found = |root: Sourced, version: Version| Self {
-            root,
-            version: Some(version),
-        };
         if let Some(version) = own_version(machine, &root.path) {
-            return Some(found(root.clone(), version));
+            return Some(Self::new(root.clone(), version));
         }
         // Before ROCm 5.2, HIP had a folder of its own.
         let inner = root.path.join("hip");
         if let Some(version) = Version::read(machine, &inner.join(OLD_VERSION_FILE)) {
-            return Some(found(root.holding(inner), version));
+            return Some(Self::new(root.holding(inner), version));
         }
-        // Without this test, any neighbour of a `share` folder would pass for an install.
-        let version =
-            version_above(machine, &root.path).filter(|_| has_headers(machine, &root.path))?;
-        Some(found(root.clone(), version))
+        // Without the headers, any neighbour of a `share` folder would pass for an install.
+        let version = version_above(machine, &root.path)?;
+        has_headers(machine, &root.path).then(|| Self::new(root.clone(), version))
+    }
+
+    fn new(root: Sourced, version: Version) -> Self {
+        Self {
+            root,
+            version: Some(version),
+        }
     }
 
     pub fn include_folder(&self) -> Path {
         self.root.path.join("include")
     }
 
-    pub fn runtime(&self, machine: &dyn Machine) -> Runtime {
-        let places = layout::places(machine.os(), |layout| std::slice::from_ref(&layout.library));
-        let folders = places
-            .iter()
-            .flat_map(|place| pattern::expand(machine, &self.root.path, place));
-        let folders: Vec<Sourced> = folders.map(|folder| self.root.holding(folder)).collect();
-        Runtime::first_in(machine, &folders).unwrap_or_else(|| Runtime {
-            folder: self.root.holding(self.root.path.join("lib")),
-            file: None,
-        })
+    /// A root whose folders are links into another one is the same install.
+    pub fn is_same(&self, machine: &dyn Machine, other: &Self) -> bool {
+        machine.same_file(&self.root.path, &other.root.path)
+            || machine.same_file(&self.include_folder(), &other.include_folder())
     }
 }
 
-/// `/usr/share/hip` belongs to the system's HIP, never to one in `/usr/local`.
+/// The version that a root's own version file states.
+pub fn own_version(machine: &dyn Machine, root: &Path) -> Option<Version> {
+    let read = |file: &str| Version::read(machine, &root.join(file));
+    read(VERSION_FILE).or_else(|| read(OLD_VERSION_FILE))
+}
+
+pub fn has_headers(machine: &dyn Machine, root: &Path) -> bool {
+    machine.is_file(&root.join("include").join(MAIN_HEADER))
+}
+
+/// The ROCm root that a folder of programs belongs to, by clang's own rule.
+pub fn root_above(programs: &Path) -> Path {
+    let prefix = programs.parent();
+    let is_compilers_own = prefix.name() == "llvm" || prefix.name().starts_with(b"aomp");
+    if !is_compilers_own {
+        return prefix;
+    }
+    let outer = prefix.parent();
+    if outer.name() == "lib" {
+        outer.parent()
+    } else {
+        outer
+    }
+}
+
 fn version_above(machine: &dyn Machine, root: &Path) -> Option<Version> {
-    let is_usr_local = root.name() == "local" && root.parent().name() == "usr";
-    (!is_usr_local).then(|| Version::read(machine, &root.parent().join(VERSION_FILE)))?
-}
-
-impl Runtime {
-    pub fn first_in(machine: &dyn Machine, folders: &[Sourced]) -> Option<Self> {
-        let names: &[&str] = if machine.os().is_windows() {
-            &["amdhip64.lib"]
-        } else {
-            &["libamdhip64.so", "libamdhip64.a"]
-        };
-        let linkable = |folder: &Path| {
-            names
-                .iter()
-                .map(|name| folder.join(name))
-                .find(|file| machine.is_file(file))
-        };
-        // Wheels and runtime-only packages have no `.so` link. Take the shortest name of the newest.
-        let numbered = |folder: &Path| {
-            let files = pattern::versioned(machine, folder, "libamdhip64.so.")
-                .into_iter()
-                .filter(|it| machine.is_file(it));
-            files.min_by_key(|file| (std::cmp::Reverse(soname_major(file)), file.text().len()))
-        };
-        let search = |find: &dyn Fn(&Path) -> Option<Path>| {
-            folders.iter().find_map(|folder| {
-                Some(Self {
-                    file: Some(find(&folder.path)?),
-                    folder: folder.clone(),
-                })
-            })
-        };
-        search(&linkable).or_else(|| search(&numbered))
+    // `/usr/share/hip` belongs to the system's HIP, never to one in `/usr/local`.
+    if root.name() == "local" && root.parent().name() == "usr" {
+        return None;
     }
-
-    /// Whether `-lamdhip64` would miss the library.
-    pub fn has_only_numbered_name(&self) -> bool {
-        self.file.as_ref().and_then(soname_major).is_some()
-    }
-
-    pub fn major(&self, machine: &dyn Machine) -> Option<u32> {
-        library_major(machine, self.file.as_ref()?)
-    }
-}
-
-/// HIP's major version, as a runtime library's real name shows it.
-pub fn library_major(machine: &dyn Machine, file: &Path) -> Option<u32> {
-    soname_major(&machine.resolve(file)?)
-}
-
-fn soname_major(file: &Path) -> Option<u32> {
-    text::leading_number(file.name().strip_prefix(b"libamdhip64.so.")?)
+    Version::read(machine, &root.parent().join(VERSION_FILE))
 }

@@ -11,6 +11,7 @@ use crate::base::text;
 /// Real version files are under 1 KiB.
 const READ_LIMIT: usize = 16 << 10;
 
+/// What a version file says.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     pub major: u32,
@@ -24,37 +25,16 @@ impl Version {
     /// Reads `KEY=value` lines, or the `#define KEY value` lines of `hip_version.h`.
     pub fn parse_file(bytes: &[u8]) -> Option<Self> {
         let content = text::decode(bytes)?;
-        let field = |key: &str| -> Option<&[u8]> {
-            content
-                .split(|byte| b"\r\n".contains(byte))
-                .rev()
-                .find_map(|line| {
-                    let line = line.trim_ascii();
-                    let value = match line.strip_prefix(b"#define ") {
-                        Some(definition) => definition
-                            .strip_prefix(key.as_bytes())?
-                            .strip_prefix(b" ")?,
-                        None => line
-                            .strip_prefix(key.as_bytes())?
-                            .trim_ascii_start()
-                            .strip_prefix(b"=")?,
-                    };
-                    Some(
-                        value
-                            .split_str("#")
-                            .next()?
-                            .trim_ascii()
-                            .trim_with(|character| character == '"'),
-                    )
-                })
+        let field = |key: &str| {
+            let lines = content.split(|byte| b"\r\n".contains(byte));
+            lines.rev().find_map(|line| value_of(line, key))
         };
+        let patch = field("HIP_VERSION_PATCH").and_then(text::leading_number);
         let hash = field("HIP_VERSION_GITHASH").filter(|hash| !hash.is_empty());
         Some(Self {
             major: text::parse(field("HIP_VERSION_MAJOR")?)?,
             minor: text::parse(field("HIP_VERSION_MINOR")?)?,
-            patch: field("HIP_VERSION_PATCH")
-                .and_then(text::leading_number)
-                .map(u64::from),
+            patch: patch.map(u64::from),
             hash: hash.map(|hash| hash.to_str_lossy().into_owned()),
         })
     }
@@ -90,12 +70,26 @@ impl Version {
 
     /// The form that hipcc and hipconfig print, where a missing field is 9999.
     pub fn long(&self) -> String {
-        let (patch, hash) = (
-            self.patch.unwrap_or(9999),
-            self.hash.as_deref().unwrap_or("9999"),
-        );
+        let patch = self.patch.unwrap_or(9999);
+        let hash = self.hash.as_deref().unwrap_or("9999");
         format!("{}.{}.{patch}-{hash}", self.major, self.minor)
     }
+}
+
+/// The value that a line gives a key, without its comment and its quotes.
+fn value_of<'a>(line: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    let line = line.trim_ascii();
+    let rest = match line.strip_prefix(b"#define ") {
+        Some(definition) => definition
+            .strip_prefix(key.as_bytes())?
+            .strip_prefix(b" ")?,
+        None => {
+            let after_key = line.strip_prefix(key.as_bytes())?;
+            after_key.trim_ascii_start().strip_prefix(b"=")?
+        }
+    };
+    let value = rest.split_str("#").next()?.trim_ascii();
+    Some(value.trim_with(|character| character == '"'))
 }
 
 impl fmt::Display for Version {

@@ -136,7 +136,7 @@ fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
         install,
         ..
     } = *context;
-    let checks_mix = mismatch::is_enabled(machine)?;
+    let checks_mix = machine.settings().warns_of_mismatch.clone()?;
     // Build systems discard a query's answer when anything is on stderr.
     if call.phase == Phase::Query || call.args.has("-w") {
         return Ok(Vec::new());

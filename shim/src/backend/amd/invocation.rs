@@ -124,6 +124,18 @@ impl Invocation {
         inputs
     }
 
+    pub fn install_flag(&self, name: &str) -> Option<&Arg> {
+        let arg = self
+            .args
+            .last_of(&[name])
+            .or_else(|| self.dormant.last_of(&[name]))?;
+        (!arg.value().is_empty()).then_some(arg)
+    }
+
+    pub fn bare(machine: &dyn Machine) -> Result<Self> {
+        Self::read(machine, Persona::Hipcc, &[])
+    }
+
     pub fn is_hipcc(&self) -> bool {
         self.persona == Persona::Hipcc
     }

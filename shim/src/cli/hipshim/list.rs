@@ -4,14 +4,13 @@ use serde_json::{Value, json};
 
 use super::{print, print_json};
 use crate::backend::amd::install::Install;
-use crate::backend::amd::install::inventory;
-use crate::backend::amd::install::inventory::Entry;
 use crate::backend::amd::install::request::Request;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
 use crate::cli::print_error;
 use crate::cli::report::{SCHEMA_VERSION, parts};
+use crate::hip::inventory::Entry;
 use crate::hip::layout;
 
 pub struct Row {
@@ -44,14 +43,17 @@ pub fn run(machine: &dyn Machine, as_json: bool) -> Result<()> {
 
 /// The installs, and the reason if none is active.
 pub fn gather(machine: &dyn Machine) -> Result<(Vec<Row>, Option<Diagnostic>)> {
-    let request = Request::from_environment(machine)?;
+    let request = Request::read(
+        machine,
+        &crate::backend::amd::invocation::Invocation::bare(machine)?,
+    )?;
     let active = Install::detect(machine, request.clone());
     let describe = |Entry { root, hip }: Entry| {
         let in_use = active.as_ref().ok().filter(|install| {
             install
                 .hip
                 .as_ref()
-                .is_ok_and(|own| inventory::is_same(machine, own, &hip))
+                .is_ok_and(|own| own.is_same(machine, &hip))
         });
         let alone = Request {
             rocm: Some(root.clone()),
@@ -72,7 +74,8 @@ pub fn gather(machine: &dyn Machine) -> Result<(Vec<Row>, Option<Diagnostic>)> {
             root,
         }
     };
-    let rows = inventory::all(machine, &request)
+    let rows = request
+        .inventory(machine)
         .into_iter()
         .map(describe)
         .collect();

@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 use super::libraries::Libraries;
 use super::{SCHEMA_VERSION, parts};
 use crate::backend::amd::gpu::selection::Selection;
-use crate::backend::amd::install::{Install, Rejection};
+use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::rules::{Edit, Place};
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
+use crate::base::trail::Rejection;
 use crate::execute as speedup;
 use crate::plan::Plan;
 
@@ -62,16 +63,14 @@ impl<'a> Explanation<'a> {
 
     pub fn text(&self) -> BString {
         let mut out = format!("Parts\n{}", parts::text(self.machine, self.install));
-        if !self.install.trail.0.is_empty() {
+        if !self.install.trail.rejections().is_empty() {
             out += "\nRejected candidates\n";
         }
-        for rejection in &self.install.trail.0 {
+        for rejection in self.install.trail.rejections() {
             let _ = writeln!(
                 out,
                 "  {:10} {}: {}",
-                parts::part_key(rejection.part),
-                rejection.candidate,
-                rejection.reason
+                rejection.part, rejection.candidate, rejection.reason
             );
         }
         let Ok(plan) = &self.plan else {
@@ -182,10 +181,10 @@ impl<'a> Explanation<'a> {
     pub fn json(&self) -> Value {
         let rejection = |it: &Rejection| {
             json!({
-                "part": parts::part_key(it.part),
+                "part": it.part,
                 "path": it.candidate.path.to_string(),
                 "origin": parts::origin_json(&it.candidate.origin),
-                "reason": it.reason,
+                "reason": it.reason.to_string(),
             })
         };
         let mut report = json!({
@@ -193,7 +192,7 @@ impl<'a> Explanation<'a> {
             "program": self.call.persona.name(),
             "phase": self.call.phase.name(),
             "parts": parts::json(self.machine, self.install),
-            "rejected": self.install.trail.0.iter().map(rejection).collect::<Value>(),
+            "rejected": self.install.trail.rejections().iter().map(rejection).collect::<Value>(),
             "error": self.plan.as_ref().err().map(parts::diagnostic_json),
         });
         let Ok(plan) = &self.plan else { return report };

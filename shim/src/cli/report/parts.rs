@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::backend::amd::install::{Install, Part};
+use crate::backend::amd::install::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::{Origin, Sourced};
@@ -99,14 +99,6 @@ pub fn json(machine: &dyn Machine, install: &Install) -> Value {
         .map(entry)
         .collect::<Map<String, Value>>()
         .into()
-}
-
-pub fn part_key(part: Part) -> &'static str {
-    match part {
-        Part::Hip => "hip",
-        Part::Bitcode => "bitcode",
-        Part::Clang => "clang",
-    }
 }
 
 pub fn origin_json(origin: &Origin) -> Value {

@@ -87,11 +87,9 @@ impl Selection {
         targets.sort();
         targets.dedup();
         if targets.is_empty() && !call.args.has("--offload-targets=") {
-            let is_old = install
-                .clang
-                .as_ref()
-                .is_ok_and(|clang| clang.is_older_than(16));
-            let default = Target::new(if is_old { "gfx803" } else { "gfx906" });
+            let major = install.clang.as_ref().ok().and_then(|clang| clang.major);
+            let default =
+                Target::new(crate::clang::capabilities::Capabilities::of(major).default_target);
             return Self {
                 targets: vec![default],
                 origin: Origin::Guess(Guess::ClangDefault),

@@ -1,9 +1,9 @@
 //! A folder of device libraries.
 
-use super::producer;
+use super::{producer, release};
 use crate::base::machine::Machine;
-use crate::base::origin::Guess;
-use crate::base::origin::Sourced;
+use crate::base::origin::{Guess, Sourced};
+use crate::base::path::Path;
 use crate::base::pattern;
 use crate::clang::program::Clang;
 use crate::hip::layout;
@@ -11,6 +11,14 @@ use crate::hip::layout;
 /// The one library that every release has.
 pub const MARKER: &str = "ocml.bc";
 
+/// Relative to a compiler's resource directory or prefix.
+const PLACES_WITH_CLANG: [&str; 3] = [
+    "amdgcn/bitcode",
+    "lib/amdgcn/bitcode",
+    "lib64/amdgcn/bitcode",
+];
+
+/// One set of device libraries.
 #[derive(Clone, Debug)]
 pub struct Bitcode {
     pub folder: Sourced,
@@ -21,47 +29,44 @@ pub struct Bitcode {
 impl Bitcode {
     pub fn at(machine: &dyn Machine, folder: Sourced) -> Option<Self> {
         let header = machine.read_start(&folder.path.join(MARKER), producer::HEADER_BYTES)?;
-        Some(Self {
-            folder,
-            llvm: producer::llvm_major(&header),
-        })
+        let llvm = producer::llvm_major(&header);
+        Some(Self { folder, llvm })
     }
 
-    /// Every set of device libraries in a root, lazily: fixed places first, then those that need a search.
+    /// Every set in a root, lazily: fixed places first, then those that need a folder listed.
     pub fn all_in<'a>(
         machine: &'a dyn Machine,
         root: &'a Sourced,
     ) -> impl Iterator<Item = Self> + 'a {
         let mut places = layout::places(machine.os(), |layout| layout.bitcode);
         places.sort_by_key(|place| place.contains('*'));
-        let folders = places
+        places
             .into_iter()
-            .flat_map(move |place| pattern::expand(machine, &root.path, place));
-        folders.filter_map(move |folder| Self::at(machine, root.holding(folder)))
+            .flat_map(move |place| pattern::expand(machine, &root.path, place))
+            .filter_map(move |folder| Self::at(machine, root.holding(folder)))
     }
 
-    /// The libraries that were installed with a compiler.
+    pub fn first_in(machine: &dyn Machine, root: &Sourced) -> Option<Self> {
+        Self::all_in(machine, root).next()
+    }
+
+    /// The sets that were installed with a compiler.
     pub fn all_with<'a>(
         machine: &'a dyn Machine,
-        clang: &'a Clang,
+        clang: &Clang,
     ) -> impl Iterator<Item = Self> + 'a {
-        let folders = clang
-            .resource_folder(machine)
-            .into_iter()
-            .chain(clang.roots());
-        folders
-            .flat_map(|folder| {
-                [
-                    "amdgcn/bitcode",
-                    "lib/amdgcn/bitcode",
-                    "lib64/amdgcn/bitcode",
-                ]
-                .map(|it| folder.join(it))
-            })
-            .filter_map(move |folder| Self::at(machine, Sourced::guess(folder, Guess::WithClang)))
+        let mut parents = Vec::from_iter(clang.resource_folder(machine));
+        parents.extend(release::roots_around(clang));
+        let places_in = |parent: Path| PLACES_WITH_CLANG.map(|place| parent.join(place));
+        let folders = parents.into_iter().flat_map(places_in);
+        folders.filter_map(move |it| Self::at(machine, Sourced::guess(it, Guess::WithClang)))
     }
 
     pub fn has(&self, machine: &dyn Machine, file: &str) -> bool {
         machine.is_file(&self.folder.path.join(file))
+    }
+
+    pub fn is_readable_by(&self, clang: &Clang) -> bool {
+        clang.capabilities.reads_bitcode_of(self.llvm)
     }
 }

@@ -1,48 +1,14 @@
 //! Notices parts that visibly come from different releases.
 
-use super::Install;
-use crate::base::diagnostic::{Diagnostic, Result};
+use super::detect::Install;
+use super::release;
+use crate::base::advice;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
-use crate::base::origin::Origin;
+use crate::base::origin::Sourced;
 use crate::base::path::Path;
-use crate::base::vars;
-use crate::clang::program::Clang;
-use crate::hip::candidates;
-use crate::hip::root as hip;
 use crate::hip::root::{Hip, MAIN_HEADER};
 use crate::hip::version::Version;
-
-/// The release that a compiler was shipped in. A distribution's own clang belongs to none.
-pub fn release_of_clang(machine: &dyn Machine, clang: &Clang) -> Option<Version> {
-    clang
-        .roots()
-        .iter()
-        .find_map(|root| release_of_root(machine, root))
-}
-
-/// The release of the nearest private install above a folder.
-pub fn release_around(machine: &dyn Machine, folder: &Path) -> Option<Version> {
-    // The deepest known place is lib/llvm/lib/clang/N/lib/amdgcn/bitcode.
-    let roots = std::iter::successors(Some(folder.parent()), |path| Some(path.parent())).take(8);
-    roots
-        .take_while(|root| !root.is_system_prefix())
-        .find_map(|root| release_of_root(machine, &root))
-}
-
-fn release_of_root(machine: &dyn Machine, root: &Path) -> Option<Version> {
-    hip::own_version(machine, root)
-        .or_else(|| Version::parse_dotted(&candidates::spack_version(root, "llvm-amdgpu")?))
-}
-
-pub fn is_enabled(machine: &dyn Machine) -> Result<bool> {
-    match machine.variable(vars::HIPSHIM_MISMATCH) {
-        None => Ok(true),
-        Some(value) if value == "warn" || value == "ignore" => Ok(value == "warn"),
-        Some(value) => Err(Diagnostic::new(format!(
-            "HIPSHIM_MISMATCH is '{value}'; it must be 'warn' or 'ignore'"
-        ))),
-    }
-}
 
 /// One warning for all the parts that disagree with the headers. `rival` is an include folder whose
 /// HIP clang will find first, whatever we add.
@@ -55,74 +21,82 @@ pub fn check(machine: &dyn Machine, install: &Install, rival: Option<&Path>) -> 
         ));
     }
     if let Some(version) = &hip.version {
-        odd_parts.extend(other_releases(machine, install, hip, version));
+        let comparison = Comparison {
+            machine,
+            install,
+            hip,
+            version,
+        };
+        odd_parts.extend(comparison.odd_runtime());
+        odd_parts.extend(comparison.odd_compiler());
+        odd_parts.extend(comparison.odd_bitcode());
     }
     if odd_parts.is_empty() {
         return None;
     }
-    let version = hip
-        .version
-        .as_ref()
-        .map_or(String::new(), |version| format!(" {version}"));
-    let remedy = match hip.root.origin.is_guess() {
-        true => "name one install with ROCM_PATH".to_owned(),
-        false => format!(
-            "make the settings name one install (or {})",
-            crate::base::advice::withdraw(machine.os(), &hip.root.origin)
-        ),
+
+    let headers = match &hip.version {
+        Some(version) => format!("HIP {version} is {}", hip.root),
+        None => format!("HIP is {}", hip.root),
     };
-    Some(
-        Diagnostic::new("this build mixes parts of different ROCm installs")
-            .note(format!("HIP{version} is {}", hip.root))
-            .notes(odd_parts)
-            .fix(format!("{remedy}; HIPSHIM_MISMATCH=ignore accepts the mix")),
-    )
+    let remedy = if hip.root.origin.is_guess() {
+        "name one install with ROCM_PATH".to_owned()
+    } else {
+        let withdrawal = advice::withdraw(machine.os(), &hip.root.origin);
+        format!("make the settings name one install (or {withdrawal})")
+    };
+    let warning = Diagnostic::new("this build mixes parts of different ROCm installs")
+        .note(headers)
+        .notes(odd_parts)
+        .fix(format!("{remedy}; HIPSHIM_MISMATCH=ignore accepts the mix"));
+    Some(warning)
 }
 
-fn other_releases(
-    machine: &dyn Machine,
-    install: &Install,
-    hip: &Hip,
-    version: &Version,
-) -> Vec<String> {
-    let differs = |other: &Version| other.release() != version.release();
-    let is_elsewhere =
-        |origin: &Origin| !matches!(origin, Origin::Inside(root) if root.path == hip.root.path);
-    let mut notes = Vec::new();
-    // Only the major version: the library's name holds no more, and minor releases are compatible.
-    if let Ok(runtime) = install.runtime(machine)
-        && let Some(major) = runtime
-            .major(machine)
-            .filter(|&major| major != version.major)
-    {
-        notes.push(format!(
-            "the runtime is from HIP {major}: {}",
-            runtime.folder
-        ));
+/// Compares each part with the version of the headers.
+struct Comparison<'a> {
+    machine: &'a dyn Machine,
+    install: &'a Install,
+    hip: &'a Hip,
+    version: &'a Version,
+}
+
+impl Comparison<'_> {
+    /// Only the major counts: the library's name holds no more, and minor releases are compatible.
+    fn odd_runtime(&self) -> Option<String> {
+        let runtime = self.install.runtime(self.machine).ok()?;
+        let major = runtime.major(self.machine)?;
+        let folder = runtime.folder;
+        (major != self.version.major).then(|| format!("the runtime is from HIP {major}: {folder}"))
     }
-    if let Ok(clang) = &install.clang
-        && is_elsewhere(&clang.program.origin)
-        && let Some(other) = release_of_clang(machine, clang).filter(differs)
-    {
-        notes.push(format!(
-            "the compiler is from HIP {other}: {}",
-            clang.program
-        ));
+
+    fn odd_compiler(&self) -> Option<String> {
+        let clang = self.install.clang.as_ref().ok()?;
+        if self.is_inside_hip(&clang.program) {
+            return None;
+        }
+        let other = release::of_clang(self.machine, clang)?;
+        self.note_if_odd("the compiler is", &other, &clang.program)
     }
-    if let Ok(bitcode) = &install.bitcode
-        && is_elsewhere(&bitcode.folder.origin)
-    {
-        let release = match bitcode.folder.container() {
-            Some(root) => release_of_root(machine, &root.path),
-            None => release_around(machine, &bitcode.folder.path),
+
+    fn odd_bitcode(&self) -> Option<String> {
+        let folder = &self.install.bitcode.as_ref().ok()?.folder;
+        if self.is_inside_hip(folder) {
+            return None;
+        }
+        let other = match folder.container() {
+            Some(root) => release::of_root(self.machine, &root.path)?,
+            None => release::around(self.machine, &folder.path)?,
         };
-        let note = |other: Version| {
-            format!(
-                "the device libraries are from HIP {other}: {}",
-                bitcode.folder
-            )
-        };
-        notes.extend(release.filter(differs).map(note));
+        self.note_if_odd("the device libraries are", &other, folder)
     }
-    notes
+
+    fn is_inside_hip(&self, part: &Sourced) -> bool {
+        part.container()
+            .is_some_and(|root| root.path == self.hip.root.path)
+    }
+
+    fn note_if_odd(&self, subject: &str, other: &Version, part: &Sourced) -> Option<String> {
+        let differs = other.release() != self.version.release();
+        differs.then(|| format!("{subject} from HIP {other}: {part}"))
+    }
 }

@@ -10,21 +10,13 @@ const PRODUCER_RECORD: u64 = 1;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 pub fn llvm_major(header: &[u8]) -> Option<u32> {
-    let record = first_record(&mut Bits {
-        bytes: header.strip_prefix(b"BC\xC0\xDE")?,
-        position: 0,
-    })?;
-    let [PRODUCER_RECORD, characters @ ..] = record.as_slice() else {
-        return None;
-    };
-    let producer: Vec<u8> = characters
-        .iter()
-        .map(|&character| character as u8)
-        .collect();
+    let bytes = header.strip_prefix(b"BC\xC0\xDE")?;
+    let producer = producer_name(&mut Bits { bytes, position: 0 })?;
     text::leading_number(producer.strip_prefix(b"LLVM")?)
 }
 
-fn first_record(bits: &mut Bits) -> Option<Vec<u64>> {
+/// The text of the first record, if that is the producer's.
+fn producer_name(bits: &mut Bits) -> Option<Vec<u8>> {
     const ENTER_BLOCK: u64 = 1;
     const DEFINE_ABBREVIATION: u64 = 2;
     const PLAIN_RECORD: u64 = 3;
@@ -40,20 +32,11 @@ fn first_record(bits: &mut Bits) -> Option<Vec<u64>> {
     loop {
         match bits.fixed(width)? {
             DEFINE_ABBREVIATION => is_char6 = bits.is_char6_record()?,
-            PLAIN_RECORD => {
-                let code = bits.variable(6);
-                return [code]
-                    .into_iter()
-                    .chain((0..bits.variable(6)?).map(|_| bits.variable(6)))
-                    .collect();
+            PLAIN_RECORD if bits.variable(6)? == PRODUCER_RECORD => {
+                return bits.text(|bits| Some(bits.variable(6)? as u8));
             }
             FIRST_ABBREVIATION if is_char6 => {
-                let characters =
-                    (0..bits.variable(6)?).map(|_| Some(CHAR6[bits.fixed(6)? as usize].into()));
-                return [Some(PRODUCER_RECORD)]
-                    .into_iter()
-                    .chain(characters)
-                    .collect();
+                return bits.text(|bits| Some(CHAR6[bits.fixed(6)? as usize]));
             }
             _ => return None,
         }
@@ -70,11 +53,20 @@ impl Bits<'_> {
         if !(1..=32).contains(&width) {
             return None;
         }
-        (0..width).try_fold(0, |value, place| {
-            let bit = self.bytes.get(self.position / 8)? >> (self.position % 8) & 1;
+        let mut value = 0;
+        for place in 0..width {
+            let byte = self.bytes.get(self.position / 8)?;
+            let bit = (byte >> (self.position % 8)) & 1;
+            value |= u64::from(bit) << place;
             self.position += 1;
-            Some(value | u64::from(bit) << place)
-        })
+        }
+        Some(value)
+    }
+
+    /// A length, and that many characters.
+    fn text(&mut self, character: fn(&mut Self) -> Option<u8>) -> Option<Vec<u8>> {
+        let length = self.variable(6)?;
+        (0..length).map(|_| character(self)).collect()
     }
 
     /// A number in chunks, each with a top bit that says whether another follows.
@@ -97,10 +89,8 @@ impl Bits<'_> {
         const CHARACTER: u64 = 4 << 1;
         let operands = self.variable(5)?;
         let code = (self.fixed(1)?, self.variable(8)?);
-        Some(
-            (operands, code, self.fixed(4)?, self.fixed(4)?)
-                == (3, (1, PRODUCER_RECORD), ARRAY, CHARACTER),
-        )
+        let rest = (self.fixed(4)?, self.fixed(4)?);
+        Some(operands == 3 && code == (1, PRODUCER_RECORD) && rest == (ARRAY, CHARACTER))
     }
 }
 

@@ -1,18 +1,18 @@
 //! What the user's flags and variables say about the install. The first that is set wins.
 
-use bstr::ByteSlice;
-
+use super::release::roots_around;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::{Origin, Sourced};
 use crate::base::path::Path;
-use crate::base::{text, vars};
-use crate::cmdline::arg::Arg;
-use crate::cmdline::parse::Persona;
-use crate::cmdline::query::Query;
+use crate::base::vars;
+use crate::clang::program::Clang;
+use crate::hip::candidates::{CompilerFolders, Search};
+use crate::hip::inventory::{self, Entry};
 use crate::hip::version::Version;
 
+/// The parts that are named. Detection finds the rest.
 #[derive(Clone, Default)]
 pub struct Request {
     pub rocm: Option<Sourced>,
@@ -30,63 +30,72 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn from_environment(machine: &dyn Machine) -> Result<Self> {
-        Self::read(machine, &Invocation::read(machine, Persona::Hipcc, &[])?)
-    }
-
     pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Self> {
-        let last = |name: &str| -> Option<&Arg> {
-            call.args
-                .last_of(&[name])
-                .or_else(|| call.dormant.last_of(&[name]))
-                .filter(|arg| !arg.value().is_empty())
-        };
+        let settings = machine.settings();
         let flag = |name: &'static str| {
-            let arg = last(name)?;
-            let origin = Origin::Flag(name.trim_end_matches('='), arg.source().clone());
+            let arg = call.install_flag(name)?;
             Some(Sourced {
                 path: machine.path(arg.value()),
-                origin,
+                origin: Origin::Flag(name.trim_end_matches('='), arg.source().clone()),
             })
         };
-        let variable = |name: &'static str| machine.path_variable(name);
+        let sysroot = flag("--sysroot=").map(|root| root.path);
+        let version = call.install_flag("--hip-version=");
         Ok(Self {
-            rocm: flag("--rocm-path=").or_else(|| variable(vars::ROCM_PATH)),
-            hip: flag("--hip-path=").or_else(|| variable(vars::HIP_PATH)),
-            library: variable(vars::HIP_LIB_PATH),
-            bitcode: flag("--rocm-device-lib-path=")
-                .or_else(|| variable(vars::HIP_DEVICE_LIB_PATH))
-                .or_else(|| variable(vars::DEVICE_LIB_PATH)),
-            clang: variable(vars::HIP_CLANG_PATH),
-            sysroot: flag("--sysroot=")
-                .or_else(|| variable(vars::HIPSHIM_SYSROOT))
-                .map(|root| root.path),
-            declared_version: last("--hip-version=")
-                .and_then(|arg| Version::parse_dotted(arg.value())),
-            wanted_version: wanted_version(machine)?,
+            rocm: flag("--rocm-path=").or(settings.rocm_path.clone()),
+            hip: flag("--hip-path=").or(settings.hip_path.clone()),
+            library: settings.hip_lib_path.clone(),
+            bitcode: flag("--rocm-device-lib-path=").or(settings.device_lib_path.clone()),
+            clang: settings.hip_clang_path.clone(),
+            sysroot: sysroot.or(settings.sysroot.clone()),
+            declared_version: version.and_then(|arg| Version::parse_dotted(arg.value())),
+            wanted_version: settings.wanted_version.clone()?,
             warnings: check_platform(machine)?.into_iter().collect(),
         })
     }
 
-    /// One of the system's own folders, such as `usr`.
-    pub fn system(&self, machine: &dyn Machine, relative: &str) -> Path {
-        self.sysroot
-            .clone()
-            .unwrap_or_else(|| machine.path("/"))
-            .join(relative)
+    /// Whether neither a folder of device libraries nor a ROCm root is named.
+    pub fn names_no_libraries(&self) -> bool {
+        self.rocm.is_none() && self.bitcode.is_none()
     }
-}
 
-fn wanted_version(machine: &dyn Machine) -> Result<Option<Vec<u64>>> {
-    let Some(value) = machine.variable(vars::HIPSHIM_VERSION) else {
-        return Ok(None);
-    };
-    let numbers: Option<Vec<u64>> = value.trim_ascii().split_str(".").map(text::parse).collect();
-    numbers.map(Some).ok_or_else(|| {
-        Diagnostic::new(format!(
-            "HIPSHIM_VERSION is '{value}', which is not a version such as 6 or 6.2"
-        ))
-    })
+    /// The folder that holds the system's `opt` and `usr`.
+    pub fn system_root(&self, machine: &dyn Machine) -> Path {
+        self.sysroot.clone().unwrap_or_else(|| machine.path("/"))
+    }
+
+    /// The search for candidates around a compiler, which by default is the first on `PATH`.
+    pub fn search<'a>(&self, machine: &'a dyn Machine, clang: Option<Clang>) -> Search<'a> {
+        let compiler_folders = move || {
+            let clang = clang
+                .clone()
+                .or_else(|| Clang::first_on_search_path(machine));
+            let Some(clang) = clang else {
+                return CompilerFolders::default();
+            };
+            CompilerFolders {
+                roots: roots_around(&clang),
+                resources: clang.resource_folder(machine),
+            }
+        };
+        Search {
+            machine,
+            system_root: self.system_root(machine),
+            compiler_folders: Box::new(compiler_folders),
+        }
+    }
+
+    /// The plain clang in the folder that `HIP_CLANG_PATH` names.
+    pub fn pinned_clang(&self, machine: &dyn Machine) -> Option<Clang> {
+        Clang::plain_in(machine, self.clang.as_ref()?)
+    }
+
+    /// Every install that is named or can be found.
+    pub fn inventory(&self, machine: &dyn Machine) -> Vec<Entry> {
+        let search = self.search(machine, self.pinned_clang(machine));
+        let named = self.hip.iter().chain(&self.rocm).cloned().collect();
+        inventory::all(&search, named)
+    }
 }
 
 /// Refuses another vendor's platform, and returns the warning for an outdated name.

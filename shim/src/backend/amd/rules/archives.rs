@@ -11,7 +11,7 @@ use crate::cmdline::query::Query;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);
-    if !call.links_device_code() || !context.clang.is_older_than(16) {
+    if !call.links_device_code() || context.clang.capabilities.reads_archives_by_path {
         return Ok(Vec::new());
     }
     let mut searched = machine.path_list(vars::LIBRARY_PATH);

@@ -110,7 +110,7 @@ impl DeviceCode {
         // From clang 20 on the default is version 6, which older bitcode of unknown origin may lack.
         let lacks_default = || {
             bitcode.llvm.is_none()
-                && clang.major >= Some(20)
+                && clang.capabilities.defaults_to_code_object_6
                 && !bitcode.has(machine, &abi_library(6))
         };
         if given.is_none() && (is_explicit || decision.is_mixed || lacks_default()) {
@@ -170,7 +170,7 @@ fn code_object_version(
 ) -> Option<u32> {
     let preferred: &[u32] = if targets.iter().any(Target::is_generic) {
         &[6]
-    } else if clang.is_older_than(15) {
+    } else if !clang.capabilities.links_abi_library {
         &[4]
     } else if install
         .installed_version()
@@ -181,7 +181,8 @@ fn code_object_version(
         &[4, 5, 6]
     };
     let is_supported = |version: &u32| {
-        bitcode.has(machine, &abi_library(*version)) && (*version < 6 || !clang.is_older_than(19))
+        bitcode.has(machine, &abi_library(*version))
+            && (*version < 6 || clang.capabilities.has_code_object_6)
     };
     // Bitcode from before the ABI libraries is for version 4.
     preferred
@@ -308,7 +309,7 @@ impl Picker<'_> {
             .filter(has)?;
         let abi = self
             .code_object
-            .filter(|_| !self.clang.is_older_than(15))
+            .filter(|_| self.clang.capabilities.links_abi_library)
             .map(abi_library)
             .filter(has);
         // Releases drop libraries as clang takes over their work, and then drop both variants.

@@ -53,9 +53,9 @@ fn name_install(context: &Context, hip: &Hip) -> Vec<Edit> {
 
     // An old clang takes --hip-path only with a bin/.hipVersion, but any --rocm-path. A new one lets
     // HIP_PATH beat --rocm-path.
-    let may_be_old = context.clang.major.map_or(
+    let may_be_old = context.clang.capabilities.takes_any_hip_path.map_or(
         machine.environment().get(vars::HIP_PATH).is_none() && given.is_none(),
-        |major| major < 17,
+        |takes_any| !takes_any,
     );
     if may_be_old && !machine.is_file(&root.join(OLD_VERSION_FILE)) {
         let cancel = given.map(|_| BString::from("--hip-path="));

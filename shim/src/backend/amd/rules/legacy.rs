@@ -87,7 +87,7 @@ pub fn hcc_compatibility_flags(machine: &dyn Machine, clang: &Clang) -> &'static
         .variable(vars::HIP_CLANG_HCC_COMPAT_MODE)
         .is_some_and(|value| value == "1")
     {
-        true if clang.is_older_than(16) => FLAGS,
+        true if !clang.capabilities.allows_half_arguments => FLAGS,
         // Clang 16 allows half arguments everywhere, and rejects the option.
         true => &FLAGS[2..],
         false => &[],

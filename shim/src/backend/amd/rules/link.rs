@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::origin::Guess;
 use crate::base::origin::Sourced;
 use crate::cmdline::query::{Phase, Query};
-use crate::hip::root::{Hip, library_major};
+use crate::hip::runtime::{Runtime, library_major};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);
@@ -29,20 +29,20 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let runtime = context.install.runtime(machine)?;
     let folder = &runtime.folder.path;
     let library = match &runtime.file {
-        Some(file) if runtime.has_only_numbered_name() => {
+        Some(file) if runtime.numbered_file().is_some() => {
             [b"-l:", file.name().as_slice()].concat().into()
         }
         _ => BString::from("-lamdhip64"),
     };
     // Clang 15 always adds an rpath. Every later one looks in <hip>/lib for the unnumbered name.
-    let clang_agrees = context.clang.major != Some(15)
-        && !runtime.has_only_numbered_name()
+    let clang_agrees = !context.clang.capabilities.always_adds_rpath
+        && runtime.numbered_file().is_none()
         && context
             .install
             .hip
             .as_ref()
             .is_ok_and(|hip| *folder == hip.root.path.join("lib"));
-    if !clang_agrees && !context.clang.is_older_than(15) {
+    if !clang_agrees && context.clang.capabilities.has_no_hip_rt {
         edits.push(Place::Back.put(
             ["-no-hip-rt"],
             "clang's own flags for the runtime would not be right",
@@ -124,11 +124,11 @@ pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
             )
         }
         None if ours.file.is_none() => {
-            let system = Hip {
-                root: Sourced::guess(install.request.system(machine, "usr"), Guess::DefaultPlace),
-                version: None,
-            };
-            let file = system.runtime(machine).file?;
+            let system = Sourced::guess(
+                install.request.system_root(machine).join("usr"),
+                Guess::DefaultPlace,
+            );
+            let file = Runtime::in_root(machine, &system).file?;
             let problem = format!(
                 "{} has no HIP runtime library; the linker will take '{file}'",
                 ours.folder

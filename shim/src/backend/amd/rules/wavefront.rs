@@ -15,7 +15,7 @@ pub fn needs_macro(context: &Context) -> bool {
         arg.name() == "-D" && arg.value().split_str("=").next() == Some(MACRO.as_bytes())
     };
     context.call.compiles_hip()
-        && context.clang.major.is_some_and(|major| major >= 22)
+        && !context.clang.capabilities.defines_wavefront_size
         && context
             .install
             .installed_version()

@@ -35,7 +35,7 @@ impl HostLibrary {
             return described(format!("{}, from {}", flag.text(), flag.source()));
         }
         // Clang takes the newest GCC that has start files, whether or not it has C++ headers.
-        let usr = install.request.system(machine, "usr");
+        let usr = install.request.system_root(machine).join("usr");
         let installs = gcc_installs(machine, &usr);
         let has_headers = |gcc: &&Path| {
             [
@@ -85,7 +85,7 @@ fn no_headers(
     let has_flag = !install
         .clang
         .as_ref()
-        .is_ok_and(|clang| clang.is_older_than(16));
+        .is_ok_and(|clang| !clang.capabilities.has_gcc_install_dir);
     let alternative = working.map(|working| {
         let command = machine.os().set_command(
             vars::HIPCC_COMPILE_FLAGS_APPEND,

@@ -85,7 +85,7 @@ pub fn gather(machine: &dyn Machine, install: &Install) -> Result<Contents> {
     if let Some(file) = runtime
         .file
         .as_ref()
-        .filter(|_| runtime.has_only_numbered_name())
+        .filter(|_| runtime.numbered_file().is_some())
     {
         gatherer.link("lib/libamdhip64.so", file);
     }
@@ -97,7 +97,7 @@ pub fn gather(machine: &dyn Machine, install: &Install) -> Result<Contents> {
         .into_iter()
         .chain(named);
     prefixes.for_each(|prefix| gatherer.add_prefix(&prefix));
-    for prefix in clang.roots() {
+    for prefix in crate::backend::amd::install::release::roots_around(clang) {
         gatherer.link(
             "lib/cmake/AMDDeviceLibs",
             &prefix.join("lib/cmake/AMDDeviceLibs"),

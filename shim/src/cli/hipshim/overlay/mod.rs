@@ -6,10 +6,11 @@ mod write;
 use std::collections::BTreeMap;
 
 use super::print;
-use crate::backend::amd::install::{Install, OVERLAY_MANIFEST};
+use crate::backend::amd::install::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
+use crate::hip::layout::OVERLAY_MANIFEST;
 use crate::hip::root as hip;
 
 /// Entries by their place in the overlay, written with `/`.

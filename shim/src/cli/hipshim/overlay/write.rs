@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Contents, Entry};
-use crate::backend::amd::install::OVERLAY_MANIFEST;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
+use crate::hip::layout::OVERLAY_MANIFEST;
 
 const FORMAT: u64 = 1;
 

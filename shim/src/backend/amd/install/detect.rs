@@ -1,0 +1,169 @@
+//! Puts the parts of an install together.
+
+use super::bitcode::Bitcode;
+use super::request::Request;
+use super::{compiler, failure, libraries, wanted_version};
+use crate::backend::amd::invocation::Invocation;
+use crate::base::advice;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::origin::{Guess, Origin, Source, Sourced};
+use crate::base::trail::Trail;
+use crate::clang::program::Clang;
+use crate::hip::candidates;
+use crate::hip::find::{self, Found};
+use crate::hip::layout::OVERLAY_MANIFEST;
+use crate::hip::root::Hip;
+use crate::hip::runtime::Runtime;
+use crate::hip::version::Version;
+
+/// Each part is a `Result` of its own: a missing part is only an error for a command that needs it.
+pub struct Install {
+    pub request: Request,
+    /// The ROCm root that was named or discovered.
+    pub rocm: Option<Sourced>,
+    pub hip: Result<Hip>,
+    pub clang: Result<Clang>,
+    pub bitcode: Result<Bitcode>,
+    pub trail: Trail,
+    /// The compiler that the candidates were derived from, if settings chose it.
+    named_clang: Option<Clang>,
+}
+
+impl Install {
+    pub fn for_call(machine: &dyn Machine, call: &Invocation) -> Result<Self> {
+        Self::detect(machine, Request::read(machine, call)?)
+    }
+
+    /// The install that a `hipcc` with no path flags would use.
+    pub fn from_environment(machine: &dyn Machine) -> Result<Self> {
+        Self::for_call(machine, &Invocation::bare(machine)?)
+    }
+
+    /// Fails only when `HIPSHIM_VERSION` cannot be met.
+    pub fn detect(machine: &dyn Machine, mut request: Request) -> Result<Self> {
+        adopt_overlay(machine, &mut request);
+        wanted_version::apply(machine, &mut request)?;
+        let mut trail = Trail::default();
+
+        // A compiler that the settings lead to comes first, since it suggests places for HIP.
+        let named = compiler::by_settings(machine, &request, &mut trail);
+        let named_clang = named.chosen().cloned();
+        let search = request.search(machine, named_clang.clone());
+        let Found { rocm, hip } = find::find(
+            &search,
+            request.hip.as_ref(),
+            request.rocm.as_ref(),
+            &mut trail,
+        );
+
+        let libraries = libraries::Finder {
+            search: &search,
+            request: &request,
+            rocm: rocm.as_ref(),
+        };
+        let (clang, guide) = compiler::settle(named, &libraries, &mut trail);
+        let found = libraries.find(clang.as_ref().ok(), guide, &mut trail);
+        let bitcode = found.and_then(|bitcode| check_readable(machine, &clang, bitcode));
+
+        Ok(Self {
+            request,
+            rocm,
+            hip,
+            clang,
+            bitcode,
+            trail,
+            named_clang,
+        })
+    }
+
+    /// The ROCm candidates, in the order in which they are tried.
+    pub fn candidates(&self, machine: &dyn Machine) -> Vec<Sourced> {
+        if let Some(named) = &self.request.rocm {
+            return vec![named.clone()];
+        }
+        let search = self.request.search(machine, self.named_clang.clone());
+        search.candidates().collect()
+    }
+
+    /// The root to report as `ROCM_PATH`. HIP's stands in when only that is known.
+    pub fn root(&self) -> Result<&Sourced> {
+        match &self.rocm {
+            Some(root) => Ok(root),
+            None => Ok(&self.hip()?.root),
+        }
+    }
+
+    pub fn hip(&self) -> Result<&Hip> {
+        self.hip.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn clang(&self) -> Result<&Clang> {
+        self.clang.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn bitcode(&self) -> Result<&Bitcode> {
+        self.bitcode.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn runtime(&self, machine: &dyn Machine) -> Result<Runtime> {
+        let Some(folder) = &self.request.library else {
+            return Ok(Runtime::in_root(machine, &self.hip()?.root));
+        };
+        advice::require_folder(machine, "HIP runtime library", folder)?;
+        Ok(Runtime::in_folder(machine, folder))
+    }
+
+    /// Whether the loader and the compilers find this install with no help.
+    pub fn is_system_wide(&self) -> bool {
+        let is_in_system = |hip: &Hip| hip.root.path.is_system_prefix();
+        self.request.library.is_none() && self.hip.as_ref().is_ok_and(is_in_system)
+    }
+
+    /// The version that clang is told.
+    pub fn version(&self) -> Option<&Version> {
+        let declared = self.request.declared_version.as_ref();
+        declared.or(self.installed_version())
+    }
+
+    pub fn installed_version(&self) -> Option<&Version> {
+        self.hip.as_ref().ok()?.version.as_ref()
+    }
+}
+
+fn check_readable(
+    machine: &dyn Machine,
+    clang: &Result<Clang>,
+    bitcode: Bitcode,
+) -> Result<Bitcode> {
+    match clang {
+        Ok(clang) if !bitcode.is_readable_by(clang) => {
+            Err(failure::unreadable(machine.os(), clang, &bitcode))
+        }
+        _ => Ok(bitcode),
+    }
+}
+
+/// Programs in an overlay take it as their root. It also replaces a variable's root when it was
+/// made from that root, so that a loaded Spack module does not split it up again.
+fn adopt_overlay(machine: &dyn Machine, request: &mut Request) {
+    let Some(root) = candidates::own_root(machine) else {
+        return;
+    };
+    if !machine.is_file(&root.join(OVERLAY_MANIFEST)) {
+        return;
+    }
+    let overlay_headers = root.join("include/hip");
+    let is_superseded = |named: &mut Sourced| {
+        let is_typed = matches!(
+            named.origin,
+            Origin::Flag(_, Source::CommandLine | Source::ResponseFile(_))
+        );
+        !is_typed && machine.same_file(&named.path.join("include/hip"), &overlay_headers)
+    };
+    request.hip.take_if(is_superseded);
+    request.rocm.take_if(is_superseded);
+    if request.rocm.is_none() && request.wanted_version.is_none() {
+        request.rocm = Some(Sourced::guess(root, Guess::OwnOverlay));
+    }
+}

@@ -1,0 +1,45 @@
+//! Which ROCm a compiler or a folder was shipped in.
+
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::clang::program::Clang;
+use crate::hip::root::{own_version, root_above};
+use crate::hip::spack;
+use crate::hip::version::Version;
+
+/// The deepest known place of a part is `lib/llvm/lib/clang/N/lib/amdgcn/bitcode`.
+const MAX_DEPTH: usize = 8;
+
+/// The private prefixes around a clang, in the order in which it would search them itself.
+pub fn roots_around(clang: &Clang) -> Vec<Path> {
+    let folders = clang.folders();
+    let deduced = folders.iter().map(root_above);
+    let prefixes = folders.iter().map(Path::parent);
+    let mut roots: Vec<Path> = Vec::new();
+    for root in deduced.chain(prefixes) {
+        if !roots.contains(&root) && !root.is_system_prefix() {
+            roots.push(root);
+        }
+    }
+    roots
+}
+
+/// A distribution's own clang belongs to no release.
+pub fn of_clang(machine: &dyn Machine, clang: &Clang) -> Option<Version> {
+    let roots = roots_around(clang);
+    roots.iter().find_map(|root| of_root(machine, root))
+}
+
+/// The release of the nearest private install above a folder.
+pub fn around(machine: &dyn Machine, folder: &Path) -> Option<Version> {
+    let ancestors = std::iter::successors(Some(folder.parent()), |path| Some(path.parent()));
+    ancestors
+        .take(MAX_DEPTH)
+        .take_while(|root| !root.is_system_prefix())
+        .find_map(|root| of_root(machine, &root))
+}
+
+pub fn of_root(machine: &dyn Machine, root: &Path) -> Option<Version> {
+    let by_name = || Version::parse_dotted(&spack::version(root, spack::LLVM)?);
+    own_version(machine, root).or_else(by_name)
+}

@@ -1,0 +1,115 @@
+//! `HIPSHIM_VERSION`: checks what the user named against it, or picks the newest install that fits.
+
+use std::cmp::Reverse;
+
+use super::release;
+use super::request::Request;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::origin::{Origin, Sourced};
+use crate::base::{advice, vars};
+use crate::hip::find::check_unambiguous;
+use crate::hip::inventory::Entry;
+use crate::hip::root::Hip;
+use crate::hip::version::Version;
+
+/// Names the ROCm root in the request, unless a root is named already.
+pub fn apply(machine: &dyn Machine, request: &mut Request) -> Result<()> {
+    let Some(numbers) = &request.wanted_version else {
+        return Ok(());
+    };
+    let wanted = Wanted {
+        machine,
+        request,
+        numbers,
+    };
+    wanted.check_named_roots()?;
+    wanted.check_named_parts()?;
+    if request.hip.is_none() && request.rocm.is_none() {
+        request.rocm = Some(wanted.newest_match()?);
+    }
+    Ok(())
+}
+
+struct Wanted<'a> {
+    machine: &'a dyn Machine,
+    request: &'a Request,
+    numbers: &'a [u64],
+}
+
+impl Wanted<'_> {
+    fn check_named_roots(&self) -> Result<()> {
+        let roots = self.request.hip.iter().chain(&self.request.rocm);
+        for (index, root) in roots.enumerate() {
+            let version = Hip::in_named_root(self.machine, root).version;
+            let fits = match &version {
+                Some(version) => version.starts_with(self.numbers),
+                // Beside a named HIP, the ROCm root may hold just the device libraries.
+                None => index > 0,
+            };
+            if !fits {
+                return Err(self.conflict(root, version));
+            }
+        }
+        Ok(())
+    }
+
+    /// A compiler or bitcode shares only its major and minor with HIP.
+    fn check_named_parts(&self) -> Result<()> {
+        let wanted_release = &self.numbers[..self.numbers.len().min(2)];
+        let check = |part: &Sourced, version: Option<Version>| match version {
+            Some(version) if !version.starts_with(wanted_release) => {
+                Err(self.conflict(part, Some(version)))
+            }
+            _ => Ok(()),
+        };
+        if let Some(clang) = self.request.pinned_clang(self.machine) {
+            check(&clang.program, release::of_clang(self.machine, &clang))?;
+        }
+        if let Some(folder) = &self.request.bitcode {
+            check(folder, release::around(self.machine, &folder.path))?;
+        }
+        Ok(())
+    }
+
+    fn newest_match(&self) -> Result<Sourced> {
+        let fits = |version: &Version| version.starts_with(self.numbers);
+        let mut entries = self.request.inventory(self.machine);
+        entries.retain(|entry| entry.hip.version.as_ref().is_some_and(fits));
+
+        let age = |entry: &Entry| {
+            let version = entry.hip.version.as_ref();
+            Reverse(version.map(|version| (version.release(), version.patch)))
+        };
+        let Some(newest) = entries.into_iter().min_by_key(age) else {
+            let unset = self.machine.os().unset_command(vars::HIPSHIM_VERSION);
+            let error = self.refusal("matches no install");
+            return Err(error.fix(format!("ask for an installed version, or {unset}")));
+        };
+        check_unambiguous(self.machine, &newest.root)?;
+        Ok(Sourced {
+            path: newest.root.path,
+            origin: Origin::Variable(vars::HIPSHIM_VERSION),
+        })
+    }
+
+    fn conflict(&self, named: &Sourced, version: Option<Version>) -> Diagnostic {
+        let version = match version {
+            Some(version) => format!("HIP {version}"),
+            None => "of unknown version".to_owned(),
+        };
+        self.refusal(&format!("does not match {named}, which is {version}"))
+            .fix(advice::withdraw(self.machine.os(), &named.origin))
+    }
+
+    /// The error lists the installs that exist.
+    fn refusal(&self, problem: &str) -> Diagnostic {
+        let numbers: Vec<String> = self.numbers.iter().map(u64::to_string).collect();
+        let describe = |Entry { root, hip }: Entry| {
+            Some(format!("found HIP {} in '{}'", hip.version?, root.path))
+        };
+        let entries = self.request.inventory(self.machine);
+        Diagnostic::new(format!("HIPSHIM_VERSION={} {problem}", numbers.join(".")))
+            .notes(entries.into_iter().filter_map(describe))
+    }
+}

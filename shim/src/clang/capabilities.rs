@@ -1,0 +1,61 @@
+//! What a clang can do. Nothing else compares clang's version with a number.
+
+/// A clang that hides its version, as behind a wrapper script, is taken for this one. It has every
+/// feature that we use, and needs none of the repairs for the oldest and the newest.
+const ASSUMED_MAJOR: u32 = 19;
+
+/// The abilities and quirks that change what we tell one clang.
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    /// The processor that it builds for when none is named.
+    pub default_target: &'static str,
+    /// Whether `--hip-path` may name a root with no `bin/.hipVersion`. `None` for an unknown
+    /// version, since either answer can make the build fail.
+    pub takes_any_hip_path: Option<bool>,
+    pub has_no_hip_rt: bool,
+    /// Whether it gives every HIP link an rpath, asked for or not.
+    pub always_adds_rpath: bool,
+    /// Whether it links `oclc_abi_version_*.bc`, and so knows code object version 5.
+    pub links_abi_library: bool,
+    pub has_code_object_6: bool,
+    pub defaults_to_code_object_6: bool,
+    /// Whether it takes relocatable device code from an archive that is not named with `-l`.
+    pub reads_archives_by_path: bool,
+    /// Whether `half` arguments need no option. Such a clang rejects the option.
+    pub allows_half_arguments: bool,
+    pub defines_wavefront_size: bool,
+    pub has_gcc_install_dir: bool,
+    /// Whether its resource directory is `lib/clang/19`, not `lib/clang/15.0.6`.
+    pub names_resources_by_major: bool,
+    major: Option<u32>,
+}
+
+impl Capabilities {
+    pub fn of(known_major: Option<u32>) -> Self {
+        let major = known_major.unwrap_or(ASSUMED_MAJOR);
+        Self {
+            default_target: if major >= 16 { "gfx906" } else { "gfx803" },
+            takes_any_hip_path: known_major.map(|major| major >= 17),
+            has_no_hip_rt: major >= 15,
+            always_adds_rpath: major == 15,
+            links_abi_library: major >= 15,
+            has_code_object_6: major >= 19,
+            defaults_to_code_object_6: major >= 20,
+            reads_archives_by_path: major >= 16,
+            allows_half_arguments: major >= 16,
+            defines_wavefront_size: major < 22,
+            has_gcc_install_dir: major >= 16,
+            names_resources_by_major: major >= 16,
+            major: known_major,
+        }
+    }
+
+    /// An LLVM reads its own bitcode and older bitcode. Where either version is unknown, clang is
+    /// left to try.
+    pub fn reads_bitcode_of(&self, llvm_major: Option<u32>) -> bool {
+        match (self.major, llvm_major) {
+            (Some(own), Some(writer)) => own >= writer,
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Chooses HIP's root. The messages keep clang's wording, which users search for.
+
+use super::candidates::Search;
+use super::root::{Hip, has_headers};
+use super::spack;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::origin::{Guess, Sourced};
+use crate::base::os::Os;
+use crate::base::trail::{Part, Reason, Trail};
+use crate::base::{advice, vars};
+
+/// The outcome of the search for HIP.
+pub struct Found {
+    /// The ROCm root that was named or discovered.
+    pub rocm: Option<Sourced>,
+    pub hip: Result<Hip>,
+}
+
+/// The named HIP root, else the named ROCm root, else the first candidate with a version file.
+pub fn find(
+    search: &Search,
+    named_hip: Option<&Sourced>,
+    named_rocm: Option<&Sourced>,
+    trail: &mut Trail,
+) -> Found {
+    let machine = search.machine;
+    let hip = match (named_hip, named_rocm) {
+        (Some(root), _) => check_named(machine, root).map(|()| Hip::named(machine, root.clone())),
+        (_, Some(root)) => check_named(machine, root).map(|()| Hip::in_named_root(machine, root)),
+        (None, None) => return discover(search, trail),
+    };
+    let rocm = named_rocm.cloned();
+    Found { rocm, hip }
+}
+
+fn discover(search: &Search, trail: &mut Trail) -> Found {
+    let machine = search.machine;
+    let failure = |error: Diagnostic| Found {
+        rocm: None,
+        hip: Err(error),
+    };
+    for root in search.candidates() {
+        if !machine.is_folder(&root.path) {
+            trail.reject(Part::Hip, &root, Reason::NoFolder);
+            continue;
+        }
+        let Some(hip) = Hip::in_root(machine, &root) else {
+            trail.reject(Part::Hip, &root, Reason::NoVersionFile);
+            continue;
+        };
+        return match check_unambiguous(machine, &root) {
+            Ok(()) => Found {
+                rocm: Some(root),
+                hip: Ok(hip),
+            },
+            Err(error) => failure(error),
+        };
+    }
+    failure(no_hip(machine.os(), trail))
+}
+
+fn check_named(machine: &dyn Machine, root: &Sourced) -> Result<()> {
+    let parent = root.path.parent();
+    let is_left_over = root.path.name() == "hip"
+        && !has_headers(machine, &root.path)
+        && has_headers(machine, &parent);
+    if !is_left_over {
+        return advice::require_folder(machine, "HIP runtime", root);
+    }
+    let message = format!("cannot find HIP runtime: {root} has no HIP headers");
+    let note =
+        format!("HIP had a folder of its own in ROCm 5; this install keeps it in '{parent}'");
+    let fix = advice::redirect(machine.os(), &root.origin, &parent);
+    Err(Diagnostic::new(message).note(note).fix(fix))
+}
+
+/// Two builds of one Spack version are equally likely to be the one that is meant.
+pub fn check_unambiguous(machine: &dyn Machine, root: &Sourced) -> Result<()> {
+    if !root.origin.is(Guess::SpackSibling) {
+        return Ok(());
+    }
+    let equals = spack::matching_hips(machine, &root.path, spack::HIP);
+    if equals.len() < 2 {
+        return Ok(());
+    }
+    let message = "cannot choose a HIP runtime: several Spack prefixes match this clang";
+    let command = machine.os().set_command(vars::HIP_PATH, root.path.text());
+    Err(Diagnostic::new(message)
+        .notes(equals.iter().map(|prefix| format!("found '{prefix}'")))
+        .fix(format!("name one: {command}")))
+}
+
+fn no_hip(os: Os, trail: &Trail) -> Diagnostic {
+    let variable = match os {
+        Os::Linux => vars::ROCM_PATH,
+        Os::Windows => vars::HIP_PATH,
+    };
+    let install = advice::install(os, "libamdhip64-dev rocm-device-libs");
+    Diagnostic::new("cannot find HIP runtime")
+        .note("looked for share/hip/version, bin/.hipVersion and ../share/hip/version")
+        .notes(trail.notes(Part::Hip))
+        .fix(format!("{install}, or set {variable} to an install"))
+}

@@ -1,0 +1,53 @@
+//! Every HIP install that can be found.
+
+use super::candidates::Search;
+use super::root::Hip;
+use super::spack;
+use crate::base::machine::Machine;
+use crate::base::origin::{Guess, Sourced};
+use crate::base::pattern;
+
+/// One install, and the ROCm root that it was found in.
+pub struct Entry {
+    pub root: Sourced,
+    pub hip: Hip,
+}
+
+/// The named roots first, then the candidates. An install that is reached twice is listed once.
+pub fn all(search: &Search, named: Vec<Sourced>) -> Vec<Entry> {
+    let machine = search.machine;
+    let mut roots = named;
+    roots.extend(search.candidates());
+    roots.extend(spack_neighbours(machine, &roots));
+
+    let mut entries: Vec<Entry> = Vec::new();
+    for root in roots {
+        let Some(hip) = hip_of(machine, &root) else {
+            continue;
+        };
+        if !entries.iter().any(|entry| entry.hip.is_same(machine, &hip)) {
+            entries.push(Entry { root, hip });
+        }
+    }
+    entries
+}
+
+fn spack_neighbours(machine: &dyn Machine, roots: &[Sourced]) -> Vec<Sourced> {
+    let mut neighbours = Vec::new();
+    for root in roots {
+        if spack::version(&root.path, spack::HIP).is_some() {
+            neighbours.extend(pattern::versioned(machine, &root.path.parent(), "hip-"));
+        }
+    }
+    let guess = |path| Sourced::guess(path, Guess::SpackStore);
+    neighbours.into_iter().map(guess).collect()
+}
+
+/// A named root may state its version in its headers alone.
+fn hip_of(machine: &dyn Machine, root: &Sourced) -> Option<Hip> {
+    if root.origin.is_guess() {
+        return Hip::in_root(machine, root);
+    }
+    let hip = Hip::in_named_root(machine, root);
+    hip.version.is_some().then_some(hip)
+}

@@ -1,0 +1,94 @@
+//! HIP's runtime library.
+
+use std::cmp::Reverse;
+
+use super::layout;
+use crate::base::machine::Machine;
+use crate::base::origin::Sourced;
+use crate::base::os::Os;
+use crate::base::path::Path;
+use crate::base::{pattern, text};
+
+pub const SHARED_LIBRARY: &str = "libamdhip64.so";
+const NUMBERED_PREFIX: &str = "libamdhip64.so.";
+
+/// The folder that a link takes the runtime from.
+#[derive(Clone, Debug)]
+pub struct Runtime {
+    pub folder: Sourced,
+    /// The library, if the folder has it.
+    pub file: Option<Path>,
+}
+
+impl Runtime {
+    /// The first of the layouts' library folders that has it; else `lib`.
+    pub fn in_root(machine: &dyn Machine, root: &Sourced) -> Self {
+        let places = layout::places(machine.os(), |layout| std::slice::from_ref(&layout.library));
+        let paths = places
+            .iter()
+            .flat_map(|place| pattern::expand(machine, &root.path, place));
+        let folders: Vec<Sourced> = paths.map(|folder| root.holding(folder)).collect();
+        let found = Self::first_in(machine, &folders);
+        found.unwrap_or_else(|| Self::missing_in(root.holding(root.path.join("lib"))))
+    }
+
+    pub fn in_folder(machine: &dyn Machine, folder: &Sourced) -> Self {
+        let found = Self::first_in(machine, std::slice::from_ref(folder));
+        found.unwrap_or_else(|| Self::missing_in(folder.clone()))
+    }
+
+    fn missing_in(folder: Sourced) -> Self {
+        Self { folder, file: None }
+    }
+
+    fn first_in(machine: &dyn Machine, folders: &[Sourced]) -> Option<Self> {
+        for find in [linkable_library, numbered_library] {
+            for folder in folders {
+                if let Some(file) = find(machine, &folder.path) {
+                    return Some(Self {
+                        folder: folder.clone(),
+                        file: Some(file),
+                    });
+                }
+            }
+        }
+        None
+    }
+
+    /// The library, when `-lamdhip64` would miss it.
+    pub fn numbered_file(&self) -> Option<&Path> {
+        self.file
+            .as_ref()
+            .filter(|file| soname_major(file).is_some())
+    }
+
+    pub fn major(&self, machine: &dyn Machine) -> Option<u32> {
+        library_major(machine, self.file.as_ref()?)
+    }
+}
+
+/// HIP's major version, as a runtime library's real name shows it.
+pub fn library_major(machine: &dyn Machine, file: &Path) -> Option<u32> {
+    soname_major(&machine.resolve(file)?)
+}
+
+fn linkable_library(machine: &dyn Machine, folder: &Path) -> Option<Path> {
+    let names: &[&str] = match machine.os() {
+        Os::Linux => &[SHARED_LIBRARY, "libamdhip64.a"],
+        Os::Windows => &["amdhip64.lib"],
+    };
+    let mut files = names.iter().map(|name| folder.join(name));
+    files.find(|file| machine.is_file(file))
+}
+
+/// Wheels and runtime-only packages have no `.so` link. This is the shortest name of the newest.
+fn numbered_library(machine: &dyn Machine, folder: &Path) -> Option<Path> {
+    let mut files = pattern::versioned(machine, folder, NUMBERED_PREFIX);
+    files.retain(|file| machine.is_file(file));
+    let preference = |file: &Path| (Reverse(soname_major(file)), file.text().len());
+    files.into_iter().min_by_key(preference)
+}
+
+fn soname_major(file: &Path) -> Option<u32> {
+    text::leading_number(file.name().strip_prefix(NUMBERED_PREFIX.as_bytes())?)
+}
