@@ -4,12 +4,14 @@ use bstr::BString;
 
 use crate::backend::amd::install::{Install, producer};
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::amd::options::Options;
+use crate::backend::persona::Persona;
 use crate::base::machine::real::RealMachine;
+use crate::base::origin::Source;
 use crate::base::quoting::Dialect;
 use crate::base::text;
-use crate::cmdline::arg::{Source, Word};
+use crate::cmdline::arg::Word;
 use crate::cmdline::parse;
-use crate::cmdline::parse::Persona;
 use crate::hip::version::Version;
 use crate::plan::Plan;
 
@@ -42,7 +44,7 @@ pub fn parse_and_flatten(words: &[BString]) -> Option<Vec<BString>> {
         source: Source::CommandLine,
         shorthand: None,
     };
-    let args = parse::parse(Persona::Hipcc, words.iter().map(word).collect()).ok()?;
+    let args = parse::parse(&Options(Persona::Hipcc), words.iter().map(word).collect()).ok()?;
     Some(
         args.into_iter()
             .flat_map(|arg| arg.words)

@@ -18,7 +18,7 @@ mod process;
 #[cfg(test)]
 mod testing;
 
-use cmdline::parse::Persona;
+use backend::persona::Persona;
 
 // With the unwinder linked in, libgcc_s need not be loaded at every start.
 #[cfg(all(

@@ -1,3 +1,4 @@
 //! One back end for each vendor. It finds its compiler and targets, and holds its rules.
 
 pub mod amd;
+pub mod persona;

@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+/// An input's language, as far as our rules tell languages apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     C,

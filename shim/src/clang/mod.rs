@@ -7,5 +7,7 @@ pub mod language;
 pub mod listing;
 #[cfg(unix)]
 pub mod make_rule;
+pub mod opt;
 pub mod program;
+pub mod summary;
 pub mod table;

@@ -1,138 +1,93 @@
-//! How each option takes its values.
+//! Finds a word in clang's option table.
 //!
-//! Clang's table is searched in place, as sorted text: an array of 2,800 string slices would have
-//! to be relocated at every start.
+//! The table is searched in place, as sorted text: an array of 2,800 string slices would have to be
+//! relocated at every start.
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
+
+use super::opt;
+use crate::base::quoting::Dialect;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::parse::parse;
+use crate::cmdline::table::{Name, Row, Shape, Table};
 
 /// Made by `scripts/generate-options.sh`.
-const CLANG_OPTIONS: &str = include_str!("options.tsv");
+const OPTIONS: &str = include_str!("options.tsv");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    /// Spelled exactly, and followed by this many values.
-    Exact(usize),
-    /// Has a value in the same word, and is followed by this many more.
-    Joined(usize),
-    JoinedOrSeparate,
-}
+/// The options of the newest clang that we know. Older ones have a part of them.
+pub struct ClangTable;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Row {
-    pub spelling: &'static str,
-    pub shape: Shape,
-    pub name: &'static str,
-}
-
-const fn own(spelling: &'static str, shape: Shape) -> Row {
-    Row {
-        spelling,
-        shape,
-        name: spelling,
-    }
-}
-
-/// AMD's clang has this one; we supply it for the others.
-pub const PARALLEL_JOBS: Row = own("-parallel-jobs=", Shape::Joined(0));
-
-/// Options of hipcc that clang lacks. The first match wins.
-pub const HIPCC_OPTIONS: &[Row] = &[
-    own("--genco", Shape::Exact(0)),
-    own("--short-version", Shape::Exact(0)),
-    own("--cxxflags", Shape::Exact(0)),
-    own("--ldflags", Shape::Exact(0)),
-    own("-use-staticlib", Shape::Exact(0)),
-    own("-use-sharedlib", Shape::Exact(0)),
-    own("--hipcc-func-supp", Shape::Exact(0)),
-    own("--hipcc-no-func-supp", Shape::Exact(0)),
-    own("--hipcc-verbose=", Shape::Joined(0)),
-    own("--hipcc", Shape::Joined(0)),
-    own("--amdhsa-code-object-version=", Shape::Joined(0)),
-    Row {
-        spelling: "--amdgpu-target=",
-        shape: Shape::Joined(0),
-        name: "--offload-arch=",
-    },
-    Row {
-        spelling: "-h",
-        shape: Shape::Exact(0),
-        name: "-help",
-    },
-    PARALLEL_JOBS,
-];
-
-impl Row {
-    pub fn accepts(&self, word: &[u8]) -> bool {
-        match self.shape {
-            Shape::Exact(_) => word == self.spelling.as_bytes(),
-            _ => word.starts_with_str(self.spelling),
+impl Table for ClangTable {
+    /// The longest option that accepts the word, which is clang's own rule.
+    fn find(&self, word: &[u8]) -> Option<Row> {
+        let mut bound = word;
+        while !bound.is_empty() {
+            let row = last_row_up_to(bound)?;
+            if row.accepts(word) {
+                return Some(row);
+            }
+            // Any shorter match is a prefix of both.
+            let pairs = row.spelling.bytes().zip(bound);
+            let shared = pairs.take_while(|(ours, theirs)| ours == *theirs).count();
+            bound = &bound[..shared.min(row.spelling.len() - 1)];
         }
-    }
-
-    /// How many of the following words belong to `word`.
-    pub fn values_after(&self, word: &[u8]) -> usize {
-        match self.shape {
-            Shape::Exact(count) | Shape::Joined(count) => count,
-            Shape::JoinedOrSeparate => usize::from(word.len() == self.spelling.len()),
-        }
-    }
-
-    fn from_line(line: &'static str) -> Option<Self> {
-        let mut columns = line.split('\t');
-        let spelling = columns.next()?;
-        let shape = match columns.next()? {
-            "Flag" | "RemainingArgs" => Shape::Exact(0),
-            "Separate" => Shape::Exact(1),
-            "Joined" => Shape::Joined(0),
-            "JoinedAndSeparate" => Shape::Joined(1),
-            "JoinedOrSeparate" => Shape::JoinedOrSeparate,
-            count => Shape::Exact(count.parse().ok()?),
-        };
-        Some(Self {
-            spelling,
-            shape,
-            name: columns.next().unwrap_or(spelling),
-        })
+        None
     }
 }
 
-/// The longest of clang's options that accepts `word`, which is clang's own rule.
-pub fn find_clang_option(word: &[u8]) -> Option<Row> {
-    let mut bound = word;
-    while !bound.is_empty() {
-        let row = last_row_up_to(bound)?;
-        if row.accepts(word) {
-            return Some(row);
-        }
-        // Any shorter match is a prefix of both.
-        let shared = row
-            .spelling
-            .bytes()
-            .zip(bound)
-            .take_while(|(ours, theirs)| ours == *theirs)
-            .count();
-        bound = &bound[..shared.min(row.spelling.len() - 1)];
+/// The option that `-Xarch_*` forwards, if it is a complete one.
+pub fn forwarded(arg: &Arg) -> Option<Arg> {
+    if !arg.is_any(&[opt::Xarch_, opt::Xarch_host, opt::Xarch_device]) {
+        return None;
     }
-    None
+    let word = arg.words.get(1)?.clone();
+    parse(&ClangTable, vec![word]).ok()?.pop()
 }
 
+/// How clang will split response files. Only words outside them can choose it.
+pub fn response_file_dialect(typed: &[BString]) -> Dialect {
+    let choice = typed.iter().rev().find_map(|word| match word.as_slice() {
+        b"--rsp-quoting=windows" => Some(Dialect::Windows),
+        b"--rsp-quoting=posix" => Some(Dialect::Gnu),
+        _ => None,
+    });
+    choice.unwrap_or(Dialect::Gnu)
+}
+
+/// A binary search over lines.
 fn last_row_up_to(bound: &[u8]) -> Option<Row> {
-    let bytes = CLANG_OPTIONS.as_bytes();
+    let bytes = OPTIONS.as_bytes();
     let (mut low, mut high) = (0, bytes.len());
     let mut best = None;
     while low < high {
-        let start = bytes[..(low + high) / 2]
-            .rfind_byte(b'\n')
-            .map_or(0, |end| end + 1);
+        let previous_end = bytes[..(low + high) / 2].rfind_byte(b'\n');
+        let start = previous_end.map_or(0, |end| end + 1);
         let line = bytes[start..].lines_with_terminator().next()?;
-        if line.split_str("\t").next()? <= bound {
+        let spelling = line.split_str("\t").next()?;
+        if spelling <= bound {
             low = start + line.len();
             best = Some(start..low);
         } else {
             high = start;
         }
     }
-    Row::from_line(CLANG_OPTIONS[best?].trim_end())
+    read_row(OPTIONS[best?].trim_end())
+}
+
+fn read_row(line: &'static str) -> Option<Row> {
+    let mut columns = line.split('\t');
+    let spelling = columns.next()?;
+    let shape = match columns.next()? {
+        "Flag" => Shape::Exact(0),
+        "Separate" => Shape::Exact(1),
+        "Joined" => Shape::Joined(0),
+        "JoinedAndSeparate" => Shape::Joined(1),
+        "JoinedOrSeparate" => Shape::JoinedOrSeparate,
+        "RemainingArgs" => Shape::EndOfOptions,
+        count => Shape::Exact(count.parse().ok()?),
+    };
+    let name = Name::declare(columns.next().unwrap_or(spelling));
+    Some(Row::alias(spelling, shape, name))
 }
 
 #[cfg(test)]
@@ -141,19 +96,12 @@ mod tests {
 
     #[test]
     fn the_search_agrees_with_a_scan_of_the_table() {
-        let rows: Vec<Row> = CLANG_OPTIONS
-            .lines()
-            .map(|line| Row::from_line(line).unwrap())
-            .collect();
+        let rows: Vec<Row> = OPTIONS.lines().map(|it| read_row(it).unwrap()).collect();
         assert!(rows.is_sorted_by(|a, b| a.spelling < b.spelling));
         for row in &rows {
             for word in [row.spelling.to_owned(), format!("{}z", row.spelling)] {
                 let longest = rows.iter().rfind(|row| row.accepts(word.as_bytes()));
-                assert_eq!(
-                    find_clang_option(word.as_bytes()).as_ref(),
-                    longest,
-                    "{word}"
-                );
+                assert_eq!(ClangTable.find(word.as_bytes()).as_ref(), longest, "{word}");
             }
         }
     }

@@ -5,10 +5,12 @@ use bstr::BString;
 use super::{compiler_queries as queries, print, print_error};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::cmdline::parse::Persona;
-use crate::cmdline::query::{Phase, Query};
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::query::Query;
 use crate::plan::Plan;
 use crate::{execute as speedup, process as launch};
 
@@ -17,7 +19,7 @@ pub fn run(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result
         return print("No Arguments passed, exiting ...\n").map(|()| 0);
     }
     let call = Invocation::read(machine, persona, typed)?;
-    if call.args.has("-help") {
+    if call.args.has(opt::help) {
         print(queries::help(persona))?;
     }
     let install = Install::for_call(machine, &call)?;
@@ -26,9 +28,13 @@ pub fn run(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result
         install.clang.as_ref().ok().map(|clang| &clang.program.path),
     )?;
 
-    if call.args.has("-print-rocm-search-dirs") {
+    if call.args.has(opt::print_rocm_search_dirs) {
         print_error(queries::search_folders(machine, &install));
-        if call.phase == Phase::Query && !call.args.has_any(&["-v", "-###", "--version", "-help"]) {
+        if call.phase() == Phase::Query
+            && !call
+                .args
+                .has_any(&[opt::v, opt::_HASH_HASH_HASH, opt::version, opt::help])
+        {
             return Ok(0);
         }
     }
@@ -47,7 +53,7 @@ pub fn run(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result
         } else {
             print(trace)?
         }
-        if call.args.has("--version") {
+        if call.args.has(opt::version) {
             print(format!(
                 "HIP version: {}\n",
                 queries::long_version(&install)?

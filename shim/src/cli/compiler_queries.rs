@@ -2,15 +2,17 @@
 
 use bstr::{BString, ByteVec};
 
-use crate::backend::amd::gpu::selection::{FLAG, Selection};
+use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::amd::options;
 use crate::backend::amd::rules;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{text, vars};
-use crate::cmdline::parse::Persona;
+use crate::clang::opt;
 use crate::cmdline::query::Query;
 use crate::plan::Plan;
 
@@ -54,46 +56,61 @@ pub fn answer_without_clang(
 ) -> Result<Option<Vec<u8>>> {
     if !call
         .args
-        .has_any(&["--short-version", "--cxxflags", "--ldflags"])
+        .has_any(&[options::short_version, options::cxxflags, options::ldflags])
     {
         return Ok(None);
     }
-    let level = if call.optimization_level().is_some() {
+    let level = if call.summary.optimization != crate::clang::summary::Optimization::Unspecified {
         ""
     } else {
         " -O3"
     };
     let targets = || -> String {
-        let selection = Some(Selection::read(machine, call, install))
-            .filter(|selection| !selection.is_clang_default());
+        let selection = Some(Selection::choose(
+            machine.settings(),
+            call,
+            &crate::clang::capabilities::Capabilities::of(None),
+            &crate::backend::amd::gpu::discovery::gpus(
+                machine,
+                &crate::base::machine::Asker(machine),
+                install,
+            ),
+        ))
+        .filter(|selection| !selection.is_clang_default());
         selection
             .iter()
             .flat_map(|selection| &selection.targets)
-            .map(|target| format!(" {FLAG}{target}"))
+            .map(|target| format!(" {}", target.flag()))
             .collect()
     };
     let mut answer = Vec::new();
-    if call.args.has_any(&["--short-version", "--version"]) {
+    if call.args.has_any(&[options::short_version, opt::version]) {
         answer.push_str(format!("{}\n", long_version(install)?));
     }
-    if call.args.has("--cxxflags") {
-        let compatibility = install
-            .clang
-            .iter()
-            .flat_map(|clang| rules::hcc_compatibility_flags(machine, clang));
+    if call.args.has(options::cxxflags) {
+        let compatibility = install.clang.iter().flat_map(|clang| {
+            rules::legacy::hcc_compatibility_flags(machine.settings(), &clang.capabilities)
+        });
         answer.extend(compatibility.flat_map(|flag| format!(" {flag}").into_bytes()));
         answer.push_str(call.compiles_hip().then(targets).unwrap_or_default() + level);
     }
-    if call.args.has("--ldflags") {
+    if call.args.has(options::ldflags) {
         // Apart, the two answers are AMD's to the byte. Together, AMD's run into each other.
-        answer.push_str(if call.args.has("--cxxflags") { " " } else { "" });
+        answer.push_str(if call.args.has(options::cxxflags) {
+            " "
+        } else {
+            ""
+        });
         answer.push_str(format!("--driver-mode=g++{level}"));
         if install.request.library.is_some() || install.request.hip.is_some() {
             answer.push_str(install.runtime(machine)?.folder.path.after(" -L"));
         }
         answer.push_str(format!(
             " --hip-link{}",
-            call.is_relocatable().then(targets).unwrap_or_default()
+            call.summary
+                .is_relocatable
+                .then(targets)
+                .unwrap_or_default()
         ));
     }
     Ok(Some(answer))
@@ -107,7 +124,7 @@ pub fn trace(
     plan: &Plan,
     typed: &[BString],
 ) -> Result<Vec<u8>> {
-    let setting = match call.args.value("--hipcc-verbose=") {
+    let setting = match call.args.value(options::hipcc_verbose_EQ) {
         Some(value) => Some(("--hipcc-verbose", value.to_owned())),
         None => machine
             .variable(vars::HIPCC_VERBOSE)

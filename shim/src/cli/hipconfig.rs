@@ -5,11 +5,11 @@ use bstr::{BString, ByteSlice, ByteVec};
 use super::{print, print_error};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::vars;
-use crate::cmdline::parse::Persona;
 
 type Answerer = fn(&dyn Machine, &Install) -> Result<BString>;
 

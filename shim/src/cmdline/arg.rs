@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::clang::language::Language;
+use super::table::{Name, Row};
+use crate::base::origin::Source;
 
-pub use crate::base::origin::Source;
-
-/// An `@file` word that clang could expand by itself.
+/// An `@file` word that the compiler could expand by itself.
 #[derive(Debug)]
 pub struct Shorthand {
     pub text: BString,
@@ -16,25 +15,25 @@ pub struct Shorthand {
     pub length: usize,
 }
 
+/// One word, byte for byte as the user wrote it.
 #[derive(Clone, Debug)]
 pub struct Word {
     pub text: BString,
     pub source: Source,
+    /// The `@file` that it came from, if that can be passed on.
     pub shorthand: Option<Rc<Shorthand>>,
 }
 
+/// What the parser took an argument for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
-    /// `name` is the spelling that all of an option's aliases share.
     Option {
-        name: &'static str,
+        name: Name,
         spelling: &'static str,
     },
-    /// `forced` when a `-x` chose the language.
-    Input {
-        language: Language,
-        forced: bool,
-    },
+    Input,
+    /// `--`.
+    EndOfOptions,
     Unknown,
 }
 
@@ -45,18 +44,48 @@ pub struct Arg {
     pub meaning: Meaning,
 }
 
-impl Arg {
-    /// The option's name; empty for anything else.
-    pub fn name(&self) -> &'static str {
-        match self.meaning {
-            Meaning::Option { name, .. } => name,
-            _ => "",
+impl Word {
+    pub fn new(text: BString, source: Source) -> Self {
+        Self {
+            text,
+            source,
+            shorthand: None,
         }
+    }
+}
+
+impl Arg {
+    pub fn name(&self) -> Option<Name> {
+        match self.meaning {
+            Meaning::Option { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, name: Name) -> bool {
+        self.name() == Some(name)
+    }
+
+    pub fn is_any(&self, names: &[Name]) -> bool {
+        self.name().is_some_and(|name| names.contains(&name))
+    }
+
+    /// Whether it is this option in this one of its spellings.
+    pub fn is_spelled(&self, row: Row) -> bool {
+        matches!(self.meaning, Meaning::Option { spelling, .. } if spelling == row.spelling)
+    }
+
+    pub fn is_input(&self) -> bool {
+        self.meaning == Meaning::Input
     }
 
     /// The first word.
     pub fn text(&self) -> &BStr {
         self.words[0].text.as_bstr()
+    }
+
+    pub fn texts(&self) -> Vec<BString> {
+        self.words.iter().map(|word| word.text.clone()).collect()
     }
 
     pub fn source(&self) -> &Source {
@@ -71,13 +100,11 @@ impl Arg {
         }
     }
 
+    /// The second word if there is one, else the joined value.
     pub fn value(&self) -> &BStr {
-        self.words
-            .get(1)
-            .map_or_else(|| self.joined_value(), |word| word.text.as_bstr())
-    }
-
-    pub fn is_input(&self) -> bool {
-        matches!(self.meaning, Meaning::Input { .. })
+        match self.words.get(1) {
+            Some(word) => word.text.as_bstr(),
+            None => self.joined_value(),
+        }
     }
 }

@@ -4,14 +4,16 @@ use std::rc::Rc;
 
 use bstr::BString;
 
-use super::arg::{Shorthand, Source, Word};
+use super::arg::{Shorthand, Word};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::{Kind, Machine};
+use crate::base::origin::Source;
 use crate::base::path::Path;
 use crate::base::quoting::Dialect;
 use crate::base::text;
 
-const MAX_BYTES: usize = 64 << 20;
+const MAX_MEBIBYTES: usize = 64;
+const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
 const MAX_WORDS: usize = 1_000_000;
 const MAX_READS: usize = 10_000;
 const MAX_DEPTH: usize = 64;
@@ -26,15 +28,6 @@ pub struct Expander<'a> {
     open_files: Vec<Rc<Path>>,
     /// Whether the current `@file` led to a pipe, which cannot be read twice.
     drained_pipe: bool,
-}
-
-/// The dialect that clang will use. Only words outside response files can choose it.
-pub fn dialect_of<'a>(words: impl Iterator<Item = &'a BString>) -> Dialect {
-    words.fold(Dialect::Gnu, |dialect, word| match word.as_slice() {
-        b"--rsp-quoting=windows" => Dialect::Windows,
-        b"--rsp-quoting=posix" => Dialect::Gnu,
-        _ => dialect,
-    })
 }
 
 impl<'a> Expander<'a> {
@@ -57,48 +50,31 @@ impl<'a> Expander<'a> {
             self.drained_pipe = false;
             self.expand_word(text.clone(), source, &mut words)?;
             if text.starts_with(b"@") && !self.drained_pipe {
-                let shorthand = Rc::new(Shorthand {
-                    text: text.clone(),
-                    length: words.len() - start,
-                });
-                for word in &mut words[start..] {
-                    word.shorthand = Some(Rc::clone(&shorthand));
-                }
+                mark_as_shorthand(text, &mut words[start..]);
             }
         }
         Ok(words)
     }
 
     fn expand_word(&mut self, text: BString, source: &Source, words: &mut Vec<Word>) -> Result<()> {
-        // Like clang, keep `@name` as a word when there is no such file. A nested name is relative
-        // to the current folder.
-        let path = text
-            .strip_prefix(b"@")
-            .filter(|name| !name.is_empty())
-            .map(|name| self.machine.path(name));
-        let Some((kind, path)) =
-            path.and_then(|path| Some((self.machine.kind(&path)?, Rc::new(path))))
-        else {
-            words.push(Word {
-                text,
-                source: source.clone(),
-                shorthand: None,
-            });
+        // Like clang, keep `@name` as a word when there is no such file.
+        let Some((path, kind)) = self.file_named_by(&text) else {
+            words.push(Word::new(text, source.clone()));
             return Ok(());
         };
         self.drained_pipe |= kind == Kind::Special;
         let bytes = self.read(&path)?;
-        let content =
-            text::decode(&bytes).ok_or_else(|| self.refuse(&path, "it is not valid UTF-16"))?;
+        let Some(content) = text::decode(&bytes) else {
+            return Err(self.refuse(&path, "it is not valid UTF-16"));
+        };
+
         let source = Source::ResponseFile(Rc::clone(&path));
         self.open_files.push(Rc::clone(&path));
         for inner in self.dialect.split(&content) {
             self.words += 1;
             if self.words > MAX_WORDS {
-                return Err(self.refuse(
-                    &path,
-                    &format!("response files hold more than {MAX_WORDS} arguments"),
-                ));
+                let cause = format!("response files hold more than {MAX_WORDS} arguments");
+                return Err(self.refuse(&path, &cause));
             }
             self.expand_word(inner, &source, words)?;
         }
@@ -106,45 +82,61 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
+    /// A nested name is relative to the current folder too.
+    fn file_named_by(&self, word: &[u8]) -> Option<(Rc<Path>, Kind)> {
+        let name = word.strip_prefix(b"@").filter(|name| !name.is_empty())?;
+        let path = self.machine.path(name);
+        let kind = self.machine.kind(&path)?;
+        Some((Rc::new(path), kind))
+    }
+
     fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
-        self.reads += 1;
-        // A cycle is only looked for once it has hit the depth limit, which keeps the common case cheap.
+        // Looking for a cycle only at the depth limit keeps the common case cheap.
         if self.open_files.len() >= MAX_DEPTH {
-            let is_cycle = self
-                .open_files
-                .iter()
-                .any(|open| self.machine.same_file(open, path));
-            let too_deep = format!("response files nest more than {MAX_DEPTH} deep");
-            return Err(self.refuse(
-                path,
-                if is_cycle {
-                    "it includes itself"
-                } else {
-                    &too_deep
-                },
-            ));
+            return Err(self.too_deep(path));
         }
+        self.reads += 1;
         if self.reads > MAX_READS {
-            return Err(self.refuse(
-                path,
-                &format!("response files are included more than {MAX_READS} times"),
-            ));
+            let cause = format!("response files are included more than {MAX_READS} times");
+            return Err(self.refuse(path, &cause));
         }
+
         let read = self.machine.read_stream(path, MAX_BYTES - self.bytes + 1);
         let bytes = read.map_err(|error| self.refuse(path, &error.to_string()))?;
         self.bytes += bytes.len();
         if self.bytes > MAX_BYTES {
-            return Err(self.refuse(
-                path,
-                &format!("response files exceed {} MiB in all", MAX_BYTES >> 20),
-            ));
+            let cause = format!("response files exceed {MAX_MEBIBYTES} MiB in all");
+            return Err(self.refuse(path, &cause));
         }
         Ok(bytes)
     }
 
+    fn too_deep(&self, path: &Path) -> Diagnostic {
+        let is_this_file = |open: &Rc<Path>| self.machine.same_file(open, path);
+        if self.open_files.iter().any(is_this_file) {
+            return self.refuse(path, "it includes itself");
+        }
+        let cause = format!("response files nest more than {MAX_DEPTH} deep");
+        self.refuse(path, &cause)
+    }
+
     fn refuse(&self, path: &Path, cause: &str) -> Diagnostic {
-        let outermost = self.open_files.first().filter(|outer| ***outer != *path);
-        Diagnostic::cannot("expand response file", path, cause)
-            .notes(outermost.map(|outer| format!("reached from '{outer}'")))
+        let error = Diagnostic::cannot("expand response file", path, cause);
+        match self.open_files.first() {
+            Some(outermost) if **outermost != *path => {
+                error.note(format!("reached from '{outermost}'"))
+            }
+            _ => error,
+        }
+    }
+}
+
+fn mark_as_shorthand(text: &BString, words: &mut [Word]) {
+    let shorthand = Rc::new(Shorthand {
+        text: text.clone(),
+        length: words.len(),
+    });
+    for word in words {
+        word.shorthand = Some(Rc::clone(&shorthand));
     }
 }

@@ -19,37 +19,37 @@ use std::num::NonZeroUsize;
 use bstr::ByteSlice;
 
 use crate::backend::amd::invocation::Invocation;
-use crate::backend::amd::rules::Edit;
+
+use crate::backend::amd::options;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{text, vars};
 use crate::clang::language::Language;
-use crate::clang::program::Clang;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
 use crate::cmdline::arg::Arg;
-use crate::cmdline::query::{Phase, Query};
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
 use crate::plan::Plan;
 
-const FLAG: &str = "-parallel-jobs=";
-
 /// With these, the driver does more than run its jobs, or the jobs are not what a compile would run.
-const NEEDS_THE_DRIVER: &[&str] = &[
-    "-###",
-    "-v",
-    "-save-temps=",
-    "-save-stats=",
-    "-include-pch",
-    "-MJ",
-    "-gen-cdb-fragment-path",
-    "-frecord-command-line",
-    "-grecord-command-line",
-    "-fproc-stat-report",
-    "-fproc-stat-report=",
-    "-fdriver-only",
-    "-gen-reproducer=",
-    "-working-directory",
-    "-working-directory=",
-    "-time",
+const NEEDS_THE_DRIVER: &[Name] = &[
+    opt::_HASH_HASH_HASH,
+    opt::v,
+    opt::save_temps_EQ,
+    opt::save_stats_EQ,
+    opt::include_pch,
+    opt::MJ,
+    opt::gen_cdb_fragment_path,
+    opt::frecord_command_line,
+    opt::grecord_command_line,
+    opt::fproc_stat_report,
+    opt::fproc_stat_report_EQ,
+    opt::fdriver_only,
+    opt::gen_reproducer_EQ,
+    opt::working_directory,
+    opt::time,
 ];
 
 #[derive(Default)]
@@ -67,28 +67,22 @@ impl Speedup {
     pub fn decide(
         machine: &dyn Machine,
         call: &Invocation,
-        clang: &Clang,
+
         has_launcher: bool,
+        clang_has_flag: bool,
     ) -> Result<Self> {
-        let flag = call.args.value(FLAG);
+        let flag = call.args.value(options::parallel_jobs_EQ);
         let jobs = match (flag, machine.variable(vars::HIPSHIM_JOBS)) {
             (Some(value), _) => job_count("-parallel-jobs", value)?,
             (None, Some(value)) => job_count(vars::HIPSHIM_JOBS, &value)?,
             (None, None) => 1,
         };
-        let accepts_flag = || {
-            machine
-                .ask(
-                    &clang.program.path,
-                    &[format!("{FLAG}1").into(), "--version".into()],
-                )
-                .is_some_and(|it| it.success)
-        };
+
         let mut speedup = Self {
             jobs: Some(jobs).filter(|&jobs| jobs > 1),
             cache: cache_folder(machine),
             declined: None,
-            clang_has_flag: flag.is_some() && accepts_flag(),
+            clang_has_flag,
         };
         #[cfg(unix)]
         if speedup.cache.is_some() {
@@ -105,15 +99,6 @@ impl Speedup {
 
     pub fn is_requested(&self) -> bool {
         self.jobs.is_some() || self.cache.is_some()
-    }
-
-    pub fn edits<'a>(&'a self, call: &'a Invocation) -> impl Iterator<Item = Edit> + 'a {
-        let flags = call
-            .args
-            .iter()
-            .enumerate()
-            .filter(|(_, arg)| arg.name() == FLAG && !self.clang_has_flag);
-        flags.map(|(index, _)| Edit::remove(index, "this clang lacks it, so hipshim provides it"))
     }
 }
 
@@ -165,7 +150,7 @@ fn obstacle(machine: &dyn Machine, call: &Invocation, has_launcher: bool) -> Opt
         "it is not available on Windows"
     } else if has_launcher {
         "HIP_CLANG_LAUNCHER has to see the whole command"
-    } else if !call.any(|language| language == Language::Hip) || call.phase < Phase::Compile {
+    } else if !call.any(|language| language == Language::Hip) || call.phase() < Phase::Compile {
         "no HIP source is compiled"
     } else if call.args.iter().any(is_stream) {
         "it reads standard input or a pipe"

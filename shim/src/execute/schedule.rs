@@ -45,7 +45,7 @@ pub fn list_jobs(machine: &dyn Machine, plan: &Plan) -> Result<JobList, String> 
     let mut command = compiler_command(
         machine,
         plan,
-        &[vec!["-###".into()], plan.arguments()].concat(),
+        &[vec!["-###".into()], plan.arguments.compact()].concat(),
     );
     command.env("TMPDIR", scratch.path());
     let answer =
@@ -188,7 +188,7 @@ fn wants_colour(machine: &dyn Machine, plan: &Plan) -> bool {
     io::stderr().is_terminal()
         && is_colour_terminal
         && machine.variable(vars::NO_COLOR).is_none()
-        && !plan.expanded_arguments().iter().any(is_refused)
+        && !plan.arguments.expanded().iter().any(is_refused)
 }
 
 /// How many processes may run. Under a jobserver, each but the first needs a token.

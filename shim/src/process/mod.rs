@@ -81,13 +81,13 @@ pub fn compiler_command(machine: &dyn Machine, plan: &Plan, arguments: &[BString
 pub fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
     let cannot_run = |error: io::Error| Diagnostic::cannot("run", &plan.programs()[0], error);
     if let Some(code) =
-        native::run_unless_too_long(compiler_command(machine, plan, &plan.arguments()))
+        native::run_unless_too_long(compiler_command(machine, plan, &plan.arguments.compact()))
             .map_err(cannot_run)?
     {
         return Ok(code);
     }
     native::run_with_file(|| {
-        let (file, arguments) = spill(&plan.expanded_arguments())?;
+        let (file, arguments) = spill(&plan.arguments.expanded())?;
         Ok((compiler_command(machine, plan, &arguments), file))
     })
     .map_err(cannot_run)

@@ -7,9 +7,9 @@ use bstr::BString;
 
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::cmdline::parse::Persona;
 use crate::plan::Plan;
 
 pub fn project_path(relative: &str) -> String {

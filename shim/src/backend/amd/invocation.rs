@@ -1,18 +1,21 @@
 //! One call of `hipcc` or `hipcxx`: the user's arguments from every source, and what they ask for.
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
+use super::options::Options;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::origin::Source;
 use crate::base::vars;
-use crate::clang::language;
-use crate::clang::language::Language;
-use crate::cmdline::arg::{Arg, Meaning, Source};
-use crate::cmdline::parse::{Persona, parse};
-use crate::cmdline::query;
-use crate::cmdline::query::{Phase, Query};
-use crate::cmdline::response_file as expand;
+use crate::clang::language::{self, Language};
+use crate::clang::summary::{Phase, Side, Summary};
+use crate::clang::{opt, table};
+use crate::cmdline::arg::Arg;
+use crate::cmdline::parse::parse;
+use crate::cmdline::query::Query;
 use crate::cmdline::response_file::Expander;
+use crate::cmdline::table::Name;
 
 /// An input file, in the language that it will be compiled as.
 #[derive(Clone, Copy, Debug)]
@@ -20,129 +23,153 @@ pub struct Input {
     /// Its place in [`Invocation::args`].
     pub index: usize,
     pub language: Language,
-    /// The `-x` value that makes clang agree with hipcc about it.
-    pub needs_x: Option<&'static str>,
+    pub chosen_by: LanguageChoice,
 }
 
+/// Who decided an input's language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LanguageChoice {
+    /// The user, with `-x`.
+    User,
+    /// Clang, by the file's name.
+    Clang,
+    /// hipcc, which clang has to be told with this `-x` value.
+    Hipcc(&'static str),
+}
+
+/// A parsed command for clang.
 pub struct Invocation {
     pub persona: Persona,
     /// The command line, then the append variables that apply to it.
     pub args: Vec<Arg>,
-    /// The append variables that do not apply. Their path flags still choose the install, so that
-    /// compiles, links and queries agree on it.
-    pub dormant: Vec<Arg>,
     pub inputs: Vec<Input>,
-    pub phase: Phase,
+    pub summary: Summary,
+    /// The append variables that do not apply.
+    dormant: Vec<Arg>,
 }
 
 impl Invocation {
     pub fn read(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self> {
-        let appended =
-            |name: &'static str| match machine.variable(name).filter(|_| persona == Persona::Hipcc)
-            {
-                Some(text) => machine.os().split_shell_words(&text).ok_or_else(|| {
-                    Diagnostic::new(format!("{name} has an open quote or ends in a backslash"))
-                        .note(format!("its value is: {text}"))
-                }),
-                None => Ok(Vec::new()),
-            };
-        let compile_flags = appended(vars::HIPCC_COMPILE_FLAGS_APPEND)?;
-        let link_flags = appended(vars::HIPCC_LINK_FLAGS_APPEND)?;
-        let mut expander = Expander::new(machine, expand::dialect_of(typed.iter()));
-        let mut read =
-            |words: &[BString], source: Source| parse(persona, expander.expand(words, &source)?);
+        let settings = machine.settings();
+        let mut reader = Reader {
+            machine,
+            persona,
+            expander: Expander::new(machine, table::response_file_dialect(typed)),
+        };
+        let typed = reader.read(typed, Source::CommandLine)?;
+        let compile_flags = reader.read_variable(
+            vars::HIPCC_COMPILE_FLAGS_APPEND,
+            &settings.compile_flags_append,
+        )?;
+        let link_flags =
+            reader.read_variable(vars::HIPCC_LINK_FLAGS_APPEND, &settings.link_flags_append)?;
 
         let mut call = Self {
             persona,
             args: Vec::new(),
-            dormant: Vec::new(),
             inputs: Vec::new(),
-            phase: Phase::Query,
+            summary: Summary::of(&[]),
+            dormant: Vec::new(),
         };
-        call.extend(machine, true, read(typed, Source::CommandLine)?);
-        let compile_flags = read(
-            &compile_flags,
-            Source::Variable(vars::HIPCC_COMPILE_FLAGS_APPEND),
-        )?;
-        let link_flags = read(&link_flags, Source::Variable(vars::HIPCC_LINK_FLAGS_APPEND))?;
-        call.extend(machine, call.compiles(), compile_flags);
-        call.extend(machine, call.phase == Phase::Link, link_flags);
+        call.append(machine, typed);
+        if call.compiles() {
+            call.append(machine, compile_flags);
+        } else {
+            call.dormant.extend(compile_flags);
+        }
+        if call.phase() == Phase::Link {
+            call.append(machine, link_flags);
+        } else {
+            call.dormant.extend(link_flags);
+        }
 
-        if call
-            .args
-            .value("--driver-mode=")
-            .is_some_and(|mode| mode == "cl")
-        {
-            return Err(Diagnostic::new(
-                "--driver-mode=cl is not supported: options are read in clang's GNU style",
-            ));
+        if call.args.value(opt::driver_mode_EQ) == Some("cl".into()) {
+            let message =
+                "--driver-mode=cl is not supported: options are read in clang's GNU style";
+            return Err(Diagnostic::new(message));
         }
         Ok(call)
     }
 
-    fn extend(&mut self, machine: &dyn Machine, applies: bool, args: Vec<Arg>) {
-        if !applies || args.is_empty() {
-            return self.dormant.extend(args);
-        }
-        self.args.extend(args);
-        self.inputs = self.classify_inputs(machine);
-        self.phase = query::phase(&self.args);
-        let only_headers =
-            !self.inputs.is_empty() && self.only(|language| language == Language::Header);
-        if self.phase == Phase::Link && (only_headers || !self.builds_host()) {
-            self.phase = Phase::Compile;
-        }
-    }
-
-    fn classify_inputs(&self, machine: &dyn Machine) -> Vec<Input> {
-        let as_hip = machine
-            .variable(vars::HIP_COMPILE_CXX_AS_HIP)
-            .is_none_or(|value| value != "0");
-        let mut openmp_offload = false;
-        let mut inputs = Vec::new();
-        for (index, arg) in self.args.iter().enumerate() {
-            openmp_offload |= arg.text().starts_with_str("-fopenmp-targets=");
-            let Meaning::Input { language, forced } = arg.meaning else {
-                continue;
-            };
-            let (language, needs_x) = match language::extension(arg.text()) {
-                _ if forced => (language, None),
-                b"c" if self.is_hipcc() => (Language::C, Some("c")),
-                b"c" => (Language::Cxx, None),
-                b"cpp" | b"cxx" | b"cc" | b"C" if openmp_offload => (language, None),
-                b"cpp" | b"cxx" | b"cc" | b"C" | b"cu" | b"cuh" if as_hip && self.is_hipcc() => {
-                    (Language::Hip, Some("hip"))
-                }
-                _ => (language, None),
-            };
-            inputs.push(Input {
-                index,
-                language,
-                needs_x,
-            });
-        }
-        inputs
-    }
-
-    pub fn install_flag(&self, name: &str) -> Option<&Arg> {
-        let arg = self
-            .args
-            .last_of(&[name])
-            .or_else(|| self.dormant.last_of(&[name]))?;
-        (!arg.value().is_empty()).then_some(arg)
-    }
-
+    /// The invocation of a `hipcc` with no arguments, for its variables' sake.
     pub fn bare(machine: &dyn Machine) -> Result<Self> {
         Self::read(machine, Persona::Hipcc, &[])
+    }
+
+    /// Adds the arguments of one source. A `-x` holds only within its own source.
+    fn append(&mut self, machine: &dyn Machine, args: Vec<Arg>) {
+        if args.is_empty() {
+            return;
+        }
+        let mut forced: Option<Language> = None;
+        let mut offloads_openmp = self.args.iter().any(names_openmp_targets);
+        for arg in args {
+            offloads_openmp |= names_openmp_targets(&arg);
+            if arg.is(opt::x) {
+                forced = Language::named(arg.value());
+            } else if arg.is_input() {
+                let (language, chosen_by) = match forced {
+                    Some(language) => (language, LanguageChoice::User),
+                    None => self.language_by_name(machine, arg.text(), offloads_openmp),
+                };
+                let index = self.args.len();
+                self.inputs.push(Input {
+                    index,
+                    language,
+                    chosen_by,
+                });
+            }
+            self.args.push(arg);
+        }
+
+        self.summary = Summary::of(&self.args);
+        let only_headers = !self.inputs.is_empty() && self.only(|it| it == Language::Header);
+        if self.phase() == Phase::Link && (only_headers || !self.builds_host()) {
+            self.summary.phase = Phase::Compile;
+        }
+    }
+
+    fn language_by_name(
+        &self,
+        machine: &dyn Machine,
+        file: &[u8],
+        offloads_openmp: bool,
+    ) -> (Language, LanguageChoice) {
+        const AS_HIP: (Language, LanguageChoice) = (Language::Hip, LanguageChoice::Hipcc("hip"));
+        let prefers_hip = self.is_hipcc() && machine.settings().compiles_cxx_as_hip;
+        match language::extension(file) {
+            b"c" if self.is_hipcc() => (Language::C, LanguageChoice::Hipcc("c")),
+            b"c" => (Language::Cxx, LanguageChoice::Clang),
+            b"cpp" | b"cxx" | b"cc" | b"C" if prefers_hip && !offloads_openmp => AS_HIP,
+            b"cu" | b"cuh" if prefers_hip => AS_HIP,
+            _ => (Language::of_file(file), LanguageChoice::Clang),
+        }
+    }
+
+    /// A flag that chooses the install. Those of an append variable count even where the variable
+    /// does not apply, so that compiles, links and queries agree.
+    pub fn install_flag(&self, name: Name) -> Option<&Arg> {
+        let in_command = self.args.last_of(&[name]);
+        let arg = in_command.or_else(|| self.dormant.last_of(&[name]))?;
+        (!arg.value().is_empty()).then_some(arg)
     }
 
     pub fn is_hipcc(&self) -> bool {
         self.persona == Persona::Hipcc
     }
 
+    pub fn phase(&self) -> Phase {
+        self.summary.phase
+    }
+
+    /// The arguments with their indices, which edits refer to.
+    pub fn indexed(&self) -> impl Iterator<Item = (usize, &Arg)> {
+        self.args.iter().enumerate()
+    }
+
     /// Whether clang will process an input of such a language.
     pub fn any(&self, test: impl Fn(Language) -> bool) -> bool {
-        self.phase != Phase::Query && self.inputs.iter().any(|input| test(input.language))
+        self.phase() != Phase::Query && self.inputs.iter().any(|input| test(input.language))
     }
 
     pub fn only(&self, test: impl Fn(Language) -> bool) -> bool {
@@ -158,87 +185,96 @@ impl Invocation {
         self.any(Language::is_hip)
     }
 
-    /// The option that restricts a HIP compile to one side, if the user gave one.
-    pub fn side(&self) -> Option<&'static str> {
-        let sides = [
-            "--offload-host-only",
-            "--offload-device-only",
-            "--offload-host-device",
-            "--genco",
-        ];
-        self.args.last_of(&sides).map(Arg::name)
+    /// Whether clang offloads in a way that is not HIP's, but takes the same options.
+    pub fn offloads_otherwise(&self) -> bool {
+        self.summary.offloads_otherwise || self.any(|language| language == Language::Cuda)
     }
 
     /// hipcc lists dependencies from the host pass alone, to get one plain make rule.
     pub fn implies_host_only(&self) -> bool {
-        self.is_hipcc() && self.phase == Phase::Dependencies && self.side().is_none()
+        self.is_hipcc() && self.phase() == Phase::Dependencies && self.summary.side.is_none()
     }
 
     pub fn builds_host(&self) -> bool {
-        !(self.compiles_hip() && matches!(self.side(), Some("--offload-device-only" | "--genco")))
+        self.summary.side != Some(Side::Device) || !self.compiles_hip()
     }
 
     /// Whether a HIP source gets a device pass.
     pub fn builds_device(&self) -> bool {
-        self.compiles_hip()
-            && self.side() != Some("--offload-host-only")
-            && !self.implies_host_only()
+        self.compiles_hip() && self.summary.side != Some(Side::Host) && !self.implies_host_only()
     }
 
     /// Whether clang is told to treat this as a HIP link, by the user or by us.
     pub fn is_hip_link(&self) -> bool {
-        let by_default = self.is_hipcc() && !self.args.has("-r");
-        self.phase == Phase::Link
-            && (by_default || self.compiles_hip() || self.args.has("--hip-link"))
+        let by_default = self.is_hipcc() && !self.summary.is_partial_link;
+        self.phase() == Phase::Link
+            && (by_default || self.summary.asks_for_hip_link || self.compiles_hip())
     }
 
     /// Whether the link generates device code from relocatable objects.
     pub fn links_device_code(&self) -> bool {
-        self.is_hip_link() && self.is_relocatable()
+        self.is_hip_link() && self.summary.is_relocatable
     }
 
-    pub fn is_relocatable(&self) -> bool {
-        self.args.switch("-fgpu-rdc", "-fno-gpu-rdc") == Some(true)
+    /// Whether any code is generated for GPU targets.
+    pub fn has_targets(&self) -> bool {
+        self.builds_device() || self.links_device_code()
     }
 
     pub fn links_runtime(&self) -> bool {
-        self.is_hip_link()
-            && !self
-                .args
-                .has_any(&["-no-hip-rt", "-nostdlib", "-r", "--emit-static-lib"])
-    }
-
-    pub fn optimization_level(&self) -> Option<&Arg> {
-        self.args.last_of(&["-O", "-O0", "-O4", "-Ofast"])
-    }
-
-    pub fn wants_gpu_headers(&self) -> bool {
-        self.args
-            .switch("--offload-inc", "--no-offload-inc")
-            .unwrap_or(true)
+        self.is_hip_link() && self.summary.allows_runtime
     }
 
     pub fn wants_device_libraries(&self) -> bool {
-        self.builds_device()
-            && self
-                .args
-                .switch("--offloadlib", "--no-offloadlib")
-                .unwrap_or(true)
+        self.builds_device() && self.summary.allows_device_libraries
     }
 
     /// Whether a build system will read clang's standard output.
     pub fn stdout_is_product(&self) -> bool {
-        let is_stdout = |name: &str| {
-            self.args
-                .value(name)
-                .map(|file| file == "-" || file == "/dev/stdout")
+        let is_stdout = |file: &bstr::BStr| file == "-" || file == "/dev/stdout";
+        let prints_output = match self.args.value(opt::o) {
+            Some(file) => is_stdout(file),
+            None => self.phase() <= Phase::Preprocess,
         };
-        let asks_linker = |arg: &Arg| {
-            matches!(arg.name(), "-Wl," | "-Xlinker") && arg.value().ends_with(b"version")
-        };
-        self.phase == Phase::Query
-            || is_stdout("-o").unwrap_or(self.phase <= Phase::Preprocess)
-            || is_stdout("-MF") == Some(true)
-            || self.args.iter().any(asks_linker)
+        let prints_dependencies = self.args.value(opt::MF).is_some_and(is_stdout);
+        self.phase() == Phase::Query
+            || prints_output
+            || prints_dependencies
+            || self.args.iter().any(asks_linker_version)
     }
+}
+
+/// Turns the words of each source into arguments, under one set of limits.
+struct Reader<'a> {
+    machine: &'a dyn Machine,
+    persona: Persona,
+    expander: Expander<'a>,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, words: &[BString], source: Source) -> Result<Vec<Arg>> {
+        let words = self.expander.expand(words, &source)?;
+        parse(&Options(self.persona), words)
+    }
+
+    /// Only hipcc has append variables.
+    fn read_variable(&mut self, name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>> {
+        let (Persona::Hipcc, Some(text)) = (self.persona, value) else {
+            return Ok(Vec::new());
+        };
+        let Some(words) = self.machine.os().split_shell_words(text) else {
+            let message = format!("{name} has an open quote or ends in a backslash");
+            return Err(Diagnostic::new(message).note(format!("its value is: {text}")));
+        };
+        self.read(&words, Source::Variable(name))
+    }
+}
+
+/// hipcc knows the option by this spelling alone.
+fn names_openmp_targets(arg: &Arg) -> bool {
+    arg.is(opt::offload_targets_EQ) && arg.text().starts_with(b"-fopenmp")
+}
+
+fn asks_linker_version(arg: &Arg) -> bool {
+    arg.is_any(&[opt::Wl_COMMA, opt::Xlinker]) && arg.value().ends_with(b"version")
 }

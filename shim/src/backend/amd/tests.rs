@@ -3,11 +3,11 @@ use proptest::prelude::*;
 
 use super::install::producer;
 use super::invocation::Invocation;
+use crate::backend::persona::Persona;
 use crate::base::machine::fake::FakeMachine;
 use crate::base::os::Os;
 use crate::base::quoting::Dialect;
-use crate::cmdline::parse::Persona;
-use crate::cmdline::query::Phase;
+use crate::clang::summary::Phase;
 use crate::hip::version::Version;
 use crate::testing::tree::Node;
 use crate::testing::{plan, property_config, words};
@@ -51,7 +51,7 @@ fn phases_and_inputs() {
         ("--version a.c", Phase::Query, 1),
     ] {
         let call = read(&FakeMachine::new(Os::Linux), line);
-        assert_eq!((call.phase, call.inputs.len()), (phase, inputs), "{line}");
+        assert_eq!((call.phase(), call.inputs.len()), (phase, inputs), "{line}");
     }
 }
 
@@ -174,7 +174,7 @@ proptest! {
     #[test]
     fn user_arguments_reach_clang_unchanged_and_in_order(arguments in prop::collection::vec(forwarded_argument(), 0..10)) {
         let typed: Vec<BString> = arguments.concat().into_iter().map(BString::from).collect();
-        let command = MIXED.with(|machine| plan(machine, Persona::Hipcc, &typed)).unwrap().arguments();
+        let command = MIXED.with(|machine| plan(machine, Persona::Hipcc, &typed)).unwrap().arguments.compact();
         let mut rest = &command[..];
         for argument in &arguments {
             let position = rest.windows(argument.len()).position(|window| window == &argument[..]);

@@ -115,3 +115,11 @@ impl dyn Machine + '_ {
         }
     }
 }
+
+pub struct Asker<'a>(pub &'a dyn Machine);
+
+impl super::probe::Probe for Asker<'_> {
+    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer> {
+        self.0.ask(program, arguments)
+    }
+}

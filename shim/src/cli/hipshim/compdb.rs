@@ -9,12 +9,12 @@ use serde_json::{Map, Value};
 use super::print;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::text;
-use crate::cmdline::parse::Persona;
 use crate::plan::Plan;
 
 const MAX_BYTES: usize = 1 << 30;
@@ -133,7 +133,7 @@ fn rewrite(machine: &dyn Machine, base: &Path, entry: &mut Map<String, Value>) -
     let plan = Plan::make(there, &call, &Install::for_call(there, &call)?)?;
     let command = [plan.compiler.to_word()]
         .into_iter()
-        .chain(plan.expanded_arguments());
+        .chain(plan.arguments.expanded());
     let command: Option<Value> = command
         .map(|word| word.to_str().ok().map(Value::from))
         .collect();

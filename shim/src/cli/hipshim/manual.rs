@@ -4,9 +4,9 @@ use clap::{Command, ValueEnum};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::cli::{compiler_queries, hipconfig};
-use crate::cmdline::parse::Persona;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Page {

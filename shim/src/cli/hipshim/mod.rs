@@ -22,10 +22,10 @@ use super::report::explain::Explanation;
 use super::report::{SCHEMA_VERSION, parts};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::{Path, to_os_string};
-use crate::cmdline::parse::Persona;
 
 /// Shows, checks and pins the ROCm install that hipcc uses.
 #[derive(Parser)]

@@ -8,9 +8,9 @@ use super::env::{Format, render};
 use super::list;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::persona::Persona;
 use crate::base::machine::fake::FakeMachine;
 use crate::cli::report::explain::Explanation;
-use crate::cmdline::parse::Persona;
 use crate::testing::words;
 
 const WRAPPER: &str = "in C:/TheRock/build/lib/llvm;; program bin/llvm-rc.exe;; file lib/clang/22/include/__clang_hip_runtime_wrapper.h";

@@ -10,10 +10,10 @@ use super::{SCHEMA_VERSION, parts};
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::backend::amd::rules::{Edit, Place};
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::trail::Rejection;
+use crate::cmdline::edit::{Change, Edit, Place};
 use crate::execute as speedup;
 use crate::plan::Plan;
 
@@ -89,7 +89,7 @@ impl<'a> Explanation<'a> {
 
     fn plan_text(&self, plan: &Plan) -> String {
         let line = |words: &[BString]| self.machine.os().shell_line(words);
-        let mut out = format!("\nPhase\n  {}\n", self.call.phase.name());
+        let mut out = format!("\nPhase\n  {}\n", self.call.phase().name());
         if let Some(selection) = &plan.targets {
             let names: Vec<String> = selection.targets.iter().map(ToString::to_string).collect();
             let _ = writeln!(
@@ -99,12 +99,12 @@ impl<'a> Explanation<'a> {
                 selection.origin
             );
         }
-        out += if plan.edits.is_empty() {
+        out += if plan.arguments.changes.is_empty() {
             ""
         } else {
             "\nArguments\n"
         };
-        for (rule, edit) in &plan.edits {
+        for Change { rule, edit } in &plan.arguments.changes {
             for (sign, words) in [('-', &self.replaced(edit)), ('+', &edit.words)]
                 .iter()
                 .filter(|(_, words)| !words.is_empty())
@@ -190,7 +190,7 @@ impl<'a> Explanation<'a> {
         let mut report = json!({
             "schema_version": SCHEMA_VERSION,
             "program": self.call.persona.name(),
-            "phase": self.call.phase.name(),
+            "phase": self.call.phase().name(),
             "parts": parts::json(self.machine, self.install),
             "rejected": self.install.trail.rejections().iter().map(rejection).collect::<Value>(),
             "error": self.plan.as_ref().err().map(parts::diagnostic_json),
@@ -203,7 +203,7 @@ impl<'a> Explanation<'a> {
             let ids: Value = selection.targets.iter().map(ToString::to_string).collect();
             json!({"ids": ids, "origin": parts::origin_json(&selection.origin)})
         };
-        let edit = |(rule, edit): &(&str, Edit)| {
+        let edit = |Change { rule, edit }: &Change| {
             json!({
                 "rule": rule,
                 "added": strings(&edit.words),
@@ -219,7 +219,7 @@ impl<'a> Explanation<'a> {
             "uncached_because": self.speedup.why_uncached,
         });
         report["targets"] = plan.targets.as_ref().map(targets).into();
-        report["edits"] = plan.edits.iter().map(edit).collect();
+        report["edits"] = plan.arguments.changes.iter().map(edit).collect();
         report["device_libraries"] = self.libraries.as_ref().map(Libraries::json).into();
         report["speedup"] = plan.speedup.is_requested().then_some(speedup).into();
         report["warnings"] = plan.warnings.iter().map(parts::diagnostic_json).collect();

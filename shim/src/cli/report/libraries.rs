@@ -3,14 +3,13 @@
 use bstr::{BString, ByteSlice};
 use serde_json::{Value, json};
 
+use crate::backend::amd::device_code::Mode;
+use crate::backend::amd::device_code::lists::Picker;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::backend::amd::rules::device_code::{CODE_OBJECT_FLAGS, Mode, Picker};
 use crate::base::machine::Machine;
-use crate::base::text;
 use crate::clang::listing;
 use crate::clang::listing::Listing;
-use crate::cmdline::query::Query;
 use crate::plan::Plan;
 
 pub struct Libraries {
@@ -48,7 +47,7 @@ impl Libraries {
             Mode::Explicit { why, lists } => {
                 let files = lists
                     .iter()
-                    .map(|(target, files)| (target.to_string(), paths(files)))
+                    .map(|list| (list.target.to_string(), paths(&list.files)))
                     .collect();
                 Some(Self {
                     mode: "explicit",
@@ -60,11 +59,7 @@ impl Libraries {
             Mode::ClangPicks { why } => {
                 let (mut source, mut files) = ("clang", ask_clang(machine, plan));
                 if files.is_empty() {
-                    let given = call
-                        .args
-                        .last_of(&CODE_OBJECT_FLAGS)
-                        .and_then(|arg| text::parse(arg.value()));
-                    let code_object = given.or(plan.device_code.pinned_code_object);
+                    let code_object = plan.device_code.code_object;
                     let picker = Picker {
                         machine,
                         args: &call.args,
@@ -93,7 +88,7 @@ impl Libraries {
 fn ask_clang(machine: &dyn Machine, plan: &Plan) -> Vec<(String, Vec<String>)> {
     let answer = machine.ask(
         &plan.compiler,
-        &[vec!["-###".into()], plan.arguments()].concat(),
+        &[vec!["-###".into()], plan.arguments.compact()].concat(),
     );
     let mut lists = Vec::new();
     for job in answer

@@ -1,5 +1,5 @@
 //! GPU targets: their names, and which ones a command builds for.
 
-pub mod machine;
+pub mod discovery;
 pub mod selection;
 pub mod target;

@@ -1,21 +1,21 @@
-//! Which targets a command builds for: flags, then `HCC_AMDGPU_TARGET`, the machine, and clang's default.
+//! Which targets a command builds for: flags, then `HCC_AMDGPU_TARGET`, then this machine's GPUs,
+//! then clang's default.
 
 use bstr::ByteSlice;
 
-use super::machine;
 use super::target::Target;
-use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::machine::Machine;
-use crate::base::origin::Guess;
-use crate::base::origin::Origin;
+use crate::base::origin::{Guess, Origin};
+use crate::base::settings::Settings;
 use crate::base::vars;
+use crate::clang::capabilities::Capabilities;
+use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 
-pub const FLAG: &str = "--offload-arch=";
 pub const NATIVE: &str = "native";
 
+/// The targets of one command, sorted.
 pub struct Selection {
     pub targets: Vec<Target>,
     pub origin: Origin,
@@ -23,87 +23,104 @@ pub struct Selection {
     pub native: Vec<Target>,
 }
 
-/// The ids in a comma-separated list. `gfx000` is how AMD's enumerator reports a CPU.
-pub fn ids(list: &[u8]) -> Vec<String> {
-    let ids = list
-        .split_str(",")
-        .map(|id| id.trim_ascii().to_str_lossy().into_owned());
-    ids.filter(|id| !id.is_empty() && id != "gfx000").collect()
-}
-
 impl Selection {
-    pub fn read(machine: &dyn Machine, call: &Invocation, install: &Install) -> Self {
-        let has_ids = |arg: &&Arg| !ids(arg.value()).is_empty();
-        let wants_native = call
-            .args
-            .all(FLAG)
-            .any(|arg| ids(arg.value()).iter().any(|id| id == NATIVE));
-        let native = if wants_native {
-            machine::gpus(machine, install)
-        } else {
-            Vec::new()
+    /// `gpus` are this machine's, if [`depends_on_gpus`] says that they matter.
+    pub fn choose(
+        settings: &Settings,
+        call: &Invocation,
+        clang: &Capabilities,
+        gpus: &[Target],
+    ) -> Self {
+        let native = if asks_for_native(call) { gpus } else { &[] };
+        let mut origin = origin(settings, call);
+        let mut targets = match origin {
+            Origin::Variable(_) => variable_ids(settings)
+                .iter()
+                .map(|id| Target::new(id))
+                .collect(),
+            Origin::Guess(Guess::MachineGpus) => gpus.to_vec(),
+            _ => Vec::new(),
         };
-        let from_variable = machine
-            .variable(vars::HCC_AMDGPU_TARGET)
-            .map(|list| ids(&list))
-            .unwrap_or_default();
-
-        let (mut targets, origin) = if let Some(arg) = call.args.all(FLAG).rfind(has_ids) {
-            (
-                Vec::new(),
-                Origin::Flag("--offload-arch", arg.source().clone()),
-            )
-        } else if call.args.has("--offload-targets=") {
-            (Vec::new(), Origin::Guess(Guess::OffloadFlag))
-        } else if !from_variable.is_empty() {
-            (
-                from_variable.iter().map(|id| Target::new(id)).collect(),
-                Origin::Variable(vars::HCC_AMDGPU_TARGET),
-            )
-        } else {
-            (
-                machine::gpus(machine, install),
-                Origin::Guess(Guess::MachineGpus),
-            )
-        };
-        for arg in call
-            .args
-            .iter()
-            .filter(|arg| [FLAG, "--no-offload-arch="].contains(&arg.name()))
-        {
-            for id in ids(arg.value()) {
-                let named = if id == NATIVE && !native.is_empty() {
-                    native.clone()
-                } else {
-                    vec![Target::new(&id)]
-                };
-                if arg.name() == FLAG {
-                    targets.extend(named);
-                } else {
-                    targets.retain(|target| id != "all" && !named.contains(target));
-                }
-            }
+        for arg in &call.args {
+            apply_flag(arg, native, &mut targets);
         }
         targets.sort();
         targets.dedup();
-        if targets.is_empty() && !call.args.has("--offload-targets=") {
-            let major = install.clang.as_ref().ok().and_then(|clang| clang.major);
-            let default =
-                Target::new(crate::clang::capabilities::Capabilities::of(major).default_target);
-            return Self {
-                targets: vec![default],
-                origin: Origin::Guess(Guess::ClangDefault),
-                native,
-            };
+        if targets.is_empty() && !call.args.has(opt::offload_targets_EQ) {
+            targets.push(Target::new(clang.default_target));
+            origin = Origin::Guess(Guess::ClangDefault);
         }
         Self {
             targets,
             origin,
-            native,
+            native: native.to_vec(),
         }
     }
 
     pub fn is_clang_default(&self) -> bool {
-        matches!(self.origin, Origin::Guess(Guess::ClangDefault))
+        self.origin.is(Guess::ClangDefault)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.targets.iter().map(Target::to_string).collect()
+    }
+}
+
+pub fn depends_on_gpus(settings: &Settings, call: &Invocation) -> bool {
+    asks_for_native(call) || origin(settings, call).is(Guess::MachineGpus)
+}
+
+/// The ids in a comma-separated list. `gfx000` is how AMD's enumerator reports a CPU.
+pub fn ids(list: &[u8]) -> Vec<String> {
+    list.split_str(",")
+        .map(|id| id.trim_ascii().to_str_lossy().into_owned())
+        .filter(|id| !id.is_empty() && id != "gfx000")
+        .collect()
+}
+
+fn variable_ids(settings: &Settings) -> Vec<String> {
+    let list = settings.gpu_targets.as_ref();
+    list.map(|list| ids(list)).unwrap_or_default()
+}
+
+fn asks_for_native(call: &Invocation) -> bool {
+    let flags = call.args.all(opt::offload_arch_EQ);
+    flags
+        .flat_map(|arg| ids(arg.value()))
+        .any(|id| id == NATIVE)
+}
+
+/// The first source that names any target.
+fn origin(settings: &Settings, call: &Invocation) -> Origin {
+    let mut flags = call.args.all(opt::offload_arch_EQ);
+    if let Some(arg) = flags.rfind(|arg| !ids(arg.value()).is_empty()) {
+        Origin::Flag(opt::offload_arch_EQ.bare(), arg.source().clone())
+    } else if call.args.has(opt::offload_targets_EQ) {
+        Origin::Guess(Guess::OffloadFlag)
+    } else if !variable_ids(settings).is_empty() {
+        Origin::Variable(vars::HCC_AMDGPU_TARGET)
+    } else {
+        Origin::Guess(Guess::MachineGpus)
+    }
+}
+
+/// Adds or takes away the targets that an argument names, if it names any.
+fn apply_flag(arg: &Arg, native: &[Target], targets: &mut Vec<Target>) {
+    if !arg.is_any(&[opt::offload_arch_EQ, opt::no_offload_arch_EQ]) {
+        return;
+    }
+    for id in ids(arg.value()) {
+        let named = if id == NATIVE && !native.is_empty() {
+            native.to_vec()
+        } else {
+            vec![Target::new(&id)]
+        };
+        if arg.is(opt::offload_arch_EQ) {
+            targets.extend(named);
+        } else if id == "all" {
+            targets.clear();
+        } else {
+            targets.retain(|target| !named.contains(target));
+        }
     }
 }

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+const KNOWN_FEATURES: [&str; 4] = ["xnack+", "xnack-", "sramecc+", "sramecc-"];
+
+/// A processor, and the features that its code requires to be on or off.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
     pub processor: String,
@@ -21,12 +24,26 @@ impl Target {
         }
     }
 
-    pub fn from_version(major: u32, minor: u32, stepping: u32) -> Self {
+    pub fn from_version([major, minor, stepping]: [u32; 3]) -> Self {
         Self::new(&format!("gfx{major}{minor:x}{stepping:x}"))
     }
 
-    /// The name of the processor in `oclc_isa_version_*.bc`.
-    pub fn isa(&self) -> Option<&str> {
+    /// The option that asks for it.
+    pub fn flag(&self) -> String {
+        format!("--offload-arch={self}")
+    }
+
+    /// The option that confines the next one to this target's pass.
+    pub fn scope(&self) -> String {
+        format!("-Xarch_{self}")
+    }
+
+    /// The device library that describes the processor.
+    pub fn isa_library(&self) -> Option<String> {
+        Some(format!("oclc_isa_version_{}.bc", self.isa()?))
+    }
+
+    fn isa(&self) -> Option<&str> {
         self.processor.strip_prefix("gfx")
     }
 
@@ -36,6 +53,7 @@ impl Target {
         let major = if self.is_generic() {
             isa.split('-').next()?
         } else {
+            // The minor and the stepping are one digit each.
             isa.get(..isa.len().checked_sub(2)?)?
         };
         major.parse().ok()
@@ -54,18 +72,18 @@ impl Target {
         self.generation().is_some_and(|generation| generation >= 10)
     }
 
-    pub fn unknown_features(&self) -> impl Iterator<Item = &String> {
-        self.features.iter().filter(|feature| {
-            !["xnack+", "xnack-", "sramecc+", "sramecc-"].contains(&feature.as_str())
-        })
+    pub fn unknown_features(&self) -> impl Iterator<Item = &str> {
+        let features = self.features.iter().map(String::as_str);
+        features.filter(|feature| !KNOWN_FEATURES.contains(feature))
     }
 }
 
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.processor)?;
-        self.features
-            .iter()
-            .try_for_each(|feature| write!(formatter, ":{feature}"))
+        for feature in &self.features {
+            write!(formatter, ":{feature}")?;
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,9 @@ use crate::base::machine::Machine;
 use crate::base::origin::{Origin, Sourced};
 use crate::base::path::Path;
 use crate::base::vars;
+use crate::clang::opt;
 use crate::clang::program::Clang;
+use crate::cmdline::table::Name;
 use crate::hip::candidates::{CompilerFolders, Search};
 use crate::hip::inventory::{self, Entry};
 use crate::hip::version::Version;
@@ -26,31 +28,30 @@ pub struct Request {
     pub declared_version: Option<Version>,
     /// The leading numbers of the HIP version that `HIPSHIM_VERSION` asks for.
     pub wanted_version: Option<Vec<u64>>,
-    pub warnings: Vec<Diagnostic>,
 }
 
 impl Request {
     pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Self> {
         let settings = machine.settings();
-        let flag = |name: &'static str| {
+        let flag = |name: Name| {
             let arg = call.install_flag(name)?;
             Some(Sourced {
                 path: machine.path(arg.value()),
-                origin: Origin::Flag(name.trim_end_matches('='), arg.source().clone()),
+                origin: Origin::Flag(name.bare(), arg.source().clone()),
             })
         };
-        let sysroot = flag("--sysroot=").map(|root| root.path);
-        let version = call.install_flag("--hip-version=");
+        let sysroot = flag(opt::sysroot_EQ).map(|root| root.path);
+        let version = call.install_flag(opt::hip_version_EQ);
+        check_platform(machine)?;
         Ok(Self {
-            rocm: flag("--rocm-path=").or(settings.rocm_path.clone()),
-            hip: flag("--hip-path=").or(settings.hip_path.clone()),
+            rocm: flag(opt::rocm_path_EQ).or(settings.rocm_path.clone()),
+            hip: flag(opt::hip_path_EQ).or(settings.hip_path.clone()),
             library: settings.hip_lib_path.clone(),
-            bitcode: flag("--rocm-device-lib-path=").or(settings.device_lib_path.clone()),
+            bitcode: flag(opt::rocm_device_lib_path_EQ).or(settings.device_lib_path.clone()),
             clang: settings.hip_clang_path.clone(),
             sysroot: sysroot.or(settings.sysroot.clone()),
             declared_version: version.and_then(|arg| Version::parse_dotted(arg.value())),
             wanted_version: settings.wanted_version.clone()?,
-            warnings: check_platform(machine)?.into_iter().collect(),
         })
     }
 

@@ -2,11 +2,16 @@
 //!
 //! It only looks in archives that are named with `-l`, so each is named that way as well.
 
-use super::{Context, Edit, Place};
+use bstr::BString;
+
+use super::context::Context;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
 use crate::base::path::Path;
-use crate::base::vars;
+use crate::base::text;
 use crate::clang::language::Language;
+use crate::clang::opt;
+use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
@@ -14,72 +19,73 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if !call.links_device_code() || context.clang.capabilities.reads_archives_by_path {
         return Ok(Vec::new());
     }
-    let mut searched = machine.path_list(vars::LIBRARY_PATH);
-    searched.extend(call.args.all("-L").map(|arg| machine.path(arg.value())));
-    let mut named: Vec<Vec<u8>> = call
-        .args
-        .all("-l")
-        .map(|arg| arg.value().to_vec())
-        .collect();
+    let mut folders = machine.settings().library_path.clone();
+    folders.extend(call.args.all(opt::L).map(|arg| machine.path(arg.value())));
+    let names = call.args.all(opt::l).map(|it| it.value().into()).collect();
+    let mut search = LibrarySearch {
+        machine,
+        folders,
+        names,
+    };
+
     let mut edits = Vec::new();
-    for input in call
-        .inputs
-        .iter()
-        .filter(|input| input.language == Language::Linked)
-    {
+    for input in &call.inputs {
+        if input.language != Language::Linked {
+            continue;
+        }
         let archive = machine.path(call.args[input.index].text());
-        let file = archive.name();
-        let Some(name) = file
-            .strip_prefix(b"lib")
-            .and_then(|rest| rest.strip_suffix(b".a"))
-        else {
-            continue;
-        };
-        if !machine.is_file(&archive) {
-            continue;
-        }
-        let found = searched
-            .iter()
-            .map(|folder| folder.join(&file))
-            .find(|path| machine.is_file(path));
-        if let Some(other) = found
-            .as_ref()
-            .filter(|found| !machine.same_file(found, &archive))
-        {
-            return Err(name_clash(&archive, other));
-        }
-        let mut words = Vec::new();
-        if found.is_none() {
-            words.push(archive.parent().after("-L"));
-            searched.push(archive.parent());
-        }
-        // Named twice, its device code would be linked twice.
-        if !named.iter().any(|known| known == name) {
-            named.push(name.to_vec());
-            words.extend([
-                "-Wl,--push-state,-Bstatic".into(),
-                [b"-l", name].concat().into(),
-                "-Wl,--pop-state".into(),
-            ]);
-        }
+        let words = search.reach(&archive)?;
         if !words.is_empty() {
-            edits.push(
-                Place::Back
-                    .put(
-                        words,
-                        format!("clang 15 would miss the device code in {archive}"),
-                    )
-                    .repair(),
-            );
+            let why = format!("clang 15 would miss the device code in {archive}");
+            edits.push(Place::Back.put(words, why).repair());
         }
     }
     Ok(edits)
 }
 
+/// The `-L` folders and `-l` names that clang has been given so far.
+struct LibrarySearch<'a> {
+    machine: &'a dyn Machine,
+    folders: Vec<Path>,
+    names: Vec<BString>,
+}
+
+impl LibrarySearch<'_> {
+    /// The arguments that make clang find a file by its name. None unless it is a `lib*.a`.
+    fn reach(&mut self, archive: &Path) -> Result<Vec<BString>> {
+        let file = archive.name();
+        let Some(name) = library_name(&file).filter(|_| self.machine.is_file(archive)) else {
+            return Ok(Vec::new());
+        };
+
+        let mut words = Vec::new();
+        let mut in_folders = self.folders.iter().map(|folder| folder.join(&file));
+        match in_folders.find(|path| self.machine.is_file(path)) {
+            Some(found) if self.machine.same_file(&found, archive) => {}
+            Some(other) => return Err(name_clash(archive, &other)),
+            None => {
+                words.push(archive.parent().after("-L"));
+                self.folders.push(archive.parent());
+            }
+        }
+        // Named twice, its device code would be linked twice.
+        if !self.names.contains(&name) {
+            words.push("-Wl,--push-state,-Bstatic".into());
+            words.push(text::joined("-l", &name));
+            words.push("-Wl,--pop-state".into());
+            self.names.push(name);
+        }
+        Ok(words)
+    }
+}
+
+fn library_name(file: &[u8]) -> Option<BString> {
+    Some(file.strip_prefix(b"lib")?.strip_suffix(b".a")?.into())
+}
+
 fn name_clash(archive: &Path, other: &Path) -> Diagnostic {
-    Diagnostic::new(format!(
-        "clang 15 would take device code from '{other}' instead of '{archive}'"
-    ))
-    .note("with -fgpu-rdc it finds archives by name, in the -L folders")
-    .fix("rename one of the two, or use clang 16 or newer")
+    let message = format!("clang 15 would take device code from '{other}' instead of '{archive}'");
+    Diagnostic::new(message)
+        .note("with -fgpu-rdc it finds archives by name, in the -L folders")
+        .fix("rename one of the two, or use clang 16 or newer")
 }

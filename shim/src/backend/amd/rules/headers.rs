@@ -1,42 +1,44 @@
 //! Puts HIP's headers on the search path, and keeps another HIP from hiding them.
 
-use super::{Context, Edit, Place};
+use super::context::Context;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
-use crate::base::vars;
 use crate::clang::language::Language;
+use crate::clang::opt;
+use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
-use crate::hip::root as hip;
-use crate::hip::root::{Hip, MAIN_HEADER};
+use crate::cmdline::table::Name;
+use crate::hip::root::{Hip, MAIN_HEADER, own_version};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);
-    let is_hip = call.any(|language| language == Language::Hip);
-    // Plain C and C++ may call the runtime, and must then see the headers of the library they link.
-    let may_use_hip = call.is_hipcc()
-        && call.any(|language| matches!(language, Language::C | Language::Cxx | Language::Header))
-        && !call.args.has("-nostdinc");
     // A HIP compile with no HIP has been refused before the rules run.
-    let is_wanted = call.wants_gpu_headers() && (is_hip || may_use_hip);
-    let Some(hip) = context.install.hip.as_ref().ok().filter(|_| is_wanted) else {
+    let (true, Ok(hip)) = (wants_headers(call), &context.install.hip) else {
         return Ok(Vec::new());
     };
-    let include = hip.include_folder();
-    let mut edits = vec![Place::Back.put(
-        ["-idirafter".into(), include.to_word()],
-        format!("HIP's headers ({})", hip.root.origin),
-    )];
-    let system = system_folders(machine, call);
-    if let Some(rival) =
-        first_rival(machine, hip, &system).filter(|_| can_be_promoted(machine, hip, &system))
+    let include = hip.include_folder().to_word();
+    let why = format!("HIP's headers ({})", hip.root.origin);
+    let mut edits = vec![Place::Back.put(["-idirafter".into(), include.clone()], why)];
+
+    let system = SystemFolders::of(machine, call);
+    if let Some(rival) = first_rival(machine, hip, &system.all())
+        && system.can_be_beaten_by(machine, hip)
     {
         let why = format!("the HIP in {rival} would win over -idirafter");
-        edits.push(Place::Back.put(["-isystem".into(), include.to_word()], why));
+        edits.push(Place::Back.put(["-isystem".into(), include], why));
     }
     Ok(edits)
+}
+
+fn wants_headers(call: &Invocation) -> bool {
+    let is_hip = call.any(|language| language == Language::Hip);
+    // Plain C and C++ may call the runtime, and must then see the headers of the library they link.
+    let is_plain = call.any(|it| matches!(it, Language::C | Language::Cxx | Language::Header));
+    let may_use_hip = call.is_hipcc() && is_plain && !call.args.has(opt::nostdinc);
+    call.summary.allows_gpu_headers && (is_hip || may_use_hip)
 }
 
 /// An include folder whose HIP wins over the chosen one in spite of our flags.
@@ -45,93 +47,88 @@ pub fn unbeatable_rival(
     call: &Invocation,
     install: &Install,
 ) -> Option<Path> {
-    let hip = install
-        .hip
-        .as_ref()
-        .ok()
-        .filter(|_| call.wants_gpu_headers())?;
-    let system = system_folders(machine, call);
-    // HIP headers among the user's own folders are meant, unless they are plainly another release's.
-    // Clang ignores -I for a system folder.
-    let own = call
-        .args
-        .all("-I")
-        .map(|arg| machine.path(arg.value()))
-        .filter(|folder| !system.contains(folder));
-    let own: Vec<Path> = own
-        .chain(
-            call.args
-                .all("-isystem")
-                .map(|arg| machine.path(arg.value())),
-        )
-        .collect();
-    let is_other_release = |folder: &Path| {
-        let theirs = hip::own_version(machine, &folder.parent());
-        theirs
-            .zip(hip.version.as_ref())
-            .is_some_and(|(theirs, ours)| theirs.release() != ours.release())
+    let (true, Ok(hip)) = (call.summary.allows_gpu_headers, &install.hip) else {
+        return None;
     };
-    first_rival(machine, hip, &own)
-        .filter(is_other_release)
-        .or_else(|| first_rival(machine, hip, &machine.path_list(vars::CPATH)))
-        .or_else(|| {
-            first_rival(machine, hip, &system).filter(|_| !can_be_promoted(machine, hip, &system))
-        })
-}
+    let system = SystemFolders::of(machine, call);
+    let system_folders = system.all();
 
-/// The folders that clang searches after `-isystem` and before `-idirafter`.
-struct SystemFolders {
-    all: Vec<Path>,
-    /// Where clang's default folders start in `all`.
-    defaults: usize,
-}
-
-impl std::ops::Deref for SystemFolders {
-    type Target = [Path];
-
-    fn deref(&self) -> &[Path] {
-        &self.all
+    // HIP headers among the user's own folders are meant, unless they are another release's.
+    let own_folders = users_folders(machine, call, &system_folders);
+    if let Some(rival) = first_rival(machine, hip, &own_folders)
+        && is_other_release(machine, hip, &rival)
+    {
+        return Some(rival);
     }
+    if let Some(rival) = first_rival(machine, hip, &machine.settings().include_path) {
+        return Some(rival);
+    }
+    let rival = first_rival(machine, hip, &system_folders)?;
+    (!system.can_be_beaten_by(machine, hip)).then_some(rival)
 }
 
-fn system_folders(machine: &dyn Machine, call: &Invocation) -> SystemFolders {
-    let is_c = call.any(|language| language == Language::C) && !call.compiles_hip();
-    let mut all = machine.path_list(if is_c {
-        vars::C_INCLUDE_PATH
-    } else {
-        vars::CPLUS_INCLUDE_PATH
-    });
-    let defaults = all.len();
-    if !machine.os().is_windows() && !call.args.has_any(&["-nostdinc", "-nostdlibinc"]) {
-        let sysroot = machine.path(
-            call.args
-                .value("--sysroot=")
-                .filter(|root| !root.is_empty())
-                .unwrap_or("/".into()),
-        );
-        all.extend(["usr/local/include", "usr/include"].map(|folder| sysroot.join(folder)));
+/// The `-I` folders, then the `-isystem` ones. Clang ignores `-I` for a system folder.
+fn users_folders(machine: &dyn Machine, call: &Invocation, system: &[Path]) -> Vec<Path> {
+    let named_by = |name: Name| call.args.all(name).map(|arg| machine.path(arg.value()));
+    let mut folders: Vec<Path> = named_by(opt::I).collect();
+    folders.retain(|folder| !system.contains(folder));
+    folders.extend(named_by(opt::isystem));
+    folders
+}
+
+fn is_other_release(machine: &dyn Machine, hip: &Hip, include: &Path) -> bool {
+    match (own_version(machine, &include.parent()), &hip.version) {
+        (Some(theirs), Some(ours)) => theirs.release() != ours.release(),
+        _ => false,
     }
-    SystemFolders { all, defaults }
 }
 
 /// The first of the folders to have HIP's headers, unless they are the chosen ones.
 fn first_rival(machine: &dyn Machine, hip: &Hip, folders: &[Path]) -> Option<Path> {
-    let first = folders
-        .iter()
-        .find(|folder| machine.is_file(&folder.join(MAIN_HEADER)))?;
-    let is_ours = *first == hip.include_folder()
-        || machine.same_file(
-            &first.join(MAIN_HEADER),
-            &hip.include_folder().join(MAIN_HEADER),
-        );
+    let has_hip = |folder: &&Path| machine.is_file(&folder.join(MAIN_HEADER));
+    let first = folders.iter().find(has_hip)?;
+    let ours = hip.include_folder();
+    let is_ours =
+        *first == ours || machine.same_file(&first.join(MAIN_HEADER), &ours.join(MAIN_HEADER));
     (!is_ours).then(|| first.clone())
 }
 
-/// `-isystem` on a default folder would break the C++ library's `#include_next`.
-fn can_be_promoted(machine: &dyn Machine, hip: &Hip, system: &SystemFolders) -> bool {
-    let include = hip.include_folder();
-    machine.is_file(&include.join(MAIN_HEADER))
-        && !system.all[system.defaults..]
-            .iter()
-            .any(|it| machine.same_file(it, &include))
+/// The folders that clang searches after `-isystem` and before `-idirafter`.
+struct SystemFolders {
+    from_variable: Vec<Path>,
+    defaults: Vec<Path>,
+}
+
+impl SystemFolders {
+    fn of(machine: &dyn Machine, call: &Invocation) -> Self {
+        let settings = machine.settings();
+        let is_c = call.any(|language| language == Language::C) && !call.compiles_hip();
+        let from_variable = if is_c {
+            settings.c_include_path.clone()
+        } else {
+            settings.cxx_include_path.clone()
+        };
+
+        let mut defaults = Vec::new();
+        if !machine.os().is_windows() && !call.args.has_any(&[opt::nostdinc, opt::nostdlibinc]) {
+            let sysroot = call.args.nonempty_value(opt::sysroot_EQ);
+            let root = machine.path(sysroot.unwrap_or("/".into()));
+            defaults = vec![root.join("usr/local/include"), root.join("usr/include")];
+        }
+        Self {
+            from_variable,
+            defaults,
+        }
+    }
+
+    fn all(&self) -> Vec<Path> {
+        [self.from_variable.as_slice(), &self.defaults].concat()
+    }
+
+    /// `-isystem` on a default folder would break the C++ library's `#include_next`.
+    fn can_be_beaten_by(&self, machine: &dyn Machine, hip: &Hip) -> bool {
+        let include = hip.include_folder();
+        let is_the_same = |default: &Path| machine.same_file(default, &include);
+        machine.is_file(&include.join(MAIN_HEADER)) && !self.defaults.iter().any(is_the_same)
+    }
 }

@@ -1,43 +1,48 @@
-//! Keeps flags that only mean something on a CPU, such as distributions' hardening, from the device pass.
+//! Keeps flags that only mean something on a CPU, such as hardening, from the device pass.
 
-use super::{Context, Edit, Place};
+use super::context::Context;
 use crate::base::diagnostic::Result;
+use crate::clang::opt;
 use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::table::Name;
 
-/// The device pass rejects each of these. None changes a type's layout, which the two sides must share.
-const HOST_ONLY: &[&str] = &[
-    "-fcf-protection=",
-    "-fpatchable-function-entry=",
-    "-fzero-call-used-regs=",
-    "-mbranch-protection=",
-    "-mfpmath=",
-    "-mfunction-return=",
-    "-mstack-protector-guard=",
-    "-mstack-protector-guard-offset=",
-    "-mstack-protector-guard-reg=",
-    "-mstack-protector-guard-symbol=",
-    "-mtls-dialect=",
+/// The device pass rejects each of these. None changes a type's layout, which both sides share.
+const HOST_ONLY: &[Name] = &[
+    opt::fcf_protection_EQ,
+    opt::fpatchable_function_entry_EQ,
+    opt::fzero_call_used_regs_EQ,
+    opt::mbranch_protection_EQ,
+    opt::mfpmath_EQ,
+    opt::mfunction_return_EQ,
+    opt::mstack_protector_guard_EQ,
+    opt::mstack_protector_guard_offset_EQ,
+    opt::mstack_protector_guard_reg_EQ,
+    opt::mstack_protector_guard_symbol_EQ,
+    opt::mtls_dialect_EQ,
 ];
-
-fn is_host_only(arg: &Arg) -> bool {
-    HOST_ONLY.contains(&arg.name()) || arg.text() == "-fsanitize=safe-stack"
-}
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     if !call.builds_device() {
         return Ok(Vec::new());
     }
-    let confine = |index: usize| match call.builds_host() {
-        true => Place::Before(index).put(
-            ["-Xarch_host"],
-            "the device pass would reject the next flag",
-        ),
-        false => Edit::remove(index, "it is for the host pass, and there is none"),
-    };
-    Ok(context
-        .args()
-        .filter(|(_, arg)| is_host_only(arg))
-        .map(|(index, _)| confine(index).repair())
-        .collect())
+    let builds_host = call.builds_host();
+    let mut edits = Vec::new();
+    for (index, _) in call.indexed().filter(|(_, arg)| is_host_only(arg)) {
+        let edit = if builds_host {
+            Place::Before(index).put(
+                ["-Xarch_host"],
+                "the device pass would reject the next flag",
+            )
+        } else {
+            Edit::remove(index, "it is for the host pass, and there is none")
+        };
+        edits.push(edit.repair());
+    }
+    Ok(edits)
+}
+
+fn is_host_only(arg: &Arg) -> bool {
+    arg.is_any(HOST_ONLY) || (arg.is(opt::fsanitize_EQ) && arg.value() == "safe-stack")
 }

@@ -2,76 +2,72 @@
 
 use bstr::BString;
 
-use super::{Context, Edit, Place, targets};
+use super::context::Context;
 use crate::base::diagnostic::Result;
-use crate::base::vars;
-use crate::cmdline::query::{Phase, Query};
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
 use crate::hip::root::{Hip, OLD_VERSION_FILE};
 
-const PATH_FLAGS: &[&str] = &[
-    "--rocm-path=",
-    "--hip-path=",
-    "--rocm-device-lib-path=",
-    "--hip-version=",
+const INSTALL_FLAGS: &[Name] = &[
+    opt::rocm_path_EQ,
+    opt::hip_path_EQ,
+    opt::rocm_device_lib_path_EQ,
+    opt::hip_version_EQ,
 ];
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
+    let mut edits = Vec::new();
     // With -v, clang reports the install, and CMake reads the ROCm root from that.
-    if call.compiles_hip() || call.is_hip_link() || call.args.has("-v") {
-        return Ok(context
-            .install
-            .hip
-            .as_ref()
-            .map(|hip| name_install(context, hip))
-            .unwrap_or_default());
+    if call.compiles_hip() || call.is_hip_link() || call.args.has(opt::v) {
+        if let Ok(hip) = &context.install.hip {
+            edits.extend(name_root(context, hip));
+            edits.extend(name_version(context));
+        }
+        return Ok(edits);
     }
-    if !call.is_hipcc()
-        || matches!(call.phase, Phase::Query | Phase::Link)
-        || targets::offloads_otherwise(call)
-    {
-        return Ok(Vec::new());
+
+    let is_compile = !matches!(call.phase(), Phase::Query | Phase::Link);
+    if call.is_hipcc() && is_compile && !call.offloads_otherwise() {
+        let why = "it chose the install; clang would warn that it is unused";
+        let flags = call.indexed().filter(|(_, arg)| arg.is_any(INSTALL_FLAGS));
+        edits.extend(flags.map(|(index, _)| Edit::remove(index, why)));
     }
-    let steering = context
-        .args()
-        .filter(|(_, arg)| PATH_FLAGS.contains(&arg.name()));
-    Ok(steering
-        .map(|(index, _)| {
-            Edit::remove(
-                index,
-                "it chose the install; clang would warn that it is unused",
-            )
-        })
-        .collect())
+    Ok(edits)
 }
 
-fn name_install(context: &Context, hip: &Hip) -> Vec<Edit> {
-    let (machine, args, root) = (context.machine, &context.call.args, &hip.root.path);
-    let given = args.value("--hip-path=").filter(|given| !given.is_empty());
+/// An old clang takes `--hip-path` only with a `bin/.hipVersion`, but any `--rocm-path`. A new one
+/// lets `HIP_PATH` beat `--rocm-path`.
+fn name_root(context: &Context, hip: &Hip) -> Option<Edit> {
+    let (machine, root) = (context.machine, &hip.root.path);
+    let given = context.call.args.nonempty_value(opt::hip_path_EQ);
     let why = format!("HIP's root ({})", hip.root.origin);
-    let mut edits = Vec::new();
 
-    // An old clang takes --hip-path only with a bin/.hipVersion, but any --rocm-path. A new one lets
-    // HIP_PATH beat --rocm-path.
-    let may_be_old = context.clang.capabilities.takes_any_hip_path.map_or(
-        machine.environment().get(vars::HIP_PATH).is_none() && given.is_none(),
-        |takes_any| !takes_any,
-    );
-    if may_be_old && !machine.is_file(&root.join(OLD_VERSION_FILE)) {
-        let cancel = given.map(|_| BString::from("--hip-path="));
-        edits.push(Place::Back.put(cancel.into_iter().chain([root.after("--rocm-path=")]), why));
-    } else if given.is_none_or(|given| machine.path(given) != *root) {
-        edits.push(Place::Back.put([root.after("--hip-path=")], why));
+    // Both kinds of clang obey --rocm-path, as long as nothing beats it.
+    let beats_rocm_path = machine.settings().defines_hip_path || given.is_some();
+    let takes_any_root = context.clang.capabilities.takes_any_hip_path;
+    let uses_hip_path =
+        takes_any_root.unwrap_or(beats_rocm_path) || machine.is_file(&root.join(OLD_VERSION_FILE));
+    if uses_hip_path {
+        let is_named = given.is_some_and(|given| machine.path(given) == *root);
+        return (!is_named).then(|| Place::Back.put([root.after("--hip-path=")], why));
     }
-    if let Some(version) = context
-        .install
-        .version()
-        .filter(|_| !args.has("--hip-version="))
-    {
-        edits.push(Place::Back.put(
-            [format!("--hip-version={version}")],
-            "not every clang reads every version file",
-        ));
+
+    let mut words: Vec<BString> = Vec::new();
+    if given.is_some() {
+        words.push("--hip-path=".into());
     }
-    edits
+    words.push(root.after("--rocm-path="));
+    Some(Place::Back.put(words, why))
+}
+
+fn name_version(context: &Context) -> Option<Edit> {
+    if context.call.args.has(opt::hip_version_EQ) {
+        return None;
+    }
+    let flag = format!("--hip-version={}", context.install.version()?);
+    Some(Place::Back.put([flag], "not every clang reads every version file"))
 }

@@ -1,59 +1,55 @@
 //! hipcc's defaults: C++, its choice of language for each file, and `-O3`.
 
-use super::{Context, Edit, Place};
+use super::context::Context;
+use crate::backend::amd::invocation::LanguageChoice;
 use crate::base::diagnostic::Result;
-use crate::cmdline::arg::Meaning;
-use crate::cmdline::query::Phase;
+use crate::clang::opt;
+use crate::clang::summary::{Optimization, Phase};
+use crate::cmdline::edit::{Edit, Place};
 
 pub fn defaults(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
     if !context.clang.is_cxx_driver() {
-        edits.push(Place::Front.put(
-            ["--driver-mode=g++"],
-            "this clang would not act as clang++ by its name",
-        ));
+        let why = "this clang would not act as clang++ by its name";
+        edits.push(Place::Front.put(["--driver-mode=g++"], why));
     }
-    if call.is_hipcc()
-        && (call.compiles() || call.phase == Phase::Link)
-        && call.optimization_level().is_none()
-    {
+    let has_use_for_level = call.compiles() || call.phase() == Phase::Link;
+    let lacks_level = call.summary.optimization == Optimization::Unspecified;
+    if call.is_hipcc() && has_use_for_level && lacks_level {
         edits.push(Place::Front.put(["-O3"], "hipcc's default level"));
     }
     if call.compiles_hip() && call.implies_host_only() {
-        edits.push(Place::Front.put(
-            ["--cuda-host-only"],
-            "one plain make rule, from the host pass",
-        ));
+        let why = "one plain make rule, from the host pass";
+        edits.push(Place::Front.put(["--cuda-host-only"], why));
     }
     Ok(edits)
 }
 
 /// `-x` is sticky, so one is added wherever the language in force is not the next input's.
 pub fn select(context: &Context) -> Result<Vec<Edit>> {
+    const BY_NAME: &str = "none";
     let call = context.call;
-    if call.phase == Phase::Query {
+    if call.phase() == Phase::Query {
         return Ok(Vec::new());
     }
     let mut edits = Vec::new();
     let mut inputs = call.inputs.iter().peekable();
-    let mut in_force: &[u8] = b"none";
-    for (index, arg) in context.args() {
-        if arg.name() == "-x" {
+    let mut in_force: &[u8] = BY_NAME.as_bytes();
+    for (index, arg) in call.indexed() {
+        if arg.is(opt::x) {
             in_force = arg.value();
         }
         let Some(input) = inputs.next_if(|input| input.index == index) else {
             continue;
         };
-        let wanted = input.needs_x.unwrap_or("none");
-        if matches!(arg.meaning, Meaning::Input { forced: false, .. })
-            && in_force != wanted.as_bytes()
-        {
-            let why = match input.needs_x {
-                Some(_) => format!("hipcc's language for {}", arg.text()),
-                None => format!("the earlier -x is not meant for {}", arg.text()),
-            };
-            edits.push(Place::Before(index).put(["-x", wanted], why));
+        let (wanted, why) = match input.chosen_by {
+            LanguageChoice::User => continue,
+            LanguageChoice::Clang => (BY_NAME, "the earlier -x is not meant for"),
+            LanguageChoice::Hipcc(language) => (language, "hipcc's language for"),
+        };
+        if in_force != wanted.as_bytes() {
+            edits.push(Place::Before(index).put(["-x", wanted], format!("{why} {}", arg.text())));
             in_force = wanted.as_bytes();
         }
     }

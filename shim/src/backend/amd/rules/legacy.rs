@@ -1,112 +1,135 @@
-//! Options and variables that only hipcc knows.
+//! Options and variables that hipcc knows and clang does not.
 
-use bstr::ByteSlice;
-
-use super::{Context, Edit, Place};
+use super::context::Context;
+use crate::backend::amd::invocation::Invocation;
+use crate::backend::amd::options;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::vars;
+use crate::base::settings::Settings;
+use crate::base::text;
+use crate::clang::capabilities::Capabilities;
 use crate::clang::language::Language;
-use crate::clang::program::Clang;
-use crate::cmdline::arg::Meaning;
+use crate::clang::opt;
+use crate::clang::summary::Optimization;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
+use crate::cmdline::table::{Name, Row};
 
 /// Each deprecated spelling, with what to do about it.
-const DEPRECATED: &[(&str, &str)] = &[
-    ("--amdgpu-target=", "use --offload-arch"),
-    ("--amdhsa-code-object-version=", "use -mcode-object-version"),
-    ("-use-staticlib", "it has no effect"),
-    ("-use-sharedlib", "it has no effect"),
-    ("--hipcc-func-supp", "it is the default"),
+const DEPRECATED: &[(Row, &str)] = &[
+    (options::AMDGPU_TARGET, "use --offload-arch"),
+    (options::AMDHSA_CODE_OBJECT, "use -mcode-object-version"),
+    (options::USE_STATICLIB, "it has no effect"),
+    (options::USE_SHAREDLIB, "it has no effect"),
+    (options::FUNC_SUPP, "it is the default"),
     (
-        "--hipcc-no-func-supp",
+        options::NO_FUNC_SUPP,
         "pass the -mllvm inlining options yourself",
     ),
+];
+
+const ANSWERED_BY_US: &[Name] = &[
+    opt::print_rocm_search_dirs,
+    options::short_version,
+    options::cxxflags,
+    options::ldflags,
+];
+
+const NOT_FOR_CLANG: &[Name] = &[
+    options::use_staticlib,
+    options::use_sharedlib,
+    options::hipcc_func_supp,
+    options::hipcc_no_func_supp,
+    options::hipcc_verbose_EQ,
+    options::hipcc_other,
+];
+
+const INLINE_EVERYTHING: [&str; 4] = [
+    "-mllvm",
+    "-amdgpu-early-inline-all=true",
+    "-mllvm",
+    "-amdgpu-function-calls=false",
 ];
 
 pub fn translate(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
-    for (index, arg) in context.args() {
-        let instead = Place::Instead(index);
-        edits.push(match arg.name() {
-            "--genco" => instead.put(["--cuda-device-only"], "clang's name for --genco"),
-            "--amdhsa-code-object-version=" if call.compiles_hip() || call.links_device_code() => {
-                instead.put(
-                    [[b"-mcode-object-version=", arg.value().as_bytes()].concat()],
-                    "clang's name for it",
-                )
-            }
-            "-help" if arg.text() == "-h" => instead.put(["--help"], "clang's name for -h"),
-            "-print-rocm-search-dirs" | "--short-version" | "--cxxflags" | "--ldflags" => {
-                Edit::remove(index, "answered by hipshim")
-            }
-            "--amdhsa-code-object-version=" | "-use-staticlib" | "-use-sharedlib" => {
-                Edit::remove(index, "not for clang")
-            }
-            name if name.starts_with("--hipcc") => Edit::remove(index, "not for clang"),
-            _ => continue,
-        });
+    for (index, arg) in call.indexed() {
+        edits.extend(translate_option(call, index, arg));
     }
-    let compatibility = hcc_compatibility_flags(context.machine, context.clang);
-    if call.is_hipcc()
-        && !compatibility.is_empty()
-        && call.any(|language| language == Language::Cxx || language.is_hip())
-    {
-        edits.push(Place::Front.put(
-            compatibility.iter().copied(),
-            "asked for by HIP_CLANG_HCC_COMPAT_MODE",
-        ));
+
+    let compatibility =
+        hcc_compatibility_flags(context.machine.settings(), &context.clang.capabilities);
+    let compiles_cxx = call.any(|language| language == Language::Cxx || language.is_hip());
+    if call.is_hipcc() && compiles_cxx && !compatibility.is_empty() {
+        edits.push(Place::Front.put(compatibility, "asked for by HIP_CLANG_HCC_COMPAT_MODE"));
     }
-    let inlines_all = call
+
+    let keeps_functions = call
         .args
-        .switch("--hipcc-no-func-supp", "--hipcc-func-supp")
-        == Some(true);
-    let is_unoptimized = call
-        .optimization_level()
-        .is_some_and(|level| level.name() == "-O0");
-    if inlines_all && !is_unoptimized && call.compiles_hip() {
-        let options = [
-            "-mllvm",
-            "-amdgpu-early-inline-all=true",
-            "-mllvm",
-            "-amdgpu-function-calls=false",
-        ];
-        edits.push(Place::Front.put(options, "asked for by --hipcc-no-func-supp"));
+        .switch(options::hipcc_func_supp, options::hipcc_no_func_supp);
+    let is_optimized = call.summary.optimization != Optimization::Off;
+    if keeps_functions == Some(false) && is_optimized && call.compiles_hip() {
+        edits.push(Place::Front.put(INLINE_EVERYTHING, "asked for by --hipcc-no-func-supp"));
     }
     Ok(edits)
 }
 
-pub fn hcc_compatibility_flags(machine: &dyn Machine, clang: &Clang) -> &'static [&'static str] {
-    const FLAGS: &[&str] = &[
-        "-Xclang",
-        "-fallow-half-arguments-and-returns",
-        "-D__HIP_HCC_COMPAT_MODE__=1",
-    ];
-    match machine
-        .variable(vars::HIP_CLANG_HCC_COMPAT_MODE)
-        .is_some_and(|value| value == "1")
-    {
-        true if !clang.capabilities.allows_half_arguments => FLAGS,
-        // Clang 16 allows half arguments everywhere, and rejects the option.
-        true => &FLAGS[2..],
-        false => &[],
+fn translate_option(call: &Invocation, index: usize, arg: &Arg) -> Option<Edit> {
+    let instead = Place::Instead(index);
+    let is_code_object = arg.is_spelled(options::AMDHSA_CODE_OBJECT);
+    if arg.is_spelled(options::GENCO) {
+        Some(instead.put(["--cuda-device-only"], "clang's name for --genco"))
+    } else if arg.is_spelled(options::SHORT_HELP) {
+        Some(instead.put(["--help"], "clang's name for -h"))
+    } else if is_code_object && (call.compiles_hip() || call.links_device_code()) {
+        let flag = text::joined("-mcode-object-version=", arg.value());
+        Some(instead.put([flag], "clang's name for it"))
+    } else if is_code_object || arg.is_any(NOT_FOR_CLANG) {
+        Some(Edit::remove(index, "not for clang"))
+    } else if arg.is_any(ANSWERED_BY_US) {
+        Some(Edit::remove(index, "answered by hipshim"))
+    } else {
+        None
     }
 }
 
-pub fn warnings(context: &Context) -> Vec<Diagnostic> {
-    let is_used = |deprecated: &str| {
-        context.args().any(|(_, arg)| matches!(arg.meaning, Meaning::Option { spelling, .. } if spelling == deprecated))
-    };
-    let warn = |(spelling, advice): &(&str, &str)| {
-        Diagnostic::new(format!(
-            "the {} option has been deprecated; {advice}",
-            spelling.trim_end_matches('=')
-        ))
-    };
-    DEPRECATED
-        .iter()
-        .filter(|(spelling, _)| is_used(spelling))
-        .map(warn)
-        .collect()
+pub fn remove_jobs_flag(context: &Context) -> Result<Vec<Edit>> {
+    if context.survey.clang_takes_jobs_flag {
+        return Ok(Vec::new());
+    }
+    let why = "this clang lacks it, so hipshim provides it";
+    let flags = context
+        .call
+        .indexed()
+        .filter(|(_, arg)| arg.is(options::parallel_jobs_EQ));
+    Ok(flags.map(|(index, _)| Edit::remove(index, why)).collect())
+}
+
+pub fn hcc_compatibility_flags(settings: &Settings, clang: &Capabilities) -> Vec<&'static str> {
+    let mut flags = Vec::new();
+    if settings.has_hcc_compatibility {
+        if !clang.allows_half_arguments {
+            flags.extend(["-Xclang", "-fallow-half-arguments-and-returns"]);
+        }
+        flags.push("-D__HIP_HCC_COMPAT_MODE__=1");
+    }
+    flags
+}
+
+pub fn outdated_platform(settings: &Settings) -> Option<Diagnostic> {
+    let is_outdated = *settings.hip_platform.as_ref()? == "hcc";
+    is_outdated.then(|| Diagnostic::new("HIP_PLATFORM=hcc is deprecated; use HIP_PLATFORM=amd"))
+}
+
+pub fn deprecations(call: &Invocation) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for (row, advice) in DEPRECATED {
+        if call.args.iter().any(|arg| arg.is_spelled(*row)) {
+            let option = row.spelling.trim_end_matches('=');
+            let message = format!("the {option} option has been deprecated; {advice}");
+            warnings.push(Diagnostic::new(message));
+        }
+    }
+    warnings
 }

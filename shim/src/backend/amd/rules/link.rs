@@ -2,24 +2,29 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::{Context, Edit, Place};
+use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::origin::Guess;
-use crate::base::origin::Sourced;
-use crate::cmdline::query::{Phase, Query};
-use crate::hip::runtime::{Runtime, library_major};
+use crate::base::machine::Machine;
+use crate::base::origin::{Guess, Sourced};
+use crate::base::path::Path;
+use crate::base::text;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+use crate::hip::runtime::{Runtime, SHARED_LIBRARY, library_major};
+
+const ACCEPT_THE_MIX: &str = "HIPSHIM_MISMATCH=ignore accepts the mix";
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);
     let mut edits = Vec::new();
-    if call.is_hip_link() && !call.compiles_hip() && !call.args.has("--hip-link") {
-        edits.push(Place::Front.put(
-            ["--hip-link"],
-            "no HIP source tells clang that this is a HIP link",
-        ));
+    if call.is_hip_link() && !call.compiles_hip() && !call.summary.asks_for_hip_link {
+        let why = "no HIP source tells clang that this is a HIP link";
+        edits.push(Place::Front.put(["--hip-link"], why));
     }
-    if call.is_hipcc() && call.phase == Phase::Link && machine.os().is_windows() {
+    if call.is_hipcc() && call.phase() == Phase::Link && machine.os().is_windows() {
         edits.extend(sdk_linker(context));
     }
     if !call.links_runtime() {
@@ -27,115 +32,112 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     }
 
     let runtime = context.install.runtime(machine)?;
-    let folder = &runtime.folder.path;
-    let library = match &runtime.file {
-        Some(file) if runtime.numbered_file().is_some() => {
-            [b"-l:", file.name().as_slice()].concat().into()
-        }
-        _ => BString::from("-lamdhip64"),
-    };
-    // Clang 15 always adds an rpath. Every later one looks in <hip>/lib for the unnumbered name.
-    let clang_agrees = !context.clang.capabilities.always_adds_rpath
-        && runtime.numbered_file().is_none()
-        && context
-            .install
-            .hip
-            .as_ref()
-            .is_ok_and(|hip| *folder == hip.root.path.join("lib"));
-    if !clang_agrees && context.clang.capabilities.has_no_hip_rt {
-        edits.push(Place::Back.put(
-            ["-no-hip-rt"],
-            "clang's own flags for the runtime would not be right",
-        ));
+    if context.clang.capabilities.has_no_hip_rt && !clang_agrees(context, &runtime) {
+        let why = "clang's own flags for the runtime would not be right";
+        edits.push(Place::Back.put(["-no-hip-rt"], why));
     }
-    edits.push(Place::Back.put(
-        [folder.after("-L"), library],
-        format!("the runtime ({})", runtime.folder.origin),
-    ));
+    edits.push(name_runtime(&runtime));
     if wants_rpath(call) && !machine.os().is_windows() {
-        let words = [
-            "-Xlinker".into(),
-            "-rpath".into(),
-            "-Xlinker".into(),
-            machine.absolute(folder).to_word(),
-        ];
-        edits.push(Place::Back.put::<BString>(words, "asked for by -frtlib-add-rpath"));
+        let mut words = ["-Xlinker", "-rpath", "-Xlinker"]
+            .map(BString::from)
+            .to_vec();
+        words.push(machine.absolute(&runtime.folder.path).to_word());
+        edits.push(Place::Back.put(words, "asked for by -frtlib-add-rpath"));
     }
     Ok(edits)
 }
 
+/// Left alone, clang looks for the unnumbered name in `<hip>/lib`.
+fn clang_agrees(context: &Context, runtime: &Runtime) -> bool {
+    let Ok(hip) = &context.install.hip else {
+        return false;
+    };
+    !context.clang.capabilities.always_adds_rpath
+        && runtime.numbered_file().is_none()
+        && runtime.folder.path == hip.root.path.join("lib")
+}
+
+fn name_runtime(runtime: &Runtime) -> Edit {
+    let library = match runtime.numbered_file() {
+        Some(file) => text::joined("-l:", file.name()),
+        None => "-lamdhip64".into(),
+    };
+    let why = format!("the runtime ({})", runtime.folder.origin);
+    Place::Back.put([runtime.folder.path.after("-L"), library], why)
+}
+
 fn wants_rpath(call: &Invocation) -> bool {
+    let switches = [opt::frtlib_add_rpath, opt::fno_rtlib_add_rpath];
+    let Some(last) = call.args.last_of(&switches) else {
+        return false;
+    };
     // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
-    let last = call
-        .args
-        .last_of(&["-frtlib-add-rpath", "-fno-rtlib-add-rpath"]);
-    last.is_some_and(|arg| {
-        arg.name() == "-frtlib-add-rpath" && arg.text() != "--no-offload-add-rpath"
-    })
+    last.is(opt::frtlib_add_rpath) && last.text() != "--no-offload-add-rpath"
 }
 
 fn sdk_linker(context: &Context) -> Option<Edit> {
-    let linker = context
-        .clang
-        .tool(context.machine, "lld-link")
-        .filter(|_| !context.call.args.has_any(&["-fuse-ld=", "--ld-path="]))?;
+    if context
+        .call
+        .args
+        .has_any(&[opt::fuse_ld_EQ, opt::ld_path_EQ])
+    {
+        return None;
+    }
+    let linker = context.clang.tool(context.machine, "lld-link")?;
     // Upstream clang looks beside itself and reports --ld-path as unused.
-    let words = [
+    let words: [BString; 4] = [
         "-fuse-ld=lld".into(),
         "--start-no-unused-arguments".into(),
         linker.after("--ld-path="),
         "--end-no-unused-arguments".into(),
     ];
-    Some(Place::Front.put::<BString>(words, "the SDK's linker, not Visual Studio's"))
+    Some(Place::Front.put(words, "the SDK's linker, not Visual Studio's"))
 }
 
 /// Warns when the linker will take a runtime that is not the chosen install's.
 pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
-    let (machine, call, install) = (context.machine, context.call, context.install);
-    let ours = call
-        .links_runtime()
-        .then(|| install.runtime(machine).ok())??;
-    let files = call
-        .inputs
-        .iter()
-        .map(|input| call.args[input.index].text());
-    let by_path = files
-        .filter(|file| file.contains_str("libamdhip64.so"))
-        .map(|file| machine.path(file));
-    // The user's -L folders are searched before ours.
-    let by_folder = call
-        .args
-        .all("-L")
-        .map(|arg| machine.path(arg.value()).join("libamdhip64.so"));
-    let (problem, fix) = match by_path
-        .chain(by_folder.filter(|file| machine.is_file(file)))
-        .next()
-    {
-        Some(theirs) => {
-            let (version, major) = (
-                install.installed_version()?,
-                library_major(machine, &theirs)?,
-            );
-            let problem =
-                format!("HIP {version} is in use, but the command links '{theirs}' of HIP {major}");
-            (
-                (major != version.major).then_some(problem)?,
-                "make the build system use the same install",
-            )
-        }
-        None if ours.file.is_none() => {
-            let system = Sourced::guess(
-                install.request.system_root(machine).join("usr"),
-                Guess::DefaultPlace,
-            );
-            let file = Runtime::in_root(machine, &system).file?;
-            let problem = format!(
-                "{} has no HIP runtime library; the linker will take '{file}'",
-                ours.folder
-            );
-            (problem, "set HIP_LIB_PATH to the library's folder")
-        }
-        None => return None,
-    };
-    Some(Diagnostic::new(problem).fix(format!("{fix}; HIPSHIM_MISMATCH=ignore accepts the mix")))
+    let (machine, call) = (context.machine, context.call);
+    if !call.links_runtime() {
+        return None;
+    }
+    let ours = context.install.runtime(machine).ok()?;
+    match users_runtime(machine, call) {
+        Some(theirs) => other_release(context, &theirs),
+        None if ours.file.is_none() => taken_from_system(context, &ours),
+        None => None,
+    }
+}
+
+/// A runtime that the command names by path, or has in a `-L` folder. Those come before ours.
+fn users_runtime(machine: &dyn Machine, call: &Invocation) -> Option<Path> {
+    let mut inputs = call.inputs.iter().map(|it| call.args[it.index].text());
+    if let Some(file) = inputs.find(|file| file.contains_str(SHARED_LIBRARY)) {
+        return Some(machine.path(file));
+    }
+    call.args
+        .all(opt::L)
+        .map(|arg| machine.path(arg.value()).join(SHARED_LIBRARY))
+        .find(|file| machine.is_file(file))
+}
+
+fn other_release(context: &Context, theirs: &Path) -> Option<Diagnostic> {
+    let version = context.install.installed_version()?;
+    let major = library_major(context.machine, theirs)?;
+    if major == version.major {
+        return None;
+    }
+    let message =
+        format!("HIP {version} is in use, but the command links '{theirs}' of HIP {major}");
+    let fix = format!("make the build system use the same install; {ACCEPT_THE_MIX}");
+    Some(Diagnostic::new(message).fix(fix))
+}
+
+fn taken_from_system(context: &Context, ours: &Runtime) -> Option<Diagnostic> {
+    let machine = context.machine;
+    let usr = context.install.request.system_root(machine).join("usr");
+    let file = Runtime::in_root(machine, &Sourced::guess(usr, Guess::DefaultPlace)).file?;
+    let folder = &ours.folder;
+    let message = format!("{folder} has no HIP runtime library; the linker will take '{file}'");
+    let fix = format!("set HIP_LIB_PATH to the library's folder; {ACCEPT_THE_MIX}");
+    Some(Diagnostic::new(message).fix(fix))
 }

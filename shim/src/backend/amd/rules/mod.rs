@@ -2,48 +2,28 @@
 
 mod archives;
 mod bitcode;
-pub mod device_code;
-mod headers;
+mod context;
+pub mod headers;
 mod host_only;
 mod install_flags;
 mod language;
-mod legacy;
+pub mod legacy;
 mod link;
 mod targets;
 #[cfg(test)]
 mod tests;
 mod wavefront;
 
-use bstr::BString;
-
-use super::gpu::selection::Selection;
-use super::install::Install;
-use super::invocation::Invocation;
+use super::install::mismatch;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::clang::program::Clang;
-use crate::cmdline::arg::Arg;
-use device_code::DeviceCode;
-
-pub use headers::unbeatable_rival;
-pub use legacy::hcc_compatibility_flags;
-pub use link::rival_runtime;
-
-/// Everything that a rule may look at.
-pub struct Context<'a> {
-    pub machine: &'a dyn Machine,
-    pub call: &'a Invocation,
-    pub install: &'a Install,
-    pub clang: &'a Clang,
-    /// Present when the command generates device code.
-    pub targets: Option<&'a Selection>,
-    pub device_code: &'a DeviceCode,
-}
+use crate::clang::summary::Phase;
+use crate::cmdline::edit::{Change, Edit};
+pub use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;
 
 /// Additions to one place appear in this order.
-pub const RULES: &[(&str, Rule)] = &[
+const RULES: &[(&str, Rule)] = &[
     ("defaults", language::defaults),
     ("language", language::select),
     ("hipcc options", legacy::translate),
@@ -55,62 +35,45 @@ pub const RULES: &[(&str, Rule)] = &[
     ("headers", headers::edits),
     ("archives", archives::edits),
     ("link", link::edits),
+    ("parallel jobs", legacy::remove_jobs_flag),
 ];
 
-pub fn warnings(context: &Context) -> Vec<Diagnostic> {
-    [legacy::warnings(context), targets::warnings(context)].concat()
-}
-
-/// Where an edit goes. An index is into [`Invocation::args`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    /// Before all of the user's arguments, so that theirs override it.
-    Front,
-    Before(usize),
-    Instead(usize),
-    Back,
-}
-
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub place: Place,
-    pub words: Vec<BString>,
-    pub why: String,
-    /// Whether it makes up for parts that were not made for each other.
-    pub is_repair: bool,
-}
-
-impl Place {
-    pub fn put<W: Into<BString>>(
-        self,
-        words: impl IntoIterator<Item = W>,
-        why: impl Into<String>,
-    ) -> Edit {
-        Edit {
-            place: self,
-            words: words.into_iter().map(Into::into).collect(),
-            why: why.into(),
-            is_repair: false,
-        }
+pub fn changes(context: &Context) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for (name, rule) in RULES {
+        let edits = rule(context)?;
+        changes.extend(edits.into_iter().map(|edit| edit.by(name)));
     }
+    Ok(changes)
 }
 
-impl Edit {
-    pub fn remove(index: usize, why: &str) -> Self {
-        Place::Instead(index).put::<BString>([], why)
+pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
+    let (settings, call) = (context.machine.settings(), context.call);
+    let warns_of_mismatch = settings.warns_of_mismatch.clone()?;
+    // Build systems discard a query's answer when anything is on stderr.
+    if call.phase() == Phase::Query || call.summary.silences_warnings {
+        return Ok(Vec::new());
     }
 
-    pub fn repair(self) -> Self {
-        Self {
-            is_repair: true,
-            ..self
-        }
+    let mut warnings = Vec::from_iter(legacy::outdated_platform(settings));
+    warnings.extend(legacy::deprecations(call));
+    warnings.extend(targets::unknown_features(context));
+    if warns_of_mismatch {
+        warnings.extend(mixed_install(context).or_else(|| link::rival_runtime(context)));
     }
+    Ok(warnings)
 }
 
-impl Context<'_> {
-    /// The user's arguments with their indices.
-    fn args(&self) -> impl Iterator<Item = (usize, &Arg)> {
-        self.call.args.iter().enumerate()
+fn mixed_install(context: &Context) -> Option<Diagnostic> {
+    let Context {
+        machine,
+        call,
+        install,
+        ..
+    } = *context;
+    if !call.compiles_hip() {
+        return None;
     }
+    let rival = headers::unbeatable_rival(machine, call, install);
+    mismatch::check(machine, install, rival.as_ref())
 }

@@ -2,8 +2,8 @@
 
 use insta::assert_snapshot;
 
+use crate::backend::persona::Persona;
 use crate::base::machine::fake::FakeMachine;
-use crate::cmdline::parse::Persona;
 use crate::testing::{outcome, plan, words};
 
 const SHORT: &str = "in /r;; version share/hip/version = 6.2.1;; headers include;; runtime lib = 6;; llvm llvm = 18;; \
@@ -173,7 +173,8 @@ fn targets_follow_the_precedence() {
         assert_eq!(chosen.join(" "), expected, "{extra} {flags}");
         assert!(chosen.iter().all(|id| {
             command
-                .arguments()
+                .arguments
+                .compact()
                 .contains(&format!("--offload-arch={id}").into())
         }));
     }

@@ -2,60 +2,63 @@
 
 use bstr::ByteSlice;
 
-use super::device_code::TargetOptions;
-use super::{Context, Edit, Place};
+use super::context::Context;
+use crate::backend::amd::device_code::switches::Switches;
+use crate::backend::amd::gpu::target::Target;
 use crate::base::diagnostic::Result;
+use crate::clang::opt;
+use crate::clang::table::forwarded;
 use crate::cmdline::arg::Arg;
-use crate::cmdline::parse;
+use crate::cmdline::edit::{Edit, Place};
 
 const MACRO: &str = "__AMDGCN_WAVEFRONT_SIZE";
 
-pub fn needs_macro(context: &Context) -> bool {
-    let defines = |arg: &Arg| {
-        arg.name() == "-D" && arg.value().split_str("=").next() == Some(MACRO.as_bytes())
-    };
-    context.call.compiles_hip()
-        && !context.clang.capabilities.defines_wavefront_size
-        && context
-            .install
-            .installed_version()
-            .is_some_and(|version| version.major < 7)
-        && !context
-            .args()
-            .any(|(_, arg)| defines(arg) || parse::forwarded(arg).as_ref().is_some_and(defines))
-}
+/// What older clangs gave the host pass, whatever the targets.
+const HOST_SIZE: u32 = 64;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if !needs_macro(context) {
         return Ok(Vec::new());
     }
     let call = context.call;
-    let targets = context
-        .targets
-        .filter(|_| call.builds_device())
-        .map_or(&[][..], |selection| &selection.targets);
-    // A target that we do not know gets no value, and so an error instead of a guess.
-    let sizes: Vec<Option<u32>> = targets
-        .iter()
-        .map(|it| TargetOptions::read(&call.args, it).wavefront_size())
-        .collect();
-    let all_are = |size: u32| sizes.iter().all(|own| *own == Some(size));
-    let define = |scope: Option<String>, size: u32| {
-        let why = "these HIP headers need a macro that clang 22 dropped";
-        Place::Front
-            .put(scope.into_iter().chain([format!("-D{MACRO}={size}")]), why)
-            .repair()
+    let targets: &[Target] = match context.targets {
+        Some(selection) if call.builds_device() => &selection.targets,
+        _ => &[],
     };
-    if all_are(64) && !(call.builds_device() && targets.is_empty()) {
-        return Ok(vec![define(None, 64)]);
+    let size_of = |target: &Target| Switches::read(&call.args, target).wavefront_size();
+
+    let knows_all_targets = !call.builds_device() || !targets.is_empty();
+    if knows_all_targets && targets.iter().all(|it| size_of(it) == Some(HOST_SIZE)) {
+        return Ok(vec![define(None, HOST_SIZE)]);
     }
-    // Older clangs gave the host pass 64 whatever the targets.
-    let host = call
-        .builds_host()
-        .then(|| define(Some("-Xarch_host".to_owned()), 64));
-    let devices = targets
-        .iter()
-        .zip(&sizes)
-        .filter_map(|(target, size)| Some(define(Some(format!("-Xarch_{target}")), (*size)?)));
-    Ok(host.into_iter().chain(devices).collect())
+    let mut edits = Vec::new();
+    if call.builds_host() {
+        edits.push(define(Some("-Xarch_host".to_owned()), HOST_SIZE));
+    }
+    for target in targets {
+        // A target that we do not know gets no value, and so an error instead of a guess.
+        edits.extend(size_of(target).map(|size| define(Some(target.scope()), size)));
+    }
+    Ok(edits)
+}
+
+pub fn needs_macro(context: &Context) -> bool {
+    let version = context.install.installed_version();
+    context.call.compiles_hip()
+        && !context.clang.capabilities.defines_wavefront_size
+        && version.is_some_and(|version| version.major < 7)
+        && !context.call.args.iter().any(defines_macro)
+}
+
+fn defines_macro(arg: &Arg) -> bool {
+    let inner = forwarded(arg);
+    let option = inner.as_ref().unwrap_or(arg);
+    option.is(opt::D) && option.value().split_str("=").next() == Some(MACRO.as_bytes())
+}
+
+fn define(scope: Option<String>, size: u32) -> Edit {
+    let mut words = Vec::from_iter(scope);
+    words.push(format!("-D{MACRO}={size}"));
+    let why = "these HIP headers need a macro that clang 22 dropped";
+    Place::Front.put(words, why).repair()
 }

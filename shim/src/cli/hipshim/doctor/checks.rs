@@ -4,17 +4,17 @@ use bstr::ByteSlice;
 
 use super::host_library;
 use super::host_library::HostLibrary;
-use crate::backend::amd::gpu::machine;
+use crate::backend::amd::gpu::discovery;
 use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::install::{Install, mismatch};
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::rules;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::vars;
 use crate::clang::program::Clang;
-use crate::cmdline::parse::Persona;
 use crate::hip::root as hip;
 
 #[derive(Default)]
@@ -28,10 +28,10 @@ pub struct Findings {
 
 impl Findings {
     pub fn of(machine: &dyn Machine, install: &Install) -> Self {
-        let gpus = machine::gpus(machine, install);
+        let gpus = discovery::gpus(machine, &crate::base::machine::Asker(machine), install);
         let call = Invocation::read(machine, Persona::Hipcc, &["probe.hip".into()]).ok();
         let library = HostLibrary::find(machine, install, call.as_ref());
-        let rival = call.and_then(|call| rules::unbeatable_rival(machine, &call, install));
+        let rival = call.and_then(|call| rules::headers::unbeatable_rival(machine, &call, install));
 
         let mut findings = Self {
             gpus: gpus.iter().map(Target::to_string).collect(),
@@ -61,7 +61,9 @@ impl Findings {
         problems
             .flatten()
             .for_each(|problem| findings.add_problem(problem));
-        findings.remarks.extend(install.request.warnings.clone());
+        findings
+            .remarks
+            .extend(rules::legacy::outdated_platform(machine.settings()));
         findings.remarks.extend(
             (gpus.is_empty() && machine.variable(vars::HCC_AMDGPU_TARGET).is_none()).then(no_gpu),
         );
@@ -119,8 +121,8 @@ fn unsupported_gpu(
 ) -> Option<Diagnostic> {
     let bitcode = install.bitcode.as_ref().ok()?;
     let gpu = gpus.iter().find(|gpu| {
-        gpu.isa()
-            .is_some_and(|isa| !bitcode.has(machine, &format!("oclc_isa_version_{isa}.bc")))
+        gpu.isa_library()
+            .is_some_and(|file| !bitcode.has(machine, &file))
     })?;
     Some(
         Diagnostic::new(format!(

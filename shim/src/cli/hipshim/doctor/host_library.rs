@@ -9,6 +9,7 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::pattern;
 use crate::base::{text, vars};
+use crate::clang::opt;
 use crate::cmdline::query::Query;
 
 #[derive(Default)]
@@ -30,7 +31,7 @@ impl HostLibrary {
         }
         if let Some(flag) = call.and_then(|call| {
             call.args
-                .last_of(&["--gcc-install-dir=", "--gcc-toolchain="])
+                .last_of(&[opt::gcc_install_dir_EQ, opt::gcc_toolchain_EQ])
         }) {
             return described(format!("{}, from {}", flag.text(), flag.source()));
         }

@@ -13,12 +13,12 @@ use serde_json::{Value, json};
 use super::{print, print_json};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::vars;
 use crate::cli::report::{SCHEMA_VERSION, parts};
-use crate::cmdline::parse::Persona;
 use crate::plan::Plan;
 use crate::process as launch;
 pub use checks::{Findings, resource_compiler};
@@ -167,7 +167,7 @@ fn trial_build(machine: &dyn Machine, install: &Install) -> Result<Vec<String>> 
         install,
     )?;
     plan.launcher = None;
-    let mut command = launch::compiler_command(machine, &plan, &plan.arguments());
+    let mut command = launch::compiler_command(machine, &plan, &plan.arguments.compact());
     command.env("TMPDIR", scratch.path());
     let answer = launch::capture(command, Duration::from_secs(300)).ok_or_else(|| {
         Diagnostic::cannot("run", &plan.compiler, "it does not start, or does not end")

@@ -1,0 +1,46 @@
+//! The code object version, on which clang, the device libraries and the runtime must agree.
+
+use crate::backend::amd::gpu::target::Target;
+use crate::backend::amd::install::bitcode::Bitcode;
+use crate::base::machine::Machine;
+use crate::clang::program::Clang;
+use crate::hip::version::Version;
+
+/// The version of bitcode from before there were ABI libraries.
+pub const WITHOUT_ABI_LIBRARY: u32 = 4;
+
+pub fn abi_library(version: u32) -> String {
+    format!("oclc_abi_version_{version}00.bc")
+}
+
+/// Whether bitcode of unknown origin is too old for this clang's default version.
+pub fn may_lack_default(machine: &dyn Machine, clang: &Clang, bitcode: &Bitcode) -> bool {
+    bitcode.llvm.is_none()
+        && clang.capabilities.defaults_to_code_object_6
+        && !bitcode.has(machine, &abi_library(6))
+}
+
+/// The version that the runtime's own release builds by default, if clang and the bitcode have it.
+pub fn choose(
+    machine: &dyn Machine,
+    clang: &Clang,
+    bitcode: &Bitcode,
+    hip: Option<&Version>,
+    targets: &[Target],
+) -> Option<u32> {
+    let preferred: &[u32] = if targets.iter().any(Target::is_generic) {
+        &[6]
+    } else if !clang.capabilities.links_abi_library {
+        &[4]
+    } else if hip.is_some_and(|version| version.major >= 6) {
+        &[5, 4, 6]
+    } else {
+        &[4, 5, 6]
+    };
+    let is_supported = |version: &u32| {
+        let clang_has_it = *version < 6 || clang.capabilities.has_code_object_6;
+        clang_has_it && bitcode.has(machine, &abi_library(*version))
+    };
+    let oldest = Some(WITHOUT_ABI_LIBRARY).filter(|it| preferred.contains(it));
+    preferred.iter().copied().find(is_supported).or(oldest)
+}

@@ -1,0 +1,128 @@
+//! Each target's device libraries, as clang would pick them.
+
+use std::fmt;
+
+use bstr::{BString, ByteSlice};
+
+use super::code_object::{self, abi_library};
+use super::switches::{Switches, is_switch};
+use crate::backend::amd::gpu::target::Target;
+use crate::backend::amd::install::bitcode::Bitcode;
+use crate::base::machine::Machine;
+use crate::clang::opt;
+use crate::clang::program::Clang;
+use crate::clang::table::forwarded;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::query::Query;
+
+/// One target's library files, in link order.
+pub struct List {
+    pub target: Target,
+    pub files: Vec<String>,
+}
+
+/// What keeps us from making the lists.
+pub enum Obstacle {
+    Argument(Vec<BString>),
+    CodeObjectVersion,
+    Target(Target),
+}
+
+/// What the lists depend on.
+pub struct Picker<'a> {
+    pub machine: &'a dyn Machine,
+    pub args: &'a [Arg],
+    pub clang: &'a Clang,
+    pub bitcode: &'a Bitcode,
+    pub code_object: Option<u32>,
+}
+
+impl Picker<'_> {
+    pub fn lists(&self, targets: &[Target]) -> Result<Vec<List>, Obstacle> {
+        if let Some(arg) = self.args.iter().find(|arg| self.is_beyond_lists(arg)) {
+            return Err(Obstacle::Argument(arg.texts()));
+        }
+        let is_supported = |version: u32| {
+            version <= code_object::WITHOUT_ABI_LIBRARY || self.has(&abi_library(version))
+        };
+        if !self.code_object.is_some_and(is_supported) {
+            return Err(Obstacle::CodeObjectVersion);
+        }
+
+        let mut lists = Vec::new();
+        for target in targets.iter().cloned() {
+            match self.files(&target) {
+                Some(files) => lists.push(List { target, files }),
+                None => return Err(Obstacle::Target(target)),
+            }
+        }
+        Ok(lists)
+    }
+
+    /// `None` for a target that the folder has no library for.
+    pub fn files(&self, target: &Target) -> Option<Vec<String>> {
+        target.generation()?;
+        let isa = target.isa_library().filter(|file| self.has(file))?;
+
+        let mut files = Vec::new();
+        if self.has("hip.bc") {
+            files.push("hip.bc".to_owned());
+        }
+        files.extend(["ocml.bc".to_owned(), "ockl.bc".to_owned()]);
+        for library in Switches::read(self.args, target).control_libraries() {
+            // Releases drop libraries as clang takes over their work, and then drop both variants.
+            if self.has(&library.file()) || self.has(&library.opposite_file()) {
+                files.push(library.file());
+            }
+        }
+        files.push(isa);
+        if self.clang.capabilities.links_abi_library {
+            let abi = self.code_object.map(abi_library);
+            files.extend(abi.filter(|file| self.has(file)));
+        }
+        Some(files)
+    }
+
+    fn has(&self, file: &str) -> bool {
+        self.bitcode.has(self.machine, file)
+    }
+
+    fn is_beyond_lists(&self, arg: &Arg) -> bool {
+        let Some(inner) = forwarded(arg).filter(|_| !arg.is(opt::Xarch_host)) else {
+            return self.changes_libraries(arg);
+        };
+        let is_per_target_switch = arg.is(opt::Xarch_) && is_switch(&inner);
+        is_per_target_switch
+            || self.changes_libraries(&inner)
+            || inner.is_any(&[opt::no_offloadlib, opt::mcode_object_version_EQ])
+    }
+
+    /// Whether an option changes clang's choice in a way that we do not mirror.
+    fn changes_libraries(&self, arg: &Arg) -> bool {
+        match arg.name() {
+            Some(opt::hip_device_lib_EQ | opt::gpu_instrument_lib_EQ | opt::offload_targets_EQ) => {
+                true
+            }
+            // We do not read it, and it may hold math flags.
+            Some(opt::config_EQ) => true,
+            Some(opt::fsanitize_EQ) => {
+                let on_device = || self.args.switch(opt::fgpu_sanitize, opt::fno_gpu_sanitize);
+                arg.value().contains_str("address") && on_device() != Some(false)
+            }
+            Some(name) => name.spelling().starts_with("-cl-"),
+            None => false,
+        }
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Argument(words) => bstr::join(" ", words).as_bstr().fmt(formatter),
+            Self::CodeObjectVersion => {
+                formatter.write_str("a code object version that this bitcode lacks")
+            }
+            Self::Target(target) => write!(formatter, "the target {target}"),
+        }
+    }
+}

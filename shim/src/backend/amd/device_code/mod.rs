@@ -1,0 +1,122 @@
+//! Decides who picks the device libraries, and picks them when it is us.
+//!
+//! A wrong control library changes numerical results silently, so the choices here mirror clang's,
+//! and the tests compare the two.
+
+mod code_object;
+pub mod lists;
+pub mod switches;
+
+use super::gpu::selection::Selection;
+use super::install::Install;
+use super::invocation::Invocation;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::settings::LibraryPicker;
+use crate::base::text;
+use crate::clang::opt;
+use crate::cmdline::query::Query;
+use lists::{List, Picker};
+
+/// Who picks the device libraries, and why.
+#[derive(Default)]
+pub enum Mode {
+    /// The command links none.
+    #[default]
+    Unused,
+    ClangPicks {
+        why: String,
+    },
+    Explicit {
+        why: String,
+        lists: Vec<List>,
+    },
+}
+
+/// What was decided about a command's device code.
+#[derive(Default)]
+pub struct DeviceCode {
+    pub mode: Mode,
+    /// The code object version, unless it is left to clang's default.
+    pub code_object: Option<u32>,
+    /// Whether that version is our choice, which clang has to be told.
+    pub pins_code_object: bool,
+    /// Whether clang and the bitcode are from different LLVM majors.
+    pub is_mixed: bool,
+}
+
+impl DeviceCode {
+    pub fn decide(
+        machine: &dyn Machine,
+        call: &Invocation,
+        install: &Install,
+        selection: Option<&Selection>,
+    ) -> Result<Self> {
+        let forced_picker = machine.settings().library_picker.clone()?;
+        // With a list of their own, users may mean files that are not ROCm's.
+        if call.wants_device_libraries() && !call.args.has(opt::hip_device_lib_EQ) {
+            install.bitcode()?;
+        }
+        let is_relevant = call.wants_device_libraries() || call.links_device_code();
+        let (true, Some(selection), Ok(clang), Ok(bitcode)) =
+            (is_relevant, selection, &install.clang, &install.bitcode)
+        else {
+            return Ok(Self::default());
+        };
+
+        let majors = clang.major.zip(bitcode.llvm);
+        let is_mixed = majors.is_some_and(|(clang, bitcode)| clang != bitcode);
+        let is_explicit = forced_picker.map_or(is_mixed, |it| it == LibraryPicker::Hipshim);
+        let mut decision = Self {
+            is_mixed,
+            ..Self::default()
+        };
+
+        if let Some(given) = call.args.value(opt::mcode_object_version_EQ) {
+            decision.code_object = text::parse(given);
+        } else if is_explicit || is_mixed || code_object::may_lack_default(machine, clang, bitcode)
+        {
+            let hip = install.installed_version();
+            decision.code_object =
+                code_object::choose(machine, clang, bitcode, hip, &selection.targets);
+            decision.pins_code_object = true;
+        }
+        if !call.wants_device_libraries() {
+            return Ok(decision);
+        }
+
+        let why = reason(forced_picker, majors);
+        if !is_explicit {
+            decision.mode = Mode::ClangPicks { why };
+            return Ok(decision);
+        }
+        let picker = Picker {
+            machine,
+            args: &call.args,
+            clang,
+            bitcode,
+            code_object: decision.code_object,
+        };
+        decision.mode = match picker.lists(&selection.targets) {
+            Ok(lists) => Mode::Explicit { why, lists },
+            Err(obstacle) => Mode::ClangPicks {
+                why: format!("a list cannot express {obstacle}"),
+            },
+        };
+        Ok(decision)
+    }
+
+    pub fn is_explicit(&self) -> bool {
+        matches!(self.mode, Mode::Explicit { .. })
+    }
+}
+
+fn reason(forced_picker: Option<LibraryPicker>, majors: Option<(u32, u32)>) -> String {
+    match (forced_picker, majors) {
+        (Some(_), _) => "HIPSHIM_BITCODE says so".to_owned(),
+        (None, Some((clang, bitcode))) => {
+            format!("clang is {clang} and the bitcode is from LLVM {bitcode}")
+        }
+        (None, None) => "the LLVM version of clang or of the bitcode is unknown".to_owned(),
+    }
+}

@@ -1,0 +1,21 @@
+//! What a rule may look at.
+
+use crate::backend::amd::device_code::DeviceCode;
+use crate::backend::amd::gpu::selection::Selection;
+use crate::backend::amd::install::Install;
+use crate::backend::amd::invocation::Invocation;
+use crate::backend::amd::survey::Survey;
+use crate::base::machine::Machine;
+use crate::clang::program::Clang;
+
+/// Everything that was read, found and decided before the rules run. It cannot start a process.
+pub struct Context<'a> {
+    pub machine: &'a dyn Machine,
+    pub call: &'a Invocation,
+    pub install: &'a Install,
+    pub clang: &'a Clang,
+    pub survey: &'a Survey,
+    /// Present when the command generates device code.
+    pub targets: Option<&'a Selection>,
+    pub device_code: &'a DeviceCode,
+}

@@ -1,0 +1,74 @@
+//! The facts that cost a process or a long read. They are gathered before planning, and only for a
+//! command that needs them.
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::gpu::target::Target;
+use super::gpu::{discovery, selection};
+use super::install::Install;
+use super::invocation::Invocation;
+use super::options;
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::cmdline::query::Query;
+
+/// The largest device library is about 3 MiB.
+const LIBRARY_READ_LIMIT: usize = 16 << 20;
+
+/// What planning may know beyond the command, the settings and the install.
+pub struct Survey {
+    /// This machine's GPUs, if the targets depend on them.
+    pub gpus: Vec<Target>,
+    /// Whether the command has `-parallel-jobs`, and this clang takes it.
+    pub clang_takes_jobs_flag: bool,
+    /// A digest of the device libraries, if a launcher may cache the result.
+    pub bitcode_digest: Option<u64>,
+}
+
+impl Survey {
+    pub fn take(
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        call: &Invocation,
+        install: &Install,
+    ) -> Self {
+        let settings = machine.settings();
+        let mut survey = Self {
+            gpus: Vec::new(),
+            clang_takes_jobs_flag: false,
+            bitcode_digest: None,
+        };
+        if call.has_targets() && selection::depends_on_gpus(settings, call) {
+            survey.gpus = discovery::gpus(machine, probe, install);
+        }
+        if let Ok(clang) = &install.clang
+            && call.args.has(options::parallel_jobs_EQ)
+        {
+            survey.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
+        }
+        if let Ok(bitcode) = &install.bitcode
+            && settings.launcher.is_some()
+            && call.wants_device_libraries()
+        {
+            survey.bitcode_digest = Some(digest(machine, &bitcode.folder.path));
+        }
+        survey
+    }
+}
+
+fn takes_jobs_flag(probe: &dyn Probe, clang: &Path) -> bool {
+    let answer = probe.ask(clang, &["-parallel-jobs=1".into(), "--version".into()]);
+    answer.is_some_and(|answer| answer.success)
+}
+
+fn digest(machine: &dyn Machine, folder: &Path) -> u64 {
+    let mut names = machine.sorted_list(folder);
+    names.retain(|name| name.ends_with(b".bc") && name != "opencl.bc");
+    let mut hasher = Xxh3::new();
+    for name in names {
+        let content = machine.read_start(&folder.join(name), LIBRARY_READ_LIMIT);
+        hasher.update(&content.unwrap_or_default());
+    }
+    hasher.digest()
+}

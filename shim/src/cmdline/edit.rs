@@ -1,0 +1,167 @@
+//! Changes to a command, each with its reason, and the command that they give.
+
+use std::rc::Rc;
+
+use bstr::{BString, ByteSlice};
+
+use super::arg::{Arg, Meaning, Shorthand};
+use crate::base::text;
+
+/// Where an edit goes. An index is that of one of the user's arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Before all of the user's arguments, so that theirs override it.
+    Front,
+    Before(usize),
+    Instead(usize),
+    Back,
+}
+
+/// Words to add, or to put in the place of an argument.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub place: Place,
+    pub words: Vec<BString>,
+    pub why: String,
+    /// Whether it makes up for parts that were not made for each other.
+    pub is_repair: bool,
+}
+
+/// An edit, and the rule that asked for it.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub rule: &'static str,
+    pub edit: Edit,
+}
+
+/// The user's arguments with the changes made.
+pub struct Edited {
+    words: Vec<EditedWord>,
+    /// In the order of the command.
+    pub changes: Vec<Change>,
+}
+
+struct EditedWord {
+    text: BString,
+    shorthand: Option<Rc<Shorthand>>,
+}
+
+impl Place {
+    pub fn put<W: Into<BString>>(
+        self,
+        words: impl IntoIterator<Item = W>,
+        why: impl Into<String>,
+    ) -> Edit {
+        Edit {
+            place: self,
+            words: words.into_iter().map(Into::into).collect(),
+            why: why.into(),
+            is_repair: false,
+        }
+    }
+
+    /// The argument that it is at, and its rank among the edits there.
+    fn order(self) -> (usize, u8) {
+        match self {
+            Self::Front => (0, 0),
+            Self::Before(index) => (index, 1),
+            Self::Instead(index) => (index, 2),
+            Self::Back => (usize::MAX, 0),
+        }
+    }
+}
+
+impl Edit {
+    pub fn remove(index: usize, why: &str) -> Self {
+        Place::Instead(index).put::<BString>([], why)
+    }
+
+    pub fn repair(mut self) -> Self {
+        self.is_repair = true;
+        self
+    }
+
+    pub fn by(self, rule: &'static str) -> Change {
+        Change { rule, edit: self }
+    }
+}
+
+impl Edited {
+    /// Changes to one place keep their order.
+    pub fn new(args: &[Arg], mut changes: Vec<Change>) -> Self {
+        let for_separator = dissolve_separator(args, &changes);
+        changes.extend(for_separator.into_iter().map(|edit| edit.by("separator")));
+        changes.sort_by_key(|change| change.edit.place.order());
+        let words = merge(args, &changes);
+        Self { words, changes }
+    }
+
+    /// The arguments, with every response file written out.
+    pub fn expanded(&self) -> Vec<BString> {
+        self.words.iter().map(|word| word.text.clone()).collect()
+    }
+
+    /// The arguments. A response file that no change touched stays a file.
+    pub fn compact(&self) -> Vec<BString> {
+        let file_of = |word: &EditedWord| word.shorthand.as_ref().map(Rc::as_ptr);
+        let mut arguments = Vec::new();
+        for run in self.words.chunk_by(|a, b| file_of(a) == file_of(b)) {
+            match &run[0].shorthand {
+                Some(file) if file.length == run.len() => arguments.push(file.text.clone()),
+                _ => arguments.extend(run.iter().map(|word| word.text.clone())),
+            }
+        }
+        arguments
+    }
+}
+
+/// Everything after `--` is an input, so it has to go when an option must follow it.
+fn dissolve_separator(args: &[Arg], changes: &[Change]) -> Vec<Edit> {
+    let is_separator = |arg: &Arg| arg.meaning == Meaning::EndOfOptions;
+    let Some(separator) = args.iter().position(is_separator) else {
+        return Vec::new();
+    };
+    let separator_order = Place::Instead(separator).order();
+    let is_after = |change: &Change| change.edit.place.order() > separator_order;
+    if !changes.iter().any(is_after) && args[separator + 1..].iter().all(Arg::is_input) {
+        return Vec::new();
+    }
+
+    let mut edits = vec![Edit::remove(separator, "options have to follow the inputs")];
+    for (index, arg) in args.iter().enumerate().skip(separator + 1) {
+        let looks_like_option = arg.text().starts_with_str("-") && arg.text() != "-";
+        if arg.is_input() && looks_like_option {
+            let as_path = text::joined("./", arg.text());
+            edits.push(Place::Instead(index).put([as_path], "still an input without --"));
+        }
+    }
+    edits
+}
+
+/// `changes` are sorted by place.
+fn merge(args: &[Arg], changes: &[Change]) -> Vec<EditedWord> {
+    let mut edits = changes.iter().map(|change| &change.edit).peekable();
+    let mut words = Vec::new();
+    for (index, arg) in args.iter().enumerate() {
+        let mut is_replaced = false;
+        while let Some(edit) = edits.next_if(|edit| edit.place.order().0 == index) {
+            is_replaced |= edit.place == Place::Instead(index);
+            words.extend(added_words(edit));
+        }
+        if !is_replaced {
+            words.extend(arg.words.iter().map(|word| EditedWord {
+                text: word.text.clone(),
+                shorthand: word.shorthand.clone(),
+            }));
+        }
+    }
+    words.extend(edits.flat_map(added_words));
+    words
+}
+
+fn added_words(edit: &Edit) -> impl Iterator<Item = EditedWord> {
+    edit.words.iter().map(|text| EditedWord {
+        text: text.clone(),
+        shorthand: None,
+    })
+}
