@@ -5,6 +5,8 @@
 
 mod backend;
 mod base;
+#[cfg(unix)]
+mod cache;
 mod clang;
 mod cli;
 mod cmdline;

@@ -1,0 +1,100 @@
+//! Counts of events. Each event appends one line, so that no build waits for a lock.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use crate::base::text;
+
+pub const FILE_NAME: &str = "events";
+
+/// Past this size, the lines of each event are added up into one.
+const COMPACT_ABOVE: u64 = 256 << 10;
+
+/// How often each event happened, by its name.
+pub type Counts = BTreeMap<String, u64>;
+
+/// The file of events in a store's folder. A line is a name and a count.
+pub struct Statistics {
+    file: PathBuf,
+}
+
+impl Statistics {
+    pub fn in_folder(folder: &Path) -> Self {
+        Self {
+            file: folder.join(FILE_NAME),
+        }
+    }
+
+    pub fn record(&self, event: &str) -> io::Result<()> {
+        let size = self.append(&format!("{event} 1\n"))?;
+        if size > COMPACT_ABOVE {
+            self.compact()?;
+        }
+        Ok(())
+    }
+
+    pub fn counts(&self) -> Counts {
+        read_counts(&self.file)
+    }
+
+    /// One write, so that the lines of two processes cannot mix. Returns the file's new size.
+    fn append(&self, lines: &str) -> io::Result<u64> {
+        let mut file = File::options().append(true).create(true).open(&self.file)?;
+        file.write_all(lines.as_bytes())?;
+        Ok(file.metadata()?.len())
+    }
+
+    /// Whoever renames the file owns its lines; the others go on in a new one.
+    fn compact(&self) -> io::Result<()> {
+        let taken = self
+            .file
+            .with_extension(format!("{}.partial", std::process::id()));
+        fs::rename(&self.file, &taken)?;
+        let line = |(event, count)| format!("{event} {count}\n");
+        let totals: String = read_counts(&taken).into_iter().map(line).collect();
+        self.append(&totals)?;
+        fs::remove_file(taken)
+    }
+}
+
+/// A damaged line is passed over.
+fn read_counts(file: &Path) -> Counts {
+    let content = fs::read(file).unwrap_or_default();
+    let mut counts = Counts::new();
+    for (event, count) in content.lines().filter_map(read_line) {
+        let total = counts.entry(event).or_default();
+        *total = total.saturating_add(count);
+    }
+    counts
+}
+
+fn read_line(line: &[u8]) -> Option<(String, u64)> {
+    let (event, count) = line.split_once_str(" ")?;
+    Some((text::parse(event)?, text::parse(count)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_survive_damage_and_compaction() {
+        let folder = tempfile::tempdir().unwrap();
+        let statistics = Statistics::in_folder(folder.path());
+        fs::write(
+            &statistics.file,
+            "hit 1\n".repeat(50_000) + "junk\nmiss x\n",
+        )
+        .unwrap();
+        statistics.record("miss").unwrap();
+
+        let expected = [("hit".to_owned(), 50_000), ("miss".to_owned(), 1)];
+        assert_eq!(statistics.counts(), Counts::from(expected));
+        assert_eq!(fs::read(&statistics.file).unwrap(), b"hit 50000\nmiss 1\n");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,245 @@
+//! A private folder of entries, within a size limit.
+//!
+//! An entry is its content and a record in JSON, each put in place by a rename. The record holds
+//! the content's checksum, so a half-replaced or damaged entry is only a miss.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, TempPath};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::statistics::{self, Statistics};
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+
+// The extensions of an entry's files.
+const CONTENT: &str = "pch";
+const RECORD: &str = "json";
+const LOCK: &str = "lock";
+const PARTIAL: &str = "partial";
+
+/// A partial file this old was left by a process that was killed.
+const ABANDONED: Duration = Duration::from_secs(600);
+const RECORD_READ_LIMIT: usize = 16 << 20;
+/// The least space that a file takes.
+const BLOCK: u64 = 4096;
+
+/// One user's cache.
+pub struct Store {
+    pub folder: PathBuf,
+    pub limit: u64,
+}
+
+/// What is known about an entry. `D` is the caller's part.
+#[derive(Serialize, Deserialize)]
+pub struct Record<D> {
+    /// `None` when the entry says that its content cannot be used.
+    checksum: Option<String>,
+    pub details: D,
+}
+
+/// The right to make one entry.
+pub struct Claim {
+    key: String,
+    /// Where the content is to be written.
+    pub output: TempPath,
+    pub started: SystemTime,
+    _lock: File,
+}
+
+/// What a store holds.
+pub struct Usage {
+    pub entries: usize,
+    pub bytes: u64,
+}
+
+/// Sorts from the least recently used.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct StoredFile {
+    used: SystemTime,
+    size: u64,
+    path: PathBuf,
+}
+
+impl<D> Record<D> {
+    pub fn has_content(&self) -> bool {
+        self.checksum.is_some()
+    }
+}
+
+impl Store {
+    /// The store in a folder that the user named. It has a subfolder of its own, so that nothing
+    /// else there is ever removed.
+    pub fn within(parent: &Path, limit: u64) -> Self {
+        let folder = parent.to_native().join(format!("headers-v1-{}", user_id()));
+        Self { folder, limit }
+    }
+
+    /// Makes the folder if need be, and says whether it may be used.
+    pub fn prepare(&self) -> bool {
+        let made = DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&self.folder);
+        made.is_ok() && self.is_private()
+    }
+
+    /// Entries are compiled into programs, so nobody else may have access.
+    pub fn is_private(&self) -> bool {
+        let Ok(folder) = fs::symlink_metadata(&self.folder) else {
+            return false;
+        };
+        folder.is_dir() && folder.uid() == user_id() && folder.mode() & 0o077 == 0
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        Statistics::in_folder(&self.folder)
+    }
+
+    pub fn record<D: DeserializeOwned>(
+        &self,
+        machine: &dyn Machine,
+        key: &str,
+    ) -> Option<Record<D>> {
+        let file = Path::from_native(self.file(key, RECORD));
+        serde_json::from_slice(&machine.read_start(&file, RECORD_READ_LIMIT)?).ok()
+    }
+
+    /// The entry's content, if it is intact. That counts as a use.
+    pub fn content<D>(&self, key: &str, record: &Record<D>) -> Option<PathBuf> {
+        let file = self.file(key, CONTENT);
+        if !file.is_file() || Some(checksum(&file).ok()?) != record.checksum {
+            return None;
+        }
+        for used in [&file, &self.file(key, RECORD)] {
+            let _ = File::open(used).and_then(|used| used.set_modified(SystemTime::now()));
+        }
+        Some(file)
+    }
+
+    /// Fails with `WouldBlock` while another process is making the entry.
+    pub fn claim(&self, key: String) -> io::Result<Claim> {
+        let lock = File::create(self.file(&key, LOCK))?;
+        lock.try_lock()?;
+        Ok(Claim {
+            key,
+            output: self.partial_file()?.into_temp_path(),
+            started: SystemTime::now(),
+            _lock: lock,
+        })
+    }
+
+    /// Stores what was written to the claim's output, and returns its new place.
+    pub fn put(&self, claim: Claim, details: impl Serialize) -> io::Result<PathBuf> {
+        let checksum = Some(checksum(&claim.output)?);
+        let file = self.file(&claim.key, CONTENT);
+        claim.output.persist(&file)?;
+        self.put_record(&claim.key, &Record { checksum, details })?;
+        Ok(file)
+    }
+
+    /// Stores that the entry is not worth making again while its details hold.
+    pub fn put_unusable(&self, claim: Claim, details: impl Serialize) -> io::Result<()> {
+        let checksum = None;
+        self.put_record(&claim.key, &Record { checksum, details })
+    }
+
+    /// Removes abandoned files, and the least recently used ones down to the limit.
+    pub fn trim(&self) {
+        let files = self.files();
+        let mut total: u64 = files.iter().map(|file| file.size).sum();
+        for file in files {
+            let is_old = file.used.elapsed().is_ok_and(|age| age > ABANDONED);
+            let must_go = total > self.limit || (is_old && file.has_extension(PARTIAL));
+            if must_go && fs::remove_file(&file.path).is_ok() {
+                total -= file.size;
+            }
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        let files = self.files();
+        Usage {
+            entries: files.iter().filter(|it| it.has_extension(CONTENT)).count(),
+            bytes: files.iter().map(|file| file.size).sum(),
+        }
+    }
+
+    pub fn clear(&self) -> io::Result<()> {
+        match fs::remove_dir_all(&self.folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    fn file(&self, key: &str, extension: &str) -> PathBuf {
+        self.folder.join(format!("{key}.{extension}"))
+    }
+
+    fn partial_file(&self) -> io::Result<NamedTempFile> {
+        tempfile::Builder::new()
+            .prefix("new-")
+            .suffix(&format!(".{PARTIAL}"))
+            .tempfile_in(&self.folder)
+    }
+
+    fn put_record(&self, key: &str, record: &impl Serialize) -> io::Result<()> {
+        let mut partial = self.partial_file()?;
+        partial.write_all(&serde_json::to_vec(record)?)?;
+        partial.persist(self.file(key, RECORD))?;
+        Ok(())
+    }
+
+    /// Every file but the statistics, least recently used first.
+    fn files(&self) -> Vec<StoredFile> {
+        let Ok(entries) = fs::read_dir(&self.folder) else {
+            return Vec::new();
+        };
+        let mut files: Vec<StoredFile> = entries
+            .flatten()
+            .filter(|entry| entry.file_name() != statistics::FILE_NAME)
+            .filter_map(|entry| StoredFile::of(&entry).ok())
+            .collect();
+        files.sort();
+        files
+    }
+}
+
+impl StoredFile {
+    fn of(entry: &fs::DirEntry) -> io::Result<Self> {
+        let metadata = entry.metadata()?;
+        Ok(Self {
+            used: metadata.modified()?,
+            size: metadata.len().max(BLOCK),
+            path: entry.path(),
+        })
+    }
+
+    fn has_extension(&self, extension: &str) -> bool {
+        self.path.extension().is_some_and(|own| own == extension)
+    }
+}
+
+fn user_id() -> u32 {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::geteuid() }
+}
+
+/// This only has to notice damage, in every megabyte of every hit, so speed decides the hash.
+fn checksum(file: &std::path::Path) -> io::Result<String> {
+    let mut file = File::open(file)?;
+    let mut hasher = Xxh3::new();
+    let mut buffer = vec![0; 256 << 10];
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(format!("{:032x}", hasher.digest128())),
+            length => hasher.update(&buffer[..length]),
+        }
+    }
+}
