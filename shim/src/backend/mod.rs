@@ -1,4 +1,5 @@
 //! One back end for each vendor. It finds its compiler and targets, and holds its rules.
 
 pub mod amd;
+pub mod interface;
 pub mod persona;

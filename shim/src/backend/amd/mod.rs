@@ -8,4 +8,132 @@ pub mod options;
 pub mod rules;
 pub mod survey;
 #[cfg(test)]
-pub mod tests;
+mod tests;
+mod workload;
+
+use bstr::BString;
+
+use super::interface::{Backend, Rewrite};
+use super::persona::Persona;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::base::vars;
+use crate::clang::program::Clang;
+use device_code::DeviceCode;
+use gpu::selection::Selection;
+use install::Install;
+use install::request::Request;
+use invocation::Invocation;
+use rules::Context;
+use survey::Survey;
+
+/// `HIP_PLATFORM=amd`.
+pub struct Amd;
+
+/// What a command's device code is built for, and with.
+pub struct Decisions {
+    /// Present when the command generates device code.
+    pub targets: Option<Selection>,
+    pub device_code: DeviceCode,
+}
+
+impl Backend for Amd {
+    type Call = Invocation;
+    type Install = Install;
+    type Survey = Survey;
+    type Decisions = Decisions;
+
+    fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Invocation> {
+        Invocation::read(machine, persona, typed)
+    }
+
+    fn detect(machine: &dyn Machine, call: &Invocation) -> Result<Install> {
+        Install::detect(machine, Request::read(machine, call)?)
+    }
+
+    fn compiler(install: &Install) -> Option<&Path> {
+        Some(&install.clang.as_ref().ok()?.program.path)
+    }
+
+    fn survey(
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        call: &Invocation,
+        install: &Install,
+    ) -> Survey {
+        Survey::take(machine, probe, call, install)
+    }
+
+    fn rewrite<'a>(
+        machine: &dyn Machine,
+        call: &'a Invocation,
+        install: &Install,
+        survey: &Survey,
+    ) -> Result<(Rewrite<'a>, Decisions)> {
+        let clang = required_clang(call, install)?;
+        let select =
+            || Selection::choose(machine.settings(), call, &clang.capabilities, &survey.gpus);
+        let targets = call.has_targets().then(select);
+        let device_code = DeviceCode::decide(machine, call, install, targets.as_ref())?;
+
+        let context = Context {
+            machine,
+            call,
+            install,
+            clang,
+            survey,
+            targets: targets.as_ref(),
+            device_code: &device_code,
+        };
+        let rewrite = Rewrite {
+            compiler: clang.program.path.clone(),
+            args: &call.args,
+            changes: rules::changes(&context)?,
+            environment: environment(machine, install, clang),
+            warnings: rules::warnings(&context)?,
+            workload: workload::of(machine, call, survey),
+        };
+        Ok((
+            rewrite,
+            Decisions {
+                targets,
+                device_code,
+            },
+        ))
+    }
+}
+
+/// A missing HIP is reported first, since it is usually the cause of the other missing parts.
+fn required_clang<'a>(call: &Invocation, install: &'a Install) -> Result<&'a Clang> {
+    let needs_headers = call.compiles_hip() && call.summary.allows_gpu_headers;
+    let needs_runtime = call.links_runtime() && install.request.library.is_none();
+    if let Err(no_hip) = &install.hip
+        && (needs_headers || needs_runtime)
+    {
+        let no_clang = install.clang.as_ref().err();
+        let also = no_clang.map(|error| format!("also: {}", error.message));
+        return Err(no_hip.clone().notes(also));
+    }
+    install.clang()
+}
+
+/// Windows finds DLLs and clang's helpers through `PATH`, and the SDK does not put itself there.
+fn environment(
+    machine: &dyn Machine,
+    install: &Install,
+    clang: &Clang,
+) -> Vec<(&'static str, BString)> {
+    if !machine.os().is_windows() {
+        return Vec::new();
+    }
+    let mut folders = vec![clang.program.path.parent()];
+    folders.extend(install.hip.iter().map(|hip| hip.root.path.join("bin")));
+    folders.dedup();
+
+    let absolute = |folder: &Path| machine.absolute(folder).to_word();
+    let mut entries: Vec<BString> = folders.iter().map(absolute).collect();
+    entries.extend(machine.settings().search_path_text.clone());
+    vec![(vars::PATH, bstr::join(";", entries).into())]
+}

@@ -1,0 +1,52 @@
+//! Describes a command to whoever decides how it is run.
+
+use super::invocation::Invocation;
+use super::options;
+use super::survey::Survey;
+use crate::backend::interface::Workload;
+use crate::base::machine::Machine;
+use crate::clang::language::Language;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
+
+/// With these, the driver does more than run its jobs, or lists other jobs than it would run.
+const NEEDS_THE_DRIVER: &[Name] = &[
+    opt::_HASH_HASH_HASH,
+    opt::v,
+    opt::save_temps_EQ,
+    opt::save_stats_EQ,
+    opt::include_pch,
+    opt::MJ,
+    opt::gen_cdb_fragment_path,
+    opt::frecord_command_line,
+    opt::grecord_command_line,
+    opt::fproc_stat_report,
+    opt::fproc_stat_report_EQ,
+    opt::fdriver_only,
+    opt::gen_reproducer_EQ,
+    opt::working_directory,
+    opt::time,
+];
+
+pub fn of(machine: &dyn Machine, call: &Invocation, survey: &Survey) -> Workload {
+    let has_hip_source = call.any(|language| language == Language::Hip);
+    let inputs = call.args.iter().filter(|arg| arg.is_input());
+    let option_needing_driver = call.args.last_of(NEEDS_THE_DRIVER);
+    Workload {
+        compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,
+        inputs: inputs.map(|arg| machine.path(arg.text())).collect(),
+        writes_to_stdout: call.stdout_is_product(),
+        option_needing_driver: option_needing_driver.map(|arg| arg.text().into()),
+        jobs_flag: call.args.value(options::parallel_jobs_EQ).map(Into::into),
+        compiler_takes_jobs_flag: survey.clang_takes_jobs_flag,
+        refuses_colour: call.args.iter().any(refuses_colour),
+    }
+}
+
+fn refuses_colour(arg: &Arg) -> bool {
+    arg.is(opt::fno_color_diagnostics)
+        || (arg.is(opt::fdiagnostics_color_EQ) && arg.value() == "never")
+}

@@ -1,0 +1,73 @@
+//! What the later layers ask of a back end.
+
+use bstr::BString;
+
+use super::persona::Persona;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::Change;
+
+/// The stages from typed words to a compiler's command, in their order. Only `survey` gets a
+/// `Probe`, so only it can start a process.
+pub trait Backend {
+    /// The command, as this back end's option table reads it.
+    type Call;
+    /// The compiler, and the parts that it builds with.
+    type Install;
+    /// The facts that cost a process or a long read.
+    type Survey;
+    /// What was chosen on the way to the edits, for reports.
+    type Decisions;
+
+    fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self::Call>;
+
+    fn detect(machine: &dyn Machine, call: &Self::Call) -> Result<Self::Install>;
+
+    /// The compiler, if one was found.
+    fn compiler(install: &Self::Install) -> Option<&Path>;
+
+    fn survey(
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        call: &Self::Call,
+        install: &Self::Install,
+    ) -> Self::Survey;
+
+    fn rewrite<'a>(
+        machine: &dyn Machine,
+        call: &'a Self::Call,
+        install: &Self::Install,
+        survey: &Self::Survey,
+    ) -> Result<(Rewrite<'a>, Self::Decisions)>;
+}
+
+/// A back end's answer to one call.
+pub struct Rewrite<'a> {
+    pub compiler: Path,
+    /// The user's arguments, which the changes refer to.
+    pub args: &'a [Arg],
+    pub changes: Vec<Change>,
+    /// Variables that the compiler gets in addition to ours.
+    pub environment: Vec<(&'static str, BString)>,
+    pub warnings: Vec<Diagnostic>,
+    pub workload: Workload,
+}
+
+/// What decides whether a command may be split into its jobs.
+pub struct Workload {
+    pub compiles_hip_source: bool,
+    pub inputs: Vec<Path>,
+    pub writes_to_stdout: bool,
+    /// An option with which the driver does more than run its jobs.
+    pub option_needing_driver: Option<BString>,
+    /// The value of `-parallel-jobs`.
+    pub jobs_flag: Option<BString>,
+    /// Whether the compiler is given that flag, and runs its jobs at once by itself.
+    pub compiler_takes_jobs_flag: bool,
+    /// Whether an option turns coloured diagnostics off.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub refuses_colour: bool,
+}
