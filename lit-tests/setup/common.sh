@@ -43,7 +43,9 @@ conda_create() {
         say "micromamba is needed for conda-forge packages; install it and run this again"
         return 1
     fi
-    micromamba create --quiet --yes --override-channels -c conda-forge -p "$@" >/dev/null
+    micromamba create --quiet --yes --override-channels -c conda-forge -p "$@" >/dev/null && return
+    say "micromamba could not install ${*:2}; run it without --quiet to see why"
+    return 1
 }
 
 debian_mirror() {
