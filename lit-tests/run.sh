@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 lit-tests/setup/install.sh
-HIPSHIM_TEST_STRICT=1 cargo test --locked "$@"
+HIPSHIM_TEST_TIERS=stub,distro,matrix cargo test --locked "$@"

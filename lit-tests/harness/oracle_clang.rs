@@ -1,50 +1,39 @@
-//! Compares us with real clang: its detection, its choice of device libraries, and its response files.
+//! Compares us with real clang: its detection, its device libraries, and its response files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::process::Command;
 
-use libtest_mimic::Trial;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use crate::sandbox::{self, Sandbox, jobs, values};
-use crate::trial;
+use crate::Outcome;
+use crate::jobs::{self, Job};
+use crate::needs::{self, Need};
+use crate::sandbox::Sandbox;
+use crate::suite::Test;
 
-const SETTINGS: [(&str, &str); 6] = [
-    ("--rocm-path", "R"),
-    ("ROCM_PATH", "R2"),
-    ("--hip-path", "H"),
-    ("HIP_PATH", "H3"),
-    ("--rocm-device-lib-path", "B"),
-    ("HIP_DEVICE_LIB_PATH", "B2"),
-];
+/// The clang that we are compared with, where one is enough.
+const REFERENCE: u32 = 19;
 
-pub fn trials() -> Vec<Trial> {
-    let paths = (0..3).map(|third| {
-        trial(
-            &format!("oracle/paths {third}"),
-            &["clang++-19"],
-            move || paths(third),
-        )
-    });
-    let lists = [15, 16, 19, 22].map(|major| {
-        trial(
-            &format!("oracle/device-libraries {major}"),
-            &[&format!("clang++-{major}"), "rocm6"],
-            move || libraries(major),
-        )
-    });
-    let files = ["posix", "windows"].map(|dialect| {
-        trial(
-            &format!("oracle/response-files {dialect}"),
-            &["clang++-19"],
-            move || response_files(dialect),
-        )
-    });
-    paths.chain(lists).chain(files).collect()
+pub fn tests() -> Vec<Test> {
+    let reference = || Need::all(&[&format!("clang-{REFERENCE}")]);
+    let paths = Test::new("oracle/paths", compare_paths);
+    let mut tests = vec![paths.needing(reference()).costing(25)];
+    for major in [15, 16, 19, 22] {
+        let name = format!("oracle/device-libraries {major}");
+        let needs = Need::all(&[&format!("clang-{major}"), "rocm6"]);
+        let test = Test::new(name, move || compare_libraries(major));
+        tests.push(test.needing(needs).costing(8));
+    }
+    for dialect in ["posix", "windows"] {
+        let name = format!("oracle/response-files {dialect}");
+        let test = Test::new(name, move || compare_response_files(dialect));
+        tests.push(test.needing(reference()).costing(5));
+    }
+    tests
 }
 
 fn clang(sandbox: &Sandbox, major: u32) -> Command {
@@ -57,242 +46,255 @@ fn ours(sandbox: &Sandbox, program: &str, major: u32) -> Command {
     command
 }
 
-/// A third of the combinations of each setting being absent, empty or set.
-fn paths(third: usize) -> Result<(), String> {
+fn json_from(command: &mut Command) -> Value {
+    let output = command.output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// Each flag or variable that names a path, and its folder in the tree `bare-roots`.
+const PATH_SETTINGS: [(&str, &str); 6] = [
+    ("--rocm-path", "R"),
+    ("ROCM_PATH", "R2"),
+    ("--hip-path", "H"),
+    ("HIP_PATH", "H3"),
+    ("--rocm-device-lib-path", "B"),
+    ("HIP_DEVICE_LIB_PATH", "B2"),
+];
+
+/// Flags and variables, with their values.
+type Settings = Vec<(&'static str, String)>;
+
+fn compare_paths() -> Outcome {
     let sandbox = Sandbox::new();
     sandbox.plant("trees/bare-roots");
-    let work = sandbox.work().display().to_string();
-    let chosen = |mut command: Command, combination: usize, sets_empty: bool| {
-        command.args([
-            "-###",
-            "--offload-arch=gfx1010",
-            "-x",
-            "hip",
-            "/dev/null",
-            &format!("--sysroot={work}/sysroot"),
-        ]);
-        for (place, (name, folder)) in SETTINGS.iter().enumerate() {
-            let value = match combination / 3usize.pow(place as u32) % 3 {
-                1 if sets_empty => String::new(),
-                2 => format!("{work}/{folder}"),
-                _ => continue,
-            };
-            if name.starts_with('-') {
-                command.arg(format!("{name}={value}"))
-            } else {
-                command.env(name, value)
-            };
-        }
-        let all = jobs(&command.output().unwrap()).concat();
-        let folders = all
-            .iter()
-            .filter(|word| {
-                word.starts_with("-L") && word.ends_with("/lib") && !word.contains("/sysroot/lib")
-            })
-            .cloned();
-        let parts = [
-            values(&all, "-idirafter"),
-            values(&all, "-mlink-builtin-bitcode"),
-        ]
-        .concat();
-        parts
-            .into_iter()
-            .chain(folders)
-            .collect::<BTreeSet<String>>()
-    };
-    for combination in (0..3usize.pow(6)).filter(|combination| combination % 3 == third) {
+    let mut clangs_answers = HashMap::new();
+    for settings in all_path_settings(&sandbox) {
         // The documented difference: to us, an empty setting is an absent one.
-        let expected = chosen(clang(&sandbox, 19), combination, false);
-        let actual = chosen(ours(&sandbox, "hipcxx", 19), combination, true);
-        if expected != actual || expected.len() < 12 {
+        let mut non_empty = settings.clone();
+        non_empty.retain(|(_, value)| !value.is_empty());
+        let ask_clang = |it: &Settings| chosen_paths(&sandbox, clang(&sandbox, REFERENCE), it);
+        let expected = clangs_answers
+            .entry(non_empty)
+            .or_insert_with_key(ask_clang);
+        let actual = chosen_paths(&sandbox, ours(&sandbox, "hipcxx", REFERENCE), &settings);
+        if *expected != actual || expected.len() < 12 {
             return Err(format!(
-                "combination {combination}:\nclang: {expected:?}\nours: {actual:?}"
+                "{settings:?}\nclang: {expected:?}\nours: {actual:?}"
             ));
         }
     }
     Ok(())
 }
 
-fn libraries(major: u32) -> Result<(), String> {
-    let sandbox = Sandbox::new();
-    // Empty files of the real names, so that every clang may be paired with them.
-    let folder = sandbox.work().join("bitcode");
-    fs::create_dir(&folder).unwrap();
-    let mut processors = Vec::new();
-    for entry in fs::read_dir(sandbox::tools().join("rocm6/amdgcn/bitcode")).unwrap() {
-        let name = entry.unwrap().file_name().into_string().unwrap();
-        fs::write(folder.join(&name), "").unwrap();
-        processors.extend(
-            name.strip_prefix("oclc_isa_version_")
-                .map(|isa| format!("gfx{}", isa.trim_end_matches(".bc"))),
-        );
+/// Every combination of each setting being absent, empty or set.
+fn all_path_settings(sandbox: &Sandbox) -> Vec<Settings> {
+    let mut combinations = vec![Settings::new()];
+    for (name, folder) in PATH_SETTINGS {
+        let path = sandbox.work().join(folder).display().to_string();
+        for absent in combinations.clone() {
+            for value in [String::new(), path.clone()] {
+                let mut settings = absent.clone();
+                settings.push((name, value));
+                combinations.push(settings);
+            }
+        }
     }
-    let common = [
-        "-###",
-        "-c",
-        "-x",
-        "hip",
-        "/dev/null",
-        "-nogpuinc",
-        "--rocm-device-lib-path=bitcode",
-    ];
-    let is_known = |processor: &String| {
-        let output = clang(&sandbox, major)
-            .args(common)
-            .arg(format!("--offload-arch={processor}"))
-            .output()
-            .unwrap();
-        !processor.ends_with("generic")
-            && !String::from_utf8_lossy(&output.stderr).contains("error")
+    assert_eq!(combinations.len(), 729);
+    combinations
+}
+
+/// The header folders, device libraries and library folders in the jobs of a build.
+fn chosen_paths(sandbox: &Sandbox, mut command: Command, settings: &Settings) -> BTreeSet<String> {
+    command.args(["-###", "--offload-arch=gfx1010", "-x", "hip", "/dev/null"]);
+    command.arg(format!("--sysroot={}/sysroot", sandbox.work().display()));
+    for (name, value) in settings {
+        if name.starts_with('-') {
+            command.arg(format!("{name}={value}"));
+        } else {
+            command.env(name, value);
+        }
+    }
+    let words = jobs::listed_by(&mut command).concat();
+    let is_library_folder = |word: &String| {
+        word.starts_with("-L") && word.ends_with("/lib") && !word.contains("/sysroot/lib")
     };
-    let every: Vec<String> = processors
-        .iter()
-        .filter(|it| is_known(it))
-        .map(|it| format!("--offload-arch={it}"))
-        .collect();
-    let every = every.join(" ");
-    let generic = (major >= 19).then_some(
-        "--offload-arch=gfx9-generic --offload-arch=gfx10-3-generic -mcode-object-version=6",
-    );
-    let target_sets = [
-        every.as_str(),
+    let mut paths = BTreeSet::new();
+    paths.extend(jobs::values(&words, "-idirafter"));
+    paths.extend(jobs::values(&words, "-mlink-builtin-bitcode"));
+    paths.extend(words.into_iter().filter(is_library_folder));
+    paths
+}
+
+const LIST_JOBS: &str = "-### -c -x hip /dev/null -nogpuinc --rocm-device-lib-path=bitcode";
+
+/// Flags that bear on which control libraries are linked.
+const FLAG_SETS: &[&str] = &[
+    "",
+    "-ffast-math",
+    "-Ofast",
+    "-ffp-model=fast",
+    "-ffast-math -fno-fast-math",
+    "-ffast-math -fno-finite-math-only",
+    "-ffinite-math-only",
+    "-funsafe-math-optimizations -mcode-object-version=5",
+    "-fcuda-flush-denormals-to-zero",
+    "-fno-gpu-flush-denormals-to-zero",
+    "-fno-hip-fp32-correctly-rounded-divide-sqrt",
+    "-mwavefrontsize64",
+    "-mwavefrontsize64 -mno-wavefrontsize64",
+    "-Xarch_device -ffast-math -Xarch_host -fgpu-flush-denormals-to-zero",
+];
+
+fn compare_libraries(major: u32) -> Outcome {
+    let sandbox = Sandbox::new();
+    let mut processors = plant_empty_bitcode(&sandbox);
+    processors.retain(|it| !it.ends_with("generic") && clang_knows(&sandbox, major, it));
+    assert!(processors.len() >= 20, "clang knows only {processors:?}");
+    let every_target = format!("--offload-arch={}", processors.join(" --offload-arch="));
+
+    let mut target_sets = vec![
+        every_target.as_str(),
         "--offload-arch=gfx90a:xnack+:sramecc- --offload-arch=gfx1030",
         "--offload-arch=gfx1100 --cuda-device-only",
         "",
     ];
-    let flag_sets = [
-        "",
-        "-ffast-math",
-        "-Ofast",
-        "-ffp-model=fast",
-        "-ffast-math -fno-fast-math",
-        "-ffast-math -fno-finite-math-only",
-        "-ffinite-math-only",
-        "-funsafe-math-optimizations -mcode-object-version=5",
-        "-fcuda-flush-denormals-to-zero",
-        "-fno-gpu-flush-denormals-to-zero",
-        "-fno-hip-fp32-correctly-rounded-divide-sqrt",
-        "-mwavefrontsize64",
-        "-mwavefrontsize64 -mno-wavefrontsize64",
-        "-Xarch_device -ffast-math -Xarch_host -fgpu-flush-denormals-to-zero",
-    ];
-    for (targets, flags) in target_sets
-        .into_iter()
-        .chain(generic)
-        .flat_map(|targets| flag_sets.map(|flags| (targets, flags)))
-    {
-        let line = format!("-mcode-object-version=4 {flags} {targets}");
-        let lists = |mut command: Command| -> Vec<(Vec<String>, Vec<String>)> {
-            let output = command
-                .args(common)
-                .args(line.split_whitespace())
-                .env("HIPSHIM_BITCODE", "explicit")
-                .output()
-                .unwrap();
-            // The documented difference: we keep two libraries that clang 22 dropped and old bitcode needs.
-            let is_compared = |file: &String| {
-                major < 22 || !(file.ends_with("/hip.bc") || file.contains("daz_opt"))
-            };
-            let files = |job: &Vec<String>| {
-                values(job, "-mlink-builtin-bitcode")
-                    .into_iter()
-                    .filter(is_compared)
-                    .collect()
-            };
-            jobs(&output)
-                .iter()
-                .map(|job| (values(job, "-target-cpu"), files(job)))
-                .collect()
-        };
-        let mut explain = ours(&sandbox, "hipshim", major);
-        explain
-            .args(["explain", "--json", "--hipcxx", "--"])
-            .args(common)
-            .args(line.split_whitespace());
-        let report: Value = serde_json::from_slice(
-            &explain
-                .env("HIPSHIM_BITCODE", "explicit")
-                .output()
-                .unwrap()
-                .stdout,
-        )
-        .unwrap();
-        let (expected, actual) = (
-            lists(clang(&sandbox, major)),
-            lists(ours(&sandbox, "hipcxx", major)),
+    if major >= 19 {
+        target_sets.push(
+            "--offload-arch=gfx9-generic --offload-arch=gfx10-3-generic -mcode-object-version=6",
         );
-        if expected != actual
-            || expected.first().is_none_or(|first| first.1.len() < 7)
-            || report["device_libraries"]["mode"] != "explicit"
-        {
-            return Err(format!(
-                "{line}\n{}\nclang: {expected:?}\nours: {actual:?}",
-                report["device_libraries"]["why"]
-            ));
+    }
+    for targets in target_sets {
+        for flags in FLAG_SETS {
+            let line = format!("{LIST_JOBS} -mcode-object-version=4 {flags} {targets}");
+            compare_libraries_for(&sandbox, major, &line)?;
         }
     }
     Ok(())
 }
 
-/// Clang names each word in a "no such file" error, whether it read the file itself or got our reading of it.
-fn response_files(dialect: &str) -> Result<(), String> {
+/// Makes empty files of the real names, which every clang accepts. Returns their processors.
+fn plant_empty_bitcode(sandbox: &Sandbox) -> Vec<String> {
+    let folder = sandbox.work().join("bitcode");
+    fs::create_dir(&folder).unwrap();
+    let mut processors = Vec::new();
+    for entry in fs::read_dir(needs::fact("rocm6", "BITCODE")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        fs::write(folder.join(&name), "").unwrap();
+        if let Some(isa) = name.strip_prefix("oclc_isa_version_") {
+            processors.push(format!("gfx{}", isa.trim_end_matches(".bc")));
+        }
+    }
+    processors
+}
+
+fn clang_knows(sandbox: &Sandbox, major: u32, processor: &str) -> bool {
+    let mut command = clang(sandbox, major);
+    command.args(LIST_JOBS.split(' '));
+    command.arg(format!("--offload-arch={processor}"));
+    let output = command.output().unwrap();
+    !String::from_utf8_lossy(&output.stderr).contains("error: ")
+}
+
+fn compare_libraries_for(sandbox: &Sandbox, major: u32, line: &str) -> Outcome {
+    let with_line = |mut command: Command| {
+        command.args(line.split_whitespace());
+        command.env("HIPSHIM_BITCODE", "explicit");
+        command
+    };
+    let passes = |command: Command| -> Vec<Pass> {
+        let jobs = jobs::listed_by(&mut with_line(command));
+        jobs.iter().map(|job| Pass::of(job, major)).collect()
+    };
+
+    // If we left the choice to clang, it would only be compared with itself.
+    let mut explain = ours(sandbox, "hipshim", major);
+    explain.args(["explain", "--json", "--hipcxx", "--"]);
+    let report = json_from(&mut with_line(explain));
+    let choice = &report["device_libraries"];
+    if choice["mode"] != "explicit" {
+        return Err(format!("{line}\nwas left to clang: {}", choice["why"]));
+    }
+
+    let expected = passes(clang(sandbox, major));
+    let actual = passes(ours(sandbox, "hipcxx", major));
+    let is_whole = expected.first().is_some_and(|it| it.libraries.len() >= 7);
+    if expected != actual || !is_whole {
+        return Err(format!("{line}\nclang: {expected:?}\nours: {actual:?}"));
+    }
+    Ok(())
+}
+
+/// What a job compiles for, and the device libraries that it links.
+#[derive(Debug, PartialEq)]
+struct Pass {
+    processor: Vec<String>,
+    libraries: Vec<String>,
+}
+
+impl Pass {
+    fn of(job: &Job, major: u32) -> Self {
+        let mut libraries = jobs::values(job, "-mlink-builtin-bitcode");
+        // The documented difference: we keep two that clang 22 dropped and old bitcode needs.
+        if major >= 22 {
+            libraries.retain(|file| !file.ends_with("/hip.bc") && !file.contains("daz_opt"));
+        }
+        let processor = jobs::values(job, "-target-cpu");
+        Self {
+            processor,
+            libraries,
+        }
+    }
+}
+
+/// Clang names each word in a "no such file" error, whether it read the response file itself or
+/// got our reading of it.
+fn compare_response_files(dialect: &str) -> Outcome {
     let sandbox = Sandbox::new();
     sandbox.plant("trees/bare-roots");
     let quoting = format!("--rsp-quoting={dialect}");
-    let text = prop::collection::vec(
-        prop::sample::select("ab  \t\r\n\\\\\"\"'#$é\0".chars().collect::<Vec<_>>()),
-        0..60,
-    );
+    let alphabet: Vec<char> = "ab  \t\r\n\\\\\"\"'#$é\0".chars().collect();
+    let texts = prop::collection::vec(prop::sample::select(alphabet), 0..60);
     let mut runner = TestRunner::deterministic();
     for case in 0..100 {
-        let text: String = "x "
-            .chars()
-            .chain(text.new_tree(&mut runner).unwrap().current())
-            .collect();
-        let utf16 = format!("\u{feff}{text}")
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
-        fs::write(
-            sandbox.work().join("file"),
-            if case % 4 == 0 {
-                utf16
-            } else {
-                text.clone().into_bytes()
-            },
-        )
-        .unwrap();
-        let database = json!([{"directory": ".", "arguments": ["hipcxx", "-c", quoting, "@file"]}]);
-        fs::write(
-            sandbox.work().join("compile_commands.json"),
-            database.to_string(),
-        )
-        .unwrap();
-        let rewritten: Value = serde_json::from_slice(
-            &ours(&sandbox, "hipshim", 19)
-                .arg("compdb")
-                .output()
-                .unwrap()
-                .stdout,
-        )
-        .unwrap();
-        let words = rewritten[0]["arguments"].as_array().unwrap()[1..]
-            .iter()
-            .map(|word| word.as_str().unwrap());
+        let mut text = "x ".to_owned();
+        text.extend(texts.new_tree(&mut runner).unwrap().current());
+        let bytes = if case % 4 == 0 {
+            utf16(&text)
+        } else {
+            text.clone().into_bytes()
+        };
+        fs::write(sandbox.work().join("file"), bytes).unwrap();
 
-        let expected = clang(&sandbox, 19)
-            .args(["-c", &quoting, "@file"])
-            .output()
-            .unwrap()
-            .stderr;
-        let actual = clang(&sandbox, 19).args(words).output().unwrap().stderr;
-        if expected != actual || expected.is_empty() {
-            return Err(format!(
-                "{text:?}\nclang: {}\nours: {}",
-                String::from_utf8_lossy(&expected),
-                String::from_utf8_lossy(&actual)
-            ));
+        let arguments = ["-c", &quoting, "@file"].map(String::from);
+        let expected = clangs_errors(&sandbox, &arguments);
+        let actual = clangs_errors(&sandbox, &expanded_by_us(&sandbox, &arguments));
+        if expected != actual || !expected.contains("no such file") {
+            return Err(format!("{text:?}\nclang: {expected}\nours: {actual}"));
         }
     }
     Ok(())
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    let marked = format!("\u{feff}{text}");
+    marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+fn clangs_errors(sandbox: &Sandbox, arguments: &[String]) -> String {
+    let output = clang(sandbox, REFERENCE).args(arguments).output().unwrap();
+    output.stderr.escape_ascii().to_string()
+}
+
+/// `hipshim compdb` shows the words that we would give to clang.
+fn expanded_by_us(sandbox: &Sandbox, arguments: &[String]) -> Vec<String> {
+    let command = [&["hipcxx".to_owned()], arguments].concat();
+    let database = json!([{"directory": ".", "arguments": command}]);
+    let file = sandbox.work().join("compile_commands.json");
+    fs::write(file, database.to_string()).unwrap();
+
+    let mut rewritten = json_from(ours(sandbox, "hipshim", REFERENCE).arg("compdb"));
+    let mut words: Vec<String> = serde_json::from_value(rewritten[0]["arguments"].take()).unwrap();
+    words.remove(0);
+    assert!(!words.iter().any(|word| word == "@file"), "not expanded");
+    words
 }

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use libtest_mimic::Trial;
+use crate::Outcome;
+use crate::jobs::{self, Job};
+use crate::needs::{self, Need};
+use crate::sandbox::{self, Sandbox};
+use crate::suite::Test;
 
-use crate::sandbox::{self, Sandbox, jobs};
-
+/// Commands, each after the variables that it is run with.
 const CORPUS: &[&str] = &[
     "--offload-arch=gfx900 -c k.cpp",
     "--offload-arch=gfx900,gfx1030 -c k.cu -o k.o -O2 -g -std=c++17 -DA=1 -I. -fPIC",
@@ -28,43 +31,20 @@ const CORPUS: &[&str] = &[
     "HIPCC_COMPILE_FLAGS_APPEND=-DB HIPCC_LINK_FLAGS_APPEND=-lm --offload-arch=gfx900 k.cpp",
 ];
 
-pub fn trials() -> Vec<Trial> {
-    vec![crate::trial(
-        "oracle/stock-hipcc",
-        &["clang++-19", "rocm6", "debian-testing"],
-        compare,
-    )]
+pub fn tests() -> Vec<Test> {
+    let test = Test::new("oracle/stock-hipcc", compare);
+    vec![test.needing(Need::all(&["rocm6", "debian-testing"]))]
 }
 
-fn compare() -> Result<(), String> {
+fn compare() -> Outcome {
     let sandbox = Sandbox::new();
     for file in ["k.cpp", "k.cu", "k.hip", "g.c", "a.o"] {
         fs::write(sandbox.work().join(file), "").unwrap();
     }
-    let root = sandbox::tools().join("rocm6").display().to_string();
-    let scratch = sandbox.work().with_file_name("tmp").display().to_string();
-    let run = |mut command: Command, line: &str| -> Vec<Vec<String>> {
-        for word in line.split(' ') {
-            match word.split_once('=').filter(|_| word.starts_with('H')) {
-                Some((name, value)) => command.env(name, value),
-                None => command.arg(word),
-            };
-        }
-        command
-            .arg("-###")
-            .env("ROCM_PATH", &root)
-            .env("HIP_CLANG_PATH", "/usr/lib/llvm-19/bin");
-        jobs(&command.output().unwrap())
-            .iter()
-            .map(|job| without_listed_differences(job, &root, &scratch))
-            .collect()
-    };
+    let stock = sandbox::tools().join("debian-testing/usr/bin/hipcc");
     for line in CORPUS {
-        let expected = run(
-            sandbox.command(sandbox::tools().join("debian-testing/usr/bin/hipcc")),
-            line,
-        );
-        let actual = run(sandbox.command("hipcc"), line);
+        let expected = comparable_jobs(&sandbox, sandbox.command(&stock), line);
+        let actual = comparable_jobs(&sandbox, sandbox.command("hipcc"), line);
         if expected != actual || expected.is_empty() {
             return Err(format!("{line}\nstock: {expected:?}\nours: {actual:?}"));
         }
@@ -72,29 +52,48 @@ fn compare() -> Result<(), String> {
     Ok(())
 }
 
+fn comparable_jobs(sandbox: &Sandbox, mut hipcc: Command, line: &str) -> Vec<Job> {
+    let root = needs::fact("rocm6", "REAL_ROOT");
+    let major = needs::fact("rocm6", "BITCODE_LLVM");
+    hipcc.env("ROCM_PATH", &root);
+    hipcc.env("HIP_CLANG_PATH", format!("/usr/lib/llvm-{major}/bin"));
+    for word in line.split(' ') {
+        match word.split_once('=') {
+            Some((name, value)) if !name.starts_with('-') => hipcc.env(name, value),
+            _ => hipcc.arg(word),
+        };
+    }
+    let jobs = jobs::listed_by(hipcc.arg("-###"));
+    let scratch = sandbox.beside_work("tmp").display().to_string();
+    let comparable = |job: &Job| without_listed_differences(job, &root, &scratch);
+    jobs.iter().map(comparable).collect()
+}
+
 /// Leaves out what `docs/switching.md` lists under "Differences in clang's jobs".
-fn without_listed_differences(job: &[String], root: &str, scratch: &str) -> Vec<String> {
-    let mut kept: Vec<String> = Vec::new();
-    let mut runtime = BTreeSet::new();
-    let mut words = job.iter().peekable();
-    let has_wrapper = job
+fn without_listed_differences(job: &Job, root: &str, scratch: &str) -> Job {
+    let headers = format!("{root}/include");
+    let library_folder = format!("-L{root}/lib");
+    let is_hip_pass = job
         .iter()
         .any(|word| word == "__clang_hip_runtime_wrapper.h");
+
+    let mut kept = Job::new();
+    let mut runtime = BTreeSet::new();
+    let mut words = job.iter().peekable();
     while let Some(word) = words.next() {
-        let names_headers = words
-            .peek()
-            .is_some_and(|next| **next == format!("{root}/include"));
-        let is_first_for_hip = word == "-idirafter" && has_wrapper && !kept.contains(word);
-        if names_headers && ["-idirafter", "-isystem"].contains(&word.as_str()) && !is_first_for_hip
-        {
+        let is_search_flag = word == "-idirafter" || word == "-isystem";
+        let adds_headers = is_search_flag && words.peek() == Some(&&headers);
+        let is_clangs_own = word == "-idirafter" && is_hip_pass && !kept.contains(word);
+        if adds_headers && !is_clangs_own {
             words.next();
         } else if word.contains(scratch) || word.starts_with("-cuid=") {
             kept.push("<varies>".to_owned());
-        } else if word == "-lamdhip64" || *word == format!("-L{root}/lib") {
+        } else if word == "-lamdhip64" || *word == library_folder {
             runtime.insert(word.clone());
         } else {
             kept.push(word.clone());
         }
     }
-    kept.into_iter().chain(runtime).collect()
+    kept.extend(runtime);
+    kept
 }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use libtest_mimic::Trial;
-
+use crate::needs::Need;
 use crate::sandbox::{self, Sandbox};
+use crate::suite::Test;
 
-pub fn trials() -> Vec<Trial> {
+pub fn tests() -> Vec<Test> {
     let root = sandbox::project().join("lit-tests");
     let entries = |folder: &Path| {
         fs::read_dir(folder)
@@ -32,7 +32,7 @@ fn directives<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str>
         .filter_map(move |line| Some(line.strip_prefix(name)?.strip_prefix(':')?.trim()))
 }
 
-fn trials_of(file: &Path, name: PathBuf) -> Vec<Trial> {
+fn trials_of(file: &Path, name: PathBuf) -> Vec<Test> {
     let text = fs::read_to_string(file).unwrap();
     let rows: Vec<&str> = directives(&text, "EACH")
         .flat_map(|rows| rows.split(','))
@@ -41,16 +41,10 @@ fn trials_of(file: &Path, name: PathBuf) -> Vec<Trial> {
     let trial = |row: &str| {
         let fill = |text: String, (index, word)| text.replace(&format!("%{}", index + 1), word);
         let text = row.split_whitespace().enumerate().fold(text.clone(), fill);
-        let needs = directives(&text, "REQUIRES")
-            .flat_map(|list| list.split(','))
-            .map(str::trim);
         let name = format!("{} {row}", name.display());
         let copy = text.clone();
-        crate::trial(
-            name.trim(),
-            &needs.chain(["FileCheck-19"]).collect::<Vec<_>>(),
-            move || run(&copy),
-        )
+        // These files need FileCheck, which only the full setup installs.
+        Test::new(name.trim(), move || run(&copy)).needing(Need::all(&["rocm6", "wine"]))
     };
     if rows.is_empty() {
         vec![trial("")]
