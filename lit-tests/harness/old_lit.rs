@@ -7,6 +7,23 @@ use crate::needs::Need;
 use crate::sandbox::{self, Sandbox};
 use crate::suite::Test;
 
+/// The folders that are still written for this runner.
+pub const FOLDERS: &[&str] = &[
+    "arguments",
+    "builds",
+    "commands",
+    "consumers",
+    "detection",
+    "packaging",
+    "robustness",
+    "speed",
+    "windows",
+];
+
+pub fn runs(folder: &Path) -> bool {
+    FOLDERS.iter().any(|name| folder.ends_with(name))
+}
+
 pub fn tests() -> Vec<Test> {
     let root = sandbox::project().join("lit-tests");
     let entries = |folder: &Path| {
@@ -20,6 +37,7 @@ pub fn tests() -> Vec<Test> {
         file.extension()
             .is_some_and(|extension| extension == "test")
     });
+    files.retain(|file| runs(file.parent().unwrap()));
     files.sort();
     files
         .iter()

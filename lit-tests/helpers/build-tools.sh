@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Build systems and module systems.
+
+# use_generator Ninja|Make: what CMake generates.
+use_generator() {
+    case $1 in
+    Ninja) export CMAKE_GENERATOR=Ninja ;;
+    Make) export CMAKE_GENERATOR='Unix Makefiles' ;;
+    *) fail "unknown generator $1" ;;
+    esac
+}
+
+# module ARGUMENT...: Lmod's command, for the modules in the folder `modules`.
+module() {
+    local script
+    script=$(MODULEPATH=$WORK/modules /usr/share/lmod/lmod/libexec/lmod bash "$@")
+    eval "$script"
+}

@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# Real toolchains: choosing one, rearranging its parts, and looking into what it built.
+
+# load_facts TOOLCHAIN: exports what the setup read from `distro` or `rocm6` (see record_facts in
+# setup/toolchain.sh), and the number CLANG and folder LLVM of the clang that matches it.
+load_facts() {
+    set -a
+    # shellcheck source=/dev/null
+    . "$TOOLS/facts/$1"
+    set +a
+    export CLANG=$BITCODE_LLVM LLVM=/usr/lib/llvm-$BITCODE_LLVM/bin
+}
+
+# use_clang MAJOR: names that clang.
+use_clang() {
+    export CLANG=$1 LLVM=/usr/lib/llvm-$1/bin
+    export HIP_CLANG_PATH=$LLVM
+}
+
+# use_hip TOOLCHAIN[+MAJOR]: names that install. Without a number, hipshim has to find the clang.
+use_hip() {
+    load_facts "${1%+*}"
+    export ROCM_PATH=$REAL_ROOT
+    if [ "$REAL_ROOT" != /usr ]; then export LD_LIBRARY_PATH=$RUNTIME_FOLDER; fi
+    if [[ $1 == *+* ]]; then use_clang "${1#*+}"; fi
+}
+
+# expose_distro: lets the distribution's install be found with no variable. /opt stays hidden.
+expose_distro() {
+    load_facts distro
+    ln -s /usr "$HIPSHIM_SYSROOT/usr"
+}
+
+# real_hip ROOT LIBRARY_FOLDER: the loaded toolchain's headers and runtime, as if installed there.
+real_hip() {
+    mkdir -p "$1/include" "$1/share" "$1/$2"
+    cp -r "$REAL_ROOT/include/hip" "$1/include/"
+    cp -r "$REAL_ROOT/share/hip" "$1/share/"
+    ln -s "$RUNTIME_FOLDER"/lib{amdhip64,stdc++}.so* "$1/$2/"
+}
+
+# real_bitcode FOLDER: the loaded toolchain's device libraries.
+real_bitcode() {
+    mkdir -p "$1"
+    cp "$BITCODE"/* "$1/"
+}
+
+# real_llvm PREFIX: its clang. That is copied, since clang resolves links to itself.
+real_llvm() {
+    local resources
+    resources=$("$LLVM/clang" -print-resource-dir)
+    mkdir -p "$1/bin" "$1/lib/clang/${resources##*/}"
+    cp "$LLVM/clang" "$1/bin/"
+    ln -s clang "$1/bin/clang++"
+    ln -s "$LLVM"/{lld,ld.lld,clang-offload-bundler} "$1/bin/"
+    ln -s "$resources/include" "$1/lib/clang/${resources##*/}/"
+}
+
+# code_objects FILE: prints the targets in its fat binary, sorted, on one line.
+code_objects() {
+    local bundle=$HOME/fatbin
+    objcopy -O binary --only-section=.hip_fatbin "$1" "$bundle"
+    "$LLVM/clang-offload-bundler" --list --type=o --input="$bundle" | grep -o 'gfx.*' | sort | xargs
+    rm "$bundle"
+}
