@@ -1,3 +1,3 @@
-#include <hip/hip_runtime.h>
+#include "tiny_hip.h"
 
 __device__ int twice(int x) { return 2 * x; }

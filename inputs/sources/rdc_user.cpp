@@ -1,4 +1,4 @@
-#include <hip/hip_runtime.h>
+#include "tiny_hip.h"
 
 __device__ int twice(int x);
 __global__ void use(int *value) { *value = twice(*value); }

@@ -15,7 +15,7 @@ add_executable(app ../library/main.cpp)
 target_link_libraries(app kernel plain)
 
 add_library(device_code STATIC ../../sources/rdc_library.cpp)
-target_compile_options(device_code PUBLIC -fgpu-rdc)
+target_compile_options(device_code PUBLIC -fgpu-rdc -nogpuinc)
 target_link_options(device_code PUBLIC -fgpu-rdc)
 target_link_libraries(device_code PUBLIC hip::device)
 add_executable(relocatable ../../sources/rdc_user.cpp)

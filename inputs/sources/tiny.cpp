@@ -1,0 +1,3 @@
+#include "tiny_hip.h"
+
+__global__ void scale(float *value, float factor) { *value *= factor; }
