@@ -9,7 +9,6 @@ use crate::suite::Test;
 
 /// The folders that are still written for this runner.
 pub const FOLDERS: &[&str] = &[
-    "commands",
     "consumers",
     "detection",
     "packaging",

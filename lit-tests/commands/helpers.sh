@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# For the tests of hipshim's commands.
+
+# on_terminal COMMAND: runs a command line with a terminal as its output.
+on_terminal() { TERM=xterm script -qec "$1" /dev/null; }
+
+# find_default_target: exports the DEFAULT_TARGET that clang compiles for when it is given none.
+find_default_target() {
+    DEFAULT_TARGET=$(TMPDIR=$HOME "$LLVM/clang" -### -c -x hip -nogpulib -nogpuinc /dev/null 2>&1 |
+        sed -n 's/.*"-target-cpu" "\(gfx[0-9a-f]*\)".*/\1/p')
+    export DEFAULT_TARGET
+}
+
+# libraries_in_jobs: prints the device libraries of the `-###` output on stdin, on one line.
+libraries_in_jobs() { grep -o '/[^"]*\.bc' | xargs; }
+
+# paste_last_line: runs the last line of standard input as a shell command.
+paste_last_line() { tail -n 1 | bash; }
+
+# listing FOLDER: prints each entry with its link target and its size.
+listing() { find "$1" -printf '%p %l %s\n' | sort; }
+
+# overlay_is_refused FOLDER: `hipshim overlay` fails and changes nothing. Prints its message.
+overlay_is_refused() {
+    listing "$1" >"$HOME/before"
+    exits 1 hipshim overlay "$1"
+    listing "$1" >"$HOME/after"
+    same_text "$HOME/before" "$HOME/after" >&2
+}
+
+# awkward_root: a stub root whose name has what each language treats specially. Exports ROOT.
+awkward_root() {
+    # shellcheck disable=SC2016,SC1112 # these are meant as text
+    stub_root 'a b'\''c"d $HOME $(touch ran) `touch ran` [e] {f} é’'
+    mv "$ROCM_PATH"/llvm/bin/clang{++,}
+    export ROOT=$ROCM_PATH
+    unset ROCM_PATH
+}
+
+# read_back FORMAT FILE NAME...: that language's own interpreter loads the file, and then prints
+# the variables.
+read_back() {
+    local format=$1 file=$2 show="printenv ${*:3}"
+    case $format in
+    sh) sh -c ". ./$file; $show" ;;
+    fish) fish -c "source $file; $show" ;;
+    powershell)
+        cp "$file" "$file.ps1"
+        DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 \
+            POWERSHELL_UPDATECHECK=Off \
+            "$TOOLS/conda-tools/bin/pwsh" -NoProfile -Command ". ./$file.ps1; $show"
+        ;;
+    lmod)
+        mkdir modules
+        cp "$file" modules/pin.lua
+        module load pin
+        $show
+        ;;
+    tcl)
+        # shellcheck disable=SC2016 # Tcl expands these
+        write read.tcl 'proc setenv {name value} {set ::env($name) $value}' \
+            'proc prepend-path {name value} {if {$name ne "PATH"} {setenv $name $value}}' \
+            "source $file" "puts [exec $show]"
+        tclsh read.tcl
+        ;;
+    cmake)
+        write read.cmake "include($file)" "execute_process(COMMAND $show)"
+        cmake -P read.cmake
+        ;;
+    *) fail "unknown format $format" ;;
+    esac
+}
