@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# For the tests of the tools that call hipcc.
+
+# use_cmake cmake|python: the distribution's CMake, or CMake 4 from its Python package.
+use_cmake() {
+    if [ "$1" = python ]; then
+        PATH=$TOOLS/python/bin:$PATH
+        cmake --version | grep -F 'version 4.'
+    fi
+}
+
+# compile_database: makes build/compile_commands.json, with a HIP source and a C source.
+compile_database() {
+    mkdir build 'a b'
+    cp "$SRC/k.cpp" 'a b/'
+    write build/flags.rsp --offload-arch=gfx900
+    sed "s|@WORK@|$WORK|" "$INPUTS/projects/compile_commands.json" >build/compile_commands.json
+}
+
+# as_saved_on_windows FILE: prints it with a byte order mark, CRLF and blank lines.
+as_saved_on_windows() {
+    printf '\xef\xbb\xbf\n'
+    sed 's/$/\r\n/' "$1"
+}
+
+# use_launcher ccache|sccache: puts it before clang. sccache gets a server of this test's own.
+use_launcher() {
+    export HIP_CLANG_LAUNCHER=$1
+    if [ "$1" = sccache ]; then
+        PATH=$PATH:$TOOLS/conda-tools/bin
+        export SCCACHE_SERVER_UDS=$WORK/socket SCCACHE_IDLE_TIMEOUT=60
+        trap 'sccache --stop-server' EXIT
+    fi
+}
+
+# launcher_hits: prints how many hits the launcher has had.
+launcher_hits() {
+    case $HIP_CLANG_LAUNCHER in
+    ccache) ccache --print-stats | awk '/_cache_hit\t/ { hits += $2 } END { print hits }' ;;
+    sccache) sccache --show-stats | awk '/^Cache hits +[0-9]/ { print $3 }' ;;
+    esac
+}
+
+# compile_afresh: compiles a kernel to k.o, which is removed first.
+compile_afresh() {
+    rm -f k.o
+    hipcc -nogpuinc -c "$SRC/tiny.cpp" -o k.o
+}
+
+# spack_install TOOLCHAIN NAME: lays it out in Spack's two prefixes, with the module hip/NAME.
+spack_install() {
+    spack_expect "$1" "$2"
+    real_hip "$HIP_PREFIX" lib
+    real_llvm "$LLVM_PREFIX"
+    real_bitcode "$LLVM_PREFIX/amdgcn/bitcode"
+    mkdir -p modules/hip
+    sed "s|@HIP@|$HIP_PREFIX|; s|@LLVM@|$LLVM_PREFIX|" "$INPUTS/projects/spack-module.lua" \
+        >"modules/hip/$2.lua"
+}
+
+# spack_expect TOOLCHAIN NAME: exports the facts and the prefixes of that install, for CHECK lines.
+spack_expect() {
+    load_facts "$1"
+    export HIP_PREFIX=$WORK/store/hip-$RELEASE.3-$2
+    export LLVM_PREFIX=$WORK/store/llvm-amdgpu-$RELEASE.3-$2
+}
+
+# traced_hello: builds and runs hello.hip, and prints every file that was used.
+traced_hello() {
+    hipcc -v --offload-arch=gfx900 "$SRC/hello.hip" -o hello -Wl,--trace 2>&1
+    ./hello
+}
