@@ -18,19 +18,6 @@ template <class T> __global__ void blend(T *values) {
     printf("%d\n", atomicAdd(&counter, 1));
 }
 
-#ifdef WITH_VIRTUALS
-struct Shape {
-    __device__ virtual int sides() const = 0;
-    __device__ virtual void retired() = delete;
-    __device__ Shape(Shape **self) { *self = this, __threadfence(); }
-};
-struct Square : Shape {
-    using Shape::Shape;
-    __device__ int sides() const override { return 4; }
-};
-__global__ void make(Shape **shape) { new Square(shape); }
-#endif
-
 int main() {
     std::vector<std::complex<double>> numbers(3);
     hipLaunchKernelGGL(blend<float>, dim3(1), dim3(64), 0, 0, nullptr);

@@ -8,7 +8,7 @@ use crate::sandbox::{self, Sandbox};
 use crate::suite::Test;
 
 /// The folders that are still written for this runner.
-pub const FOLDERS: &[&str] = &["speed", "windows"];
+pub const FOLDERS: &[&str] = &["windows"];
 
 pub fn runs(folder: &Path) -> bool {
     FOLDERS.iter().any(|name| folder.ends_with(name))
