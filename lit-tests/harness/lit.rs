@@ -18,10 +18,7 @@ const SHOWN_COLUMNS: usize = 600;
 pub fn tests() -> Vec<Test> {
     let root = sandbox::project().join("lit-tests");
     let mut tests = Vec::new();
-    for folder in entries(&root)
-        .into_iter()
-        .filter(|path| path.is_dir() && !crate::old_lit::runs(path))
-    {
+    for folder in entries(&root).into_iter().filter(|path| path.is_dir()) {
         for path in files_ending_in("test", &folder) {
             let stem = path.strip_prefix(&root).unwrap().with_extension("");
             let text = fs::read_to_string(&path).unwrap();

@@ -8,7 +8,6 @@ mod jobs;
 mod json;
 mod lit;
 mod needs;
-mod old_lit;
 mod oracle_clang;
 mod oracle_hipcc;
 mod sandbox;
@@ -46,7 +45,6 @@ fn main() -> ExitCode {
 fn run_tests() -> Outcome {
     let mut tests = self_tests::tests();
     tests.extend(lit::tests());
-    tests.extend(old_lit::tests());
     tests.extend(oracle_clang::tests());
     tests.extend(oracle_hipcc::tests());
     suite::run(tests)
