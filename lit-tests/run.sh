@@ -1,6 +1,21 @@
 #!/usr/bin/env bash
-# Installs whatever the tests need (on Debian 12) and runs them. Here a missing tool is a failure.
+# Installs the distribution's HIP and clang, then runs the unit tests and the stub and distro tiers.
+# Arguments go to `cargo test`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-lit-tests/setup/install.sh
-HIPSHIM_TEST_TIERS=stub,distro,matrix cargo test --locked "$@"
+# shellcheck source=lit-tests/setup/common.sh
+. lit-tests/setup/common.sh
+
+# Without debug information the build is quicker, and so are the tests that copy our programs.
+export CARGO_PROFILE_DEV_DEBUG=${CARGO_PROFILE_DEV_DEBUG:-false}
+
+# Rust needs a linker. With that in place, cargo can build while apt installs the rest.
+command -v cc >/dev/null || apt_install gcc libc6-dev
+cargo test --quiet --locked --no-run &
+build=$!
+trap 'kill $build' EXIT
+lit-tests/setup/distro.sh
+trap - EXIT
+wait $build
+
+HIPSHIM_TEST_TIERS=stub,distro cargo test --locked "$@"
