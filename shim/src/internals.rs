@@ -2,55 +2,66 @@
 
 use bstr::BString;
 
+use crate::backend::amd::Amd;
 use crate::backend::amd::install::{Install, producer};
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::options::Options;
+use crate::backend::interface::Backend;
 use crate::backend::persona::Persona;
 use crate::base::machine::real::RealMachine;
 use crate::base::origin::Source;
+use crate::base::path::Path;
+use crate::base::probe::{Answer, Probe};
 use crate::base::quoting::Dialect;
 use crate::base::text;
-use crate::cmdline::arg::Word;
-use crate::cmdline::parse;
+use crate::cmdline::arg::{Arg, Word};
+use crate::cmdline::parse::parse;
 use crate::hip::version::Version;
 use crate::plan::Plan;
 
-pub struct Parsed(Invocation);
+/// A command, and the machine that it was read on.
+pub struct Parsed {
+    machine: RealMachine,
+    call: Invocation,
+}
 
 pub struct Detected(Install);
 
-pub fn read(words: &[BString]) -> Option<Parsed> {
-    Invocation::read(&RealMachine::new(), Persona::Hipcc, words)
-        .ok()
-        .map(Parsed)
+/// Stands for programs that never answer, so that no stage starts one.
+struct NoProbe;
+
+impl Probe for NoProbe {
+    fn ask(&self, _: &Path, _: &[BString]) -> Option<Answer> {
+        None
+    }
 }
 
-pub fn detect(call: &Parsed) -> Option<Detected> {
-    Install::for_call(&RealMachine::new(), &call.0)
+pub fn read(words: &[BString]) -> Option<Parsed> {
+    let machine = RealMachine::new();
+    let call = Amd::parse(&machine, Persona::Hipcc, words).ok()?;
+    Some(Parsed { machine, call })
+}
+
+pub fn detect(parsed: &Parsed) -> Option<Detected> {
+    Amd::detect(&parsed.machine, &parsed.call)
         .ok()
         .map(Detected)
 }
 
-pub fn plan(call: &Parsed, install: &Detected) -> Option<Vec<BString>> {
-    Plan::make(&RealMachine::new(), &call.0, &install.0)
-        .ok()
-        .map(|plan| plan.command())
+pub fn plan(
+    Parsed { machine, call }: &Parsed,
+    Detected(install): &Detected,
+) -> Option<Vec<BString>> {
+    let survey = Amd::survey(machine, &NoProbe, call, install);
+    let (plan, _) = Plan::make::<Amd>(machine, call, install, &survey).ok()?;
+    Some(plan.command())
 }
 
 /// The words that parsing keeps, which must be all of them. No file is read.
 pub fn parse_and_flatten(words: &[BString]) -> Option<Vec<BString>> {
-    let word = |text: &BString| Word {
-        text: text.clone(),
-        source: Source::CommandLine,
-        shorthand: None,
-    };
-    let args = parse::parse(&Options(Persona::Hipcc), words.iter().map(word).collect()).ok()?;
-    Some(
-        args.into_iter()
-            .flat_map(|arg| arg.words)
-            .map(|word| word.text)
-            .collect(),
-    )
+    let word = |text: &BString| Word::new(text.clone(), Source::CommandLine);
+    let args = parse(&Options(Persona::Hipcc), words.iter().map(word).collect()).ok()?;
+    Some(args.iter().flat_map(Arg::texts).collect())
 }
 
 fn dialect(is_windows: bool) -> Dialect {

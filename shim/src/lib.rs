@@ -3,20 +3,28 @@
 //! The product is four programs. This library holds their `main` functions and nothing else that
 //! is public; scripts should use `hipshim explain --json`.
 
-mod backend;
+// The layers. Each imports only from earlier ones, as `docs/architecture.md` shows.
 mod base;
+
 #[cfg(unix)]
 mod cache;
-mod clang;
-mod cli;
 mod cmdline;
-mod execute;
+mod process;
+
+mod clang;
 mod hip;
+
+mod backend;
+
+mod plan;
+
+mod execute;
+
+mod cli;
+
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-mod plan;
-mod process;
 #[cfg(test)]
 mod testing;
 
@@ -33,28 +41,26 @@ unsafe extern "C" {}
 
 /// Runs `hipcc` with this process's arguments, and exits.
 pub fn hipcc() -> ! {
-    cli::main("hipcc", |machine, arguments| {
-        cli::compiler::run(machine, Persona::Hipcc, &arguments)
+    cli::main("hipcc", |machine, typed| {
+        cli::compiler::run(machine, Persona::Hipcc, typed)
     })
 }
 
 /// Runs `hipcxx` with this process's arguments, and exits.
 pub fn hipcxx() -> ! {
-    cli::main("hipcxx", |machine, arguments| {
-        cli::compiler::run(machine, Persona::Hipcxx, &arguments)
+    cli::main("hipcxx", |machine, typed| {
+        cli::compiler::run(machine, Persona::Hipcxx, typed)
     })
 }
 
 /// Runs `hipconfig` with this process's arguments, and exits.
 pub fn hipconfig() -> ! {
-    cli::main("hipconfig", |machine, arguments| {
-        cli::hipconfig::run(machine, &arguments)
+    cli::main("hipconfig", |machine, typed| {
+        cli::hipconfig::run(machine, typed)
     })
 }
 
 /// Runs `hipshim` with this process's arguments, and exits.
 pub fn hipshim() -> ! {
-    cli::main("hipshim", |machine, arguments| {
-        cli::hipshim::run(machine, &arguments)
-    })
+    cli::main("hipshim", cli::hipshim::run)
 }

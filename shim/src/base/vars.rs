@@ -49,5 +49,4 @@ variables! {
     VCTOOLSVERSION,
     TERM,
     NO_COLOR,
-    WT_SESSION,
 }

@@ -1,43 +1,42 @@
-//! Reads the job list that clang prints under `-###`.
+//! Reads what clang prints under `-###`.
 
 use bstr::{BString, ByteSlice};
 
+use super::job::Job;
 use crate::base::quoting::Dialect;
 
+const BANNER_STARTS: [&str; 5] = [
+    "Target: ",
+    "Thread model: ",
+    "InstalledDir: ",
+    "Configuration file: ",
+    "Build config: ",
+];
+
+/// The driver's jobs, in its order.
+#[derive(Default)]
 pub struct Listing {
     /// The lines about clang itself.
     pub banner: BString,
-    pub jobs: Vec<Vec<BString>>,
+    pub jobs: Vec<Job>,
     /// The first line that is neither, such as a warning.
     pub unexpected: Option<BString>,
 }
 
 impl Listing {
     pub fn parse(text: &[u8]) -> Self {
-        const BANNER: [&str; 5] = [
-            "Target: ",
-            "Thread model: ",
-            "InstalledDir: ",
-            "Configuration file: ",
-            "Build config: ",
-        ];
-        let mut listing = Self {
-            banner: BString::default(),
-            jobs: Vec::new(),
-            unexpected: None,
-        };
-        for (number, line) in text
-            .lines()
-            .enumerate()
-            .filter(|(_, line)| *line != b" (in-process)")
-        {
-            if (number == 0 && line.contains_str("clang version"))
-                || BANNER.iter().any(|start| line.starts_with_str(start))
+        let mut listing = Self::default();
+        for (number, line) in text.lines().enumerate() {
+            let is_version = number == 0 && line.contains_str("clang version");
+            if is_version
+                || BANNER_STARTS
+                    .iter()
+                    .any(|start| line.starts_with_str(start))
             {
                 listing.banner.extend_from_slice(line);
-            } else if let Some(job) = job(line) {
-                listing.jobs.push(job);
-            } else {
+            } else if let Some(words) = job_words(line) {
+                listing.jobs.push(Job::read(words, &listing.jobs));
+            } else if line != b" (in-process)" {
                 listing.unexpected.get_or_insert_with(|| line.into());
             }
         }
@@ -45,20 +44,16 @@ impl Listing {
     }
 }
 
-fn job(line: &[u8]) -> Option<Vec<BString>> {
-    // The splitter would lose an empty word, and a newline in a word leaves a quote open.
-    let mut words = Dialect::Gnu.split(line);
-    let job: Vec<BString> = words.by_ref().collect();
-    (line.starts_with(b" \"")
-        && !line.contains_str(" \"\"")
-        && !words.open_quote
-        && !job.is_empty())
-    .then_some(job)
+/// The arguments that make clang list its jobs for a command.
+pub fn arguments_for(command: Vec<BString>) -> Vec<BString> {
+    [vec!["-###".into()], command].concat()
 }
 
-/// The words that follow each occurrence of an option in a job.
-pub fn values<'a>(job: &'a [BString], option: &'a str) -> impl Iterator<Item = &'a BString> {
-    job.windows(2)
-        .filter(move |pair| pair[0] == option)
-        .map(|pair| &pair[1])
+fn job_words(line: &[u8]) -> Option<Vec<BString>> {
+    // The splitter would lose an empty word, and a newline in a word leaves a quote open.
+    if !line.starts_with(b" \"") || line.contains_str(" \"\"") {
+        return None;
+    }
+    let words = Dialect::Gnu.split_whole(line)?;
+    (!words.is_empty()).then_some(words)
 }

@@ -1,8 +1,10 @@
 //! What we know about clang: its options, its abilities, its jobs and its dependency files.
 
 pub mod capabilities;
-#[cfg(unix)]
-pub mod jobs;
+#[cfg_attr(windows, allow(dead_code))]
+pub mod graph;
+#[cfg_attr(windows, allow(dead_code))]
+pub mod job;
 pub mod language;
 pub mod listing;
 #[cfg(unix)]

@@ -8,10 +8,11 @@ use std::sync::atomic::AtomicBool;
 
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, c_int};
 
+/// The signals that have come and are not yet handled.
 pub struct Signals(signal_hook::iterator::Signals);
 
 impl Signals {
-    /// Catches the signals that end a build, except those that our parent had us ignore, as `nohup` does.
+    /// Catches the signals that end a build, unless our parent had us ignore them, as `nohup` does.
     pub fn watch() -> io::Result<Self> {
         signal_hook::iterator::Signals::new(fatal_signals().chain([SIGCHLD])).map(Self)
     }
@@ -24,10 +25,8 @@ impl Signals {
     /// Stops watching. Until the next `exec`, a fatal signal would otherwise be lost.
     pub fn restore(self) {
         for signal in fatal_signals() {
-            let _ = signal_hook::flag::register_conditional_default(
-                signal,
-                Arc::new(AtomicBool::new(true)),
-            );
+            let always = Arc::new(AtomicBool::new(true));
+            let _ = signal_hook::flag::register_conditional_default(signal, always);
         }
     }
 

@@ -9,14 +9,16 @@ use tempfile::TempPath;
 use super::signals;
 use super::signals::Signals;
 
-/// The two things that we need of Rust's own start-up, which the compilers skip: a broken pipe is an
-/// error and no signal, and no file of ours can take the place of a closed standard stream.
+/// Does the two things that we need of Rust's own start-up, which the compilers skip. A broken pipe
+/// becomes an error and no signal, and no file of ours can take the place of a closed stream.
 pub fn prepare_process() {
     // SAFETY: no other thread exists yet, and the only pointer is to a C string literal.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_IGN);
-        for _closed in (0..3).filter(|&stream| libc::fcntl(stream, libc::F_GETFD) == -1) {
-            libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+        for stream in 0..3 {
+            if libc::fcntl(stream, libc::F_GETFD) == -1 {
+                libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+            }
         }
     }
 }
@@ -46,7 +48,8 @@ pub fn run_with_file(prepare: impl FnOnce() -> io::Result<(Command, TempPath)>) 
         }
     };
     drop(file);
-    Ok(status
-        .code()
-        .unwrap_or_else(|| signals::die_of(status.signal().unwrap_or(libc::SIGKILL))))
+    match status.code() {
+        Some(code) => Ok(code),
+        None => signals::die_of(status.signal().unwrap_or(libc::SIGKILL)),
+    }
 }

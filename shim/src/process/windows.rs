@@ -20,15 +20,13 @@ use crate::base::quoting::Dialect;
 const MAX_COMMAND_LINE: usize = 32_000;
 
 pub fn run_unless_too_long(command: Command) -> io::Result<Option<i32>> {
-    let words = [command.get_program()]
-        .into_iter()
-        .chain(command.get_args());
-    let length: usize = words
-        .map(|word| Dialect::Windows.quote(word.as_encoded_bytes()).len() + 1)
-        .sum();
-    (length <= MAX_COMMAND_LINE)
-        .then(|| wait_for(command))
-        .transpose()
+    let words = std::iter::once(command.get_program()).chain(command.get_args());
+    let quoted = words.map(|word| Dialect::Windows.quote(word.as_encoded_bytes()));
+    let length: usize = quoted.map(|word| word.len() + 1).sum();
+    if length > MAX_COMMAND_LINE {
+        return Ok(None);
+    }
+    wait_for(command).map(Some)
 }
 
 pub fn run_with_file(prepare: impl FnOnce() -> io::Result<(Command, TempPath)>) -> io::Result<i32> {
@@ -61,7 +59,8 @@ fn outlast_ctrl_c() {
 struct Job(HANDLE);
 
 impl Job {
-    /// We join before the compiler starts, so that it is never outside. Failing to is no reason not to build.
+    /// We join before the compiler starts, so that it is never outside. Failing to is no reason not
+    /// to build.
     fn join() -> Option<Self> {
         // SAFETY: null asks for default security and no name.
         let job = Self(unsafe { CreateJobObjectW(std::ptr::null(), std::ptr::null()) });

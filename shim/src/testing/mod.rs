@@ -5,12 +5,11 @@ pub mod tree;
 
 use bstr::BString;
 
-use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::plan::Plan;
+use crate::base::machine::fake::FakeMachine;
+use crate::cli::stages::{self, Planned};
 
 pub fn project_path(relative: &str) -> String {
     format!("{}/../{relative}", env!("CARGO_MANIFEST_DIR"))
@@ -29,38 +28,30 @@ pub fn words(line: &str) -> Vec<BString> {
         .collect()
 }
 
-pub fn plan(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Plan> {
-    let call = Invocation::read(machine, persona, typed)?;
-    Plan::make(machine, &call, &Install::for_call(machine, &call)?)
+pub fn plan(machine: &FakeMachine, persona: Persona, typed: &[BString]) -> Result<Planned> {
+    stages::detect(machine, persona, typed)?.plan(machine, machine)
 }
 
 /// What a `hipcc ...` or `hipcxx ...` line leads to: its warnings and command, or its error.
-pub fn outcome(machine: &dyn Machine, line: &str) -> String {
+pub fn outcome(machine: &FakeMachine, line: &str) -> String {
     let typed = words(line);
     let persona = if typed[0] == "hipcc" {
         Persona::Hipcc
     } else {
         Persona::Hipcxx
     };
-    let result = plan(machine, persona, &typed[1..]).map(|plan| {
-        let warnings = plan
-            .warnings
-            .iter()
-            .map(|warning| warning.render(persona.name(), "warning"));
-        let environment = plan
-            .environment
-            .iter()
-            .map(|(name, value)| format!("{name}={value}\n"));
-        format!(
-            "{}{}\n",
-            warnings.chain(environment).collect::<String>(),
-            machine.os().shell_line(&plan.command())
-        )
-    });
-    format!(
-        "$ {line}\n{}",
-        result.unwrap_or_else(|error| error.render(persona.name(), "error"))
-    )
+    let mut shown = format!("$ {line}\n");
+    let plan = match plan(machine, persona, &typed[1..]) {
+        Ok(planned) => planned.plan,
+        Err(error) => return shown + &error.render(persona.name(), "error"),
+    };
+    for warning in &plan.warnings {
+        shown += &warning.render(persona.name(), "warning");
+    }
+    for (name, value) in &plan.environment {
+        shown += &format!("{name}={value}\n");
+    }
+    shown + &format!("{}\n", machine.os().shell_line(&plan.command()))
 }
 
 /// Seeded, so that a failure repeats.

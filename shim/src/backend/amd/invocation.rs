@@ -91,11 +91,6 @@ impl Invocation {
         Ok(call)
     }
 
-    /// The invocation of a `hipcc` with no arguments, for its variables' sake.
-    pub fn bare(machine: &dyn Machine) -> Result<Self> {
-        Self::read(machine, Persona::Hipcc, &[])
-    }
-
     /// Adds the arguments of one source. A `-x` holds only within its own source.
     fn append(&mut self, machine: &dyn Machine, args: Vec<Arg>) {
         if args.is_empty() {

@@ -196,10 +196,6 @@ impl Machine for FakeMachine {
         }
     }
 
-    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer> {
-        Probe::ask(self, program, arguments)
-    }
-
     fn find_program(&self, name: &[u8]) -> Option<Path> {
         let file = self.os.program(name.to_str().ok()?);
         let folders = self.settings().search_path.iter();

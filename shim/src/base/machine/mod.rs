@@ -8,10 +8,8 @@ use std::io;
 
 use bstr::BString;
 
-use super::origin::{Origin, Sourced};
 use super::os::Os;
 use super::path::Path;
-use super::probe::Answer;
 use super::settings::{Environment, Settings};
 
 /// What is at a path.
@@ -42,7 +40,6 @@ pub trait Machine {
     fn list(&self, folder: &Path) -> Vec<BString>;
     /// At most `limit` bytes. Waits for a pipe's writer.
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
-    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer>;
     /// Finds a program on `PATH` as a shell would, but never in the current folder.
     fn find_program(&self, name: &[u8]) -> Option<Path>;
 }
@@ -50,28 +47,6 @@ pub trait Machine {
 impl dyn Machine + '_ {
     pub fn path(&self, text: impl AsRef<[u8]>) -> Path {
         Path::new(self.os(), text)
-    }
-
-    pub fn variable(&self, name: &str) -> Option<BString> {
-        self.environment()
-            .get(name)
-            .filter(|value| !value.is_empty())
-    }
-
-    pub fn path_variable(&self, name: &'static str) -> Option<Sourced> {
-        let path = self.path(self.environment().get(name)?);
-        (!path.text().is_empty()).then_some(Sourced {
-            path,
-            origin: Origin::Variable(name),
-        })
-    }
-
-    pub fn path_list(&self, name: &str) -> Vec<Path> {
-        let list = self.variable(name).unwrap_or_default();
-        self.os()
-            .split_list(&list)
-            .map(|entry| self.path(entry))
-            .collect()
     }
 
     pub fn exists(&self, path: &Path) -> bool {
@@ -113,13 +88,5 @@ impl dyn Machine + '_ {
             Some(current) => path.within(&current),
             None => path.clone(),
         }
-    }
-}
-
-pub struct Asker<'a>(pub &'a dyn Machine);
-
-impl super::probe::Probe for Asker<'_> {
-    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer> {
-        self.0.ask(program, arguments)
     }
 }

@@ -151,10 +151,6 @@ impl Machine for RealMachine {
         Ok(bytes)
     }
 
-    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<crate::base::probe::Answer> {
-        crate::process::ask(self, program, arguments)
-    }
-
     fn find_program(&self, name: &[u8]) -> Option<Path> {
         let folders = &self.settings.search_path;
         if folders.is_empty() {

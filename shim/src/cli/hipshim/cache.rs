@@ -1,56 +1,107 @@
-//! `hipshim cache`.
+//! `hipshim cache`: shows or clears the header cache.
+
+use std::collections::BTreeMap;
+
+use bytesize::ByteSize;
+use serde::Serialize;
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::cache::store::Store;
+use crate::cli::report::json::print_report;
+use crate::execute::journal::Totals;
+use crate::process::streams::print;
 
-#[cfg(unix)]
-pub fn run(machine: &dyn Machine, clear: bool, as_json: bool) -> Result<()> {
-    use crate::execute::cache::{Cache, Usage, size_limit};
-    use crate::execute::{cache_folder, default_cache_folder};
-
-    let active = cache_folder(machine);
-    let parent = active.clone().or_else(|| default_cache_folder(machine));
-    let parent = parent.ok_or_else(|| {
-        Diagnostic::new(
-            "there is no cache folder: none of HIPSHIM_CACHE, XDG_CACHE_HOME and HOME names one",
-        )
-    })?;
-    let cache = Cache::within(&parent, size_limit(machine)?);
-    let folder = crate::base::path::Path::from_native(&cache.folder);
-    if clear {
-        cache
-            .clear()
-            .map_err(|error| Diagnostic::cannot("clear", &folder, error))?;
-    }
-    let state = match active {
-        None => "off (set HIPSHIM_CACHE=1)",
-        Some(_) if machine.kind(&folder).is_some() && !cache.is_private() => {
-            "not used: the folder is not private to you"
-        }
-        Some(_) => "on",
-    };
-    let Usage {
-        headers,
-        bytes,
-        hits,
-        misses,
-    } = cache.usage();
-    if as_json {
-        return super::print_json(&serde_json::json!({
-            "schema_version": crate::cli::report::SCHEMA_VERSION, "folder": folder.to_string(), "enabled": state == "on",
-            "headers": headers, "bytes": bytes, "limit": cache.limit, "hits": hits, "misses": misses,
-        }));
-    }
-    let [size, limit] = [bytes, cache.limit].map(|bytes| bytes as f64 / f64::from(1 << 20));
-    super::print(format!(
-        "cache    {state}\nfolder   {folder}\nheaders  {headers}\n\
-         size     {size:.1} MiB of {limit:.1} MiB\nhits     {hits}\nmisses   {misses}\n"
-    ))
+#[derive(Serialize)]
+struct Report {
+    folder: Path,
+    enabled: bool,
+    headers: usize,
+    bytes: u64,
+    limit: u64,
+    hits: u64,
+    misses: u64,
+    /// How often each reason kept a command or a pass from being sped up.
+    fallbacks: BTreeMap<String, u64>,
+    #[serde(skip)]
+    state: State,
 }
 
-#[cfg(windows)]
-pub fn run(_: &dyn Machine, _clear: bool, _as_json: bool) -> Result<()> {
-    Err(Diagnostic::new(
-        "the header cache is not available on Windows",
-    ))
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Off,
+    NotPrivate,
+    On,
+}
+
+pub fn run(machine: &dyn Machine, clear: bool, as_json: bool) -> Result<()> {
+    let settings = machine.settings();
+    let Some(parent) = settings.cache.as_ref().or(settings.default_cache.as_ref()) else {
+        let cause = "none of HIPSHIM_CACHE, XDG_CACHE_HOME and HOME names one";
+        return Err(Diagnostic::new(format!(
+            "there is no cache folder: {cause}"
+        )));
+    };
+    let store = Store::within(parent, settings.cache_size.clone()?);
+    if clear {
+        let cannot_clear = |error| Diagnostic::cannot("clear", store.folder.display(), error);
+        store.clear().map_err(cannot_clear)?;
+    }
+    let report = Report::of(machine, &store);
+    if as_json {
+        print_report(&report)
+    } else {
+        print(report.text())
+    }
+}
+
+impl Report {
+    fn of(machine: &dyn Machine, store: &Store) -> Self {
+        let folder = Path::from_native(&store.folder);
+        let state = if machine.settings().cache.is_none() {
+            State::Off
+        } else if machine.exists(&folder) && !store.is_private() {
+            State::NotPrivate
+        } else {
+            State::On
+        };
+        let usage = store.usage();
+        let totals = Totals::of(store);
+        Self {
+            folder,
+            enabled: state == State::On,
+            headers: usage.entries,
+            bytes: usage.bytes,
+            limit: store.limit,
+            hits: totals.hits,
+            misses: totals.misses,
+            fallbacks: totals.fallbacks,
+            state,
+        }
+    }
+
+    fn text(&self) -> String {
+        let state = match self.state {
+            State::Off => "off (set HIPSHIM_CACHE=1)",
+            State::NotPrivate => "not used: the folder is not private to you",
+            State::On => "on",
+        };
+        let mut lines = vec![
+            format!("cache    {state}"),
+            format!("folder   {}", self.folder),
+            format!("headers  {}", self.headers),
+            format!(
+                "size     {} of {}",
+                ByteSize(self.bytes),
+                ByteSize(self.limit)
+            ),
+            format!("hits     {}", self.hits),
+            format!("misses   {}", self.misses),
+        ];
+        for (reason, count) in &self.fallbacks {
+            lines.push(format!("fallback {count} {reason}"));
+        }
+        lines.join("\n") + "\n"
+    }
 }

@@ -1,147 +1,158 @@
 //! `hipshim compdb`: a compile database with the commands that clang really gets.
 #![allow(clippy::disallowed_methods)]
 
-use std::io::Write;
+use std::{fs, io};
 
 use bstr::{BString, ByteSlice};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::print;
-use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
+use super::files;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
+use crate::base::os::Os;
 use crate::base::path::Path;
+use crate::base::probe::Probe;
 use crate::base::text;
-use crate::plan::Plan;
+use crate::cli::report::json;
+use crate::cli::stages;
+use crate::process::streams::print;
 
+const FILE_NAME: &str = "compile_commands.json";
 const MAX_BYTES: usize = 1 << 30;
 const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
 
-pub fn run(machine: &dyn Machine, input: &Path, output: Option<Path>) -> Result<()> {
+/// One command. It stays a map, so that fields we do not know keep their values and their order.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct Entry(Map<String, Value>);
+
+pub fn run(
+    real: &RealMachine,
+    probe: &dyn Probe,
+    input: &Path,
+    output: Option<&Path>,
+) -> Result<()> {
+    let machine: &dyn Machine = real;
     let input = if machine.is_folder(input) {
-        input.join("compile_commands.json")
+        input.join(FILE_NAME)
     } else {
         input.clone()
     };
-    if output
-        .as_ref()
-        .is_some_and(|output| machine.same_file(output, &input))
-    {
-        return Err(Diagnostic::new(format!(
-            "the output would replace the input '{input}', which the build system owns"
-        ))
-        .fix("write to another folder, and give that to clangd with --compile-commands-dir"));
+    if output.is_some_and(|output| machine.same_file(output, &input)) {
+        return Err(would_replace_input(&input));
     }
-    let mut entries = read(machine, &input)
-        .map_err(|cause| Diagnostic::cannot("read compile database", &input, cause))?;
+
+    let mut entries = read(machine, &input)?;
     let base = machine.absolute(&input).parent();
     for (index, entry) in entries.iter_mut().enumerate() {
-        rewrite(machine, &base, entry).map_err(|error| {
-            let file = entry
-                .get("file")
-                .and_then(Value::as_str)
-                .unwrap_or("no file");
-            error.note(format!("in entry {} of '{input}' ({file})", index + 1))
-        })?;
+        if let Err(error) = entry.rewrite(real, probe, &base) {
+            let file = entry.text("file").unwrap_or("no file");
+            return Err(error.note(format!("in entry {} of '{input}' ({file})", index + 1)));
+        }
     }
-    let database = format!("{:#}\n", Value::from(entries));
-    match output {
-        None => print(database),
-        Some(output) => write(machine, &output, &database)
-            .map_err(|error| Diagnostic::cannot("write", &output, error)),
-    }
+
+    let database = json::render(&entries)?;
+    let Some(output) = output else {
+        return print(database);
+    };
+    write(machine, output, &database).map_err(|error| Diagnostic::cannot("write", output, error))
 }
 
-fn read(
-    machine: &dyn Machine,
-    input: &Path,
-) -> std::result::Result<Vec<Map<String, Value>>, String> {
-    let bytes = machine
-        .read_stream(input, MAX_BYTES)
-        .map_err(|error| error.to_string())?;
+fn would_replace_input(input: &Path) -> Diagnostic {
+    let message =
+        format!("the output would replace the input '{input}', which the build system owns");
+    Diagnostic::new(message)
+        .fix("write to another folder, and give that to clangd with --compile-commands-dir")
+}
+
+fn read(machine: &dyn Machine, input: &Path) -> Result<Vec<Entry>> {
+    let refuse = |cause: &str| Diagnostic::cannot("read compile database", input, cause);
+    let read = machine.read_stream(input, MAX_BYTES);
+    let bytes = read.map_err(|error| refuse(&error.to_string()))?;
     if bytes.len() == MAX_BYTES {
-        return Err("it is 1 GiB or larger".to_owned());
+        return Err(refuse("it is 1 GiB or larger"));
     }
-    let content = text::decode(&bytes).ok_or("it is not valid UTF-16")?;
-    serde_json::from_slice(&content).map_err(|error| error.to_string())
+    let content = text::decode(&bytes).ok_or_else(|| refuse("it is not valid UTF-16"))?;
+    serde_json::from_slice(&content).map_err(|error| refuse(&error.to_string()))
 }
 
-/// Through a rename, so that an editor never reads half a file.
-fn write(machine: &dyn Machine, output: &Path, content: &str) -> std::io::Result<()> {
-    let target = machine.resolve(output).unwrap_or_else(|| output.clone());
-    if machine.kind(&target).is_some() && !machine.is_file(&target) {
-        return std::fs::write(target.to_native(), content);
+fn write(machine: &dyn Machine, output: &Path, content: &str) -> io::Result<()> {
+    let target = machine.resolved_or_same(output);
+    // A pipe or a device must stay what it is.
+    if machine.exists(&target) && !machine.is_file(&target) {
+        return fs::write(target.to_native(), content);
     }
-    std::fs::create_dir_all(target.parent().to_native())?;
-    let mut file = super::new_file_in(&target.parent())?;
-    file.write_all(content.as_bytes())?;
-    file.persist(target.to_native())?;
-    Ok(())
+    files::replace(&target, content.as_bytes(), None)
 }
 
-fn words_of(machine: &dyn Machine, entry: &Map<String, Value>) -> Result<Vec<BString>> {
-    let words = match (entry.get("arguments"), entry.get("command")) {
-        (Some(Value::Array(words)), _) => words
-            .iter()
-            .map(|word| word.as_str().map(BString::from))
-            .collect(),
-        (None, Some(Value::String(command))) => machine.os().split_shell_words(command.as_bytes()),
-        _ => None,
-    };
-    words.ok_or_else(|| {
-        Diagnostic::new("an entry needs \"arguments\" as a list of strings, or a \"command\" with its quotes closed")
-    })
+impl Entry {
+    fn text(&self, field: &str) -> Option<&str> {
+        self.0.get(field)?.as_str()
+    }
+
+    fn words(&self, os: Os) -> Result<Vec<BString>> {
+        let word = |value: &Value| value.as_str().map(BString::from);
+        let words = match (self.0.get("arguments"), self.text("command")) {
+            (Some(Value::Array(words)), _) => words.iter().map(word).collect(),
+            (None, Some(command)) => os.split_shell_words(command.as_bytes()),
+            _ => None,
+        };
+        let message = "an entry needs \"arguments\" as a list of strings, \
+                       or a \"command\" with its quotes closed";
+        words.ok_or_else(|| Diagnostic::new(message))
+    }
+
+    /// Entries of other compilers stay as they are. `base` is the database's folder.
+    fn rewrite(&mut self, real: &RealMachine, probe: &dyn Probe, base: &Path) -> Result<()> {
+        let machine: &dyn Machine = real;
+        let words = self.words(machine.os())?;
+        let Some((persona, program, arguments)) = our_command(machine, &words) else {
+            return Ok(());
+        };
+        let folder = match self.text("directory") {
+            Some(folder) => machine.path(folder).within(base),
+            None => base.clone(),
+        };
+        // That program's own prefix is what it would have searched first.
+        let program = machine.resolve(&program).filter(|_| program.is_absolute());
+        let there = real.seen_from(folder, program);
+        let detected = stages::detect(&there, persona, arguments)?;
+        let plan = detected.plan(&there, probe)?.plan;
+
+        let mut command = vec![plan.compiler.to_word()];
+        command.extend(plan.arguments.expanded());
+        self.set_command(&command)
+    }
+
+    fn set_command(&mut self, command: &[BString]) -> Result<()> {
+        let string = |word: &BString| word.to_str().map(Value::from);
+        let Ok(arguments) = command.iter().map(string).collect() else {
+            return Err(Diagnostic::new(
+                "the command is not UTF-8, so JSON cannot hold it",
+            ));
+        };
+        self.0.shift_remove("command");
+        self.0.insert("arguments".to_owned(), arguments);
+        Ok(())
+    }
 }
 
-/// Entries of other compilers stay as they are.
-fn rewrite(machine: &dyn Machine, base: &Path, entry: &mut Map<String, Value>) -> Result<()> {
-    let words = words_of(machine, entry)?;
+/// Which of our compilers a command runs, behind any launchers; its path; and its arguments.
+fn our_command<'a>(
+    machine: &dyn Machine,
+    words: &'a [BString],
+) -> Option<(Persona, Path, &'a [BString])> {
     let stem = |word: &BString| {
-        machine
-            .path(word)
-            .name()
-            .split_str(".")
-            .next()
-            .map(BString::from)
-            .unwrap_or_default()
+        let name = machine.path(word).name();
+        BString::from(name.split_str(".").next().unwrap_or_default())
     };
-    let mut words = words
-        .into_iter()
-        .skip_while(|word| LAUNCHERS.iter().any(|launcher| stem(word) == *launcher));
-    let Some(program) = words.next() else {
-        return Ok(());
-    };
-    let Some(persona) = [Persona::Hipcc, Persona::Hipcxx]
-        .into_iter()
-        .find(|persona| stem(&program) == persona.name())
-    else {
-        return Ok(());
-    };
-    let folder = entry
-        .get("directory")
-        .and_then(Value::as_str)
-        .map_or_else(|| base.clone(), |folder| machine.path(folder).within(base));
-    // That program's own prefix is what it would have searched first.
-    let program = Some(machine.path(&program))
-        .filter(Path::is_absolute)
-        .and_then(|program| machine.resolve(&program));
-    let there: &dyn Machine = &RealMachine::new().seen_from(folder, program);
-    let call = Invocation::read(there, persona, &words.collect::<Vec<BString>>())?;
-    let plan = Plan::make(there, &call, &Install::for_call(there, &call)?)?;
-    let command = [plan.compiler.to_word()]
-        .into_iter()
-        .chain(plan.arguments.expanded());
-    let command: Option<Value> = command
-        .map(|word| word.to_str().ok().map(Value::from))
-        .collect();
-    entry.shift_remove("command");
-    entry.insert(
-        "arguments".to_owned(),
-        command
-            .ok_or_else(|| Diagnostic::new("the command is not UTF-8, so JSON cannot hold it"))?,
-    );
-    Ok(())
+    let is_launcher = |word: &BString| LAUNCHERS.iter().any(|launcher| stem(word) == *launcher);
+    let start = words.iter().position(|word| !is_launcher(word))?;
+    let program = &words[start];
+    let mut personas = [Persona::Hipcc, Persona::Hipcxx].into_iter();
+    let persona = personas.find(|persona| stem(program) == persona.name())?;
+    Some((persona, machine.path(program), &words[start + 1..]))
 }

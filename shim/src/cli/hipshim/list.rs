@@ -1,121 +1,122 @@
 //! `hipshim list`: every install, its versions, and which one is active.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::{print, print_json};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::install::request::Request;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
-use crate::cli::print_error;
-use crate::cli::report::{SCHEMA_VERSION, parts};
+use crate::base::path::Path;
+use crate::cli::report::json::{OriginReport, print_report};
+use crate::cli::stages;
 use crate::hip::inventory::Entry;
 use crate::hip::layout;
+use crate::process::streams::{print, print_error};
 
-pub struct Row {
-    root: Sourced,
-    is_active: bool,
+/// The output of `hipshim list`.
+#[derive(Serialize)]
+pub struct Report {
+    installs: Vec<Row>,
+    /// Why none is active.
+    error: Option<Diagnostic>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    root: Path,
+    active: bool,
     layout: &'static str,
-    hip: Option<String>,
-    clang: Option<u32>,
-    bitcode: Option<u32>,
+    hip_version: Option<String>,
+    clang_major: Option<u32>,
+    bitcode_llvm_major: Option<u32>,
+    origin: OriginReport,
 }
 
 pub fn run(machine: &dyn Machine, as_json: bool) -> Result<()> {
-    let (rows, problem) = gather(machine)?;
+    let report = Report::of(machine)?;
     if as_json {
-        let installs: Value = rows.iter().map(Row::json).collect();
-        let error = problem.as_ref().map(parts::diagnostic_json);
-        return print_json(
-            &json!({"schema_version": SCHEMA_VERSION, "installs": installs, "error": error}),
-        );
+        return print_report(&report);
     }
-    print(table(&rows))?;
+    print(report.table())?;
     // The list is most useful exactly when nothing is active, so that is no failure.
-    print_error(
-        problem
-            .map(|problem| problem.render("hipshim", "warning"))
-            .unwrap_or_default(),
-    );
+    if let Some(error) = report.error {
+        print_error(error.render("hipshim", "warning"));
+    }
     Ok(())
 }
 
-/// The installs, and the reason if none is active.
-pub fn gather(machine: &dyn Machine) -> Result<(Vec<Row>, Option<Diagnostic>)> {
-    let request = Request::read(
-        machine,
-        &crate::backend::amd::invocation::Invocation::bare(machine)?,
-    )?;
-    let active = Install::detect(machine, request.clone());
-    let describe = |Entry { root, hip }: Entry| {
-        let in_use = active.as_ref().ok().filter(|install| {
-            install
-                .hip
-                .as_ref()
-                .is_ok_and(|own| own.is_same(machine, &hip))
-        });
-        let alone = Request {
-            rocm: Some(root.clone()),
-            sysroot: request.sysroot.clone(),
-            ..Request::default()
-        };
-        let alone = in_use
-            .is_none()
-            .then(|| Install::detect(machine, alone).ok())
-            .flatten();
-        let install = in_use.or(alone.as_ref());
-        Row {
-            is_active: in_use.is_some(),
-            layout: layout::name_of(machine, &root.path),
-            hip: hip.version.map(|version| version.to_string()),
-            clang: install.and_then(|install| install.clang.as_ref().ok()?.major),
-            bitcode: install.and_then(|install| install.bitcode.as_ref().ok()?.llvm),
-            root,
-        }
-    };
-    let rows = request
-        .inventory(machine)
-        .into_iter()
-        .map(describe)
-        .collect();
-    Ok((rows, active.and_then(|install| install.hip).err()))
-}
-
-pub fn table(rows: &[Row]) -> String {
-    if rows.is_empty() {
-        return "No HIP install was found.\n".to_owned();
+impl Report {
+    pub fn of(machine: &dyn Machine) -> Result<Self> {
+        let call = stages::parse(machine, Persona::Hipcc, &[])?;
+        let request = Request::read(machine, &call)?;
+        let active = Install::detect(machine, request.clone());
+        let row = |entry: Entry| Row::of(machine, &request, active.as_ref().ok(), entry);
+        Ok(Self {
+            installs: request.inventory(machine).into_iter().map(row).collect(),
+            error: active.and_then(|install| install.hip).err(),
+        })
     }
-    let major = |major: Option<u32>| major.map_or("?".to_owned(), |major| major.to_string());
-    let line = |mark: char, [hip, clang, bitcode, layout, root]: [&str; 5]| {
-        format!("{mark} {hip:11} {clang:5} {bitcode:7} {layout:20} {root}\n")
-    };
-    let lines = rows.iter().map(|row| {
-        let cells = [
-            row.hip.as_deref().unwrap_or("?"),
-            &major(row.clang),
-            &major(row.bitcode),
-            row.layout,
-            &row.root.path.to_string(),
-        ];
-        line(if row.is_active { '*' } else { ' ' }, cells)
-    });
-    [line(' ', ["HIP", "clang", "bitcode", "layout", "root"])]
-        .into_iter()
-        .chain(lines)
-        .collect()
+
+    pub fn table(&self) -> String {
+        if self.installs.is_empty() {
+            return "No HIP install was found.\n".to_owned();
+        }
+        let mut table = line(' ', ["HIP", "clang", "bitcode", "layout", "root"]);
+        table.extend(self.installs.iter().map(Row::text));
+        table
+    }
 }
 
 impl Row {
-    fn json(&self) -> Value {
-        json!({
-            "root": self.root.path.to_string(),
-            "active": self.is_active,
-            "layout": self.layout,
-            "hip_version": self.hip,
-            "clang_major": self.clang,
-            "bitcode_llvm_major": self.bitcode,
-            "origin": parts::origin_json(&self.root.origin),
-        })
+    fn of(
+        machine: &dyn Machine,
+        request: &Request,
+        active: Option<&Install>,
+        entry: Entry,
+    ) -> Self {
+        let is_this = |install: &&Install| {
+            install
+                .hip()
+                .is_ok_and(|hip| hip.is_same(machine, &entry.hip))
+        };
+        let in_use = active.filter(is_this);
+        // Another install is shown as it would be if it alone were named.
+        let alone = Request {
+            rocm: Some(entry.root.clone()),
+            sysroot: request.sysroot.clone(),
+            ..Request::default()
+        };
+        let other = match in_use {
+            Some(_) => None,
+            None => Install::detect(machine, alone).ok(),
+        };
+        let install = in_use.or(other.as_ref());
+        Self {
+            active: in_use.is_some(),
+            layout: layout::name_of(machine, &entry.root.path),
+            hip_version: entry.hip.version.as_ref().map(ToString::to_string),
+            clang_major: install.and_then(|install| install.clang().ok()?.major),
+            bitcode_llvm_major: install.and_then(|install| install.bitcode().ok()?.llvm),
+            origin: (&entry.root.origin).into(),
+            root: entry.root.path,
+        }
     }
+
+    fn text(&self) -> String {
+        let major = |major: Option<u32>| major.map_or("?".to_owned(), |major| major.to_string());
+        let mark = if self.active { '*' } else { ' ' };
+        let cells = [
+            self.hip_version.as_deref().unwrap_or("?"),
+            &major(self.clang_major),
+            &major(self.bitcode_llvm_major),
+            self.layout,
+            &self.root.to_string(),
+        ];
+        line(mark, cells)
+    }
+}
+
+fn line(mark: char, [hip, clang, bitcode, layout, root]: [&str; 5]) -> String {
+    format!("{mark} {hip:11} {clang:5} {bitcode:7} {layout:20} {root}\n")
 }

@@ -1,12 +1,15 @@
 //! `hipshim man`: manual pages, made from the same texts as `--help`.
 
+use std::io;
+
 use clap::{Command, ValueEnum};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::cli::{compiler_queries, hipconfig};
+use crate::cli::compiler::help;
+use crate::cli::hipconfig;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Page {
@@ -16,53 +19,48 @@ pub enum Page {
     Hipconfig,
 }
 
-pub fn render(page: Page, mut hipshim: Command) -> Result<Vec<u8>> {
-    let (name, about, body) = match page {
-        Page::Hipshim => {
-            hipshim = hipshim.disable_help_subcommand(true);
-            hipshim.build();
-            let help: Vec<String> = hipshim
-                .get_subcommands_mut()
-                .map(|command| command.render_help().to_string())
-                .collect();
-            (
-                "hipshim",
-                "show, check and pin the ROCm install that hipcc uses",
-                help.join("\n\n"),
-            )
-        }
-        Page::Hipcc => (
-            "hipcc",
-            "compile and link HIP programs",
-            compiler_queries::options(Persona::Hipcc),
+pub fn render(page: Page, hipshim: Command) -> Result<Vec<u8>> {
+    let (name, about) = match page {
+        Page::Hipshim => (
+            "hipshim",
+            "show, check and pin the ROCm install that hipcc uses",
         ),
-        Page::Hipcxx => (
-            "hipcxx",
-            "clang++ with hipshim's detection of ROCm",
-            compiler_queries::options(Persona::Hipcxx),
-        ),
-        Page::Hipconfig => (
-            "hipconfig",
-            "print facts about the HIP install",
-            hipconfig::usage(),
-        ),
+        Page::Hipcc => ("hipcc", "compile and link HIP programs"),
+        Page::Hipcxx => ("hipcxx", "clang++ with hipshim's detection of ROCm"),
+        Page::Hipconfig => ("hipconfig", "print facts about the HIP install"),
     };
-    let man = Man::new(
-        Command::new(name)
-            .about(about)
-            .version(env!("CARGO_PKG_VERSION")),
-    )
-    .source("hipshim");
+    let body = match page {
+        Page::Hipshim => subcommand_help(hipshim),
+        Page::Hipcc => help::options(Persona::Hipcc),
+        Page::Hipcxx => help::options(Persona::Hipcxx),
+        Page::Hipconfig => hipconfig::usage(),
+    };
+    let command = Command::new(name)
+        .about(about)
+        .version(env!("CARGO_PKG_VERSION"));
+    typeset(command, body).map_err(|error| Diagnostic::cannot("write the manual of", name, error))
+}
+
+fn subcommand_help(hipshim: Command) -> String {
+    let mut hipshim = hipshim.disable_help_subcommand(true);
+    hipshim.build();
+    let help_of = |command: &mut Command| command.render_help().to_string();
+    let texts: Vec<String> = hipshim.get_subcommands_mut().map(help_of).collect();
+    texts.join("\n\n")
+}
+
+fn typeset(command: Command, body: String) -> io::Result<Vec<u8>> {
     let mut description = Roff::new();
-    description
-        .control("SH", ["DESCRIPTION"])
-        .control("nf", [])
-        .text([roman(body)])
-        .control("fi", []);
+    description.control("SH", ["DESCRIPTION"]);
+    // The body keeps its own line breaks.
+    description.control("nf", []);
+    description.text([roman(body)]);
+    description.control("fi", []);
+
+    let man = Man::new(command).source("hipshim");
     let mut page = Vec::new();
-    man.render_title(&mut page)
-        .and_then(|()| man.render_name_section(&mut page))
-        .and_then(|()| description.to_writer(&mut page))
-        .map_err(|error| Diagnostic::cannot("write the manual of", name, error))?;
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    description.to_writer(&mut page)?;
     Ok(page)
 }

@@ -1,9 +1,12 @@
 //! `hipshim`: the commands for people and scripts.
 
+#[cfg(unix)]
 mod cache;
 mod compdb;
 mod doctor;
 mod env;
+mod explain;
+mod files;
 mod list;
 mod manual;
 mod overlay;
@@ -15,17 +18,16 @@ use std::path::PathBuf;
 
 use bstr::BString;
 use clap::{CommandFactory, Parser, Subcommand};
-use serde_json::{Value, json};
 
-use super::print;
-use super::report::explain::Explanation;
-use super::report::{SCHEMA_VERSION, parts};
-use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
 use crate::backend::persona::Persona;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
+use crate::base::machine::real::RealMachine;
 use crate::base::path::{Path, to_os_string};
+use crate::process::capture::RealProbe;
+use crate::process::streams::print;
+
+const DEFAULT_FORMAT: &str = if cfg!(windows) { "powershell" } else { "sh" };
 
 /// Shows, checks and pins the ROCm install that hipcc uses.
 #[derive(Parser)]
@@ -64,7 +66,7 @@ enum Command {
     /// Print an environment, module file or toolchain file that pins the detected install
     Env {
         /// The language to print it in
-        #[arg(long, value_enum, default_value = if cfg!(windows) { "powershell" } else { "sh" })]
+        #[arg(long, value_enum, default_value = DEFAULT_FORMAT)]
         format: env::Format,
     },
     /// Make a folder into one ordinary ROCm root, out of the detected parts
@@ -104,39 +106,40 @@ enum Command {
     },
 }
 
-pub fn run(machine: &dyn Machine, arguments: &[BString]) -> Result<i32> {
-    let words = arguments.iter().map(|word| to_os_string(word));
-    match Cli::parse_from([OsString::from("hipshim")].into_iter().chain(words)).command {
+pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
+    let probe = &RealProbe(machine.settings());
+    let mut words = vec![OsString::from("hipshim")];
+    words.extend(arguments.iter().map(|word| to_os_string(word)));
+    match Cli::parse_from(words).command {
         Command::Explain {
             json,
             hipcxx,
             arguments,
         } => {
-            let arguments: Vec<BString> = arguments
-                .into_iter()
-                .map(|word| word.into_encoded_bytes().into())
-                .collect();
-            explain(
-                machine,
-                if hipcxx {
-                    Persona::Hipcxx
-                } else {
-                    Persona::Hipcc
-                },
-                &arguments,
-                json,
-            )?;
+            let persona = if hipcxx {
+                Persona::Hipcxx
+            } else {
+                Persona::Hipcc
+            };
+            let bytes = arguments.into_iter().map(OsString::into_encoded_bytes);
+            let arguments: Vec<BString> = bytes.map(BString::from).collect();
+            explain::run(machine, probe, persona, &arguments, json)?;
         }
-        Command::Doctor { json } => return doctor::run(machine, json),
+        Command::Doctor { json } => return doctor::run(machine, probe, json),
         Command::List { json } => list::run(machine, json)?,
         Command::Env { format } => print(env::render(machine, format)?)?,
         Command::Overlay { folder } => overlay::run(machine, &Path::from_native(folder))?,
-        Command::Compdb { input, output } => compdb::run(
-            machine,
-            &Path::from_native(input),
-            output.map(Path::from_native),
-        )?,
+        Command::Compdb { input, output } => {
+            let output = output.map(Path::from_native);
+            compdb::run(machine, probe, &Path::from_native(input), output.as_ref())?;
+        }
+        #[cfg(unix)]
         Command::Cache { clear, json } => cache::run(machine, clear, json)?,
+        #[cfg(windows)]
+        Command::Cache { .. } => {
+            let message = "the header cache is not available on Windows";
+            return Err(crate::base::diagnostic::Diagnostic::new(message));
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hipshim", &mut script);
@@ -145,52 +148,4 @@ pub fn run(machine: &dyn Machine, arguments: &[BString]) -> Result<i32> {
         Command::Man { program } => print(manual::render(program, Cli::command())?)?,
     }
     Ok(0)
-}
-
-fn print_json(value: &Value) -> Result<()> {
-    print(format!("{value:#}\n"))
-}
-
-/// The folder of our four programs.
-fn own_folder(machine: &dyn Machine) -> Result<Path> {
-    machine
-        .own_path()
-        .map(|program| program.parent())
-        .ok_or_else(|| Diagnostic::new("cannot tell where hipshim is installed"))
-}
-
-/// A file to fill and then rename into place. It gets the permissions of any new file.
-fn new_file_in(folder: &Path) -> std::io::Result<tempfile::NamedTempFile> {
-    let create = |path: &std::path::Path| std::fs::File::create_new(path);
-    tempfile::Builder::new()
-        .prefix(".hipshim-")
-        .make_in(folder.to_native(), create)
-}
-
-/// Shows as much as is known, then fails as the compiler would.
-fn explain(
-    machine: &dyn Machine,
-    persona: Persona,
-    arguments: &[BString],
-    as_json: bool,
-) -> Result<()> {
-    let read = Invocation::read(machine, persona, arguments)
-        .and_then(|call| Ok((Install::for_call(machine, &call)?, call)));
-    let (install, call) = match read {
-        Ok(read) => read,
-        Err(error) if as_json => {
-            print_json(
-                &json!({"schema_version": SCHEMA_VERSION, "error": parts::diagnostic_json(&error)}),
-            )?;
-            return Err(error);
-        }
-        Err(error) => return Err(error),
-    };
-    let explanation = Explanation::new(machine, &call, &install);
-    if as_json {
-        print_json(&explanation.json())?
-    } else {
-        print(explanation.text())?
-    }
-    explanation.plan.map(drop)
 }

@@ -3,21 +3,28 @@
 use clap::ValueEnum;
 use insta::assert_snapshot;
 
-use super::doctor::{Findings, screen};
+use super::doctor::checks::Findings;
+use super::doctor::screen;
 use super::env::{Format, render};
 use super::list;
-use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
+
 use crate::backend::persona::Persona;
 use crate::base::machine::fake::FakeMachine;
+use crate::base::os::Os;
 use crate::cli::report::explain::Explanation;
+use crate::cli::report::json::render_report;
+use crate::cli::stages;
 use crate::testing::words;
 
 const WRAPPER: &str = "in C:/TheRock/build/lib/llvm;; program bin/llvm-rc.exe;; file lib/clang/22/include/__clang_hip_runtime_wrapper.h";
 
 fn findings(fixtures: &str, extra: &str) -> Findings {
     let machine = FakeMachine::with(fixtures).and(extra);
-    Findings::of(&machine, &Install::from_environment(&machine).unwrap())
+    Findings::of(
+        &machine,
+        &machine,
+        &stages::default_install(&machine).unwrap(),
+    )
 }
 
 #[test]
@@ -42,7 +49,7 @@ fn doctor_names_each_fault() {
     ] {
         assert_snapshot!(
             format!("doctor-{name}"),
-            screen("", &findings(fixtures, extra), None, false)
+            anstream::adapter::strip_str(&screen::render(None, &findings(fixtures, extra), None))
         );
     }
 }
@@ -77,7 +84,9 @@ fn list_shows_each_install_once() {
     ] {
         assert_snapshot!(
             format!("list-{name}"),
-            list::table(&list::gather(&FakeMachine::with(fixtures)).unwrap().0)
+            list::Report::of(&FakeMachine::with(fixtures))
+                .unwrap()
+                .table()
         );
     }
 }
@@ -104,14 +113,9 @@ fn env_writes_every_format() {
 #[test]
 fn explain_shows_the_plan() {
     let machine = FakeMachine::with("amd-6").and("llvm new = 22;; env HIP_CLANG_PATH = /new/bin");
-    let call = Invocation::read(
-        &machine,
-        Persona::Hipcc,
-        &words("--amdgpu-target=gfx1030 'a b.cpp'"),
-    )
-    .unwrap();
-    let install = Install::for_call(&machine, &call).unwrap();
-    let explanation = Explanation::new(&machine, &call, &install);
-    assert_snapshot!("explain-text", explanation.text());
-    assert_snapshot!("explain-json", format!("{:#}", explanation.json()));
+    let typed = words("--amdgpu-target=gfx1030 'a b.cpp'");
+    let detected = stages::detect(&machine, Persona::Hipcc, &typed).unwrap();
+    let explanation = Explanation::of(&machine, &machine, &detected);
+    assert_snapshot!("explain-text", explanation.text(Os::Linux));
+    assert_snapshot!("explain-json", render_report(&explanation).unwrap());
 }

@@ -1,234 +1,243 @@
 //! What a command would do and why. It is a view of the real plan, so the two cannot disagree.
 
-use std::fmt::Write;
+use bstr::{BString, ByteVec};
+use serde::Serialize;
 
-use bstr::{BString, ByteSlice, ByteVec};
-use serde_json::{Value, json};
-
+use super::json::{OriginReport, Pairs, Words};
 use super::libraries::Libraries;
-use super::{SCHEMA_VERSION, parts};
-use crate::backend::amd::gpu::selection::Selection;
-use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::Result;
+use super::parts::Parts;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
-use crate::base::trail::Rejection;
-use crate::cmdline::edit::{Change, Edit, Place};
-use crate::execute as speedup;
-use crate::plan::Plan;
+use crate::base::os::Os;
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::base::trail::{Part, Rejection};
+use crate::clang::summary::Phase;
+use crate::cli::stages::{Detected, Planned};
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Change, Place};
+use crate::execute;
 
-pub struct Explanation<'a> {
-    machine: &'a dyn Machine,
-    call: &'a Invocation,
-    install: &'a Install,
-    pub plan: Result<Plan>,
-    libraries: Option<Libraries>,
-    speedup: speedup::Preview,
+/// The output of `hipshim explain`.
+#[derive(Serialize)]
+pub struct Explanation {
+    program: &'static str,
+    phase: Phase,
+    parts: Parts,
+    rejected: Vec<Rejected>,
+    /// Why there is no plan.
+    pub error: Option<Diagnostic>,
+    #[serde(flatten)]
+    plan: Option<PlanReport>,
 }
 
-impl<'a> Explanation<'a> {
-    pub fn new(machine: &'a dyn Machine, call: &'a Invocation, install: &'a Install) -> Self {
-        let plan = Plan::make(machine, call, install);
-        let libraries = plan
-            .as_ref()
-            .ok()
-            .and_then(|plan| Libraries::of(machine, call, install, plan));
-        let with_speedup = plan
-            .as_ref()
-            .ok()
-            .filter(|plan| plan.speedup.is_requested());
-        let speedup = with_speedup
-            .map(|plan| speedup::preview(machine, plan))
-            .unwrap_or_default();
+#[derive(Serialize)]
+struct Rejected {
+    part: Part,
+    path: Path,
+    origin: OriginReport,
+    reason: String,
+}
+
+#[derive(Serialize)]
+struct PlanReport {
+    targets: Option<Targets>,
+    edits: Vec<EditReport>,
+    device_libraries: Option<Libraries>,
+    speedup: Option<Speedup>,
+    warnings: Vec<Diagnostic>,
+    environment: Pairs<String>,
+    command: Words,
+}
+
+#[derive(Serialize)]
+struct Targets {
+    ids: Vec<String>,
+    origin: OriginReport,
+}
+
+#[derive(Serialize)]
+struct EditReport {
+    rule: &'static str,
+    added: Words,
+    removed: Words,
+    why: String,
+    repair: bool,
+}
+
+#[derive(Serialize)]
+struct Speedup {
+    jobs: usize,
+    cache: Option<Path>,
+    plain_because: Option<String>,
+    uncached_because: Option<String>,
+}
+
+impl Explanation {
+    pub fn of(machine: &dyn Machine, probe: &dyn Probe, detected: &Detected) -> Self {
+        let rejections = detected.install.trail.rejections();
+        let (plan, error) = match detected.plan(machine, probe) {
+            Ok(planned) => (
+                Some(PlanReport::of(machine, probe, detected, &planned)),
+                None,
+            ),
+            Err(error) => (None, Some(error)),
+        };
         Self {
-            machine,
-            call,
-            install,
+            program: detected.call.persona.name(),
+            phase: detected.call.phase(),
+            parts: Parts::of(machine, &detected.install),
+            rejected: rejections.iter().map(Rejected::of).collect(),
+            error,
             plan,
-            libraries,
-            speedup,
         }
     }
 
-    fn replaced(&self, edit: &Edit) -> Vec<BString> {
-        let Place::Instead(index) = edit.place else {
-            return Vec::new();
+    /// Bytes, so that the command on its last line can be pasted whatever it holds.
+    pub fn text(&self, os: Os) -> BString {
+        let mut sections = vec![format!("Parts\n{}", self.parts)];
+        sections.extend(section(
+            "Rejected candidates",
+            self.rejected.iter().map(Rejected::text),
+        ));
+        let Some(plan) = &self.plan else {
+            return sections.join("\n").into();
         };
-        self.call.args[index]
-            .words
-            .iter()
-            .map(|word| word.text.clone())
-            .collect()
+
+        let indented_program = format!("  {}", self.program);
+        let warning_text = |warning: &Diagnostic| warning.render(&indented_program, "warning");
+        sections.push(format!("Phase\n  {}\n", self.phase.name()));
+        sections.extend(section(
+            "GPU targets",
+            plan.targets.iter().map(Targets::text),
+        ));
+        sections.extend(section(
+            "Arguments",
+            plan.edits.iter().map(|it| it.text(os)),
+        ));
+        sections.extend(plan.device_libraries.iter().map(Libraries::to_string));
+        sections.extend(section("Speed-up", plan.speedup.iter().map(Speedup::text)));
+        sections.extend(section("Warnings", plan.warnings.iter().map(warning_text)));
+
+        let mut text = BString::from(sections.join("\n") + "\nCommand\n");
+        for (name, value) in &plan.environment.0 {
+            text.push_str(format!("  {}\n", os.set_command(name, value.as_bytes())));
+        }
+        text.push_str("  ");
+        text.push_str(os.shell_line(&plan.command.0));
+        text.push(b'\n');
+        text
+    }
+}
+
+/// `None` when there is nothing to put under the title.
+fn section(title: &str, entries: impl Iterator<Item = String>) -> Option<String> {
+    let body: String = entries.collect();
+    (!body.is_empty()).then(|| format!("{title}\n{body}"))
+}
+
+impl Rejected {
+    fn of(rejection: &Rejection) -> Self {
+        Self {
+            part: rejection.part,
+            path: rejection.candidate.path.clone(),
+            origin: (&rejection.candidate.origin).into(),
+            reason: rejection.reason.to_string(),
+        }
     }
 
-    pub fn text(&self) -> BString {
-        let mut out = format!("Parts\n{}", parts::text(self.machine, self.install));
-        if !self.install.trail.rejections().is_empty() {
-            out += "\nRejected candidates\n";
-        }
-        for rejection in self.install.trail.rejections() {
-            let _ = writeln!(
-                out,
-                "  {:10} {}: {}",
-                rejection.part, rejection.candidate, rejection.reason
-            );
-        }
-        let Ok(plan) = &self.plan else {
-            return out.into();
-        };
-        out += &self.plan_text(plan);
-
-        let os = self.machine.os();
-        let mut out = BString::from(out + "\nCommand\n");
-        for (name, value) in &plan.environment {
-            out.push_str(format!("  {}\n", os.set_command(name, value)));
-        }
-        out.push_str([b"  ", os.shell_line(&plan.command()).as_slice(), b"\n"].concat());
-        out
+    fn text(&self) -> String {
+        let origin = &self.origin.description;
+        format!(
+            "  {:10} '{}' ({origin}): {}\n",
+            self.part, self.path, self.reason
+        )
     }
+}
 
-    fn plan_text(&self, plan: &Plan) -> String {
-        let line = |words: &[BString]| self.machine.os().shell_line(words);
-        let mut out = format!("\nPhase\n  {}\n", self.call.phase().name());
-        if let Some(selection) = &plan.targets {
-            let names: Vec<String> = selection.targets.iter().map(ToString::to_string).collect();
-            let _ = writeln!(
-                out,
-                "\nGPU targets\n  {} ({})",
-                names.join(", "),
-                selection.origin
-            );
-        }
-        out += if plan.arguments.changes.is_empty() {
-            ""
-        } else {
-            "\nArguments\n"
-        };
-        for Change { rule, edit } in &plan.arguments.changes {
-            for (sign, words) in [('-', &self.replaced(edit)), ('+', &edit.words)]
-                .iter()
-                .filter(|(_, words)| !words.is_empty())
-            {
-                let _ = writeln!(out, "  {sign} {}", line(words));
-            }
-            let _ = writeln!(
-                out,
-                "      {}{rule}: {}",
-                if edit.is_repair { "repair, " } else { "" },
-                edit.why
-            );
-        }
-        if let Some(libraries) = &self.libraries {
-            let caveat = if libraries.source == "predicted" {
-                "; clang did not answer, so this is a prediction"
-            } else {
-                ""
-            };
-            let _ = writeln!(
-                out,
-                "\nDevice libraries (mode {}: {}{caveat})",
-                libraries.mode, libraries.why
-            );
-            for (target, files) in &libraries.files {
-                let _ = writeln!(out, "  {target}");
-                out.extend(
-                    files
-                        .iter()
-                        .map(|file| format!("    -mlink-builtin-bitcode {file}\n")),
-                );
-            }
-        }
-        if plan.speedup.is_requested() {
-            let cache = plan
-                .speedup
-                .cache
-                .as_ref()
-                .map_or("no header cache".to_owned(), |folder| {
-                    format!("headers cached in {folder}")
-                });
-            let used = format!(
-                "{} job(s) at a time, {cache}",
-                plan.speedup.jobs.unwrap_or(1)
-            );
-            let _ = writeln!(
-                out,
-                "\nSpeed-up\n  {}",
-                self.speedup
-                    .why_plain
-                    .as_ref()
-                    .map_or(used, |why| format!("plain path: {why}"))
-            );
-            out.extend(
-                self.speedup
-                    .why_uncached
-                    .iter()
-                    .map(|why| format!("  no precompiled header for a pass with {why}\n")),
-            );
-        }
-        out += if plan.warnings.is_empty() {
-            ""
-        } else {
-            "\nWarnings\n"
-        };
-        out.extend(
-            plan.warnings.iter().map(|warning| {
-                warning.render(&format!("  {}", self.call.persona.name()), "warning")
-            }),
-        );
-        out
-    }
-
-    pub fn json(&self) -> Value {
-        let rejection = |it: &Rejection| {
-            json!({
-                "part": it.part,
-                "path": it.candidate.path.to_string(),
-                "origin": parts::origin_json(&it.candidate.origin),
-                "reason": it.reason.to_string(),
-            })
-        };
-        let mut report = json!({
-            "schema_version": SCHEMA_VERSION,
-            "program": self.call.persona.name(),
-            "phase": self.call.phase().name(),
-            "parts": parts::json(self.machine, self.install),
-            "rejected": self.install.trail.rejections().iter().map(rejection).collect::<Value>(),
-            "error": self.plan.as_ref().err().map(parts::diagnostic_json),
+impl PlanReport {
+    fn of(
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        detected: &Detected,
+        planned: &Planned,
+    ) -> Self {
+        let plan = &planned.plan;
+        let targets = planned.decisions.targets.as_ref().map(|selection| Targets {
+            ids: selection.names(),
+            origin: (&selection.origin).into(),
         });
-        let Ok(plan) = &self.plan else { return report };
+        let edit = |change: &Change| EditReport::of(change, &detected.call.args);
+        let variable = |(name, value): &(&str, BString)| (name.to_string(), value.to_string());
+        Self {
+            targets,
+            edits: plan.arguments.changes.iter().map(edit).collect(),
+            device_libraries: Libraries::of(machine, probe, detected, planned),
+            speedup: Speedup::of(machine, planned),
+            warnings: plan.warnings.clone(),
+            environment: Pairs(plan.environment.iter().map(variable).collect()),
+            command: Words(plan.command()),
+        }
+    }
+}
 
-        let strings =
-            |words: &[BString]| -> Value { words.iter().map(|word| word.to_str_lossy()).collect() };
-        let targets = |selection: &Selection| {
-            let ids: Value = selection.targets.iter().map(ToString::to_string).collect();
-            json!({"ids": ids, "origin": parts::origin_json(&selection.origin)})
+impl Targets {
+    fn text(&self) -> String {
+        format!("  {} ({})\n", self.ids.join(", "), self.origin.description)
+    }
+}
+
+impl EditReport {
+    fn of(Change { rule, edit }: &Change, args: &[Arg]) -> Self {
+        let removed = match edit.place {
+            Place::Instead(index) => Words(args[index].texts()),
+            _ => Words::default(),
         };
-        let edit = |Change { rule, edit }: &Change| {
-            json!({
-                "rule": rule,
-                "added": strings(&edit.words),
-                "removed": strings(&self.replaced(edit)),
-                "why": edit.why,
-                "repair": edit.is_repair,
-            })
+        Self {
+            rule,
+            added: Words(edit.words.clone()),
+            removed,
+            why: edit.why.clone(),
+            repair: edit.is_repair,
+        }
+    }
+
+    fn text(&self, os: Os) -> String {
+        let mut text = String::new();
+        for (sign, Words(words)) in [('-', &self.removed), ('+', &self.added)] {
+            if !words.is_empty() {
+                text += &format!("  {sign} {}\n", os.shell_line(words));
+            }
+        }
+        let mark = if self.repair { "repair, " } else { "" };
+        text + &format!("      {mark}{}: {}\n", self.rule, self.why)
+    }
+}
+
+impl Speedup {
+    fn of(machine: &dyn Machine, planned: &Planned) -> Option<Self> {
+        let speedups = planned.strategy.speedups()?;
+        let preview = execute::preview(machine, &planned.plan, &planned.strategy);
+        Some(Self {
+            jobs: speedups.jobs,
+            cache: speedups.cache.as_ref().map(|cache| cache.folder.clone()),
+            plain_because: preview.plain_because.map(|why| why.to_string()),
+            uncached_because: preview.uncached_because.map(|why| why.to_string()),
+        })
+    }
+
+    fn text(&self) -> String {
+        if let Some(why) = &self.plain_because {
+            return format!("  plain path: {why}\n");
+        }
+        let cache = match &self.cache {
+            Some(folder) => format!("headers cached in {folder}"),
+            None => "no header cache".to_owned(),
         };
-        let speedup = json!({
-            "jobs": plan.speedup.jobs.unwrap_or(1),
-            "cache": plan.speedup.cache.as_ref().map(ToString::to_string),
-            "plain_because": self.speedup.why_plain,
-            "uncached_because": self.speedup.why_uncached,
-        });
-        report["targets"] = plan.targets.as_ref().map(targets).into();
-        report["edits"] = plan.arguments.changes.iter().map(edit).collect();
-        report["device_libraries"] = self.libraries.as_ref().map(Libraries::json).into();
-        report["speedup"] = plan.speedup.is_requested().then_some(speedup).into();
-        report["warnings"] = plan.warnings.iter().map(parts::diagnostic_json).collect();
-        report["environment"] = plan
-            .environment
-            .iter()
-            .map(|(name, value)| (*name, value.to_string()))
-            .collect();
-        report["command"] = strings(&plan.command());
-        report
+        let mut text = format!("  {} job(s) at a time, {cache}\n", self.jobs);
+        if let Some(why) = &self.uncached_because {
+            text += &format!("  no precompiled header for a pass with {why}\n");
+        }
+        text
     }
 }

@@ -1,117 +1,143 @@
 //! Each target's `-mlink-builtin-bitcode` files, for `explain`.
 
-use bstr::{BString, ByteSlice};
-use serde_json::{Value, json};
+use std::fmt;
 
+use bstr::ByteSlice;
+use serde::Serialize;
+
+use super::json::Pairs;
 use crate::backend::amd::device_code::Mode;
-use crate::backend::amd::device_code::lists::Picker;
-use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
+use crate::backend::amd::device_code::lists::{List, Picker};
+use crate::backend::amd::install::bitcode::Bitcode;
 use crate::base::machine::Machine;
-use crate::clang::listing;
-use crate::clang::listing::Listing;
+use crate::base::probe::Probe;
+use crate::clang::listing::{self, Listing};
+use crate::cli::stages::{Detected, Planned};
 use crate::plan::Plan;
 
+/// The `device_libraries` of `explain`.
+#[derive(Serialize)]
 pub struct Libraries {
-    pub mode: &'static str,
-    pub why: String,
-    /// Who vouches for the lists: "hipshim", "clang", or "predicted" when clang could not be asked.
-    pub source: &'static str,
-    pub files: Vec<(String, Vec<String>)>,
+    mode: PickedBy,
+    why: String,
+    source: Witness,
+    /// By target.
+    files: Pairs<Vec<String>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum PickedBy {
+    Explicit,
+    Clang,
+}
+
+/// Who vouches for the lists.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Witness {
+    Hipshim,
+    Clang,
+    /// Clang picks, but could not be asked.
+    Predicted,
 }
 
 impl Libraries {
-    pub fn json(&self) -> Value {
-        let files: Value = self.files.iter().cloned().collect();
-        json!({"mode": self.mode, "why": self.why, "source": self.source, "files": files})
-    }
-
+    /// `None` for a command that links none.
     pub fn of(
         machine: &dyn Machine,
-        call: &Invocation,
-        install: &Install,
-        plan: &Plan,
+        probe: &dyn Probe,
+        detected: &Detected,
+        planned: &Planned,
     ) -> Option<Self> {
-        let (bitcode, targets) = (
-            install.bitcode.as_ref().ok()?,
-            &plan.targets.as_ref()?.targets,
-        );
-        let paths = |files: &[String]| -> Vec<String> {
-            files
-                .iter()
-                .map(|file| bitcode.folder.path.join(file).to_string())
-                .collect()
-        };
-        match &plan.device_code.mode {
-            Mode::Unused => None,
-            Mode::Explicit { why, lists } => {
-                let files = lists
-                    .iter()
-                    .map(|list| (list.target.to_string(), paths(&list.files)))
-                    .collect();
-                Some(Self {
-                    mode: "explicit",
-                    why: why.clone(),
-                    source: "hipshim",
-                    files,
-                })
-            }
-            Mode::ClangPicks { why } => {
-                let (mut source, mut files) = ("clang", ask_clang(machine, plan));
-                if files.is_empty() {
-                    let code_object = plan.device_code.code_object;
-                    let picker = Picker {
-                        machine,
-                        args: &call.args,
-                        clang: install.clang.as_ref().ok()?,
-                        bitcode,
-                        code_object,
-                    };
-                    source = "predicted";
-                    files = targets
-                        .iter()
-                        .map(|it| (it.to_string(), paths(&picker.files(it).unwrap_or_default())))
-                        .collect();
+        let bitcode = detected.install.bitcode.as_ref().ok()?;
+        let (mode, why, source, files) = match &planned.decisions.device_code.mode {
+            Mode::Unused => return None,
+            Mode::Explicit { why, lists } => (
+                PickedBy::Explicit,
+                why,
+                Witness::Hipshim,
+                paths(bitcode, lists),
+            ),
+            Mode::ClangPicks { why } => match ask_clang(probe, &planned.plan) {
+                Some(files) => (PickedBy::Clang, why, Witness::Clang, files),
+                None => {
+                    let files = paths(bitcode, &predict(machine, detected, planned)?);
+                    (PickedBy::Clang, why, Witness::Predicted, files)
                 }
-                Some(Self {
-                    mode: "clang",
-                    why: why.clone(),
-                    source,
-                    files,
-                })
-            }
-        }
+            },
+        };
+        Some(Self {
+            mode,
+            why: why.clone(),
+            source,
+            files,
+        })
     }
 }
 
+fn paths(bitcode: &Bitcode, lists: &[List]) -> Pairs<Vec<String>> {
+    let path = |file: &String| bitcode.folder.path.join(file).to_string();
+    let entry = |list: &List| {
+        (
+            list.target.to_string(),
+            list.files.iter().map(path).collect(),
+        )
+    };
+    Pairs(lists.iter().map(entry).collect())
+}
+
 /// Only clang knows its own defaults, and `-###` compiles nothing.
-fn ask_clang(machine: &dyn Machine, plan: &Plan) -> Vec<(String, Vec<String>)> {
-    let answer = machine.ask(
-        &plan.compiler,
-        &[vec!["-###".into()], plan.arguments.compact()].concat(),
-    );
-    let mut lists = Vec::new();
-    for job in answer
-        .map(|answer| Listing::parse(&answer.stderr).jobs)
-        .unwrap_or_default()
-    {
-        let Some(processor) = listing::values(&job, "-target-cpu").next() else {
-            continue;
-        };
-        let is_id_feature =
-            |feature: &&BString| feature.ends_with(b"sramecc") || feature.ends_with(b"xnack");
-        let mut features: Vec<String> = listing::values(&job, "-target-feature")
-            .filter(is_id_feature)
-            .map(|it| format!(":{}{}", it[1..].as_bstr(), it[0] as char))
-            .collect();
-        features.sort();
-        let files: Vec<String> = listing::values(&job, "-mlink-builtin-bitcode")
-            .map(ToString::to_string)
-            .collect();
-        let id = format!("{processor}{}", features.concat());
-        if !files.is_empty() && lists.iter().all(|(known, _)| *known != id) {
-            lists.push((id, files));
+fn ask_clang(probe: &dyn Probe, plan: &Plan) -> Option<Pairs<Vec<String>>> {
+    let arguments = listing::arguments_for(plan.arguments.compact());
+    let answer = probe.ask(&plan.compiler, &arguments)?;
+    let mut lists: Vec<(String, Vec<String>)> = Vec::new();
+    for job in Listing::parse(&answer.stderr).jobs {
+        let files = job.values("-mlink-builtin-bitcode");
+        let files: Vec<String> = files.map(|file| file.as_bstr().to_string()).collect();
+        if let Some(target) = job.target
+            && !files.is_empty()
+            && lists.iter().all(|(known, _)| *known != target)
+        {
+            lists.push((target, files));
         }
     }
-    lists
+    (!lists.is_empty()).then_some(Pairs(lists))
+}
+
+fn predict(machine: &dyn Machine, detected: &Detected, planned: &Planned) -> Option<Vec<List>> {
+    let picker = Picker {
+        machine,
+        args: &detected.call.args,
+        clang: detected.install.clang.as_ref().ok()?,
+        bitcode: detected.install.bitcode.as_ref().ok()?,
+        code_object: planned.decisions.device_code.code_object,
+    };
+    let targets = &planned.decisions.targets.as_ref()?.targets;
+    let lists = targets.iter().map(|target| List {
+        target: target.clone(),
+        files: picker.files(target).unwrap_or_default(),
+    });
+    Some(lists.collect())
+}
+
+impl fmt::Display for Libraries {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mode = match self.mode {
+            PickedBy::Explicit => "explicit",
+            PickedBy::Clang => "clang",
+        };
+        let caveat = match self.source {
+            Witness::Predicted => "; clang did not answer, so this is a prediction",
+            Witness::Hipshim | Witness::Clang => "",
+        };
+        writeln!(out, "Device libraries (mode {mode}: {}{caveat})", self.why)?;
+        for (target, files) in &self.files.0 {
+            writeln!(out, "  {target}")?;
+            for file in files {
+                writeln!(out, "    -mlink-builtin-bitcode {file}")?;
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,8 +1,6 @@
-//! Views of a detection and a plan, for people and for scripts.
+//! Views of a detection and a plan. Each is a serde type for scripts, and has a text for people.
 
 pub mod explain;
+pub mod json;
 mod libraries;
 pub mod parts;
-
-/// Raised when a field of any JSON output changes its meaning or goes away. New fields do not raise it.
-pub const SCHEMA_VERSION: u32 = 1;

@@ -1,115 +1,140 @@
 //! The parts of an install, each with its origin and version.
 
-use serde_json::{Map, Value, json};
+use std::fmt;
 
+use serde::Serialize;
+
+use super::json::OriginReport;
 use crate::backend::amd::install::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
-use crate::base::origin::{Origin, Sourced};
+use crate::base::origin::Sourced;
+use crate::base::path::Path;
 use crate::hip::layout;
-use crate::hip::root::MAIN_HEADER;
+use crate::hip::root::has_headers;
 
-pub struct Row {
-    /// Its key in JSON.
-    pub key: &'static str,
-    pub label: &'static str,
-    /// The part, and a word on its version or layout.
-    pub found: Result<(Sourced, Option<String>)>,
+/// The `parts` of `explain` and `doctor`.
+#[derive(Serialize)]
+pub struct Parts {
+    rocm: Part,
+    hip: Part,
+    runtime: Part,
+    clang: Part,
+    bitcode: Part,
 }
 
-pub fn rows(machine: &dyn Machine, install: &Install) -> Vec<Row> {
-    let root = install.root().map(|root| (root.clone(), None));
-    let hip = install
-        .hip()
-        .map(|hip| (hip.root.clone(), install.version().map(ToString::to_string)));
-    let runtime = install.runtime(machine).map(|runtime| {
-        (
-            runtime.folder.clone(),
-            runtime.major(machine).map(|major| major.to_string()),
-        )
-    });
-    let clang = install.clang().map(|clang| {
-        (
-            clang.program.clone(),
-            clang.major.map(|major| major.to_string()),
-        )
-    });
-    let bitcode = install.bitcode().map(|bitcode| {
-        (
-            bitcode.folder.clone(),
-            bitcode.llvm.map(|major| major.to_string()),
-        )
-    });
-    [
-        ("rocm", "ROCm root", root),
-        ("hip", "HIP", hip),
-        ("runtime", "runtime", runtime),
-        ("clang", "clang", clang),
-        ("bitcode", "bitcode", bitcode),
-    ]
-    .map(|(key, label, found)| Row { key, label, found })
-    .into()
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Part {
+    Found(Found),
+    Missing {
+        /// Always null.
+        path: (),
+        error: Diagnostic,
+    },
 }
 
-pub fn text(machine: &dyn Machine, install: &Install) -> String {
-    let line = |row: &Row| match &row.found {
-        Ok((part, version)) => {
-            let detail = match (row.key, version) {
-                ("rocm", _) => format!("  [{} layout]", layout::name_of(machine, &part.path)),
-                ("hip", Some(version)) if install.request.declared_version.is_some() => {
-                    format!("  [{version}, from --hip-version]")
+#[derive(Serialize)]
+struct Found {
+    path: Path,
+    version: Option<String>,
+    origin: OriginReport,
+    /// Of the ROCm root alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layout: Option<&'static str>,
+    /// Of HIP alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_headers: Option<bool>,
+    /// What the text shows after the path.
+    #[serde(skip)]
+    remark: Option<String>,
+}
+
+impl Parts {
+    pub fn of(machine: &dyn Machine, install: &Install) -> Self {
+        let runtime = install.runtime(machine);
+        let clang = install.clang();
+        Self {
+            rocm: rocm(machine, install).into(),
+            hip: hip(machine, install).into(),
+            runtime: runtime
+                .map(|it| Found::new(&it.folder, it.major(machine)))
+                .into(),
+            clang: clang.map(|it| Found::new(&it.program, it.major)).into(),
+            bitcode: bitcode(install).into(),
+        }
+    }
+}
+
+fn rocm(machine: &dyn Machine, install: &Install) -> Result<Found> {
+    let mut found = Found::new(install.root()?, None::<u32>);
+    let layout = layout::name_of(machine, &found.path);
+    found.layout = Some(layout);
+    found.remark = Some(format!("{layout} layout"));
+    Ok(found)
+}
+
+fn hip(machine: &dyn Machine, install: &Install) -> Result<Found> {
+    let mut found = Found::new(&install.hip()?.root, install.version());
+    found.has_headers = Some(has_headers(machine, &found.path));
+    if let Some(version) = &install.request.declared_version {
+        found.remark = Some(format!("{version}, from --hip-version"));
+    }
+    Ok(found)
+}
+
+fn bitcode(install: &Install) -> Result<Found> {
+    let bitcode = install.bitcode()?;
+    let mut found = Found::new(&bitcode.folder, bitcode.llvm);
+    found.remark = bitcode.llvm.map(|major| format!("LLVM {major}"));
+    Ok(found)
+}
+
+impl Found {
+    fn new(part: &Sourced, version: Option<impl ToString>) -> Self {
+        let version = version.map(|version| version.to_string());
+        Self {
+            path: part.path.clone(),
+            remark: version.clone(),
+            version,
+            origin: (&part.origin).into(),
+            layout: None,
+            has_headers: None,
+        }
+    }
+}
+
+impl From<Result<Found>> for Part {
+    fn from(outcome: Result<Found>) -> Self {
+        match outcome {
+            Ok(found) => Self::Found(found),
+            Err(error) => Self::Missing { path: (), error },
+        }
+    }
+}
+
+impl fmt::Display for Parts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = [
+            ("ROCm root", &self.rocm),
+            ("HIP", &self.hip),
+            ("runtime", &self.runtime),
+            ("clang", &self.clang),
+            ("bitcode", &self.bitcode),
+        ];
+        for (label, part) in rows {
+            write!(out, "  {label:10} ")?;
+            match part {
+                Part::Missing { error, .. } => writeln!(out, "none: {}", error.message)?,
+                Part::Found(found) => {
+                    write!(out, "{}", found.path)?;
+                    if let Some(remark) = &found.remark {
+                        write!(out, "  [{remark}]")?;
+                    }
+                    writeln!(out, "\n{:15}{}", "", found.origin.description)?;
                 }
-                ("bitcode", Some(major)) => format!("  [LLVM {major}]"),
-                (_, Some(version)) => format!("  [{version}]"),
-                (_, None) => String::new(),
-            };
-            format!(
-                "  {:10} {}{detail}\n  {:10}   {}\n",
-                row.label, part.path, "", part.origin
-            )
+            }
         }
-        Err(error) => format!("  {:10} none: {}\n", row.label, error.message),
-    };
-    rows(machine, install).iter().map(line).collect()
-}
-
-pub fn json(machine: &dyn Machine, install: &Install) -> Value {
-    let entry = |row: Row| {
-        let mut value = match &row.found {
-            Ok((part, version)) => {
-                json!({"path": part.path.to_string(), "version": version, "origin": origin_json(&part.origin)})
-            }
-            Err(error) => json!({"path": null, "error": diagnostic_json(error)}),
-        };
-        match (row.key, &row.found) {
-            ("rocm", Ok((root, _))) => {
-                value["layout"] = layout::name_of(machine, &root.path).into()
-            }
-            ("hip", Ok((hip, _))) => {
-                value["has_headers"] = machine
-                    .is_file(&hip.path.join("include").join(MAIN_HEADER))
-                    .into()
-            }
-            _ => {}
-        }
-        (row.key.to_owned(), value)
-    };
-    rows(machine, install)
-        .into_iter()
-        .map(entry)
-        .collect::<Map<String, Value>>()
-        .into()
-}
-
-pub fn origin_json(origin: &Origin) -> Value {
-    let (kind, name) = match origin.first_cause() {
-        Origin::Flag(name, _) => ("flag", Some(name)),
-        Origin::Variable(name) => ("variable", Some(name)),
-        _ => ("guess", None),
-    };
-    json!({"kind": kind, "name": name, "description": origin.to_string()})
-}
-
-pub fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
-    json!({"message": diagnostic.message, "notes": diagnostic.notes, "fix": diagnostic.fix})
+        Ok(())
+    }
 }

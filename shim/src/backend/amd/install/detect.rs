@@ -3,7 +3,6 @@
 use super::bitcode::Bitcode;
 use super::request::Request;
 use super::{compiler, failure, libraries, wanted_version};
-use crate::backend::amd::invocation::Invocation;
 use crate::base::advice;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
@@ -31,15 +30,6 @@ pub struct Install {
 }
 
 impl Install {
-    pub fn for_call(machine: &dyn Machine, call: &Invocation) -> Result<Self> {
-        Self::detect(machine, Request::read(machine, call)?)
-    }
-
-    /// The install that a `hipcc` with no path flags would use.
-    pub fn from_environment(machine: &dyn Machine) -> Result<Self> {
-        Self::for_call(machine, &Invocation::bare(machine)?)
-    }
-
     /// Fails only when `HIPSHIM_VERSION` cannot be met.
     pub fn detect(machine: &dyn Machine, mut request: Request) -> Result<Self> {
         adopt_overlay(machine, &mut request);

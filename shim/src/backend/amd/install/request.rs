@@ -2,11 +2,10 @@
 
 use super::release::roots_around;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::{Origin, Sourced};
 use crate::base::path::Path;
-use crate::base::vars;
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::table::Name;
@@ -42,7 +41,7 @@ impl Request {
         };
         let sysroot = flag(opt::sysroot_EQ).map(|root| root.path);
         let version = call.install_flag(opt::hip_version_EQ);
-        check_platform(machine)?;
+
         Ok(Self {
             rocm: flag(opt::rocm_path_EQ).or(settings.rocm_path.clone()),
             hip: flag(opt::hip_path_EQ).or(settings.hip_path.clone()),
@@ -96,23 +95,5 @@ impl Request {
         let search = self.search(machine, self.pinned_clang(machine));
         let named = self.hip.iter().chain(&self.rocm).cloned().collect();
         inventory::all(&search, named)
-    }
-}
-
-/// Refuses another vendor's platform, and returns the warning for an outdated name.
-fn check_platform(machine: &dyn Machine) -> Result<Option<Diagnostic>> {
-    match machine.variable(vars::HIP_PLATFORM) {
-        None => Ok(None),
-        Some(name) if name == "amd" => Ok(None),
-        Some(name) if name == "hcc" => Ok(Some(Diagnostic::new(
-            "HIP_PLATFORM=hcc is deprecated; use HIP_PLATFORM=amd",
-        ))),
-        Some(name) => Err(Diagnostic::new(format!(
-            "HIP_PLATFORM={name} is not supported: hipshim builds for AMD only"
-        ))
-        .fix(format!(
-            "{}, or use that platform's own hipcc",
-            machine.os().unset_command(vars::HIP_PLATFORM)
-        ))),
     }
 }

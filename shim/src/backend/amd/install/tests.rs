@@ -3,10 +3,9 @@
 
 use insta::assert_snapshot;
 
-use super::Install;
-use crate::base::machine::Machine;
 use crate::base::machine::fake::FakeMachine;
-use crate::cli::report::parts;
+use crate::cli::report::parts::Parts;
+use crate::cli::stages;
 use crate::hip::layout;
 use crate::hip::layout::LAYOUTS;
 use crate::testing::{outcome, project_file, project_path};
@@ -27,8 +26,8 @@ fn fixtures() -> Vec<String> {
 fn every_layout_is_found_whole() {
     let mut names = Vec::new();
     for fixture in fixtures() {
-        let machine: &dyn Machine = &FakeMachine::with(&fixture);
-        let install = Install::from_environment(machine).unwrap();
+        let machine = &FakeMachine::with(&fixture);
+        let install = stages::default_install(machine).unwrap();
         assert!(
             install.clang.is_ok()
                 && install.bitcode.is_ok()
@@ -40,7 +39,7 @@ fn every_layout_is_found_whole() {
             format!("layout-{fixture}"),
             format!(
                 "{}\n{}",
-                parts::text(machine, &install),
+                Parts::of(machine, &install),
                 outcome(machine, BUILD)
             )
         );
@@ -62,7 +61,7 @@ fn every_layout_is_found_whole() {
 
 /// HIP's root, clang and the bitcode.
 fn chosen(fixtures: &str, extra: &str) -> [String; 3] {
-    let install = Install::from_environment(&FakeMachine::with(fixtures).and(extra)).unwrap();
+    let install = stages::default_install(&FakeMachine::with(fixtures).and(extra)).unwrap();
     [
         &install.hip().unwrap().root,
         &install.clang().unwrap().program,

@@ -163,7 +163,7 @@ fn targets_follow_the_precedence() {
             &words(&format!("-c k.hip {flags}")),
         )
         .unwrap();
-        let selection = command.targets.as_ref().unwrap();
+        let selection = command.decisions.targets.as_ref().unwrap();
         let chosen: Vec<String> = selection
             .targets
             .iter()
@@ -173,6 +173,7 @@ fn targets_follow_the_precedence() {
         assert_eq!(chosen.join(" "), expected, "{extra} {flags}");
         assert!(chosen.iter().all(|id| {
             command
+                .plan
                 .arguments
                 .compact()
                 .contains(&format!("--offload-arch={id}").into())

@@ -44,7 +44,7 @@ struct Pins {
 }
 
 pub fn render(machine: &dyn Machine, format: Format) -> Result<BString> {
-    let pins = Pins::of(machine, &Install::from_environment(machine)?)?;
+    let pins = Pins::of(machine, &crate::cli::stages::default_install(machine)?)?;
     for (name, path) in pins.variables.iter().chain(&pins.prepended) {
         let text = path.text();
         let needs_unicode = matches!(
@@ -81,7 +81,7 @@ impl Pins {
             absolute(&install.root()?.path),
             absolute(&install.runtime(machine)?.folder.path),
         );
-        let programs = super::own_folder(machine)?;
+        let programs = super::files::own_folder(machine)?;
 
         let mut prepended = Vec::new();
         // A system folder at the front of a list would hide what the user put there.
@@ -109,7 +109,7 @@ impl Pins {
             hip,
             clang: absolute(&clang.program.path),
             version: install.version().cloned(),
-            resource_compiler: super::doctor::resource_compiler(machine, clang),
+            resource_compiler: super::doctor::windows::resource_compiler(machine, clang),
         })
     }
 

@@ -8,7 +8,6 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::pattern;
-use crate::base::vars;
 use crate::clang::program::Clang;
 use crate::hip::root::OLD_VERSION_FILE;
 
@@ -38,9 +37,6 @@ const ROCM_NAMES: [&str; 10] = [
     "thrust",
 ];
 
-/// Spack names the prefixes of HIP's dependencies in these.
-const DEPENDENCY_PREFIXES: [&str; 3] = [vars::HSA_PATH, vars::COMGR_PATH, vars::ROCMINFO_PATH];
-
 struct Gatherer<'a> {
     machine: &'a dyn Machine,
     contents: Contents,
@@ -54,7 +50,7 @@ pub fn gather(machine: &dyn Machine, install: &Install) -> Result<Contents> {
         contents: Contents::new(),
     };
 
-    let programs = crate::cli::hipshim::own_folder(machine)?;
+    let programs = crate::cli::hipshim::files::own_folder(machine)?;
     for file in PROGRAMS.map(|name| machine.os().program(name)) {
         if !machine.is_file(&programs.join(&file)) {
             return Err(Diagnostic::new(format!(
@@ -89,10 +85,7 @@ pub fn gather(machine: &dyn Machine, install: &Install) -> Result<Contents> {
     {
         gatherer.link("lib/libamdhip64.so", file);
     }
-    let named = DEPENDENCY_PREFIXES
-        .iter()
-        .filter_map(|name| machine.path_variable(name))
-        .map(|prefix| prefix.path);
+    let named = machine.settings().dependency_prefixes.clone();
     let prefixes = [hip.root.path.clone(), install.root()?.path.clone()]
         .into_iter()
         .chain(named);

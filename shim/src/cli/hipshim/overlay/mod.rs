@@ -5,13 +5,12 @@ mod write;
 
 use std::collections::BTreeMap;
 
-use super::print;
-use crate::backend::amd::install::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::hip::layout::OVERLAY_MANIFEST;
 use crate::hip::root as hip;
+use crate::process::streams::print;
 
 /// Entries by their place in the overlay, written with `/`.
 type Contents = BTreeMap<String, Entry>;
@@ -33,7 +32,7 @@ pub fn run(machine: &dyn Machine, folder: &Path) -> Result<()> {
                 .fix("name a new folder"),
         );
     }
-    let install = Install::from_environment(machine)?;
+    let install = crate::cli::stages::default_install(machine)?;
     let count = write::update(machine, &folder, contents::gather(machine, &install)?)?;
     let version = install
         .version()

@@ -2,7 +2,7 @@
 #![allow(clippy::disallowed_methods)]
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use std::io::{self};
 use std::{fs, path};
 
 use serde_json::{Value, json};
@@ -187,15 +187,7 @@ impl Item {
             Self::File {
                 content,
                 permissions,
-            } => {
-                let mut file = crate::cli::hipshim::new_file_in(&path.parent())?;
-                file.write_all(content)?;
-                permissions
-                    .clone()
-                    .map(|permissions| file.as_file().set_permissions(permissions))
-                    .transpose()?;
-                Ok(file.into_temp_path().persist(path.to_native())?)
-            }
+            } => crate::cli::hipshim::files::replace(path, content, permissions.clone()),
         }
     }
 }

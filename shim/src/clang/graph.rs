@@ -1,0 +1,143 @@
+//! Clang's jobs as a graph, when it is safe to run them ourselves.
+
+use std::fmt;
+
+use bstr::BString;
+
+use super::job::{Job, JobKind};
+use super::listing::Listing;
+use crate::base::path::Path;
+
+/// With these, a pass writes a file that another pass or the driver also handles.
+const SHARED_OUTPUTS: &[&str] = &[
+    "-serialize-diagnostic-file",
+    "-header-include-file",
+    "-diagnostic-log-file",
+    "-stack-usage-file",
+    "-stats-file",
+    "-ftime-trace",
+    "-split-dwarf-output",
+    "-opt-record-file",
+    "-coverage-notes-file",
+    "-fmodules",
+];
+
+/// Jobs in the driver's order, in which each depends only on earlier ones.
+pub struct Graph {
+    pub jobs: Vec<Job>,
+}
+
+/// Why a listing is not safe to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unrecognised {
+    DriverMessage(BString),
+    UnknownProgram(BString),
+    OwnPrecompiledHeader,
+    SharedOutput(BString),
+    NoJobs,
+}
+
+impl Graph {
+    pub fn of(listing: Listing) -> Result<Self, Unrecognised> {
+        if let Some(line) = listing.unexpected {
+            return Err(Unrecognised::DriverMessage(line));
+        }
+        if listing.jobs.is_empty() {
+            return Err(Unrecognised::NoJobs);
+        }
+        listing.jobs.iter().try_for_each(check)?;
+        Ok(Self { jobs: listing.jobs })
+    }
+
+    /// The jobs that must have finished before one starts.
+    pub fn prerequisites(&self, index: usize) -> Vec<usize> {
+        let job = &self.jobs[index];
+        // A linker can also reach a file through `-l` or a script, so it waits for everything.
+        let waits_for_all = job.kind == JobKind::HostLink;
+        let feeds_job =
+            |earlier: &Job| earlier.outputs.iter().any(|file| job.inputs.contains(file));
+        (0..index)
+            .filter(|&earlier| waits_for_all || feeds_job(&self.jobs[earlier]))
+            .collect()
+    }
+
+    /// Several passes may write one dependency file, and the last wins. The others' go to `spare`.
+    pub fn keep_last_dependency_file(&mut self, spare: &Path) {
+        let mut written_later: Vec<BString> = Vec::new();
+        for (index, job) in self.jobs.iter_mut().enumerate().rev() {
+            let mut from_option = job
+                .words
+                .iter_mut()
+                .skip_while(|word| *word != "-dependency-file");
+            let Some(file) = from_option.nth(1) else {
+                continue;
+            };
+            if written_later.contains(file) {
+                *file = spare.join(format!("{index}.d")).to_word();
+            } else {
+                written_later.push(file.clone());
+            }
+        }
+    }
+}
+
+fn check(job: &Job) -> Result<(), Unrecognised> {
+    if job.kind == JobKind::Unknown {
+        return Err(Unrecognised::UnknownProgram(job.program_name()));
+    }
+    if job.has("-include-pch") {
+        return Err(Unrecognised::OwnPrecompiledHeader);
+    }
+    match job.starting_with(SHARED_OUTPUTS) {
+        Some(option) if job.is_pass() => Err(Unrecognised::SharedOutput(option.clone())),
+        _ => Ok(()),
+    }
+}
+
+impl fmt::Display for Unrecognised {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::DriverMessage(line) => write!(out, "clang's driver has something to say: {line}"),
+            Self::UnknownProgram(name) => write!(
+                out,
+                "clang's job list has a step that hipshim does not know: {name}"
+            ),
+            Self::OwnPrecompiledHeader => write!(out, "it uses a precompiled header of its own"),
+            Self::SharedOutput(option) => write!(out, "its passes have {option}"),
+            Self::NoJobs => write!(out, "clang listed no jobs"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TWO_TARGETS: &str = r#"clang version 19
+ "clang" "-cc1" "-fcuda-is-device" "-target-cpu" "gfx90a" "-target-feature" "+xnack" "-o" "k.o" "-x" "hip" "k.hip"
+ "lld" "-plugin-opt=mcpu=gfx90a" "-plugin-opt=-mattr=+xnack" "-o" "k.out" "k.o"
+ "clang" "-cc1" "-fcuda-is-device" "-target-cpu" "gfx900" "-o" "ak.o" "-x" "hip" "k.hip"
+ "lld" "-plugin-opt=mcpu=gfx900" "-o" "ak.out" "ak.o"
+ "clang-offload-bundler" "-input=k.out" "-input=ak.out" "-output=k.hipfb"
+ "clang" "-cc1" "-fcuda-include-gpubinary" "k.hipfb" "-o" "host.o" "-x" "hip" "k.hip"
+ "ld" "-o" "a.out" "host.o"
+"#;
+
+    #[test]
+    fn a_job_waits_for_the_files_that_it_names_and_not_for_lookalikes() {
+        let graph = Graph::of(Listing::parse(TWO_TARGETS.as_bytes())).unwrap();
+        let describe =
+            |index: usize| format!("{} {:?}", graph.jobs[index], graph.prerequisites(index));
+        let described: Vec<String> = (0..graph.jobs.len()).map(describe).collect();
+        let expected = [
+            "device pass for gfx90a:xnack+ of k.hip []",
+            "device link for gfx90a:xnack+ [0]",
+            "device pass for gfx900 of k.hip []",
+            "device link for gfx900 [2]",
+            "bundle [1, 3]",
+            "host pass of k.hip [4]",
+            "link [0, 1, 2, 3, 4, 5]",
+        ];
+        assert_eq!(described, expected);
+    }
+}

@@ -1,0 +1,187 @@
+//! One of the commands that clang's driver runs.
+
+use std::fmt;
+
+use bstr::{BString, ByteSlice};
+
+use crate::base::os::Os;
+use crate::base::path::Path;
+
+/// The features that are part of a target's id, in the id's order.
+const ID_FEATURES: [&str; 2] = ["sramecc", "xnack"];
+
+/// What a job does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobKind {
+    /// The compiler proper, for one GPU target.
+    DevicePass,
+    /// The compiler proper, for the CPU.
+    HostPass,
+    /// Turns one target's objects into a code object.
+    DeviceLink,
+    /// Joins the targets' code into a fat binary.
+    Bundle,
+    HostLink,
+    Unknown,
+}
+
+/// A command, and the files through which it depends on others.
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub kind: JobKind,
+    /// The id of the GPU target that it works for.
+    pub target: Option<String>,
+    /// Its source, and the outputs of earlier jobs that it reads. Headers and libraries are not here.
+    pub inputs: Vec<BString>,
+    pub outputs: Vec<BString>,
+    /// The program and its arguments.
+    pub words: Vec<BString>,
+}
+
+impl Job {
+    /// `earlier` are the jobs before it in the driver's list.
+    pub fn read(words: Vec<BString>, earlier: &[Self]) -> Self {
+        let mut job = Self {
+            kind: JobKind::Unknown,
+            target: None,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            words,
+        };
+        job.outputs = job
+            .values("-o")
+            .chain(job.joined_values("-output="))
+            .map(BString::from)
+            .collect();
+        job.kind = job.recognise();
+        job.target = job.find_target();
+        job.inputs = job.find_inputs(earlier);
+        job
+    }
+
+    pub fn is_pass(&self) -> bool {
+        matches!(self.kind, JobKind::DevicePass | JobKind::HostPass)
+    }
+
+    pub fn program_name(&self) -> BString {
+        Path::new(Os::NATIVE, &self.words[0]).name()
+    }
+
+    /// The language and the source file, with which a pass's command ends.
+    pub fn source(&self) -> Option<(&BString, &BString)> {
+        match self.words.as_slice() {
+            [.., x, language, file] if self.is_pass() && x == "-x" => Some((language, file)),
+            _ => None,
+        }
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|own| own == word)
+    }
+
+    /// The first word that starts with any of these.
+    pub fn starting_with(&self, starts: &[&str]) -> Option<&BString> {
+        let matches = |word: &&BString| starts.iter().any(|start| word.starts_with_str(start));
+        self.words.iter().find(matches)
+    }
+
+    /// The word after each occurrence of an option.
+    pub fn values(&self, option: &'static str) -> impl Iterator<Item = &[u8]> {
+        let pairs = self.words.windows(2).filter(move |pair| pair[0] == option);
+        pairs.map(|pair| pair[1].as_slice())
+    }
+
+    /// The rest of each word that starts with an option.
+    pub fn joined_values(&self, option: &'static str) -> impl Iterator<Item = &[u8]> {
+        let words = self.words.iter();
+        words.filter_map(|word| word.strip_prefix(option.as_bytes()))
+    }
+
+    fn recognise(&self) -> JobKind {
+        let program = self.program_name();
+        let is_pass = self.words.get(1).is_some_and(|word| word == "-cc1");
+        let is_linker =
+            program.starts_with(b"ld") || program.starts_with(b"lld") || program.ends_with(b"-ld");
+        let is_bundler = program.starts_with(b"clang-offload-bundler");
+        let is_for_gpu = self
+            .values("-triple")
+            .any(|triple| triple.starts_with(b"amdgcn"));
+
+        if is_pass && (is_for_gpu || self.has("-fcuda-is-device")) {
+            JobKind::DevicePass
+        } else if is_pass {
+            JobKind::HostPass
+        } else if is_linker && self.starting_with(&["-plugin-opt=mcpu=gfx"]).is_some() {
+            JobKind::DeviceLink
+        } else if is_linker {
+            JobKind::HostLink
+        } else if is_bundler && !self.outputs.is_empty() {
+            JobKind::Bundle
+        } else {
+            JobKind::Unknown
+        }
+    }
+
+    fn find_target(&self) -> Option<String> {
+        let processor = match self.kind {
+            JobKind::DevicePass => self.values("-target-cpu").next()?,
+            JobKind::DeviceLink => self.joined_values("-plugin-opt=mcpu=").next()?,
+            _ => return None,
+        };
+        let mut id = processor.to_str_lossy().into_owned();
+        let for_linker = self
+            .joined_values("-plugin-opt=-mattr=")
+            .flat_map(|it| it.split_str(","));
+        let features: Vec<&[u8]> = self.values("-target-feature").chain(for_linker).collect();
+        for name in ID_FEATURES {
+            if let Some(feature) = features.iter().rfind(|it| it.ends_with_str(name)) {
+                let sign = char::from(feature[0]);
+                id += &format!(":{name}{sign}");
+            }
+        }
+        Some(id)
+    }
+
+    fn find_inputs(&self, earlier: &[Self]) -> Vec<BString> {
+        let mut inputs: Vec<BString> = Vec::new();
+        for output in earlier.iter().flat_map(|job| &job.outputs) {
+            if self.words.iter().any(|word| names_file(word, output)) {
+                inputs.push(output.clone());
+            }
+        }
+        if let Some((_, source)) = self.source()
+            && !inputs.contains(source)
+        {
+            inputs.push(source.clone());
+        }
+        inputs
+    }
+}
+
+/// Tools take a file as a word of its own, or as the whole value after `=`.
+fn names_file(word: &[u8], file: &[u8]) -> bool {
+    match word.strip_suffix(file) {
+        Some(before) => before.is_empty() || (before.starts_with(b"-") && before.ends_with(b"=")),
+        None => false,
+    }
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self.kind {
+            JobKind::DevicePass => "device pass",
+            JobKind::HostPass => "host pass",
+            JobKind::DeviceLink => "device link",
+            JobKind::Bundle => "bundle",
+            JobKind::HostLink => "link",
+            JobKind::Unknown => "job",
+        })?;
+        if let Some(target) = &self.target {
+            write!(formatter, " for {target}")?;
+        }
+        if let Some((_, source)) = self.source() {
+            write!(formatter, " of {source}")?;
+        }
+        Ok(())
+    }
+}

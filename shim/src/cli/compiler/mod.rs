@@ -1,0 +1,54 @@
+//! `hipcc` and `hipcxx`: the pipeline from typed words to a running compiler.
+
+pub mod amd;
+mod answers;
+pub mod help;
+
+use bstr::BString;
+
+use super::log_file;
+use crate::backend::amd::Amd;
+use crate::backend::persona::Persona;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::execute;
+use crate::execute::strategy::Strategy;
+use crate::plan::Plan;
+use crate::plan::vendor::Vendor;
+use crate::process::capture::RealProbe;
+use crate::process::program::check_for_loop;
+use crate::process::streams::{print, print_error};
+use answers::{Answered, Answers};
+
+pub fn run(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<i32> {
+    if typed.is_empty() && persona == Persona::Hipcc {
+        print("No Arguments passed, exiting ...\n")?;
+        return Ok(0);
+    }
+    log_file::start(machine.settings());
+    match Vendor::choose(machine)? {
+        Vendor::Amd => compile::<Amd>(machine, persona, typed),
+    }
+}
+
+fn compile<B: Answers>(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<i32> {
+    let probe = RealProbe(machine.settings());
+    let call = B::parse(machine, persona, typed)?;
+    B::offer_help(&call)?;
+
+    let install = B::detect(machine, &call)?;
+    check_for_loop(machine, B::compiler(&install))?;
+    if B::answer(machine, &probe, &call, &install)? == Answered::Fully {
+        return Ok(0);
+    }
+
+    let survey = B::survey(machine, &probe, &call, &install);
+    let (plan, _) = Plan::make::<B>(machine, &call, &install, &survey)?;
+    let strategy = Strategy::choose(machine, &plan)?;
+
+    for warning in &plan.warnings {
+        print_error(warning.render(persona.name(), "warning"));
+    }
+    B::announce(machine, &call, &install, &plan, typed)?;
+    execute::run(machine, &plan, &strategy)
+}

@@ -1,0 +1,73 @@
+//! Builds a tiny program as `hipcc` would.
+#![allow(clippy::disallowed_methods)]
+
+use std::time::Duration;
+use std::{fs, io};
+
+use bstr::ByteSlice;
+
+use crate::backend::amd::install::Install;
+use crate::backend::persona::Persona;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::probe::{Answer, Probe};
+use crate::cli::stages::{self, Detected, Planned};
+use crate::execute;
+use crate::process::capture::capture;
+use crate::process::scratch;
+
+const KERNEL: &str = "#include <hip/hip_runtime.h>
+__global__ void probe(float *x) { x[threadIdx.x] = powf(x[threadIdx.x], 1.5f); }
+int main() { hipLaunchKernelGGL(probe, dim3(1), dim3(1), 0, 0, nullptr); }
+";
+
+const BUILD_TIME: Duration = Duration::from_secs(300);
+const SHOWN_LINES: usize = 6;
+
+/// Returns the targets that it was built for.
+pub fn build(machine: &dyn Machine, probe: &dyn Probe, install: Install) -> Result<Vec<String>> {
+    let scratch = scratch::folder().map_err(cannot_write)?;
+    let folder = Path::from_native(scratch.path());
+    let source = folder.join("probe.hip");
+    let program = folder.join(machine.os().program("probe"));
+    fs::write(source.to_native(), KERNEL).map_err(cannot_write)?;
+
+    let arguments = [source.to_word(), "-o".into(), program.to_word()];
+    let call = stages::parse(machine, Persona::Hipcc, &arguments)?;
+    let Planned {
+        mut plan,
+        decisions,
+        ..
+    } = Detected { call, install }.plan(machine, probe)?;
+    plan.launcher = None;
+
+    let mut command = execute::compiler(machine, &plan).command(&plan.arguments.compact());
+    command.env("TMPDIR", scratch.path());
+    let Some(answer) = capture(command, BUILD_TIME) else {
+        let cause = "it does not start, or does not end";
+        return Err(Diagnostic::cannot("run", &plan.compiler, cause));
+    };
+    if !answer.success {
+        return Err(does_not_build(&answer));
+    }
+    Ok(decisions.targets.map(|it| it.names()).unwrap_or_default())
+}
+
+fn cannot_write(error: io::Error) -> Diagnostic {
+    Diagnostic::cannot(
+        "write a trial program in",
+        scratch::parent().display(),
+        error,
+    )
+}
+
+fn does_not_build(answer: &Answer) -> Diagnostic {
+    let output = answer.stderr.lines().chain(answer.stdout.lines());
+    let lines: Vec<String> = output.map(|line| line.as_bstr().to_string()).collect();
+    let is_error = |line: &String| line.contains("error") || line.contains("cannot");
+    let first_error = lines.iter().position(is_error).unwrap_or(0);
+    Diagnostic::new("the trial kernel does not build")
+        .notes(lines.into_iter().skip(first_error).take(SHOWN_LINES))
+        .fix("see the whole command with: hipshim explain -- kernel.hip")
+}

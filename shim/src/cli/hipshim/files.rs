@@ -1,0 +1,32 @@
+//! What the commands that write files share.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+
+/// The folder of our four programs.
+pub fn own_folder(machine: &dyn Machine) -> Result<Path> {
+    match machine.own_path() {
+        Some(program) => Ok(program.parent()),
+        None => Err(Diagnostic::new("cannot tell where hipshim is installed")),
+    }
+}
+
+/// Writes through a rename, so that no reader sees half a file and a running program is not
+/// disturbed. With no permissions given, it gets those of any new file.
+pub fn replace(path: &Path, content: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
+    let folder = path.parent().to_native();
+    fs::create_dir_all(&folder)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".hipshim-")
+        .make_in(folder, |path| File::create_new(path))?;
+    file.write_all(content)?;
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
+    }
+    file.into_temp_path().persist(path.to_native())?;
+    Ok(())
+}

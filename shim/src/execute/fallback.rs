@@ -1,0 +1,124 @@
+//! Every reason for going without a speed-up that was asked for.
+
+use std::{fmt, io};
+
+use bstr::BString;
+
+use crate::clang::graph::Unrecognised;
+
+/// Why a command took the plain path, or a pass went without a precompiled header.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(windows, allow(dead_code))]
+pub enum Fallback {
+    // The command, by its arguments.
+    LeftToClang,
+    Windows,
+    Launcher,
+    NoHipSource,
+    ReadsStream,
+    WritesToStdout,
+    NeedsDriver(BString),
+
+    // The command, by its jobs.
+    NoScratchFolder(String),
+    NoListing,
+    ListingDidMore,
+    Unrecognised(Unrecognised),
+    JobFailed(String),
+    System(String),
+
+    // One pass, by its options.
+    FullDebugInformation,
+    UnoptimisedDeviceCode,
+    NoObjectOutput,
+    UnsupportedOption(BString),
+    NoHipHeaders,
+    UntrackedSearchFolder,
+
+    // One pass, by the state of the cache.
+    CacheNotUsable,
+    EntryBeingMade,
+    PrecompileFailed,
+    HeadersChanged,
+    HeaderNotReusable,
+
+    // One pass that ran with a header, and had to run again.
+    DiagnosticInHeader,
+    ReorderedFunctions,
+    DependencyFile,
+}
+
+impl Fallback {
+    /// The name under which it is counted. `docs/speed.md` lists them.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub fn key(&self) -> &'static str {
+        match self {
+            Self::LeftToClang => "left-to-clang",
+            Self::Windows => "windows",
+            Self::Launcher => "launcher",
+            Self::NoHipSource => "no-hip-source",
+            Self::ReadsStream => "reads-stream",
+            Self::WritesToStdout => "writes-to-stdout",
+            Self::NeedsDriver(_) => "needs-driver",
+            Self::NoScratchFolder(_) | Self::System(_) => "system-error",
+            Self::NoListing | Self::ListingDidMore | Self::Unrecognised(_) => "unknown-jobs",
+            Self::JobFailed(_) => "job-failed",
+            Self::FullDebugInformation => "debug-information",
+            Self::UnoptimisedDeviceCode => "unoptimised-device-code",
+            Self::NoObjectOutput | Self::UnsupportedOption(_) | Self::UntrackedSearchFolder => {
+                "unsupported-option"
+            }
+            Self::NoHipHeaders => "no-hip-headers",
+            Self::CacheNotUsable => "cache-not-usable",
+            Self::EntryBeingMade => "entry-being-made",
+            Self::PrecompileFailed => "precompile-failed",
+            Self::HeadersChanged => "headers-changed",
+            Self::HeaderNotReusable => "header-not-reusable",
+            Self::DiagnosticInHeader => "diagnostic-in-header",
+            Self::ReorderedFunctions => "reordered-functions",
+            Self::DependencyFile => "dependency-file",
+        }
+    }
+}
+
+impl From<io::Error> for Fallback {
+    fn from(error: io::Error) -> Self {
+        Self::System(error.to_string())
+    }
+}
+
+/// A command's reasons are sentences. A pass's reasons continue "a pass with".
+impl fmt::Display for Fallback {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = match self {
+            Self::LeftToClang => "this clang has -parallel-jobs itself",
+            Self::Windows => "it is not available on Windows",
+            Self::Launcher => "HIP_CLANG_LAUNCHER has to see the whole command",
+            Self::NoHipSource => "no HIP source is compiled",
+            Self::ReadsStream => "it reads standard input or a pipe",
+            Self::WritesToStdout => "it writes to standard output",
+            Self::NeedsDriver(option) => &format!("it has {option}"),
+            Self::NoScratchFolder(error) => &format!("there is no temporary folder: {error}"),
+            Self::NoListing => "clang did not list its jobs",
+            Self::ListingDidMore => "clang did more than list its jobs",
+            Self::Unrecognised(why) => &why.to_string(),
+            Self::JobFailed(job) => &format!("the {job} failed"),
+            Self::System(error) => &format!("a job could not be run: {error}"),
+            Self::FullDebugInformation => "full debug information",
+            Self::UnoptimisedDeviceCode => "unoptimised or relocatable device code",
+            Self::NoObjectOutput => "an output that is no object",
+            Self::UnsupportedOption(option) => &option.to_string(),
+            Self::NoHipHeaders => "none of HIP's headers at its start",
+            Self::UntrackedSearchFolder => "a header map, or a folder relative to the sysroot",
+            Self::CacheNotUsable => "a cache folder that is not private or cannot be written",
+            Self::EntryBeingMade => "a header that another process is making",
+            Self::PrecompileFailed => "headers that could not be precompiled",
+            Self::HeadersChanged => "headers that changed while they were precompiled",
+            Self::HeaderNotReusable => "headers that give warnings or have relative paths",
+            Self::DiagnosticInHeader => "a diagnostic that points into the header",
+            Self::ReorderedFunctions => "device functions that the header would reorder",
+            Self::DependencyFile => "a dependency file that could not be put in order",
+        };
+        out.write_str(text)
+    }
+}

@@ -1,0 +1,103 @@
+//! Chooses how a finished plan is run.
+
+use std::num::NonZeroUsize;
+use std::thread;
+
+use super::fallback::Fallback;
+use crate::base::diagnostic::Result;
+use crate::base::machine::{Kind, Machine};
+use crate::base::path::Path;
+use crate::base::settings::{JobCount, Settings};
+use crate::plan::Plan;
+
+/// How a plan is run.
+pub enum Strategy {
+    /// No speed-up is asked for: the compiler takes our place.
+    Direct,
+    /// We run the compiler's jobs ourselves.
+    Split(Speedups),
+    /// As `Direct`, since the speed-ups do not suit this command.
+    Declined(Speedups, Fallback),
+}
+
+/// The speed-ups that are asked for.
+pub struct Speedups {
+    /// How many jobs may run at once.
+    pub jobs: usize,
+    pub cache: Option<CacheSettings>,
+}
+
+/// Where the cache is, and how many bytes it may take.
+pub struct CacheSettings {
+    pub folder: Path,
+    #[cfg_attr(windows, allow(dead_code))]
+    pub limit: u64,
+}
+
+impl Strategy {
+    pub fn choose(machine: &dyn Machine, plan: &Plan) -> Result<Self> {
+        let speedups = Speedups {
+            jobs: job_count(machine.settings(), plan)?,
+            cache: cache_settings(machine.settings())?,
+        };
+        if speedups.jobs == 1 && speedups.cache.is_none() {
+            return Ok(Self::Direct);
+        }
+        Ok(match obstacle(machine, plan, &speedups) {
+            Some(why) => Self::Declined(speedups, why),
+            None => Self::Split(speedups),
+        })
+    }
+
+    pub fn speedups(&self) -> Option<&Speedups> {
+        match self {
+            Self::Direct => None,
+            Self::Split(speedups) | Self::Declined(speedups, _) => Some(speedups),
+        }
+    }
+}
+
+fn job_count(settings: &Settings, plan: &Plan) -> Result<usize> {
+    let wanted = match &plan.workload.jobs_flag {
+        Some(value) => Some(JobCount::parse("-parallel-jobs", value)?),
+        None => settings.jobs.clone()?,
+    };
+    Ok(match wanted {
+        Some(JobCount::Exactly(count)) => count.get(),
+        Some(JobCount::OnePerCore) => thread::available_parallelism().map_or(1, NonZeroUsize::get),
+        None => 1,
+    })
+}
+
+fn cache_settings(settings: &Settings) -> Result<Option<CacheSettings>> {
+    let Some(folder) = settings.cache.clone() else {
+        return Ok(None);
+    };
+    let limit = settings.cache_size.clone()?;
+    Ok(Some(CacheSettings { folder, limit }))
+}
+
+/// Why we cannot be sure of a command, judging by its arguments.
+fn obstacle(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Option<Fallback> {
+    let workload = &plan.workload;
+    let is_stream =
+        |input: &Path| input.text() == "-" || machine.kind(input) == Some(Kind::Special);
+    if workload.compiler_takes_jobs_flag && speedups.cache.is_none() {
+        Some(Fallback::LeftToClang)
+    } else if machine.os().is_windows() {
+        Some(Fallback::Windows)
+    } else if plan.launcher.is_some() {
+        Some(Fallback::Launcher)
+    } else if !workload.compiles_hip_source {
+        Some(Fallback::NoHipSource)
+    } else if workload.inputs.iter().any(is_stream) {
+        Some(Fallback::ReadsStream)
+    } else if workload.writes_to_stdout {
+        Some(Fallback::WritesToStdout)
+    } else {
+        workload
+            .option_needing_driver
+            .clone()
+            .map(Fallback::NeedsDriver)
+    }
+}

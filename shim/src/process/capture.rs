@@ -1,0 +1,62 @@
+//! Runs a program for its output, within a time limit.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use bstr::BString;
+
+use super::program::Program;
+use crate::base::path::Path;
+use crate::base::probe::{Answer, Probe};
+use crate::base::settings::Settings;
+
+/// A GPU tool can hang on a broken driver.
+const ANSWER_TIME: Duration = Duration::from_secs(30);
+
+/// Asks real programs.
+pub struct RealProbe<'a>(pub &'a Settings);
+
+impl Probe for RealProbe<'_> {
+    fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer> {
+        let program = Program::new(self.0, vec![program.to_word()], Vec::new());
+        capture(program.command(arguments), ANSWER_TIME)
+    }
+}
+
+/// Gives the command no input. `None` if it cannot start or takes too long.
+pub fn capture(mut command: Command, limit: Duration) -> Option<Answer> {
+    command.stdin(Stdio::null());
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().ok()?;
+    let deadline = Instant::now() + limit;
+
+    let streams = [drain(child.stdout.take()?), drain(child.stderr.take()?)];
+    let [stdout, stderr] = streams.map(|stream| {
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        stream.recv_timeout(time_left).ok()
+    });
+    if stdout.is_none() || stderr.is_none() {
+        let _ = child.kill();
+    }
+    let status = child.wait().ok()?;
+    Some(Answer {
+        success: status.success(),
+        stdout: stdout?,
+        stderr: stderr?,
+    })
+}
+
+fn drain(mut stream: impl Read + Send + 'static) -> Receiver<BString> {
+    let (sender, receiver) = mpsc::channel();
+    // If no thread can be had, the sender is dropped and the caller sees that.
+    let _ = thread::Builder::new().spawn(move || {
+        let mut bytes = Vec::new();
+        if stream.read_to_end(&mut bytes).is_ok() {
+            let _ = sender.send(bytes.into());
+        }
+    });
+    receiver
+}

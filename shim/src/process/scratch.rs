@@ -1,0 +1,29 @@
+//! Temporary files and folders, which are removed when they are dropped.
+
+use std::io;
+use std::path::PathBuf;
+
+use tempfile::{Builder, NamedTempFile, TempDir};
+
+const PREFIX: &str = "hipshim-";
+
+pub fn file(suffix: &str) -> io::Result<NamedTempFile> {
+    Builder::new()
+        .prefix(PREFIX)
+        .suffix(suffix)
+        .tempfile_in(parent())
+}
+
+pub fn folder() -> io::Result<TempDir> {
+    Builder::new().prefix(PREFIX).tempdir_in(parent())
+}
+
+/// An empty `TMPDIR` must not mean the current folder.
+pub fn parent() -> PathBuf {
+    let folder = std::env::temp_dir();
+    if folder.as_os_str().is_empty() {
+        "/tmp".into()
+    } else {
+        folder
+    }
+}

@@ -1,0 +1,30 @@
+//! Our own standard output and error.
+
+use std::io::{self, Write};
+
+use crate::base::diagnostic::{Diagnostic, Result};
+
+/// Writes to standard output, byte for byte.
+pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    write_output(&mut io::stdout().lock(), text.as_ref())
+}
+
+/// Writes text that has colours, which only a terminal that wants them gets.
+pub fn print_styled(text: &str) -> Result<()> {
+    write_output(&mut anstream::stdout().lock(), text.as_bytes())
+}
+
+/// Writes to standard error, where a failure has nowhere to be reported.
+pub fn print_error(text: impl AsRef<[u8]>) {
+    let _ = io::stderr().write_all(text.as_ref());
+}
+
+/// A reader that has stopped listening is no error.
+fn write_output(stdout: &mut dyn Write, text: &[u8]) -> Result<()> {
+    match stdout.write_all(text).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Diagnostic::new(format!(
+            "cannot write to standard output: {error}"
+        ))),
+        _ => Ok(()),
+    }
+}
