@@ -1,0 +1,57 @@
+//! A CMake toolchain file.
+
+use bstr::BString;
+
+use super::escape;
+use super::format::{TITLE, fill};
+use super::pins::{CMAKE_PREFIX_PATH, Pins};
+use crate::base::path::Path;
+
+const LAUNCHED_TOOLS: [&str; 4] = ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"];
+
+pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
+    let mut lines = vec![
+        format!("# {TITLE}").into(),
+        "include_guard(GLOBAL)".into(),
+        set("CMAKE_CXX_COMPILER", &pins.program("hipcc")),
+        set("CMAKE_HIP_COMPILER", &pins.program("hipcxx")),
+    ];
+    if let Some(program) = &pins.resource_compiler {
+        lines.push(set("CMAKE_RC_COMPILER", program));
+    }
+    for (name, path) in &pins.prepended {
+        if *name == CMAKE_PREFIX_PATH {
+            lines.push(fill("list(PREPEND NAME VALUE)", name, &quoted(path)));
+        }
+    }
+    lines.push("set(ENV{HIP_PLATFORM} amd)".into());
+    for (name, path) in &pins.variables {
+        lines.push(set(&format!("ENV{{{name}}}"), path));
+    }
+    lines.extend(launchers(pins));
+    lines
+}
+
+fn launchers(pins: &Pins) -> Vec<BString> {
+    let comment = "\n# Those variables last only while CMake configures. \
+                   A launcher carries them into the build.";
+    let mut lines: Vec<BString> = vec![comment.into()];
+    lines.push(r#"set(_hipshim_launcher "${CMAKE_COMMAND}" -E env"#.into());
+    for (name, _) in &pins.variables {
+        lines.push(fill(r#"  "NAME=$ENV{NAME}""#, name, b""));
+    }
+    lines.push(")".into());
+    for tool in LAUNCHED_TOOLS {
+        let name = format!("CMAKE_{tool}_LAUNCHER");
+        lines.push(fill("set(NAME ${_hipshim_launcher} ${NAME})", &name, b""));
+    }
+    lines
+}
+
+fn set(name: &str, path: &Path) -> BString {
+    fill("set(NAME VALUE)", name, &quoted(path))
+}
+
+fn quoted(path: &Path) -> Vec<u8> {
+    escape::cmake(&path.with_slashes())
+}

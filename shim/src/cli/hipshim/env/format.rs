@@ -1,0 +1,42 @@
+//! The languages that `hipshim env` writes.
+
+use bstr::{BString, ByteSlice};
+use clap::ValueEnum;
+
+pub const TITLE: &str = "Made by hipshim env. It pins one ROCm install.";
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Format {
+    Sh,
+    Fish,
+    Powershell,
+    /// A Lua module file
+    Lmod,
+    /// A Tcl module file
+    Tcl,
+    /// A toolchain file
+    Cmake,
+    /// A property sheet
+    Msbuild,
+}
+
+impl Format {
+    pub fn needs_unicode(self) -> bool {
+        matches!(
+            self,
+            Self::Fish | Self::Powershell | Self::Tcl | Self::Msbuild
+        )
+    }
+
+    /// Whether a search list is one text, with the system's separator between its entries.
+    pub fn joins_lists(self) -> bool {
+        !matches!(self, Self::Cmake | Self::Msbuild)
+    }
+}
+
+/// Puts a name and a value in for `NAME` and `VALUE`. The value goes in last, so that nothing in it
+/// is taken for a placeholder.
+pub fn fill(template: &str, name: &str, value: &[u8]) -> BString {
+    let named = template.replace("NAME", name);
+    named.as_bytes().replacen("VALUE", value, 1).into()
+}
