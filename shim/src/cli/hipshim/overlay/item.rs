@@ -1,0 +1,113 @@
+//! One link or file of an overlay, on disk.
+
+use std::fs::{self, Permissions};
+use std::{io, path};
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::path::Path;
+use crate::cli::hipshim::files;
+
+/// What a place should hold.
+pub enum Item {
+    Link(Path),
+    File {
+        content: Vec<u8>,
+        permissions: Option<Permissions>,
+    },
+}
+
+impl Item {
+    pub fn text(text: String) -> Self {
+        Self::File {
+            content: text.into_bytes(),
+            permissions: None,
+        }
+    }
+
+    pub fn copy_of(source: &Path) -> io::Result<Self> {
+        Ok(Self::File {
+            content: fs::read(source.to_native())?,
+            permissions: Some(fs::metadata(source.to_native())?.permissions()),
+        })
+    }
+
+    /// `None` for a folder, or for nothing.
+    pub fn on_disk(path: &Path) -> Option<Self> {
+        let native = path.to_native();
+        match fs::read_link(&native) {
+            Ok(target) => Some(Self::Link(Path::from_native(target))),
+            Err(_) if native.is_file() => Self::copy_of(path).ok(),
+            Err(_) => None,
+        }
+    }
+
+    /// As the manifest records it.
+    pub fn state(&self) -> String {
+        match self {
+            Self::Link(target) => format!("link:{target}"),
+            Self::File { content, .. } => format!("file:{:032x}", xxh3_128(content)),
+        }
+    }
+
+    pub fn write(&self, path: &Path) -> io::Result<()> {
+        match self {
+            Self::Link(target) => {
+                fs::create_dir_all(path.parent().to_native())?;
+                let _ = remove(&path.to_native());
+                symlink(&target.to_native(), &path.to_native())
+            }
+            Self::File {
+                content,
+                permissions,
+            } => files::replace(path, content, permissions.clone()),
+        }
+    }
+}
+
+pub fn remove(path: &path::Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        // Windows removes a link to a folder as a folder.
+        Err(_) if path.is_symlink() => fs::remove_dir(path),
+        outcome => outcome,
+    }
+}
+
+pub fn check_links_work(folder: &Path) -> Result<()> {
+    let trial = tempfile::tempdir_in(folder.to_native())
+        .map_err(|error| Diagnostic::cannot("write in", folder, error))?;
+    let link = trial.path().join("link");
+    // Some systems report success and make nothing.
+    let outcome = symlink(&folder.to_native(), &link).and_then(|()| fs::read_link(&link));
+    let _ = remove(&link);
+    let Err(error) = outcome else {
+        return Ok(());
+    };
+
+    let note = "an overlay is made of links, so that it follows the install; \
+                copies would go stale unnoticed";
+    let remedy = if cfg!(windows) {
+        "turn on Developer Mode in Windows' settings, or run as administrator"
+    } else {
+        "choose another file system"
+    };
+    let fix = format!("{remedy}; or pin the install without links, by hipshim env");
+    let error = Diagnostic::cannot("make symbolic links in", folder, error);
+    Err(error.note(note).fix(fix))
+}
+
+#[cfg(unix)]
+fn symlink(target: &path::Path, link: &path::Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+#[cfg(windows)]
+fn symlink(target: &path::Path, link: &path::Path) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    if target.is_dir() {
+        symlink_dir(target, link)
+    } else {
+        symlink_file(target, link)
+    }
+}
