@@ -1,6 +1,7 @@
 //! Helpers for the unit tests.
 #![allow(clippy::disallowed_methods)]
 
+mod layers;
 pub mod tree;
 
 use bstr::BString;

@@ -1,0 +1,198 @@
+//! Checks the direction of every import. Tests may import anything, and are left out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+
+/// Each layer, and those that it builds on. It may also use what they build on.
+const LAYERS: &[(&str, &[&str])] = &[
+    ("base", &[]),
+    ("cmdline", &["base"]),
+    ("process", &["base"]),
+    ("cache", &["base"]),
+    ("clang", &["cmdline"]),
+    ("hip", &["base"]),
+    ("backend", &["clang", "hip"]),
+    ("plan", &["backend"]),
+    ("execute", &["plan", "process", "cache"]),
+    ("cli", &["execute"]),
+];
+
+/// Above the layers, or for tests alone.
+const NOT_LAYERS: [&str; 5] = ["lib.rs", "internals.rs", "bin", "testing", "tests.rs"];
+
+/// The names on the way from the crate's root.
+type Module = Vec<String>;
+
+/// The modules that each module uses.
+type Imports = BTreeMap<Module, BTreeSet<Module>>;
+
+#[test]
+fn no_layer_imports_from_a_later_one() {
+    assert_eq!(wrong_way_imports(&imports_of(&real_sources())), [""; 0]);
+}
+
+#[test]
+fn no_modules_import_each_other() {
+    assert_eq!(modules_in_cycles(imports_of(&real_sources())), [""; 0]);
+}
+
+#[test]
+fn every_module_starts_with_a_line_on_its_job() {
+    let mut sources = real_sources();
+    assert!(sources.len() > 50);
+    sources.retain(|_, text| !text.starts_with("//! "));
+    assert!(sources.is_empty(), "{:?}", sources.keys());
+}
+
+#[test]
+fn the_checks_see_every_form_of_import() {
+    for (text, is_cycle) in [
+        ("use crate::plan::Plan;", true),
+        ("use crate::{base::os, plan::{self, Plan}};", true),
+        (
+            "fn f() { println!(\"{}\", super::super::plan::NAME); }",
+            true,
+        ),
+        ("#[cfg(test)]\nmod tests { use crate::plan::Plan; }", false),
+    ] {
+        let sources = [
+            ("base::path", text),
+            ("base::os", ""),
+            ("plan", "use crate::base::path;"),
+        ];
+        let module = |name: &str| name.split("::").map(String::from).collect();
+        let sources = sources.map(|(name, text)| (module(name), text.to_owned()));
+        let imports = imports_of(&sources.into());
+        assert_eq!(
+            wrong_way_imports(&imports).len(),
+            usize::from(is_cycle),
+            "{text}"
+        );
+        assert_eq!(!modules_in_cycles(imports).is_empty(), is_cycle, "{text}");
+    }
+}
+
+fn wrong_way_imports(imports: &Imports) -> Vec<String> {
+    let mut wrong = Vec::new();
+    for (user, used) in imports {
+        for module in used.iter().filter(|module| !may_use(&user[0], &module[0])) {
+            wrong.push(format!("{} uses {}", user.join("::"), module.join("::")));
+        }
+    }
+    wrong
+}
+
+fn may_use(layer: &str, other: &str) -> bool {
+    let Some((_, foundations)) = LAYERS.iter().find(|(name, _)| *name == layer) else {
+        panic!("{layer} is not in LAYERS");
+    };
+    layer == other || foundations.iter().any(|below| may_use(below, other))
+}
+
+/// Peels off the modules that use nothing or are not used, until only cycles are left.
+fn modules_in_cycles(mut imports: Imports) -> Vec<String> {
+    loop {
+        let before = imports.clone();
+        imports.retain(|module, used| {
+            let uses_any = used.iter().any(|other| before.contains_key(other));
+            uses_any && before.values().any(|used| used.contains(module))
+        });
+        if imports.len() == before.len() {
+            return imports.keys().map(|module| module.join("::")).collect();
+        }
+    }
+}
+
+fn real_sources() -> BTreeMap<Module, String> {
+    let mut sources = BTreeMap::new();
+    collect_sources(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("src"),
+        &[],
+        &mut sources,
+    );
+    sources
+}
+
+fn collect_sources(folder: &Path, outer: &[String], sources: &mut BTreeMap<Module, String>) {
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_name().unwrap().to_str().unwrap();
+        if NOT_LAYERS.contains(&name) || name == "fake.rs" {
+            continue;
+        }
+        let mut module = outer.to_vec();
+        if name != "mod.rs" {
+            module.push(name.trim_end_matches(".rs").to_owned());
+        }
+        if path.is_dir() {
+            collect_sources(&path, &module, sources);
+        } else if name.ends_with(".rs") {
+            sources.insert(module, fs::read_to_string(&path).unwrap());
+        }
+    }
+}
+
+fn imports_of(sources: &BTreeMap<Module, String>) -> Imports {
+    let mut imports = Imports::new();
+    for (module, text) in sources {
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let mut paths = Vec::new();
+        collect_paths(code.parse().unwrap(), &[], &mut paths);
+        let used = paths.iter().filter_map(|it| resolve(sources, module, it));
+        imports.insert(module.clone(), used.filter(|it| it != module).collect());
+    }
+    imports
+}
+
+/// Every path of two names or more, with `a::{b, c}` as `a::b` and `a::c`.
+fn collect_paths(tokens: TokenStream, prefix: &[String], paths: &mut Vec<Module>) {
+    let mut path = prefix.to_vec();
+    let mut colons = 0;
+    let mut finish = |path: &mut Module| paths.push(std::mem::replace(path, prefix.to_vec()));
+    let mut groups = Vec::new();
+    for token in tokens {
+        let continues = colons == 2;
+        match token {
+            TokenTree::Punct(mark) if mark.as_char() == ':' => {
+                colons += 1;
+                continue;
+            }
+            TokenTree::Ident(name) => {
+                if !continues {
+                    finish(&mut path);
+                }
+                path.push(name.to_string());
+            }
+            TokenTree::Group(list) if continues && list.delimiter() == Delimiter::Brace => {
+                groups.push((list.stream(), std::mem::replace(&mut path, prefix.to_vec())));
+            }
+            TokenTree::Group(group) => groups.push((group.stream(), Vec::new())),
+            _ => finish(&mut path),
+        }
+        colons = 0;
+    }
+    finish(&mut path);
+    paths.retain(|path| path.len() > prefix.len().max(1));
+    for (tokens, prefix) in groups {
+        let mut inner = Vec::new();
+        collect_paths(tokens, &prefix, &mut inner);
+        paths.extend(inner);
+    }
+}
+
+/// The module that a path leads into, if it is one of ours.
+fn resolve(sources: &BTreeMap<Module, String>, from: &Module, path: &[String]) -> Option<Module> {
+    let mut full = from.clone();
+    for name in path {
+        match name.as_str() {
+            "crate" => full.clear(),
+            "super" => drop(full.pop()),
+            _ => full.push(name.clone()),
+        }
+    }
+    let mut prefixes = (1..=full.len()).rev().map(|length| &full[..length]);
+    prefixes.find(|it| sources.contains_key(*it)).map(Vec::from)
+}
