@@ -6,9 +6,6 @@ cd "$(dirname "$0")/.."
 # shellcheck source=lit-tests/setup/common.sh
 . lit-tests/setup/common.sh
 
-# Without debug information the build is quicker, and so are the tests that copy our programs.
-export CARGO_PROFILE_DEV_DEBUG=${CARGO_PROFILE_DEV_DEBUG:-false}
-
 # Rust needs a linker. With that in place, cargo can build while apt installs the rest.
 command -v cc >/dev/null || apt_install gcc libc6-dev
 cargo test --quiet --locked --no-run &
