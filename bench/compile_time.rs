@@ -89,12 +89,15 @@ fn report(name: &str, plain: f64, ours: f64) {
 fn cmake_build(bench: &Bench, install: &str, cache: &str) {
     bench.shell(&format!(
         "mkdir project
-         for n in $(seq 20); do sed s/scale/scale$n/ {PROJECT}/inputs/sources/k.cpp >project/k$n.cpp; done
+         for n in $(seq 20); do
+             sed s/scale/scale$n/ {PROJECT}/inputs/sources/k.cpp >project/k$n.cpp
+         done
          echo 'cmake_minimum_required(VERSION 3.21)
                project(twenty CXX)
                file(GLOB sources *.cpp)
                add_library(twenty ${{sources}})' >project/CMakeLists.txt
-         {install} cmake -S project -B build -G Ninja -DCMAKE_CXX_COMPILER={HIPCC} -DCMAKE_CXX_FLAGS={ONE} >/dev/null"
+         {install} cmake -S project -B build -G Ninja \
+             -DCMAKE_CXX_COMPILER={HIPCC} -DCMAKE_CXX_FLAGS={ONE} >/dev/null"
     ));
     let build = |switches: &str, first: &str| {
         format!("{install} {switches} /bin/sh -c '{first} ninja -C build -j2'")

@@ -6,9 +6,11 @@ use std::time::Instant;
 use tempfile::TempDir;
 
 pub const HIPCC: &str = env!("CARGO_BIN_EXE_hipcc");
+const HIPSHIM: &str = env!("CARGO_BIN_EXE_hipshim");
 pub const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 pub const LLVM: &str = "/usr/lib/llvm-19/bin";
 
+/// A scratch folder to run commands in.
 pub struct Bench {
     folder: TempDir,
     pub tools: String,
@@ -32,45 +34,28 @@ impl Bench {
     /// A command from a shell-like line: variables, then the program and its arguments.
     pub fn command(&self, line: &str) -> Command {
         let words = shlex::split(line).unwrap();
-        let (variables, words) =
-            words.split_at(words.iter().position(|word| !word.contains('=')).unwrap());
-        let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .current_dir(&self.folder)
-            .env_clear()
-            .env("PATH", "/usr/local/bin:/usr/bin:/bin");
-        command.envs(variables.iter().filter_map(|pair| pair.split_once('=')));
+        let program = words.iter().position(|word| !word.contains('=')).unwrap();
+        let variables = words[..program].iter().filter_map(|it| it.split_once('='));
+
+        let mut command = Command::new(&words[program]);
+        command.args(&words[program + 1..]);
+        command.current_dir(&self.folder);
+        command.env_clear();
+        command.env("PATH", "/usr/local/bin:/usr/bin:/bin");
+        command.envs(variables);
         command
     }
 
     pub fn shell(&self, script: &str) {
-        assert!(
-            Command::new("bash")
-                .args(["-ec", script])
-                .current_dir(&self.folder)
-                .status()
-                .unwrap()
-                .success(),
-            "{script}"
-        );
+        let mut bash = Command::new("bash");
+        bash.args(["-ec", script]).current_dir(&self.folder);
+        assert!(bash.status().unwrap().success(), "{script}");
     }
 
     /// The clang command that `variables hipcc arguments` runs.
     pub fn plain_clang(&self, variables: &str, arguments: &str) -> String {
-        let output = self
-            .command(&format!(
-                "{variables} {} explain -- {arguments}",
-                env!("CARGO_BIN_EXE_hipshim")
-            ))
-            .output()
-            .unwrap();
-        String::from_utf8(output.stdout)
-            .unwrap()
-            .lines()
-            .last()
-            .unwrap()
-            .to_owned()
+        let line = format!("{variables} {HIPSHIM} explain -- {arguments}");
+        last_line(self.command(&line).output().unwrap().stdout)
     }
 
     /// Median milliseconds of each line. `prepare` runs, untimed, before every run.
@@ -87,12 +72,8 @@ impl Bench {
     pub fn added_times<const N: usize>(&self, rounds: usize, lines: [&str; N]) -> [f64; N] {
         let samples = self.samples(rounds, lines, || {});
         samples.each_ref().map(|own| {
-            median(
-                own.iter()
-                    .zip(&samples[0])
-                    .map(|(own, base)| own - base)
-                    .collect(),
-            )
+            let pairs = own.iter().zip(&samples[0]);
+            median(pairs.map(|(own, first)| own - first).collect())
         })
     }
 
@@ -124,20 +105,16 @@ impl Bench {
 
     /// Peak resident megabytes. GNU time starts it, since a child inherits its parent's peak.
     pub fn peak_memory(&self, variables: &str, line: &str) -> f64 {
-        let output = self
-            .command(&format!("{variables} /usr/bin/time -f %M {line}"))
-            .output()
-            .unwrap();
-        String::from_utf8(output.stderr)
-            .unwrap()
-            .lines()
-            .last()
-            .unwrap()
-            .parse::<f64>()
-            .unwrap()
-            * 1024.0
-            / 1e6
+        let timed = format!("{variables} /usr/bin/time -f %M {line}");
+        let report = last_line(self.command(&timed).output().unwrap().stderr);
+        let kibibytes: f64 = report.parse().unwrap();
+        kibibytes * 1024.0 / 1e6
     }
+}
+
+fn last_line(output: Vec<u8>) -> String {
+    let text = String::from_utf8(output).unwrap();
+    text.lines().last().unwrap().to_owned()
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {

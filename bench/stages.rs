@@ -6,8 +6,8 @@ use bstr::BString;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use hipshim::internals::{detect, plan, read};
 
-const COMPILE: &str = "-DNDEBUG -Iinclude -isystem third_party -O2 -std=c++17 -fPIC --offload-arch=gfx900,gfx1030 \
-                       -MD -MT k.o -MF k.d -o k.o -c k.cpp";
+const COMPILE: &str = "-DNDEBUG -Iinclude -isystem third_party -O2 -std=c++17 -fPIC \
+                       --offload-arch=gfx900,gfx1030 -MD -MT k.o -MF k.d -o k.o -c k.cpp";
 
 fn stages(criterion: &mut Criterion) {
     let words: Vec<BString> = COMPILE.split_whitespace().map(BString::from).collect();
