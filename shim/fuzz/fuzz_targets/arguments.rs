@@ -1,4 +1,4 @@
-//! Parsing keeps every word, and planning never panics. Words are parted by NUL.
+//! Parsing keeps every word, and planning never panics. NUL separates the words.
 #![no_main]
 
 use bstr::BString;
@@ -9,11 +9,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Some(kept) = parse_and_flatten(&words) {
         assert_eq!(kept, words);
     }
-    // The fuzzer must neither read the machine's files as arguments nor have clang probed.
-    if !words
-        .iter()
-        .any(|word| word.starts_with(b"@") || word.starts_with(b"-parallel-jobs"))
-    {
+    // The fuzzer must not read the machine's files as arguments.
+    if !words.iter().any(|word| word.starts_with(b"@")) {
         read(&words).and_then(|call| plan(&call, &detect(&call)?));
     }
 });

@@ -1,6 +1,6 @@
 //! Questions that only another program can answer.
 //!
-//! This is apart from `Machine` so that a function's signature shows whether it can start a process.
+//! This is apart from `Machine`, so that a signature shows whether a function can start a process.
 
 use bstr::BString;
 

@@ -31,7 +31,7 @@ pub struct Job {
     pub kind: JobKind,
     /// The id of the GPU target that it works for.
     pub target: Option<String>,
-    /// Its source, and the outputs of earlier jobs that it reads. Headers and libraries are not here.
+    /// Its source, and the outputs of earlier jobs that it reads. Not its headers or libraries.
     pub inputs: Vec<BString>,
     pub outputs: Vec<BString>,
     /// The program and its arguments.

@@ -108,7 +108,8 @@ impl fmt::Display for Version {
 mod tests {
     use super::Version;
 
-    const PLAIN: &str = "HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=2\nHIP_VERSION_PATCH=41134\nHIP_VERSION_GITHASH=65d1\n";
+    const PLAIN: &str = "HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=2\n\
+                         HIP_VERSION_PATCH=41134\nHIP_VERSION_GITHASH=65d1\n";
 
     #[test]
     fn files_as_they_really_come() {

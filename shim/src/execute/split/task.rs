@@ -10,7 +10,7 @@ pub struct Step {
     pub words: Vec<BString>,
     /// The text on its standard input.
     pub input: &'static str,
-    /// A preparation reads no other job's output and writes none of its job's, so it may start early.
+    /// A preparation touches none of its job's inputs and outputs, so it may start early.
     pub is_preparation: bool,
 }
 

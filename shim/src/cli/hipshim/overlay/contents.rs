@@ -193,7 +193,7 @@ impl Gatherer<'_> {
         }
     }
 
-    /// CMake packages find their libraries by a relative path, so the folder's own name is kept too.
+    /// CMake packages find their libraries by a relative path, so the folder's name is kept too.
     fn add_libraries(&mut self, folder: &Path, share: Share) {
         let triplet = pattern::triplet();
         let mut places = Vec::new();

@@ -20,8 +20,8 @@ const READ_LIMIT: usize = 64 << 20;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
     format: u64,
-    /// For each place, the states in which it is ours: `link:<target>` or `file:<digest>`. There are
-    /// two while an update is under way, so that an interrupted one can be repeated.
+    /// For each place, the states in which it is ours: `link:<target>` or `file:<digest>`. There
+    /// are two while an update is under way, so that an interrupted one can be repeated.
     entries: BTreeMap<String, BTreeSet<String>>,
 }
 

@@ -59,7 +59,7 @@ pub fn look_up(
     }
 }
 
-/// Stores what was precompiled from these ingredients. `was_silent` says that clang printed nothing.
+/// Stores what was precompiled from the ingredients. `was_silent`: clang printed nothing.
 pub fn store(
     machine: &dyn Machine,
     store: &Store,
