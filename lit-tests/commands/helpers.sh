@@ -70,3 +70,37 @@ read_back() {
     *) fail "unknown format $format" ;;
     esac
 }
+
+# first_format_overlay FOLDER ROOT: an overlay of an AMD root as hipshim made it in format 1, with
+# `llvm` as one link and no record of its source.
+first_format_overlay() {
+    local place entries=()
+    local -A links=([include/hip]=include/hip [lib/libamdhip64.so]=lib/libamdhip64.so
+        [lib/llvm]=lib/llvm [llvm]=lib/llvm [amdgcn/bitcode]=amdgcn/bitcode)
+    for place in "${!links[@]}"; do
+        mkdir -p "$(dirname "$1/$place")"
+        ln -s "$2/${links[$place]}" "$1/$place"
+        entries+=("\"$place\": [\"link:$2/${links[$place]}\"]")
+    done
+    local IFS=,
+    write "$1/share/hipshim/overlay.json" "{\"format\": 1, \"entries\": {${entries[*]}}}"
+}
+
+# multiarch_prefix FOLDER: the distribution's HIP and its CMake packages, moved out of /usr.
+multiarch_prefix() {
+    local libraries=$1/lib/${RUNTIME_FOLDER##*/}
+    real_hip "$1" "lib/${RUNTIME_FOLDER##*/}"
+    real_bitcode "$1/amdgcn/bitcode"
+    mkdir -p "$libraries/cmake"
+    cp -rL "$RUNTIME_FOLDER"/cmake/hip "$libraries/cmake/"
+}
+
+# at_once COUNT COMMAND...: that many copies start together, and all succeed.
+at_once() {
+    local id ids=()
+    for _ in $(seq "$1"); do
+        "${@:2}" &
+        ids+=($!)
+    done
+    for id in "${ids[@]}"; do wait "$id"; done
+}

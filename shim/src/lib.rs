@@ -49,7 +49,8 @@ pub fn hipcc() -> ! {
 /// Runs `hipcxx` with this process's arguments, and exits.
 pub fn hipcxx() -> ! {
     cli::main("hipcxx", |machine, typed| {
-        cli::compiler::run(machine, Persona::Hipcxx, typed)
+        let persona = Persona::of_hipcxx(&cli::called_as());
+        cli::compiler::run(machine, persona, typed)
     })
 }
 

@@ -1,18 +1,32 @@
 //! Which compiler we stand in for.
 
+use crate::base::path::Path;
+
 /// The program that the user called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Persona {
     Hipcc,
     /// `clang++`, with our detection.
     Hipcxx,
+    /// `clang`, with our detection. It leaves C as C, and links no C++ library.
+    Clang,
 }
 
 impl Persona {
+    /// What `hipcxx` is when it is called by this path, as it is through an overlay's links.
+    pub fn of_hipcxx(called_as: &Path) -> Self {
+        let name = called_as.name();
+        match name.strip_suffix(b".exe").unwrap_or(&name) {
+            b"clang" | b"amdclang" => Self::Clang,
+            _ => Self::Hipcxx,
+        }
+    }
+
+    /// The program of ours that is running.
     pub fn name(self) -> &'static str {
         match self {
             Self::Hipcc => "hipcc",
-            Self::Hipcxx => "hipcxx",
+            Self::Hipcxx | Self::Clang => "hipcxx",
         }
     }
 }

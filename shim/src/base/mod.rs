@@ -6,6 +6,7 @@ pub mod diagnostic;
 pub mod machine;
 pub mod origin;
 pub mod os;
+pub mod overlay;
 pub mod path;
 pub mod pattern;
 pub mod probe;

@@ -28,6 +28,8 @@ pub enum Origin {
 pub enum Guess {
     /// The running program is in an overlay.
     OwnOverlay,
+    /// The install that an overlay was made from.
+    OverlaySource,
     /// The folder above the running program's.
     OwnPrefix,
     /// A ROCm wheel of the Python environment that holds the running program.
@@ -146,6 +148,7 @@ impl fmt::Display for Guess {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::OwnOverlay => "the overlay that holds this program",
+            Self::OverlaySource => "remembered by the overlay",
             Self::OwnPrefix => "hipshim's own prefix",
             Self::OwnWheel => "wheel in hipshim's Python environment",
             Self::AroundClang => "around clang",

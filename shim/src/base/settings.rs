@@ -292,7 +292,8 @@ fn library_picker(name: &str, value: &[u8]) -> Result<LibraryPicker> {
     }
 }
 
-fn byte_count(name: &str, value: &[u8]) -> Result<u64> {
+/// `name` is the variable or flag that has the value.
+pub fn byte_count(name: &str, value: &[u8]) -> Result<u64> {
     let mut size = value.to_ascii_uppercase();
     // A bare K, M or G is a power of 1024.
     if matches!(size.last(), Some(b'K' | b'M' | b'G')) {

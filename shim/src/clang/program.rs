@@ -7,7 +7,7 @@ use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::os::Os;
 use crate::base::path::Path;
-use crate::base::{pattern, text};
+use crate::base::{overlay, pattern, text};
 
 /// One clang program.
 #[derive(Clone, Debug)]
@@ -15,24 +15,45 @@ pub struct Clang {
     /// Run as it was found: it may be a wrapper that depends on its name.
     pub program: Sourced,
     resolved: Path,
+    /// The folder of the overlay's stand-ins, if it was found through one of those.
+    front: Option<Path>,
     pub major: Option<u32>,
     pub capabilities: Capabilities,
 }
 
 impl Clang {
-    fn at(machine: &dyn Machine, program: Sourced) -> Option<Self> {
+    fn at(machine: &dyn Machine, mut program: Sourced) -> Option<Self> {
         if !machine.is_program(&program.path) {
             return None;
         }
-        let resolved = machine.resolved_or_same(&program.path);
+        let mut resolved = machine.resolved_or_same(&program.path);
+        let mut front = None;
+        if let Some(real) = behind_stand_in(machine, &program.path, &resolved) {
+            front = Some(program.path.parent());
+            resolved = machine.resolved_or_same(&real);
+            program.path = real;
+        }
         let major = major_of(machine, &program.path, &resolved);
         let capabilities = Capabilities::of(major);
         Some(Self {
             program,
             resolved,
+            front,
             major,
             capabilities,
         })
+    }
+
+    /// The same compiler under the name that makes it the C driver, if it has that name too.
+    pub fn as_c_driver(&self, machine: &dyn Machine) -> Option<Self> {
+        let name = self.program.path.name().replace("++", "");
+        let path = self.program.path.parent().join(name);
+        if !machine.is_program(&path) {
+            return None;
+        }
+        let mut clang = self.clone();
+        clang.program.path = path;
+        Some(clang)
     }
 
     fn named(machine: &dyn Machine, folder: &Sourced, name: &str) -> Option<Self> {
@@ -108,6 +129,13 @@ impl Clang {
         }
     }
 
+    /// The folder to tell other programs. In an overlay it has our stand-ins for clang.
+    pub fn public_folder(&self, machine: &dyn Machine) -> Path {
+        self.front
+            .clone()
+            .unwrap_or_else(|| self.tool_folder(machine))
+    }
+
     /// One of LLVM's tools, from beside this clang.
     pub fn tool(&self, machine: &dyn Machine, name: &str) -> Option<Path> {
         let file = machine.os().program(name);
@@ -135,6 +163,19 @@ impl Clang {
             versions.find(|path| text::leading_number(&path.name()) == Some(major))
         })
     }
+}
+
+/// The real compiler, when a program is an overlay's link to its `hipcxx`.
+fn behind_stand_in(machine: &dyn Machine, given: &Path, resolved: &Path) -> Option<Path> {
+    if resolved.name() != machine.os().program("hipcxx") {
+        return None;
+    }
+    let root = resolved.parent().parent();
+    let tools = root.join(overlay::COMPILER_PREFIX).join("bin");
+    let mut names = vec![given.name()];
+    names.extend(plain_names(machine.os()).map(Into::into));
+    let mut paths = names.iter().map(|name| tools.join(name));
+    paths.find(|path| machine.is_program(path))
 }
 
 /// In the order of preference.

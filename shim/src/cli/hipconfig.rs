@@ -123,7 +123,7 @@ impl Config<'_> {
         Ok(match question {
             Question::HipRoot => self.install.hip()?.root.path.to_word(),
             Question::RocmRoot => self.rocm_root()?,
-            Question::ClangFolder => self.install.clang()?.tool_folder(self.machine).to_word(),
+            Question::ClangFolder => self.install.clang()?.public_folder(self.machine).to_word(),
             Question::Platform => "amd".into(),
             Question::Compiler => "clang".into(),
             Question::Runtime => "rocclr".into(),

@@ -11,6 +11,7 @@ use bstr::BString;
 
 use crate::base::diagnostic::Result;
 use crate::base::machine::real::RealMachine;
+use crate::base::path::Path;
 use crate::process::streams::print_error;
 
 /// Runs a program on the real machine and exits with its code, all 32 bits of it.
@@ -24,4 +25,9 @@ pub fn main(name: &str, program: fn(&RealMachine, &[BString]) -> Result<i32>) ->
         1
     });
     std::process::exit(code)
+}
+
+/// The path by which this process was started, which may be that of a link.
+pub fn called_as() -> Path {
+    Path::from_native(std::env::args_os().next().unwrap_or_default())
 }

@@ -7,10 +7,7 @@ use crate::base::machine::Machine;
 use crate::base::os::Os;
 use crate::base::os::Os::{Linux, Windows};
 use crate::base::path::Path;
-use crate::base::pattern;
-
-/// The file that marks a folder made by `hipshim overlay`.
-pub const OVERLAY_MANIFEST: &str = "share/hipshim/overlay.json";
+use crate::base::{overlay, pattern};
 
 /// One packaging. Places are patterns, relative to the root.
 pub struct Layout {
@@ -27,7 +24,7 @@ pub const LAYOUTS: &[Layout] = &[
     Layout {
         name: "hipshim overlay",
         os: Linux,
-        marks: &[OVERLAY_MANIFEST],
+        marks: &[overlay::MANIFEST],
         clang: &["lib/llvm/bin"],
         library: "lib",
         bitcode: &["amdgcn/bitcode"],

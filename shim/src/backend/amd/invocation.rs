@@ -11,7 +11,7 @@ use crate::base::vars;
 use crate::clang::language::{self, Language};
 use crate::clang::summary::{Phase, Side, Summary};
 use crate::clang::{opt, table};
-use crate::cmdline::arg::Arg;
+use crate::cmdline::arg::{Arg, Meaning, Word};
 use crate::cmdline::parse::parse;
 use crate::cmdline::query::Query;
 use crate::cmdline::response_file::Expander;
@@ -44,12 +44,17 @@ pub struct Invocation {
     pub args: Vec<Arg>,
     pub inputs: Vec<Input>,
     pub summary: Summary,
+    /// Whether it starts with `-cc1`, which has to stay the first argument.
+    pub bypasses_driver: bool,
     /// The append variables that do not apply.
     dormant: Vec<Arg>,
 }
 
 impl Invocation {
     pub fn read(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self> {
+        if persona != Persona::Hipcc && typed.first().is_some_and(|it| it.starts_with(b"-cc1")) {
+            return Ok(Self::for_compiler_proper(persona, typed));
+        }
         let settings = machine.settings();
         let mut reader = Reader {
             machine,
@@ -64,13 +69,7 @@ impl Invocation {
         let link_flags =
             reader.read_variable(vars::HIPCC_LINK_FLAGS_APPEND, &settings.link_flags_append)?;
 
-        let mut call = Self {
-            persona,
-            args: Vec::new(),
-            inputs: Vec::new(),
-            summary: Summary::of(&[]),
-            dormant: Vec::new(),
-        };
+        let mut call = Self::empty(persona);
         call.append(machine, typed);
         if call.compiles() {
             call.append(machine, compile_flags);
@@ -89,6 +88,30 @@ impl Invocation {
             return Err(Diagnostic::new(message));
         }
         Ok(call)
+    }
+
+    fn empty(persona: Persona) -> Self {
+        Self {
+            persona,
+            args: Vec::new(),
+            inputs: Vec::new(),
+            summary: Summary::of(&[]),
+            bypasses_driver: false,
+            dormant: Vec::new(),
+        }
+    }
+
+    /// `-cc1` and its like have options of their own, so every word is left as it is.
+    fn for_compiler_proper(persona: Persona, typed: &[BString]) -> Self {
+        let unknown = |text: &BString| Arg {
+            words: vec![Word::new(text.clone(), Source::CommandLine)],
+            meaning: Meaning::Unknown,
+        };
+        Self {
+            args: typed.iter().map(unknown).collect(),
+            bypasses_driver: true,
+            ..Self::empty(persona)
+        }
     }
 
     /// Adds the arguments of one source. A `-x` holds only within its own source.
@@ -134,7 +157,7 @@ impl Invocation {
         let prefers_hip = self.is_hipcc() && machine.settings().compiles_cxx_as_hip;
         match language::extension(file) {
             b"c" if self.is_hipcc() => (Language::C, LanguageChoice::Hipcc("c")),
-            b"c" => (Language::Cxx, LanguageChoice::Clang),
+            b"c" if self.persona == Persona::Hipcxx => (Language::Cxx, LanguageChoice::Clang),
             b"cpp" | b"cxx" | b"cc" | b"C" if prefers_hip && !offloads_openmp => AS_HIP,
             b"cu" | b"cuh" if prefers_hip => AS_HIP,
             _ => (Language::of_file(file), LanguageChoice::Clang),

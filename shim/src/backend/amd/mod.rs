@@ -50,7 +50,14 @@ impl Backend for Amd {
     }
 
     fn detect(machine: &dyn Machine, call: &Invocation) -> Result<Install> {
-        Install::detect(machine, Request::read(machine, call)?)
+        let mut install = Install::detect(machine, Request::read(machine, call)?)?;
+        if call.persona == Persona::Clang
+            && let Ok(clang) = &mut install.clang
+            && let Some(c_driver) = clang.as_c_driver(machine)
+        {
+            *clang = c_driver;
+        }
+        Ok(install)
     }
 
     fn compiler(install: &Install) -> Option<&Path> {

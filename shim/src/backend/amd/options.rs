@@ -64,7 +64,7 @@ impl Table for Options {
     fn find(&self, word: &[u8]) -> Option<Row> {
         let own_rows = match self.0 {
             Persona::Hipcc => HIPCC,
-            Persona::Hipcxx => HIPCXX,
+            Persona::Hipcxx | Persona::Clang => HIPCXX,
         };
         let own = own_rows.iter().copied().find(|row| row.accepts(word));
         own.or_else(|| ClangTable.find(word))

@@ -187,7 +187,7 @@ fn paths(machine: &dyn Machine, install: &Install) -> [(&'static str, BString); 
     let hip = text(install.hip().map(|hip| hip.root.path.clone()));
     let include = text(install.hip().map(|hip| hip.include_folder()));
     let runtime = text(install.runtime(machine).map(|runtime| runtime.folder.path));
-    let clang = text(install.clang().map(|clang| clang.tool_folder(machine)));
+    let clang = text(install.clang().map(|clang| clang.public_folder(machine)));
     let bitcode = text(install.bitcode().map(|bitcode| bitcode.folder.path.clone()));
     let rocclr_home = machine.settings().rocclr_home.clone();
     [

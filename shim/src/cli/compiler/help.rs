@@ -5,7 +5,7 @@ use crate::backend::persona::Persona;
 pub fn options(persona: Persona) -> String {
     let own = match persona {
         Persona::Hipcc => include_str!("help_hipcc.txt"),
-        Persona::Hipcxx => "",
+        Persona::Hipcxx | Persona::Clang => "",
     };
     format!("{own}{}", include_str!("help_shared.txt"))
 }

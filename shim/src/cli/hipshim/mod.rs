@@ -27,8 +27,6 @@ use crate::base::path::{Path, to_os_string};
 use crate::process::capture::RealProbe;
 use crate::process::streams::print;
 
-const DEFAULT_FORMAT: &str = if cfg!(windows) { "powershell" } else { "sh" };
-
 /// Shows, checks and pins the ROCm install that hipcc uses.
 #[derive(Parser)]
 #[command(name = "hipshim", version)]
@@ -66,14 +64,22 @@ enum Command {
     /// Print an environment, module file or toolchain file that pins the detected install
     Env {
         /// The language to print it in
-        #[arg(long, value_enum, default_value = DEFAULT_FORMAT)]
+        #[arg(long, value_enum, default_value = env::DEFAULT_FORMAT)]
         format: env::Format,
     },
-    /// Make a folder into one ordinary ROCm root, out of the detected parts
+    /// Make a folder into one whole ROCm root, out of the detected parts, or refresh it
     Overlay {
         /// The folder; it is made if need be
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+    },
+    /// Make an overlay, and the shell or module file with which a team activates it
+    Setup {
+        /// The folder; it is made if need be
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[command(flatten)]
+        team: overlay::team::Team,
     },
     /// Turn a compile database made with hipcc into the real clang commands
     Compdb {
@@ -127,8 +133,12 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         }
         Command::Doctor { json } => return doctor::run(machine, probe, json),
         Command::List { json } => list::run(machine, json)?,
-        Command::Env { format } => print(env::render(machine, format)?)?,
-        Command::Overlay { folder } => overlay::run(machine, &Path::from_native(folder))?,
+        Command::Env { format } => env::run(machine, format)?,
+        Command::Overlay { folder } => overlay::run(machine, &Path::from_native(folder), None)?,
+        Command::Setup { folder, team } => {
+            let team = team.checked(machine)?;
+            overlay::run(machine, &Path::from_native(folder), Some(team))?;
+        }
         Command::Compdb { input, output } => {
             let output = output.map(Path::from_native);
             compdb::run(machine, probe, &Path::from_native(input), output.as_ref())?;

@@ -99,12 +99,12 @@ fn env_writes_every_format() {
     for format in Format::value_variants() {
         let name = format.to_possible_value().unwrap().get_name().to_owned();
         if *format != Format::Msbuild {
-            assert_snapshot!(format!("env-{name}"), render(&linux, *format).unwrap());
+            assert_snapshot!(format!("env-{name}"), render(&linux, *format).unwrap().0);
         }
         if [Format::Powershell, Format::Cmake, Format::Msbuild].contains(format) {
             assert_snapshot!(
                 format!("env-{name}-windows"),
-                render(&windows, *format).unwrap()
+                render(&windows, *format).unwrap().0
             );
         }
     }

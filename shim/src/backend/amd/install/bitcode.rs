@@ -1,6 +1,7 @@
 //! A folder of device libraries.
 
 use super::{producer, release};
+use crate::backend::amd::gpu::target::Target;
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::path::Path;
@@ -64,6 +65,11 @@ impl Bitcode {
 
     pub fn has(&self, machine: &dyn Machine, file: &str) -> bool {
         machine.is_file(&self.folder.path.join(file))
+    }
+
+    pub fn supports(&self, machine: &dyn Machine, target: &Target) -> bool {
+        let library = target.isa_library();
+        library.is_some_and(|file| self.has(machine, &file))
     }
 
     pub fn is_readable_by(&self, clang: &Clang) -> bool {

@@ -7,11 +7,11 @@ use crate::base::advice;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Origin, Source, Sourced};
+use crate::base::overlay;
 use crate::base::trail::Trail;
 use crate::clang::program::Clang;
 use crate::hip::candidates;
 use crate::hip::find::{self, Found};
-use crate::hip::layout::OVERLAY_MANIFEST;
 use crate::hip::root::Hip;
 use crate::hip::runtime::Runtime;
 use crate::hip::version::Version;
@@ -32,7 +32,9 @@ pub struct Install {
 impl Install {
     /// Fails only when `HIPSHIM_VERSION` cannot be met.
     pub fn detect(machine: &dyn Machine, mut request: Request) -> Result<Self> {
-        adopt_overlay(machine, &mut request);
+        if !request.ignores_own_overlay {
+            adopt_overlay(machine, &mut request);
+        }
         wanted_version::apply(machine, &mut request)?;
         let mut trail = Trail::default();
 
@@ -140,7 +142,7 @@ fn adopt_overlay(machine: &dyn Machine, request: &mut Request) {
     let Some(root) = candidates::own_root(machine) else {
         return;
     };
-    if !machine.is_file(&root.join(OVERLAY_MANIFEST)) {
+    if !machine.is_file(&root.join(overlay::MANIFEST)) {
         return;
     }
     let overlay_headers = root.join("include/hip");
@@ -154,6 +156,11 @@ fn adopt_overlay(machine: &dyn Machine, request: &mut Request) {
     request.hip.take_if(is_superseded);
     request.rocm.take_if(is_superseded);
     if request.rocm.is_none() && request.wanted_version.is_none() {
+        // Found through the root, the same compiler is known by the overlay's stand-ins.
+        let real_tools = root.join(overlay::COMPILER_PREFIX).join("bin");
+        request
+            .clang
+            .take_if(|named| machine.same_file(&named.path, &real_tools));
         request.rocm = Some(Sourced::guess(root, Guess::OwnOverlay));
     }
 }

@@ -27,6 +27,8 @@ pub struct Request {
     pub declared_version: Option<Version>,
     /// The leading numbers of the HIP version that `HIPSHIM_VERSION` asks for.
     pub wanted_version: Option<Vec<u64>>,
+    /// Set to find what an overlay is made from, even by that overlay's own programs.
+    pub ignores_own_overlay: bool,
 }
 
 impl Request {
@@ -51,6 +53,7 @@ impl Request {
             sysroot: sysroot.or(settings.sysroot.clone()),
             declared_version: version.and_then(|arg| Version::parse_dotted(arg.value())),
             wanted_version: settings.wanted_version.clone()?,
+            ignores_own_overlay: false,
         })
     }
 

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use crate::backend::amd::invocation::LanguageChoice;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::clang::opt;
 use crate::clang::summary::{Optimization, Phase};
@@ -10,10 +11,7 @@ use crate::cmdline::edit::{Edit, Place};
 pub fn defaults(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
-    if !context.clang.is_cxx_driver() {
-        let why = "this clang would not act as clang++ by its name";
-        edits.push(Place::Front.put(["--driver-mode=g++"], why));
-    }
+    edits.extend(driver_mode(context));
     let has_use_for_level = call.compiles() || call.phase() == Phase::Link;
     let lacks_level = call.summary.optimization == Optimization::Unspecified;
     if call.is_hipcc() && has_use_for_level && lacks_level {
@@ -24,6 +22,20 @@ pub fn defaults(context: &Context) -> Result<Vec<Edit>> {
         edits.push(Place::Front.put(["--cuda-host-only"], why));
     }
     Ok(edits)
+}
+
+fn driver_mode(context: &Context) -> Option<Edit> {
+    let wants_cxx = context.call.persona != Persona::Clang;
+    if context.call.bypasses_driver || context.clang.is_cxx_driver() == wants_cxx {
+        return None;
+    }
+    let (flag, name) = if wants_cxx {
+        ("--driver-mode=g++", "clang++")
+    } else {
+        ("--driver-mode=gcc", "clang")
+    };
+    let why = format!("this clang would not act as {name} by its name");
+    Some(Place::Front.put([flag], why))
 }
 
 /// `-x` is sticky, so one is added wherever the language in force is not the next input's.

@@ -1,10 +1,11 @@
 //! A CMake toolchain file.
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::{CMAKE_PREFIX_PATH, Pins};
+use crate::base::os::Os;
 use crate::base::path::Path;
 
 const LAUNCHED_TOOLS: [&str; 4] = ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"];
@@ -30,6 +31,21 @@ pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
     }
     lines.extend(launchers(pins));
     lines
+}
+
+/// Why CMake would not take a path as it is. Paths pass through its lists, in which a bracket that
+/// is not closed hides the separators after it.
+pub fn obstacle(os: Os, path: &[u8]) -> Option<&'static str> {
+    let count = |bracket: &str| path.find_iter(bracket).count();
+    if path.contains(&b';') || path.contains_str("$<") {
+        Some("it has ';' or '$<', which CMake interprets")
+    } else if count("[") != count("]") {
+        Some("it has a square bracket with no partner, which breaks CMake's lists")
+    } else if !os.is_windows() && path.contains(&b'\\') {
+        Some("it has a backslash, which CMake takes for a separator or an escape")
+    } else {
+        None
+    }
 }
 
 fn launchers(pins: &Pins) -> Vec<BString> {

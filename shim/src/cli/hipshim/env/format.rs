@@ -28,8 +28,8 @@ impl Format {
         )
     }
 
-    /// Whether a search list is one text, with the system's separator between its entries.
-    pub fn joins_lists(self) -> bool {
+    /// Whether it sets the variables of a shell, in which a search list is one text.
+    pub fn is_script(self) -> bool {
         !matches!(self, Self::Cmake | Self::Msbuild)
     }
 }

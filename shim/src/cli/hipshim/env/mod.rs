@@ -11,43 +11,71 @@ use bstr::{BString, ByteSlice};
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
-use crate::base::path::Path;
+
 use crate::base::text;
 use crate::cli::stages;
+use crate::process::streams::{print, print_error};
 pub use format::Format;
-use pins::Pins;
+pub use pins::Pins;
 
-pub fn render(machine: &dyn Machine, format: Format) -> Result<BString> {
+pub const DEFAULT_FORMAT: &str = if cfg!(windows) { "powershell" } else { "sh" };
+
+pub fn run(machine: &dyn Machine, format: Format) -> Result<()> {
+    let (text, warning) = render(machine, format)?;
+    if let Some(warning) = warning {
+        print_error(warning.render("hipshim", "warning"));
+    }
+    print(text)
+}
+
+/// The text, and a warning if it leaves tools that look into the root with another hipcc.
+pub fn render(machine: &dyn Machine, format: Format) -> Result<(BString, Option<Diagnostic>)> {
     let pins = Pins::of(machine, &stages::default_install(machine)?)?;
-    for (name, path) in pins.variables.iter().chain(&pins.prepended) {
-        if let Some(obstacle) = obstacle(&pins, format, name, path) {
-            let error = Diagnostic::cannot(&format!("write {name} as"), path, obstacle);
+    let text = write(&pins, format)?;
+    if pins.has_our_hipcc || !format.is_script() {
+        return Ok((text, None));
+    }
+    let hipcc = pins.root.join("bin/hipcc");
+    let message = format!("PyTorch, CuPy and FindHIP will run '{hipcc}', which is not hipshim");
+    let fix = "they take an overlay; make one, with a file like this, by: hipshim setup DIR";
+    Ok((text, Some(Diagnostic::new(message).fix(fix))))
+}
+
+pub fn write(pins: &Pins, format: Format) -> Result<BString> {
+    let paths = pins.variables.iter().chain(&pins.prepended);
+    let paths = paths.map(|(name, path)| (name, path.text()));
+    let values = pins
+        .values
+        .iter()
+        .map(|(name, value)| (name, value.as_bstr()));
+    for (name, text) in paths.chain(values) {
+        if let Some(obstacle) = obstacle(pins, format, name, text) {
+            let error = Diagnostic::cannot(&format!("write {name} as"), text, obstacle);
             return Err(error.fix("reach it through a link with a plainer name"));
         }
     }
     let lines = match format {
-        Format::Sh => scripts::SH.write(&pins),
-        Format::Fish => scripts::FISH.write(&pins),
-        Format::Powershell => scripts::POWERSHELL.write(&pins),
-        Format::Lmod => scripts::LMOD.write(&pins),
-        Format::Tcl => scripts::TCL.write(&pins),
-        Format::Cmake => cmake::toolchain_file(&pins),
-        Format::Msbuild => msbuild::property_sheet(&pins),
+        Format::Sh => scripts::SH.write(pins),
+        Format::Fish => scripts::FISH.write(pins),
+        Format::Powershell => scripts::POWERSHELL.write(pins),
+        Format::Lmod => scripts::LMOD.write(pins),
+        Format::Tcl => scripts::TCL.write(pins),
+        Format::Cmake => cmake::toolchain_file(pins),
+        Format::Msbuild => msbuild::property_sheet(pins),
     };
     Ok(text::join_lines(lines).into())
 }
 
-/// Why a format cannot hold a variable's path.
-fn obstacle(pins: &Pins, format: Format, name: &str, path: &Path) -> Option<&'static str> {
-    let text = path.text();
+/// Why a format cannot hold a variable's value.
+fn obstacle(pins: &Pins, format: Format, name: &str, text: &[u8]) -> Option<&'static str> {
     let is_list = pins.prepended.iter().any(|(list, _)| *list == name);
     let has_control = text.iter().any(u8::is_ascii_control);
-    if is_list && format.joins_lists() && text.contains(&pins.os.list_separator()) {
+    if is_list && format.is_script() && text.contains(&pins.os.list_separator()) {
         Some("it has the list's own separator")
-    } else if format == Format::Cmake && (text.contains(&b';') || text.contains_str("$<")) {
-        Some("it has ';' or '$<', which CMake interprets")
     } else if has_control || (format.needs_unicode() && !text.is_utf8()) {
         Some("it has a control character or bytes that are not UTF-8")
+    } else if format == Format::Cmake {
+        cmake::obstacle(pins.os, text)
     } else {
         None
     }

@@ -10,6 +10,8 @@ use crate::base::vars;
 /// One language's templates.
 pub struct Script {
     header: &'static str,
+    /// Writes the help text, whose first line is its summary.
+    help: fn(&[String]) -> Vec<BString>,
     quote: fn(&[u8]) -> Vec<u8>,
     set: &'static str,
     prepend: &'static str,
@@ -19,6 +21,7 @@ pub struct Script {
 
 pub const SH: Script = Script {
     header: "# TITLE",
+    help: as_comments,
     quote: escape::sh,
     set: "export NAME=VALUE",
     prepend: r#"export NAME=VALUE"${NAME:+:$NAME}""#,
@@ -26,6 +29,7 @@ pub const SH: Script = Script {
 
 pub const FISH: Script = Script {
     header: "# TITLE",
+    help: as_comments,
     quote: escape::fish,
     set: "set -gx NAME VALUE",
     prepend: "set -gx NAME VALUE (string match -rv '^$' -- $NAME)",
@@ -33,6 +37,7 @@ pub const FISH: Script = Script {
 
 pub const POWERSHELL: Script = Script {
     header: "# TITLE",
+    help: as_comments,
     quote: escape::powershell,
     set: "$env:NAME = VALUE",
     prepend: "$env:NAME = @(VALUE, $env:NAME).Where({ $_ }) -join [IO.Path]::PathSeparator",
@@ -40,6 +45,7 @@ pub const POWERSHELL: Script = Script {
 
 pub const LMOD: Script = Script {
     header: "-- TITLE\nfamily(\"hipshim\")",
+    help: lua_help,
     quote: escape::lua,
     set: r#"setenv("NAME", VALUE)"#,
     prepend: r#"prepend_path("NAME", VALUE)"#,
@@ -47,6 +53,7 @@ pub const LMOD: Script = Script {
 
 pub const TCL: Script = Script {
     header: "#%Module1.0\n# TITLE",
+    help: tcl_help,
     quote: escape::tcl,
     set: "setenv NAME VALUE",
     prepend: "prepend-path NAME VALUE",
@@ -55,13 +62,44 @@ pub const TCL: Script = Script {
 impl Script {
     pub fn write(&self, pins: &Pins) -> Vec<BString> {
         let mut lines = vec![self.header.replace("TITLE", TITLE).into()];
+        if !pins.help.is_empty() {
+            lines.extend((self.help)(&pins.help));
+        }
         lines.push(fill(self.set, vars::HIP_PLATFORM, &(self.quote)(b"amd")));
         for (name, path) in &pins.variables {
             lines.push(fill(self.set, name, &(self.quote)(path.text())));
+        }
+        for (name, value) in &pins.values {
+            lines.push(fill(self.set, name, &(self.quote)(value)));
         }
         for (name, path) in &pins.prepended {
             lines.push(fill(self.prepend, name, &(self.quote)(path.text())));
         }
         lines
     }
+}
+
+fn as_comments(help: &[String]) -> Vec<BString> {
+    help.iter().map(|line| format!("# {line}").into()).collect()
+}
+
+fn lua_help(help: &[String]) -> Vec<BString> {
+    let call = |function: &str, line: &String| {
+        fill("NAME(VALUE)", function, &escape::lua(line.as_bytes()))
+    };
+    let mut lines = vec![call("whatis", &help[0])];
+    lines.extend(help.iter().map(|line| call("help", line)));
+    lines
+}
+
+fn tcl_help(help: &[String]) -> Vec<BString> {
+    let call =
+        |command: &str, line: &String| fill("NAME VALUE", command, &escape::tcl(line.as_bytes()));
+    let mut lines = vec![
+        call("module-whatis", &help[0]),
+        "proc ModulesHelp {} {".into(),
+    ];
+    lines.extend(help.iter().map(|line| call("    puts stderr", line)));
+    lines.push("}".into());
+    lines
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use bstr::ByteSlice;
+use bstr::BString;
 
 use crate::backend::amd::install::{Install, release};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
-use crate::base::pattern;
+use crate::base::{overlay, pattern};
 use crate::clang::program::Clang;
 use crate::cli::hipshim::files::own_folder;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
@@ -17,7 +17,7 @@ use crate::hip::version::Version;
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
 
 /// CMake looks for these beside the compiler.
-const LLVM_TOOLS: [&str; 6] = [
+pub const LLVM_TOOLS: [&str; 6] = [
     "llvm-ar",
     "llvm-ranlib",
     "llvm-rc",
@@ -43,14 +43,33 @@ const ROCM_NAMES: [&str; 10] = [
 /// A compiler's config file or AMD's own hipcc in `bin` would bypass us.
 const FOREIGN_DRIVERS: [&str; 4] = ["hipcc.", "hipconfig.", "clang", "lld"];
 
+/// How the names of LLVM's programs start, for a folder that also holds the rest of the system.
+const LLVM_NAMES: [&str; 8] = [
+    "clang",
+    "llvm-",
+    "lld",
+    "ld.lld",
+    "llc",
+    "opt",
+    "amdgpu-arch",
+    "offload-arch",
+];
+
+/// The names under which projects call ROCm's compiler. `hipcxx` stands in for each.
+const AMD_COMPILERS: [&str; 2] = ["amdclang", "amdclang++"];
+const PLAIN_COMPILERS: [&str; 2] = ["clang", "clang++"];
+
 /// Entries by their place in the overlay, written with `/`.
 pub type Contents = BTreeMap<String, Entry>;
 
+/// What a place is to hold.
 pub enum Entry {
     Link(Path),
+    /// A link to another place of the overlay.
+    Alias(String),
     /// Our programs are copied: tools that resolve `hipcc` must arrive in the overlay.
     Copy(Path),
-    Text(String),
+    Text(BString),
 }
 
 /// How much of a prefix's folders belongs to ROCm.
@@ -66,13 +85,19 @@ struct Gatherer<'a> {
     contents: Contents,
 }
 
-/// The first to claim a place keeps it, so the chosen parts come before whole prefixes.
-pub fn gather(machine: &dyn Machine, install: &Install) -> Result<Contents> {
+/// Adds the install to `contents`. The first to claim a place keeps it, so the chosen parts come
+/// before whole prefixes.
+pub fn gather(
+    machine: &dyn Machine,
+    install: &Install,
+    prefixes: &[Path],
+    contents: Contents,
+) -> Result<Contents> {
     let hip = install.hip()?;
     let clang = install.clang()?;
     let bitcode = install.bitcode()?;
     let runtime = install.runtime(machine)?;
-    let contents = Contents::new();
+
     let mut gatherer = Gatherer { machine, contents };
 
     gatherer.add_our_programs()?;
@@ -89,7 +114,7 @@ pub fn gather(machine: &dyn Machine, install: &Install) -> Result<Contents> {
 
     gatherer.add_prefix(&hip.root.path);
     gatherer.add_prefix(&install.root()?.path);
-    for prefix in &machine.settings().dependency_prefixes {
+    for prefix in prefixes {
         gatherer.add_prefix(prefix);
     }
     for prefix in release::roots_around(clang) {
@@ -104,7 +129,7 @@ pub fn ancestors(place: &str) -> impl DoubleEndedIterator<Item = &str> {
     place.match_indices('/').map(|(end, _)| &place[..end])
 }
 
-fn version_file(version: &Version) -> String {
+fn version_file(version: &Version) -> BString {
     let Version { major, minor, .. } = version;
     let patch = version.patch.unwrap_or(0);
     let hash = version.hash.as_deref().unwrap_or_default();
@@ -112,6 +137,18 @@ fn version_file(version: &Version) -> String {
         "HIP_VERSION_MAJOR={major}\nHIP_VERSION_MINOR={minor}\n\
          HIP_VERSION_PATCH={patch}\nHIP_VERSION_GITHASH={hash}\n"
     )
+    .into()
+}
+
+/// The manifest's places are JSON strings, so other names are left out.
+fn utf8_names(machine: &dyn Machine, folder: &Path) -> Vec<String> {
+    let names = machine.list(folder).into_iter();
+    names.filter_map(|name| name.try_into().ok()).collect()
+}
+
+fn is_plain_for_cmake(text: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.+/".contains(&byte);
+    text.bytes().all(is_plain)
 }
 
 fn share_of(machine: &dyn Machine, prefix: &Path) -> Share {
@@ -128,8 +165,10 @@ fn is_wanted(place: &str, name: &str, share: Share) -> bool {
     let stem = name.strip_prefix("lib").unwrap_or(name).to_lowercase();
     let is_rocms = share == Share::Everything || ROCM_NAMES.iter().any(|it| stem.starts_with(it));
     let is_foreign_driver = place == "bin" && FOREIGN_DRIVERS.iter().any(|it| name.starts_with(it));
+
+    let is_another_overlays = place == "share" && name == "hipshim";
     // The entries of `cmake` are linked one by one.
-    is_rocms && !is_foreign_driver && name != "cmake"
+    is_rocms && !is_foreign_driver && !is_another_overlays && name != "cmake"
 }
 
 impl Gatherer<'_> {
@@ -151,10 +190,8 @@ impl Gatherer<'_> {
     }
 
     fn link_entries(&mut self, place: &str, folder: &Path, share: Share) {
-        for name in self.machine.list(folder) {
-            if let Ok(name) = name.to_str()
-                && is_wanted(place, name, share)
-            {
+        for name in utf8_names(self.machine, folder) {
+            if is_wanted(place, &name, share) {
                 self.link(&format!("{place}/{name}"), &folder.join(name));
             }
         }
@@ -174,38 +211,91 @@ impl Gatherer<'_> {
     }
 
     fn add_compiler(&mut self, clang: &Clang) {
-        let tools = clang.tool_folder(self.machine);
-        for place in ["lib/llvm", "llvm"] {
-            if tools.name() == "bin" {
-                self.link(place, &tools.parent());
-            } else {
-                self.link(&format!("{place}/bin"), &tools);
-            }
+        let os = self.machine.os();
+        let hipcxx = || Entry::Alias(format!("bin/{}", os.program("hipcxx")));
+        for name in PLAIN_COMPILERS.into_iter().chain(AMD_COMPILERS) {
+            self.add(
+                &format!("{}/{}", overlay::COMPILER_FRONT, os.program(name)),
+                hipcxx(),
+            );
         }
+        for name in AMD_COMPILERS {
+            self.add(&format!("bin/{}", os.program(name)), hipcxx());
+        }
+        self.add("llvm", Entry::Alias("lib/llvm".to_owned()));
+        self.add_llvm(&clang.tool_folder(self.machine));
+
         // HIP's CMake package looks for the builtins library in <compiler's folder>/../lib/clang.
         if let Some(resources) = clang.resource_folder(self.machine) {
             self.link(&format!("lib/clang/{}", resources.name()), &resources);
         }
         for name in LLVM_TOOLS {
             if let Some(tool) = clang.tool(self.machine, name) {
-                self.link(&format!("bin/{}", self.machine.os().program(name)), &tool);
+                self.link(&format!("bin/{}", os.program(name)), &tool);
+            }
+        }
+    }
+
+    /// Links the real compiler, and puts the rest of its prefix around our stand-ins.
+    fn add_llvm(&mut self, tools: &Path) {
+        let prefix = tools.parent();
+        let share = share_of(self.machine, &prefix);
+        for name in utf8_names(self.machine, tools) {
+            let is_llvms =
+                share == Share::Everything || LLVM_NAMES.iter().any(|it| name.starts_with(it));
+            // Config files are read from beside the real compiler.
+            if is_llvms && !name.ends_with(".cfg") {
+                self.link(
+                    &format!("{}/{name}", overlay::COMPILER_FRONT),
+                    &tools.join(name),
+                );
+            }
+        }
+        if tools.name() != "bin" {
+            return self.link(&format!("{}/bin", overlay::COMPILER_PREFIX), tools);
+        }
+        self.link(overlay::COMPILER_PREFIX, &prefix);
+        for name in utf8_names(self.machine, &prefix) {
+            if share == Share::Everything || ["include", "lib", "lib64"].contains(&name.as_str()) {
+                self.link(&format!("lib/llvm/{name}"), &prefix.join(name));
             }
         }
     }
 
     /// CMake packages find their libraries by a relative path, so the folder's name is kept too.
     fn add_libraries(&mut self, folder: &Path, share: Share) {
+        let packages = folder.join("cmake");
         let triplet = pattern::triplet();
-        let mut places = Vec::new();
-        if folder.name() == "lib64" {
-            places.push("lib64".to_owned());
-        } else if folder.name() == triplet {
-            places.push(format!("lib/{triplet}"));
+        if folder.name() == triplet {
+            self.link_entries(&format!("lib/{triplet}/cmake"), &packages, share);
+            self.link_entries(&format!("lib/{triplet}"), folder, share);
+            self.forward_packages(&packages, &triplet, share);
+        } else if folder.name() == "lib64" {
+            self.link_entries("lib64/cmake", &packages, share);
+            self.link_entries("lib64", folder, share);
         }
-        places.push("lib".to_owned());
-        for place in places {
-            self.link_entries(&format!("{place}/cmake"), &folder.join("cmake"), share);
-            self.link_entries(&place, folder, share);
+        self.link_entries("lib/cmake", &packages, share);
+        self.link_entries("lib", folder, share);
+    }
+
+    /// A multiarch package counts four folders up to its prefix, and from `lib/cmake` that would be
+    /// above the overlay. So each of its files there only includes the one at the right depth.
+    fn forward_packages(&mut self, packages: &Path, triplet: &str, share: Share) {
+        for package in utf8_names(self.machine, packages) {
+            let folder = packages.join(&package);
+            if !is_wanted("lib/cmake", &package, share) {
+                continue;
+            }
+            for file in utf8_names(self.machine, &folder) {
+                let place = format!("lib/cmake/{package}/{file}");
+                if file.ends_with(".cmake") && is_plain_for_cmake(&place) {
+                    let real = format!("../../{triplet}/cmake/{package}/{file}");
+                    let text = format!("include(\"${{CMAKE_CURRENT_LIST_DIR}}/{real}\")\n");
+                    self.add(&place, Entry::Text(text.into()));
+                } else {
+                    self.link(&place, &folder.join(file));
+                }
+            }
         }
     }
 

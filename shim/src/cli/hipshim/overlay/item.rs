@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::{io, path};
 
+use bstr::BString;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -19,9 +20,9 @@ pub enum Item {
 }
 
 impl Item {
-    pub fn text(text: String) -> Self {
+    pub fn text(text: BString) -> Self {
         Self::File {
-            content: text.into_bytes(),
+            content: text.into(),
             permissions: None,
         }
     }
@@ -105,7 +106,8 @@ fn symlink(target: &path::Path, link: &path::Path) -> io::Result<()> {
 #[cfg(windows)]
 fn symlink(target: &path::Path, link: &path::Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
-    if target.is_dir() {
+    // A relative target is seen from the link.
+    if link.with_file_name("").join(target).is_dir() {
         symlink_dir(target, link)
     } else {
         symlink_file(target, link)

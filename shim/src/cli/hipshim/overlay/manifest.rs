@@ -6,20 +6,28 @@ use std::path::Component;
 
 use serde::{Deserialize, Serialize};
 
+use super::contents::LLVM_TOOLS;
+use super::source::{Source, StoredPath};
+use super::team::Team;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::overlay;
 use crate::base::path::Path;
 use crate::base::text;
 use crate::cli::hipshim::files;
 use crate::cli::report::json;
-use crate::hip::layout::OVERLAY_MANIFEST;
 
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
+/// It has neither `source` nor `team`, and its `llvm` is a link to the real compiler's prefix.
+const FIRST_FORMAT: u64 = 1;
 const READ_LIMIT: usize = 64 << 20;
 
+/// What an overlay holds, and what it was made from.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
     format: u64,
+    source: Option<Source>,
+    pub team: Option<Team>,
     /// For each place, the states in which it is ours: `link:<target>` or `file:<digest>`. There
     /// are two while an update is under way, so that an interrupted one can be repeated.
     entries: BTreeMap<String, BTreeSet<String>>,
@@ -32,18 +40,20 @@ struct Header {
 }
 
 impl Manifest {
-    pub fn empty() -> Self {
+    pub fn new(source: Option<Source>, team: Option<Team>) -> Self {
         Self {
             format: FORMAT,
+            source,
+            team,
             entries: BTreeMap::new(),
         }
     }
 
     /// Empty for a folder that is no overlay yet.
     pub fn read(machine: &dyn Machine, folder: &Path) -> Result<Self> {
-        let file = folder.join(OVERLAY_MANIFEST);
+        let file = folder.join(overlay::MANIFEST);
         if fs::symlink_metadata(file.to_native()).is_err() {
-            return Ok(Self::empty());
+            return Ok(Self::new(None, None));
         }
         let read = match machine.read_start(&file, READ_LIMIT) {
             Some(bytes) => Self::parse(&bytes),
@@ -58,9 +68,9 @@ impl Manifest {
         let content = text::decode(bytes).unwrap_or_default();
         let cause = |error: serde_json::Error| error.to_string();
         let Header { format } = serde_json::from_slice(&content).map_err(cause)?;
-        if format != FORMAT {
+        if !(FIRST_FORMAT..=FORMAT).contains(&format) {
             return Err(format!(
-                "its format is {format}, and this hipshim knows {FORMAT}"
+                "its format is {format}, and this hipshim knows up to {FORMAT}"
             ));
         }
         let manifest: Self = serde_json::from_slice(&content).map_err(cause)?;
@@ -71,10 +81,77 @@ impl Manifest {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let file = folder.join(OVERLAY_MANIFEST);
+        let file = folder.join(overlay::MANIFEST);
         let content = json::render(self)?;
         files::replace(&file, content.as_bytes(), None)
             .map_err(|error| Diagnostic::cannot("write", &file, error))
+    }
+
+    /// `None` for a folder that is no overlay yet.
+    pub fn source(&self, machine: &dyn Machine) -> Option<Source> {
+        self.source
+            .clone()
+            .or_else(|| self.source_by_links(machine))
+    }
+
+    /// The first format does not state its source, but its links lead there.
+    fn source_by_links(&self, machine: &dyn Machine) -> Option<Source> {
+        let target = |place: &str| self.link_target(machine, place);
+        // A part that an upgrade has moved is looked for afresh.
+        let store =
+            |path: Option<Path>| Some(StoredPath::from(&path.filter(|it| machine.exists(it))?));
+        let hip = target("include/hip")?.parent().parent();
+        let tools = target("lib/llvm").map(|prefix| prefix.join("bin"));
+
+        let mut prefixes: Vec<Path> = Vec::new();
+        for place in self.places().filter(|place| is_from_a_prefix(place)) {
+            let prefix = target(place).map(|entry| entry.parent().parent());
+            prefixes.extend(prefix.filter(|it| *it != hip && !prefixes.contains(it)));
+        }
+        Some(Source {
+            rocm: Some((&hip).into()),
+            hip: None,
+            library: store(target("lib/libamdhip64.so").map(|file| file.parent())),
+            clang: store(tools.or(target("lib/llvm/bin"))),
+            bitcode: store(target("amdgcn/bitcode")),
+            prefixes: prefixes.iter().map(StoredPath::from).collect(),
+        })
+    }
+
+    fn link_target(&self, machine: &dyn Machine, place: &str) -> Option<Path> {
+        let mut states = self.entries.get(place)?.iter();
+        let target = states.find_map(|state| state.strip_prefix("link:"))?;
+        Some(machine.path(target))
+    }
+
+    /// Whether a path is the overlay, or lies in one of the folders that we made in it.
+    pub fn is_part(&self, machine: &dyn Machine, folder: &Path, path: &Path) -> bool {
+        let path = machine.absolute(path).to_native();
+        let is_overlay =
+            |outer: &&std::path::Path| machine.same_file(&Path::from_native(outer), folder);
+        let inside = path
+            .ancestors()
+            .find(is_overlay)
+            .and_then(|outer| path.strip_prefix(outer).ok());
+        let Some(inside) = inside else {
+            return false;
+        };
+        let Some(top) = inside.components().next() else {
+            return true;
+        };
+        self.places()
+            .any(|it| std::path::Path::new(it).starts_with(top))
+    }
+
+    /// Takes over another manifest's entries as well.
+    pub fn with_entries_of(&self, other: &Self) -> Self {
+        let mut both = self.clone();
+        for (place, states) in &other.entries {
+            for state in states {
+                both.add(place, state.clone());
+            }
+        }
+        both
     }
 
     pub fn places(&self) -> impl Iterator<Item = &str> {
@@ -88,6 +165,15 @@ impl Manifest {
 
     pub fn has(&self, place: &str, state: &str) -> bool {
         self.entries.get(place).is_some_and(|it| it.contains(state))
+    }
+}
+
+/// Whether a place has an entry of some prefix's `bin` or `include`, the compiler's apart.
+fn is_from_a_prefix(place: &str) -> bool {
+    match place.split_once('/') {
+        Some(("bin", name)) => !LLVM_TOOLS.contains(&name),
+        Some((folder, _)) => folder == "include",
+        None => false,
     }
 }
 

@@ -1,28 +1,49 @@
-//! `hipshim overlay`: one ordinary ROCm root, made of links to the detected parts.
+//! `hipshim overlay` and `hipshim setup`: one whole ROCm root, made of links to the detected parts.
 #![allow(clippy::disallowed_methods)]
 
 mod contents;
 mod item;
+mod lock;
+mod loops;
 mod manifest;
+mod source;
+pub mod team;
 mod write;
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::overlay::MANIFEST;
 use crate::base::path::Path;
-use crate::cli::stages;
-use crate::hip::layout::OVERLAY_MANIFEST;
 use crate::hip::root::own_version;
 use crate::process::streams::print;
+use manifest::Manifest;
+use source::Source;
+use team::Team;
 
-pub fn run(machine: &dyn Machine, folder: &Path) -> Result<()> {
+/// Makes or refreshes an overlay. With no `team` given, it keeps the team's files that it has.
+pub fn run(machine: &dyn Machine, folder: &Path, team: Option<Team>) -> Result<()> {
     let folder = machine.absolute(folder);
-    let is_overlay = machine.is_file(&folder.join(OVERLAY_MANIFEST));
-    if !is_overlay && own_version(machine, &folder).is_some() {
+    // In this order, since another run may be writing the manifest and then the version file.
+    if own_version(machine, &folder).is_some() && !machine.is_file(&folder.join(MANIFEST)) {
         let error = Diagnostic::new(format!("'{folder}' is a HIP install, not an overlay"));
         return Err(error.fix("name a new folder"));
     }
-    let install = stages::default_install(machine)?;
-    let count = write::update(machine, &folder, contents::gather(machine, &install)?)?;
+    let old = Manifest::read(machine, &folder)?;
+    let remembered = old.source(machine);
+    let is_own_part = |path: &Path| old.is_part(machine, &folder, path);
+    let (install, prefixes) = source::detect(machine, remembered, &is_own_part)?;
+
+    let team = team.or(old.team.clone());
+    let mut contents = contents::Contents::new();
+    if let Some(team) = &team {
+        contents = team.files(machine, &folder, &install)?;
+    }
+    let contents = contents::gather(machine, &install, &prefixes, contents)?;
+    loops::check(machine, &folder, &old, &contents)?;
+
+    let source = Source::of(machine, &install, prefixes)?;
+    let new = Manifest::new(Some(source), team.clone());
+    let count = write::update(machine, &folder, new, contents)?;
 
     let hip = match install.version() {
         Some(version) => format!("HIP {version}"),
@@ -31,5 +52,12 @@ pub fn run(machine: &dyn Machine, folder: &Path) -> Result<()> {
     let source = &install.hip()?.root.path;
     print(format!(
         "{folder} is a ROCm root of {count} entries, with {hip} from {source}\n"
-    ))
+    ))?;
+    if let Some(team) = &team {
+        print(format!(
+            "To use it: {}\n",
+            team.activation(machine.os(), &folder)
+        ))?;
+    }
+    Ok(())
 }

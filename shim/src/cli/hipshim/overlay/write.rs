@@ -1,15 +1,16 @@
 //! Brings an overlay folder up to date, touching only what its manifest says that we made.
 
 use std::collections::BTreeMap;
-use std::{fs, path};
+use std::fs;
 
 use super::contents::{Contents, Entry, ancestors};
 use super::item::{self, Item};
+use super::lock::Lock;
 use super::manifest::Manifest;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::overlay;
 use crate::base::path::Path;
-use crate::hip::layout::OVERLAY_MANIFEST;
 
 /// An overlay as it is on disk.
 struct Existing<'a> {
@@ -18,27 +19,30 @@ struct Existing<'a> {
 }
 
 /// Returns the number of entries. Every conflict is found before anything is changed.
-pub fn update(machine: &dyn Machine, folder: &Path, contents: Contents) -> Result<usize> {
+pub fn update(
+    machine: &dyn Machine,
+    folder: &Path,
+    mut new: Manifest,
+    contents: Contents,
+) -> Result<usize> {
+    let wanted = load(machine, contents)?;
+    for (place, item) in &wanted {
+        new.add(place, item.state());
+    }
+    fs::create_dir_all(folder.to_native())
+        .map_err(|error| Diagnostic::cannot("make", folder, error))?;
+    let _lock =
+        Lock::take(folder).map_err(|error| Diagnostic::cannot("write in", folder, error))?;
+
     let manifest = Manifest::read(machine, folder)?;
     let existing = Existing { folder, manifest };
-    let wanted = load(machine, folder, contents)?;
     for place in wanted.keys() {
         existing.check_place_is_free(place)?;
     }
-    existing.check_folders_are_free(OVERLAY_MANIFEST)?;
-
-    fs::create_dir_all(folder.to_native())
-        .map_err(|error| Diagnostic::cannot("make", folder, error))?;
+    existing.check_folders_are_free(overlay::MANIFEST)?;
     item::check_links_work(folder)?;
-    let mut during = existing.manifest.clone();
-    let mut after = Manifest::empty();
-    for (place, item) in &wanted {
-        let state = item.state();
-        during.add(place, state.clone());
-        after.add(place, state);
-    }
 
-    during.write(folder)?;
+    new.with_entries_of(&existing.manifest).write(folder)?;
     for place in existing.manifest.places() {
         if !wanted.contains_key(place) {
             existing.remove_if_ours(place)?;
@@ -51,7 +55,7 @@ pub fn update(machine: &dyn Machine, folder: &Path, contents: Contents) -> Resul
                 .map_err(|error| Diagnostic::cannot("write", &path, error))?;
         }
     }
-    after.write(folder)?;
+    new.write(folder)?;
     Ok(wanted.len())
 }
 
@@ -71,10 +75,24 @@ impl Existing<'_> {
         self.check_folders_are_free(place)?;
         // What is seen through a link of ours goes away with that link.
         let is_behind_our_link = ancestors(place).any(|outer| self.is_ours(outer));
-        if !is_behind_our_link && self.foreign(place).is_some() {
+        if !is_behind_our_link && self.foreign(place).is_some() && !self.holds_only_ours(place) {
             return Err(self.in_the_way(place));
         }
         Ok(())
+    }
+
+    /// Whether a place is a folder that goes away once our entries in it are removed.
+    fn holds_only_ours(&self, place: &str) -> bool {
+        let native = self.folder.join(place).to_native();
+        let (false, Ok(entries)) = (native.is_symlink(), fs::read_dir(&native)) else {
+            return false;
+        };
+        let inner_place = |entry: fs::DirEntry| format!("{place}/{}", entry.file_name().display());
+        let inner: Vec<String> = entries.flatten().map(inner_place).collect();
+        !inner.is_empty()
+            && inner
+                .iter()
+                .all(|it| self.is_ours(it) || self.holds_only_ours(it))
     }
 
     fn check_folders_are_free(&self, place: &str) -> Result<()> {
@@ -110,41 +128,20 @@ impl Existing<'_> {
     }
 }
 
-fn load(
-    machine: &dyn Machine,
-    folder: &Path,
-    contents: Contents,
-) -> Result<BTreeMap<String, Item>> {
+fn load(machine: &dyn Machine, contents: Contents) -> Result<BTreeMap<String, Item>> {
     let mut items = BTreeMap::new();
     for (place, entry) in contents {
-        if place.starts_with("share/hipshim") {
-            continue;
-        }
         let item = match entry {
             Entry::Text(text) => Item::text(text),
             Entry::Copy(source) => Item::copy_of(&source)
                 .map_err(|error| Diagnostic::cannot("read", &source, error))?,
-            Entry::Link(target) => match leave_overlay(machine, folder, target) {
-                Some(target) => Item::Link(target),
-                None => continue,
-            },
+            Entry::Link(target) => Item::Link(target),
+            Entry::Alias(other) => {
+                let up = "../".repeat(ancestors(&place).count());
+                Item::Link(machine.path("").join(up + &other))
+            }
         };
         items.insert(place, item);
     }
     Ok(items)
-}
-
-/// An overlay that is refreshed by its own programs has detected itself, and its links lead to the
-/// real parts. `None` for something that lives in the overlay itself.
-fn leave_overlay(machine: &dyn Machine, folder: &Path, target: Path) -> Option<Path> {
-    let native = target.to_native();
-    let is_overlay = |outer: &&path::Path| machine.same_file(&Path::from_native(outer), folder);
-    let Some(root) = native.ancestors().find(is_overlay) else {
-        return Some(target);
-    };
-    let inside = native.ancestors().take_while(|inner| *inner != root);
-    let outermost_link = inside.filter(|inner| inner.is_symlink()).last()?;
-    let rest = native.strip_prefix(outermost_link).ok()?;
-    let destination = fs::read_link(outermost_link).ok()?;
-    Some(Path::from_native(destination.join(rest)))
 }

@@ -1,0 +1,42 @@
+//! Makes runs on one overlay take turns.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
+
+use crate::base::path::Path;
+
+/// A file and not the folder itself, since NFS locks only what is open for writing.
+const FILE_NAME: &str = ".hipshim-lock";
+
+/// Held until it is dropped, which also removes its file.
+pub struct Lock {
+    path: PathBuf,
+    _file: same_file::Handle,
+}
+
+impl Lock {
+    /// Waits for any other run.
+    pub fn take(folder: &Path) -> io::Result<Self> {
+        let path = folder.join(FILE_NAME).to_native();
+        loop {
+            let file = File::options()
+                .append(true)
+                .create(true)
+                .read(true)
+                .open(&path)?;
+            file.lock()?;
+            let file = same_file::Handle::from_file(file)?;
+            // The run that we waited for has removed the file that it held.
+            if same_file::Handle::from_path(&path).is_ok_and(|current| current == file) {
+                return Ok(Self { path, _file: file });
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}

@@ -1,0 +1,181 @@
+//! What `hipshim setup` adds to an overlay: a file that activates it, with a team's defaults.
+
+use bstr::BString;
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+use super::contents::{Contents, Entry};
+use crate::backend::amd::gpu::target::Target;
+use crate::backend::amd::install::Install;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::os::Os;
+use crate::base::path::Path;
+use crate::base::settings::{JobCount, byte_count};
+use crate::base::vars;
+use crate::cli::hipshim::env::{self, Format, Pins};
+
+const MODULE_FOLDER: &str = "modulefiles";
+const MODULE_NAME: &str = "hipshim";
+
+/// Where AMD's `rocm_agent_enumerator` has it, so that it holds with no file activated.
+const TARGET_LIST: &str = "bin/target.lst";
+
+/// The options of `hipshim setup`. The manifest keeps them for a refresh.
+#[derive(Clone, Args, Serialize, Deserialize)]
+pub struct Team {
+    /// The language of the file that activates it
+    #[arg(long, value_enum, default_value = env::DEFAULT_FORMAT)]
+    format: Activator,
+    /// The GPUs to build for when a command names none
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    targets: Vec<String>,
+    /// Turn the header cache on, in each user's own folder or under this one
+    #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    cache: Option<String>,
+    /// The cache's limit for each user, such as 5G
+    #[arg(long, value_name = "SIZE", requires = "cache")]
+    cache_size: Option<String>,
+    /// How many of a compile's jobs run at once: a number, or auto
+    #[arg(long, value_name = "N")]
+    jobs: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Activator {
+    Sh,
+    Fish,
+    Powershell,
+    /// A Lua module file
+    Lmod,
+    /// A Tcl module file
+    Tcl,
+}
+
+impl Team {
+    /// Checks the options, and makes them hold in any folder.
+    pub fn checked(mut self, machine: &dyn Machine) -> Result<Self> {
+        if let Some(size) = &self.cache_size {
+            byte_count("--cache-size", size.as_bytes())?;
+        }
+        if let Some(jobs) = &self.jobs {
+            JobCount::parse("--jobs", jobs.as_bytes())?;
+        }
+        if let Some(folder) = &mut self.cache
+            && !["0", "1"].contains(&folder.as_str())
+        {
+            *folder = machine.absolute(&machine.path(&folder)).to_string();
+        }
+        for name in &mut self.targets {
+            *name = name.trim().to_lowercase();
+        }
+        Ok(self)
+    }
+
+    pub(super) fn files(
+        &self,
+        machine: &dyn Machine,
+        folder: &Path,
+        install: &Install,
+    ) -> Result<Contents> {
+        self.check_targets(machine, install)?;
+        let mut pins = Pins::of_overlay(machine, folder, install)?;
+        pins.values.extend(self.variables(folder));
+        pins.help = self.help(install)?;
+
+        let (format, place) = self.format.file();
+        let mut files = Contents::new();
+        files.insert(place.to_owned(), Entry::Text(env::write(&pins, format)?));
+        if !self.targets.is_empty() {
+            let list = self.targets.join("\n") + "\n";
+            files.insert(TARGET_LIST.to_owned(), Entry::Text(list.into()));
+        }
+        Ok(files)
+    }
+
+    /// The command that a member of the team types.
+    pub(super) fn activation(&self, os: Os, folder: &Path) -> String {
+        let quoted = |place: &str| os.shell_line(&[folder.join(place).to_word()]);
+        let (_, file) = self.format.file();
+        match self.format {
+            Activator::Sh | Activator::Powershell => format!(". {}", quoted(file)),
+            Activator::Fish => format!("source {}", quoted(file)),
+            Activator::Lmod | Activator::Tcl => format!(
+                "module use {}; module load {MODULE_NAME}",
+                quoted(MODULE_FOLDER)
+            ),
+        }
+    }
+
+    fn check_targets(&self, machine: &dyn Machine, install: &Install) -> Result<()> {
+        let bitcode = install.bitcode()?;
+        for name in &self.targets {
+            let target = Target::new(name);
+            if !bitcode.supports(machine, &target) || target.unknown_features().next().is_some() {
+                let message =
+                    format!("--targets has '{name}', which this install cannot build for");
+                return Err(Diagnostic::new(message)
+                    .note(format!("the device libraries are {}", bitcode.folder))
+                    .fix("give names such as gfx90a or gfx942:xnack-, with commas between"));
+            }
+        }
+        Ok(())
+    }
+
+    fn variables(&self, folder: &Path) -> Vec<(&'static str, BString)> {
+        let mut variables: Vec<(&str, BString)> = Vec::new();
+        if !self.targets.is_empty() {
+            variables.push((vars::HCC_AMDGPU_TARGET, self.targets.join(",").into()));
+            // CMake asks the enumerator, and PyTorch has a variable of its own.
+            variables.push((vars::ROCM_TARGET_LST, folder.join(TARGET_LIST).to_word()));
+            variables.push(("PYTORCH_ROCM_ARCH", self.targets.join(";").into()));
+        }
+        let speed_settings = [
+            (vars::HIPSHIM_CACHE, &self.cache),
+            (vars::HIPSHIM_CACHE_SIZE, &self.cache_size),
+            (vars::HIPSHIM_JOBS, &self.jobs),
+        ];
+        for (name, value) in speed_settings {
+            if let Some(value) = value {
+                variables.push((name, value.as_str().into()));
+            }
+        }
+        variables
+    }
+
+    /// The first line is the summary.
+    fn help(&self, install: &Install) -> Result<Vec<String>> {
+        let version = install.version().map(|version| format!(" {version}"));
+        let mut lines = vec![format!(
+            "HIP{}, with hipshim's hipcc",
+            version.unwrap_or_default()
+        )];
+        if let Some(major) = install.clang()?.major {
+            lines.push(format!("The compiler is clang {major}."));
+        }
+        if !self.targets.is_empty() {
+            lines.push(format!(
+                "Builds are for {} by default.",
+                self.targets.join(", ")
+            ));
+        }
+        lines.push("Compile:  hipcc -c kernel.cpp".to_owned());
+        lines.push("Check:    hipshim doctor".to_owned());
+        lines.push("See why:  hipshim explain -- ARGUMENTS".to_owned());
+        Ok(lines)
+    }
+}
+
+impl Activator {
+    /// Its format, and its place in the overlay.
+    fn file(self) -> (Format, &'static str) {
+        match self {
+            Self::Sh => (Format::Sh, "activate.sh"),
+            Self::Fish => (Format::Fish, "activate.fish"),
+            Self::Powershell => (Format::Powershell, "activate.ps1"),
+            Self::Lmod => (Format::Lmod, "modulefiles/hipshim.lua"),
+            Self::Tcl => (Format::Tcl, "modulefiles/hipshim"),
+        }
+    }
+}
