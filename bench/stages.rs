@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use bstr::BString;
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use hipshim::internals::{detect, plan, read};
 
 const COMPILE: &str = "-DNDEBUG -Iinclude -isystem third_party -O2 -std=c++17 -fPIC \
@@ -11,15 +11,15 @@ const COMPILE: &str = "-DNDEBUG -Iinclude -isystem third_party -O2 -std=c++17 -f
 
 fn stages(criterion: &mut Criterion) {
     let words: Vec<BString> = COMPILE.split_whitespace().map(BString::from).collect();
-    let call = read(&words).unwrap();
-    let install = detect(&call).unwrap();
-    plan(&call, &install).expect("these benchmarks need a HIP install");
+    let parse = || read(&words).unwrap();
+    let detected = detect(parse()).unwrap();
+    plan(&detected).expect("these benchmarks need a HIP install");
     criterion.bench_function("parse", |bencher| bencher.iter(|| read(black_box(&words))));
     criterion.bench_function("detect", |bencher| {
-        bencher.iter(|| detect(black_box(&call)))
+        bencher.iter_batched(parse, detect, BatchSize::SmallInput)
     });
     criterion.bench_function("plan", |bencher| {
-        bencher.iter(|| plan(black_box(&call), &install))
+        bencher.iter(|| plan(black_box(&detected)))
     });
 }
 
@@ -40,11 +40,7 @@ fn long_commands(criterion: &mut Criterion) {
             .sample_size(10)
             .throughput(Throughput::Elements(count));
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
-            bencher.iter(|| {
-                read(&words)
-                    .and_then(|call| plan(&call, &detect(&call)?))
-                    .unwrap()
-            })
+            bencher.iter(|| read(&words).and_then(|call| plan(&detect(call)?)).unwrap())
         });
     }
     group.finish();

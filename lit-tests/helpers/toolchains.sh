@@ -47,12 +47,14 @@ real_bitcode() {
 
 # real_llvm PREFIX: its clang. That is copied, since clang resolves links to itself.
 real_llvm() {
-    local resources
+    local resources tool
     resources=$("$LLVM/clang" -print-resource-dir)
     mkdir -p "$1/bin" "$1/lib/clang/${resources##*/}"
     cp "$LLVM/clang" "$1/bin/"
     ln -s clang "$1/bin/clang++"
-    ln -s "$LLVM"/{lld,ld.lld,clang-offload-bundler} "$1/bin/"
+    for tool in lld ld.lld clang-offload-{bundler,packager} clang-linker-wrapper llvm-{mc,offload-binary}; do
+        if [ -e "$LLVM/$tool" ]; then ln -s "$LLVM/$tool" "$1/bin/"; fi
+    done
     ln -s "$resources/include" "$1/lib/clang/${resources##*/}/"
 }
 
@@ -62,4 +64,51 @@ code_objects() {
     objcopy -O binary --only-section=.hip_fatbin "$1" "$bundle"
     "$LLVM/clang-offload-bundler" --list --type=o --input="$bundle" | grep -o 'gfx.*' | sort | xargs
     rm "$bundle"
+}
+
+# amd_config FOLDER: the config files that AMD ships beside its clang.
+amd_config() {
+    write "$1/rocm.cfg" -Wl,--enable-new-dtags "--rocm-path='<CFGDIR>/../../..'" -frtlib-add-rpath
+    write "$1/clang.cfg" @rocm.cfg
+    write "$1/clang++.cfg" @rocm.cfg
+}
+
+# amd_root FOLDER: the loaded toolchain as AMD's packages lay it out, with a clang that reads its
+# config files. The release is in FOLDER/rocm-RELEASE.0, which becomes ROOT, behind FOLDER/rocm.
+amd_root() {
+    export ROOT=$1/rocm-$RELEASE.0
+    real_hip "$ROOT" lib
+    real_llvm "$ROOT/lib/llvm"
+    real_bitcode "$ROOT/lib/llvm/lib/clang/$CLANG/lib/amdgcn/bitcode"
+    amd_config "$ROOT/lib/llvm/bin"
+    mkdir "$ROOT/bin"
+    ln -s lib/llvm "$ROOT/llvm"
+    ln -s "lib/llvm/lib/clang/$CLANG/lib/amdgcn" "$ROOT/amdgcn"
+    ln -s "${ROOT##*/}" "$1/rocm"
+}
+
+# wheel_root PREFIX: the same as the core wheel in a Python's prefix, which becomes ROOT. It has no
+# links to folders, and only the numbered name of the runtime.
+wheel_root() {
+    export ROOT=$1/lib/python3.12/site-packages/_rocm_sdk_core
+    real_hip "$ROOT" lib
+    real_llvm "$ROOT/lib/llvm"
+    real_bitcode "$ROOT/lib/llvm/amdgcn/bitcode"
+    amd_config "$ROOT/lib/llvm/bin"
+    mkdir "$ROOT/bin"
+    touch "$ROOT/__init__.py"
+    rm "$ROOT/lib/libamdhip64.so"
+    write_script "$1/bin/hipcc" "exec '$ROOT/bin/hipcc' \"\$@\""
+}
+
+# device_passes: prints a line for each device pass of the `-###` output on stdin, with its target,
+# the names of its device libraries, and its wavefront macro.
+device_passes() {
+    local line
+    grep -F '"-fcuda-is-device"' | while read -r line; do
+        {
+            grep -oP '(?<="-target-cpu" ")gfx[^"]*' <<<"$line"
+            grep -oP '[^/"]*(?=\.bc")|__AMDGCN_WAVEFRONT_SIZE=\d+' <<<"$line"
+        } | xargs
+    done
 }

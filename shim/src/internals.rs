@@ -25,7 +25,12 @@ pub struct Parsed {
     call: Invocation,
 }
 
-pub struct Detected(Install);
+/// The same, with its install.
+pub struct Detected {
+    machine: RealMachine,
+    call: Invocation,
+    install: Install,
+}
 
 /// Stands for programs that never answer, so that no stage starts one.
 struct NoProbe;
@@ -42,15 +47,21 @@ pub fn read(words: &[BString]) -> Option<Parsed> {
     Some(Parsed { machine, call })
 }
 
-pub fn detect(parsed: &Parsed) -> Option<Detected> {
-    Amd::detect(&parsed.machine, &parsed.call)
-        .ok()
-        .map(Detected)
+pub fn detect(Parsed { machine, call }: Parsed) -> Option<Detected> {
+    let (call, install) = Amd::detect(&machine, call).ok()?;
+    Some(Detected {
+        machine,
+        call,
+        install,
+    })
 }
 
 pub fn plan(
-    Parsed { machine, call }: &Parsed,
-    Detected(install): &Detected,
+    Detected {
+        machine,
+        call,
+        install,
+    }: &Detected,
 ) -> Option<Vec<BString>> {
     let survey = Amd::survey(machine, &NoProbe, call, install);
     let (plan, _) = Plan::make::<Amd>(machine, call, install, &survey).ok()?;

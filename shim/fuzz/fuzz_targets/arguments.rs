@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
     // The fuzzer must not read the machine's files as arguments.
     if !words.iter().any(|word| word.starts_with(b"@")) {
-        read(&words).and_then(|call| plan(&call, &detect(&call)?));
+        read(&words).and_then(|call| plan(&detect(call)?));
     }
 });

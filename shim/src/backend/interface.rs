@@ -24,7 +24,8 @@ pub trait Backend {
 
     fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self::Call>;
 
-    fn detect(machine: &dyn Machine, call: &Self::Call) -> Result<Self::Install>;
+    /// The call comes back with what the compiler's own configuration adds to it.
+    fn detect(machine: &dyn Machine, call: Self::Call) -> Result<(Self::Call, Self::Install)>;
 
     /// The compiler, if one was found.
     fn compiler(install: &Self::Install) -> Option<&Path>;

@@ -11,6 +11,11 @@ pub enum Source {
     CommandLine,
     Variable(&'static str),
     ResponseFile(Rc<Path>),
+    /// One of clang's. It reads a default one with no `--config`.
+    ConfigFile {
+        path: Rc<Path>,
+        is_default: bool,
+    },
 }
 
 /// Why a path or a target was chosen. `explain` and error messages show it.
@@ -128,6 +133,7 @@ impl fmt::Display for Source {
             Self::CommandLine => formatter.write_str("the command line"),
             Self::Variable(name) => formatter.write_str(name),
             Self::ResponseFile(path) => write!(formatter, "@{path}"),
+            Self::ConfigFile { path, .. } => write!(formatter, "the config file '{path}'"),
         }
     }
 }

@@ -46,6 +46,7 @@ pub struct Settings {
     // What is built, and how.
     pub hip_platform: Option<BString>,
     pub gpu_targets: Option<BString>,
+    pub target_list: Option<Sourced>,
     /// The major, minor and stepping of the GPU that the runtime is told to pretend.
     pub gfx_override: Option<[u32; 3]>,
     pub library_picker: Result<Option<LibraryPicker>>,
@@ -66,7 +67,12 @@ pub struct Settings {
     pub cache_size: Result<u64>,
     pub log_file: Option<Path>,
 
+    // What clang reads for itself.
+    pub clang_overrides: Option<BString>,
+    pub refuses_default_config: bool,
+
     // The surroundings.
+    pub home: Option<Path>,
     /// `PATH` as it is, to pass on.
     pub search_path_text: Option<BString>,
     pub search_path: Vec<Path>,
@@ -131,6 +137,7 @@ impl Settings {
 
             hip_platform: read.text(vars::HIP_PLATFORM),
             gpu_targets: read.text(vars::HCC_AMDGPU_TARGET),
+            target_list: read.sourced(vars::ROCM_TARGET_LST),
             gfx_override: read.gfx_override(),
             library_picker: read.parsed(vars::HIPSHIM_BITCODE, library_picker),
             compiles_cxx_as_hip: !read.is(vars::HIP_COMPILE_CXX_AS_HIP, "0"),
@@ -151,6 +158,10 @@ impl Settings {
                 .map(|size| size.unwrap_or(DEFAULT_CACHE_SIZE.as_u64())),
             log_file: read.path(vars::HIPSHIM_LOG),
 
+            clang_overrides: read.text(vars::CCC_OVERRIDE_OPTIONS),
+            refuses_default_config: read.text(vars::CLANG_NO_DEFAULT_CONFIG).is_some(),
+
+            home: read.path(vars::HOME).filter(Path::is_absolute),
             search_path_text: read.text(vars::PATH),
             search_path: read.list(vars::PATH),
             loader_path: read.list(vars::LD_LIBRARY_PATH),

@@ -27,6 +27,13 @@ pub struct Capabilities {
     pub has_gcc_install_dir: bool,
     /// Whether its resource directory is `lib/clang/19`, not `lib/clang/15.0.6`.
     pub names_resources_by_major: bool,
+    /// Whether it reads `clang++.cfg` and its like. Before 16 only AMD's builds do, and a wrapper
+    /// script may lead anywhere.
+    pub surely_reads_default_config: bool,
+    /// Whether `--config name` means `name.cfg`.
+    pub appends_config_extension: bool,
+    /// Whether a config file can mark an option with `$`, for links alone.
+    pub has_link_only_config_options: bool,
     major: Option<u32>,
 }
 
@@ -46,6 +53,9 @@ impl Capabilities {
             defines_wavefront_size: major < 22,
             has_gcc_install_dir: major >= 16,
             names_resources_by_major: major >= 16,
+            surely_reads_default_config: known_major >= Some(16),
+            appends_config_extension: major < 16,
+            has_link_only_config_options: major >= 20,
             major: known_major,
         }
     }

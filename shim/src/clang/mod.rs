@@ -1,6 +1,7 @@
 //! What we know about clang: its options, its abilities, its jobs and its dependency files.
 
 pub mod capabilities;
+pub mod config;
 #[cfg_attr(windows, allow(dead_code))]
 pub mod graph;
 #[cfg_attr(windows, allow(dead_code))]

@@ -37,7 +37,7 @@ pub fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Resu
 
 pub fn detect(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Detected> {
     let call = parse(machine, persona, typed)?;
-    let install = Amd::detect(machine, &call)?;
+    let (call, install) = Amd::detect(machine, call)?;
     Ok(Detected { call, install })
 }
 

@@ -8,6 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
 use crate::base::vars;
+use crate::clang::config::Config;
 use crate::clang::language::{self, Language};
 use crate::clang::summary::{Phase, Side, Summary};
 use crate::clang::{opt, table};
@@ -46,6 +47,10 @@ pub struct Invocation {
     pub summary: Summary,
     /// Whether it starts with `-cc1`, which has to stay the first argument.
     pub bypasses_driver: bool,
+    /// What clang adds by itself. It is empty until a compiler has been found.
+    pub config: Config,
+    /// Why that cannot be read. It only stops a command that runs clang.
+    pub config_error: Option<Diagnostic>,
     /// The append variables that do not apply.
     dormant: Vec<Arg>,
 }
@@ -97,6 +102,8 @@ impl Invocation {
             inputs: Vec::new(),
             summary: Summary::of(&[]),
             bypasses_driver: false,
+            config: Config::default(),
+            config_error: None,
             dormant: Vec::new(),
         }
     }
@@ -140,7 +147,37 @@ impl Invocation {
             self.args.push(arg);
         }
 
-        self.summary = Summary::of(&self.args);
+        self.summarise();
+    }
+
+    pub fn configure(&mut self, config: Result<Config>) {
+        match config {
+            Ok(config) => self.config = config,
+            Err(error) => self.config_error = Some(error),
+        }
+        if !self.is_configured() {
+            return;
+        }
+        // hipcc adds its -O3 whatever a config file says, and linker options there are no inputs.
+        let typed = self.summary.clone();
+        self.summarise();
+        self.summary.optimization = typed.optimization;
+        if typed.phase == Phase::Query {
+            self.summary.phase = Phase::Query;
+        }
+    }
+
+    pub fn is_configured(&self) -> bool {
+        self.config.seen.is_some()
+    }
+
+    /// The arguments that clang acts on, apart from our edits. Decisions are made from these.
+    pub fn seen(&self) -> &[Arg] {
+        self.config.seen.as_deref().unwrap_or(&self.args)
+    }
+
+    fn summarise(&mut self) {
+        self.summary = Summary::of(self.seen());
         let only_headers = !self.inputs.is_empty() && self.only(|it| it == Language::Header);
         if self.phase() == Phase::Link && (only_headers || !self.builds_host()) {
             self.summary.phase = Phase::Compile;
@@ -165,9 +202,19 @@ impl Invocation {
     }
 
     /// A flag that chooses the install. Those of an append variable count even where the variable
-    /// does not apply, so that compiles, links and queries agree.
+    /// does not apply, so that compiles, links and queries agree. A default config file's do not count:
+    /// they rank below the variables.
     pub fn install_flag(&self, name: Name) -> Option<&Arg> {
-        let in_command = self.args.last_of(&[name]);
+        let is_default = |arg: &Arg| {
+            matches!(
+                arg.source(),
+                Source::ConfigFile {
+                    is_default: true,
+                    ..
+                }
+            )
+        };
+        let in_command = self.seen().all(name).rfind(|arg| !is_default(arg));
         let arg = in_command.or_else(|| self.dormant.last_of(&[name]))?;
         (!arg.value().is_empty()).then_some(arg)
     }

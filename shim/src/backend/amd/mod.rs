@@ -1,5 +1,6 @@
 //! The back end for AMD's GPUs, which runs clang.
 
+mod configure;
 pub mod device_code;
 pub mod gpu;
 pub mod install;
@@ -24,7 +25,7 @@ use crate::clang::program::Clang;
 use device_code::DeviceCode;
 use gpu::selection::Selection;
 use install::Install;
-use install::request::Request;
+
 use invocation::Invocation;
 use rules::Context;
 use survey::Survey;
@@ -49,15 +50,8 @@ impl Backend for Amd {
         Invocation::read(machine, persona, typed)
     }
 
-    fn detect(machine: &dyn Machine, call: &Invocation) -> Result<Install> {
-        let mut install = Install::detect(machine, Request::read(machine, call)?)?;
-        if call.persona == Persona::Clang
-            && let Ok(clang) = &mut install.clang
-            && let Some(c_driver) = clang.as_c_driver(machine)
-        {
-            *clang = c_driver;
-        }
-        Ok(install)
+    fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
+        configure::detect(machine, call)
     }
 
     fn compiler(install: &Install) -> Option<&Path> {
@@ -80,8 +74,11 @@ impl Backend for Amd {
         survey: &Survey,
     ) -> Result<(Rewrite<'a>, Decisions)> {
         let clang = required_clang(call, install)?;
-        let select =
-            || Selection::choose(machine.settings(), call, &clang.capabilities, &survey.gpus);
+        if let Some(error) = &call.config_error {
+            return Err(error.clone());
+        }
+        let defaults = &survey.default_targets;
+        let select = || Selection::choose(machine.settings(), call, &clang.capabilities, defaults);
         let targets = call.has_targets().then(select);
         let device_code = DeviceCode::decide(machine, call, install, targets.as_ref())?;
 

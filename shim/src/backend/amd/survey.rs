@@ -3,8 +3,7 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::gpu::target::Target;
-use super::gpu::{discovery, selection};
+use super::gpu::defaults::Defaults;
 use super::install::Install;
 use super::invocation::Invocation;
 use super::options;
@@ -18,8 +17,7 @@ const LIBRARY_READ_LIMIT: usize = 16 << 20;
 
 /// What planning may know beyond the command, the settings and the install.
 pub struct Survey {
-    /// This machine's GPUs, if the targets depend on them.
-    pub gpus: Vec<Target>,
+    pub default_targets: Defaults,
     /// Whether the command has `-parallel-jobs`, and this clang takes it.
     pub clang_takes_jobs_flag: bool,
     /// A digest of the device libraries, if a launcher may cache the result.
@@ -35,12 +33,12 @@ impl Survey {
     ) -> Self {
         let settings = machine.settings();
         let mut survey = Self {
-            gpus: Vec::new(),
+            default_targets: Defaults::default(),
             clang_takes_jobs_flag: false,
             bitcode_digest: None,
         };
-        if call.has_targets() && selection::depends_on_gpus(settings, call) {
-            survey.gpus = discovery::gpus(machine, probe, install);
+        if call.has_targets() {
+            survey.default_targets = Defaults::gather(machine, probe, call, install);
         }
         if let Ok(clang) = &install.clang
             && call.args.has(options::parallel_jobs_EQ)

@@ -34,15 +34,15 @@ const NEEDS_THE_DRIVER: &[Name] = &[
 pub fn of(machine: &dyn Machine, call: &Invocation, survey: &Survey) -> Workload {
     let has_hip_source = call.any(|language| language == Language::Hip);
     let inputs = call.args.iter().filter(|arg| arg.is_input());
-    let option_needing_driver = call.args.last_of(NEEDS_THE_DRIVER);
+    let option_needing_driver = call.seen().last_of(NEEDS_THE_DRIVER);
     Workload {
         compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,
         inputs: inputs.map(|arg| machine.path(arg.text())).collect(),
         writes_to_stdout: call.stdout_is_product(),
         option_needing_driver: option_needing_driver.map(|arg| arg.text().into()),
-        jobs_flag: call.args.value(options::parallel_jobs_EQ).map(Into::into),
+        jobs_flag: call.seen().value(options::parallel_jobs_EQ).map(Into::into),
         compiler_takes_jobs_flag: survey.clang_takes_jobs_flag,
-        refuses_colour: call.args.iter().any(refuses_colour),
+        refuses_colour: call.seen().iter().any(refuses_colour),
     }
 }
 

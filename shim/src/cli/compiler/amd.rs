@@ -4,8 +4,8 @@ use bstr::{BString, ByteVec};
 
 use super::answers::{Answered, Answers};
 use super::help;
-use crate::backend::amd::gpu::discovery;
-use crate::backend::amd::gpu::selection::{self, Selection};
+use crate::backend::amd::gpu::defaults::Defaults;
+use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::rules::legacy::hcc_compatibility_flags;
@@ -133,11 +133,8 @@ fn target_flags(
     install: &Install,
 ) -> String {
     let settings = machine.settings();
-    let mut gpus = Vec::new();
-    if selection::depends_on_gpus(settings, call) {
-        gpus = discovery::gpus(machine, probe, install);
-    }
-    let selection = Selection::choose(settings, call, &Capabilities::of(None), &gpus);
+    let defaults = Defaults::gather(machine, probe, call, install);
+    let selection = Selection::choose(settings, call, &Capabilities::of(None), &defaults);
     if selection.is_clang_default() {
         return String::new();
     }

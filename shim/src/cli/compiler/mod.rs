@@ -36,7 +36,7 @@ fn compile<B: Answers>(machine: &dyn Machine, persona: Persona, typed: &[BString
     let call = B::parse(machine, persona, typed)?;
     B::offer_help(&call)?;
 
-    let install = B::detect(machine, &call)?;
+    let (call, install) = B::detect(machine, call)?;
     check_for_loop(machine, B::compiler(&install))?;
     if B::answer(machine, &probe, &call, &install)? == Answered::Fully {
         return Ok(0);

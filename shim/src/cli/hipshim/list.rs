@@ -50,7 +50,7 @@ impl Report {
     pub fn of(machine: &dyn Machine) -> Result<Self> {
         let call = stages::parse(machine, Persona::Hipcc, &[])?;
         let request = Request::read(machine, &call)?;
-        let active = Install::detect(machine, request.clone());
+        let active = stages::default_install(machine);
         let row = |entry: Entry| Row::of(machine, &request, active.as_ref().ok(), entry);
         Ok(Self {
             installs: request.inventory(machine).into_iter().map(row).collect(),

@@ -12,6 +12,7 @@ use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::trail::{Part, Rejection};
+use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
 use crate::cli::stages::{Detected, Planned};
 use crate::cmdline::arg::Arg;
@@ -25,6 +26,9 @@ pub struct Explanation {
     phase: Phase,
     parts: Parts,
     rejected: Vec<Rejected>,
+    config_files: Vec<ConfigFile>,
+    /// The value of `CCC_OVERRIDE_OPTIONS`.
+    override_options: Option<String>,
     /// Why there is no plan.
     pub error: Option<Diagnostic>,
     #[serde(flatten)]
@@ -75,6 +79,7 @@ struct Speedup {
 
 impl Explanation {
     pub fn of(machine: &dyn Machine, probe: &dyn Probe, detected: &Detected) -> Self {
+        let overrides = machine.settings().clang_overrides.as_ref();
         let rejections = detected.install.trail.rejections();
         let (plan, error) = match detected.plan(machine, probe) {
             Ok(planned) => (
@@ -88,6 +93,8 @@ impl Explanation {
             phase: detected.call.phase(),
             parts: Parts::of(machine, &detected.install),
             rejected: rejections.iter().map(Rejected::of).collect(),
+            config_files: detected.call.config.files.clone(),
+            override_options: overrides.map(BString::to_string),
             error,
             plan,
         }
@@ -100,6 +107,12 @@ impl Explanation {
             "Rejected candidates",
             self.rejected.iter().map(Rejected::text),
         ));
+        let files = self.config_files.iter().map(config_file_text);
+        let overrides = self
+            .override_options
+            .iter()
+            .map(|it| format!("  CCC_OVERRIDE_OPTIONS={it}\n"));
+        sections.extend(section("Also read by clang", files.chain(overrides)));
         let Some(plan) = &self.plan else {
             return sections.join("\n").into();
         };
@@ -134,6 +147,15 @@ impl Explanation {
 fn section(title: &str, entries: impl Iterator<Item = String>) -> Option<String> {
     let body: String = entries.collect();
     (!body.is_empty()).then(|| format!("{title}\n{body}"))
+}
+
+fn config_file_text(file: &ConfigFile) -> String {
+    let caveat = if file.is_certain {
+        ""
+    } else {
+        "  [perhaps: that depends on how clang was built]"
+    };
+    format!("  {}{caveat}\n", file.path)
 }
 
 impl Rejected {

@@ -108,7 +108,7 @@ fn ask_clang(probe: &dyn Probe, plan: &Plan) -> Option<Pairs<Vec<String>>> {
 fn predict(machine: &dyn Machine, detected: &Detected, planned: &Planned) -> Option<Vec<List>> {
     let picker = Picker {
         machine,
-        args: &detected.call.args,
+        args: detected.call.seen(),
         clang: detected.install.clang.as_ref().ok()?,
         bitcode: detected.install.bitcode.as_ref().ok()?,
         code_object: planned.decisions.device_code.code_object,

@@ -9,6 +9,7 @@ use super::switches::{Switches, is_switch};
 use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::install::bitcode::Bitcode;
 use crate::base::machine::Machine;
+use crate::base::origin::Source;
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::clang::table::forwarded;
@@ -103,8 +104,12 @@ impl Picker<'_> {
             Some(opt::hip_device_lib_EQ | opt::gpu_instrument_lib_EQ | opt::offload_targets_EQ) => {
                 true
             }
-            // We do not read it, and it may hold math flags.
-            Some(opt::config_EQ) => true,
+            // It comes before any folder of ours, and clang takes a named file from the first.
+            Some(opt::rocm_device_lib_path_EQ) => {
+                let is_configured = matches!(arg.source(), Source::ConfigFile { .. });
+                let folder = self.machine.path(arg.value());
+                is_configured && !self.machine.same_file(&folder, &self.bitcode.folder.path)
+            }
             Some(opt::fsanitize_EQ) => {
                 let on_device = || self.args.switch(opt::fgpu_sanitize, opt::fno_gpu_sanitize);
                 arg.value().contains_str("address") && on_device() != Some(false)

@@ -3,7 +3,8 @@
 //! A wrong control library changes numerical results silently, so the choices here mirror clang's,
 //! and the tests compare the two.
 
-mod code_object;
+pub mod code_object;
+pub mod doubt;
 pub mod lists;
 pub mod switches;
 
@@ -16,6 +17,7 @@ use crate::base::settings::LibraryPicker;
 use crate::base::text;
 use crate::clang::opt;
 use crate::cmdline::query::Query;
+use doubt::Doubt;
 use lists::{List, Picker};
 
 /// Who picks the device libraries, and why.
@@ -54,7 +56,7 @@ impl DeviceCode {
     ) -> Result<Self> {
         let forced_picker = machine.settings().library_picker.clone()?;
         // With a list of their own, users may mean files that are not ROCm's.
-        if call.wants_device_libraries() && !call.args.has(opt::hip_device_lib_EQ) {
+        if call.wants_device_libraries() && !call.seen().has(opt::hip_device_lib_EQ) {
             install.bitcode()?;
         }
         let is_relevant = call.wants_device_libraries() || call.links_device_code();
@@ -72,10 +74,15 @@ impl DeviceCode {
             ..Self::default()
         };
 
-        if let Some(given) = call.args.value(opt::mcode_object_version_EQ) {
+        let needs_pin =
+            is_explicit || is_mixed || code_object::may_lack_default(machine, clang, bitcode);
+        let doubt = Doubt::of(call);
+        let may_have_own_version = doubt
+            .iter()
+            .any(|it| it.options.has(opt::mcode_object_version_EQ));
+        if let Some(given) = call.seen().value(opt::mcode_object_version_EQ) {
             decision.code_object = text::parse(given);
-        } else if is_explicit || is_mixed || code_object::may_lack_default(machine, clang, bitcode)
-        {
+        } else if needs_pin && !may_have_own_version {
             let hip = install.installed_version();
             decision.code_object =
                 code_object::choose(machine, clang, bitcode, hip, &selection.targets);
@@ -90,9 +97,14 @@ impl DeviceCode {
             decision.mode = Mode::ClangPicks { why };
             return Ok(decision);
         }
+        if let Some(Doubt { cause, .. }) = doubt {
+            let why = format!("hipshim cannot be sure of {cause}");
+            decision.mode = Mode::ClangPicks { why };
+            return Ok(decision);
+        }
         let picker = Picker {
             machine,
-            args: &call.args,
+            args: call.seen(),
             clang,
             bitcode,
             code_object: decision.code_object,

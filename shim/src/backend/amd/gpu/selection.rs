@@ -1,59 +1,58 @@
-//! Which targets a command builds for: flags, then `HCC_AMDGPU_TARGET`, then this machine's GPUs,
-//! then clang's default.
+//! Which targets a command builds for: flags, then `HCC_AMDGPU_TARGET`, then `target.lst`, then this
+//! machine's GPUs, then clang's default. Those of clang's config files come on top.
 
-use bstr::ByteSlice;
-
+use super::defaults::Defaults;
+use super::flags::{self, NATIVE};
 use super::target::Target;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::origin::{Guess, Origin};
+use crate::base::origin::{Guess, Origin, Source};
 use crate::base::settings::Settings;
-use crate::base::vars;
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 
-pub const NATIVE: &str = "native";
-
 /// The targets of one command, sorted.
 pub struct Selection {
     pub targets: Vec<Target>,
+    /// Those that no option names, and that clang has to be told.
+    pub implicit: Vec<Target>,
     pub origin: Origin,
     /// What `native` stands for; empty if it is not asked for or no GPU is found.
     pub native: Vec<Target>,
 }
 
 impl Selection {
-    /// `gpus` are this machine's, if [`depends_on_gpus`] says that they matter.
     pub fn choose(
         settings: &Settings,
         call: &Invocation,
         clang: &Capabilities,
-        gpus: &[Target],
+        defaults: &Defaults,
     ) -> Self {
-        let native = if asks_for_native(call) { gpus } else { &[] };
-        let mut origin = origin(settings, call);
-        let mut targets = match origin {
-            Origin::Variable(_) => variable_ids(settings)
-                .iter()
-                .map(|id| Target::new(id))
-                .collect(),
-            Origin::Guess(Guess::MachineGpus) => gpus.to_vec(),
-            _ => Vec::new(),
+        let native = if flags::asks_for_native(call) {
+            defaults.gpus.clone()
+        } else {
+            Vec::new()
         };
-        for arg in &call.args {
-            apply_flag(arg, native, &mut targets);
+        let (mut origin, mut implicit) = implicit_targets(settings, call, defaults);
+        let named = apply_options(call, &native, &[]);
+        let mut targets = apply_options(call, &native, &implicit);
+
+        if implicit.is_empty() && origin.is(Guess::MachineGpus) {
+            origin = flags::last_naming(call.seen()).unwrap_or(origin);
         }
-        targets.sort();
-        targets.dedup();
-        if targets.is_empty() && !call.args.has(opt::offload_targets_EQ) {
+        if targets.is_empty() && !call.seen().has(opt::offload_targets_EQ) {
             targets.push(Target::new(clang.default_target));
             origin = Origin::Guess(Guess::ClangDefault);
         }
+        implicit.retain(|target| targets.contains(target) && !named.contains(target));
+        implicit.sort();
+        implicit.dedup();
         Self {
             targets,
+            implicit,
             origin,
-            native: native.to_vec(),
+            native,
         }
     }
 
@@ -66,50 +65,44 @@ impl Selection {
     }
 }
 
-pub fn depends_on_gpus(settings: &Settings, call: &Invocation) -> bool {
-    asks_for_native(call) || origin(settings, call).is(Guess::MachineGpus)
-}
-
-/// The ids in a comma-separated list. `gfx000` is how AMD's enumerator reports a CPU.
-pub fn ids(list: &[u8]) -> Vec<String> {
-    list.split_str(",")
-        .map(|id| id.trim_ascii().to_str_lossy().into_owned())
-        .filter(|id| !id.is_empty() && id != "gfx000")
-        .collect()
-}
-
-fn variable_ids(settings: &Settings) -> Vec<String> {
-    let list = settings.gpu_targets.as_ref();
-    list.map(|list| ids(list)).unwrap_or_default()
-}
-
-fn asks_for_native(call: &Invocation) -> bool {
-    let flags = call.args.all(opt::offload_arch_EQ);
-    flags
-        .flat_map(|arg| ids(arg.value()))
-        .any(|id| id == NATIVE)
-}
-
-/// The first source that names any target.
-fn origin(settings: &Settings, call: &Invocation) -> Origin {
-    let mut flags = call.args.all(opt::offload_arch_EQ);
-    if let Some(arg) = flags.rfind(|arg| !ids(arg.value()).is_empty()) {
-        Origin::Flag(opt::offload_arch_EQ.bare(), arg.source().clone())
-    } else if call.args.has(opt::offload_targets_EQ) {
-        Origin::Guess(Guess::OffloadFlag)
-    } else if !variable_ids(settings).is_empty() {
-        Origin::Variable(vars::HCC_AMDGPU_TARGET)
-    } else {
-        Origin::Guess(Guess::MachineGpus)
+/// The first source that has a say, and its targets unless they are in options already.
+fn implicit_targets(
+    settings: &Settings,
+    call: &Invocation,
+    defaults: &Defaults,
+) -> (Origin, Vec<Target>) {
+    match (flags::users_choice(settings, call), defaults.listed()) {
+        (Some(variable @ Origin::Variable(_)), _) => {
+            let ids = flags::variable_ids(settings);
+            (variable, ids.iter().map(|id| Target::new(id)).collect())
+        }
+        (Some(flag), _) => (flag, Vec::new()),
+        (None, Some(list)) => (list.origin(), list.targets.clone()),
+        (None, None) => (Origin::Guess(Guess::MachineGpus), defaults.gpus.clone()),
     }
 }
 
-/// Adds or takes away the targets that an argument names, if it names any.
-fn apply_flag(arg: &Arg, native: &[Target], targets: &mut Vec<Target>) {
-    if !arg.is_any(&[opt::offload_arch_EQ, opt::no_offload_arch_EQ]) {
-        return;
+/// In clang's order: the config files, then what we put first on the command line, then the rest.
+fn apply_options(call: &Invocation, native: &[Target], implicit: &[Target]) -> Vec<Target> {
+    let is_configured = |arg: &Arg| matches!(arg.source(), Source::ConfigFile { .. });
+    let options = flags::target_options(call.seen());
+    let (configured, rest): (Vec<_>, Vec<_>) = options.partition(|arg| is_configured(arg));
+
+    let mut targets = Vec::new();
+    for arg in configured {
+        apply_option(&arg, native, &mut targets);
     }
-    for id in ids(arg.value()) {
+    targets.extend_from_slice(implicit);
+    for arg in rest {
+        apply_option(&arg, native, &mut targets);
+    }
+    targets.sort();
+    targets.dedup();
+    targets
+}
+
+fn apply_option(arg: &Arg, native: &[Target], targets: &mut Vec<Target>) {
+    for id in flags::ids(arg.value()) {
         let named = if id == NATIVE && !native.is_empty() {
             native.to_vec()
         } else {

@@ -59,6 +59,13 @@ impl Target {
         major.parse().ok()
     }
 
+    /// Whether it looks like a target, whether or not such a GPU exists.
+    pub fn is_well_formed(&self) -> bool {
+        let is_hex = |isa: &str| isa.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let has_plain_name = self.is_generic() || self.isa().is_some_and(is_hex);
+        has_plain_name && self.generation().is_some() && self.unknown_features().next().is_none()
+    }
+
     pub fn is_generic(&self) -> bool {
         self.processor.ends_with("-generic")
     }

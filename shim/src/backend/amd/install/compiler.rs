@@ -55,6 +55,12 @@ impl BySettings {
 /// `HIP_CLANG_PATH`, else a clang in the named ROCm root, else one in the named HIP root.
 pub fn by_settings(machine: &dyn Machine, request: &Request, trail: &mut Trail) -> BySettings {
     let guide = libraries::named(machine, request);
+    if let Some(clang) = request.settled_clang.clone() {
+        return BySettings::Decided {
+            clang: Ok(clang),
+            guide,
+        };
+    }
     if let Some(folder) = &request.clang {
         let clang = in_named_folder(machine, folder, wanted_major(&guide), trail);
         return BySettings::Decided { clang, guide };

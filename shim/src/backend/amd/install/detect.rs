@@ -149,7 +149,10 @@ fn adopt_overlay(machine: &dyn Machine, request: &mut Request) {
     let is_superseded = |named: &mut Sourced| {
         let is_typed = matches!(
             named.origin,
-            Origin::Flag(_, Source::CommandLine | Source::ResponseFile(_))
+            Origin::Flag(
+                _,
+                Source::CommandLine | Source::ResponseFile(_) | Source::ConfigFile { .. }
+            )
         );
         !is_typed && machine.same_file(&named.path.join("include/hip"), &overlay_headers)
     };

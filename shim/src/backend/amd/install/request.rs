@@ -4,10 +4,12 @@ use super::release::roots_around;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::base::origin::{Origin, Sourced};
+use crate::base::origin::{Origin, Source, Sourced};
 use crate::base::path::Path;
 use crate::clang::opt;
 use crate::clang::program::Clang;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::query::Query;
 use crate::cmdline::table::Name;
 use crate::hip::candidates::{CompilerFolders, Search};
 use crate::hip::inventory::{self, Entry};
@@ -29,18 +31,14 @@ pub struct Request {
     pub wanted_version: Option<Vec<u64>>,
     /// Set to find what an overlay is made from, even by that overlay's own programs.
     pub ignores_own_overlay: bool,
+    /// The compiler, when its own config files have named other parts.
+    pub settled_clang: Option<Clang>,
 }
 
 impl Request {
     pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Self> {
         let settings = machine.settings();
-        let flag = |name: Name| {
-            let arg = call.install_flag(name)?;
-            Some(Sourced {
-                path: machine.path(arg.value()),
-                origin: Origin::Flag(name.bare(), arg.source().clone()),
-            })
-        };
+        let flag = |name: Name| Some(path_of(machine, name, call.install_flag(name)?));
         let sysroot = flag(opt::sysroot_EQ).map(|root| root.path);
         let version = call.install_flag(opt::hip_version_EQ);
 
@@ -54,7 +52,32 @@ impl Request {
             declared_version: version.and_then(|arg| Version::parse_dotted(arg.value())),
             wanted_version: settings.wanted_version.clone()?,
             ignores_own_overlay: false,
+            settled_clang: None,
         })
+    }
+
+    /// Fills in, from clang's default config files, what nothing else names. `first` is the request as
+    /// detection completed it before the files were read.
+    pub fn add_defaults_of_config(
+        &mut self,
+        machine: &dyn Machine,
+        call: &Invocation,
+        first: &Self,
+    ) {
+        let configured = |name: Name| {
+            let arg = call.seen().last_of(&[name])?;
+            (!arg.value().is_empty()).then(|| path_of(machine, name, arg))
+        };
+        // A named root gives every part, so no part of another may come in from a default.
+        if first.rocm.is_some() || self.rocm.is_some() {
+            return;
+        }
+        self.rocm = configured(opt::rocm_path_EQ);
+        self.hip = self.hip.take().or_else(|| configured(opt::hip_path_EQ));
+        self.bitcode = self
+            .bitcode
+            .take()
+            .or_else(|| configured(opt::rocm_device_lib_path_EQ));
     }
 
     /// Whether neither a folder of device libraries nor a ROCm root is named.
@@ -99,4 +122,14 @@ impl Request {
         let named = self.hip.iter().chain(&self.rocm).cloned().collect();
         inventory::all(&search, named)
     }
+}
+
+fn path_of(machine: &dyn Machine, name: Name, arg: &Arg) -> Sourced {
+    let mut path = machine.path(arg.value());
+    // Such a path is usually `<CFGDIR>/../../..`, which no message should show.
+    if matches!(arg.source(), Source::ConfigFile { .. }) {
+        path = machine.resolved_or_same(&path);
+    }
+    let origin = Origin::Flag(name.bare(), arg.source().clone());
+    Sourced { path, origin }
 }

@@ -20,8 +20,12 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         return Ok(Vec::new());
     }
     let mut folders = machine.settings().library_path.clone();
-    folders.extend(call.args.all(opt::L).map(|arg| machine.path(arg.value())));
-    let names = call.args.all(opt::l).map(|it| it.value().into()).collect();
+    folders.extend(call.seen().all(opt::L).map(|arg| machine.path(arg.value())));
+    let names = call
+        .seen()
+        .all(opt::l)
+        .map(|it| it.value().into())
+        .collect();
     let mut search = LibrarySearch {
         machine,
         folders,

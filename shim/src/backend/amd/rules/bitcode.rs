@@ -37,11 +37,13 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 fn name_libraries(context: &Context, bitcode: &Bitcode) -> Vec<Edit> {
     let call = context.call;
-    let given_folder = call.args.nonempty_value(opt::rocm_device_lib_path_EQ);
+    let given_folder = call.seen().nonempty_value(opt::rocm_device_lib_path_EQ);
+    let is_named =
+        given_folder.is_some_and(|folder| context.machine.path(folder) == bitcode.folder.path);
     let has_only_device_passes = !call.builds_host() && call.only(Language::is_hip);
     match &context.device_code.mode {
         Mode::Unused => Vec::new(),
-        Mode::ClangPicks { .. } if given_folder.is_some() => Vec::new(),
+        Mode::ClangPicks { .. } if is_named => Vec::new(),
         // Clang picks from the last folder that it is given.
         Mode::ClangPicks { .. } => vec![name_folder(bitcode, Place::Back)],
         Mode::Explicit { lists, .. } => match lists.as_slice() {

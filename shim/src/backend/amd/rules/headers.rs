@@ -37,7 +37,7 @@ fn wants_headers(call: &Invocation) -> bool {
     let is_hip = call.any(|language| language == Language::Hip);
     // Plain C and C++ may call the runtime, and must then see the headers of the library they link.
     let is_plain = call.any(|it| matches!(it, Language::C | Language::Cxx | Language::Header));
-    let may_use_hip = call.is_hipcc() && is_plain && !call.args.has(opt::nostdinc);
+    let may_use_hip = call.is_hipcc() && is_plain && !call.seen().has(opt::nostdinc);
     call.summary.allows_gpu_headers && (is_hip || may_use_hip)
 }
 
@@ -69,7 +69,7 @@ pub fn unbeatable_rival(
 
 /// The `-I` folders, then the `-isystem` ones. Clang ignores `-I` for a system folder.
 fn users_folders(machine: &dyn Machine, call: &Invocation, system: &[Path]) -> Vec<Path> {
-    let named_by = |name: Name| call.args.all(name).map(|arg| machine.path(arg.value()));
+    let named_by = |name: Name| call.seen().all(name).map(|arg| machine.path(arg.value()));
     let mut folders: Vec<Path> = named_by(opt::I).collect();
     folders.retain(|folder| !system.contains(folder));
     folders.extend(named_by(opt::isystem));
@@ -110,8 +110,8 @@ impl SystemFolders {
         };
 
         let mut defaults = Vec::new();
-        if !machine.os().is_windows() && !call.args.has_any(&[opt::nostdinc, opt::nostdlibinc]) {
-            let sysroot = call.args.nonempty_value(opt::sysroot_EQ);
+        if !machine.os().is_windows() && !call.seen().has_any(&[opt::nostdinc, opt::nostdlibinc]) {
+            let sysroot = call.seen().nonempty_value(opt::sysroot_EQ);
             let root = machine.path(sysroot.unwrap_or("/".into()));
             defaults = vec![root.join("usr/local/include"), root.join("usr/include")];
         }

@@ -22,7 +22,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
     // With -v, clang reports the install, and CMake reads the ROCm root from that.
-    if call.compiles_hip() || call.is_hip_link() || call.args.has(opt::v) {
+    if call.compiles_hip() || call.is_hip_link() || call.seen().has(opt::v) {
         if let Ok(hip) = &context.install.hip {
             edits.extend(name_root(context, hip));
             edits.extend(name_version(context));
@@ -43,7 +43,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 /// lets `HIP_PATH` beat `--rocm-path`.
 fn name_root(context: &Context, hip: &Hip) -> Option<Edit> {
     let (machine, root) = (context.machine, &hip.root.path);
-    let given = context.call.args.nonempty_value(opt::hip_path_EQ);
+    let given = context.call.seen().nonempty_value(opt::hip_path_EQ);
     let why = format!("HIP's root ({})", hip.root.origin);
 
     // Both kinds of clang obey --rocm-path, as long as nothing beats it.
@@ -65,7 +65,7 @@ fn name_root(context: &Context, hip: &Hip) -> Option<Edit> {
 }
 
 fn name_version(context: &Context) -> Option<Edit> {
-    if context.call.args.has(opt::hip_version_EQ) {
+    if context.call.seen().has(opt::hip_version_EQ) {
         return None;
     }
     let flag = format!("--hip-version={}", context.install.version()?);

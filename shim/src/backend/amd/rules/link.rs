@@ -32,16 +32,23 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     }
 
     let runtime = context.install.runtime(machine)?;
-    if context.clang.capabilities.has_no_hip_rt && !clang_agrees(context, &runtime) {
+    // An rpath names the release itself, so that a program outlives a link such as /opt/rocm.
+    let folder = machine.absolute(&runtime.folder.path);
+    let has_rpath = wants_rpath(call) && !machine.os().is_windows();
+    let rpath = has_rpath.then(|| machine.resolved_or_same(&folder));
+    let is_same_rpath = rpath.as_ref().is_none_or(|rpath| *rpath == folder);
+    if context.clang.capabilities.has_no_hip_rt
+        && !(is_same_rpath && clang_agrees(context, &runtime))
+    {
         let why = "clang's own flags for the runtime would not be right";
         edits.push(Place::Back.put(["-no-hip-rt"], why));
     }
     edits.push(name_runtime(&runtime));
-    if wants_rpath(call) && !machine.os().is_windows() {
+    if let Some(rpath) = rpath {
         let mut words = ["-Xlinker", "-rpath", "-Xlinker"]
             .map(BString::from)
             .to_vec();
-        words.push(machine.absolute(&runtime.folder.path).to_word());
+        words.push(rpath.to_word());
         edits.push(Place::Back.put(words, "asked for by -frtlib-add-rpath"));
     }
     Ok(edits)
@@ -68,7 +75,9 @@ fn name_runtime(runtime: &Runtime) -> Edit {
 
 fn wants_rpath(call: &Invocation) -> bool {
     let switches = [opt::frtlib_add_rpath, opt::fno_rtlib_add_rpath];
-    let Some(last) = call.args.last_of(&switches) else {
+    // An rpath too many does no harm, so a config file that clang may not read counts too.
+    let doubtful = call.config.doubtful.last_of(&switches);
+    let Some(last) = call.seen().last_of(&switches).or(doubtful) else {
         return false;
     };
     // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
@@ -78,7 +87,7 @@ fn wants_rpath(call: &Invocation) -> bool {
 fn sdk_linker(context: &Context) -> Option<Edit> {
     if context
         .call
-        .args
+        .seen()
         .has_any(&[opt::fuse_ld_EQ, opt::ld_path_EQ])
     {
         return None;
@@ -114,7 +123,7 @@ fn users_runtime(machine: &dyn Machine, call: &Invocation) -> Option<Path> {
     if let Some(file) = inputs.find(|file| file.contains_str(SHARED_LIBRARY)) {
         return Some(machine.path(file));
     }
-    call.args
+    call.seen()
         .all(opt::L)
         .map(|arg| machine.path(arg.value()).join(SHARED_LIBRARY))
         .find(|file| machine.is_file(file))

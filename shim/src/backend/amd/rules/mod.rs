@@ -58,6 +58,7 @@ pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
     let mut warnings = Vec::from_iter(legacy::outdated_platform(settings));
     warnings.extend(legacy::deprecations(call));
     warnings.extend(targets::unknown_features(context));
+    warnings.extend(targets::list_faults(context));
     if warns_of_mismatch {
         warnings.extend(mixed_install(context).or_else(|| link::rival_runtime(context)));
     }

@@ -2,11 +2,13 @@
 
 use super::context::Context;
 use super::wavefront;
-use crate::backend::amd::gpu::selection::{self, NATIVE, Selection};
+use crate::backend::amd::device_code::doubt::Doubt;
+use crate::backend::amd::gpu::flags::{self, NATIVE};
+use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::options;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::origin::Origin;
+
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
@@ -31,21 +33,22 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 /// Passes on the targets that no flag names.
 fn name_implicit_targets(context: &Context, selection: &Selection) -> Option<Edit> {
-    let flags = selection.targets.iter().map(Target::flag);
     let why = selection.origin.to_string();
     if selection.is_clang_default() {
-        // Our choices for that target must not meet a build of clang with another default.
+        // Our choices for that target must not meet a build of clang with another default. But
+        // naming it would add a target to those of an option that we are not sure of.
         let has_choices = context.device_code.is_explicit() || wavefront::needs_macro(context);
-        return has_choices.then(|| Place::Back.put(flags, why));
+        let is_named = has_choices && Doubt::of(context.call).is_none();
+        return is_named.then(|| Place::Back.put(selection.targets.iter().map(Target::flag), why));
     }
-    let is_implicit = !matches!(selection.origin, Origin::Flag(..));
-    (is_implicit && !selection.targets.is_empty()).then(|| Place::Front.put(flags, why))
+    let flags = selection.implicit.iter().map(Target::flag);
+    (!selection.implicit.is_empty()).then(|| Place::Front.put(flags, why))
 }
 
 /// Splits a list, and puts this machine's GPUs in the place of `native`.
 fn respell(context: &Context, index: usize, arg: &Arg) -> Option<Edit> {
     let native = context.targets.map_or(&[][..], |it| &it.native);
-    let ids = selection::ids(arg.value());
+    let ids = flags::ids(arg.value());
     let resolves = |id: &String| id == NATIVE && !native.is_empty();
     let is_one_id = matches!(ids.as_slice(), [id] if id == arg.value());
     let is_clangs_spelling = is_one_id && !arg.is_spelled(options::AMDGPU_TARGET);
@@ -72,4 +75,24 @@ pub fn unknown_features(context: &Context) -> Vec<Diagnostic> {
     let features = selection.targets.iter().flat_map(Target::unknown_features);
     let warn = |feature| Diagnostic::new(format!("the target feature '{feature}' is unknown"));
     features.map(warn).collect()
+}
+
+/// What is wrong with `target.lst`. Clang would report an unknown target, but not where it is from.
+pub fn list_faults(context: &Context) -> Vec<Diagnostic> {
+    let Some(list) = &context.survey.default_targets.list else {
+        return Vec::new();
+    };
+    let mut warnings = list.warnings.clone();
+    let Ok(bitcode) = &context.install.bitcode else {
+        return warnings;
+    };
+    let is_unknown = |target: &&Target| !bitcode.supports(context.machine, target);
+    if let Some(target) = list.targets.iter().find(is_unknown) {
+        let file = &list.file.path;
+        let message = format!("'{file}' names {target}, for which there is no device library");
+        warnings.push(
+            Diagnostic::new(message).note(format!("the device libraries are {}", bitcode.folder)),
+        );
+    }
+    warnings
 }

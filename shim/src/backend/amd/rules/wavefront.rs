@@ -3,13 +3,17 @@
 use bstr::ByteSlice;
 
 use super::context::Context;
+use crate::backend::amd::device_code::doubt::Doubt;
 use crate::backend::amd::device_code::switches::Switches;
+use crate::backend::amd::gpu::flags;
 use crate::backend::amd::gpu::target::Target;
+use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
 use crate::clang::opt;
 use crate::clang::table::forwarded;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
 
 const MACRO: &str = "__AMDGCN_WAVEFRONT_SIZE";
 
@@ -21,25 +25,63 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         return Ok(Vec::new());
     }
     let call = context.call;
-    let targets: &[Target] = match context.targets {
-        Some(selection) if call.builds_device() => &selection.targets,
-        _ => &[],
-    };
-    let size_of = |target: &Target| Switches::read(&call.args, target).wavefront_size();
+    let mut targets = Vec::new();
+    if let Some(selection) = context.targets.filter(|_| call.builds_device()) {
+        targets.clone_from(&selection.targets);
+    }
+    if let Some(doubt) = Doubt::of(call).filter(|_| call.builds_device()) {
+        return Ok(vec![define_in_doubt(call, targets, &doubt)]);
+    }
 
     let knows_all_targets = !call.builds_device() || !targets.is_empty();
-    if knows_all_targets && targets.iter().all(|it| size_of(it) == Some(HOST_SIZE)) {
-        return Ok(vec![define(None, HOST_SIZE)]);
+    if knows_all_targets
+        && targets
+            .iter()
+            .all(|it| size_of(call, it) == Some(HOST_SIZE))
+    {
+        return Ok(vec![repair(vec![definition(HOST_SIZE)])]);
     }
-    let mut edits = Vec::new();
+    Ok(scoped_definitions(call, &targets)
+        .into_iter()
+        .map(repair)
+        .collect())
+}
+
+/// Covers every target that may be built. If the size itself is in doubt, no device pass gets one.
+fn define_in_doubt(call: &Invocation, mut targets: Vec<Target>, doubt: &Doubt) -> Edit {
+    for option in doubt.options.all(opt::offload_arch_EQ) {
+        targets.extend(flags::ids(option.value()).iter().map(|id| Target::new(id)));
+    }
+    targets.sort();
+    targets.dedup();
+    if doubt
+        .options
+        .has_any(&[opt::mwavefrontsize64, opt::mno_wavefrontsize64])
+    {
+        targets.retain(|target| !target.supports_wave32());
+    }
+    let mut words = vec!["--start-no-unused-arguments".to_owned()];
+    words.extend(scoped_definitions(call, &targets).concat());
+    words.push("--end-no-unused-arguments".to_owned());
+    repair(words)
+}
+
+/// A target that we do not know gets no value, and so an error instead of a guess.
+fn scoped_definitions(call: &Invocation, targets: &[Target]) -> Vec<Vec<String>> {
+    let mut definitions = Vec::new();
     if call.builds_host() {
-        edits.push(define(Some("-Xarch_host".to_owned()), HOST_SIZE));
+        definitions.push(vec!["-Xarch_host".to_owned(), definition(HOST_SIZE)]);
     }
     for target in targets {
-        // A target that we do not know gets no value, and so an error instead of a guess.
-        edits.extend(size_of(target).map(|size| define(Some(target.scope()), size)));
+        if let Some(size) = size_of(call, target) {
+            definitions.push(vec![target.scope(), definition(size)]);
+        }
     }
-    Ok(edits)
+    definitions
+}
+
+fn size_of(call: &Invocation, target: &Target) -> Option<u32> {
+    Switches::read(call.seen(), target).wavefront_size()
 }
 
 pub fn needs_macro(context: &Context) -> bool {
@@ -47,7 +89,7 @@ pub fn needs_macro(context: &Context) -> bool {
     context.call.compiles_hip()
         && !context.clang.capabilities.defines_wavefront_size
         && version.is_some_and(|version| version.major < 7)
-        && !context.call.args.iter().any(defines_macro)
+        && !context.call.seen().iter().any(defines_macro)
 }
 
 fn defines_macro(arg: &Arg) -> bool {
@@ -56,9 +98,11 @@ fn defines_macro(arg: &Arg) -> bool {
     option.is(opt::D) && option.value().split_str("=").next() == Some(MACRO.as_bytes())
 }
 
-fn define(scope: Option<String>, size: u32) -> Edit {
-    let mut words = Vec::from_iter(scope);
-    words.push(format!("-D{MACRO}={size}"));
+fn definition(size: u32) -> String {
+    format!("-D{MACRO}={size}")
+}
+
+fn repair(words: Vec<String>) -> Edit {
     let why = "these HIP headers need a macro that clang 22 dropped";
     Place::Front.put(words, why).repair()
 }

@@ -30,7 +30,8 @@ impl Findings {
     pub fn of(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Self {
         let settings = machine.settings();
         let gpus = discovery::gpus(machine, probe, install);
-        let call = stages::parse(machine, Persona::Hipcc, &["probe.hip".into()]).ok();
+        let detected = stages::detect(machine, Persona::Hipcc, &["probe.hip".into()]);
+        let call = detected.ok().map(|detected| detected.call);
         let library = HostLibrary::find(machine, install, call.as_ref());
         let rival = call.and_then(|call| headers::unbeatable_rival(machine, &call, install));
 

@@ -55,5 +55,5 @@ fn examine(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
     let install = stages::default_install(machine)?;
     report.parts = Some(Parts::of(machine, &install));
     report.findings = Findings::of(machine, probe, &install);
-    trial::build(machine, probe, install)
+    trial::build(machine, probe)
 }

@@ -6,13 +6,12 @@ use std::{fs, io};
 
 use bstr::ByteSlice;
 
-use crate::backend::amd::install::Install;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::{Answer, Probe};
-use crate::cli::stages::{self, Detected, Planned};
+use crate::cli::stages::{self, Planned};
 use crate::execute;
 use crate::process::capture::capture;
 use crate::process::scratch;
@@ -26,7 +25,7 @@ const BUILD_TIME: Duration = Duration::from_secs(300);
 const SHOWN_LINES: usize = 6;
 
 /// Returns the targets that it was built for.
-pub fn build(machine: &dyn Machine, probe: &dyn Probe, install: Install) -> Result<Vec<String>> {
+pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Vec<String>> {
     let scratch = scratch::folder().map_err(cannot_write)?;
     let folder = Path::from_native(scratch.path());
     let source = folder.join("probe.hip");
@@ -34,12 +33,12 @@ pub fn build(machine: &dyn Machine, probe: &dyn Probe, install: Install) -> Resu
     fs::write(source.to_native(), KERNEL).map_err(cannot_write)?;
 
     let arguments = [source.to_word(), "-o".into(), program.to_word()];
-    let call = stages::parse(machine, Persona::Hipcc, &arguments)?;
+    let detected = stages::detect(machine, Persona::Hipcc, &arguments)?;
     let Planned {
         mut plan,
         decisions,
         ..
-    } = Detected { call, install }.plan(machine, probe)?;
+    } = detected.plan(machine, probe)?;
     plan.launcher = None;
 
     let mut command = execute::compiler(machine, &plan).command(&plan.arguments.compact());

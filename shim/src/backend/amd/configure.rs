@@ -1,0 +1,61 @@
+//! Detection, with clang's config files taken into account.
+//!
+//! The files belong to a compiler, and may name the other parts. So the compiler is found first,
+//! and the rest is found again if the files change it.
+
+use super::install::Install;
+use super::install::request::Request;
+use super::invocation::Invocation;
+use super::options::Options;
+use crate::backend::persona::Persona;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::origin::Sourced;
+use crate::clang::config::Config;
+
+pub fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation, Install)> {
+    let mut install = Install::detect(machine, Request::read(machine, &call)?)?;
+    let Ok(clang) = &mut install.clang else {
+        return Ok((call, install));
+    };
+    let is_cxx = call.persona != Persona::Clang;
+    if !is_cxx && let Some(c_driver) = clang.as_c_driver(machine) {
+        *clang = c_driver;
+    }
+    if call.bypasses_driver {
+        return Ok((call, install));
+    }
+
+    let table = Options(call.persona);
+    call.configure(Config::read(machine, clang, &table, &call.args, is_cxx));
+    if !call.is_configured() {
+        return Ok((call, install));
+    }
+    let settled_clang = Some(clang.clone());
+    let mut request = Request::read(machine, &call)?;
+    request.add_defaults_of_config(machine, &call, &install.request);
+    if is_met(machine, &request, &install) {
+        return Ok((call, install));
+    }
+    request.settled_clang = settled_clang;
+    Ok((call, Install::detect(machine, request)?))
+}
+
+/// Whether the install is the one asked for, as it is when a file names its own tree.
+fn is_met(machine: &dyn Machine, request: &Request, install: &Install) -> bool {
+    let first = &install.request;
+    let is_same = |wanted: &Option<Sourced>, found: Option<&Sourced>| match (wanted, found) {
+        (Some(wanted), Some(found)) => {
+            wanted.path == found.path || machine.same_file(&wanted.path, &found.path)
+        }
+        (wanted, _) => wanted.is_none(),
+    };
+    is_same(&request.rocm, install.root().ok())
+        && is_same(&request.hip, install.hip().ok().map(|hip| &hip.root))
+        && is_same(
+            &request.bitcode,
+            install.bitcode().ok().map(|it| &it.folder),
+        )
+        && request.declared_version == first.declared_version
+        && request.sysroot == first.sysroot
+}

@@ -1,0 +1,40 @@
+//! What the machine and the install say about targets, gathered only if a command leaves it open.
+
+use super::target::Target;
+use super::target_list::TargetList;
+use super::{discovery, flags};
+use crate::backend::amd::install::Install;
+use crate::backend::amd::invocation::Invocation;
+use crate::base::machine::Machine;
+use crate::base::probe::Probe;
+
+/// The targets for a command that names none, and for `native`.
+#[derive(Default)]
+pub struct Defaults {
+    pub list: Option<TargetList>,
+    pub gpus: Vec<Target>,
+}
+
+impl Defaults {
+    pub fn gather(
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        call: &Invocation,
+        install: &Install,
+    ) -> Self {
+        let mut defaults = Self::default();
+        let is_open = flags::users_choice(machine.settings(), call).is_none();
+        if is_open {
+            defaults.list = TargetList::find(machine, install.root().ok());
+        }
+        if (is_open && defaults.listed().is_none()) || flags::asks_for_native(call) {
+            defaults.gpus = discovery::gpus(machine, probe, install);
+        }
+        defaults
+    }
+
+    /// The list, if it names any target.
+    pub fn listed(&self) -> Option<&TargetList> {
+        self.list.as_ref().filter(|list| !list.targets.is_empty())
+    }
+}

@@ -1,0 +1,110 @@
+//! `target.lst`, with which a container or a build machine names GPUs that it does not have.
+//!
+//! AMD's hipcc reads it through `rocm_agent_enumerator`, so the file is looked for as that does.
+
+use bstr::ByteSlice;
+
+use super::target::Target;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::machine::Machine;
+use crate::base::origin::{Origin, Sourced};
+use crate::base::path::Path;
+use crate::base::text;
+
+const FILE_NAME: &str = "target.lst";
+const ENUMERATOR: &str = "bin/rocm_agent_enumerator";
+
+/// A list of every known target is under 1 KiB.
+const MAX_BYTES: usize = 64 << 10;
+
+/// What a list says. Like the enumerator, we pass over what cannot be used, but not in silence.
+pub struct TargetList {
+    pub file: Sourced,
+    pub targets: Vec<Target>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl TargetList {
+    /// The file that `ROCM_TARGET_LST` names, else the one beside the root's enumerator.
+    pub fn find(machine: &dyn Machine, root: Option<&Sourced>) -> Option<Self> {
+        if machine.os().is_windows() {
+            return None;
+        }
+        let file = match &machine.settings().target_list {
+            Some(named) => named.clone(),
+            None => {
+                let root = root?;
+                root.holding(in_root(machine, &root.path)?)
+            }
+        };
+        let mut list = Self {
+            file,
+            targets: Vec::new(),
+            warnings: Vec::new(),
+        };
+        match read(machine, &list.file.path) {
+            Ok(content) => list.parse(&content),
+            Err(cause) => {
+                let message = format!("cannot read the target list {}: {cause}", list.file);
+                list.warnings.push(Diagnostic::new(message));
+            }
+        }
+        Some(list)
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin::Inside(self.file.clone().into())
+    }
+
+    fn parse(&mut self, content: &[u8]) {
+        let content = content.to_str_lossy().to_lowercase().replace("\r\n", "\n");
+        let mut wrong_names = Vec::new();
+        for (index, line) in content.split(['\n', '\r']).enumerate() {
+            let before_comment = line.split('#').next().unwrap_or_default();
+            let names = before_comment.split([' ', '\t', ',', ';']);
+            // `gfx000` is how the enumerator reports a CPU.
+            for name in names.filter(|name| !name.is_empty() && *name != "gfx000") {
+                let target = Target::new(name);
+                if target.is_well_formed() {
+                    self.targets.push(target);
+                } else {
+                    wrong_names.push((index + 1, name));
+                }
+            }
+        }
+        if let Some((line, name)) = wrong_names.first() {
+            let file = &self.file.path;
+            let message = format!("line {line} of '{file}' has '{name}', which is no GPU target");
+            let note = format!("{} such name(s) in it are passed over", wrong_names.len());
+            let fix = "write one name such as gfx90a on each line";
+            self.warnings
+                .push(Diagnostic::new(message).note(note).fix(fix));
+        }
+    }
+}
+
+fn in_root(machine: &dyn Machine, root: &Path) -> Option<Path> {
+    let own = root.join("bin").join(FILE_NAME);
+    if machine.exists(&own) {
+        return Some(own);
+    }
+    // In an overlay or under Spack, the enumerator lives in another prefix.
+    let mut prefixes = std::iter::once(root).chain(&machine.settings().dependency_prefixes);
+    let enumerator = prefixes.find_map(|prefix| machine.resolve(&prefix.join(ENUMERATOR)))?;
+    let file = enumerator.parent().join(FILE_NAME);
+    machine.exists(&file).then_some(file)
+}
+
+fn read(machine: &dyn Machine, file: &Path) -> Result<Vec<u8>, String> {
+    if !machine.is_file(file) {
+        return Err("there is no such file".to_owned());
+    }
+    let bytes = machine
+        .read_stream(file, MAX_BYTES + 1)
+        .map_err(|error| error.to_string())?;
+    if bytes.len() > MAX_BYTES {
+        return Err(format!("it is larger than {} KiB", MAX_BYTES >> 10));
+    }
+    let content = text::decode(&bytes).ok_or("it is not valid UTF-16")?;
+    Ok(content.into_owned())
+}
