@@ -39,6 +39,8 @@ pub enum Guess {
     OwnPrefix,
     /// A ROCm wheel of the Python environment that holds the running program.
     OwnWheel,
+    /// The install of the next `hipcc` on `PATH`.
+    PreviousHipcc,
     /// A prefix that holds the compiler.
     AroundClang,
     /// The `hip` prefix that has the version of the compiler's `llvm-amdgpu` prefix.
@@ -59,6 +61,8 @@ pub enum Guess {
     TheRockPackage,
     /// A ROCm wheel of the active virtual or conda environment.
     ActiveWheel,
+    /// A ROCm wheel of a Python that is no active environment.
+    OtherWheel,
     /// The active conda environment itself.
     ActiveConda,
     /// A folder on `PATH`, or the root above one.
@@ -157,6 +161,7 @@ impl fmt::Display for Guess {
             Self::OverlaySource => "remembered by the overlay",
             Self::OwnPrefix => "hipshim's own prefix",
             Self::OwnWheel => "wheel in hipshim's Python environment",
+            Self::PreviousHipcc => "the install of the next hipcc on PATH",
             Self::AroundClang => "around clang",
             Self::SpackSibling => "Spack sibling of clang's prefix",
             Self::SpackStore => "in the same Spack store",
@@ -167,6 +172,7 @@ impl fmt::Display for Guess {
             Self::OlderRelease => "older /opt/rocm-*",
             Self::TheRockPackage => "TheRock package",
             Self::ActiveWheel => "wheel in the active Python environment",
+            Self::OtherWheel => "wheel of an installed Python",
             Self::ActiveConda => "active conda environment",
             Self::SearchPath => "on PATH",
             Self::NumberedVariable => "from a HIP_PATH_NN variable",

@@ -1,7 +1,9 @@
 //! The folders that may be a ROCm root when the user has named none, in order.
 
+use std::collections::HashSet;
+
 use super::root::{own_version, root_above};
-use super::spack;
+use super::{spack, wheels};
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::os::Os;
@@ -13,18 +15,26 @@ type Place = fn(&Search) -> Vec<Sourced>;
 
 const LINUX: &[Place] = &[
     own_prefix,
+    around_named_compiler,
+    of_previous_hipcc,
     around_compiler,
+    active_wheels,
     system,
-    python_and_conda,
+    active_conda,
     on_search_path,
     older_releases,
+    other_wheels,
 ];
 const WINDOWS: &[Place] = &[
     own_prefix,
+    around_named_compiler,
+    of_previous_hipcc,
     around_compiler,
     on_search_path,
+    active_wheels,
     windows_sdks,
-    python_and_conda,
+    active_conda,
+    other_wheels,
 ];
 
 /// What the candidates depend on.
@@ -34,6 +44,8 @@ pub struct Search<'a> {
     pub system_root: Path,
     /// Only called when the earlier places have failed, since it may have to search `PATH`.
     pub compiler_folders: Box<dyn Fn() -> CompilerFolders + 'a>,
+    /// Whether the user's settings chose that compiler.
+    pub is_compiler_named: bool,
 }
 
 /// The folders that a back end's compiler points to.
@@ -45,16 +57,13 @@ pub struct CompilerFolders {
 
 impl Search<'_> {
     pub fn candidates(&self) -> impl Iterator<Item = Sourced> {
-        let places = match self.machine.os() {
+        let os = self.machine.os();
+        let places = match os {
             Os::Linux => LINUX,
             Os::Windows => WINDOWS,
         };
-        let mut seen: Vec<Path> = Vec::new();
-        let is_new = move |candidate: &Sourced| {
-            let is_new = !seen.contains(&candidate.path);
-            seen.push(candidate.path.clone());
-            is_new
-        };
+        let mut seen = HashSet::new();
+        let is_new = move |it: &Sourced| seen.insert(os.fold(&it.path.with_slashes()));
         places.iter().flat_map(|place| place(self)).filter(is_new)
     }
 }
@@ -62,6 +71,11 @@ impl Search<'_> {
 /// The folder above the one that holds the running program.
 pub fn own_root(machine: &dyn Machine) -> Option<Path> {
     Some(machine.own_path()?.parent().parent())
+}
+
+/// Whether a `hipcc`, with its links resolved, is one of ours.
+pub fn is_hipshim(machine: &dyn Machine, hipcc: &Path) -> bool {
+    machine.exists(&hipcc.parent().join(machine.os().program("hipshim")))
 }
 
 fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourced> {
@@ -75,11 +89,61 @@ fn own_prefix(search: &Search) -> Vec<Sourced> {
         return Vec::new();
     };
     let mut found = guesses([root.clone()], Guess::OwnPrefix);
-    let marks = ["pyvenv.cfg", "conda-meta"];
-    if marks.iter().any(|mark| machine.exists(&root.join(mark))) {
-        found.extend(guesses(wheels(machine, &root), Guess::OwnWheel));
+    if wheels::are_likely_in(machine, &root) {
+        found.extend(guesses(wheels::in_prefix(machine, &root), Guess::OwnWheel));
     }
     found
+}
+
+/// The install that `hipcc` meant before we came first on `PATH`, so that switching changes no
+/// release. With no such hipcc, any root that has its `bin` there. The system's own hipcc ends the
+/// search, and leaves its prefix to the usual late place.
+fn of_previous_hipcc(search: &Search) -> Vec<Sourced> {
+    let machine = search.machine;
+    let own_folder = machine.own_path().map(|program| program.parent());
+    let mut without_hipcc = Vec::new();
+    for folder in &machine.settings().search_path {
+        if Some(folder) == own_folder.as_ref() {
+            continue;
+        }
+        let hipcc = folder.join(machine.os().program("hipcc"));
+        if !machine.is_program(&hipcc) {
+            without_hipcc.push(folder);
+            continue;
+        }
+        let resolved = machine.resolved_or_same(&hipcc);
+        let roots = roots_of_hipcc(machine, folder, &resolved);
+        if !roots.is_empty() {
+            return guesses(roots, Guess::PreviousHipcc);
+        }
+        if resolved.parent().parent().is_system_prefix() && !is_hipshim(machine, &resolved) {
+            break;
+        }
+    }
+    roots_with_programs(machine, without_hipcc)
+}
+
+/// Like AMD's, this goes by where the program really is. A wheel's is a launcher in its Python.
+fn roots_of_hipcc(machine: &dyn Machine, folder: &Path, resolved: &Path) -> Vec<Path> {
+    let prefix = resolved.parent().parent();
+    if !prefix.is_system_prefix() && own_version(machine, &prefix).is_some() {
+        let as_on_path = folder.parent();
+        let keeps_spelling = machine.same_file(&as_on_path, &prefix) && as_on_path.is_absolute();
+        return vec![if keeps_spelling { as_on_path } else { prefix }];
+    }
+    // Every compile on a distribution comes by here, and /usr/lib is slow to list.
+    if prefix.text() == "/usr" && !wheels::are_likely_in(machine, &prefix) {
+        return Vec::new();
+    }
+    wheels::in_prefix(machine, &prefix)
+}
+
+fn around_named_compiler(search: &Search) -> Vec<Sourced> {
+    if search.is_compiler_named {
+        around_compiler(search)
+    } else {
+        Vec::new()
+    }
 }
 
 fn around_compiler(search: &Search) -> Vec<Sourced> {
@@ -114,40 +178,53 @@ fn older_releases(search: &Search) -> Vec<Sourced> {
     found
 }
 
-fn python_and_conda(search: &Search) -> Vec<Sourced> {
+fn active_wheels(search: &Search) -> Vec<Sourced> {
     let settings = search.machine.settings();
-    let mut found = Vec::new();
-    for prefix in settings.virtual_env.iter().chain(&settings.conda_prefix) {
-        found.extend(guesses(wheels(search.machine, prefix), Guess::ActiveWheel));
-    }
-    found.extend(guesses(settings.conda_prefix.clone(), Guess::ActiveConda));
-    found
+    let prefixes = settings.virtual_env.iter().chain(&settings.conda_prefix);
+    let roots = prefixes.flat_map(|prefix| wheels::in_prefix(search.machine, prefix));
+    guesses(roots, Guess::ActiveWheel)
 }
 
-/// The ROCm wheels of a Python environment: devel, which has everything, before core.
-fn wheels(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
-    let place = match machine.os() {
-        Os::Linux => "lib/python*/site-packages",
-        Os::Windows => "Lib/site-packages",
-    };
-    let mut roots = Vec::new();
-    for packages in pattern::expand(machine, prefix, place) {
-        let names = machine.sorted_list(&packages);
-        for wheel in ["_rocm_sdk_devel", "_rocm_sdk_core"] {
-            let matching = names.iter().filter(|it| it.starts_with(wheel.as_bytes()));
-            roots.extend(matching.map(|name| packages.join(name)));
-        }
-    }
-    roots
+fn active_conda(search: &Search) -> Vec<Sourced> {
+    guesses(
+        search.machine.settings().conda_prefix.clone(),
+        Guess::ActiveConda,
+    )
 }
 
-/// Roots that have a `bin` folder on `PATH`, and a version file to show for it.
-fn on_search_path(search: &Search) -> Vec<Sourced> {
+/// The wheels of a Python that is no virtual environment: ours, one on `PATH`, the user's, and the
+/// system's.
+fn other_wheels(search: &Search) -> Vec<Sourced> {
     let machine = search.machine;
-    let folders = machine.settings().search_path.iter();
-    let roots = folders.filter(|it| it.name() == "bin").map(root_above);
+    let settings = machine.settings();
+    let mut prefixes = Vec::from_iter(own_root(machine));
+    prefixes.extend(settings.search_path.iter().map(Path::parent));
+    prefixes.retain(|prefix| !prefix.is_system_prefix());
+    if !machine.os().is_windows() {
+        prefixes.extend(settings.home.iter().map(|home| home.join(".local")));
+        prefixes.extend(["usr/local", "usr"].map(|it| search.system_root.join(it)));
+    }
+    let roots = prefixes
+        .iter()
+        .flat_map(|prefix| wheels::in_prefix(machine, prefix));
+    guesses(roots, Guess::OtherWheel)
+}
+
+fn on_search_path(search: &Search) -> Vec<Sourced> {
+    roots_with_programs(search.machine, &search.machine.settings().search_path)
+}
+
+/// The roots that some of these folders are the `bin` of, and that have a version file to show.
+fn roots_with_programs<'a>(
+    machine: &dyn Machine,
+    folders: impl IntoIterator<Item = &'a Path>,
+) -> Vec<Sourced> {
+    let folders = folders.into_iter().filter(|folder| folder.name() == "bin");
     let is_install = |root: &Path| !root.is_system_prefix() && own_version(machine, root).is_some();
-    guesses(roots.filter(is_install), Guess::SearchPath)
+    guesses(
+        folders.map(root_above).filter(is_install),
+        Guess::SearchPath,
+    )
 }
 
 fn windows_sdks(search: &Search) -> Vec<Sourced> {

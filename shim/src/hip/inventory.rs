@@ -1,5 +1,7 @@
 //! Every HIP install that can be found.
 
+use std::collections::HashSet;
+
 use super::candidates::Search;
 use super::root::Hip;
 use super::spack;
@@ -21,11 +23,12 @@ pub fn all(search: &Search, named: Vec<Sourced>) -> Vec<Entry> {
     roots.extend(spack_neighbours(machine, &roots));
 
     let mut entries: Vec<Entry> = Vec::new();
+    let mut known = HashSet::new();
     for root in roots {
         let Some(hip) = hip_of(machine, &root) else {
             continue;
         };
-        if !entries.iter().any(|entry| entry.hip.is_same(machine, &hip)) {
+        if known.insert(hip.identity(machine)) {
             entries.push(Entry { root, hip });
         }
     }
@@ -34,9 +37,11 @@ pub fn all(search: &Search, named: Vec<Sourced>) -> Vec<Entry> {
 
 fn spack_neighbours(machine: &dyn Machine, roots: &[Sourced]) -> Vec<Sourced> {
     let mut neighbours = Vec::new();
+    let mut stores = HashSet::new();
     for root in roots {
-        if spack::version(&root.path, spack::HIP).is_some() {
-            neighbours.extend(pattern::versioned(machine, &root.path.parent(), "hip-"));
+        let store = root.path.parent();
+        if spack::version(&root.path, spack::HIP).is_some() && stores.insert(store.to_word()) {
+            neighbours.extend(pattern::versioned(machine, &store, "hip-"));
         }
     }
     let guess = |path| Sourced::guess(path, Guess::SpackStore);

@@ -9,3 +9,4 @@ pub mod root;
 pub mod runtime;
 pub mod spack;
 pub mod version;
+pub mod wheels;

@@ -1,15 +1,22 @@
 //! A HIP root: the folder that has the headers and states their version.
 
+use bstr::BString;
+
 use super::version::Version;
+use super::wheels;
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
 use crate::base::path::Path;
+use crate::base::text;
 
 /// Relative to an include folder.
 pub const MAIN_HEADER: &str = "hip/hip_runtime.h";
 pub const VERSION_FILE: &str = "share/hip/version";
 pub const OLD_VERSION_FILE: &str = "bin/.hipVersion";
 const VERSION_HEADER: &str = "include/hip/hip_version.h";
+
+const RELEASE_FILE: &str = ".info/version";
+const RELEASE_READ_LIMIT: usize = 64;
 
 /// One install of HIP.
 #[derive(Clone, Debug)]
@@ -58,10 +65,11 @@ impl Hip {
         self.root.path.join("include")
     }
 
-    /// A root whose folders are links into another one is the same install.
-    pub fn is_same(&self, machine: &dyn Machine, other: &Self) -> bool {
-        machine.same_file(&self.root.path, &other.root.path)
-            || machine.same_file(&self.include_folder(), &other.include_folder())
+    /// Equal for two roots if the folders of one are links into the other.
+    pub fn identity(&self, machine: &dyn Machine) -> BString {
+        let headers = machine.resolve(&self.include_folder());
+        let folder = headers.unwrap_or_else(|| machine.resolved_or_same(&self.root.path));
+        machine.os().fold(folder.text())
     }
 }
 
@@ -69,6 +77,21 @@ impl Hip {
 pub fn own_version(machine: &dyn Machine, root: &Path) -> Option<Version> {
     let read = |file: &str| Version::read(machine, &root.join(file));
     read(VERSION_FILE).or_else(|| read(OLD_VERSION_FILE))
+}
+
+/// The numbers of the ROCm release. In TheRock's, HIP has another minor version.
+pub fn rocm_release(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
+    let stated = machine.read_start(&root.join(RELEASE_FILE), RELEASE_READ_LIMIT);
+    let stated = stated.and_then(|bytes| Some(BString::from(text::decode(&bytes)?.as_ref())));
+    let by_folder = || {
+        let name = machine.resolve(root)?.name();
+        (name.starts_with(b"rocm-") || name.starts_with(b"core-")).then_some(name)
+    };
+    let by_wheel = || Some(wheels::release_name(machine, root)?.name());
+    let mut numbers = text::numbers(&stated.or_else(by_folder).or_else(by_wheel)?);
+    // A build number may follow.
+    numbers.truncate(3);
+    (!numbers.is_empty()).then_some(numbers)
 }
 
 pub fn has_headers(machine: &dyn Machine, root: &Path) -> bool {

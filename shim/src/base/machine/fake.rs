@@ -1,6 +1,6 @@
 //! A machine in memory, of either operating system.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 use std::io;
 
@@ -24,6 +24,7 @@ pub struct FakeMachine {
     /// By folded name, each with its name as written.
     variables: BTreeMap<BString, (BString, BString)>,
     settings: OnceCell<Settings>,
+    lookups: Cell<usize>,
 }
 
 impl FakeMachine {
@@ -33,6 +34,7 @@ impl FakeMachine {
             nodes: BTreeMap::new(),
             variables: BTreeMap::new(),
             settings: OnceCell::new(),
+            lookups: Cell::new(0),
         }
     }
 
@@ -70,6 +72,11 @@ impl FakeMachine {
         self.nodes.insert(self.key(&names), (name, node));
     }
 
+    /// How many paths have been looked at, each of which would be a system call or more.
+    pub fn lookups(&self) -> usize {
+        self.lookups.get()
+    }
+
     fn names(&self, path: &[u8]) -> Vec<BString> {
         path.split(|&byte| self.os.is_separator(byte))
             .filter(|name| !name.is_empty() && *name != b".")
@@ -83,6 +90,7 @@ impl FakeMachine {
 
     /// The names of the path that is left once every link is followed.
     fn follow(&self, path: &Path) -> Option<Vec<BString>> {
+        self.lookups.set(self.lookups.get() + 1);
         let mut pending = self.names(path.within(&self.current_folder()?).text());
         let mut done: Vec<BString> = Vec::new();
         for _ in 0..MAX_STEPS {

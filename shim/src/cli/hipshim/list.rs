@@ -75,10 +75,11 @@ impl Row {
         active: Option<&Install>,
         entry: Entry,
     ) -> Self {
+        let identity = entry.hip.identity(machine);
         let is_this = |install: &&Install| {
             install
                 .hip()
-                .is_ok_and(|hip| hip.is_same(machine, &entry.hip))
+                .is_ok_and(|hip| hip.identity(machine) == identity)
         };
         let in_use = active.filter(is_this);
         // Another install is shown as it would be if it alone were named.

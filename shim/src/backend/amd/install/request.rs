@@ -92,6 +92,7 @@ impl Request {
 
     /// The search for candidates around a compiler, which by default is the first on `PATH`.
     pub fn search<'a>(&self, machine: &'a dyn Machine, clang: Option<Clang>) -> Search<'a> {
+        let is_compiler_named = clang.is_some();
         let compiler_folders = move || {
             let clang = clang
                 .clone()
@@ -108,6 +109,7 @@ impl Request {
             machine,
             system_root: self.system_root(machine),
             compiler_folders: Box::new(compiler_folders),
+            is_compiler_named,
         }
     }
 

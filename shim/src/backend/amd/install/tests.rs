@@ -72,6 +72,8 @@ fn chosen(fixtures: &str, extra: &str) -> [String; 3] {
 
 #[test]
 fn the_hip_root_follows_the_precedence() {
+    const WHEEL: &str = "/home/me/venv/lib/python3.12/site-packages/_rocm_sdk_core";
+    let old_hipcc = "program opt/rocm-5.7.1/bin/hipcc";
     let old = "version opt/rocm-3.9.0-1234/bin/.hipVersion = 3.9.1;; version opt/rocm-3.10.0/bin/.hipVersion = 3.10.1";
     for (fixtures, extra, root) in [
         ("debian-12", old, "/opt/rocm-3.10.0"),
@@ -112,7 +114,84 @@ fn the_hip_root_follows_the_precedence() {
             "",
             "/home/me/venv/lib/python3.12/site-packages/_rocm_sdk_devel",
         ),
-        ("debian-12 wheel-core", "", "/usr"),
+        ("debian-12 wheel-core", "", WHEEL),
+        ("debian-12 wheel-core", "env HIP_PATH = /usr", "/usr"),
+        // The hipcc that the user ran before us, by its folder, through a link, or as a wheel's launcher.
+        (
+            "amd-6 amd-5.7",
+            &format!("{old_hipcc};; env PATH = /tools/bin:/opt/rocm-5.7.1/bin"),
+            "/opt/rocm-5.7.1",
+        ),
+        (
+            "amd-6 amd-5.7",
+            &format!("{old_hipcc};; env PATH = /opt/rocm/llvm/bin:/opt/rocm-5.7.1/bin"),
+            "/opt/rocm-5.7.1",
+        ),
+        (
+            "amd-6 amd-5.7",
+            &format!(
+                "{old_hipcc};; link usr/bin/hipcc = /opt/rocm-5.7.1/bin/hipcc;; env PATH = /usr/bin"
+            ),
+            "/opt/rocm-5.7.1",
+        ),
+        (
+            "amd-6 amd-5.7",
+            &format!(
+                "{old_hipcc};; program usr/bin/hipcc;; program usr/bin/hipshim;; env PATH = /usr/bin:/opt/rocm-5.7.1/bin"
+            ),
+            "/opt/rocm-5.7.1",
+        ),
+        (
+            "amd-6",
+            "program opt/rocm-6.2.0/bin/hipcc;; env PATH = /opt/rocm/bin",
+            "/opt/rocm",
+        ),
+        (
+            "amd-6 wheel-core",
+            "program home/me/venv/bin/hipcc;; env VIRTUAL_ENV =;; env PATH = /home/me/venv/bin",
+            WHEEL,
+        ),
+        // The system's hipcc keeps its late place, and named things still win.
+        (
+            "debian-12 amd-6 amd-5.7",
+            &format!(
+                "{old_hipcc};; program usr/bin/hipcc;; env PATH = /usr/bin:/opt/rocm-5.7.1/bin"
+            ),
+            "/opt/rocm",
+        ),
+        (
+            "amd-6 amd-5.7",
+            &format!("{old_hipcc};; env PATH = /opt/rocm-5.7.1/bin;; env HIP_PATH = /opt/rocm"),
+            "/opt/rocm",
+        ),
+        (
+            "amd-6 amd-5.7",
+            &format!(
+                "{old_hipcc};; env PATH = /opt/rocm-5.7.1/bin;; env HIP_CLANG_PATH = /opt/rocm/llvm/bin"
+            ),
+            "/opt/rocm",
+        ),
+        // A ROCm release, by its folder or its file, where HIP's version is another.
+        (
+            "debian-12 amd-6",
+            "env HIPSHIM_VERSION = 6.2.0",
+            "/opt/rocm",
+        ),
+        (
+            "debian-12 therock-packages",
+            "file opt/rocm/core-7.10/.info/version = 7.11.0-1234;; env HIPSHIM_VERSION = 7.11",
+            "/opt/rocm/core-7.10",
+        ),
+        (
+            "therock",
+            "file home/me/the rock/.info/version = 7.11.0;; env HIPSHIM_VERSION = 7.11;; env HIP_CLANG_PATH = /home/me/the rock/llvm/bin",
+            "/home/me/the rock",
+        ),
+        (
+            "debian-12 wheel-core",
+            "folder home/me/venv/lib/python3.12/site-packages/rocm_sdk_core-7.11.0.dist-info;; env HIPSHIM_VERSION = 7.11",
+            WHEEL,
+        ),
         (
             "debian-12 wheel-core",
             "env OWN = /home/me/venv/bin/hipcc",
@@ -166,6 +245,49 @@ fn the_hip_root_follows_the_precedence() {
     ] {
         assert_eq!(chosen(fixtures, extra)[0], root, "{fixtures}: {extra}");
     }
+}
+
+#[test]
+fn wheels_are_found_outside_virtual_environments() {
+    for (packages, settings) in [
+        ("usr/local/lib/python3.12/dist-packages", ""),
+        ("usr/lib/python3/dist-packages", ""),
+        ("usr/local/lib64/python3.12/site-packages", ""),
+        (
+            "home/me/.local/lib/python3.12/site-packages",
+            "env HOME = /home/me",
+        ),
+        (
+            "opt/python/lib/python3.12/site-packages",
+            "env PATH = /opt/python/bin",
+        ),
+        (
+            "opt/python/lib/python3.12/site-packages",
+            "env OWN = /opt/python/bin/hipcc",
+        ),
+    ] {
+        let root = format!("/{packages}/_rocm_sdk_core");
+        let wheel = "version share/hip/version = 7.10.1;; llvm lib/llvm = 22;; bitcode lib/llvm/amdgcn/bitcode = 22";
+        assert_eq!(
+            chosen("", &format!("{settings};; in {root};; {wheel}"))[0],
+            root
+        );
+    }
+}
+
+#[test]
+fn choosing_by_version_takes_steps_in_proportion_to_the_installs() {
+    let steps_for = |count: usize| {
+        let install = |n: usize| format!("version opt/rocm-6.{n}.0/share/hip/version = 6.{n}.1;;");
+        let installs: String = (0..count).map(install).collect();
+        let machine = FakeMachine::with("")
+            .and(&installs)
+            .and("env HIPSHIM_VERSION = 6.3");
+        let install = stages::default_install(&machine).unwrap();
+        assert_eq!(install.hip().unwrap().root.path.text(), "/opt/rocm-6.3.0");
+        machine.lookups()
+    };
+    assert!(steps_for(100) < 10 * steps_for(10));
 }
 
 #[test]

@@ -1,4 +1,6 @@
 //! `HIPSHIM_VERSION`: checks what the user named against it, or picks the newest install that fits.
+//!
+//! It matches HIP's version or the ROCm release, which differ in TheRock.
 
 use std::cmp::Reverse;
 
@@ -10,7 +12,7 @@ use crate::base::origin::{Origin, Sourced};
 use crate::base::{advice, vars};
 use crate::hip::find::check_unambiguous;
 use crate::hip::inventory::Entry;
-use crate::hip::root::Hip;
+use crate::hip::root::{Hip, rocm_release};
 use crate::hip::version::Version;
 
 /// Names the ROCm root in the request, unless a root is named already.
@@ -43,6 +45,7 @@ impl Wanted<'_> {
         for (index, root) in roots.enumerate() {
             let version = Hip::in_named_root(self.machine, root).version;
             let fits = match &version {
+                _ if self.is_wanted_release(root) => true,
                 Some(version) => version.starts_with(self.numbers),
                 // Beside a named HIP, the ROCm root may hold just the device libraries.
                 None => index > 0,
@@ -58,7 +61,10 @@ impl Wanted<'_> {
     fn check_named_parts(&self) -> Result<()> {
         let wanted_release = &self.numbers[..self.numbers.len().min(2)];
         let check = |part: &Sourced, version: Option<Version>| match version {
-            Some(version) if !version.starts_with(wanted_release) => {
+            Some(version)
+                if !version.starts_with(wanted_release)
+                    && !self.is_hip_of_wanted_release(&version) =>
+            {
                 Err(self.conflict(part, Some(version)))
             }
             _ => Ok(()),
@@ -72,10 +78,29 @@ impl Wanted<'_> {
         Ok(())
     }
 
+    fn is_wanted_release(&self, root: &Sourced) -> bool {
+        let release = rocm_release(self.machine, &root.path);
+        release.is_some_and(|numbers| numbers.starts_with(self.numbers))
+    }
+
+    fn is_hip_of_wanted_release(&self, version: &Version) -> bool {
+        let entries = self.request.inventory(self.machine);
+        let mut with_this_hip = entries
+            .iter()
+            .filter(|it| it.hip.version.as_ref() == Some(version));
+        with_this_hip.any(|entry| self.is_wanted_release(&entry.root))
+    }
+
     fn newest_match(&self) -> Result<Sourced> {
         let fits = |version: &Version| version.starts_with(self.numbers);
+        let fits_hip = |entry: &Entry| entry.hip.version.as_ref().is_some_and(fits);
         let mut entries = self.request.inventory(self.machine);
-        entries.retain(|entry| entry.hip.version.as_ref().is_some_and(fits));
+        // HIP's version comes first, since HIP 7.1 is part of both ROCm 7.1 and ROCm 7.9.
+        if entries.iter().any(fits_hip) {
+            entries.retain(fits_hip);
+        } else {
+            entries.retain(|entry| self.is_wanted_release(&entry.root));
+        }
 
         let age = |entry: &Entry| {
             let version = entry.hip.version.as_ref();
