@@ -44,6 +44,21 @@ fn doctor_names_each_fault() {
             "file sys/class/kfd/kfd/topology/nodes/1/properties = gfx_target_version 120001",
         ),
         ("no-lld", "amd-6", "file opt/rocm-6.2.0/lib/llvm/bin/lld"),
+        (
+            "hipcc-outside-a-root",
+            "amd-6",
+            "in /home/me/.cargo/bin;; program hipcc;; program hipshim;; env PATH = /home/me/.cargo/bin",
+        ),
+        (
+            "devel-not-expanded",
+            "wheel-core",
+            "folder home/me/venv/lib/python3.12/site-packages/rocm_sdk_devel",
+        ),
+        (
+            "wrong-target-list",
+            "amd-6",
+            r"file opt/rocm-6.2.0/bin/target.lst = gfx90a\nmi300",
+        ),
         ("no-resource-compiler", "windows-therock", ""),
         ("cmath-clash", "windows-therock", &clash),
     ] {

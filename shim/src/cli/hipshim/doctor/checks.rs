@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::host_library::HostLibrary;
-use super::windows;
-use crate::backend::amd::gpu::discovery;
+use super::{python, windows};
 use crate::backend::amd::gpu::target::Target;
+use crate::backend::amd::gpu::target_list::TargetList;
+use crate::backend::amd::gpu::{discovery, flags};
 use crate::backend::amd::install::{Install, mismatch};
 use crate::backend::amd::rules::{headers, legacy};
 use crate::backend::persona::Persona;
@@ -32,6 +33,12 @@ impl Findings {
         let gpus = discovery::gpus(machine, probe, install);
         let detected = stages::detect(machine, Persona::Hipcc, &["probe.hip".into()]);
         let call = detected.ok().map(|detected| detected.call);
+        let list = TargetList::find(machine, install.root().ok());
+        let is_configured = call
+            .iter()
+            .any(|call| flags::last_naming(call.seen()).is_some());
+        let is_listed = list.iter().any(|list| !list.targets.is_empty());
+        let has_other_targets = settings.gpu_targets.is_some() || is_configured || is_listed;
         let library = HostLibrary::find(machine, install, call.as_ref());
         let rival = call.and_then(|call| headers::unbeatable_rival(machine, &call, install));
 
@@ -60,11 +67,16 @@ impl Findings {
             host_library: library.description,
             ..Self::default()
         };
-        for problem in problems.into_iter().flatten() {
+        let faults_of_list = list.into_iter().flat_map(|list| list.warnings);
+        for problem in problems.into_iter().flatten().chain(faults_of_list) {
             findings.add_problem(problem);
         }
         findings.remarks.extend(legacy::outdated_platform(settings));
-        if gpus.is_empty() && settings.gpu_targets.is_none() {
+        findings
+            .remarks
+            .extend(python::unexpanded_devel(machine, install));
+        findings.remarks.extend(python::misleading_hipcc(machine));
+        if gpus.is_empty() && !has_other_targets {
             findings.remarks.push(no_gpu());
         }
         findings

@@ -2,6 +2,7 @@
 
 pub mod checks;
 mod host_library;
+mod python;
 pub mod screen;
 mod trial;
 pub mod windows;
@@ -55,5 +56,9 @@ fn examine(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
     let install = stages::default_install(machine)?;
     report.parts = Some(Parts::of(machine, &install));
     report.findings = Findings::of(machine, probe, &install);
-    trial::build(machine, probe)
+    let trial = trial::build(machine, probe)?;
+    if let Some(problem) = trial.does_not_start {
+        report.findings.add_problem(problem);
+    }
+    Ok(trial.targets)
 }

@@ -16,16 +16,22 @@ use crate::execute;
 use crate::process::capture::capture;
 use crate::process::scratch;
 
+/// The kernel is only launched with an argument, which the doctor never gives.
 const KERNEL: &str = "#include <hip/hip_runtime.h>
 __global__ void probe(float *x) { x[threadIdx.x] = powf(x[threadIdx.x], 1.5f); }
-int main() { hipLaunchKernelGGL(probe, dim3(1), dim3(1), 0, 0, nullptr); }
+int main(int count, char **) { if (count > 1) hipLaunchKernelGGL(probe, 1, 1, 0, 0, nullptr); }
 ";
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 const SHOWN_LINES: usize = 6;
 
-/// Returns the targets that it was built for.
-pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Vec<String>> {
+/// A trial that was built.
+pub struct Trial {
+    pub targets: Vec<String>,
+    pub does_not_start: Option<Diagnostic>,
+}
+
+pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
     let scratch = scratch::folder().map_err(cannot_write)?;
     let folder = Path::from_native(scratch.path());
     let source = folder.join("probe.hip");
@@ -50,7 +56,21 @@ pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Vec<String>> {
     if !answer.success {
         return Err(does_not_build(&answer));
     }
-    Ok(decisions.targets.map(|it| it.names()).unwrap_or_default())
+    Ok(Trial {
+        targets: decisions.targets.map(|it| it.names()).unwrap_or_default(),
+        does_not_start: check_start(probe, &program),
+    })
+}
+
+/// Only the loader's failure counts. The runtime's own may just mean that there is no GPU.
+fn check_start(probe: &dyn Probe, program: &Path) -> Option<Diagnostic> {
+    const LOADER_ERROR: &str = "error while loading shared libraries: ";
+    let answer = probe.ask(program, &[])?;
+    let (_, cause) = answer.stderr.split_once_str(LOADER_ERROR)?;
+    let fix = "link with -frtlib-add-rpath, or put the library's folder on LD_LIBRARY_PATH, \
+               as hipshim setup and hipshim env do";
+    let problem = Diagnostic::new("the trial program builds, but does not start");
+    Some(problem.note(cause.trim_ascii().to_str_lossy()).fix(fix))
 }
 
 fn cannot_write(error: io::Error) -> Diagnostic {

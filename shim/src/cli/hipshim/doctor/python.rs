@@ -1,0 +1,34 @@
+//! What users of PyTorch, CuPy and ROCm's wheels should know about their set-up.
+
+use crate::backend::amd::install::Install;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::machine::Machine;
+use crate::hip::candidates::is_hipshim;
+use crate::hip::root::has_headers;
+use crate::hip::wheels;
+
+/// PyTorch and CuPy take the folder two above the real `hipcc` on `PATH` for the ROCm root.
+pub fn misleading_hipcc(machine: &dyn Machine) -> Option<Diagnostic> {
+    let hipcc = machine.resolve(&machine.find_program(b"hipcc")?)?;
+    let root = hipcc.parent().parent();
+    if !is_hipshim(machine, &hipcc) || has_headers(machine, &root) {
+        return None;
+    }
+    let message = format!("PyTorch and CuPy will take '{root}' for the ROCm root, and it is none");
+    let note =
+        format!("the first hipcc on PATH is '{hipcc}'; CuPy goes by that whatever ROCM_PATH says");
+    let fix = "run hipshim setup DIR, and activate the file that it names";
+    Some(Diagnostic::new(message).note(note).fix(fix))
+}
+
+pub fn unexpanded_devel(machine: &dyn Machine, install: &Install) -> Option<Diagnostic> {
+    let root = &install.root().ok()?.path;
+    if !wheels::has_unexpanded_devel(machine, root) {
+        return None;
+    }
+    let remark = Diagnostic::new(
+        "rocm[devel] is installed but not expanded, so only the core wheel is used",
+    )
+    .note("its libraries' headers and CMake packages cannot be found until then");
+    Some(remark.fix("rocm-sdk init"))
+}
