@@ -14,8 +14,10 @@ pub enum Language {
     /// C or C++ to precompile. Nothing is linked from it.
     Header,
     Assembly,
-    /// Any other input to a compiler.
+    /// Any other input that goes through the preprocessor.
     OtherSource,
+    /// An input to a compiler that does not, such as bitcode.
+    Intermediate,
     /// An object, an archive, or whatever else goes to the linker.
     Linked,
 }
@@ -32,6 +34,8 @@ impl Language {
             b"cuda" | b"cu" => Self::Cuda,
             b"assembler" => Self::Assembly,
             _ if name.ends_with(b"-header") => Self::Header,
+            b"ir" | b"ast" | b"pcm" | b"f95" | b"f95-cpp-input" => Self::Intermediate,
+            _ if name.ends_with(b"cpp-output") => Self::Intermediate,
             _ => Self::OtherSource,
         })
     }
@@ -49,11 +53,19 @@ impl Language {
             b"cu" => Self::Cuda,
             b"h" | b"H" | b"hh" | b"hpp" | b"hxx" => Self::Header,
             b"s" | b"asm" => Self::Assembly,
-            b"S" | b"i" | b"ii" | b"m" | b"mm" | b"M" | b"cl" | b"clcpp" | b"cui" | b"ll"
-            | b"bc" | b"cppm" | b"ccm" | b"cxxm" | b"c++m" | b"pcm" | b"ast" | b"f" | b"F"
-            | b"f90" | b"F90" => Self::OtherSource,
+            b"S" | b"m" | b"mm" | b"M" | b"cl" | b"clcpp" | b"cppm" | b"ccm" | b"cxxm"
+            | b"c++m" => Self::OtherSource,
+            b"i" | b"ii" | b"cui" | b"ll" | b"bc" | b"pcm" | b"ast" | b"f" | b"F" | b"f90"
+            | b"F90" => Self::Intermediate,
             _ => Self::Linked,
         }
+    }
+
+    pub fn reads_headers(self) -> bool {
+        !matches!(
+            self,
+            Self::PreprocessedHip | Self::Intermediate | Self::Assembly | Self::Linked
+        )
     }
 
     pub fn is_hip(self) -> bool {

@@ -1,5 +1,6 @@
 //! What a command's options ask of clang, worked out once.
 
+use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::opt;
@@ -39,9 +40,6 @@ const STOPS_BEFORE_LINKING: &[Name] = &[
 const LINKER_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
 
 const OMITS_RUNTIME: &[Name] = &[opt::no_hip_rt, opt::nostdlib, opt::r, opt::emit_static_lib];
-
-/// Offloading that is not HIP's, but takes the same options.
-const OTHER_OFFLOADING: &[Name] = &[opt::fopenmp, opt::fopenmp_EQ, opt::fsycl, opt::hipstdpar];
 
 /// Where clang stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -86,8 +84,13 @@ pub struct Summary {
     pub allows_runtime: bool,
     pub allows_gpu_headers: bool,
     pub allows_device_libraries: bool,
-    /// OpenMP, SYCL and the like, or a GPU as the main target.
+    /// `--hipstdpar`, with which clang takes C and C++ for HIP.
+    pub offloads_algorithms: bool,
+    pub has_openmp: bool,
+    /// SYCL, OpenMP with its targets named, or a GPU as the main target.
     pub offloads_otherwise: bool,
+    /// Whether one of those is for an AMD GPU, by its triple.
+    pub names_amd_triple: bool,
     /// `-w`.
     pub silences_warnings: bool,
 }
@@ -95,7 +98,10 @@ pub struct Summary {
 impl Summary {
     pub fn of(args: &[Arg]) -> Self {
         let is_on_unless_off = |on: Name, off: Name| args.switch(on, off).unwrap_or(true);
-        let triple = args.value(opt::target_EQ).unwrap_or_default();
+        let is_for_amd_gpu = args
+            .value(opt::target_EQ)
+            .is_some_and(|it| it.starts_with(b"amdgcn"));
+        let offload_triples = args.value(opt::offload_targets_EQ).unwrap_or_default();
         Self {
             phase: phase(args),
             side: side(args),
@@ -106,7 +112,13 @@ impl Summary {
             allows_runtime: !args.has_any(OMITS_RUNTIME),
             allows_gpu_headers: is_on_unless_off(opt::offload_inc, opt::no_offload_inc),
             allows_device_libraries: is_on_unless_off(opt::offloadlib, opt::no_offloadlib),
-            offloads_otherwise: args.has_any(OTHER_OFFLOADING) || triple.starts_with(b"amdgcn"),
+            offloads_algorithms: args.has(opt::hipstdpar),
+            has_openmp: args
+                .last_of(&[opt::fopenmp, opt::fopenmp_EQ, opt::fno_openmp])
+                .is_some_and(|last| !last.is(opt::fno_openmp)),
+            offloads_otherwise: args.has_any(&[opt::fsycl, opt::offload_targets_EQ])
+                || is_for_amd_gpu,
+            names_amd_triple: is_for_amd_gpu || offload_triples.contains_str("amdgcn"),
             silences_warnings: args.has(opt::w),
         }
     }

@@ -178,6 +178,13 @@ impl Invocation {
 
     fn summarise(&mut self) {
         self.summary = Summary::of(self.seen());
+        if self.summary.offloads_algorithms {
+            let is_c_or_cxx =
+                |input: &&mut Input| matches!(input.language, Language::C | Language::Cxx);
+            for input in self.inputs.iter_mut().filter(is_c_or_cxx) {
+                input.language = Language::Hip;
+            }
+        }
         let only_headers = !self.inputs.is_empty() && self.only(|it| it == Language::Header);
         if self.phase() == Phase::Link && (only_headers || !self.builds_host()) {
             self.summary.phase = Phase::Compile;
@@ -252,7 +259,23 @@ impl Invocation {
 
     /// Whether clang offloads in a way that is not HIP's, but takes the same options.
     pub fn offloads_otherwise(&self) -> bool {
-        self.summary.offloads_otherwise || self.any(|language| language == Language::Cuda)
+        self.summary.offloads_otherwise
+            || self.offloads_openmp_by_target()
+            || self.any(|language| language == Language::Cuda)
+    }
+
+    /// Whether that is for an AMD GPU, and so needs the install's device libraries.
+    pub fn offloads_otherwise_to_amd(&self) -> bool {
+        let is_amds = |arg: &Arg| !arg.value().starts_with(b"sm_");
+        let by_target =
+            self.offloads_openmp_by_target() && self.seen().all(opt::offload_arch_EQ).any(is_amds);
+        self.phase() != Phase::Query && (self.summary.names_amd_triple || by_target)
+    }
+
+    /// To clang, `-fopenmp` with a GPU target asks for offloading. To hipcc it does not: build systems
+    /// give both to every file of a HIP program that uses OpenMP on the host.
+    fn offloads_openmp_by_target(&self) -> bool {
+        !self.is_hipcc() && self.summary.has_openmp && self.seen().has(opt::offload_arch_EQ)
     }
 
     /// hipcc lists dependencies from the host pass alone, to get one plain make rule.
@@ -272,8 +295,8 @@ impl Invocation {
     /// Whether clang is told to treat this as a HIP link, by the user or by us.
     pub fn is_hip_link(&self) -> bool {
         let by_default = self.is_hipcc() && !self.summary.is_partial_link;
-        self.phase() == Phase::Link
-            && (by_default || self.summary.asks_for_hip_link || self.compiles_hip())
+        let is_asked_for = self.summary.asks_for_hip_link || self.summary.offloads_algorithms;
+        self.phase() == Phase::Link && (by_default || is_asked_for || self.compiles_hip())
     }
 
     /// Whether the link generates device code from relocatable objects.

@@ -35,9 +35,9 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 fn wants_headers(call: &Invocation) -> bool {
     let is_hip = call.any(|language| language == Language::Hip);
-    // Plain C and C++ may call the runtime, and must then see the headers of the library they link.
-    let is_plain = call.any(|it| matches!(it, Language::C | Language::Cxx | Language::Header));
-    let may_use_hip = call.is_hipcc() && is_plain && !call.seen().has(opt::nostdinc);
+    // Other languages may include them too, and must then see those of the library they link.
+    let may_use_hip =
+        call.is_hipcc() && call.any(Language::reads_headers) && !call.seen().has(opt::nostdinc);
     call.summary.allows_gpu_headers && (is_hip || may_use_hip)
 }
 

@@ -3,6 +3,8 @@
 use bstr::BString;
 
 use super::context::Context;
+use crate::backend::amd::device_code::code_object;
+use crate::backend::amd::install::bitcode::Bitcode;
 use crate::base::diagnostic::Result;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
@@ -20,6 +22,9 @@ const INSTALL_FLAGS: &[Name] = &[
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
+    if call.offloads_otherwise_to_amd() && !call.compiles_hip() {
+        return Ok(vec![for_other_offloading(context)]);
+    }
     let mut edits = Vec::new();
     // With -v, clang reports the install, and CMake reads the ROCm root from that.
     if call.compiles_hip() || call.is_hip_link() || call.seen().has(opt::v) {
@@ -37,6 +42,46 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         edits.extend(flags.map(|(index, _)| Edit::remove(index, why)));
     }
     Ok(edits)
+}
+
+/// Which of these flags a command uses depends on its language, its phase and clang's version.
+fn for_other_offloading(context: &Context) -> Edit {
+    let mut edits = Vec::new();
+    if let Ok(hip) = &context.install.hip {
+        edits.extend(name_root(context, hip));
+        edits.extend(name_version(context));
+    }
+    let mut words: Vec<BString> = vec!["--start-no-unused-arguments".into()];
+    words.extend(edits.into_iter().flat_map(|edit| edit.words));
+    if let Ok(bitcode) = &context.install.bitcode {
+        words.push(
+            bitcode
+                .folder
+                .path
+                .after(opt::rocm_device_lib_path_EQ.spelling()),
+        );
+        let version = older_code_object(context, bitcode);
+        words.extend(version.map(|it| format!("-mcode-object-version={it}").into()));
+    }
+    words.push("--end-no-unused-arguments".into());
+    Place::Back.put(words, "the install, for GPU code that is not HIP's")
+}
+
+/// A version that the bitcode has, if it lacks clang's default.
+fn older_code_object(context: &Context, bitcode: &Bitcode) -> Option<u32> {
+    let Context {
+        machine,
+        call,
+        clang,
+        install,
+        ..
+    } = *context;
+    let lacks_default = clang.capabilities.defaults_to_code_object_6
+        && !bitcode.has(machine, &code_object::abi_library(6));
+    if !lacks_default || call.seen().has(opt::mcode_object_version_EQ) {
+        return None;
+    }
+    code_object::choose(machine, clang, bitcode, install.installed_version(), &[])
 }
 
 /// An old clang takes `--hip-path` only with a `bin/.hipVersion`, but any `--rocm-path`. A new one

@@ -74,6 +74,10 @@ fn name_runtime(runtime: &Runtime) -> Edit {
 }
 
 fn wants_rpath(call: &Invocation) -> bool {
+    // Clang adds -frtlib-add-rpath for it.
+    if call.summary.offloads_algorithms {
+        return true;
+    }
     let switches = [opt::frtlib_add_rpath, opt::fno_rtlib_add_rpath];
     // An rpath too many does no harm, so a config file that clang may not read counts too.
     let doubtful = call.config.doubtful.last_of(&switches);

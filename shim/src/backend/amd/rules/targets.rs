@@ -21,7 +21,11 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         if is_used {
             edits.extend(respell(context, index, arg));
         } else if call.is_hipcc() {
-            let why = "no device code is built, and clang would warn that it is unused";
+            let why = if call.summary.has_openmp {
+                "no HIP code is built, and OpenMP is only offloaded with -fopenmp-targets"
+            } else {
+                "no device code is built, and clang would warn that it is unused"
+            };
             edits.push(Edit::remove(index, why));
         }
     }

@@ -43,6 +43,10 @@ fn languages_and_phases() {
          hipcc k.cpp -o
          hipcc -v -print-targets
          hipcc -fopenmp --offload-arch=gfx90a -c g.c
+         hipcc -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa --offload-arch=gfx90a -c g.c
+         hipcxx -fopenmp --offload-arch=sm_90 -c a.cpp
+         hipcc -E - a.S
+         hipcc -c a.ll a.ii
          hipcc -c a.cpp -fopenmp-targets=amdgcn b.cpp
          env HIP_COMPILE_CXX_AS_HIP = 0 => hipcc -c a.cpp b.hip
          file r.rsp = -c k.cpp;; file flags.rsp = -DA -DB => hipcc @r.rsp @flags.rsp
