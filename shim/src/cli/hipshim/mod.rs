@@ -86,8 +86,8 @@ enum Command {
         /// The database, or the folder that holds it
         #[arg(default_value = "compile_commands.json")]
         input: PathBuf,
-        /// Write here instead of to standard output
-        #[arg(short, long, value_name = "FILE")]
+        /// Write to this file, or into this folder, instead of to standard output
+        #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
     /// Show the size and the hits of the header cache
@@ -140,8 +140,7 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             overlay::run(machine, &Path::from_native(folder), Some(team))?;
         }
         Command::Compdb { input, output } => {
-            let output = output.map(Path::from_native);
-            compdb::run(machine, probe, &Path::from_native(input), output.as_ref())?;
+            compdb::run(machine, probe, &Path::from_native(input), output.as_deref())?;
         }
         #[cfg(unix)]
         Command::Cache { clear, json } => cache::run(machine, clear, json)?,

@@ -1,13 +1,11 @@
 //! `hipshim compdb`: a compile database with the commands that clang really gets.
-#![allow(clippy::disallowed_methods)]
 
-use std::{fs, io};
+mod destination;
 
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::files;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -19,8 +17,8 @@ use crate::base::text;
 use crate::cli::report::json;
 use crate::cli::stages;
 use crate::process::streams::print;
+use destination::FILE_NAME;
 
-const FILE_NAME: &str = "compile_commands.json";
 const MAX_BYTES: usize = 1 << 30;
 const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
 
@@ -33,7 +31,7 @@ pub fn run(
     real: &RealMachine,
     probe: &dyn Probe,
     input: &Path,
-    output: Option<&Path>,
+    output: Option<&std::path::Path>,
 ) -> Result<()> {
     let machine: &dyn Machine = real;
     let input = if machine.is_folder(input) {
@@ -41,9 +39,8 @@ pub fn run(
     } else {
         input.clone()
     };
-    if output.is_some_and(|output| machine.same_file(output, &input)) {
-        return Err(would_replace_input(&input));
-    }
+    let target = output.map(|output| choose_target(machine, output, &input));
+    let target = target.transpose()?;
 
     let mut entries = read(machine, &input)?;
     let base = machine.absolute(&input).parent();
@@ -55,10 +52,20 @@ pub fn run(
     }
 
     let database = json::render(&entries)?;
-    let Some(output) = output else {
+    let Some(target) = target else {
         return print(database);
     };
-    write(machine, output, &database).map_err(|error| Diagnostic::cannot("write", output, error))
+    let written = destination::write(machine, &target, &database);
+    written.map_err(|error| Diagnostic::cannot("write", &target, error))
+}
+
+fn choose_target(machine: &dyn Machine, output: &std::path::Path, input: &Path) -> Result<Path> {
+    let located = destination::locate(machine, output);
+    let target = located.map_err(|error| Diagnostic::cannot("write", output.display(), error))?;
+    if machine.same_file(&target, input) {
+        return Err(would_replace_input(input));
+    }
+    Ok(target)
 }
 
 fn would_replace_input(input: &Path) -> Diagnostic {
@@ -77,15 +84,6 @@ fn read(machine: &dyn Machine, input: &Path) -> Result<Vec<Entry>> {
     }
     let content = text::decode(&bytes).ok_or_else(|| refuse("it is not valid UTF-16"))?;
     serde_json::from_slice(&content).map_err(|error| refuse(&error.to_string()))
-}
-
-fn write(machine: &dyn Machine, output: &Path, content: &str) -> io::Result<()> {
-    let target = machine.resolved_or_same(output);
-    // A pipe or a device must stay what it is.
-    if machine.exists(&target) && !machine.is_file(&target) {
-        return fs::write(target.to_native(), content);
-    }
-    files::replace(&target, content.as_bytes(), None)
 }
 
 impl Entry {

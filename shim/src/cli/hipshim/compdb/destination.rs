@@ -1,0 +1,67 @@
+//! The file that `-o` means, and how it is written.
+#![allow(clippy::disallowed_methods)]
+
+use std::path::{Component, PathBuf};
+use std::{fs, io};
+
+use crate::base::machine::{Kind, Machine};
+use crate::base::path::Path;
+use crate::cli::hipshim::files;
+
+pub const FILE_NAME: &str = "compile_commands.json";
+
+/// Linux's own limit.
+const MAX_LINKS: usize = 40;
+
+/// Where the bytes end up. It need not exist yet, and no part of a regular file's path is a link.
+pub fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path> {
+    let mut output = Path::from_native(typed);
+    if is_spelled_as_folder(machine, typed) || machine.is_folder(&output) {
+        output = output.join(FILE_NAME);
+    }
+    // The links behind `/dev/stdout` end in no path.
+    if machine.kind(&output) == Some(Kind::Special) {
+        return Ok(output);
+    }
+    let absolute = std::path::absolute(output.to_native())?;
+    let mut links_left = MAX_LINKS;
+    follow_links(&absolute, &mut links_left).map(Path::from_native)
+}
+
+pub fn write(machine: &dyn Machine, target: &Path, content: &str) -> io::Result<()> {
+    // A pipe or a device must stay what it is.
+    if machine.kind(target) == Some(Kind::Special) {
+        return fs::write(target.to_native(), content);
+    }
+    let existing = fs::metadata(target.to_native()).ok();
+    let permissions = existing.map(|metadata| metadata.permissions());
+    files::replace(target, content.as_bytes(), permissions)
+}
+
+fn is_spelled_as_folder(machine: &dyn Machine, typed: &std::path::Path) -> bool {
+    let text = typed.as_os_str().as_encoded_bytes();
+    let last_name = text.rsplit(|&byte| machine.os().is_separator(byte)).next();
+    matches!(last_name, Some(b"" | b"." | b".."))
+}
+
+/// Like `canonicalize`, but a part that is missing counts as a folder that is yet to be made.
+fn follow_links(path: &std::path::Path, links_left: &mut usize) -> io::Result<PathBuf> {
+    let mut followed = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            followed.pop();
+            continue;
+        }
+        followed.push(component);
+        let Ok(target) = fs::read_link(&followed) else {
+            continue;
+        };
+        if *links_left == 0 {
+            return Err(io::Error::other("its links form a loop"));
+        }
+        *links_left -= 1;
+        followed.pop();
+        followed = follow_links(&followed.join(target), links_left)?;
+    }
+    Ok(followed)
+}
