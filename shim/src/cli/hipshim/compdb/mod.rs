@@ -1,6 +1,7 @@
 //! `hipshim compdb`: a compile database with the commands that clang really gets.
 
 mod destination;
+mod source;
 
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
@@ -13,13 +14,11 @@ use crate::base::machine::real::RealMachine;
 use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::base::text;
 use crate::cli::report::json;
 use crate::cli::stages;
 use crate::process::streams::print;
 use destination::FILE_NAME;
 
-const MAX_BYTES: usize = 1 << 30;
 const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
 
 /// One command. It stays a map, so that fields we do not know keep their values and their order.
@@ -42,7 +41,7 @@ pub fn run(
     let target = output.map(|output| choose_target(machine, output, &input));
     let target = target.transpose()?;
 
-    let mut entries = read(machine, &input)?;
+    let mut entries: Vec<Entry> = source::read(machine, &input)?;
     let base = machine.absolute(&input).parent();
     for (index, entry) in entries.iter_mut().enumerate() {
         if let Err(error) = entry.rewrite(real, probe, &base) {
@@ -73,17 +72,6 @@ fn would_replace_input(input: &Path) -> Diagnostic {
         format!("the output would replace the input '{input}', which the build system owns");
     Diagnostic::new(message)
         .fix("write to another folder, and give that to clangd with --compile-commands-dir")
-}
-
-fn read(machine: &dyn Machine, input: &Path) -> Result<Vec<Entry>> {
-    let refuse = |cause: &str| Diagnostic::cannot("read compile database", input, cause);
-    let read = machine.read_stream(input, MAX_BYTES);
-    let bytes = read.map_err(|error| refuse(&error.to_string()))?;
-    if bytes.len() == MAX_BYTES {
-        return Err(refuse("it is 1 GiB or larger"));
-    }
-    let content = text::decode(&bytes).ok_or_else(|| refuse("it is not valid UTF-16"))?;
-    serde_json::from_slice(&content).map_err(|error| refuse(&error.to_string()))
 }
 
 impl Entry {
