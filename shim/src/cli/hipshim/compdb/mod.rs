@@ -1,30 +1,41 @@
 //! `hipshim compdb`: a compile database with the commands that clang really gets.
 
 mod destination;
+mod entry;
+mod headers;
 mod source;
 
+use std::collections::HashSet;
+
 use bstr::{BString, ByteSlice};
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
-use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
+use crate::clang::language::Language;
 use crate::cli::report::json;
-use crate::cli::stages;
+use crate::cli::stages::{self, Detected};
 use crate::process::streams::print;
 use destination::FILE_NAME;
+use entry::Entry;
+use headers::{Scanner, Template};
 
 const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
 
-/// One command. It stays a map, so that fields we do not know keep their values and their order.
-#[derive(Serialize, Deserialize)]
-#[serde(transparent)]
-struct Entry(Map<String, Value>);
+/// Rewrites entries one by one, and gathers new ones for their headers.
+struct Rewriter<'a> {
+    real: &'a RealMachine,
+    probe: &'a dyn Probe,
+    /// The database's folder.
+    base: Path,
+    /// The files that have an entry already.
+    listed: HashSet<BString>,
+    scanner: Scanner,
+    header_entries: Vec<Entry>,
+}
 
 pub fn run(
     real: &RealMachine,
@@ -43,12 +54,22 @@ pub fn run(
 
     let mut entries: Vec<Entry> = source::read(machine, &input)?;
     let base = machine.absolute(&input).parent();
+    let listed = entries.iter().filter_map(|it| it.file(machine, &base));
+    let mut rewriter = Rewriter {
+        real,
+        probe,
+        listed: listed.map(|file| file.to_word()).collect(),
+        base,
+        scanner: Scanner::default(),
+        header_entries: Vec::new(),
+    };
     for (index, entry) in entries.iter_mut().enumerate() {
-        if let Err(error) = entry.rewrite(real, probe, &base) {
+        if let Err(error) = rewriter.rewrite(entry) {
             let file = entry.text("file").unwrap_or("no file");
             return Err(error.note(format!("in entry {} of '{input}' ({file})", index + 1)));
         }
     }
+    entries.append(&mut rewriter.header_entries);
 
     let database = json::render(&entries)?;
     let Some(target) = target else {
@@ -74,55 +95,54 @@ fn would_replace_input(input: &Path) -> Diagnostic {
         .fix("write to another folder, and give that to clangd with --compile-commands-dir")
 }
 
-impl Entry {
-    fn text(&self, field: &str) -> Option<&str> {
-        self.0.get(field)?.as_str()
-    }
-
-    fn words(&self, os: Os) -> Result<Vec<BString>> {
-        let word = |value: &Value| value.as_str().map(BString::from);
-        let words = match (self.0.get("arguments"), self.text("command")) {
-            (Some(Value::Array(words)), _) => words.iter().map(word).collect(),
-            (None, Some(command)) => os.split_shell_words(command.as_bytes()),
-            _ => None,
-        };
-        let message = "an entry needs \"arguments\" as a list of strings, \
-                       or a \"command\" with its quotes closed";
-        words.ok_or_else(|| Diagnostic::new(message))
-    }
-
-    /// Entries of other compilers stay as they are. `base` is the database's folder.
-    fn rewrite(&mut self, real: &RealMachine, probe: &dyn Probe, base: &Path) -> Result<()> {
-        let machine: &dyn Machine = real;
-        let words = self.words(machine.os())?;
+impl Rewriter<'_> {
+    /// Entries of other compilers stay as they are.
+    fn rewrite(&mut self, entry: &mut Entry) -> Result<()> {
+        let machine: &dyn Machine = self.real;
+        let words = entry.words(machine.os())?;
         let Some((persona, program, arguments)) = our_command(machine, &words) else {
             return Ok(());
         };
-        let folder = match self.text("directory") {
-            Some(folder) => machine.path(folder).within(base),
-            None => base.clone(),
-        };
+        let folder = entry.folder(machine, &self.base);
         // That program's own prefix is what it would have searched first.
         let program = machine.resolve(&program).filter(|_| program.is_absolute());
-        let there = real.seen_from(folder, program);
+        let there = self.real.seen_from(folder.clone(), program);
         let detected = stages::detect(&there, persona, arguments)?;
-        let plan = detected.plan(&there, probe)?.plan;
+        let plan = detected.plan(&there, self.probe)?.plan;
 
-        let mut command = vec![plan.compiler.to_word()];
-        command.extend(plan.arguments.expanded());
-        self.set_command(&command)
+        let arguments = plan.arguments.expanded();
+        let template = Template::of(&plan.compiler, &arguments)?;
+        entry.set_command(&[vec![plan.compiler.to_word()], arguments].concat())?;
+        for header in self.unlisted_headers(&there, &detected, &template) {
+            let command = template.command_for(&header);
+            // A header whose path JSON cannot hold is no reason to fail the sources.
+            let header_entry = Entry::new(&folder, &header, &command).ok();
+            self.header_entries.extend(header_entry);
+        }
+        Ok(())
     }
 
-    fn set_command(&mut self, command: &[BString]) -> Result<()> {
-        let string = |word: &BString| word.to_str().map(Value::from);
-        let Ok(arguments) = command.iter().map(string).collect() else {
-            return Err(Diagnostic::new(
-                "the command is not UTF-8, so JSON cannot hold it",
-            ));
+    fn unlisted_headers(
+        &mut self,
+        machine: &dyn Machine,
+        detected: &Detected,
+        template: &Template,
+    ) -> Vec<Path> {
+        let Detected { call, install } = detected;
+        let Ok(hip) = &install.hip else {
+            return Vec::new();
         };
-        self.0.shift_remove("command");
-        self.0.insert("arguments".to_owned(), arguments);
-        Ok(())
+        let installed = hip.include_folder();
+        let mut headers = Vec::new();
+        for input in call.inputs.iter().filter(|it| it.language == Language::Hip) {
+            let source = machine.path(call.args[input.index].text());
+            headers.extend(
+                self.scanner
+                    .new_headers(machine, template, source, &installed),
+            );
+        }
+        headers.retain(|header| !self.listed.contains(&header.to_word()));
+        headers
     }
 }
 
