@@ -23,6 +23,15 @@ as_saved_on_windows() {
     sed 's/$/\r\n/' "$1"
 }
 
+# save_as_on_windows FILE...: changes each in that way.
+save_as_on_windows() {
+    local file
+    for file in "$@"; do
+        as_saved_on_windows "$file" >"$file.new"
+        mv "$file.new" "$file"
+    done
+}
+
 # use_launcher ccache|sccache: puts it before clang. sccache gets a server of this test's own.
 use_launcher() {
     export HIP_CLANG_LAUNCHER=$1
@@ -69,4 +78,29 @@ spack_expect() {
 traced_hello() {
     hipcc -v --offload-arch=gfx900 "$SRC/hello.hip" -o hello -Wl,--trace 2>&1
     ./hello
+}
+
+# configure_checked FOLDER OPTION...: configures the project that is for `hipshim doctor FOLDER`.
+configure_checked() {
+    cmake -S "$INPUTS/projects/checked" -B "$@" -DCMAKE_POLICY_VERSION_MINIMUM=3.5 >/dev/null
+}
+
+# is_healthy FOLDER: the doctor finds no problem in that build, and has left nothing unchecked.
+is_healthy() { hipshim doctor "$1" --json | json ok problems remarks | equals 'true [] []'; }
+
+# problems_of FOLDER: prints the kinds of the problems that the doctor finds in that build.
+problems_of() { exits 1 hipshim doctor "$1" --json | json 'problems.*.kind'; }
+
+# configure_as_advised FOLDER OPTION...: runs the cmake command in the fix for the first problem.
+configure_as_advised() {
+    local fix
+    fix=$(exits 1 hipshim doctor "$1" --json | json problems.0.fix)
+    eval "cmake --fresh ${fix##*cmake --fresh}" '"${@:2}"' >/dev/null
+}
+
+# second_install ROOT: a copy of the loaded toolchain, with a CMake package that does nothing.
+second_install() {
+    real_hip "$1" lib
+    real_bitcode "$1/amdgcn/bitcode"
+    write "$1/lib/cmake/hip/hip-config.cmake" '# Nothing.'
 }

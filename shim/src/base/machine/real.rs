@@ -37,6 +37,25 @@ impl Environment for ProcessEnvironment {
     }
 }
 
+/// This process's variables, with some set on top of them.
+struct ChangedEnvironment<'a>(&'a [(BString, BString)]);
+
+impl Environment for ChangedEnvironment<'_> {
+    fn get(&self, name: &str) -> Option<BString> {
+        match self.0.iter().rfind(|(changed, _)| changed == name) {
+            Some((_, value)) => Some(value.clone()),
+            None => ProcessEnvironment.get(name),
+        }
+    }
+
+    fn all(&self) -> Vec<(BString, BString)> {
+        let mut all = ProcessEnvironment.all();
+        all.retain(|(name, _)| self.0.iter().all(|(changed, _)| changed != name));
+        all.extend_from_slice(self.0);
+        all
+    }
+}
+
 impl RealMachine {
     /// Reads the settings.
     pub fn new() -> Self {
@@ -58,6 +77,12 @@ impl RealMachine {
             folder: Some(folder),
             own_path,
         }
+    }
+
+    /// The machine with the settings of a program that is given these variables besides ours.
+    pub fn with_variables(self, variables: &[(BString, BString)]) -> Self {
+        let settings = Rc::new(Settings::read(Os::NATIVE, &ChangedEnvironment(variables)));
+        Self { settings, ..self }
     }
 
     fn native(&self, path: &Path) -> PathBuf {

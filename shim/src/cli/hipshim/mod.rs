@@ -1,5 +1,6 @@
 //! `hipshim`: the commands for people and scripts.
 
+mod build_folder;
 #[cfg(unix)]
 mod cache;
 mod compdb;
@@ -10,6 +11,7 @@ mod files;
 mod list;
 mod manual;
 mod overlay;
+mod own_compiler;
 #[cfg(test)]
 mod tests;
 
@@ -51,6 +53,9 @@ enum Command {
     },
     /// Check that a HIP program can be built, and say how to fix what is wrong
     Doctor {
+        /// Check this CMake build folder instead: its compilers, packages and environment
+        #[arg(value_name = "BUILD_DIR")]
+        build: Option<PathBuf>,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -131,7 +136,12 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             let arguments: Vec<BString> = bytes.map(BString::from).collect();
             explain::run(machine, probe, persona, &arguments, json)?;
         }
-        Command::Doctor { json } => return doctor::run(machine, probe, json),
+        Command::Doctor { build, json } => {
+            return match build.map(Path::from_native) {
+                Some(folder) => build_folder::run(machine, probe, &folder, json),
+                None => doctor::run(machine, probe, json),
+            };
+        }
         Command::List { json } => list::run(machine, json)?,
         Command::Env { format } => env::run(machine, format)?,
         Command::Overlay { folder } => overlay::run(machine, &Path::from_native(folder), None)?,

@@ -6,9 +6,9 @@ use super::checks::Findings;
 use crate::base::diagnostic::Diagnostic;
 use crate::cli::report::parts::Parts;
 
-const BAD: Style = AnsiColor::Red.on_default().bold();
-const GOOD: Style = AnsiColor::Green.on_default().bold();
-const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
 
 pub fn render(parts: Option<&Parts>, findings: &Findings, built_for: Option<&[String]>) -> String {
     let mut text = String::new();
@@ -36,7 +36,7 @@ pub fn render(parts: Option<&Parts>, findings: &Findings, built_for: Option<&[St
     text
 }
 
-fn paragraph(style: Style, label: &str, diagnostic: &Diagnostic) -> String {
+pub fn paragraph(style: Style, label: &str, diagnostic: &Diagnostic) -> String {
     let mut text = format!("\n{style}{label}{style:#} {}\n", diagnostic.message);
     for note in &diagnostic.notes {
         text += &format!("    {note}\n");

@@ -1,0 +1,18 @@
+# For `hipshim doctor BUILD_DIR`, which reads what CMake configured. Nothing here is built.
+cmake_minimum_required(VERSION 3.21)
+project(checked CXX)
+
+add_executable(app ../library/main.cpp)
+target_compile_options(app PRIVATE ${APP_OPTIONS})
+if(WITH_PACKAGE)
+  find_package(hip REQUIRED)
+endif()
+if(WITH_FINDHIP)
+  set(CMAKE_HIP_ARCHITECTURES OFF)
+  find_package(HIP MODULE REQUIRED)
+endif()
+if(WITH_LANGUAGE)
+  enable_language(HIP)
+  set_source_files_properties(../library/kernel.cpp PROPERTIES LANGUAGE HIP)
+  target_sources(app PRIVATE ../library/kernel.cpp)
+endif()

@@ -1,0 +1,72 @@
+//! Compilers that build the HIP code without hipshim.
+
+use super::compiler::{Compiler, Identity, Role};
+use super::folder::BuildFolder;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::overlay;
+use crate::base::path::Path;
+use crate::cli::hipshim::files::own_folder;
+
+pub fn check(
+    machine: &dyn Machine,
+    build: &BuildFolder,
+    compilers: &[Compiler],
+) -> Result<Vec<Diagnostic>> {
+    let used = || compilers.iter().filter(|compiler| compiler.is_used);
+    // Any compiler may build the plain C++, as long as another one builds the HIP code.
+    let is_cxx_alone = used().all(|compiler| compiler.role == Role::Cxx);
+    let mut problems = Vec::new();
+    for compiler in used().filter(|compiler| !compiler.reaches_hipshim()) {
+        if compiler.compiles_hip || is_cxx_alone {
+            problems.push(describe(compiler).fix(fix(machine, build, compiler.role)?));
+        }
+    }
+    if used().next().is_none() {
+        let problem = Diagnostic::new("hipshim is not used: the build compiles no C++ and no HIP");
+        problems.push(problem.fix("turn on the project's option for HIP, or name another build"));
+    }
+    Ok(problems)
+}
+
+fn describe(compiler: &Compiler) -> Diagnostic {
+    let (variable, path) = (compiler.role.variable(), &compiler.path);
+    if compiler.identity == Identity::Missing {
+        return Diagnostic::new(format!("{variable} is '{path}', which does not exist"));
+    }
+    Diagnostic::new(format!("hipshim is bypassed: {variable} is '{path}'")).note(
+        "CMake keeps the compiler that it found first, whatever PATH, CXX or HIPCXX say later",
+    )
+}
+
+fn fix(machine: &dyn Machine, build: &BuildFolder, role: Role) -> Result<String> {
+    let mut programs = own_folder(machine)?;
+    let mut steps = Vec::new();
+    // The HIP language and FindHIP expect a whole ROCm root around the compiler.
+    let is_in_overlay = machine.is_file(&programs.parent().join(overlay::MANIFEST));
+    if role != Role::Cxx && !is_in_overlay {
+        steps.push("make an overlay with: hipshim overlay OVERLAY".to_owned());
+        programs = machine.path("OVERLAY/bin");
+    }
+    let name = if role == Role::Hip { "hipcxx" } else { "hipcc" };
+    let program = programs.join(machine.os().program(name));
+    let root = programs.parent();
+
+    let variable = role.variable();
+    let mut definitions = Vec::new();
+    match deciding_toolchain_file(machine, build, role) {
+        Some(file) => steps.push(format!("set {variable} to '{program}' in '{file}'")),
+        None => definitions.push((variable, &program)),
+    }
+    if role == Role::FindHip {
+        definitions.push(("HIP_ROOT_DIR", &root));
+    }
+    steps.push(build.afresh(machine, &definitions));
+    Ok(steps.join("; then "))
+}
+
+/// A toolchain file that names the compiler beats `-D`.
+fn deciding_toolchain_file(machine: &dyn Machine, build: &BuildFolder, role: Role) -> Option<Path> {
+    let is_cached = build.cache.text(role.variable()).is_some();
+    build.toolchain_file(machine).filter(|_| !is_cached)
+}

@@ -1,0 +1,279 @@
+//! The compilers of a build: what CMake recorded of each, and what each would use now.
+
+use bstr::{BString, ByteSlice};
+use serde::Serialize;
+
+use super::folder::BuildFolder;
+use super::generated::Usage;
+use super::variables::Variables;
+use crate::backend::persona::Persona;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::machine::real::RealMachine;
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::cli::hipshim::own_compiler::OwnCompiler;
+use crate::cli::stages::{self, Detected};
+
+/// The first line of our `--help` has this.
+const HELP_MARK: &str = " (hipshim ";
+
+/// The ways in which CMake can compile HIP, each by the variable that names its compiler.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Cxx,
+    Hip,
+    FindHip,
+}
+
+/// What is behind a compiler's path.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Identity {
+    Hipshim,
+    /// Another program that runs ours, such as `mpicxx`.
+    Wrapper,
+    Other,
+    Missing,
+}
+
+/// One compiler of the build.
+pub struct Compiler {
+    pub role: Role,
+    pub path: Path,
+    pub identity: Identity,
+    /// False only when the rules are known, and none runs it.
+    pub is_used: bool,
+    pub compiles_hip: bool,
+    /// `None` when there is none, or the build's own flags make it beside the point.
+    pub record: Option<Record>,
+    /// `None` when it is not ours, or its variables in the build are not known.
+    pub present: Option<Present>,
+}
+
+/// What a compiler used when the build was configured.
+#[derive(Default)]
+pub struct Record {
+    pub clang_version: Option<BString>,
+    pub include_folders: Vec<Path>,
+    pub link_folders: Vec<Path>,
+    /// CMake's trial was compiled as HIP, so that the folders include an install's.
+    pub shows_hip: bool,
+}
+
+/// What a compiler of ours would use if the build ran now.
+pub struct Present {
+    pub machine: RealMachine,
+    pub detected: Result<Detected>,
+    /// A launcher sets its variables, so the user's shell cannot change them back.
+    pub is_pinned: bool,
+}
+
+/// Where the facts about one compiler come from.
+struct Sources<'a> {
+    build: &'a BuildFolder,
+    facts: Variables,
+    usage: Option<&'a Usage>,
+    /// The words that came with the compiler's name, as in `CXX="ccache hipcc"`.
+    leading: Vec<BString>,
+}
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Cxx, Self::Hip, Self::FindHip];
+
+    pub fn variable(self) -> &'static str {
+        match self {
+            Self::Cxx => "CMAKE_CXX_COMPILER",
+            Self::Hip => "CMAKE_HIP_COMPILER",
+            Self::FindHip => "HIP_HIPCC_EXECUTABLE",
+        }
+    }
+
+    fn language(self) -> Option<&'static str> {
+        match self {
+            Self::Cxx => Some("CXX"),
+            Self::Hip => Some("HIP"),
+            Self::FindHip => None,
+        }
+    }
+}
+
+impl Compiler {
+    /// `None` when the build has no such compiler.
+    pub fn find(
+        real: &RealMachine,
+        probe: &dyn Probe,
+        build: &BuildFolder,
+        role: Role,
+    ) -> Option<Self> {
+        let machine: &dyn Machine = real;
+        let sources = Sources::of(machine, build, role);
+        let path = sources.program(machine, role)?;
+        let own = OwnCompiler::at(machine, &path);
+        let identity = identify(machine, probe, &path, &sources.leading, own.as_ref());
+        let own = own.filter(|_| identity == Identity::Hipshim);
+        let is_used = build.rules.as_ref().is_none_or(|rules| match role {
+            Role::FindHip => rules.uses_find_hip,
+            Role::Cxx | Role::Hip => sources.usage.is_some(),
+        });
+
+        let record = sources.record(machine, role);
+        let compiles_hip = role != Role::Cxx
+            || record.as_ref().is_some_and(|record| record.shows_hip)
+            || sources.usage.is_some_and(Usage::compiles_as_hip);
+        let trial_flags = sources.trial_flags(machine, role);
+        let flags = sources.build_flags().unwrap_or_else(|| trial_flags.clone());
+        let is_overruled = names_install(&flags) && !names_install(&trial_flags);
+        Some(Self {
+            role,
+            path,
+            identity,
+            is_used,
+            compiles_hip,
+            record: record.filter(|_| !is_overruled),
+            present: own.and_then(|own| sources.present(real, own, flags)),
+        })
+    }
+
+    pub fn reaches_hipshim(&self) -> bool {
+        matches!(self.identity, Identity::Hipshim | Identity::Wrapper)
+    }
+}
+
+impl<'a> Sources<'a> {
+    fn of(machine: &dyn Machine, build: &'a BuildFolder, role: Role) -> Self {
+        let facts = role.language().map(|it| build.compiler_facts(machine, it));
+        let facts = facts.unwrap_or_default();
+        let usage = build.rules.as_ref().and_then(|rules| match role {
+            Role::Cxx => rules.cxx.as_ref(),
+            Role::Hip => rules.hip.as_ref(),
+            Role::FindHip => None,
+        });
+        let leading = facts.words(machine, &format!("{}_ARG1", role.variable()));
+        Self {
+            build,
+            facts,
+            usage,
+            leading,
+        }
+    }
+
+    /// A toolchain file's choice is not in the cache, and a failed trial leaves it nowhere else.
+    fn program(&self, machine: &dyn Machine, role: Role) -> Option<Path> {
+        let recorded = self.facts.path(machine, role.variable());
+        let path = recorded.or_else(|| self.build.cache.path(machine, role.variable()))?;
+        if path.is_absolute() {
+            return Some(path);
+        }
+        machine.find_program(path.text()).or(Some(path))
+    }
+
+    fn record(&self, machine: &dyn Machine, role: Role) -> Option<Record> {
+        let Some(language) = role.language() else {
+            let root = self.build.cache.path(machine, "HIP_ROOT_DIR")?;
+            return Some(Record {
+                include_folders: vec![root.join("include")],
+                shows_hip: true,
+                ..Record::default()
+            });
+        };
+        let name = |fact: &str| format!("CMAKE_{language}_{fact}");
+        let folders = |fact: &str| self.facts.paths(machine, &name(fact));
+        let include_folders = folders("IMPLICIT_INCLUDE_DIRECTORIES");
+        if include_folders.is_empty() {
+            return None;
+        }
+        Some(Record {
+            clang_version: self
+                .facts
+                .text(&name("COMPILER_VERSION"))
+                .map(BString::from),
+            // Clang searches this folder for GPU languages alone.
+            shows_hip: include_folders
+                .iter()
+                .any(|it| it.name() == "cuda_wrappers"),
+            include_folders,
+            link_folders: folders("IMPLICIT_LINK_DIRECTORIES"),
+        })
+    }
+
+    /// Those that CMake's trial of the compiler had.
+    fn trial_flags(&self, machine: &dyn Machine, role: Role) -> Vec<BString> {
+        let variable = match role.language() {
+            Some(language) => format!("CMAKE_{language}_FLAGS"),
+            None => "HIP_HIPCC_FLAGS".to_owned(),
+        };
+        [
+            self.leading.clone(),
+            self.build.cache.words(machine, &variable),
+        ]
+        .concat()
+    }
+
+    fn build_flags(&self) -> Option<Vec<BString>> {
+        let flags = self.usage?.flags.clone()?;
+        Some([self.leading.clone(), flags].concat())
+    }
+
+    fn present(
+        &self,
+        real: &RealMachine,
+        own: OwnCompiler,
+        mut flags: Vec<BString>,
+    ) -> Option<Present> {
+        let may_have_launcher = self.build.toolchain_file(real).is_some();
+        if self.build.rules.is_none() && may_have_launcher {
+            return None;
+        }
+        let variables = self.usage.map_or(&[][..], |usage| &usage.variables);
+        let there = real.seen_from(self.build.path.clone(), Some(own.program));
+        let machine = there.with_variables(variables);
+
+        // A response file may be one that the build has yet to write.
+        flags.retain(|flag| match flag.strip_prefix(b"@") {
+            Some(file) => machine.kind(&Path::new(machine.os(), file)).is_some(),
+            None => true,
+        });
+        flags.extend(["-c", "-x", "hip", "source"].map(BString::from));
+        Some(Present {
+            detected: stages::detect(&machine, own.persona, &flags),
+            machine,
+            is_pinned: !variables.is_empty(),
+        })
+    }
+}
+
+/// Only running a program shows whether it hands its work on to ours, or has taken our file's
+/// place, as the `hipcc` of ROCm's wheels does.
+fn identify(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    path: &Path,
+    leading: &[BString],
+    own: Option<&OwnCompiler>,
+) -> Identity {
+    if !path.is_absolute() || !machine.is_program(path) {
+        return Identity::Missing;
+    }
+    if own.is_some_and(|own| own.persona != Persona::Hipcc) {
+        return Identity::Hipshim;
+    }
+    let arguments = [leading, &["--help".into()]].concat();
+    let answer = probe.ask(path, &arguments);
+    let has_mark = answer
+        .as_ref()
+        .is_some_and(|it| it.stdout.contains_str(HELP_MARK));
+    // Ours fails without a word on stdout when a variable is wrong.
+    let has_failed = answer.is_none_or(|it| !it.success);
+    match own {
+        Some(_) if has_mark || has_failed => Identity::Hipshim,
+        None if has_mark => Identity::Wrapper,
+        _ => Identity::Other,
+    }
+}
+
+fn names_install(flags: &[BString]) -> bool {
+    let is_path_flag =
+        |it: &BString| it.starts_with(b"--rocm-path") || it.starts_with(b"--hip-path");
+    flags.iter().any(is_path_flag)
+}

@@ -1,0 +1,110 @@
+//! A CMake build folder, as CMake left it.
+
+use bstr::{BString, ByteSlice};
+
+use super::generated::Rules;
+use super::variables::{Variables, read_text};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+
+const CACHE_FILE: &str = "CMakeCache.txt";
+const TOOLCHAIN_FILE: &str = "CMAKE_TOOLCHAIN_FILE";
+const CHOOSE_THE_COMPILERS: [&str; 3] =
+    [TOOLCHAIN_FILE, "CMAKE_CXX_COMPILER", "CMAKE_HIP_COMPILER"];
+
+/// Its cache and its rules.
+pub struct BuildFolder {
+    pub path: Path,
+    pub cache: Variables,
+    /// Of the CMake that configured it.
+    pub version: String,
+    pub rules: Option<Rules>,
+}
+
+impl BuildFolder {
+    pub fn read(machine: &dyn Machine, typed: &Path) -> Result<Self> {
+        let refuse = |cause: &str| {
+            let fix = "name the folder that you gave to cmake -B, once it is configured";
+            Diagnostic::cannot("read CMake build folder", typed, cause).fix(fix)
+        };
+        let path = machine.absolute(typed);
+        if !machine.exists(&path) {
+            return Err(refuse("it does not exist"));
+        }
+        if !machine.is_folder(&path) {
+            return Err(refuse("it is not a folder"));
+        }
+        let Some(content) = read_text(machine, &path.join(CACHE_FILE)) else {
+            return Err(refuse(&format!("it has no readable {CACHE_FILE}")));
+        };
+        let cache = Variables::of_cache(&content);
+        let made_in = cache.path(machine, "CMAKE_CACHEFILE_DIR");
+        let (Some(version), Some(made_in)) = (cmake_version(&cache), made_in) else {
+            return Err(refuse(&format!(
+                "its {CACHE_FILE} is cut short, or is not CMake's"
+            )));
+        };
+        let rules = Rules::read(machine, &path, &made_in);
+        Ok(Self {
+            path,
+            cache,
+            version,
+            rules,
+        })
+    }
+
+    /// What CMake found out about a language's compiler, which it never does a second time.
+    pub fn compiler_facts(&self, machine: &dyn Machine, language: &str) -> Variables {
+        // Another CMake's folder may be left beside it. A name may go on, as in `4.1.0-rc2`.
+        let is_current =
+            |name: &BString| name.split_str("-").next() == Some(self.version.as_bytes());
+        let inner = self.path.join("CMakeFiles");
+        let names = machine.sorted_list(&inner).into_iter();
+        let mut scripts = names.filter(is_current).filter_map(|name| {
+            let file = inner
+                .join(name)
+                .join(format!("CMake{language}Compiler.cmake"));
+            read_text(machine, &file)
+        });
+        Variables::of_script(&scripts.next().unwrap_or_default())
+    }
+
+    pub fn toolchain_file(&self, machine: &dyn Machine) -> Option<Path> {
+        self.cache.path(machine, TOOLCHAIN_FILE)
+    }
+
+    /// The advice to configure it anew with these definitions. Anything less keeps what is cached.
+    pub fn afresh(&self, machine: &dyn Machine, definitions: &[(&str, &Path)]) -> String {
+        let mut command: Vec<BString> = vec!["cmake".into(), "--fresh".into()];
+        if let Some(source) = self.cache.text("CMAKE_HOME_DIRECTORY") {
+            command.extend(["-S".into(), source.to_owned()]);
+        }
+        command.extend(["-B".into(), self.path.to_word()]);
+        if let Some(generator) = self.cache.text("CMAKE_GENERATOR") {
+            command.extend(["-G".into(), generator.to_owned()]);
+        }
+        for name in CHOOSE_THE_COMPILERS {
+            let is_redefined = definitions.iter().any(|(defined, _)| *defined == name);
+            // Without its words, a launcher such as `ccache` is no compiler.
+            let has_words = self.cache.text(&format!("{name}_ARG1")).is_some();
+            if let Some(value) = self.cache.path(machine, name)
+                && !is_redefined
+                && !has_words
+            {
+                command.push(value.after(&format!("-D{name}=")));
+            }
+        }
+        for (name, value) in definitions {
+            command.push(value.after(&format!("-D{name}=")));
+        }
+        let line = machine.os().shell_line(&command);
+        format!("configure afresh, adding your other options: {line}")
+    }
+}
+
+fn cmake_version(cache: &Variables) -> Option<String> {
+    let part = |name: &str| cache.text(&format!("CMAKE_CACHE_{name}_VERSION"));
+    let (major, minor, patch) = (part("MAJOR")?, part("MINOR")?, part("PATCH")?);
+    Some(format!("{major}.{minor}.{patch}"))
+}

@@ -1,0 +1,89 @@
+//! `hipshim doctor BUILD_DIR`: whether a CMake build goes through hipshim, with one install.
+//!
+//! All that is known of the past is what CMake recorded, since a compile of ours writes no file.
+
+mod bypass;
+mod compiler;
+mod drift;
+mod folder;
+mod generated;
+mod packages;
+mod report;
+mod variables;
+
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::machine::real::RealMachine;
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::cli::report::json::print_report;
+use crate::process::streams::print_styled;
+use compiler::{Compiler, Identity, Role};
+use folder::BuildFolder;
+use report::{Kind, Report};
+
+pub fn run(real: &RealMachine, probe: &dyn Probe, folder: &Path, as_json: bool) -> Result<i32> {
+    let machine: &dyn Machine = real;
+    let mut report = Report::new(machine.absolute(folder));
+    match BuildFolder::read(machine, folder) {
+        Ok(build) => examine(real, probe, &build, &mut report)?,
+        Err(error) => report.add(Kind::Unreadable, [error]),
+    }
+    if as_json {
+        print_report(&report)?;
+    } else {
+        print_styled(&report.text())?;
+    }
+    Ok(if report.ok { 0 } else { 1 })
+}
+
+fn examine(
+    real: &RealMachine,
+    probe: &dyn Probe,
+    build: &BuildFolder,
+    report: &mut Report,
+) -> Result<()> {
+    let find = |role: Role| Compiler::find(real, probe, build, role);
+    let compilers: Vec<Compiler> = Role::ALL.into_iter().filter_map(find).collect();
+    let packages = packages::find(real, build);
+
+    report.add(Kind::Bypass, bypass::check(real, build, &compilers)?);
+    for compiler in compilers.iter().filter(|compiler| compiler.is_used) {
+        if compiler.compiles_hip {
+            for package in &packages {
+                report.add(
+                    Kind::Package,
+                    packages::check(real, build, compiler, package),
+                );
+            }
+        }
+        report.add(Kind::Environment, drift::check(probe, build, compiler));
+        report.remarks.extend(unchecked(compiler));
+    }
+    if build.rules.is_none() {
+        report.remarks.push(no_rules());
+    }
+    report.cmake_version = Some(build.version.clone());
+    report.compilers = compilers.iter().map(Into::into).collect();
+    report.packages = packages;
+    Ok(())
+}
+
+fn unchecked(compiler: &Compiler) -> Option<Diagnostic> {
+    let cause = match compiler.identity {
+        Identity::Wrapper => "it is a wrapper, which may set variables of its own",
+        Identity::Hipshim if compiler.present.is_none() => "a toolchain file may set its variables",
+        Identity::Hipshim if compiler.record.is_none() => {
+            "CMake recorded nothing of the install that the build uses"
+        }
+        _ => return None,
+    };
+    let variable = compiler.role.variable();
+    let message = format!("the environment of {variable} was not compared: {cause}");
+    Some(Diagnostic::new(message))
+}
+
+fn no_rules() -> Diagnostic {
+    let message = "there are no Ninja files or Makefiles, so every compiler counts as used";
+    Diagnostic::new(message).note("CMake stopped with an error, or it has another generator")
+}

@@ -1,0 +1,74 @@
+//! The two kinds of file in which CMake keeps variables.
+
+use std::collections::HashMap;
+
+use bstr::{BStr, BString, ByteSlice};
+
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::text;
+
+/// The `build.ninja` of a large project has hundreds of megabytes.
+const READ_LIMIT: usize = 1 << 30;
+
+/// Values by name.
+#[derive(Default)]
+pub struct Variables(HashMap<BString, BString>);
+
+impl Variables {
+    /// From the `NAME:TYPE=value` lines of `CMakeCache.txt`.
+    pub fn of_cache(content: &[u8]) -> Self {
+        Self(content.lines().filter_map(cache_entry).collect())
+    }
+
+    /// From the `set(NAME "value")` lines of a script that CMake generated.
+    pub fn of_script(content: &[u8]) -> Self {
+        Self(content.lines().filter_map(assignment).collect())
+    }
+
+    /// `None` too for an empty value, and for that of a search that failed.
+    pub fn text(&self, name: &str) -> Option<&BStr> {
+        let value = self.0.get(name.as_bytes())?;
+        let is_unset = value.is_empty() || value.ends_with(b"-NOTFOUND");
+        (!is_unset).then(|| value.as_bstr())
+    }
+
+    pub fn path(&self, machine: &dyn Machine, name: &str) -> Option<Path> {
+        self.text(name).map(|text| machine.path(text))
+    }
+
+    pub fn paths(&self, machine: &dyn Machine, name: &str) -> Vec<Path> {
+        let items = self.text(name).into_iter().flat_map(|it| it.split_str(";"));
+        items.map(|item| machine.path(item)).collect()
+    }
+
+    /// A value that CMake pastes into a shell command.
+    pub fn words(&self, machine: &dyn Machine, name: &str) -> Vec<BString> {
+        let text = self.text(name).unwrap_or_default();
+        machine.os().split_shell_words(text).unwrap_or_default()
+    }
+}
+
+/// The text of a regular file, less any byte-order mark.
+pub fn read_text(machine: &dyn Machine, file: &Path) -> Option<Vec<u8>> {
+    let bytes = machine.read_start(file, READ_LIMIT)?;
+    text::decode(&bytes).map(Vec::from)
+}
+
+fn cache_entry(line: &[u8]) -> Option<(BString, BString)> {
+    // A comment may pass for an entry, but its name starts with `//` or `#`, which none asks for.
+    let (key, value) = line.trim_ascii().split_once_str("=")?;
+    let name = key.split_str(":").next()?;
+    // CMake quotes a value that ends in a blank.
+    let value = match value {
+        [b'\'', inner @ .., b'\''] => inner,
+        _ => value,
+    };
+    Some((name.into(), value.into()))
+}
+
+fn assignment(line: &[u8]) -> Option<(BString, BString)> {
+    let call = line.trim_ascii().strip_prefix(b"set(")?;
+    let (name, value) = call.strip_suffix(b"\")")?.split_once_str(" \"")?;
+    Some((name.into(), value.into()))
+}
