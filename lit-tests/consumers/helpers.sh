@@ -104,3 +104,17 @@ second_install() {
     real_bitcode "$1/amdgcn/bitcode"
     write "$1/lib/cmake/hip/hip-config.cmake" '# Nothing.'
 }
+
+# on_two_ranks PROGRAM: runs it under Open MPI, on this machine alone.
+on_two_ranks() {
+    mpirun.openmpi --allow-run-as-root --oversubscribe -n 2 --mca plm isolated \
+        --mca oob_tcp_if_include lo --mca pml ob1 --mca btl self,vader "$1"
+}
+
+# mpi_flags compile|link: sets the array MPI_FLAGS to the flags that mpicxx adds for that step.
+mpi_flags() {
+    local flags
+    flags=$(mpicxx.openmpi "--showme:$1")
+    # shellcheck disable=SC2034 # RUN lines use it
+    read -ra MPI_FLAGS <<<"$flags"
+}

@@ -68,6 +68,7 @@ impl Need {
             | "man" => (Tier::Matrix, program()),
             "conda-tools" | "debian-testing" | "python" | "wine" | "windows-clang"
             | "windows-sysroot" => (Tier::Matrix, prepared()),
+            "openmpi" => (Tier::Matrix, "/usr/bin/mpicxx.openmpi".into()),
             "rocprim" => (Tier::Matrix, "/usr/include/rocprim".into()),
             "lmod" => (Tier::Matrix, "/usr/share/lmod/lmod/libexec/lmod".into()),
             "clang-options" => (Tier::Matrix, CLANG_OPTIONS.into()),
