@@ -9,6 +9,7 @@ use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 
+use super::own_compiler::OwnCompiler;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -100,12 +101,14 @@ impl Rewriter<'_> {
     fn rewrite(&mut self, entry: &mut Entry) -> Result<()> {
         let machine: &dyn Machine = self.real;
         let words = entry.words(machine.os())?;
-        let Some((persona, program, arguments)) = our_command(machine, &words) else {
+        let folder = entry.folder(machine, &self.base);
+        let Some((typed, arguments)) = behind_launchers(machine, &words) else {
             return Ok(());
         };
-        let folder = entry.folder(machine, &self.base);
+        let Some((persona, program)) = our_compiler(machine, typed, &folder) else {
+            return Ok(());
+        };
         // That program's own prefix is what it would have searched first.
-        let program = machine.resolve(&program).filter(|_| program.is_absolute());
         let there = self.real.seen_from(folder.clone(), program);
         let detected = stages::detect(&there, persona, arguments)?;
         let plan = detected.plan(&there, self.probe)?.plan;
@@ -146,19 +149,40 @@ impl Rewriter<'_> {
     }
 }
 
-/// Which of our compilers a command runs, behind any launchers; its path; and its arguments.
-fn our_command<'a>(
+/// The compiler of a command, and its arguments.
+fn behind_launchers<'a>(
     machine: &dyn Machine,
     words: &'a [BString],
-) -> Option<(Persona, Path, &'a [BString])> {
-    let stem = |word: &BString| {
-        let name = machine.path(word).name();
-        BString::from(name.split_str(".").next().unwrap_or_default())
-    };
-    let is_launcher = |word: &BString| LAUNCHERS.iter().any(|launcher| stem(word) == *launcher);
+) -> Option<(&'a BString, &'a [BString])> {
+    let is_launcher = |word: &BString| LAUNCHERS.iter().any(|it| stem(machine, word) == *it);
     let start = words.iter().position(|word| !is_launcher(word))?;
-    let program = &words[start];
+    words[start..].split_first()
+}
+
+/// Which of our compilers a word runs in `folder`, and its file if that is known.
+fn our_compiler(
+    machine: &dyn Machine,
+    typed: &BString,
+    folder: &Path,
+) -> Option<(Persona, Option<Path>)> {
+    let path = machine.path(typed);
+    // These names count even when the program is AMD's, or is not on this machine.
     let mut personas = [Persona::Hipcc, Persona::Hipcxx].into_iter();
-    let persona = personas.find(|persona| stem(program) == persona.name())?;
-    Some((persona, machine.path(program), &words[start + 1..]))
+    if let Some(persona) = personas.find(|persona| stem(machine, typed) == persona.name()) {
+        let program = machine.resolve(&path).filter(|_| path.is_absolute());
+        return Some((persona, program));
+    }
+    let has_folder = typed.iter().any(|&byte| machine.os().is_separator(byte));
+    let file = if has_folder {
+        path.within(folder)
+    } else {
+        machine.find_program(typed)?
+    };
+    let own = OwnCompiler::at(machine, &file)?;
+    Some((own.persona, Some(own.program)))
+}
+
+fn stem(machine: &dyn Machine, word: &BString) -> BString {
+    let name = machine.path(word).name();
+    name.split_str(".").next().unwrap_or_default().into()
 }
