@@ -9,6 +9,7 @@ mod json;
 mod lit;
 mod needs;
 mod oracle_clang;
+mod oracle_config;
 mod oracle_hipcc;
 mod sandbox;
 mod self_tests;
@@ -46,6 +47,7 @@ fn run_tests() -> Outcome {
     let mut tests = self_tests::tests();
     tests.extend(lit::tests());
     tests.extend(oracle_clang::tests());
+    tests.extend(oracle_config::tests());
     tests.extend(oracle_hipcc::tests());
     suite::run(tests)
 }

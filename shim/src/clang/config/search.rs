@@ -208,7 +208,8 @@ impl<'a> Search<'a> {
         let mut files = Vec::new();
         for name in &names {
             for folder in &self.folders {
-                let path = folder.path.join(name);
+                // `<CFGDIR>` must hold in a file that another folder includes.
+                let path = self.machine.absolute(&folder.path.join(name));
                 if !self.machine.is_file(&path) {
                     continue;
                 }
