@@ -63,6 +63,7 @@ pub struct Settings {
     pub jobs: Result<Option<JobCount>>,
     /// The cache's folder, if the cache is on.
     pub cache: Option<Path>,
+    #[cfg_attr(windows, expect(dead_code, reason = "there is no cache on Windows"))]
     pub default_cache: Option<Path>,
     pub cache_size: Result<u64>,
     pub log_file: Option<Path>,
@@ -85,7 +86,9 @@ pub struct Settings {
     pub conda_prefix: Option<Path>,
     pub program_files: Option<Path>,
     pub msvc_toolset: Option<BString>,
+    #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
     pub terminal: Option<BString>,
+    #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
     pub refuses_colour: bool,
 }
 
