@@ -10,6 +10,10 @@ const TWO_TARGETS: &str = "--offload-arch=gfx900,gfx1030";
 fn prepare(bench: &Bench) {
     let script = format!("{PROJECT}/bench/stub-installs.sh");
     bench.shell(&format!("{script} {}/rocm6", bench.tools));
+    let hipshim = env!("CARGO_BIN_EXE_hipshim");
+    bench.shell(&format!(
+        "ROCM_PATH=shipped/opt/rocm {hipshim} overlay overlay >/dev/null"
+    ));
 }
 
 pub fn startup(bench: &Bench) {
@@ -23,18 +27,23 @@ fn against_floor(bench: &Bench) {
     let in_opt = format!("HIPSHIM_SYSROOT={}", bench.path("amd"));
     let debian = format!("HIPSHIM_SYSROOT={}", bench.path("debian"));
     let mixed = format!("{named} HIP_CLANG_PATH={}", bench.path("newer/bin"));
+    let shipped = format!("PATH={}:/usr/bin", bench.path("shipped/opt/rocm/bin"));
+    let overlay = bench.path("overlay/bin/hipcc");
     let cases = [
-        ("ROCM_PATH set", &named, TARGET),
-        ("no target", &named, ""),
-        ("/opt/rocm, no variable", &in_opt, TARGET),
-        ("Debian, no variable", &debian, TARGET),
-        ("mixed pair, 2 targets", &mixed, TWO_TARGETS),
+        ("ROCM_PATH set", HIPCC, named.as_str(), TARGET),
+        ("no target", HIPCC, &named, ""),
+        ("/opt/rocm, no variable", HIPCC, &in_opt, TARGET),
+        ("Debian, no variable", HIPCC, &debian, TARGET),
+        ("mixed pair, 2 targets", HIPCC, &mixed, TWO_TARGETS),
+        ("as AMD ships it", HIPCC, &shipped, TARGET),
+        ("the same, target.lst", HIPCC, &shipped, ""),
+        ("an overlay of it", &overlay, "", TARGET),
     ];
 
     println!("\nStub compiler (limits: 1.5x the floor, 5 MB)");
     let floor = format!("{} {TARGET} {COMPILE}", bench.path("floor"));
-    for (name, variables, target) in cases {
-        let line = format!("{HIPCC} {target} {COMPILE}");
+    for (name, hipcc, variables, target) in cases {
+        let line = format!("{hipcc} {target} {COMPILE}");
         let [floor, ours] = bench.medians(2000, [&floor, &format!("{variables} {line}")], || {});
         let ratio = ours / floor;
         let memory = bench.peak_memory(variables, &line);

@@ -19,6 +19,18 @@ mkdir -p amd/opt/rocm
 cp -a "$real_root"/* amd/opt/rocm
 stub_llvm amd/opt/rocm/lib/llvm 19
 
+# As AMD ships it: behind a link, with config files, a target list and a hipcc of its own.
+shipped=shipped/opt/rocm-6.4.0
+mkdir -p shipped/opt
+cp -a amd/opt/rocm "$shipped"
+ln -s rocm-6.4.0 shipped/opt/rocm
+mkdir -p "$shipped/bin"
+cp stub "$shipped/bin/hipcc"
+printf '%s\n' gfx90a gfx942 >"$shipped/bin/target.lst"
+echo @rocm.cfg | tee "$shipped/lib/llvm/bin/clang.cfg" >"$shipped/lib/llvm/bin/clang++.cfg"
+printf '%s\n' -Wl,--enable-new-dtags "--rocm-path='<CFGDIR>/../../..'" -frtlib-add-rpath \
+    >"$shipped/lib/llvm/bin/rocm.cfg"
+
 stub_llvm newer 22
 
 stub_llvm debian/usr/lib/llvm-15 15.0.6
