@@ -9,6 +9,8 @@ mod base;
 #[cfg(unix)]
 mod cache;
 mod cmdline;
+#[allow(dead_code)]
+mod fatbin;
 mod process;
 
 mod clang;

@@ -10,11 +10,12 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const LAYERS: &[(&str, &[&str])] = &[
     ("base", &[]),
     ("cmdline", &["base"]),
+    ("fatbin", &["base"]),
     ("process", &["base"]),
     ("cache", &["base"]),
     ("clang", &["cmdline"]),
     ("hip", &["base"]),
-    ("backend", &["clang", "hip"]),
+    ("backend", &["clang", "hip", "fatbin"]),
     ("plan", &["backend"]),
     ("execute", &["plan", "process", "cache"]),
     ("cli", &["execute"]),

@@ -1,0 +1,187 @@
+//! Tells a file's format, and finds the sections of device code in ELF, COFF and PE.
+
+use object::pe::{AnonObjectHeaderBigobj, ImageDosHeader, ImageFileHeader, ImageNtHeaders64};
+use object::read::coff::{CoffHeader, SectionTable};
+use object::read::elf::{FileHeader, SectionHeader};
+use object::read::pe::ImageNtHeaders;
+use object::read::{ReadRef, StringTable};
+use object::{LittleEndian, archive, elf};
+
+use super::error::{Error, Result};
+use super::headers::Headers;
+use super::region::Region;
+use super::{bitcode, bundle, compressed};
+
+/// HIP has no 32-bit or big-endian host.
+pub type Elf = elf::FileHeader64<LittleEndian>;
+
+const ELF_MAGIC: &[u8] = b"\x7fELF\x02\x01";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Archive,
+    ElfObject,
+    ElfLinked,
+    /// An ELF file for an AMD GPU.
+    CodeObject,
+    Coff,
+    BigCoff,
+    Pe,
+    Bundle,
+    /// What `-flto` makes in place of an object.
+    Bitcode,
+    Other,
+}
+
+/// A section that has to do with device code.
+pub enum Section<'a> {
+    /// Linked device code: bundles, one after another.
+    FatBinary(Region<'a>),
+    /// The old driver's relocatable code for one target.
+    Relocatable { target: String, code: Region<'a> },
+    /// The new driver's relocatable code.
+    Offloading(Region<'a>),
+}
+
+impl Format {
+    pub fn of(headers: &Headers) -> Result<Self> {
+        let head = headers.head();
+        let starts = |magic: &[u8]| head.starts_with(magic);
+        if starts(ELF_MAGIC) {
+            return Self::of_elf(headers);
+        }
+        if starts(&archive::MAGIC) || starts(&archive::THIN_MAGIC) {
+            return Ok(Self::Archive);
+        }
+        if starts(bundle::MAGIC) || starts(compressed::MAGIC) {
+            return Ok(Self::Bundle);
+        }
+        if starts(bitcode::MAGIC) {
+            return Ok(Self::Bitcode);
+        }
+        Ok(match object::FileKind::parse(headers) {
+            Ok(object::FileKind::Coff) if is_coff_object(head) => Self::Coff,
+            Ok(object::FileKind::CoffBig) => Self::BigCoff,
+            Ok(object::FileKind::Pe64) => Self::Pe,
+            _ => Self::Other,
+        })
+    }
+
+    fn of_elf(headers: &Headers) -> Result<Self> {
+        let header = headers.check(Elf::parse(headers))?;
+        if header.e_machine(LittleEndian) == elf::EM_AMDGPU {
+            return Ok(Self::CodeObject);
+        }
+        Ok(match header.e_type(LittleEndian) {
+            elf::ET_REL => Self::ElfObject,
+            elf::ET_EXEC | elf::ET_DYN => Self::ElfLinked,
+            _ => Self::Other,
+        })
+    }
+}
+
+/// COFF's magic number is only two bytes, which any data file may start with.
+fn is_coff_object(head: &[u8]) -> bool {
+    let header = ImageFileHeader::parse(head, &mut 0);
+    header.is_ok_and(|header| header.size_of_optional_header.get(LittleEndian) == 0)
+}
+
+pub fn device_sections<'a>(headers: &Headers<'a>, format: Format) -> Result<Vec<Section<'a>>> {
+    match format {
+        Format::ElfObject | Format::ElfLinked => elf_sections(headers),
+        Format::Coff => coff_sections::<ImageFileHeader>(headers),
+        Format::BigCoff => coff_sections::<AnonObjectHeaderBigobj>(headers),
+        Format::Pe => pe_sections(headers),
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn elf_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
+    let header = headers.check(Elf::parse(headers))?;
+    let table = headers.check(header.sections(LittleEndian, headers))?;
+    let mut found = Vec::new();
+    for section in table.iter() {
+        // A file of debug information keeps the names of the sections, but not their contents.
+        let Some(range) = section.file_range(LittleEndian) else {
+            continue;
+        };
+        let name = headers.check(table.section_name(LittleEndian, section))?;
+        found.extend(recognize(headers.region(), name, range)?);
+    }
+    Ok(found)
+}
+
+fn coff_sections<'a, Header: CoffHeader>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
+    let mut offset = 0;
+    let header = headers.check(Header::parse(headers, &mut offset))?;
+    let table = headers.check(header.sections(headers, offset))?;
+    let names = coff_names(headers, header)?;
+    let mut found = Vec::new();
+    for section in table.iter() {
+        let Some((offset, size)) = section.coff_file_range() else {
+            continue;
+        };
+        let name = headers.check(section.name(names))?;
+        let range = (offset.into(), size.into());
+        found.extend(recognize(headers.region(), name, range)?);
+    }
+    Ok(found)
+}
+
+/// The table of long names. It follows the symbols, which `object` would read to get to it.
+fn coff_names<'h, Header: CoffHeader>(
+    headers: &'h Headers,
+    header: &Header,
+) -> Result<StringTable<'h>> {
+    let symbols = u64::from(header.pointer_to_symbol_table());
+    if symbols == 0 {
+        return Ok(StringTable::default());
+    }
+    let symbol_size = size_of::<Header::SymbolBytes>() as u64;
+    let start = symbols + u64::from(header.number_of_symbols()) * symbol_size;
+    let size = headers.read_at::<object::U32<LittleEndian>>(start);
+    let names = size.and_then(|size| headers.read_bytes_at(start, size.get(LittleEndian).into()));
+    let names = names.map_err(|()| Error::Truncated("the table of names"))?;
+    Ok(StringTable::new(names))
+}
+
+fn pe_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
+    let table = pe_table(headers)?;
+    let mut found = Vec::new();
+    // A linked file has eight bytes for a name.
+    for section in table.iter().filter(|it| it.raw_name() == b".hip_fat") {
+        let (offset, size) = section.pe_file_range();
+        let range = (offset.into(), size.into());
+        found.extend(recognize(headers.region(), b".hip_fatbin", range)?);
+    }
+    Ok(found)
+}
+
+fn pe_table<'h>(headers: &'h Headers) -> Result<SectionTable<'h>> {
+    let stub = headers.check(ImageDosHeader::parse(headers))?;
+    let mut offset = stub.nt_headers_offset().into();
+    let (header, _) = headers.check(ImageNtHeaders64::parse(headers, &mut offset))?;
+    headers.check(header.sections(headers, offset))
+}
+
+fn recognize<'a>(
+    file: Region<'a>,
+    name: &[u8],
+    (offset, size): (u64, u64),
+) -> Result<Option<Section<'a>>> {
+    let contents = || file.slice("the section of device code", offset, size);
+    if name == b".hip_fatbin" {
+        return Ok(Some(Section::FatBinary(contents()?)));
+    }
+    if name == b".llvm.offloading" {
+        return Ok(Some(Section::Offloading(contents()?)));
+    }
+    let Some(entry_id) = name.strip_prefix(bundle::MAGIC) else {
+        return Ok(None);
+    };
+    let Some(target) = bundle::hip_target(entry_id)? else {
+        return Ok(None);
+    };
+    let code = contents()?;
+    Ok(Some(Section::Relocatable { target, code }))
+}

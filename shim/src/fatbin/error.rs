@@ -1,0 +1,69 @@
+//! Why a file could not be read.
+
+use std::{fmt, io};
+
+use bstr::BString;
+use bytesize::ByteSize;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Its text continues "cannot read 'FILE': ".
+#[derive(Debug)]
+pub enum Error {
+    Io(io::Error),
+    /// The named part reaches past the end of what holds it.
+    Truncated(&'static str),
+    Damaged(String),
+    /// The named part is over one of our limits.
+    TooLarge {
+        part: &'static str,
+        size: u64,
+        limit: u64,
+    },
+    UnknownVersion {
+        format: &'static str,
+        version: u32,
+    },
+    InMember(BString, Box<Error>),
+}
+
+impl Error {
+    pub fn damaged(cause: impl fmt::Display) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+}
+
+/// Fails unless `size` is within the limit.
+pub fn require_within(part: &'static str, size: u64, limit: u64) -> Result<()> {
+    if size > limit {
+        return Err(Error::TooLarge { part, size, limit });
+    }
+    Ok(())
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Io(error) => error.fmt(formatter),
+            Self::Truncated(part) => {
+                write!(formatter, "{part} is cut short, or its size is wrong")
+            }
+            Self::Damaged(cause) => write!(formatter, "it is damaged: {cause}"),
+            Self::TooLarge { part, size, limit } => {
+                let (size, limit) = (ByteSize(*size), ByteSize(*limit));
+                write!(formatter, "{part} takes {size}, over the limit of {limit}")
+            }
+            Self::UnknownVersion { format, version } => write!(
+                formatter,
+                "it has {format} of version {version}, which this hipshim does not know"
+            ),
+            Self::InMember(name, error) => write!(formatter, "in member '{name}', {error}"),
+        }
+    }
+}

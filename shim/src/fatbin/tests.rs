@@ -1,0 +1,186 @@
+//! What the reader says of a link's inputs.
+#![allow(clippy::disallowed_methods)]
+
+use std::cell::RefCell;
+use std::fs;
+
+use object::BinaryFormat;
+
+use super::contents::Method;
+use super::error::Result;
+use super::region::{Region, Source};
+use super::relocatable::{Relocatable, relocatable_code, relocatable_code_in};
+use super::samples::{self, BITCODE, archive, bundle, compress, elf, offload_binary};
+use crate::base::path::Path;
+
+const GFX90A_SECTION: &str = "__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--gfx90a:xnack+";
+
+fn describe(found: Result<Vec<Relocatable>>) -> Vec<String> {
+    let line = |code: Relocatable| {
+        let member = code.member.map(|name| format!("{name}: "));
+        let targets = code.targets.join(" ");
+        format!("{}{:?} {targets}", member.unwrap_or_default(), code.driver)
+    };
+    match found {
+        Ok(found) => found.into_iter().map(line).collect(),
+        Err(error) => vec![error.to_string()],
+    }
+}
+
+fn found_in(file: Vec<u8>) -> Vec<String> {
+    describe(relocatable_code_in(Region::of_bytes(&file), None))
+}
+
+fn bitcode_bundle() -> Vec<u8> {
+    bundle(&[
+        ("hip-amdgcn-amd-amdhsa--gfx11-generic", BITCODE),
+        ("host-x86_64-pc-linux-gnu-", BITCODE),
+    ])
+}
+
+#[test]
+fn the_old_drivers_sections_name_their_targets_in_every_spelling() {
+    let names = [
+        "hip-amdgcn-amd-amdhsa--gfx90a:xnack+",
+        "hip-amdgcn-amd-amdhsa-gfx1030",
+        "hip-spirv64-amd-amdhsa-unknown-amdgcnspirv",
+        "openmp-amdgcn-amd-amdhsa--gfx908",
+        "host-x86_64-pc-linux-gnu-",
+    ];
+    let names = names.map(|id| format!("__CLANG_OFFLOAD_BUNDLE__{id}"));
+    let sections = names.each_ref().map(|name| (name.as_str(), BITCODE));
+    for format in [BinaryFormat::Elf, BinaryFormat::Coff] {
+        assert_eq!(
+            found_in(samples::object(format, &sections)),
+            ["Old amdgcnspirv gfx1030 gfx90a:xnack+"]
+        );
+    }
+}
+
+#[test]
+fn the_new_drivers_section_counts_only_hip_images() {
+    let binaries = [
+        offload_binary(1, 3, "gfx906"),
+        offload_binary(1, 1, "gfx908"),
+        vec![0; 8],
+        offload_binary(1, 4, "gfx906"),
+        offload_binary(2, 4, "gfx1100"),
+    ];
+    let object = elf(&[(".llvm.offloading", &binaries.concat())]);
+    assert_eq!(found_in(object), ["New gfx1100 gfx906"]);
+}
+
+#[test]
+fn the_new_drivers_section_is_found_at_any_bit_of_the_hosts_bitcode() {
+    for shift in 0..8 {
+        let mut file = BITCODE.to_vec();
+        let mut carry = 0;
+        for byte in offload_binary(1, 4, "gfx906") {
+            let bits = u16::from(byte) << shift | carry;
+            file.push(bits as u8);
+            carry = bits >> 8;
+        }
+        file.push(carry as u8);
+        file.extend(b"more records, and .llvm.offloading");
+        assert_eq!(found_in(file), ["New gfx906"]);
+    }
+}
+
+#[test]
+fn a_bare_bundle_of_bitcode_is_relocatable_however_it_is_compressed() {
+    assert_eq!(found_in(bitcode_bundle()), ["Old gfx11-generic"]);
+    for version in 1..=3 {
+        for method in [Method::Zlib, Method::Zstd] {
+            let file = compress(&bitcode_bundle(), version, method);
+            assert_eq!(found_in(file), ["Old gfx11-generic"]);
+        }
+    }
+}
+
+#[test]
+fn other_files_hold_nothing() {
+    let linked = bundle(&[("hip-amdgcn-amd-amdhsa--gfx906", b"\x7fELF")]);
+    let mut shared_library = elf(&[(GFX90A_SECTION, BITCODE)]);
+    shared_library[16] = 3;
+    for file in [
+        elf(&[(".hip_fatbin", &linked)]),
+        linked,
+        shared_library,
+        BITCODE.into(),
+        "GROUP ( libc.so.6 )".into(),
+        Vec::new(),
+    ] {
+        assert_eq!(found_in(file), [""; 0]);
+    }
+}
+
+#[test]
+fn members_are_named() {
+    let old = elf(&[(GFX90A_SECTION, BITCODE)]);
+    let new = elf(&[(".llvm.offloading", &offload_binary(1, 3, "gfx906"))]);
+    let members: [(&str, &[u8]); 3] = [("a.o", &old), ("odd", b"1"), ("b.o", &new)];
+    let expected = ["a.o: Old gfx90a:xnack+", "b.o: New gfx906"];
+    assert_eq!(found_in(archive(&members, false)), expected);
+
+    let folder = tempfile::tempdir().unwrap();
+    for (name, contents) in members {
+        fs::write(folder.path().join(name), contents).unwrap();
+    }
+    let thin = folder.path().join("thin.a");
+    fs::write(&thin, archive(&members, true)).unwrap();
+    assert_eq!(
+        describe(relocatable_code(&Path::from_native(thin))),
+        expected
+    );
+}
+
+#[test]
+fn damage_is_an_error() {
+    let mut object = elf(&[(GFX90A_SECTION, BITCODE)]);
+    object.pop();
+    assert_eq!(
+        found_in(archive(&[("a.o", &object)], false)),
+        ["in member 'a.o', a table of headers is cut short, or its size is wrong"]
+    );
+    let hostile = "__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--gfx\x1b[2J";
+    assert_eq!(
+        found_in(elf(&[(hostile, BITCODE)])),
+        ["it is damaged: device code has no readable target"]
+    );
+    assert!(relocatable_code(&Path::from_native("no such file.o")).is_err());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_not_opened() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("pipe.o");
+    let made = std::process::Command::new("mkfifo").arg(&pipe).status();
+    assert!(made.unwrap().success());
+    assert_eq!(relocatable_code(&Path::from_native(pipe)).unwrap(), []);
+}
+
+/// Notes the size of each read.
+struct Counted(Vec<u8>, RefCell<Vec<usize>>);
+
+impl Source for Counted {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        self.1.borrow_mut().push(buffer.len());
+        self.0.read_at(offset, buffer)
+    }
+}
+
+#[test]
+fn an_ordinary_object_takes_one_small_read_or_two() {
+    for (code_size, read_count) in [(1000, 1), (1 << 20, 2)] {
+        let code = vec![1; code_size];
+        let object = elf(&[(".text", &code), (".hip_fatbin", &code)]);
+        let size = object.len() as u64;
+        let source = Counted(object, RefCell::default());
+        let found = relocatable_code_in(Region::whole(&source, size), None);
+        assert_eq!(found.unwrap(), []);
+        let reads = source.1.into_inner();
+        assert_eq!(reads.len(), read_count);
+        assert!(reads.iter().sum::<usize>() < 10_000);
+    }
+}

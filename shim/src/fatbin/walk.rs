@@ -1,0 +1,226 @@
+//! Goes through a file, and hands over its bundles one at a time.
+
+use bstr::{BString, ByteSlice};
+
+use super::bundle::{Entry, Table};
+use super::compressed::{self, Allowance, Unpacked};
+use super::container::{self, Format, Section};
+use super::contents::{Bundle, Compression, Driver, FileKind, Image};
+use super::error::{Error, Result};
+use super::headers::Headers;
+use super::region::Region;
+use super::{archive, bitcode, offload_binary};
+use crate::base::path::Path;
+
+/// Decides how much of a file is read, and takes what is found.
+pub trait Visitor {
+    /// What is kept of each image.
+    type Detail;
+
+    /// If not, linked device code is passed over unread.
+    const WANTS_LINKED: bool;
+
+    /// Reads one image of linked code.
+    fn examine(&mut self, code: Region) -> Result<Self::Detail>;
+
+    /// The detail of an image that is not linked yet.
+    fn unlinked(&mut self) -> Self::Detail;
+
+    fn take(&mut self, bundle: Bundle<Self::Detail>);
+}
+
+/// `path` is where the file is, which only a thin archive needs.
+pub fn walk(file: Region, path: Option<&Path>, visitor: &mut impl Visitor) -> Result<FileKind> {
+    let mut walk = Walk {
+        visitor,
+        member: None,
+        allowance: Allowance::for_file_of(file.size()),
+    };
+    let headers = Headers::read(file)?;
+    let format = Format::of(&headers)?;
+    if format == Format::Archive {
+        archive::for_each_member(&headers, path, &mut |name, file| walk.member(name, file))?;
+    } else {
+        walk.file(&headers, format)?;
+    }
+    Ok(kind_of(format))
+}
+
+fn kind_of(format: Format) -> FileKind {
+    match format {
+        Format::Archive => FileKind::Archive,
+        Format::ElfObject | Format::Coff | Format::BigCoff | Format::Bitcode => FileKind::Object,
+        Format::ElfLinked | Format::Pe => FileKind::Linked,
+        Format::Bundle => FileKind::Bundle,
+        Format::CodeObject => FileKind::CodeObject,
+        Format::Other => FileKind::Other,
+    }
+}
+
+struct Walk<'v, V> {
+    visitor: &'v mut V,
+    member: Option<BString>,
+    allowance: Allowance,
+}
+
+impl<V: Visitor> Walk<'_, V> {
+    fn member(&mut self, name: &[u8], file: Region) -> Result<()> {
+        self.member = Some(name.into());
+        let headers = Headers::read(file)?;
+        self.file(&headers, Format::of(&headers)?)
+    }
+
+    fn file(&mut self, headers: &Headers, format: Format) -> Result<()> {
+        match format {
+            Format::Bundle => self.bundles(headers.region()),
+            Format::Bitcode => self.bitcode(headers),
+            Format::ElfObject | Format::Coff | Format::BigCoff => self.object(headers, format),
+            Format::ElfLinked | Format::Pe if V::WANTS_LINKED => self.linked(headers, format),
+            _ => Ok(()),
+        }
+    }
+
+    fn object(&mut self, headers: &Headers, format: Format) -> Result<()> {
+        let mut by_old_driver = Vec::new();
+        for section in container::device_sections(headers, format)? {
+            match section {
+                Section::Relocatable { target, code } => by_old_driver.push(Entry { target, code }),
+                Section::Offloading(binaries) => self.offloading_section(binaries)?,
+                Section::FatBinary(bundles) if V::WANTS_LINKED => self.bundles(bundles)?,
+                Section::FatBinary(_) => {}
+            }
+        }
+        self.relocatable(Driver::Old, None, by_old_driver);
+        Ok(())
+    }
+
+    /// Relocatable code that a linker left in its output is of no use to anything.
+    fn linked(&mut self, headers: &Headers, format: Format) -> Result<()> {
+        for section in container::device_sections(headers, format)? {
+            if let Section::FatBinary(bundles) = section {
+                self.bundles(bundles)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn bitcode(&mut self, headers: &Headers) -> Result<()> {
+        let is_relocatable = bitcode::has_offloading_section(headers)?;
+        if !is_relocatable && !V::WANTS_LINKED {
+            return Ok(());
+        }
+        let file = headers.region();
+        let bytes = file.read("the bitcode", 0, file.size())?;
+        if is_relocatable {
+            if let Some(binaries) = bitcode::embedded(&bytes, bitcode::OFFLOAD_BINARY_STARTS) {
+                self.offload_binaries(Region::of_bytes(&binaries))?;
+            }
+        } else if bytes.contains_str(".hip_fatbin")
+            && let Some(found) = bitcode::embedded(&bytes, bitcode::BUNDLE_STARTS)
+        {
+            self.bundle(Region::of_bytes(&found))?;
+        }
+        Ok(())
+    }
+
+    fn offloading_section(&mut self, section: Region) -> Result<()> {
+        let rest = self.offload_binaries(section)?;
+        if rest.size() > 0 {
+            return Err(Error::damaged("an offload binary lacks its magic number"));
+        }
+        Ok(())
+    }
+
+    /// Reads offload binaries for as long as one follows another, and gives what is left.
+    fn offload_binaries<'a>(&mut self, mut rest: Region<'a>) -> Result<Region<'a>> {
+        let mut entries: Vec<Entry> = Vec::new();
+        while rest.starts_with(offload_binary::MAGIC)? {
+            let table = offload_binary::read(rest)?;
+            for entry in table.entries {
+                // After a partial link, a target that comes again starts the next source's code.
+                if entries.iter().any(|seen| seen.target == entry.target) {
+                    self.relocatable(Driver::New, None, std::mem::take(&mut entries));
+                }
+                entries.push(entry);
+            }
+            rest = rest.after(table.size).without_padding()?;
+        }
+        self.relocatable(Driver::New, None, entries);
+        Ok(rest)
+    }
+
+    fn bundles(&mut self, section: Region) -> Result<()> {
+        let mut rest = section.without_padding()?;
+        while rest.size() > 0 {
+            let size = self.bundle(rest)?;
+            rest = rest.after(size).without_padding()?;
+        }
+        Ok(())
+    }
+
+    /// Reads the bundle at the start of the region, and gives its size.
+    fn bundle(&mut self, region: Region) -> Result<u64> {
+        if !region.starts_with(compressed::MAGIC)? {
+            return self.plain_bundle(region, None);
+        }
+        let unpacked = Unpacked::open(region, &mut self.allowance)?;
+        self.plain_bundle(unpacked.region(), Some(unpacked.compression()))?;
+        unpacked.finish()
+    }
+
+    fn plain_bundle(&mut self, region: Region, compression: Option<Compression>) -> Result<u64> {
+        let Table { entries, size } = Table::read(region)?;
+        let Some(first) = entries.first() else {
+            return Ok(size);
+        };
+        first.code.release_earlier()?;
+        if first.code.starts_with(bitcode::MAGIC)? {
+            self.relocatable(Driver::Old, compression, entries);
+        } else if V::WANTS_LINKED {
+            let mut images = Vec::new();
+            for entry in entries {
+                entry.code.release_earlier()?;
+                let detail = self.visitor.examine(entry.code)?;
+                images.push(image(entry, detail));
+            }
+            self.hand_over(None, compression, images);
+        }
+        Ok(size)
+    }
+
+    fn relocatable(
+        &mut self,
+        driver: Driver,
+        compression: Option<Compression>,
+        entries: Vec<Entry>,
+    ) {
+        if entries.is_empty() {
+            return;
+        }
+        let unlinked = |entry| image(entry, self.visitor.unlinked());
+        let images = entries.into_iter().map(unlinked).collect();
+        self.hand_over(Some(driver), compression, images);
+    }
+
+    fn hand_over(
+        &mut self,
+        relocatable: Option<Driver>,
+        compression: Option<Compression>,
+        images: Vec<Image<V::Detail>>,
+    ) {
+        self.visitor.take(Bundle {
+            member: self.member.clone(),
+            relocatable,
+            compression,
+            images,
+        });
+    }
+}
+
+fn image<Detail>(entry: Entry, detail: Detail) -> Image<Detail> {
+    Image {
+        target: entry.target,
+        size: entry.code.size(),
+        detail,
+    }
+}
