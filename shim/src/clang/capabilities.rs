@@ -19,6 +19,7 @@ pub struct Capabilities {
     pub links_abi_library: bool,
     pub has_code_object_6: bool,
     pub defaults_to_code_object_6: bool,
+    pub has_spirv_target: bool,
     /// Whether it takes relocatable device code from an archive that is not named with `-l`.
     pub reads_archives_by_path: bool,
     /// Whether `half` arguments need no option. Such a clang rejects the option.
@@ -48,6 +49,7 @@ impl Capabilities {
             links_abi_library: major >= 15,
             has_code_object_6: major >= 19,
             defaults_to_code_object_6: major >= 20,
+            has_spirv_target: major >= 19,
             reads_archives_by_path: major >= 16,
             allows_half_arguments: major >= 16,
             defines_wavefront_size: major < 22,

@@ -77,10 +77,11 @@ impl Backend for Amd {
         if let Some(error) = &call.config_error {
             return Err(error.clone());
         }
-        let defaults = &survey.default_targets;
-        let select = || Selection::choose(machine.settings(), call, &clang.capabilities, defaults);
-        let targets = call.has_targets().then(select);
+        let targets = survey.targets.clone();
         let device_code = DeviceCode::decide(machine, call, install, targets.as_ref())?;
+        if let Some(refusal) = &survey.refusal {
+            return Err(refusal.clone());
+        }
 
         let context = Context {
             machine,

@@ -4,9 +4,12 @@
 use xxhash_rust::xxh3::Xxh3;
 
 use super::gpu::defaults::Defaults;
+use super::gpu::refusal::Check;
+use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
 use super::options;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
@@ -18,6 +21,10 @@ const LIBRARY_READ_LIMIT: usize = 16 << 20;
 /// What planning may know beyond the command, the settings and the install.
 pub struct Survey {
     pub default_targets: Defaults,
+    /// Present when the command generates device code.
+    pub targets: Option<Selection>,
+    /// Why one of them cannot be built.
+    pub refusal: Option<Diagnostic>,
     /// Whether the command has `-parallel-jobs`, and this clang takes it.
     pub clang_takes_jobs_flag: bool,
     /// A digest of the device libraries, if a launcher may cache the result.
@@ -34,11 +41,26 @@ impl Survey {
         let settings = machine.settings();
         let mut survey = Self {
             default_targets: Defaults::default(),
+            targets: None,
+            refusal: None,
             clang_takes_jobs_flag: false,
             bitcode_digest: None,
         };
-        if call.has_targets() {
-            survey.default_targets = Defaults::gather(machine, probe, call, install);
+        if let Ok(clang) = &install.clang
+            && call.has_targets()
+        {
+            let defaults = Defaults::gather(machine, probe, call, install);
+            let selection = Selection::choose(settings, call, &clang.capabilities, &defaults);
+            let check = Check {
+                machine,
+                call,
+                install,
+                clang,
+                defaults: &defaults,
+            };
+            survey.refusal = check.run(probe, &selection).err();
+            survey.targets = Some(selection);
+            survey.default_targets = defaults;
         }
         if let Ok(clang) = &install.clang
             && call.args.has(options::parallel_jobs_EQ)

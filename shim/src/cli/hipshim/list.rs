@@ -83,11 +83,7 @@ impl Row {
         };
         let in_use = active.filter(is_this);
         // Another install is shown as it would be if it alone were named.
-        let alone = Request {
-            rocm: Some(entry.root.clone()),
-            sysroot: request.sysroot.clone(),
-            ..Request::default()
-        };
+        let alone = request.for_root_alone(&entry.root);
         let other = match in_use {
             Some(_) => None,
             None => Install::detect(machine, alone).ok(),

@@ -9,6 +9,9 @@ use crate::hip::version::Version;
 /// The version of bitcode from before there were ABI libraries.
 pub const WITHOUT_ABI_LIBRARY: u32 = 4;
 
+/// The first version that can describe a generic target.
+pub const FOR_GENERIC_TARGETS: u32 = 6;
+
 pub fn abi_library(version: u32) -> String {
     format!("oclc_abi_version_{version}00.bc")
 }
@@ -29,7 +32,7 @@ pub fn choose(
     targets: &[Target],
 ) -> Option<u32> {
     let preferred: &[u32] = if targets.iter().any(Target::is_generic) {
-        &[6]
+        &[FOR_GENERIC_TARGETS]
     } else if !clang.capabilities.links_abi_library {
         &[4]
     } else if hip.is_some_and(|version| version.major >= 6) {

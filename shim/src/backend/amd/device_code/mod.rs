@@ -9,6 +9,7 @@ pub mod lists;
 pub mod switches;
 
 use super::gpu::selection::Selection;
+use super::gpu::target::Target;
 use super::install::Install;
 use super::invocation::Invocation;
 use crate::base::diagnostic::Result;
@@ -59,11 +60,26 @@ impl DeviceCode {
         if call.wants_device_libraries() && !call.seen().has(opt::hip_device_lib_EQ) {
             install.bitcode()?;
         }
-        let is_relevant = call.wants_device_libraries() || call.links_device_code();
-        let (true, Some(selection), Ok(clang), Ok(bitcode)) =
-            (is_relevant, selection, &install.clang, &install.bitcode)
-        else {
+        let (Some(selection), Ok(clang)) = (selection, &install.clang) else {
             return Ok(Self::default());
+        };
+        let doubt = Doubt::of(call);
+        let given_version = call.seen().value(opt::mcode_object_version_EQ);
+        let may_have_own_version = doubt
+            .iter()
+            .any(|it| it.options.has(opt::mcode_object_version_EQ));
+        let is_version_open = given_version.is_none() && !may_have_own_version;
+        let lacks_generic_version = selection.targets.iter().any(Target::is_generic)
+            && !clang.capabilities.defaults_to_code_object_6;
+
+        let is_relevant = call.wants_device_libraries() || call.links_device_code();
+        let (true, Ok(bitcode)) = (is_relevant, &install.bitcode) else {
+            let pins_code_object = is_version_open && lacks_generic_version;
+            return Ok(Self {
+                code_object: pins_code_object.then_some(code_object::FOR_GENERIC_TARGETS),
+                pins_code_object,
+                ..Self::default()
+            });
         };
 
         let majors = clang.major.zip(bitcode.llvm);
@@ -74,15 +90,13 @@ impl DeviceCode {
             ..Self::default()
         };
 
-        let needs_pin =
-            is_explicit || is_mixed || code_object::may_lack_default(machine, clang, bitcode);
-        let doubt = Doubt::of(call);
-        let may_have_own_version = doubt
-            .iter()
-            .any(|it| it.options.has(opt::mcode_object_version_EQ));
-        if let Some(given) = call.seen().value(opt::mcode_object_version_EQ) {
+        let needs_pin = is_explicit
+            || is_mixed
+            || lacks_generic_version
+            || code_object::may_lack_default(machine, clang, bitcode);
+        if let Some(given) = given_version {
             decision.code_object = text::parse(given);
-        } else if needs_pin && !may_have_own_version {
+        } else if needs_pin && is_version_open {
             let hip = install.installed_version();
             decision.code_object =
                 code_object::choose(machine, clang, bitcode, hip, &selection.targets);

@@ -5,6 +5,7 @@ use super::target_list::TargetList;
 use super::{discovery, flags};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 
@@ -13,6 +14,8 @@ use crate::base::probe::Probe;
 pub struct Defaults {
     pub list: Option<TargetList>,
     pub gpus: Vec<Target>,
+    /// Why the machine may have a GPU that is not among them.
+    pub failure: Option<Diagnostic>,
 }
 
 impl Defaults {
@@ -27,8 +30,13 @@ impl Defaults {
         if is_open {
             defaults.list = TargetList::find(machine, install.root().ok());
         }
-        if (is_open && defaults.listed().is_none()) || flags::asks_for_native(call) {
-            defaults.gpus = discovery::gpus(machine, probe, install);
+        if (is_open && defaults.listed().is_none())
+            || flags::asks_for_native(machine.settings(), call)
+        {
+            match discovery::search(machine, probe, install) {
+                Ok(gpus) => defaults.gpus = gpus,
+                Err(failure) => defaults.failure = Some(failure),
+            }
         }
         defaults
     }

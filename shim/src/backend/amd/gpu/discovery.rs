@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 
 use super::target::Target;
 use crate::backend::amd::install::Install;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
@@ -12,33 +13,58 @@ use crate::base::text;
 const TOOLS: [&str; 2] = ["offload-arch", "amdgpu-arch"];
 const PROPERTIES_READ_LIMIT: usize = 8192;
 
-/// The distinct GPUs, sorted. Starts a process only where the kernel cannot tell.
+/// What the tools print when the runtime has no device, or when Windows has no AMD driver.
+const SIGNS_OF_NO_GPU: [&str; 2] = ["Failed to get device count", "Failed to load amdhip64"];
+
+/// What the kernel says.
+enum Topology {
+    Gpus(Vec<Target>),
+    /// It has a GPU, but is too old to name it.
+    UnnamedGpu,
+    /// Under WSL and on Windows.
+    Unavailable,
+}
+
+/// The distinct GPUs, sorted. None if they cannot be told.
 pub fn gpus(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Vec<Target> {
-    let mut targets = from_kernel(machine).unwrap_or_else(|| from_tool(machine, probe, install));
+    search(machine, probe, install).unwrap_or_default()
+}
+
+/// Starts a process only where the kernel cannot tell. Fails if a GPU may have been missed.
+pub fn search(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Result<Vec<Target>> {
+    let mut targets = match from_kernel(machine) {
+        Topology::Gpus(targets) => targets,
+        Topology::Unavailable => from_tool(machine, probe, install)?,
+        Topology::UnnamedGpu => {
+            let targets = from_tool(machine, probe, install)?;
+            if targets.is_empty() {
+                return Err(cannot_tell("the kernel lists one, but no tool names it"));
+            }
+            targets
+        }
+    };
     // The runtime then takes every GPU for that one, and loads only code built for it.
     if let Some(pretended) = machine.settings().gfx_override
         && !targets.is_empty()
     {
-        return vec![Target::from_version(pretended)];
+        return Ok(vec![Target::from_version(pretended)]);
     }
     targets.sort();
     targets.dedup();
-    targets
+    Ok(targets)
 }
 
-/// `None` when there may be a GPU that the KFD topology does not name.
-fn from_kernel(machine: &dyn Machine) -> Option<Vec<Target>> {
+fn from_kernel(machine: &dyn Machine) -> Topology {
     if machine.os().is_windows() {
-        return None;
+        return Topology::Unavailable;
     }
     // `--sysroot` describes the target system, but the GPUs are this machine's.
     let sysroot = machine.settings().sysroot.clone();
     let root = sysroot.unwrap_or_else(|| machine.path("/"));
     let nodes = root.join("sys/class/kfd/kfd/topology/nodes");
     let names = machine.list(&nodes);
-    if names.is_empty() {
-        let is_wsl = machine.exists(&root.join("dev/dxg"));
-        return (!is_wsl).then(Vec::new);
+    if names.is_empty() && machine.exists(&root.join("dev/dxg")) {
+        return Topology::Unavailable;
     }
 
     let mut targets = Vec::new();
@@ -53,11 +79,10 @@ fn from_kernel(machine: &dyn Machine) -> Option<Vec<Target>> {
             let parts = [version / 10_000, version / 100 % 100, version % 100];
             targets.push(Target::from_version(parts));
         } else if property(&properties, "simd_count ") > 0 {
-            // A GPU, under a kernel too old to name it.
-            return None;
+            return Topology::UnnamedGpu;
         }
     }
-    Some(targets)
+    Topology::Gpus(targets)
 }
 
 /// Zero for a property that is missing.
@@ -66,16 +91,36 @@ fn property(properties: &[u8], key: &str) -> u32 {
     properties.lines().find_map(value).unwrap_or(0)
 }
 
-fn from_tool(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Vec<Target> {
-    let answer = find_tool(machine, install).and_then(|tool| probe.ask(&tool, &[]));
-    let Some(answer) = answer.filter(|answer| answer.success) else {
-        return Vec::new();
+fn from_tool(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Result<Vec<Target>> {
+    let Some(tool) = find_tool(machine, install) else {
+        return Ok(Vec::new());
     };
+    let Some(answer) = probe.ask(&tool, &[]) else {
+        return Err(cannot_tell(&format!(
+            "'{tool}' does not start, or does not end"
+        )));
+    };
+    let finds_no_gpu = SIGNS_OF_NO_GPU
+        .iter()
+        .any(|sign| answer.stderr.contains_str(sign));
+    if !answer.success && !finds_no_gpu {
+        let reason = answer
+            .stderr
+            .lines()
+            .next()
+            .map(|line| format!("it says: {}", line.as_bstr()));
+        return Err(cannot_tell(&format!("'{tool}' fails")).notes(reason));
+    }
     // `offload-arch` lists other vendors' GPUs too.
     let is_amd_gpu = |target: &Target| target.generation().is_some_and(|it| it > 0);
     let output = answer.stdout.to_str_lossy();
     let targets = output.split_whitespace().map(Target::new);
-    targets.filter(is_amd_gpu).collect()
+    Ok(targets.filter(is_amd_gpu).collect())
+}
+
+fn cannot_tell(cause: &str) -> Diagnostic {
+    Diagnostic::new(format!("cannot tell this machine's GPUs: {cause}"))
+        .fix("name them with --offload-arch or HCC_AMDGPU_TARGET")
 }
 
 fn find_tool(machine: &dyn Machine, install: &Install) -> Option<Path> {

@@ -15,10 +15,13 @@ use crate::cmdline::query::Query;
 
 pub const NATIVE: &str = "native";
 
-/// The ids in a comma-separated list. `gfx000` is how AMD's enumerator reports a CPU.
+/// Clang takes commas. CMake's lists have semicolons, and a tool's output has spaces or lines.
+const SEPARATORS: &[u8] = b",; \t\r\n";
+
+/// The ids in a list. `gfx000` is how AMD's enumerator reports a CPU.
 pub fn ids(list: &[u8]) -> Vec<String> {
-    list.split_str(",")
-        .map(|id| id.trim_ascii().to_str_lossy().into_owned())
+    list.split(|byte| SEPARATORS.contains(byte))
+        .map(|id| id.to_str_lossy().into_owned())
         .filter(|id| !id.is_empty() && id != "gfx000")
         .collect()
 }
@@ -48,11 +51,13 @@ pub fn last_naming(args: &[Arg]) -> Option<Origin> {
     ))
 }
 
-pub fn asks_for_native(call: &Invocation) -> bool {
+pub fn asks_for_native(settings: &Settings, call: &Invocation) -> bool {
     let options = target_options(call.seen());
-    options
-        .flat_map(|arg| ids(arg.value()))
-        .any(|id| id == NATIVE)
+    let mut names: Vec<String> = options.flat_map(|arg| ids(arg.value())).collect();
+    if let Some(Origin::Variable(_)) = users_choice(settings, call) {
+        names.extend(variable_ids(settings));
+    }
+    names.iter().any(|name| name == NATIVE)
 }
 
 /// Where the user names the targets, if anywhere. As with AMD's hipcc, a config file's targets do

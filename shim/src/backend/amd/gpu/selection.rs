@@ -13,6 +13,7 @@ use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 
 /// The targets of one command, sorted.
+#[derive(Clone)]
 pub struct Selection {
     pub targets: Vec<Target>,
     /// Those that no option names, and that clang has to be told.
@@ -29,12 +30,12 @@ impl Selection {
         clang: &Capabilities,
         defaults: &Defaults,
     ) -> Self {
-        let native = if flags::asks_for_native(call) {
+        let native = if flags::asks_for_native(settings, call) {
             defaults.gpus.clone()
         } else {
             Vec::new()
         };
-        let (mut origin, mut implicit) = implicit_targets(settings, call, defaults);
+        let (mut origin, mut implicit) = implicit_targets(settings, call, defaults, &native);
         let named = apply_options(call, &native, &[]);
         let mut targets = apply_options(call, &native, &implicit);
 
@@ -70,11 +71,13 @@ fn implicit_targets(
     settings: &Settings,
     call: &Invocation,
     defaults: &Defaults,
+    native: &[Target],
 ) -> (Origin, Vec<Target>) {
     match (flags::users_choice(settings, call), defaults.listed()) {
         (Some(variable @ Origin::Variable(_)), _) => {
             let ids = flags::variable_ids(settings);
-            (variable, ids.iter().map(|id| Target::new(id)).collect())
+            let targets = ids.iter().flat_map(|id| meaning_of(id, native));
+            (variable, targets.collect())
         }
         (Some(flag), _) => (flag, Vec::new()),
         (None, Some(list)) => (list.origin(), list.targets.clone()),
@@ -101,13 +104,17 @@ fn apply_options(call: &Invocation, native: &[Target], implicit: &[Target]) -> V
     targets
 }
 
+fn meaning_of(id: &str, native: &[Target]) -> Vec<Target> {
+    if id == NATIVE && !native.is_empty() {
+        native.to_vec()
+    } else {
+        vec![Target::new(id)]
+    }
+}
+
 fn apply_option(arg: &Arg, native: &[Target], targets: &mut Vec<Target>) {
     for id in flags::ids(arg.value()) {
-        let named = if id == NATIVE && !native.is_empty() {
-            native.to_vec()
-        } else {
-            vec![Target::new(&id)]
-        };
+        let named = meaning_of(&id, native);
         if arg.is(opt::offload_arch_EQ) {
             targets.extend(named);
         } else if id == "all" {

@@ -70,6 +70,10 @@ impl Target {
         self.processor.ends_with("-generic")
     }
 
+    pub fn is_spirv(&self) -> bool {
+        self.processor == "amdgcnspirv"
+    }
+
     /// Clang flushes single-precision denormals by default where keeping them is slow.
     pub fn flushes_denormals_by_default(&self) -> bool {
         self.generation().is_some_and(|generation| generation < 9) && self.processor != "gfx801"

@@ -118,6 +118,15 @@ impl Request {
         Clang::plain_in(machine, self.clang.as_ref()?)
     }
 
+    /// The request that names this root and no part of another install.
+    pub fn for_root_alone(&self, root: &Sourced) -> Self {
+        Self {
+            rocm: Some(root.clone()),
+            sysroot: self.sysroot.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Every install that is named or can be found.
     pub fn inventory(&self, machine: &dyn Machine) -> Vec<Entry> {
         let search = self.search(machine, self.pinned_clang(machine));

@@ -14,16 +14,14 @@ use crate::cmdline::query::Query;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let decision = context.device_code;
-    let Ok(bitcode) = &context.install.bitcode else {
-        return Ok(Vec::new());
-    };
-
     let mut edits = Vec::new();
     if let Some(version) = decision.code_object.filter(|_| decision.pins_code_object) {
         let why = "a version that clang, the bitcode and the runtime all support";
         edits.push(Place::Front.put([format!("-mcode-object-version={version}")], why));
     }
-    edits.extend(name_libraries(context, bitcode));
+    if let Ok(bitcode) = &context.install.bitcode {
+        edits.extend(name_libraries(context, bitcode));
+    }
     if decision.is_mixed {
         edits = edits.into_iter().map(Edit::repair).collect();
     }

@@ -59,6 +59,7 @@ pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
     warnings.extend(legacy::deprecations(call));
     warnings.extend(targets::unknown_features(context));
     warnings.extend(targets::list_faults(context));
+    warnings.extend(targets::unwanted_default(context));
     if warns_of_mismatch {
         warnings.extend(mixed_install(context).or_else(|| link::rival_runtime(context)));
     }

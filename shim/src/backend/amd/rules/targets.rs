@@ -12,6 +12,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
@@ -56,7 +57,8 @@ fn respell(context: &Context, index: usize, arg: &Arg) -> Option<Edit> {
     let resolves = |id: &String| id == NATIVE && !native.is_empty();
     let is_one_id = matches!(ids.as_slice(), [id] if id == arg.value());
     let is_clangs_spelling = is_one_id && !arg.is_spelled(options::AMDGPU_TARGET);
-    let can_stay = is_clangs_spelling || !context.call.is_hipcc();
+    let is_clangs_list = !ids.is_empty() && ids.join(",") == arg.value();
+    let can_stay = is_clangs_spelling || (is_clangs_list && !context.call.is_hipcc());
     if can_stay && !ids.iter().any(resolves) {
         return None;
     }
@@ -81,22 +83,26 @@ pub fn unknown_features(context: &Context) -> Vec<Diagnostic> {
     features.map(warn).collect()
 }
 
-/// What is wrong with `target.lst`. Clang would report an unknown target, but not where it is from.
-pub fn list_faults(context: &Context) -> Vec<Diagnostic> {
-    let Some(list) = &context.survey.default_targets.list else {
-        return Vec::new();
-    };
-    let mut warnings = list.warnings.clone();
-    let Ok(bitcode) = &context.install.bitcode else {
-        return warnings;
-    };
-    let is_unknown = |target: &&Target| !bitcode.supports(context.machine, target);
-    if let Some(target) = list.targets.iter().find(is_unknown) {
-        let file = &list.file.path;
-        let message = format!("'{file}' names {target}, for which there is no device library");
-        warnings.push(
-            Diagnostic::new(message).note(format!("the device libraries are {}", bitcode.folder)),
-        );
+/// Says so when a build is for clang's default although the user or the machine may want another.
+/// With no GPU and no wish nothing is said, since CMake's probes are built that way.
+pub fn unwanted_default(context: &Context) -> Option<Diagnostic> {
+    let selection = context.targets?;
+    let targets = selection.names().join(", ");
+    let outcome = format!("building for {targets} ({})", selection.origin);
+    let call = context.call;
+    if let Some(failure) = &context.survey.default_targets.failure {
+        return Some(failure.clone().note(format!("building for {targets}")));
     }
-    warnings
+    if flags::last_naming(&call.args).is_some() {
+        return None;
+    }
+    let empty = call.args.last_of(&[opt::offload_arch_EQ])?;
+    let message = format!("'{}' names no GPU target", empty.text());
+    Some(Diagnostic::new(message).note(outcome))
+}
+
+/// What is wrong with `target.lst`.
+pub fn list_faults(context: &Context) -> Vec<Diagnostic> {
+    let list = context.survey.default_targets.list.as_ref();
+    list.map(|list| list.warnings.clone()).unwrap_or_default()
 }
