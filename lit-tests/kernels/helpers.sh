@@ -25,3 +25,65 @@ kernels_in() {
         if nm -D "$HOME/code" | grep '\.kd$' >/dev/null; then echo "${target##*--}"; fi
     done | sort | xargs
 }
+
+# plain_clang ARGUMENT...: a compile for gfx90a without hipshim. Where clang needs help to find the
+# install, it gets that and no more.
+plain_clang() {
+    local headers=()
+    if [ "$REAL_ROOT" != /usr ]; then headers=(-isystem "$REAL_ROOT/include"); fi
+    "$LLVM/clang++" -x hip -O3 -std=c++17 -Werror --offload-arch=gfx90a \
+        "--rocm-path=$REAL_ROOT" "${headers[@]}" "$@"
+}
+
+# plain_clang_fails ARGUMENT...: prints its messages.
+plain_clang_fails() {
+    if plain_clang "$@" 2>&1; then fail "plain clang takes $*"; fi
+}
+
+# cured FLAG...: plain clang fails on a small kernel with these flags, and hipcc builds it.
+cured() {
+    local common=(-nogpuinc -nogpulib -fno-crash-diagnostics -c "$SRC/local_array.cpp" -o cured.o)
+    plain_clang "${common[@]}"
+    plain_clang_fails "${common[@]}" "$@" >/dev/null
+    silent hipcc --offload-arch=gfx90a -Werror "${common[@]}" "$@"
+}
+
+# distro_flags NAME: sets the array FLAGS to a distribution's defaults for C++ and for linking.
+distro_flags() {
+    local relro=(-Xlinker -zrelro -Xlinker -znow) common=(-O2 -Wformat -Werror=format-security)
+    local cet=(-fstack-clash-protection -fcf-protection)
+    local frames=(-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer)
+    case $1 in
+    debian)
+        FLAGS=(-g "-ffile-prefix-map=$PWD=." -fstack-protector-strong -Wdate-time
+            -D_FORTIFY_SOURCE=2)
+        ;;
+    fedora)
+        write hardened.cfg -fPIE
+        FLAGS=(-flto=thin -ffat-lto-objects -fexceptions -g -grecord-gcc-switches -pipe -Wall
+            '-Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3' '-Wp,-D_GLIBCXX_ASSERTIONS'
+            --config ./hardened.cfg -fstack-protector-strong -m64 -march=x86-64 -mtune=generic
+            -fasynchronous-unwind-tables -mtls-dialect=gnu2 "${frames[@]}" '-Wl,--as-needed')
+        ;;
+    arch)
+        FLAGS=(-march=x86-64 -mtune=generic -pipe -fno-plt -fexceptions -g -flto=auto
+            '-Wp,-D_FORTIFY_SOURCE=3' '-Wp,-D_GLIBCXX_ASSERTIONS' "${frames[@]}"
+            '-Wl,-O1,--sort-common,--as-needed,-z,pack-relative-relocs')
+        ;;
+    gentoo)
+        # Its hardening comes from clang's config files.
+        write hardened.cfg -fstack-protector-strong -fPIE -D_FORTIFY_SOURCE=3 -D_GLIBCXX_ASSERTIONS
+        FLAGS=(-pipe --config ./hardened.cfg '-Wl,-O1,--as-needed,-z,pack-relative-relocs')
+        ;;
+    *) fail "unknown distribution $1" ;;
+    esac
+    FLAGS+=("${common[@]}" "${cet[@]}" "${relro[@]}")
+}
+
+# builds_as_on NAME: a real kernel builds with that distribution's flags, into the program NAME.
+builds_as_on() {
+    distro_flags "$1"
+    hipcc --offload-arch=gfx90a -std=c++17 "${FLAGS[@]}" "$SRC/hardened.hip" -o "$1"
+    "./$1"
+    kernels_in "$1" | equals gfx90a
+}

@@ -25,6 +25,12 @@ pub struct Capabilities {
     /// Whether `half` arguments need no option. Such a clang rejects the option.
     pub allows_half_arguments: bool,
     pub defines_wavefront_size: bool,
+    /// Whether it tries to put a stack protector into kernels, and crashes.
+    pub protects_device_stack: bool,
+    /// Whether its headers give libstdc++'s assertions a version for the GPU.
+    pub has_device_glibcxx_assertions: bool,
+    pub instruments_device_for_gcov: bool,
+    pub has_device_undefined_sanitizer: bool,
     pub has_gcc_install_dir: bool,
     /// Whether its resource directory is `lib/clang/19`, not `lib/clang/15.0.6`.
     pub names_resources_by_major: bool,
@@ -53,6 +59,10 @@ impl Capabilities {
             reads_archives_by_path: major >= 16,
             allows_half_arguments: major >= 16,
             defines_wavefront_size: major < 22,
+            protects_device_stack: major < 18,
+            has_device_glibcxx_assertions: major >= 21,
+            instruments_device_for_gcov: major >= 21,
+            has_device_undefined_sanitizer: major >= 23,
             has_gcc_install_dir: major >= 16,
             names_resources_by_major: major >= 16,
             surely_reads_default_config: known_major >= Some(16),

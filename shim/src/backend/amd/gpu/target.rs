@@ -74,6 +74,15 @@ impl Target {
         self.processor == "amdgcnspirv"
     }
 
+    /// It needs page faults to be replayed, which the gfx1250 family always does.
+    pub fn may_take_address_sanitizer(&self) -> bool {
+        let always_replays =
+            self.processor.starts_with("gfx125") || self.processor == "gfx12-5-generic";
+        always_replays
+            || self.features.iter().any(|it| it == "xnack+")
+            || self.generation().is_none()
+    }
+
     /// Clang flushes single-precision denormals by default where keeping them is slow.
     pub fn flushes_denormals_by_default(&self) -> bool {
         self.generation().is_some_and(|generation| generation < 9) && self.processor != "gfx801"

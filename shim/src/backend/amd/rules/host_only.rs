@@ -1,48 +1,159 @@
-//! Keeps flags that only mean something on a CPU, such as hardening, from the device pass.
+//! Keeps flags that are meant for a CPU, such as a distribution's hardening, from the device pass.
+//!
+//! None of them changes a type's layout, which both sides share.
+
+use bstr::ByteSlice;
 
 use super::context::Context;
 use crate::base::diagnostic::Result;
+use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
+use crate::clang::table::forwarded;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::table::Name;
 
-/// The device pass rejects each of these. None changes a type's layout, which both sides share.
-const HOST_ONLY: &[Name] = &[
-    opt::fcf_protection_EQ,
-    opt::fpatchable_function_entry_EQ,
-    opt::fzero_call_used_regs_EQ,
-    opt::mbranch_protection_EQ,
-    opt::mfpmath_EQ,
-    opt::mfunction_return_EQ,
-    opt::mstack_protector_guard_EQ,
-    opt::mstack_protector_guard_offset_EQ,
-    opt::mstack_protector_guard_reg_EQ,
-    opt::mstack_protector_guard_symbol_EQ,
-    opt::mtls_dialect_EQ,
+/// Each row has a case in `lit-tests/kernels/host-flags.test`.
+const TABLE: &[Row] = &[
+    Row {
+        flags: Flags::Options(&[
+            opt::fcf_protection_EQ,
+            opt::fpatchable_function_entry_EQ,
+            opt::fzero_call_used_regs_EQ,
+            opt::mfpmath_EQ,
+            opt::mfunction_return_EQ,
+            opt::mstack_protector_guard_EQ,
+            opt::mstack_protector_guard_offset_EQ,
+            opt::mstack_protector_guard_reg_EQ,
+            opt::mtls_dialect_EQ,
+        ]),
+        is_needed: |_| true,
+        cure: Cure::Confine,
+        why: "the device pass would reject the next flag",
+    },
+    Row {
+        flags: Flags::Options(&[opt::fsplit_stack, opt::fsanitize_coverage_EQ]),
+        is_needed: |_| true,
+        cure: Cure::Confine,
+        why: "the next flag needs a library that the GPU lacks",
+    },
+    Row {
+        flags: Flags::Options(&[opt::coverage, opt::fprofile_arcs]),
+        is_needed: |clang| clang.instruments_device_for_gcov,
+        cure: Cure::Confine,
+        why: "the next flag needs a library that the GPU lacks",
+    },
+    Row {
+        flags: Flags::Options(&[
+            opt::fstack_protector,
+            opt::fstack_protector_all,
+            opt::fstack_protector_strong,
+        ]),
+        is_needed: |clang| clang.protects_device_stack,
+        cure: Cure::Undo("-fno-stack-protector"),
+        why: "this clang crashes on a stack protector in a kernel",
+    },
+    Row {
+        flags: Flags::Options(&[opt::fmath_errno]),
+        is_needed: |_| true,
+        cure: Cure::Undo("-fno-math-errno"),
+        why: "the GPU has no errno, and no C library to call for it",
+    },
+    Row {
+        flags: Flags::Macro("_GLIBCXX_ASSERTIONS"),
+        is_needed: |clang| !clang.has_device_glibcxx_assertions,
+        // With -Wp, it comes after a definition in any spelling.
+        cure: Cure::Undo("-Wp,-U_GLIBCXX_ASSERTIONS"),
+        why: "libstdc++'s assertions call a host function",
+    },
 ];
 
+struct Row {
+    flags: Flags,
+    is_needed: fn(&Capabilities) -> bool,
+    cure: Cure,
+    why: &'static str,
+}
+
+enum Flags {
+    Options(&'static [Name]),
+    /// A definition of this macro.
+    Macro(&'static str),
+}
+
+enum Cure {
+    /// Each flag goes behind `-Xarch_host`.
+    Confine,
+    /// The device pass gets this flag last. That also serves for a flag in a config file.
+    Undo(&'static str),
+}
+
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
-    let call = context.call;
-    if !call.builds_device() {
+    if !context.call.builds_device() {
         return Ok(Vec::new());
     }
-    let builds_host = call.builds_host();
     let mut edits = Vec::new();
-    for (index, _) in call.indexed().filter(|(_, arg)| is_host_only(arg)) {
-        let edit = if builds_host {
-            Place::Before(index).put(
-                ["-Xarch_host"],
-                "the device pass would reject the next flag",
-            )
-        } else {
-            Edit::remove(index, "it is for the host pass, and there is none")
-        };
-        edits.push(edit.repair());
+    for row in TABLE {
+        if !(row.is_needed)(&context.clang.capabilities) {
+            continue;
+        }
+        match row.cure {
+            Cure::Confine => edits.extend(confine_all(context, row)),
+            Cure::Undo(flag) => edits.extend(undo(context, row, flag)),
+        }
     }
     Ok(edits)
 }
 
-fn is_host_only(arg: &Arg) -> bool {
-    arg.is_any(HOST_ONLY) || (arg.is(opt::fsanitize_EQ) && arg.value() == "safe-stack")
+/// Keeps one argument to the host pass.
+pub fn confine(context: &Context, index: usize, why: &str) -> Edit {
+    let edit = if context.call.builds_host() {
+        Place::Before(index).put(["-Xarch_host"], why)
+    } else {
+        Edit::remove(index, "it is for the host pass, and there is none")
+    };
+    edit.repair()
+}
+
+fn confine_all(context: &Context, row: &Row) -> Vec<Edit> {
+    let args = context.call.indexed();
+    let found = args.filter(|(_, arg)| row.flags.include(arg));
+    found
+        .map(|(index, _)| confine(context, index, row.why))
+        .collect()
+}
+
+fn undo(context: &Context, row: &Row, flag: &str) -> Option<Edit> {
+    let call = context.call;
+    let mut all_args = call.seen().iter().chain(&call.config.doubtful);
+    if !all_args.any(|arg| row.flags.include(arg)) {
+        return None;
+    }
+    let not_for_host = call.seen().iter().filter(|arg| !arg.is(opt::Xarch_host));
+    let mut for_device = not_for_host.filter_map(forwarded);
+    let is_meant_for_device = for_device.any(|arg| row.flags.include(&arg));
+    (!is_meant_for_device).then(|| Place::Back.put(["-Xarch_device", flag], row.why).repair())
+}
+
+impl Flags {
+    fn include(&self, arg: &Arg) -> bool {
+        match self {
+            Self::Options(names) => arg.is_any(names),
+            Self::Macro(name) => defines(arg, name),
+        }
+    }
+}
+
+fn defines(arg: &Arg, name: &str) -> bool {
+    let is_of_name = |definition: &[u8]| definition.split_str("=").next() == Some(name.as_bytes());
+    match arg.name() {
+        Some(opt::D) => is_of_name(arg.value()),
+        Some(opt::Wp_COMMA) => {
+            let words = arg.value().split_str(",");
+            words
+                .filter_map(|word| word.strip_prefix(b"-D"))
+                .any(is_of_name)
+        }
+        _ => false,
+    }
 }

@@ -9,6 +9,7 @@ mod install_flags;
 mod language;
 pub mod legacy;
 mod link;
+mod sanitizers;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ const RULES: &[(&str, Rule)] = &[
     ("hipcc options", legacy::translate),
     ("targets", targets::edits),
     ("host-only flags", host_only::edits),
+    ("sanitizers", sanitizers::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),

@@ -1,0 +1,97 @@
+//! Keeps a sanitizer to the host where no GPU target can take it. Clang would only warn that it
+//! ignores it there, but that fails under `-Werror`.
+
+use bstr::{BString, ByteSlice};
+
+use super::context::Context;
+use super::host_only::confine;
+use crate::backend::amd::device_code::doubt::Doubt;
+use crate::backend::amd::gpu::target::Target;
+use crate::base::diagnostic::Result;
+use crate::base::text;
+use crate::clang::opt;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+
+const WHY: &str = "no GPU target of this command can take that sanitizer";
+
+/// All but these and `address` are checks of the undefined-behaviour sanitizer.
+const ONLY_FOR_CPUS: &[&str] = &[
+    "dataflow",
+    "fuzzer",
+    "fuzzer-no-link",
+    "hwaddress",
+    "leak",
+    "memory",
+    "safe-stack",
+    "thread",
+];
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
+    if !call.has_targets() || !call.args.has(opt::fsanitize_EQ) {
+        return Ok(Vec::new());
+    }
+    let device = Device::of(context);
+    let lists = call.indexed().filter(|(_, arg)| arg.is(opt::fsanitize_EQ));
+    let divided = lists.filter_map(|(index, arg)| divide(context, &device, index, arg));
+    let mut edits: Vec<Edit> = divided.collect();
+    let is_any_for_host = !edits.is_empty();
+    if !call.builds_device() {
+        edits.clear();
+    }
+    // The device link sees the host's flags, even those behind -Xarch_host.
+    if is_any_for_host && call.links_device_code() {
+        let why = "the device link would warn of a sanitizer that is meant for the host";
+        edits.push(Place::Front.put(["-Wno-option-ignored"], why).repair());
+    }
+    Ok(edits)
+}
+
+/// Which sanitizers some device pass may take.
+struct Device {
+    takes_address: bool,
+    takes_undefined: bool,
+}
+
+impl Device {
+    fn of(context: &Context) -> Self {
+        let call = context.call;
+        let targets = context.targets.map_or(&[][..], |it| &it.targets);
+        // Someone who asks for it on the GPU should hear from clang that it is ignored.
+        let is_asked_for = call
+            .seen()
+            .switch(opt::fgpu_sanitize, opt::fno_gpu_sanitize);
+        let are_targets_open = targets.is_empty() || Doubt::of(call).is_some();
+        let has_fit_target = targets.iter().any(Target::may_take_address_sanitizer);
+        Self {
+            takes_address: is_asked_for.unwrap_or(are_targets_open || has_fit_target),
+            takes_undefined: context.clang.capabilities.has_device_undefined_sanitizer,
+        }
+    }
+
+    fn takes(&self, sanitizer: &[u8]) -> bool {
+        if sanitizer == b"address" {
+            return self.takes_address;
+        }
+        self.takes_undefined && !ONLY_FOR_CPUS.iter().any(|it| it.as_bytes() == sanitizer)
+    }
+}
+
+fn divide(context: &Context, device: &Device, index: usize, arg: &Arg) -> Option<Edit> {
+    let sanitizers = arg.value().split_str(",");
+    let (for_both, for_host): (Vec<_>, Vec<_>) = sanitizers.partition(|it| device.takes(it));
+    if for_host.is_empty() {
+        return None;
+    }
+    if for_both.is_empty() {
+        return Some(confine(context, index, WHY));
+    }
+    let flag = |list: Vec<&[u8]>| text::joined("-fsanitize=", bstr::join(",", list));
+    let mut words: Vec<BString> = vec![flag(for_both)];
+    if context.call.builds_host() {
+        words.extend(["-Xarch_host".into(), flag(for_host)]);
+    }
+    Some(Place::Instead(index).put(words, WHY).repair())
+}
