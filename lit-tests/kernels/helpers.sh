@@ -87,3 +87,18 @@ builds_as_on() {
     "./$1"
     kernels_in "$1" | equals gfx90a
 }
+
+# rdc_objects SUFFIX ARGUMENT...: compiles dSUFFIX.o, with a device function, and uSUFFIX.o, with a
+# kernel that calls it and with main.
+rdc_objects() {
+    hipcc -fgpu-rdc -nogpuinc "${@:2}" -c "$SRC/rdc_library.cpp" -o "d$1.o"
+    hipcc -fgpu-rdc -nogpuinc "${@:2}" -c "$SRC/rdc_user.cpp" -o "u$1.o"
+}
+
+# links ARGUMENT...: hipcc links a program that starts. Prints the targets that have its kernel.
+links() {
+    rm -f program
+    hipcc -Werror "$@" -o program >&2
+    ./program
+    kernels_in program
+}

@@ -24,7 +24,7 @@ pub trait Backend {
 
     fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self::Call>;
 
-    /// The call comes back with what the compiler's own configuration adds to it.
+    /// The call comes back with what the compiler's own configuration, and its inputs, add to it.
     fn detect(machine: &dyn Machine, call: Self::Call) -> Result<(Self::Call, Self::Install)>;
 
     /// The compiler, if one was found.

@@ -75,6 +75,8 @@ pub enum Guess {
     MachineGpus,
     /// The command names its targets with `--offload-targets`, which only clang reads.
     OffloadFlag,
+    /// An object or archive with relocatable device code.
+    LinkInput,
     /// Nothing names a target.
     ClangDefault,
 }
@@ -178,6 +180,7 @@ impl fmt::Display for Guess {
             Self::NumberedVariable => "from a HIP_PATH_NN variable",
             Self::ProgramFiles => "under Program Files",
             Self::MachineGpus => "this machine's GPUs",
+            Self::LinkInput => "an input of the link",
             Self::OffloadFlag => "left to --offload",
             Self::ClangDefault => "clang's default: no target was given and no GPU was found",
         })

@@ -22,6 +22,16 @@ pub struct Capabilities {
     pub has_spirv_target: bool,
     /// Whether it takes relocatable device code from an archive that is not named with `-l`.
     pub reads_archives_by_path: bool,
+    /// Whether it takes relocatable code for `gfx90a` into a link for `gfx90a:xnack+`.
+    pub matches_target_features: bool,
+    pub defaults_to_new_driver: bool,
+    /// Whether the old driver keeps a kernel in an archive that no device code refers to.
+    pub links_whole_device_archives: bool,
+    /// Whether each object has a fat binary symbol of its own, which the old driver looks for in
+    /// archives that are named by path. Only the newest look in those that are named with `-l`.
+    pub has_fat_binary_symbol_per_object: bool,
+    /// Whether the new driver takes device code from archives when no object has any.
+    pub links_device_archives_alone: bool,
     /// Whether `half` arguments need no option. Such a clang rejects the option.
     pub allows_half_arguments: bool,
     pub defines_wavefront_size: bool,
@@ -57,6 +67,11 @@ impl Capabilities {
             defaults_to_code_object_6: major >= 20,
             has_spirv_target: major >= 19,
             reads_archives_by_path: major >= 16,
+            matches_target_features: major >= 16,
+            defaults_to_new_driver: major >= 23,
+            links_whole_device_archives: major >= 17,
+            has_fat_binary_symbol_per_object: major >= 19,
+            links_device_archives_alone: major >= 21,
             allows_half_arguments: major >= 16,
             defines_wavefront_size: major < 22,
             protects_device_stack: major < 18,

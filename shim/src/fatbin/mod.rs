@@ -8,6 +8,7 @@ mod bundle;
 mod compressed;
 mod container;
 pub mod contents;
+pub mod device_link;
 pub mod error;
 pub mod file;
 mod headers;

@@ -2,6 +2,7 @@
 
 use bstr::BString;
 
+use super::link_inputs::LinkInputs;
 use super::options::Options;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -51,6 +52,8 @@ pub struct Invocation {
     pub config: Config,
     /// Why that cannot be read. It only stops a command that runs clang.
     pub config_error: Option<Diagnostic>,
+    /// The relocatable device code among its inputs. It is empty until they have been read.
+    pub link_inputs: LinkInputs,
     /// The append variables that do not apply.
     dormant: Vec<Arg>,
 }
@@ -104,6 +107,7 @@ impl Invocation {
             bypasses_driver: false,
             config: Config::default(),
             config_error: None,
+            link_inputs: LinkInputs::default(),
             dormant: Vec::new(),
         }
     }
@@ -294,7 +298,10 @@ impl Invocation {
 
     /// Whether clang is told to treat this as a HIP link, by the user or by us.
     pub fn is_hip_link(&self) -> bool {
-        let by_default = self.is_hipcc() && !self.summary.is_partial_link;
+        let has_use_for_it = !self.summary.is_partial_link || self.summary.is_relocatable;
+        // Clang refuses a link that is both.
+        let is_openmp_link = self.summary.has_openmp && self.seen().has(opt::offload_targets_EQ);
+        let by_default = self.is_hipcc() && has_use_for_it && !is_openmp_link;
         let is_asked_for = self.summary.asks_for_hip_link || self.summary.offloads_algorithms;
         self.phase() == Phase::Link && (by_default || is_asked_for || self.compiles_hip())
     }
@@ -310,7 +317,8 @@ impl Invocation {
     }
 
     pub fn links_runtime(&self) -> bool {
-        self.is_hip_link() && self.summary.allows_runtime
+        let is_hipccs_link = self.is_hipcc() && self.phase() == Phase::Link;
+        (is_hipccs_link || self.is_hip_link()) && self.summary.allows_runtime
     }
 
     pub fn wants_device_libraries(&self) -> bool {

@@ -5,6 +5,7 @@ pub mod device_code;
 pub mod gpu;
 pub mod install;
 pub mod invocation;
+pub mod link_inputs;
 pub mod options;
 pub mod rules;
 pub mod survey;
@@ -51,7 +52,11 @@ impl Backend for Amd {
     }
 
     fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
-        configure::detect(machine, call)
+        let (mut call, install) = configure::detect(machine, call)?;
+        if let Ok(clang) = &install.clang {
+            link_inputs::adopt::adopt(machine, &mut call, &clang.capabilities);
+        }
+        Ok((call, install))
     }
 
     fn compiler(install: &Install) -> Option<&Path> {

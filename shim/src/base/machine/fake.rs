@@ -204,6 +204,10 @@ impl Machine for FakeMachine {
         }
     }
 
+    fn on_disk(&self, _: &Path) -> Option<Path> {
+        None
+    }
+
     fn find_program(&self, name: &[u8]) -> Option<Path> {
         let file = self.os.program(name.to_str().ok()?);
         let folders = self.settings().search_path.iter();

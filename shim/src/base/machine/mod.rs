@@ -40,6 +40,8 @@ pub trait Machine {
     fn list(&self, folder: &Path) -> Vec<BString>;
     /// At most `limit` bytes. Waits for a pipe's writer.
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
+    /// The path at which a reader of binary files can open this one. `None` in memory.
+    fn on_disk(&self, path: &Path) -> Option<Path>;
     /// Finds a program on `PATH` as a shell would, but never in the current folder.
     fn find_program(&self, name: &[u8]) -> Option<Path>;
 }

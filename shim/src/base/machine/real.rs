@@ -176,6 +176,10 @@ impl Machine for RealMachine {
         Ok(bytes)
     }
 
+    fn on_disk(&self, path: &Path) -> Option<Path> {
+        Some(Path::from_native(self.native(path)))
+    }
+
     fn find_program(&self, name: &[u8]) -> Option<Path> {
         let folders = &self.settings.search_path;
         if folders.is_empty() {

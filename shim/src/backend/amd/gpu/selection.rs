@@ -1,10 +1,12 @@
-//! Which targets a command builds for: flags, then `HCC_AMDGPU_TARGET`, then `target.lst`, then this
-//! machine's GPUs, then clang's default. Those of clang's config files come on top.
+//! Which targets a command builds for: flags, then `HCC_AMDGPU_TARGET`, then those of a link's
+//! inputs, then `target.lst`, then this machine's GPUs, then clang's default. Those of clang's config
+//! files come on top.
 
 use super::defaults::Defaults;
 use super::flags::{self, NATIVE};
 use super::target::Target;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::amd::link_inputs::LinkInputs;
 use crate::base::origin::{Guess, Origin, Source};
 use crate::base::settings::Settings;
 use crate::clang::capabilities::Capabilities;
@@ -61,6 +63,10 @@ impl Selection {
         self.origin.is(Guess::ClangDefault)
     }
 
+    pub fn has_unresolved_native(&self) -> bool {
+        self.targets.iter().any(|target| target.processor == NATIVE)
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.targets.iter().map(Target::to_string).collect()
     }
@@ -73,15 +79,27 @@ fn implicit_targets(
     defaults: &Defaults,
     native: &[Target],
 ) -> (Origin, Vec<Target>) {
-    match (flags::users_choice(settings, call), defaults.listed()) {
-        (Some(variable @ Origin::Variable(_)), _) => {
+    match flags::users_choice(settings, call) {
+        Some(variable @ Origin::Variable(_)) => {
             let ids = flags::variable_ids(settings);
             let targets = ids.iter().flat_map(|id| meaning_of(id, native));
             (variable, targets.collect())
         }
-        (Some(flag), _) => (flag, Vec::new()),
-        (None, Some(list)) => (list.origin(), list.targets.clone()),
-        (None, None) => (Origin::Guess(Guess::MachineGpus), defaults.gpus.clone()),
+        Some(flag) => (flag, Vec::new()),
+        None => unnamed_targets(&call.link_inputs, defaults),
+    }
+}
+
+/// A source that is linked with archives keeps its usual targets, if the archives have them.
+fn unnamed_targets(inputs: &LinkInputs, defaults: &Defaults) -> (Origin, Vec<Target>) {
+    let (origin, usual) = match defaults.listed() {
+        Some(list) => (list.origin(), list.targets.clone()),
+        None => (Origin::Guess(Guess::MachineGpus), defaults.gpus.clone()),
+    };
+    let can_keep = !usual.is_empty() && usual.iter().all(|target| inputs.all_serve(target));
+    match inputs.targets() {
+        Some(held) if !can_keep => held,
+        _ => (origin, usual),
     }
 }
 

@@ -70,6 +70,12 @@ impl Target {
         self.processor.ends_with("-generic")
     }
 
+    /// Whether relocatable code for this target can go into a program for that one.
+    pub fn serves(&self, other: &Self) -> bool {
+        let is_set_there = |feature: &String| other.features.contains(feature);
+        self.processor == other.processor && self.features.iter().all(is_set_there)
+    }
+
     pub fn is_spirv(&self) -> bool {
         self.processor == "amdgcnspirv"
     }

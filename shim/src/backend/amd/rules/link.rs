@@ -27,6 +27,13 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if call.is_hipcc() && call.phase() == Phase::Link && machine.os().is_windows() {
         edits.extend(sdk_linker(context));
     }
+    let can_omit_runtime = call.is_hip_link() && context.clang.capabilities.has_no_hip_rt;
+    if can_omit_runtime && call.summary.is_partial_link && !call.seen().has(opt::no_hip_rt) {
+        edits.push(Place::Back.put(
+            ["-no-hip-rt"],
+            "a partial link cannot take a shared library",
+        ));
+    }
     if !call.links_runtime() {
         return Ok(edits);
     }
@@ -37,9 +44,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let has_rpath = wants_rpath(call) && !machine.os().is_windows();
     let rpath = has_rpath.then(|| machine.resolved_or_same(&folder));
     let is_same_rpath = rpath.as_ref().is_none_or(|rpath| *rpath == folder);
-    if context.clang.capabilities.has_no_hip_rt
-        && !(is_same_rpath && clang_agrees(context, &runtime))
-    {
+    if can_omit_runtime && !(is_same_rpath && clang_agrees(context, &runtime)) {
         let why = "clang's own flags for the runtime would not be right";
         edits.push(Place::Back.put(["-no-hip-rt"], why));
     }

@@ -3,6 +3,7 @@
 mod archives;
 mod bitcode;
 mod context;
+mod device_link;
 pub mod headers;
 mod host_only;
 mod install_flags;
@@ -35,6 +36,7 @@ const RULES: &[(&str, Rule)] = &[
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),
     ("headers", headers::edits),
+    ("device link", device_link::edits),
     ("archives", archives::edits),
     ("link", link::edits),
     ("parallel jobs", legacy::remove_jobs_flag),
@@ -62,6 +64,7 @@ pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
     warnings.extend(targets::unknown_features(context));
     warnings.extend(targets::list_faults(context));
     warnings.extend(targets::unwanted_default(context));
+    warnings.extend(device_link::missing_kernels(context));
     if warns_of_mismatch {
         warnings.extend(mixed_install(context).or_else(|| link::rival_runtime(context)));
     }

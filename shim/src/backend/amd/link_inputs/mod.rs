@@ -1,0 +1,83 @@
+//! The relocatable device code on a link line. Clang links only what its flags ask for, and takes
+//! a file that lacks a target for an empty one. So the flags have to follow the files.
+
+pub mod adopt;
+pub mod check;
+mod scan;
+
+use std::fmt;
+
+use bstr::BString;
+
+use super::gpu::target::Target;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::origin::{Guess, Origin, Sourced};
+use crate::base::path::Path;
+use crate::fatbin::contents::Driver;
+
+/// An object, or a member of an archive, that was compiled with `-fgpu-rdc`.
+pub struct Holder {
+    pub file: Path,
+    pub member: Option<BString>,
+    pub driver: Driver,
+    pub targets: Vec<Target>,
+}
+
+/// All the holders of one link, in its order.
+#[derive(Default)]
+pub struct LinkInputs {
+    pub holders: Vec<Holder>,
+    /// Each `-l` that the linker resolves to an archive of holders: its index, and that archive.
+    pub by_name: Vec<(usize, Path)>,
+    /// Why the device code of some archives is left out.
+    pub passed_over: Option<Diagnostic>,
+}
+
+impl LinkInputs {
+    /// Whether any is certain to be linked. A member of an archive may not be needed.
+    pub fn has_objects(&self) -> bool {
+        self.holders.iter().any(|holder| holder.member.is_none())
+    }
+
+    /// Those that say what the program is for. A library may be built for many more GPUs.
+    pub fn leading(&self) -> impl Iterator<Item = &Holder> {
+        let has_objects = self.has_objects();
+        let is_leading = move |holder: &&Holder| holder.member.is_none() || !has_objects;
+        self.holders.iter().filter(is_leading)
+    }
+
+    /// The targets of the leading holders, and the first of their files.
+    pub fn targets(&self) -> Option<(Origin, Vec<Target>)> {
+        let first = Sourced::guess(self.leading().next()?.file.clone(), Guess::LinkInput);
+        let mut all: Vec<&Target> = self.leading().flat_map(|it| &it.targets).collect();
+        all.sort();
+        all.dedup();
+
+        // Clang refuses gfx90a beside gfx90a:xnack+, and code for the first serves the second.
+        let is_superseded = |general: &Target| {
+            all.iter()
+                .any(|specific| *specific != general && general.serves(specific))
+        };
+        let kept = all.iter().copied().filter(|target| !is_superseded(target));
+        Some((Origin::Inside(first.into()), kept.cloned().collect()))
+    }
+
+    pub fn has_archive_of(&self, driver: Driver) -> bool {
+        let mut members = self.holders.iter().filter(|holder| holder.member.is_some());
+        members.any(|holder| holder.driver == driver)
+    }
+
+    pub fn all_serve(&self, wanted: &Target) -> bool {
+        let serves = |holder: &Holder| holder.targets.iter().any(|it| it.serves(wanted));
+        self.holders.iter().all(serves)
+    }
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.member {
+            Some(member) => write!(formatter, "'{}({})'", self.file, member.escape_ascii()),
+            None => write!(formatter, "'{}'", self.file),
+        }
+    }
+}

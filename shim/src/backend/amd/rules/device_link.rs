@@ -1,0 +1,76 @@
+//! Gives a link the flags that its relocatable device code needs.
+
+use super::context::Context;
+use crate::backend::amd::link_inputs::check::{Link, chosen_driver, flag_of};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::path::Path;
+use crate::clang::opt;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+use crate::fatbin::contents::Driver;
+
+/// Those clangs pass the option on, and yet report it as unused.
+const WHOLE_ARCHIVES: [&str; 4] = [
+    "--start-no-unused-arguments",
+    "-Xoffload-linker",
+    "--whole-archive",
+    "--end-no-unused-arguments",
+];
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
+    let (Some(link), Some(holder)) = (link_of(context), call.link_inputs.leading().next()) else {
+        return Ok(Vec::new());
+    };
+    link.check()?;
+
+    let mut edits = Vec::new();
+    if !call.seen().has(opt::fgpu_rdc) {
+        let why = format!("{holder} holds relocatable device code");
+        edits.push(Place::Front.put(["-fgpu-rdc"], why).repair());
+    }
+    let may_be_default =
+        holder.driver == Driver::Old && !context.clang.capabilities.defaults_to_new_driver;
+    if chosen_driver(call).is_none() && !may_be_default {
+        let why = format!("{holder} was compiled that way");
+        edits.push(Place::Front.put([flag_of(holder.driver)], why).repair());
+    }
+    if call.link_inputs.has_archive_of(Driver::Old) {
+        edits.extend(reach_into_archives(context));
+    }
+    Ok(edits)
+}
+
+fn reach_into_archives(context: &Context) -> Vec<Edit> {
+    let clang = &context.clang.capabilities;
+    let mut edits = Vec::new();
+    if !clang.links_whole_device_archives {
+        let why = "this clang would drop an archive's kernels that no device code refers to";
+        edits.push(Place::Front.put(WHOLE_ARCHIVES, why).repair());
+    }
+    if clang.has_fat_binary_symbol_per_object {
+        let why = "clang may miss the kernels of an archive that is named with -l";
+        let by_path = |(index, archive): &(usize, Path)| {
+            Place::Instead(*index)
+                .put([archive.to_word()], why)
+                .repair()
+        };
+        edits.extend(context.call.link_inputs.by_name.iter().map(by_path));
+    }
+    edits
+}
+
+pub fn missing_kernels(context: &Context) -> Vec<Diagnostic> {
+    let mut warnings = Vec::from_iter(context.call.link_inputs.passed_over.clone());
+    warnings.extend(link_of(context).iter().flat_map(Link::warnings));
+    warnings
+}
+
+fn link_of<'a>(context: &Context<'a>) -> Option<Link<'a>> {
+    Some(Link {
+        call: context.call,
+        inputs: &context.call.link_inputs,
+        selection: context.targets?,
+        clang: &context.clang.capabilities,
+    })
+}
