@@ -23,7 +23,8 @@ fn main() {
     );
     for argument in &arguments {
         println!("[{argument}]");
-        if let Some(file) = argument.strip_prefix('@') {
+        let copied_source = Some(argument.as_str()).filter(|it| it.contains("hipshim-"));
+        if let Some(file) = argument.strip_prefix('@').or(copied_source) {
             println!("{}", fs::read_to_string(file).unwrap());
         }
     }

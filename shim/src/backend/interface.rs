@@ -7,6 +7,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
+use crate::base::stream::Stream;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::Change;
 
@@ -61,6 +62,8 @@ pub struct Rewrite<'a> {
 pub struct Workload {
     pub compiles_hip_source: bool,
     pub inputs: Vec<Path>,
+    /// The sources that have to be copied to files before the compiler runs.
+    pub streams: Vec<Stream>,
     pub writes_to_stdout: bool,
     /// An option with which the driver does more than run its jobs.
     pub option_needing_driver: Option<BString>,

@@ -12,6 +12,7 @@ pub mod pattern;
 pub mod probe;
 pub mod quoting;
 pub mod settings;
+pub mod stream;
 pub mod text;
 pub mod trail;
 pub mod vars;

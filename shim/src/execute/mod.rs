@@ -16,6 +16,7 @@ use crate::base::machine::Machine;
 use crate::plan::Plan;
 use crate::process::launch::launch;
 use crate::process::program::Program;
+use crate::process::rereadable::Duplicate;
 use fallback::Fallback;
 use strategy::Strategy;
 
@@ -43,9 +44,26 @@ pub fn run(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Result<i3
         #[cfg(windows)]
         Strategy::Split(_) | Strategy::Declined(..) => {}
     }
+    if !plan.workload.streams.is_empty() {
+        return run_on_copies(&compiler, plan);
+    }
     launch(&compiler, &plan.arguments.compact(), || {
         plan.arguments.expanded()
     })
+}
+
+fn run_on_copies(compiler: &Program, plan: &Plan) -> Result<i32> {
+    let copies: Vec<Duplicate> = plan
+        .workload
+        .streams
+        .iter()
+        .map(Duplicate::of)
+        .collect::<Result<_>>()?;
+    let mut arguments = plan.arguments.expanded();
+    for copy in &copies {
+        copy.name_in(&mut arguments);
+    }
+    launch(compiler, &arguments, || arguments.clone())
 }
 
 /// Asks clang for its jobs, but runs none.

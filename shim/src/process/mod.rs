@@ -4,6 +4,7 @@
 pub mod capture;
 pub mod launch;
 pub mod program;
+pub mod rereadable;
 pub mod scratch;
 #[cfg(unix)]
 pub mod signals;

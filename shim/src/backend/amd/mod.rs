@@ -103,7 +103,7 @@ impl Backend for Amd {
             changes: rules::changes(&context)?,
             environment: environment(machine, install, clang),
             warnings: rules::warnings(&context)?,
-            workload: workload::of(machine, call, survey),
+            workload: workload::of(&context),
         };
         Ok((
             rewrite,

@@ -1,10 +1,9 @@
 //! Describes a command to whoever decides how it is run.
 
-use super::invocation::Invocation;
 use super::options;
-use super::survey::Survey;
+use super::rules::{Context, streams};
 use crate::backend::interface::Workload;
-use crate::base::machine::Machine;
+
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
@@ -31,13 +30,21 @@ const NEEDS_THE_DRIVER: &[Name] = &[
     opt::time,
 ];
 
-pub fn of(machine: &dyn Machine, call: &Invocation, survey: &Survey) -> Workload {
+pub fn of(context: &Context) -> Workload {
+    let Context {
+        machine,
+        call,
+        survey,
+        ..
+    } = *context;
+    let streams = streams::drained_inputs(context).into_iter();
     let has_hip_source = call.any(|language| language == Language::Hip);
     let inputs = call.args.iter().filter(|arg| arg.is_input());
     let option_needing_driver = call.seen().last_of(NEEDS_THE_DRIVER);
     Workload {
         compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,
         inputs: inputs.map(|arg| machine.path(arg.text())).collect(),
+        streams: streams.map(|(_, stream)| stream).collect(),
         writes_to_stdout: call.stdout_is_product(),
         option_needing_driver: option_needing_driver.map(|arg| arg.text().into()),
         jobs_flag: call.seen().value(options::parallel_jobs_EQ).map(Into::into),

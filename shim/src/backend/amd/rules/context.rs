@@ -19,3 +19,11 @@ pub struct Context<'a> {
     pub targets: Option<&'a Selection>,
     pub device_code: &'a DeviceCode,
 }
+
+impl Context<'_> {
+    /// Whether a HIP source is read more than once. With `--offload`, only clang knows.
+    pub fn has_several_passes(&self) -> bool {
+        let target_count = self.targets.map_or(0, |selection| selection.targets.len());
+        self.call.builds_device() && (self.call.builds_host() || target_count != 1)
+    }
+}

@@ -11,6 +11,7 @@ mod language;
 pub mod legacy;
 mod link;
 mod sanitizers;
+pub mod streams;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -32,6 +33,7 @@ const RULES: &[(&str, Rule)] = &[
     ("targets", targets::edits),
     ("host-only flags", host_only::edits),
     ("sanitizers", sanitizers::edits),
+    ("streams", streams::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),

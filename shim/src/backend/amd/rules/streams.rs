@@ -1,0 +1,80 @@
+//! Lets every pass read a source that comes through a pipe. Left alone, the first would drain it,
+//! and the rest would compile nothing, with success.
+
+use bstr::{BString, ByteSlice};
+
+use super::context::Context;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Kind;
+use crate::base::stream::{STANDARD_INPUT, Stream};
+use crate::base::text;
+use crate::clang::language::Language;
+use crate::clang::opt;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
+    let mut edits = Vec::new();
+    for (index, stream) in drained_inputs(context) {
+        let why = "each pass reads the source, so it is copied to a file first";
+        edits.push(Place::Instead(index).put([stream.word], why).repair());
+
+        let source = context.machine.path(call.args[index].text());
+        let folder = if source.text() == "-" {
+            ".".into()
+        } else {
+            source.parent().to_word()
+        };
+        edits.push(Place::Front.put(["-iquote".into(), folder], "the copy is in another folder"));
+        if writes_default_object(context) {
+            let name = source.name();
+            let stem = name
+                .rsplit_once_str(".")
+                .map_or(name.as_slice(), |(stem, _)| stem);
+            let words = ["-o".into(), text::joined(stem, ".o")];
+            edits.push(Place::Back.put::<BString>(words, "the copy has another name"));
+        }
+    }
+    Ok(edits)
+}
+
+/// The sources that have to be copied, with their places among the arguments.
+pub fn drained_inputs(context: &Context) -> Vec<(usize, Stream)> {
+    if !context.has_several_passes() {
+        return Vec::new();
+    }
+    let sources = context
+        .call
+        .inputs
+        .iter()
+        .filter(|it| it.language == Language::Hip);
+    let with_stream = |index: usize| Some((index, stream_at(context, index)?));
+    sources
+        .filter_map(|source| with_stream(source.index))
+        .collect()
+}
+
+fn stream_at(context: &Context, index: usize) -> Option<Stream> {
+    let text = context.call.args[index].text();
+    if text == "-" {
+        return Some(Stream {
+            word: STANDARD_INPUT.into(),
+            name: "<stdin>".into(),
+        });
+    }
+    let machine = context.machine;
+    let is_pipe = text != "/dev/null" && machine.kind(&machine.path(text)) == Some(Kind::Special);
+    is_pipe.then(|| Stream {
+        word: text.into(),
+        name: text.into(),
+    })
+}
+
+fn writes_default_object(context: &Context) -> bool {
+    let call = context.call;
+    let args = call.seen();
+    let has_other_output =
+        args.has_any(&[opt::o, opt::E, opt::S, opt::emit_llvm, opt::fsyntax_only]);
+    args.has(opt::c) && !has_other_output && call.builds_host() && call.inputs.len() == 1
+}
