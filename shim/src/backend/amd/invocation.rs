@@ -3,6 +3,7 @@
 use bstr::BString;
 
 use super::link_inputs::LinkInputs;
+use super::nvcc_spellings::Translations;
 use super::options::Options;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -54,6 +55,8 @@ pub struct Invocation {
     pub config_error: Option<Diagnostic>,
     /// The relocatable device code among its inputs. It is empty until they have been read.
     pub link_inputs: LinkInputs,
+    /// What became of nvcc's options. `args` has clang's in their place.
+    pub from_nvcc: Translations,
     /// The append variables that do not apply.
     dormant: Vec<Arg>,
 }
@@ -68,6 +71,7 @@ impl Invocation {
             machine,
             persona,
             expander: Expander::new(machine, table::response_file_dialect(typed)),
+            from_nvcc: Translations::default(),
         };
         let typed = reader.read(typed, Source::CommandLine)?;
         let compile_flags = reader.read_variable(
@@ -78,6 +82,7 @@ impl Invocation {
             reader.read_variable(vars::HIPCC_LINK_FLAGS_APPEND, &settings.link_flags_append)?;
 
         let mut call = Self::empty(persona);
+        call.from_nvcc = reader.from_nvcc;
         call.append(machine, typed);
         if call.compiles() {
             call.append(machine, compile_flags);
@@ -108,6 +113,7 @@ impl Invocation {
             config: Config::default(),
             config_error: None,
             link_inputs: LinkInputs::default(),
+            from_nvcc: Translations::default(),
             dormant: Vec::new(),
         }
     }
@@ -345,12 +351,19 @@ struct Reader<'a> {
     machine: &'a dyn Machine,
     persona: Persona,
     expander: Expander<'a>,
+    from_nvcc: Translations,
 }
 
 impl Reader<'_> {
     fn read(&mut self, words: &[BString], source: Source) -> Result<Vec<Arg>> {
         let words = self.expander.expand(words, &source)?;
-        parse(&Options(self.persona), words)
+        let table = Options(self.persona);
+        let args = parse(&table, words)?;
+        if !Translations::are_needed_by(&args) {
+            return Ok(args);
+        }
+        // The value of one option may be in the next one's translation.
+        parse(&table, self.from_nvcc.apply(args)?)
     }
 
     /// Only hipcc has append variables.

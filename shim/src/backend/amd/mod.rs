@@ -6,6 +6,7 @@ pub mod gpu;
 pub mod install;
 pub mod invocation;
 pub mod link_inputs;
+mod nvcc_spellings;
 pub mod options;
 pub mod rules;
 pub mod survey;

@@ -1,6 +1,7 @@
 //! The options that we take beside clang's.
 #![allow(non_upper_case_globals)]
 
+use super::nvcc_spellings;
 use crate::backend::persona::Persona;
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
@@ -67,6 +68,7 @@ impl Table for Options {
             Persona::Hipcxx | Persona::Clang => HIPCXX,
         };
         let own = own_rows.iter().copied().find(|row| row.accepts(word));
-        own.or_else(|| ClangTable.find(word))
+        let of_nvcc = || nvcc_spellings::find(word).filter(|_| self.0 == Persona::Hipcc);
+        own.or_else(of_nvcc).or_else(|| ClangTable.find(word))
     }
 }

@@ -1,5 +1,7 @@
 //! Options and variables that hipcc knows and clang does not.
 
+use bstr::BString;
+
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::options;
@@ -92,6 +94,14 @@ fn translate_option(call: &Invocation, index: usize, arg: &Arg) -> Option<Edit> 
     } else {
         None
     }
+}
+
+/// They were translated before the command was looked at, so these edits only give the reasons.
+pub fn note_nvcc_options(context: &Context) -> Result<Vec<Edit>> {
+    let notes = context.call.from_nvcc.notes.iter();
+    Ok(notes
+        .map(|note| Place::Front.put::<BString>([], note).repair())
+        .collect())
 }
 
 pub fn remove_jobs_flag(context: &Context) -> Result<Vec<Edit>> {

@@ -30,6 +30,7 @@ const RULES: &[(&str, Rule)] = &[
     ("defaults", language::defaults),
     ("language", language::select),
     ("hipcc options", legacy::translate),
+    ("nvcc options", legacy::note_nvcc_options),
     ("targets", targets::edits),
     ("host-only flags", host_only::edits),
     ("sanitizers", sanitizers::edits),
@@ -63,6 +64,7 @@ pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
 
     let mut warnings = Vec::from_iter(legacy::outdated_platform(settings));
     warnings.extend(legacy::deprecations(call));
+    warnings.extend_from_slice(&call.from_nvcc.warnings);
     warnings.extend(targets::unknown_features(context));
     warnings.extend(targets::list_faults(context));
     warnings.extend(targets::unwanted_default(context));

@@ -1,0 +1,267 @@
+//! nvcc's options, which come along when a Makefile is ported. Clang takes several for something
+//! else: `-dc` for a debugging flag, `-lineinfo` for a library.
+
+use bstr::{BStr, BString, ByteSlice};
+
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::cmdline::arg::{Arg, Meaning, Word};
+use crate::cmdline::table::{Name, Row, Shape};
+
+const NVCC_OPTION: Name = Name::declare("an option of nvcc");
+
+const NAME_TARGETS: &str = "name AMD's GPUs, as in --offload-arch=gfx90a";
+const REMOVE: &str = "remove it; there is nothing like it for AMD's GPUs";
+
+/// An option's spellings, whether it has a value, and what becomes of it.
+const TABLE: &[(&str, Arity, Treatment)] = {
+    use Arity::{Flag, Valued};
+    use Treatment::{ByValue, Ignored, Refused, Translated, Unwrapped};
+    &[
+        ("-dc --device-c", Flag, Translated("-fgpu-rdc -c")),
+        ("-dw --device-w", Flag, Translated("-fno-gpu-rdc -c")),
+        ("-dryrun --dryrun", Flag, Translated("-###")),
+        ("-keep --keep", Flag, Translated("-save-temps")),
+        // Clang always does what these ask for.
+        (
+            "-expt-relaxed-constexpr --expt-relaxed-constexpr",
+            Flag,
+            Translated(""),
+        ),
+        ("-extended-lambda --extended-lambda", Flag, Translated("")),
+        (
+            "-expt-extended-lambda --expt-extended-lambda",
+            Flag,
+            Translated(""),
+        ),
+        ("-forward-unknown-to-host-compiler", Flag, Translated("")),
+        (
+            "-rdc --relocatable-device-code",
+            Valued,
+            ByValue(&[("true", "-fgpu-rdc"), ("false", "-fno-gpu-rdc")]),
+        ),
+        (
+            "-ftz --ftz",
+            Valued,
+            ByValue(&[
+                ("true", "-fgpu-flush-denormals-to-zero"),
+                ("false", "-fno-gpu-flush-denormals-to-zero"),
+            ]),
+        ),
+        (
+            "-default-stream --default-stream",
+            Valued,
+            ByValue(&[
+                ("per-thread", "-fgpu-default-stream=per-thread"),
+                ("legacy", ""),
+                ("null", ""),
+            ]),
+        ),
+        ("-Xcompiler --compiler-options", Valued, Unwrapped),
+        // A compile with one of these works under AMD's hipcc, which ignores them too.
+        (
+            "-use_fast_math --use_fast_math",
+            Flag,
+            Ignored("pass -ffast-math, which allows more and holds for the host too"),
+        ),
+        (
+            "-lineinfo --generate-line-info",
+            Flag,
+            Ignored("pass -gline-tables-only"),
+        ),
+        (
+            "-dlto",
+            Flag,
+            Ignored("remove it; device code is always linked that way"),
+        ),
+        (
+            "-dlink --device-link",
+            Flag,
+            Refused(
+                "link the objects with hipcc, which does that step too; or join them with -fgpu-rdc -r",
+            ),
+        ),
+        (
+            "-arch --gpu-architecture -code --gpu-code",
+            Valued,
+            Refused(NAME_TARGETS),
+        ),
+        ("-gencode --generate-code", Valued, Refused(NAME_TARGETS)),
+        ("-ptx --ptx", Flag, Refused("pass --cuda-device-only -S")),
+        (
+            "-cubin --cubin -fatbin --fatbin",
+            Flag,
+            Refused("pass --genco"),
+        ),
+        ("-G --device-debug", Flag, Refused("pass -g -O0")),
+        (
+            "-ccbin --compiler-bindir",
+            Valued,
+            Refused("remove it; clang compiles the host's code too"),
+        ),
+        (
+            "-odir --output-directory",
+            Valued,
+            Refused("name each output with -o"),
+        ),
+        (
+            "-maxrregcount --maxrregcount",
+            Valued,
+            Refused("use __launch_bounds__"),
+        ),
+        (
+            "-Xptxas --ptxas-options -Xnvlink -Xfatbin -Xcudafe -cudart --cudart",
+            Valued,
+            Refused(REMOVE),
+        ),
+    ]
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arity {
+    Flag,
+    /// After `=`, or in the next word.
+    Valued,
+}
+
+/// The texts are clang's options with spaces between, or a fix.
+#[derive(Clone, Copy)]
+enum Treatment {
+    Translated(&'static str),
+    ByValue(&'static [(&'static str, &'static str)]),
+    /// Its value is a list of clang's options.
+    Unwrapped,
+    Ignored(&'static str),
+    Refused(&'static str),
+}
+
+/// What became of the options of one command.
+#[derive(Default)]
+pub struct Translations {
+    /// One sentence for each.
+    pub notes: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The option that a word starts, if it is one of nvcc's.
+pub fn find(word: &[u8]) -> Option<Row> {
+    let (name, has_value) = match word.split_once_str("=") {
+        Some((name, _)) => (name, true),
+        None => (word, false),
+    };
+    let (spelling, arity, _) = entry(name)?;
+    let shape = match (arity, has_value) {
+        (Arity::Flag, true) => return None,
+        (Arity::Flag, false) => Shape::Exact(0),
+        (Arity::Valued, true) => Shape::Joined(0),
+        (Arity::Valued, false) => Shape::Exact(1),
+    };
+    Some(Row::alias(spelling, shape, NVCC_OPTION))
+}
+
+fn entry(name: &[u8]) -> Option<(&'static str, Arity, Treatment)> {
+    if !name.starts_with(b"-") {
+        return None;
+    }
+    TABLE.iter().find_map(|(spellings, arity, treatment)| {
+        let spelling = spellings.split(' ').find(|it| it.as_bytes() == name)?;
+        Some((spelling, *arity, *treatment))
+    })
+}
+
+impl Translations {
+    pub fn are_needed_by(args: &[Arg]) -> bool {
+        args.iter().any(|arg| arg.is(NVCC_OPTION))
+    }
+
+    /// The words of the arguments, with clang's in the place of nvcc's.
+    pub fn apply(&mut self, args: Vec<Arg>) -> Result<Vec<Word>> {
+        let mut words = Vec::new();
+        for arg in args {
+            let Meaning::Option {
+                name: NVCC_OPTION,
+                spelling,
+            } = arg.meaning
+            else {
+                words.extend(arg.words);
+                continue;
+            };
+            let texts = self.translate(spelling, &arg)?;
+            let typed = bstr::join(" ", arg.texts());
+            let meaning = if texts.is_empty() {
+                "nothing".into()
+            } else {
+                bstr::join(" ", &texts)
+            };
+            self.notes.push(format!(
+                "{} is taken as {}",
+                typed.as_bstr(),
+                meaning.as_bstr()
+            ));
+            words.extend(
+                texts
+                    .into_iter()
+                    .map(|text| Word::new(text, arg.source().clone())),
+            );
+        }
+        Ok(words)
+    }
+
+    fn translate(&mut self, spelling: &str, arg: &Arg) -> Result<Vec<BString>> {
+        let Some((_, _, treatment)) = entry(spelling.as_bytes()) else {
+            return Ok(arg.texts());
+        };
+        let value = match arg.words.get(1) {
+            Some(word) => word.text.as_bstr(),
+            None => arg.joined_value().get(1..).unwrap_or_default().as_bstr(),
+        };
+        let split = |options: &str| options.split_whitespace().map(BString::from).collect();
+        match treatment {
+            Treatment::Translated(options) => Ok(split(options)),
+            Treatment::ByValue(choices) => Ok(split(choose(spelling, value, choices)?)),
+            Treatment::Unwrapped => Ok(unwrap_list(value)),
+            Treatment::Ignored(fix) => {
+                let message = format!("nvcc's option {spelling} has no effect here");
+                self.warnings.push(Diagnostic::new(message).fix(fix));
+                Ok(Vec::new())
+            }
+            Treatment::Refused(fix) => {
+                let message = format!("nvcc's option {spelling} cannot be used for AMD's GPUs");
+                Err(Diagnostic::new(message).fix(fix))
+            }
+        }
+    }
+}
+
+fn choose(spelling: &str, value: &BStr, choices: &[(&str, &'static str)]) -> Result<&'static str> {
+    if let Some((_, options)) = choices.iter().find(|(choice, _)| value == choice) {
+        return Ok(options);
+    }
+    let names: Vec<&str> = choices.iter().map(|(choice, _)| *choice).collect();
+    Err(Diagnostic::new(format!(
+        "{spelling} takes {}, not '{value}'",
+        names.join(" or ")
+    )))
+}
+
+/// A comma only ends an option where another begins, and never inside `-Wl,` and its like.
+fn unwrap_list(list: &BStr) -> Vec<BString> {
+    let mut options: Vec<BString> = Vec::new();
+    for word in list.fields_with(|character| character == ' ') {
+        let mut pieces = word.split_str(",");
+        let mut option = BString::from(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            let is_list = matches!(
+                option.as_slice(),
+                b"-Wl" | b"-Wp" | b"-Wa" | [b'-', b'W', b'l' | b'p' | b'a', b',', ..]
+            );
+            if piece.starts_with(b"-") && !is_list {
+                options.push(std::mem::replace(&mut option, piece.into()));
+            } else {
+                option.push(b',');
+                option.extend_from_slice(piece);
+            }
+        }
+        options.push(option);
+    }
+    options
+}
