@@ -41,6 +41,7 @@ pub struct Capabilities {
     pub has_device_glibcxx_assertions: bool,
     pub instruments_device_for_gcov: bool,
     pub has_device_undefined_sanitizer: bool,
+    pub warns_of_own_line_markers: bool,
     pub has_gcc_install_dir: bool,
     /// Whether its resource directory is `lib/clang/19`, not `lib/clang/15.0.6`.
     pub names_resources_by_major: bool,
@@ -78,6 +79,7 @@ impl Capabilities {
             has_device_glibcxx_assertions: major >= 21,
             instruments_device_for_gcov: major >= 21,
             has_device_undefined_sanitizer: major >= 23,
+            warns_of_own_line_markers: (15..22).contains(&major),
             has_gcc_install_dir: major >= 16,
             names_resources_by_major: major >= 16,
             surely_reads_default_config: known_major >= Some(16),

@@ -11,6 +11,7 @@ mod language;
 pub mod legacy;
 mod link;
 mod sanitizers;
+mod saved_files;
 pub mod streams;
 mod targets;
 #[cfg(test)]
@@ -34,6 +35,7 @@ const RULES: &[(&str, Rule)] = &[
     ("targets", targets::edits),
     ("host-only flags", host_only::edits),
     ("sanitizers", sanitizers::edits),
+    ("saved files", saved_files::edits),
     ("streams", streams::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),

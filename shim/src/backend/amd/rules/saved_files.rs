@@ -1,0 +1,39 @@
+//! With `-save-temps`, clang compiles its own preprocessed HIP, and takes the line markers in it for
+//! the user's.
+
+use super::context::Context;
+use crate::base::diagnostic::Result;
+use crate::clang::language::Language;
+use crate::clang::opt;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+
+/// The warning groups that have line markers in them, besides `-pedantic`.
+const GROUPS: [&str; 3] = ["pedantic", "gnu", "everything"];
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
+    let args = call.seen();
+    let saves_files =
+        call.compiles_hip() && args.has_any(&[opt::save_temps_EQ, opt::no_integrated_cpp]);
+    let reads_markers = saves_files || call.any(|language| language == Language::PreprocessedHip);
+    if !reads_markers
+        || !context.clang.capabilities.warns_of_own_line_markers
+        || !args.iter().any(is_pedantic)
+    {
+        return Ok(Vec::new());
+    }
+    let why = "clang would warn of the line markers that it writes itself";
+    Ok(vec![
+        Place::Back.put(["-Wno-gnu-line-marker"], why).repair(),
+    ])
+}
+
+fn is_pedantic(arg: &Arg) -> bool {
+    let is_group = || {
+        let name = arg.value().strip_prefix(b"error=").unwrap_or(arg.value());
+        GROUPS.iter().any(|group| group.as_bytes() == name)
+    };
+    arg.is_any(&[opt::pedantic, opt::pedantic_errors]) || (arg.is(opt::W) && is_group())
+}
