@@ -10,6 +10,7 @@ mod install_flags;
 mod language;
 pub mod legacy;
 mod link;
+mod precompiled_header;
 mod sanitizers;
 mod saved_files;
 pub mod streams;
@@ -36,6 +37,7 @@ const RULES: &[(&str, Rule)] = &[
     ("host-only flags", host_only::edits),
     ("sanitizers", sanitizers::edits),
     ("saved files", saved_files::edits),
+    ("precompiled header", precompiled_header::edits),
     ("streams", streams::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),

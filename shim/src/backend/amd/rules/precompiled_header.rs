@@ -1,0 +1,78 @@
+//! A build system's precompiled header is made as C++ for the host, and no pass of a HIP compile can
+//! read it. So the header's text is used, and nothing of it is precompiled.
+
+use super::context::Context;
+use crate::backend::amd::invocation::Invocation;
+use crate::base::diagnostic::Result;
+use crate::clang::language::Language;
+use crate::clang::opt;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
+    let edits = if call.compiles_hip() {
+        use_text(context)
+    } else if precompiles_for_hip(context) {
+        leave_empty(call)
+    } else {
+        Vec::new()
+    };
+    Ok(edits.into_iter().map(Edit::repair).collect())
+}
+
+fn use_text(context: &Context) -> Vec<Edit> {
+    let call = context.call;
+    let why = "a header that was precompiled for C++ cannot serve HIP, so its text is read";
+    // CMake names the text too.
+    if let (Some(precompiled), Some(_)) =
+        (cc1_pair(call, "-include-pch"), cc1_pair(call, "-include"))
+    {
+        return precompiled.map(|index| Edit::remove(index, why)).into();
+    }
+    if !context.has_several_passes() {
+        return Vec::new();
+    }
+    let mut edits = Vec::new();
+    for (index, arg) in call.indexed().filter(|(_, arg)| arg.is(opt::include_pch)) {
+        let file = arg.value();
+        let stem = file.strip_suffix(b".pch").or(file.strip_suffix(b".gch"));
+        if let Some(header) = stem.filter(|it| context.machine.is_file(&context.machine.path(it))) {
+            // Given to the driver, -include would find the precompiled file again.
+            let words = [b"-Xclang".as_slice(), b"-include", b"-Xclang", header];
+            edits.push(Place::Instead(index).put(words, why));
+        }
+    }
+    edits
+}
+
+/// Whether this is CMake's command for the header of sources that will be compiled as HIP.
+fn precompiles_for_hip(context: &Context) -> bool {
+    let call = context.call;
+    if !call.any(|language| language == Language::Header) {
+        return false;
+    }
+    let has_language = |name: &str| call.args.all(opt::x).any(|arg| arg.value() == name);
+    let takes_cxx_for_hip = call.is_hipcc() && context.machine.settings().compiles_cxx_as_hip;
+    call.args
+        .all(opt::Xclang)
+        .any(|arg| arg.value() == "-emit-pch")
+        && has_language("c++-header")
+        && (takes_cxx_for_hip || has_language("hip"))
+}
+
+/// Every source includes the text as well, so an empty file serves a C++ source too.
+fn leave_empty(call: &Invocation) -> Vec<Edit> {
+    let why = "the header may hold device code, and its HIP sources will read its text";
+    let indices = cc1_pair(call, "-include").into_iter().flatten();
+    indices.map(|index| Edit::remove(index, why)).collect()
+}
+
+/// The indices of `-Xclang OPTION` and of the `-Xclang VALUE` after it.
+fn cc1_pair(call: &Invocation, option: &str) -> Option<[usize; 2]> {
+    let is_pair =
+        |pair: &[Arg]| pair.iter().all(|arg| arg.is(opt::Xclang)) && pair[0].value() == option;
+    let start = call.args.windows(2).position(is_pair)?;
+    Some([start, start + 1])
+}
