@@ -4,6 +4,7 @@ pub mod capabilities;
 pub mod config;
 #[cfg_attr(windows, allow(dead_code))]
 pub mod graph;
+pub mod includes;
 #[cfg_attr(windows, allow(dead_code))]
 pub mod job;
 pub mod language;

@@ -5,21 +5,19 @@
 
 use std::collections::HashSet;
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
 use crate::base::path::Path;
-use crate::base::text;
+use crate::clang::includes::{Included, SearchPath, SourceFile};
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
 use crate::cmdline::arg::{Arg, Meaning, Word};
 use crate::cmdline::parse::parse;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
 
-const READ_LIMIT: usize = 16 << 20;
+use crate::cmdline::table::Name;
 
 /// These belong to one source, and would have a header's command overwrite that source's outputs.
 const OF_THE_SOURCE: &[Name] = &[
@@ -51,18 +49,11 @@ pub struct Template {
     args: Vec<Arg>,
 }
 
-/// Follows `#include` lines by their text. That needs no compiler and no generated file, and finds
-/// the headers of every `#if` branch.
+/// Finds the headers of sources.
 #[derive(Default)]
 pub struct Scanner {
     /// Resolved paths. Each file is read once, for the first command that reaches it.
     seen: HashSet<BString>,
-}
-
-/// What an `#include` line names.
-struct Include<'a> {
-    name: &'a [u8],
-    is_quoted: bool,
 }
 
 impl Template {
@@ -82,21 +73,6 @@ impl Template {
         command.push(header.to_word());
         command
     }
-
-    /// System folders are not searched: their headers are not the project's.
-    fn find(&self, machine: &dyn Machine, include: &Include, includer: &Path) -> Option<Path> {
-        let named_by = |name: Name| self.args.all(name).map(|arg| machine.path(arg.value()));
-        let mut folders = Vec::new();
-        if include.is_quoted {
-            folders.push(includer.parent());
-            folders.extend(named_by(opt::iquote));
-        }
-        folders.extend(named_by(opt::I));
-
-        let name = machine.path(include.name);
-        let mut files = folders.iter().map(|folder| name.within(folder));
-        files.find(|file| machine.is_file(file))
-    }
 }
 
 impl Scanner {
@@ -109,17 +85,13 @@ impl Scanner {
         source: Path,
         installed: &Path,
     ) -> Vec<Path> {
+        let search_path = SearchPath::of(machine, &template.args);
         let mut headers = Vec::new();
         let mut unread = vec![source];
-        while let Some(includer) = unread.pop() {
-            let bytes = machine.read_start(&includer, READ_LIMIT);
-            let bytes = bytes.unwrap_or_default();
-            let content = text::decode(&bytes).unwrap_or_default();
-            for include in content.lines().filter_map(Include::on_line) {
-                let Some(file) = template.find(machine, &include, &includer) else {
-                    continue;
-                };
-                if machine.same_file(&file, &installed.join(include.name)) {
+        while let Some(path) = unread.pop() {
+            let includer = SourceFile::read(machine, path);
+            for Included { name, file } in search_path.included_by(machine, &includer) {
+                if machine.same_file(&file, &installed.join(name)) {
                     continue;
                 }
                 let resolved = machine.resolved_or_same(&file);
@@ -130,20 +102,5 @@ impl Scanner {
             }
         }
         headers
-    }
-}
-
-impl<'a> Include<'a> {
-    fn on_line(line: &'a [u8]) -> Option<Self> {
-        let directive = line.trim_ascii_start().strip_prefix(b"#")?;
-        let operand = directive.trim_ascii_start().strip_prefix(b"include")?;
-        let (rest, end) = match operand.trim_ascii_start() {
-            [b'"', rest @ ..] => (rest, "\""),
-            [b'<', rest @ ..] => (rest, ">"),
-            _ => return None,
-        };
-        let (name, _) = rest.split_once_str(end)?;
-        let is_quoted = end == "\"";
-        Some(Self { name, is_quoted })
     }
 }
