@@ -102,3 +102,12 @@ links() {
     ./program
     kernels_in program
 }
+
+# compile_in FOLDER ARGUMENT...: compiles in it as a distribution's build would.
+compile_in() (
+    cd "$1" || exit
+    hipcc --offload-arch=gfx90a -nogpuinc -g "-I$SRC" "-ffile-prefix-map=$PWD=." -c "${@:2}"
+)
+
+# unit_id_in FOLDER: prints the id that clang's passes get for its k.cpp.
+unit_id_in() { compile_in "$1" k.cpp -### 2>&1 | grep -o -- '-cuid=[0-9a-f]\+' | sort -u; }

@@ -12,6 +12,7 @@ pub mod rules;
 pub mod survey;
 #[cfg(test)]
 mod tests;
+mod unit_id;
 mod workload;
 
 use bstr::BString;

@@ -8,7 +8,7 @@ use super::gpu::refusal::Check;
 use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
-use super::options;
+use super::{options, unit_id};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -29,6 +29,8 @@ pub struct Survey {
     pub clang_takes_jobs_flag: bool,
     /// A digest of the device libraries, if a launcher may cache the result.
     pub bitcode_digest: Option<u64>,
+    /// The id of the source, if a prefix map asks for one that is the same in any folder.
+    pub unit_id: Option<u128>,
 }
 
 impl Survey {
@@ -45,6 +47,7 @@ impl Survey {
             refusal: None,
             clang_takes_jobs_flag: false,
             bitcode_digest: None,
+            unit_id: unit_id::for_mapped_source(machine, call),
         };
         if let Ok(clang) = &install.clang
             && call.has_targets()

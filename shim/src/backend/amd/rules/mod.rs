@@ -17,6 +17,7 @@ pub mod streams;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod unit_id;
 mod wavefront;
 
 use super::install::mismatch;
@@ -39,6 +40,7 @@ const RULES: &[(&str, Rule)] = &[
     ("saved files", saved_files::edits),
     ("precompiled header", precompiled_header::edits),
     ("streams", streams::edits),
+    ("unit id", unit_id::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),

@@ -1,0 +1,109 @@
+//! An id for a HIP source that is the same in any build folder.
+//!
+//! Clang hashes the real path and the arguments into its `-cuid`, and so undoes a prefix map. With
+//! the folder left out, files of one name in two folders would share an id, and could not be linked
+//! together. So their text, and that of their headers in the mapped folders, is hashed as well.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use bstr::{BString, ByteSlice};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::invocation::Invocation;
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::clang::includes::{SearchPath, SourceFile};
+use crate::clang::language::Language;
+use crate::clang::opt;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
+
+const PREFIX_MAPS: &[Name] = &[
+    opt::ffile_prefix_map_EQ,
+    opt::fdebug_prefix_map_EQ,
+    opt::fmacro_prefix_map_EQ,
+];
+
+/// `None` unless the command maps a prefix and leaves the id to clang. One `-cuid` holds for all
+/// sources, so a command with several gets none.
+pub fn for_mapped_source(machine: &dyn Machine, call: &Invocation) -> Option<u128> {
+    let args = call.seen();
+    if !args.has_any(PREFIX_MAPS) || args.has_any(&[opt::cuid_EQ, opt::fuse_cuid_EQ]) {
+        return None;
+    }
+    let mut sources = call.inputs.iter().filter(|it| it.language.is_hip());
+    let (Some(source), None) = (sources.next(), sources.next()) else {
+        return None;
+    };
+    let path = machine.path(call.args[source.index].text());
+    if source.language != Language::Hip || !call.compiles_hip() || !machine.is_file(&path) {
+        return None;
+    }
+
+    let maps = Maps::of(machine, args);
+    let mut hasher = Xxh3::new();
+    for word in call.args.iter().flat_map(|arg| &arg.words) {
+        add(&mut hasher, &maps.apply(&word.text));
+    }
+    add(&mut hasher, &maps.apply(machine.absolute(&path).text()));
+    add_texts(machine, &mut hasher, &maps, args, path);
+    Some(hasher.digest128())
+}
+
+/// Each old prefix with its new one. A longer one comes first.
+struct Maps(Vec<(BString, BString)>);
+
+impl Maps {
+    fn of(machine: &dyn Machine, args: &[Arg]) -> Self {
+        let mut pairs: Vec<(BString, BString)> = Vec::new();
+        for arg in args.iter().filter(|arg| arg.is_any(PREFIX_MAPS)) {
+            let Some((old, new)) = arg.value().split_once_str("=") else {
+                continue;
+            };
+            pairs.push((old.into(), new.into()));
+            // `$PWD` may lead through a link, and the current folder as we get it does not.
+            let old = machine.path(old);
+            let resolved = machine.resolve(&old).filter(|_| old.is_absolute());
+            pairs.extend(resolved.map(|folder| (folder.to_word(), new.into())));
+        }
+        pairs.retain(|(old, _)| !old.is_empty());
+        pairs.sort_by_key(|(old, _)| Reverse(old.len()));
+        pairs.dedup();
+        Self(pairs)
+    }
+
+    /// Anywhere in the text, since a path may follow an option's name.
+    fn apply(&self, text: &[u8]) -> Vec<u8> {
+        let replace = |text: Vec<u8>, (old, new): &(BString, BString)| text.replace(old, new);
+        self.0.iter().fold(text.to_vec(), replace)
+    }
+
+    fn cover(&self, file: &Path) -> bool {
+        !file.is_absolute() || self.0.iter().any(|(old, _)| file.text().starts_with(old))
+    }
+}
+
+fn add_texts(machine: &dyn Machine, hasher: &mut Xxh3, maps: &Maps, args: &[Arg], source: Path) {
+    let search_path = SearchPath::of(machine, args);
+    let mut seen = HashSet::new();
+    let mut unread = vec![source];
+    unread.extend(args.all(opt::include).map(|arg| machine.path(arg.value())));
+    while let Some(path) = unread.pop() {
+        let file = SourceFile::read(machine, path);
+        add(hasher, &file.bytes);
+        for header in search_path.included_by(machine, &file) {
+            if maps.cover(&header.file)
+                && seen.insert(machine.resolved_or_same(&header.file).to_word())
+            {
+                unread.push(header.file);
+            }
+        }
+    }
+}
+
+fn add(hasher: &mut Xxh3, bytes: &[u8]) {
+    hasher.update(&bytes.len().to_le_bytes());
+    hasher.update(bytes);
+}
