@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::json::Pairs;
-use crate::backend::amd::device_code::Mode;
 use crate::backend::amd::device_code::lists::{List, Picker};
+use crate::backend::amd::device_code::{Mode, may_sanitize};
 use crate::backend::amd::install::bitcode::Bitcode;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
@@ -106,14 +106,15 @@ fn ask_clang(probe: &dyn Probe, plan: &Plan) -> Option<Pairs<Vec<String>>> {
 }
 
 fn predict(machine: &dyn Machine, detected: &Detected, planned: &Planned) -> Option<Vec<List>> {
+    let targets = &planned.decisions.targets.as_ref()?.targets;
     let picker = Picker {
         machine,
         args: detected.call.seen(),
         clang: detected.install.clang.as_ref().ok()?,
         bitcode: detected.install.bitcode.as_ref().ok()?,
         code_object: planned.decisions.device_code.code_object,
+        may_sanitize: may_sanitize(&detected.call, targets),
     };
-    let targets = &planned.decisions.targets.as_ref()?.targets;
     let lists = targets.iter().map(|target| List {
         target: target.clone(),
         files: picker.files(target).unwrap_or_default(),

@@ -14,7 +14,6 @@ use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::clang::table::forwarded;
 use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
 
 /// One target's library files, in link order.
 pub struct List {
@@ -36,6 +35,8 @@ pub struct Picker<'a> {
     pub clang: &'a Clang,
     pub bitcode: &'a Bitcode,
     pub code_object: Option<u32>,
+    /// Whether `-fsanitize=address` would reach a device pass.
+    pub may_sanitize: bool,
 }
 
 impl Picker<'_> {
@@ -110,10 +111,7 @@ impl Picker<'_> {
                 let folder = self.machine.path(arg.value());
                 is_configured && !self.machine.same_file(&folder, &self.bitcode.folder.path)
             }
-            Some(opt::fsanitize_EQ) => {
-                let on_device = || self.args.switch(opt::fgpu_sanitize, opt::fno_gpu_sanitize);
-                arg.value().contains_str("address") && on_device() != Some(false)
-            }
+            Some(opt::fsanitize_EQ) => self.may_sanitize && arg.value().contains_str("address"),
             Some(name) => name.spelling().starts_with("-cl-"),
             None => false,
         }

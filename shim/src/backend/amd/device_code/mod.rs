@@ -122,6 +122,7 @@ impl DeviceCode {
             clang,
             bitcode,
             code_object: decision.code_object,
+            may_sanitize: may_sanitize(call, &selection.targets),
         };
         decision.mode = match picker.lists(&selection.targets) {
             Ok(lists) => Mode::Explicit { why, lists },
@@ -135,6 +136,18 @@ impl DeviceCode {
     pub fn is_explicit(&self) -> bool {
         matches!(self.mode, Mode::Explicit { .. })
     }
+}
+
+/// Whether the address sanitizer is left to the device passes, if the command has it.
+pub fn may_sanitize(call: &Invocation, targets: &[Target]) -> bool {
+    // Someone who asks for it on the GPU should hear from clang that it is ignored.
+    let is_asked_for = call
+        .seen()
+        .switch(opt::fgpu_sanitize, opt::fno_gpu_sanitize);
+    is_asked_for.unwrap_or_else(|| {
+        let are_targets_open = targets.is_empty() || Doubt::of(call).is_some();
+        are_targets_open || targets.iter().any(Target::may_take_address_sanitizer)
+    })
 }
 
 fn reason(forced_picker: Option<LibraryPicker>, majors: Option<(u32, u32)>) -> String {

@@ -5,8 +5,7 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use super::host_only::confine;
-use crate::backend::amd::device_code::doubt::Doubt;
-use crate::backend::amd::gpu::target::Target;
+use crate::backend::amd::device_code::may_sanitize;
 use crate::base::diagnostic::Result;
 use crate::base::text;
 use crate::clang::opt;
@@ -57,16 +56,9 @@ struct Device {
 
 impl Device {
     fn of(context: &Context) -> Self {
-        let call = context.call;
         let targets = context.targets.map_or(&[][..], |it| &it.targets);
-        // Someone who asks for it on the GPU should hear from clang that it is ignored.
-        let is_asked_for = call
-            .seen()
-            .switch(opt::fgpu_sanitize, opt::fno_gpu_sanitize);
-        let are_targets_open = targets.is_empty() || Doubt::of(call).is_some();
-        let has_fit_target = targets.iter().any(Target::may_take_address_sanitizer);
         Self {
-            takes_address: is_asked_for.unwrap_or(are_targets_open || has_fit_target),
+            takes_address: may_sanitize(context.call, targets),
             takes_undefined: context.clang.capabilities.has_device_undefined_sanitizer,
         }
     }

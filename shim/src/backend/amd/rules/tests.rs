@@ -102,7 +102,7 @@ fn explicit_mode() {
         "hipcc -c k.hip
          hipcc --genco k.hip --offload-arch=gfx1030 -ffast-math
          hipcc -c k.hip --offload-arch=gfx90a:xnack+:sramecc- --offload-arch=gfx803 -mcode-object-version=4
-         hipcc -c k.hip --offload-arch=gfx900 -fsanitize=address
+         hipcc -c k.hip --offload-arch=gfx900:xnack+ -fsanitize=address
          hipcc -c k.hip --offload-arch=gfx900 -Xarch_gfx900 -ffast-math
          hipcc -c k.hip --offload-arch=gfx900 --hip-device-lib=mine.bc
          hipcc -c k.hip --offload-arch=amdgcnspirv
