@@ -11,42 +11,8 @@ here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=lit-tests/helpers/toolchains.sh
 . "$here/helpers/toolchains.sh"
 
-# This crate holds llama.cpp's sources.
-LLAMA_CRATE=llama-cpp-sys-2
-LLAMA_VERSION=0.1.161
 PYTORCH_VERSION=2.13
 CUPY_VERSION=14.2.0
-
-# empty_library FILE: stands in for a library that has to be there, but is never called.
-empty_library() { cc -shared -x c /dev/null -o "$1"; }
-
-# The rocm6 toolchain, with HIP's CMake packages and the headers of the libraries that llama.cpp and
-# PyTorch include, in Debian's layout.
-get_rocm() {
-    local root=$1/rocm libraries name
-    unpack_from_suite forky "$1" libamdhip64-dev libhipblas-dev libhipblas-common-dev \
-        librocblas-dev librocprim-dev librocthrust-dev
-    mv "$1/usr" "$root"
-    cp -r "$REAL_ROOT/amdgcn" "$root/"
-    libraries=$root/lib/$(cc -print-multiarch)
-    cp -P --remove-destination "$RUNTIME_FOLDER"/* "$libraries/"
-    # A package fails unless every library that it names exists.
-    grep -rhoP 'IMPORTED_LOCATION.*/\K[^"]+' "$libraries/cmake" | sort -u | while read -r name; do
-        case $name in
-        libamdhip64.*) ln -s "$SONAME" "$libraries/$name" ;;
-        *) empty_library "$libraries/$name" ;;
-        esac
-    done
-}
-
-get_llama() {
-    cargo new --quiet --vcs none --name sources "$1"
-    local manifest=--manifest-path=$1/Cargo.toml
-    cargo add --quiet "$manifest" "$LLAMA_CRATE@=$LLAMA_VERSION"
-    cargo vendor --quiet "$manifest" --respect-source-config "$1/vendor" >/dev/null
-    mv "$1/vendor/$LLAMA_CRATE/llama.cpp" "$1/"
-    rm -r "$1/vendor"
-}
 
 get_pytorch() {
     conda_create "$1" python=3.12 "pytorch-cpu=$PYTORCH_VERSION" setuptools numpy
@@ -185,8 +151,10 @@ for consumer in "${consumers[@]}"; do
 done
 [ -e "$TOOLS/facts/rocm6" ] || fail "run lit-tests/setup/install.sh first"
 load_facts rocm6
-once rocm6-blas get_rocm
-for consumer in "${consumers[@]}"; do once "$consumer" "get_$consumer"; done
+"$here/setup/ggml.sh"
+for consumer in "${consumers[@]}"; do
+    [ "$consumer" = llama ] || once "$consumer" "get_$consumer"
+done
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -37,6 +37,9 @@ once() {
     touch "$folder/.complete"
 }
 
+# empty_library FILE: stands in for a library that has to be there, but is never called.
+empty_library() { cc -shared -x c /dev/null -o "$1"; }
+
 # conda_create PREFIX [OPTION | PACKAGE]...
 conda_create() {
     if ! command -v micromamba >/dev/null; then
