@@ -230,10 +230,10 @@ impl Reader<'_> {
     }
 
     fn cache(&self, default: Option<&Path>) -> Option<Path> {
-        match self.text(vars::HIPSHIM_CACHE)?.as_slice() {
-            b"0" => None,
-            b"1" => default.cloned(),
-            folder => Some(Path::new(self.os, folder)),
+        let value = self.text(vars::HIPSHIM_CACHE)?;
+        match on_or_off(&value) {
+            Some(is_on) => default.filter(|_| is_on).cloned(),
+            None => Some(Path::new(self.os, value)),
         }
     }
 
@@ -288,6 +288,15 @@ fn version_prefix(name: &str, value: &[u8]) -> Result<Vec<u64>> {
             "{name} is '{value}', which is not a version such as 6 or 6.2"
         ))
     })
+}
+
+/// `None` for any other text.
+pub fn on_or_off(value: &[u8]) -> Option<bool> {
+    match value.trim_ascii().to_ascii_lowercase().as_slice() {
+        b"1" | b"on" | b"yes" | b"true" => Some(true),
+        b"0" | b"off" | b"no" | b"false" => Some(false),
+        _ => None,
+    }
 }
 
 fn warn_or_ignore(name: &str, value: &[u8]) -> Result<bool> {

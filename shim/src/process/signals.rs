@@ -6,7 +6,21 @@ use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, c_int};
+use libc::{SIGCHLD, SIGTERM, c_int};
+
+/// The signals that are sent to end a process, or that a timer or a limit raises.
+const FATAL: [c_int; 10] = [
+    libc::SIGHUP,
+    libc::SIGINT,
+    libc::SIGQUIT,
+    SIGTERM,
+    libc::SIGALRM,
+    libc::SIGUSR1,
+    libc::SIGUSR2,
+    libc::SIGXCPU,
+    libc::SIGVTALRM,
+    libc::SIGPROF,
+];
 
 /// The signals that have come and are not yet handled.
 pub struct Signals(signal_hook::iterator::Signals);
@@ -14,7 +28,9 @@ pub struct Signals(signal_hook::iterator::Signals);
 impl Signals {
     /// Catches the signals that end a build, unless our parent had us ignore them, as `nohup` does.
     pub fn watch() -> io::Result<Self> {
-        signal_hook::iterator::Signals::new(fatal_signals().chain([SIGCHLD])).map(Self)
+        let signals = signal_hook::iterator::Signals::new(fatal_signals().chain([SIGCHLD]))?;
+        unblock(SIGCHLD);
+        Ok(Self(signals))
     }
 
     /// Blocks until a child ends or a fatal signal comes, and returns the latter.
@@ -36,14 +52,23 @@ impl Signals {
 }
 
 fn fatal_signals() -> impl Iterator<Item = c_int> {
-    [SIGHUP, SIGINT, SIGQUIT, SIGTERM]
-        .into_iter()
-        .filter(|&signal| !is_ignored(signal))
+    FATAL.into_iter().filter(|&signal| !is_ignored(signal))
 }
 
 /// Makes a blocked [`Signals::wait`] return. For other threads.
 pub fn wake() {
     let _ = signal_hook::low_level::raise(SIGCHLD);
+}
+
+/// A blocked signal is inherited, and without this one no child would ever seem to end.
+fn unblock(signal: c_int) {
+    // SAFETY: the set is initialised before it is used, and the old mask is not asked for.
+    unsafe {
+        let mut set: libc::sigset_t = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        libc::sigaddset(&mut set, signal);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, std::ptr::null_mut());
+    }
 }
 
 fn is_ignored(signal: c_int) -> bool {

@@ -2,6 +2,8 @@
 //!
 //! None of them changes a type's layout, which both sides share.
 
+use std::collections::HashSet;
+
 use bstr::ByteSlice;
 
 use super::context::Context;
@@ -115,12 +117,22 @@ pub fn confine(context: &Context, index: usize, why: &str) -> Edit {
     edit.repair()
 }
 
+/// Clang's time grows with the square of the number of `-Xarch_` options, so only the last of a
+/// repeated flag is kept.
 fn confine_all(context: &Context, row: &Row) -> Vec<Edit> {
-    let args = context.call.indexed();
-    let found = args.filter(|(_, arg)| row.flags.include(arg));
-    found
-        .map(|(index, _)| confine(context, index, row.why))
-        .collect()
+    let mut seen = HashSet::new();
+    let mut edits = Vec::new();
+    for (index, arg) in context.call.args.iter().enumerate().rev() {
+        if !row.flags.include(arg) {
+            continue;
+        }
+        edits.push(if seen.insert(arg.text()) {
+            confine(context, index, row.why)
+        } else {
+            Edit::remove(index, "it comes again later")
+        });
+    }
+    edits
 }
 
 fn undo(context: &Context, row: &Row, flag: &str) -> Option<Edit> {

@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::os::Os;
 use crate::base::path::Path;
-use crate::base::settings::{JobCount, byte_count};
+use crate::base::settings::{JobCount, byte_count, on_or_off};
 use crate::base::vars;
 use crate::cli::hipshim::env::{self, Format, Pins};
 
@@ -63,7 +63,7 @@ impl Team {
             JobCount::parse("--jobs", jobs.as_bytes())?;
         }
         if let Some(folder) = &mut self.cache
-            && !["0", "1"].contains(&folder.as_str())
+            && on_or_off(folder.as_bytes()).is_none()
         {
             *folder = machine.absolute(&machine.path(&folder)).to_string();
         }
