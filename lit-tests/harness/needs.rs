@@ -65,7 +65,7 @@ impl Need {
             "rocm6" => (Tier::Matrix, facts_file(name)),
             "clang-14" | "clang-15" | "clang-16" | "clang-19" | "clang-22" | "clangd-19"
             | "autoreconf" | "automake" | "libtoolize" | "meson" | "fish" | "tclsh" | "git"
-            | "man" => (Tier::Matrix, program()),
+            | "man" | "redis-server" => (Tier::Matrix, program()),
             "conda-tools" | "debian-testing" | "python" | "wine" | "windows-clang"
             | "windows-sysroot" => (Tier::Matrix, prepared()),
             "openmpi" => (Tier::Matrix, "/usr/bin/mpicxx.openmpi".into()),

@@ -12,6 +12,7 @@ packages=(librocprim-dev llvm-19 llvm-22 libclang-22-dev libclang-rt-16-dev libc
     patchelf shellcheck python3-venv unzip git man-db time libopenmpi-dev openmpi-bin)
 # A clang-offload-bundler with no llvm-objcopy beside it looks for one on PATH.
 packages+=(llvm)
+packages+=(redis-server)
 for major in 14 15 16 19 22; do
     packages+=("clang-$major" "lld-$major" "clang-tools-$major")
 done

@@ -56,6 +56,15 @@ pub struct Rewrite<'a> {
     pub environment: Vec<(&'static str, BString)>,
     pub warnings: Vec<Diagnostic>,
     pub workload: Workload,
+    pub cache_probe: Option<CacheProbe>,
+}
+
+/// A call of the preprocessor whose output a compiler cache will hash.
+pub struct CacheProbe {
+    /// What decides the compile's result, and is not among the arguments that the cache has seen.
+    pub unseen: Vec<BString>,
+    /// `None` for standard output.
+    pub output: Option<Path>,
 }
 
 /// What decides whether a command may be split into its jobs.

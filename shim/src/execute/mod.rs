@@ -4,6 +4,7 @@
 //! Whatever goes wrong with a split, the plain command runs instead, so errors are always clang's
 //! own. The reason is a [`Fallback`], which is logged and counted.
 
+mod ccache;
 pub mod fallback;
 #[cfg(unix)]
 pub mod journal;
@@ -32,6 +33,9 @@ pub struct Preview {
 /// Returns the exit code, unless the compiler replaces this process.
 pub fn run(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Result<i32> {
     let compiler = compiler(machine, plan);
+    if let Some(probe) = &plan.cache_probe {
+        return ccache::preprocess(machine, &compiler, plan, probe);
+    }
     match strategy {
         Strategy::Direct => {}
         #[cfg(unix)]

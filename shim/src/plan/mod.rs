@@ -4,7 +4,7 @@ pub mod vendor;
 
 use bstr::BString;
 
-use crate::backend::interface::{Backend, Workload};
+use crate::backend::interface::{Backend, CacheProbe, Workload};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -20,6 +20,7 @@ pub struct Plan {
     pub environment: Vec<(&'static str, BString)>,
     pub warnings: Vec<Diagnostic>,
     pub workload: Workload,
+    pub cache_probe: Option<CacheProbe>,
 }
 
 impl Plan {
@@ -38,6 +39,7 @@ impl Plan {
             environment: rewrite.environment,
             warnings: rewrite.warnings,
             workload: rewrite.workload,
+            cache_probe: rewrite.cache_probe,
         };
         Ok((plan, decisions))
     }

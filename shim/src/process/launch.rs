@@ -29,9 +29,15 @@ pub fn launch(
     }
     let prepare = || {
         let (file, arguments) = spill(&expanded())?;
-        Ok((program.command(&arguments), file))
+        Ok((program.command(&arguments), Some(file)))
     };
     native::run_with_file(prepare).map_err(cannot_run)
+}
+
+/// Returns the exit code. A signal that ends the program ends us too.
+pub fn run_and_wait(program: &Program, arguments: &[BString]) -> Result<i32> {
+    let outcome = native::run_with_file(|| Ok((program.command(arguments), None)));
+    outcome.map_err(|error| Diagnostic::cannot("run", program.name(), error))
 }
 
 /// Writes the arguments to a temporary response file, and returns the arguments that stand for it.

@@ -34,7 +34,9 @@ pub fn run_unless_too_long(mut command: Command) -> io::Result<Option<i32>> {
 }
 
 /// Waits for a command, removes its file, and ends as the command did.
-pub fn run_with_file(prepare: impl FnOnce() -> io::Result<(Command, TempPath)>) -> io::Result<i32> {
+pub fn run_with_file(
+    prepare: impl FnOnce() -> io::Result<(Command, Option<TempPath>)>,
+) -> io::Result<i32> {
     // Before the file exists, so that no signal can leave it behind.
     let mut signals = Signals::watch()?;
     let (mut command, file) = prepare()?;

@@ -29,7 +29,9 @@ pub fn run_unless_too_long(command: Command) -> io::Result<Option<i32>> {
     wait_for(command).map(Some)
 }
 
-pub fn run_with_file(prepare: impl FnOnce() -> io::Result<(Command, TempPath)>) -> io::Result<i32> {
+pub fn run_with_file(
+    prepare: impl FnOnce() -> io::Result<(Command, Option<TempPath>)>,
+) -> io::Result<i32> {
     outlast_ctrl_c();
     let (command, _file) = prepare()?;
     wait_for(command)

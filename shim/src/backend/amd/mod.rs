@@ -1,5 +1,6 @@
 //! The back end for AMD's GPUs, which runs clang.
 
+mod cache_probe;
 mod configure;
 pub mod device_code;
 pub mod gpu;
@@ -99,10 +100,12 @@ impl Backend for Amd {
             targets: targets.as_ref(),
             device_code: &device_code,
         };
+        let changes = rules::changes(&context)?;
         let rewrite = Rewrite {
             compiler: clang.program.path.clone(),
             args: &call.args,
-            changes: rules::changes(&context)?,
+            cache_probe: cache_probe::of(&context, &changes),
+            changes,
             environment: environment(machine, install, clang),
             warnings: rules::warnings(&context)?,
             workload: workload::of(&context),

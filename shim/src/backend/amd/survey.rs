@@ -8,7 +8,7 @@ use super::gpu::refusal::Check;
 use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
-use super::{options, unit_id};
+use super::{cache_probe, options, unit_id};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -27,7 +27,7 @@ pub struct Survey {
     pub refusal: Option<Diagnostic>,
     /// Whether the command has `-parallel-jobs`, and this clang takes it.
     pub clang_takes_jobs_flag: bool,
-    /// A digest of the device libraries, if a launcher may cache the result.
+    /// A digest of the device libraries, if a compiler cache may keep the result.
     pub bitcode_digest: Option<u64>,
     /// The id of the source, if a prefix map asks for one that is the same in any folder.
     pub unit_id: Option<u128>,
@@ -71,7 +71,7 @@ impl Survey {
             survey.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
         }
         if let Ok(bitcode) = &install.bitcode
-            && settings.launcher.is_some()
+            && (settings.launcher.is_some() || cache_probe::is_from_ccache(machine, call))
             && call.wants_device_libraries()
         {
             survey.bitcode_digest = Some(digest(machine, &bitcode.folder.path));

@@ -28,6 +28,8 @@ pub use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;
 
+pub const UNIT_ID: &str = "unit id";
+
 /// Additions to one place appear in this order.
 const RULES: &[(&str, Rule)] = &[
     ("defaults", language::defaults),
@@ -40,7 +42,7 @@ const RULES: &[(&str, Rule)] = &[
     ("saved files", saved_files::edits),
     ("precompiled header", precompiled_header::edits),
     ("streams", streams::edits),
-    ("unit id", unit_id::edits),
+    (UNIT_ID, unit_id::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),

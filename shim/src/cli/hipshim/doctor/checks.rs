@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::host_library::HostLibrary;
-use super::{python, windows};
+use super::{caches, python, windows};
 use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::gpu::target_list::TargetList;
 use crate::backend::amd::gpu::{discovery, flags};
@@ -62,6 +62,12 @@ impl Findings {
             }
         }
 
+        problems.extend(
+            caches::ccache_problems(machine, probe)
+                .into_iter()
+                .map(Some),
+        );
+
         let mut findings = Self {
             gpus: gpus.iter().map(Target::to_string).collect(),
             host_library: library.description,
@@ -76,6 +82,7 @@ impl Findings {
             .remarks
             .extend(python::unexpanded_devel(machine, install));
         findings.remarks.extend(python::misleading_hipcc(machine));
+        findings.remarks.extend(caches::sccache_remark(machine));
         if gpus.is_empty() && !has_other_targets {
             findings.remarks.push(no_gpu());
         }

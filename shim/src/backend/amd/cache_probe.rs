@@ -1,0 +1,74 @@
+//! Recognises ccache's call of the preprocessor, and lists what ccache cannot see of a command.
+
+use bstr::BString;
+
+use super::rules::{Context, UNIT_ID};
+use crate::backend::amd::invocation::Invocation;
+use crate::backend::interface::CacheProbe;
+use crate::base::machine::Machine;
+use crate::base::origin::Source;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Change, Place};
+use crate::cmdline::query::Query;
+
+/// Output without line markers is for some other reader.
+pub fn is_from_ccache(machine: &dyn Machine, call: &Invocation) -> bool {
+    machine.settings().is_under_ccache
+        && call.phase() == Phase::Preprocess
+        && !call
+            .seen()
+            .has_any(&[opt::P, opt::dM, opt::_HASH_HASH_HASH])
+}
+
+pub fn of(context: &Context, changes: &[Change]) -> Option<CacheProbe> {
+    let Context {
+        machine,
+        call,
+        survey,
+        ..
+    } = *context;
+    if !is_from_ccache(machine, call) {
+        return None;
+    }
+    // ccache hashes the typed arguments itself, in a way that lets two checkouts agree.
+    let is_unseen =
+        |arg: &&Arg| !matches!(arg.source(), Source::CommandLine | Source::ResponseFile(_));
+    let args = call
+        .seen()
+        .iter()
+        .chain(&call.config.doubtful)
+        .filter(is_unseen);
+    let mut unseen: Vec<BString> = args.flat_map(Arg::texts).collect();
+    unseen.extend(machine.settings().clang_overrides.clone());
+
+    // The id follows from the typed arguments, among which is now a temporary file's name.
+    let is_addition = |change: &&Change| {
+        change.rule != UNIT_ID && !matches!(change.edit.place, Place::Instead(_))
+    };
+    unseen.extend(
+        changes
+            .iter()
+            .filter(is_addition)
+            .flat_map(|it| it.edit.words.clone()),
+    );
+    unseen.extend(
+        context
+            .targets
+            .iter()
+            .flat_map(|it| it.names())
+            .map(BString::from),
+    );
+    unseen.extend(
+        survey
+            .bitcode_digest
+            .map(|digest| digest.to_string().into()),
+    );
+
+    let output = call.seen().value(opt::o).filter(|file| *file != "-");
+    Some(CacheProbe {
+        unseen,
+        output: output.map(|file| machine.path(file)),
+    })
+}
