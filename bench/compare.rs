@@ -1,9 +1,10 @@
 //! Whole-process timings, as ratios measured in one run. Needs `lit-tests/setup/install.sh`.
 //!
-//! `cargo bench --bench compare [-- startup | scale | compile | heavy]`
+//! `cargo bench --bench compare [-- startup | scale | link | compile | heavy]`
 #![allow(clippy::disallowed_methods)]
 
 mod compile_time;
+mod link;
 mod measure;
 mod startup;
 
@@ -17,6 +18,7 @@ fn main() {
     let sections = [
         ("startup", startup::startup as fn(&Bench)),
         ("scale", startup::scale),
+        ("link", link::link),
         ("compile", compile_time::small_kernel),
         ("heavy", compile_time::heavy),
     ];
