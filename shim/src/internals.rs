@@ -16,6 +16,7 @@ use crate::base::quoting::Dialect;
 use crate::base::text;
 use crate::cmdline::arg::{Arg, Word};
 use crate::cmdline::parse::parse;
+use crate::fatbin::consistency;
 use crate::hip::version::Version;
 use crate::plan::Plan;
 
@@ -97,4 +98,9 @@ pub fn parse_version_file(bytes: &[u8]) -> Option<String> {
 
 pub fn bitcode_llvm_major(header: &[u8]) -> Option<u32> {
     producer::llvm_major(header)
+}
+
+/// Reads the bytes as a file of device code in every way, and panics if the answers disagree.
+pub fn check_fat_binary(bytes: &[u8]) {
+    consistency::check(&bytes.to_vec());
 }

@@ -48,6 +48,10 @@ impl<'a> Table<'a> {
         }
         entries.retain(|entry| entry.code.size() > 0);
         entries.sort_by_key(|entry| entry.code.start());
+        let overlap = |pair: &[Entry]| pair[0].code.end() > pair[1].code.start();
+        if entries.windows(2).any(overlap) {
+            return Err(Error::damaged("a bundle's entries overlap"));
+        }
 
         let table_size = (bytes.len() - fields.remaining()) as u64;
         let size = end.max(table_size);
@@ -61,7 +65,12 @@ pub fn hip_target(entry_id: &[u8]) -> Result<Option<String>> {
     let Some((b"hip" | b"hipv4" | b"hcc", rest)) = entry_id.split_once_str("-") else {
         return Ok(None);
     };
-    let Some(rest) = after_amd_triple(rest) else {
+    target_after_triple(rest)
+}
+
+/// The target in `amdgcn-amd-amdhsa--gfx90a:xnack+`. `None` for another vendor's triple.
+pub fn target_after_triple(text: &[u8]) -> Result<Option<String>> {
+    let Some(rest) = after_amd_triple(text) else {
         return Ok(None);
     };
     // The triple's fourth part may be empty, "unknown", or left out with its dash.

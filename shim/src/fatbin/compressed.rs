@@ -28,12 +28,17 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    pub fn for_file_of(size: u64) -> Self {
-        let earned = size.saturating_mul(ALLOWANCE_PER_BYTE);
+    pub fn new() -> Self {
         Self {
-            limit: earned.saturating_add(BASE_ALLOWANCE),
+            limit: BASE_ALLOWANCE,
             used: 0,
         }
+    }
+
+    /// Raises it for a file or an archive member of this size.
+    pub fn earn(&mut self, size: u64) {
+        let earned = size.saturating_mul(ALLOWANCE_PER_BYTE);
+        self.limit = self.limit.saturating_add(earned);
     }
 
     fn spend(&mut self, size: u64) -> Result<()> {
@@ -131,7 +136,7 @@ impl Source for Unpacked<'_> {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         let stream = &mut *self.stream.borrow_mut();
         let Some(start) = offset.checked_sub(stream.kept_from) else {
-            return Err(Error::damaged("a bundle's entries overlap"));
+            return Err(Error::damaged("a bundle's entry lies inside its table"));
         };
         let end = start + buffer.len() as u64;
         require_within("the headers of a compressed image", end, READ_LIMIT)?;

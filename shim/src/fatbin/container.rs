@@ -3,7 +3,7 @@
 use object::pe::{AnonObjectHeaderBigobj, ImageDosHeader, ImageFileHeader, ImageNtHeaders64};
 use object::read::coff::{CoffHeader, SectionTable};
 use object::read::elf::{FileHeader, SectionHeader};
-use object::read::pe::ImageNtHeaders;
+use object::read::pe::{DataDirectories, ImageNtHeaders};
 use object::read::{ReadRef, StringTable};
 use object::{LittleEndian, archive, elf};
 
@@ -16,6 +16,7 @@ use super::{bitcode, bundle, compressed};
 pub type Elf = elf::FileHeader64<LittleEndian>;
 
 const ELF_MAGIC: &[u8] = b"\x7fELF\x02\x01";
+const OS_ABI_AMDGPU_HSA: u8 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -41,6 +42,19 @@ pub enum Section<'a> {
     Relocatable { target: String, code: Region<'a> },
     /// The new driver's relocatable code.
     Offloading(Region<'a>),
+    /// Marks a file whose fat binary has been emptied into kpack archives.
+    KpackReference,
+}
+
+impl Section<'_> {
+    fn size(&self) -> u64 {
+        match self {
+            Self::FatBinary(code) | Self::Offloading(code) | Self::Relocatable { code, .. } => {
+                code.size()
+            }
+            Self::KpackReference => 0,
+        }
+    }
 }
 
 impl Format {
@@ -70,7 +84,13 @@ impl Format {
     fn of_elf(headers: &Headers) -> Result<Self> {
         let header = headers.check(Elf::parse(headers))?;
         if header.e_machine(LittleEndian) == elf::EM_AMDGPU {
-            return Ok(Self::CodeObject);
+            // Graphics drivers have code objects too, for other loaders than HIP's.
+            let is_for_hsa = header.e_ident.os_abi.0 == OS_ABI_AMDGPU_HSA;
+            return Ok(if is_for_hsa {
+                Self::CodeObject
+            } else {
+                Self::Other
+            });
         }
         Ok(match header.e_type(LittleEndian) {
             elf::ET_REL => Self::ElfObject,
@@ -87,13 +107,22 @@ fn is_coff_object(head: &[u8]) -> bool {
 }
 
 pub fn device_sections<'a>(headers: &Headers<'a>, format: Format) -> Result<Vec<Section<'a>>> {
-    match format {
+    let sections = match format {
         Format::ElfObject | Format::ElfLinked => elf_sections(headers),
         Format::Coff => coff_sections::<ImageFileHeader>(headers),
         Format::BigCoff => coff_sections::<AnonObjectHeaderBigobj>(headers),
         Format::Pe => pe_sections(headers),
         _ => Ok(Vec::new()),
+    }?;
+    // Otherwise a small file could have the same bytes read over and over.
+    let total = sections
+        .iter()
+        .map(Section::size)
+        .fold(0, u64::saturating_add);
+    if total > headers.region().size() {
+        return Err(Error::damaged("its sections of device code overlap"));
     }
+    Ok(sections)
 }
 
 fn elf_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
@@ -146,7 +175,7 @@ fn coff_names<'h, Header: CoffHeader>(
 }
 
 fn pe_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
-    let table = pe_table(headers)?;
+    let table = PeHeaders::read(headers)?.sections;
     let mut found = Vec::new();
     // A linked file has eight bytes for a name.
     for section in table.iter().filter(|it| it.raw_name() == b".hip_fat") {
@@ -157,11 +186,24 @@ fn pe_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
     Ok(found)
 }
 
-fn pe_table<'h>(headers: &'h Headers) -> Result<SectionTable<'h>> {
-    let stub = headers.check(ImageDosHeader::parse(headers))?;
-    let mut offset = stub.nt_headers_offset().into();
-    let (header, _) = headers.check(ImageNtHeaders64::parse(headers, &mut offset))?;
-    headers.check(header.sections(headers, offset))
+/// The headers of a Windows program or DLL.
+pub struct PeHeaders<'h> {
+    pub file: &'h ImageFileHeader,
+    pub directories: DataDirectories<'h>,
+    pub sections: SectionTable<'h>,
+}
+
+impl<'h> PeHeaders<'h> {
+    pub fn read(headers: &'h Headers) -> Result<Self> {
+        let stub = headers.check(ImageDosHeader::parse(headers))?;
+        let mut offset = stub.nt_headers_offset().into();
+        let (header, directories) = headers.check(ImageNtHeaders64::parse(headers, &mut offset))?;
+        Ok(Self {
+            file: header.file_header(),
+            directories,
+            sections: headers.check(header.sections(headers, offset))?,
+        })
+    }
 }
 
 fn recognize<'a>(
@@ -175,6 +217,9 @@ fn recognize<'a>(
     }
     if name == b".llvm.offloading" {
         return Ok(Some(Section::Offloading(contents()?)));
+    }
+    if name == b".rocm_kpack_ref" {
+        return Ok(Some(Section::KpackReference));
     }
     let Some(entry_id) = name.strip_prefix(bundle::MAGIC) else {
         return Ok(None);

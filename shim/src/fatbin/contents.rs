@@ -4,8 +4,7 @@ use bstr::BString;
 use serde::Serialize;
 
 /// What a file is, going by its headers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     Object,
     Archive,

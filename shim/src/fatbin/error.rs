@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Its text continues "cannot read 'FILE': ".
+/// Its text is a cause, to follow words such as "cannot read 'FILE': ".
 #[derive(Debug)]
 pub enum Error {
     Io(io::Error),
@@ -24,6 +24,8 @@ pub enum Error {
         format: &'static str,
         version: u32,
     },
+    /// AMD's kpack tool moved the device code to archives of its own.
+    Kpack,
     InMember(BString, Box<Error>),
 }
 
@@ -63,6 +65,7 @@ impl fmt::Display for Error {
                 formatter,
                 "it has {format} of version {version}, which this hipshim does not know"
             ),
+            Self::Kpack => formatter.write_str("its device code is in kpack archives"),
             Self::InMember(name, error) => write!(formatter, "in member '{name}', {error}"),
         }
     }

@@ -5,18 +5,25 @@
 mod archive;
 mod bitcode;
 mod bundle;
+mod code_object;
 mod compressed;
+#[cfg(any(test, feature = "internals"))]
+pub mod consistency;
 mod container;
 pub mod contents;
 pub mod device_link;
 pub mod error;
 pub mod file;
 mod headers;
+pub mod imports;
+pub mod metadata;
 mod offload_binary;
+pub mod processors;
 pub mod region;
 pub mod relocatable;
 #[cfg(test)]
 mod samples;
+pub mod scan;
 #[cfg(test)]
 mod tests;
-pub mod walk;
+mod walk;

@@ -56,6 +56,10 @@ impl<'a> Region<'a> {
         self.start
     }
 
+    pub fn end(self) -> u64 {
+        self.start + self.size
+    }
+
     pub fn slice(self, part: &'static str, offset: u64, size: u64) -> Result<Self> {
         if offset.checked_add(size).is_none_or(|end| end > self.size) {
             return Err(Error::Truncated(part));

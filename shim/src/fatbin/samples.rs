@@ -5,6 +5,7 @@ use std::io::Write;
 use object::write::Object;
 use object::{Architecture, BinaryFormat, Endianness, SectionKind};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+use serde_json::json;
 
 use super::contents::Method;
 use super::{bundle, compressed, offload_binary};
@@ -110,5 +111,38 @@ pub fn offload_binary(version: u32, offload_kind: u16, target: &str) -> Vec<u8> 
     bytes.extend(strings.bytes());
     bytes.extend(BITCODE);
     bytes.resize(size, 0);
+    bytes
+}
+
+/// A code object of version 5 for gfx906, with one note for each list of kernels.
+pub fn code_object(notes: &[&[&str]]) -> Vec<u8> {
+    let documents = notes.iter().map(|names| {
+        let kernel = |name| json!({ ".name": name, ".vgpr_count": 7, ".args": [{ ".size": 8 }] });
+        let kernels: Vec<_> = names.iter().map(kernel).collect();
+        json!({ "amdhsa.kernels": kernels, "amdhsa.version": [1, 2] })
+    });
+    code_object_with(&documents.collect::<Vec<_>>())
+}
+
+pub fn code_object_with(documents: &[serde_json::Value]) -> Vec<u8> {
+    let mut notes = Vec::new();
+    for document in documents {
+        let packed = rmp_serde::to_vec(document).unwrap();
+        notes.extend([7, packed.len() as u32, 32].map(u32::to_le_bytes).concat());
+        notes.extend(b"AMDGPU\0\0");
+        notes.extend(packed);
+        notes.resize(notes.len().next_multiple_of(4), 0);
+    }
+    let (shared_object, amdgpu, gfx906, note_segment) = (3, 224, 0x52f, 4);
+    let mut bytes = b"\x7fELF\x02\x01\x01\x40\x03\0\0\0\0\0\0\0".to_vec();
+    bytes.extend([shared_object, amdgpu, 1, 0].map(u16::to_le_bytes).concat());
+    push_numbers(&mut bytes, &[0, 64, 0]);
+    bytes.extend(
+        [gfx906, 0, 64, 56, 1, 0, 0, 0]
+            .map(u16::to_le_bytes)
+            .concat(),
+    );
+    push_numbers(&mut bytes, &[note_segment, 120, 0, 0, notes.len(), 0, 4]);
+    bytes.extend(notes);
     bytes
 }

@@ -3,6 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::bundle::{Entry, Table};
+use super::code_object::Identity;
 use super::compressed::{self, Allowance, Unpacked};
 use super::container::{self, Format, Section};
 use super::contents::{Bundle, Compression, Driver, FileKind, Image};
@@ -34,7 +35,7 @@ pub fn walk(file: Region, path: Option<&Path>, visitor: &mut impl Visitor) -> Re
     let mut walk = Walk {
         visitor,
         member: None,
-        allowance: Allowance::for_file_of(file.size()),
+        allowance: Allowance::new(),
     };
     let headers = Headers::read(file)?;
     let format = Format::of(&headers)?;
@@ -71,13 +72,25 @@ impl<V: Visitor> Walk<'_, V> {
     }
 
     fn file(&mut self, headers: &Headers, format: Format) -> Result<()> {
+        self.allowance.earn(headers.region().size());
         match format {
             Format::Bundle => self.bundles(headers.region()),
             Format::Bitcode => self.bitcode(headers),
             Format::ElfObject | Format::Coff | Format::BigCoff => self.object(headers, format),
             Format::ElfLinked | Format::Pe if V::WANTS_LINKED => self.linked(headers, format),
+            Format::CodeObject if V::WANTS_LINKED => self.code_object(headers),
             _ => Ok(()),
         }
+    }
+
+    fn code_object(&mut self, headers: &Headers) -> Result<()> {
+        let entry = Entry {
+            target: Identity::read(headers)?.target(),
+            code: headers.region(),
+        };
+        let detail = self.visitor.examine(entry.code)?;
+        self.hand_over(None, None, vec![image(entry, detail)]);
+        Ok(())
     }
 
     fn object(&mut self, headers: &Headers, format: Format) -> Result<()> {
@@ -87,7 +100,7 @@ impl<V: Visitor> Walk<'_, V> {
                 Section::Relocatable { target, code } => by_old_driver.push(Entry { target, code }),
                 Section::Offloading(binaries) => self.offloading_section(binaries)?,
                 Section::FatBinary(bundles) if V::WANTS_LINKED => self.bundles(bundles)?,
-                Section::FatBinary(_) => {}
+                Section::FatBinary(_) | Section::KpackReference => {}
             }
         }
         self.relocatable(Driver::Old, None, by_old_driver);
@@ -96,7 +109,14 @@ impl<V: Visitor> Walk<'_, V> {
 
     /// Relocatable code that a linker left in its output is of no use to anything.
     fn linked(&mut self, headers: &Headers, format: Format) -> Result<()> {
-        for section in container::device_sections(headers, format)? {
+        let sections = container::device_sections(headers, format)?;
+        if sections
+            .iter()
+            .any(|it| matches!(it, Section::KpackReference))
+        {
+            return Err(Error::Kpack);
+        }
+        for section in sections {
             if let Section::FatBinary(bundles) = section {
                 self.bundles(bundles)?;
             }

@@ -1,0 +1,43 @@
+//! What must hold of any bytes at all. The property tests and the fuzz target both check it.
+
+use std::collections::BTreeSet;
+
+use super::error::Result;
+use super::imports::{Imports, registers_kernels};
+use super::region::Region;
+use super::relocatable::relocatable_code_in;
+use super::scan::{Depth, scan};
+
+/// Reads the bytes in every way, and panics if the answers disagree.
+pub fn check(bytes: &Vec<u8>) {
+    let file = Region::of_bytes(bytes);
+    let _ = Imports::read(file);
+    let _ = registers_kernels(file);
+    let for_link = relocatable_code_in(file, None);
+    let counted = images(file, Depth::CountKernels);
+    let Ok(listed) = images(file, Depth::ListKernels) else {
+        return;
+    };
+
+    // The fullest reading succeeded, so the others must, and must see nothing else.
+    assert_eq!(counted.expect("counting fails"), listed);
+    let targets: BTreeSet<&String> = listed.iter().map(|(target, _)| target).collect();
+    for code in for_link.expect("a link's reading fails") {
+        assert!(code.targets.iter().all(|it| targets.contains(it)));
+    }
+    assert!(
+        targets
+            .iter()
+            .all(|it| it.bytes().all(|byte| byte.is_ascii_graphic()))
+    );
+}
+
+/// Each image's target and number of kernels.
+pub fn images(file: Region, depth: Depth) -> Result<Vec<(String, Option<u64>)>> {
+    let mut found = Vec::new();
+    scan(file, None, depth, &mut |bundle| {
+        let images = bundle.images.into_iter();
+        found.extend(images.map(|image| (image.target, image.detail.kernel_count)));
+    })?;
+    Ok(found)
+}

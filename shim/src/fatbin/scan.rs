@@ -1,0 +1,332 @@
+//! All the device code of a file, with what each image's own headers say.
+
+use serde::Serialize;
+
+use super::code_object::{FIRST_WITH_OPEN_FEATURES, Identity};
+use super::container::Format;
+use super::contents::{Bundle, FileKind};
+use super::error::{Error, Result};
+use super::headers::Headers;
+use super::metadata::{self, Kernel};
+use super::region::Region;
+use super::walk::{Visitor, walk};
+use crate::base::path::Path;
+
+const SPIRV_MAGIC: &[u8] = b"\x03\x02\x23\x07";
+
+/// Version 2 describes its kernels in YAML, which is not read.
+const FIRST_WITH_MESSAGEPACK: u32 = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    CountKernels,
+    ListKernels,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CodeFormat {
+    /// Machine code.
+    CodeObject,
+    /// The runtime compiles it for the GPU at hand.
+    Spirv,
+    /// Relocatable code, which the link compiles.
+    Bitcode,
+}
+
+/// What an image holds.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Code {
+    pub format: CodeFormat,
+    /// The code object version.
+    pub version: Option<u32>,
+    /// Overrules the image's target: the runtime ignores an old version's entry ID, and only the
+    /// metadata can name a processor that is newer than our table.
+    pub own_target: Option<String>,
+    /// `None` where the image does not say.
+    pub kernel_count: Option<u64>,
+    /// Empty unless they were asked for.
+    pub kernels: Vec<Kernel>,
+}
+
+/// Hands each bundle to `take`. `path` is where the file is, which only a thin archive needs.
+pub fn scan(
+    file: Region,
+    path: Option<&Path>,
+    depth: Depth,
+    take: &mut dyn FnMut(Bundle<Code>),
+) -> Result<FileKind> {
+    walk(file, path, &mut Scanner { depth, take })
+}
+
+struct Scanner<'a> {
+    depth: Depth,
+    take: &'a mut dyn FnMut(Bundle<Code>),
+}
+
+impl Visitor for Scanner<'_> {
+    type Detail = Code;
+    const WANTS_LINKED: bool = true;
+
+    fn examine(&mut self, code: Region) -> Result<Code> {
+        let headers = Headers::read(code)?;
+        if headers.head().starts_with(SPIRV_MAGIC) {
+            return Ok(Code::opaque(CodeFormat::Spirv));
+        }
+        if Format::of(&headers)? != Format::CodeObject {
+            return Err(Error::damaged("a bundle's entry is no code object"));
+        }
+        Code::of_code_object(&headers, self.depth)
+    }
+
+    fn unlinked(&mut self) -> Code {
+        Code::opaque(CodeFormat::Bitcode)
+    }
+
+    fn take(&mut self, bundle: Bundle<Code>) {
+        (self.take)(bundle);
+    }
+}
+
+impl Code {
+    fn opaque(format: CodeFormat) -> Self {
+        Self {
+            format,
+            version: None,
+            own_target: None,
+            kernel_count: None,
+            kernels: Vec::new(),
+        }
+    }
+
+    fn of_code_object(headers: &Headers, depth: Depth) -> Result<Self> {
+        let identity = Identity::read(headers)?;
+        let mut code = Self::opaque(CodeFormat::CodeObject);
+        if identity.is_blank() {
+            code.kernel_count = Some(0);
+            return Ok(code);
+        }
+        code.version = Some(identity.version);
+        if identity.version < FIRST_WITH_OPEN_FEATURES {
+            code.own_target = Some(identity.target());
+        } else if !identity.has_known_processor() {
+            code.own_target = metadata::target(headers)?;
+        }
+        if identity.version < FIRST_WITH_MESSAGEPACK {
+            return Ok(code);
+        }
+        if depth == Depth::ListKernels {
+            code.kernels = metadata::kernels(headers)?;
+            code.kernel_count = Some(code.kernels.len() as u64);
+        } else {
+            code.kernel_count = Some(metadata::kernel_count(headers)?);
+        }
+        Ok(code)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use object::BinaryFormat;
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+    use serde_json::json;
+
+    use super::*;
+    use crate::fatbin::consistency::{self, images};
+    use crate::fatbin::contents::Method;
+    use crate::fatbin::samples::{self, bundle, code_object, compress, compress_claiming, elf};
+    use crate::testing::property_config;
+
+    const GFX906: &str = "hipv4-amdgcn-amd-amdhsa--gfx906";
+
+    fn counts(file: &Vec<u8>) -> Vec<(String, Option<u64>)> {
+        images(Region::of_bytes(file), Depth::CountKernels).unwrap()
+    }
+
+    fn error_in(file: &Vec<u8>) -> String {
+        let error = images(Region::of_bytes(file), Depth::ListKernels).unwrap_err();
+        error.to_string()
+    }
+
+    fn small_bundle() -> Vec<u8> {
+        bundle(&[(GFX906, &code_object(&[&["k"]]))])
+    }
+
+    #[test]
+    fn kernels_are_counted_across_notes_and_in_any_order_of_keys() {
+        let unsorted = json!({ "amdhsa.version": [1, 2], "amdhsa.kernels": [{ ".name": "k" }] });
+        for (file, count) in [
+            (code_object(&[&["a", "b"], &[], &["c"]]), 3),
+            (samples::code_object_with(&[unsorted]), 1),
+        ] {
+            assert_eq!(counts(&file), [("gfx906".to_owned(), Some(count))]);
+            consistency::check(&file);
+        }
+    }
+
+    #[test]
+    fn bytes_after_an_empty_map_are_no_kernels() {
+        let mut file = code_object(&[&["k"]]);
+        let (start_of_document, empty_map) = (140, 0x80);
+        file[start_of_document] = empty_map;
+        assert_eq!(counts(&file), [("gfx906".to_owned(), Some(0))]);
+    }
+
+    #[test]
+    fn a_processor_that_is_too_new_is_named_by_its_metadata() {
+        let document = json!({ "amdhsa.target": "amdgcn-amd-amdhsa--gfx1900" });
+        let mut file = samples::code_object_with(&[document]);
+        file[48] = 0xee;
+        let mut named = None;
+        let mut take = |mut bundle: Bundle<Code>| named = bundle.images.remove(0).detail.own_target;
+        scan(
+            Region::of_bytes(&file),
+            None,
+            Depth::CountKernels,
+            &mut take,
+        )
+        .unwrap();
+        assert_eq!(named.as_deref(), Some("gfx1900"));
+    }
+
+    #[test]
+    fn spirv_has_no_count() {
+        let file = bundle(&[("hip-spirv64-amd-amdhsa--amdgcnspirv", SPIRV_MAGIC)]);
+        assert_eq!(counts(&file), [("amdgcnspirv".to_owned(), None)]);
+    }
+
+    #[test]
+    fn a_bomb_is_refused_unread() {
+        let file = compress_claiming(&small_bundle(), 1 << 40, 3, Method::Zstd);
+        assert_eq!(
+            error_in(&file),
+            "the unpacked device code takes 1.0 TiB, over the limit of 256.1 MiB"
+        );
+    }
+
+    #[test]
+    fn a_stream_must_have_its_stated_size() {
+        let plain = [small_bundle(), vec![0; 100]].concat();
+        for method in [Method::Zlib, Method::Zstd] {
+            let claiming = |size| error_in(&compress_claiming(&plain, size, 2, method));
+            assert!(claiming(plain.len() - 1).ends_with("holds more than it says"));
+            assert!(claiming(plain.len() + 1).contains("a compressed bundle is cut short"));
+        }
+    }
+
+    #[test]
+    fn lying_tables_are_named() {
+        let image = code_object(&[&["k"]]);
+        let (count, first_size) = (24, 40);
+        for (offset, value, expected) in [
+            (count, u64::MAX, "a bundle's table is cut short"),
+            (first_size, u64::MAX, "a bundle's entry is cut short"),
+            (first_size, image.len() as u64 + 1, "entries overlap"),
+        ] {
+            let mut file = bundle(&[(GFX906, &image), (GFX906, &image)]);
+            file[offset..][..8].copy_from_slice(&value.to_le_bytes());
+            assert!(error_in(&file).contains(expected), "{}", error_in(&file));
+        }
+    }
+
+    #[test]
+    fn what_is_not_understood_is_not_passed_over() {
+        let trailing = [small_bundle(), vec![1; 100]].concat();
+        assert!(error_in(&elf(&[(".hip_fatbin", &trailing)])).contains("lacks its magic number"));
+        assert!(error_in(&compress(&small_bundle(), 4, Method::Zstd)).contains("of version 4"));
+        assert!(error_in(&bundle(&[(GFX906, b"text")])).contains("is no code object"));
+
+        let mut library = elf(&[(".hip_fatbin", &[0; 64]), (".rocm_kpack_ref", b"x")]);
+        library[16] = 3;
+        assert_eq!(error_in(&library), "its device code is in kpack archives");
+    }
+
+    /// A bundle with its padding, and the images that it must be read as.
+    fn any_bundle() -> impl Strategy<Value = (Vec<u8>, Vec<(String, Option<u64>)>)> {
+        let target = "gfx[0-9a-f]{3,4}(:xnack[+-])?";
+        let images = prop::collection::vec((target, 0..20usize, select(&[0, 9000])), 1..4);
+        let packing = prop::option::of((1..=3u16, select(&[Method::Zlib, Method::Zstd])));
+        (images, packing, select(&[0, 1, 9000])).prop_map(|(images, packing, padding)| {
+            let mut entries = vec![("host-x86_64-unknown-linux".to_owned(), Vec::new())];
+            let mut expected = Vec::new();
+            for (target, kernel_count, code_size) in images {
+                let image = [
+                    code_object(&[&vec!["k"; kernel_count]]),
+                    vec![0xbf; code_size],
+                ];
+                entries.push((format!("hipv4-amdgcn-amd-amdhsa--{target}"), image.concat()));
+                expected.push((target, Some(kernel_count as u64)));
+            }
+            let entries: Vec<_> = entries.iter().map(|(id, it)| (&id[..], &it[..])).collect();
+            let mut bytes = bundle(&entries);
+            if let Some((version, method)) = packing {
+                bytes = compress(&bytes, version, method);
+            }
+            bytes.resize(bytes.len() + padding, 0);
+            (bytes, expected)
+        })
+    }
+
+    /// A small file of each kind.
+    fn good_files() -> Vec<Vec<u8>> {
+        let rdc_name = "__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--gfx906";
+        let sections: [(&str, &[u8]); 3] = [
+            (".hip_fatbin", &small_bundle()),
+            (".llvm.offloading", &samples::offload_binary(2, 4, "gfx906")),
+            (rdc_name, samples::BITCODE),
+        ];
+        vec![
+            elf(&sections),
+            samples::object(BinaryFormat::Coff, &sections),
+            samples::archive(&[("a.o", &elf(&sections))], false),
+            small_bundle(),
+            compress(&small_bundle(), 1, Method::Zlib),
+            compress(&small_bundle(), 3, Method::Zstd),
+            code_object(&[&["a", "b"]]),
+        ]
+    }
+
+    #[test]
+    fn a_file_that_is_cut_anywhere_is_an_error_or_too_short_to_be_known() {
+        for file in good_files() {
+            for length in 32..file.len() - 1 {
+                let cut = file[..length].to_vec();
+                let read = images(Region::of_bytes(&cut), Depth::CountKernels);
+                assert!(read.is_err(), "{length} bytes of {:?}", &file[..8]);
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 200, ..property_config() })]
+
+        #[test]
+        fn every_bundle_of_a_section_is_read_back(
+            bundles in prop::collection::vec(any_bundle(), 1..4),
+            format in select(&[BinaryFormat::Elf, BinaryFormat::Coff]),
+        ) {
+            let (pieces, expected): (Vec<_>, Vec<_>) = bundles.into_iter().unzip();
+            let file = samples::object(format, &[(".hip_fatbin", &pieces.concat())]);
+            prop_assert_eq!(counts(&file), expected.concat());
+            consistency::check(&file);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 10_000, ..property_config() })]
+
+        #[test]
+        fn the_readings_of_a_damaged_file_agree(
+            mut file in select(good_files()),
+            changes in prop::collection::vec((any::<Index>(), any::<u8>(), 1..=8usize), 1..4),
+        ) {
+            for (place, byte, length) in changes {
+                let start = place.index(file.len());
+                let end = file.len().min(start + length);
+                file[start..end].fill(byte);
+            }
+            consistency::check(&file);
+        }
+    }
+}
