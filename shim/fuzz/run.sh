@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Fuzzes each named parser, or all four, for FUZZ_SECONDS (default: 300) each. Needs cargo-fuzz.
+# Fuzzes each named parser, or all five, for FUZZ_SECONDS (default: 300) each. Needs cargo-fuzz.
 set -euo pipefail
 cd "$(dirname "$0")"
-[ $# -gt 0 ] || set -- arguments response_file version_file bitcode_header
+[ $# -gt 0 ] || set -- arguments response_file version_file bitcode_header fat_binary
 
-mkdir -p corpus/{arguments,response_file,version_file,bitcode_header}
+mkdir -p corpus/{arguments,response_file,version_file,bitcode_header,fat_binary}
 printf '%s\0' --offload-arch=gfx900:xnack+,gfx1030 -Xarch_device -ffast-math -fgpu-rdc -x c -- k.cpp libd.a >corpus/arguments/seed
 printf '\xFF\xFEa\0 \0"\0b\0\\\0"\0' >corpus/response_file/seed
 printf 'HIP_VERSION_%s\n' MAJOR=6 'MINOR = 2 # c' PATCH=1 'GITHASH="a"' >corpus/version_file/seed
@@ -15,5 +15,9 @@ cut -f 1 ../src/clang/options.tsv | grep -E 'offload|gpu|hip|rocm|Xarch|math|wav
 for target in "$@"; do
     options=("-max_total_time=${FUZZ_SECONDS:-300}" -max_len=1024)
     [ "$target" != arguments ] || options+=(-dict=corpus/options.dict)
+    if [ "$target" = fat_binary ]; then
+        ./fat-binary-seeds.sh corpus/fat_binary
+        options+=(-max_len=32768 -timeout=10)
+    fi
     HIPSHIM_BITCODE=explicit cargo fuzz run --sanitizer none --fuzz-dir . "$target" -- "${options[@]}"
 done
