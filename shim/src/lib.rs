@@ -9,7 +9,6 @@ mod base;
 #[cfg(unix)]
 mod cache;
 mod cmdline;
-#[allow(dead_code)]
 mod fatbin;
 mod process;
 

@@ -8,6 +8,7 @@ mod doctor;
 mod env;
 mod explain;
 mod files;
+mod inspect;
 mod list;
 mod manual;
 mod overlay;
@@ -60,6 +61,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Show the device code in files or folders, and whether it will run on a GPU
+    Inspect(inspect::Options),
     /// List every install, and mark the active one
     List {
         /// Print JSON
@@ -142,6 +145,7 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
                 None => doctor::run(machine, probe, json),
             };
         }
+        Command::Inspect(options) => return Ok(inspect::run(machine, probe, &options)),
         Command::List { json } => list::run(machine, json)?,
         Command::Env { format } => env::run(machine, format)?,
         Command::Overlay { folder } => overlay::run(machine, &Path::from_native(folder), None)?,

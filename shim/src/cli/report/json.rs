@@ -8,7 +8,7 @@ use crate::base::origin::Origin;
 use crate::process::streams::print;
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
-const SCHEMA_VERSION: u32 = 1;
+pub const SCHEMA_VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Versioned<'a, R> {

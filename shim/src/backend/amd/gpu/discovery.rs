@@ -11,7 +11,7 @@ use crate::base::probe::Probe;
 use crate::base::text;
 
 const TOOLS: [&str; 2] = ["offload-arch", "amdgpu-arch"];
-const PROPERTIES_READ_LIMIT: usize = 8192;
+pub const PROPERTIES_READ_LIMIT: usize = 8192;
 
 /// What the tools print when the runtime has no device, or when Windows has no AMD driver.
 const SIGNS_OF_NO_GPU: [&str; 2] = ["Failed to get device count", "Failed to load amdhip64"];
@@ -86,7 +86,7 @@ fn from_kernel(machine: &dyn Machine) -> Topology {
 }
 
 /// Zero for a property that is missing.
-fn property(properties: &[u8], key: &str) -> u32 {
+pub fn property(properties: &[u8], key: &str) -> u32 {
     let value = |line: &[u8]| text::parse(line.strip_prefix(key.as_bytes())?.trim_ascii());
     properties.lines().find_map(value).unwrap_or(0)
 }

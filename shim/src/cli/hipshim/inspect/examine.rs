@@ -1,0 +1,174 @@
+//! Reads one file, and turns what it holds into a report.
+
+use super::gpu::Gpu;
+use super::inventory::Inventory;
+use super::loader::{self, Need};
+use super::report::{FileReport, Kind, Status, TargetRow};
+use super::verdict::{Case, Outcome};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::fatbin::contents::FileKind;
+use crate::fatbin::error::Result;
+use crate::fatbin::file::Input;
+use crate::fatbin::imports::{self, Imports};
+use crate::fatbin::scan::{Depth, scan};
+
+/// What one file holds, or the files of a collection.
+pub struct Contents {
+    pub path: Path,
+    pub sources: Vec<Path>,
+    pub kind: Kind,
+    pub size: u64,
+    pub inventory: Inventory,
+    imports: Option<Imports>,
+    /// The host's code launches kernels, and the device code has none.
+    lost_its_kernels: bool,
+}
+
+impl Contents {
+    /// `None` unless it is a regular file.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        let Some(input) = Input::open(path)? else {
+            return Ok(None);
+        };
+        let file = input.region();
+        let mut inventory = Inventory::default();
+        let mut add = |bundle| inventory.add(bundle);
+        let file_kind = scan(file, Some(path), Depth::CountKernels, &mut add)?;
+        let imports = match file_kind {
+            // Damage to a file without device code is not our concern.
+            FileKind::Linked if inventory.is_empty() => Imports::read(file).unwrap_or(None),
+            FileKind::Linked => Imports::read(file)?,
+            _ => None,
+        };
+        let is_hollow = !inventory.is_empty() && !inventory.may_have_kernels();
+        Ok(Some(Self {
+            path: path.clone(),
+            sources: vec![path.clone()],
+            kind: kind_of(file_kind, imports.as_ref()),
+            size: file.size(),
+            inventory,
+            imports,
+            lost_its_kernels: is_hollow && imports::registers_kernels(file)?,
+        }))
+    }
+
+    /// Whether it is a file that some library loads while it runs.
+    pub fn is_loose_code(&self) -> bool {
+        let is_bare = matches!(self.kind, Kind::Bundle | Kind::CodeObject);
+        is_bare && !self.inventory.has_relocatable_code()
+    }
+
+    /// Makes this a collection that has the other file too.
+    pub fn absorb(&mut self, other: Self, folder: &Path) {
+        self.path = folder.clone();
+        self.kind = Kind::Collection;
+        self.sources.extend(other.sources);
+        self.size += other.size;
+        self.inventory.merge(other.inventory);
+    }
+}
+
+fn kind_of(kind: FileKind, imports: Option<&Imports>) -> Kind {
+    match kind {
+        FileKind::Linked if imports.is_some_and(|it| it.is_program) => Kind::Program,
+        FileKind::Linked => Kind::SharedLibrary,
+        FileKind::Object => Kind::Object,
+        FileKind::Archive => Kind::Archive,
+        FileKind::Bundle => Kind::Bundle,
+        FileKind::CodeObject => Kind::CodeObject,
+        FileKind::Other => Kind::Other,
+    }
+}
+
+pub struct Examiner<'a> {
+    pub machine: &'a dyn Machine,
+    pub gpus: Vec<Gpu>,
+    /// If not, the files may be meant for another machine, which has its own libraries.
+    pub is_for_this_machine: bool,
+}
+
+impl Examiner<'_> {
+    pub fn report(&self, contents: Contents) -> FileReport {
+        let mut report = FileReport::new(contents.path.clone(), contents.kind, contents.size);
+        if let Some(imports) = &contents.imports {
+            report.runtimes = loader::runtimes(self.machine, &contents.path, imports);
+            self.check_runtimes(&mut report);
+        }
+        if contents.inventory.may_have_kernels() {
+            self.judge(&contents.inventory, &mut report);
+        } else if contents.lost_its_kernels {
+            report.problems.push(lost_kernels());
+        } else if !contents.inventory.is_empty() {
+            report
+                .remarks
+                .push(Diagnostic::new("its device code has no kernels"));
+        }
+        report.status = status_of(&report);
+
+        report.bundle_count = contents.inventory.bundle_count();
+        report.targets = rows(contents.inventory);
+        report.sources = contents.sources;
+        report
+    }
+
+    fn check_runtimes(&self, report: &mut FileReport) {
+        for need in report.runtimes.iter().filter(|need| need.is_missing()) {
+            let missing = need.advice(self.machine);
+            if report.kind != Kind::Program {
+                let note = "the program that loads this library may still provide it";
+                report.remarks.push(missing.note(note));
+            } else if self.is_for_this_machine {
+                report.problems.push(missing);
+            } else {
+                let note = "with --gpu this is no failure, since it may run on another machine";
+                report.remarks.push(missing.note(note));
+            }
+        }
+    }
+
+    fn judge(&self, inventory: &Inventory, report: &mut FileReport) {
+        let mut runtime = report.runtimes.first().and_then(Need::release);
+        if let Some(release) = &mut runtime
+            && !self.is_for_this_machine
+        {
+            release.minor = None;
+        }
+        let case = Case {
+            inventory,
+            runtime,
+            needs_only_one: report.kind == Kind::Collection,
+            os: self.machine.os(),
+        };
+        report.verdicts = self.gpus.iter().map(|gpu| case.judge(gpu)).collect();
+    }
+}
+
+fn lost_kernels() -> Diagnostic {
+    Diagnostic::new("it launches kernels, but its device code has none")
+        .note("a link of -fgpu-rdc objects for other targets than their own leaves it so")
+        .fix("link it again, with the --offload-arch flags that its objects were compiled with")
+}
+
+fn status_of(report: &FileReport) -> Status {
+    let all_run = report.verdicts.iter().all(|it| it.outcome == Outcome::Runs);
+    if !all_run || !report.problems.is_empty() {
+        Status::Fails
+    } else if report.verdicts.is_empty() {
+        Status::Unjudged
+    } else {
+        Status::Runs
+    }
+}
+
+/// The oldest GPU first, and SPIR-V last.
+fn rows(inventory: Inventory) -> Vec<TargetRow> {
+    let mut targets: Vec<_> = inventory.targets.into_iter().collect();
+    targets.sort_by_key(|(target, _)| target.generation().unwrap_or(u32::MAX));
+    let rows = targets.into_iter().map(|(target, totals)| TargetRow {
+        target: target.to_string(),
+        totals,
+    });
+    rows.collect()
+}

@@ -1,0 +1,138 @@
+//! The GPUs that files are judged for, as the runtime would see them.
+
+use bstr::BString;
+use serde::{Serialize, Serializer};
+
+use super::sramecc::with_sramecc;
+use crate::backend::amd::gpu::discovery;
+use crate::backend::amd::gpu::target::Target;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::machine::real::RealMachine;
+use crate::base::probe::Probe;
+use crate::base::vars;
+use crate::cli::stages;
+use crate::fatbin::processors::Processor;
+
+pub const XNACK_VARIABLE: &str = "HSA_XNACK";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Gpu {
+    /// What the runtime takes it for. A feature whose state is not known is left out.
+    #[serde(serialize_with = "as_text")]
+    pub target: Target,
+    /// What it is, whatever `HSA_OVERRIDE_GFX_VERSION` says.
+    #[serde(serialize_with = "as_text")]
+    pub hardware: Target,
+}
+
+fn as_text<S: Serializer>(target: &Target, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_str(target)
+}
+
+/// Those that are named, or else this machine's.
+pub fn choose(machine: &dyn Machine, probe: &dyn Probe, named: &[String]) -> Result<Vec<Gpu>> {
+    let hardware = if named.is_empty() {
+        installed(probe)?
+    } else {
+        named.iter().map(|id| parse(id)).collect::<Result<_>>()?
+    };
+    let pretended = machine.settings().gfx_override.map(Target::from_version);
+    let xnack = machine.environment().get(XNACK_VARIABLE);
+    let wants_xnack = xnack.is_some_and(|value| value == "1");
+
+    let mut gpus = Vec::new();
+    for target in hardware {
+        let gpu = Gpu::new(&target, pretended.as_ref(), wants_xnack);
+        if !gpus.contains(&gpu) {
+            gpus.push(gpu);
+        }
+    }
+    Ok(gpus)
+}
+
+/// The hardware itself, so discovery is not shown the override.
+fn installed(probe: &dyn Probe) -> Result<Vec<Target>> {
+    let no_override = [(vars::HSA_OVERRIDE_GFX_VERSION.into(), BString::default())];
+    let machine = &RealMachine::new().with_variables(&no_override);
+    let install = stages::default_install(machine)?;
+    let found = discovery::search(machine, probe, &install);
+    let targets = found.map_err(|error| error.fix("name them with --gpu"))?;
+    let with_states = targets.into_iter().map(|it| with_sramecc(machine, it));
+    Ok(with_states.flatten().collect())
+}
+
+fn parse(id: &str) -> Result<Target> {
+    let target = Target::new(id);
+    let refuse = |cause: &str| {
+        let error = Diagnostic::new(format!("--gpu is '{}', {cause}", id.escape_debug()));
+        Err(error.fix("name a GPU as rocminfo does, such as gfx1100 or gfx90a:sramecc+:xnack-"))
+    };
+    if !target.is_well_formed() {
+        return refuse("which is no GPU's name");
+    }
+    if target.is_generic() {
+        return refuse("which stands for several GPUs");
+    }
+    if target
+        .features
+        .iter()
+        .any(|it| target.features.contains(&opposite(it)))
+    {
+        return refuse("which has a feature both on and off");
+    }
+    if let Some(feature) = target.features.iter().find(|it| !supports(&target, it)) {
+        return refuse(&format!(
+            "but {} has no {}",
+            target.processor,
+            name_of(feature)
+        ));
+    }
+    Ok(target)
+}
+
+impl Gpu {
+    pub fn new(hardware: &Target, pretended: Option<&Target>, wants_xnack: bool) -> Self {
+        let mut features = hardware.features.clone();
+        // The driver leaves xnack off unless it is asked for.
+        if !features.iter().any(|feature| name_of(feature) == "xnack") {
+            features.push(if wants_xnack { "xnack+" } else { "xnack-" }.to_owned());
+        }
+        let seen_as = |processor: &str| {
+            let mut target = Target::new(processor);
+            let is_known = Processor::named(processor).is_some();
+            let candidates = if is_known {
+                &features
+            } else {
+                &hardware.features
+            };
+            let supported = candidates.iter().filter(|it| supports(&target, it));
+            target.features = supported.cloned().collect();
+            target
+        };
+        Self {
+            target: seen_as(&pretended.unwrap_or(hardware).processor),
+            hardware: seen_as(&hardware.processor),
+        }
+    }
+
+    pub fn is_overridden(&self) -> bool {
+        self.target.processor != self.hardware.processor
+    }
+}
+
+/// A processor that is newer than our table is taken to have every feature.
+pub fn supports(target: &Target, feature: &str) -> bool {
+    Processor::named(&target.processor).is_none_or(|it| it.features.contains(&name_of(feature)))
+}
+
+/// `xnack` for `xnack+`.
+pub fn name_of(feature: &str) -> &str {
+    feature.trim_end_matches(['+', '-'])
+}
+
+/// `xnack-` for `xnack+`.
+pub fn opposite(feature: &str) -> String {
+    let sign = if feature.ends_with('+') { '-' } else { '+' };
+    format!("{}{sign}", name_of(feature))
+}

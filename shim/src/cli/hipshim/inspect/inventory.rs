@@ -1,0 +1,139 @@
+//! A summary of a file's bundles. It grows with their variety, and not with their number.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bstr::BString;
+use serde::Serialize;
+
+use crate::backend::amd::gpu::target::Target;
+use crate::fatbin::contents::{Bundle, Image};
+use crate::fatbin::scan::{Code, CodeFormat};
+
+#[derive(Default)]
+pub struct Inventory {
+    pub shapes: BTreeMap<Shape, Occurrences>,
+    pub targets: BTreeMap<Target, TargetTotals>,
+}
+
+/// All of a bundle that decides which GPUs it serves.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Shape {
+    pub offers: Vec<Offer>,
+    pub is_compressed: bool,
+}
+
+/// The same for one image.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Offer {
+    pub target: Target,
+    pub format: CodeFormat,
+    pub version: Option<u32>,
+    /// Known to have no kernel.
+    pub is_empty: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Occurrences {
+    pub count: u64,
+    /// The first archive member with such a bundle.
+    pub member: Option<BString>,
+}
+
+/// The images for one target, added up.
+#[derive(Clone, Default, Serialize)]
+pub struct TargetTotals {
+    pub bundles: u64,
+    pub formats: BTreeSet<CodeFormat>,
+    pub code_object_versions: BTreeSet<u32>,
+    pub size: u64,
+    /// `None` if no image says.
+    pub kernels: Option<u64>,
+}
+
+/// The target by which the runtime picks an image.
+pub fn target_of(image: &Image<Code>) -> Target {
+    Target::new(image.detail.own_target.as_ref().unwrap_or(&image.target))
+}
+
+impl Inventory {
+    pub fn add(&mut self, bundle: Bundle<Code>) {
+        let mut offers = Vec::new();
+        for image in &bundle.images {
+            let code = &image.detail;
+            let target = target_of(image);
+            self.targets
+                .entry(target.clone())
+                .or_default()
+                .add(TargetTotals {
+                    bundles: 1,
+                    formats: [code.format].into(),
+                    code_object_versions: code.version.into_iter().collect(),
+                    size: image.size,
+                    kernels: code.kernel_count,
+                });
+            offers.push(Offer {
+                target,
+                format: code.format,
+                version: code.version,
+                is_empty: code.kernel_count == Some(0),
+            });
+        }
+        let shape = Shape {
+            offers,
+            is_compressed: bundle.compression.is_some(),
+        };
+        let member = bundle.member;
+        self.shapes
+            .entry(shape)
+            .or_default()
+            .add(Occurrences { count: 1, member });
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (shape, occurrences) in other.shapes {
+            self.shapes.entry(shape).or_default().add(occurrences);
+        }
+        for (target, totals) in other.targets {
+            self.targets.entry(target).or_default().add(totals);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.shapes.is_empty()
+    }
+
+    pub fn bundle_count(&self) -> u64 {
+        self.shapes.values().map(|it| it.count).sum()
+    }
+
+    pub fn has_relocatable_code(&self) -> bool {
+        self.offers().any(|it| it.format == CodeFormat::Bitcode)
+    }
+
+    pub fn may_have_kernels(&self) -> bool {
+        self.offers().any(|offer| !offer.is_empty)
+    }
+
+    fn offers(&self) -> impl Iterator<Item = &Offer> {
+        self.shapes.keys().flat_map(|shape| &shape.offers)
+    }
+}
+
+impl Occurrences {
+    fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.member = self.member.take().or(other.member);
+    }
+}
+
+impl TargetTotals {
+    fn add(&mut self, other: Self) {
+        self.bundles += other.bundles;
+        self.formats.extend(other.formats);
+        self.code_object_versions.extend(other.code_object_versions);
+        self.size = self.size.saturating_add(other.size);
+        if let Some(count) = other.kernels {
+            self.kernels = Some(self.kernels.unwrap_or(0) + count);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! The report as JSON. It is written while the files are read, since it can be very large.
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, Write};
+
+use serde::ser::SerializeSeq;
+use serde::{Serialize, Serializer};
+
+use super::demangle::demangle;
+use super::gpu::Gpu;
+use super::inventory::target_of;
+use super::printable::is_unsafe;
+use super::report::{FileReport, Status, Totals};
+use super::subjects::Subjects;
+use crate::base::diagnostic::{self, Diagnostic};
+use crate::cli::report::json::SCHEMA_VERSION;
+use crate::fatbin::contents::{Bundle, Compression, Driver, Image};
+use crate::fatbin::metadata::Kernel;
+use crate::fatbin::scan::{Code, CodeFormat, Depth};
+use crate::process::streams;
+
+const BUFFER_SIZE: usize = 64 << 10;
+
+/// Fields are written in order, so `files` has filled in `totals` by the time that is written.
+#[derive(Serialize)]
+struct Document<'a> {
+    schema_version: u32,
+    gpus: &'a [Gpu],
+    files: Files<'a>,
+    totals: &'a Cell<Totals>,
+    #[serde(serialize_with = "status_of")]
+    status: &'a Cell<Totals>,
+}
+
+struct Files<'a> {
+    subjects: RefCell<Subjects<'a>>,
+    depth: Depth,
+    totals: &'a Cell<Totals>,
+}
+
+/// The bundles come first, since reading their kernels can find a problem for the report.
+#[derive(Serialize)]
+struct File<'a> {
+    bundles: Bundles<'a>,
+    #[serde(flatten)]
+    report: &'a RefCell<FileReport>,
+}
+
+struct Bundles<'a> {
+    report: &'a RefCell<FileReport>,
+    depth: Depth,
+}
+
+#[derive(Serialize)]
+struct BundleReport<'a> {
+    member: Option<String>,
+    relocatable: Option<Driver>,
+    compression: Option<Compression>,
+    images: Vec<ImageReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct ImageReport<'a> {
+    target: String,
+    format: CodeFormat,
+    code_object_version: Option<u32>,
+    size: u64,
+    kernel_count: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kernels: Option<Kernels<'a>>,
+}
+
+struct Kernels<'a>(&'a [Kernel]);
+
+#[derive(Serialize)]
+struct KernelReport<'a> {
+    name: String,
+    #[serde(flatten)]
+    kernel: &'a Kernel,
+}
+
+pub fn print(subjects: Subjects, gpus: &[Gpu], depth: Depth) -> diagnostic::Result<Totals> {
+    let totals = &Cell::default();
+    let subjects = RefCell::new(subjects);
+    let document = Document {
+        schema_version: SCHEMA_VERSION,
+        gpus,
+        files: Files {
+            subjects,
+            depth,
+            totals,
+        },
+        totals,
+        status: totals,
+    };
+    write(&document).map_err(|error| Diagnostic::new(error.to_string()))?;
+    Ok(totals.get())
+}
+
+fn write(document: &Document) -> io::Result<()> {
+    let mut output = Output(Vec::new());
+    serde_json::to_writer_pretty(&mut output, document)?;
+    output.write_all(b"\n")?;
+    output.flush()
+}
+
+fn status_of<S: Serializer>(totals: &Cell<Totals>, serializer: S) -> Result<S::Ok, S::Error> {
+    Status::serialize(&totals.get().status(), serializer)
+}
+
+impl Serialize for Files<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(None)?;
+        let mut totals = Totals::default();
+        for report in &mut *self.subjects.borrow_mut() {
+            let report = &RefCell::new(report);
+            let depth = self.depth;
+            let bundles = Bundles { report, depth };
+            list.serialize_element(&File { bundles, report })?;
+            totals.count(report.borrow().status);
+        }
+        self.totals.set(totals);
+        list.end()
+    }
+}
+
+impl Serialize for Bundles<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(None)?;
+        let mut written = Ok(());
+        let mut report = self.report.borrow_mut();
+        let read = report.for_each_bundle(self.depth, &mut |bundle| {
+            if written.is_ok() {
+                written = list.serialize_element(&BundleReport::of(&bundle, self.depth));
+            }
+        });
+        written?;
+        if let Err(problem) = read {
+            report.fail_to_read(problem);
+        }
+        list.end()
+    }
+}
+
+impl<'a> BundleReport<'a> {
+    fn of(bundle: &'a Bundle<Code>, depth: Depth) -> Self {
+        let image_report = |image: &'a Image<Code>| ImageReport {
+            target: target_of(image).to_string(),
+            format: image.detail.format,
+            code_object_version: image.detail.version,
+            size: image.size,
+            kernel_count: image.detail.kernel_count,
+            kernels: (depth == Depth::ListKernels).then_some(Kernels(&image.detail.kernels)),
+        };
+        Self {
+            member: bundle.member.as_ref().map(ToString::to_string),
+            relocatable: bundle.relocatable,
+            compression: bundle.compression,
+            images: bundle.images.iter().map(image_report).collect(),
+        }
+    }
+}
+
+impl Serialize for Kernels<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|kernel| KernelReport {
+            name: demangle(&kernel.symbol),
+            kernel,
+        }))
+    }
+}
+
+/// Standard output, buffered. It escapes the control codes that JSON itself lets through.
+struct Output(Vec<u8>);
+
+impl Write for Output {
+    /// `serde_json` never splits a character between two calls.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.iter().all(|&byte| byte <= b'~') {
+            self.0.extend_from_slice(bytes);
+        } else {
+            for character in String::from_utf8_lossy(bytes).chars() {
+                if is_unsafe(character) {
+                    write!(self.0, "\\u{:04x}", u32::from(character))?;
+                } else {
+                    write!(self.0, "{character}")?;
+                }
+            }
+        }
+        if self.0.len() >= BUFFER_SIZE {
+            self.flush()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let printed = streams::print(&self.0);
+        self.0.clear();
+        printed.map_err(|error| io::Error::other(error.message))
+    }
+}

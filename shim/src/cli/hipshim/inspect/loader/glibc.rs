@@ -1,0 +1,206 @@
+//! The search of glibc's loader, as ld.so(8) describes it.
+//!
+//! It loads libraries breadth first, and each name only once. So the first file to ask for the
+//! runtime decides where it comes from, and that may be a library of the program.
+
+use std::collections::{HashSet, VecDeque};
+
+use bstr::{BString, ByteSlice};
+
+use super::cache;
+use super::need::{Found, Need, Source, is_runtime};
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::{pattern, vars};
+use crate::fatbin::file::Input;
+use crate::fatbin::imports::Imports;
+
+const CACHE_READ_LIMIT: usize = 16 << 20;
+
+/// Real programs stay far below this. It bounds the time that a crafted one can take.
+const LOOKUP_LIMIT: usize = 500_000;
+
+pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Need> {
+    // The kernel tells the loader a program's real path. A library keeps the one it was found by.
+    let path = if imports.is_program {
+        machine.resolved_or_same(file)
+    } else {
+        machine.absolute(file)
+    };
+    let mut search = Search::new(machine, &path, imports.machine);
+    let mut waiting = VecDeque::from([Loaded::new(None, &path, imports.clone(), &[])]);
+    let mut asked_for = HashSet::new();
+    let mut needs = Vec::new();
+    while let Some(user) = waiting.pop_front() {
+        for name in &user.imports.libraries {
+            if !asked_for.insert(name.clone()) {
+                continue;
+            }
+            let library = search.find(name, &user);
+            if is_runtime(name) {
+                needs.push(Need {
+                    needed_by: user.name.clone(),
+                    searched: true,
+                    found: library.map(|it| Found::at(machine, it.path, it.source)),
+                    ..Need::unsearched(name)
+                });
+            } else if let Some(Library { path, imports, .. }) = library {
+                let name = Some(name.to_string());
+                waiting.push_back(Loaded::new(name, &path, imports, &user.rpath));
+            }
+        }
+    }
+    needs
+}
+
+/// A file whose own libraries are yet to be found.
+struct Loaded {
+    /// `None` for the file under inspection.
+    name: Option<String>,
+    origin: Path,
+    imports: Imports,
+    /// Its own RPATH, then those of the files that led to it.
+    rpath: Vec<BString>,
+    runpath: Vec<BString>,
+}
+
+impl Loaded {
+    fn new(name: Option<String>, path: &Path, imports: Imports, inherited: &[BString]) -> Self {
+        let origin = path.parent();
+        let folders = |list: Option<&BString>| list.map_or(Vec::new(), |it| folders(it, &origin));
+        // A RUNPATH turns the same file's RPATH off.
+        let mut rpath = folders(imports.rpath.as_ref().filter(|_| imports.runpath.is_none()));
+        rpath.extend_from_slice(inherited);
+        let runpath = folders(imports.runpath.as_ref());
+        Self {
+            name,
+            origin,
+            imports,
+            rpath,
+            runpath,
+        }
+    }
+}
+
+struct Library {
+    path: Path,
+    source: Source,
+    imports: Imports,
+}
+
+struct Search<'a> {
+    machine: &'a dyn Machine,
+    processor: u16,
+    library_path: Vec<BString>,
+    cache: Vec<u8>,
+    system_folders: Vec<BString>,
+    lookups: usize,
+}
+
+impl<'a> Search<'a> {
+    fn new(machine: &'a dyn Machine, file: &Path, processor: u16) -> Self {
+        // The settings drop empty entries, which here mean the current folder.
+        let variable = machine.environment().get(vars::LD_LIBRARY_PATH);
+        let library_path = variable.unwrap_or_default().replace(";", ":");
+        let sysroot = machine.settings().sysroot.clone();
+        let root = sysroot.unwrap_or_else(|| machine.path("/"));
+        let cache = machine.read_start(&root.join("etc/ld.so.cache"), CACHE_READ_LIMIT);
+        let in_root = |folder: String| [root.join(&folder), root.join("usr").join(&folder)];
+        let system_folders = library_folder_names().into_iter().flat_map(in_root);
+        Self {
+            machine,
+            processor,
+            library_path: folders(&library_path, &file.parent()),
+            cache: cache.unwrap_or_default(),
+            system_folders: system_folders.map(|folder| folder.to_word()).collect(),
+            lookups: 0,
+        }
+    }
+
+    fn find(&mut self, name: &[u8], user: &Loaded) -> Option<Library> {
+        if self.lookups > LOOKUP_LIMIT {
+            return None;
+        }
+        let candidates = self.candidates(name, user);
+        self.lookups += candidates.len();
+        candidates.into_iter().find_map(|(path, source)| {
+            let input = Input::open(&path).ok()??;
+            let imports = Imports::read(input.region()).ok()??;
+            // The loader passes over a library for another processor.
+            (imports.machine == self.processor).then_some(Library {
+                path,
+                source,
+                imports,
+            })
+        })
+    }
+
+    /// In the order in which they are tried.
+    fn candidates(&self, name: &[u8], user: &Loaded) -> Vec<(Path, Source)> {
+        let machine = self.machine;
+        if name.contains(&b'/') {
+            let paths = expand(name, &user.origin).into_iter();
+            return paths
+                .map(|path| (machine.path(path), Source::Named))
+                .collect();
+        }
+        let inside = |folders: &[BString], source: Source| -> Vec<(Path, Source)> {
+            let candidate = |folder| (machine.path(folder).join(name), source);
+            folders.iter().map(candidate).collect()
+        };
+
+        let mut candidates = Vec::new();
+        if user.imports.runpath.is_none() {
+            candidates.extend(inside(&user.rpath, Source::Rpath));
+        }
+        candidates.extend(inside(&self.library_path, Source::LdLibraryPath));
+        candidates.extend(inside(&user.runpath, Source::Runpath));
+        let mut cached = cache::paths_of(&self.cache, name);
+        if user.imports.skips_default_folders {
+            cached.retain(|path| !self.system_folders.iter().any(|it| path.starts_with(it)));
+        }
+        candidates.extend(
+            cached
+                .iter()
+                .map(|path| (machine.path(path), Source::Cache)),
+        );
+        if !user.imports.skips_default_folders {
+            candidates.extend(inside(&self.system_folders, Source::SystemFolder));
+        }
+        candidates
+    }
+}
+
+/// What `$LIB` is on Debian, on Fedora and on Arch.
+fn library_folder_names() -> [String; 3] {
+    [
+        format!("lib/{}", pattern::triplet()),
+        "lib64".into(),
+        "lib".into(),
+    ]
+}
+
+/// The folders of a search path. An empty entry is the current folder.
+fn folders(list: &[u8], origin: &Path) -> Vec<BString> {
+    if list.is_empty() {
+        return Vec::new();
+    }
+    let entries = list
+        .split_str(":")
+        .map(|it| if it.is_empty() { b"." } else { it });
+    entries.flat_map(|entry| expand(entry, origin)).collect()
+}
+
+/// The paths that an entry may stand for.
+fn expand(entry: &[u8], origin: &Path) -> Vec<BString> {
+    let substitute = |text: &[u8], token: &str, value: &[u8]| {
+        let text = text.replace(format!("${{{token}}}"), value);
+        text.replace(format!("${token}"), value)
+    };
+    let entry = substitute(entry, "PLATFORM", std::env::consts::ARCH.as_bytes());
+    let with_lib = library_folder_names().map(|it| substitute(&entry, "LIB", it.as_bytes()));
+    let mut paths =
+        Vec::from(with_lib.map(|it| BString::from(substitute(&it, "ORIGIN", origin.text()))));
+    paths.dedup();
+    paths
+}

@@ -1,0 +1,152 @@
+//! The HIP runtime's rules for picking the image of a bundle that a GPU gets.
+
+use std::fmt;
+
+use super::gpu::{opposite, supports};
+use super::inventory::{Offer, Shape};
+use crate::backend::amd::gpu::target::Target;
+use crate::fatbin::processors::Processor;
+use crate::fatbin::scan::CodeFormat;
+
+const FIRST_VERSION_WITH_GENERIC_TARGETS: u32 = 6;
+
+/// A runtime's version, as far as its file's name tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Release {
+    pub major: u32,
+    pub minor: Option<u32>,
+}
+
+/// What a runtime must be new enough to load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Novelty {
+    Compression,
+    CodeObject6,
+    GenericTarget,
+    Spirv,
+}
+
+/// Why a bundle has nothing for a GPU. The later the case, the nearer the miss.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Miss {
+    OtherProcessors,
+    /// The code needs this feature, such as `xnack+`.
+    Feature(String),
+    GenericBeforeVersion6,
+    RuntimeTooOld(Novelty),
+    /// The image has no kernel, though others of its bundle do, or no code at all.
+    Empty,
+}
+
+/// The runtime prefers the earlier ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Exact,
+    Generic,
+    Spirv,
+}
+
+pub fn choose<'a>(
+    shape: &'a Shape,
+    gpu: &Target,
+    runtime: Option<Release>,
+) -> Result<&'a Offer, Miss> {
+    let mut candidates: Vec<(Fit, &Offer)> = Vec::new();
+    for offer in &shape.offers {
+        candidates.extend(fit(&offer.target, gpu).map(|fit| (fit, offer)));
+    }
+    candidates.sort_by_key(|(fit, _)| *fit);
+
+    let mut nearest = Miss::OtherProcessors;
+    for (fit, offer) in candidates {
+        match obstacle(shape, offer, fit, gpu, runtime) {
+            Some(miss) => nearest = nearest.max(miss),
+            None if lost_its_kernels(shape, offer) => return Err(Miss::Empty),
+            None => return Ok(offer),
+        }
+    }
+    Err(nearest)
+}
+
+/// Whether code for `built` is meant for this processor, features aside.
+pub fn is_meant_for(built: &Target, gpu: &Target) -> bool {
+    fit(built, gpu).is_some()
+}
+
+pub fn generic_target_of(gpu: &Target) -> Option<&'static str> {
+    Processor::named(&gpu.processor)?.generic
+}
+
+fn fit(built: &Target, gpu: &Target) -> Option<Fit> {
+    if built.processor == gpu.processor {
+        Some(Fit::Exact)
+    } else if generic_target_of(gpu) == Some(&built.processor) {
+        Some(Fit::Generic)
+    } else {
+        built.is_spirv().then_some(Fit::Spirv)
+    }
+}
+
+fn obstacle(
+    shape: &Shape,
+    offer: &Offer,
+    fit: Fit,
+    gpu: &Target,
+    runtime: Option<Release>,
+) -> Option<Miss> {
+    let conflicts = |it: &&String| gpu.features.contains(&opposite(it)) || !supports(gpu, it);
+    if let Some(feature) = offer.target.features.iter().find(conflicts) {
+        return Some(Miss::Feature(feature.clone()));
+    }
+    let is_before_6 = |version| version < FIRST_VERSION_WITH_GENERIC_TARGETS;
+    if fit == Fit::Generic && offer.version.is_some_and(is_before_6) {
+        return Some(Miss::GenericBeforeVersion6);
+    }
+    let novelty = Novelty::newest_in(shape, offer, fit)?;
+    runtime?
+        .is_before(novelty.first_release())
+        .then_some(Miss::RuntimeTooOld(novelty))
+}
+
+/// As after a link for a target that the objects were not built for.
+fn lost_its_kernels(shape: &Shape, offer: &Offer) -> bool {
+    let has_kernels = |it: &Offer| it.format == CodeFormat::CodeObject && !it.is_empty;
+    let is_blank = offer.version.is_none();
+    offer.is_empty && (is_blank || shape.offers.iter().any(has_kernels))
+}
+
+impl Novelty {
+    fn newest_in(shape: &Shape, offer: &Offer, fit: Fit) -> Option<Self> {
+        match fit {
+            Fit::Spirv => Some(Self::Spirv),
+            Fit::Generic => Some(Self::GenericTarget),
+            Fit::Exact if offer.version >= Some(6) => Some(Self::CodeObject6),
+            Fit::Exact => shape.is_compressed.then_some(Self::Compression),
+        }
+    }
+
+    /// No earlier runtime loads it. Without a minor, the first few of that major may not either.
+    pub fn first_release(self) -> Release {
+        let minor = (self >= Self::GenericTarget).then_some(4);
+        Release { major: 6, minor }
+    }
+}
+
+impl Release {
+    /// Only when that is certain.
+    fn is_before(self, other: Self) -> bool {
+        match (self.minor, other.minor) {
+            (Some(own), Some(minor)) => (self.major, own) < (other.major, minor),
+            _ => self.major < other.major,
+        }
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.minor {
+            Some(minor) => write!(formatter, "HIP {}.{minor}", self.major),
+            None => write!(formatter, "HIP {}", self.major),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! `hipshim inspect`: will this run on my GPU?
+
+mod demangle;
+mod examine;
+mod gpu;
+mod inventory;
+mod json;
+mod listing;
+mod loader;
+mod matching;
+mod printable;
+mod progress;
+mod report;
+mod screen;
+mod sramecc;
+mod subjects;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::fatbin::scan::Depth;
+use crate::process::streams::print_error;
+use examine::Examiner;
+use progress::Progress;
+use report::Status;
+use subjects::Subjects;
+
+#[derive(Args)]
+#[command(
+    after_help = "Exit status: 0 if all of it runs, 1 if some does not, 2 if a file cannot be \
+                  read, 3 if there is no GPU or no device code to judge."
+)]
+pub struct Options {
+    /// Programs, libraries, objects, archives or code objects, or folders to search for them
+    #[arg(value_name = "FILE", required = true)]
+    paths: Vec<PathBuf>,
+    /// Judge for this GPU, such as gfx1100 or gfx90a:xnack+, instead of this machine's
+    #[arg(long = "gpu", value_name = "TARGET", value_delimiter = ',')]
+    gpus: Vec<String>,
+    /// List each kernel with its registers, spills, LDS and scratch
+    #[arg(long)]
+    kernels: bool,
+    /// Print JSON, with every bundle and kernel
+    #[arg(long)]
+    json: bool,
+    /// Leave the lists of kernels out of the JSON
+    #[arg(long, requires = "json", conflicts_with = "kernels")]
+    no_kernels: bool,
+}
+
+/// Gives the exit status. An error must not end in 1 here, since that is a verdict.
+pub fn run(machine: &dyn Machine, probe: &dyn Probe, options: &Options) -> i32 {
+    let status = inspect(machine, probe, options).unwrap_or_else(|error| {
+        print_error(error.render("hipshim", "error"));
+        Status::Unreadable
+    });
+    status.exit_code()
+}
+
+fn inspect(machine: &dyn Machine, probe: &dyn Probe, options: &Options) -> Result<Status> {
+    let examiner = Examiner {
+        machine,
+        gpus: gpu::choose(machine, probe, &options.gpus)?,
+        is_for_this_machine: options.gpus.is_empty(),
+    };
+    let progress = Progress::start(options.json);
+    let paths: Vec<Path> = options.paths.iter().map(Path::from_native).collect();
+    let files = listing::list(&paths, &progress);
+    let subjects = Subjects::new(&examiner, files, &progress);
+
+    let totals = if !options.json {
+        screen::print(subjects, &examiner.gpus, options.kernels, &progress)?
+    } else if options.no_kernels {
+        json::print(subjects, &examiner.gpus, Depth::CountKernels)?
+    } else {
+        json::print(subjects, &examiner.gpus, Depth::ListKernels)?
+    };
+    Ok(totals.status())
+}

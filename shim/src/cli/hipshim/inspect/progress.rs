@@ -1,0 +1,54 @@
+//! A progress bar on standard error, shown only on a terminal.
+
+use std::io::{self, IsTerminal};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::printable::printable;
+use crate::base::path::Path;
+
+const WHILE_LISTING: &str = "looking for files: {len}";
+const WHILE_READING: &str = "[{bar:24}] {pos}/{len} {wide_msg}";
+
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    /// JSON is written in pieces that end within a line, so it cannot share a screen with the bar.
+    pub fn start(prints_json: bool) -> Self {
+        if prints_json && io::stdout().is_terminal() {
+            return Self(ProgressBar::hidden());
+        }
+        Self(ProgressBar::new(0).with_style(style(WHILE_LISTING)))
+    }
+
+    pub fn found_one(&self) {
+        self.0.inc_length(1);
+    }
+
+    pub fn begin_reading(&self) {
+        self.0.set_style(style(WHILE_READING));
+    }
+
+    pub fn reading(&self, file: &Path) {
+        if !self.0.is_hidden() {
+            self.0.set_message(printable(file));
+            self.0.inc(1);
+        }
+    }
+
+    /// Takes the bar off the screen while something is printed.
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.0.suspend(print)
+    }
+
+    pub fn finish(&self) {
+        self.0.finish_and_clear();
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    let style = ProgressStyle::with_template(template);
+    style
+        .unwrap_or_else(|_| ProgressStyle::default_bar())
+        .progress_chars("=> ")
+}

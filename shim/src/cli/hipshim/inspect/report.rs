@@ -1,0 +1,160 @@
+//! What is said of each file, and of all of them.
+
+use serde::Serialize;
+
+use super::inventory::TargetTotals;
+use super::loader::Need;
+use super::verdict::Verdict;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::path::Path;
+use crate::fatbin::contents::Bundle;
+use crate::fatbin::file::Input;
+use crate::fatbin::scan::{Code, Depth, scan};
+
+/// The later one decides for the whole run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// There is no GPU, or no kernel, to judge.
+    Unjudged,
+    Runs,
+    Unreadable,
+    Fails,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Program,
+    SharedLibrary,
+    Object,
+    Archive,
+    Bundle,
+    CodeObject,
+    /// The code objects and bundles of a folder, judged together.
+    Collection,
+    /// To a folder that was not searched.
+    Link,
+    Other,
+}
+
+#[derive(Serialize)]
+pub struct FileReport {
+    pub path: Path,
+    pub kind: Kind,
+    pub size: u64,
+    pub status: Status,
+    pub bundle_count: u64,
+    pub targets: Vec<TargetRow>,
+    pub runtimes: Vec<Need>,
+    pub verdicts: Vec<Verdict>,
+    /// What keeps it from being read, or from running on any GPU.
+    pub problems: Vec<Diagnostic>,
+    pub remarks: Vec<Diagnostic>,
+    /// The files that hold its bundles: itself, or those of a collection.
+    #[serde(skip)]
+    pub sources: Vec<Path>,
+}
+
+#[derive(Serialize)]
+pub struct TargetRow {
+    pub target: String,
+    #[serde(flatten)]
+    pub totals: TargetTotals,
+}
+
+/// How many reports had each status.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Totals {
+    pub runs: u64,
+    pub fails: u64,
+    pub unreadable: u64,
+    pub unjudged: u64,
+}
+
+impl Status {
+    pub fn exit_code(self) -> i32 {
+        match self {
+            Self::Runs => 0,
+            Self::Fails => 1,
+            Self::Unreadable => 2,
+            Self::Unjudged => 3,
+        }
+    }
+}
+
+impl FileReport {
+    pub fn new(path: Path, kind: Kind, size: u64) -> Self {
+        Self {
+            path,
+            kind,
+            size,
+            status: Status::Unjudged,
+            bundle_count: 0,
+            targets: Vec::new(),
+            runtimes: Vec::new(),
+            verdicts: Vec::new(),
+            problems: Vec::new(),
+            remarks: Vec::new(),
+            sources: Vec::new(),
+        }
+    }
+
+    pub fn unreadable(path: Path, cause: impl std::fmt::Display) -> Self {
+        let mut report = Self::new(path, Kind::Other, 0);
+        report.fail_to_read(Diagnostic::new(format!("cannot read it: {cause}")));
+        report
+    }
+
+    pub fn link_to_outside(path: Path) -> Self {
+        let remark = Diagnostic::new("it leads to a folder elsewhere, which was not searched");
+        let mut report = Self::new(path, Kind::Link, 0);
+        report.remarks.push(remark.fix("name it as an argument"));
+        report
+    }
+
+    pub fn fail_to_read(&mut self, problem: Diagnostic) {
+        self.status = self.status.max(Status::Unreadable);
+        self.problems.push(problem);
+    }
+
+    /// Reads the bundles again. They are too many to keep from the first time.
+    pub fn for_each_bundle(&self, depth: Depth, take: &mut dyn FnMut(Bundle<Code>)) -> Result<()> {
+        for path in &self.sources {
+            let cannot_read = |error| Diagnostic::cannot("list the kernels of", path, error);
+            let Some(input) = Input::open(path).map_err(cannot_read)? else {
+                continue;
+            };
+            let mut name_and_take = |mut bundle: Bundle<Code>| {
+                if self.kind == Kind::Collection {
+                    bundle.member = Some(path.to_word());
+                }
+                take(bundle);
+            };
+            scan(input.region(), Some(path), depth, &mut name_and_take).map_err(cannot_read)?;
+        }
+        Ok(())
+    }
+}
+
+impl Totals {
+    pub fn count(&mut self, status: Status) {
+        match status {
+            Status::Runs => self.runs += 1,
+            Status::Fails => self.fails += 1,
+            Status::Unreadable => self.unreadable += 1,
+            Status::Unjudged => self.unjudged += 1,
+        }
+    }
+
+    pub fn status(self) -> Status {
+        match self {
+            Self { fails: 1.., .. } => Status::Fails,
+            Self {
+                unreadable: 1.., ..
+            } => Status::Unreadable,
+            Self { runs: 1.., .. } => Status::Runs,
+            _ => Status::Unjudged,
+        }
+    }
+}

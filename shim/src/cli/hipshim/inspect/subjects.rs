@@ -1,0 +1,93 @@
+//! Decides what gets a report: each file that was named, and of a folder's files those with device
+//! code.
+//!
+//! Libraries such as rocBLAS keep a folder of code objects, each for one GPU. Most of those never
+//! suit a given GPU, so such a folder gets one report.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::vec;
+
+use bstr::{BString, ByteSlice};
+
+use super::examine::{Contents, Examiner};
+use super::listing::{Finding, Listed};
+use super::progress::Progress;
+use super::report::FileReport;
+use crate::base::path::Path;
+
+/// Reads the files as their reports are asked for.
+pub struct Subjects<'a> {
+    examiner: &'a Examiner<'a>,
+    progress: &'a Progress,
+    files: vec::IntoIter<Listed>,
+    /// By folder. They are reported last.
+    collections: BTreeMap<BString, Contents>,
+}
+
+impl<'a> Subjects<'a> {
+    pub fn new(examiner: &'a Examiner, files: Vec<Listed>, progress: &'a Progress) -> Self {
+        progress.begin_reading();
+        Self {
+            examiner,
+            progress,
+            files: files.into_iter(),
+            collections: BTreeMap::new(),
+        }
+    }
+
+    fn examine(&mut self, Listed { path, finding }: Listed) -> Option<FileReport> {
+        let root = match finding {
+            Finding::Argument => None,
+            Finding::Under(root) => Some(root),
+            Finding::LinkToOutside => return Some(FileReport::link_to_outside(path)),
+            Finding::Unreadable(error) => return Some(FileReport::unreadable(path, error)),
+        };
+        let contents = match Contents::read(&path) {
+            Ok(Some(contents)) => contents,
+            Ok(None) => return Some(FileReport::unreadable(path, "it is not a regular file")),
+            Err(error) => return Some(FileReport::unreadable(path, error)),
+        };
+        match root {
+            Some(_) if contents.inventory.is_empty() => None,
+            Some(root) if contents.is_loose_code() => {
+                self.collect(contents, &root);
+                None
+            }
+            _ => Some(self.examiner.report(contents)),
+        }
+    }
+
+    fn collect(&mut self, contents: Contents, root: &Path) {
+        let folder = collection_folder(&contents.path, root);
+        match self.collections.get_mut(folder.text()) {
+            Some(collection) => collection.absorb(contents, &folder),
+            None => drop(self.collections.insert(folder.to_word(), contents)),
+        }
+    }
+}
+
+impl Iterator for Subjects<'_> {
+    type Item = FileReport;
+
+    fn next(&mut self) -> Option<FileReport> {
+        while let Some(file) = self.files.next() {
+            self.progress.reading(&file.path);
+            if let Some(report) = self.examine(file) {
+                return Some(report);
+            }
+        }
+        self.progress.finish();
+        let (_, collection) = self.collections.pop_first()?;
+        Some(self.examiner.report(collection))
+    }
+}
+
+/// The file's folder, up to any that is for one GPU: `hsa` for `hsa/gfx942/moe/k.co`.
+fn collection_folder(file: &Path, root: &Path) -> Path {
+    let (file, root) = (file.to_native(), root.to_native());
+    let folder = file.parent().unwrap_or(&root);
+    let below_root = folder.strip_prefix(&root).into_iter().flatten();
+    let shared = below_root.take_while(|name| !name.as_encoded_bytes().contains_str("gfx"));
+    Path::from_native(root.join(shared.collect::<PathBuf>()))
+}
