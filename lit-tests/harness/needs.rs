@@ -69,6 +69,8 @@ impl Need {
             "conda-tools" | "debian-testing" | "python" | "wine" | "windows-clang"
             | "windows-sysroot" => (Tier::Matrix, prepared()),
             "openmpi" => (Tier::Matrix, "/usr/bin/mpicxx.openmpi".into()),
+            "llvm-22" => (Tier::Matrix, "/usr/lib/llvm-22/bin/llvm-objdump".into()),
+            "rocrand" => (Tier::Matrix, "/usr/share/doc/librocrand1".into()),
             "rocprim" => (Tier::Matrix, "/usr/include/rocprim".into()),
             "lmod" => (Tier::Matrix, "/usr/share/lmod/lmod/libexec/lmod".into()),
             "clang-options" => (Tier::Matrix, CLANG_OPTIONS.into()),

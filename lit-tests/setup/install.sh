@@ -13,6 +13,8 @@ packages=(librocprim-dev llvm-19 llvm-22 libclang-22-dev libclang-rt-16-dev libc
 # A clang-offload-bundler with no llvm-objcopy beside it looks for one on PATH.
 packages+=(llvm)
 packages+=(redis-server)
+# A fat binary that Debian built.
+packages+=(librocrand1)
 for major in 14 15 16 19 22; do
     packages+=("clang-$major" "lld-$major" "clang-tools-$major")
 done

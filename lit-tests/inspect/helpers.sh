@@ -1,0 +1,185 @@
+# shellcheck shell=bash
+# For the tests of `hipshim inspect`: files to inspect, and what other tools see in them.
+
+# shellcheck source=lit-tests/windows/helpers.sh
+. "$PROJECT/lit-tests/windows/helpers.sh"
+
+# The newest tools read what every clang writes.
+ORACLES=/usr/lib/llvm-22/bin
+
+# compile OUTPUT TARGETS [ARGUMENT]...: plain clang's object of $SOURCE, or else of tiny.cpp.
+compile() {
+    local targets position=(-fPIC)
+    [[ $* != *-windows-* ]] || position=()
+    IFS=, read -ra targets <<<"$2"
+    mkdir -p "$(dirname "$1")"
+    "$LLVM/clang++" -x hip -nogpuinc -nogpulib -O2 "${position[@]}" -I "$SRC" \
+        -c "${SOURCE:-$SRC/tiny.cpp}" "${targets[@]/#/--offload-arch=}" -o "$1" "${@:3}"
+}
+
+# second_source FILE: a source that can be linked beside tiny.cpp.
+second_source() { sed s/scale/shift/ "$SRC/tiny.cpp" >"$1"; }
+
+# fake_runtime FILE: a library of that name, with the functions that a kernel's host code calls.
+fake_runtime() {
+    mkdir -p "$(dirname "$1")"
+    printf 'void %s(void) {}\n' hipLaunchKernel __hipPopCallConfiguration __hipRegisterFunction \
+        __hip{Register,Unregister}FatBinary |
+        cc -x c - -shared -fPIC "-Wl,-soname,${1##*/}" -o "$1"
+}
+
+# link_program OUTPUT ARGUMENT...: links them with an empty main.
+link_program() {
+    mkdir -p "$(dirname "$1")"
+    echo 'int main(void) { return 0; }' | cc -Wl,--no-as-needed -x c - -x none "${@:2}" -o "$1"
+}
+
+# add_gpu NODE VERSION [CAPABILITIES]: gives the test's machine a GPU.
+add_gpu() {
+    write "$HIPSHIM_SYSROOT/sys/class/kfd/kfd/topology/nodes/$1/properties" \
+        "gfx_target_version $2" "capability ${3:-0}"
+}
+
+# report ARGUMENT...: prints the JSON, whatever the verdict. A file that cannot be read fails.
+report() {
+    local status=0
+    hipshim inspect --json "$@" || status=$?
+    [[ $status == [013] ]] || fail "inspect ended with status $status"
+}
+
+# each FILE FIELD: prints that field of all its images, one a line.
+each() { report "$1" | json "files.0.bundles.*.images.*.$2" | xargs -n 1; }
+
+# our_images FILE: prints each image's target and size, sorted.
+our_images() { paste -d ' ' <(each "$1" target) <(each "$1" size) | sort; }
+
+# image_sizes FILE...: the same for files whose names end in their targets.
+image_sizes() {
+    stat -c '%n %s' "$@" | sed -E 's/.*(gfx.*|amdgcnspirv.*)/\1/' | sort
+}
+
+# unbundle FILE: has clang-offload-bundler put the images of an object or a bundle into `images`.
+unbundle() {
+    local bundle=$1 id
+    local bundler=("$LLVM/clang-offload-bundler" --type=o)
+    rm -rf images
+    mkdir images
+    if "$ORACLES/llvm-objdump" -h "$1" 2>/dev/null | grep ' \.hip_fatbin ' >/dev/null; then
+        bundle=images/.bundle
+        "$ORACLES/llvm-objcopy" "--dump-section=.hip_fatbin=$bundle" "$1" images/.rest
+    fi
+    # Clang 14 knows only the plural flags, of which later ones warn.
+    for id in $("${bundler[@]}" --list "--inputs=$bundle" 2>/dev/null | grep ^hip); do
+        "${bundler[@]}" --unbundle "--inputs=$bundle" "--targets=$id" "--outputs=images/$id" 2>/dev/null
+    done
+}
+
+# agrees_with_bundler FILE: we see the targets and sizes that clang-offload-bundler extracts.
+agrees_with_bundler() {
+    unbundle "$1"
+    image_sizes images/* >expected
+    our_images "$1" >actual
+    same_text expected actual
+}
+
+# agrees_with_objdump FILE: likewise for llvm-objdump, which extracts beside its input.
+agrees_with_objdump() {
+    rm -rf images
+    mkdir images
+    cp "$1" images/.input
+    "$ORACLES/llvm-objdump" --offloading images/.input >/dev/null
+    image_sizes images/.input.*hip* >expected
+    our_images "$1" >actual
+    same_text expected actual
+}
+
+# targets_agree_with_objdump FILE: for the new driver's section, which llvm-objdump only lists.
+targets_agree_with_objdump() {
+    "$ORACLES/llvm-objdump" --offloading "$1" | sed -n 's/^arch  *//p' | sort >expected
+    each "$1" target | sort >actual
+    same_text expected actual
+}
+
+# kernels_agree_with_readelf CODE_OBJECT: each kernel's figures are those that llvm-readelf prints.
+kernels_agree_with_readelf() {
+    local pair
+    "$ORACLES/llvm-readelf" --notes "$1" >notes
+    report "$1" >ours.json
+    for pair in name=symbol vgpr_count=vgprs sgpr_count=sgprs vgpr_spill_count=vgpr_spills \
+        sgpr_spill_count=sgpr_spills group_segment_fixed_size=lds \
+        private_segment_fixed_size=scratch wavefront_size=wavefront_size; do
+        sed -n "s/^  [ -] \.${pair%=*}: *//p" notes | xargs >expected
+        json "files.0.bundles.0.images.0.kernels.*.${pair#*=}" <ours.json >actual
+        same_text expected actual
+    done
+}
+
+# every_processor_is_named: a bare code object for each processor of llc's gets that name from us.
+every_processor_is_named() {
+    local name
+    "$ORACLES/llc" -mtriple=amdgcn -mcpu=help 2>&1 </dev/null |
+        sed -nE 's/^ *(gfx[-0-9a-z]+) +- Select.*/\1/p' | sort -u >expected
+    mkdir processors
+    while read -r name; do
+        "$ORACLES/llvm-mc" -triple=amdgcn-amd-amdhsa "-mcpu=$name" -filetype=obj \
+            -o "processors/$name" </dev/null
+    done <expected
+    report processors/* | json 'files.*.targets.0.target' | xargs -n 1 | sort >actual
+    same_text expected actual
+}
+
+# agrees_with_ldd FILE SOURCE: we find the runtime where the real loader does, and by that means.
+agrees_with_ldd() {
+    local found
+    found=$(ldd "$1" | sed -nE 's/^\s*(libamdhip64\S* => )?(\S*libamdhip64\S*) \(.*/\2/p')
+    realpath "$found" >expected
+    report "$1" | json files.0.runtimes.0.found.real_path >actual
+    same_text expected actual
+    report "$1" | json files.0.runtimes.0.found.source | equals "$2"
+}
+
+# both_miss_the_runtime FILE: neither we nor the real loader find it.
+both_miss_the_runtime() {
+    ldd "$1" | grep 'libamdhip64.* => not found'
+    report "$1" | json files.0.runtimes.0.{searched,found} | equals 'true null'
+}
+
+# overwrite FILE OFFSET BYTES: changes bytes in place. They are written as for printf's %b.
+overwrite() { printf %b "$3" | dd "of=$1" bs=1 "seek=$2" conv=notrunc status=none; }
+
+# as_anyone COMMAND...: runs it without root's right to read everything.
+as_anyone() {
+    [ "$(id -u)" != 0 ] || set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"
+    "$@"
+}
+
+# first_header_with_zlib BUNDLE: prints it compressed as LLVM 18 would without zstd.
+first_header_with_zlib() {
+    "$TOOLS/python/bin/python" -c '
+import hashlib, struct, sys, zlib
+plain = sys.stdin.buffer.read()
+header = struct.pack("<4sHHI8s", b"CCOB", 1, 0, len(plain), hashlib.md5(plain).digest())
+sys.stdout.buffer.write(header + zlib.compress(plain))' <"$1"
+}
+
+# first_header_from_second BUNDLE: prints it without the total size, which version 2 added.
+first_header_from_second() {
+    printf 'CCOB\1\0\1\0'
+    tail -c +13 "$1"
+}
+
+# link_rdc OUTPUT ARGUMENT...: plain clang's library of relocatable code, against a fake runtime.
+link_rdc() {
+    "$LLVM/clang++" -fgpu-rdc --hip-link -no-hip-rt -shared "${@:2}" \
+        -Wl,libamdhip64.so.90 -o "$1"
+}
+
+# link_for_windows OUTPUT ARGUMENT...: links them against a runtime that is only a list of names.
+link_for_windows() {
+    write runtime.def 'LIBRARY amdhip64_6.dll' EXPORTS hipLaunchKernel __hipPopCallConfiguration \
+        __hipRegisterFunction __hip{Register,Unregister}FatBinary
+    "$LLVM/llvm-dlltool" -m i386:x86-64 -d runtime.def -l runtime.lib
+    echo 'int _fltused; int atexit(void (*f)(void)) { return 0; }' |
+        "$LLVM/clang" --target=x86_64-pc-windows-msvc -w -x c - -c -o library.obj
+    "$LLVM/lld-link" /nodefaultlib library.obj runtime.lib "${@:2}" "/out:$1"
+}
