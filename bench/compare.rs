@@ -1,9 +1,10 @@
 //! Whole-process timings, as ratios measured in one run. Needs `lit-tests/setup/install.sh`.
 //!
-//! `cargo bench --bench compare [-- startup | scale | link | compile | heavy]`
+//! `cargo bench --bench compare [-- startup | scale | link | compile | heavy | inspect]`
 #![allow(clippy::disallowed_methods)]
 
 mod compile_time;
+mod inspect;
 mod link;
 mod measure;
 mod startup;
@@ -21,6 +22,7 @@ fn main() {
         ("link", link::link),
         ("compile", compile_time::small_kernel),
         ("heavy", compile_time::heavy),
+        ("inspect", inspect::libraries),
     ];
     for (name, section) in sections {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
