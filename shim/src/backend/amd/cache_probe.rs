@@ -1,26 +1,14 @@
-//! Recognises ccache's call of the preprocessor, and lists what ccache cannot see of a command.
+//! Lists what ccache cannot see of a command, for its call of the preprocessor.
 
 use bstr::BString;
 
 use super::rules::{Context, UNIT_ID};
-use crate::backend::amd::invocation::Invocation;
 use crate::backend::interface::CacheProbe;
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
 use crate::clang::opt;
-use crate::clang::summary::Phase;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Change, Place};
 use crate::cmdline::query::Query;
-
-/// Output without line markers is for some other reader.
-pub fn is_from_ccache(machine: &dyn Machine, call: &Invocation) -> bool {
-    machine.settings().is_under_ccache
-        && call.phase() == Phase::Preprocess
-        && !call
-            .seen()
-            .has_any(&[opt::P, opt::dM, opt::_HASH_HASH_HASH])
-}
 
 pub fn of(context: &Context, changes: &[Change]) -> Option<CacheProbe> {
     let Context {
@@ -29,7 +17,7 @@ pub fn of(context: &Context, changes: &[Change]) -> Option<CacheProbe> {
         survey,
         ..
     } = *context;
-    if !is_from_ccache(machine, call) {
+    if !call.is_from_ccache(machine) {
         return None;
     }
     // ccache hashes the typed arguments itself, in a way that lets two checkouts agree.

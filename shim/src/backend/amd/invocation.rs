@@ -240,6 +240,15 @@ impl Invocation {
         self.persona == Persona::Hipcc
     }
 
+    /// Whether this is ccache's call of the preprocessor.
+    pub fn is_from_ccache(&self, machine: &dyn Machine) -> bool {
+        // Output without line markers is for some other reader.
+        let other_outputs = [opt::P, opt::dM, opt::_HASH_HASH_HASH];
+        machine.settings().is_under_ccache
+            && self.phase() == Phase::Preprocess
+            && !self.seen().has_any(&other_outputs)
+    }
+
     pub fn phase(&self) -> Phase {
         self.summary.phase
     }

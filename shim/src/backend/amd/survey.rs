@@ -8,7 +8,7 @@ use super::gpu::refusal::Check;
 use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
-use super::{cache_probe, options, unit_id};
+use super::{options, unit_id};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -71,7 +71,7 @@ impl Survey {
             survey.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
         }
         if let Ok(bitcode) = &install.bitcode
-            && (settings.launcher.is_some() || cache_probe::is_from_ccache(machine, call))
+            && (settings.launcher.is_some() || call.is_from_ccache(machine))
             && call.wants_device_libraries()
         {
             survey.bitcode_digest = Some(digest(machine, &bitcode.folder.path));
