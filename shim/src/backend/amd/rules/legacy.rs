@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::clang::capabilities::Capabilities;
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::clang::summary::Optimization;
+use crate::clang::summary::{Optimization, Phase};
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
@@ -105,14 +105,24 @@ pub fn note_nvcc_options(context: &Context) -> Result<Vec<Edit>> {
 }
 
 pub fn remove_jobs_flag(context: &Context) -> Result<Vec<Edit>> {
-    if context.survey.clang_takes_jobs_flag {
-        return Ok(Vec::new());
-    }
-    let why = "this clang lacks it, so hipshim provides it";
-    let flags = context
-        .call
-        .indexed()
-        .filter(|(_, arg)| arg.is(options::parallel_jobs_EQ));
+    let call = context.call;
+    // Clang reads its own option in the new driver's device link, and nowhere else.
+    let clang = &context.clang.capabilities;
+    let is_new_driver = call
+        .seen()
+        .switch(opt::offload_new_driver, opt::no_offload_new_driver);
+    let has_device_link =
+        call.phase() == Phase::Link || (call.builds_device() && !call.summary.is_relocatable);
+    let uses_offload_jobs = clang.has_offload_jobs
+        && is_new_driver.unwrap_or(clang.defaults_to_new_driver)
+        && has_device_link;
+    let is_ours_alone = |arg: &Arg| match arg.name() {
+        Some(options::parallel_jobs_EQ) => !context.survey.clang_takes_jobs_flag,
+        Some(opt::offload_jobs_EQ) => !uses_offload_jobs && !call.offloads_otherwise(),
+        _ => false,
+    };
+    let why = "this clang would not use it, so hipshim provides it";
+    let flags = call.indexed().filter(|(_, arg)| is_ours_alone(arg));
     Ok(flags.map(|(index, _)| Edit::remove(index, why)).collect())
 }
 
