@@ -18,13 +18,15 @@ small_root() {
 # cache_says FIELD...: prints those fields of `hipshim cache --json`.
 cache_says() { hipshim cache --json | json "$@"; }
 
+# The cache does not trust a file that changed within the clock's last tick.
+settle() { sleep 0.05; }
+
 # compile_marked [FLAG]...: compiles the host pass of k.hip, a copy of marked.hip. Prints the mark
 # in the object and what the cache did, as in `mark1 hit`.
 compile_marked() {
     local before after
     before=$(cache_says hits misses)
-    # The cache does not trust a file that changed within the clock's last tick.
-    sleep 0.05
+    settle
     silent hipcc --cuda-host-only -I"$WORK/early" -c k.hip "$@"
     after=$(cache_says hits misses)
     nm k.o | grep -ow 'mark[0-9]' | tr '\n' ' '
@@ -70,11 +72,11 @@ damage() {
         dd of="$1" bs=1 seek=$middle conv=notrunc status=none
 }
 
-# room_for_one FILE: sets LIMIT to one and a half times its size.
-room_for_one() {
+# room_for COUNT FILE: sets LIMIT to half a file more than that many of its size.
+room_for() {
     local bytes
-    bytes=$(stat -c %s "$1")
-    export LIMIT=$((bytes * 3 / 2))
+    bytes=$(stat -c %s "$2")
+    export LIMIT=$((bytes * $1 + bytes / 2))
 }
 
 # holds_at_most BYTES: the cache is no larger.

@@ -76,8 +76,8 @@ pub struct Workload {
     pub writes_to_stdout: bool,
     /// An option with which the driver does more than run its jobs.
     pub option_needing_driver: Option<BString>,
-    /// The value of `-parallel-jobs`.
-    pub jobs_flag: Option<BString>,
+    /// The option that gives a number of jobs, and its value.
+    pub jobs_flag: Option<(&'static str, BString)>,
     /// Whether the compiler is given that flag, and runs its jobs at once by itself.
     pub compiler_takes_jobs_flag: bool,
     /// Whether an option turns coloured diagnostics off.

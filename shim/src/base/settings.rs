@@ -62,6 +62,8 @@ pub struct Settings {
     pub callers: Vec<BString>,
 
     // The speed-ups.
+    pub is_fast: Result<bool>,
+    pub is_strict: Result<bool>,
     pub jobs: Result<Option<JobCount>>,
     /// The cache's folder, if the cache is on.
     pub cache: Option<Path>,
@@ -76,6 +78,9 @@ pub struct Settings {
 
     // The surroundings.
     pub home: Option<Path>,
+    /// The current folder, as the shell spells it.
+    #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
+    pub shell_folder: Option<Path>,
     /// `PATH` as it is, to pass on.
     pub search_path_text: Option<BString>,
     pub search_path: Vec<Path>,
@@ -120,6 +125,7 @@ impl Settings {
     pub fn read(os: Os, environment: &dyn Environment) -> Self {
         let read = Reader { os, environment };
         let default_cache = read.default_cache();
+        let is_fast = read.switch(vars::HIPSHIM_FAST);
         let device_lib_path = read.sourced(vars::HIP_DEVICE_LIB_PATH);
         let dependencies = [vars::HSA_PATH, vars::COMGR_PATH, vars::ROCMINFO_PATH];
         let callers = read.text(vars::HIPSHIM_CALLERS).unwrap_or_default();
@@ -156,8 +162,10 @@ impl Settings {
             is_under_ccache: read.is(vars::CCACHE_DISABLE, "1"),
             callers: callers.lines().map(BString::from).collect(),
 
+            cache: read.cache(default_cache.as_ref(), is_fast == Ok(true)),
+            is_fast,
+            is_strict: read.switch(vars::HIPSHIM_STRICT),
             jobs: read.parsed(vars::HIPSHIM_JOBS, JobCount::parse),
-            cache: read.cache(default_cache.as_ref()),
             default_cache,
             cache_size: read
                 .parsed(vars::HIPSHIM_CACHE_SIZE, byte_count)
@@ -168,6 +176,7 @@ impl Settings {
             refuses_default_config: read.text(vars::CLANG_NO_DEFAULT_CONFIG).is_some(),
 
             home: read.path(vars::HOME).filter(Path::is_absolute),
+            shell_folder: read.path(vars::PWD).filter(Path::is_absolute),
             search_path_text: read.text(vars::PATH),
             search_path: read.list(vars::PATH),
             loader_path: read.list(vars::LD_LIBRARY_PATH),
@@ -232,8 +241,17 @@ impl Reader<'_> {
         Some(caches.join("hipshim"))
     }
 
-    fn cache(&self, default: Option<&Path>) -> Option<Path> {
-        let value = self.text(vars::HIPSHIM_CACHE)?;
+    fn switch(&self, name: &str) -> Result<bool> {
+        let Some(value) = self.text(name) else {
+            return Ok(false);
+        };
+        on_or_off(&value).ok_or_else(|| must_be(name, &value, "1 or 0"))
+    }
+
+    fn cache(&self, default: Option<&Path>, is_on_by_default: bool) -> Option<Path> {
+        let Some(value) = self.text(vars::HIPSHIM_CACHE) else {
+            return default.filter(|_| is_on_by_default).cloned();
+        };
         match on_or_off(&value) {
             Some(is_on) => default.filter(|_| is_on).cloned(),
             None => Some(Path::new(self.os, value)),

@@ -1,7 +1,9 @@
 //! Digests of everything that a result depends on.
 
-use std::fs;
+use std::collections::HashSet;
+use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::base::path::Path;
@@ -30,7 +32,7 @@ impl Key {
         let Ok(metadata) = fs::metadata(file.to_native()) else {
             return self.add("missing");
         };
-        let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+        let changed = change_time(&metadata);
         self.add(metadata.ino().to_le_bytes());
         self.add(metadata.len().to_le_bytes());
         self.add(metadata.mtime().to_le_bytes());
@@ -45,6 +47,42 @@ impl Key {
 
     /// Whether every file was last changed before a moment.
     pub fn predates(&self, moment: SystemTime) -> bool {
-        UNIX_EPOCH + self.last_change + CLOCK_TICK < moment
+        is_before(self.last_change, moment)
     }
+}
+
+/// Whether every link on the way to these files was made before a moment. One that has been
+/// switched since may lead to a file that is old, and yet not the one that was read.
+pub fn links_predate(files: impl Iterator<Item = Path>, moment: SystemTime) -> bool {
+    let mut unchecked: Vec<PathBuf> = files.map(|file| file.to_native()).collect();
+    let mut seen = HashSet::new();
+    while let Some(path) = unchecked.pop() {
+        for step in path
+            .ancestors()
+            .take_while(|step| seen.insert(step.to_path_buf()))
+        {
+            let Ok(target) = fs::read_link(step) else {
+                continue;
+            };
+            if !fs::symlink_metadata(step).is_ok_and(|link| is_before(change_time(&link), moment)) {
+                return false;
+            }
+            unchecked.extend(step.parent().map(|folder| folder.join(target)));
+        }
+    }
+    true
+}
+
+/// The device and the inode.
+pub fn identity(path: &Path) -> Option<(u64, u64)> {
+    let metadata = fs::metadata(path.to_native()).ok()?;
+    Some((metadata.dev(), metadata.ino()))
+}
+
+fn change_time(metadata: &Metadata) -> Duration {
+    Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32)
+}
+
+fn is_before(change: Duration, moment: SystemTime) -> bool {
+    UNIX_EPOCH + change + CLOCK_TICK < moment
 }

@@ -29,12 +29,24 @@ impl Statistics {
         }
     }
 
-    pub fn record(&self, event: &str) -> io::Result<()> {
-        let size = self.append(&format!("{event} 1\n"))?;
+    pub fn record(&self, event: &str, amount: u64) -> io::Result<()> {
+        if !self.file.parent().is_some_and(super::folder::is_private) {
+            return Err(io::Error::other(
+                "the cache's folder is missing or not private",
+            ));
+        }
+        let size = self.append(&format!("{event} {amount}\n"))?;
         if size > COMPACT_ABOVE {
             self.compact()?;
         }
         Ok(())
+    }
+
+    pub fn reset(&self) -> io::Result<()> {
+        match fs::remove_file(&self.file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        }
     }
 
     pub fn counts(&self) -> Counts {
@@ -83,14 +95,18 @@ mod tests {
 
     #[test]
     fn counts_survive_damage_and_compaction() {
-        let folder = tempfile::tempdir().unwrap();
+        let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+        let folder = tempfile::Builder::new()
+            .permissions(private)
+            .tempdir()
+            .unwrap();
         let statistics = Statistics::in_folder(folder.path());
         fs::write(
             &statistics.file,
             "hit 1\n".repeat(50_000) + "junk\nmiss x\n",
         )
         .unwrap();
-        statistics.record("miss").unwrap();
+        statistics.record("miss", 1).unwrap();
 
         let expected = [("hit".to_owned(), 50_000), ("miss".to_owned(), 1)];
         assert_eq!(statistics.counts(), Counts::from(expected));

@@ -5,27 +5,29 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::folder::{is_private, user_id};
 use super::statistics::{self, Statistics};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 
 // The extensions of an entry's files.
-const CONTENT: &str = "pch";
+const NOTE: &str = "note";
 const RECORD: &str = "json";
 const LOCK: &str = "lock";
 const PARTIAL: &str = "partial";
 
 /// A partial file this old was left by a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(600);
+const NOTE_LIFE: Duration = Duration::from_secs(24 * 3600);
 const RECORD_READ_LIMIT: usize = 16 << 20;
 /// The least space that a file takes.
 const BLOCK: u64 = 4096;
@@ -44,18 +46,20 @@ pub struct Record<D> {
     pub details: D,
 }
 
-/// The right to make one entry.
-pub struct Claim {
-    key: String,
-    /// Where the content is to be written.
-    pub output: TempPath,
-    pub started: SystemTime,
-    _lock: File,
+/// The kinds of content.
+#[derive(Clone, Copy)]
+pub enum Shelf {
+    Headers,
+    Results,
 }
+
+/// The right to make one entry.
+pub struct Lock(#[expect(dead_code, reason = "closing it ends the lock")] File);
 
 /// What a store holds.
 pub struct Usage {
-    pub entries: usize,
+    pub headers: usize,
+    pub results: usize,
     pub bytes: u64,
 }
 
@@ -65,6 +69,15 @@ struct StoredFile {
     used: SystemTime,
     size: u64,
     path: PathBuf,
+}
+
+impl Shelf {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Headers => "pch",
+            Self::Results => "out",
+        }
+    }
 }
 
 impl<D> Record<D> {
@@ -90,12 +103,8 @@ impl Store {
         made.is_ok() && self.is_private()
     }
 
-    /// Entries are compiled into programs, so nobody else may have access.
     pub fn is_private(&self) -> bool {
-        let Ok(folder) = fs::symlink_metadata(&self.folder) else {
-            return false;
-        };
-        folder.is_dir() && folder.uid() == user_id() && folder.mode() & 0o077 == 0
+        is_private(&self.folder)
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -112,8 +121,8 @@ impl Store {
     }
 
     /// The entry's content, if it is intact. That counts as a use.
-    pub fn content<D>(&self, key: &str, record: &Record<D>) -> Option<PathBuf> {
-        let file = self.file(key, CONTENT);
+    pub fn content<D>(&self, shelf: Shelf, key: &str, record: &Record<D>) -> Option<PathBuf> {
+        let file = self.file(key, shelf.extension());
         if !file.is_file() || Some(checksum(&file).ok()?) != record.checksum {
             return None;
         }
@@ -124,34 +133,53 @@ impl Store {
     }
 
     /// Fails with `WouldBlock` while another process is making the entry.
-    pub fn claim(&self, key: String) -> io::Result<Claim> {
-        let lock = File::create(self.file(&key, LOCK))?;
-        lock.try_lock()?;
-        Ok(Claim {
-            key,
-            output: self.partial_file()?.into_temp_path(),
-            started: SystemTime::now(),
-            _lock: lock,
-        })
+    pub fn lock(&self, key: &str) -> io::Result<Lock> {
+        let file = File::create(self.file(key, LOCK))?;
+        file.try_lock()?;
+        Ok(Lock(file))
     }
 
-    /// Stores what was written to the claim's output, and returns its new place.
-    pub fn put(&self, claim: Claim, details: impl Serialize) -> io::Result<PathBuf> {
-        let checksum = Some(checksum(&claim.output)?);
-        let file = self.file(&claim.key, CONTENT);
-        claim.output.persist(&file)?;
-        self.put_record(&claim.key, &Record { checksum, details })?;
-        Ok(file)
+    /// Stores a copy of a file, and makes room for it.
+    pub fn put(
+        &self,
+        shelf: Shelf,
+        key: &str,
+        content: &std::path::Path,
+        details: impl Serialize,
+    ) -> io::Result<()> {
+        let mut partial = self.partial_file()?;
+        io::copy(&mut File::open(content)?, partial.as_file_mut())?;
+        let checksum = Some(checksum(partial.path())?);
+        partial.persist(self.file(key, shelf.extension()))?;
+        self.put_record(key, &Record { checksum, details })?;
+        self.trim();
+        Ok(())
     }
 
     /// Stores that the entry is not worth making again while its details hold.
-    pub fn put_unusable(&self, claim: Claim, details: impl Serialize) -> io::Result<()> {
+    pub fn put_unusable(&self, key: &str, details: impl Serialize) -> io::Result<()> {
         let checksum = None;
-        self.put_record(&claim.key, &Record { checksum, details })
+        self.put_record(key, &Record { checksum, details })
     }
 
-    /// Removes abandoned files, and the least recently used ones down to the limit.
-    pub fn trim(&self) {
+    /// A note says only that something has happened, and is forgotten after a day.
+    pub fn put_note(&self, key: &str) -> io::Result<()> {
+        File::create(self.file(key, NOTE))?.set_modified(SystemTime::now())
+    }
+
+    pub fn has_note(&self, key: &str) -> bool {
+        let written = fs::metadata(self.file(key, NOTE)).and_then(|note| note.modified());
+        written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < NOTE_LIFE))
+    }
+
+    /// Whether a quarter of the limit is free. It trims first, as the limit may have been lowered.
+    pub fn has_room(&self) -> bool {
+        self.trim() <= self.limit / 4 * 3
+    }
+
+    /// Removes abandoned files, and the least recently used ones down to the limit. Returns the
+    /// size of the rest.
+    fn trim(&self) -> u64 {
         let files = self.files();
         let mut total: u64 = files.iter().map(|file| file.size).sum();
         for file in files {
@@ -161,12 +189,20 @@ impl Store {
                 total -= file.size;
             }
         }
+        total
     }
 
     pub fn usage(&self) -> Usage {
         let files = self.files();
+        let count = |shelf: Shelf| {
+            files
+                .iter()
+                .filter(|it| it.has_extension(shelf.extension()))
+                .count()
+        };
         Usage {
-            entries: files.iter().filter(|it| it.has_extension(CONTENT)).count(),
+            headers: count(Shelf::Headers),
+            results: count(Shelf::Results),
             bytes: files.iter().map(|file| file.size).sum(),
         }
     }
@@ -224,11 +260,6 @@ impl StoredFile {
     fn has_extension(&self, extension: &str) -> bool {
         self.path.extension().is_some_and(|own| own == extension)
     }
-}
-
-fn user_id() -> u32 {
-    // SAFETY: it has no preconditions.
-    unsafe { libc::geteuid() }
 }
 
 /// This only has to notice damage, in every megabyte of every hit, so speed decides the hash.

@@ -6,7 +6,6 @@ use bstr::BString;
 
 use super::job::{Job, JobKind};
 use super::listing::Listing;
-use crate::base::path::Path;
 
 /// With these, a pass writes a file that another pass or the driver also handles.
 const SHARED_OUTPUTS: &[&str] = &[
@@ -61,23 +60,12 @@ impl Graph {
             .collect()
     }
 
-    /// Several passes may write one dependency file, and the last wins. The others' go to `spare`.
-    pub fn keep_last_dependency_file(&mut self, spare: &Path) {
-        let mut written_later: Vec<BString> = Vec::new();
-        for (index, job) in self.jobs.iter_mut().enumerate().rev() {
-            let mut from_option = job
-                .words
-                .iter_mut()
-                .skip_while(|word| *word != "-dependency-file");
-            let Some(file) = from_option.nth(1) else {
-                continue;
-            };
-            if written_later.contains(file) {
-                *file = spare.join(format!("{index}.d")).to_word();
-            } else {
-                written_later.push(file.clone());
-            }
-        }
+    /// Whether clang runs nothing after a pass that reports errors. It would go on with other sources.
+    pub fn ends_with_first_error(&self) -> bool {
+        let mut sources = self.jobs.iter().filter_map(Job::source);
+        sources
+            .next()
+            .is_some_and(|first| sources.all(|source| source == first))
     }
 }
 

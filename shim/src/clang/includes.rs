@@ -1,8 +1,7 @@
 //! Follows `#include` lines by their text. That needs no compiler and no generated file, and finds
 //! the headers of every `#if` branch. System folders are not searched.
 
-use bstr::ByteSlice;
-
+use super::directives::HeaderName;
 use super::opt;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -56,7 +55,7 @@ impl SearchPath {
     pub fn included_by(&self, machine: &dyn Machine, includer: &SourceFile) -> Vec<Included> {
         let content = text::decode(&includer.bytes).unwrap_or_default();
         let own_folder = includer.path.parent();
-        let find = |(name, is_quoted): (&[u8], bool)| {
+        let find = |HeaderName { name, is_quoted }| {
             let first = std::iter::once(&own_folder)
                 .chain(&self.for_quoted)
                 .filter(|_| is_quoted);
@@ -70,23 +69,6 @@ impl SearchPath {
                 file,
             })
         };
-        content
-            .lines()
-            .filter_map(include_on_line)
-            .filter_map(find)
-            .collect()
+        HeaderName::all_in(&content).filter_map(find).collect()
     }
-}
-
-/// The name, and whether it is in quotes.
-fn include_on_line(line: &[u8]) -> Option<(&[u8], bool)> {
-    let directive = line.trim_ascii_start().strip_prefix(b"#")?;
-    let operand = directive.trim_ascii_start().strip_prefix(b"include")?;
-    let (rest, end) = match operand.trim_ascii_start() {
-        [b'"', rest @ ..] => (rest, "\""),
-        [b'<', rest @ ..] => (rest, ">"),
-        _ => return None,
-    };
-    let (name, _) = rest.split_once_str(end)?;
-    Some((name, end == "\""))
 }

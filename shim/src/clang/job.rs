@@ -10,6 +10,12 @@ use crate::base::path::Path;
 /// The features that are part of a target's id, in the id's order.
 const ID_FEATURES: [&str; 2] = ["sramecc", "xnack"];
 
+const BUNDLERS: [&str; 3] = [
+    "clang-offload-bundler",
+    "clang-offload-packager",
+    "llvm-offload-binary",
+];
+
 /// What a job does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JobKind {
@@ -19,8 +25,10 @@ pub enum JobKind {
     HostPass,
     /// Turns one target's objects into a code object.
     DeviceLink,
-    /// Joins the targets' code into a fat binary.
+    /// Joins the targets' code into one file.
     Bundle,
+    /// Under the new driver, turns all targets' bitcode into a fat binary.
+    WrappedDeviceLink,
     HostLink,
     Unknown,
 }
@@ -63,6 +71,15 @@ impl Job {
         matches!(self.kind, JobKind::DevicePass | JobKind::HostPass)
     }
 
+    pub fn is_hip_pass(&self) -> bool {
+        self.source().is_some_and(|(language, _)| language == "hip")
+    }
+
+    /// Whether it writes an object or bitcode.
+    pub fn writes_code(&self) -> bool {
+        self.has("-emit-obj") || self.has("-emit-llvm-bc")
+    }
+
     pub fn program_name(&self) -> BString {
         Path::new(Os::NATIVE, &self.words[0]).name()
     }
@@ -85,6 +102,18 @@ impl Job {
         self.words.iter().find(matches)
     }
 
+    /// One that may name a file of measurements, such as an `-mllvm` option.
+    pub fn profile_option(&self) -> Option<&BString> {
+        let is_about_profile = |word: &&BString| {
+            let name = word
+                .rsplit_once_str("=")
+                .map_or(word.as_slice(), |(name, _)| name);
+            let is_for_preprocessor = word.starts_with(b"-D") || word.starts_with(b"-I");
+            word.starts_with(b"-") && !is_for_preprocessor && name.contains_str("profile")
+        };
+        self.words.iter().find(is_about_profile)
+    }
+
     /// The word after each occurrence of an option.
     pub fn values(&self, option: &'static str) -> impl Iterator<Item = &[u8]> {
         let pairs = self.words.windows(2).filter(move |pair| pair[0] == option);
@@ -102,7 +131,8 @@ impl Job {
         let is_pass = self.words.get(1).is_some_and(|word| word == "-cc1");
         let is_linker =
             program.starts_with(b"ld") || program.starts_with(b"lld") || program.ends_with(b"-ld");
-        let is_bundler = program.starts_with(b"clang-offload-bundler");
+        let is_bundler = BUNDLERS.iter().any(|name| program.starts_with_str(name));
+        let is_wrapper = program.starts_with(b"clang-linker-wrapper");
         let is_for_gpu = self
             .values("-triple")
             .any(|triple| triple.starts_with(b"amdgcn"));
@@ -113,7 +143,9 @@ impl Job {
             JobKind::HostPass
         } else if is_linker && self.starting_with(&["-plugin-opt=mcpu=gfx"]).is_some() {
             JobKind::DeviceLink
-        } else if is_linker {
+        } else if is_wrapper && self.has("--emit-fatbin-only") {
+            JobKind::WrappedDeviceLink
+        } else if is_linker || is_wrapper {
             JobKind::HostLink
         } else if is_bundler && !self.outputs.is_empty() {
             JobKind::Bundle
@@ -158,8 +190,13 @@ impl Job {
     }
 }
 
-/// Tools take a file as a word of its own, or as the whole value after `=`.
+/// Tools take a file as a word of its own, as the whole value after `=`, or as an image's first field.
 fn names_file(word: &[u8], file: &[u8]) -> bool {
+    if let Some(fields) = word.strip_prefix(b"--image=file=") {
+        return fields
+            .strip_prefix(file)
+            .is_some_and(|rest| rest.starts_with(b","));
+    }
     match word.strip_suffix(file) {
         Some(before) => before.is_empty() || (before.starts_with(b"-") && before.ends_with(b"=")),
         None => false,
@@ -171,7 +208,7 @@ impl fmt::Display for Job {
         formatter.write_str(match self.kind {
             JobKind::DevicePass => "device pass",
             JobKind::HostPass => "host pass",
-            JobKind::DeviceLink => "device link",
+            JobKind::DeviceLink | JobKind::WrappedDeviceLink => "device link",
             JobKind::Bundle => "bundle",
             JobKind::HostLink => "link",
             JobKind::Unknown => "job",

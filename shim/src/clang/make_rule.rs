@@ -1,71 +1,75 @@
 //! The make rules that clang writes as dependency files.
 
-use std::collections::HashSet;
-
 use bstr::{BString, ByteSlice, ByteVec};
 
-/// Targets, and the files that they depend on.
-pub struct Rule<'a> {
-    /// As they were written, with the colon.
-    targets: &'a [u8],
-    pub files: Vec<BString>,
+/// The target of the rules that we have clang write for ourselves.
+pub const OWN_TARGET: &str = "pass";
+
+/// With one of these in it, NMake needs a name in quotes.
+const SPECIAL_TO_NMAKE: &str = " #${}^!";
+
+/// How a rule is written.
+pub struct Style {
+    /// Already quoted for make.
+    pub targets: Vec<BString>,
+    /// `-MP`: each file but the first also gets an empty rule.
+    pub has_empty_rules: bool,
+    /// `-MV`.
+    pub is_for_nmake: bool,
 }
 
-impl<'a> Rule<'a> {
-    /// A target may hold a colon, so the last one has to be known to find the files.
-    pub fn parse(text: &'a [u8], last_target: &[u8]) -> Option<Self> {
-        let end_of_targets = [last_target, b":"].concat();
-        let (targets, rest) = text.split_at(text.find(&end_of_targets)? + end_of_targets.len());
-        // NUL stands in for an escaped space while the list is split.
-        let unescaped = rest
-            .replace("\\\n", " ")
-            .replace("\\ ", "\0")
-            .replace("\\#", "#")
-            .replace("$$", "$");
-        let list = unescaped.lines().next()?;
-        let names = list.split_str(" ").filter(|name| !name.is_empty());
-        let files = names.map(|name| name.replace("\0", " ").into()).collect();
-        Some(Self { targets, files })
+/// The files in a rule for [`OWN_TARGET`].
+pub fn files_of_own(text: &[u8]) -> Option<Vec<BString>> {
+    let list = text
+        .strip_prefix(OWN_TARGET.as_bytes())?
+        .strip_prefix(b":")?;
+    // NUL stands in for an escaped space while the list is split.
+    let unescaped = list
+        .replace("\\\n", " ")
+        .replace("\\ ", "\0")
+        .replace("\\#", "#")
+        .replace("$$", "$");
+    let names = unescaped
+        .lines()
+        .next()?
+        .split_str(" ")
+        .filter(|name| !name.is_empty());
+    Some(names.map(|name| name.replace("\0", " ").into()).collect())
+}
+
+impl Style {
+    pub fn own() -> Self {
+        Self {
+            targets: vec![OWN_TARGET.into()],
+            has_empty_rules: false,
+            is_for_nmake: false,
+        }
     }
 
-    /// With a precompiled header, clang lists that header's files before the source. This restores
-    /// the plain compile's order.
-    pub fn with_source_first(&self, header_files: &[BString]) -> Option<Self> {
-        let listed: HashSet<&BString> = self.files.iter().collect();
-        let in_header: HashSet<&BString> = header_files.iter().collect();
-        let mut own = self.files.iter().filter(|file| !in_header.contains(file));
-
-        let mut files = vec![own.next()?.clone()];
-        files.extend(
-            header_files
-                .iter()
-                .filter(|it| listed.contains(it))
-                .cloned(),
-        );
-        files.extend(own.cloned());
-        let targets = self.targets;
-        Some(Self { targets, files })
-    }
-
-    /// With `-MP`, each file but the source also gets an empty rule.
-    pub fn to_text(&self, has_empty_rules: bool) -> Vec<u8> {
-        let escape = |file: &BString| {
-            file.replace("$", "$$")
-                .replace("#", "\\#")
-                .replace(" ", "\\ ")
-        };
-        let files: Vec<Vec<u8>> = self.files.iter().map(escape).collect();
-        let mut text = self.targets.to_vec();
-        text.push(b' ');
-        text.push_str(bstr::join(" \\\n  ", &files));
+    pub fn rule(&self, files: &[BString]) -> Vec<u8> {
+        let names: Vec<Vec<u8>> = files.iter().map(|file| self.quote(file)).collect();
+        let mut text = bstr::join(" ", &self.targets);
+        text.push_str(": ");
+        text.push_str(bstr::join(" \\\n  ", &names));
         text.push(b'\n');
-        if has_empty_rules {
-            for header in files.iter().skip(1) {
-                text.push_str(header);
-                text.push_str(":\n");
-            }
+        for header in names.iter().skip(1).filter(|_| self.has_empty_rules) {
+            text.push_str(header);
+            text.push_str(":\n");
         }
         text
+    }
+
+    fn quote(&self, file: &[u8]) -> Vec<u8> {
+        if !self.is_for_nmake {
+            return file
+                .replace("$", "$$")
+                .replace("#", "\\#")
+                .replace(" ", "\\ ");
+        }
+        match file.find_byteset(SPECIAL_TO_NMAKE) {
+            Some(_) => [b"\"", file, b"\""].concat(),
+            None => file.to_vec(),
+        }
     }
 }
 
@@ -74,15 +78,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_source_comes_first_and_only_headers_get_empty_rules() {
-        let text = b"a.o b\\ c.o: /z.h /a\\ $$\\#.h \\\n  k.hip own.h\n\
-                     /a\\ $$\\#.h:\nk.hip:\nown.h:\n";
-        let header_files = ["/a $#.h".into(), "/system.h".into(), "/z.h".into()];
-        let expected = "a.o b\\ c.o: k.hip \\\n  /a\\ $$\\#.h \\\n  /z.h \\\n  own.h\n\
-                        /a\\ $$\\#.h:\n/z.h:\nown.h:\n";
+    fn names_survive_reading_and_writing() {
+        let files = files_of_own(b"pass: k.hip /a\\ $$\\#.h \\\n  own.h\n").unwrap();
+        assert_eq!(files, ["k.hip", "/a $#.h", "own.h"]);
 
-        let rule = Rule::parse(text, b"b\\ c.o").unwrap();
-        let mended = rule.with_source_first(&header_files).unwrap();
-        assert_eq!(mended.to_text(true).as_bstr(), expected);
+        let mut style = Style {
+            targets: vec!["a.o".into(), "b\\ c.o".into()],
+            has_empty_rules: true,
+            is_for_nmake: false,
+        };
+        let for_make = "a.o b\\ c.o: k.hip \\\n  /a\\ $$\\#.h \\\n  own.h\n/a\\ $$\\#.h:\nown.h:\n";
+        assert_eq!(style.rule(&files).as_bstr(), for_make);
+        style.is_for_nmake = true;
+        assert!(style.rule(&files).ends_with(b"\n\"/a $#.h\":\nown.h:\n"));
     }
 }

@@ -3,6 +3,8 @@
 pub mod capabilities;
 pub mod config;
 #[cfg_attr(windows, allow(dead_code))]
+pub mod directives;
+#[cfg_attr(windows, allow(dead_code))]
 pub mod graph;
 pub mod includes;
 #[cfg_attr(windows, allow(dead_code))]
@@ -15,3 +17,5 @@ pub mod opt;
 pub mod program;
 pub mod summary;
 pub mod table;
+#[cfg(unix)]
+pub mod words;

@@ -6,7 +6,7 @@ use bstr::BString;
 
 use crate::clang::graph::Unrecognised;
 
-/// Why a command took the plain path, or a pass went without a precompiled header.
+/// Why a command took the plain path, or a pass went without one of the techniques.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(windows, allow(dead_code))]
 pub enum Fallback {
@@ -25,6 +25,7 @@ pub enum Fallback {
     ListingDidMore,
     Unrecognised(Unrecognised),
     JobFailed(String),
+    UnexpectedObject,
     System(String),
 
     // One pass, by its options.
@@ -34,6 +35,7 @@ pub enum Fallback {
     UnsupportedOption(BString),
     NoHipHeaders,
     UntrackedSearchFolder,
+    HostMustWait,
 
     // One pass, by the state of the cache.
     CacheNotUsable,
@@ -41,9 +43,12 @@ pub enum Fallback {
     PrecompileFailed,
     HeadersChanged,
     HeaderNotReusable,
+    CircularHeaders,
+    BackEndReadsFiles,
 
-    // One pass that ran with a header, and had to run again.
-    DiagnosticInHeader,
+    // One pass that had to run again.
+    BackEndMessages,
+    FailedWithHeader,
     ReorderedFunctions,
     DependencyFile,
 }
@@ -61,7 +66,10 @@ impl Fallback {
             Self::WritesToStdout => "writes-to-stdout",
             Self::NeedsDriver(_) => "needs-driver",
             Self::NoScratchFolder(_) | Self::System(_) => "system-error",
-            Self::NoListing | Self::ListingDidMore | Self::Unrecognised(_) => "unknown-jobs",
+            Self::NoListing
+            | Self::ListingDidMore
+            | Self::Unrecognised(_)
+            | Self::UnexpectedObject => "unknown-jobs",
             Self::JobFailed(_) => "job-failed",
             Self::FullDebugInformation => "debug-information",
             Self::UnoptimisedDeviceCode => "unoptimised-device-code",
@@ -74,7 +82,11 @@ impl Fallback {
             Self::PrecompileFailed => "precompile-failed",
             Self::HeadersChanged => "headers-changed",
             Self::HeaderNotReusable => "header-not-reusable",
-            Self::DiagnosticInHeader => "diagnostic-in-header",
+            Self::HostMustWait => "host-must-wait",
+            Self::CircularHeaders => "circular-headers",
+            Self::BackEndReadsFiles => "back-end-reads-files",
+            Self::BackEndMessages => "back-end-messages",
+            Self::FailedWithHeader => "failed-with-header",
             Self::ReorderedFunctions => "reordered-functions",
             Self::DependencyFile => "dependency-file",
         }
@@ -114,8 +126,15 @@ impl fmt::Display for Fallback {
             Self::EntryBeingMade => "a header that another process is making",
             Self::PrecompileFailed => "headers that could not be precompiled",
             Self::HeadersChanged => "headers that changed while they were precompiled",
-            Self::HeaderNotReusable => "headers that give warnings or have relative paths",
-            Self::DiagnosticInHeader => "a diagnostic that points into the header",
+            Self::HeaderNotReusable => {
+                "headers that have errors, relative paths, or macros that we cannot follow"
+            }
+            Self::UnexpectedObject => "the host's object has no place for the fat binary",
+            Self::HostMustWait => "an output that cannot be given its fat binary later",
+            Self::CircularHeaders => "headers that refer back to the file that includes them",
+            Self::BackEndReadsFiles => "a back end that may read files of its own",
+            Self::BackEndMessages => "a back end that has something to say",
+            Self::FailedWithHeader => "an error that the precompiled header may have caused",
             Self::ReorderedFunctions => "device functions that the header would reorder",
             Self::DependencyFile => "a dependency file that could not be put in order",
         };

@@ -1,64 +1,126 @@
 //! Makes each decision of the speed-ups visible: in `HIPSHIM_LOG`, and in the cache's statistics.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Serialize;
 
 use super::fallback::Fallback;
 use super::strategy::Speedups;
+use crate::base::diagnostic::Diagnostic;
 use crate::cache::statistics::Statistics;
 use crate::cache::store::Store;
 use crate::clang::job::Job;
 
-const HIT: &str = "hit";
-const MISS: &str = "miss";
 const FALLBACK_PREFIX: &str = "fallback:";
+const SAVED: &str = "saved-ms";
+const LOST: &str = "lost-ms";
+
+/// The two things that the cache can do for a pass.
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Header,
+    BackEnd,
+}
 
 /// Logs always, and counts when there is a cache to count in.
 pub struct Journal {
     statistics: Option<Statistics>,
+    first_fallback: OnceCell<Diagnostic>,
 }
 
-/// What has been counted since the cache was last cleared.
-pub struct Totals {
+/// How often the cache served one stage, and how often that had to be made.
+#[derive(Serialize)]
+pub struct Tally {
     pub hits: u64,
     pub misses: u64,
+}
+
+/// What has been counted since the last reset.
+pub struct Totals {
+    pub headers: Tally,
+    pub back_ends: Tally,
     /// By [`Fallback::key`].
     pub fallbacks: BTreeMap<String, u64>,
+    pub saved: Duration,
+    pub lost: Duration,
+}
+
+impl Stage {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Header => "header",
+            Self::BackEnd => "back-end",
+        }
+    }
+
+    fn event(self, outcome: &str) -> String {
+        format!("{}-{outcome}", self.name())
+    }
 }
 
 impl Journal {
     pub fn of(speedups: &Speedups) -> Self {
         let cache = speedups.cache.as_ref();
         let store = cache.map(|cache| Store::within(&cache.folder, cache.limit));
-        let statistics = store.filter(Store::is_private).map(|it| it.statistics());
-        Self { statistics }
-    }
-
-    pub fn command_fell_back(&self, why: &Fallback) {
-        log::info!("plain path ({}): {why}", why.key());
-        // Links and plain C have nothing to speed up, and should not pay for a write.
-        if *why != Fallback::NoHipSource {
-            self.count_fallback(why);
+        Self {
+            statistics: store.map(|it| it.statistics()),
+            first_fallback: OnceCell::new(),
         }
     }
 
-    pub fn pass_fell_back(&self, job: &Job, why: &Fallback) {
-        log::info!("{job}: no precompiled header ({}): {why}", why.key());
-        self.count_fallback(why);
+    /// For a mode in which falling back is a failure.
+    pub fn first_fallback(&self) -> Option<&Diagnostic> {
+        self.first_fallback.get()
     }
 
-    pub fn looked_up(&self, job: &Job, is_hit: bool) {
-        let event = if is_hit { HIT } else { MISS };
-        log::info!("{job}: cache {event}");
-        self.count(event);
+    pub fn command_fell_back(&self, why: &Fallback) {
+        let decision = format!("plain path ({}): {why}", why.key());
+        // Links and plain C have nothing to speed up, and should not pay for a write.
+        if *why == Fallback::NoHipSource {
+            return log::info!("{decision}");
+        }
+        self.fell_back(decision, why);
     }
 
-    fn count_fallback(&self, why: &Fallback) {
-        self.count(&format!("{FALLBACK_PREFIX}{}", why.key()));
+    pub fn went_without(&self, job: &Job, why: &Fallback) {
+        self.fell_back(format!("{job}: skipped ({}): {why}", why.key()), why);
     }
 
-    fn count(&self, event: &str) {
+    /// `wasted` is the time of the steps whose result is thrown away.
+    pub fn ran_again(&self, job: &Job, why: &Fallback, wasted: Duration) {
+        self.fell_back(format!("{job}: runs again ({}): {why}", why.key()), why);
+        self.count_time(LOST, wasted);
+    }
+
+    pub fn served(&self, job: &Job, stage: Stage, saved: Duration) {
+        log::info!("{job}: {} hit", stage.name());
+        self.count(&stage.event("hit"), 1);
+        self.count_time(SAVED, saved);
+    }
+
+    pub fn missed(&self, job: &Job, stage: Stage, lost: Duration) {
+        log::info!("{job}: {} miss", stage.name());
+        self.count(&stage.event("miss"), 1);
+        self.count_time(LOST, lost);
+    }
+
+    fn fell_back(&self, decision: String, why: &Fallback) {
+        log::info!("{decision}");
+        self.count(&format!("{FALLBACK_PREFIX}{}", why.key()), 1);
+        self.first_fallback
+            .get_or_init(|| Diagnostic::new(decision));
+    }
+
+    fn count_time(&self, event: &str, time: Duration) {
+        self.count(event, time.as_millis().try_into().unwrap_or(u64::MAX));
+    }
+
+    fn count(&self, event: &str, amount: u64) {
         if let Some(statistics) = &self.statistics
-            && let Err(error) = statistics.record(event)
+            && amount > 0
+            && let Err(error) = statistics.record(event, amount)
         {
             log::info!("cannot count '{event}': {error}");
         }
@@ -68,6 +130,11 @@ impl Journal {
 impl Totals {
     pub fn of(store: &Store) -> Self {
         let counts = store.statistics().counts();
+        let count = |event: &str| counts.get(event).copied().unwrap_or(0);
+        let tally = |stage: Stage| Tally {
+            hits: count(&stage.event("hit")),
+            misses: count(&stage.event("miss")),
+        };
         let mut fallbacks = BTreeMap::new();
         for (event, count) in &counts {
             if let Some(key) = event.strip_prefix(FALLBACK_PREFIX) {
@@ -75,9 +142,11 @@ impl Totals {
             }
         }
         Self {
-            hits: counts.get(HIT).copied().unwrap_or(0),
-            misses: counts.get(MISS).copied().unwrap_or(0),
+            headers: tally(Stage::Header),
+            back_ends: tally(Stage::BackEnd),
             fallbacks,
+            saved: Duration::from_millis(count(SAVED)),
+            lost: Duration::from_millis(count(LOST)),
         }
     }
 }

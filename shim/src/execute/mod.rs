@@ -1,8 +1,7 @@
-//! Runs a plan: directly, or split into clang's jobs for the sake of two opt-in speed-ups, parallel
-//! jobs and precompiled HIP headers.
+//! Runs a plan: directly, or split into clang's jobs for the sake of the opt-in speed-ups.
 //!
-//! Whatever goes wrong with a split, the plain command runs instead, so errors are always clang's
-//! own. The reason is a [`Fallback`], which is logged and counted.
+//! Whatever goes wrong with a split, the plain command runs instead. The reason is a
+//! [`Fallback`], which is logged and counted.
 
 mod ccache;
 pub mod fallback;
@@ -31,22 +30,15 @@ pub struct Preview {
 }
 
 /// Returns the exit code, unless the compiler replaces this process.
+#[cfg_attr(windows, allow(unused_variables))]
 pub fn run(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Result<i32> {
     let compiler = compiler(machine, plan);
     if let Some(probe) = &plan.cache_probe {
         return ccache::preprocess(machine, &compiler, plan, probe);
     }
-    match strategy {
-        Strategy::Direct => {}
-        #[cfg(unix)]
-        Strategy::Split(speedups) => match split::compile(machine, &compiler, plan, speedups) {
-            Ok(()) => return Ok(0),
-            Err(why) => journal::Journal::of(speedups).command_fell_back(&why),
-        },
-        #[cfg(unix)]
-        Strategy::Declined(speedups, why) => journal::Journal::of(speedups).command_fell_back(why),
-        #[cfg(windows)]
-        Strategy::Split(_) | Strategy::Declined(..) => {}
+    #[cfg(unix)]
+    if let Some(code) = run_with_speedups(machine, &compiler, plan, strategy)? {
+        return Ok(code);
     }
     if !plan.workload.streams.is_empty() {
         return run_on_copies(&compiler, plan);
@@ -54,6 +46,31 @@ pub fn run(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Result<i3
     launch(&compiler, &plan.arguments.compact(), || {
         plan.arguments.expanded()
     })
+}
+
+/// `None` when the plain command is still to be run.
+#[cfg(unix)]
+fn run_with_speedups(
+    machine: &dyn Machine,
+    compiler: &Program,
+    plan: &Plan,
+    strategy: &Strategy,
+) -> Result<Option<i32>> {
+    let Some(speedups) = strategy.speedups() else {
+        return Ok(None);
+    };
+    let journal = journal::Journal::of(speedups);
+    let outcome = match strategy {
+        Strategy::Declined(_, why) => Err(why.clone()),
+        _ => split::compile(machine, compiler, plan, speedups, &journal),
+    };
+    if let Err(why) = &outcome {
+        journal.command_fell_back(why);
+    }
+    if let Some(fallback) = journal.first_fallback().filter(|_| speedups.is_strict) {
+        return Err(fallback.clone().note("HIPSHIM_STRICT makes that an error"));
+    }
+    Ok(outcome.ok())
 }
 
 fn run_on_copies(compiler: &Program, plan: &Plan) -> Result<i32> {

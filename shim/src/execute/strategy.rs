@@ -25,6 +25,11 @@ pub struct Speedups {
     /// How many jobs may run at once.
     pub jobs: usize,
     pub cache: Option<CacheSettings>,
+    /// Whether every technique is on, and the output need not be the plain compile's to the byte.
+    pub is_fast: bool,
+    /// Whether falling back is an error.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub is_strict: bool,
 }
 
 /// Where the cache is, and how many bytes it may take.
@@ -36,11 +41,15 @@ pub struct CacheSettings {
 
 impl Strategy {
     pub fn choose(machine: &dyn Machine, plan: &Plan) -> Result<Self> {
+        let settings = machine.settings();
+        let is_fast = settings.is_fast.clone()?;
         let speedups = Speedups {
-            jobs: job_count(machine.settings(), plan)?,
-            cache: cache_settings(machine.settings())?,
+            jobs: job_count(settings, plan, is_fast)?,
+            cache: cache_settings(settings)?,
+            is_fast,
+            is_strict: settings.is_strict.clone()?,
         };
-        if speedups.jobs == 1 && speedups.cache.is_none() {
+        if speedups.jobs == 1 && speedups.cache.is_none() && !is_fast {
             return Ok(Self::Direct);
         }
         Ok(match obstacle(machine, plan, &speedups) {
@@ -57,12 +66,12 @@ impl Strategy {
     }
 }
 
-fn job_count(settings: &Settings, plan: &Plan) -> Result<usize> {
+fn job_count(settings: &Settings, plan: &Plan, is_fast: bool) -> Result<usize> {
     let wanted = match &plan.workload.jobs_flag {
-        Some(value) => Some(JobCount::parse("-parallel-jobs", value)?),
+        Some((flag, value)) => Some(JobCount::parse(flag, value)?),
         None => settings.jobs.clone()?,
     };
-    Ok(match wanted {
+    Ok(match wanted.or(is_fast.then_some(JobCount::OnePerCore)) {
         Some(JobCount::Exactly(count)) => count.get(),
         Some(JobCount::OnePerCore) => thread::available_parallelism().map_or(1, NonZeroUsize::get),
         None => 1,
@@ -82,7 +91,7 @@ fn obstacle(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Option<F
     let workload = &plan.workload;
     let is_stream =
         |input: &Path| input.text() == "-" || machine.kind(input) == Some(Kind::Special);
-    if workload.compiler_takes_jobs_flag && speedups.cache.is_none() {
+    if workload.compiler_takes_jobs_flag && speedups.cache.is_none() && !speedups.is_fast {
         Some(Fallback::LeftToClang)
     } else if machine.os().is_windows() {
         Some(Fallback::Windows)

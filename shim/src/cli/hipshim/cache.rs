@@ -1,4 +1,4 @@
-//! `hipshim cache`: shows or clears the header cache.
+//! `hipshim cache`: shows, resets or clears the cache.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::cache::store::Store;
 use crate::cli::report::json::print_report;
-use crate::execute::journal::Totals;
+use crate::execute::journal::{Tally, Totals};
 use crate::process::streams::print;
 
 #[derive(Serialize)]
@@ -18,10 +18,15 @@ struct Report {
     folder: Path,
     enabled: bool,
     headers: usize,
+    results: usize,
     bytes: u64,
     limit: u64,
+    /// Of precompiled headers.
     hits: u64,
     misses: u64,
+    back_ends: Tally,
+    seconds_saved: f64,
+    seconds_lost: f64,
     /// How often each reason kept a command or a pass from being sped up.
     fallbacks: BTreeMap<String, u64>,
     #[serde(skip)]
@@ -35,7 +40,7 @@ enum State {
     On,
 }
 
-pub fn run(machine: &dyn Machine, clear: bool, as_json: bool) -> Result<()> {
+pub fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Result<()> {
     let settings = machine.settings();
     let Some(parent) = settings.cache.as_ref().or(settings.default_cache.as_ref()) else {
         let cause = "none of HIPSHIM_CACHE, XDG_CACHE_HOME and HOME names one";
@@ -47,6 +52,11 @@ pub fn run(machine: &dyn Machine, clear: bool, as_json: bool) -> Result<()> {
     if clear {
         let cannot_clear = |error| Diagnostic::cannot("clear", store.folder.display(), error);
         store.clear().map_err(cannot_clear)?;
+    }
+    if reset {
+        let cannot_reset =
+            |error| Diagnostic::cannot("reset the counts in", store.folder.display(), error);
+        store.statistics().reset().map_err(cannot_reset)?;
     }
     let report = Report::of(machine, &store);
     if as_json {
@@ -71,11 +81,15 @@ impl Report {
         Self {
             folder,
             enabled: state == State::On,
-            headers: usage.entries,
+            headers: usage.headers,
+            results: usage.results,
             bytes: usage.bytes,
             limit: store.limit,
-            hits: totals.hits,
-            misses: totals.misses,
+            hits: totals.headers.hits,
+            misses: totals.headers.misses,
+            back_ends: totals.back_ends,
+            seconds_saved: totals.saved.as_secs_f64(),
+            seconds_lost: totals.lost.as_secs_f64(),
             fallbacks: totals.fallbacks,
             state,
         }
@@ -83,24 +97,36 @@ impl Report {
 
     fn text(&self) -> String {
         let state = match self.state {
-            State::Off => "off (set HIPSHIM_CACHE=1)",
+            State::Off => "off (set HIPSHIM_FAST=1 or HIPSHIM_CACHE=1)",
             State::NotPrivate => "not used: the folder is not private to you",
             State::On => "on",
         };
+        let tally = |hits: u64, misses: u64| format!("{hits} served, {misses} missed");
         let mut lines = vec![
-            format!("cache    {state}"),
-            format!("folder   {}", self.folder),
-            format!("headers  {}", self.headers),
+            format!("cache      {state}"),
+            format!("folder     {}", self.folder),
             format!(
-                "size     {} of {}",
+                "size       {} of {}",
                 ByteSize(self.bytes),
                 ByteSize(self.limit)
             ),
-            format!("hits     {}", self.hits),
-            format!("misses   {}", self.misses),
+            format!(
+                "headers    {} kept; {}",
+                self.headers,
+                tally(self.hits, self.misses)
+            ),
+            format!(
+                "back ends  {} kept; {}",
+                self.results,
+                tally(self.back_ends.hits, self.back_ends.misses)
+            ),
+            format!(
+                "time       about {:.1} s saved, {:.1} s lost",
+                self.seconds_saved, self.seconds_lost
+            ),
         ];
         for (reason, count) in &self.fallbacks {
-            lines.push(format!("fallback {count} {reason}"));
+            lines.push(format!("skipped    {count} {reason}"));
         }
         lines.join("\n") + "\n"
     }

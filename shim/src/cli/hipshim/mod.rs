@@ -98,11 +98,14 @@ enum Command {
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
-    /// Show the size and the hits of the header cache
+    /// Show what the cache holds, and what it has saved
     Cache {
         /// Remove every entry
         #[arg(long)]
         clear: bool,
+        /// Set the counts to zero, and keep the entries
+        #[arg(long)]
+        reset: bool,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -157,7 +160,7 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             compdb::run(machine, probe, &Path::from_native(input), output.as_deref())?;
         }
         #[cfg(unix)]
-        Command::Cache { clear, json } => cache::run(machine, clear, json)?,
+        Command::Cache { clear, reset, json } => cache::run(machine, clear, reset, json)?,
         #[cfg(windows)]
         Command::Cache { .. } => {
             let message = "the header cache is not available on Windows";

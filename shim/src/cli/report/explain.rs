@@ -71,6 +71,7 @@ struct EditReport {
 
 #[derive(Serialize)]
 struct Speedup {
+    fast: bool,
     jobs: usize,
     cache: Option<Path>,
     plain_because: Option<String>,
@@ -241,6 +242,7 @@ impl Speedup {
         let speedups = planned.strategy.speedups()?;
         let preview = execute::preview(machine, &planned.plan, &planned.strategy);
         Some(Self {
+            fast: speedups.is_fast,
             jobs: speedups.jobs,
             cache: speedups.cache.as_ref().map(|cache| cache.folder.clone()),
             plain_because: preview.plain_because.map(|why| why.to_string()),
@@ -253,6 +255,7 @@ impl Speedup {
             return format!("  plain path: {why}\n");
         }
         let cache = match &self.cache {
+            Some(folder) if self.fast => format!("preambles and back ends cached in {folder}"),
             Some(folder) => format!("headers cached in {folder}"),
             None => "no header cache".to_owned(),
         };

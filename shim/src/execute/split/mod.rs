@@ -1,9 +1,15 @@
 //! Carries a command out by running the jobs that clang lists under `-###`.
 #![allow(clippy::disallowed_methods)]
 
+mod back_end;
+mod dependencies;
 mod headers;
+mod late_fat_binary;
+mod pass;
+mod results;
 mod runner;
 mod task;
+mod workshop;
 
 use std::fs;
 use std::io::{self, IsTerminal};
@@ -21,6 +27,7 @@ use crate::base::path::{Path, to_os_string};
 use crate::base::settings::Settings;
 use crate::cache::store::Store;
 use crate::clang::graph::Graph;
+use crate::clang::job::{Job, JobKind};
 use crate::clang::listing::{self, Listing};
 use crate::plan::Plan;
 use crate::process::capture::capture;
@@ -28,9 +35,11 @@ use crate::process::program::Program;
 use crate::process::scratch;
 use crate::process::signals::{self, Signals};
 use crate::process::slots::{Jobserver, Slots};
-use headers::HeaderCache;
-use runner::Stop;
-use task::{PlainTask, Task};
+use crate::process::streams::{print, print_error};
+use dependencies::Wanted;
+use runner::{Run, Stop};
+use task::{Channel, Ended, Task};
+use workshop::{Pass, Workshop};
 
 const LISTING_TIME: Duration = Duration::from_secs(60);
 
@@ -42,19 +51,22 @@ const COLOUR_TERMINALS: [&str; 7] = [
 /// A command's jobs, ready to run.
 struct Jobs {
     graph: Graph,
+    dependency_files: Vec<Wanted>,
     /// What clang says about itself.
     banner: BString,
     /// Holds every temporary file of the jobs.
     scratch: TempDir,
 }
 
-/// After an error, nothing of the attempt remains. After a signal, this process ends by it.
+/// Returns the exit code. After an `Err`, nothing of the attempt remains.
+/// After a signal, this process ends by it.
 pub fn compile(
     machine: &dyn Machine,
     compiler: &Program,
     plan: &Plan,
     speedups: &Speedups,
-) -> Result<(), Fallback> {
+    journal: &Journal,
+) -> Result<i32, Fallback> {
     let jobserver = match speedups.jobs {
         1 => None,
         // SAFETY: we have opened no file yet.
@@ -62,7 +74,13 @@ pub fn compile(
     };
     let mut signals = Signals::watch()?;
 
-    let outcome = attempt(machine, compiler, plan, speedups, jobserver, &mut signals);
+    let outcome = Jobs::list(compiler, plan)
+        .map_err(Stop::from)
+        .and_then(|mut jobs| {
+            jobs.prepare(machine.settings(), plan, speedups.jobs, jobserver.is_some())?;
+            let slots = Slots::new(speedups.jobs, jobserver).map_err(Fallback::from)?;
+            jobs.run(machine, speedups, journal, slots, &mut signals)
+        });
 
     // Everything is cleaned up by now. Ctrl-C also ends the jobs, which may be noticed first.
     match (outcome, signals.pending()) {
@@ -71,7 +89,7 @@ pub fn compile(
             signals.restore();
             Err(why)
         }
-        (Ok(()), None) => Ok(()),
+        (Ok(endings), None) => Ok(report(&endings)),
     }
 }
 
@@ -82,52 +100,44 @@ pub fn preview(
     speedups: &Speedups,
 ) -> Result<Option<Fallback>, Fallback> {
     let jobs = Jobs::list(compiler, plan)?;
-    if speedups.cache.is_none() {
+    if speedups.cache.is_none() && !speedups.is_fast {
         return Ok(None);
     }
     let mut passes = jobs.graph.jobs.iter().filter(|job| job.is_pass());
-    Ok(passes.find_map(headers::prefix::obstacle))
+    Ok(passes.find_map(|job| headers::prefix::obstacle(job, speedups.is_fast)))
 }
 
-fn attempt(
-    machine: &dyn Machine,
-    compiler: &Program,
-    plan: &Plan,
-    speedups: &Speedups,
-    jobserver: Option<Jobserver>,
-    signals: &mut Signals,
-) -> Result<(), Stop> {
-    let mut jobs = Jobs::list(compiler, plan)?;
-    jobs.make_output_folders()?;
-    if wants_colour(machine.settings(), plan) {
-        jobs.force_colour();
+fn task_for<'a>(
+    workshop: Option<&'a Workshop>,
+    channel: &'a Channel,
+    index: usize,
+    job: &'a Job,
+) -> Task<'a> {
+    match workshop {
+        Some(workshop) if job.is_hip_pass() => {
+            let files = workshop.files_of(index);
+            let pass = Pass {
+                workshop,
+                channel,
+                job,
+                files,
+            };
+            Box::pin(pass::run(pass))
+        }
+        Some(workshop) if workshop.is_fast && job.kind == JobKind::WrappedDeviceLink => {
+            Box::pin(results::wrapped_back_end(workshop, channel, job))
+        }
+        _ => Box::pin(task::plain(channel, job)),
     }
+}
 
-    let cache_settings = speedups.cache.as_ref();
-    let store = cache_settings.map(|cache| Store::within(&cache.folder, cache.limit));
-    let is_usable = store.as_ref().is_some_and(Store::prepare);
-    let journal = Journal::of(speedups);
-    let cache = store.as_ref().map(|store| HeaderCache {
-        machine,
-        store: is_usable.then_some(store),
-        journal: &journal,
-        banner: &jobs.banner,
-        scratch: jobs.scratch.path(),
-    });
-
-    let mut tasks: Vec<Box<dyn Task>> = Vec::new();
-    for (index, job) in jobs.graph.jobs.iter().enumerate() {
-        tasks.push(match &cache {
-            Some(cache) if job.is_pass() => Box::new(cache.task(index, job)),
-            _ => Box::new(PlainTask(job)),
-        });
+/// Prints what the jobs printed, in the driver's order, and returns the exit code.
+fn report(endings: &[Ended]) -> i32 {
+    for ended in endings {
+        let _ = print(&ended.stdout);
+        print_error(&ended.stderr);
     }
-    let slots = Slots::new(speedups.jobs, jobserver).map_err(Fallback::from)?;
-    let outcome = runner::run(&jobs.graph, tasks, jobs.scratch.path(), slots, signals);
-    if let Some(store) = store.filter(|_| is_usable) {
-        store.trim();
-    }
-    outcome
+    i32::from(!endings.iter().all(Ended::is_success))
 }
 
 impl Jobs {
@@ -144,12 +154,81 @@ impl Jobs {
         if !answer.success || !answer.stdout.is_empty() {
             return Err(Fallback::ListingDidMore);
         }
-        graph.keep_last_dependency_file(&Path::from_native(scratch.path()));
+        let dependency_files = dependencies::divert(&mut graph, &Path::from_native(scratch.path()));
         Ok(Self {
             graph,
+            dependency_files,
             banner,
             scratch,
         })
+    }
+
+    fn prepare(
+        &mut self,
+        settings: &Settings,
+        plan: &Plan,
+        job_count: usize,
+        has_jobserver: bool,
+    ) -> Result<(), Fallback> {
+        if wants_colour(settings, plan) {
+            self.force_colour();
+        }
+        // The wrapper runs alone, but takes no tokens.
+        let is_wrapper = |job: &&mut Job| job.kind == JobKind::WrappedDeviceLink && !has_jobserver;
+        for wrapper in self.graph.jobs.iter_mut().filter(is_wrapper) {
+            wrapper
+                .words
+                .insert(1, format!("{}{job_count}", results::WRAPPER_JOBS).into());
+        }
+        self.make_output_folders()
+    }
+
+    fn run(
+        &self,
+        machine: &dyn Machine,
+        speedups: &Speedups,
+        journal: &Journal,
+        slots: Slots,
+        signals: &mut Signals,
+    ) -> Result<Vec<Ended>, Stop> {
+        let store = speedups
+            .cache
+            .as_ref()
+            .map(|cache| Store::within(&cache.folder, cache.limit));
+        let workshop = Workshop {
+            machine,
+            store: store.as_ref().filter(|it| it.prepare()),
+            journal,
+            banner: &self.banner,
+            scratch: self.scratch.path(),
+            is_fast: speedups.is_fast,
+        };
+        let uses_workshop = store.is_some() || speedups.is_fast;
+        let jobs = &self.graph.jobs;
+        let channels: Vec<Channel> = jobs.iter().map(|_| Channel::default()).collect();
+        let task = |(index, job)| {
+            task_for(
+                Some(&workshop).filter(|_| uses_workshop),
+                &channels[index],
+                index,
+                job,
+            )
+        };
+
+        let run = Run {
+            graph: &self.graph,
+            tasks: jobs.iter().enumerate().map(task).collect(),
+            channels: &channels,
+            scratch: self.scratch.path(),
+        };
+        let endings = run.finish(slots, signals)?;
+        if endings.iter().all(Ended::is_success) {
+            self.dependency_files
+                .iter()
+                .try_for_each(Wanted::write)
+                .map_err(Fallback::from)?;
+        }
+        Ok(endings)
     }
 
     /// The driver makes folders for some temporary files, and may have removed them again.

@@ -1,13 +1,16 @@
-//! Runs a graph of tasks, as many at once as there are slots. It knows nothing of the cache.
+//! Runs a graph of tasks, as many steps at once as there are slots. It knows nothing of the cache.
 
 use std::fs::{self, File};
 use std::io;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::process::Child;
+use std::task::{Context, Poll, Waker};
+use std::time::Instant;
 
 use libc::c_int;
 
-use super::task::{Ended, Step, Task};
+use super::task::{Channel, Ended, Request, Step, Task};
 use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
 use crate::clang::job::Job;
@@ -15,7 +18,6 @@ use crate::execute::fallback::Fallback;
 use crate::process::program::command_of;
 use crate::process::signals::{self, Signals};
 use crate::process::slots::Slots;
-use crate::process::streams::{print, print_error};
 
 /// Why the jobs were not finished.
 pub enum Stop {
@@ -23,16 +25,28 @@ pub enum Stop {
     Signal(c_int),
 }
 
+/// The tasks of one graph. `tasks` and `channels` have one entry for each job.
+pub struct Run<'a> {
+    pub graph: &'a Graph,
+    pub tasks: Vec<Task<'a>>,
+    pub channels: &'a [Channel],
+    pub scratch: &'a Path,
+}
+
 enum State {
-    Waiting(Step),
-    Running(Child),
-    Done,
+    /// Its task can go on.
+    Active,
+    AwaitingPrerequisites,
+    AwaitingSlot(Step),
+    Running(Child, Instant),
+    Done(Ended),
 }
 
 /// One job on its way through the runner.
 struct Node<'a> {
     job: &'a Job,
-    task: Box<dyn Task + 'a>,
+    task: Task<'a>,
+    channel: &'a Channel,
     prerequisites: Vec<usize>,
     state: State,
     /// The start of the names of the files for its standard streams.
@@ -40,75 +54,159 @@ struct Node<'a> {
     may_have_written: bool,
 }
 
-/// `tasks` has one task for each job of the graph. On success their messages are printed in the
-/// graph's order. Otherwise nothing is printed, and what they wrote is removed.
-pub fn run<'a>(
-    graph: &'a Graph,
-    tasks: Vec<Box<dyn Task + 'a>>,
-    scratch: &Path,
-    mut slots: Slots,
-    signals: &mut Signals,
-) -> Result<(), Stop> {
-    let mut nodes = Vec::new();
-    for (index, mut task) in tasks.into_iter().enumerate() {
-        nodes.push(Node {
-            job: &graph.jobs[index],
-            state: State::Waiting(task.first_step()),
-            task,
-            prerequisites: graph.prerequisites(index),
-            streams: scratch.join(format!("job-{index}")),
-            may_have_written: false,
-        });
-    }
+impl Run<'_> {
+    /// Gives how each job ended, in the graph's order. If the source has errors, the list ends with
+    /// the first pass that reports them, as clang's own run would. Unless all succeed, what the
+    /// jobs wrote is removed.
+    pub fn finish(self, mut slots: Slots, signals: &mut Signals) -> Result<Vec<Ended>, Stop> {
+        let mut nodes = Vec::new();
+        for (index, task) in self.tasks.into_iter().enumerate() {
+            nodes.push(Node {
+                job: &self.graph.jobs[index],
+                task,
+                channel: &self.channels[index],
+                prerequisites: self.graph.prerequisites(index),
+                state: State::Active,
+                streams: self.scratch.join(format!("job-{index}")),
+                may_have_written: false,
+            });
+        }
 
-    let outcome = run_to_end(&mut nodes, &mut slots, signals);
-    if outcome.is_ok() {
-        nodes.iter().for_each(Node::replay_output);
-    } else {
-        nodes.iter().for_each(Node::interrupt);
-        nodes.iter_mut().for_each(Node::undo);
+        let outcome = run_to_end(self.graph, &mut nodes, &mut slots, signals);
+        if outcome.is_err() || nodes.iter().any(Node::has_failed) {
+            abandon(&mut nodes);
+        }
+        outcome?;
+        Ok(nodes.into_iter().filter_map(Node::into_ended).collect())
     }
-    outcome
 }
 
-fn run_to_end(nodes: &mut [Node], slots: &mut Slots, signals: &mut Signals) -> Result<(), Stop> {
+fn run_to_end(
+    graph: &Graph,
+    nodes: &mut Vec<Node>,
+    slots: &mut Slots,
+    signals: &mut Signals,
+) -> Result<(), Stop> {
     loop {
-        for node in nodes.iter_mut() {
-            node.poll()?;
+        // In the graph's order, so that one round serves a whole chain of jobs.
+        for index in 0..nodes.len() {
+            let (earlier, rest) = nodes.split_at_mut(index);
+            rest[0].advance(earlier)?;
         }
-        if nodes.iter().all(Node::is_done) {
+        if let Some(index) = nodes.iter().position(Node::has_failed) {
+            if !graph.ends_with_first_error() || !nodes[index].has_found_errors() {
+                return Err(Fallback::JobFailed(nodes[index].job.to_string()).into());
+            }
+            abandon(&mut nodes.split_off(index + 1));
+        }
+        if nodes
+            .iter()
+            .all(|node| matches!(node.state, State::Done(_)))
+        {
             return Ok(());
         }
 
-        let running = nodes.iter().filter(|node| node.is_running()).count();
-        let ready: Vec<usize> = (0..nodes.len())
-            .filter(|&index| nodes[index].can_start(nodes))
-            .collect();
-        let free = slots.reserve(running + ready.len()).saturating_sub(running);
-        for index in ready.into_iter().take(free) {
-            nodes[index].start().map_err(Fallback::from)?;
-        }
-
+        start_steps(nodes, slots).map_err(Fallback::from)?;
         if let Some(signal) = signals.wait() {
             return Err(Stop::Signal(signal));
         }
     }
 }
 
+fn start_steps(nodes: &mut [Node], slots: &mut Slots) -> io::Result<()> {
+    let running = nodes
+        .iter()
+        .filter(|node| matches!(node.state, State::Running(..)))
+        .count();
+    let is_ready = |node: &&mut Node| matches!(node.state, State::AwaitingSlot(_));
+    let ready: Vec<&mut Node> = nodes.iter_mut().filter(is_ready).collect();
+    let free = slots.reserve(running + ready.len()).saturating_sub(running);
+    ready.into_iter().take(free).try_for_each(Node::start)
+}
+
+fn abandon(nodes: &mut [Node]) {
+    nodes.iter().for_each(Node::interrupt);
+    nodes.iter_mut().for_each(Node::undo);
+}
+
 impl Node<'_> {
-    fn is_done(&self) -> bool {
-        matches!(self.state, State::Done)
+    fn has_succeeded(&self) -> bool {
+        matches!(&self.state, State::Done(ended) if ended.is_success())
     }
 
-    fn is_running(&self) -> bool {
-        matches!(self.state, State::Running(_))
+    fn has_failed(&self) -> bool {
+        matches!(&self.state, State::Done(ended) if !ended.is_success())
     }
 
-    fn can_start(&self, all: &[Node]) -> bool {
-        let State::Waiting(step) = &self.state else {
-            return false;
+    fn has_found_errors(&self) -> bool {
+        self.job.is_pass() && matches!(&self.state, State::Done(ended) if ended.is_refusal())
+    }
+
+    fn into_ended(self) -> Option<Ended> {
+        match self.state {
+            State::Done(ended) => Some(ended),
+            _ => None,
+        }
+    }
+
+    /// Goes on until its task has to wait.
+    fn advance(&mut self, earlier: &[Node]) -> Result<(), Fallback> {
+        loop {
+            match &mut self.state {
+                State::Active => self.resume_task()?,
+                State::AwaitingPrerequisites => {
+                    if !self
+                        .prerequisites
+                        .iter()
+                        .all(|&index| earlier[index].has_succeeded())
+                    {
+                        return Ok(());
+                    }
+                    self.may_have_written = true;
+                    self.answer(Ended::default());
+                }
+                State::Running(child, started) => {
+                    let Some(status) = child.try_wait()? else {
+                        return Ok(());
+                    };
+                    let time = started.elapsed();
+                    let (stdout, stderr) = (self.printed("out"), self.printed("err"));
+                    self.answer(Ended {
+                        status,
+                        stdout,
+                        stderr,
+                        time,
+                    });
+                }
+                State::AwaitingSlot(_) | State::Done(_) => return Ok(()),
+            }
+        }
+    }
+
+    fn answer(&mut self, ended: Ended) {
+        self.channel.answer.set(Some(ended));
+        self.state = State::Active;
+    }
+
+    fn resume_task(&mut self) -> Result<(), Fallback> {
+        let progress = self
+            .task
+            .as_mut()
+            .poll(&mut Context::from_waker(Waker::noop()));
+        self.state = match (progress, self.channel.request.take()) {
+            (Poll::Ready(ended), _) => {
+                let ended = ended?;
+                log::info!(
+                    "{}: {}",
+                    self.job,
+                    if ended.is_success() { "done" } else { "failed" }
+                );
+                State::Done(ended)
+            }
+            (Poll::Pending, Some(Request::Run(step))) => State::AwaitingSlot(step),
+            (Poll::Pending, _) => State::AwaitingPrerequisites,
         };
-        step.is_preparation || self.prerequisites.iter().all(|&index| all[index].is_done())
+        Ok(())
     }
 
     fn stream(&self, extension: &str) -> PathBuf {
@@ -120,55 +218,30 @@ impl Node<'_> {
     }
 
     fn start(&mut self) -> io::Result<()> {
-        let State::Waiting(step) = &self.state else {
+        let State::AwaitingSlot(step) = mem::replace(&mut self.state, State::Active) else {
             return Ok(());
         };
-        self.may_have_written |= !step.is_preparation;
         fs::write(self.stream("in"), step.input)?;
         let mut command = command_of(&step.words);
         command.stdin(File::open(self.stream("in"))?);
         command.stdout(File::create(self.stream("out"))?);
         command.stderr(File::create(self.stream("err"))?);
-        self.state = State::Running(signals::spawn_tied(&mut command)?);
+        // What an interrupted tool leaves behind then goes with our folder.
+        command.envs(self.streams.parent().map(|scratch| ("TMPDIR", scratch)));
+        self.state = State::Running(signals::spawn_tied(&mut command)?, Instant::now());
         Ok(())
-    }
-
-    /// Moves on if its process has ended.
-    fn poll(&mut self) -> Result<(), Fallback> {
-        let State::Running(child) = &mut self.state else {
-            return Ok(());
-        };
-        let Some(status) = child.try_wait()? else {
-            return Ok(());
-        };
-        // Its process id is free again, and must not be signalled if the task fails.
-        self.state = State::Done;
-        let ended = Ended {
-            success: status.success(),
-            stderr: self.printed("err"),
-        };
-        match self.task.next_step(&ended)? {
-            Some(step) => self.state = State::Waiting(step),
-            None => log::info!("{}: done", self.job),
-        }
-        Ok(())
-    }
-
-    fn replay_output(&self) {
-        let _ = print(self.printed("out"));
-        print_error(self.printed("err"));
     }
 
     /// Asks its process to end. Clang removes its own partial files on this signal.
     fn interrupt(&self) {
-        if let State::Running(child) = &self.state {
+        if let State::Running(child, _) = &self.state {
             signals::send(child, libc::SIGTERM);
         }
     }
 
     /// Waits for an interrupted process, and removes what the job wrote.
     fn undo(&mut self) {
-        if let State::Running(child) = &mut self.state {
+        if let State::Running(child, _) = &mut self.state {
             let _ = child.wait();
         }
         if !self.may_have_written {

@@ -1,62 +1,87 @@
-//! What the runner asks of a job: one step after another, until it is done.
+//! How a job talks to the runner. A task is a future, so that it reads as one step after another
+//! while the runner decides when each step starts.
+
+use std::cell::Cell;
+use std::future::{Future, poll_fn};
+use std::pin::Pin;
+use std::process::ExitStatus;
+use std::task::Poll;
+use std::time::Duration;
 
 use bstr::BString;
 
 use crate::clang::job::Job;
 use crate::execute::fallback::Fallback;
 
+/// Carries out one job. An error stops the whole command, which then takes the plain path.
+pub type Task<'a> = Pin<Box<dyn Future<Output = Result<Ended, Fallback>> + 'a>>;
+
 /// One process.
 pub struct Step {
     pub words: Vec<BString>,
     /// The text on its standard input.
-    pub input: &'static str,
-    /// A preparation touches none of its job's inputs and outputs, so it may start early.
-    pub is_preparation: bool,
+    pub input: BString,
 }
 
-/// How a step's process ended.
+/// How a process ended. For a task, it is what the user is to see.
+#[derive(Default)]
 pub struct Ended {
-    pub success: bool,
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+    pub time: Duration,
 }
 
-/// A way to carry out one job. The user sees the output of its last step.
-pub trait Task {
-    fn first_step(&mut self) -> Step;
-    /// `None` when the job is done. An error stops the whole command.
-    fn next_step(&mut self, ended: &Ended) -> Result<Option<Step>, Fallback>;
+/// What a task is waiting for.
+pub enum Request {
+    Run(Step),
+    /// The jobs that it depends on. Until then it touches none of its job's inputs and outputs.
+    Prerequisites,
 }
 
-/// Runs a job just as clang would.
-pub struct PlainTask<'a>(pub &'a Job);
+/// Holds one request of a task, and then the runner's answer.
+#[derive(Default)]
+pub struct Channel {
+    pub request: Cell<Option<Request>>,
+    pub answer: Cell<Option<Ended>>,
+}
 
-impl Step {
-    pub fn of(job: &Job) -> Self {
-        Self {
-            words: job.words.clone(),
-            input: "",
-            is_preparation: false,
-        }
+impl Channel {
+    pub async fn run(&self, words: Vec<BString>) -> Ended {
+        self.run_with_input(words, BString::default()).await
+    }
+
+    pub async fn run_with_input(&self, words: Vec<BString>, input: BString) -> Ended {
+        self.ask(Request::Run(Step { words, input })).await
+    }
+
+    pub async fn prerequisites(&self) {
+        self.ask(Request::Prerequisites).await;
+    }
+
+    async fn ask(&self, request: Request) -> Ended {
+        self.request.set(Some(request));
+        poll_fn(|_| self.answer.take().map_or(Poll::Pending, Poll::Ready)).await
     }
 }
 
 impl Ended {
-    pub fn require_success(&self, job: &Job) -> Result<(), Fallback> {
-        if self.success {
-            Ok(())
-        } else {
-            Err(Fallback::JobFailed(job.to_string()))
-        }
+    pub fn is_success(&self) -> bool {
+        self.status.success()
+    }
+
+    pub fn is_silent_success(&self) -> bool {
+        self.is_success() && self.stdout.is_empty() && self.stderr.is_empty()
+    }
+
+    /// Whether a compiler proper has reported errors, as opposed to having crashed.
+    pub fn is_refusal(&self) -> bool {
+        self.status.code() == Some(1)
     }
 }
 
-impl Task for PlainTask<'_> {
-    fn first_step(&mut self) -> Step {
-        Step::of(self.0)
-    }
-
-    fn next_step(&mut self, ended: &Ended) -> Result<Option<Step>, Fallback> {
-        ended.require_success(self.0)?;
-        Ok(None)
-    }
+/// Runs a job just as clang would.
+pub async fn plain(channel: &Channel, job: &Job) -> Result<Ended, Fallback> {
+    channel.prerequisites().await;
+    Ok(channel.run(job.words.clone()).await)
 }

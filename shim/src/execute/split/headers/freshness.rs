@@ -8,71 +8,111 @@ use std::collections::{BTreeSet, HashSet};
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
+use super::prefix::Prefix;
+use super::search::beside;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::cache::key::Key;
-use crate::clang::make_rule;
+use crate::clang::directives::{HeaderName, is_in_identifier};
 
-/// The target of the make rule that clang writes while it precompiles.
-pub const RULE_TARGET: &str = "header";
+/// What these stand for differs between a precompiled header and its source.
+const OF_THE_COMPILE: [&str; 5] = [
+    "__BASE_FILE__",
+    "__INCLUDE_LEVEL__",
+    "__DATE__",
+    "__TIME__",
+    "__TIMESTAMP__",
+];
 
 /// What a precompiled header was made from.
 #[derive(Serialize, Deserialize)]
 pub struct Ingredients {
-    files: Vec<BString>,
+    /// As a dependency file lists them, with those that were only asked after.
+    pub files: Vec<BString>,
+    /// Those that were included, spelled as in clang's messages.
+    pub included: Vec<BString>,
     /// As an `#include` would spell them.
     names: BTreeSet<BString>,
+    /// Whether the result follows from the files and the names alone.
+    pub is_predictable: bool,
 }
 
 impl Ingredients {
-    pub fn from_rule(machine: &dyn Machine, rule: &[u8], search_folders: &[Path]) -> Option<Self> {
-        let files = make_rule::Rule::parse(rule, RULE_TARGET.as_bytes())?.files;
-        let mut names = BTreeSet::new();
-        for file in &files {
-            let in_folders = search_folders.iter().filter_map(|it| name_within(it, file));
-            names.extend(in_folders);
-            let content = machine.read_start(&machine.path(file), usize::MAX)?;
-            names.extend(mentioned_headers(&content));
+    pub fn gather(
+        machine: &dyn Machine,
+        prefix: &Prefix,
+        files: Vec<BString>,
+        included: Vec<BString>,
+    ) -> Option<Self> {
+        let mut ingredients = Self {
+            files: Vec::new(),
+            included,
+            names: BTreeSet::new(),
+            is_predictable: true,
+        };
+        ingredients.scan(&prefix.cut.text);
+        for word in prefix.command.options() {
+            ingredients.scan(word);
         }
-        (!files.is_empty()).then_some(Self { files, names })
+        for file in &files {
+            let in_folders = prefix
+                .search
+                .folders()
+                .filter_map(|it| name_within(it, file));
+            ingredients.names.extend(in_folders);
+            ingredients.scan(&machine.read_start(&machine.path(file), usize::MAX)?);
+        }
+        ingredients.files = files;
+        (!ingredients.files.is_empty()).then_some(ingredients)
     }
 
-    pub fn sources(&self) -> Vec<BString> {
-        self.files.clone()
+    /// Notes the names after each `include`, `__has_include` and the like, active or not.
+    fn scan(&mut self, text: &[u8]) {
+        self.is_predictable &= !OF_THE_COMPILE.iter().any(|it| text.contains_str(it));
+        for start in text.find_iter("include").chain(text.find_iter("INCLUDE")) {
+            let (before, word, after) = identifier_around(text, start);
+            let operand = after.trim_start_with(|it| it == ' ' || it == '\t');
+            let argument = operand.strip_prefix(b"(");
+            if let Some(header) = HeaderName::at_start_of(argument.unwrap_or(operand)) {
+                self.names.insert(header.name.into());
+            } else if argument.is_some() && is_probe(word) && !is_in_definition_of_probe(before) {
+                self.is_predictable = false;
+            }
+        }
     }
 
-    pub fn state(&self, machine: &dyn Machine, search_folders: &[Path]) -> Key {
+    pub fn state(&self, machine: &dyn Machine, prefix: &Prefix) -> Key {
         let mut state = Key::default();
-        // A quoted include is looked for beside the file that has it, so those folders count too.
-        let folder_of = |file: &BString| machine.path(file).parent().to_word();
-        let folders: BTreeSet<BString> = self.files.iter().map(folder_of).collect();
-        for file in self.files.iter().chain(&folders) {
+        for file in &self.files {
             state.add_file(&machine.path(file));
         }
-
-        let mut seen = HashSet::new();
-        for folder in search_folders.iter().filter(|it| seen.insert(it.text())) {
-            for file in self.headers_in(machine, folder) {
-                state.add_file(&file);
+        // A name in quotes is also looked for beside the file that has it, or in the current folder.
+        let mut folders: BTreeSet<BString> =
+            self.files.iter().map(|file| beside(file, b".")).collect();
+        folders.insert(".".into());
+        folders.extend(prefix.search.folders().map(Path::to_word));
+        for folder in folders {
+            for file in self.headers_in(machine, &machine.path(folder)) {
+                state.add(file.text());
             }
         }
         state
     }
 
-    /// The files in a search folder that have one of the names.
+    /// The files in a folder that have one of the names.
     fn headers_in(&self, machine: &dyn Machine, folder: &Path) -> Vec<Path> {
         // One listing saves looking for each of some hundred names.
         let entries: HashSet<BString> = machine.list(folder).into_iter().collect();
         let may_exist = |name: &&BString| {
             let first = name.split_str("/").next().unwrap_or_default();
-            first.starts_with(b".") || entries.contains(first.as_bstr())
+            first.is_empty() || first.starts_with(b".") || entries.contains(first.as_bstr())
         };
-        self.names
+        let files = self
+            .names
             .iter()
             .filter(may_exist)
-            .map(|name| folder.join(name))
-            .filter(|file| machine.is_file(file))
-            .collect()
+            .map(|name| machine.path(name).within(folder));
+        files.filter(|file| machine.is_file(file)).collect()
     }
 }
 
@@ -81,36 +121,67 @@ fn name_within(folder: &Path, file: &[u8]) -> Option<BString> {
     rest.strip_prefix(b"/").map(BString::from)
 }
 
-/// The names after each `include`, `include_next` and `__has_include`, active or not.
-fn mentioned_headers(source: &[u8]) -> impl Iterator<Item = BString> {
-    const KEYWORD: &str = "include";
-    let starts = source.find_iter(KEYWORD);
-    starts.filter_map(|start| header_name(&source[start + KEYWORD.len()..]))
+/// The identifier at a position, with the text on each side of it.
+fn identifier_around(text: &[u8], position: usize) -> (&[u8], &[u8], &[u8]) {
+    let is_part = |byte: &&u8| is_in_identifier(**byte);
+    let start = position - text[..position].iter().rev().take_while(is_part).count();
+    let end = position + text[position..].iter().take_while(is_part).count();
+    (&text[..start], &text[start..end], &text[end..])
 }
 
-fn header_name(after_keyword: &[u8]) -> Option<BString> {
-    let rest = after_keyword
-        .strip_prefix(b"_next")
-        .unwrap_or(after_keyword);
-    let operand = &rest[rest.find_not_byteset(" \t(")?..];
-    let [b'<' | b'"', quoted @ ..] = operand else {
-        return None;
+/// `__has_include`, or one of the macros with which libraries wrap it.
+fn is_probe(identifier: &[u8]) -> bool {
+    identifier.to_ascii_lowercase().contains_str("has_include")
+}
+
+/// In `#define MY_HAS_INCLUDE(x) __has_include(x)` no file is asked after, nor in a comment.
+fn is_in_definition_of_probe(before: &[u8]) -> bool {
+    let line = before
+        .rsplit_once_str("\n")
+        .map_or(before, |(_, line)| line);
+    let Some((_, definition)) = line.split_once_str("define ") else {
+        return line.contains_str("//") || line.trim_ascii_start().starts_with(b"*");
     };
-    let name = &quoted[..quoted.find_byteset(">\"\n")?];
-    (!name.is_empty()).then(|| name.into())
+    let name = definition.trim_ascii_start();
+    name.is_empty()
+        || name
+            .split_once_str("(")
+            .is_some_and(|(name, _)| is_probe(name))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn scanned(text: &str) -> Ingredients {
+        let mut ingredients = Ingredients {
+            files: Vec::new(),
+            included: Vec::new(),
+            names: BTreeSet::new(),
+            is_predictable: true,
+        };
+        ingredients.scan(text.as_bytes());
+        ingredients
+    }
+
     #[test]
     fn finds_every_header_name() {
-        let source =
-            b"#include <a>\n# include_next \"b/c.h\"\n#if __has_include( <d> )\n// included\n";
-        assert_eq!(
-            mentioned_headers(source).collect::<Vec<_>>(),
-            ["a", "b/c.h", "d"]
-        );
+        let text = "#include <a>\n# include_next \"b/c.h\"\n#if __has_include( <d> )\n// included\n\
+                    #define MY_HAS_INCLUDE(x) __has_include(x)\n#if MY_HAS_INCLUDE(<e>)\n";
+        let ingredients = scanned(text);
+        assert_eq!(Vec::from_iter(ingredients.names), ["a", "b/c.h", "d", "e"]);
+        assert!(ingredients.is_predictable);
+    }
+
+    #[test]
+    fn a_name_in_a_macro_cannot_be_followed() {
+        for text in [
+            "#if __has_include(NAME)",
+            "#if MY_HAS_INCLUDE(NAME)",
+            "#define HAS(x) __has_include(x)",
+            "auto f = __BASE_FILE__;",
+        ] {
+            assert!(!scanned(text).is_predictable, "{text}");
+        }
     }
 }

@@ -1,8 +1,14 @@
-//! The header cache: a pass starts from HIP's headers precompiled, where that changes no byte.
+//! Precompiled headers: a pass starts from the headers at the top of its source, already parsed.
 
+mod cut;
+mod details;
 mod entry;
 mod freshness;
-mod pass;
+mod messages;
 pub mod prefix;
+mod search;
+mod usage;
+mod weight;
 
-pub use pass::HeaderCache;
+pub use entry::obtain;
+pub use usage::Header;

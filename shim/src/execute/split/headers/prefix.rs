@@ -1,45 +1,28 @@
-//! The fixed start of a HIP pass, and when precompiling it leaves the output the same to the byte.
+//! The start of a HIP pass that is precompiled, and the command that does it.
 
 use bstr::{BString, ByteSlice};
 
+use super::cut::{Cut, Cutter, RELATIVE_MARK};
+use super::search::{Search, beside};
 use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::clang::directives;
+use crate::clang::includes::SourceFile;
 use crate::clang::job::{Job, JobKind};
+use crate::clang::words::Words;
 use crate::execute::fallback::Fallback;
+use crate::execute::split::dependencies;
+use crate::execute::split::workshop::{MESSAGE_STYLE, PER_FILE};
 use crate::hip::root::MAIN_HEADER;
 
-/// A source's first directive is looked for this far in.
-const START_READ_LIMIT: usize = 64 << 10;
-
 const WRAPPER: &str = "__clang_hip_runtime_wrapper.h";
+const RUNTIME_GUARD: &[u8] = b"HIP_INCLUDE_HIP_HIP_RUNTIME_H";
 
-/// Options that differ between files but do not affect the prefix, each followed by a value.
-const PER_FILE: &[&str] = &[
-    "-o",
-    "-main-file-name",
-    "-dependency-file",
-    "-MT",
-    "-fcuda-include-gpubinary",
-];
-const PER_FILE_JOINED: &[&str] = &[
+/// Options that differ between files, and that only the generation of code heeds.
+const ONLY_FOR_CODE: &[&str] = &[
     "-cuid=",
     "-fdebug-compilation-dir=",
     "-fcoverage-compilation-dir=",
-    "-sys-header-deps",
-    "-MP",
-    "-fcolor-diagnostics",
-    "-fmessage-length=",
-];
-
-const SEARCH_OPTIONS: &[&str] = &[
-    "-I",
-    "-iquote",
-    "-isystem",
-    "-idirafter",
-    "-cxx-isystem",
-    "-c-isystem",
-    "-internal-isystem",
-    "-internal-externc-isystem",
+    "-fembed-offload-object=",
 ];
 
 /// Options that observe the preprocessor, or find headers in ways that we do not track.
@@ -64,185 +47,135 @@ const UNSUPPORTED: &[&str] = &[
     "-fkeep-",
     "-debug-info-macro",
     "-Wsystem-headers",
+    "-Wunused-macros",
+    "-Weverything",
 ];
 
-/// Weak device functions that the prefix defines. Out of a precompiled header they come in another
-/// order, which shows as soon as one of these outlives optimisation.
-pub const REORDERED_SYMBOLS: [&str; 3] = [
-    "__cxa_pure_virtual",
-    "__cxa_deleted_virtual",
-    "__assertfail",
-];
-
-/// What every pass with the same options starts with.
+/// What every pass with the same options and the same first headers starts with.
 pub struct Prefix {
-    /// The command that precompiles it, less its input and outputs.
-    pub command: Vec<BString>,
-    /// That command's input.
-    pub text: &'static str,
-    pub search_folders: Vec<Path>,
+    /// The command that precompiles it, less its input, its outputs and its style.
+    pub command: Words,
+    /// The options that shape its messages.
+    pub style: Vec<BString>,
+    pub cut: Cut,
+    pub search: Search,
 }
 
 impl Prefix {
-    pub fn of(machine: &dyn Machine, job: &Job) -> Result<Self, Fallback> {
-        let mut forced_includes = job.values("-include");
-        let starts_with_wrapper = forced_includes.next() == Some(WRAPPER.as_bytes());
+    /// Unless `is_fast`, it is only as much as leaves the output the same to the byte.
+    pub fn of(machine: &dyn Machine, job: &Job, is_fast: bool) -> Result<Self, Fallback> {
+        let starts_with_wrapper = job.values("-include").next() == Some(WRAPPER.as_bytes());
         let source = match job.source() {
-            Some((language, file)) if language == "hip" && starts_with_wrapper => {
-                machine.path(file)
-            }
+            Some((language, file)) if language == "hip" && starts_with_wrapper => file,
             _ => return Err(Fallback::NoHipHeaders),
         };
-        if let Some(why) = obstacle(job) {
+        if let Some(why) = obstacle(job, is_fast) {
             return Err(why);
         }
-        let search_folders = search_folders(machine, job)?;
-
-        // The user's own forced includes come between the wrapper and the source.
-        let has_runtime = forced_includes.next().is_none()
-            && starts_with_runtime(machine, job, &source, &search_folders);
-        let text = if has_runtime {
-            "#include <hip/hip_runtime.h>\n"
+        let search = Search::of(machine, job)?;
+        let mut command = precompile_command(job);
+        let mut cut = if is_fast {
+            Cutter {
+                machine,
+                search: &search,
+            }
+            .cut(source)
         } else {
-            ""
+            command.set_value("-include", WRAPPER.into());
+            runtime_header(machine, job, source, &search).unwrap_or_default()
         };
-        let command = precompile_command(job);
+
+        if cut.text.contains_str("#include \"./") {
+            let is_relative = |map: &[u8]| !map.starts_with(b"/");
+            // Only one map applies to a path, so the user's would lose.
+            if job.joined_values("-fmacro-prefix-map=").any(is_relative) {
+                cut = Cut::default();
+            } else {
+                command.add([format!("-fmacro-prefix-map={RELATIVE_MARK}=")]);
+            }
+        }
+        let is_style = |word: &&BString| MESSAGE_STYLE.iter().any(|it| word.starts_with_str(it));
+        let style = job.words.iter().filter(is_style).cloned().collect();
         Ok(Self {
             command,
-            text,
-            search_folders,
+            style,
+            cut,
+            search,
         })
     }
 }
 
 /// Why a HIP pass must go without a precompiled header, judging by its options.
-pub fn obstacle(job: &Job) -> Option<Fallback> {
-    // Full debug information lists the prefix's `using` declarations only if they were parsed.
-    let mut debug_kinds = job.joined_values("-debug-info-kind=");
-    if debug_kinds.any(|kind| !kind.ends_with(b"-only")) {
-        return Some(Fallback::FullDebugInformation);
+pub fn obstacle(job: &Job, is_fast: bool) -> Option<Fallback> {
+    if let Some(why) = would_change_bytes(job).filter(|_| !is_fast) {
+        return Some(why);
     }
-    // Device code must be optimised, so that `REORDERED_SYMBOLS` are dropped when unused.
-    let is_optimised = job.joined_values("-O").last().is_some_and(|it| it != b"0");
-    let keeps_unused = !is_optimised || job.has("-fgpu-rdc") || job.has("-disable-llvm-passes");
-    if job.kind == JobKind::DevicePass && keeps_unused {
-        return Some(Fallback::UnoptimisedDeviceCode);
-    }
-    if !job.has("-emit-obj") {
+    if !job.writes_code() {
         return Some(Fallback::NoObjectOutput);
     }
     let option = job.starting_with(UNSUPPORTED)?;
     Some(Fallback::UnsupportedOption(option.clone()))
 }
 
-fn search_folders(machine: &dyn Machine, job: &Job) -> Result<Vec<Path>, Fallback> {
-    let separate = SEARCH_OPTIONS.iter().flat_map(|option| job.values(option));
-    let joined = job.joined_values("-I").filter(|folder| !folder.is_empty());
-    let mut folders: Vec<Path> = separate.chain(joined).map(|it| machine.path(it)).collect();
-    // A forced include is looked for in the current folder first.
-    folders.push(machine.path("."));
-
-    let is_untracked = |folder: &Path| folder.text().starts_with(b"=") || machine.is_file(folder);
-    if folders.iter().any(is_untracked) {
-        return Err(Fallback::UntrackedSearchFolder);
+fn would_change_bytes(job: &Job) -> Option<Fallback> {
+    // Full debug information lists the prefix's `using` declarations only if they were parsed.
+    let mut debug_kinds = job.joined_values("-debug-info-kind=");
+    if debug_kinds.any(|kind| !kind.ends_with(b"-only")) {
+        return Some(Fallback::FullDebugInformation);
     }
-    Ok(folders)
+    // Device code must be optimised, so that the prefix's weak functions are dropped when unused.
+    let is_optimised = job.joined_values("-O").last().is_some_and(|it| it != b"0");
+    let keeps_unused = !is_optimised || job.has("-fgpu-rdc") || job.has("-disable-llvm-passes");
+    if job.kind == JobKind::DevicePass && keeps_unused {
+        return Some(Fallback::UnoptimisedDeviceCode);
+    }
+    (job.kind == JobKind::HostPass && !job.has("-emit-obj")).then_some(Fallback::NoObjectOutput)
 }
 
-fn precompile_command(job: &Job) -> Vec<BString> {
-    // The last three words are `-x`, the language and the source.
-    let mut words = job.words[..job.words.len() - 3].iter().peekable();
-    let mut command = Vec::new();
-    while let Some(word) = words.next() {
-        let is_users_include = word == "-include" && words.peek().is_some_and(|it| *it != WRAPPER);
-        if is_users_include || PER_FILE.iter().any(|option| word == option) {
-            words.next();
-        } else if word == "-emit-obj" {
-            command.push("-emit-pch".into());
-        } else if !PER_FILE_JOINED.iter().any(|it| word.starts_with_str(it)) {
-            command.push(word.clone());
-        }
-    }
+fn precompile_command(job: &Job) -> Words {
+    let mut command = dependencies::without_listing(Words::of(&job.words));
+    command.remove_with_value(PER_FILE);
+    command.remove_with_value(&["-main-file-name"]);
+    command.remove_starting_with(ONLY_FOR_CODE);
+    command.remove_starting_with(MESSAGE_STYLE);
+    command.set_action(&["-emit-pch"]);
     command
 }
 
-/// Whether the source's first act is to include HIP's header, and doing that twice is harmless.
-fn starts_with_runtime(
+/// HIP's header, if including it is the source's first act, and doing that twice is harmless.
+fn runtime_header(
     machine: &dyn Machine,
     job: &Job,
-    source: &Path,
-    search_folders: &[Path],
-) -> bool {
-    let directive_of = |file: &Path| {
-        let start = machine
-            .read_start(file, START_READ_LIMIT)
-            .unwrap_or_default();
-        first_directive(&start).unwrap_or_default()
-    };
-    let directive = directive_of(source);
-    let is_angled = directive.starts_with(b"include<hip/hip_runtime.h>");
-    let is_quoted = directive.starts_with(b"include\"hip/hip_runtime.h\"");
-    let quotes_may_find_another =
-        || job.has("-iquote") || machine.exists(&source.parent().join(MAIN_HEADER));
-    if !is_angled && (!is_quoted || quotes_may_find_another()) {
-        return false;
+    source: &BString,
+    search: &Search,
+) -> Option<Cut> {
+    // The user's own forced includes come between the wrapper and the source.
+    if job.values("-include").count() > 1 {
+        return None;
     }
-
-    let candidates = search_folders.iter().map(|folder| folder.join(MAIN_HEADER));
-    let mut copies = candidates.filter(|file| machine.is_file(file));
-    copies.all(|file| directive_of(&file) == b"ifndefHIP_INCLUDE_HIP_HIP_RUNTIME_H")
-}
-
-/// The first line after comments and blanks, without `#` and spaces, if it is a directive.
-fn first_directive(source: &[u8]) -> Option<Vec<u8>> {
-    let whole = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
-    let rest = after_comments(whole)?;
-    // A backslash or its trigraph could join lines, and so move the end of a comment.
-    let skipped = &whole[..whole.len() - rest.len()];
-    let is_continued = |line: &[u8]| line.trim_ascii_end().ends_with(b"\\");
-    if skipped.lines().any(is_continued) || skipped.contains_str("??/") {
+    let text = SourceFile::read(machine, machine.path(source)).bytes;
+    let first = directives::leading(&text).into_iter().next()?;
+    let header = first
+        .included()
+        .filter(|it| it.name == MAIN_HEADER.as_bytes())?;
+    let is_beside = || machine.exists(&machine.path(beside(source, header.name)));
+    if header.is_quoted && (job.has("-iquote") || is_beside()) {
         return None;
     }
 
-    let line = rest.strip_prefix(b"#")?.lines().next()?;
-    let (name, operand) = line.split_at(line.find_byteset("<\"").unwrap_or(line.len()));
-    let mut directive = name.to_vec();
-    directive.retain(|byte| !byte.is_ascii_whitespace());
-    directive.extend(operand);
-    Some(directive)
-}
-
-/// `None` when a comment does not end.
-fn after_comments(mut source: &[u8]) -> Option<&[u8]> {
-    loop {
-        source = match source.trim_ascii_start() {
-            [b'/', b'/', comment @ ..] => &comment[comment.find_byteset("\r\n")?..],
-            [b'/', b'*', comment @ ..] => comment.split_once_str("*/")?.1,
-            code => return Some(code),
-        };
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::first_directive;
-
-    #[test]
-    fn only_comments_may_come_before_the_include() {
-        for (before, is_first) in [
-            ("", true),
-            ("\u{feff}// a\r\n/* b\n#define X */\n\n", true),
-            ("#define NDEBUG\n", false),
-            ("int a;\n", false),
-            ("// joined \\\n", false),
-            ("/* open\n", false),
-        ] {
-            let found = first_directive(format!("{before} # include <a b>\n").as_bytes());
-            assert_eq!(
-                found.as_deref() == Some(b"include<a b>"),
-                is_first,
-                "{before:?}"
-            );
-        }
-    }
+    let copies = search.folders().map(|folder| folder.join(MAIN_HEADER));
+    let mut copies = copies.filter(|file| machine.is_file(file));
+    let has_guard = |file| {
+        let text = SourceFile::read(machine, file).bytes;
+        let directives = directives::leading(&text);
+        directives
+            .first()
+            .is_some_and(|it| it.name == b"ifndef" && it.subject() == RUNTIME_GUARD)
+    };
+    copies.all(has_guard).then(|| Cut {
+        text: format!("#include <{MAIN_HEADER}>\n").into(),
+        file: source.clone(),
+        lines: vec![first.line],
+        ..Cut::default()
+    })
 }

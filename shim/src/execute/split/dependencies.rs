@@ -1,0 +1,105 @@
+//! Each pass lists what it reads in a file of its own, and the user's dependency file is their
+//! union. Clang lists only the host's, so an edit of a header for the GPU would rebuild nothing.
+
+use std::collections::HashSet;
+use std::{fs, io};
+
+use bstr::BString;
+
+use crate::base::path::{Path, to_os_string};
+use crate::clang::graph::Graph;
+use crate::clang::job::Job;
+use crate::clang::make_rule::{self, Style};
+use crate::clang::words::Words;
+
+const FILE_OPTION: &str = "-dependency-file";
+pub const SYSTEM_HEADERS: &str = "-sys-header-deps";
+
+/// A dependency file that the command asks for.
+pub struct Wanted {
+    file: BString,
+    style: Style,
+    /// The passes' own files, the host's first.
+    parts: Vec<BString>,
+}
+
+/// Points each pass of a HIP source at a file in `scratch`.
+pub fn divert(graph: &mut Graph, scratch: &Path) -> Vec<Wanted> {
+    let source_of = |job: &Job| job.source().map(|(_, file)| file.clone());
+    let hip_passes = graph.jobs.iter().filter(|job| job.is_hip_pass());
+    let mut sources: Vec<BString> = hip_passes.filter_map(source_of).collect();
+    let mut seen = HashSet::new();
+    sources.retain(|source| seen.insert(source.clone()));
+
+    let mut all_wanted = Vec::new();
+    for source in sources {
+        let indexed = graph.jobs.iter_mut().enumerate().rev();
+        let mut passes: Vec<(usize, &mut Job)> = indexed
+            .filter(|(_, job)| source_of(job).as_ref() == Some(&source))
+            .collect();
+        let mut wanted = passes.iter().find_map(|(_, job)| Wanted::by(job));
+        let lists_system_headers = passes.iter().any(|(_, job)| job.has(SYSTEM_HEADERS));
+        for (index, job) in &mut passes {
+            let part = scratch.join(format!("job-{index}.d")).to_word();
+            job.words = listing_in(&job.words, &part, lists_system_headers);
+            if let Some(wanted) = &mut wanted {
+                wanted.parts.push(part);
+            }
+        }
+        all_wanted.extend(wanted);
+    }
+    all_wanted
+}
+
+/// A pass's words, changed so that it writes a plain rule to `file`.
+pub fn listing_in(words: &[BString], file: &BString, lists_system_headers: bool) -> Vec<BString> {
+    let mut words = without_listing(Words::of(words));
+    words.add([
+        FILE_OPTION.into(),
+        file.clone(),
+        "-MT".into(),
+        make_rule::OWN_TARGET.into(),
+    ]);
+    words.add(lists_system_headers.then(|| BString::from(SYSTEM_HEADERS)));
+    words.into()
+}
+
+pub fn without_listing(mut words: Words) -> Words {
+    words.remove_with_value(&[FILE_OPTION, "-MT"]);
+    words.remove_starting_with(&["-MP", "-MV", SYSTEM_HEADERS]);
+    words
+}
+
+/// Where a diverted pass writes its rule.
+pub fn file_of(job: &Job) -> Option<BString> {
+    job.values(FILE_OPTION).last().map(BString::from)
+}
+
+pub fn read(file: &BString) -> io::Result<Vec<BString>> {
+    let text = fs::read(to_os_string(file))?;
+    make_rule::files_of_own(&text).ok_or(io::ErrorKind::InvalidData.into())
+}
+
+impl Wanted {
+    fn by(job: &Job) -> Option<Self> {
+        Some(Self {
+            file: file_of(job)?,
+            style: Style {
+                targets: job.values("-MT").map(BString::from).collect(),
+                has_empty_rules: job.has("-MP"),
+                is_for_nmake: job.has("-MV"),
+            },
+            parts: Vec::new(),
+        })
+    }
+
+    pub fn write(&self) -> io::Result<()> {
+        let mut files = Vec::new();
+        for part in &self.parts {
+            files.extend(read(part)?);
+        }
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(file.clone()));
+        fs::write(to_os_string(&self.file), self.style.rule(&files))
+    }
+}

@@ -1,0 +1,22 @@
+//! The record that is kept with a precompiled header.
+
+use std::time::Duration;
+
+use bstr::BString;
+use serde::{Deserialize, Serialize};
+
+use super::freshness::Ingredients;
+
+/// What is known of a precompiled header.
+#[derive(Serialize, Deserialize)]
+pub struct Details {
+    pub ingredients: Ingredients,
+    /// The digest of their state when it was made.
+    pub state: String,
+    /// The folder that it was made in, which clang has put before its relative paths.
+    pub folder: BString,
+    /// What clang printed then, and with which options for that.
+    pub messages: BString,
+    pub style: Vec<BString>,
+    pub time: Duration,
+}

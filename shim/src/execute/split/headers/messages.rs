@@ -1,0 +1,176 @@
+//! Turns what clang prints with a precompiled header into what it prints without one.
+
+use bstr::{BString, ByteSlice, ByteVec};
+
+use super::cut::{Cut, RELATIVE_MARK};
+use super::details::Details;
+use crate::base::text;
+
+const STANDARD_INPUT: &str = "<stdin>";
+const INCLUDED_FROM: &str = "In file included from ";
+
+/// The names under which one precompiled header knows its files.
+pub struct Respelling<'a> {
+    cut: &'a Cut,
+    details: &'a Details,
+}
+
+impl<'a> Respelling<'a> {
+    pub fn of(cut: &'a Cut, details: &'a Details) -> Self {
+        Self { cut, details }
+    }
+
+    /// Clang stores a path as an absolute one, without `.` in it.
+    pub fn stored_name(&self, file: &[u8]) -> BString {
+        let folder = if file.starts_with(b"/") {
+            &b""[..]
+        } else {
+            &self.details.folder
+        };
+        let names = folder.split_str("/").chain(file.split_str("/"));
+        let mut stored = BString::default();
+        for name in names.filter(|name| !name.is_empty() && *name != b".") {
+            stored.push(b'/');
+            stored.push_str(name);
+        }
+        stored
+    }
+
+    pub fn apply(&self, messages: &[u8]) -> Vec<u8> {
+        if messages.is_empty() {
+            return Vec::new();
+        }
+        let mut messages =
+            messages.replace(self.stored_name(STANDARD_INPUT.as_bytes()), STANDARD_INPUT);
+        for file in &self.details.ingredients.included {
+            let plain = text::joined(
+                file.strip_prefix(RELATIVE_MARK.as_bytes()).unwrap_or(file),
+                ":",
+            );
+            for other in [self.stored_name(file), file.clone()].map(|it| text::joined(it, ":")) {
+                if other != plain && messages.contains_str(&other) {
+                    messages = messages.replace(other, &plain);
+                }
+            }
+        }
+        messages
+            .lines_with_terminator()
+            .flat_map(|line| self.in_real_file(line))
+            .collect()
+    }
+
+    /// The precompiled text was read from standard input.
+    fn in_real_file(&self, line: &[u8]) -> Vec<u8> {
+        let Some((before, after)) = line.split_once_str(&format!("{STANDARD_INPUT}:")) else {
+            return line.to_vec();
+        };
+        let digits = after
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
+        let number = text::parse::<usize>(&after[..digits]);
+        let Some(real_number) = number.and_then(|it| self.cut.lines.get(it.checked_sub(1)?)) else {
+            return line.to_vec();
+        };
+
+        let mut lines = Vec::new();
+        for (file, number) in self
+            .cut
+            .includers
+            .iter()
+            .filter(|_| before == INCLUDED_FROM.as_bytes())
+        {
+            lines.extend([before, file, format!(":{number}:\n").as_bytes()].concat());
+        }
+        lines.extend(
+            [
+                before,
+                &self.cut.file,
+                format!(":{real_number}").as_bytes(),
+                &after[digits..],
+            ]
+            .concat(),
+        );
+        lines
+    }
+}
+
+/// The messages of two runs, with one count at the end.
+pub fn join(earlier: &[u8], later: &[u8]) -> Vec<u8> {
+    let Some((first, first_count)) = Count::split_from(earlier) else {
+        return [earlier, later].concat();
+    };
+    let Some((second, mut count)) = Count::split_from(later) else {
+        return [first, later, &earlier[first.len()..]].concat();
+    };
+    count.warnings += first_count.warnings;
+    [first, second, &count.line()].concat()
+}
+
+/// A line such as `2 warnings and 1 error generated when compiling for gfx90a.`
+struct Count<'a> {
+    warnings: u64,
+    errors: u64,
+    ending: &'a [u8],
+}
+
+impl<'a> Count<'a> {
+    /// The messages before the count, and the count.
+    fn split_from(messages: &'a [u8]) -> Option<(&'a [u8], Self)> {
+        let line = messages.lines_with_terminator().next_back()?;
+        let (start, _) = line.split_once_str(" generated")?;
+        let mut count = Self {
+            warnings: 0,
+            errors: 0,
+            ending: &line[start.len()..],
+        };
+        // With colours, the line starts by ending the last one's.
+        let digits = start.rfind("\x1b[0m").map_or(0, |at| at + 4);
+        for part in start[digits..].split_str(" and ") {
+            let (number, noun) = part.split_once_str(" ")?;
+            let field = if noun.starts_with(b"warning") {
+                &mut count.warnings
+            } else {
+                &mut count.errors
+            };
+            *field = text::parse(number)?;
+        }
+        Some((&messages[..messages.len() - line.len() + digits], count))
+    }
+
+    fn line(&self) -> Vec<u8> {
+        let phrase = |(number, noun): (u64, &str)| match number {
+            0 => None,
+            1 => Some(format!("1 {noun}")),
+            _ => Some(format!("{number} {noun}s")),
+        };
+        let parts: Vec<String> = [(self.warnings, "warning"), (self.errors, "error")]
+            .into_iter()
+            .filter_map(phrase)
+            .collect();
+        [parts.join(" and ").as_bytes(), self.ending].concat()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_runs_end_with_one_count() {
+        let earlier = "a\n1 warning generated when compiling for host.\n";
+        for (later, expected) in [
+            ("", earlier),
+            ("b\n1 warning generated.\n", "a\nb\n2 warnings generated.\n"),
+            (
+                "b\n\x1b[0m2 errors generated.\n",
+                "a\nb\n\x1b[0m1 warning and 2 errors generated.\n",
+            ),
+        ] {
+            assert_eq!(
+                join(earlier.as_bytes(), later.as_bytes()).as_bstr(),
+                expected
+            );
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The folders in which a pass looks for headers.
+
+use bstr::{BString, ByteSlice};
+
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::clang::directives::HeaderName;
+use crate::clang::job::Job;
+use crate::execute::fallback::Fallback;
+
+const SYSTEM_OPTIONS: &[&str] = &[
+    "-isystem",
+    "-idirafter",
+    "-cxx-isystem",
+    "-c-isystem",
+    "-internal-isystem",
+    "-internal-externc-isystem",
+];
+
+/// The first two are in the order of the search.
+pub struct Search {
+    for_quoted: Vec<Path>,
+    own: Vec<Path>,
+    system: Vec<Path>,
+}
+
+impl Search {
+    pub fn of(machine: &dyn Machine, job: &Job) -> Result<Self, Fallback> {
+        let named_by = |option: &'static str| job.values(option).map(|folder| machine.path(folder));
+        let system: Vec<Path> = SYSTEM_OPTIONS.iter().flat_map(|it| named_by(it)).collect();
+        let mut own = Vec::new();
+        for pair in job.words.windows(2) {
+            match pair[0].strip_prefix(b"-I") {
+                Some(b"") => own.push(machine.path(&pair[1])),
+                joined => own.extend(joined.map(|folder| machine.path(folder))),
+            }
+        }
+        // Clang ignores -I for a system folder.
+        own.retain(|folder| !system.iter().any(|it| machine.same_file(it, folder)));
+        let search = Self {
+            for_quoted: named_by("-iquote").collect(),
+            own,
+            system,
+        };
+
+        let is_untracked =
+            |folder: &Path| folder.text().starts_with(b"=") || machine.is_file(folder);
+        if search.folders().any(is_untracked) {
+            return Err(Fallback::UntrackedSearchFolder);
+        }
+        Ok(search)
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.for_quoted.iter().chain(&self.own).chain(&self.system)
+    }
+
+    pub fn is_in_system_folder(&self, file: &[u8]) -> bool {
+        let holds = |folder: &Path| {
+            file.strip_prefix(folder.text().as_bytes())
+                .is_some_and(|rest| rest.starts_with(b"/"))
+        };
+        self.system.iter().any(holds)
+    }
+
+    /// The project's own header that `includer` names, spelled as clang would spell it.
+    pub fn find_own(
+        &self,
+        machine: &dyn Machine,
+        header: HeaderName,
+        includer: &[u8],
+    ) -> Option<BString> {
+        let mut candidates = Vec::new();
+        if header.is_quoted {
+            candidates.push(beside(includer, header.name));
+            candidates.extend(
+                self.for_quoted
+                    .iter()
+                    .map(|folder| within(folder.text(), header.name)),
+            );
+        }
+        candidates.extend(
+            self.own
+                .iter()
+                .map(|folder| within(folder.text(), header.name)),
+        );
+        candidates
+            .into_iter()
+            .find(|file| machine.is_file(&machine.path(file)))
+    }
+
+    /// Every system header of that name.
+    pub fn find_system(&self, machine: &dyn Machine, name: &[u8]) -> Vec<Path> {
+        let files = self.system.iter().map(|folder| folder.join(name));
+        files.filter(|file| machine.is_file(file)).collect()
+    }
+}
+
+/// Where clang first looks for a name in quotes.
+pub fn beside(includer: &[u8], name: &[u8]) -> BString {
+    let folder = includer
+        .rsplit_once_str("/")
+        .map_or(&b"."[..], |(folder, _)| folder);
+    within(folder, name)
+}
+
+fn within(folder: &[u8], name: &[u8]) -> BString {
+    if name.starts_with(b"/") {
+        return name.into();
+    }
+    [folder, b"/", name].concat().into()
+}

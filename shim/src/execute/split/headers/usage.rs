@@ -1,0 +1,177 @@
+//! A pass that uses a precompiled header, and is made to look as if it had not.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bstr::{BString, ByteSlice};
+
+use super::details::Details;
+use super::messages::{self, Respelling};
+use super::prefix::Prefix;
+use crate::base::path::to_os_string;
+use crate::clang::includes::SourceFile;
+use crate::clang::job::JobKind;
+use crate::clang::make_rule::Style;
+use crate::clang::words::Words;
+use crate::execute::fallback::Fallback;
+use crate::execute::journal::Stage;
+use crate::execute::split::dependencies;
+use crate::execute::split::task::Ended;
+use crate::execute::split::workshop::{Pass, word_of};
+
+/// Weak device functions that clang's own header defines. Out of a precompiled header they come in
+/// another order, which shows as soon as one of these outlives optimisation.
+const REORDERED_SYMBOLS: [&str; 3] = [
+    "__cxa_pure_virtual",
+    "__cxa_deleted_virtual",
+    "__assertfail",
+];
+
+/// An error with one of these in it may be the header's doing, and not the source's.
+const SIGNS_OF_HEADER: [&str; 4] = ["precompiled", "PCH file", "AST file", "after instantiation"];
+
+/// Of the time that making a header takes, one part in this many goes beyond parsing.
+const WRITING_SHARE: u32 = 5;
+
+/// A precompiled header that is fit for one pass.
+pub struct Header {
+    prefix: Prefix,
+    file: PathBuf,
+    details: Details,
+    is_from_cache: bool,
+}
+
+impl Header {
+    pub fn new(
+        pass: &Pass,
+        prefix: Prefix,
+        file: PathBuf,
+        details: Details,
+        is_from_cache: bool,
+    ) -> Result<Self, Fallback> {
+        let header = Self {
+            prefix,
+            file,
+            details,
+            is_from_cache,
+        };
+        if header.looks_back(pass) {
+            return Err(Fallback::CircularHeaders);
+        }
+        Ok(header)
+    }
+
+    /// Whether its headers include a file on the way to them, or ask whether that is being read.
+    fn looks_back(&self, pass: &Pass) -> bool {
+        let machine = pass.workshop.machine;
+        let cut = &self.prefix.cut;
+        let on_the_way: Vec<_> = cut
+            .includers
+            .iter()
+            .map(|(file, _)| file)
+            .chain([&cut.file])
+            .map(|it| machine.path(it))
+            .collect();
+        let files = self.details.ingredients.files.iter();
+        let mut own = files
+            .filter(|file| !self.prefix.search.is_in_system_folder(file))
+            .map(|it| machine.path(it));
+        own.any(|file| {
+            let has_guard = |text: Vec<u8>| cut.guards.iter().any(|guard| text.contains_str(guard));
+            on_the_way.iter().any(|it| machine.same_file(it, &file))
+                || (!cut.guards.is_empty() && has_guard(SourceFile::read(machine, file).bytes))
+        })
+    }
+
+    pub fn added_to(&self, mut words: Words) -> Words {
+        words.set_value("-include-pch", word_of(&self.file));
+        let skipped = self.prefix.cut.skipped.len();
+        words.add((skipped > 0).then(|| format!("-preamble-bytes={skipped},1")));
+        words
+    }
+
+    /// Makes the result that of a pass with no precompiled header, or says why it cannot be.
+    pub fn hide(&self, pass: &Pass, ended: &mut Ended) -> Result<(), Fallback> {
+        let Pass { workshop, job, .. } = *pass;
+        let is_suspect = SIGNS_OF_HEADER
+            .iter()
+            .any(|it| ended.stderr.contains_str(it));
+        if !ended.is_success() && (is_suspect || !ended.is_refusal()) {
+            return Err(Fallback::FailedWithHeader);
+        }
+        if !self.is_source_unchanged(pass) {
+            return Err(Fallback::HeadersChanged);
+        }
+        let needs_same_bytes = !workshop.is_fast && job.kind == JobKind::DevicePass;
+        if needs_same_bytes && job.outputs.iter().any(has_reordered_symbols) {
+            return Err(Fallback::ReorderedFunctions);
+        }
+
+        let respelling = Respelling::of(&self.prefix.cut, &self.details);
+        if ended.is_success() {
+            self.mend_rule(pass, &respelling)
+                .ok_or(Fallback::DependencyFile)?;
+        }
+        let earlier = respelling.apply(&self.details.messages);
+        ended.stderr = messages::join(&earlier, &respelling.apply(&ended.stderr));
+        self.count(pass);
+        Ok(())
+    }
+
+    fn is_source_unchanged(&self, pass: &Pass) -> bool {
+        let (machine, cut) = (pass.workshop.machine, &self.prefix.cut);
+        let start = || machine.read_start(&machine.path(&cut.file), cut.skipped.len());
+        cut.skipped.is_empty() || start().is_some_and(|start| start == cut.skipped)
+    }
+
+    /// Clang lists the header's files first, under other names, and without those only asked after.
+    fn mend_rule(&self, pass: &Pass, respelling: &Respelling) -> Option<()> {
+        let rule_file = dependencies::file_of(pass.job)?;
+        let listed = dependencies::read(&rule_file).ok()?;
+        let ingredients = &self.details.ingredients;
+        let stored_names = |files: &[BString]| -> HashSet<BString> {
+            files.iter().map(|it| respelling.stored_name(it)).collect()
+        };
+        let (in_header, included) = (
+            stored_names(&ingredients.files),
+            stored_names(&ingredients.included),
+        );
+
+        let lists_all = pass.job.has(dependencies::SYSTEM_HEADERS);
+        let is_listed = |file: &&BString| {
+            let name = respelling.stored_name(file);
+            let is_own_probe =
+                !included.contains(&name) && !self.prefix.search.is_in_system_folder(file);
+            lists_all || is_own_probe || listed.contains(&name)
+        };
+        let mut own = listed.iter().filter(|file| !in_header.contains(*file));
+        let mut files = vec![own.next()?.clone()];
+        files.extend(
+            ingredients
+                .files
+                .iter()
+                .filter(is_listed)
+                .chain(own)
+                .cloned(),
+        );
+        fs::write(to_os_string(&rule_file), Style::own().rule(&files)).ok()
+    }
+
+    fn count(&self, pass: &Pass) {
+        let journal = pass.workshop.journal;
+        let writing: Duration = self.details.time / WRITING_SHARE;
+        log::info!("{}: used {}", pass.job, self.file.display());
+        if self.is_from_cache {
+            journal.served(pass.job, Stage::Header, self.details.time - writing);
+        } else {
+            journal.missed(pass.job, Stage::Header, writing);
+        }
+    }
+}
+
+fn has_reordered_symbols(object: &BString) -> bool {
+    let content = fs::read(to_os_string(object)).unwrap_or_default();
+    REORDERED_SYMBOLS.iter().any(|it| content.contains_str(it))
+}

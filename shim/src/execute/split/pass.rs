@@ -1,0 +1,80 @@
+//! One pass on its way through the cache.
+
+use std::fs;
+
+use bstr::BString;
+
+use super::headers::{self, Header};
+use super::task::{self, Ended};
+use super::workshop::{Pass, deliver};
+use super::{back_end, late_fat_binary};
+use crate::base::path::to_os_string;
+use crate::clang::words::Words;
+use crate::execute::fallback::Fallback;
+
+pub async fn run(pass: Pass<'_>) -> Result<Ended, Fallback> {
+    let [output] = pass.job.outputs.as_slice() else {
+        return task::plain(pass.channel, pass.job).await;
+    };
+    let header = or_without(&pass, headers::obtain(&pass).await.map(Some));
+    let words = Words::of(&pass.job.words);
+    if pass.workshop.is_fast
+        && let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job))
+    {
+        return run_early(&pass, header, words, fat_binary, output).await;
+    }
+    pass.channel.prerequisites().await;
+    Ok(compile(&pass, header, words, output).await)
+}
+
+/// Compiles for the host while the fat binary is still being made.
+async fn run_early(
+    pass: &Pass<'_>,
+    header: Option<Header>,
+    mut words: Words,
+    fat_binary: &[u8],
+    output: &BString,
+) -> Result<Ended, Fallback> {
+    let files = &pass.files;
+    fs::write(files.path("stand-in"), late_fat_binary::STAND_IN)?;
+    words.set_value(late_fat_binary::OPTION, files.word("stand-in"));
+    words.set_value("-o", files.word("o"));
+    let ended = compile(pass, header, words, &files.word("o")).await;
+
+    pass.channel.prerequisites().await;
+    if ended.is_success() {
+        let object = fs::read(files.path("o"))?;
+        let fat_binary = fs::read(to_os_string(fat_binary))?;
+        let object =
+            late_fat_binary::insert(object, &fat_binary).ok_or(Fallback::UnexpectedObject)?;
+        deliver(to_os_string(output).as_ref(), &object)?;
+    }
+    Ok(ended)
+}
+
+/// With the header, and again without it if the result would show that it was used.
+async fn compile(pass: &Pass<'_>, header: Option<Header>, words: Words, output: &BString) -> Ended {
+    if let Some(header) = header {
+        let mut ended = generate(pass, header.added_to(words.clone()), output).await;
+        match header.hide(pass, &mut ended) {
+            Ok(()) => return ended,
+            Err(why) => pass.workshop.journal.ran_again(pass.job, &why, ended.time),
+        }
+    }
+    generate(pass, words, output).await
+}
+
+async fn generate(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
+    if pass.workshop.is_fast {
+        back_end::run(pass, words, output).await
+    } else {
+        pass.channel.run(words.into()).await
+    }
+}
+
+fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Option<T> {
+    speedup.unwrap_or_else(|why| {
+        pass.workshop.journal.went_without(pass.job, &why);
+        None
+    })
+}

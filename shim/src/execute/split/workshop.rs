@@ -1,0 +1,90 @@
+//! What the tasks of one command share.
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use bstr::BString;
+
+use super::task::Channel;
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::cache::key::Key;
+use crate::cache::store::Store;
+use crate::clang::job::Job;
+use crate::execute::journal::Journal;
+
+/// Options of a pass that name its own files or shape its messages, and change nothing else.
+pub const PER_FILE: &[&str] = &["-o", "-dumpdir", "-fcuda-include-gpubinary"];
+pub const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
+
+/// The cache, and the other things that outlive a task.
+pub struct Workshop<'a> {
+    pub machine: &'a dyn Machine,
+    /// `None` when its folder cannot be used.
+    pub store: Option<&'a Store>,
+    pub journal: &'a Journal,
+    /// What clang says about itself.
+    pub banner: &'a [u8],
+    pub scratch: &'a std::path::Path,
+    /// Whether the output may differ from the plain compile's in more than its id.
+    pub is_fast: bool,
+}
+
+/// A job of the compiler proper, and what it works with.
+pub struct Pass<'a> {
+    pub workshop: &'a Workshop<'a>,
+    pub channel: &'a Channel,
+    pub job: &'a Job,
+    pub files: ScratchFiles,
+}
+
+/// One job's files in the scratch folder.
+pub struct ScratchFiles(PathBuf);
+
+impl Workshop<'_> {
+    /// The start of a key for something that a job's program makes.
+    pub fn key(&self, kind: &str, job: &Job) -> Key {
+        let mut key = Key::default();
+        key.add(kind);
+        key.add(env!("CARGO_PKG_VERSION"));
+        key.add(self.banner);
+        key.add_file(&self.machine.path(&job.words[0]));
+        key
+    }
+
+    pub fn files_of(&self, index: usize) -> ScratchFiles {
+        ScratchFiles(self.scratch.join(format!("job-{index}")))
+    }
+}
+
+impl ScratchFiles {
+    pub fn path(&self, extension: &str) -> PathBuf {
+        self.0.with_extension(extension)
+    }
+
+    pub fn word(&self, extension: &str) -> BString {
+        word_of(&self.path(extension))
+    }
+}
+
+pub fn word_of(path: &std::path::Path) -> BString {
+    Path::from_native(path).to_word()
+}
+
+/// Writes a job's output as clang would: in one step, unless it is a device or the like.
+pub fn deliver(output: &std::path::Path, content: &[u8]) -> io::Result<()> {
+    if fs::metadata(output).is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(output, content);
+    }
+    let folder = Path::from_native(output).parent().to_native();
+    // The umask applies, as to any new file.
+    let permissions = fs::Permissions::from_mode(0o666);
+    let mut file = tempfile::Builder::new()
+        .permissions(permissions)
+        .tempfile_in(folder)?;
+    file.write_all(content)?;
+    file.persist(output)?;
+    Ok(())
+}
