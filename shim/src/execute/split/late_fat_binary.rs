@@ -3,6 +3,7 @@
 //! It waits for them only to copy the fat binary into its object. So it is given a stand-in, and
 //! the section is pointed at the real bytes afterwards. Its code is the same either way.
 
+use bstr::ByteSlice;
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf, pod};
 
@@ -25,7 +26,7 @@ pub fn awaited_by(job: &Job) -> Result<Option<&[u8]>, Fallback> {
     };
     let is_elf = job
         .values("-triple")
-        .all(|triple| triple.windows(5).any(|part| part == b"linux"));
+        .all(|triple| triple.contains_str("linux"));
     if !job.has("-emit-obj")
         || !is_elf
         || job
@@ -37,8 +38,12 @@ pub fn awaited_by(job: &Job) -> Result<Option<&[u8]>, Fallback> {
     Ok(Some(file))
 }
 
-/// `None` unless the object holds the stand-in, alone in its section.
+/// `None` if the object holds the stand-in other than alone in its section.
 pub fn insert(mut object: Vec<u8>, fat_binary: &[u8]) -> Option<Vec<u8>> {
+    // Clang embeds nothing for a source with no kernel and no device variable.
+    if !object.contains_str(STAND_IN) {
+        return Some(object);
+    }
     let header = elf::FileHeader64::<LittleEndian>::parse(object.as_slice()).ok()?;
     let table = header.sections(LittleEndian, object.as_slice()).ok()?;
     let (index, section) = table.section_by_name(LittleEndian, SECTION)?;
