@@ -8,6 +8,9 @@ pub const OWN_TARGET: &str = "pass";
 /// With one of these in it, NMake needs a name in quotes.
 const SPECIAL_TO_NMAKE: &str = " #${}^!";
 
+/// Clang starts a new line before a name that would end past this column.
+const LINE_ROOM: usize = 72;
+
 /// How a rule is written.
 pub struct Style {
     /// Already quoted for make.
@@ -49,8 +52,17 @@ impl Style {
     pub fn rule(&self, files: &[BString]) -> Vec<u8> {
         let names: Vec<Vec<u8>> = files.iter().map(|file| self.quote(file)).collect();
         let mut text = bstr::join(" ", &self.targets);
-        text.push_str(": ");
-        text.push_str(bstr::join(" \\\n  ", &names));
+        text.push(b':');
+        let mut column = text.len();
+        for (name, file) in names.iter().zip(files) {
+            if column + file.len() > LINE_ROOM {
+                text.push_str(" \\\n ");
+                column = 2;
+            }
+            text.push(b' ');
+            text.push_str(name);
+            column += file.len() + 1;
+        }
         text.push(b'\n');
         for header in names.iter().skip(1).filter(|_| self.has_empty_rules) {
             text.push_str(header);
@@ -87,7 +99,7 @@ mod tests {
             has_empty_rules: true,
             is_for_nmake: false,
         };
-        let for_make = "a.o b\\ c.o: k.hip \\\n  /a\\ $$\\#.h \\\n  own.h\n/a\\ $$\\#.h:\nown.h:\n";
+        let for_make = "a.o b\\ c.o: k.hip /a\\ $$\\#.h own.h\n/a\\ $$\\#.h:\nown.h:\n";
         assert_eq!(style.rule(&files).as_bstr(), for_make);
         style.is_for_nmake = true;
         assert!(style.rule(&files).ends_with(b"\n\"/a $#.h\":\nown.h:\n"));
