@@ -1,7 +1,7 @@
 //! What `hipshim setup` adds to an overlay: a file that activates it, with a team's defaults.
 
 use bstr::BString;
-use clap::{Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::contents::{Contents, Entry};
@@ -23,6 +23,7 @@ const TARGET_LIST: &str = "bin/target.lst";
 
 /// The options of `hipshim setup`. The manifest keeps them for a refresh.
 #[derive(Clone, Args, Serialize, Deserialize)]
+#[command(group(ArgGroup::new("caching").multiple(true)))]
 pub struct Team {
     /// The language of the file that activates it
     #[arg(long, value_enum, default_value = env::DEFAULT_FORMAT)]
@@ -30,11 +31,15 @@ pub struct Team {
     /// The GPUs to build for when a command names none
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     targets: Vec<String>,
-    /// Turn the header cache on, in each user's own folder or under this one
-    #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    /// Turn on the fast mode, which has every speed-up
+    #[arg(long, group = "caching")]
+    #[serde(default)]
+    fast: bool,
+    /// Turn the cache on, in each user's own folder or under this one
+    #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true, default_missing_value = "1", group = "caching")]
     cache: Option<String>,
     /// The cache's limit for each user, such as 5G
-    #[arg(long, value_name = "SIZE", requires = "cache")]
+    #[arg(long, value_name = "SIZE", requires = "caching")]
     cache_size: Option<String>,
     /// How many of a compile's jobs run at once: a number, or auto
     #[arg(long, value_name = "N")]
@@ -130,6 +135,9 @@ impl Team {
             // CMake asks the enumerator, and PyTorch has a variable of its own.
             variables.push((vars::ROCM_TARGET_LST, folder.join(TARGET_LIST).to_word()));
             variables.push(("PYTORCH_ROCM_ARCH", self.targets.join(";").into()));
+        }
+        if self.fast {
+            variables.push((vars::HIPSHIM_FAST, "1".into()));
         }
         let speed_settings = [
             (vars::HIPSHIM_CACHE, &self.cache),
