@@ -1,12 +1,13 @@
 //! Whole-process timings, as ratios measured in one run. Needs `lit-tests/setup/install.sh`.
 //!
-//! `cargo bench --bench compare [-- startup | scale | link | compile | heavy | inspect]`
+//! `cargo bench --bench compare [-- SECTION...]`
 #![allow(clippy::disallowed_methods)]
 
 mod compile_time;
 mod inspect;
 mod link;
 mod measure;
+mod real_code;
 mod startup;
 
 use measure::Bench;
@@ -21,7 +22,9 @@ fn main() {
         ("scale", startup::scale),
         ("link", link::link),
         ("compile", compile_time::small_kernel),
-        ("heavy", compile_time::heavy),
+        ("edits", real_code::edits),
+        ("clean", real_code::clean_build),
+        ("project", real_code::whole_project),
         ("inspect", inspect::libraries),
     ];
     for (name, section) in sections {

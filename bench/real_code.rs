@@ -1,0 +1,153 @@
+//! What the fast mode saves on real code, against plain clang 19. Needs `lit-tests/setup/ggml.sh`.
+
+use crate::compile_time::{FOUR, report};
+use crate::measure::{Bench, HIPCC, HIPSHIM, LLVM, PROJECT};
+
+const ONE: &str = "--offload-arch=gfx90a";
+const GGML_FLAGS: &str = "-x hip -DGGML_USE_HIP -DGGML_HIP_NO_VMM -O3 -DNDEBUG -std=gnu++17 -fPIC";
+
+const NORM: &str = "ggml/src/ggml-cuda/norm.cu";
+const MMQ_HEADER: &str = "ggml/src/ggml-cuda/mmq.cuh";
+const MMQ_SOURCE: &str = "ggml/src/ggml-cuda/template-instances/mmq-instance-q8_0.cu";
+const COMMON_HEADER: &str = "ggml/src/ggml-cuda/common.cuh";
+
+/// One file that is compiled again and again, with a new edit each time.
+struct Loop<'a> {
+    name: &'a str,
+    install: &'a str,
+    arguments: String,
+    /// It has a number before `/*edit*/`, which goes up.
+    edited: &'a str,
+    rounds: usize,
+}
+
+pub fn edits(bench: &Bench) {
+    let ggml = copy_ggml(bench);
+    // Debian's rocPRIM is made for its HIP.
+    let debian = format!("ROCM_PATH=/usr HIP_CLANG_PATH={LLVM}");
+    bench.shell(&format!(
+        r"sed 's|return 0;|return 1/*edit*/;|' {PROJECT}/inputs/sources/rocprim.hip >rocprim.hip
+          sed -i 's|rsqrtf(var + eps)|rsqrtf(var + eps*1/*edit*/)|' {NORM}
+          sed -i 's|dst\[ids_dst\[j\]\*stride + i\] = sum|dst[ids_dst[j]*stride + i] = 1/*edit*/*sum|' {MMQ_HEADER}
+          echo 'static const int edited = 1/*edit*/;' >>{COMMON_HEADER}"
+    ));
+    let in_ggml = |name, extra: &str, source: &str, edited, rounds| Loop {
+        name,
+        install: &ggml,
+        arguments: format!("{} {extra} -c {}", ggml_flags(bench), bench.path(source)),
+        edited,
+        rounds,
+    };
+    let in_rocprim = |name, targets: &str| Loop {
+        name,
+        install: &debian,
+        arguments: format!("{targets} -c rocprim.hip"),
+        edited: "rocprim.hip",
+        rounds: 3,
+    };
+
+    println!("\nAn edit, with HIPSHIM_FAST=1 and a warm cache, against plain clang 19");
+    in_ggml("norm.cu, a kernel", "", NORM, NORM, 5).measure(bench, "");
+    in_ggml("The same with -g", "-g", NORM, NORM, 5).measure(bench, "");
+    in_rocprim("rocPRIM, host code", ONE).measure(bench, "");
+    in_rocprim("The same, 4 targets", FOUR).measure(bench, "");
+    in_ggml("mmq.cuh, a kernel", "", MMQ_SOURCE, MMQ_HEADER, 3).measure(bench, "");
+    in_ggml("common.cuh", "", NORM, COMMON_HEADER, 3).measure(bench, "");
+
+    bench.shell(&format!("echo '#define WARP_SIZE (32)' >>{NORM}"));
+    bench.shell(&format!("echo 'void leak() {{ hipFree(0); }}' >>{NORM}"));
+    in_ggml("norm.cu with warnings", "-Wall", NORM, NORM, 3).measure(bench, "");
+    bench.shell(&format!("echo 'void typo() {{ hipFre(0); }}' >>{NORM}"));
+    in_ggml("norm.cu with a typo", "", NORM, NORM, 3).measure(bench, "!");
+}
+
+/// Every eighth source of ggml's back end, with both cores busy.
+pub fn clean_build(bench: &Bench) {
+    build(bench, 8, 3);
+}
+
+/// Shows how much of the default limit a whole project takes.
+pub fn whole_project(bench: &Bench) {
+    build(bench, 1, 1);
+}
+
+fn build(bench: &Bench, step: usize, rounds: usize) {
+    let install = copy_ggml(bench);
+    let folder = bench.path("ggml/src/ggml-cuda");
+    // The instances of fattn-vec are mostly left out of a default build.
+    bench.shell(&format!(
+        "ls {folder}/*.cu {folder}/template-instances/*.cu | grep -v fattn-vec-instance |
+             sed -n '1~{step}p' >sources"
+    ));
+    let arguments = format!("{} -c", ggml_flags(bench));
+    let each = |command: String| format!("xargs -a sources -n 1 -P 2 {command}");
+    let ours = each(format!("{HIPCC} {arguments}"));
+    let cold = format!(
+        "{install} {} /bin/sh -c 'rm -rf cache; {ours}'",
+        fast(bench)
+    );
+    let plain = format!("{install} {ours}");
+
+    println!(
+        "\nA clean build of ggml's kernels, one in {step}, two at a time, against plain clang 19"
+    );
+    let [plain, cold] = bench.medians(rounds, [&plain, &cold], || {});
+    report("Empty cache", plain, cold);
+    let show_cache = format!("{} {HIPSHIM} cache", fast(bench));
+    bench.shell(&format!(
+        "wc -l sources; {show_cache}; {show_cache} --reset >/dev/null"
+    ));
+    let [warm] = bench.medians(1, [&format!("{install} {} {ours}", fast(bench))], || {});
+    report("Full cache", plain, warm);
+    bench.shell(&show_cache);
+}
+
+impl Loop<'_> {
+    /// With `!` as `expectation`, the compile has to fail.
+    fn measure(&self, bench: &Bench, expectation: &str) {
+        let Self {
+            install, edited, ..
+        } = self;
+        let arguments = format!("{} -cuid=bench", self.arguments);
+        let plain = bench.plain_clang(install, &arguments);
+        let plain = format!("/bin/sh -c '{expectation} \"$@\"' - {plain} -o plain.o");
+        let ours = format!(
+            "{install} {} /bin/sh -c '{expectation} \"$@\"' - {HIPCC} {arguments} -o ours.o",
+            fast(bench)
+        );
+        let edit = || {
+            bench.shell(&format!(
+                r"number=$(grep -oP -m 1 '\d+(?=/\*edit)' {edited})
+                  sed -i -E 's|[0-9]+/\*edit|'$((number + 1))'/*edit|' {edited}
+                  sleep 0.1"
+            ));
+        };
+        bench.medians(1, [&ours], edit);
+        let [plain_time, our_time] = bench.medians(self.rounds, [&plain, &ours], edit);
+        report(self.name, plain_time, our_time);
+
+        if expectation.is_empty() {
+            bench.medians(1, [&plain, &ours], || {});
+            let functions = format!("{PROJECT}/lit-tests/tools/functions.sh");
+            bench.shell(&format!(
+                "{functions} plain.o >plain.code; {functions} ours.o | cmp - plain.code"
+            ));
+        }
+    }
+}
+
+/// Returns the variables that name the install for it.
+fn copy_ggml(bench: &Bench) -> String {
+    let tools = &bench.tools;
+    bench.shell(&format!("cp -r {tools}/llama/llama.cpp/ggml ."));
+    format!("ROCM_PATH={tools}/rocm6-blas/rocm HIP_CLANG_PATH={LLVM}")
+}
+
+fn ggml_flags(bench: &Bench) -> String {
+    let ggml = bench.path("ggml");
+    format!("{GGML_FLAGS} {ONE} -I{ggml}/include -I{ggml}/src")
+}
+
+fn fast(bench: &Bench) -> String {
+    format!("HIPSHIM_FAST=1 HIPSHIM_CACHE={}", bench.path("cache"))
+}
