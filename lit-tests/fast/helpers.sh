@@ -102,11 +102,11 @@ mark_built() {
 # at_gate PIPE COMMAND...: runs the command while a reader waits at the pipe, which then becomes an
 # empty file.
 at_gate() {
-    {
-        "${@:2}"
-        rm "$1"
-        touch "$1"
-    } >"$1"
+    exec 8>"$1"
+    "${@:2}"
+    rm "$1"
+    touch "$1"
+    exec 8>&-
 }
 
 # same_dependencies FLAG...: for the host pass of k.hip, the file is clang's own, cold and warm.
