@@ -74,9 +74,10 @@ pub fn whole_project(bench: &Bench) {
 fn build(bench: &Bench, step: usize, rounds: usize) {
     let install = copy_ggml(bench);
     let folder = bench.path("ggml/src/ggml-cuda");
-    // The instances of fattn-vec are mostly left out of a default build.
+    // A default build leaves out most instances of fattn-vec, and tells fattn.cu which by macros.
     bench.shell(&format!(
-        "ls {folder}/*.cu {folder}/template-instances/*.cu | grep -v fattn-vec-instance |
+        "ls {folder}/*.cu {folder}/template-instances/*.cu |
+             grep -v -e fattn-vec-instance -e /fattn.cu |
              sed -n '1~{step}p' >sources"
     ));
     let arguments = format!("{} -c", ggml_flags(bench));
