@@ -23,7 +23,8 @@ fn main() {
     );
     for argument in &arguments {
         println!("[{argument}]");
-        let copied_source = Some(argument.as_str()).filter(|it| it.contains("hipshim-"));
+        let is_ours = |it: &&str| it.contains("hipshim-") && fs::exists(it).unwrap_or(false);
+        let copied_source = Some(argument.as_str()).filter(is_ours);
         if let Some(file) = argument.strip_prefix('@').or(copied_source) {
             println!("{}", fs::read_to_string(file).unwrap());
         }
