@@ -96,7 +96,7 @@ build_own_headers() {
 mark_built() {
     settle
     silent hipcc --cuda-host-only -I"$WORK/early" -c k.hip
-    nm k.o | grep -ow 'mark[0-9]'
+    readelf -sW k.o | grep -ow 'mark[0-9]'
 }
 
 # at_gate PIPE COMMAND...: runs the command while a reader waits at the pipe, which then becomes an

@@ -22,7 +22,7 @@ kernels_in() {
     for target in $("$LLVM/clang-offload-bundler" --list --type=o --input="$HOME/fatbin" | grep gfx); do
         "$LLVM/clang-offload-bundler" --unbundle --type=o --input="$HOME/fatbin" \
             "--targets=$target" --output="$HOME/code"
-        if nm -D "$HOME/code" | grep '\.kd$' >/dev/null; then echo "${target##*--}"; fi
+        if readelf -W --dyn-syms "$HOME/code" | grep '\.kd$' >/dev/null; then echo "${target##*--}"; fi
     done | sort | xargs
 }
 

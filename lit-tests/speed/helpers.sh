@@ -29,7 +29,7 @@ compile_marked() {
     settle
     silent hipcc --cuda-host-only -I"$WORK/early" -c k.hip "$@"
     after=$(cache_says hits misses)
-    nm k.o | grep -ow 'mark[0-9]' | tr '\n' ' '
+    readelf -sW k.o | grep -ow 'mark[0-9]' | tr '\n' ' '
     case $((${after% *} - ${before% *})),$((${after#* } - ${before#* })) in
     1,0) echo hit ;;
     0,1) echo miss ;;
