@@ -46,7 +46,9 @@ conda_create() {
         say "micromamba is needed for conda-forge packages; install it and run this again"
         return 1
     fi
-    micromamba create --quiet --yes --override-channels -c conda-forge -p "$@" >/dev/null && return
+    # Scripts that run side by side take turns at micromamba's package cache.
+    flock "$TOOLS/conda.lock" \
+        micromamba create --quiet --yes --override-channels -c conda-forge -p "$@" >/dev/null && return
     say "micromamba could not install ${*:2}; run it without --quiet to see why"
     return 1
 }

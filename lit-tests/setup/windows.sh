@@ -1,20 +1,20 @@
 #!/usr/bin/env bash
 # Prepares a cross toolchain for Windows, a Wine prefix and a Windows build of clang.
+# install.sh runs it, once it has installed the packages.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=lit-tests/setup/common.sh
 . "$here/common.sh"
 
-apt_install wine wine64 gcc-mingw-w64-x86-64-win32 unzip
-
 rust_version=$(rustc --version | cut -d ' ' -f 2)
 
-# Built from source, so that it works where rustup cannot add a target.
+# Built from source, so that it works where rustup cannot add a target, and unoptimised to save time.
 windows_sysroot() {
     local target=x86_64-pc-windows-gnu build
     conda_create "$1" --no-deps "rust-src=$rust_version" "rust-std-x86_64-pc-windows-msvc=$rust_version"
     build=$(mktemp -d)
-    RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zforce-unstable-if-unmarked cargo build --quiet --release --locked \
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zforce-unstable-if-unmarked CARGO_PROFILE_RELEASE_OPT_LEVEL=0 \
+        cargo build --quiet --release --locked \
         --manifest-path "$1/lib/rustlib/src/rust/library/sysroot/Cargo.toml" \
         --target "$target" --target-dir "$build" --features backtrace,panic-unwind
     mkdir -p "$1/lib/rustlib/$target/lib"
