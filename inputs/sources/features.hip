@@ -21,6 +21,9 @@ template <class T> __global__ void blend(T *values) {
 int main() {
     std::vector<std::complex<double>> numbers(3);
     hipLaunchKernelGGL(blend<float>, dim3(1), dim3(64), 0, 0, nullptr);
+    // With two template kernels, even plain clang 19 orders a table of relocatable code at random.
+#ifndef __CLANG_RDC__
     hipLaunchKernelGGL(blend<double>, dim3(1), dim3(64), 0, 0, nullptr);
+#endif
     std::cout << numbers[0] << __FILE__ << '\n';
 }

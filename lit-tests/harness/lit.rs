@@ -22,9 +22,10 @@ pub fn tests() -> Vec<Test> {
         for path in files_ending_in("test", &folder) {
             let stem = path.strip_prefix(&root).unwrap().with_extension("");
             let text = fs::read_to_string(&path).unwrap();
-            for (row, text) in test_file::variants(&text) {
-                let name = format!("{} {row}", stem.display());
-                tests.push(test(name.trim(), folder.clone(), text));
+            for variant in test_file::variants(&text) {
+                let name = format!("{} {}", stem.display(), variant.row);
+                let test = test(name.trim(), folder.clone(), variant.text);
+                tests.push(test.extra_if(variant.is_extra));
             }
         }
     }

@@ -38,21 +38,39 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive<'_>> {
     })
 }
 
-/// Each row of the `EACH:` lines, and the file with that row's words in place of `%1`, `%2`, ...
-pub fn variants(text: &str) -> Vec<(String, String)> {
-    let lists = directives(text).filter(|directive| directive.name == "EACH");
-    let mut rows: Vec<&str> = lists.flat_map(|list| items(list.value)).collect();
-    if rows.is_empty() {
-        rows.push("");
+/// One row of an `EACH:` or `EXTRA:` line.
+pub struct Variant {
+    pub row: String,
+    /// The file, with the row's words in place of `%1`, `%2`, ...
+    pub text: String,
+    pub is_extra: bool,
+}
+
+pub fn variants(text: &str) -> Vec<Variant> {
+    let mut variants = Vec::new();
+    for list in directives(text).filter(|it| matches!(it.name, "EACH" | "EXTRA")) {
+        let is_extra = list.name == "EXTRA";
+        variants.extend(items(list.value).map(|row| Variant::new(text, row, is_extra)));
     }
-    let variant = |row: &str| {
-        let mut filled = text.to_owned();
+    if variants.is_empty() {
+        variants.push(Variant::new(text, "", false));
+    }
+    variants
+}
+
+impl Variant {
+    fn new(text: &str, row: &str, is_extra: bool) -> Self {
+        let mut text = text.to_owned();
         for (word, number) in row.split_whitespace().zip(1..) {
-            filled = filled.replace(&format!("%{number}"), word);
+            text = text.replace(&format!("%{number}"), word);
         }
-        (row.to_owned(), filled)
-    };
-    rows.into_iter().map(variant).collect()
+        let row = row.to_owned();
+        Self {
+            row,
+            text,
+            is_extra,
+        }
+    }
 }
 
 fn items(list: &str) -> impl Iterator<Item = &str> {
@@ -77,7 +95,7 @@ impl TestFile {
                     let not_a_number = |_| format!("line {line}: COST is a number of seconds");
                     file.cost = value.parse().map_err(not_a_number)?;
                 }
-                "EACH" => {}
+                "EACH" | "EXTRA" => {}
                 _ => check_lines.push(directive),
             }
         }
