@@ -12,7 +12,8 @@ build_for_windows() (
     exec 8>"$SCRATCH_TARGET/windows.lock"
     flock 8
     outer env "CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS=--sysroot=$sysroot" \
-        CARGO_PROFILE_DEV_DEBUG=false cargo build --quiet --locked --target $windows_target
+        CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 \
+        cargo build --quiet --locked --target $windows_target
     if [ "$recorder" -nt "$windows_build/recorder.exe" ]; then
         outer rustc --edition 2024 --target $windows_target --sysroot "$sysroot" \
             -C strip=symbols "$recorder" -o "$windows_build/recorder.exe"
