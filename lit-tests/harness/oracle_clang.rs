@@ -20,13 +20,17 @@ const REFERENCE: u32 = 19;
 
 pub fn tests() -> Vec<Test> {
     let reference = || Need::all(&[&format!("clang-{REFERENCE}")]);
-    let paths = Test::new("oracle/paths", compare_paths);
-    let mut tests = vec![paths.needing(reference()).costing(25)];
+    let some_paths = Test::new("oracle/paths every-7th", || compare_paths(7));
+    let all_paths = Test::new("oracle/paths all", || compare_paths(1));
+    let mut tests = vec![
+        some_paths.needing(reference()).costing(5),
+        all_paths.needing(reference()).costing(25).extra_if(true),
+    ];
     for major in [15, 16, 19, 22] {
         let name = format!("oracle/device-libraries {major}");
         let needs = Need::all(&[&format!("clang-{major}"), "rocm6"]);
         let test = Test::new(name, move || compare_libraries(major));
-        tests.push(test.needing(needs).costing(8).extra_if(major == 16));
+        tests.push(test.needing(needs).costing(8).extra_if(major < 19));
     }
     for dialect in ["posix", "windows"] {
         let name = format!("oracle/response-files {dialect}");
@@ -64,11 +68,11 @@ const PATH_SETTINGS: [(&str, &str); 6] = [
 /// Flags and variables, with their values.
 type Settings = Vec<(&'static str, String)>;
 
-fn compare_paths() -> Outcome {
+fn compare_paths(step: usize) -> Outcome {
     let sandbox = Sandbox::new();
     sandbox.plant("trees/bare-roots");
     let mut clangs_answers = HashMap::new();
-    for settings in all_path_settings(&sandbox) {
+    for settings in all_path_settings(&sandbox).into_iter().step_by(step) {
         // The documented difference: to us, an empty setting is an absent one.
         let mut non_empty = settings.clone();
         non_empty.retain(|(_, value)| !value.is_empty());

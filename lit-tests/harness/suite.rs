@@ -16,7 +16,7 @@ pub struct Test {
     needs: Vec<Need>,
     /// Roughly how many seconds it takes.
     cost: u32,
-    /// It repeats another test with other tools, so a run of named tiers saves its time.
+    /// It is slow and close to another test, so a run of named tiers saves its time.
     is_extra: bool,
     body: Box<dyn FnOnce() -> Outcome + Send>,
 }
