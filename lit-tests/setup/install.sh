@@ -20,6 +20,11 @@ for major in 14 15 16 19 22; do
 done
 apt_install "${packages[@]}"
 
+# This keeps one core busy, while the rest mostly downloads.
+"$here/windows.sh" &
+windows=$!
+trap 'kill $windows' EXIT
+
 python_tools() {
     /usr/bin/python3 -m venv "$1"
     "$1/bin/pip" install --quiet 'cmake>=4,<5' 'maturin>=1.9,<2'
@@ -29,10 +34,15 @@ once python python_tools
 conda_tools() { conda_create "$1" sccache powershell; }
 once conda-tools conda_tools
 
-# One of these mostly compiles, and the other mostly downloads.
-"$here/windows.sh" &
-windows=$!
-trap 'kill $windows' EXIT
+# Zig's Windows wheel holds a real clang 20.
+windows_clang() {
+    "$TOOLS/python/bin/pip" download --quiet --no-deps --only-binary :all: --platform win_amd64 \
+        --dest "$1" ziglang==0.15.2
+    unzip -q -j "$1"/*.whl ziglang/zig.exe -d "$1"
+    rm "$1"/*.whl
+}
+once windows-clang windows_clang
+
 "$here/rocm6.sh"
 trap - EXIT
 wait $windows

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prepares a cross toolchain for Windows, a Wine prefix and a Windows build of clang.
+# Prepares a cross toolchain for Windows, and a Wine prefix.
 # install.sh runs it, once it has installed the packages.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -32,12 +32,3 @@ wine_prefix() {
     [ -e "$library" ] || x86_64-w64-mingw32-gcc -shared -O2 -o "$library" "$here/process_prng.c" -ladvapi32
 }
 once wine wine_prefix
-
-# Zig's Windows wheel holds a real clang 20.
-windows_clang() {
-    "$TOOLS/python/bin/pip" download --quiet --no-deps --only-binary :all: --platform win_amd64 \
-        --dest "$1" ziglang==0.15.2
-    unzip -q -j "$1"/*.whl ziglang/zig.exe -d "$1"
-    rm "$1"/*.whl
-}
-once windows-clang windows_clang
