@@ -3,6 +3,8 @@
 
 pub mod capture;
 pub mod launch;
+#[cfg(unix)]
+pub mod listener;
 pub mod program;
 pub mod rereadable;
 pub mod scratch;

@@ -70,7 +70,7 @@ pub async fn run(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
     }
     back_end.set_value("-o", output.clone());
     back_end.set_input("ir", pass.files.word("bc"));
-    let ended = channel.run(back_end.into()).await;
+    let ended = channel.run_while_silent(back_end.into()).await;
     if !ended.is_silent_success() {
         // Only with the source at hand can clang place its messages, and obey the pragmas for them.
         remember_messages(pass);

@@ -15,6 +15,7 @@ use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
 use crate::clang::job::Job;
 use crate::execute::fallback::Fallback;
+use crate::process::listener::Listener;
 use crate::process::program::command_of;
 use crate::process::signals::{self, Signals};
 use crate::process::slots::Slots;
@@ -51,6 +52,8 @@ struct Node<'a> {
     state: State,
     /// The start of the names of the files for its standard streams.
     streams: PathBuf,
+    /// Takes the place of the file for messages, while a step runs that must be silent.
+    listener: Option<Listener>,
     may_have_written: bool,
 }
 
@@ -68,6 +71,7 @@ impl Run<'_> {
                 prerequisites: self.graph.prerequisites(index),
                 state: State::Active,
                 streams: self.scratch.join(format!("job-{index}")),
+                listener: None,
                 may_have_written: false,
             });
         }
@@ -167,10 +171,13 @@ impl Node<'_> {
                 }
                 State::Running(child, started) => {
                     let Some(status) = child.try_wait()? else {
+                        if self.listener.as_ref().is_some_and(Listener::has_just_heard) {
+                            self.interrupt();
+                        }
                         return Ok(());
                     };
                     let time = started.elapsed();
-                    let (stdout, stderr) = (self.printed("out"), self.printed("err"));
+                    let (stdout, stderr) = (self.printed("out"), self.messages());
                     self.answer(Ended {
                         status,
                         stdout,
@@ -217,6 +224,14 @@ impl Node<'_> {
         fs::read(self.stream(extension)).unwrap_or_default()
     }
 
+    fn messages(&mut self) -> Vec<u8> {
+        match self.listener.take().map(Listener::finish) {
+            Some(true) => b"(a message)".to_vec(),
+            Some(false) => Vec::new(),
+            None => self.printed("err"),
+        }
+    }
+
     fn start(&mut self) -> io::Result<()> {
         let State::AwaitingSlot(step) = mem::replace(&mut self.state, State::Active) else {
             return Ok(());
@@ -225,7 +240,13 @@ impl Node<'_> {
         let mut command = command_of(&step.words);
         command.stdin(File::open(self.stream("in"))?);
         command.stdout(File::create(self.stream("out"))?);
-        command.stderr(File::create(self.stream("err"))?);
+        if step.must_be_silent {
+            let (listener, pipe) = Listener::start()?;
+            self.listener = Some(listener);
+            command.stderr(pipe);
+        } else {
+            command.stderr(File::create(self.stream("err"))?);
+        }
         // What an interrupted tool leaves behind then goes with our folder.
         command.envs(self.streams.parent().map(|scratch| ("TMPDIR", scratch)));
         self.state = State::Running(signals::spawn_tied(&mut command)?, Instant::now());

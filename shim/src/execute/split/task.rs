@@ -21,6 +21,8 @@ pub struct Step {
     pub words: Vec<BString>,
     /// The text on its standard input.
     pub input: BString,
+    /// Any message makes its work useless, so it is stopped at the first.
+    pub must_be_silent: bool,
 }
 
 /// How a process ended. For a task, it is what the user is to see.
@@ -52,7 +54,22 @@ impl Channel {
     }
 
     pub async fn run_with_input(&self, words: Vec<BString>, input: BString) -> Ended {
-        self.ask(Request::Run(Step { words, input })).await
+        let step = Step {
+            words,
+            input,
+            must_be_silent: false,
+        };
+        self.ask(Request::Run(step)).await
+    }
+
+    /// The text of a message is not kept, only that there was one.
+    pub async fn run_while_silent(&self, words: Vec<BString>) -> Ended {
+        let step = Step {
+            words,
+            input: BString::default(),
+            must_be_silent: true,
+        };
+        self.ask(Request::Run(step)).await
     }
 
     pub async fn prerequisites(&self) {
