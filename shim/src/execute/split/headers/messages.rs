@@ -53,10 +53,17 @@ impl<'a> Respelling<'a> {
                 }
             }
         }
-        messages
-            .lines_with_terminator()
-            .flat_map(|line| self.in_real_file(line))
-            .collect()
+        let mut respelt = Vec::new();
+        let mut lines = messages.lines_with_terminator().peekable();
+        while let Some(line) = lines.next() {
+            let precedes_precompiled_text = lines.peek().is_some_and(|it| is_precompiled_text(it));
+            match line.split_once_str(INCLUDED_FROM) {
+                // Clang says that the source's first line includes the precompiled text.
+                Some((colour, _)) if precedes_precompiled_text => respelt.extend(colour),
+                _ => respelt.extend(self.in_real_file(line)),
+            }
+        }
+        respelt
     }
 
     /// The precompiled text was read from standard input.
@@ -93,6 +100,11 @@ impl<'a> Respelling<'a> {
         );
         lines
     }
+}
+
+/// Whether a line of an include stack names the text that was precompiled.
+fn is_precompiled_text(line: &[u8]) -> bool {
+    line.starts_with(format!("{INCLUDED_FROM}{STANDARD_INPUT}:").as_bytes())
 }
 
 /// The messages of two runs, with one count at the end.
