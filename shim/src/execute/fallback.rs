@@ -45,6 +45,7 @@ pub enum Fallback {
     HeaderNotReusable,
     CircularHeaders,
     BackEndReadsFiles,
+    MessagesLikely,
 
     // One pass that had to run again.
     BackEndMessages,
@@ -85,6 +86,7 @@ impl Fallback {
             Self::HostMustWait => "host-must-wait",
             Self::CircularHeaders => "circular-headers",
             Self::BackEndReadsFiles => "back-end-reads-files",
+            Self::MessagesLikely => "messages-likely",
             Self::BackEndMessages => "back-end-messages",
             Self::FailedWithHeader => "failed-with-header",
             Self::ReorderedFunctions => "reordered-functions",
@@ -133,6 +135,7 @@ impl fmt::Display for Fallback {
             Self::HostMustWait => "an output that cannot be given its fat binary later",
             Self::CircularHeaders => "headers that refer back to the file that includes them",
             Self::BackEndReadsFiles => "a back end that may read files of its own",
+            Self::MessagesLikely => "a new source, where another one's back end had a message",
             Self::BackEndMessages => "a back end that has something to say",
             Self::FailedWithHeader => "an error that the precompiled header may have caused",
             Self::ReorderedFunctions => "device functions that the header would reorder",

@@ -5,6 +5,7 @@ use std::fs;
 
 use bstr::{BString, ByteSlice};
 
+use super::message_history::MessageHistory;
 use super::task::Ended;
 use super::workshop::{MESSAGE_STYLE, PER_FILE, Pass};
 use super::{dependencies, results};
@@ -73,7 +74,9 @@ pub async fn run(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
     let ended = channel.run_while_silent(back_end.into()).await;
     if !ended.is_silent_success() {
         // Only with the source at hand can clang place its messages, and obey the pragmas for them.
-        remember_messages(pass);
+        if let Some(store) = workshop.store {
+            history(pass).record_message(store);
+        }
         workshop
             .journal
             .ran_again(job, &Fallback::BackEndMessages, front_end.time + ended.time);
@@ -95,9 +98,7 @@ fn obstacle(pass: &Pass) -> Option<Fallback> {
     let Some(store) = pass.workshop.store else {
         return Some(Fallback::CacheNotUsable);
     };
-    store
-        .has_note(&note_key(pass))
-        .then_some(Fallback::BackEndMessages)
+    history(pass).admit(store)
 }
 
 fn obstacle_in_options(job: &Job) -> Option<Fallback> {
@@ -158,19 +159,13 @@ fn may_embed_files(pass: &Pass) -> bool {
         .any(|file| fs::read(to_os_string(file)).is_ok_and(has_directive))
 }
 
-/// For a day, the same pass of the same source goes straight to running in one piece.
-fn remember_messages(pass: &Pass) {
-    if let Some(store) = pass.workshop.store {
-        let _ = store.put_note(&note_key(pass));
+fn history<'a>(pass: &Pass<'a>) -> MessageHistory<'a> {
+    let mut words = back_end_words(pass.job, Words::of(&pass.job.words));
+    words.remove_with_value(&["-main-file-name"]);
+    words.remove_starting_with(&["-cuid="]);
+    MessageHistory {
+        workshop: pass.workshop,
+        job: pass.job,
+        words,
     }
-}
-
-fn note_key(pass: &Pass) -> String {
-    let Pass { workshop, job, .. } = *pass;
-    let mut key = workshop.key("back end with messages", job);
-    for word in back_end_words(job, Words::of(&job.words)).options() {
-        key.add(word);
-    }
-    key.add(job.source().map_or(&b""[..], |(_, file)| file));
-    key.digest()
 }

@@ -5,6 +5,7 @@ mod back_end;
 mod dependencies;
 mod headers;
 mod late_fat_binary;
+mod message_history;
 mod pass;
 mod results;
 mod runner;
