@@ -63,16 +63,38 @@ pub fn edits(bench: &Bench) {
 
 /// Every eighth source of ggml's back end, with both cores busy.
 pub fn clean_build(bench: &Bench) {
-    build(bench, 8, 3);
+    let install = copy_ggml(bench);
+    let build = build_command(bench, 8);
+    let plain = format!("{install} /bin/sh -c '{build} 2>plain.err'");
+    let warm = format!("{install} {} {build}", fast(bench));
+    let cold = format!(
+        "{install} {} /bin/sh -c 'rm -rf cache; {build} 2>ours.err'",
+        fast(bench)
+    );
+
+    println!("\nA clean build of every eighth of ggml's kernels, against plain clang 19");
+    let [plain, cold] = bench.medians(1, [&plain, &cold], || {});
+    report("Empty cache", plain, cold);
+    // Two compiles write at once, so their lines may come in any order.
+    bench.shell("grep -q warning: plain.err; diff <(sort plain.err) <(sort ours.err)");
+    show_cache(bench);
+    for name in ["Second build", "Third build"] {
+        let [time] = bench.medians(1, [&warm], || {});
+        report(name, plain, time);
+    }
 }
 
 /// Shows how much of the default limit a whole project takes.
 pub fn whole_project(bench: &Bench) {
-    build(bench, 1, 1);
+    let install = copy_ggml(bench);
+    let build = build_command(bench, 1);
+    println!("\nThe cache after a clean build of all of ggml's kernels");
+    bench.medians(1, [&format!("{install} {} {build}", fast(bench))], || {});
+    show_cache(bench);
 }
 
-fn build(bench: &Bench, step: usize, rounds: usize) {
-    let install = copy_ggml(bench);
+/// Compiles one source in `step`, two at a time.
+fn build_command(bench: &Bench, step: usize) -> String {
     let folder = bench.path("ggml/src/ggml-cuda");
     // A default build leaves out most instances of fattn-vec, and tells fattn.cu which by macros.
     bench.shell(&format!(
@@ -80,27 +102,12 @@ fn build(bench: &Bench, step: usize, rounds: usize) {
              grep -v -e fattn-vec-instance -e /fattn.cu |
              sed -n '1~{step}p' >sources"
     ));
-    let arguments = format!("{} -c", ggml_flags(bench));
-    let each = |command: String| format!("xargs -a sources -n 1 -P 2 {command}");
-    let ours = each(format!("{HIPCC} {arguments}"));
-    let cold = format!(
-        "{install} {} /bin/sh -c 'rm -rf cache; {ours}'",
-        fast(bench)
-    );
-    let plain = format!("{install} {ours}");
+    let flags = ggml_flags(bench);
+    format!("xargs -a sources -n 1 -P 2 {HIPCC} {flags} -c")
+}
 
-    println!(
-        "\nA clean build of ggml's kernels, one in {step}, two at a time, against plain clang 19"
-    );
-    let [plain, cold] = bench.medians(rounds, [&plain, &cold], || {});
-    report("Empty cache", plain, cold);
-    let show_cache = format!("{} {HIPSHIM} cache", fast(bench));
-    bench.shell(&format!(
-        "wc -l sources; {show_cache}; {show_cache} --reset >/dev/null"
-    ));
-    let [warm] = bench.medians(1, [&format!("{install} {} {ours}", fast(bench))], || {});
-    report("Full cache", plain, warm);
-    bench.shell(&show_cache);
+fn show_cache(bench: &Bench) {
+    bench.shell(&format!("wc -l sources; {} {HIPSHIM} cache", fast(bench)));
 }
 
 impl Loop<'_> {
@@ -111,10 +118,12 @@ impl Loop<'_> {
         } = self;
         let arguments = format!("{} -cuid=bench", self.arguments);
         let plain = bench.plain_clang(install, &arguments);
-        let plain = format!("/bin/sh -c '{expectation} \"$@\"' - {plain} -o plain.o");
+        let shell = |name: &str| format!("/bin/sh -c '{expectation} \"$@\" 2>{name}.err' -");
+        let plain = format!("{} {plain} -o plain.o", shell("plain"));
         let ours = format!(
-            "{install} {} /bin/sh -c '{expectation} \"$@\"' - {HIPCC} {arguments} -o ours.o",
-            fast(bench)
+            "{install} {} {} {HIPCC} {arguments} -o ours.o",
+            fast(bench),
+            shell("ours")
         );
         let edit = || {
             bench.shell(&format!(
@@ -127,8 +136,9 @@ impl Loop<'_> {
         let [plain_time, our_time] = bench.medians(self.rounds, [&plain, &ours], edit);
         report(self.name, plain_time, our_time);
 
+        bench.medians(1, [&plain, &ours], || {});
+        bench.shell("diff plain.err ours.err");
         if expectation.is_empty() {
-            bench.medians(1, [&plain, &ours], || {});
             let functions = format!("{PROJECT}/lit-tests/tools/functions.sh");
             bench.shell(&format!(
                 "{functions} plain.o >plain.code; {functions} ours.o | cmp - plain.code"
