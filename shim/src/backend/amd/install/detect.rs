@@ -6,12 +6,12 @@ use super::{compiler, failure, libraries, wanted_version};
 use crate::base::advice;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Origin, Source, Sourced};
+use crate::base::origin::{Guess, Sourced};
 use crate::base::overlay;
 use crate::base::trail::Trail;
 use crate::clang::program::Clang;
-use crate::hip::candidates;
 use crate::hip::find::{self, Found};
+use crate::hip::own_overlay;
 use crate::hip::root::Hip;
 use crate::hip::runtime::Runtime;
 use crate::hip::version::Version;
@@ -136,26 +136,11 @@ fn check_readable(
     }
 }
 
-/// Programs in an overlay take it as their root. It also replaces a variable's root when it was
-/// made from that root, so that a loaded Spack module does not split it up again.
 fn adopt_overlay(machine: &dyn Machine, request: &mut Request) {
-    let Some(root) = candidates::own_root(machine) else {
+    let Some(root) = own_overlay::find(machine) else {
         return;
     };
-    if !machine.is_file(&root.join(overlay::MANIFEST)) {
-        return;
-    }
-    let overlay_headers = root.join("include/hip");
-    let is_superseded = |named: &mut Sourced| {
-        let is_typed = matches!(
-            named.origin,
-            Origin::Flag(
-                _,
-                Source::CommandLine | Source::ResponseFile(_) | Source::ConfigFile { .. }
-            )
-        );
-        !is_typed && machine.same_file(&named.path.join("include/hip"), &overlay_headers)
-    };
+    let is_superseded = |named: &mut Sourced| own_overlay::supersedes(machine, &root, named);
     request.hip.take_if(is_superseded);
     request.rocm.take_if(is_superseded);
     if request.rocm.is_none() && request.wanted_version.is_none() {

@@ -1,19 +1,12 @@
-//! `HIPSHIM_VERSION`: checks what the user named against it, or picks the newest install that fits.
-//!
-//! It matches HIP's version or the ROCm release, which differ in TheRock.
-
-use std::cmp::Reverse;
+//! Applies `HIPSHIM_VERSION` to a request, whose compiler and device libraries must fit it too.
 
 use super::release;
 use super::request::Request;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::base::origin::{Origin, Sourced};
-use crate::base::{advice, vars};
-use crate::hip::find::check_unambiguous;
-use crate::hip::inventory::Entry;
-use crate::hip::root::{Hip, rocm_release};
+use crate::base::origin::Sourced;
 use crate::hip::version::Version;
+use crate::hip::wanted::Wanted;
 
 /// Names the ROCm root in the request, unless a root is named already.
 pub fn apply(machine: &dyn Machine, request: &mut Request) -> Result<()> {
@@ -22,119 +15,35 @@ pub fn apply(machine: &dyn Machine, request: &mut Request) -> Result<()> {
     };
     let wanted = Wanted {
         machine,
-        request,
         numbers,
+        inventory: &|| request.inventory(machine),
     };
-    wanted.check_named_roots()?;
-    wanted.check_named_parts()?;
+    wanted.check_named_roots(request.hip.iter().chain(&request.rocm))?;
+    check_named_parts(&wanted, request)?;
     if request.hip.is_none() && request.rocm.is_none() {
         request.rocm = Some(wanted.newest_match()?);
     }
     Ok(())
 }
 
-struct Wanted<'a> {
-    machine: &'a dyn Machine,
-    request: &'a Request,
-    numbers: &'a [u64],
-}
-
-impl Wanted<'_> {
-    fn check_named_roots(&self) -> Result<()> {
-        let roots = self.request.hip.iter().chain(&self.request.rocm);
-        for (index, root) in roots.enumerate() {
-            let version = Hip::in_named_root(self.machine, root).version;
-            let fits = match &version {
-                _ if self.is_wanted_release(root) => true,
-                Some(version) => version.starts_with(self.numbers),
-                // Beside a named HIP, the ROCm root may hold just the device libraries.
-                None => index > 0,
-            };
-            if !fits {
-                return Err(self.conflict(root, version));
-            }
+/// A compiler or bitcode shares only its major and minor with HIP.
+fn check_named_parts(wanted: &Wanted, request: &Request) -> Result<()> {
+    let machine = wanted.machine;
+    let wanted_release = &wanted.numbers[..wanted.numbers.len().min(2)];
+    let check = |part: &Sourced, version: Option<Version>| match version {
+        Some(version)
+            if !version.starts_with(wanted_release)
+                && !wanted.is_hip_of_wanted_release(&version) =>
+        {
+            Err(wanted.conflict(part, Some(version)))
         }
-        Ok(())
+        _ => Ok(()),
+    };
+    if let Some(clang) = request.pinned_clang(machine) {
+        check(&clang.program, release::of_clang(machine, &clang))?;
     }
-
-    /// A compiler or bitcode shares only its major and minor with HIP.
-    fn check_named_parts(&self) -> Result<()> {
-        let wanted_release = &self.numbers[..self.numbers.len().min(2)];
-        let check = |part: &Sourced, version: Option<Version>| match version {
-            Some(version)
-                if !version.starts_with(wanted_release)
-                    && !self.is_hip_of_wanted_release(&version) =>
-            {
-                Err(self.conflict(part, Some(version)))
-            }
-            _ => Ok(()),
-        };
-        if let Some(clang) = self.request.pinned_clang(self.machine) {
-            check(&clang.program, release::of_clang(self.machine, &clang))?;
-        }
-        if let Some(folder) = &self.request.bitcode {
-            check(folder, release::around(self.machine, &folder.path))?;
-        }
-        Ok(())
+    if let Some(folder) = &request.bitcode {
+        check(folder, release::around(machine, &folder.path))?;
     }
-
-    fn is_wanted_release(&self, root: &Sourced) -> bool {
-        let release = rocm_release(self.machine, &root.path);
-        release.is_some_and(|numbers| numbers.starts_with(self.numbers))
-    }
-
-    fn is_hip_of_wanted_release(&self, version: &Version) -> bool {
-        let entries = self.request.inventory(self.machine);
-        let mut with_this_hip = entries
-            .iter()
-            .filter(|it| it.hip.version.as_ref() == Some(version));
-        with_this_hip.any(|entry| self.is_wanted_release(&entry.root))
-    }
-
-    fn newest_match(&self) -> Result<Sourced> {
-        let fits = |version: &Version| version.starts_with(self.numbers);
-        let fits_hip = |entry: &Entry| entry.hip.version.as_ref().is_some_and(fits);
-        let mut entries = self.request.inventory(self.machine);
-        // HIP's version comes first, since HIP 7.1 is part of both ROCm 7.1 and ROCm 7.9.
-        if entries.iter().any(fits_hip) {
-            entries.retain(fits_hip);
-        } else {
-            entries.retain(|entry| self.is_wanted_release(&entry.root));
-        }
-
-        let age = |entry: &Entry| {
-            let version = entry.hip.version.as_ref();
-            Reverse(version.map(|version| (version.release(), version.patch)))
-        };
-        let Some(newest) = entries.into_iter().min_by_key(age) else {
-            let unset = self.machine.os().unset_command(vars::HIPSHIM_VERSION);
-            let error = self.refusal("matches no install");
-            return Err(error.fix(format!("ask for an installed version, or {unset}")));
-        };
-        check_unambiguous(self.machine, &newest.root)?;
-        Ok(Sourced {
-            path: newest.root.path,
-            origin: Origin::Variable(vars::HIPSHIM_VERSION),
-        })
-    }
-
-    fn conflict(&self, named: &Sourced, version: Option<Version>) -> Diagnostic {
-        let version = match version {
-            Some(version) => format!("HIP {version}"),
-            None => "of unknown version".to_owned(),
-        };
-        self.refusal(&format!("does not match {named}, which is {version}"))
-            .fix(advice::withdraw(self.machine.os(), &named.origin))
-    }
-
-    /// The error lists the installs that exist.
-    fn refusal(&self, problem: &str) -> Diagnostic {
-        let numbers: Vec<String> = self.numbers.iter().map(u64::to_string).collect();
-        let describe = |Entry { root, hip }: Entry| {
-            Some(format!("found HIP {} in '{}'", hip.version?, root.path))
-        };
-        let entries = self.request.inventory(self.machine);
-        Diagnostic::new(format!("HIPSHIM_VERSION={} {problem}", numbers.join(".")))
-            .notes(entries.into_iter().filter_map(describe))
-    }
+    Ok(())
 }
