@@ -1,5 +1,6 @@
 //! One back end for each vendor. It finds its compiler and targets, and holds its rules.
 
 pub mod amd;
+pub mod hipcc_options;
 pub mod interface;
 pub mod persona;

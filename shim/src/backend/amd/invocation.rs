@@ -5,6 +5,7 @@ use bstr::BString;
 use super::link_inputs::LinkInputs;
 use super::nvcc_spellings::Translations;
 use super::options::Options;
+use crate::backend::hipcc_options;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -375,15 +376,8 @@ impl Reader<'_> {
         parse(&table, self.from_nvcc.apply(args)?)
     }
 
-    /// Only hipcc has append variables.
     fn read_variable(&mut self, name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>> {
-        let (Persona::Hipcc, Some(text)) = (self.persona, value) else {
-            return Ok(Vec::new());
-        };
-        let Some(words) = self.machine.os().split_shell_words(text) else {
-            let message = format!("{name} has an open quote or ends in a backslash");
-            return Err(Diagnostic::new(message).note(format!("its value is: {text}")));
-        };
+        let words = hipcc_options::appended_words(self.machine.os(), self.persona, name, value)?;
         self.read(&words, Source::Variable(name))
     }
 }

@@ -8,7 +8,8 @@ use super::gpu::refusal::Check;
 use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
-use super::{options, unit_id};
+use super::unit_id;
+use crate::backend::hipcc_options;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -66,7 +67,7 @@ impl Survey {
             survey.default_targets = defaults;
         }
         if let Ok(clang) = &install.clang
-            && call.args.has(options::parallel_jobs_EQ)
+            && call.args.has(hipcc_options::parallel_jobs_EQ)
         {
             survey.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
         }

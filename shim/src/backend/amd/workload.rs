@@ -1,11 +1,8 @@
 //! Describes a command to whoever decides how it is run.
 
-use bstr::BString;
-
-use super::options;
 use super::rules::{Context, streams};
+use crate::backend::hipcc_options;
 use crate::backend::interface::Workload;
-
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
@@ -49,21 +46,10 @@ pub fn of(context: &Context) -> Workload {
         streams: streams.map(|(_, stream)| stream).collect(),
         writes_to_stdout: call.stdout_is_product(),
         option_needing_driver: option_needing_driver.map(|arg| arg.text().into()),
-        jobs_flag: jobs_flag(call.seen()),
+        jobs_flag: hipcc_options::jobs_flag(call.seen()),
         compiler_takes_jobs_flag: survey.clang_takes_jobs_flag,
         refuses_colour: call.seen().iter().any(refuses_colour),
     }
-}
-
-fn jobs_flag(args: &[Arg]) -> Option<(&'static str, BString)> {
-    let arg = args.last_of(&[options::parallel_jobs_EQ, opt::offload_jobs_EQ])?;
-    // Clang's word for taking what a jobserver gives, which we always do.
-    let value = if arg.value() == "jobserver" {
-        "auto".into()
-    } else {
-        arg.value().into()
-    };
-    Some((arg.name()?.bare(), value))
 }
 
 fn refuses_colour(arg: &Arg) -> bool {

@@ -4,12 +4,13 @@ use bstr::{BString, ByteVec};
 
 use super::answers::{Answered, Answers};
 use super::help;
+use crate::backend::amd::Amd;
 use crate::backend::amd::gpu::defaults::Defaults;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::rules::legacy::hcc_compatibility_flags;
-use crate::backend::amd::{Amd, options};
+use crate::backend::hipcc_options;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -25,7 +26,11 @@ use crate::hip::version::Version;
 use crate::plan::Plan;
 use crate::process::streams::{print, print_error};
 
-const NEEDS_NO_CLANG: &[Name] = &[options::short_version, options::cxxflags, options::ldflags];
+const NEEDS_NO_CLANG: &[Name] = &[
+    hipcc_options::short_version,
+    hipcc_options::cxxflags,
+    hipcc_options::ldflags,
+];
 
 /// With one of these, clang has something to add to the list of search folders.
 const ALSO_ASKS_CLANG: &[Name] = &[opt::v, opt::_HASH_HASH_HASH, opt::version, opt::help];
@@ -67,8 +72,8 @@ impl Answers for Amd {
         if !call.is_hipcc() {
             return Ok(());
         }
-        let verbosity = match call.args.value(options::hipcc_verbose_EQ) {
-            Some(value) => Verbosity::parse(options::hipcc_verbose_EQ.bare(), value)?,
+        let verbosity = match call.args.value(hipcc_options::hipcc_verbose_EQ) {
+            Some(value) => Verbosity::parse(hipcc_options::hipcc_verbose_EQ.bare(), value)?,
             None => machine.settings().verbosity.clone()?,
         };
         let trace = trace(machine, verbosity, install, plan, typed);
@@ -94,10 +99,13 @@ pub fn answer_without_clang(
     let has_level = call.summary.optimization != Optimization::Unspecified;
     let default_level = if has_level { "" } else { " -O3" };
     let mut answer = BString::default();
-    if call.args.has_any(&[options::short_version, opt::version]) {
+    if call
+        .args
+        .has_any(&[hipcc_options::short_version, opt::version])
+    {
         answer.push_str(long_version(install)? + "\n");
     }
-    if call.args.has(options::cxxflags) {
+    if call.args.has(hipcc_options::cxxflags) {
         if let Ok(clang) = &install.clang {
             for flag in hcc_compatibility_flags(machine.settings(), &clang.capabilities) {
                 answer.push_str(format!(" {flag}"));
@@ -108,9 +116,9 @@ pub fn answer_without_clang(
         }
         answer.push_str(default_level);
     }
-    if call.args.has(options::ldflags) {
+    if call.args.has(hipcc_options::ldflags) {
         // Apart, the two answers are AMD's to the byte. Together, AMD's run into each other.
-        if call.args.has(options::cxxflags) {
+        if call.args.has(hipcc_options::cxxflags) {
             answer.push(b' ');
         }
         answer.push_str(format!("--driver-mode=g++{default_level}"));

@@ -4,7 +4,7 @@ use bstr::BString;
 
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
-use crate::backend::amd::options;
+use crate::backend::hipcc_options;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::settings::Settings;
 use crate::base::text;
@@ -19,31 +19,34 @@ use crate::cmdline::table::{Name, Row};
 
 /// Each deprecated spelling, with what to do about it.
 const DEPRECATED: &[(Row, &str)] = &[
-    (options::AMDGPU_TARGET, "use --offload-arch"),
-    (options::AMDHSA_CODE_OBJECT, "use -mcode-object-version"),
-    (options::USE_STATICLIB, "it has no effect"),
-    (options::USE_SHAREDLIB, "it has no effect"),
-    (options::FUNC_SUPP, "it is the default"),
+    (hipcc_options::AMDGPU_TARGET, "use --offload-arch"),
     (
-        options::NO_FUNC_SUPP,
+        hipcc_options::AMDHSA_CODE_OBJECT,
+        "use -mcode-object-version",
+    ),
+    (hipcc_options::USE_STATICLIB, "it has no effect"),
+    (hipcc_options::USE_SHAREDLIB, "it has no effect"),
+    (hipcc_options::FUNC_SUPP, "it is the default"),
+    (
+        hipcc_options::NO_FUNC_SUPP,
         "pass the -mllvm inlining options yourself",
     ),
 ];
 
 const ANSWERED_BY_US: &[Name] = &[
     opt::print_rocm_search_dirs,
-    options::short_version,
-    options::cxxflags,
-    options::ldflags,
+    hipcc_options::short_version,
+    hipcc_options::cxxflags,
+    hipcc_options::ldflags,
 ];
 
 const NOT_FOR_CLANG: &[Name] = &[
-    options::use_staticlib,
-    options::use_sharedlib,
-    options::hipcc_func_supp,
-    options::hipcc_no_func_supp,
-    options::hipcc_verbose_EQ,
-    options::hipcc_other,
+    hipcc_options::use_staticlib,
+    hipcc_options::use_sharedlib,
+    hipcc_options::hipcc_func_supp,
+    hipcc_options::hipcc_no_func_supp,
+    hipcc_options::hipcc_verbose_EQ,
+    hipcc_options::hipcc_other,
 ];
 
 const INLINE_EVERYTHING: [&str; 4] = [
@@ -67,9 +70,10 @@ pub fn translate(context: &Context) -> Result<Vec<Edit>> {
         edits.push(Place::Front.put(compatibility, "asked for by HIP_CLANG_HCC_COMPAT_MODE"));
     }
 
-    let keeps_functions = call
-        .args
-        .switch(options::hipcc_func_supp, options::hipcc_no_func_supp);
+    let keeps_functions = call.args.switch(
+        hipcc_options::hipcc_func_supp,
+        hipcc_options::hipcc_no_func_supp,
+    );
     let is_optimized = call.summary.optimization != Optimization::Off;
     if keeps_functions == Some(false) && is_optimized && call.compiles_hip() {
         edits.push(Place::Front.put(INLINE_EVERYTHING, "asked for by --hipcc-no-func-supp"));
@@ -79,10 +83,10 @@ pub fn translate(context: &Context) -> Result<Vec<Edit>> {
 
 fn translate_option(call: &Invocation, index: usize, arg: &Arg) -> Option<Edit> {
     let instead = Place::Instead(index);
-    let is_code_object = arg.is_spelled(options::AMDHSA_CODE_OBJECT);
-    if arg.is_spelled(options::GENCO) {
+    let is_code_object = arg.is_spelled(hipcc_options::AMDHSA_CODE_OBJECT);
+    if arg.is_spelled(hipcc_options::GENCO) {
         Some(instead.put(["--cuda-device-only"], "clang's name for --genco"))
-    } else if arg.is_spelled(options::SHORT_HELP) {
+    } else if arg.is_spelled(hipcc_options::SHORT_HELP) {
         Some(instead.put(["--help"], "clang's name for -h"))
     } else if is_code_object && (call.compiles_hip() || call.links_device_code()) {
         let flag = text::joined("-mcode-object-version=", arg.value());
@@ -117,7 +121,7 @@ pub fn remove_jobs_flag(context: &Context) -> Result<Vec<Edit>> {
         && is_new_driver.unwrap_or(clang.defaults_to_new_driver)
         && has_device_link;
     let is_ours_alone = |arg: &Arg| match arg.name() {
-        Some(options::parallel_jobs_EQ) => !context.survey.clang_takes_jobs_flag,
+        Some(hipcc_options::parallel_jobs_EQ) => !context.survey.clang_takes_jobs_flag,
         Some(opt::offload_jobs_EQ) => !uses_offload_jobs && !call.offloads_otherwise(),
         _ => false,
     };

@@ -6,7 +6,7 @@ use crate::backend::amd::device_code::doubt::Doubt;
 use crate::backend::amd::gpu::flags::{self, NATIVE};
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::gpu::target::Target;
-use crate::backend::amd::options;
+use crate::backend::hipcc_options;
 use crate::base::diagnostic::{Diagnostic, Result};
 
 use crate::clang::opt;
@@ -56,7 +56,7 @@ fn respell(context: &Context, index: usize, arg: &Arg) -> Option<Edit> {
     let ids = flags::ids(arg.value());
     let resolves = |id: &String| id == NATIVE && !native.is_empty();
     let is_one_id = matches!(ids.as_slice(), [id] if id == arg.value());
-    let is_clangs_spelling = is_one_id && !arg.is_spelled(options::AMDGPU_TARGET);
+    let is_clangs_spelling = is_one_id && !arg.is_spelled(hipcc_options::AMDGPU_TARGET);
     let is_clangs_list = !ids.is_empty() && ids.join(",") == arg.value();
     let can_stay = is_clangs_spelling || (is_clangs_list && !context.call.is_hipcc());
     if can_stay && !ids.iter().any(resolves) {

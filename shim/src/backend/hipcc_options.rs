@@ -1,0 +1,100 @@
+//! The options that we take for any vendor, beside those of its compiler.
+#![allow(non_upper_case_globals)]
+
+use bstr::BString;
+
+use super::persona::Persona;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::os::Os;
+use crate::clang::opt;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::query::Query;
+use crate::cmdline::table::{Name, Row, Shape};
+
+pub const short_version: Name = Name::declare("--short-version");
+pub const cxxflags: Name = Name::declare("--cxxflags");
+pub const ldflags: Name = Name::declare("--ldflags");
+pub const use_staticlib: Name = Name::declare("-use-staticlib");
+pub const use_sharedlib: Name = Name::declare("-use-sharedlib");
+pub const hipcc_func_supp: Name = Name::declare("--hipcc-func-supp");
+pub const hipcc_no_func_supp: Name = Name::declare("--hipcc-no-func-supp");
+pub const hipcc_verbose_EQ: Name = Name::declare("--hipcc-verbose=");
+/// Any other option that starts with `--hipcc`.
+pub const hipcc_other: Name = Name::declare("--hipcc");
+/// AMD's clang has this one; we supply it for the others.
+pub const parallel_jobs_EQ: Name = Name::declare("-parallel-jobs=");
+
+const FLAG: Shape = Shape::Exact(0);
+const JOINED: Shape = Shape::Joined(0);
+
+// hipcc's spellings of clang's options.
+pub const GENCO: Row = Row::alias("--genco", FLAG, opt::offload_device_only);
+pub const SHORT_HELP: Row = Row::alias("-h", FLAG, opt::help);
+pub const AMDGPU_TARGET: Row = Row::alias("--amdgpu-target=", JOINED, opt::offload_arch_EQ);
+pub const AMDHSA_CODE_OBJECT: Row = Row::alias(
+    "--amdhsa-code-object-version=",
+    JOINED,
+    opt::mcode_object_version_EQ,
+);
+
+pub const USE_STATICLIB: Row = Row::of(use_staticlib, FLAG);
+pub const USE_SHAREDLIB: Row = Row::of(use_sharedlib, FLAG);
+pub const FUNC_SUPP: Row = Row::of(hipcc_func_supp, FLAG);
+pub const NO_FUNC_SUPP: Row = Row::of(hipcc_no_func_supp, FLAG);
+const PARALLEL_JOBS: Row = Row::of(parallel_jobs_EQ, JOINED);
+
+/// The first match wins.
+const HIPCC: &[Row] = &[
+    GENCO,
+    SHORT_HELP,
+    AMDGPU_TARGET,
+    AMDHSA_CODE_OBJECT,
+    USE_STATICLIB,
+    USE_SHAREDLIB,
+    FUNC_SUPP,
+    NO_FUNC_SUPP,
+    PARALLEL_JOBS,
+    Row::of(short_version, FLAG),
+    Row::of(cxxflags, FLAG),
+    Row::of(ldflags, FLAG),
+    Row::of(hipcc_verbose_EQ, JOINED),
+    Row::of(hipcc_other, JOINED),
+];
+const HIPCXX: &[Row] = &[PARALLEL_JOBS];
+
+/// The option that a word starts, if it is one of this program's own.
+pub fn find(persona: Persona, word: &[u8]) -> Option<Row> {
+    let rows = match persona {
+        Persona::Hipcc => HIPCC,
+        Persona::Hipcxx | Persona::Clang => HIPCXX,
+    };
+    rows.iter().copied().find(|row| row.accepts(word))
+}
+
+/// The last option that gives a number of jobs, and its value.
+pub fn jobs_flag(args: &[Arg]) -> Option<(&'static str, BString)> {
+    let arg = args.last_of(&[parallel_jobs_EQ, opt::offload_jobs_EQ])?;
+    // Clang's word for taking what a jobserver gives, which we always do.
+    let value = if arg.value() == "jobserver" {
+        "auto".into()
+    } else {
+        arg.value().into()
+    };
+    Some((arg.name()?.bare(), value))
+}
+
+/// The words of an append variable. Only hipcc has those.
+pub fn appended_words(
+    os: Os,
+    persona: Persona,
+    name: &str,
+    value: &Option<BString>,
+) -> Result<Vec<BString>> {
+    let (Persona::Hipcc, Some(text)) = (persona, value) else {
+        return Ok(Vec::new());
+    };
+    os.split_shell_words(text).ok_or_else(|| {
+        let message = format!("{name} has an open quote or ends in a backslash");
+        Diagnostic::new(message).note(format!("its value is: {text}"))
+    })
+}
