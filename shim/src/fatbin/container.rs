@@ -44,15 +44,20 @@ pub enum Section<'a> {
     Offloading(Region<'a>),
     /// Marks a file whose fat binary has been emptied into kpack archives.
     KpackReference,
+    /// NVIDIA's linked device code.
+    Cuda,
+    /// NVIDIA's relocatable device code.
+    RelocatableCuda(Region<'a>),
 }
 
 impl Section<'_> {
     fn size(&self) -> u64 {
         match self {
-            Self::FatBinary(code) | Self::Offloading(code) | Self::Relocatable { code, .. } => {
-                code.size()
-            }
-            Self::KpackReference => 0,
+            Self::FatBinary(code)
+            | Self::Offloading(code)
+            | Self::RelocatableCuda(code)
+            | Self::Relocatable { code, .. } => code.size(),
+            Self::KpackReference | Self::Cuda => 0,
         }
     }
 }
@@ -183,6 +188,9 @@ fn pe_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
         let range = (offset.into(), size.into());
         found.extend(recognize(headers.region(), b".hip_fatbin", range)?);
     }
+    if table.iter().any(|it| it.raw_name() == b".nv_fatb") {
+        found.push(Section::Cuda);
+    }
     Ok(found)
 }
 
@@ -220,6 +228,13 @@ fn recognize<'a>(
     }
     if name == b".rocm_kpack_ref" {
         return Ok(Some(Section::KpackReference));
+    }
+    // Windows objects have the short name.
+    if name == b".nv_fatbin" || name == b".nv_fatb" {
+        return Ok(Some(Section::Cuda));
+    }
+    if name == b"__nv_relfatbin" {
+        return Ok(Some(Section::RelocatableCuda(contents()?)));
     }
     let Some(entry_id) = name.strip_prefix(bundle::MAGIC) else {
         return Ok(None);

@@ -11,6 +11,7 @@ mod compressed;
 pub mod consistency;
 mod container;
 pub mod contents;
+pub mod cuda;
 pub mod device_link;
 pub mod error;
 pub mod file;

@@ -100,7 +100,10 @@ impl<V: Visitor> Walk<'_, V> {
                 Section::Relocatable { target, code } => by_old_driver.push(Entry { target, code }),
                 Section::Offloading(binaries) => self.offloading_section(binaries)?,
                 Section::FatBinary(bundles) if V::WANTS_LINKED => self.bundles(bundles)?,
-                Section::FatBinary(_) | Section::KpackReference => {}
+                Section::FatBinary(_)
+                | Section::KpackReference
+                | Section::Cuda
+                | Section::RelocatableCuda(_) => {}
             }
         }
         self.relocatable(Driver::Old, None, by_old_driver);

@@ -1,0 +1,103 @@
+//! Recognises NVIDIA's device code, and reads the targets of the relocatable kind.
+//!
+//! NVIDIA does not document its fat binary. The offsets here were read off what nvcc 12.4 to 13.0
+//! writes, and a test compares them with the real nvcc.
+
+use std::collections::BTreeSet;
+
+use object::LittleEndian;
+use object::elf::EM_CUDA;
+use object::read::elf::FileHeader;
+
+use super::archive;
+use super::container::{self, Elf, Format, Section};
+use super::error::{Error, Result};
+use super::headers::Headers;
+use super::region::{Fields, Region};
+use crate::base::path::Path;
+
+const MAGIC: &[u8] = b"\x50\xed\x55\xba";
+const HEADER_SIZE: u64 = 16;
+/// The part of an entry's header that is read.
+const ENTRY_START_SIZE: u64 = 48;
+
+/// The kind of entry that holds machine code.
+const CUBIN: u16 = 2;
+/// The flags of an entry that add a letter to its target, as in `sm_90a`.
+const SUFFIXES: [(u64, &str); 2] = [(1 << 20, "a"), (1 << 21, "f")];
+
+/// `path` is where the file is, which only a thin archive needs.
+pub fn is_in(file: Region, path: &Path) -> Result<bool> {
+    let mut is_found = false;
+    for_each_object(file, path, &mut |headers| {
+        let head = headers.head();
+        let is_cubin = Elf::parse(head).is_ok_and(|elf| elf.e_machine(LittleEndian) == EM_CUDA);
+        let is_cudas = |it: &Section| matches!(it, Section::Cuda | Section::RelocatableCuda(_));
+        is_found |= is_cubin || head.starts_with(MAGIC) || sections(headers)?.iter().any(is_cudas);
+        Ok(())
+    })?;
+    Ok(is_found)
+}
+
+/// The GPUs for which an object or archive has machine code that is still to be linked.
+pub fn relocatable_targets(file: Region, path: &Path) -> Result<BTreeSet<String>> {
+    let mut targets = BTreeSet::new();
+    for_each_object(file, path, &mut |headers| {
+        for section in sections(headers)? {
+            if let Section::RelocatableCuda(fat_binary) = section {
+                add_targets(fat_binary, &mut targets)?;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(targets)
+}
+
+/// Visits the file, or the members of an archive.
+fn for_each_object(
+    file: Region,
+    path: &Path,
+    visit: &mut dyn FnMut(&Headers) -> Result<()>,
+) -> Result<()> {
+    let headers = Headers::read(file)?;
+    if Format::of(&headers)? != Format::Archive {
+        return visit(&headers);
+    }
+    archive::for_each_member(&headers, Some(path), &mut |_, member| {
+        visit(&Headers::read(member)?)
+    })
+}
+
+fn sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
+    container::device_sections(headers, Format::of(headers)?)
+}
+
+fn add_targets(fat_binary: Region, targets: &mut BTreeSet<String>) -> Result<()> {
+    const PART: &str = "CUDA's fat binary";
+    let header = fat_binary.read(PART, 0, HEADER_SIZE)?;
+    let mut fields = Fields::new(PART, &header);
+    if !fields.bytes(8)?.starts_with(MAGIC) {
+        return Err(Error::damaged("CUDA's fat binary lacks its magic number"));
+    }
+    let mut entries = fat_binary.slice(PART, HEADER_SIZE, fields.u64()?)?;
+    while entries.size() > 0 {
+        let start = entries.read(PART, 0, ENTRY_START_SIZE)?;
+        let mut fields = Fields::new(PART, &start);
+        let kind = fields.u16()?;
+        fields.bytes(2)?;
+        let header_size = u64::from(fields.u32()?).max(ENTRY_START_SIZE);
+        let code_size = fields.u64()?;
+        fields.bytes(12)?;
+        let capability = fields.u32()?;
+        fields.bytes(8)?;
+        let flags = fields.u64()?;
+
+        if kind == CUBIN {
+            let suffix = SUFFIXES.iter().find(|(flag, _)| flags & flag != 0);
+            let suffix = suffix.map_or("", |(_, letter)| letter);
+            targets.insert(format!("sm_{capability}{suffix}"));
+        }
+        entries = entries.after(header_size.saturating_add(code_size));
+    }
+    Ok(())
+}
