@@ -11,6 +11,9 @@ use crate::base::stream::Stream;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::Change;
 
+/// Stands, in the words of a plan, for a temporary folder that is made when the plan is run.
+pub const SCRATCH: &str = "<scratch>";
+
 /// The stages from typed words to a compiler's command, in their order. Only `survey` gets a
 /// `Probe`, so only it can start a process.
 pub trait Backend {
@@ -52,6 +55,8 @@ pub struct Rewrite<'a> {
     /// The user's arguments, which the changes refer to.
     pub args: &'a [Arg],
     pub changes: Vec<Change>,
+    /// The arguments of the runs of the compiler that have to succeed first.
+    pub earlier_runs: Vec<Vec<BString>>,
     /// Variables that the compiler gets in addition to ours.
     pub environment: Vec<(&'static str, BString)>,
     pub warnings: Vec<Diagnostic>,
@@ -65,10 +70,22 @@ pub struct CacheProbe {
     pub unseen: Vec<BString>,
     /// `None` for standard output.
     pub output: Option<Path>,
+    /// Where the output shows only one pass: the arguments with which the compiler prints a make
+    /// rule with the files of all passes.
+    pub list_files: Option<Vec<BString>>,
+}
+
+/// The kind of program that a plan runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Driver {
+    Clang,
+    /// It has no list of jobs that we could run, and does not read `@file`.
+    Nvcc,
 }
 
 /// What decides whether a command may be split into its jobs.
 pub struct Workload {
+    pub driver: Driver,
     pub compiles_hip_source: bool,
     pub inputs: Vec<Path>,
     /// The sources that have to be copied to files before the compiler runs.

@@ -3,4 +3,5 @@
 pub mod amd;
 pub mod hipcc_options;
 pub mod interface;
+pub mod nvidia;
 pub mod persona;

@@ -79,6 +79,10 @@ pub enum Guess {
     LinkInput,
     /// Nothing names a target.
     ClangDefault,
+    /// The same, for nvcc.
+    NvccDefault,
+    /// The host compiler that nvcc takes when none is named.
+    NvccHostCompiler,
 }
 
 /// A path and its origin.
@@ -182,6 +186,8 @@ impl fmt::Display for Guess {
             Self::MachineGpus => "this machine's GPUs",
             Self::LinkInput => "an input of the link",
             Self::OffloadFlag => "left to --offload",
+            Self::NvccDefault => "no target was given; newer GPUs compile its PTX as they load it",
+            Self::NvccHostCompiler => "nvcc's default",
             Self::ClangDefault => "clang's default: no target was given and no GPU was found",
         })
     }

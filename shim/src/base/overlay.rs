@@ -8,3 +8,6 @@ pub const COMPILER_FRONT: &str = "lib/llvm/bin";
 
 /// A link to the prefix of the real compiler, which those stand in for.
 pub const COMPILER_PREFIX: &str = "libexec/hipshim/llvm";
+
+/// A link to the toolkit, in an overlay for NVIDIA.
+pub const CUDA_ROOT: &str = "libexec/hipshim/cuda";

@@ -32,6 +32,8 @@ pub struct Settings {
     pub hip_lib_path: Option<Sourced>,
     pub hip_clang_path: Option<Sourced>,
     pub device_lib_path: Option<Sourced>,
+    pub cuda_path: Option<Sourced>,
+    pub cuda_home: Option<Sourced>,
     pub sysroot: Option<Path>,
     /// The leading numbers of the HIP version that is asked for.
     pub wanted_version: Result<Option<Vec<u64>>>,
@@ -75,6 +77,11 @@ pub struct Settings {
     // What clang reads for itself.
     pub clang_overrides: Option<BString>,
     pub refuses_default_config: bool,
+
+    // What nvcc reads for itself.
+    pub nvcc_ccbin: Option<Sourced>,
+    pub nvcc_prepend_flags: Option<BString>,
+    pub nvcc_append_flags: Option<BString>,
 
     // The surroundings.
     pub home: Option<Path>,
@@ -136,6 +143,8 @@ impl Settings {
             hip_lib_path: read.sourced(vars::HIP_LIB_PATH),
             hip_clang_path: read.sourced(vars::HIP_CLANG_PATH),
             device_lib_path: device_lib_path.or(read.sourced(vars::DEVICE_LIB_PATH)),
+            cuda_path: read.sourced(vars::CUDA_PATH),
+            cuda_home: read.sourced(vars::CUDA_HOME),
             sysroot: read.path(vars::HIPSHIM_SYSROOT),
             wanted_version: read.parsed(vars::HIPSHIM_VERSION, version_prefix),
             warns_of_mismatch: read
@@ -175,6 +184,10 @@ impl Settings {
             clang_overrides: read.text(vars::CCC_OVERRIDE_OPTIONS),
             refuses_default_config: read.text(vars::CLANG_NO_DEFAULT_CONFIG).is_some(),
 
+            nvcc_ccbin: read.sourced(vars::NVCC_CCBIN),
+            nvcc_prepend_flags: read.text(vars::NVCC_PREPEND_FLAGS),
+            nvcc_append_flags: read.text(vars::NVCC_APPEND_FLAGS),
+
             home: read.path(vars::HOME).filter(Path::is_absolute),
             shell_folder: read.path(vars::PWD).filter(Path::is_absolute),
             search_path_text: read.text(vars::PATH),
@@ -191,6 +204,20 @@ impl Settings {
             terminal: read.text(vars::TERM),
             refuses_colour: read.text(vars::NO_COLOR).is_some(),
         }
+    }
+
+    /// How many jobs are asked for. `flag` is the command's own option for it, with its value.
+    pub fn job_count(&self, flag: Option<&(&str, BString)>) -> Result<Option<JobCount>> {
+        let wanted = match flag {
+            Some((name, value)) => Some(JobCount::parse(name, value)?),
+            None => self.jobs.clone()?,
+        };
+        Ok(wanted.or(self.is_fast.clone()?.then_some(JobCount::OnePerCore)))
+    }
+
+    /// The folder that holds the system's `opt`, `usr` and `dev`.
+    pub fn system_root(&self, os: Os) -> Path {
+        self.sysroot.clone().unwrap_or_else(|| Path::new(os, "/"))
     }
 }
 

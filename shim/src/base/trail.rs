@@ -13,6 +13,7 @@ pub enum Part {
     Hip,
     Bitcode,
     Clang,
+    Cuda,
 }
 
 /// Why a candidate was not taken.
@@ -26,6 +27,7 @@ pub enum Reason {
     NoBitcode,
     NoBitcodeWithClang,
     BitcodeTooNew,
+    NoNvcc,
 }
 
 /// One candidate that was not taken.
@@ -71,6 +73,7 @@ impl fmt::Display for Part {
             Self::Hip => "hip",
             Self::Bitcode => "bitcode",
             Self::Clang => "clang",
+            Self::Cuda => "cuda",
         })
     }
 }
@@ -85,6 +88,7 @@ impl fmt::Display for Reason {
             Self::ClangTooOld { bitcode_major } => {
                 return write!(formatter, "too old for bitcode from LLVM {bitcode_major}");
             }
+            Self::NoNvcc => "no bin/nvcc inside",
             Self::NoBitcode => "no device libraries",
             Self::NoBitcodeWithClang => "none installed with this clang",
             Self::BitcodeTooNew => "too new for this clang",

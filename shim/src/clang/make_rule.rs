@@ -25,6 +25,7 @@ pub struct Style {
 pub fn files_of_own(text: &[u8]) -> Option<Vec<BString>> {
     let list = text
         .strip_prefix(OWN_TARGET.as_bytes())?
+        .trim_ascii_start()
         .strip_prefix(b":")?;
     // NUL stands in for an escaped space while the list is split.
     let unescaped = list

@@ -11,7 +11,7 @@ pub mod includes;
 pub mod job;
 pub mod language;
 pub mod listing;
-#[cfg(unix)]
+#[cfg_attr(windows, allow(dead_code))]
 pub mod make_rule;
 pub mod opt;
 pub mod program;

@@ -12,6 +12,7 @@ use crate::clang::graph::Unrecognised;
 pub enum Fallback {
     // The command, by its arguments.
     LeftToClang,
+    Nvcc,
     Windows,
     Launcher,
     NoHipSource,
@@ -60,6 +61,7 @@ impl Fallback {
     pub fn key(&self) -> &'static str {
         match self {
             Self::LeftToClang => "left-to-clang",
+            Self::Nvcc => "nvcc",
             Self::Windows => "windows",
             Self::Launcher => "launcher",
             Self::NoHipSource => "no-hip-source",
@@ -106,6 +108,7 @@ impl fmt::Display for Fallback {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self {
             Self::LeftToClang => "this clang has -parallel-jobs itself",
+            Self::Nvcc => "the cache does not apply to nvcc, which only takes a number of jobs",
             Self::Windows => "it is not available on Windows",
             Self::Launcher => "HIP_CLANG_LAUNCHER has to see the whole command",
             Self::NoHipSource => "no HIP source is compiled",

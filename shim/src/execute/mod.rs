@@ -7,14 +7,16 @@ mod ccache;
 pub mod fallback;
 #[cfg(unix)]
 pub mod journal;
+mod sequence;
 #[cfg(unix)]
 mod split;
 pub mod strategy;
 
+use crate::backend::interface::Driver;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::plan::Plan;
-use crate::process::launch::launch;
+use crate::process::launch::{launch, launch_as_is};
 use crate::process::program::Program;
 use crate::process::rereadable::Duplicate;
 use fallback::Fallback;
@@ -42,6 +44,12 @@ pub fn run(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Result<i3
     }
     if !plan.workload.streams.is_empty() {
         return run_on_copies(&compiler, plan);
+    }
+    if !plan.earlier_runs.is_empty() {
+        return sequence::run(&compiler, plan);
+    }
+    if plan.workload.driver == Driver::Nvcc {
+        return launch_as_is(&compiler, &plan.arguments.expanded());
     }
     launch(&compiler, &plan.arguments.compact(), || {
         plan.arguments.expanded()

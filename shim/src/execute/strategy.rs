@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::thread;
 
 use super::fallback::Fallback;
+use crate::backend::interface::Driver;
 use crate::base::diagnostic::Result;
 use crate::base::machine::{Kind, Machine};
 use crate::base::path::Path;
@@ -44,12 +45,14 @@ impl Strategy {
         let settings = machine.settings();
         let is_fast = settings.is_fast.clone()?;
         let speedups = Speedups {
-            jobs: job_count(settings, plan, is_fast)?,
+            jobs: job_count(settings, plan)?,
             cache: cache_settings(settings)?,
             is_fast,
             is_strict: settings.is_strict.clone()?,
         };
-        if speedups.jobs == 1 && speedups.cache.is_none() && !is_fast {
+        // nvcc's back end has turned the jobs into an option of nvcc's.
+        let runs_jobs = speedups.jobs > 1 && plan.workload.driver == Driver::Clang;
+        if !runs_jobs && speedups.cache.is_none() && !is_fast {
             return Ok(Self::Direct);
         }
         Ok(match obstacle(machine, plan, &speedups) {
@@ -66,16 +69,16 @@ impl Strategy {
     }
 }
 
-fn job_count(settings: &Settings, plan: &Plan, is_fast: bool) -> Result<usize> {
-    let wanted = match &plan.workload.jobs_flag {
-        Some((flag, value)) => Some(JobCount::parse(flag, value)?),
-        None => settings.jobs.clone()?,
-    };
-    Ok(match wanted.or(is_fast.then_some(JobCount::OnePerCore)) {
-        Some(JobCount::Exactly(count)) => count.get(),
-        Some(JobCount::OnePerCore) => thread::available_parallelism().map_or(1, NonZeroUsize::get),
-        None => 1,
-    })
+fn job_count(settings: &Settings, plan: &Plan) -> Result<usize> {
+    Ok(
+        match settings.job_count(plan.workload.jobs_flag.as_ref())? {
+            Some(JobCount::Exactly(count)) => count.get(),
+            Some(JobCount::OnePerCore) => {
+                thread::available_parallelism().map_or(1, NonZeroUsize::get)
+            }
+            None => 1,
+        },
+    )
 }
 
 fn cache_settings(settings: &Settings) -> Result<Option<CacheSettings>> {
@@ -91,7 +94,9 @@ fn obstacle(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Option<F
     let workload = &plan.workload;
     let is_stream =
         |input: &Path| input.text() == "-" || machine.kind(input) == Some(Kind::Special);
-    if workload.compiler_takes_jobs_flag && speedups.cache.is_none() && !speedups.is_fast {
+    if workload.driver == Driver::Nvcc && workload.compiles_hip_source {
+        Some(Fallback::Nvcc)
+    } else if workload.compiler_takes_jobs_flag && speedups.cache.is_none() && !speedups.is_fast {
         Some(Fallback::LeftToClang)
     } else if machine.os().is_windows() {
         Some(Fallback::Windows)

@@ -16,6 +16,8 @@ pub struct Plan {
     pub launcher: Option<Path>,
     pub compiler: Path,
     pub arguments: Edited,
+    /// The arguments of the runs of the compiler that have to succeed first.
+    pub earlier_runs: Vec<Vec<BString>>,
     /// Variables that the compiler gets in addition to ours.
     pub environment: Vec<(&'static str, BString)>,
     pub warnings: Vec<Diagnostic>,
@@ -36,6 +38,7 @@ impl Plan {
             launcher: find_launcher(machine)?,
             compiler: rewrite.compiler,
             arguments: Edited::new(rewrite.args, rewrite.changes),
+            earlier_runs: rewrite.earlier_runs,
             environment: rewrite.environment,
             warnings: rewrite.warnings,
             workload: rewrite.workload,
@@ -52,6 +55,11 @@ impl Plan {
 
     pub fn command(&self) -> Vec<BString> {
         [self.programs(), self.arguments.compact()].concat()
+    }
+
+    pub fn earlier_commands(&self) -> Vec<Vec<BString>> {
+        let command = |arguments: &Vec<BString>| [self.programs(), arguments.clone()].concat();
+        self.earlier_runs.iter().map(command).collect()
     }
 }
 

@@ -29,14 +29,33 @@ pub fn launch(
     }
     let prepare = || {
         let (file, arguments) = spill(&expanded())?;
-        Ok((program.command(&arguments), Some(file)))
+        Ok((program.command(&arguments), file))
     };
-    native::run_with_file(prepare).map_err(cannot_run)
+    let (code, _) = native::run_with_files(prepare).map_err(cannot_run)?;
+    Ok(code)
+}
+
+/// The same, for a program that reads no response file.
+pub fn launch_as_is(program: &Program, arguments: &[BString]) -> Result<i32> {
+    let outcome = native::run_unless_too_long(program.command(arguments));
+    let code = outcome.map_err(|error| Diagnostic::cannot("run", program.name(), error))?;
+    let cause = "the command is too long for this system";
+    code.ok_or_else(|| Diagnostic::cannot("run", program.name(), cause))
 }
 
 /// Returns the exit code. A signal that ends the program ends us too.
 pub fn run_and_wait(program: &Program, arguments: &[BString]) -> Result<i32> {
-    let outcome = native::run_with_file(|| Ok((program.command(arguments), None)));
+    let (code, ()) = run_keeping(program, arguments, ())?;
+    Ok(code)
+}
+
+/// The same, with temporary files that are dropped before a signal ends us, and else come back.
+pub fn run_keeping<Files>(
+    program: &Program,
+    arguments: &[BString],
+    files: Files,
+) -> Result<(i32, Files)> {
+    let outcome = native::run_with_files(|| Ok((program.command(arguments), files)));
     outcome.map_err(|error| Diagnostic::cannot("run", program.name(), error))
 }
 

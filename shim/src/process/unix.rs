@@ -4,8 +4,6 @@ use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Command;
 
-use tempfile::TempPath;
-
 use super::signals;
 use super::signals::Signals;
 
@@ -33,13 +31,14 @@ pub fn run_unless_too_long(mut command: Command) -> io::Result<Option<i32>> {
     }
 }
 
-/// Waits for a command, removes its file, and ends as the command did.
-pub fn run_with_file(
-    prepare: impl FnOnce() -> io::Result<(Command, Option<TempPath>)>,
-) -> io::Result<i32> {
-    // Before the file exists, so that no signal can leave it behind.
+/// Waits for a command, and hands its temporary files back. If a signal has ended it, they are
+/// dropped, and that signal ends us too.
+pub fn run_with_files<Files>(
+    prepare: impl FnOnce() -> io::Result<(Command, Files)>,
+) -> io::Result<(i32, Files)> {
+    // Before the files exist, so that no signal can leave them behind.
     let mut signals = Signals::watch()?;
-    let (mut command, file) = prepare()?;
+    let (mut command, files) = prepare()?;
     let mut child = signals::spawn_tied(&mut command)?;
     let status = loop {
         if let Some(status) = child.try_wait()? {
@@ -49,9 +48,9 @@ pub fn run_with_file(
             signals::send(&child, signal);
         }
     };
-    drop(file);
-    match status.code() {
-        Some(code) => Ok(code),
-        None => signals::die_of(status.signal().unwrap_or(libc::SIGKILL)),
+    if let Some(code) = status.code() {
+        return Ok((code, files));
     }
+    drop(files);
+    signals::die_of(status.signal().unwrap_or(libc::SIGKILL))
 }

@@ -3,7 +3,6 @@
 use std::io;
 use std::process::Command;
 
-use tempfile::TempPath;
 use windows_sys::Win32::Foundation::{HANDLE, TRUE};
 use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
 use windows_sys::Win32::System::JobObjects::{
@@ -29,12 +28,12 @@ pub fn run_unless_too_long(command: Command) -> io::Result<Option<i32>> {
     wait_for(command).map(Some)
 }
 
-pub fn run_with_file(
-    prepare: impl FnOnce() -> io::Result<(Command, Option<TempPath>)>,
-) -> io::Result<i32> {
+pub fn run_with_files<Files>(
+    prepare: impl FnOnce() -> io::Result<(Command, Files)>,
+) -> io::Result<(i32, Files)> {
     outlast_ctrl_c();
-    let (command, _file) = prepare()?;
-    wait_for(command)
+    let (command, files) = prepare()?;
+    Ok((wait_for(command)?, files))
 }
 
 fn wait_for(mut command: Command) -> io::Result<i32> {

@@ -58,5 +58,6 @@ pub fn of(context: &Context, changes: &[Change]) -> Option<CacheProbe> {
     Some(CacheProbe {
         unseen,
         output: output.map(|file| machine.path(file)),
+        list_files: None,
     })
 }

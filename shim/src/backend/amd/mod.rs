@@ -19,6 +19,7 @@ mod workload;
 use bstr::BString;
 
 use super::interface::{Backend, Rewrite};
+use super::nvidia;
 use super::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
@@ -81,7 +82,7 @@ impl Backend for Amd {
         install: &Install,
         survey: &Survey,
     ) -> Result<(Rewrite<'a>, Decisions)> {
-        let clang = required_clang(call, install)?;
+        let clang = required_clang(machine, call, install)?;
         if let Some(error) = &call.config_error {
             return Err(error.clone());
         }
@@ -106,6 +107,7 @@ impl Backend for Amd {
             args: &call.args,
             cache_probe: cache_probe::of(&context, &changes),
             changes,
+            earlier_runs: Vec::new(),
             environment: environment(machine, install, clang),
             warnings: rules::warnings(&context)?,
             workload: workload::of(&context),
@@ -121,7 +123,11 @@ impl Backend for Amd {
 }
 
 /// A missing HIP is reported first, since it is usually the cause of the other missing parts.
-fn required_clang<'a>(call: &Invocation, install: &'a Install) -> Result<&'a Clang> {
+fn required_clang<'a>(
+    machine: &dyn Machine,
+    call: &Invocation,
+    install: &'a Install,
+) -> Result<&'a Clang> {
     let needs_headers = call.compiles_hip() && call.summary.allows_gpu_headers;
     let needs_runtime = call.links_runtime() && install.request.library.is_none();
     if let Err(no_hip) = &install.hip
@@ -129,7 +135,8 @@ fn required_clang<'a>(call: &Invocation, install: &'a Install) -> Result<&'a Cla
     {
         let no_clang = install.clang.as_ref().err();
         let also = no_clang.map(|error| format!("also: {}", error.message));
-        return Err(no_hip.clone().notes(also));
+        let other_vendor = no_clang.and_then(|_| nvidia::install::suggestion(machine));
+        return Err(no_hip.clone().notes(also).notes(other_vendor));
     }
     install.clang()
 }

@@ -9,7 +9,8 @@ use crate::cmdline::table::{Name, Row, Shape};
 
 const NVCC_OPTION: Name = Name::declare("an option of nvcc");
 
-const NAME_TARGETS: &str = "name AMD's GPUs, as in --offload-arch=gfx90a";
+const NAME_TARGETS: &str =
+    "name AMD's GPUs, as in --offload-arch=gfx90a, or set HIP_PLATFORM=nvidia";
 const REMOVE: &str = "remove it; there is nothing like it for AMD's GPUs";
 
 /// An option's spellings, whether it has a value, and what becomes of it.

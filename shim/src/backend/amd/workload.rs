@@ -2,7 +2,7 @@
 
 use super::rules::{Context, streams};
 use crate::backend::hipcc_options;
-use crate::backend::interface::Workload;
+use crate::backend::interface::{Driver, Workload};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
@@ -41,6 +41,7 @@ pub fn of(context: &Context) -> Workload {
     let inputs = call.args.iter().filter(|arg| arg.is_input());
     let option_needing_driver = call.seen().last_of(NEEDS_THE_DRIVER);
     Workload {
+        driver: Driver::Clang,
         compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,
         inputs: inputs.map(|arg| machine.path(arg.text())).collect(),
         streams: streams.map(|(_, stream)| stream).collect(),

@@ -18,7 +18,7 @@ use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
-use crate::base::text;
+use crate::base::{text, vars};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::query::Query;
@@ -117,7 +117,9 @@ impl Check<'_> {
         let name = &target.processor;
         if name.starts_with("sm_") || name.starts_with("compute_") {
             let message = format!("'{name}' is one of NVIDIA's GPUs, and HIP_PLATFORM is amd");
-            return Diagnostic::new(message).fix("name one of AMD's, such as gfx90a");
+            let switch = self.machine.os().set_command(vars::HIP_PLATFORM, b"nvidia");
+            let fix = format!("name one of AMD's, such as gfx90a, or {switch}");
+            return Diagnostic::new(message).fix(fix);
         }
         let error = Diagnostic::new(format!("'{name}' is no GPU target that this clang knows"))
             .note(format!("the compiler is {}", self.clang.program));

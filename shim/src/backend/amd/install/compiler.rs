@@ -125,7 +125,7 @@ pub fn settle(
         too_old.extend(choice.into_too_old());
     }
     // It still serves commands that need no device libraries.
-    let clang = newest(too_old).ok_or_else(|| failure::no_clang(machine.os(), trail, wanted));
+    let clang = newest(too_old).ok_or_else(|| failure::no_clang(machine, trail, wanted));
     (clang, guide)
 }
 

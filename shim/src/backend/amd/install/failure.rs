@@ -2,8 +2,10 @@
 //! which users search for.
 
 use super::bitcode::Bitcode;
+use crate::backend::nvidia;
 use crate::base::advice;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::machine::Machine;
 use crate::base::origin::Origin;
 use crate::base::os::Os;
 use crate::base::trail::{Part, Trail};
@@ -18,13 +20,14 @@ pub fn no_bitcode(os: Os, trail: &Trail) -> Diagnostic {
         .fix(fix)
 }
 
-pub fn no_clang(os: Os, trail: &Trail, wanted: Option<u32>) -> Diagnostic {
+pub fn no_clang(machine: &dyn Machine, trail: &Trail, wanted: Option<u32>) -> Diagnostic {
     let need = wanted.map(|major| format!("the device libraries need clang {major} or newer"));
-    let install = install_clang(os, wanted);
+    let install = install_clang(machine.os(), wanted);
     Diagnostic::new("cannot find clang")
         .notes(need)
         .notes(trail.notes(Part::Clang))
         .note("tried PATH: no clang++, clang or clang++-N")
+        .notes(nvidia::install::suggestion(machine))
         .fix(format!(
             "{install}, or set HIP_CLANG_PATH to clang's folder"
         ))

@@ -491,7 +491,7 @@ fn faults() {
             "",
             "hipcc a.o /opt/rocm-5.7.1/lib/libamdhip64.so",
         ),
-        ("nvidia", "amd-6", "env HIP_PLATFORM = nvidia", BUILD),
+        ("other-platform", "amd-6", "env HIP_PLATFORM = spirv", BUILD),
         (
             "open-quote",
             "amd-6",

@@ -4,25 +4,10 @@ use insta::assert_snapshot;
 
 use crate::backend::persona::Persona;
 use crate::base::machine::fake::FakeMachine;
-use crate::testing::{outcome, plan, words};
+use crate::testing::{plan, transcript, words};
 
 const SHORT: &str = "in /r;; version share/hip/version = 6.2.1;; headers include;; runtime lib = 6;; llvm llvm = 18;; \
                      bitcode amdgcn/bitcode = 18;; env ROCM_PATH = /r;; in /";
-
-/// Each line is a command, after any manifest lines and ` => `.
-fn transcript(base: impl Fn() -> FakeMachine, lines: &str) -> String {
-    let run = |line: &str| match line.split_once(" => ") {
-        Some((extra, line)) => format!("# {extra}\n{}", outcome(&base().and(extra), line)),
-        None => outcome(&base(), line),
-    };
-    lines
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .map(run)
-        .collect::<Vec<_>>()
-        .join("\n")
-}
 
 fn short() -> FakeMachine {
     FakeMachine::with("").and(SHORT)

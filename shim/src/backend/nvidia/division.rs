@@ -1,0 +1,63 @@
+//! Divides a command's sources among runs of nvcc, whose one `-x` holds for all of its inputs.
+
+use bstr::BString;
+
+use super::invocation::{Input, Invocation};
+use super::source::{Kind, Language};
+use crate::backend::interface::SCRATCH;
+use crate::base::os::Os;
+use crate::clang::summary::Phase;
+
+/// Which sources the main command compiles, and as what.
+pub struct Division {
+    /// The main command's `-x`, if it needs one.
+    pub language: Option<Language>,
+    /// In the order of the command.
+    pub aside: Vec<Aside>,
+}
+
+/// A source that gets a run of its own, before the main one.
+pub struct Aside {
+    pub input: Input,
+    pub language: Option<Language>,
+    /// The object that takes its place in a link.
+    pub object: Option<BString>,
+}
+
+impl Division {
+    pub fn of(os: Os, call: &Invocation) -> Self {
+        let needed_by = |input: &Input| match input.kind {
+            Kind::Source(language) if input.kind != Kind::to_nvcc(call.file(input)) => {
+                Some(language)
+            }
+            _ => None,
+        };
+        let has_one_kind = call.inputs.iter().all(|it| it.kind == call.inputs[0].kind);
+        // Only the host's linker can be given objects behind the back of a `-x`.
+        let may_have_language = call.phase != Phase::Link || call.links_host() || has_one_kind;
+        let language = call.inputs.iter().find_map(needed_by);
+        let language = language.filter(|_| may_have_language);
+
+        let fits = |input: &Input| match language {
+            Some(language) => input.kind == Kind::Source(language),
+            None => needed_by(input).is_none(),
+        };
+        let suffix = if os.is_windows() { "obj" } else { "o" };
+        let set_aside = |input: &Input| Aside {
+            input: *input,
+            language: needed_by(input),
+            object: (call.phase == Phase::Link)
+                .then(|| format!("{SCRATCH}/{}.{suffix}", input.index).into()),
+        };
+        let sources = call.inputs.iter().filter(|input| input.kind.is_source());
+        Self {
+            language,
+            aside: sources.filter(|it| !fits(it)).map(set_aside).collect(),
+        }
+    }
+
+    pub fn aside_at(&self, index: usize) -> Option<&Aside> {
+        let position = self.aside.binary_search_by_key(&index, |it| it.input.index);
+        Some(&self.aside[position.ok()?])
+    }
+}

@@ -1,0 +1,218 @@
+//! One call of `hipcc` or `hipcxx` for NVIDIA: the user's arguments, and what they ask for.
+
+use bstr::{BStr, BString, ByteSlice};
+
+use super::options::{self, Options, value_of};
+use super::source::{Kind, Language, is_binary};
+use crate::backend::hipcc_options::appended_words;
+use crate::backend::persona::Persona;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::origin::Source;
+use crate::base::vars;
+use crate::clang::summary::Phase;
+use crate::clang::{opt, table};
+use crate::cmdline::arg::{Arg, Word};
+use crate::cmdline::parse::parse;
+use crate::cmdline::query::Query;
+use crate::cmdline::response_file::Expander;
+use crate::cmdline::table::Name;
+
+const QUESTIONS: &[Name] = &[opt::version, opt::help, options::lists_targets];
+const STOPS_BEFORE_LINKING: &[Name] = &[
+    opt::c,
+    opt::S,
+    opt::offload_device_only,
+    options::stops_early,
+];
+/// With one of these, a command has something to work on even when it names no file.
+const STAND_FOR_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker, options::options_file];
+
+/// An input file.
+#[derive(Clone, Copy, Debug)]
+pub struct Input {
+    /// Its place in [`Invocation::args`].
+    pub index: usize,
+    pub kind: Kind,
+}
+
+/// A parsed command for nvcc.
+pub struct Invocation {
+    pub persona: Persona,
+    /// The command line, then the append variables that apply to it.
+    pub args: Vec<Arg>,
+    pub inputs: Vec<Input>,
+    pub phase: Phase,
+    /// What nvcc reads from its own variables, before and after the arguments.
+    pub prepended: Vec<Arg>,
+    pub appended: Vec<Arg>,
+    /// The append variables that do not apply.
+    dormant: Vec<Arg>,
+}
+
+impl Invocation {
+    pub fn read(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self> {
+        let settings = machine.settings();
+        let mut expander = Expander::new(machine, table::response_file_dialect(typed));
+        let mut read = |words: &[BString], source: Source| {
+            let mut words = expander.expand(words, &source)?;
+            // nvcc cannot read such a file, so none may stand for its words.
+            words.iter_mut().for_each(|word| word.shorthand = None);
+            parse(&Options(persona), options::join_optional_values(words))
+        };
+        let args = read(typed, Source::CommandLine)?;
+        let mut read_variable = |name: &'static str, value: &Option<BString>| {
+            let words = appended_words(machine.os(), persona, name, value)?;
+            read(&words, Source::Variable(name))
+        };
+        let compile_flags = read_variable(
+            vars::HIPCC_COMPILE_FLAGS_APPEND,
+            &settings.compile_flags_append,
+        )?;
+        let link_flags = read_variable(vars::HIPCC_LINK_FLAGS_APPEND, &settings.link_flags_append)?;
+
+        let mut call = Self {
+            persona,
+            args: Vec::new(),
+            inputs: Vec::new(),
+            phase: Phase::Query,
+            prepended: read_by_nvcc(vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags)?,
+            appended: read_by_nvcc(vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags)?,
+            dormant: Vec::new(),
+        };
+        call.append(machine, args)?;
+        if call.compiles() {
+            call.append(machine, compile_flags)?;
+        } else {
+            call.dormant.extend(compile_flags);
+        }
+        if call.phase == Phase::Link {
+            call.append(machine, link_flags)?;
+        } else {
+            call.dormant.extend(link_flags);
+        }
+        Ok(call)
+    }
+
+    /// Adds the arguments of one source. A `-x` holds only within its own source.
+    fn append(&mut self, machine: &dyn Machine, args: Vec<Arg>) -> Result<()> {
+        let prefers_hip = self.persona == Persona::Hipcc && machine.settings().compiles_cxx_as_hip;
+        let mut forced = trailing_language(&args)?;
+        for arg in args {
+            if arg.is(opt::x) {
+                forced = language_of(&arg)?;
+            } else if arg.is_input() {
+                let by_name = Kind::to_hipcc(arg.text(), prefers_hip);
+                let kind = match forced {
+                    // No one means a `-x` for an object.
+                    Some(language) if !is_binary(arg.text()) => Kind::Source(language),
+                    _ => by_name,
+                };
+                let index = self.args.len();
+                self.inputs.push(Input { index, kind });
+            }
+            self.args.push(arg);
+        }
+        self.phase = self.find_phase();
+        Ok(())
+    }
+
+    fn find_phase(&self) -> Phase {
+        let args = &self.args;
+        let has_work = !self.inputs.is_empty() || args.has_any(STAND_FOR_INPUTS);
+        if args.has_any(QUESTIONS) || !has_work {
+            Phase::Query
+        } else if args.has_any(&[opt::M, opt::MM]) {
+            Phase::Dependencies
+        } else if args.has(opt::E) {
+            Phase::Preprocess
+        } else if args.has_any(STOPS_BEFORE_LINKING) {
+            Phase::Compile
+        } else {
+            Phase::Link
+        }
+    }
+
+    /// The arguments with their indices, which edits refer to.
+    pub fn indexed(&self) -> impl Iterator<Item = (usize, &Arg)> {
+        self.args.iter().enumerate()
+    }
+
+    /// Those of some options that are written in clang's way, and so may need translating.
+    pub fn foreign<'a>(&'a self, names: &'a [Name]) -> impl Iterator<Item = (usize, &'a Arg)> {
+        self.indexed()
+            .filter(|(_, arg)| arg.is_any(names) && !options::is_nvccs(arg))
+    }
+
+    /// The last such option that nvcc will see, in its variables too.
+    pub fn last_seen(&self, name: Name) -> Option<&Arg> {
+        let sources = [&self.appended, &self.args, &self.prepended];
+        sources.into_iter().find_map(|args| args.last_of(&[name]))
+    }
+
+    /// A flag that chooses the install. Those of an append variable count even where the variable
+    /// does not apply, so that compiles, links and queries agree.
+    pub fn install_flag(&self, name: Name) -> Option<&Arg> {
+        let arg = self.args.last_of(&[name]);
+        let arg = arg.or_else(|| self.dormant.last_of(&[name]))?;
+        (!arg.value().is_empty()).then_some(arg)
+    }
+
+    pub fn file(&self, input: &Input) -> &BStr {
+        self.args[input.index].text()
+    }
+
+    pub fn compiles(&self) -> bool {
+        self.phase != Phase::Query && self.inputs.iter().any(|input| input.kind.is_source())
+    }
+
+    pub fn compiles_cuda(&self) -> bool {
+        let is_cuda = |input: &Input| input.kind == Kind::Source(Language::Cuda);
+        self.phase != Phase::Query && self.inputs.iter().any(is_cuda)
+    }
+
+    /// Whether the host's linker runs.
+    pub fn links_host(&self) -> bool {
+        self.phase == Phase::Link && !self.args.has(options::joins_inputs)
+    }
+
+    /// Whether a build system will read nvcc's standard output.
+    pub fn stdout_is_product(&self) -> bool {
+        let prints_output = match self.args.last_of(&[opt::o]).map(value_of) {
+            Some(file) => file == "-" || file == "/dev/stdout",
+            None => self.phase <= Phase::Preprocess,
+        };
+        prints_output || self.phase == Phase::Query
+    }
+}
+
+fn read_by_nvcc(name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>> {
+    let texts = value
+        .iter()
+        .flat_map(|text| text.fields_with(char::is_whitespace));
+    let words = texts.map(|text| Word::new(text.into(), Source::Variable(name)));
+    parse(&Options(Persona::Hipcxx), words.collect())
+}
+
+/// To nvcc, a `-x` after the last input holds for those before it. To gcc it means nothing.
+fn trailing_language(args: &[Arg]) -> Result<Option<Language>> {
+    let mut tail = args.iter().rev().take_while(|arg| !arg.is_input());
+    match tail.find(|arg| arg.is(opt::x)) {
+        Some(arg) => language_of(arg),
+        None => Ok(None),
+    }
+}
+
+/// `None` where the file's name is to decide.
+fn language_of(arg: &Arg) -> Result<Option<Language>> {
+    match value_of(arg).as_bytes() {
+        b"hip" | b"cu" | b"cuda" => Ok(Some(Language::Cuda)),
+        b"c++" => Ok(Some(Language::Cxx)),
+        b"c" => Ok(Some(Language::C)),
+        b"none" | b"assembler" | b"assembler-with-cpp" => Ok(None),
+        other => {
+            let message = format!("nvcc has no equivalent of '-x {}'", other.as_bstr());
+            Err(Diagnostic::new(message).fix("give -x one of hip, c++, c and none"))
+        }
+    }
+}

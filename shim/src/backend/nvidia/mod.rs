@@ -1,0 +1,153 @@
+//! The back end for NVIDIA's GPUs, which runs nvcc.
+
+mod cache_probe;
+mod division;
+mod escape;
+pub mod headers;
+pub mod host_compiler;
+pub mod install;
+pub mod invocation;
+pub mod layout;
+mod options;
+mod rules;
+mod search;
+mod source;
+mod survey;
+mod targets;
+#[cfg(test)]
+mod tests;
+pub mod toolkit;
+
+use bstr::BString;
+
+use super::hipcc_options;
+use super::interface::{Backend, Driver, Rewrite, Workload};
+use super::persona::Persona;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::base::vars;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::query::Query;
+use division::Division;
+use install::{Install, Request};
+use invocation::Invocation;
+use rules::Context;
+use survey::Survey;
+use targets::Targets;
+
+/// `HIP_PLATFORM=nvidia`.
+pub struct Nvidia;
+
+impl Backend for Nvidia {
+    type Call = Invocation;
+    type Install = Install;
+    type Survey = Survey;
+    /// Present when the command generates device code.
+    type Decisions = Option<Targets>;
+
+    fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Invocation> {
+        if persona == Persona::Clang {
+            let message = "this program stands in for AMD's clang, and HIP_PLATFORM is nvidia";
+            let unset = machine.os().unset_command(vars::HIP_PLATFORM);
+            return Err(Diagnostic::new(message).fix(format!("call hipcc, or {unset}")));
+        }
+        Invocation::read(machine, persona, typed)
+    }
+
+    fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
+        let install = Install::detect(machine, Request::read(machine, &call))?;
+        Ok((call, install))
+    }
+
+    fn compiler(install: &Install) -> Option<&Path> {
+        Some(&install.cuda.as_ref().ok()?.nvcc)
+    }
+
+    fn survey(
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        call: &Invocation,
+        install: &Install,
+    ) -> Survey {
+        Survey::take(machine, probe, call, install)
+    }
+
+    fn rewrite<'a>(
+        machine: &dyn Machine,
+        call: &'a Invocation,
+        install: &Install,
+        survey: &Survey,
+    ) -> Result<(Rewrite<'a>, Option<Targets>)> {
+        let cuda = install.cuda()?;
+        let targets = survey.targets.clone()?;
+        check_headers(machine, call, install)?;
+        survey.host_verdict.clone()?;
+
+        let context = Context {
+            machine,
+            call,
+            install,
+            cuda,
+            targets: &targets,
+            division: &Division::of(machine.os(), call),
+        };
+        let (changes, earlier_runs) = rules::apply(&context)?;
+        let rewrite = Rewrite {
+            compiler: cuda.nvcc.clone(),
+            args: &call.args,
+            cache_probe: cache_probe::of(&context, &changes),
+            changes,
+            earlier_runs,
+            environment: Vec::new(),
+            warnings: warnings(machine, call),
+            workload: workload(machine, call),
+        };
+        let has_targets = call.compiles_cuda() || call.phase == Phase::Link;
+        Ok((rewrite, has_targets.then_some(targets)))
+    }
+}
+
+fn check_headers(machine: &dyn Machine, call: &Invocation, install: &Install) -> Result<()> {
+    if !call.compiles_cuda() || call.args.has(opt::no_offload_inc) {
+        return Ok(());
+    }
+    headers::require_nvidia_part(machine, install)?;
+    if machine.settings().warns_of_mismatch.clone()? {
+        headers::require_new_enough(machine, install)?;
+    }
+    Ok(())
+}
+
+fn warnings(machine: &dyn Machine, call: &Invocation) -> Vec<Diagnostic> {
+    // Build systems discard a query's answer when anything is on stderr.
+    if call.phase == Phase::Query || call.args.has(opt::w) {
+        return Vec::new();
+    }
+    Vec::from_iter(outdated_platform(machine))
+}
+
+pub fn outdated_platform(machine: &dyn Machine) -> Option<Diagnostic> {
+    let is_outdated = *machine.settings().hip_platform.as_ref()? == "nvcc";
+    is_outdated.then(|| Diagnostic::new("HIP_PLATFORM=nvcc is deprecated; use HIP_PLATFORM=nvidia"))
+}
+
+fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {
+    let paths = call
+        .inputs
+        .iter()
+        .map(|input| machine.path(call.file(input)));
+    Workload {
+        driver: Driver::Nvcc,
+        compiles_hip_source: call.compiles_cuda() && call.phase >= Phase::Compile,
+        inputs: paths.collect(),
+        streams: Vec::new(),
+        writes_to_stdout: call.stdout_is_product(),
+        option_needing_driver: None,
+        jobs_flag: hipcc_options::jobs_flag(&call.args),
+        compiler_takes_jobs_flag: false,
+        refuses_colour: false,
+    }
+}

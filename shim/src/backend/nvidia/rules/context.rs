@@ -1,0 +1,45 @@
+//! Everything that a rule may look at.
+
+use bstr::{BString, ByteSlice};
+
+use crate::backend::nvidia::division::Division;
+use crate::backend::nvidia::install::Install;
+use crate::backend::nvidia::invocation::Invocation;
+use crate::backend::nvidia::targets::Targets;
+use crate::backend::nvidia::toolkit::Toolkit;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::machine::Machine;
+use crate::base::os::Os;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
+
+/// One command, and what was found for it.
+pub struct Context<'a> {
+    pub machine: &'a dyn Machine,
+    pub call: &'a Invocation,
+    pub install: &'a Install,
+    pub cuda: &'a Toolkit,
+    pub targets: &'a Targets,
+    pub division: &'a Division,
+}
+
+impl Context<'_> {
+    pub fn os(&self) -> Os {
+        self.machine.os()
+    }
+
+    /// Puts words in the place of an argument, unless they are its own.
+    pub fn replace(&self, index: usize, words: Vec<BString>, why: &str) -> Option<Edit> {
+        let is_same = self.call.args[index].texts() == words;
+        (!is_same).then(|| Place::Instead(index).put(words, why))
+    }
+}
+
+/// The error for an option that cannot be translated.
+pub fn no_equivalent(arg: &Arg) -> Diagnostic {
+    let typed = bstr::join(" ", arg.texts());
+    Diagnostic::new(format!("nvcc has no equivalent of '{}'", typed.as_bstr())).note(format!(
+        "it is in {}, and HIP_PLATFORM is nvidia",
+        arg.source()
+    ))
+}

@@ -1,0 +1,72 @@
+//! What hipcc adds to every compile, and the options that are meant for hipcc alone.
+
+use super::context::Context;
+use crate::backend::hipcc_options;
+use crate::backend::nvidia::escape;
+use crate::backend::nvidia::options;
+use crate::base::diagnostic::Result;
+use crate::base::path::Path;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
+
+/// Each has had its effect before nvcc runs.
+pub const OWN_OPTIONS: &[Name] = &[
+    opt::rocm_path_EQ,
+    opt::hip_path_EQ,
+    opt::cuda_path_EQ,
+    opt::no_offload_inc,
+    opt::print_rocm_search_dirs,
+    opt::rsp_quoting_EQ,
+    hipcc_options::hipcc_verbose_EQ,
+];
+
+pub fn quiet_default_target(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+    if call.phase == Phase::Query {
+        return Ok(Vec::new());
+    }
+    let why = "as AMD's hipcc does; nvcc warns of its own default target";
+    Ok(vec![Place::Front.put(["-Wno-deprecated-gpu-targets"], why)])
+}
+
+pub fn remove_own_options(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+    let own = call.foreign(OWN_OPTIONS);
+    let remove = |(index, _)| Edit::remove(index, "it is for hipcc, which has obeyed it");
+    Ok(own.map(remove).collect())
+}
+
+pub fn headers(context: &Context) -> Result<Vec<Edit>> {
+    let Context { call, install, .. } = *context;
+    let may_compile = call.compiles() || call.args.has(options::options_file);
+    if !may_compile || call.phase == Phase::Query {
+        return Ok(Vec::new());
+    }
+    let mut edits = Vec::new();
+    if let Ok(hip) = &install.hip
+        && !call.args.has(opt::no_offload_inc)
+    {
+        let why = "HIP's headers, after your own folders";
+        edits.extend(system_folder(context, &hip.include_folder(), why)?);
+    }
+    if let Some(folder) = &context.cuda.include_folder {
+        let why = "CUDA's headers, without their warnings";
+        edits.extend(system_folder(context, folder, why)?);
+    }
+    if call.args.has(options::use_fast_math) {
+        let why = "tells HIP's headers of -use_fast_math, as AMD's hipcc does";
+        edits.push(Place::Back.put(["-DHIP_FAST_MATH"], why));
+    }
+    Ok(edits)
+}
+
+/// `/usr/include` is searched anyway, and naming it would break the C++ library's `#include_next`.
+fn system_folder(context: &Context, folder: &Path, why: &str) -> Result<Option<Edit>> {
+    let machine = context.machine;
+    if machine.same_file(folder, &machine.path("/usr/include")) {
+        return Ok(None);
+    }
+    let value = escape::listed_path(context.os(), folder.text())?;
+    Ok(Some(Place::Back.put(["-isystem".into(), value], why)))
+}

@@ -1,0 +1,177 @@
+//! Clang's options for device code, in nvcc's words.
+
+use bstr::BString;
+
+use super::context::{Context, no_equivalent};
+use crate::backend::hipcc_options;
+use crate::backend::nvidia::options;
+use crate::backend::nvidia::targets;
+use crate::base::diagnostic::Result;
+use crate::base::settings::JobCount;
+use crate::base::text;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
+
+/// Options that overrule one another, each with nvcc's words for it. nvcc warns of a repeat, so only
+/// the last of a group is kept.
+const SWITCHES: &[&[(Name, &str)]] = &[
+    &[
+        (opt::fgpu_rdc, "-rdc=true"),
+        (opt::fno_gpu_rdc, "-rdc=false"),
+    ],
+    &[
+        (opt::fgpu_flush_denormals_to_zero, "-ftz=true"),
+        (opt::fno_gpu_flush_denormals_to_zero, "-ftz=false"),
+    ],
+    &[
+        (
+            opt::fhip_fp32_correctly_rounded_divide_sqrt,
+            "-prec-div=true -prec-sqrt=true",
+        ),
+        (
+            opt::fno_hip_fp32_correctly_rounded_divide_sqrt,
+            "-prec-div=false -prec-sqrt=false",
+        ),
+    ],
+    &[
+        (opt::offload_compress, "-Xfatbin=-compress-all"),
+        (opt::no_offload_compress, "-no-compress"),
+    ],
+    &[(opt::no_hip_rt, "-cudart=none")],
+    &[(opt::_HASH_HASH_HASH, "-dryrun")],
+    // nvcc always does what these ask for.
+    &[(opt::hip_link, ""), (opt::offload_link, "")],
+    &[(opt::offload_host_device, "")],
+];
+
+const WITH_VALUES: &[Name] = &[opt::fgpu_default_stream_EQ, opt::Xcuda_ptxas];
+const JOBS_FLAGS: &[Name] = &[hipcc_options::parallel_jobs_EQ, opt::offload_jobs_EQ];
+
+/// Whether a rule of this file takes care of the option.
+pub fn translates(arg: &Arg) -> bool {
+    let mut switches = SWITCHES.iter().copied().flatten();
+    switches.any(|(name, _)| arg.is(*name))
+        || [targets::FLAGS, WITH_VALUES, JOBS_FLAGS]
+            .iter()
+            .any(|names| arg.is_any(names))
+        || arg.is_any(&[opt::offload_device_only, opt::S])
+}
+
+pub fn targets(context: &Context) -> Result<Vec<Edit>> {
+    let why = "nvcc's options for these targets; the newest also gets PTX, for later GPUs";
+    let flags = context.call.foreign(targets::FLAGS);
+    let indices: Vec<usize> = flags.map(|(index, _)| index).collect();
+    let mut edits = keep_last(&indices, target_options(context), why);
+    if indices.is_empty() && !context.targets.offloaded.is_empty() {
+        let why = "the targets of the inputs' relocatable device code";
+        edits.push(Place::Front.put(target_options(context), why).repair());
+    }
+    edits.extend(device_only(context)?);
+    Ok(edits)
+}
+
+fn target_options(Context { targets, call, .. }: &Context) -> Vec<BString> {
+    let names = match targets.offloaded.as_slice() {
+        // nvcc preprocesses for one target only.
+        [first, ..] if call.phase == Phase::Preprocess => std::slice::from_ref(first),
+        all => all,
+    };
+    match (names, targets.direct.as_slice()) {
+        ([only], []) => vec![format!("-arch={only}").into()],
+        _ => targets::gencode_options(names),
+    }
+}
+
+/// `--genco` and `--offload-device-only`, with any `-c` or `-S` beside them.
+fn device_only(Context { call, targets, .. }: &Context) -> Result<Vec<Edit>> {
+    if !call.args.has(opt::offload_device_only) {
+        return match call.args.last_of(&[opt::S]) {
+            Some(arg) => Err(no_equivalent(arg).fix("for the GPU's assembly, pass --genco")),
+            None => Ok(Vec::new()),
+        };
+    }
+    let is_part = |arg: &Arg| arg.is_any(&[opt::offload_device_only, opt::S, opt::c]);
+    let parts = call.indexed().filter(|(_, arg)| is_part(arg));
+    let indices: Vec<usize> = parts.map(|(index, _)| index).collect();
+    let (words, why): (&[&str], _) = if call.phase != Phase::Compile {
+        (&[], "nvcc preprocesses for the GPU anyway")
+    } else if call.args.has(options::stops_early) {
+        (&[], "nvcc's own option chooses the output")
+    } else if targets.offloaded.len() > 1 {
+        (
+            &["-fatbin"],
+            "device code for several targets, which hipModuleLoad takes",
+        )
+    } else {
+        (&["-ptx"], "device code as PTX, which hipModuleLoad takes")
+    };
+    Ok(keep_last(
+        &indices,
+        words.iter().map(|it| BString::from(*it)).collect(),
+        why,
+    ))
+}
+
+pub fn switches(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for group in SWITCHES {
+        let words_for = |arg: &Arg| Some(group.iter().find(|(name, _)| arg.is(*name))?.1);
+        let members = call
+            .indexed()
+            .filter_map(|(index, arg)| Some((index, words_for(arg)?)));
+        let (indices, translations): (Vec<usize>, Vec<&str>) = members.unzip();
+        let Some(words) = translations.last() else {
+            continue;
+        };
+        let why = match *words {
+            "" => "nvcc does that unasked",
+            _ => "nvcc's words for it",
+        };
+        let words = words.split_whitespace().map(BString::from).collect();
+        edits.extend(keep_last(&indices, words, why));
+    }
+    for (index, arg) in call.foreign(WITH_VALUES) {
+        let option = if arg.is(opt::Xcuda_ptxas) {
+            "-Xptxas="
+        } else {
+            "-default-stream="
+        };
+        let word = text::joined(option, arg.value());
+        edits.push(Place::Instead(index).put([word], "nvcc's words for it"));
+    }
+    Ok(edits)
+}
+
+pub fn threads(Context { machine, call, .. }: &Context) -> Result<Vec<Edit>> {
+    let flags = call.foreign(JOBS_FLAGS);
+    let remove = |(index, _)| Edit::remove(index, "nvcc has --threads for it");
+    let mut edits: Vec<Edit> = flags.map(remove).collect();
+
+    let flag = hipcc_options::jobs_flag(&call.args);
+    let count = match machine.settings().job_count(flag.as_ref())? {
+        Some(JobCount::Exactly(count)) => count.get(),
+        Some(JobCount::OnePerCore) => 0,
+        None => 1,
+    };
+    let has_use = call.compiles_cuda() && call.phase >= Phase::Compile;
+    if count != 1 && has_use && call.last_seen(options::threads).is_none() {
+        let why = "nvcc compiles the targets at once; 0 is one for each core";
+        edits.push(Place::Back.put([format!("--threads={count}")], why));
+    }
+    Ok(edits)
+}
+
+/// Puts the words in the place of the last of some arguments, and removes the others.
+fn keep_last(indices: &[usize], words: Vec<BString>, why: &str) -> Vec<Edit> {
+    let Some((last, earlier)) = indices.split_last() else {
+        return Vec::new();
+    };
+    let remove = |index: &usize| Edit::remove(*index, "a later option stands for it");
+    let mut edits: Vec<Edit> = earlier.iter().map(remove).collect();
+    edits.push(Place::Instead(*last).put(words, why));
+    edits
+}

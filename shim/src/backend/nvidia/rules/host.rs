@@ -1,0 +1,124 @@
+//! Hands every option that no other rule knows to the host's compiler.
+//!
+//! gcc refuses by name what it does not know. MSVC would only warn, so there we refuse it.
+
+use bstr::{BString, ByteSlice};
+
+use super::context::{Context, no_equivalent};
+use super::{defaults, device, dialect, files, link, macros, warnings};
+use crate::backend::nvidia::escape::for_host;
+use crate::backend::nvidia::options::is_nvccs;
+use crate::base::diagnostic::Result;
+use crate::base::os::Os;
+use crate::clang::opt;
+use crate::cmdline::arg::{Arg, Meaning};
+use crate::cmdline::edit::{Edit, Place};
+
+/// Clang's options that gcc spells otherwise.
+const FOR_GCC: &[(&str, &str)] = &[
+    ("-fcolor-diagnostics", "-fdiagnostics-color=always"),
+    ("-fno-color-diagnostics", "-fdiagnostics-color=never"),
+    ("-fopenmp=libgomp", "-fopenmp"),
+    ("-gline-tables-only", "-g1"),
+    ("-gmlt", "-g1"),
+];
+
+/// gcc's options for MSVC. Nothing stands for one that asks for what Windows always does.
+const FOR_MSVC: &[(&str, &str)] = &[
+    ("-Wall", "/W3"),
+    ("-Wextra", "/W4"),
+    ("-fopenmp", "/openmp"),
+    ("-ffast-math", "/fp:fast"),
+    ("-ffp-contract=off", "/fp:precise"),
+    ("-fno-rtti", "/GR-"),
+    ("-fexceptions", "/EHsc"),
+    ("-mavx", "/arch:AVX"),
+    ("-mavx2", "/arch:AVX2"),
+    ("-gline-tables-only", "/Z7"),
+    ("-fPIC", ""),
+    ("-fpic", ""),
+    ("-pthread", ""),
+];
+
+/// Options that matter to device code too, and nvcc's own for that half.
+const ALSO_FOR_DEVICE: &[(&str, &str)] = &[
+    ("-ffp-contract=off", "-fmad=false"),
+    ("-gline-tables-only", "-lineinfo"),
+    ("-gmlt", "-lineinfo"),
+];
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for (index, arg) in context.call.indexed().filter(|(_, arg)| is_left_over(arg)) {
+        if arg.text().is_empty() || arg.meaning == Meaning::EndOfOptions {
+            edits.push(Edit::remove(index, "nvcc would take it for a file"));
+            continue;
+        }
+        let host_words = host_words(context.os(), arg)?;
+        let mut words = Vec::new();
+        let mut why = "the host's compiler does that unasked";
+        if !host_words.is_empty() {
+            words.push(for_host(host_words));
+            why = "for the host's compiler; it does not reach device code";
+        }
+        if let Some(option) = look_up(ALSO_FOR_DEVICE, arg.text())
+            && !is_overruled(context, index)
+        {
+            words.push(option.into());
+            why = "for the host's compiler, and the same for device code";
+        }
+        edits.push(Place::Instead(index).put(words, why));
+    }
+    Ok(edits)
+}
+
+fn is_left_over(arg: &Arg) -> bool {
+    let groups = [
+        macros::OPTIONS,
+        dialect::STANDARD,
+        dialect::LEVELS,
+        defaults::OWN_OPTIONS,
+        link::OPTIONS,
+        &[opt::x],
+    ];
+    let is_taken = arg.is_input()
+        || groups.iter().any(|names| arg.is_any(names))
+        || files::translates(arg)
+        || device::translates(arg)
+        || warnings::translates(arg)
+        || is_nvccs(arg);
+    !is_taken
+}
+
+fn host_words(os: Os, arg: &Arg) -> Result<Vec<BString>> {
+    let mut words = arg.texts();
+    if arg.is(opt::Xarch_host) {
+        words.remove(0);
+        // nvcc has the host's compiler preprocess the GPU's pass too.
+        if !["-f", "-m", "-W", "-g"]
+            .iter()
+            .any(|it| words[0].starts_with_str(it))
+        {
+            return Err(no_equivalent(arg).note("it would reach the GPU's pass too"));
+        }
+    }
+    let table = if os.is_windows() { FOR_MSVC } else { FOR_GCC };
+    match look_up(table, &words[0]) {
+        Some(others) => Ok(others.split_whitespace().map(BString::from).collect()),
+        None if os.is_windows() => Err(no_equivalent(arg)
+            .note("on Windows the host's compiler is MSVC")
+            .fix("pass MSVC's own option, as in -Xcompiler /W4")),
+        None => Ok(words),
+    }
+}
+
+/// Only `-ffp-contract` has other values.
+fn is_overruled(Context { call, .. }: &Context, index: usize) -> bool {
+    let is_contract = |arg: &Arg| arg.is(opt::ffp_contract_EQ);
+    is_contract(&call.args[index]) && call.args[index + 1..].iter().any(is_contract)
+}
+
+fn look_up(table: &[(&str, &'static str)], word: &[u8]) -> Option<&'static str> {
+    let (_, translation) = table.iter().find(|(typed, _)| typed.as_bytes() == word)?;
+    Some(translation)
+}

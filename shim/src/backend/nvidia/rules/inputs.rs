@@ -1,0 +1,93 @@
+//! Tells nvcc the language of the sources, and takes out those that have a run of their own.
+
+use bstr::{BStr, BString};
+
+use super::context::Context;
+use super::link;
+use crate::backend::nvidia::division::Aside;
+use crate::backend::nvidia::escape;
+use crate::backend::nvidia::options::{self, value_of};
+use crate::backend::nvidia::source::{Language, is_binary};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let Context { call, division, .. } = *context;
+    let mut edits = language(context);
+    for input in &call.inputs {
+        let is_aside = division.aside_at(input.index).is_some();
+        if input.kind.is_source() {
+            escape::check_file_name(context.os(), call.file(input))?;
+        }
+        if call.phase == Phase::Link {
+            continue;
+        }
+        if is_aside {
+            edits.push(Edit::remove(
+                input.index,
+                "an earlier run of nvcc compiles it",
+            ));
+        } else if !input.kind.is_source() && division.language.is_some() {
+            require_binary(call.file(input))?;
+            let why = "nothing is linked, and nvcc would take it for a source";
+            edits.push(Edit::remove(input.index, why));
+        }
+    }
+    Ok(edits)
+}
+
+/// Anything else is likely a misspelt source, or an option of MSVC's.
+fn require_binary(file: &BStr) -> Result<()> {
+    if is_binary(file) {
+        return Ok(());
+    }
+    let error = Diagnostic::new(format!("cannot tell the language of '{file}'"));
+    Err(error.fix("put -x hip before it, or -Xcompiler if it is an option"))
+}
+
+fn language(Context { call, division, .. }: &Context) -> Vec<Edit> {
+    let typed: Vec<(usize, &Arg)> = call.indexed().filter(|(_, it)| it.is(opt::x)).collect();
+    // The sources may be in an options file.
+    let wanted = division.language.map(Language::name);
+    if let [(_, only)] = typed.as_slice() {
+        let is_right = wanted.is_some_and(|name| only.texts() == ["-x", name]);
+        let is_for_unseen = call.args.has(options::options_file) && value_of(only) == "cu";
+        if is_right || (is_for_unseen && call.inputs.is_empty()) {
+            return Vec::new();
+        }
+    }
+    let why = "nvcc takes one -x, for all of its inputs";
+    let mut edits: Vec<Edit> = typed
+        .iter()
+        .map(|(index, _)| Edit::remove(*index, why))
+        .collect();
+    if let Some(name) = wanted {
+        let why = "nvcc would not know the sources' language by their names";
+        edits.push(Place::Front.put(["-x", name], why));
+    }
+    edits
+}
+
+/// Leaves a command that compiles that source alone. No one sees these edits' reasons.
+pub fn for_aside(Context { call, .. }: &Context, aside: &Aside) -> Vec<Edit> {
+    let is_unwanted = |(index, arg): &(usize, &Arg)| {
+        let is_other_input = arg.is_input() && *index != aside.input.index;
+        let is_for_link = arg.is_any(link::OPTIONS) || arg.is(options::joins_inputs);
+        let is_for_result = arg.is(opt::o) || arg.text() == "-run" || arg.text() == "--run";
+        is_other_input || is_for_link || arg.is(opt::x) || (is_for_result && aside.object.is_some())
+    };
+    let unwanted = call.indexed().filter(is_unwanted);
+    let mut edits: Vec<Edit> = unwanted.map(|(index, _)| Edit::remove(index, "")).collect();
+    if let Some(language) = aside.language {
+        edits.push(Place::Front.put(["-x", language.name()], ""));
+    }
+    if let Some(object) = &aside.object {
+        let words: [BString; 3] = ["-c".into(), "-o".into(), object.clone()];
+        edits.push(Place::Back.put(words, ""));
+    }
+    edits
+}

@@ -1,0 +1,223 @@
+//! The linker's options and inputs.
+//!
+//! nvcc sorts a link line: its own inputs, then all of `-Xlinker`, then every `-l`. That would part
+//! `--whole-archive` or `-Bstatic` from what it is meant for. So where order may matter, everything
+//! goes through `-Xlinker`, and the device linker gets its share through `-Xnvlink`.
+
+use bstr::{BStr, BString, ByteSlice};
+
+use super::context::{Context, no_equivalent};
+use crate::backend::nvidia::escape;
+use crate::backend::nvidia::options::{self, value_of};
+use crate::backend::nvidia::source::Kind;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::os::Os;
+use crate::base::text;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
+
+pub const OPTIONS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::rpath, opt::r];
+const LINKER_FLAGS: &[Name] = &[opt::Wl_COMMA, opt::Xlinker, opt::rpath];
+
+/// nvcc puts the whole line into a group, and lld allows no group within another.
+const GROUP_MARKS: [&str; 4] = ["--start-group", "--end-group", "-(", "-)"];
+
+/// A file or `-l` of the link.
+struct Item<'a> {
+    index: usize,
+    word: &'a BStr,
+    /// `None` for a `-l`.
+    kind: Option<Kind>,
+}
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
+    let mut edits = linker_flags(context)?;
+    edits.extend(partial_link(context)?);
+    if call.phase != Phase::Link {
+        return Ok(edits);
+    }
+
+    let items = items(context);
+    let Some(why) = reason_to_bypass(context, &items) else {
+        for item in items.iter().filter(|item| item.kind.is_some()) {
+            escape::check_file_name(context.os(), item.word)?;
+            let why = "an earlier run of nvcc compiles it";
+            edits.extend(context.replace(item.index, vec![item.word.into()], why));
+        }
+        edits.extend(stand_in_input(context, call.inputs.is_empty())?);
+        return Ok(edits);
+    };
+    for item in &items {
+        edits.push(Place::Instead(item.index).put(bypassing_words(context.os(), item)?, why));
+    }
+    let moved_files = items.iter().filter(|item| item.kind.is_some()).count();
+    edits.extend(stand_in_input(context, moved_files == call.inputs.len())?);
+    Ok(edits)
+}
+
+fn linker_flags(context: &Context) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for (index, arg) in context.call.foreign(LINKER_FLAGS) {
+        let mut words: Vec<&[u8]> = if arg.is(opt::rpath) {
+            vec![b"-rpath", arg.value()]
+        } else {
+            arg.value().split_str(",").collect()
+        };
+        words.retain(|word| {
+            !word.is_empty() && !GROUP_MARKS.iter().any(|it| it.as_bytes() == *word)
+        });
+        edits.push(if words.is_empty() {
+            Edit::remove(index, "nvcc makes one group of all libraries")
+        } else {
+            let option = list_option(context.os(), "-Xlinker=", &words)?;
+            Place::Instead(index).put([option], "for the host's linker")
+        });
+    }
+    Ok(edits)
+}
+
+/// In the order of the command.
+fn items<'a>(Context { call, division, .. }: &Context<'a>) -> Vec<Item<'a>> {
+    let mut items = Vec::new();
+    for input in &call.inputs {
+        let index = input.index;
+        match division.aside_at(index).and_then(|it| it.object.as_ref()) {
+            Some(object) => items.push(Item {
+                index,
+                word: object.as_bstr(),
+                kind: Some(Kind::Object),
+            }),
+            None if input.kind.is_source() => {}
+            None => items.push(Item {
+                index,
+                word: call.file(input),
+                kind: Some(input.kind),
+            }),
+        }
+    }
+    items.extend(call.foreign(&[opt::l]).map(|(index, arg)| Item {
+        index,
+        word: value_of(arg),
+        kind: None,
+    }));
+    items.sort_by_key(|item| item.index);
+    items
+}
+
+/// Why the items cannot be left to nvcc.
+fn reason_to_bypass(context: &Context, items: &[Item]) -> Option<&'static str> {
+    let Context { call, division, .. } = *context;
+    let last = items.last().filter(|_| call.links_host())?;
+    let is_file = |item: &Item| item.kind.is_some();
+    let follows_flag = call.args[..last.index].has_any(LINKER_FLAGS);
+    let file_follows_library = !items.is_sorted_by_key(|item| !is_file(item));
+    if division.language.is_some() && items.iter().any(is_file) {
+        Some("for the linkers; with -x, nvcc would take any file for a source")
+    } else if items.iter().any(|item| item.kind == Some(Kind::Foreign)) {
+        Some("for the linkers; nvcc does not know every file of this link by its name")
+    } else if (follows_flag || file_follows_library) && context.os() == Os::Linux {
+        Some("for the linkers, in your order, which nvcc would change")
+    } else {
+        None
+    }
+}
+
+fn bypassing_words(os: Os, item: &Item) -> Result<Vec<BString>> {
+    let word = match (item.kind, os) {
+        (Some(_), _) => item.word.into(),
+        (None, Os::Linux) => text::joined("-l", item.word),
+        (None, Os::Windows) => text::joined(item.word, ".lib"),
+    };
+    let mut words = vec![list_option(os, "-Xlinker=", &[&word])?];
+    match item.kind {
+        Some(Kind::Object) => words.push(list_option(os, "-Xnvlink=", &[&word])?),
+        None => words.push(list_option(
+            os,
+            "-Xnvlink=",
+            &[&text::joined("-l", item.word)],
+        )?),
+        Some(_) => {}
+    }
+    Ok(words)
+}
+
+fn list_option(os: Os, option: &str, words: &[&[u8]]) -> Result<BString> {
+    let escaped = words.iter().map(|word| escape::for_linker(os, word));
+    let escaped: Vec<BString> = escaped.collect::<Result<_>>()?;
+    Ok(text::joined(option, bstr::join(",", escaped)))
+}
+
+/// nvcc refuses to link with no input of its own. It gets a library that it links anyway.
+fn stand_in_input(context: &Context, has_no_input: bool) -> Result<Option<Edit>> {
+    let Context {
+        machine,
+        cuda,
+        call,
+        ..
+    } = *context;
+    if !has_no_input || !call.links_host() || call.args.has(options::options_file) {
+        return Ok(None);
+    }
+    let Some(folder) = cuda.library_folder(machine) else {
+        let message = format!("cannot find CUDA's runtime library in {}", cuda.root);
+        return Err(Diagnostic::new(message));
+    };
+    let library = folder.join(match context.os() {
+        Os::Linux => "libcudadevrt.a",
+        Os::Windows => "cudadevrt.lib",
+    });
+    let why = "nvcc needs one input of its own, and links this one anyway";
+    Ok(Some(Place::Back.put([library.to_word()], why)))
+}
+
+/// nvcc's `-r` alone still makes a program. With `-hls` it is meant as nvcc's.
+fn partial_link(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+    let (Some(flag), false) = (
+        call.args.last_of(&[opt::r]),
+        call.args.has(options::host_linker_script),
+    ) else {
+        return Ok(Vec::new());
+    };
+    if call.args.switch(opt::fgpu_rdc, opt::fno_gpu_rdc) == Some(true) {
+        let error = no_equivalent(flag).note("it cannot link device code into a joined object");
+        return Err(error.fix("make an archive, or add the object that -dlink makes"));
+    }
+    let why = "joins the objects, and leaves the runtime to the last link";
+    let words = [
+        "-Xcompiler=-r",
+        "-nodlink",
+        "-cudart=none",
+        "-cudadevrt=none",
+    ];
+    let translate = |(index, _)| Place::Instead(index).put(words, why);
+    Ok(call.foreign(&[opt::r]).map(translate).collect())
+}
+
+/// nvcc links the runtime by itself, but HIP's module functions call the driver.
+pub fn runtime(context: &Context) -> Result<Vec<Edit>> {
+    let Context {
+        machine,
+        call,
+        cuda,
+        ..
+    } = *context;
+    let is_declined =
+        |arg: &Arg| arg.is_any(&[opt::no_hip_rt, opt::r, opt::nostdlib]) || arg.text() == "-static";
+    if !call.links_host() || call.args.iter().any(is_declined) || !cuda.has_driver_library(machine)
+    {
+        return Ok(Vec::new());
+    }
+    let word = match context.os() {
+        Os::Linux => "-Xlinker=--push-state,--as-needed,-lcuda,--pop-state",
+        Os::Windows => "-lcuda",
+    };
+    Ok(vec![Place::Back.put(
+        [word],
+        "the driver's library, if the program uses it",
+    )])
+}

@@ -1,0 +1,70 @@
+//! The rules that turn the user's command into nvcc's. Each returns edits; none changes anything.
+
+mod context;
+mod defaults;
+mod device;
+mod dialect;
+mod files;
+mod host;
+mod inputs;
+mod link;
+mod macros;
+mod refusals;
+mod warnings;
+
+use bstr::BString;
+
+use crate::base::diagnostic::Result;
+use crate::cmdline::edit::{Change, Edit, Edited};
+pub use context::Context;
+
+type Rule = fn(&Context) -> Result<Vec<Edit>>;
+
+/// The rules for options, which every run of one command shares. Additions to one place appear in
+/// this order.
+const SHARED: &[(&str, Rule)] = &[
+    ("refusals", refusals::check),
+    ("defaults", defaults::quiet_default_target),
+    ("hipcc options", defaults::remove_own_options),
+    ("targets", device::targets),
+    ("device code", device::switches),
+    ("parallel jobs", device::threads),
+    ("standard", dialect::standard),
+    ("optimisation", dialect::optimisation),
+    ("warnings", warnings::edits),
+    ("macros", macros::edits),
+    ("paths", files::search_paths),
+    ("dependencies", files::dependency_targets),
+    ("spellings", files::spellings),
+    ("host flags", host::edits),
+    ("headers", defaults::headers),
+];
+
+/// The rules for the main run's inputs and output.
+const MAIN: &[(&str, Rule)] = &[
+    ("output", files::output),
+    ("language", inputs::edits),
+    ("link", link::edits),
+    ("runtime", link::runtime),
+];
+
+/// The changes for the main run, and the arguments of each run before it.
+pub fn apply(context: &Context) -> Result<(Vec<Change>, Vec<Vec<BString>>)> {
+    let shared = changes_of(SHARED, context)?;
+    let mut earlier_runs = Vec::new();
+    for aside in &context.division.aside {
+        let edits = inputs::for_aside(context, aside);
+        let own = edits.into_iter().map(|edit| edit.by("language"));
+        let changes = shared.iter().cloned().chain(own).collect();
+        earlier_runs.push(Edited::new(&context.call.args, changes).expanded());
+    }
+    Ok(([shared, changes_of(MAIN, context)?].concat(), earlier_runs))
+}
+
+fn changes_of(rules: &[(&'static str, Rule)], context: &Context) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for (name, rule) in rules {
+        changes.extend(rule(context)?.into_iter().map(|edit| edit.by(name)));
+    }
+    Ok(changes)
+}

@@ -1,0 +1,122 @@
+//! The options that would be lost, or would do harm, on their way to the host's compiler.
+
+use bstr::ByteSlice;
+
+use super::context::{Context, no_equivalent};
+use super::{defaults, device};
+use crate::backend::nvidia::options::is_nvccs;
+use crate::base::diagnostic::Result;
+use crate::clang::opt;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::Edit;
+use crate::cmdline::table::Name;
+
+/// Why an option is refused, and what to do.
+type Refusal = (&'static str, &'static str);
+
+const PASS_TO_HOST: &str = "leave it out for HIP sources, or pass it with -Xcompiler all the same";
+
+/// These are refused only where a HIP source is compiled.
+const HARM_HIP_SOURCES: &[(&[Name], Refusal)] = &[
+    (
+        &[
+            opt::funsigned_char,
+            opt::fno_signed_char,
+            opt::fshort_enums,
+            opt::fshort_wchar,
+            opt::fpack_struct,
+            opt::fpack_struct_EQ,
+        ],
+        (
+            "it would change the host's types and not the GPU's",
+            PASS_TO_HOST,
+        ),
+    ),
+    (&[opt::pedantic, opt::pedantic_errors], PEDANTIC),
+    (
+        &[opt::flto_EQ],
+        (
+            "objects that nvcc compiles with it cannot be linked together",
+            "leave it out for HIP sources; -dlto does the same for device code",
+        ),
+    ),
+];
+
+const PEDANTIC: Refusal = (
+    "the host's compiler would object to every line of the code that nvcc generates",
+    PASS_TO_HOST,
+);
+
+const NEED_CLANG: &[Name] = &[
+    opt::Xclang,
+    opt::mllvm,
+    opt::emit_llvm,
+    opt::fsyntax_only,
+    opt::include_pch,
+    opt::save_temps_EQ,
+    opt::MG,
+    opt::MJ,
+    opt::mcode_object_version_EQ,
+    opt::mcumode,
+    opt::mno_cumode,
+    opt::mwavefrontsize64,
+    opt::mno_wavefrontsize64,
+];
+
+/// An option of clang's with one of these in its name is about device code.
+const DEVICE_WORDS: [&str; 7] = ["hip", "gpu-", "cuda", "offload", "rocm", "amdgpu", "Xarch"];
+
+const QUESTION_STARTS: [&str; 3] = ["-print-", "--print-", "-dump"];
+
+/// It has no edits: it lets the command pass, or fails.
+pub fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+    let compiles_cuda = call.compiles_cuda();
+    let is_handled = |arg: &Arg| {
+        arg.is_input()
+            || arg.is_any(defaults::OWN_OPTIONS)
+            || arg.is(opt::Xarch_host)
+            || device::translates(arg)
+            || is_nvccs(arg)
+    };
+    for arg in call.args.iter().filter(|arg| !is_handled(arg)) {
+        let harm = harm_to_hip_source(arg).filter(|_| compiles_cuda);
+        if let Some((why, fix)) = harm.or_else(|| refusal(arg)) {
+            return Err(no_equivalent(arg).note(why).fix(fix));
+        }
+    }
+    Ok(Vec::new())
+}
+
+fn harm_to_hip_source(arg: &Arg) -> Option<Refusal> {
+    if arg.text() == "-Wpedantic" || arg.text() == "-Werror=pedantic" {
+        return Some(PEDANTIC);
+    }
+    let row = HARM_HIP_SOURCES
+        .iter()
+        .find(|(names, _)| arg.is_any(names))?;
+    Some(row.1)
+}
+
+fn refusal(arg: &Arg) -> Option<Refusal> {
+    let spelling = arg.name().map_or("", Name::spelling);
+    if arg.is_any(NEED_CLANG) || DEVICE_WORDS.iter().any(|it| spelling.contains(it)) {
+        return Some((
+            "it is for clang, or for AMD's GPUs",
+            "pass it only when building for AMD",
+        ));
+    }
+    if QUESTION_STARTS
+        .iter()
+        .any(|it| arg.text().starts_with_str(it))
+    {
+        return Some((
+            "nvcc does not answer that question",
+            "ask the host's compiler",
+        ));
+    }
+    let lists_dependencies = arg.is(opt::Wp_COMMA) && arg.value().starts_with(b"-M");
+    lists_dependencies.then_some((
+        "each of nvcc's steps would overwrite the list",
+        "pass -MD and -MF without -Wp,",
+    ))
+}

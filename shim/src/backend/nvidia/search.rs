@@ -1,0 +1,153 @@
+//! Chooses the CUDA toolkit. `docs/nvidia.md` states the order.
+
+use super::toolkit::Toolkit;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::origin::{Guess, Sourced};
+use crate::base::os::Os;
+use crate::base::path::Path;
+use crate::base::trail::{Part, Reason, Trail};
+use crate::base::{advice, overlay, pattern};
+
+/// A source of candidates. Each is only consulted once the earlier ones have failed.
+type Place = fn(&Search) -> Vec<Sourced>;
+
+const PLACES: &[Place] = &[of_overlay, on_search_path, standard, active_conda, others];
+
+/// What the candidates depend on.
+pub struct Search<'a> {
+    pub machine: &'a dyn Machine,
+    /// The folder that holds the system's `opt` and `usr`.
+    pub system_root: Path,
+    pub own_overlay: Option<Path>,
+}
+
+impl Search<'_> {
+    /// The named toolkit, else the first candidate that has nvcc.
+    pub fn find(&self, named: Option<&Sourced>, trail: &mut Trail) -> Result<Toolkit> {
+        let machine = self.machine;
+        if let Some(folder) = named {
+            advice::require_folder(machine, "CUDA", folder)?;
+            return Toolkit::at(machine, folder).ok_or_else(|| not_a_toolkit(machine, folder));
+        }
+        for folder in self.candidates() {
+            if let Some(toolkit) = Toolkit::at(machine, &folder) {
+                return Ok(toolkit);
+            }
+            let reason = if machine.is_folder(&folder.path) {
+                Reason::NoNvcc
+            } else {
+                Reason::NoFolder
+            };
+            trail.reject(Part::Cuda, &folder, reason);
+        }
+        Err(no_toolkit(machine.os(), trail))
+    }
+
+    /// The named toolkits first, then the candidates. One that is reached twice is listed once.
+    pub fn inventory(&self, named: impl Iterator<Item = Sourced>) -> Vec<Toolkit> {
+        let machine = self.machine;
+        let mut toolkits: Vec<Toolkit> = Vec::new();
+        let folders = named.chain(self.candidates());
+        for toolkit in folders.filter_map(|folder| Toolkit::at(machine, &folder)) {
+            if !toolkits
+                .iter()
+                .any(|it| machine.same_file(&it.nvcc, &toolkit.nvcc))
+            {
+                toolkits.push(toolkit);
+            }
+        }
+        toolkits
+    }
+
+    fn candidates(&self) -> impl Iterator<Item = Sourced> {
+        PLACES.iter().flat_map(|place| place(self))
+    }
+}
+
+fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourced> {
+    let paths = paths.into_iter();
+    paths.map(|path| Sourced::guess(path, guess)).collect()
+}
+
+fn of_overlay(search: &Search) -> Vec<Sourced> {
+    let link = search
+        .own_overlay
+        .iter()
+        .map(|it| it.join(overlay::CUDA_ROOT));
+    let root = link.filter_map(|link| search.machine.resolve(&link));
+    guesses(root, Guess::OverlaySource)
+}
+
+fn on_search_path(search: &Search) -> Vec<Sourced> {
+    let machine = search.machine;
+    let name = machine.os().program("nvcc");
+    let root_of = |folder: &Path| {
+        let nvcc = Some(folder.join(&name)).filter(|it| machine.is_program(it))?;
+        if folder.name() == "bin" {
+            return Some(folder.parent());
+        }
+        let resolved = machine.resolve(&nvcc).filter(|it| it.name() == name)?;
+        Some(resolved.parent().parent())
+    };
+    let roots = machine.settings().search_path.iter().filter_map(root_of);
+    guesses(roots, Guess::SearchPath)
+}
+
+fn standard(search: &Search) -> Vec<Sourced> {
+    let machine = search.machine;
+    if !machine.os().is_windows() {
+        let folder = search.system_root.join("usr/local/cuda");
+        return guesses([folder], Guess::DefaultPlace);
+    }
+    let default_programs = machine.path(r"C:\Program Files");
+    let programs = machine.settings().program_files.as_ref();
+    let place = "NVIDIA GPU Computing Toolkit/CUDA/v*";
+    let installed = pattern::expand(machine, programs.unwrap_or(&default_programs), place);
+    guesses(installed, Guess::ProgramFiles)
+}
+
+fn active_conda(search: &Search) -> Vec<Sourced> {
+    let machine = search.machine;
+    let root = |prefix: &Path| match machine.os() {
+        Os::Linux => prefix.clone(),
+        Os::Windows => prefix.join("Library"),
+    };
+    let prefix = machine.settings().conda_prefix.iter();
+    guesses(prefix.map(root), Guess::ActiveConda)
+}
+
+/// NVIDIA's numbered folders, then Arch's and Debian's.
+fn others(search: &Search) -> Vec<Sourced> {
+    if search.machine.os().is_windows() {
+        return Vec::new();
+    }
+    let places = ["usr/local/cuda-*", "opt/cuda", "usr"];
+    let expand = |place: &&str| pattern::expand(search.machine, &search.system_root, place);
+    guesses(places.iter().flat_map(expand), Guess::DefaultPlace)
+}
+
+fn not_a_toolkit(machine: &dyn Machine, named: &Sourced) -> Diagnostic {
+    let error = advice::wrong_path(machine.os(), "CUDA", named, "has no bin/nvcc");
+    match Toolkit::at(machine, &named.with_path(named.path.parent())) {
+        Some(above) => error.fix(advice::redirect(
+            machine.os(),
+            &named.origin,
+            &above.root.path,
+        )),
+        None => error,
+    }
+}
+
+fn no_toolkit(os: Os, trail: &Trail) -> Diagnostic {
+    let install = match os {
+        Os::Linux => "install it (Debian: apt install nvidia-cuda-toolkit)",
+        Os::Windows => "install NVIDIA's CUDA Toolkit",
+    };
+    Diagnostic::new("cannot find CUDA, which HIP_PLATFORM=nvidia needs")
+        .note("tried PATH: no nvcc")
+        .notes(trail.notes(Part::Cuda))
+        .fix(format!(
+            "{install}, or set CUDA_PATH to the folder above nvcc's"
+        ))
+}

@@ -1,0 +1,135 @@
+//! One CUDA toolkit: nvcc, and the parts beside it.
+
+use std::fmt;
+
+use bstr::ByteSlice;
+
+use super::layout::{self, DEBIAN_TOOLS};
+use crate::base::machine::Machine;
+use crate::base::origin::Sourced;
+use crate::base::path::Path;
+use crate::base::text;
+
+const VERSION_HEADER: &str = "cuda_runtime_api.h";
+const VERSION_MACRO: &str = "#define CUDART_VERSION";
+/// The macro follows 6 KiB of licence and introduction.
+const VERSION_READ_LIMIT: usize = 8 << 10;
+
+/// A toolkit whose nvcc exists.
+#[derive(Clone, Debug)]
+pub struct Toolkit {
+    pub root: Sourced,
+    pub nvcc: Path,
+    /// Its headers, if they are installed.
+    pub include_folder: Option<Path>,
+    pub release: Option<Release>,
+}
+
+/// CUDA's version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Release {
+    pub major: u32,
+    pub minor: u32,
+}
+
+impl Toolkit {
+    /// The toolkit that a folder holds, or stands in for.
+    pub fn at(machine: &dyn Machine, folder: &Sourced) -> Option<Self> {
+        let root = folder.with_path(real_root(machine, &folder.path)?);
+        let has_headers = |it: &Path| machine.is_file(&it.join(VERSION_HEADER));
+        let include_folder = layout::places(machine, &root.path, |it| it.headers).find(has_headers);
+        Some(Self {
+            nvcc: nvcc_in(machine, &root.path),
+            release: include_folder
+                .as_ref()
+                .and_then(|it| Release::read(machine, it)),
+            include_folder,
+            root,
+        })
+    }
+
+    /// The folder of the runtime library.
+    pub fn library_folder(&self, machine: &dyn Machine) -> Option<Path> {
+        let runtime = if machine.os().is_windows() {
+            "cudart_static.lib"
+        } else {
+            "libcudart_static.a"
+        };
+        let mut folders = layout::places(machine, &self.root.path, |it| it.libraries);
+        folders.find(|folder| machine.is_file(&folder.join(runtime)))
+    }
+
+    /// Whether nvcc's own search finds the driver's library, or the stub of it.
+    pub fn has_driver_library(&self, machine: &dyn Machine) -> bool {
+        let Some(folder) = self.library_folder(machine) else {
+            return false;
+        };
+        let files = ["stubs/libcuda.so", "libcuda.so", "cuda.lib"];
+        files.iter().any(|file| machine.is_file(&folder.join(file)))
+    }
+
+    /// As messages name it.
+    pub fn title(&self) -> String {
+        match self.release {
+            Some(release) => format!("CUDA {release}"),
+            None => "this CUDA".to_owned(),
+        }
+    }
+}
+
+fn nvcc_in(machine: &dyn Machine, root: &Path) -> Path {
+    root.join("bin").join(machine.os().program("nvcc"))
+}
+
+/// nvcc finds its parts through the profile beside it, so it must not be run through a link.
+fn real_root(machine: &dyn Machine, folder: &Path) -> Option<Path> {
+    if let Some(prefix) = debian_prefix(machine, folder) {
+        return Some(prefix);
+    }
+    let nvcc = nvcc_in(machine, folder);
+    if !machine.is_program(&nvcc) {
+        return None;
+    }
+    if machine.exists(&folder.join("bin/nvcc.profile")) {
+        return Some(folder.clone());
+    }
+    let resolved = machine.resolved_or_same(&nvcc);
+    let root = resolved.parent().parent();
+    if resolved != nvcc_in(machine, &root) {
+        // A link to ccache, say.
+        return None;
+    }
+    let keeps_spelling = machine.same_file(&root, folder);
+    Some(if keeps_spelling { folder.clone() } else { root })
+}
+
+/// Debian spreads CUDA over `/usr`. Its `/usr/lib/cuda` is a nearly empty folder for `CUDA_HOME`.
+fn debian_prefix(machine: &dyn Machine, folder: &Path) -> Option<Path> {
+    if folder.parent().name() != "lib" {
+        return None;
+    }
+    let prefix = folder.parent().parent();
+    let is_debians = *folder == prefix.join("lib/cuda") || *folder == prefix.join(DEBIAN_TOOLS);
+    let has_toolkit = || machine.is_program(&nvcc_in(machine, &prefix.join(DEBIAN_TOOLS)));
+    (is_debians && has_toolkit()).then_some(prefix)
+}
+
+impl Release {
+    fn read(machine: &dyn Machine, include_folder: &Path) -> Option<Self> {
+        let header =
+            machine.read_start(&include_folder.join(VERSION_HEADER), VERSION_READ_LIMIT)?;
+        let (_, rest) = header.split_once_str(VERSION_MACRO)?;
+        // 12090 is 12.9.
+        let number = text::leading_number(rest.trim_ascii_start())?;
+        Some(Self {
+            major: number / 1000,
+            minor: number % 1000 / 10,
+        })
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}.{}", self.major, self.minor)
+    }
+}
