@@ -9,6 +9,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::fatbin::contents::FileKind;
+use crate::fatbin::cuda;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
 use crate::fatbin::imports::{self, Imports};
@@ -21,6 +22,7 @@ pub struct Contents {
     pub kind: Kind,
     pub size: u64,
     pub inventory: Inventory,
+    pub has_cuda_code: bool,
     imports: Option<Imports>,
     /// The host's code launches kernels, and the device code has none.
     lost_its_kernels: bool,
@@ -48,6 +50,7 @@ impl Contents {
             sources: vec![path.clone()],
             kind: kind_of(file_kind, imports.as_ref()),
             size: file.size(),
+            has_cuda_code: inventory.is_empty() && cuda::is_in(file, path)?,
             inventory,
             imports,
             lost_its_kernels: is_hollow && imports::registers_kernels(file)?,
@@ -105,6 +108,10 @@ impl Examiner<'_> {
                 .remarks
                 .push(Diagnostic::new("its device code has no kernels"));
         }
+        if contents.has_cuda_code {
+            report.remarks.push(cuda_code(self.machine, &contents.path));
+        }
+        report.has_cuda_code = contents.has_cuda_code;
         report.status = status_of(&report);
 
         report.bundle_count = contents.inventory.bundle_count();
@@ -143,6 +150,18 @@ impl Examiner<'_> {
         };
         report.verdicts = self.gpus.iter().map(|gpu| case.judge(gpu)).collect();
     }
+}
+
+fn cuda_code(machine: &dyn Machine, file: &Path) -> Diagnostic {
+    let command = [
+        "cuobjdump".into(),
+        "--list-elf".into(),
+        "--list-ptx".into(),
+        file.to_word(),
+    ];
+    let command = machine.os().shell_line(&command);
+    Diagnostic::new("it holds CUDA code, for NVIDIA's GPUs, which is not judged here")
+        .fix(format!("see its targets with: {command}"))
 }
 
 fn lost_kernels() -> Diagnostic {

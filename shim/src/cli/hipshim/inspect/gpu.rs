@@ -51,10 +51,11 @@ pub fn choose(machine: &dyn Machine, probe: &dyn Probe, named: &[String]) -> Res
     Ok(gpus)
 }
 
-/// The hardware itself, so discovery is not shown the override.
+/// The hardware itself, so discovery is shown neither the override nor another platform.
 fn installed(probe: &dyn Probe) -> Result<Vec<Target>> {
-    let no_override = [(vars::HSA_OVERRIDE_GFX_VERSION.into(), BString::default())];
-    let machine = &RealMachine::new().with_variables(&no_override);
+    let hidden = [vars::HSA_OVERRIDE_GFX_VERSION, vars::HIP_PLATFORM];
+    let unset = hidden.map(|name| (name.into(), BString::default()));
+    let machine = &RealMachine::new().with_variables(&unset);
     let install = stages::default_install(machine)?;
     let found = discovery::search(machine, probe, &install);
     let targets = found.map_err(|error| error.fix("name them with --gpu"))?;

@@ -45,6 +45,8 @@ pub struct FileReport {
     pub size: u64,
     pub status: Status,
     pub bundle_count: u64,
+    /// It is only looked for where there is no code for AMD.
+    pub has_cuda_code: bool,
     pub targets: Vec<TargetRow>,
     pub runtimes: Vec<Need>,
     pub verdicts: Vec<Verdict>,
@@ -91,6 +93,7 @@ impl FileReport {
             size,
             status: Status::Unjudged,
             bundle_count: 0,
+            has_cuda_code: false,
             targets: Vec::new(),
             runtimes: Vec::new(),
             verdicts: Vec::new(),

@@ -48,6 +48,7 @@ fn contents(report: &FileReport) -> String {
     let path = format!("{HEADING}{}{HEADING:#}", printable(&report.path));
     let kind = match report.kind {
         Kind::Other if report.status == Status::Unreadable => return path + "\n",
+        Kind::Other if report.has_cuda_code => "device code",
         Kind::Link => return path + ": link\n",
         Kind::Program => "program",
         Kind::SharedLibrary => "shared library",
@@ -60,6 +61,7 @@ fn contents(report: &FileReport) -> String {
     };
     let heading = format!("{path}: {kind}, {}", ByteSize(report.size));
     match report.bundle_count {
+        0 if report.has_cuda_code => format!("{heading}, CUDA code\n"),
         0 => format!("{heading}, no HIP device code\n"),
         count => format!(
             "{heading}, {}\n{}",

@@ -49,7 +49,7 @@ impl<'a> Subjects<'a> {
             Err(error) => return Some(FileReport::unreadable(path, error)),
         };
         match root {
-            Some(_) if contents.inventory.is_empty() => None,
+            Some(_) if contents.inventory.is_empty() && !contents.has_cuda_code => None,
             Some(root) if contents.is_loose_code() => {
                 self.collect(contents, &root);
                 None
