@@ -5,13 +5,16 @@ use std::env::consts;
 use bstr::{BString, ByteSlice, ByteVec};
 
 use super::compiler::amd::answer_without_clang;
-use super::stages;
+use super::compiler::nvidia::{compile_flags, link_flags};
+use super::stages::{self, AnyInstall};
 use crate::backend::amd::install::Install;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::{advice, vars};
+use crate::plan::vendor::Vendor;
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};
 
@@ -19,7 +22,7 @@ use crate::process::streams::{print, print_error};
 enum Question {
     HipRoot,
     RocmRoot,
-    ClangFolder,
+    CompilerFolder,
     Platform,
     Compiler,
     Runtime,
@@ -36,10 +39,11 @@ enum Question {
 const OPTIONS: &[(&str, &str, Question, &str)] = &[
     ("p", "path",         Question::HipRoot,     "HIP's root"),
     ("R", "rocmpath",     Question::RocmRoot,    "ROCm's root"),
-    ("l", "hipclangpath", Question::ClangFolder, "the folder of clang"),
-    ("P", "platform",     Question::Platform,    "the platform: amd"),
-    ("c", "compiler",     Question::Compiler,    "the compiler: clang"),
-    ("r", "runtime",      Question::Runtime,     "the runtime: rocclr"),
+    ("l", "hipclangpath", Question::CompilerFolder,
+        "the folder of clang, or CUDA's root"),
+    ("P", "platform",     Question::Platform,    "the platform: amd or nvidia"),
+    ("c", "compiler",     Question::Compiler,    "the compiler: clang or nvcc"),
+    ("r", "runtime",      Question::Runtime,     "the runtime: rocclr or cuda"),
     ("v", "version",      Question::Version,     "HIP's version"),
     ("C", "cpp_config",   Question::HostFlags,
         "the flags that a host compiler needs for HIP's headers"),
@@ -60,12 +64,13 @@ const REPORTED: [(&str, Question); 6] = [
 ];
 
 /// How the names of the variables in the report start.
-const REPORTED_VARIABLES: [&str; 7] = [
+const REPORTED_VARIABLES: [&str; 8] = [
     "HIP",
     "HSA",
     "HCC",
     "ROCM",
     "CUDA",
+    "NVCC",
     "DEVICE_LIB_PATH",
     "LD_LIBRARY_PATH",
 ];
@@ -74,7 +79,7 @@ pub fn run(machine: &dyn Machine, arguments: &[BString]) -> Result<i32> {
     let config = Config {
         machine,
         probe: &RealProbe(machine.settings()),
-        install: stages::default_install(machine)?,
+        install: AnyInstall::by_default(machine)?,
     };
     if arguments.is_empty() {
         print(config.report())?;
@@ -114,19 +119,21 @@ fn question_of(argument: &[u8]) -> Question {
 struct Config<'a> {
     machine: &'a dyn Machine,
     probe: &'a dyn Probe,
-    install: Install,
+    install: AnyInstall,
 }
 
 impl Config<'_> {
     /// Values have no trailing newline.
     fn answer(&self, question: Question) -> Result<BString> {
+        let vendor = self.install.vendor();
+        let (compiler, runtime) = vendor.compiler_and_runtime();
         Ok(match question {
             Question::HipRoot => self.install.hip()?.root.path.to_word(),
             Question::RocmRoot => self.rocm_root()?,
-            Question::ClangFolder => self.install.clang()?.public_folder(self.machine).to_word(),
-            Question::Platform => "amd".into(),
-            Question::Compiler => "clang".into(),
-            Question::Runtime => "rocclr".into(),
+            Question::CompilerFolder => self.compiler_folder()?.to_word(),
+            Question::Platform => vendor.name().into(),
+            Question::Compiler => compiler.into(),
+            Question::Runtime => runtime.into(),
             Question::Version => self.version()?,
             Question::HostFlags => self.host_flags()?,
             Question::Newline => "\n".into(),
@@ -155,17 +162,41 @@ impl Config<'_> {
         Ok(version.long().into())
     }
 
+    fn compiler_folder(&self) -> Result<Path> {
+        Ok(match &self.install {
+            AnyInstall::Amd(install) => install.clang()?.public_folder(self.machine),
+            AnyInstall::Nvidia(install) => install.cuda()?.root.path.clone(),
+        })
+    }
+
     fn host_flags(&self) -> Result<BString> {
-        let mut flags = BString::from(" -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__=");
-        flags.push_str(self.install.hip()?.include_folder().after(" -I"));
-        if !self.machine.os().is_windows() {
-            let hsa = match &self.machine.settings().hsa_path {
-                Some(named) => named.clone(),
-                None => self.install.root()?.path.join("hsa"),
-            };
-            flags.push_str(hsa.join("include").after(" -I"));
+        let hip = self.install.hip()?.include_folder();
+        let (macros, other_folder) = match &self.install {
+            AnyInstall::Amd(install) => (
+                " -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__=",
+                self.hsa_headers(install)?,
+            ),
+            AnyInstall::Nvidia(install) => (
+                " -D__HIP_PLATFORM_NVCC__= -D__HIP_PLATFORM_NVIDIA__=",
+                install.cuda()?.include_folder.clone(),
+            ),
+        };
+        let mut flags = BString::from(macros);
+        for folder in [hip].iter().chain(&other_folder) {
+            flags.push_str(folder.after(" -I"));
         }
         Ok(flags)
+    }
+
+    fn hsa_headers(&self, install: &Install) -> Result<Option<Path>> {
+        if self.machine.os().is_windows() {
+            return Ok(None);
+        }
+        let hsa = match &self.machine.settings().hsa_path {
+            Some(named) => named.clone(),
+            None => install.root()?.path.join("hsa"),
+        };
+        Ok(Some(hsa.join("include")))
     }
 
     fn report(&self) -> String {
@@ -179,12 +210,15 @@ impl Config<'_> {
         let mut text = format!("HIP version: {}\n", value(Question::Version));
         text += "\n==hipconfig\n";
         text.extend(REPORTED.map(row));
-        text += "\n==hip-clang\n";
-        text += &row(("HIP_CLANG_PATH", Question::ClangFolder));
-        text.extend(self.clang_banner());
-        for label in ["cxxflags", "ldflags"] {
-            let flags = self.hipcc_flags(label).unwrap_or_default();
-            text += &format!("hip-clang-{label} :\n{flags}\n");
+        let (section, variable) = match self.install.vendor() {
+            Vendor::Amd => ("hip-clang", vars::HIP_CLANG_PATH),
+            Vendor::Nvidia => ("nvcc", vars::CUDA_PATH),
+        };
+        text += &format!("\n=={section}\n");
+        text += &row((variable, Question::CompilerFolder));
+        text.extend(self.compiler_banner());
+        for (label, flags) in ["cxxflags", "ldflags"].iter().zip(self.hipcc_flags()) {
+            text += &format!("{section}-{label} :\n{}\n", flags.unwrap_or_default());
         }
         text += "\n== Environment Variables\n";
         text += &self.variables();
@@ -192,19 +226,22 @@ impl Config<'_> {
         text
     }
 
-    fn clang_banner(&self) -> Option<String> {
-        let clang = self.install.clang.as_ref().ok()?;
-        let answer = self.probe.ask(&clang.program.path, &["--version".into()])?;
+    fn compiler_banner(&self) -> Option<String> {
+        let compiler = self.install.compiler().ok()?;
+        let answer = self.probe.ask(compiler, &["--version".into()])?;
         Some(answer.stdout.to_string())
     }
 
-    fn hipcc_flags(&self, option: &str) -> Result<BString> {
-        let call = stages::parse(
-            self.machine,
-            Persona::Hipcc,
-            &[format!("--{option}").into()],
-        )?;
-        answer_without_clang(self.machine, self.probe, &call, &self.install)
+    /// The answers to `--cxxflags` and `--ldflags`.
+    fn hipcc_flags(&self) -> [Result<BString>; 2] {
+        let machine = self.machine;
+        match &self.install {
+            AnyInstall::Amd(install) => ["--cxxflags", "--ldflags"].map(|option| {
+                let call = stages::parse(machine, Persona::Hipcc, &[option.into()])?;
+                answer_without_clang(machine, self.probe, &call, install)
+            }),
+            AnyInstall::Nvidia(install) => [compile_flags(install), link_flags(machine, install)],
+        }
     }
 
     fn variables(&self) -> String {
@@ -225,8 +262,12 @@ impl Config<'_> {
         let is_on_path = machine.find_program(b"hipconfig").is_some();
         print_verdict("check hipconfig in PATH", is_on_path)?;
 
+        // nvcc links its runtime statically, so the loader has nothing to find.
+        let AnyInstall::Amd(install) = &self.install else {
+            return Ok(());
+        };
         // AMD's asks after HSA_PATH, a folder that no current install has.
-        let libraries = self.install.runtime(machine)?.folder.path;
+        let libraries = install.runtime(machine)?.folder.path;
         let (variable, entries, folder) = if machine.os().is_windows() {
             (
                 vars::PATH,
@@ -238,7 +279,7 @@ impl Config<'_> {
         };
         let is_listed = entries.iter().any(|it| machine.same_file(it, &folder));
         let question = format!("check {variable} contains the runtime's folder ({folder})");
-        print_verdict(&question, is_listed || self.install.is_system_wide())
+        print_verdict(&question, is_listed || install.is_system_wide())
     }
 }
 

@@ -1,44 +1,52 @@
 //! The pipeline's stages, for the tools that look at an install or a plan without running it.
-//!
-//! The tools know AMD's installs alone. A second vendor makes the `match` here fail to compile.
 
 use bstr::BString;
 
+use crate::backend::amd::Amd;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::backend::amd::{Amd, Decisions};
 use crate::backend::interface::Backend;
+use crate::backend::nvidia::{self, Nvidia};
 use crate::backend::persona::Persona;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::origin::Sourced;
+use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::execute::strategy::Strategy;
+use crate::hip::root::Hip;
+use crate::hip::version::Version;
 use crate::plan::Plan;
 use crate::plan::vendor::Vendor;
 
 /// A command, and the install that it would use.
-pub struct Detected {
-    pub call: Invocation,
-    pub install: Install,
+pub struct Detected<B: Backend = Amd> {
+    pub call: B::Call,
+    pub install: B::Install,
 }
 
 /// Everything that is known just before a command runs.
-pub struct Planned {
+pub struct Planned<B: Backend = Amd> {
     pub plan: Plan,
-    pub decisions: Decisions,
+    pub decisions: B::Decisions,
     pub strategy: Strategy,
 }
 
+/// The install of whichever vendor `HIP_PLATFORM` names.
+pub enum AnyInstall {
+    Amd(Box<Install>),
+    Nvidia(Box<nvidia::install::Install>),
+}
+
+/// This and the next two are for what only exists for AMD.
 pub fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Invocation> {
-    match Vendor::choose(machine)? {
-        Vendor::Amd => Amd::parse(machine, persona, typed),
-    }
+    require_amd(machine)?;
+    Amd::parse(machine, persona, typed)
 }
 
 pub fn detect(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Detected> {
-    let call = parse(machine, persona, typed)?;
-    let (call, install) = Amd::detect(machine, call)?;
-    Ok(Detected { call, install })
+    require_amd(machine)?;
+    Detected::of(machine, persona, typed)
 }
 
 /// The install that a `hipcc` with no path flags would use.
@@ -46,15 +54,80 @@ pub fn default_install(machine: &dyn Machine) -> Result<Install> {
     Ok(detect(machine, Persona::Hipcc, &[])?.install)
 }
 
-impl Detected {
-    pub fn plan(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Planned> {
-        let survey = Amd::survey(machine, probe, &self.call, &self.install);
-        let (plan, decisions) = Plan::make::<Amd>(machine, &self.call, &self.install, &survey)?;
+fn require_amd(machine: &dyn Machine) -> Result<()> {
+    match Vendor::choose(machine)? {
+        Vendor::Amd => Ok(()),
+        Vendor::Nvidia => Err(only_for_amd()),
+    }
+}
+
+pub fn only_for_amd() -> Diagnostic {
+    Diagnostic::new("this command only knows builds with clang, and HIP_PLATFORM is nvidia")
+}
+
+impl<B: Backend> Detected<B> {
+    pub fn of(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self> {
+        let (call, install) = B::detect(machine, B::parse(machine, persona, typed)?)?;
+        Ok(Self { call, install })
+    }
+
+    pub fn plan(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Planned<B>> {
+        let survey = B::survey(machine, probe, &self.call, &self.install);
+        let (plan, decisions) = Plan::make::<B>(machine, &self.call, &self.install, &survey)?;
         let strategy = Strategy::choose(machine, &plan)?;
         Ok(Planned {
             plan,
             decisions,
             strategy,
         })
+    }
+}
+
+impl AnyInstall {
+    /// The one that a `hipcc` with no path flags would use.
+    pub fn by_default(machine: &dyn Machine) -> Result<Self> {
+        Ok(match Vendor::choose(machine)? {
+            Vendor::Amd => Self::Amd(default_install(machine)?.into()),
+            Vendor::Nvidia => {
+                let detected = Detected::<Nvidia>::of(machine, Persona::Hipcc, &[])?;
+                Self::Nvidia(detected.install.into())
+            }
+        })
+    }
+
+    pub fn vendor(&self) -> Vendor {
+        match self {
+            Self::Amd(_) => Vendor::Amd,
+            Self::Nvidia(_) => Vendor::Nvidia,
+        }
+    }
+
+    pub fn root(&self) -> Result<&Sourced> {
+        match self {
+            Self::Amd(install) => install.root(),
+            Self::Nvidia(install) => install.root(),
+        }
+    }
+
+    pub fn hip(&self) -> Result<&Hip> {
+        match self {
+            Self::Amd(install) => install.hip(),
+            Self::Nvidia(install) => install.hip(),
+        }
+    }
+
+    /// The real one: clang or nvcc.
+    pub fn compiler(&self) -> Result<&Path> {
+        Ok(match self {
+            Self::Amd(install) => &install.clang()?.program.path,
+            Self::Nvidia(install) => &install.cuda()?.nvcc,
+        })
+    }
+
+    pub fn version(&self) -> Option<&Version> {
+        match self {
+            Self::Amd(install) => install.version(),
+            Self::Nvidia(install) => install.version(),
+        }
     }
 }

@@ -8,6 +8,7 @@ use crate::base::vars;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
     Amd,
+    Nvidia,
 }
 
 impl Vendor {
@@ -15,13 +16,30 @@ impl Vendor {
         match &machine.settings().hip_platform {
             None => Ok(Self::Amd),
             Some(name) if name == "amd" || name == "hcc" => Ok(Self::Amd),
+            Some(name) if name == "nvidia" || name == "nvcc" => Ok(Self::Nvidia),
             Some(name) => {
                 let message =
-                    format!("HIP_PLATFORM={name} is not supported: hipshim builds for AMD only");
+                    format!("HIP_PLATFORM={name} is not supported: it must be 'amd' or 'nvidia'");
                 let unset = machine.os().unset_command(vars::HIP_PLATFORM);
                 Err(Diagnostic::new(message)
                     .fix(format!("{unset}, or use that platform's own hipcc")))
             }
+        }
+    }
+
+    /// As `HIP_PLATFORM` has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Amd => "amd",
+            Self::Nvidia => "nvidia",
+        }
+    }
+
+    /// HIP's names for the compiler and the runtime.
+    pub fn compiler_and_runtime(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Amd => ("clang", "rocclr"),
+            Self::Nvidia => ("nvcc", "cuda"),
         }
     }
 }

@@ -4,6 +4,7 @@ use bstr::{BString, ByteVec};
 
 use super::answers::{Answered, Answers};
 use super::help;
+use super::trace::{self, Paths};
 use crate::backend::amd::Amd;
 use crate::backend::amd::gpu::defaults::Defaults;
 use crate::backend::amd::gpu::selection::Selection;
@@ -15,16 +16,15 @@ use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::base::settings::Verbosity;
-use crate::base::{text, vars};
+use crate::base::vars;
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::clang::summary::{Optimization, Phase};
 use crate::cmdline::query::Query;
 use crate::cmdline::table::Name;
-use crate::hip::version::Version;
 use crate::plan::Plan;
-use crate::process::streams::{print, print_error};
+use crate::plan::vendor::Vendor;
+use crate::process::streams::print;
 
 const NEEDS_NO_CLANG: &[Name] = &[
     hipcc_options::short_version,
@@ -38,7 +38,7 @@ const ALSO_ASKS_CLANG: &[Name] = &[opt::v, opt::_HASH_HASH_HASH, opt::version, o
 impl Answers for Amd {
     fn offer_help(call: &Invocation) -> Result<()> {
         if call.args.has(opt::help) {
-            print(help::page(call.persona))?;
+            print(help::page(call.persona, Vendor::Amd))?;
         }
         Ok(())
     }
@@ -50,7 +50,7 @@ impl Answers for Amd {
         install: &Install,
     ) -> Result<Answered> {
         if call.args.has(opt::print_rocm_search_dirs) {
-            print_error(search_folders(machine, install));
+            trace::print_search_folders(&install.candidates(machine));
             if call.phase() == Phase::Query && !call.args.has_any(ALSO_ASKS_CLANG) {
                 return Ok(Answered::Fully);
             }
@@ -72,16 +72,7 @@ impl Answers for Amd {
         if !call.is_hipcc() {
             return Ok(());
         }
-        let verbosity = match call.args.value(hipcc_options::hipcc_verbose_EQ) {
-            Some(value) => Verbosity::parse(hipcc_options::hipcc_verbose_EQ.bare(), value)?,
-            None => machine.settings().verbosity.clone()?,
-        };
-        let trace = trace(machine, verbosity, install, plan, typed);
-        if plan.workload.writes_to_stdout {
-            print_error(trace);
-        } else {
-            print(trace)?;
-        }
+        trace::print_verbose(machine, &call.args, plan, typed, || paths(machine, install))?;
         if call.args.has(opt::version) {
             print(format!("HIP version: {}\n", long_version(install)?))?;
         }
@@ -150,43 +141,12 @@ fn target_flags(
     targets.map(|it| format!(" {}", it.flag())).collect()
 }
 
-fn search_folders(machine: &dyn Machine, install: &Install) -> Vec<u8> {
-    let roots = install.candidates(machine).into_iter();
-    text::join_lines(roots.map(|root| root.path.after("ROCm installation search path: ")))
-}
-
 fn long_version(install: &Install) -> Result<String> {
     install.hip()?;
-    let version = install.version().map(Version::long);
-    Ok(version.unwrap_or_else(|| "unknown".to_owned()))
+    Ok(trace::long_version(install.version()))
 }
 
-/// What `HIPCC_VERBOSE` asks for.
-fn trace(
-    machine: &dyn Machine,
-    verbosity: Verbosity,
-    install: &Install,
-    plan: &Plan,
-    typed: &[BString],
-) -> Vec<u8> {
-    let os = machine.os();
-    let mut lines: Vec<BString> = Vec::new();
-    if verbosity.paths {
-        for (name, value) in paths(machine, install) {
-            lines.push(text::joined(format!("{name}="), value));
-        }
-    }
-    if verbosity.arguments {
-        lines.push(text::joined("hipcc-args: ", os.shell_line(typed)));
-    }
-    if verbosity.command {
-        lines.push(text::joined("hipcc-cmd: ", os.shell_line(&plan.command())));
-    }
-    text::join_lines(lines)
-}
-
-/// In the order in which AMD's prints them. A missing part has an empty value.
-fn paths(machine: &dyn Machine, install: &Install) -> [(&'static str, BString); 10] {
+fn paths(machine: &dyn Machine, install: &Install) -> Paths {
     let text = |path: Result<Path>| path.map(|path| path.to_word()).unwrap_or_default();
     let root = text(install.root().map(|root| root.path.clone()));
     let hip = text(install.hip().map(|hip| hip.root.path.clone()));
@@ -195,7 +155,7 @@ fn paths(machine: &dyn Machine, install: &Install) -> [(&'static str, BString); 
     let clang = text(install.clang().map(|clang| clang.public_folder(machine)));
     let bitcode = text(install.bitcode().map(|bitcode| bitcode.folder.path.clone()));
     let rocclr_home = machine.settings().rocclr_home.clone();
-    [
+    vec![
         (vars::HIP_PATH, hip),
         (vars::HIP_PLATFORM, "amd".into()),
         ("HIP_COMPILER", "clang".into()),

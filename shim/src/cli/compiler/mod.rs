@@ -3,11 +3,14 @@
 pub mod amd;
 mod answers;
 pub mod help;
+pub mod nvidia;
+mod trace;
 
 use bstr::BString;
 
 use super::log_file;
 use crate::backend::amd::Amd;
+use crate::backend::nvidia::Nvidia;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
@@ -28,6 +31,7 @@ pub fn run(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result
     log_file::start(machine.settings());
     match Vendor::choose(machine)? {
         Vendor::Amd => compile::<Amd>(machine, persona, typed),
+        Vendor::Nvidia => compile::<Nvidia>(machine, persona, typed),
     }
 }
 

@@ -3,13 +3,16 @@
 use bstr::BString;
 use serde::Serialize;
 
+use crate::backend::amd::Amd;
+use crate::backend::nvidia::Nvidia;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::cli::report::explain::Explanation;
 use crate::cli::report::json::print_report;
-use crate::cli::stages;
+use crate::cli::stages::Detected;
+use crate::plan::vendor::Vendor;
 use crate::process::streams::print;
 
 /// All that there is to say when the arguments or the settings cannot be read.
@@ -25,15 +28,35 @@ pub fn run(
     arguments: &[BString],
     as_json: bool,
 ) -> Result<()> {
-    let detected = stages::detect(machine, persona, arguments);
-    if as_json && let Err(error) = &detected {
+    let explanation = explain(machine, probe, persona, arguments);
+    if as_json && let Err(error) = &explanation {
         print_report(&Unreadable { error })?;
     }
-    let explanation = Explanation::of(machine, probe, &detected?);
+    let explanation = explanation?;
     if as_json {
         print_report(&explanation)?;
     } else {
         print(explanation.text(machine.os()))?;
     }
     explanation.error.map_or(Ok(()), Err)
+}
+
+fn explain(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    persona: Persona,
+    arguments: &[BString],
+) -> Result<Explanation> {
+    Ok(match Vendor::choose(machine)? {
+        Vendor::Amd => Explanation::of(
+            machine,
+            probe,
+            &Detected::<Amd>::of(machine, persona, arguments)?,
+        ),
+        Vendor::Nvidia => Explanation::of(
+            machine,
+            probe,
+            &Detected::<Nvidia>::of(machine, persona, arguments)?,
+        ),
+    })
 }

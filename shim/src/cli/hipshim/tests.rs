@@ -99,7 +99,7 @@ fn list_shows_each_install_once() {
     ] {
         assert_snapshot!(
             format!("list-{name}"),
-            list::Report::of(&FakeMachine::with(fixtures))
+            list::amd::Report::of(&FakeMachine::with(fixtures))
                 .unwrap()
                 .table()
         );

@@ -3,6 +3,7 @@
 use bstr::{BString, ByteVec};
 use serde::Serialize;
 
+use super::described::Described;
 use super::json::{OriginReport, Pairs, Words};
 use super::libraries::Libraries;
 use super::parts::Parts;
@@ -11,24 +12,30 @@ use crate::base::machine::Machine;
 use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
+use crate::base::settings::Settings;
 use crate::base::trail::{Part, Rejection};
+use crate::base::vars;
 use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
 use crate::cli::stages::{Detected, Planned};
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Change, Place};
 use crate::execute;
+use crate::plan::vendor::Vendor;
 
 /// The output of `hipshim explain`.
 #[derive(Serialize)]
 pub struct Explanation {
     program: &'static str,
+    platform: &'static str,
     phase: Phase,
     parts: Parts,
     rejected: Vec<Rejected>,
     config_files: Vec<ConfigFile>,
     /// The value of `CCC_OVERRIDE_OPTIONS`.
     override_options: Option<String>,
+    /// Those of its own that nvcc will read.
+    nvcc_variables: Pairs<String>,
     /// Why there is no plan.
     pub error: Option<Diagnostic>,
     #[serde(flatten)]
@@ -51,6 +58,8 @@ struct PlanReport {
     speedup: Option<Speedup>,
     warnings: Vec<Diagnostic>,
     environment: Pairs<String>,
+    /// These run before `command`.
+    earlier_commands: Vec<Words>,
     command: Words,
 }
 
@@ -79,23 +88,36 @@ struct Speedup {
 }
 
 impl Explanation {
-    pub fn of(machine: &dyn Machine, probe: &dyn Probe, detected: &Detected) -> Self {
-        let overrides = machine.settings().clang_overrides.as_ref();
-        let rejections = detected.install.trail.rejections();
+    pub fn of<B: Described>(
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        detected: &Detected<B>,
+    ) -> Self {
+        let outline = B::outline(machine, detected);
+        let report = |planned| PlanReport::of(machine, probe, outline.args, detected, &planned);
         let (plan, error) = match detected.plan(machine, probe) {
-            Ok(planned) => (
-                Some(PlanReport::of(machine, probe, detected, &planned)),
-                None,
-            ),
+            Ok(planned) => (Some(report(planned)), None),
             Err(error) => (None, Some(error)),
         };
+        let settings = machine.settings();
+        let (overrides, nvcc_variables) = match B::VENDOR {
+            Vendor::Amd => (settings.clang_overrides.as_ref(), Vec::new()),
+            Vendor::Nvidia => (None, nvcc_variables(settings)),
+        };
         Self {
-            program: detected.call.persona.name(),
-            phase: detected.call.phase(),
-            parts: Parts::of(machine, &detected.install),
-            rejected: rejections.iter().map(Rejected::of).collect(),
-            config_files: detected.call.config.files.clone(),
+            program: outline.persona.name(),
+            platform: B::VENDOR.name(),
+            phase: outline.phase,
+            parts: outline.parts,
+            rejected: outline
+                .trail
+                .rejections()
+                .iter()
+                .map(Rejected::of)
+                .collect(),
+            config_files: outline.config_files.to_vec(),
             override_options: overrides.map(BString::to_string),
+            nvcc_variables: Pairs(nvcc_variables),
             error,
             plan,
         }
@@ -114,6 +136,9 @@ impl Explanation {
             .iter()
             .map(|it| format!("  CCC_OVERRIDE_OPTIONS={it}\n"));
         sections.extend(section("Also read by clang", files.chain(overrides)));
+        let variables = self.nvcc_variables.0.iter();
+        let variables = variables.map(|(name, value)| format!("  {name}={value}\n"));
+        sections.extend(section("Also read by nvcc", variables));
         let Some(plan) = &self.plan else {
             return sections.join("\n").into();
         };
@@ -137,11 +162,24 @@ impl Explanation {
         for (name, value) in &plan.environment.0 {
             text.push_str(format!("  {}\n", os.set_command(name, value.as_bytes())));
         }
-        text.push_str("  ");
-        text.push_str(os.shell_line(&plan.command.0));
-        text.push(b'\n');
+        for Words(command) in plan.earlier_commands.iter().chain([&plan.command]) {
+            text.push_str("  ");
+            text.push_str(os.shell_line(command));
+            text.push(b'\n');
+        }
         text
     }
+}
+
+fn nvcc_variables(settings: &Settings) -> Vec<(String, String)> {
+    let variables = [
+        (vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags),
+        (vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags),
+    ];
+    let if_set = |(name, value): (&str, &Option<BString>)| {
+        Some((name.to_owned(), value.as_ref()?.to_string()))
+    };
+    variables.into_iter().filter_map(if_set).collect()
 }
 
 /// `None` when there is nothing to put under the title.
@@ -179,26 +217,28 @@ impl Rejected {
 }
 
 impl PlanReport {
-    fn of(
+    fn of<B: Described>(
         machine: &dyn Machine,
         probe: &dyn Probe,
-        detected: &Detected,
-        planned: &Planned,
+        args: &[Arg],
+        detected: &Detected<B>,
+        planned: &Planned<B>,
     ) -> Self {
         let plan = &planned.plan;
-        let targets = planned.decisions.targets.as_ref().map(|selection| Targets {
-            ids: selection.names(),
-            origin: (&selection.origin).into(),
+        let targets = B::targets(&planned.decisions).map(|(ids, origin)| Targets {
+            ids,
+            origin: origin.into(),
         });
-        let edit = |change: &Change| EditReport::of(change, &detected.call.args);
+        let edit = |change: &Change| EditReport::of(change, args);
         let variable = |(name, value): &(&str, BString)| (name.to_string(), value.to_string());
         Self {
             targets,
             edits: plan.arguments.changes.iter().map(edit).collect(),
-            device_libraries: Libraries::of(machine, probe, detected, planned),
+            device_libraries: B::libraries(machine, probe, detected, planned),
             speedup: Speedup::of(machine, planned),
             warnings: plan.warnings.clone(),
             environment: Pairs(plan.environment.iter().map(variable).collect()),
+            earlier_commands: plan.earlier_commands().into_iter().map(Words).collect(),
             command: Words(plan.command()),
         }
     }
@@ -238,7 +278,7 @@ impl EditReport {
 }
 
 impl Speedup {
-    fn of(machine: &dyn Machine, planned: &Planned) -> Option<Self> {
+    fn of<B: Described>(machine: &dyn Machine, planned: &Planned<B>) -> Option<Self> {
         let speedups = planned.strategy.speedups()?;
         let preview = execute::preview(machine, &planned.plan, &planned.strategy);
         Some(Self {

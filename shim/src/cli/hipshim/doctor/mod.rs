@@ -3,6 +3,7 @@
 pub mod caches;
 pub mod checks;
 mod host_library;
+mod nvidia;
 mod python;
 pub mod screen;
 mod trial;
@@ -10,12 +11,16 @@ pub mod windows;
 
 use serde::Serialize;
 
+use crate::backend::amd::Amd;
+use crate::backend::nvidia::Nvidia;
+use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::cli::report::json::print_report;
 use crate::cli::report::parts::Parts;
-use crate::cli::stages;
+use crate::cli::stages::{self, Detected};
+use crate::plan::vendor::Vendor;
 use crate::process::streams::print_styled;
 use checks::Findings;
 
@@ -54,10 +59,24 @@ pub fn run(machine: &dyn Machine, probe: &dyn Probe, as_json: bool) -> Result<i3
 
 /// Fills in the report as far as it gets, and returns the targets that the trial was built for.
 fn examine(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Result<Vec<String>> {
-    let install = stages::default_install(machine)?;
-    report.parts = Some(Parts::of(machine, &install));
-    report.findings = Findings::of(machine, probe, &install);
-    let trial = trial::build(machine, probe)?;
+    let trial = match Vendor::choose(machine)? {
+        Vendor::Amd => {
+            let install = stages::default_install(machine)?;
+            report.parts = Some(Parts::of(machine, &install));
+            report.findings = Findings::of(machine, probe, &install);
+            trial::build::<Amd>(machine, probe)?
+        }
+        Vendor::Nvidia => {
+            let detected = Detected::<Nvidia>::of(machine, Persona::Hipcc, &["probe.hip".into()])?;
+            report.parts = Some(Parts::for_nvidia(
+                machine,
+                &detected.call,
+                &detected.install,
+            ));
+            report.findings = nvidia::findings(machine, probe, &detected);
+            trial::build::<Nvidia>(machine, probe)?
+        }
+    };
     if let Some(problem) = trial.does_not_start {
         report.findings.add_problem(problem);
     }

@@ -17,8 +17,11 @@ pub fn render(parts: Option<&Parts>, findings: &Findings, built_for: Option<&[St
             [] => "none".to_owned(),
             gpus => gpus.join(", "),
         };
-        let library = findings.host_library.as_deref().unwrap_or("not found");
-        text += &format!("{parts}  GPUs       {gpus}\n  host C++   {library}\n");
+        text += &format!("{parts}  GPUs       {gpus}\n");
+        if !parts.has_host_compiler() {
+            let library = findings.host_library.as_deref().unwrap_or("not found");
+            text += &format!("  host C++   {library}\n");
+        }
     }
     for remark in &findings.remarks {
         text += &paragraph(NOTABLE, "note:", remark);

@@ -11,7 +11,8 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::{Answer, Probe};
-use crate::cli::stages::{self, Planned};
+use crate::cli::report::described::Described;
+use crate::cli::stages::{Detected, Planned};
 use crate::execute;
 use crate::process::capture::capture;
 use crate::process::scratch;
@@ -31,7 +32,7 @@ pub struct Trial {
     pub does_not_start: Option<Diagnostic>,
 }
 
-pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
+pub fn build<B: Described>(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
     let scratch = scratch::folder().map_err(cannot_write)?;
     let folder = Path::from_native(scratch.path());
     let source = folder.join("probe.hip");
@@ -39,7 +40,7 @@ pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
     fs::write(source.to_native(), KERNEL).map_err(cannot_write)?;
 
     let arguments = [source.to_word(), "-o".into(), program.to_word()];
-    let detected = stages::detect(machine, Persona::Hipcc, &arguments)?;
+    let detected = Detected::<B>::of(machine, Persona::Hipcc, &arguments)?;
     let Planned {
         mut plan,
         decisions,
@@ -57,7 +58,9 @@ pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
         return Err(does_not_build(&answer));
     }
     Ok(Trial {
-        targets: decisions.targets.map(|it| it.names()).unwrap_or_default(),
+        targets: B::targets(&decisions)
+            .map(|(names, _)| names)
+            .unwrap_or_default(),
         does_not_start: check_start(probe, &program),
     })
 }

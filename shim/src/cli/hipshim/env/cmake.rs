@@ -7,6 +7,7 @@ use super::format::{TITLE, fill};
 use super::pins::{CMAKE_PREFIX_PATH, Pins};
 use crate::base::os::Os;
 use crate::base::path::Path;
+use crate::plan::vendor::Vendor;
 
 const LAUNCHED_TOOLS: [&str; 4] = ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"];
 
@@ -15,8 +16,8 @@ pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
         format!("# {TITLE}").into(),
         "include_guard(GLOBAL)".into(),
         set("CMAKE_CXX_COMPILER", &pins.program("hipcc")),
-        set("CMAKE_HIP_COMPILER", &pins.program("hipcxx")),
     ];
+    lines.extend(hip_language(pins));
     if let Some(program) = &pins.resource_compiler {
         lines.push(set("CMAKE_RC_COMPILER", program));
     }
@@ -25,12 +26,24 @@ pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
             lines.push(fill("list(PREPEND NAME VALUE)", name, &quoted(path)));
         }
     }
-    lines.push("set(ENV{HIP_PLATFORM} amd)".into());
+    lines.push(format!("set(ENV{{HIP_PLATFORM}} {})", pins.vendor.name()).into());
     for (name, path) in &pins.variables {
         lines.push(set(&format!("ENV{{{name}}}"), path));
     }
     lines.extend(launchers(pins));
     lines
+}
+
+/// For NVIDIA, CMake runs nvcc itself, and needs to be told where HIP's headers are.
+fn hip_language(pins: &Pins) -> Vec<BString> {
+    match pins.vendor {
+        Vendor::Amd => vec![set("CMAKE_HIP_COMPILER", &pins.program("hipcxx"))],
+        Vendor::Nvidia => vec![
+            "set(CMAKE_HIP_PLATFORM nvidia)".into(),
+            set("CMAKE_HIP_COMPILER", &pins.compiler),
+            set("CMAKE_HIP_COMPILER_ROCM_ROOT", &pins.hip),
+        ],
+    }
 }
 
 /// Why CMake would not take a path as it is. Paths pass through its lists, in which a bracket that
@@ -53,7 +66,7 @@ fn launchers(pins: &Pins) -> Vec<BString> {
                    A launcher carries them into the build.";
     let mut lines: Vec<BString> = vec![comment.into()];
     lines.push(r#"set(_hipshim_launcher "${CMAKE_COMMAND}" -E env"#.into());
-    for (name, _) in &pins.variables {
+    for name in pins.variable_names() {
         lines.push(fill(r#"  "NAME=$ENV{NAME}""#, name, b""));
     }
     lines.push(")".into());

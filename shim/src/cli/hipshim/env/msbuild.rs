@@ -5,6 +5,8 @@ use bstr::BString;
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::Pins;
+use crate::base::vars;
+use crate::plan::vendor::Vendor;
 
 const NAMESPACE: &str = "http://schemas.microsoft.com/developer/msbuild/2003";
 
@@ -14,6 +16,10 @@ const EXPORT: &str = r#"    <BuildMacro Include="NAME">
     </BuildMacro>"#;
 
 pub fn property_sheet(pins: &Pins) -> Vec<BString> {
+    let compiler_property = match pins.vendor {
+        Vendor::Amd => "HipClang",
+        Vendor::Nvidia => "HipNvcc",
+    };
     let mut lines: Vec<BString> = vec![
         r#"<?xml version="1.0"?>"#.into(),
         format!("<!-- {TITLE} -->").into(),
@@ -22,18 +28,19 @@ pub fn property_sheet(pins: &Pins) -> Vec<BString> {
         property("HipRoot", pins.hip.text()),
         property("RocmRoot", pins.root.text()),
         property("HipCompiler", pins.program("hipcc").text()),
-        property("HipClang", pins.clang.text()),
+        property(compiler_property, pins.compiler.text()),
     ];
     if let Some(version) = &pins.version {
         let release = format!("{}.{}", version.major, version.minor);
         lines.push(property("HipVersion", version.to_string()));
         lines.push(property("HipRelease", release));
     }
+    lines.push(property(vars::HIP_PLATFORM, pins.vendor.name()));
     for (name, path) in &pins.variables {
         lines.push(property(name, path.text()));
     }
     lines.push("  </PropertyGroup>\n  <ItemGroup>".into());
-    for (name, _) in &pins.variables {
+    for name in pins.variable_names() {
         lines.push(fill(EXPORT, name, b""));
     }
     lines.push("  </ItemGroup>\n</Project>".into());

@@ -3,6 +3,7 @@
 use bstr::BString;
 
 use crate::backend::amd::install::Install;
+use crate::backend::nvidia;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::os::Os;
@@ -10,27 +11,27 @@ use crate::base::path::Path;
 use crate::base::{overlay, vars};
 use crate::cli::hipshim::doctor::windows::resource_compiler;
 use crate::cli::hipshim::files::own_folder;
+use crate::cli::stages::AnyInstall;
 use crate::hip::version::Version;
+use crate::plan::vendor::Vendor;
 
 pub const CMAKE_PREFIX_PATH: &str = "CMAKE_PREFIX_PATH";
 
 /// The root, to PyTorch and CuPy.
 const ROCM_HOME: &str = "ROCM_HOME";
 
-/// The folders that the pins are made from.
-struct Folders {
-    root: Path,
-    hip: Path,
+/// The folders of an install for AMD.
+struct AmdFolders {
     runtime: Path,
     tools: Path,
     bitcode: Path,
-    programs: Path,
     is_system_wide: bool,
 }
 
 /// Everything that a format may need. All paths are absolute.
 pub struct Pins {
     pub os: Os,
+    pub vendor: Vendor,
     /// The variables that choose each part.
     pub variables: Vec<(&'static str, Path)>,
     /// Further variables, for shells and modules.
@@ -43,19 +44,17 @@ pub struct Pins {
     pub prepended: Vec<(&'static str, Path)>,
     pub root: Path,
     pub hip: Path,
-    pub clang: Path,
+    /// The real one: clang or nvcc.
+    pub compiler: Path,
     pub version: Option<Version>,
     pub resource_compiler: Option<Path>,
     programs: Path,
 }
 
 impl Pins {
-    pub fn of(machine: &dyn Machine, install: &Install) -> Result<Self> {
+    pub fn of(machine: &dyn Machine, install: &AnyInstall) -> Result<Self> {
         let hip = machine.absolute(&install.hip()?.root.path);
-        let tools = machine.absolute(&install.clang()?.public_folder(machine));
-        let bitcode = machine.absolute(&install.bitcode()?.folder.path);
         let root = machine.absolute(&install.root()?.path);
-        let runtime = machine.absolute(&install.runtime(machine)?.folder.path);
         // Tools take the folder above the hipcc on PATH for the root.
         let is_overlay = machine.is_file(&root.join(overlay::MANIFEST));
         let programs = if is_overlay {
@@ -63,77 +62,123 @@ impl Pins {
         } else {
             own_folder(machine)?
         };
-        let folders = Folders {
-            root,
-            hip,
-            runtime,
-            tools,
-            bitcode,
-            programs,
-            is_system_wide: install.is_system_wide(),
-        };
-        Self::new(machine, install, folders)
+        let pins = Self::of_hip(machine, install, root, hip, programs)?;
+        match install {
+            AnyInstall::Amd(install) => {
+                let folders = AmdFolders {
+                    tools: machine.absolute(&install.clang()?.public_folder(machine)),
+                    bitcode: machine.absolute(&install.bitcode()?.folder.path),
+                    runtime: machine.absolute(&install.runtime(machine)?.folder.path),
+                    is_system_wide: install.is_system_wide(),
+                };
+                pins.for_amd(machine, install, folders)
+            }
+            AnyInstall::Nvidia(install) => pins.for_nvidia(machine, install),
+        }
     }
 
     /// The pins of an overlay that is about to be made from an install.
-    pub fn of_overlay(machine: &dyn Machine, root: &Path, install: &Install) -> Result<Self> {
-        let folders = Folders {
-            root: root.clone(),
-            hip: root.clone(),
-            runtime: root.join("lib"),
-            tools: root.join(overlay::COMPILER_FRONT),
-            bitcode: root.join("amdgcn/bitcode"),
-            programs: root.join("bin"),
-            is_system_wide: false,
-        };
-        Self::new(machine, install, folders)
+    pub fn of_overlay(machine: &dyn Machine, root: &Path, install: &AnyInstall) -> Result<Self> {
+        let pins = Self::of_hip(
+            machine,
+            install,
+            root.clone(),
+            root.clone(),
+            root.join("bin"),
+        )?;
+        match install {
+            AnyInstall::Amd(install) => {
+                let folders = AmdFolders {
+                    runtime: root.join("lib"),
+                    tools: root.join(overlay::COMPILER_FRONT),
+                    bitcode: root.join("amdgcn/bitcode"),
+                    is_system_wide: false,
+                };
+                pins.for_amd(machine, install, folders)
+            }
+            AnyInstall::Nvidia(install) => pins.for_nvidia(machine, install),
+        }
     }
 
-    fn new(machine: &dyn Machine, install: &Install, folders: Folders) -> Result<Self> {
-        let os = machine.os();
-        let clang = install.clang()?;
-        let Folders {
-            root,
-            hip,
-            runtime,
-            programs,
-            ..
-        } = folders;
-
-        let mut prepended = Vec::new();
-        // A system folder at the front of a list would hide what the user put there.
-        if !folders.is_system_wide {
-            prepended.push((CMAKE_PREFIX_PATH, hip.clone()));
-            prepended.push(match os {
-                Os::Linux => (vars::LD_LIBRARY_PATH, runtime.clone()),
-                Os::Windows => (vars::PATH, hip.join("bin")),
-            });
-        }
-        prepended.push((vars::PATH, programs.clone()));
-        prepended.dedup();
+    /// What both vendors have.
+    fn of_hip(
+        machine: &dyn Machine,
+        install: &AnyInstall,
+        root: Path,
+        hip: Path,
+        programs: Path,
+    ) -> Result<Self> {
         Ok(Self {
-            os,
+            os: machine.os(),
+            vendor: install.vendor(),
             variables: vec![
                 (vars::ROCM_PATH, root.clone()),
                 (vars::HIP_PATH, hip.clone()),
-                (vars::HIP_LIB_PATH, runtime),
-                (vars::HIP_CLANG_PATH, folders.tools),
-                (vars::HIP_DEVICE_LIB_PATH, folders.bitcode),
             ],
-            values: vec![(ROCM_HOME, root.to_word())],
+            values: Vec::new(),
             help: Vec::new(),
             has_our_hipcc: machine.same_file(&root.join("bin"), &programs),
-            prepended,
+            prepended: Vec::new(),
             root,
             hip,
-            clang: machine.absolute(&clang.program.path),
+            compiler: machine.absolute(install.compiler()?),
             version: install.version().cloned(),
-            resource_compiler: match os {
-                Os::Linux => None,
-                Os::Windows => resource_compiler(machine, clang),
-            },
+            resource_compiler: None,
             programs,
         })
+    }
+
+    fn for_amd(
+        mut self,
+        machine: &dyn Machine,
+        install: &Install,
+        folders: AmdFolders,
+    ) -> Result<Self> {
+        // A system folder at the front of a list would hide what the user put there.
+        if !folders.is_system_wide {
+            self.prepended.push((CMAKE_PREFIX_PATH, self.hip.clone()));
+            self.prepended.push(match self.os {
+                Os::Linux => (vars::LD_LIBRARY_PATH, folders.runtime.clone()),
+                Os::Windows => (vars::PATH, self.hip.join("bin")),
+            });
+        }
+        self.prepended.push((vars::PATH, self.programs.clone()));
+        self.prepended.dedup();
+        self.variables.extend([
+            (vars::HIP_LIB_PATH, folders.runtime),
+            (vars::HIP_CLANG_PATH, folders.tools),
+            (vars::HIP_DEVICE_LIB_PATH, folders.bitcode),
+        ]);
+        self.values.push((ROCM_HOME, self.root.to_word()));
+        if self.os.is_windows() {
+            self.resource_compiler = resource_compiler(machine, install.clang()?);
+        }
+        Ok(self)
+    }
+
+    fn for_nvidia(
+        mut self,
+        machine: &dyn Machine,
+        install: &nvidia::install::Install,
+    ) -> Result<Self> {
+        nvidia::headers::require_nvidia_part(machine, install)?;
+        let cuda = machine.absolute(&install.cuda()?.root.path);
+        if !self.hip.is_system_prefix() {
+            self.prepended.push((CMAKE_PREFIX_PATH, self.hip.clone()));
+        }
+        // CMake's HIP language takes its nvcc from there.
+        if !cuda.is_system_prefix() {
+            self.prepended.push((vars::PATH, cuda.join("bin")));
+        }
+        self.prepended.push((vars::PATH, self.programs.clone()));
+        self.variables.push((vars::CUDA_PATH, cuda));
+        Ok(self)
+    }
+
+    /// The variables that a build has to be given.
+    pub fn variable_names(&self) -> impl Iterator<Item = &'static str> {
+        let names = self.variables.iter().map(|(name, _)| *name);
+        [vars::HIP_PLATFORM].into_iter().chain(names)
     }
 
     /// One of our own programs.

@@ -65,7 +65,8 @@ impl Script {
         if !pins.help.is_empty() {
             lines.extend((self.help)(&pins.help));
         }
-        lines.push(fill(self.set, vars::HIP_PLATFORM, &(self.quote)(b"amd")));
+        let platform = (self.quote)(pins.vendor.name().as_bytes());
+        lines.push(fill(self.set, vars::HIP_PLATFORM, &platform));
         for (name, path) in &pins.variables {
             lines.push(fill(self.set, name, &(self.quote)(path.text())));
         }

@@ -1,4 +1,4 @@
-//! `hipshim list`: every install, its versions, and which one is active.
+//! Every install for AMD, with its compiler and device libraries.
 
 use serde::Serialize;
 
@@ -8,18 +8,17 @@ use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
-use crate::cli::report::json::{OriginReport, print_report};
+use crate::cli::report::json::OriginReport;
 use crate::cli::stages;
 use crate::hip::inventory::Entry;
 use crate::hip::layout;
-use crate::process::streams::{print, print_error};
 
 /// The output of `hipshim list`.
 #[derive(Serialize)]
 pub struct Report {
     installs: Vec<Row>,
     /// Why none is active.
-    error: Option<Diagnostic>,
+    pub error: Option<Diagnostic>,
 }
 
 #[derive(Serialize)]
@@ -31,19 +30,6 @@ struct Row {
     clang_major: Option<u32>,
     bitcode_llvm_major: Option<u32>,
     origin: OriginReport,
-}
-
-pub fn run(machine: &dyn Machine, as_json: bool) -> Result<()> {
-    let report = Report::of(machine)?;
-    if as_json {
-        return print_report(&report);
-    }
-    print(report.table())?;
-    // The list is most useful exactly when nothing is active, so that is no failure.
-    if let Some(error) = report.error {
-        print_error(error.render("hipshim", "warning"));
-    }
-    Ok(())
 }
 
 impl Report {

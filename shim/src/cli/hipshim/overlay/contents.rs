@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use bstr::BString;
 
 use crate::backend::amd::install::{Install, release};
+use crate::backend::nvidia::headers;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{overlay, pattern};
 use crate::clang::program::Clang;
 use crate::cli::hipshim::files::own_folder;
+use crate::cli::stages::AnyInstall;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
 use crate::hip::version::Version;
 
@@ -89,27 +91,23 @@ struct Gatherer<'a> {
 /// before whole prefixes.
 pub fn gather(
     machine: &dyn Machine,
-    install: &Install,
+    install: &AnyInstall,
     prefixes: &[Path],
     contents: Contents,
 ) -> Result<Contents> {
     let hip = install.hip()?;
-    let clang = install.clang()?;
-    let bitcode = install.bitcode()?;
-    let runtime = install.runtime(machine)?;
-
     let mut gatherer = Gatherer { machine, contents };
-
     gatherer.add_our_programs()?;
     if let Some(version) = &hip.version {
         gatherer.add(VERSION_FILE, Entry::Text(version_file(version)));
         gatherer.add(OLD_VERSION_FILE, Entry::Text(version_file(version)));
     }
-    gatherer.link("amdgcn/bitcode", &bitcode.folder.path);
-    gatherer.add_compiler(clang);
-    gatherer.add_libraries(&runtime.folder.path, share_of(machine, &hip.root.path));
-    if let Some(file) = runtime.numbered_file() {
-        gatherer.link("lib/libamdhip64.so", file);
+    match install {
+        AnyInstall::Amd(install) => gatherer.add_amds_parts(install)?,
+        AnyInstall::Nvidia(install) => {
+            headers::require_nvidia_part(machine, install)?;
+            gatherer.link(overlay::CUDA_ROOT, &install.cuda()?.root.path);
+        }
     }
 
     gatherer.add_prefix(&hip.root.path);
@@ -117,9 +115,11 @@ pub fn gather(
     for prefix in prefixes {
         gatherer.add_prefix(prefix);
     }
-    for prefix in release::roots_around(clang) {
-        let package = "lib/cmake/AMDDeviceLibs";
-        gatherer.link(package, &prefix.join(package));
+    if let AnyInstall::Amd(install) = install {
+        for prefix in release::roots_around(install.clang()?) {
+            let package = "lib/cmake/AMDDeviceLibs";
+            gatherer.link(package, &prefix.join(package));
+        }
     }
     Ok(gatherer.contents)
 }
@@ -206,6 +206,20 @@ impl Gatherer<'_> {
                 return Err(Diagnostic::new(message));
             }
             self.add(&format!("bin/{file}"), Entry::Copy(source));
+        }
+        Ok(())
+    }
+
+    fn add_amds_parts(&mut self, install: &Install) -> Result<()> {
+        let clang = install.clang()?;
+        self.link("amdgcn/bitcode", &install.bitcode()?.folder.path);
+        self.add_compiler(clang);
+
+        let runtime = install.runtime(self.machine)?;
+        let share = share_of(self.machine, &install.hip()?.root.path);
+        self.add_libraries(&runtime.folder.path, share);
+        if let Some(file) = runtime.numbered_file() {
+            self.link("lib/libamdhip64.so", file);
         }
         Ok(())
     }

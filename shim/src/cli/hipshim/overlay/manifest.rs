@@ -114,6 +114,7 @@ impl Manifest {
             library: store(target("lib/libamdhip64.so").map(|file| file.parent())),
             clang: store(tools.or(target("lib/llvm/bin"))),
             bitcode: store(target("amdgcn/bitcode")),
+            cuda: None,
             prefixes: prefixes.iter().map(StoredPath::from).collect(),
         })
     }

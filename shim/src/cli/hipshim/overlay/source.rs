@@ -5,12 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::amd::install::Install;
 use crate::backend::amd::install::request::Request;
+use crate::backend::interface::Backend;
+use crate::backend::nvidia::{self, Nvidia};
 use crate::backend::persona::Persona;
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::path::Path;
-use crate::cli::stages;
+use crate::base::vars;
+use crate::cli::stages::{self, AnyInstall};
+use crate::plan::vendor::Vendor;
 
 /// The fewest folders that lead detection to the install. What can be found from the root is left
 /// out, so that it is found afresh after an upgrade has moved it.
@@ -21,6 +25,9 @@ pub struct Source {
     pub library: Option<StoredPath>,
     pub clang: Option<StoredPath>,
     pub bitcode: Option<StoredPath>,
+    /// Present exactly when the overlay is for NVIDIA.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cuda: Option<StoredPath>,
     /// Further prefixes that are linked in, such as Spack's for HIP's dependencies.
     pub prefixes: Vec<StoredPath>,
 }
@@ -41,13 +48,33 @@ pub fn detect(
     machine: &dyn Machine,
     remembered: Option<Source>,
     is_own_part: &dyn Fn(&Path) -> bool,
-) -> Result<(Install, Vec<Path>)> {
+) -> Result<(AnyInstall, Vec<Path>)> {
     let mut prefixes = machine.settings().dependency_prefixes.clone();
     prefixes.retain(|prefix| !is_own_part(prefix));
     let Some(remembered) = remembered else {
-        return Ok((stages::default_install(machine)?, prefixes));
+        return Ok((AnyInstall::by_default(machine)?, prefixes));
     };
+    let vendor = Vendor::choose(machine)?;
+    remembered.require_vendor(machine, vendor)?;
 
+    let (install, is_remembered) = match vendor {
+        Vendor::Amd => for_amd(machine, &remembered, is_own_part)?,
+        Vendor::Nvidia => for_nvidia(machine, &remembered, is_own_part)?,
+    };
+    for prefix in remembered.prefixes.iter().map(|it| it.to_path(machine)) {
+        if is_remembered && !prefixes.contains(&prefix) {
+            prefixes.push(prefix);
+        }
+    }
+    Ok((install, prefixes))
+}
+
+/// The install, and whether it is the remembered one.
+fn for_amd(
+    machine: &dyn Machine,
+    remembered: &Source,
+    is_own_part: &dyn Fn(&Path) -> bool,
+) -> Result<(AnyInstall, bool)> {
     let mut named = Request::read(machine, &stages::parse(machine, Persona::Hipcc, &[])?)?;
     named.ignores_own_overlay = true;
     for part in [
@@ -62,7 +89,7 @@ pub fn detect(
     if named.rocm.is_some() || named.hip.is_some() || named.wanted_version.is_some() {
         let install = Install::detect(machine, named.clone())?;
         if !is_own_part(&install.root()?.path) {
-            return Ok((install, prefixes));
+            return Ok((AnyInstall::Amd(install.into()), false));
         }
     }
 
@@ -70,16 +97,69 @@ pub fn detect(
     request.library = named.library.or(request.library);
     request.clang = named.clang.or(request.clang);
     request.bitcode = named.bitcode.or(request.bitcode);
-    for prefix in remembered.prefixes.iter().map(|it| it.to_path(machine)) {
-        if !prefixes.contains(&prefix) {
-            prefixes.push(prefix);
-        }
+    Ok((
+        AnyInstall::Amd(Install::detect(machine, request)?.into()),
+        true,
+    ))
+}
+
+fn for_nvidia(
+    machine: &dyn Machine,
+    remembered: &Source,
+    is_own_part: &dyn Fn(&Path) -> bool,
+) -> Result<(AnyInstall, bool)> {
+    let call = Nvidia::parse(machine, Persona::Hipcc, &[])?;
+    let mut request = nvidia::install::Request::read(machine, &call);
+    request.own_overlay = None;
+    for part in [&mut request.rocm, &mut request.hip, &mut request.cuda] {
+        part.take_if(|part| is_own_part(&part.path));
     }
-    Ok((Install::detect(machine, request)?, prefixes))
+    request.cuda = request.cuda.or(sourced(machine, &remembered.cuda));
+
+    let wants_version = machine.settings().wanted_version.clone()?.is_some();
+    let is_remembered = request.rocm.is_none() && request.hip.is_none() && !wants_version;
+    if is_remembered {
+        request.rocm = sourced(machine, &remembered.rocm);
+        request.hip = sourced(machine, &remembered.hip);
+    }
+    let install = nvidia::install::Install::detect(machine, request)?;
+    Ok((AnyInstall::Nvidia(install.into()), is_remembered))
+}
+
+fn sourced(machine: &dyn Machine, part: &Option<StoredPath>) -> Option<Sourced> {
+    let path = part.as_ref()?.to_path(machine);
+    Some(Sourced::guess(path, Guess::OverlaySource))
 }
 
 impl Source {
-    pub fn of(machine: &dyn Machine, install: &Install, prefixes: Vec<Path>) -> Result<Self> {
+    pub fn of(machine: &dyn Machine, install: &AnyInstall, prefixes: Vec<Path>) -> Result<Self> {
+        let nvidia = match install {
+            AnyInstall::Amd(install) => return Self::of_amd(machine, install, prefixes),
+            AnyInstall::Nvidia(install) => install,
+        };
+        let store = |path: &Path| StoredPath::from(&machine.absolute(path));
+        Ok(Self {
+            rocm: Some(store(&nvidia.root()?.path)),
+            hip: Some(store(&nvidia.hip()?.root.path)),
+            cuda: Some(store(&nvidia.cuda()?.root.path)),
+            prefixes: prefixes.iter().map(store).collect(),
+            ..Self::default()
+        })
+    }
+
+    /// A refresh in the wrong shell must not turn a team's overlay into the other vendor's.
+    fn require_vendor(&self, machine: &dyn Machine, chosen: Vendor) -> Result<()> {
+        let own = self.cuda.as_ref().map_or(Vendor::Amd, |_| Vendor::Nvidia);
+        if own == chosen {
+            return Ok(());
+        }
+        let (own, chosen) = (own.name(), chosen.name());
+        let switch = machine.os().set_command(vars::HIP_PLATFORM, own.as_bytes());
+        let message = format!("that overlay is for {own}, and HIP_PLATFORM is {chosen}");
+        Err(Diagnostic::new(message).fix(format!("name a new folder, or {switch}")))
+    }
+
+    fn of_amd(machine: &dyn Machine, install: &Install, prefixes: Vec<Path>) -> Result<Self> {
         let store = |path: &Path| StoredPath::from(&machine.absolute(path));
         let parts = parts_of(machine, install)?;
         let [hip, library, clang, bitcode] = parts.each_ref().map(|it| Some(store(it)));
@@ -89,6 +169,7 @@ impl Source {
             library,
             clang,
             bitcode,
+            cuda: None,
             prefixes: prefixes.iter().map(store).collect(),
         };
 
@@ -121,10 +202,7 @@ impl Source {
     }
 
     fn request(&self, machine: &dyn Machine) -> Request {
-        let named = |part: &Option<StoredPath>| {
-            let path = part.as_ref()?.to_path(machine);
-            Some(Sourced::guess(path, Guess::OverlaySource))
-        };
+        let named = |part: &Option<StoredPath>| sourced(machine, part);
         Request {
             rocm: named(&self.rocm),
             hip: named(&self.hip),

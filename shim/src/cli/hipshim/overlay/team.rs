@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::contents::{Contents, Entry};
 use crate::backend::amd::gpu::target::Target;
-use crate::backend::amd::install::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::os::Os;
@@ -14,6 +13,7 @@ use crate::base::path::Path;
 use crate::base::settings::{JobCount, byte_count, on_or_off};
 use crate::base::vars;
 use crate::cli::hipshim::env::{self, Format, Pins};
+use crate::cli::stages::AnyInstall;
 
 const MODULE_FOLDER: &str = "modulefiles";
 const MODULE_NAME: &str = "hipshim";
@@ -82,7 +82,7 @@ impl Team {
         &self,
         machine: &dyn Machine,
         folder: &Path,
-        install: &Install,
+        install: &AnyInstall,
     ) -> Result<Contents> {
         self.check_targets(machine, install)?;
         let mut pins = Pins::of_overlay(machine, folder, install)?;
@@ -113,7 +113,16 @@ impl Team {
         }
     }
 
-    fn check_targets(&self, machine: &dyn Machine, install: &Install) -> Result<()> {
+    fn check_targets(&self, machine: &dyn Machine, install: &AnyInstall) -> Result<()> {
+        if self.targets.is_empty() {
+            return Ok(());
+        }
+        let AnyInstall::Amd(install) = install else {
+            let error = Diagnostic::new("--targets is for AMD's GPUs, and HIP_PLATFORM is nvidia");
+            return Err(
+                error.fix("leave it out; nvcc takes a default from NVCC_APPEND_FLAGS=-arch=sm_90")
+            );
+        };
         let bitcode = install.bitcode()?;
         for name in &self.targets {
             let target = Target::new(name);
@@ -153,15 +162,21 @@ impl Team {
     }
 
     /// The first line is the summary.
-    fn help(&self, install: &Install) -> Result<Vec<String>> {
+    fn help(&self, install: &AnyInstall) -> Result<Vec<String>> {
         let version = install.version().map(|version| format!(" {version}"));
         let mut lines = vec![format!(
             "HIP{}, with hipshim's hipcc",
             version.unwrap_or_default()
         )];
-        if let Some(major) = install.clang()?.major {
-            lines.push(format!("The compiler is clang {major}."));
-        }
+        lines.extend(match install {
+            AnyInstall::Amd(it) => it
+                .clang()?
+                .major
+                .map(|major| format!("The compiler is clang {major}.")),
+            AnyInstall::Nvidia(it) => {
+                Some(format!("The compiler is nvcc, of {}.", it.cuda()?.title()))
+            }
+        });
         if !self.targets.is_empty() {
             lines.push(format!(
                 "Builds are for {} by default.",

@@ -1,0 +1,88 @@
+//! The faults of an install for NVIDIA that can be seen without compiling.
+
+use bstr::{BString, ByteSlice};
+
+use super::caches;
+use super::checks::Findings;
+use crate::backend::nvidia::host_compiler::HostCompiler;
+use crate::backend::nvidia::toolkit::Toolkit;
+use crate::backend::nvidia::{self, Nvidia, headers};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::probe::Probe;
+use crate::base::text;
+use crate::cli::stages::Detected;
+
+/// HIP's headers include these. conda has each in a package of its own.
+const NEEDED_HEADERS: [(&str, &str); 2] = [
+    ("cuda_runtime_api.h", "cuda-cudart-dev"),
+    ("cuda_profiler_api.h", "cuda-profiler-api"),
+];
+
+pub fn findings(machine: &dyn Machine, probe: &dyn Probe, detected: &Detected<Nvidia>) -> Findings {
+    let Detected { call, install } = detected;
+    let mut findings = Findings {
+        gpus: gpus(machine, probe),
+        ..Findings::default()
+    };
+    let mut verdicts = vec![
+        headers::require_nvidia_part(machine, install),
+        headers::require_new_enough(machine, install),
+    ];
+    match install.cuda() {
+        Ok(cuda) => {
+            verdicts.push(require_cuda_headers(machine, cuda));
+            verdicts.push(HostCompiler::find(machine, call, cuda).map(drop));
+            findings.remarks.extend(no_driver_library(machine, cuda));
+        }
+        Err(error) => verdicts.push(Err(error)),
+    }
+    let problems = verdicts.into_iter().filter_map(Result::err);
+    for problem in problems.chain(caches::ccache_problems(machine, probe)) {
+        findings.add_problem(problem);
+    }
+    findings.remarks.extend(nvidia::outdated_platform(machine));
+    findings.remarks.extend(caches::sccache_remark(machine));
+    findings
+}
+
+/// As `sm_90`, each once.
+fn gpus(machine: &dyn Machine, probe: &dyn Probe) -> Vec<String> {
+    let question = ["--query-gpu=compute_cap", "--format=csv,noheader"].map(BString::from);
+    let tool = machine.find_program(b"nvidia-smi");
+    let Some(answer) = tool.and_then(|tool| probe.ask(&tool, &question)) else {
+        return Vec::new();
+    };
+    let name = |line: &[u8]| match text::dotted_numbers::<u32>(line.trim_ascii())?.as_slice() {
+        [major, minor] => Some(format!("sm_{major}{minor}")),
+        _ => None,
+    };
+    let mut names: Vec<String> = answer.stdout.lines().filter_map(name).collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+fn require_cuda_headers(machine: &dyn Machine, cuda: &Toolkit) -> Result<()> {
+    for (header, package) in NEEDED_HEADERS {
+        if !cuda
+            .include_folder
+            .iter()
+            .any(|it| machine.is_file(&it.join(header)))
+        {
+            let error = Diagnostic::new(format!("CUDA in {} lacks {header}", cuda.root));
+            return Err(error.fix(format!("install the whole toolkit (conda: {package})")));
+        }
+    }
+    Ok(())
+}
+
+fn no_driver_library(machine: &dyn Machine, cuda: &Toolkit) -> Option<Diagnostic> {
+    let remark = Diagnostic::new(format!(
+        "CUDA in {} has no driver library to link",
+        cuda.root
+    ))
+    .note("a program that calls hipInit or hipModuleLoad needs it")
+    .fix("install the whole toolkit (conda: cuda-driver-dev), or pass -lcuda");
+    (!cuda.has_driver_library(machine)).then_some(remark)
+}
