@@ -6,11 +6,15 @@ pub mod tree;
 
 use bstr::BString;
 
+use crate::backend::nvidia::Nvidia;
 use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::machine::fake::FakeMachine;
-use crate::cli::stages::{self, Planned};
+use crate::base::os::Os;
+use crate::cli::stages::{self, Detected, Planned};
+use crate::plan::Plan;
+use crate::plan::vendor::Vendor;
 
 pub fn project_path(relative: &str) -> String {
     format!("{}/../{relative}", env!("CARGO_MANIFEST_DIR"))
@@ -33,6 +37,27 @@ pub fn plan(machine: &FakeMachine, persona: Persona, typed: &[BString]) -> Resul
     stages::detect(machine, persona, typed)?.plan(machine, machine)
 }
 
+fn plan_for_any_vendor(machine: &FakeMachine, persona: Persona, typed: &[BString]) -> Result<Plan> {
+    Ok(match Vendor::choose(machine)? {
+        Vendor::Amd => plan(machine, persona, typed)?.plan,
+        Vendor::Nvidia => {
+            Detected::<Nvidia>::of(machine, persona, typed)?
+                .plan(machine, machine)?
+                .plan
+        }
+    })
+}
+
+/// A machine with a fixture of `inputs/cuda`.
+pub fn with_cuda(fixture: &str) -> FakeMachine {
+    let os = if fixture == "windows" {
+        Os::Windows
+    } else {
+        Os::Linux
+    };
+    FakeMachine::new(os).and(&project_file(&format!("inputs/cuda/{fixture}.tree")))
+}
+
 /// What a `hipcc ...` or `hipcxx ...` line leads to: its warnings and command, or its error.
 pub fn outcome(machine: &FakeMachine, line: &str) -> String {
     let typed = words(line);
@@ -42,8 +67,8 @@ pub fn outcome(machine: &FakeMachine, line: &str) -> String {
         Persona::Hipcxx
     };
     let mut shown = format!("$ {line}\n");
-    let plan = match plan(machine, persona, &typed[1..]) {
-        Ok(planned) => planned.plan,
+    let plan = match plan_for_any_vendor(machine, persona, &typed[1..]) {
+        Ok(plan) => plan,
         Err(error) => return shown + &error.render(persona.name(), "error"),
     };
     for warning in &plan.warnings {
@@ -52,7 +77,25 @@ pub fn outcome(machine: &FakeMachine, line: &str) -> String {
     for (name, value) in &plan.environment {
         shown += &format!("{name}={value}\n");
     }
-    shown + &format!("{}\n", machine.os().shell_line(&plan.command()))
+    for command in plan.earlier_commands().iter().chain([&plan.command()]) {
+        shown += &format!("{}\n", machine.os().shell_line(command));
+    }
+    shown
+}
+
+/// Each line is a command, after any manifest lines and ` => `.
+pub fn transcript(base: impl Fn() -> FakeMachine, lines: &str) -> String {
+    let run = |line: &str| match line.split_once(" => ") {
+        Some((extra, line)) => format!("# {extra}\n{}", outcome(&base().and(extra), line)),
+        None => outcome(&base(), line),
+    };
+    lines
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .map(run)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Seeded, so that a failure repeats.

@@ -19,6 +19,8 @@ pub struct Tree {
 const LIBRARIES: &str = "hip ocml ockl opencl asanrtl oclc_abi_version_400 oclc_abi_version_500";
 const CONTROLS: &str = "daz_opt unsafe_math finite_only correctly_rounded_sqrt wavefrontsize64";
 const ISAS: &str = "803 900 906 908 90a 1010 1030 1100";
+const HOST_LIMITS: &str =
+    r"#if __GNUC__ > 14\n#if (__clang_major__ >= 20)\n#if _MSC_VER < 1910 || _MSC_VER >= 1950";
 
 impl Tree {
     pub fn parse(manifest: &str) -> Self {
@@ -71,6 +73,17 @@ impl Tree {
                     format!("{path}/libamdhip64.so"),
                     &format!("libamdhip64.so.{value}"),
                 );
+            }
+            "nvidia-headers" => {
+                let header = format!("{path}/hip/nvidia_detail/nvidia_hip_runtime_api.h");
+                self.add("headers", path, "");
+                self.add("file", header, &format!("#if CUDA_VERSION < {value}000"));
+            }
+            "cuda-headers" => {
+                let version = format!("#define CUDART_VERSION  {value}");
+                self.add("file", format!("{path}/cuda_runtime_api.h"), &version);
+                self.add("file", format!("{path}/cuda_profiler_api.h"), "");
+                self.add("file", format!("{path}/crt/host_config.h"), HOST_LIMITS);
             }
             "llvm" => {
                 for tool in ["clang", "clang++", "lld", "clang-offload-bundler"] {
