@@ -1,0 +1,3 @@
+int check_squares();
+
+int main() { return check_squares(); }
