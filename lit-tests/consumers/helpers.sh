@@ -1,14 +1,6 @@
 # shellcheck shell=bash
 # For the tests of the tools that call hipcc.
 
-# use_cmake cmake|python: the distribution's CMake, or CMake 4 from its Python package.
-use_cmake() {
-    if [ "$1" = python ]; then
-        PATH=$TOOLS/python/bin:$PATH
-        cmake --version | grep -F 'version 4.'
-    fi
-}
-
 # compile_database: makes build/compile_commands.json, with a HIP source and a C source.
 compile_database() {
     mkdir build 'a b'

@@ -68,6 +68,7 @@ impl Need {
             | "man" | "redis-server" => (Tier::Matrix, program()),
             "conda-tools" | "debian-testing" | "python" | "wine" | "windows-clang"
             | "windows-sysroot" => (Tier::Matrix, prepared()),
+            "cuda" | "hip-nvidia" => (Tier::Matrix, prepared()),
             "openmpi" => (Tier::Matrix, "/usr/bin/mpicxx.openmpi".into()),
             "llvm-22" => (Tier::Matrix, "/usr/lib/llvm-22/bin/llvm-objdump".into()),
             "rocrand" => (Tier::Matrix, "/usr/share/doc/librocrand1".into()),

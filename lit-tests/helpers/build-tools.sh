@@ -16,3 +16,11 @@ module() {
     script=$(MODULEPATH=$WORK/modules /usr/share/lmod/lmod/libexec/lmod bash "$@")
     eval "$script"
 }
+
+# use_cmake cmake|python: the distribution's CMake, or CMake 4 from its Python package.
+use_cmake() {
+    if [ "$1" = python ]; then
+        PATH=$TOOLS/python/bin:$PATH
+        cmake --version | grep -F 'version 4.'
+    fi
+}

@@ -43,6 +43,7 @@ windows_clang() {
 }
 once windows-clang windows_clang
 
+"$here/nvidia.sh"
 "$here/rocm6.sh"
 trap - EXIT
 wait $windows

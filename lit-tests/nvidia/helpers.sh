@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# For the tests of HIP_PLATFORM=nvidia.
+
+# use_nvidia: names the real nvcc, and HIP's headers for it.
+use_nvidia() {
+    export HIP_PLATFORM=nvidia CUDA_PATH=$TOOLS/cuda HIP_PATH=$TOOLS/hip-nvidia/usr
+}
+
+# use_stub_cuda: lets the tree cuda/toolkit be found. Its nvcc prints each argument as `[argument]`.
+use_stub_cuda() { export HIP_PLATFORM=nvidia HIPSHIM_SYSROOT=$WORK; }
+
+# cuda_targets FILE: prints its machine code and PTX, sorted, as in `sm_80.cubin sm_80.ptx`.
+cuda_targets() {
+    "$TOOLS/cuda/bin/cuobjdump" --list-elf --list-ptx "$1" | grep -oE 'sm_\w+\.\w+$' | sort -u | xargs
+}
+
+# defines_as_gcc ARGUMENT...: the macros whose names start with T_ come out as they do with g++.
+defines_as_gcc() {
+    g++ -x c++ -E -dM /dev/null "$@" | grep ' T_' | sort >gcc.macros
+    hipcc -x c++ -E -dM /dev/null "$@" | grep ' T_' | sort >hipcc.macros
+    same_text gcc.macros hipcc.macros
+}
+
+# options_of_nvcc: prints each option of nvcc's help in its long and its short spelling, with a
+# value after those that take one. Those that take a value of gcc's kind, or end the run, are left out.
+options_of_nvcc() {
+    local long rest short value
+    "$TOOLS/cuda/bin/nvcc" --help | grep -E '^--.*\(-' | while read -r long rest; do
+        short=${rest##*(}
+        short=${short%%)*}
+        value=
+        # The help shows no value for these two.
+        if [[ $rest != '('* || $long == --dependency-output || $long == --qpp-config ]]; then value=cu; fi
+        case $long in --x | --std | --optimize | --Werror | --help | --version | --host-relocatable-link) continue ;; esac
+        echo "$long $value"
+        echo "$short $value"
+    done
+}
+
+# passes_intact: each line of stdin, put before a source, reaches nvcc as it is, with the source still one.
+passes_intact() {
+    local -a words
+    local count=0
+    while read -r -a words; do
+        hipcc "${words[@]}" k.hip >words.out
+        tr -d '\n' <words.out | grep -qF -- "$(printf '[%s]' "${words[@]}" k.hip)" || fail "${words[*]}: $(cat words.out)"
+        grep -qxF '[-x]' words.out || fail "${words[*]} took the source for its value"
+        count=$((count + 1))
+    done
+    [ $count -gt 200 ] || fail "only $count options"
+}
+
+# ccache_count NAME: prints that counter of ccache's.
+ccache_count() { ccache --print-stats | sed -n "s/^$1\t//p"; }
+
+# pin_by hipconfig|toolchain: leads CMake to the install with `hipshim env`, as a shell's variables
+# or as a toolchain file alone.
+pin_by() {
+    if [ "$1" = hipconfig ]; then
+        eval "$(hipshim env 2>/dev/null)"
+        return
+    fi
+    hipshim env --format cmake >toolchain.cmake
+    export CMAKE_TOOLCHAIN_FILE=$WORK/toolchain.cmake
+    unset HIP_PLATFORM HIP_PATH CUDA_PATH
+}
