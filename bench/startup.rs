@@ -4,12 +4,13 @@ use crate::measure::{Bench, HIPCC, LLVM, PROJECT};
 
 const COMPILE: &str = "-O2 -std=c++17 -DNDEBUG -Iinclude -MD -MF k.d -o k.o -c k.cpp";
 const TARGET: &str = "--offload-arch=gfx900";
+const NVIDIA_TARGET: &str = "--offload-arch=sm_90";
 const TWO_TARGETS: &str = "--offload-arch=gfx900,gfx1030";
 
-/// Lays out installs with real bitcode, in which clang is a program that only exits.
+/// Lays out installs with real bitcode, in which the compiler is a program that only exits.
 fn prepare(bench: &Bench) {
     let script = format!("{PROJECT}/bench/stub-installs.sh");
-    bench.shell(&format!("{script} {}/rocm6", bench.tools));
+    bench.shell(&format!("{script} {}", bench.tools));
     let hipshim = env!("CARGO_BIN_EXE_hipshim");
     bench.shell(&format!(
         "ROCM_PATH=shipped/opt/rocm {hipshim} overlay overlay >/dev/null"
@@ -29,6 +30,15 @@ fn against_floor(bench: &Bench) {
     let mixed = format!("{named} HIP_CLANG_PATH={}", bench.path("newer/bin"));
     let shipped = format!("PATH={}:/usr/bin", bench.path("shipped/opt/rocm/bin"));
     let overlay = bench.path("overlay/bin/hipcc");
+    let nvidia = format!(
+        "HIP_PLATFORM=nvidia HIPSHIM_SYSROOT={}",
+        bench.path("nvidia")
+    );
+    let nvidia_named = format!(
+        "HIP_PLATFORM=nvidia HIP_PATH={} CUDA_PATH={}",
+        bench.path("nvidia/opt/rocm"),
+        bench.path("nvidia/usr/local/cuda")
+    );
     let cases = [
         ("ROCM_PATH set", HIPCC, named.as_str(), TARGET),
         ("no target", HIPCC, &named, ""),
@@ -38,6 +48,8 @@ fn against_floor(bench: &Bench) {
         ("as AMD ships it", HIPCC, &shipped, TARGET),
         ("the same, target.lst", HIPCC, &shipped, ""),
         ("an overlay of it", &overlay, "", TARGET),
+        ("NVIDIA, paths set", HIPCC, &nvidia_named, NVIDIA_TARGET),
+        ("NVIDIA, default places", HIPCC, &nvidia, NVIDIA_TARGET),
     ];
 
     println!("\nStub compiler (limits: 1.5x the floor, 5 MB)");

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Makes, in the current folder, the floor and some installs whose clang is a program that only exits.
-# Usage: stub-installs.sh REAL_ROOT, where REAL_ROOT gives the headers and the device libraries.
+# Makes, in the current folder, the floor and some installs whose compiler is a program that only exits.
+# Usage: stub-installs.sh TOOLS, where TOOLS has the real headers and device libraries.
 set -euo pipefail
-real_root=$1
+tools=$1
+real_root=$tools/rocm6
 
 echo 'int main(void) { return 0; }' | cc -O2 -x c - -o stub
 STUB=$PWD/stub rustc --edition 2024 -O -C lto -C panic=abort -C strip=symbols "$(dirname "$0")/floor.rs"
@@ -36,3 +37,13 @@ stub_llvm newer 22
 stub_llvm debian/usr/lib/llvm-15 15.0.6
 ln -s /usr/include /usr/share debian/usr
 ln -s /usr/lib/*-linux-gnu debian/usr/lib
+
+# NVIDIA's packages, beside the host's real gcc.
+cuda=nvidia/usr/local/cuda-12.9
+mkdir -p "$cuda/bin" nvidia/opt
+cp stub "$cuda/bin/nvcc"
+cp "$tools/cuda/bin/nvcc.profile" "$cuda/bin"
+ln -s "$tools"/cuda/targets/*/include "$cuda/include"
+ln -s "$tools"/cuda/targets/*/lib "$cuda/lib64"
+ln -s cuda-12.9 nvidia/usr/local/cuda
+ln -s "$tools/hip-nvidia/usr" nvidia/opt/rocm
