@@ -1,7 +1,7 @@
 //! The options that a command for NVIDIA may have: nvcc's, then ours, then those of clang and gcc.
 //!
-//! nvcc's are those of CUDA 11.8 to 13.0. It has `-D`, `-I`, `-o` and their like too, but with other rules
-//! for their values, so those are read as clang's and translated.
+//! nvcc's are those of CUDA 11.8 to 13.0. It has `-D`, `-I`, `-o` and their like too, but with other
+//! rules for their values, so those are read as clang's and translated.
 #![allow(non_upper_case_globals)]
 
 use bstr::{BStr, ByteSlice};

@@ -181,6 +181,8 @@ fn host_options() {
         "hipcc -c k.cu -Wall -pthread -fopenmp -march=native -ffast-math -fPIC -g3 -Xcompiler -fPIC
          hipcc -c k.cu -std=c++14 -std=gnu++1z -O2 -Os
          hipcc -c k.cu -std c++20 -Ofast -O 2
+         hipcc -c k.cu -g -g0
+         hipcc -c k.cu -g0 -g
          hipcc -c k.cu -std=c++23
          hipcc -c -x c++ k.cpp -std=c++23
          hipcc -c g.c -std=gnu11 -pedantic -flto

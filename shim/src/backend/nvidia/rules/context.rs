@@ -33,6 +33,23 @@ impl Context<'_> {
         let is_same = self.call.args[index].texts() == words;
         (!is_same).then(|| Place::Instead(index).put(words, why))
     }
+
+    /// Puts words in the place of the last of some arguments, and removes the others.
+    pub fn keep_last(&self, indices: &[usize], words: Vec<BString>, why: &str) -> Vec<Edit> {
+        let Some((last, earlier)) = indices.split_last() else {
+            return Vec::new();
+        };
+        let remove = |index: &usize| Edit::remove(*index, "a later option stands for it");
+        let mut edits: Vec<Edit> = earlier.iter().map(remove).collect();
+        edits.extend(self.replace(*last, words, why));
+        edits
+    }
+
+    /// The places of the arguments that pass a test.
+    pub fn indices(&self, test: impl Fn(&Arg) -> bool) -> Vec<usize> {
+        let passing = self.call.indexed().filter(|(_, arg)| test(arg));
+        passing.map(|(index, _)| index).collect()
+    }
 }
 
 /// The error for an option that cannot be translated.

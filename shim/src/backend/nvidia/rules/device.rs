@@ -63,9 +63,8 @@ pub fn translates(arg: &Arg) -> bool {
 
 pub fn targets(context: &Context) -> Result<Vec<Edit>> {
     let why = "nvcc's options for these targets; the newest also gets PTX, for later GPUs";
-    let flags = context.call.foreign(targets::FLAGS);
-    let indices: Vec<usize> = flags.map(|(index, _)| index).collect();
-    let mut edits = keep_last(&indices, target_options(context), why);
+    let indices = context.indices(|arg| arg.is_any(targets::FLAGS));
+    let mut edits = context.keep_last(&indices, target_options(context), why);
     if indices.is_empty() && !context.targets.offloaded.is_empty() {
         let why = "the targets of the inputs' relocatable device code";
         edits.push(Place::Front.put(target_options(context), why).repair());
@@ -87,16 +86,15 @@ fn target_options(Context { targets, call, .. }: &Context) -> Vec<BString> {
 }
 
 /// `--genco` and `--offload-device-only`, with any `-c` or `-S` beside them.
-fn device_only(Context { call, targets, .. }: &Context) -> Result<Vec<Edit>> {
+fn device_only(context: &Context) -> Result<Vec<Edit>> {
+    let Context { call, targets, .. } = *context;
     if !call.args.has(opt::offload_device_only) {
         return match call.args.last_of(&[opt::S]) {
             Some(arg) => Err(no_equivalent(arg).fix("for the GPU's assembly, pass --genco")),
             None => Ok(Vec::new()),
         };
     }
-    let is_part = |arg: &Arg| arg.is_any(&[opt::offload_device_only, opt::S, opt::c]);
-    let parts = call.indexed().filter(|(_, arg)| is_part(arg));
-    let indices: Vec<usize> = parts.map(|(index, _)| index).collect();
+    let indices = context.indices(|arg| arg.is_any(&[opt::offload_device_only, opt::S, opt::c]));
     let (words, why): (&[&str], _) = if call.phase != Phase::Compile {
         (&[], "nvcc preprocesses for the GPU anyway")
     } else if call.args.has(options::stops_early) {
@@ -109,14 +107,12 @@ fn device_only(Context { call, targets, .. }: &Context) -> Result<Vec<Edit>> {
     } else {
         (&["-ptx"], "device code as PTX, which hipModuleLoad takes")
     };
-    Ok(keep_last(
-        &indices,
-        words.iter().map(|it| BString::from(*it)).collect(),
-        why,
-    ))
+    let words = words.iter().copied().map(BString::from).collect();
+    Ok(context.keep_last(&indices, words, why))
 }
 
-pub fn switches(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+pub fn switches(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
     let mut edits = Vec::new();
     for group in SWITCHES {
         let words_for = |arg: &Arg| Some(group.iter().find(|(name, _)| arg.is(*name))?.1);
@@ -132,7 +128,7 @@ pub fn switches(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
             _ => "nvcc's words for it",
         };
         let words = words.split_whitespace().map(BString::from).collect();
-        edits.extend(keep_last(&indices, words, why));
+        edits.extend(context.keep_last(&indices, words, why));
     }
     for (index, arg) in call.foreign(WITH_VALUES) {
         let option = if arg.is(opt::Xcuda_ptxas) {
@@ -163,15 +159,4 @@ pub fn threads(Context { machine, call, .. }: &Context) -> Result<Vec<Edit>> {
         edits.push(Place::Back.put([format!("--threads={count}")], why));
     }
     Ok(edits)
-}
-
-/// Puts the words in the place of the last of some arguments, and removes the others.
-fn keep_last(indices: &[usize], words: Vec<BString>, why: &str) -> Vec<Edit> {
-    let Some((last, earlier)) = indices.split_last() else {
-        return Vec::new();
-    };
-    let remove = |index: &usize| Edit::remove(*index, "a later option stands for it");
-    let mut edits: Vec<Edit> = earlier.iter().map(remove).collect();
-    edits.push(Place::Instead(*last).put(words, why));
-    edits
 }

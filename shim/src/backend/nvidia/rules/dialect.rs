@@ -1,4 +1,4 @@
-//! `-std` and `-O`. nvcc takes only some values of each, and warns when it gets two.
+//! `-std`, `-O` and `-g`. nvcc takes only some values of each, and warns when it gets two.
 
 use bstr::{BString, ByteSlice};
 
@@ -15,6 +15,8 @@ use crate::cmdline::table::Name;
 
 pub const STANDARD: &[Name] = &[opt::std_EQ];
 pub const LEVELS: &[Name] = &[opt::O, opt::O0, opt::O4, opt::Ofast];
+
+const LOWER_DEBUG_LEVELS: [&str; 4] = ["-g0", "-g1", "-gline-tables-only", "-gmlt"];
 
 /// The years that gcc has another name for, and the first CUDA with each standard. C++23 and later
 /// are left to a CUDA that is newer than any we know.
@@ -36,6 +38,15 @@ pub fn optimisation(context: &Context) -> Result<Vec<Edit>> {
     translate_last(context, LEVELS, level_words)
 }
 
+/// nvcc gives the host its `-g` after the other flags, where it would overrule a lower level.
+pub fn debug_level(context: &Context) -> Result<Vec<Edit>> {
+    let lowering = context.indices(|arg| LOWER_DEBUG_LEVELS.iter().any(|it| arg.text() == *it));
+    let mut overruled = context.indices(|arg| arg.text() == "-g");
+    overruled.retain(|index| lowering.last().is_some_and(|last| index < last));
+    let remove = |index| Edit::remove(index, "a later option lowers the level");
+    Ok(overruled.into_iter().map(remove).collect())
+}
+
 /// nvcc's words for an option, and the reason.
 type Translation = (Vec<BString>, &'static str);
 
@@ -44,15 +55,12 @@ fn translate_last(
     names: &[Name],
     translate: fn(&Context, &Arg) -> Result<Translation>,
 ) -> Result<Vec<Edit>> {
-    let mut options: Vec<(usize, &Arg)> = context.call.foreign(names).collect();
-    let Some((last, arg)) = options.pop() else {
+    let indices = context.indices(|arg| arg.is_any(names));
+    let Some(last) = indices.last() else {
         return Ok(Vec::new());
     };
-    let remove = |(index, _)| Edit::remove(index, "a later one overrules it");
-    let mut edits: Vec<Edit> = options.into_iter().map(remove).collect();
-    let (words, why) = translate(context, arg)?;
-    edits.extend(context.replace(last, words, why));
-    Ok(edits)
+    let (words, why) = translate(context, &context.call.args[*last])?;
+    Ok(context.keep_last(&indices, words, why))
 }
 
 fn standard_words(context: &Context, arg: &Arg) -> Result<Translation> {

@@ -53,19 +53,16 @@ pub fn output(context: &Context) -> Result<Vec<Edit>> {
 
 /// nvcc has no `-MQ`, and keeps only the last `-MT`.
 pub fn dependency_targets(context: &Context) -> Result<Vec<Edit>> {
-    let mut options: Vec<(usize, &Arg)> = context.call.foreign(DEPENDENCY_TARGETS).collect();
-    let targets: Vec<BString> = options.iter().map(|(_, arg)| make_target(arg)).collect();
-    let Some((last, _)) = options.pop() else {
-        return Ok(Vec::new());
-    };
-    let why = "nvcc takes one -MT, and writes it as it is";
-    let mut edits: Vec<Edit> = options
+    let indices = context.indices(|arg| arg.is_any(DEPENDENCY_TARGETS));
+    let targets = indices
         .iter()
-        .map(|(index, _)| Edit::remove(*index, why))
-        .collect();
+        .map(|index| make_target(&context.call.args[*index]));
     let words = vec!["-MT".into(), bstr::join(" ", targets).into()];
-    edits.extend(context.replace(last, words, why));
-    Ok(edits)
+    Ok(context.keep_last(
+        &indices,
+        words,
+        "nvcc takes one -MT, and writes it as it is",
+    ))
 }
 
 fn make_target(arg: &Arg) -> BString {

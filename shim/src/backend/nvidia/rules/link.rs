@@ -128,20 +128,16 @@ fn reason_to_bypass(context: &Context, items: &[Item]) -> Option<&'static str> {
 }
 
 fn bypassing_words(os: Os, item: &Item) -> Result<Vec<BString>> {
-    let word = match (item.kind, os) {
-        (Some(_), _) => item.word.into(),
-        (None, Os::Linux) => text::joined("-l", item.word),
-        (None, Os::Windows) => text::joined(item.word, ".lib"),
+    let library = text::joined("-l", item.word);
+    let (for_host, for_device): (BString, Option<BString>) = match (item.kind, os) {
+        (Some(Kind::Object), _) => (item.word.into(), Some(item.word.into())),
+        (Some(_), _) => (item.word.into(), None),
+        (None, Os::Linux) => (library.clone(), Some(library)),
+        (None, Os::Windows) => (text::joined(item.word, ".lib"), Some(library)),
     };
-    let mut words = vec![list_option(os, "-Xlinker=", &[&word])?];
-    match item.kind {
-        Some(Kind::Object) => words.push(list_option(os, "-Xnvlink=", &[&word])?),
-        None => words.push(list_option(
-            os,
-            "-Xnvlink=",
-            &[&text::joined("-l", item.word)],
-        )?),
-        Some(_) => {}
+    let mut words = vec![list_option(os, "-Xlinker=", &[&for_host])?];
+    if let Some(word) = for_device {
+        words.push(list_option(os, "-Xnvlink=", &[&word])?);
     }
     Ok(words)
 }
@@ -177,10 +173,8 @@ fn stand_in_input(context: &Context, has_no_input: bool) -> Result<Option<Edit>>
 
 /// nvcc's `-r` alone still makes a program. With `-hls` it is meant as nvcc's.
 fn partial_link(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
-    let (Some(flag), false) = (
-        call.args.last_of(&[opt::r]),
-        call.args.has(options::host_linker_script),
-    ) else {
+    let is_gccs = !call.args.has(options::host_linker_script);
+    let Some(flag) = call.args.last_of(&[opt::r]).filter(|_| is_gccs) else {
         return Ok(Vec::new());
     };
     if call.args.switch(opt::fgpu_rdc, opt::fno_gpu_rdc) == Some(true) {
@@ -216,8 +210,6 @@ pub fn runtime(context: &Context) -> Result<Vec<Edit>> {
         Os::Linux => "-Xlinker=--push-state,--as-needed,-lcuda,--pop-state",
         Os::Windows => "-lcuda",
     };
-    Ok(vec![Place::Back.put(
-        [word],
-        "the driver's library, if the program uses it",
-    )])
+    let why = "the driver's library, if the program uses it";
+    Ok(vec![Place::Back.put([word], why)])
 }

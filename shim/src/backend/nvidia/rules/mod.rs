@@ -31,6 +31,7 @@ const SHARED: &[(&str, Rule)] = &[
     ("parallel jobs", device::threads),
     ("standard", dialect::standard),
     ("optimisation", dialect::optimisation),
+    ("debug level", dialect::debug_level),
     ("warnings", warnings::edits),
     ("macros", macros::edits),
     ("paths", files::search_paths),

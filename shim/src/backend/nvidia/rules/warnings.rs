@@ -3,25 +3,20 @@
 use super::context::Context;
 use crate::base::diagnostic::Result;
 use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::edit::Edit;
 
 pub fn translates(arg: &Arg) -> bool {
     !arg.is_input() && (arg.text() == "-Werror" || arg.text() == "-Wno-error")
 }
 
-pub fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
-    let mut switches: Vec<(usize, &Arg)> = call.indexed().collect();
-    switches.retain(|(_, arg)| translates(arg));
-    let Some((last, arg)) = switches.pop() else {
-        return Ok(Vec::new());
-    };
-    let remove = |(index, _)| Edit::remove(index, "a later one overrules it");
-    let mut edits: Vec<Edit> = switches.into_iter().map(remove).collect();
-    edits.push(if arg.text() == "-Werror" {
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let indices = context.indices(translates);
+    let is_on = |index: &usize| context.call.args[*index].text() == "-Werror";
+    let (words, why) = if indices.last().is_some_and(is_on) {
         let why = "for nvcc's own warnings and the host compiler's";
-        Place::Instead(last).put(["-Werror=all-warnings"], why)
+        (vec!["-Werror=all-warnings".into()], why)
     } else {
-        Edit::remove(last, "that is nvcc's default")
-    });
-    Ok(edits)
+        (Vec::new(), "that is nvcc's default")
+    };
+    Ok(context.keep_last(&indices, words, why))
 }
