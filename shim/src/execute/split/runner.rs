@@ -91,6 +91,12 @@ fn run_to_end(
     slots: &mut Slots,
     signals: &mut Signals,
 ) -> Result<(), Stop> {
+    // Checking a pass's header takes tens of milliseconds, in which earlier passes can run.
+    for index in 0..nodes.len() {
+        let (earlier, rest) = nodes.split_at_mut(index);
+        rest[0].advance(earlier)?;
+        start_steps(nodes, slots).map_err(Fallback::from)?;
+    }
     loop {
         // In the graph's order, so that one round serves a whole chain of jobs.
         for index in 0..nodes.len() {
