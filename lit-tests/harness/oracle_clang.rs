@@ -30,7 +30,7 @@ pub fn tests() -> Vec<Test> {
         let name = format!("oracle/device-libraries {major}");
         let needs = Need::all(&[&format!("clang-{major}"), "rocm6"]);
         let test = Test::new(name, move || compare_libraries(major));
-        tests.push(test.needing(needs).costing(8).extra_if(major < 19));
+        tests.push(test.needing(needs).costing(8).extra_if(major < 22));
     }
     for dialect in ["posix", "windows"] {
         let name = format!("oracle/response-files {dialect}");
