@@ -70,15 +70,12 @@ impl Strategy {
 }
 
 fn job_count(settings: &Settings, plan: &Plan) -> Result<usize> {
-    Ok(
-        match settings.job_count(plan.workload.jobs_flag.as_ref())? {
-            Some(JobCount::Exactly(count)) => count.get(),
-            Some(JobCount::OnePerCore) => {
-                thread::available_parallelism().map_or(1, NonZeroUsize::get)
-            }
-            None => 1,
-        },
-    )
+    let wanted = settings.job_count(plan.workload.jobs_flag.as_ref())?;
+    Ok(match wanted {
+        Some(JobCount::Exactly(count)) => count.get(),
+        Some(JobCount::OnePerCore) => thread::available_parallelism().map_or(1, NonZeroUsize::get),
+        None => 1,
+    })
 }
 
 fn cache_settings(settings: &Settings) -> Result<Option<CacheSettings>> {

@@ -78,7 +78,7 @@ pub fn is_hipshim(machine: &dyn Machine, hipcc: &Path) -> bool {
     machine.exists(&hipcc.parent().join(machine.os().program("hipshim")))
 }
 
-fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourced> {
+pub fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourced> {
     let paths = paths.into_iter();
     paths.map(|path| Sourced::guess(path, guess)).collect()
 }
@@ -227,12 +227,16 @@ fn roots_with_programs<'a>(
     )
 }
 
+/// Where Windows' installers put their programs.
+pub fn program_files(machine: &dyn Machine) -> Path {
+    let named = machine.settings().program_files.clone();
+    named.unwrap_or_else(|| machine.path(r"C:\Program Files"))
+}
+
 fn windows_sdks(search: &Search) -> Vec<Sourced> {
     let machine = search.machine;
     let settings = machine.settings();
-    let default_programs = machine.path(r"C:\Program Files");
-    let programs = settings.program_files.as_ref().unwrap_or(&default_programs);
-    let installed = pattern::expand(machine, programs, "AMD/ROCm/*");
+    let installed = pattern::expand(machine, &program_files(machine), "AMD/ROCm/*");
     let therock = machine.path(r"C:\TheRock\build");
 
     let mut found = guesses(settings.numbered_sdks.clone(), Guess::NumberedVariable);

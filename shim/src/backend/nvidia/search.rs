@@ -8,6 +8,7 @@ use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::trail::{Part, Reason, Trail};
 use crate::base::{advice, overlay, pattern};
+use crate::hip::candidates::{guesses, program_files};
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
 type Place = fn(&Search) -> Vec<Sourced>;
@@ -65,11 +66,6 @@ impl Search<'_> {
     }
 }
 
-fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourced> {
-    let paths = paths.into_iter();
-    paths.map(|path| Sourced::guess(path, guess)).collect()
-}
-
 fn of_overlay(search: &Search) -> Vec<Sourced> {
     let link = search
         .own_overlay
@@ -100,10 +96,8 @@ fn standard(search: &Search) -> Vec<Sourced> {
         let folder = search.system_root.join("usr/local/cuda");
         return guesses([folder], Guess::DefaultPlace);
     }
-    let default_programs = machine.path(r"C:\Program Files");
-    let programs = machine.settings().program_files.as_ref();
     let place = "NVIDIA GPU Computing Toolkit/CUDA/v*";
-    let installed = pattern::expand(machine, programs.unwrap_or(&default_programs), place);
+    let installed = pattern::expand(machine, &program_files(machine), place);
     guesses(installed, Guess::ProgramFiles)
 }
 

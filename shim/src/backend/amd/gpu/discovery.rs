@@ -59,8 +59,7 @@ fn from_kernel(machine: &dyn Machine) -> Topology {
         return Topology::Unavailable;
     }
     // `--sysroot` describes the target system, but the GPUs are this machine's.
-    let sysroot = machine.settings().sysroot.clone();
-    let root = sysroot.unwrap_or_else(|| machine.path("/"));
+    let root = machine.settings().system_root(machine.os());
     let nodes = root.join("sys/class/kfd/kfd/topology/nodes");
     let names = machine.list(&nodes);
     if names.is_empty() && machine.exists(&root.join("dev/dxg")) {

@@ -14,9 +14,9 @@ pub fn with_sramecc(machine: &dyn Machine, gpu: Target) -> Vec<Target> {
     if !processor.is_some_and(|it| it.features.contains(&"sramecc")) {
         return vec![gpu];
     }
-    let sysroot = machine.settings().sysroot.clone();
-    let nodes = sysroot
-        .unwrap_or_else(|| machine.path("/"))
+    let nodes = machine
+        .settings()
+        .system_root(machine.os())
         .join("sys/class/kfd/kfd/topology/nodes");
     let of_node = |name| {
         let file = nodes.join(name).join("properties");

@@ -102,8 +102,7 @@ impl<'a> Search<'a> {
         // The settings drop empty entries, which here mean the current folder.
         let variable = machine.environment().get(vars::LD_LIBRARY_PATH);
         let library_path = variable.unwrap_or_default().replace(";", ":");
-        let sysroot = machine.settings().sysroot.clone();
-        let root = sysroot.unwrap_or_else(|| machine.path("/"));
+        let root = machine.settings().system_root(machine.os());
         let cache = machine.read_start(&root.join("etc/ld.so.cache"), CACHE_READ_LIMIT);
         let in_root = |folder: String| [root.join(&folder), root.join("usr").join(&folder)];
         let system_folders = library_folder_names().into_iter().flat_map(in_root);
