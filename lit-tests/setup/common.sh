@@ -58,22 +58,41 @@ debian_mirror() {
     apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
 }
 
-# unpack_from_suite SUITE FOLDER PACKAGE...: unpacks another Debian suite's packages without
-# touching the system's package state.
-unpack_from_suite() {
-    local suite=$1 folder=$2 state mirror package
-    shift 2
+# open_suites SUITE...: reads other Debian suites' lists, without touching the system's package
+# state. Of a package that is in several, the highest version counts.
+open_suites() {
+    local mirror suite
     [ -n "$(debian_mirror)" ] || as_root apt-get update -qq || true
     mirror=$(debian_mirror)
-    state=$(mktemp -d)
-    mkdir -p "$state/parts" "$state/lists/partial" "$state/cache" "$folder"
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
-        >"$state/sources.list"
-    local apt=(apt-get -qq "-oDir::Etc::SourceList=$state/sources.list"
-        "-oDir::Etc::SourceParts=$state/parts" "-oDir::State::Lists=$state/lists"
-        "-oDir::Cache=$state/cache" "-oAPT::Sandbox::User=$(id -un)")
-    "${apt[@]}" update
-    (cd "$state" && "${apt[@]}" download "$@")
-    for package in "$state"/*.deb; do dpkg -x "$package" "$folder"; done
-    rm -rf "$state"
+    SUITES=$(mktemp -d)
+    mkdir -p "$SUITES/parts" "$SUITES/lists/partial" "$SUITES/cache"
+    for suite in "$@"; do
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+    done >"$SUITES/sources.list"
+    printf '%s\n' 'Package: *' 'Pin: release o=Debian' 'Pin-Priority: 500' >"$SUITES/preferences"
+    suite_apt get -qq update
+}
+
+close_suites() { rm -rf "$SUITES"; }
+
+# suite_apt get|cache ARGUMENT...: apt-get or apt-cache, on the open suites.
+suite_apt() {
+    "apt-$1" "-oDir::Etc::SourceList=$SUITES/sources.list" "-oDir::Etc::SourceParts=$SUITES/parts" \
+        "-oDir::Etc::Preferences=$SUITES/preferences" "-oDir::State::Lists=$SUITES/lists" \
+        -oDir::State::status=/dev/null "-oDir::Cache=$SUITES/cache" \
+        "-oAPT::Sandbox::User=$(id -un)" "${@:2}"
+}
+
+# unpack FOLDER PACKAGE...: unpacks packages of the open suites.
+unpack() {
+    mkdir -p "$1"
+    (cd "$SUITES" && suite_apt get -qq download "${@:2}") || return
+    printf '%s\0' "$SUITES"/*.deb | xargs -0 -I {} dpkg -x {} "$1"
+}
+
+# unpack_from_suite SUITE FOLDER PACKAGE...
+unpack_from_suite() {
+    open_suites "$1"
+    unpack "${@:2}"
+    close_suites
 }

@@ -45,5 +45,6 @@ once windows-clang windows_clang
 
 "$here/nvidia.sh"
 "$here/rocm6.sh"
+"$here/rocm7.sh"
 trap - EXIT
 wait $windows

@@ -56,16 +56,5 @@ assemble() {
 }
 once rocm6 assemble
 
-# Equal numbers do not prove it, so plain clang builds and starts a program. hipshim has no part
-# in this: when a test fails later, the toolchain is not the cause.
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-if ! "$clang" --rocm-path="$root" -isystem "$root/include" --offload-arch=gfx900 \
-    "$here/../../inputs/sources/hello.hip" -L"$root/lib" -lamdhip64 -o "$scratch/hello"; then
-    stop "clang $llvm cannot build a program from them"
-fi
-if ! LD_LIBRARY_PATH=$root/lib "$scratch/hello" >/dev/null; then
-    stop "a program that was built from them does not start"
-fi
-
+require_working "$clang" "$root"
 record_facts rocm6 "$root" "$root/lib" "$root/amdgcn/bitcode" "$llvm"

@@ -23,6 +23,22 @@ misfit() {
     exit 1
 }
 
+# require_working CLANG ROOT: equal numbers do not prove that parts fit, so plain clang builds and
+# starts a program. When a test fails later, the toolchain is not the cause. The caller has `stop`.
+require_working() (
+    local source
+    source=$(dirname "${BASH_SOURCE[0]}")/../../inputs/sources/hello.hip
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    if ! "$1" --rocm-path="$2" -isystem "$2/include" --offload-arch=gfx900 "$source" \
+        -L"$2/lib" -lamdhip64 -o "$scratch/hello"; then
+        stop "$1 cannot build a program from them"
+    fi
+    if ! LD_LIBRARY_PATH=$2/lib "$scratch/hello" >/dev/null; then
+        stop "a program that $1 built from them does not start"
+    fi
+)
+
 # record_facts NAME ROOT RUNTIME_FOLDER BITCODE BITCODE_LLVM: writes what `use_hip NAME` loads.
 record_facts() {
     local release
