@@ -24,8 +24,7 @@ pub fn tests() -> Vec<Test> {
             let text = fs::read_to_string(&path).unwrap();
             for variant in test_file::variants(&text) {
                 let name = format!("{} {}", stem.display(), variant.row);
-                let test = test(name.trim(), folder.clone(), variant.text);
-                tests.push(test.extra_if(variant.is_extra));
+                tests.push(test(name.trim(), folder.clone(), variant.text));
             }
         }
     }

@@ -24,13 +24,13 @@ pub fn tests() -> Vec<Test> {
     let all_paths = Test::new("oracle/paths all", || compare_paths(1));
     let mut tests = vec![
         some_paths.needing(reference()).costing(5),
-        all_paths.needing(reference()).costing(25).extra_if(true),
+        all_paths.needing(reference()).costing(25),
     ];
     for major in [15, 16, 19, 22] {
         let name = format!("oracle/device-libraries {major}");
         let needs = Need::all(&[&format!("clang-{major}"), "rocm6"]);
         let test = Test::new(name, move || compare_libraries(major));
-        tests.push(test.needing(needs).costing(8).extra_if(major < 22));
+        tests.push(test.needing(needs).costing(8));
     }
     for dialect in ["posix", "windows"] {
         let name = format!("oracle/response-files {dialect}");

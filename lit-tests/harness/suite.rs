@@ -16,8 +16,6 @@ pub struct Test {
     needs: Vec<Need>,
     /// Roughly how many seconds it takes.
     cost: u32,
-    /// It is slow and close to another test, so a run of named tiers saves its time.
-    is_extra: bool,
     body: Box<dyn FnOnce() -> Outcome + Send>,
 }
 
@@ -27,7 +25,6 @@ impl Test {
             name: name.into(),
             needs: Vec::new(),
             cost: 0,
-            is_extra: false,
             body: Box::new(body),
         }
     }
@@ -38,10 +35,6 @@ impl Test {
 
     pub fn costing(self, cost: u32) -> Self {
         Self { cost, ..self }
-    }
-
-    pub fn extra_if(self, is_extra: bool) -> Self {
-        Self { is_extra, ..self }
     }
 
     /// The first tier that has everything this test needs.
@@ -69,7 +62,7 @@ impl Test {
 pub fn run(mut tests: Vec<Test>) -> Outcome {
     let chosen = chosen_tiers()?;
     if let Some(tiers) = &chosen {
-        tests.retain(|test| tiers.contains(&test.tier()) && !test.is_extra);
+        tests.retain(|test| tiers.contains(&test.tier()));
     }
     // A long test that started last would leave the other cores idle.
     tests.sort_by_key(|test| Reverse(test.cost));

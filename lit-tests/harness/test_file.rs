@@ -38,38 +38,32 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive<'_>> {
     })
 }
 
-/// One row of an `EACH:` or `EXTRA:` line.
+/// One row of an `EACH:` line.
 pub struct Variant {
     pub row: String,
     /// The file, with the row's words in place of `%1`, `%2`, ...
     pub text: String,
-    pub is_extra: bool,
 }
 
 pub fn variants(text: &str) -> Vec<Variant> {
     let mut variants = Vec::new();
-    for list in directives(text).filter(|it| matches!(it.name, "EACH" | "EXTRA")) {
-        let is_extra = list.name == "EXTRA";
-        variants.extend(items(list.value).map(|row| Variant::new(text, row, is_extra)));
+    for list in directives(text).filter(|it| it.name == "EACH") {
+        variants.extend(items(list.value).map(|row| Variant::new(text, row)));
     }
     if variants.is_empty() {
-        variants.push(Variant::new(text, "", false));
+        variants.push(Variant::new(text, ""));
     }
     variants
 }
 
 impl Variant {
-    fn new(text: &str, row: &str, is_extra: bool) -> Self {
+    fn new(text: &str, row: &str) -> Self {
         let mut text = text.to_owned();
         for (word, number) in row.split_whitespace().zip(1..) {
             text = text.replace(&format!("%{number}"), word);
         }
         let row = row.to_owned();
-        Self {
-            row,
-            text,
-            is_extra,
-        }
+        Self { row, text }
     }
 }
 
@@ -95,7 +89,7 @@ impl TestFile {
                     let not_a_number = |_| format!("line {line}: COST is a number of seconds");
                     file.cost = value.parse().map_err(not_a_number)?;
                 }
-                "EACH" | "EXTRA" => {}
+                "EACH" => {}
                 _ => check_lines.push(directive),
             }
         }
