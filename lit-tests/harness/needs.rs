@@ -50,7 +50,7 @@ pub struct Need {
 impl Need {
     /// An unknown name is an error, since a misspelt one would skip its test for ever.
     pub fn named(name: &str) -> Outcome<Self> {
-        // A toolchain with another clang than its own, such as `distro+19`.
+        // A toolchain with another clang than its own, such as `distro+19` or `rocm7+newest`.
         if let Some((toolchain, major)) = name.split_once('+') {
             let mut files = Self::named(toolchain)?.files;
             files.extend(Self::named(&format!("clang-{major}"))?.files);
@@ -62,7 +62,8 @@ impl Need {
             "sh" | "setpriv" | "script" => (Tier::Stub, program()),
             "distro" => (Tier::Distro, facts_file(name)),
             "cmake" | "ninja" | "make" | "ccache" => (Tier::Distro, program()),
-            "rocm6" => (Tier::Matrix, facts_file(name)),
+            "rocm6" | "rocm7" => (Tier::Matrix, facts_file(name)),
+            "clang-oldest" | "clang-middle" | "clang-newest" => (Tier::Matrix, facts_file("rocm7")),
             "clang-14" | "clang-15" | "clang-16" | "clang-19" | "clang-22" | "clangd-19"
             | "autoreconf" | "automake" | "libtoolize" | "meson" | "fish" | "tclsh" | "git"
             | "man" | "redis-server" => (Tier::Matrix, program()),
@@ -108,4 +109,25 @@ pub fn fact(toolchain: &str, key: &str) -> String {
     let mut pairs = facts.lines().filter_map(|line| line.split_once('='));
     let (_, value) = pairs.find(|(name, _)| *name == key).unwrap();
     value.to_owned()
+}
+
+/// A clang for a test that is written in Rust, as `use_clang` chooses one for the others.
+pub struct Clang {
+    pub major: u32,
+    pub directory: PathBuf,
+}
+
+impl Clang {
+    /// The name is a number, or `oldest`, `middle` or `newest` for those of `rocm7`.
+    pub fn named(name: &str) -> Self {
+        if let Ok(major) = name.parse() {
+            let directory = format!("/usr/lib/llvm-{major}/bin").into();
+            return Self { major, directory };
+        }
+        let major = fact("rocm7", &format!("{}_CLANG", name.to_uppercase()));
+        Self {
+            directory: format!("{}{major}/bin", fact("rocm7", "LLVM_PREFIX")).into(),
+            major: major.parse().unwrap(),
+        }
+    }
 }

@@ -11,25 +11,30 @@ use serde_json::{Value, json};
 
 use crate::Outcome;
 use crate::jobs::{self, Job};
-use crate::needs::{self, Need};
+use crate::needs::{self, Clang, Need};
 use crate::sandbox::Sandbox;
 use crate::suite::Test;
 
 /// The clang that we are compared with, where one is enough.
-const REFERENCE: u32 = 19;
+const REFERENCE: &str = "19";
 
 pub fn tests() -> Vec<Test> {
     let reference = || Need::all(&[&format!("clang-{REFERENCE}")]);
-    let some_paths = Test::new("oracle/paths every-7th", || compare_paths(7));
-    let all_paths = Test::new("oracle/paths all", || compare_paths(1));
-    let mut tests = vec![
-        some_paths.needing(reference()).costing(5),
-        all_paths.needing(reference()).costing(25),
-    ];
-    for major in [15, 16, 19, 22] {
-        let name = format!("oracle/device-libraries {major}");
-        let needs = Need::all(&[&format!("clang-{major}"), "rocm6"]);
-        let test = Test::new(name, move || compare_libraries(major));
+    let paths = Test::new("oracle/paths", compare_paths);
+    let mut tests = vec![paths.needing(reference()).costing(25)];
+    for (toolchain, clang) in [
+        ("rocm6", "15"),
+        ("rocm6", "16"),
+        ("rocm6", "19"),
+        ("rocm6", "22"),
+        ("rocm7", "oldest"),
+        ("rocm7", "middle"),
+        ("rocm7", "newest"),
+    ] {
+        let pair = format!("{toolchain}+{clang}");
+        let needs = Need::all(&[&pair]);
+        let compare = move || compare_libraries(toolchain, &Clang::named(clang));
+        let test = Test::new(format!("oracle/device-libraries {pair}"), compare);
         tests.push(test.needing(needs).costing(8));
     }
     for dialect in ["posix", "windows"] {
@@ -40,13 +45,13 @@ pub fn tests() -> Vec<Test> {
     tests
 }
 
-fn clang(sandbox: &Sandbox, major: u32) -> Command {
-    sandbox.command(format!("/usr/lib/llvm-{major}/bin/clang++"))
+fn clang(sandbox: &Sandbox, llvm: &Clang) -> Command {
+    sandbox.command(llvm.directory.join("clang++"))
 }
 
-fn ours(sandbox: &Sandbox, program: &str, major: u32) -> Command {
+fn ours(sandbox: &Sandbox, program: &str, llvm: &Clang) -> Command {
     let mut command = sandbox.command(program);
-    command.env("HIP_CLANG_PATH", format!("/usr/lib/llvm-{major}/bin"));
+    command.env("HIP_CLANG_PATH", &llvm.directory);
     command
 }
 
@@ -68,19 +73,24 @@ const PATH_SETTINGS: [(&str, &str); 6] = [
 /// Flags and variables, with their values.
 type Settings = Vec<(&'static str, String)>;
 
-fn compare_paths(step: usize) -> Outcome {
+fn compare_paths() -> Outcome {
     let sandbox = Sandbox::new();
     sandbox.plant("trees/bare-roots");
     let mut clangs_answers = HashMap::new();
-    for settings in all_path_settings(&sandbox).into_iter().step_by(step) {
+    for settings in all_path_settings(&sandbox) {
         // The documented difference: to us, an empty setting is an absent one.
         let mut non_empty = settings.clone();
         non_empty.retain(|(_, value)| !value.is_empty());
-        let ask_clang = |it: &Settings| chosen_paths(&sandbox, clang(&sandbox, REFERENCE), it);
+        let ask_clang =
+            |it: &Settings| chosen_paths(&sandbox, clang(&sandbox, &Clang::named(REFERENCE)), it);
         let expected = clangs_answers
             .entry(non_empty)
             .or_insert_with_key(ask_clang);
-        let actual = chosen_paths(&sandbox, ours(&sandbox, "hipcxx", REFERENCE), &settings);
+        let actual = chosen_paths(
+            &sandbox,
+            ours(&sandbox, "hipcxx", &Clang::named(REFERENCE)),
+            &settings,
+        );
         if *expected != actual || expected.len() < 12 {
             return Err(format!(
                 "{settings:?}\nclang: {expected:?}\nours: {actual:?}"
@@ -149,10 +159,10 @@ const FLAG_SETS: &[&str] = &[
     "-Xarch_device -ffast-math -Xarch_host -fgpu-flush-denormals-to-zero",
 ];
 
-fn compare_libraries(major: u32) -> Outcome {
+fn compare_libraries(toolchain: &str, llvm: &Clang) -> Outcome {
     let sandbox = Sandbox::new();
-    let mut processors = plant_empty_bitcode(&sandbox);
-    processors.retain(|it| !it.ends_with("generic") && clang_knows(&sandbox, major, it));
+    let mut processors = plant_empty_bitcode(&sandbox, toolchain);
+    processors.retain(|it| !it.ends_with("generic") && clang_knows(&sandbox, llvm, it));
     assert!(processors.len() >= 20, "clang knows only {processors:?}");
     let every_target = format!("--offload-arch={}", processors.join(" --offload-arch="));
 
@@ -162,7 +172,7 @@ fn compare_libraries(major: u32) -> Outcome {
         "--offload-arch=gfx1100 --cuda-device-only",
         "",
     ];
-    if major >= 19 {
+    if llvm.major >= 19 {
         target_sets.push(
             "--offload-arch=gfx9-generic --offload-arch=gfx10-3-generic -mcode-object-version=6",
         );
@@ -170,18 +180,18 @@ fn compare_libraries(major: u32) -> Outcome {
     for targets in target_sets {
         for flags in FLAG_SETS {
             let line = format!("{LIST_JOBS} -mcode-object-version=4 {flags} {targets}");
-            compare_libraries_for(&sandbox, major, &line)?;
+            compare_libraries_for(&sandbox, llvm, &line)?;
         }
     }
     Ok(())
 }
 
 /// Makes empty files of the real names, which every clang accepts. Returns their processors.
-fn plant_empty_bitcode(sandbox: &Sandbox) -> Vec<String> {
+fn plant_empty_bitcode(sandbox: &Sandbox, toolchain: &str) -> Vec<String> {
     let folder = sandbox.work().join("bitcode");
     fs::create_dir(&folder).unwrap();
     let mut processors = Vec::new();
-    for entry in fs::read_dir(needs::fact("rocm6", "BITCODE")).unwrap() {
+    for entry in fs::read_dir(needs::fact(toolchain, "BITCODE")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         fs::write(folder.join(&name), "").unwrap();
         if let Some(isa) = name.strip_prefix("oclc_isa_version_") {
@@ -191,15 +201,15 @@ fn plant_empty_bitcode(sandbox: &Sandbox) -> Vec<String> {
     processors
 }
 
-fn clang_knows(sandbox: &Sandbox, major: u32, processor: &str) -> bool {
-    let mut command = clang(sandbox, major);
+fn clang_knows(sandbox: &Sandbox, llvm: &Clang, processor: &str) -> bool {
+    let mut command = clang(sandbox, llvm);
     command.args(LIST_JOBS.split(' '));
     command.arg(format!("--offload-arch={processor}"));
     let output = command.output().unwrap();
     !String::from_utf8_lossy(&output.stderr).contains("error: ")
 }
 
-fn compare_libraries_for(sandbox: &Sandbox, major: u32, line: &str) -> Outcome {
+fn compare_libraries_for(sandbox: &Sandbox, llvm: &Clang, line: &str) -> Outcome {
     let with_line = |mut command: Command| {
         command.args(line.split_whitespace());
         command.env("HIPSHIM_BITCODE", "explicit");
@@ -207,11 +217,11 @@ fn compare_libraries_for(sandbox: &Sandbox, major: u32, line: &str) -> Outcome {
     };
     let passes = |command: Command| -> Vec<Pass> {
         let jobs = jobs::listed_by(&mut with_line(command));
-        jobs.iter().map(|job| Pass::of(job, major)).collect()
+        jobs.iter().map(|job| Pass::of(job, llvm.major)).collect()
     };
 
     // If we left the choice to clang, it would only be compared with itself.
-    let mut explain = ours(sandbox, "hipshim", major);
+    let mut explain = ours(sandbox, "hipshim", llvm);
     explain.args(["explain", "--json", "--hipcxx", "--"]);
     let report = json_from(&mut with_line(explain));
     let choice = &report["device_libraries"];
@@ -219,8 +229,8 @@ fn compare_libraries_for(sandbox: &Sandbox, major: u32, line: &str) -> Outcome {
         return Err(format!("{line}\nwas left to clang: {}", choice["why"]));
     }
 
-    let expected = passes(clang(sandbox, major));
-    let actual = passes(ours(sandbox, "hipcxx", major));
+    let expected = passes(clang(sandbox, llvm));
+    let actual = passes(ours(sandbox, "hipcxx", llvm));
     let is_whole = expected.first().is_some_and(|it| it.libraries.len() >= 7);
     if expected != actual || !is_whole {
         return Err(format!("{line}\nclang: {expected:?}\nours: {actual:?}"));
@@ -285,7 +295,10 @@ fn utf16(text: &str) -> Vec<u8> {
 }
 
 fn clangs_errors(sandbox: &Sandbox, arguments: &[String]) -> String {
-    let output = clang(sandbox, REFERENCE).args(arguments).output().unwrap();
+    let output = clang(sandbox, &Clang::named(REFERENCE))
+        .args(arguments)
+        .output()
+        .unwrap();
     output.stderr.escape_ascii().to_string()
 }
 
@@ -296,7 +309,7 @@ fn expanded_by_us(sandbox: &Sandbox, arguments: &[String]) -> Vec<String> {
     let file = sandbox.work().join("compile_commands.json");
     fs::write(file, database.to_string()).unwrap();
 
-    let mut rewritten = json_from(ours(sandbox, "hipshim", REFERENCE).arg("compdb"));
+    let mut rewritten = json_from(ours(sandbox, "hipshim", &Clang::named(REFERENCE)).arg("compdb"));
     let mut words: Vec<String> = serde_json::from_value(rewritten[0]["arguments"].take()).unwrap();
     words.remove(0);
     assert!(!words.iter().any(|word| word == "@file"), "not expanded");

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::Outcome;
 use crate::jobs;
-use crate::needs::Need;
+use crate::needs::{Clang, Need};
 use crate::sandbox::Sandbox;
 use crate::suite::Test;
 
@@ -63,16 +63,15 @@ const COMMAND: &str = "-c -x hip /dev/null -nogpuinc -nogpulib --offload-arch=gf
                        --target=x86_64-linux-gnu --config-user-dir=user --config-system-dir=system";
 
 pub fn tests() -> Vec<Test> {
-    let test = |major: u32| {
-        let test = Test::new(format!("oracle/config-files {major}"), move || {
-            compare(major)
-        });
-        test.needing(Need::all(&[&format!("clang-{major}")]))
+    let test = |clang: &'static str| {
+        let name = format!("oracle/config-files {clang}");
+        let test = Test::new(name, move || compare(&Clang::named(clang)));
+        test.needing(Need::all(&[&format!("clang-{clang}")]))
     };
-    [16, 19, 22].map(test).into()
+    ["16", "19", "22", "middle", "newest"].map(test).into()
 }
 
-fn compare(major: u32) -> Outcome {
+fn compare(llvm: &Clang) -> Outcome {
     let mut runner = TestRunner::deterministic();
     let mut distinct = BTreeSet::new();
     for _ in 0..CASES {
@@ -83,10 +82,10 @@ fn compare(major: u32) -> Outcome {
         let prepare = |command: &mut Command| {
             command.args(COMMAND.split_whitespace()).args(&options);
             command.env("CCC_OVERRIDE_OPTIONS", overrides);
-            command.env("HIP_CLANG_PATH", format!("/usr/lib/llvm-{major}/bin"));
+            command.env("HIP_CLANG_PATH", &llvm.directory);
         };
 
-        let mut clang = sandbox.command(format!("/usr/lib/llvm-{major}/bin/clang++"));
+        let mut clang = sandbox.command(llvm.directory.join("clang++"));
         prepare(clang.arg("-###"));
         let mut explain = sandbox.command("hipshim");
         prepare(explain.args(["explain", "--json", "--hipcxx", "--"]));

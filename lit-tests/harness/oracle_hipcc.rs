@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::Outcome;
 use crate::jobs::{self, Job};
-use crate::needs::{self, Need};
+use crate::needs::{self, Clang, Need};
 use crate::sandbox::{self, Sandbox};
 use crate::suite::Test;
 
@@ -32,19 +32,42 @@ const CORPUS: &[&str] = &[
 ];
 
 pub fn tests() -> Vec<Test> {
-    let test = Test::new("oracle/stock-hipcc", compare);
-    vec![test.needing(Need::all(&["rocm6", "debian-testing"]))]
+    let test = |stack: Stack| {
+        let pair = format!("{}+{}", stack.toolchain, stack.clang);
+        let test = Test::new(format!("oracle/stock-hipcc {pair}"), move || compare(stack));
+        test.needing(Need::all(&[&pair]))
+    };
+    let stacks = [
+        ("rocm6", "19", "debian-testing"),
+        ("rocm7", "oldest", "debian-unstable"),
+        ("rocm7", "middle", "debian-unstable"),
+        ("rocm7", "newest", "debian-unstable"),
+    ];
+    let stacks = stacks.map(|(toolchain, clang, suite)| Stack {
+        toolchain,
+        clang,
+        suite,
+    });
+    stacks.map(test).into()
 }
 
-fn compare() -> Outcome {
+#[derive(Clone, Copy)]
+struct Stack {
+    toolchain: &'static str,
+    clang: &'static str,
+    /// The unpacked suite that has this toolchain's hipcc.
+    suite: &'static str,
+}
+
+fn compare(stack: Stack) -> Outcome {
     let sandbox = Sandbox::new();
     for file in ["k.cpp", "k.cu", "k.hip", "g.c", "a.o"] {
         fs::write(sandbox.work().join(file), "").unwrap();
     }
-    let stock = sandbox::tools().join("debian-testing/usr/bin/hipcc");
+    let stock = sandbox::tools().join(stack.suite).join("usr/bin/hipcc");
     for line in CORPUS {
-        let expected = comparable_jobs(&sandbox, sandbox.command(&stock), line);
-        let actual = comparable_jobs(&sandbox, sandbox.command("hipcc"), line);
+        let expected = comparable_jobs(&sandbox, stack, sandbox.command(&stock), line);
+        let actual = comparable_jobs(&sandbox, stack, sandbox.command("hipcc"), line);
         if expected != actual || expected.is_empty() {
             return Err(format!("{line}\nstock: {expected:?}\nours: {actual:?}"));
         }
@@ -52,11 +75,10 @@ fn compare() -> Outcome {
     Ok(())
 }
 
-fn comparable_jobs(sandbox: &Sandbox, mut hipcc: Command, line: &str) -> Vec<Job> {
-    let root = needs::fact("rocm6", "REAL_ROOT");
-    let major = needs::fact("rocm6", "BITCODE_LLVM");
+fn comparable_jobs(sandbox: &Sandbox, stack: Stack, mut hipcc: Command, line: &str) -> Vec<Job> {
+    let root = needs::fact(stack.toolchain, "REAL_ROOT");
     hipcc.env("ROCM_PATH", &root);
-    hipcc.env("HIP_CLANG_PATH", format!("/usr/lib/llvm-{major}/bin"));
+    hipcc.env("HIP_CLANG_PATH", Clang::named(stack.clang).directory);
     for word in line.split(' ') {
         match word.split_once('=') {
             Some((name, value)) if !name.starts_with('-') => hipcc.env(name, value),

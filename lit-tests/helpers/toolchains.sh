@@ -1,23 +1,35 @@
 # shellcheck shell=bash
 # Real toolchains: choosing one, rearranging its parts, and looking into what it built.
 
-# load_facts TOOLCHAIN: exports what the setup read from `distro` or `rocm6` (see record_facts in
-# setup/toolchain.sh), and the number CLANG and folder LLVM of the clang that matches it.
+# load_facts TOOLCHAIN: exports what the setup read from `distro`, `rocm6` or `rocm7` (see record_facts
+# in setup/toolchain.sh), and the number CLANG and folder LLVM of the clang that matches it.
 load_facts() {
+    unset COMPILER_PATH LLVM_PREFIX OLDEST_CLANG
     set -a
     # shellcheck source=/dev/null
     . "$TOOLS/facts/$1"
     set +a
-    export CLANG=$BITCODE_LLVM LLVM=/usr/lib/llvm-$BITCODE_LLVM/bin
+    export CLANG=${OLDEST_CLANG:-$BITCODE_LLVM}
+    export LLVM=${LLVM_PREFIX:-/usr/lib/llvm-}$CLANG/bin
 }
 
-# use_clang MAJOR: names that clang.
+# llvm_of CLANG: prints its `bin` folder. CLANG is a number, or oldest, middle or newest of `rocm7`.
+llvm_of() (
+    if [[ $1 == [0-9]* ]]; then echo "/usr/lib/llvm-$1/bin" && return; fi
+    # shellcheck source=/dev/null
+    . "$TOOLS/facts/rocm7"
+    local major=${1^^}_CLANG
+    echo "$LLVM_PREFIX${!major}/bin"
+)
+
+# use_clang CLANG: names that clang.
 use_clang() {
-    export CLANG=$1 LLVM=/usr/lib/llvm-$1/bin
-    export HIP_CLANG_PATH=$LLVM
+    LLVM=$(llvm_of "$1")
+    CLANG=${LLVM##*/llvm-}
+    export LLVM CLANG=${CLANG%/bin} HIP_CLANG_PATH=$LLVM
 }
 
-# use_hip TOOLCHAIN[+MAJOR]: names that install. Without a number, hipshim has to find the clang.
+# use_hip TOOLCHAIN[+CLANG]: names that install. Without the second part, hipshim has to find the clang.
 use_hip() {
     load_facts "${1%+*}"
     export ROCM_PATH=$REAL_ROOT
@@ -56,6 +68,12 @@ real_llvm() {
         if [ -e "$LLVM/$tool" ]; then ln -s "$LLVM/$tool" "$1/bin/"; fi
     done
     ln -s "$resources/include" "$1/lib/clang/${resources##*/}/"
+}
+
+# processors_in FOLDER: prints the processors of the clang there, sorted.
+processors_in() {
+    exits 1 "$1/clang" -cc1 -triple amdgcn-amd-amdhsa -target-cpu none -x c - |
+        grep -o 'gfx[^ ,]*' | sort
 }
 
 # code_objects FILE: prints the targets in its fat binary, sorted, on one line.
