@@ -114,20 +114,6 @@ kernels_agree_with_readelf() {
     done
 }
 
-# every_processor_is_named: a bare code object for each processor of llc's gets that name from us.
-every_processor_is_named() {
-    local name
-    "$ORACLES/llc" -mtriple=amdgcn -mcpu=help 2>&1 </dev/null |
-        sed -nE 's/^ *(gfx[-0-9a-z]+) +- Select.*/\1/p' | sort -u >expected
-    mkdir processors
-    while read -r name; do
-        "$ORACLES/llvm-mc" -triple=amdgcn-amd-amdhsa "-mcpu=$name" -filetype=obj \
-            -o "processors/$name" </dev/null
-    done <expected
-    report processors/* | json 'files.*.targets.0.target' | xargs -n 1 | sort >actual
-    same_text expected actual
-}
-
 # agrees_with_ldd FILE SOURCE: we find the runtime where the real loader does, and by that means.
 agrees_with_ldd() {
     local found

@@ -1,12 +1,6 @@
 # shellcheck shell=bash
 # For the tests on targets, host flags and relocatable device code.
 
-# processors_of MAJOR: prints the processors that a clang has, sorted.
-processors_of() {
-    exits 1 "/usr/lib/llvm-$1/bin/clang" -cc1 -triple amdgcn-amd-amdhsa -target-cpu none -x c - |
-        grep -o 'gfx[^ ,]*' | sort
-}
-
 # first_error_for_each: prints hipcc's first line for each target on stdin, all of which must fail.
 first_error_for_each() {
     local target

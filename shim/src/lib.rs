@@ -6,6 +6,8 @@
 // The layers. Each imports only from earlier ones, as `docs/architecture.md` shows.
 mod base;
 
+mod gpu;
+
 #[cfg(unix)]
 mod cache;
 mod cmdline;

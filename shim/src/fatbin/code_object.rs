@@ -6,7 +6,7 @@ use object::read::elf::FileHeader;
 use super::container::Elf;
 use super::error::Result;
 use super::headers::Headers;
-use super::processors::Processor;
+use crate::gpu::processor::Processor;
 
 /// From this version on, code may leave a feature open. Before, each is either on or off.
 pub const FIRST_WITH_OPEN_FEATURES: u32 = 4;

@@ -19,7 +19,6 @@ mod headers;
 pub mod imports;
 pub mod metadata;
 mod offload_binary;
-pub mod processors;
 pub mod region;
 pub mod relocatable;
 #[cfg(test)]

@@ -10,7 +10,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const LAYERS: &[(&str, &[&str])] = &[
     ("base", &[]),
     ("cmdline", &["base"]),
-    ("fatbin", &["base"]),
+    ("gpu", &["base"]),
+    ("fatbin", &["gpu"]),
     ("process", &["base"]),
     ("cache", &["base"]),
     ("clang", &["cmdline"]),

@@ -1,9 +1,9 @@
 //! The code object version, on which clang, the device libraries and the runtime must agree.
 
-use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::install::bitcode::Bitcode;
 use crate::base::machine::Machine;
 use crate::clang::program::Clang;
+use crate::gpu::target::Target;
 use crate::hip::version::Version;
 
 /// The version of bitcode from before there were ABI libraries.

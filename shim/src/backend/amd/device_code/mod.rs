@@ -9,7 +9,6 @@ pub mod lists;
 pub mod switches;
 
 use super::gpu::selection::Selection;
-use super::gpu::target::Target;
 use super::install::Install;
 use super::invocation::Invocation;
 use crate::base::diagnostic::Result;
@@ -18,6 +17,7 @@ use crate::base::settings::LibraryPicker;
 use crate::base::text;
 use crate::clang::opt;
 use crate::cmdline::query::Query;
+use crate::gpu::target::Target;
 use doubt::Doubt;
 use lists::{List, Picker};
 

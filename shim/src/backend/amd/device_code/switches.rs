@@ -1,11 +1,11 @@
 //! The options that choose a target's control libraries and its wavefront size.
 
-use crate::backend::amd::gpu::target::Target;
 use crate::clang::opt;
 use crate::clang::table::forwarded;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 use crate::cmdline::table::Name;
+use crate::gpu::target::Target;
 
 /// An option and its negation.
 type Switch = [Name; 2];

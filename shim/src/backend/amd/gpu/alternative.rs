@@ -1,19 +1,19 @@
 //! Looks on this machine for a clang or an install that has a target which the chosen one lacks.
 
-use super::catalogue::Entry;
-use super::target::Target;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::install::bitcode::Bitcode;
 use crate::base::machine::Machine;
 use crate::base::vars;
 use crate::clang::program::Clang;
+use crate::gpu::processor::Processor;
+use crate::gpu::target::Target;
 
 /// What to set in order to build for the target. Another clang is the smaller change.
 pub fn for_target(machine: &dyn Machine, install: &Install, target: &Target) -> Option<String> {
     let finder = Finder {
         machine,
         target,
-        entry: Entry::of(&target.processor)?,
+        processor: Processor::named(&target.processor)?,
     };
     finder
         .other_clang(install)
@@ -23,7 +23,7 @@ pub fn for_target(machine: &dyn Machine, install: &Install, target: &Target) -> 
 struct Finder<'a> {
     machine: &'a dyn Machine,
     target: &'a Target,
-    entry: Entry,
+    processor: &'static Processor,
 }
 
 impl Finder<'_> {
@@ -62,7 +62,7 @@ impl Finder<'_> {
     }
 
     fn fits(&self, clang: &Clang, bitcode: &Bitcode) -> bool {
-        clang.major.is_some_and(|major| self.entry.is_in(major))
+        clang.major.is_some_and(|major| self.processor.is_in(major))
             && bitcode.is_readable_by(clang)
             && bitcode.supports(self.machine, self.target)
     }

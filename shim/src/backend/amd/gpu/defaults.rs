@@ -1,6 +1,5 @@
 //! What the machine and the install say about targets, gathered only if a command leaves it open.
 
-use super::target::Target;
 use super::target_list::TargetList;
 use super::{discovery, flags};
 use crate::backend::amd::install::Install;
@@ -8,6 +7,7 @@ use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
+use crate::gpu::target::Target;
 
 /// The targets for a command that names none, and for `native`.
 #[derive(Default)]

@@ -2,13 +2,13 @@
 
 use bstr::ByteSlice;
 
-use super::target::Target;
 use crate::backend::amd::install::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::text;
+use crate::gpu::target::Target;
 
 const TOOLS: [&str; 2] = ["offload-arch", "amdgpu-arch"];
 pub const PROPERTIES_READ_LIMIT: usize = 8192;

@@ -1,16 +1,14 @@
 //! Finds a target that clang will refuse, and says why.
 //!
-//! Clang is only asked about a target that the catalogue or the device libraries cast doubt on.
+//! Clang is only asked about a target that our table or the device libraries cast doubt on.
 //! Its answer decides, so a build of clang that knows more than we do is never held back.
 
 use bstr::{BString, ByteSlice};
 
 use super::alternative;
-use super::catalogue::{self, Entry};
 use super::defaults::Defaults;
 use super::flags::NATIVE;
 use super::selection::Selection;
-use super::target::Target;
 use crate::backend::amd::device_code::code_object::FOR_GENERIC_TARGETS;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::install::bitcode::Bitcode;
@@ -22,6 +20,9 @@ use crate::base::{text, vars};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::query::Query;
+use crate::gpu::processor::Processor;
+use crate::gpu::spelling;
+use crate::gpu::target::Target;
 
 const TRIAL: [&str; 6] = ["-###", "-c", "-nogpuinc", "-x", "hip", "-"];
 
@@ -63,7 +64,7 @@ impl Check<'_> {
         }
         let is_amds = || self.clang.tool(self.machine, MARK_OF_AMDS_BUILD).is_some();
         let is_just_new =
-            Entry::of(&target.processor).is_none_or(|it| it.takes_features_of(target));
+            Processor::named(&target.processor).is_none_or(|it| it.takes(&target.features));
         if library_fault.is_none() && is_just_new && target.is_well_formed() && is_amds() {
             return None;
         }
@@ -87,19 +88,19 @@ impl Check<'_> {
         lacks.then_some(bitcode)
     }
 
-    /// What the catalogue holds against the target. `None` if this clang should know it.
+    /// What our table holds against the target. `None` if this clang should know it.
     fn fault_of_clang(&self, target: &Target) -> Option<Diagnostic> {
         let name = &target.processor;
-        let Some(entry) = Entry::of(name) else {
+        let Some(processor) = Processor::named(name) else {
             return self.fault_of_unlisted(target);
         };
-        if !entry.takes_features_of(target) {
-            return Some(wrong_features(entry, target));
+        if !processor.takes(&target.features) {
+            return Some(wrong_features(processor, target));
         }
-        let major = self.clang.major.filter(|major| !entry.is_in(*major))?;
-        let message = match entry.removed_in.filter(|removal| major >= *removal) {
+        let major = self.clang.major.filter(|major| !processor.is_in(*major))?;
+        let message = match processor.removed_in.filter(|removal| major >= *removal) {
             Some(removal) => format!("{name} was dropped in clang {removal}"),
-            None => format!("{name} needs clang {} or later", entry.added_in),
+            None => format!("{name} needs clang {} or later", processor.added_in),
         };
         let message = format!("{message}, and this is clang {major}");
         Some(Diagnostic::new(message).note(format!("the compiler is {}", self.clang.program)))
@@ -123,7 +124,7 @@ impl Check<'_> {
         }
         let error = Diagnostic::new(format!("'{name}' is no GPU target that this clang knows"))
             .note(format!("the compiler is {}", self.clang.program));
-        match catalogue::likely_meant(name).as_slice() {
+        match spelling::likely_meant(name).as_slice() {
             [] => error.fix("name a target such as gfx90a; hipshim doctor shows this machine's"),
             meant => error.fix(format!("did you mean {}?", meant.join(" or "))),
         }
@@ -184,10 +185,13 @@ impl Check<'_> {
     }
 }
 
-fn wrong_features(entry: Entry, target: &Target) -> Diagnostic {
-    let error = Diagnostic::new(format!("'{target}' has features that {} lacks", entry.name));
-    match entry.features().as_slice() {
-        [] => error.fix(format!("write {} alone", entry.name)),
+fn wrong_features(processor: &Processor, target: &Target) -> Diagnostic {
+    let error = Diagnostic::new(format!(
+        "'{target}' has features that {} lacks",
+        processor.name
+    ));
+    match processor.features {
+        [] => error.fix(format!("write {} alone", processor.name)),
         features => error.fix(format!(
             "set only {}, once each, and with + or - after it",
             features.join(" and ")

@@ -4,7 +4,6 @@
 
 use super::defaults::Defaults;
 use super::flags::{self, NATIVE};
-use super::target::Target;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::link_inputs::LinkInputs;
 use crate::base::origin::{Guess, Origin, Source};
@@ -13,6 +12,7 @@ use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
+use crate::gpu::target::Target;
 
 /// The targets of one command, sorted.
 #[derive(Clone)]

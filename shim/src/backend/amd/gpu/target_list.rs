@@ -4,12 +4,12 @@
 
 use bstr::ByteSlice;
 
-use super::target::Target;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::origin::{Origin, Sourced};
 use crate::base::path::Path;
 use crate::base::text;
+use crate::gpu::target::Target;
 
 const FILE_NAME: &str = "target.lst";
 const ENUMERATOR: &str = "bin/rocm_agent_enumerator";

@@ -1,12 +1,12 @@
 //! A folder of device libraries.
 
 use super::{producer, release};
-use crate::backend::amd::gpu::target::Target;
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::path::Path;
 use crate::base::pattern;
 use crate::clang::program::Clang;
+use crate::gpu::target::Target;
 use crate::hip::layout;
 
 /// The one library that every release has.

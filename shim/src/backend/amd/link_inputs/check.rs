@@ -4,7 +4,6 @@ use bstr::ByteSlice;
 
 use super::{Holder, LinkInputs};
 use crate::backend::amd::gpu::selection::Selection;
-use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::clang::capabilities::Capabilities;
@@ -12,6 +11,7 @@ use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 use crate::fatbin::contents::Driver;
+use crate::gpu::target::Target;
 
 const FILES_SHOWN: usize = 4;
 

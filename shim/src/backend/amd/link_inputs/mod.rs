@@ -9,11 +9,11 @@ use std::fmt;
 
 use bstr::BString;
 
-use super::gpu::target::Target;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::origin::{Guess, Origin, Sourced};
 use crate::base::path::Path;
 use crate::fatbin::contents::Driver;
+use crate::gpu::target::Target;
 
 /// An object, or a member of an archive, that was compiled with `-fgpu-rdc`.
 pub struct Holder {

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use super::{Holder, LinkInputs};
-use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -16,6 +15,7 @@ use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 use crate::fatbin::device_link;
 use crate::fatbin::relocatable::{Relocatable, relocatable_code};
+use crate::gpu::target::Target;
 
 /// The archive that one `-l` may stand for.
 struct Library {

@@ -5,9 +5,9 @@ use super::wavefront;
 use crate::backend::amd::device_code::doubt::Doubt;
 use crate::backend::amd::gpu::flags::{self, NATIVE};
 use crate::backend::amd::gpu::selection::Selection;
-use crate::backend::amd::gpu::target::Target;
 use crate::backend::hipcc_options;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::gpu::target::Target;
 
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;

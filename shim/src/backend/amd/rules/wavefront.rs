@@ -6,7 +6,6 @@ use super::context::Context;
 use crate::backend::amd::device_code::doubt::Doubt;
 use crate::backend::amd::device_code::switches::Switches;
 use crate::backend::amd::gpu::flags;
-use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
 use crate::clang::opt;
@@ -14,6 +13,7 @@ use crate::clang::table::forwarded;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
+use crate::gpu::target::Target;
 
 const MACRO: &str = "__AMDGCN_WAVEFRONT_SIZE";
 

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::host_library::HostLibrary;
 use super::{caches, python, windows};
-use crate::backend::amd::gpu::target::Target;
 use crate::backend::amd::gpu::target_list::TargetList;
 use crate::backend::amd::gpu::{discovery, flags};
 use crate::backend::amd::install::{Install, mismatch};
@@ -15,6 +14,7 @@ use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::clang::program::Clang;
 use crate::cli::stages;
+use crate::gpu::target::Target;
 use crate::hip::root::has_headers;
 
 /// What the doctor saw.

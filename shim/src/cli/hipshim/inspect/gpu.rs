@@ -5,14 +5,13 @@ use serde::{Serialize, Serializer};
 
 use super::sramecc::with_sramecc;
 use crate::backend::amd::gpu::discovery;
-use crate::backend::amd::gpu::target::Target;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::probe::Probe;
 use crate::base::vars;
 use crate::cli::stages;
-use crate::fatbin::processors::Processor;
+use crate::gpu::target::Target;
 
 pub const XNACK_VARIABLE: &str = "HSA_XNACK";
 
@@ -96,12 +95,13 @@ impl Gpu {
     pub fn new(hardware: &Target, pretended: Option<&Target>, wants_xnack: bool) -> Self {
         let mut features = hardware.features.clone();
         // The driver leaves xnack off unless it is asked for.
-        if !features.iter().any(|feature| name_of(feature) == "xnack") {
+        let is_stated = features.iter().any(|feature| name_of(feature) == "xnack");
+        if !is_stated && !hardware.replays_by_default() {
             features.push(if wants_xnack { "xnack+" } else { "xnack-" }.to_owned());
         }
         let seen_as = |processor: &str| {
             let mut target = Target::new(processor);
-            let is_known = Processor::named(processor).is_some();
+            let is_known = target.known().is_some();
             let candidates = if is_known {
                 &features
             } else {
@@ -124,7 +124,9 @@ impl Gpu {
 
 /// A processor that is newer than our table is taken to have every feature.
 pub fn supports(target: &Target, feature: &str) -> bool {
-    Processor::named(&target.processor).is_none_or(|it| it.features.contains(&name_of(feature)))
+    target
+        .known()
+        .is_none_or(|it| it.features.contains(&name_of(feature)))
 }
 
 /// `xnack` for `xnack+`.

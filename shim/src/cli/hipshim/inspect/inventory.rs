@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use bstr::BString;
 use serde::Serialize;
 
-use crate::backend::amd::gpu::target::Target;
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::scan::{Code, CodeFormat};
+use crate::gpu::target::Target;
 
 #[derive(Default)]
 pub struct Inventory {

@@ -4,9 +4,8 @@ use std::fmt;
 
 use super::gpu::{opposite, supports};
 use super::inventory::{Offer, Shape};
-use crate::backend::amd::gpu::target::Target;
-use crate::fatbin::processors::Processor;
 use crate::fatbin::scan::CodeFormat;
+use crate::gpu::target::Target;
 
 const FIRST_VERSION_WITH_GENERIC_TARGETS: u32 = 6;
 
@@ -73,14 +72,10 @@ pub fn is_meant_for(built: &Target, gpu: &Target) -> bool {
     fit(built, gpu).is_some()
 }
 
-pub fn generic_target_of(gpu: &Target) -> Option<&'static str> {
-    Processor::named(&gpu.processor)?.generic
-}
-
 fn fit(built: &Target, gpu: &Target) -> Option<Fit> {
     if built.processor == gpu.processor {
         Some(Fit::Exact)
-    } else if generic_target_of(gpu) == Some(&built.processor) {
+    } else if gpu.belongs_to(built) {
         Some(Fit::Generic)
     } else {
         built.is_spirv().then_some(Fit::Spirv)

@@ -13,13 +13,13 @@ use super::progress::Progress;
 use super::report::{FileReport, Kind, Status, TargetRow, Totals};
 use super::subjects::Subjects;
 use super::verdict::{Outcome, Verdict};
-use crate::backend::amd::gpu::target::Target;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
 use crate::cli::hipshim::doctor::screen::{BAD, GOOD, NOTABLE};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::metadata::Kernel;
 use crate::fatbin::scan::{Code, CodeFormat, Depth};
+use crate::gpu::target::Target;
 use crate::process::streams::print_styled;
 
 const HEADING: Style = Style::new().bold();

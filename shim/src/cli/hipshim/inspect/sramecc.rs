@@ -1,9 +1,9 @@
 //! Whether this machine's GPUs have error correction on. A build has no need to know.
 
 use crate::backend::amd::gpu::discovery::{PROPERTIES_READ_LIMIT, property};
-use crate::backend::amd::gpu::target::Target;
 use crate::base::machine::Machine;
-use crate::fatbin::processors::Processor;
+use crate::gpu::processor::Processor;
+use crate::gpu::target::Target;
 
 /// The bit of a node's capabilities from which the runtime takes it.
 const SRAMECC_BIT: u32 = 1 << 26;

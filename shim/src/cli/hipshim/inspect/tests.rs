@@ -4,10 +4,10 @@ use super::gpu::Gpu;
 use super::inventory::Inventory;
 use super::matching::Release;
 use super::verdict::{Case, Outcome, Verdict};
-use crate::backend::amd::gpu::target::Target;
 use crate::base::os::Os;
 use crate::fatbin::contents::{Bundle, Compression, Image, Method};
 use crate::fatbin::scan::{Code, CodeFormat};
+use crate::gpu::target::Target;
 
 /// A target, then any of `/v6` for another version than 4, `/empty` and `/zstd`.
 fn image(text: &str) -> Image<Code> {

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::gpu::{Gpu, XNACK_VARIABLE, name_of, opposite};
 use super::inventory::{Inventory, Occurrences, Shape};
 use super::matching::{self, Miss, Novelty, Release};
-use crate::backend::amd::gpu::target::Target;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::os::Os;
 use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
+use crate::gpu::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -119,6 +119,14 @@ impl Case<'_> {
         for feature in unconfirmed {
             let note = format!("that code needs {feature}; see if rocminfo shows it for the GPU");
             explanation = explanation.note(note);
+        }
+        let needs_xnack = |target: &&Target| target.features.iter().any(|it| it == "xnack+");
+        let has_lost_xnack = gpu.known().is_some_and(|it| it.has_lost_xnack());
+        if has_lost_xnack && coverage.loaded.iter().any(needs_xnack) {
+            explanation = explanation.note(format!(
+                "that code needs xnack+, which runtimes since mid-2026 never turn on for {}",
+                gpu.processor
+            ));
         }
         let is_portable = |target: &&Target| target.is_generic() || target.is_spirv();
         if coverage.loaded.iter().any(is_portable) {

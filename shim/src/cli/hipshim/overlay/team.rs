@@ -5,7 +5,6 @@ use clap::{ArgGroup, Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::contents::{Contents, Entry};
-use crate::backend::amd::gpu::target::Target;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::os::Os;
@@ -14,6 +13,7 @@ use crate::base::settings::{JobCount, byte_count, on_or_off};
 use crate::base::vars;
 use crate::cli::hipshim::env::{self, Format, Pins};
 use crate::cli::stages::AnyInstall;
+use crate::gpu::target::Target;
 
 const MODULE_FOLDER: &str = "modulefiles";
 const MODULE_NAME: &str = "hipshim";

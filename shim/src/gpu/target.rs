@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::processor::Processor;
+
 const KNOWN_FEATURES: [&str; 4] = ["xnack+", "xnack-", "sramecc+", "sramecc-"];
 
 /// A processor, and the features that its code requires to be on or off.
@@ -49,9 +51,9 @@ impl Target {
 
     /// 9 for `gfx90a` and `gfx9-generic`; `None` for SPIR-V, code names and mistakes.
     pub fn generation(&self) -> Option<u32> {
-        let isa = self.isa()?;
+        let isa = self.isa()?.split('-').next()?;
         let major = if self.is_generic() {
-            isa.split('-').next()?
+            isa
         } else {
             // The minor and the stepping are one digit each.
             isa.get(..isa.len().checked_sub(2)?)?
@@ -62,8 +64,19 @@ impl Target {
     /// Whether it looks like a target, whether or not such a GPU exists.
     pub fn is_well_formed(&self) -> bool {
         let is_hex = |isa: &str| isa.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let has_plain_name = self.is_generic() || self.isa().is_some_and(is_hex);
+        let has_plain_name =
+            self.is_generic() || self.known().is_some() || self.isa().is_some_and(is_hex);
         has_plain_name && self.generation().is_some() && self.unknown_features().next().is_none()
+    }
+
+    /// Its row in the table. A newer processor has none.
+    pub fn known(&self) -> Option<&'static Processor> {
+        Processor::named(&self.processor)
+    }
+
+    /// Whether code for that generic target runs on this processor.
+    pub fn belongs_to(&self, generic: &Self) -> bool {
+        self.known().and_then(|it| it.generic) == Some(&generic.processor)
     }
 
     pub fn is_generic(&self) -> bool {
@@ -80,11 +93,14 @@ impl Target {
         self.processor == "amdgcnspirv"
     }
 
-    /// It needs page faults to be replayed, which the gfx1250 family always does.
+    /// Whether page faults are replayed without being asked for, as in the gfx1250 family.
+    pub fn replays_by_default(&self) -> bool {
+        self.processor.starts_with("gfx125") || self.processor == "gfx12-5-generic"
+    }
+
+    /// It needs page faults to be replayed.
     pub fn may_take_address_sanitizer(&self) -> bool {
-        let always_replays =
-            self.processor.starts_with("gfx125") || self.processor == "gfx12-5-generic";
-        always_replays
+        self.replays_by_default()
             || self.features.iter().any(|it| it == "xnack+")
             || self.generation().is_none()
     }

@@ -1,0 +1,5 @@
+//! AMD's GPUs: the table of processors, target ids, and which code runs on which.
+
+pub mod processor;
+pub mod spelling;
+pub mod target;
