@@ -4,18 +4,8 @@
 # shellcheck source=lit-tests/windows/helpers.sh
 . "$PROJECT/lit-tests/windows/helpers.sh"
 
-# The newest tools read what every clang writes.
+# These tools read what every earlier clang writes.
 ORACLES=/usr/lib/llvm-22/bin
-
-# compile OUTPUT TARGETS [ARGUMENT]...: plain clang's object of $SOURCE, or else of tiny.cpp.
-compile() {
-    local targets position=(-fPIC)
-    [[ $* != *-windows-* ]] || position=()
-    IFS=, read -ra targets <<<"$2"
-    mkdir -p "$(dirname "$1")"
-    "$LLVM/clang++" -x hip -nogpuinc -nogpulib -O2 "${position[@]}" -I "$SRC" \
-        -c "${SOURCE:-$SRC/tiny.cpp}" "${targets[@]/#/--offload-arch=}" -o "$1" "${@:3}"
-}
 
 # second_source FILE: a source that can be linked beside tiny.cpp.
 second_source() { sed s/scale/shift/ "$SRC/tiny.cpp" >"$1"; }
@@ -95,7 +85,9 @@ agrees_with_objdump() {
 
 # targets_agree_with_objdump FILE: for the new driver's section, which llvm-objdump only lists.
 targets_agree_with_objdump() {
-    "$ORACLES/llvm-objdump" --offloading "$1" | sed -n 's/^arch  *//p' | sort >expected
+    local tools=$ORACLES
+    [ "$CLANG" -le 22 ] || tools=$LLVM
+    "$tools/llvm-objdump" --offloading "$1" | sed -n 's/^arch  *//p' | sort >expected
     each "$1" target | sort >actual
     same_text expected actual
 }

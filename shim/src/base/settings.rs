@@ -78,6 +78,10 @@ pub struct Settings {
     pub clang_overrides: Option<BString>,
     pub refuses_default_config: bool,
 
+    // What HIP's runtime reads for itself.
+    pub kpack_path: Vec<Path>,
+    pub kpack_path_prefix: Vec<Path>,
+
     // What nvcc reads for itself.
     pub nvcc_ccbin: Option<Sourced>,
     pub nvcc_prepend_flags: Option<BString>,
@@ -183,6 +187,9 @@ impl Settings {
 
             clang_overrides: read.text(vars::CCC_OVERRIDE_OPTIONS),
             refuses_default_config: read.text(vars::CLANG_NO_DEFAULT_CONFIG).is_some(),
+
+            kpack_path: read.list(vars::ROCM_KPACK_PATH),
+            kpack_path_prefix: read.list(vars::ROCM_KPACK_PATH_PREFIX),
 
             nvcc_ccbin: read.sourced(vars::NVCC_CCBIN),
             nvcc_prepend_flags: read.text(vars::NVCC_PREPEND_FLAGS),

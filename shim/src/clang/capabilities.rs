@@ -25,6 +25,7 @@ pub struct Capabilities {
     /// Whether it takes relocatable code for `gfx90a` into a link for `gfx90a:xnack+`.
     pub matches_target_features: bool,
     pub defaults_to_new_driver: bool,
+    pub has_old_driver: bool,
     pub has_offload_jobs: bool,
     /// Whether the old driver keeps a kernel in an archive that no device code refers to.
     pub links_whole_device_archives: bool,
@@ -71,6 +72,7 @@ impl Capabilities {
             reads_archives_by_path: major >= 16,
             matches_target_features: major >= 16,
             defaults_to_new_driver: major >= 23,
+            has_old_driver: major < 24,
             has_offload_jobs: major >= 21,
             links_whole_device_archives: major >= 17,
             has_fat_binary_symbol_per_object: major >= 19,

@@ -4,12 +4,12 @@ use bstr::ByteSlice;
 
 use super::error::{Error, Result};
 use super::region::{Fields, Region};
+use super::triple::target_after_triple;
 
 pub const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
 /// Room for two hundred entries. Clang knows about fifty targets.
 const TABLE_LIMIT: u64 = 16 << 10;
-const LONGEST_TARGET: usize = 128;
 
 /// One image, not yet read.
 pub struct Entry<'a> {
@@ -62,33 +62,9 @@ impl<'a> Table<'a> {
 /// The target in an entry ID such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+`. `None` for the
 /// host's entry, and for those of other languages and vendors.
 pub fn hip_target(entry_id: &[u8]) -> Result<Option<String>> {
-    let Some((b"hip" | b"hipv4" | b"hcc", rest)) = entry_id.split_once_str("-") else {
-        return Ok(None);
-    };
-    target_after_triple(rest)
-}
-
-/// The target in `amdgcn-amd-amdhsa--gfx90a:xnack+`. `None` for another vendor's triple.
-pub fn target_after_triple(text: &[u8]) -> Result<Option<String>> {
-    let Some(rest) = after_amd_triple(text) else {
-        return Ok(None);
-    };
-    // The triple's fourth part may be empty, "unknown", or left out with its dash.
-    let separators: [&[u8]; 3] = [b"--", b"-unknown-", b"-"];
-    let target = separators.iter().find_map(|it| rest.strip_prefix(*it));
-    checked_target(target.unwrap_or_default()).map(Some)
-}
-
-pub fn after_amd_triple(text: &[u8]) -> Option<&[u8]> {
-    let native = text.strip_prefix(b"amdgcn-amd-amdhsa");
-    native.or_else(|| text.strip_prefix(b"spirv64-amd-amdhsa"))
-}
-
-/// A target goes on to command lines and screens, so it must be a plain word.
-pub fn checked_target(text: &[u8]) -> Result<String> {
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b":+-_".contains(byte);
-    if text.is_empty() || text.len() > LONGEST_TARGET || !text.iter().all(is_plain) {
-        return Err(Error::damaged("device code has no readable target"));
+    match entry_id.split_once_str("-") {
+        Some((b"hip" | b"hipv4" | b"hcc", rest)) => target_after_triple(rest),
+        Some((b"host" | b"openmp" | b"cuda" | b"sycl", _)) => Ok(None),
+        _ => Err(Error::unknown("a bundle's entry", entry_id)),
     }
-    Ok(text.to_str_lossy().into_owned())
 }

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use super::code::Depth;
 use super::error::Result;
 use super::imports::{Imports, registers_kernels};
+use super::kpack::reference::Reference;
 use super::region::Region;
 use super::relocatable::relocatable_code_in;
-use super::scan::{Depth, scan};
+use super::scan::scan;
 
 /// Reads the bytes in every way, and panics if the answers disagree.
 pub fn check(bytes: &Vec<u8>) {
     let file = Region::of_bytes(bytes);
     let _ = Imports::read(file);
     let _ = registers_kernels(file);
+    let _ = Reference::read(file);
     let for_link = relocatable_code_in(file, None);
     let counted = images(file, Depth::CountKernels);
     let Ok(listed) = images(file, Depth::ListKernels) else {
@@ -23,6 +26,7 @@ pub fn check(bytes: &Vec<u8>) {
     assert_eq!(counted.expect("counting fails"), listed);
     let targets: BTreeSet<&String> = listed.iter().map(|(target, _)| target).collect();
     for code in for_link.expect("a link's reading fails") {
+        assert_eq!(code.fault, None);
         assert!(code.targets.iter().all(|it| targets.contains(it)));
     }
     assert!(

@@ -16,7 +16,20 @@ use super::{bitcode, bundle, compressed};
 pub type Elf = elf::FileHeader64<LittleEndian>;
 
 const ELF_MAGIC: &[u8] = b"\x7fELF\x02\x01";
+pub const KPACK_MAGIC: &[u8] = b"KPAK";
 const OS_ABI_AMDGPU_HSA: u8 = 64;
+
+const OFFLOADING_SECTION: &[u8] = b".llvm.offloading";
+/// LLVM itself finds that section by this type, whatever its name.
+const OFFLOADING_TYPE: elf::SectionType = elf::SectionType(0x6fff_4c0b);
+
+/// A linked file for Windows has eight bytes for a name.
+const PE_NAMES: [(&str, &str); 4] = [
+    (".hip_fat", ".hip_fatbin"),
+    (".hipFatB", ".hipFatBinSegment"),
+    (".kpackrf", ".rocm_kpack_ref"),
+    (".nv_fatb", ".nv_fatbin"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -29,6 +42,7 @@ pub enum Format {
     BigCoff,
     Pe,
     Bundle,
+    KpackArchive,
     /// What `-flto` makes in place of an object.
     Bitcode,
     Other,
@@ -38,12 +52,14 @@ pub enum Format {
 pub enum Section<'a> {
     /// Linked device code: bundles, one after another.
     FatBinary(Region<'a>),
-    /// The old driver's relocatable code for one target.
-    Relocatable { target: String, code: Region<'a> },
+    /// The old driver's relocatable code for one target, or the host's part of its bundle.
+    Relocatable { entry_id: Vec<u8>, code: Region<'a> },
     /// The new driver's relocatable code.
     Offloading(Region<'a>),
     /// Marks a file whose fat binary has been emptied into kpack archives.
-    KpackReference,
+    KpackReference(Region<'a>),
+    /// What the host's code hands to the runtime: a record for each bundle.
+    Registration(Region<'a>),
     /// NVIDIA's linked device code.
     Cuda,
     /// NVIDIA's relocatable device code.
@@ -57,7 +73,7 @@ impl Section<'_> {
             | Self::Offloading(code)
             | Self::RelocatableCuda(code)
             | Self::Relocatable { code, .. } => code.size(),
-            Self::KpackReference | Self::Cuda => 0,
+            Self::KpackReference(_) | Self::Registration(_) | Self::Cuda => 0,
         }
     }
 }
@@ -74,6 +90,9 @@ impl Format {
         }
         if starts(bundle::MAGIC) || starts(compressed::MAGIC) {
             return Ok(Self::Bundle);
+        }
+        if starts(KPACK_MAGIC) {
+            return Ok(Self::KpackArchive);
         }
         if starts(bitcode::MAGIC) {
             return Ok(Self::Bitcode);
@@ -139,7 +158,10 @@ fn elf_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
         let Some(range) = section.file_range(LittleEndian) else {
             continue;
         };
-        let name = headers.check(table.section_name(LittleEndian, section))?;
+        let name = match section.sh_type(LittleEndian) {
+            OFFLOADING_TYPE => OFFLOADING_SECTION,
+            _ => headers.check(table.section_name(LittleEndian, section))?,
+        };
         found.extend(recognize(headers.region(), name, range)?);
     }
     Ok(found)
@@ -182,14 +204,14 @@ fn coff_names<'h, Header: CoffHeader>(
 fn pe_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
     let table = PeHeaders::read(headers)?.sections;
     let mut found = Vec::new();
-    // A linked file has eight bytes for a name.
-    for section in table.iter().filter(|it| it.raw_name() == b".hip_fat") {
+    for section in table.iter() {
+        let is_named = |(short, _): &&(&str, &str)| section.raw_name() == short.as_bytes();
+        let Some((_, name)) = PE_NAMES.iter().find(is_named) else {
+            continue;
+        };
         let (offset, size) = section.pe_file_range();
         let range = (offset.into(), size.into());
-        found.extend(recognize(headers.region(), b".hip_fatbin", range)?);
-    }
-    if table.iter().any(|it| it.raw_name() == b".nv_fatb") {
-        found.push(Section::Cuda);
+        found.extend(recognize(headers.region(), name.as_bytes(), range)?);
     }
     Ok(found)
 }
@@ -223,11 +245,14 @@ fn recognize<'a>(
     if name == b".hip_fatbin" {
         return Ok(Some(Section::FatBinary(contents()?)));
     }
-    if name == b".llvm.offloading" {
+    if name == OFFLOADING_SECTION {
         return Ok(Some(Section::Offloading(contents()?)));
     }
     if name == b".rocm_kpack_ref" {
-        return Ok(Some(Section::KpackReference));
+        return Ok(Some(Section::KpackReference(contents()?)));
+    }
+    if name == b".hipFatBinSegment" {
+        return Ok(Some(Section::Registration(contents()?)));
     }
     // Windows objects have the short name.
     if name == b".nv_fatbin" || name == b".nv_fatb" {
@@ -239,9 +264,6 @@ fn recognize<'a>(
     let Some(entry_id) = name.strip_prefix(bundle::MAGIC) else {
         return Ok(None);
     };
-    let Some(target) = bundle::hip_target(entry_id)? else {
-        return Ok(None);
-    };
-    let code = contents()?;
-    Ok(Some(Section::Relocatable { target, code }))
+    let (entry_id, code) = (entry_id.to_vec(), contents()?);
+    Ok(Some(Section::Relocatable { entry_id, code }))
 }

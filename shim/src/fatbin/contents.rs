@@ -13,6 +13,7 @@ pub enum FileKind {
     /// An offload bundle with no object around it.
     Bundle,
     CodeObject,
+    KpackArchive,
     Other,
 }
 
@@ -34,6 +35,17 @@ pub struct Bundle<Detail> {
     pub relocatable: Option<Driver>,
     pub compression: Option<Compression>,
     pub images: Vec<Image<Detail>>,
+}
+
+impl<Detail> Bundle<Detail> {
+    pub fn linked(member: Option<BString>, images: Vec<Image<Detail>>) -> Self {
+        Self {
+            member,
+            relocatable: None,
+            compression: None,
+            images,
+        }
+    }
 }
 
 /// The code for one target.

@@ -24,12 +24,29 @@ pub enum Error {
         format: &'static str,
         version: u32,
     },
+    /// A name that a later toolchain may have brought in, and what it names.
+    UnknownName {
+        what: &'static str,
+        name: String,
+    },
+    /// The host's code shows that there is device code, but that is nowhere to be found.
+    Hidden,
     /// AMD's kpack tool moved the device code to archives of its own.
     Kpack,
     InMember(BString, Box<Error>),
+    /// In another file, which this one refers to.
+    InFile(BString, Box<Error>),
 }
 
+const LONGEST_NAME_SHOWN: usize = 100;
+
 impl Error {
+    pub fn unknown(what: &'static str, name: &[u8]) -> Self {
+        let shown = &name[..name.len().min(LONGEST_NAME_SHOWN)];
+        let name = shown.escape_ascii().to_string();
+        Self::UnknownName { what, name }
+    }
+
     pub fn damaged(cause: impl fmt::Display) -> Self {
         Self::Damaged(cause.to_string())
     }
@@ -65,7 +82,14 @@ impl fmt::Display for Error {
                 formatter,
                 "it has {format} of version {version}, which this hipshim does not know"
             ),
+            Self::UnknownName { what, name } => write!(
+                formatter,
+                "it has {what} '{name}', which this hipshim does not know"
+            ),
+            Self::Hidden => formatter
+                .write_str("it has device code in a place or form that this hipshim does not know"),
             Self::Kpack => formatter.write_str("its device code is in kpack archives"),
+            Self::InFile(name, error) => write!(formatter, "in '{name}', {error}"),
             Self::InMember(name, error) => write!(formatter, "in member '{name}', {error}"),
         }
     }

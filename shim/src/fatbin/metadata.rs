@@ -5,11 +5,11 @@ use object::elf;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use serde::{Deserialize, Serialize};
 
-use super::bundle;
 use super::container::Elf;
 use super::error::{Error, Result};
 use super::headers::Headers;
 use super::region::{Fields, Region};
+use super::{messagepack, triple};
 
 const PART: &str = "a code object's metadata";
 const NOTE_OWNER: &[u8] = b"AMDGPU\0";
@@ -19,9 +19,6 @@ const KERNELS_KEY: &str = "amdhsa.kernels";
 
 /// Enough for the map's header, its first key and the array's header.
 const COUNT_READ_SIZE: u64 = 64;
-
-/// The format nests five deep.
-const DEPTH_LIMIT: usize = 32;
 
 /// What one kernel takes from the GPU. Sizes are in bytes.
 #[derive(Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -68,7 +65,10 @@ pub fn target(code_object: &Headers) -> Result<Option<String>> {
         stated = parse(document)?.target;
         Ok(())
     })?;
-    bundle::target_after_triple(stated.as_bytes())
+    if stated.is_empty() {
+        return Ok(None);
+    }
+    triple::target_after_triple(stated.as_bytes())
 }
 
 pub fn kernels(code_object: &Headers) -> Result<Vec<Kernel>> {
@@ -103,10 +103,7 @@ fn leading_count(mut start: &[u8]) -> Option<u64> {
 
 fn parse(document: Region) -> Result<Document> {
     let bytes = document.read(PART, 0, document.size())?;
-    let mut deserializer = rmp_serde::Deserializer::from_read_ref(&bytes);
-    deserializer.set_max_depth(DEPTH_LIMIT);
-    let parsed = Document::deserialize(&mut deserializer);
-    parsed.map_err(|error| Error::damaged(format!("{PART} cannot be read ({error})")))
+    messagepack::parse(PART, &bytes)
 }
 
 /// A code object that was linked from several objects has a note from each.

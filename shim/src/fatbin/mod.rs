@@ -5,6 +5,7 @@
 mod archive;
 mod bitcode;
 mod bundle;
+pub mod code;
 mod code_object;
 mod compressed;
 #[cfg(any(test, feature = "internals"))]
@@ -17,6 +18,8 @@ pub mod error;
 pub mod file;
 mod headers;
 pub mod imports;
+pub mod kpack;
+mod messagepack;
 pub mod metadata;
 mod offload_binary;
 pub mod region;
@@ -26,4 +29,6 @@ mod samples;
 pub mod scan;
 #[cfg(test)]
 mod tests;
+mod triple;
+mod unpacked;
 mod walk;

@@ -1,81 +1,170 @@
 //! The new offload driver's format: images, each with a table of keys and values.
+//!
+//! From version 3 on, everything after the header may be one compressed stream.
 
 use bstr::ByteSlice;
 
-use super::bundle::{Entry, Table, after_amd_triple, checked_target};
+use super::contents::{Compression, Method};
 use super::error::{Error, Result};
 use super::region::{Fields, Region};
+use super::triple::{after_amd_triple, checked_target};
+use super::unpacked::{Allowance, Unpacked};
 
 pub const MAGIC: &[u8] = b"\x10\xFF\x10\xAD";
 
 const PART: &str = "an offload binary";
+const LONGEST_HEADER: u64 = 40;
+const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 
-/// Everything but the images comes first, and is far smaller than this.
-const TABLES_LIMIT: u64 = 16 << 10;
+/// Everything but the images comes first. This is room for two hundred of them.
+const TABLES_LIMIT: u64 = 32 << 10;
 
 /// LLVM renumbered its offload kinds in release 21.
 const HIP_KINDS: [u16; 2] = [3, 4];
+/// None, OpenMP, CUDA and SYCL.
+const OTHER_KINDS: [u16; 4] = [0, 1, 2, 8];
+
+/// What one binary says of its HIP images.
+pub struct Listing {
+    /// Each one's target and size.
+    pub images: Vec<(String, u64)>,
+    pub compression: Option<Compression>,
+    /// Of the binary, in its file.
+    pub size: u64,
+}
+
+/// How much of a compressed binary is unpacked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Tables,
+    /// All of it, which shows any damage.
+    End,
+}
 
 /// Reads the binary at the start of the region.
-pub fn read(region: Region<'_>) -> Result<Table<'_>> {
-    let tables = region.read_start(TABLES_LIMIT)?;
-    let mut header = Fields::new(PART, &tables);
-    let _magic = header.u32()?;
-    let version = header.u32()?;
-    let size = header.u64()?;
-    let entries_offset = header.u64()?;
-    let entry_count = match version {
-        // Here the field is the size of the only entry.
-        1 => 1,
-        2 => header.u64()?,
-        _ => {
-            return Err(Error::UnknownVersion {
-                format: PART,
-                version,
-            });
+pub fn read(region: Region, reach: Reach, allowance: &mut Allowance) -> Result<Listing> {
+    let header = Header::read(region)?;
+    let binary = region.slice(PART, 0, header.size)?;
+    let (tables, compression) = match header.unpacked_size {
+        None => (binary.read_start(TABLES_LIMIT)?, None),
+        Some(size) => {
+            let stream = binary.after(LONGEST_HEADER);
+            let method = method_of(stream)?;
+            let unpacked = Unpacked::open(method, stream, size - LONGEST_HEADER, allowance)?;
+            // Offsets count the header.
+            let mut tables = binary.read_start(LONGEST_HEADER)?;
+            tables.extend(unpacked.region().read_start(TABLES_LIMIT)?);
+            if reach == Reach::End {
+                unpacked.finish()?;
+            }
+            let compression = Compression {
+                method,
+                header_version: header.version as u16,
+            };
+            (tables, Some(compression))
         }
     };
-    if size <= entries_offset {
-        return Err(Error::Truncated(PART));
-    }
-
-    let binary = Binary {
-        region: region.slice(PART, 0, size)?,
-        tables: &tables,
-        version,
+    let reader = Tables {
+        header: &header,
+        bytes: &tables,
     };
-    let mut fields = binary.fields_at(entries_offset)?;
-    let mut entries = Vec::new();
-    for _ in 0..entry_count {
-        entries.extend(binary.hip_entry(&mut fields)?);
-    }
-    Ok(Table { entries, size })
+    Ok(Listing {
+        images: reader.hip_images()?,
+        compression,
+        size: header.size,
+    })
 }
 
-struct Binary<'a, 't> {
-    region: Region<'a>,
-    tables: &'t [u8],
+fn method_of(stream: Region) -> Result<Method> {
+    let is_zstd = stream.starts_with(ZSTD_MAGIC)?;
+    Ok(if is_zstd { Method::Zstd } else { Method::Zlib })
+}
+
+struct Header {
     version: u32,
+    size: u64,
+    entries_offset: u64,
+    entry_count: u64,
+    /// With the header. `None` unless it is compressed.
+    unpacked_size: Option<u64>,
 }
 
-impl<'a, 't> Binary<'a, 't> {
-    fn hip_entry(&self, fields: &mut Fields) -> Result<Option<Entry<'a>>> {
+impl Header {
+    fn read(region: Region) -> Result<Self> {
+        let bytes = region.read_start(LONGEST_HEADER)?;
+        let mut fields = Fields::new(PART, &bytes);
+        let _magic = fields.u32()?;
+        let version = fields.u32()?;
+        let size = fields.u64()?;
+        let entries_offset = fields.u64()?;
+        let (entry_count, unpacked_size) = match version {
+            // Here the field is the size of the only entry.
+            1 => (1, 0),
+            2 => (fields.u64()?, 0),
+            3 => (fields.u64()?, fields.u64()?),
+            _ => {
+                return Err(Error::UnknownVersion {
+                    format: PART,
+                    version,
+                });
+            }
+        };
+        let header = Self {
+            version,
+            size,
+            entries_offset,
+            entry_count,
+            unpacked_size: (unpacked_size > 0).then_some(unpacked_size),
+        };
+        let plain_size = header.plain_size();
+        if size.min(plain_size) <= LONGEST_HEADER || plain_size <= entries_offset {
+            return Err(Error::Truncated(PART));
+        }
+        Ok(header)
+    }
+
+    fn plain_size(&self) -> u64 {
+        self.unpacked_size.unwrap_or(self.size)
+    }
+}
+
+/// The start of a binary, unpacked.
+struct Tables<'t> {
+    header: &'t Header,
+    bytes: &'t [u8],
+}
+
+impl<'t> Tables<'t> {
+    fn hip_images(&self) -> Result<Vec<(String, u64)>> {
+        let mut fields = self.fields_at(self.header.entries_offset)?;
+        let mut images = Vec::new();
+        for _ in 0..self.header.entry_count {
+            images.extend(self.hip_image(&mut fields)?);
+        }
+        Ok(images)
+    }
+
+    fn hip_image(&self, fields: &mut Fields) -> Result<Option<(String, u64)>> {
         let _image_kind = fields.u16()?;
         let offload_kind = fields.u16()?;
         let _flags = fields.u32()?;
         let strings = (fields.u64()?, fields.u64()?);
-        let image_offset = fields.u64()?;
-        let image_size = fields.u64()?;
-        if !HIP_KINDS.contains(&offload_kind) || image_size == 0 {
+        let offset = fields.u64()?;
+        let size = fields.u64()?;
+        if OTHER_KINDS.contains(&offload_kind) || size == 0 {
             return Ok(None);
         }
-        if after_amd_triple(self.value(strings, b"triple")?).is_none() {
+        if !HIP_KINDS.contains(&offload_kind) {
+            let kind = offload_kind.to_string();
+            return Err(Error::unknown("device code of the kind", kind.as_bytes()));
+        }
+        if after_amd_triple(self.value(strings, b"triple")?)?.is_none() {
             return Ok(None);
         }
-        Ok(Some(Entry {
-            target: checked_target(self.value(strings, b"arch")?)?,
-            code: self.region.slice(PART, image_offset, image_size)?,
-        }))
+        if offset.saturating_add(size) > self.header.plain_size() {
+            return Err(Error::Truncated(PART));
+        }
+        Ok(Some((checked_target(self.value(strings, b"arch")?)?, size)))
     }
 
     /// Empty if the key is missing.
@@ -84,7 +173,8 @@ impl<'a, 't> Binary<'a, 't> {
         for _ in 0..count {
             let key_offset = pairs.u64()?;
             let value_offset = pairs.u64()?;
-            let value_size = (self.version >= 2).then(|| pairs.u64()).transpose()?;
+            let has_size = self.header.version >= 2;
+            let value_size = has_size.then(|| pairs.u64()).transpose()?;
             if self.string_at(key_offset)? != key {
                 continue;
             }
@@ -97,7 +187,7 @@ impl<'a, 't> Binary<'a, 't> {
     }
 
     fn fields_at(&self, offset: u64) -> Result<Fields<'t>> {
-        let mut fields = Fields::new(PART, self.tables);
+        let mut fields = Fields::new(PART, self.bytes);
         fields.bytes(offset)?;
         Ok(fields)
     }

@@ -6,7 +6,7 @@ use super::contents::{Bundle, Driver};
 use super::error::Result;
 use super::file::Input;
 use super::region::Region;
-use super::walk::{Visitor, walk};
+use super::walk::{Fault, Visitor, walk};
 use crate::base::path::Path;
 
 /// The device code of one `-fgpu-rdc` object.
@@ -17,6 +17,8 @@ pub struct Relocatable {
     pub driver: Driver,
     /// As they are written, sorted, and each once. After a partial link, those of all its parts.
     pub targets: Vec<String>,
+    /// Why some of the code cannot be read, and so may be for other targets.
+    pub fault: Option<String>,
 }
 
 /// One value for each object or member that has such code. Any other file gives none, and so does
@@ -64,7 +66,19 @@ impl Visitor for Collector {
                 member: bundle.member,
                 driver,
                 targets: targets.collect(),
+                fault: None,
             }),
         }
+    }
+
+    /// A member that is no readable object is left to the linker, and hides none of the others.
+    fn fault(&mut self, fault: Fault) -> Result<()> {
+        self.0.extend(fault.driver.map(|driver| Relocatable {
+            member: fault.member,
+            driver,
+            targets: Vec::new(),
+            fault: Some(fault.error.to_string()),
+        }));
+        Ok(())
     }
 }

@@ -25,6 +25,12 @@ pub fn elf(sections: &[(&str, &[u8])]) -> Vec<u8> {
     object(BinaryFormat::Elf, sections)
 }
 
+pub fn library(sections: &[(&str, &[u8])]) -> Vec<u8> {
+    let (mut bytes, file_type, shared_object) = (elf(sections), 16, 3);
+    bytes[file_type] = shared_object;
+    bytes
+}
+
 /// A thin archive leaves the contents out.
 pub fn archive(members: &[(&str, &[u8])], is_thin: bool) -> Vec<u8> {
     let mut bytes = Vec::from(if is_thin { "!<thin>\n" } else { "!<arch>\n" });
@@ -60,19 +66,23 @@ pub fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
     bytes
 }
 
-pub fn compress(plain: &[u8], version: u16, method: Method) -> Vec<u8> {
-    compress_claiming(plain, plain.len(), version, method)
-}
-
-pub fn compress_claiming(plain: &[u8], claimed: usize, version: u16, method: Method) -> Vec<u8> {
-    let stream = match method {
+fn pack(plain: &[u8], method: Method) -> Vec<u8> {
+    match method {
         Method::Zlib => {
             let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
             encoder.write_all(plain).unwrap();
             encoder.finish().unwrap()
         }
         Method::Zstd => compress_to_vec(plain, CompressionLevel::Fastest),
-    };
+    }
+}
+
+pub fn compress(plain: &[u8], version: u16, method: Method) -> Vec<u8> {
+    compress_claiming(plain, plain.len(), version, method)
+}
+
+pub fn compress_claiming(plain: &[u8], claimed: usize, version: u16, method: Method) -> Vec<u8> {
+    let stream = pack(plain, method);
     let mut bytes = compressed::MAGIC.to_vec();
     bytes.extend(version.to_le_bytes());
     bytes.extend((method as u16).to_le_bytes());
@@ -91,18 +101,24 @@ pub fn compress_claiming(plain: &[u8], claimed: usize, version: u16, method: Met
 
 /// An offload binary with one image of bitcode.
 pub fn offload_binary(version: u32, offload_kind: u16, target: &str) -> Vec<u8> {
-    let triple = "amdgcn-amd-amdhsa";
+    offload_binary_for("amdgcn-amd-amdhsa", version, offload_kind, target)
+}
+
+pub fn offload_binary_for(triple: &str, version: u32, offload_kind: u16, target: &str) -> Vec<u8> {
     let strings = format!("triple\0{triple}\0arch\0{target}\0");
     let pair_size = if version == 1 { 2 } else { 3 };
-    let strings_at = 72 + 2 * 8 * pair_size;
+    let strings_at = 80 + 2 * 8 * pair_size;
     let image_at = strings_at + strings.len();
     let size = (image_at + BITCODE.len()).next_multiple_of(8);
 
     let mut bytes = offload_binary::MAGIC.to_vec();
     bytes.extend(version.to_le_bytes());
-    push_numbers(&mut bytes, &[size, 32, if version == 1 { 40 } else { 1 }]);
+    push_numbers(
+        &mut bytes,
+        &[size, 40, if version == 1 { 40 } else { 1 }, 0],
+    );
     bytes.extend([2, offload_kind, 0, 0].map(u16::to_le_bytes).concat());
-    push_numbers(&mut bytes, &[72, 2, image_at, BITCODE.len()]);
+    push_numbers(&mut bytes, &[80, 2, image_at, BITCODE.len()]);
     for (key, value) in [("triple", triple), ("arch", target)] {
         let key_at = strings_at + strings.find(key).unwrap();
         let pair = [key_at, key_at + key.len() + 1, value.len()];
@@ -112,6 +128,67 @@ pub fn offload_binary(version: u32, offload_kind: u16, target: &str) -> Vec<u8> 
     bytes.extend(BITCODE);
     bytes.resize(size, 0);
     bytes
+}
+
+/// One of version 3, for gfx906.
+pub fn packed_offload_binary(method: Method) -> Vec<u8> {
+    let plain = offload_binary(3, 4, "gfx906");
+    let stream = pack(&plain[40..], method);
+    let mut bytes = plain[..8].to_vec();
+    push_numbers(&mut bytes, &[40 + stream.len(), 40, 1, plain.len()]);
+    [bytes, stream].concat()
+}
+
+/// A library named `lib`, which asks for the bundles with these indices.
+pub fn kpack_library(search_paths: &[&str], bundles: &[usize]) -> Vec<u8> {
+    let map = json!({ "kernel_name": "lib", "kpack_search_paths": search_paths });
+    let mut records = Vec::new();
+    for &index in bundles {
+        records.extend(b"HIPK\x01\0\0\0");
+        push_numbers(&mut records, &[0x1000, index]);
+    }
+    let map = rmp_serde::to_vec(&map).unwrap();
+    library(&[(".rocm_kpack_ref", &map), (".hipFatBinSegment", &records)])
+}
+
+/// Each entry is a bundle's key and a target, and gets a code object with one kernel.
+pub fn kpack_archive(entries: &[(&str, &str)], is_compressed: bool) -> Vec<u8> {
+    kpack_archive_with(entries, is_compressed, |_| {})
+}
+
+pub fn kpack_archive_with(
+    entries: &[(&str, &str)],
+    is_compressed: bool,
+    change_table: impl Fn(&mut serde_json::Value),
+) -> Vec<u8> {
+    let code = code_object(&[&["k"]]);
+    let mut table = json!({ "format_version": 1, "toc": {} });
+    for (ordinal, (key, target)) in entries.iter().enumerate() {
+        table["toc"][key][target] = json!({ "ordinal": ordinal, "original_size": code.len() });
+    }
+    let data = if is_compressed {
+        let frame = pack(&code, Method::Zstd);
+        let sized = [&(frame.len() as u32).to_le_bytes(), &frame[..]].concat();
+        let data = [
+            (entries.len() as u32).to_le_bytes().to_vec(),
+            sized.repeat(entries.len()),
+        ]
+        .concat();
+        table["compression_scheme"] = "zstd-per-kernel".into();
+        table["zstd_offset"] = 64.into();
+        table["zstd_size"] = data.len().into();
+        data
+    } else {
+        table["compression_scheme"] = "none".into();
+        table["blobs"] = vec![json!({ "offset": 64, "size": code.len() }); entries.len()].into();
+        code
+    };
+    change_table(&mut table);
+
+    let mut bytes = b"KPAK\x01\0\0\0".to_vec();
+    push_numbers(&mut bytes, &[64 + data.len()]);
+    bytes.resize(64, 0);
+    [bytes, data, rmp_serde::to_vec(&table).unwrap()].concat()
 }
 
 /// A code object of version 5 for gfx906, with one note for each list of kernels.

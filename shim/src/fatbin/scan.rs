@@ -1,53 +1,12 @@
 //! All the device code of a file, with what each image's own headers say.
 
-use serde::Serialize;
-
-use super::code_object::{FIRST_WITH_OPEN_FEATURES, Identity};
-use super::container::Format;
+use super::code::{Code, CodeFormat, Depth};
 use super::contents::{Bundle, FileKind};
-use super::error::{Error, Result};
-use super::headers::Headers;
-use super::metadata::{self, Kernel};
+use super::error::Result;
+use super::kpack::archive::Archive;
 use super::region::Region;
 use super::walk::{Visitor, walk};
 use crate::base::path::Path;
-
-const SPIRV_MAGIC: &[u8] = b"\x03\x02\x23\x07";
-
-/// Version 2 describes its kernels in YAML, which is not read.
-const FIRST_WITH_MESSAGEPACK: u32 = 3;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    CountKernels,
-    ListKernels,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CodeFormat {
-    /// Machine code.
-    CodeObject,
-    /// The runtime compiles it for the GPU at hand.
-    Spirv,
-    /// Relocatable code, which the link compiles.
-    Bitcode,
-}
-
-/// What an image holds.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Code {
-    pub format: CodeFormat,
-    /// The code object version.
-    pub version: Option<u32>,
-    /// Overrules the image's target: the runtime ignores an old version's entry ID, and only the
-    /// metadata can name a processor that is newer than our table.
-    pub own_target: Option<String>,
-    /// `None` where the image does not say.
-    pub kernel_count: Option<u64>,
-    /// Empty unless they were asked for.
-    pub kernels: Vec<Kernel>,
-}
 
 /// Hands each bundle to `take`. `path` is where the file is, which only a thin archive needs.
 pub fn scan(
@@ -56,7 +15,11 @@ pub fn scan(
     depth: Depth,
     take: &mut dyn FnMut(Bundle<Code>),
 ) -> Result<FileKind> {
-    walk(file, path, &mut Scanner { depth, take })
+    let kind = walk(file, path, &mut Scanner { depth, take })?;
+    if kind == FileKind::KpackArchive {
+        Archive::read(file)?.scan(file, depth, take)?;
+    }
+    Ok(kind)
 }
 
 struct Scanner<'a> {
@@ -69,14 +32,7 @@ impl Visitor for Scanner<'_> {
     const WANTS_LINKED: bool = true;
 
     fn examine(&mut self, code: Region) -> Result<Code> {
-        let headers = Headers::read(code)?;
-        if headers.head().starts_with(SPIRV_MAGIC) {
-            return Ok(Code::opaque(CodeFormat::Spirv));
-        }
-        if Format::of(&headers)? != Format::CodeObject {
-            return Err(Error::damaged("a bundle's entry is no code object"));
-        }
-        Code::of_code_object(&headers, self.depth)
+        Code::read(code, self.depth)
     }
 
     fn unlinked(&mut self) -> Code {
@@ -88,43 +44,6 @@ impl Visitor for Scanner<'_> {
     }
 }
 
-impl Code {
-    fn opaque(format: CodeFormat) -> Self {
-        Self {
-            format,
-            version: None,
-            own_target: None,
-            kernel_count: None,
-            kernels: Vec::new(),
-        }
-    }
-
-    fn of_code_object(headers: &Headers, depth: Depth) -> Result<Self> {
-        let identity = Identity::read(headers)?;
-        let mut code = Self::opaque(CodeFormat::CodeObject);
-        if identity.is_blank() {
-            code.kernel_count = Some(0);
-            return Ok(code);
-        }
-        code.version = Some(identity.version);
-        if identity.version < FIRST_WITH_OPEN_FEATURES {
-            code.own_target = Some(identity.target());
-        } else if !identity.has_known_processor() {
-            code.own_target = metadata::target(headers)?;
-        }
-        if identity.version < FIRST_WITH_MESSAGEPACK {
-            return Ok(code);
-        }
-        if depth == Depth::ListKernels {
-            code.kernels = metadata::kernels(headers)?;
-            code.kernel_count = Some(code.kernels.len() as u64);
-        } else {
-            code.kernel_count = Some(metadata::kernel_count(headers)?);
-        }
-        Ok(code)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use object::BinaryFormat;
@@ -133,6 +52,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::fatbin::code::SPIRV_MAGIC;
     use crate::fatbin::consistency::{self, images};
     use crate::fatbin::contents::Method;
     use crate::fatbin::samples::{self, bundle, code_object, compress, compress_claiming, elf};
@@ -211,8 +131,21 @@ mod tests {
         for method in [Method::Zlib, Method::Zstd] {
             let claiming = |size| error_in(&compress_claiming(&plain, size, 2, method));
             assert!(claiming(plain.len() - 1).ends_with("holds more than it says"));
-            assert!(claiming(plain.len() + 1).contains("a compressed bundle is cut short"));
+            assert!(claiming(plain.len() + 1).contains("compressed device code is cut short"));
         }
+    }
+
+    #[test]
+    fn a_packed_offload_binary_must_have_its_stated_size() {
+        let claiming = |size: u64| {
+            let mut binary = samples::packed_offload_binary(Method::Zstd);
+            binary[32..40].copy_from_slice(&size.to_le_bytes());
+            error_in(&elf(&[(".llvm.offloading", &binary)]))
+        };
+        assert!(claiming(1 << 40).contains("over the limit of 256"));
+        assert!(claiming(1 << 20).contains("cut short"));
+        assert!(claiming(100).contains("holds more than it says"));
+        assert!(claiming(1).contains("cut short"));
     }
 
     #[test]
@@ -237,9 +170,11 @@ mod tests {
         assert!(error_in(&compress(&small_bundle(), 4, Method::Zstd)).contains("of version 4"));
         assert!(error_in(&bundle(&[(GFX906, b"text")])).contains("is no code object"));
 
-        let mut library = elf(&[(".hip_fatbin", &[0; 64]), (".rocm_kpack_ref", b"x")]);
-        library[16] = 3;
-        assert_eq!(error_in(&library), "its device code is in kpack archives");
+        let emptied = samples::kpack_library(&["a.kpack"], &[0]);
+        assert_eq!(error_in(&emptied), "its device code is in kpack archives");
+        let moved =
+            samples::library(&[(".hipFatBinSegment", &[1; 24]), (".other", &small_bundle())]);
+        assert!(error_in(&moved).contains("in a place or form that this hipshim does not know"));
     }
 
     /// A bundle with its padding, and the images that it must be read as.
@@ -284,6 +219,17 @@ mod tests {
             compress(&small_bundle(), 1, Method::Zlib),
             compress(&small_bundle(), 3, Method::Zstd),
             code_object(&[&["a", "b"]]),
+            elf(&[(
+                ".llvm.offloading",
+                &samples::packed_offload_binary(Method::Zstd),
+            )]),
+            elf(&[(
+                ".llvm.offloading",
+                &samples::packed_offload_binary(Method::Zlib),
+            )]),
+            samples::kpack_archive(&[("lib#0", "gfx906")], false),
+            samples::kpack_archive(&[("lib#0", "gfx906")], true),
+            samples::kpack_library(&["a.kpack"], &[0]),
         ]
     }
 

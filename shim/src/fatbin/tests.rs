@@ -10,7 +10,9 @@ use super::contents::Method;
 use super::error::Result;
 use super::region::{Region, Source};
 use super::relocatable::{Relocatable, relocatable_code, relocatable_code_in};
-use super::samples::{self, BITCODE, archive, bundle, compress, elf, offload_binary};
+use super::samples::{
+    self, BITCODE, archive, bundle, compress, elf, offload_binary, offload_binary_for,
+};
 use crate::base::path::Path;
 
 const GFX90A_SECTION: &str = "__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--gfx90a:xnack+";
@@ -18,7 +20,7 @@ const GFX90A_SECTION: &str = "__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--gfx
 fn describe(found: Result<Vec<Relocatable>>) -> Vec<String> {
     let line = |code: Relocatable| {
         let member = code.member.map(|name| format!("{name}: "));
-        let targets = code.targets.join(" ");
+        let targets = code.fault.unwrap_or(code.targets.join(" "));
         format!("{}{:?} {targets}", member.unwrap_or_default(), code.driver)
     };
     match found {
@@ -65,9 +67,15 @@ fn the_new_drivers_section_counts_only_hip_images() {
         vec![0; 8],
         offload_binary(1, 4, "gfx906"),
         offload_binary(2, 4, "gfx1100"),
+        offload_binary_for("amdgpu9.0a-amd-amdhsa", 2, 4, "gfx90a"),
+        offload_binary_for("amdgpu11-amd-amdhsa", 3, 4, "gfx11-generic"),
+        offload_binary_for("nvptx64-nvidia-cuda", 3, 4, "sm_80"),
     ];
     let object = elf(&[(".llvm.offloading", &binaries.concat())]);
-    assert_eq!(found_in(object), ["New gfx1100 gfx906"]);
+    assert_eq!(
+        found_in(object),
+        ["New gfx11-generic gfx1100 gfx906 gfx90a"]
+    );
 }
 
 #[test]
@@ -100,12 +108,10 @@ fn a_bare_bundle_of_bitcode_is_relocatable_however_it_is_compressed() {
 #[test]
 fn other_files_hold_nothing() {
     let linked = bundle(&[("hip-amdgcn-amd-amdhsa--gfx906", b"\x7fELF")]);
-    let mut shared_library = elf(&[(GFX90A_SECTION, BITCODE)]);
-    shared_library[16] = 3;
     for file in [
         elf(&[(".hip_fatbin", &linked)]),
         linked,
-        shared_library,
+        samples::library(&[(GFX90A_SECTION, BITCODE)]),
         BITCODE.into(),
         "GROUP ( libc.so.6 )".into(),
         Vec::new(),
@@ -135,19 +141,63 @@ fn members_are_named() {
 }
 
 #[test]
-fn damage_is_an_error() {
-    let mut object = elf(&[(GFX90A_SECTION, BITCODE)]);
-    object.pop();
+fn a_broken_member_hides_no_other() {
+    let object = elf(&[(GFX90A_SECTION, BITCODE)]);
+    let members = [("cut.o", &object[..object.len() - 1]), ("a.o", &object)];
     assert_eq!(
-        found_in(archive(&[("a.o", &object)], false)),
-        ["in member 'a.o', a table of headers is cut short, or its size is wrong"]
-    );
-    let hostile = "__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--gfx\x1b[2J";
-    assert_eq!(
-        found_in(elf(&[(hostile, BITCODE)])),
-        ["it is damaged: device code has no readable target"]
+        found_in(archive(&members, false)),
+        ["a.o: Old gfx90a:xnack+"]
     );
     assert!(relocatable_code(&Path::from_native("no such file.o")).is_err());
+}
+
+#[test]
+fn device_code_that_cannot_be_read_is_not_taken_for_none() {
+    let old = |id: &str| elf(&[(&format!("__CLANG_OFFLOAD_BUNDLE__{id}"), BITCODE)]);
+    let new = |binary: Vec<u8>| elf(&[(".llvm.offloading", &binary)]);
+    let in_bitcode = |binary: &[u8]| [BITCODE, binary, b".llvm.offloading"].concat();
+    for (file, expected) in [
+        (
+            old("hip-amdgcn-amd-amdhsa--gfx\x1b[2J"),
+            "Old it is damaged: device code has no",
+        ),
+        (
+            old("hipv5-amdgcn-amd-amdhsa--gfx906"),
+            "Old it has a bundle's entry 'hipv5-",
+        ),
+        (
+            old("hip-radeon-amd-linux--gfx906"),
+            "Old it has device code for 'radeon-amd-",
+        ),
+        (
+            compress(&bitcode_bundle(), 4, Method::Zstd),
+            "Old it has a compressed bundle of",
+        ),
+        (
+            new(offload_binary(4, 4, "gfx906")),
+            "New it has an offload binary of version 4",
+        ),
+        (
+            new(offload_binary(3, 16, "gfx906")),
+            "New it has device code of the kind '16'",
+        ),
+        (
+            new(offload_binary_for("radeon", 3, 4, "gfx906")),
+            "New it has device code for 'radeon'",
+        ),
+        (new(b"a new format".into()), "New it is damaged"),
+        (
+            in_bitcode(&offload_binary(4, 4, "gfx906")),
+            "New it has an offload binary of",
+        ),
+        (
+            in_bitcode(b"a new format"),
+            "New it has device code in a place or form",
+        ),
+    ] {
+        let found = found_in(file).concat();
+        assert!(found.starts_with(expected), "{found}");
+    }
 }
 
 #[cfg(unix)]

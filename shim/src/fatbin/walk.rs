@@ -2,15 +2,16 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::bundle::{Entry, Table};
+use super::bundle::{self, Entry, Table};
 use super::code_object::Identity;
-use super::compressed::{self, Allowance, Unpacked};
 use super::container::{self, Format, Section};
 use super::contents::{Bundle, Compression, Driver, FileKind, Image};
 use super::error::{Error, Result};
 use super::headers::Headers;
+use super::offload_binary::{self, Reach};
 use super::region::Region;
-use super::{archive, bitcode, offload_binary};
+use super::unpacked::Allowance;
+use super::{archive, bitcode, compressed};
 use crate::base::path::Path;
 
 /// Decides how much of a file is read, and takes what is found.
@@ -28,6 +29,19 @@ pub trait Visitor {
     fn unlinked(&mut self) -> Self::Detail;
 
     fn take(&mut self, bundle: Bundle<Self::Detail>);
+
+    /// Hears of what cannot be read. The walk goes on, unless this fails.
+    fn fault(&mut self, fault: Fault) -> Result<()> {
+        Err(fault.error)
+    }
+}
+
+/// A part of a file that cannot be read.
+pub struct Fault {
+    pub member: Option<BString>,
+    /// Present if the part is where that driver puts relocatable code.
+    pub driver: Option<Driver>,
+    pub error: Error,
 }
 
 /// `path` is where the file is, which only a thin archive needs.
@@ -54,6 +68,7 @@ fn kind_of(format: Format) -> FileKind {
         Format::ElfLinked | Format::Pe => FileKind::Linked,
         Format::Bundle => FileKind::Bundle,
         Format::CodeObject => FileKind::CodeObject,
+        Format::KpackArchive => FileKind::KpackArchive,
         Format::Other => FileKind::Other,
     }
 }
@@ -67,14 +82,31 @@ struct Walk<'v, V> {
 impl<V: Visitor> Walk<'_, V> {
     fn member(&mut self, name: &[u8], file: Region) -> Result<()> {
         self.member = Some(name.into());
-        let headers = Headers::read(file)?;
-        self.file(&headers, Format::of(&headers)?)
+        self.attempt(None, |walk| {
+            let headers = Headers::read(file)?;
+            walk.file(&headers, Format::of(&headers)?)
+        })
+    }
+
+    fn attempt(
+        &mut self,
+        driver: Option<Driver>,
+        read: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let Err(error) = read(self) else {
+            return Ok(());
+        };
+        self.visitor.fault(Fault {
+            member: self.member.clone(),
+            driver,
+            error,
+        })
     }
 
     fn file(&mut self, headers: &Headers, format: Format) -> Result<()> {
         self.allowance.earn(headers.region().size());
         match format {
-            Format::Bundle => self.bundles(headers.region()),
+            Format::Bundle => self.attempt(Some(Driver::Old), |it| it.bundles(headers.region())),
             Format::Bitcode => self.bitcode(headers),
             Format::ElfObject | Format::Coff | Format::BigCoff => self.object(headers, format),
             Format::ElfLinked | Format::Pe if V::WANTS_LINKED => self.linked(headers, format),
@@ -97,27 +129,37 @@ impl<V: Visitor> Walk<'_, V> {
         let mut by_old_driver = Vec::new();
         for section in container::device_sections(headers, format)? {
             match section {
-                Section::Relocatable { target, code } => by_old_driver.push(Entry { target, code }),
-                Section::Offloading(binaries) => self.offloading_section(binaries)?,
+                Section::Relocatable { entry_id, code } => by_old_driver.push((entry_id, code)),
+                Section::Offloading(binaries) => {
+                    self.attempt(Some(Driver::New), |it| it.offloading_section(binaries))?;
+                }
                 Section::FatBinary(bundles) if V::WANTS_LINKED => self.bundles(bundles)?,
-                Section::FatBinary(_)
-                | Section::KpackReference
-                | Section::Cuda
-                | Section::RelocatableCuda(_) => {}
+                _ => {}
             }
         }
-        self.relocatable(Driver::Old, None, by_old_driver);
+        self.attempt(Some(Driver::Old), |it| it.entry_sections(&by_old_driver))
+    }
+
+    /// The old driver gives each entry of an object's bundle a section, with its id in the name.
+    fn entry_sections(&mut self, sections: &[(Vec<u8>, Region)]) -> Result<()> {
+        let mut images = Vec::new();
+        for (entry_id, code) in sections {
+            images.extend(bundle::hip_target(entry_id)?.map(|target| (target, code.size())));
+        }
+        self.relocatable(Driver::Old, None, images);
         Ok(())
     }
 
     /// Relocatable code that a linker left in its output is of no use to anything.
     fn linked(&mut self, headers: &Headers, format: Format) -> Result<()> {
         let sections = container::device_sections(headers, format)?;
-        if sections
-            .iter()
-            .any(|it| matches!(it, Section::KpackReference))
-        {
+        let has = |test: fn(&Section) -> bool| sections.iter().any(test);
+        if has(|it| matches!(it, Section::KpackReference(_))) {
             return Err(Error::Kpack);
+        }
+        let registers_code = has(|it| matches!(it, Section::Registration(_)));
+        if registers_code && !has(|it| matches!(it, Section::FatBinary(_))) {
+            return Err(Error::Hidden);
         }
         for section in sections {
             if let Section::FatBinary(bundles) = section {
@@ -128,18 +170,20 @@ impl<V: Visitor> Walk<'_, V> {
     }
 
     fn bitcode(&mut self, headers: &Headers) -> Result<()> {
-        let is_relocatable = bitcode::has_offloading_section(headers)?;
-        if !is_relocatable && !V::WANTS_LINKED {
+        let file = headers.region();
+        let read = || file.read("the bitcode", 0, file.size());
+        if bitcode::has_offloading_section(headers)? {
+            return self.attempt(Some(Driver::New), |walk| {
+                let binaries = bitcode::embedded_offload_binaries(&read()?).ok_or(Error::Hidden)?;
+                walk.offload_binaries(Region::of_bytes(&binaries)).map(drop)
+            });
+        }
+        if !V::WANTS_LINKED {
             return Ok(());
         }
-        let file = headers.region();
-        let bytes = file.read("the bitcode", 0, file.size())?;
-        if is_relocatable {
-            if let Some(binaries) = bitcode::embedded(&bytes, bitcode::OFFLOAD_BINARY_STARTS) {
-                self.offload_binaries(Region::of_bytes(&binaries))?;
-            }
-        } else if bytes.contains_str(".hip_fatbin")
-            && let Some(found) = bitcode::embedded(&bytes, bitcode::BUNDLE_STARTS)
+        let bytes = read()?;
+        if bytes.contains_str(".hip_fatbin")
+            && let Some(found) = bitcode::embedded_bundle(&bytes)
         {
             self.bundle(Region::of_bytes(&found))?;
         }
@@ -156,19 +200,26 @@ impl<V: Visitor> Walk<'_, V> {
 
     /// Reads offload binaries for as long as one follows another, and gives what is left.
     fn offload_binaries<'a>(&mut self, mut rest: Region<'a>) -> Result<Region<'a>> {
-        let mut entries: Vec<Entry> = Vec::new();
+        let reach = if V::WANTS_LINKED {
+            Reach::End
+        } else {
+            Reach::Tables
+        };
+        let mut images: Vec<(String, u64)> = Vec::new();
+        let mut compression = None;
         while rest.starts_with(offload_binary::MAGIC)? {
-            let table = offload_binary::read(rest)?;
-            for entry in table.entries {
+            let listing = offload_binary::read(rest, reach, &mut self.allowance)?;
+            for image in listing.images {
                 // After a partial link, a target that comes again starts the next source's code.
-                if entries.iter().any(|seen| seen.target == entry.target) {
-                    self.relocatable(Driver::New, None, std::mem::take(&mut entries));
+                if images.iter().any(|(seen, _)| *seen == image.0) {
+                    self.relocatable(Driver::New, compression, std::mem::take(&mut images));
                 }
-                entries.push(entry);
+                images.push(image);
+                compression = listing.compression;
             }
-            rest = rest.after(table.size).without_padding()?;
+            rest = rest.after(listing.size).without_padding()?;
         }
-        self.relocatable(Driver::New, None, entries);
+        self.relocatable(Driver::New, compression, images);
         Ok(rest)
     }
 
@@ -186,9 +237,10 @@ impl<V: Visitor> Walk<'_, V> {
         if !region.starts_with(compressed::MAGIC)? {
             return self.plain_bundle(region, None);
         }
-        let unpacked = Unpacked::open(region, &mut self.allowance)?;
-        self.plain_bundle(unpacked.region(), Some(unpacked.compression()))?;
-        unpacked.finish()
+        let header = compressed::Header::read(region)?;
+        let unpacked = header.unpack(region, &mut self.allowance)?;
+        self.plain_bundle(unpacked.region(), Some(header.compression))?;
+        Ok(header.total_size(unpacked.finish()?))
     }
 
     fn plain_bundle(&mut self, region: Region, compression: Option<Compression>) -> Result<u64> {
@@ -198,7 +250,8 @@ impl<V: Visitor> Walk<'_, V> {
         };
         first.code.release_earlier()?;
         if first.code.starts_with(bitcode::MAGIC)? {
-            self.relocatable(Driver::Old, compression, entries);
+            let images = entries.into_iter().map(|it| (it.target, it.code.size()));
+            self.relocatable(Driver::Old, compression, images.collect());
         } else if V::WANTS_LINKED {
             let mut images = Vec::new();
             for entry in entries {
@@ -215,13 +268,17 @@ impl<V: Visitor> Walk<'_, V> {
         &mut self,
         driver: Driver,
         compression: Option<Compression>,
-        entries: Vec<Entry>,
+        targets_and_sizes: Vec<(String, u64)>,
     ) {
-        if entries.is_empty() {
+        if targets_and_sizes.is_empty() {
             return;
         }
-        let unlinked = |entry| image(entry, self.visitor.unlinked());
-        let images = entries.into_iter().map(unlinked).collect();
+        let unlinked = |(target, size)| Image {
+            target,
+            size,
+            detail: self.visitor.unlinked(),
+        };
+        let images = targets_and_sizes.into_iter().map(unlinked).collect();
         self.hand_over(Some(driver), compression, images);
     }
 

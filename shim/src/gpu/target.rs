@@ -89,6 +89,23 @@ impl Target {
         self.processor == other.processor && self.features.iter().all(is_set_there)
     }
 
+    /// The target of the GPUs that both stand for, if there are any.
+    pub fn narrowed_to(&self, other: &Self) -> Option<Self> {
+        let specific = if self.processor == other.processor || self.belongs_to(other) {
+            self
+        } else {
+            Some(other).filter(|it| it.belongs_to(self))?
+        };
+        let mut features = [self.features.as_slice(), &other.features].concat();
+        features.sort();
+        features.dedup();
+        let processor = specific.processor.clone();
+        Some(Self {
+            processor,
+            features,
+        })
+    }
+
     pub fn is_spirv(&self) -> bool {
         self.processor == "amdgcnspirv"
     }

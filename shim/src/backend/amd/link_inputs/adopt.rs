@@ -3,6 +3,7 @@
 use super::check::Link;
 use super::{LinkInputs, scan};
 use crate::backend::amd::gpu::defaults::Defaults;
+use crate::backend::amd::gpu::flags;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
@@ -16,6 +17,7 @@ pub fn adopt(machine: &dyn Machine, call: &mut Invocation, clang: &Capabilities)
     }
     // Archives that do not fit may not be needed. If they are, the linker will miss their symbols.
     if !call.link_inputs.has_objects()
+        && call.link_inputs.first_unreadable().is_none()
         && let Err(misfit) = check(machine, call, clang)
     {
         call.link_inputs = LinkInputs {
@@ -38,6 +40,7 @@ fn check(machine: &dyn Machine, call: &Invocation, clang: &Capabilities) -> Resu
         inputs: &call.link_inputs,
         selection: &selection,
         clang,
+        has_named_targets: flags::users_choice(machine.settings(), call).is_some(),
     };
     link.check()
 }

@@ -21,11 +21,14 @@ pub struct Link<'a> {
     pub inputs: &'a LinkInputs,
     pub selection: &'a Selection,
     pub clang: &'a Capabilities,
+    /// Whether the user chose the targets.
+    pub has_named_targets: bool,
 }
 
 impl Link<'_> {
     /// Fails if the program would have no kernels for one of its targets.
     pub fn check(&self) -> Result<()> {
+        self.check_readable()?;
         self.check_drivers()?;
         // The new driver links whatever the objects hold, and a source supplies every target.
         let is_by_flags = self
@@ -90,7 +93,8 @@ impl Link<'_> {
             held == wanted || (self.clang.matches_target_features && held.serves(wanted))
         };
         let holders = self.inputs.holders.iter();
-        holders.filter(|it| !it.targets.iter().any(fits)).collect()
+        let lacks = |it: &&Holder| it.fault.is_none() && !it.targets.iter().any(fits);
+        holders.filter(lacks).collect()
     }
 
     fn explain(&self, problem: Diagnostic, target: &Target, lacking: &[&Holder]) -> Diagnostic {
@@ -110,6 +114,22 @@ impl Link<'_> {
         problem.notes(notes).fix(fix)
     }
 
+    /// A newer clang may read what we cannot, but has to be told the targets.
+    fn check_readable(&self) -> Result<()> {
+        let Some((holder, fault)) = self.inputs.first_unreadable() else {
+            return Ok(());
+        };
+        if self.has_named_targets {
+            return Ok(());
+        }
+        Err(
+            Diagnostic::new(format!("cannot tell which GPUs {holder} was compiled for"))
+                .note(fault)
+                .note("a link for other GPUs would give a program without its kernels")
+                .fix("name them with --offload-arch or HCC_AMDGPU_TARGET"),
+        )
+    }
+
     /// Each of clang's two drivers overlooks the other's device code.
     fn check_drivers(&self) -> Result<()> {
         let Some(first) = self.inputs.leading().next() else {
@@ -121,6 +141,12 @@ impl Link<'_> {
         if let Some(other) = self.inputs.leading().find(|it| it.driver != first.driver) {
             let error = Diagnostic::new("no link can take device code from both offload drivers");
             return Err(error.notes([made_by(first), made_by(other)]).fix(fix));
+        }
+        if first.driver == Driver::Old && !self.clang.has_old_driver {
+            let message = format!("this clang cannot link the device code of {first}");
+            return Err(Diagnostic::new(message)
+                .note("it was compiled by the old offload driver, which clang 24 removed")
+                .fix("compile it again with this clang, or link with the clang that compiled it"));
         }
         match chosen_driver(self.call) {
             Some(chosen) if chosen != first.driver => {

@@ -21,6 +21,8 @@ pub struct Holder {
     pub member: Option<BString>,
     pub driver: Driver,
     pub targets: Vec<Target>,
+    /// Why its code cannot be read. It may then be for any target.
+    pub fault: Option<String>,
 }
 
 /// All the holders of one link, in its order.
@@ -37,6 +39,11 @@ impl LinkInputs {
     /// Whether any is certain to be linked. A member of an archive may not be needed.
     pub fn has_objects(&self) -> bool {
         self.holders.iter().any(|holder| holder.member.is_none())
+    }
+
+    pub fn first_unreadable(&self) -> Option<(&Holder, &str)> {
+        let mut holders = self.holders.iter();
+        holders.find_map(|holder| Some((holder, holder.fault.as_deref()?)))
     }
 
     /// Those that say what the program is for. A library may be built for many more GPUs.

@@ -1,4 +1,5 @@
-//! Reads the headers of a link's objects and archives. What cannot be read is left to the linker.
+//! Reads the headers of a link's objects and archives. A file that is no readable object or archive
+//! is left to the linker.
 
 use std::collections::HashSet;
 
@@ -50,6 +51,7 @@ pub fn read(machine: &dyn Machine, call: &Invocation) -> LinkInputs {
                 member: code.member,
                 driver: code.driver,
                 targets: code.targets.iter().map(|id| Target::new(id)).collect(),
+                fault: code.fault,
             });
         }
     }

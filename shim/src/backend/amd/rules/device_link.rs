@@ -1,6 +1,7 @@
 //! Gives a link the flags that its relocatable device code needs.
 
 use super::context::Context;
+use crate::backend::amd::gpu::flags;
 use crate::backend::amd::link_inputs::check::{Link, chosen_driver, flag_of};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
@@ -31,7 +32,8 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     }
     let may_be_default =
         holder.driver == Driver::Old && !context.clang.capabilities.defaults_to_new_driver;
-    if chosen_driver(call).is_none() && !may_be_default {
+    let has_choice = context.clang.capabilities.has_old_driver;
+    if has_choice && chosen_driver(call).is_none() && !may_be_default {
         let why = format!("{holder} was compiled that way");
         edits.push(Place::Front.put([flag_of(holder.driver)], why).repair());
     }
@@ -72,5 +74,6 @@ fn link_of<'a>(context: &Context<'a>) -> Option<Link<'a>> {
         inputs: &context.call.link_inputs,
         selection: context.targets?,
         clang: &context.clang.capabilities,
+        has_named_targets: flags::users_choice(context.machine.settings(), context.call).is_some(),
     })
 }

@@ -2,18 +2,21 @@
 
 use super::gpu::Gpu;
 use super::inventory::Inventory;
+use super::kpack::Kpack;
 use super::loader::{self, Need};
 use super::report::{FileReport, Kind, Status, TargetRow};
 use super::verdict::{Case, Outcome};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
+use crate::fatbin::code::Depth;
 use crate::fatbin::contents::FileKind;
 use crate::fatbin::cuda;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
 use crate::fatbin::imports::{self, Imports};
-use crate::fatbin::scan::{Depth, scan};
+use crate::fatbin::kpack::reference::Reference;
+use crate::fatbin::scan::scan;
 
 /// What one file holds, or the files of a collection.
 pub struct Contents {
@@ -23,6 +26,7 @@ pub struct Contents {
     pub size: u64,
     pub inventory: Inventory,
     pub has_cuda_code: bool,
+    kpack: Option<Kpack>,
     imports: Option<Imports>,
     /// The host's code launches kernels, and the device code has none.
     lost_its_kernels: bool,
@@ -30,21 +34,27 @@ pub struct Contents {
 
 impl Contents {
     /// `None` unless it is a regular file.
-    pub fn read(path: &Path) -> Result<Option<Self>> {
+    pub fn read(machine: &dyn Machine, path: &Path) -> Result<Option<Self>> {
         let Some(input) = Input::open(path)? else {
             return Ok(None);
         };
         let file = input.region();
         let mut inventory = Inventory::default();
         let mut add = |bundle| inventory.add(bundle);
-        let file_kind = scan(file, Some(path), Depth::CountKernels, &mut add)?;
+        let kpack = Reference::read(file)?.map(|it| Kpack::find(machine, path, it));
+        let file_kind = match &kpack {
+            Some(kpack) => kpack
+                .scan(Depth::CountKernels, &mut add)
+                .map(|()| FileKind::Linked)?,
+            None => scan(file, Some(path), Depth::CountKernels, &mut add)?,
+        };
         let imports = match file_kind {
             // Damage to a file without device code is not our concern.
             FileKind::Linked if inventory.is_empty() => Imports::read(file).unwrap_or(None),
             FileKind::Linked => Imports::read(file)?,
             _ => None,
         };
-        let is_hollow = !inventory.is_empty() && !inventory.may_have_kernels();
+        let is_hollow = !inventory.targets.is_empty() && !inventory.may_have_kernels();
         Ok(Some(Self {
             path: path.clone(),
             sources: vec![path.clone()],
@@ -52,6 +62,7 @@ impl Contents {
             size: file.size(),
             has_cuda_code: inventory.is_empty() && cuda::is_in(file, path)?,
             inventory,
+            kpack,
             imports,
             lost_its_kernels: is_hollow && imports::registers_kernels(file)?,
         }))
@@ -81,6 +92,7 @@ fn kind_of(kind: FileKind, imports: Option<&Imports>) -> Kind {
         FileKind::Archive => Kind::Archive,
         FileKind::Bundle => Kind::Bundle,
         FileKind::CodeObject => Kind::CodeObject,
+        FileKind::KpackArchive => Kind::KpackArchive,
         FileKind::Other => Kind::Other,
     }
 }
@@ -99,8 +111,12 @@ impl Examiner<'_> {
             report.runtimes = loader::runtimes(self.machine, &contents.path, imports);
             self.check_runtimes(&mut report);
         }
-        if contents.inventory.may_have_kernels() {
-            self.judge(&contents.inventory, &mut report);
+        let no_archive = contents.kpack.as_ref().and_then(Kpack::all_missing);
+        let awaits_archives = contents.kpack.is_some() && contents.inventory.targets.is_empty();
+        if let Some(problem) = no_archive.filter(|_| self.gpus.is_empty()) {
+            report.problems.push(problem);
+        } else if contents.inventory.may_have_kernels() || awaits_archives {
+            self.judge(&contents, &mut report);
         } else if contents.lost_its_kernels {
             report.problems.push(lost_kernels());
         } else if !contents.inventory.is_empty() {
@@ -117,6 +133,13 @@ impl Examiner<'_> {
         report.bundle_count = contents.inventory.bundle_count();
         report.targets = rows(contents.inventory);
         report.sources = contents.sources;
+        report.kpack_archives = contents
+            .kpack
+            .iter()
+            .flat_map(Kpack::archives)
+            .cloned()
+            .collect();
+        report.kpack = contents.kpack;
         report
     }
 
@@ -135,7 +158,7 @@ impl Examiner<'_> {
         }
     }
 
-    fn judge(&self, inventory: &Inventory, report: &mut FileReport) {
+    fn judge(&self, contents: &Contents, report: &mut FileReport) {
         let mut runtime = report.runtimes.first().and_then(Need::release);
         if let Some(release) = &mut runtime
             && !self.is_for_this_machine
@@ -143,7 +166,8 @@ impl Examiner<'_> {
             release.minor = None;
         }
         let case = Case {
-            inventory,
+            inventory: &contents.inventory,
+            kpack: contents.kpack.as_ref(),
             runtime,
             needs_only_one: report.kind == Kind::Collection,
             os: self.machine.os(),

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use bstr::BString;
 use serde::Serialize;
 
+use crate::fatbin::code::{Code, CodeFormat};
 use crate::fatbin::contents::{Bundle, Image};
-use crate::fatbin::scan::{Code, CodeFormat};
 use crate::gpu::target::Target;
 
 #[derive(Default)]

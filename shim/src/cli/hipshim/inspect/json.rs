@@ -14,9 +14,9 @@ use super::report::{FileReport, Status, Totals};
 use super::subjects::Subjects;
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::cli::report::json::SCHEMA_VERSION;
+use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Compression, Driver, Image};
 use crate::fatbin::metadata::Kernel;
-use crate::fatbin::scan::{Code, CodeFormat, Depth};
 use crate::process::streams;
 
 const BUFFER_SIZE: usize = 64 << 10;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::gpu::{opposite, supports};
 use super::inventory::{Offer, Shape};
-use crate::fatbin::scan::CodeFormat;
+use crate::fatbin::code::CodeFormat;
 use crate::gpu::target::Target;
 
 const FIRST_VERSION_WITH_GENERIC_TARGETS: u32 = 6;

@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use super::inventory::TargetTotals;
+use super::kpack::Kpack;
 use super::loader::Need;
 use super::verdict::Verdict;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
+use crate::fatbin::code::{Code, Depth};
 use crate::fatbin::contents::Bundle;
 use crate::fatbin::file::Input;
-use crate::fatbin::scan::{Code, Depth, scan};
+use crate::fatbin::scan::scan;
 
 /// The later one decides for the whole run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -31,6 +33,7 @@ pub enum Kind {
     Archive,
     Bundle,
     CodeObject,
+    KpackArchive,
     /// The code objects and bundles of a folder, judged together.
     Collection,
     /// To a folder that was not searched.
@@ -47,6 +50,8 @@ pub struct FileReport {
     pub bundle_count: u64,
     /// It is only looked for where there is no code for AMD.
     pub has_cuda_code: bool,
+    /// Those that were found, if its device code has been moved to such.
+    pub kpack_archives: Vec<Path>,
     pub targets: Vec<TargetRow>,
     pub runtimes: Vec<Need>,
     pub verdicts: Vec<Verdict>,
@@ -56,6 +61,8 @@ pub struct FileReport {
     /// The files that hold its bundles: itself, or those of a collection.
     #[serde(skip)]
     pub sources: Vec<Path>,
+    #[serde(skip)]
+    pub kpack: Option<Kpack>,
 }
 
 #[derive(Serialize)]
@@ -94,12 +101,14 @@ impl FileReport {
             status: Status::Unjudged,
             bundle_count: 0,
             has_cuda_code: false,
+            kpack_archives: Vec::new(),
             targets: Vec::new(),
             runtimes: Vec::new(),
             verdicts: Vec::new(),
             problems: Vec::new(),
             remarks: Vec::new(),
             sources: Vec::new(),
+            kpack: None,
         }
     }
 
@@ -125,6 +134,9 @@ impl FileReport {
     pub fn for_each_bundle(&self, depth: Depth, take: &mut dyn FnMut(Bundle<Code>)) -> Result<()> {
         for path in &self.sources {
             let cannot_read = |error| Diagnostic::cannot("list the kernels of", path, error);
+            if let Some(kpack) = &self.kpack {
+                return kpack.scan(depth, take).map_err(cannot_read);
+            }
             let Some(input) = Input::open(path).map_err(cannot_read)? else {
                 continue;
             };

@@ -16,9 +16,9 @@ use super::verdict::{Outcome, Verdict};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
 use crate::cli::hipshim::doctor::screen::{BAD, GOOD, NOTABLE};
+use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::metadata::Kernel;
-use crate::fatbin::scan::{Code, CodeFormat, Depth};
 use crate::gpu::target::Target;
 use crate::process::streams::print_styled;
 
@@ -56,6 +56,7 @@ fn contents(report: &FileReport) -> String {
         Kind::Archive => "archive",
         Kind::Bundle => "offload bundle",
         Kind::CodeObject => "code object",
+        Kind::KpackArchive => "kpack archive",
         Kind::Collection => &format!("{} files of device code", report.sources.len()),
         Kind::Other => "not a 64-bit program, library or object",
     };
@@ -64,14 +65,26 @@ fn contents(report: &FileReport) -> String {
         0 if report.has_cuda_code => format!("{heading}, CUDA code\n"),
         0 => format!("{heading}, no HIP device code\n"),
         count => format!(
-            "{heading}, {}\n{}",
+            "{heading}, {}{}\n{}",
             counted(count, "bundle"),
+            kpack_clause(report),
             table(&report.targets)
         ),
     }
 }
 
+fn kpack_clause(report: &FileReport) -> String {
+    if report.kpack.is_none() {
+        return String::new();
+    }
+    let found = counted(report.kpack_archives.len() as u64, "kpack archive");
+    format!(", {found} found")
+}
+
 fn table(rows: &[TargetRow]) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
     let width = rows
         .iter()
         .map(|row| row.target.len())

@@ -15,6 +15,9 @@ use super::listing::{Finding, Listed};
 use super::progress::Progress;
 use super::report::FileReport;
 use crate::base::path::Path;
+use crate::fatbin::error::Result;
+use crate::fatbin::file::Input;
+use crate::fatbin::kpack::archive::Archive;
 
 /// Reads the files as their reports are asked for.
 pub struct Subjects<'a> {
@@ -43,7 +46,11 @@ impl<'a> Subjects<'a> {
             Finding::LinkToOutside => return Some(FileReport::link_to_outside(path)),
             Finding::Unreadable(error) => return Some(FileReport::unreadable(path, error)),
         };
-        let contents = match Contents::read(&path) {
+        // Each serves a few GPUs, and is judged with the libraries that use it.
+        if root.is_some() && is_kpack_archive(&path).unwrap_or(false) {
+            return None;
+        }
+        let contents = match Contents::read(self.examiner.machine, &path) {
             Ok(Some(contents)) => contents,
             Ok(None) => return Some(FileReport::unreadable(path, "it is not a regular file")),
             Err(error) => return Some(FileReport::unreadable(path, error)),
@@ -81,6 +88,10 @@ impl Iterator for Subjects<'_> {
         let (_, collection) = self.collections.pop_first()?;
         Some(self.examiner.report(collection))
     }
+}
+
+fn is_kpack_archive(path: &Path) -> Result<bool> {
+    Input::open(path)?.map_or(Ok(false), |input| Archive::is_one(input.region()))
 }
 
 /// The file's folder, up to any that is for one GPU: `hsa` for `hsa/gfx942/moe/k.co`.

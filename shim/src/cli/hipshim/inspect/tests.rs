@@ -5,8 +5,8 @@ use super::inventory::Inventory;
 use super::matching::Release;
 use super::verdict::{Case, Outcome, Verdict};
 use crate::base::os::Os;
+use crate::fatbin::code::{Code, CodeFormat};
 use crate::fatbin::contents::{Bundle, Compression, Image, Method};
-use crate::fatbin::scan::{Code, CodeFormat};
 use crate::gpu::target::Target;
 
 /// A target, then any of `/v6` for another version than 4, `/empty` and `/zstd`.
@@ -58,6 +58,7 @@ fn judge(bundles: &str, gpu: &Gpu, runtime: Option<Release>) -> Verdict {
     let case = Case {
         inventory: &inventory(bundles),
         runtime,
+        kpack: None,
         needs_only_one: false,
         os: Os::Linux,
     };

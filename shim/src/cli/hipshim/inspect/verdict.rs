@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::gpu::{Gpu, XNACK_VARIABLE, name_of, opposite};
 use super::inventory::{Inventory, Occurrences, Shape};
+use super::kpack::Kpack;
 use super::matching::{self, Miss, Novelty, Release};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::os::Os;
@@ -35,6 +36,8 @@ pub struct Verdict {
 /// The device code to be judged, and its circumstances.
 pub struct Case<'a> {
     pub inventory: &'a Inventory,
+    /// Where that code is, if not in the file.
+    pub kpack: Option<&'a Kpack>,
     pub runtime: Option<Release>,
     /// Whether the bundles are separate files, of which a library loads those for the GPU at hand.
     pub needs_only_one: bool,
@@ -55,8 +58,10 @@ impl Case<'_> {
         let coverage = self.coverage(&gpu.target);
         let outcome = self.outcome(&coverage);
         let nearest_miss = coverage.missed.iter().max_by_key(|(miss, ..)| miss);
-        let explanation = match nearest_miss {
-            Some((miss, shape, occurrences)) if outcome != Outcome::Runs => {
+        let missing_archive = self.kpack.and_then(|kpack| kpack.missing_for(&gpu.target));
+        let explanation = match (nearest_miss, missing_archive) {
+            (Some((Miss::OtherProcessors, ..)), Some(missing_archive)) => missing_archive,
+            (Some((miss, shape, occurrences)), _) if outcome != Outcome::Runs => {
                 let explanation = self.explain_failure(&coverage, miss, gpu);
                 let example = (outcome == Outcome::Partly).then(|| example(shape, occurrences));
                 explanation.notes(example).fix(self.fix(miss, gpu))
@@ -235,6 +240,7 @@ impl Case<'_> {
 fn example(shape: &Shape, occurrences: &Occurrences) -> String {
     let targets = list(shape.offers.iter().map(|offer| &offer.target));
     match &occurrences.member {
+        _ if targets.is_empty() => "one of those is in none of the archives".to_owned(),
         Some(member) => format!("one of those is in {member}, and is built for {targets}"),
         None => format!("one of those is built for {targets}"),
     }
