@@ -45,8 +45,10 @@ fn join(root: &Path, place: &str) -> Path {
 
 /// The entries of a folder that are `prefix` and then a version, the highest first.
 pub fn versioned(machine: &dyn Machine, folder: &Path, prefix: &str) -> Vec<Path> {
+    let prefix = machine.os().fold(prefix.as_bytes());
     let has_version = |name: &BString| {
-        let rest = name.strip_prefix(prefix.as_bytes());
+        let folded = machine.os().fold(name);
+        let rest = folded.strip_prefix(prefix.as_slice());
         rest.and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit)
     };
     let mut names = machine.list(folder);

@@ -49,8 +49,6 @@ pub struct Settings {
     pub hip_platform: Option<BString>,
     pub gpu_targets: Option<BString>,
     pub target_list: Option<Sourced>,
-    /// The major, minor and stepping of the GPU that the runtime is told to pretend.
-    pub gfx_override: Option<[u32; 3]>,
     pub library_picker: Result<Option<LibraryPicker>>,
     pub compiles_cxx_as_hip: bool,
     pub has_hcc_compatibility: bool,
@@ -103,6 +101,7 @@ pub struct Settings {
     pub virtual_env: Option<Path>,
     pub conda_prefix: Option<Path>,
     pub program_files: Option<Path>,
+    pub local_app_data: Option<Path>,
     pub msvc_toolset: Option<BString>,
     #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
     pub terminal: Option<BString>,
@@ -162,7 +161,6 @@ impl Settings {
             hip_platform: read.text(vars::HIP_PLATFORM),
             gpu_targets: read.text(vars::HCC_AMDGPU_TARGET),
             target_list: read.sourced(vars::ROCM_TARGET_LST),
-            gfx_override: read.gfx_override(),
             library_picker: read.parsed(vars::HIPSHIM_BITCODE, library_picker),
             compiles_cxx_as_hip: !read.is(vars::HIP_COMPILE_CXX_AS_HIP, "0"),
             has_hcc_compatibility: read.is(vars::HIP_CLANG_HCC_COMPAT_MODE, "1"),
@@ -207,6 +205,7 @@ impl Settings {
             virtual_env: read.path(vars::VIRTUAL_ENV),
             conda_prefix: read.path(vars::CONDA_PREFIX),
             program_files: read.path(vars::PROGRAMFILES),
+            local_app_data: read.path(vars::LOCALAPPDATA),
             msvc_toolset: read.text(vars::VCTOOLSVERSION),
             terminal: read.text(vars::TERM),
             refuses_colour: read.text(vars::NO_COLOR).is_some(),
@@ -226,6 +225,19 @@ impl Settings {
     pub fn system_root(&self, os: Os) -> Path {
         self.sysroot.clone().unwrap_or_else(|| Path::new(os, "/"))
     }
+}
+
+/// The major, minor and stepping of the GPU that the runtime is told to pretend. Each node of the
+/// kernel's topology may have a variable of its own, so this is read when the node is known.
+pub fn gfx_override(os: Os, environment: &dyn Environment, node: Option<u32>) -> Option<[u32; 3]> {
+    if os.is_windows() {
+        return None;
+    }
+    let read = Reader { os, environment };
+    let plain = vars::HSA_OVERRIDE_GFX_VERSION;
+    let own = node.and_then(|node| read.text(&format!("{plain}_{node}")));
+    let value = own.or_else(|| read.text(plain))?;
+    text::dotted_numbers(&value)?.try_into().ok()
 }
 
 struct Reader<'a> {
@@ -261,11 +273,6 @@ impl Reader<'_> {
         let list = self.text(name).unwrap_or_default();
         let entries = self.os.split_list(&list);
         entries.map(|entry| Path::new(self.os, entry)).collect()
-    }
-
-    fn gfx_override(&self) -> Option<[u32; 3]> {
-        let value = self.text(vars::HSA_OVERRIDE_GFX_VERSION)?;
-        text::dotted_numbers(&value)?.try_into().ok()
     }
 
     fn default_cache(&self) -> Option<Path> {

@@ -60,6 +60,7 @@ variables! {
     HOME,
     PWD,
     PROGRAMFILES,
+    LOCALAPPDATA,
     VCTOOLSVERSION,
     TERM,
     NO_COLOR,

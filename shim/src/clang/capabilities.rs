@@ -4,9 +4,13 @@
 /// feature that we use, and needs none of the repairs for the oldest and the newest.
 const ASSUMED_MAJOR: u32 = 19;
 
+/// Any later clang gets this one's behaviour.
+pub const NEWEST_KNOWN: u32 = 24;
+
 /// The abilities and quirks that change what we tell one clang.
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
+    pub is_untested: bool,
     /// The processor that it builds for when none is named.
     pub default_target: &'static str,
     /// Whether `--hip-path` may name a root with no `bin/.hipVersion`. `None` for an unknown
@@ -61,6 +65,7 @@ impl Capabilities {
     pub fn of(known_major: Option<u32>) -> Self {
         let major = known_major.unwrap_or(ASSUMED_MAJOR);
         Self {
+            is_untested: major > NEWEST_KNOWN,
             default_target: if major >= 16 { "gfx906" } else { "gfx803" },
             takes_any_hip_path: known_major.map(|major| major >= 17),
             has_no_hip_rt: major >= 15,

@@ -1,5 +1,6 @@
 //! The folders that may be a ROCm root when the user has named none, in order.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::root::{own_version, root_above};
@@ -8,7 +9,7 @@ use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::os::Os;
 use crate::base::path::Path;
-use crate::base::pattern;
+use crate::base::{pattern, text};
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
 type Place = fn(&Search) -> Vec<Sourced>;
@@ -236,11 +237,25 @@ pub fn program_files(machine: &dyn Machine) -> Path {
 fn windows_sdks(search: &Search) -> Vec<Sourced> {
     let machine = search.machine;
     let settings = machine.settings();
-    let installed = pattern::expand(machine, &program_files(machine), "AMD/ROCm/*");
+    let for_all_users = newest_first(machine, &program_files(machine));
+    let per_user = settings
+        .local_app_data
+        .iter()
+        .flat_map(|it| newest_first(machine, it));
     let therock = machine.path(r"C:\TheRock\build");
 
     let mut found = guesses(settings.numbered_sdks.clone(), Guess::NumberedVariable);
-    found.extend(guesses(installed, Guess::ProgramFiles));
-    found.extend(guesses([therock], Guess::DefaultPlace));
+    found.extend(guesses(for_all_users, Guess::ProgramFiles));
+    found.extend(guesses(per_user.chain([therock]), Guess::DefaultPlace));
     found
+}
+
+/// The HIP SDKs and TheRock's packages that an installer put under the folder.
+fn newest_first(machine: &dyn Machine, folder: &Path) -> Vec<Path> {
+    let places = ["AMD/ROCm/*", "AMD/ROCm/core-*"].into_iter();
+    let mut roots: Vec<Path> = places
+        .flat_map(|it| pattern::expand(machine, folder, it))
+        .collect();
+    roots.sort_by_cached_key(|root| Reverse(text::numbers(&root.name())));
+    roots
 }

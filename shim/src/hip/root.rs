@@ -81,6 +81,12 @@ pub fn own_version(machine: &dyn Machine, root: &Path) -> Option<Version> {
 
 /// The numbers of the ROCm release. In TheRock's, HIP has another minor version.
 pub fn rocm_release(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
+    // In /opt/rocm, TheRock's packages link the headers to a release, but not the file that names it.
+    let of_headers = || own_release(machine, &machine.resolve(&root.join("include"))?.parent());
+    own_release(machine, root).or_else(of_headers)
+}
+
+fn own_release(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
     let stated = machine.read_start(&root.join(RELEASE_FILE), RELEASE_READ_LIMIT);
     let stated = stated.and_then(|bytes| Some(BString::from(text::decode(&bytes)?.as_ref())));
     let by_folder = || {

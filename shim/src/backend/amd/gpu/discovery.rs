@@ -2,99 +2,65 @@
 
 use bstr::ByteSlice;
 
+use super::topology::{self, Device, Topology};
 use crate::backend::amd::install::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::base::text;
 use crate::gpu::target::Target;
 
 const TOOLS: [&str; 2] = ["offload-arch", "amdgpu-arch"];
-pub const PROPERTIES_READ_LIMIT: usize = 8192;
 
 /// What the tools print when the runtime has no device, or when Windows has no AMD driver.
 const SIGNS_OF_NO_GPU: [&str; 2] = ["Failed to get device count", "Failed to load amdhip64"];
 
-/// What the kernel says.
-enum Topology {
-    Gpus(Vec<Target>),
-    /// It has a GPU, but is too old to name it.
-    UnnamedGpu,
-    /// Under WSL and on Windows.
-    Unavailable,
-}
-
-/// The distinct GPUs, sorted. None if they cannot be told.
-pub fn gpus(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Vec<Target> {
-    search(machine, probe, install).unwrap_or_default()
-}
-
-/// Starts a process only where the kernel cannot tell. Fails if a GPU may have been missed.
+/// The distinct GPUs as the runtime sees them, sorted. Fails if a GPU may have been missed.
 pub fn search(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Result<Vec<Target>> {
-    let mut targets = match from_kernel(machine) {
-        Topology::Gpus(targets) => targets,
-        Topology::Unavailable => from_tool(machine, probe, install)?,
-        Topology::UnnamedGpu => {
-            let targets = from_tool(machine, probe, install)?;
-            if targets.is_empty() {
-                return Err(cannot_tell("the kernel lists one, but no tool names it"));
-            }
-            targets
-        }
-    };
-    // The runtime then takes every GPU for that one, and loads only code built for it.
-    if let Some(pretended) = machine.settings().gfx_override
-        && !targets.is_empty()
-    {
-        return Ok(vec![Target::from_version(pretended)]);
-    }
+    let seen_as = |device: Device| device.pretended(machine).unwrap_or(device.hardware);
+    let devices = devices(machine, probe, install)?;
+    let mut targets: Vec<Target> = devices.into_iter().map(seen_as).collect();
     targets.sort();
     targets.dedup();
     Ok(targets)
 }
 
-fn from_kernel(machine: &dyn Machine) -> Topology {
-    if machine.os().is_windows() {
-        return Topology::Unavailable;
-    }
-    // `--sysroot` describes the target system, but the GPUs are this machine's.
-    let root = machine.settings().system_root(machine.os());
-    let nodes = root.join("sys/class/kfd/kfd/topology/nodes");
-    let names = machine.list(&nodes);
-    if names.is_empty() && machine.exists(&root.join("dev/dxg")) {
-        return Topology::Unavailable;
-    }
-
-    let mut targets = Vec::new();
-    for name in names {
-        let file = nodes.join(name).join("properties");
-        // A container may be denied the GPUs that it was not given.
-        let Some(properties) = machine.read_start(&file, PROPERTIES_READ_LIMIT) else {
-            continue;
-        };
-        let version = property(&properties, "gfx_target_version ");
-        if version > 0 {
-            let parts = [version / 10_000, version / 100 % 100, version % 100];
-            targets.push(Target::from_version(parts));
-        } else if property(&properties, "simd_count ") > 0 {
-            return Topology::UnnamedGpu;
+/// Starts a process only where the kernel cannot tell.
+pub fn devices(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Result<Vec<Device>> {
+    let ask = || from_tools(machine, probe, install);
+    let targets = match topology::read(machine) {
+        Topology::Gpus(devices) => return Ok(devices),
+        Topology::Unavailable => {
+            ask()?.ok_or_else(|| cannot_tell("no driver lists them, and no tool answers"))?
         }
-    }
-    Topology::Gpus(targets)
-}
-
-/// Zero for a property that is missing.
-pub fn property(properties: &[u8], key: &str) -> u32 {
-    let value = |line: &[u8]| text::parse(line.strip_prefix(key.as_bytes())?.trim_ascii());
-    properties.lines().find_map(value).unwrap_or(0)
-}
-
-fn from_tool(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Result<Vec<Target>> {
-    let Some(tool) = find_tool(machine, install) else {
-        return Ok(Vec::new());
+        Topology::UnnamedGpu => {
+            let named = ask()?.filter(|targets| !targets.is_empty());
+            named.ok_or_else(|| cannot_tell("the kernel lists one, but no tool names it"))?
+        }
     };
-    let Some(answer) = probe.ask(&tool, &[]) else {
+    Ok(targets.into_iter().map(Device::of).collect())
+}
+
+/// `None` if no tool gives an answer.
+fn from_tools(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    install: &Install,
+) -> Result<Option<Vec<Target>>> {
+    let tool = find_tool(machine, install);
+    let by_clang = tool.map_or(Ok(None), |tool| ask_clangs_tool(machine, probe, &tool));
+    if let Ok(Some(_)) = by_clang {
+        return by_clang;
+    }
+    ask_rocminfo(machine, probe, install).map_or(by_clang, |targets| Ok(Some(targets)))
+}
+
+fn ask_clangs_tool(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    tool: &Path,
+) -> Result<Option<Vec<Target>>> {
+    let Some(answer) = probe.ask(tool, &[]) else {
         return Err(cannot_tell(&format!(
             "'{tool}' does not start, or does not end"
         )));
@@ -103,18 +69,36 @@ fn from_tool(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Res
         .iter()
         .any(|sign| answer.stderr.contains_str(sign));
     if !answer.success && !finds_no_gpu {
-        let reason = answer
-            .stderr
-            .lines()
-            .next()
-            .map(|line| format!("it says: {}", line.as_bstr()));
+        let first_line = answer.stderr.lines().next();
+        let reason = first_line.map(|line| format!("it says: {}", line.as_bstr()));
         return Err(cannot_tell(&format!("'{tool}' fails")).notes(reason));
     }
-    // `offload-arch` lists other vendors' GPUs too.
+    let targets = amd_gpus(answer.stdout.to_str_lossy().split_whitespace());
+    // On Linux, clang 22's and 23's read only the kernel's topology, and are silent without it.
+    let has_looked = finds_no_gpu || machine.os().is_windows() || !targets.is_empty();
+    Ok(has_looked.then_some(targets))
+}
+
+/// It asks the runtime, and so works under WSL.
+fn ask_rocminfo(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    install: &Install,
+) -> Option<Vec<Target>> {
+    let tool =
+        in_root(machine, install, "rocminfo").or_else(|| machine.find_program(b"rocminfo"))?;
+    let answer = probe.ask(&tool, &[]).filter(|answer| answer.success)?;
+    let report = answer.stdout.to_str_lossy();
+    let agents = report
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("Name:"));
+    Some(amd_gpus(agents.map(str::trim)))
+}
+
+/// The tools list CPUs and other vendors' GPUs too.
+fn amd_gpus<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Target> {
     let is_amd_gpu = |target: &Target| target.generation().is_some_and(|it| it > 0);
-    let output = answer.stdout.to_str_lossy();
-    let targets = output.split_whitespace().map(Target::new);
-    Ok(targets.filter(is_amd_gpu).collect())
+    names.map(Target::new).filter(is_amd_gpu).collect()
 }
 
 fn cannot_tell(cause: &str) -> Diagnostic {
@@ -124,11 +108,16 @@ fn cannot_tell(cause: &str) -> Diagnostic {
 
 fn find_tool(machine: &dyn Machine, install: &Install) -> Option<Path> {
     let beside_clang = |name: &str| install.clang.as_ref().ok()?.tool(machine, name);
-    let in_root = |name: &str| {
-        let programs = install.root().ok()?.path.join("bin");
-        let tool = programs.join(machine.os().program(name));
-        machine.is_program(&tool).then_some(tool)
-    };
     let found = TOOLS.into_iter().find_map(beside_clang);
-    found.or_else(|| TOOLS.into_iter().find_map(in_root))
+    found.or_else(|| {
+        TOOLS
+            .iter()
+            .find_map(|name| in_root(machine, install, name))
+    })
+}
+
+fn in_root(machine: &dyn Machine, install: &Install, name: &str) -> Option<Path> {
+    let programs = install.root().ok()?.path.join("bin");
+    let tool = programs.join(machine.os().program(name));
+    machine.is_program(&tool).then_some(tool)
 }

@@ -7,3 +7,4 @@ pub mod flags;
 pub mod refusal;
 pub mod selection;
 pub mod target_list;
+pub mod topology;

@@ -75,7 +75,34 @@ fn the_hip_root_follows_the_precedence() {
     const WHEEL: &str = "/home/me/venv/lib/python3.12/site-packages/_rocm_sdk_core";
     let old_hipcc = "program opt/rocm-5.7.1/bin/hipcc";
     let old = "version opt/rocm-3.9.0-1234/bin/.hipVersion = 3.9.1;; version opt/rocm-3.10.0/bin/.hipVersion = 3.10.1";
+    let package = |root: &str, hip: &str| {
+        format!(
+            "in {root};; version share/hip/version = {hip};; headers include;; llvm lib/llvm = 23;; \
+             bitcode lib/llvm/amdgcn/bitcode = 23"
+        )
+    };
+    let linked = format!(
+        "{};; {};; in /opt/rocm;; link include = core-10.2/include;; link share = core-10.2/share;; \
+         link lib = core-10.2/lib;; env HIPSHIM_VERSION =",
+        package("/opt/rocm/core-10.0", "7.15.1"),
+        package("/opt/rocm/core-10.2", "7.17.1"),
+    );
+    let for_all_users = package("C:/Program Files/AMD/ROCm/Core-10.2", "7.17.1");
+    let per_user = package("C:/me/AMD/ROCm/core-10.2", "7.17.1") + r";; env LOCALAPPDATA = C:\me";
     for (fixtures, extra, root) in [
+        ("debian-12", &format!("{linked} 10")[..], "/opt/rocm"),
+        ("debian-12", &format!("{linked} 10.2"), "/opt/rocm"),
+        (
+            "debian-12",
+            &format!("{linked} 10.0"),
+            "/opt/rocm/core-10.0",
+        ),
+        (
+            "windows-therock",
+            &for_all_users,
+            r"C:\Program Files\AMD\ROCm\Core-10.2",
+        ),
+        ("windows-therock", &per_user, r"C:\me\AMD\ROCm\core-10.2"),
         ("debian-12", old, "/opt/rocm-3.10.0"),
         (
             "debian-12 amd-6",

@@ -12,6 +12,7 @@ use crate::backend::persona::Persona;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
+use crate::clang::capabilities::NEWEST_KNOWN;
 use crate::clang::program::Clang;
 use crate::cli::stages;
 use crate::gpu::target::Target;
@@ -30,7 +31,8 @@ pub struct Findings {
 impl Findings {
     pub fn of(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Self {
         let settings = machine.settings();
-        let gpus = discovery::gpus(machine, probe, install);
+        let search = discovery::search(machine, probe, install);
+        let gpus = search.clone().unwrap_or_default();
         let detected = stages::detect(machine, Persona::Hipcc, &["probe.hip".into()]);
         let call = detected.ok().map(|detected| detected.call);
         let list = TargetList::find(machine, install.root().ok());
@@ -84,8 +86,11 @@ impl Findings {
         findings.remarks.extend(python::misleading_hipcc(machine));
         findings.remarks.extend(caches::sccache_remark(machine));
         if gpus.is_empty() && !has_other_targets {
-            findings.remarks.push(no_gpu());
+            findings.remarks.push(search.err().unwrap_or_else(no_gpu));
         }
+        findings
+            .remarks
+            .extend(install.clang.iter().filter_map(untested_clang));
         findings
     }
 
@@ -95,6 +100,17 @@ impl Findings {
             self.problems.push(problem);
         }
     }
+}
+
+fn untested_clang(clang: &Clang) -> Option<Diagnostic> {
+    let major = clang.major.filter(|_| clang.capabilities.is_untested)?;
+    let remark = Diagnostic::new(format!("clang {major} is untested with this hipshim"));
+    let note = format!("it is treated as clang {NEWEST_KNOWN}, the newest that hipshim knows");
+    Some(
+        remark
+            .note(note)
+            .fix("update hipshim, and check what you build with hipshim inspect"),
+    )
 }
 
 fn no_gpu() -> Diagnostic {

@@ -3,8 +3,8 @@
 use bstr::BString;
 use serde::{Serialize, Serializer};
 
-use super::sramecc::with_sramecc;
 use crate::backend::amd::gpu::discovery;
+use crate::backend::amd::gpu::topology::Device;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
@@ -31,35 +31,47 @@ fn as_text<S: Serializer>(target: &Target, serializer: S) -> std::result::Result
 
 /// Those that are named, or else this machine's.
 pub fn choose(machine: &dyn Machine, probe: &dyn Probe, named: &[String]) -> Result<Vec<Gpu>> {
-    let hardware = if named.is_empty() {
+    let devices = if named.is_empty() {
         installed(probe)?
     } else {
-        named.iter().map(|id| parse(id)).collect::<Result<_>>()?
+        let device = |id: &String| parse(id).map(Device::of);
+        named.iter().map(device).collect::<Result<_>>()?
     };
-    let pretended = machine.settings().gfx_override.map(Target::from_version);
     let xnack = machine.environment().get(XNACK_VARIABLE);
     let wants_xnack = xnack.is_some_and(|value| value == "1");
 
     let mut gpus = Vec::new();
-    for target in hardware {
-        let gpu = Gpu::new(&target, pretended.as_ref(), wants_xnack);
+    for device in devices {
+        let pretended = device.pretended(machine);
+        let gpu = Gpu::new(&with_sramecc(&device), pretended.as_ref(), wants_xnack);
         if !gpus.contains(&gpu) {
             gpus.push(gpu);
         }
     }
+    if named.is_empty() {
+        gpus.sort_by(|first, second| first.hardware.cmp(&second.hardware));
+    }
     Ok(gpus)
 }
 
+fn with_sramecc(device: &Device) -> Target {
+    let mut target = device.hardware.clone();
+    if let Some(is_on) = device.has_sramecc_on.filter(|_| target.known().is_some()) {
+        target
+            .features
+            .push(if is_on { "sramecc+" } else { "sramecc-" }.to_owned());
+    }
+    target
+}
+
 /// The hardware itself, so discovery is shown neither the override nor another platform.
-fn installed(probe: &dyn Probe) -> Result<Vec<Target>> {
+fn installed(probe: &dyn Probe) -> Result<Vec<Device>> {
     let hidden = [vars::HSA_OVERRIDE_GFX_VERSION, vars::HIP_PLATFORM];
     let unset = hidden.map(|name| (name.into(), BString::default()));
     let machine = &RealMachine::new().with_variables(&unset);
     let install = stages::default_install(machine)?;
-    let found = discovery::search(machine, probe, &install);
-    let targets = found.map_err(|error| error.fix("name them with --gpu"))?;
-    let with_states = targets.into_iter().map(|it| with_sramecc(machine, it));
-    Ok(with_states.flatten().collect())
+    let found = discovery::devices(machine, probe, &install);
+    found.map_err(|error| error.fix("name them with --gpu"))
 }
 
 fn parse(id: &str) -> Result<Target> {

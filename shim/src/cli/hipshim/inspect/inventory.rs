@@ -19,7 +19,8 @@ pub struct Inventory {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shape {
     pub offers: Vec<Offer>,
-    pub is_compressed: bool,
+    /// The version of its header, if it is compressed.
+    pub compression: Option<u16>,
 }
 
 /// The same for one image.
@@ -80,7 +81,7 @@ impl Inventory {
         }
         let shape = Shape {
             offers,
-            is_compressed: bundle.compression.is_some(),
+            compression: bundle.compression.map(|it| it.header_version),
         };
         let member = bundle.member;
         self.shapes

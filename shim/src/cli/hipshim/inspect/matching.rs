@@ -23,6 +23,7 @@ pub enum Novelty {
     CodeObject6,
     GenericTarget,
     Spirv,
+    CompressionHeader3,
 }
 
 /// Why a bundle has nothing for a GPU. The later the case, the nearer the miss.
@@ -113,17 +114,22 @@ fn lost_its_kernels(shape: &Shape, offer: &Offer) -> bool {
 impl Novelty {
     fn newest_in(shape: &Shape, offer: &Offer, fit: Fit) -> Option<Self> {
         match fit {
+            _ if shape.compression >= Some(3) => Some(Self::CompressionHeader3),
             Fit::Spirv => Some(Self::Spirv),
             Fit::Generic => Some(Self::GenericTarget),
             Fit::Exact if offer.version >= Some(6) => Some(Self::CodeObject6),
-            Fit::Exact => shape.is_compressed.then_some(Self::Compression),
+            Fit::Exact => shape.compression.map(|_| Self::Compression),
         }
     }
 
     /// No earlier runtime loads it. Without a minor, the first few of that major may not either.
     pub fn first_release(self) -> Release {
-        let minor = (self >= Self::GenericTarget).then_some(4);
-        Release { major: 6, minor }
+        let (major, minor) = match self {
+            Self::Compression | Self::CodeObject6 => (6, None),
+            Self::GenericTarget | Self::Spirv => (6, Some(4)),
+            Self::CompressionHeader3 => (7, None),
+        };
+        Release { major, minor }
     }
 }
 

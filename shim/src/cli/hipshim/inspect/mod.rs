@@ -13,7 +13,6 @@ mod printable;
 mod progress;
 mod report;
 mod screen;
-mod sramecc;
 mod subjects;
 #[cfg(test)]
 mod tests;

@@ -42,7 +42,7 @@ fn inventory(bundles: &str) -> Inventory {
             relocatable: None,
             compression: bundle.contains("/zstd").then_some(Compression {
                 method: Method::Zstd,
-                header_version: 3,
+                header_version: 2,
             }),
             images: bundle.split_whitespace().map(image).collect(),
         });

@@ -164,6 +164,7 @@ impl Case<'_> {
                 let runtime = self.runtime.map(|it| it.to_string()).unwrap_or_default();
                 let what = match novelty {
                     Novelty::Compression => "compressed code",
+                    Novelty::CompressionHeader3 => "a compressed bundle of version 3",
                     Novelty::CodeObject6 => "code object v6",
                     Novelty::GenericTarget => "generic code",
                     Novelty::Spirv => "SPIR-V",
@@ -185,6 +186,7 @@ impl Case<'_> {
             Miss::RuntimeTooOld(novelty) => {
                 let flag = match novelty {
                     Novelty::Compression => "--no-offload-compress",
+                    Novelty::CompressionHeader3 => "COMPRESSED_BUNDLE_FORMAT_VERSION=2",
                     Novelty::CodeObject6 => "-mcode-object-version=4",
                     Novelty::GenericTarget | Novelty::Spirv => &flag,
                 };

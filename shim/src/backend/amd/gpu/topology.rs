@@ -1,0 +1,86 @@
+//! The GPUs that Linux's KFD driver lists.
+
+use bstr::ByteSlice;
+
+use crate::base::machine::Machine;
+use crate::base::{settings, text};
+use crate::gpu::target::Target;
+
+const PROPERTIES_READ_LIMIT: usize = 8192;
+
+/// The bit of a node's capabilities from which the runtime takes the state of error correction.
+const SRAMECC_BIT: u32 = 1 << 26;
+
+/// What the kernel says.
+pub enum Topology {
+    Gpus(Vec<Device>),
+    /// It has a GPU, but is too old to name it.
+    UnnamedGpu,
+    /// Under WSL and on Windows.
+    Unavailable,
+}
+
+/// One GPU of this machine.
+pub struct Device {
+    pub hardware: Target,
+    /// Its number in the kernel's topology, where CPUs count too.
+    pub node: Option<u32>,
+    pub has_sramecc_on: Option<bool>,
+}
+
+impl Device {
+    pub fn of(hardware: Target) -> Self {
+        Self {
+            hardware,
+            node: None,
+            has_sramecc_on: None,
+        }
+    }
+
+    /// What `HSA_OVERRIDE_GFX_VERSION` has the runtime take it for. Only that one's code is loaded.
+    pub fn pretended(&self, machine: &dyn Machine) -> Option<Target> {
+        let version = settings::gfx_override(machine.os(), machine.environment(), self.node);
+        version.map(Target::from_version)
+    }
+}
+
+pub fn read(machine: &dyn Machine) -> Topology {
+    if machine.os().is_windows() {
+        return Topology::Unavailable;
+    }
+    // `--sysroot` describes the target system, but the GPUs are this machine's.
+    let root = machine.settings().system_root(machine.os());
+    let nodes = root.join("sys/class/kfd/kfd/topology/nodes");
+    let names = machine.sorted_list(&nodes);
+    if names.is_empty() && machine.exists(&root.join("dev/dxg")) {
+        return Topology::Unavailable;
+    }
+
+    let mut devices = Vec::new();
+    for name in names {
+        let file = nodes.join(&name).join("properties");
+        // A container may be denied the GPUs that it was not given.
+        let Some(properties) = machine.read_start(&file, PROPERTIES_READ_LIMIT) else {
+            continue;
+        };
+        let version = property(&properties, "gfx_target_version ");
+        let capabilities = property(&properties, "capability ");
+        if version > 0 {
+            let parts = [version / 10_000, version / 100 % 100, version % 100];
+            devices.push(Device {
+                hardware: Target::from_version(parts),
+                node: text::parse(&name),
+                has_sramecc_on: (capabilities != 0).then_some(capabilities & SRAMECC_BIT != 0),
+            });
+        } else if property(&properties, "simd_count ") > 0 {
+            return Topology::UnnamedGpu;
+        }
+    }
+    Topology::Gpus(devices)
+}
+
+/// Zero for a property that is missing.
+fn property(properties: &[u8], key: &str) -> u32 {
+    let value = |line: &[u8]| text::parse(line.strip_prefix(key.as_bytes())?.trim_ascii());
+    properties.lines().find_map(value).unwrap_or(0)
+}
