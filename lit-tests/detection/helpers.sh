@@ -27,3 +27,6 @@ every_feature_is_known() {
     [ -s taken ] || fail "clang takes no feature"
     exits 3 hipshim inspect --gpu "$(paste -sd , taken)" /bin/true
 }
+
+# rows_taking_words TABLE: prints the spelling and shape of each option that takes further words.
+rows_taking_words() { cut -f 1,2 "$1" | grep -vP '\t(Flag|Joined)$'; }

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# Prints src/clang/options.tsv from the Options.inc of clang 22 (Debian: libclang-22-dev).
+# Prints the rows of src/clang/options.tsv for a clang's Options.inc (Debian: libclang-N-dev).
 # Columns: a spelling, how it takes values, and the option that it is an alias of, if any.
+#
+# Given a table too, it prints that with the clang's rows added or changed. Options that the clang has
+# dropped stay, since older ones are still in use.
 set -euo pipefail
-table=${1:?usage: generate-options.sh path/to/Options.inc}
+export LC_ALL=C
+definitions=${1:?usage: generate-options.sh path/to/Options.inc [options.tsv]}
 
 awk '
     # The prefix sets are numbered by their offset in a flat array.
@@ -46,4 +50,4 @@ awk '
             print written "\t" shapes[written] "\t" (canonical == written ? "" : canonical)
         }
     }
-' "$table" | LC_ALL=C sort | sed 's/\t$//'
+' "$definitions" | sed 's/\t$//' | cat - "${2:-/dev/null}" | sort --stable --unique -t $'\t' -k 1,1
