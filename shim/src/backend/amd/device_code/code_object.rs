@@ -35,6 +35,8 @@ pub fn choose(
         &[FOR_GENERIC_TARGETS]
     } else if !clang.capabilities.links_abi_library {
         &[4]
+    } else if hip.is_some_and(|version| version.major >= 7) {
+        &[6, 5, 4]
     } else if hip.is_some_and(|version| version.major >= 6) {
         &[5, 4, 6]
     } else {
