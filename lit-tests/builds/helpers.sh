@@ -37,3 +37,11 @@ arrange_as() {
     # A wheel cannot hold links, so it has only the numbered library.
     if [ "$1" = wheel ]; then rm "$LIBRARIES/libamdhip64.so"; fi
 }
+
+# for_each_clang COMMAND...: runs it with each of the three newest clangs.
+for_each_clang() (
+    for clang in oldest middle newest; do
+        use_clang $clang
+        "$@"
+    done
+)

@@ -55,3 +55,9 @@ outer() {
     done
     env -i "${settings[@]}" CARGO_TARGET_DIR="$SCRATCH_TARGET" "$@"
 }
+
+# as_anyone COMMAND...: runs it without root's right to read everything.
+as_anyone() {
+    [ "$(id -u)" != 0 ] || set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"
+    "$@"
+}

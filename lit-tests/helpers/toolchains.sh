@@ -1,16 +1,17 @@
 # shellcheck shell=bash
 # Real toolchains: choosing one, rearranging its parts, and looking into what it built.
 
-# load_facts TOOLCHAIN: exports what the setup read from `distro`, `rocm6` or `rocm7` (see record_facts
+# load_facts TOOLCHAIN[+CLANG]: exports what the setup read from `distro`, `rocm6` or `rocm7` (see record_facts
 # in setup/toolchain.sh), and the number CLANG and folder LLVM of the clang that matches it.
 load_facts() {
     unset COMPILER_PATH LLVM_PREFIX OLDEST_CLANG
     set -a
     # shellcheck source=/dev/null
-    . "$TOOLS/facts/$1"
+    . "$TOOLS/facts/${1%+*}"
     set +a
     export CLANG=${OLDEST_CLANG:-$BITCODE_LLVM}
     export LLVM=${LLVM_PREFIX:-/usr/lib/llvm-}$CLANG/bin
+    if [[ $1 == *+* ]]; then load_clang "${1#*+}"; fi
 }
 
 # llvm_of CLANG: prints its `bin` folder. CLANG is a number, or oldest, middle or newest of `rocm7`.
@@ -22,11 +23,17 @@ llvm_of() (
     echo "$LLVM_PREFIX${!major}/bin"
 )
 
-# use_clang CLANG: names that clang.
-use_clang() {
+# load_clang CLANG: exports its number CLANG and its folder LLVM.
+load_clang() {
     LLVM=$(llvm_of "$1")
     CLANG=${LLVM##*/llvm-}
-    export LLVM CLANG=${CLANG%/bin} HIP_CLANG_PATH=$LLVM
+    export LLVM CLANG=${CLANG%/bin}
+}
+
+# use_clang CLANG: also names it to hipshim.
+use_clang() {
+    load_clang "$1"
+    export HIP_CLANG_PATH=$LLVM
 }
 
 # use_hip TOOLCHAIN[+CLANG]: names that install. Without the second part, hipshim has to find the clang.
@@ -82,6 +89,11 @@ code_objects() {
     objcopy -O binary --only-section=.hip_fatbin "$1" "$bundle"
     "$LLVM/clang-offload-bundler" --list --type=o --input="$bundle" | grep -o 'gfx.*' | sort | xargs
     rm "$bundle"
+}
+
+# kernel_counts FILE: prints the targets that `inspect` finds in it, then the kernels of each.
+kernel_counts() {
+    exits 3 hipshim inspect --json --no-kernels "$1" | json 'files.0.targets.*.'{target,kernels}
 }
 
 # amd_config FOLDER: the config files that AMD ships beside its clang.

@@ -125,12 +125,6 @@ both_miss_the_runtime() {
 # overwrite FILE OFFSET BYTES: changes bytes in place. They are written as for printf's %b.
 overwrite() { printf %b "$3" | dd "of=$1" bs=1 "seek=$2" conv=notrunc status=none; }
 
-# as_anyone COMMAND...: runs it without root's right to read everything.
-as_anyone() {
-    [ "$(id -u)" != 0 ] || set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"
-    "$@"
-}
-
 # first_header_with_zlib BUNDLE: prints it compressed as LLVM 18 would without zstd.
 first_header_with_zlib() {
     "$TOOLS/python/bin/python" -c '

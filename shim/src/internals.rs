@@ -8,10 +8,11 @@ use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::options::Options;
 use crate::backend::interface::Backend;
 use crate::backend::persona::Persona;
+use crate::base::diagnostic;
 use crate::base::machine::real::RealMachine;
 use crate::base::origin::Source;
 use crate::base::path::Path;
-use crate::base::probe::{Answer, Probe};
+use crate::base::probe::{Answer, Probe, SupportFile};
 use crate::base::quoting::Dialect;
 use crate::base::text;
 use crate::cmdline::arg::{Arg, Word};
@@ -37,6 +38,10 @@ pub struct Detected {
 struct NoProbe;
 
 impl Probe for NoProbe {
+    fn provide(&self, file: &SupportFile) -> diagnostic::Result<Path> {
+        Ok(Path::from_native(file.purpose))
+    }
+
     fn ask(&self, _: &Path, _: &[BString]) -> Option<Answer> {
         None
     }

@@ -9,6 +9,8 @@ pub mod os;
 pub mod overlay;
 pub mod path;
 pub mod pattern;
+#[cfg(unix)]
+pub mod private;
 pub mod probe;
 pub mod quoting;
 pub mod settings;

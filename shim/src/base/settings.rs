@@ -87,6 +87,8 @@ pub struct Settings {
 
     // The surroundings.
     pub home: Option<Path>,
+    /// Where this user's programs keep what they can make again.
+    pub user_caches: Option<Path>,
     /// The current folder, as the shell spells it.
     #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
     pub shell_folder: Option<Path>,
@@ -134,7 +136,8 @@ pub struct Verbosity {
 impl Settings {
     pub fn read(os: Os, environment: &dyn Environment) -> Self {
         let read = Reader { os, environment };
-        let default_cache = read.default_cache();
+        let user_caches = read.user_caches();
+        let default_cache = user_caches.as_ref().map(|caches| caches.join("hipshim"));
         let is_fast = read.switch(vars::HIPSHIM_FAST);
         let device_lib_path = read.sourced(vars::HIP_DEVICE_LIB_PATH);
         let dependencies = [vars::HSA_PATH, vars::COMGR_PATH, vars::ROCMINFO_PATH];
@@ -194,6 +197,7 @@ impl Settings {
             nvcc_append_flags: read.text(vars::NVCC_APPEND_FLAGS),
 
             home: read.path(vars::HOME).filter(Path::is_absolute),
+            user_caches,
             shell_folder: read.path(vars::PWD).filter(Path::is_absolute),
             search_path_text: read.text(vars::PATH),
             search_path: read.list(vars::PATH),
@@ -275,11 +279,13 @@ impl Reader<'_> {
         entries.map(|entry| Path::new(self.os, entry)).collect()
     }
 
-    fn default_cache(&self) -> Option<Path> {
+    fn user_caches(&self) -> Option<Path> {
         let absolute = |name: &str| self.path(name).filter(Path::is_absolute);
+        if self.os.is_windows() {
+            return absolute(vars::LOCALAPPDATA);
+        }
         let in_home = absolute(vars::HOME).map(|home| home.join(".cache"));
-        let caches = absolute(vars::XDG_CACHE_HOME).or(in_home)?;
-        Some(caches.join("hipshim"))
+        absolute(vars::XDG_CACHE_HOME).or(in_home)
     }
 
     fn switch(&self, name: &str) -> Result<bool> {

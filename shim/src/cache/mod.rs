@@ -1,7 +1,6 @@
 //! A store by content key, and its statistics. It knows nothing of what it holds.
 #![allow(clippy::disallowed_methods)]
 
-mod folder;
 pub mod key;
 pub mod statistics;
 pub mod store;

@@ -30,7 +30,11 @@ impl Statistics {
     }
 
     pub fn record(&self, event: &str, amount: u64) -> io::Result<()> {
-        if !self.file.parent().is_some_and(super::folder::is_private) {
+        if !self
+            .file
+            .parent()
+            .is_some_and(crate::base::private::is_private)
+        {
             return Err(io::Error::other(
                 "the cache's folder is missing or not private",
             ));

@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::folder::{is_private, user_id};
 use super::statistics::{self, Statistics};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
+use crate::base::private::{is_private, user_id};
 
 // The extensions of an entry's files.
 const NOTE: &str = "note";

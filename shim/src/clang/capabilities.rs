@@ -41,6 +41,8 @@ pub struct Capabilities {
     /// Whether `half` arguments need no option. Such a clang rejects the option.
     pub allows_half_arguments: bool,
     pub defines_wavefront_size: bool,
+    /// Whether its headers declare the device libraries' functions that it does not call itself.
+    pub declares_half_precision_functions: bool,
     /// Whether it tries to put a stack protector into kernels, and crashes.
     pub protects_device_stack: bool,
     /// Whether its headers give libstdc++'s assertions a version for the GPU.
@@ -84,6 +86,7 @@ impl Capabilities {
             links_device_archives_alone: major >= 21,
             allows_half_arguments: major >= 16,
             defines_wavefront_size: major < 22,
+            declares_half_precision_functions: major < 23,
             protects_device_stack: major < 18,
             has_device_glibcxx_assertions: major >= 21,
             instruments_device_for_gcov: major >= 21,

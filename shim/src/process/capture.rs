@@ -9,8 +9,10 @@ use std::time::{Duration, Instant};
 use bstr::BString;
 
 use super::program::Program;
+use super::support_files;
+use crate::base::diagnostic::Result;
 use crate::base::path::Path;
-use crate::base::probe::{Answer, Probe};
+use crate::base::probe::{Answer, Probe, SupportFile};
 use crate::base::settings::Settings;
 
 /// A GPU tool can hang on a broken driver.
@@ -23,6 +25,10 @@ impl Probe for RealProbe<'_> {
     fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer> {
         let program = Program::new(self.0, vec![program.to_word()], Vec::new());
         capture(program.command(arguments), ANSWER_TIME)
+    }
+
+    fn provide(&self, file: &SupportFile) -> Result<Path> {
+        support_files::provide(self.0, file)
     }
 }
 

@@ -13,6 +13,7 @@ pub mod signals;
 #[cfg(unix)]
 pub mod slots;
 pub mod streams;
+mod support_files;
 #[cfg(unix)]
 pub mod unix;
 #[cfg(windows)]

@@ -4,6 +4,7 @@ mod cache_probe;
 mod configure;
 pub mod device_code;
 pub mod gpu;
+pub mod host_library;
 pub mod install;
 pub mod invocation;
 pub mod link_inputs;
@@ -15,6 +16,7 @@ pub mod survey;
 mod tests;
 mod unit_id;
 mod workload;
+mod wrapper_headers;
 
 use bstr::BString;
 

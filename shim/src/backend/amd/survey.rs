@@ -1,4 +1,4 @@
-//! The facts that cost a process or a long read. They are gathered before planning, and only for a
+//! The facts that cost a process, a long read or a file. They are gathered before planning, and only for a
 //! command that needs them.
 
 use xxhash_rust::xxh3::Xxh3;
@@ -9,8 +9,9 @@ use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
 use super::unit_id;
+use super::wrapper_headers::{Pair, WrapperHeader};
 use crate::backend::hipcc_options;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
@@ -32,6 +33,8 @@ pub struct Survey {
     pub bitcode_digest: Option<u64>,
     /// The id of the source, if a prefix map asks for one that is the same in any folder.
     pub unit_id: Option<u128>,
+    /// Each header of ours that the command needs, and its directory.
+    pub wrapper_headers: Vec<(&'static WrapperHeader, Result<Path>)>,
 }
 
 impl Survey {
@@ -49,7 +52,18 @@ impl Survey {
             clang_takes_jobs_flag: false,
             bitcode_digest: None,
             unit_id: unit_id::for_mapped_source(machine, call),
+            wrapper_headers: Vec::new(),
         };
+        if let Ok(clang) = &install.clang {
+            let pair = Pair {
+                machine,
+                call,
+                install,
+                clang,
+            };
+            let provide = |header: &'static WrapperHeader| (header, probe.provide(&header.file));
+            survey.wrapper_headers = pair.needed_headers().map(provide).collect();
+        }
         if let Ok(clang) = &install.clang
             && call.has_targets()
         {

@@ -7,9 +7,10 @@ use std::io;
 use bstr::{BString, ByteSlice};
 
 use super::{Kind, Machine};
+use crate::base::diagnostic;
 use crate::base::os::Os;
 use crate::base::path::Path;
-use crate::base::probe::{Answer, Probe};
+use crate::base::probe::{Answer, Probe, SupportFile};
 use crate::base::settings::{Environment, Settings};
 use crate::testing::project_file;
 use crate::testing::tree::{Node, Tree};
@@ -217,6 +218,10 @@ impl Machine for FakeMachine {
 }
 
 impl Probe for FakeMachine {
+    fn provide(&self, file: &SupportFile) -> diagnostic::Result<Path> {
+        Ok(Path::new(self.os, "/support").join(file.purpose))
+    }
+
     /// A program answers with the file `<program>.stdout`, if there is one.
     fn ask(&self, program: &Path, _: &[BString]) -> Option<Answer> {
         let file = Path::new(self.os, format!("{program}.stdout"));

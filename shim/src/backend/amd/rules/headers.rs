@@ -33,6 +33,16 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
+/// They come first, so that each can include the header that it hides.
+pub fn wrappers(context: &Context) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for (header, directory) in &context.survey.wrapper_headers {
+        let words = ["-isystem".into(), directory.clone()?.to_word()];
+        edits.push(Place::Front.put(words, header.why).repair());
+    }
+    Ok(edits)
+}
+
 fn wants_headers(call: &Invocation) -> bool {
     let is_hip = call.any(|language| language == Language::Hip);
     // Other languages may include them too, and must then see those of the library they link.

@@ -46,6 +46,7 @@ const RULES: &[(&str, Rule)] = &[
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),
+    ("wrapper headers", headers::wrappers),
     ("headers", headers::edits),
     ("device link", device_link::edits),
     ("archives", archives::edits),

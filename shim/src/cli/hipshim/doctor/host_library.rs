@@ -1,17 +1,13 @@
 //! The host's C++ standard library, which HIP's headers include.
 
-use std::cmp::Reverse;
-use std::env::consts::ARCH;
-
-use bstr::ByteSlice;
-
 use super::windows::msvc_toolset;
+use crate::backend::amd::host_library::gcc_installs;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
-use crate::base::{pattern, text, vars};
+use crate::base::{text, vars};
 use crate::clang::opt;
 use crate::cmdline::query::Query;
 
@@ -53,21 +49,6 @@ impl HostLibrary {
             problem: None,
         }
     }
-}
-
-/// The newest first.
-fn gcc_installs(machine: &dyn Machine, usr: &Path) -> Vec<Path> {
-    let mut installs = Vec::new();
-    for base in [usr.join("lib/gcc"), usr.join("lib64/gcc")] {
-        for triple in machine.list(&base) {
-            if triple.starts_with_str(ARCH) && triple.contains_str("linux") {
-                installs.extend(pattern::versioned(machine, &base.join(triple), ""));
-            }
-        }
-    }
-    installs.retain(|gcc| machine.is_file(&gcc.join("crtbegin.o")));
-    installs.sort_by_key(|gcc| Reverse(text::numbers(&gcc.name())));
-    installs
 }
 
 fn has_headers(machine: &dyn Machine, usr: &Path, gcc: &Path) -> bool {

@@ -18,10 +18,7 @@ use crate::process::capture::capture;
 use crate::process::scratch;
 
 /// The kernel is only launched with an argument, which the doctor never gives.
-const KERNEL: &str = "#include <hip/hip_runtime.h>
-__global__ void probe(float *x) { x[threadIdx.x] = powf(x[threadIdx.x], 1.5f); }
-int main(int count, char **) { if (count > 1) hipLaunchKernelGGL(probe, 1, 1, 0, 0, nullptr); }
-";
+const KERNEL: &str = include_str!("trial.hip");
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 const SHOWN_LINES: usize = 6;

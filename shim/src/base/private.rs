@@ -1,10 +1,11 @@
 //! Whose a folder is.
+#![allow(clippy::disallowed_methods)]
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-/// Entries are compiled into programs, so nobody else may have access.
+/// What we keep there is compiled into programs, so nobody else may have access.
 pub fn is_private(folder: &Path) -> bool {
     let Ok(folder) = fs::symlink_metadata(folder) else {
         return false;
