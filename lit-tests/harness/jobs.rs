@@ -17,3 +17,13 @@ pub fn values(job: &[String], option: &str) -> Vec<String> {
     let uses = job.windows(2).filter(|pair| pair[0] == option);
     uses.map(|pair| pair[1].clone()).collect()
 }
+
+/// The processor that a pass compiles for. Clang 24 has a GPU's in the triple alone.
+pub fn processor(job: &Job) -> Option<String> {
+    let in_triple = || {
+        let triple = values(job, "-triple").pop()?;
+        let (version, _) = triple.strip_prefix("amdgpu")?.split_once('-')?;
+        Some(format!("gfx{}", version.replace('.', "")))
+    };
+    values(job, "-target-cpu").pop().or_else(in_triple)
+}

@@ -241,18 +241,21 @@ fn compare_libraries_for(sandbox: &Sandbox, llvm: &Clang, line: &str) -> Outcome
 /// What a job compiles for, and the device libraries that it links.
 #[derive(Debug, PartialEq)]
 struct Pass {
-    processor: Vec<String>,
+    processor: Option<String>,
     libraries: Vec<String>,
 }
 
 impl Pass {
     fn of(job: &Job, major: u32) -> Self {
         let mut libraries = jobs::values(job, "-mlink-builtin-bitcode");
-        // The documented difference: we keep two that clang 22 dropped and old bitcode needs.
+        // The documented difference: we keep those that new clangs dropped and old bitcode needs.
         if major >= 22 {
             libraries.retain(|file| !file.ends_with("/hip.bc") && !file.contains("daz_opt"));
         }
-        let processor = jobs::values(job, "-target-cpu");
+        if major >= 23 {
+            libraries.retain(|file| !file.contains("correctly_rounded_sqrt"));
+        }
+        let processor = jobs::processor(job);
         Self {
             processor,
             libraries,

@@ -133,7 +133,7 @@ fn plant_files(sandbox: &Sandbox, runner: &mut TestRunner) -> Vec<(String, Strin
 
 fn clangs_targets(mut clang: Command) -> BTreeSet<String> {
     let jobs = jobs::listed_by(&mut clang);
-    let processors = jobs.iter().flat_map(|job| jobs::values(job, "-target-cpu"));
+    let processors = jobs.iter().filter_map(jobs::processor);
     processors.filter(|name| name.starts_with("gfx")).collect()
 }
 

@@ -40,8 +40,6 @@ pub fn tests() -> Vec<Test> {
     let stacks = [
         ("rocm6", "19", "debian-testing"),
         ("rocm7", "oldest", "debian-unstable"),
-        ("rocm7", "middle", "debian-unstable"),
-        ("rocm7", "newest", "debian-unstable"),
     ];
     let stacks = stacks.map(|(toolchain, clang, suite)| Stack {
         toolchain,

@@ -4,11 +4,15 @@ use std::fmt;
 
 use bstr::{BString, ByteSlice};
 
+use super::triple;
 use crate::base::os::Os;
 use crate::base::path::Path;
 
 /// The features that are part of a target's id, in the id's order.
 const ID_FEATURES: [&str; 2] = ["sramecc", "xnack"];
+
+/// With these, a host pass embeds the fat binary. Clang 24 renamed the option.
+pub const FAT_BINARY_OPTIONS: [&str; 2] = ["-fcuda-include-gpubinary", "-foffload-include-binary"];
 
 const BUNDLERS: [&str; 3] = [
     "clang-offload-bundler",
@@ -133,9 +137,7 @@ impl Job {
             program.starts_with(b"ld") || program.starts_with(b"lld") || program.ends_with(b"-ld");
         let is_bundler = BUNDLERS.iter().any(|name| program.starts_with_str(name));
         let is_wrapper = program.starts_with(b"clang-linker-wrapper");
-        let is_for_gpu = self
-            .values("-triple")
-            .any(|triple| triple.starts_with(b"amdgcn"));
+        let is_for_gpu = self.values("-triple").any(triple::is_amd_gpu);
 
         if is_pass && (is_for_gpu || self.has("-fcuda-is-device")) {
             JobKind::DevicePass
@@ -156,11 +158,14 @@ impl Job {
 
     fn find_target(&self) -> Option<String> {
         let processor = match self.kind {
-            JobKind::DevicePass => self.values("-target-cpu").next()?,
-            JobKind::DeviceLink => self.joined_values("-plugin-opt=mcpu=").next()?,
+            JobKind::DevicePass => self.values("-target-cpu").next(),
+            JobKind::DeviceLink => self.joined_values("-plugin-opt=mcpu=").next(),
             _ => return None,
         };
-        let mut id = processor.to_str_lossy().into_owned();
+        let mut id = match processor {
+            Some(processor) => processor.to_str_lossy().into_owned(),
+            None => triple::processor_of(self.values("-triple").next()?)?,
+        };
         let for_linker = self
             .joined_values("-plugin-opt=-mattr=")
             .flat_map(|it| it.split_str(","));
@@ -169,6 +174,10 @@ impl Job {
             if let Some(feature) = features.iter().rfind(|it| it.ends_with_str(name)) {
                 let sign = char::from(feature[0]);
                 id += &format!(":{name}{sign}");
+            } else if self.has(&format!("-m{name}")) {
+                id += &format!(":{name}+");
+            } else if self.has(&format!("-mno-{name}")) {
+                id += &format!(":{name}-");
             }
         }
         Some(id)

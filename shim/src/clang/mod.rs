@@ -18,4 +18,5 @@ pub mod program;
 pub mod summary;
 pub mod table;
 #[cfg(unix)]
+pub mod triple;
 pub mod words;

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::opt;
+use super::{opt, triple};
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 use crate::cmdline::table::Name;
@@ -100,7 +100,7 @@ impl Summary {
         let is_on_unless_off = |on: Name, off: Name| args.switch(on, off).unwrap_or(true);
         let is_for_amd_gpu = args
             .value(opt::target_EQ)
-            .is_some_and(|it| it.starts_with(b"amdgcn"));
+            .is_some_and(|it| triple::is_amd_gpu(it));
         let offload_triples = args.value(opt::offload_targets_EQ).unwrap_or_default();
         Self {
             phase: phase(args),
@@ -118,7 +118,8 @@ impl Summary {
                 .is_some_and(|last| !last.is(opt::fno_openmp)),
             offloads_otherwise: args.has_any(&[opt::fsycl, opt::offload_targets_EQ])
                 || is_for_amd_gpu,
-            names_amd_triple: is_for_amd_gpu || offload_triples.contains_str("amdgcn"),
+            names_amd_triple: is_for_amd_gpu
+                || offload_triples.split_str(",").any(triple::is_amd_gpu),
             silences_warnings: args.has(opt::w),
         }
     }

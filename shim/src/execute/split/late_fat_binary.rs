@@ -7,21 +7,28 @@ use bstr::ByteSlice;
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf, pod};
 
-use crate::clang::job::{Job, JobKind};
+use crate::clang::job::{FAT_BINARY_OPTIONS, Job, JobKind};
 use crate::execute::fallback::Fallback;
 
-pub const OPTION: &str = "-fcuda-include-gpubinary";
 pub const STAND_IN: &[u8] = b"the fat binary comes later";
 
 const SECTION: &[u8] = b".hip_fatbin";
 
-/// The fat binary that a host pass embeds, if it does so in a way that we can finish later.
-pub fn awaited_by(job: &Job) -> Result<Option<&[u8]>, Fallback> {
-    let Some(file) = job
-        .values(OPTION)
-        .last()
-        .filter(|_| job.kind == JobKind::HostPass)
-    else {
+/// The fat binary that a host pass embeds, and the option that names it.
+pub struct Awaited<'a> {
+    pub option: &'static str,
+    pub file: &'a [u8],
+}
+
+/// Fails unless the pass embeds it in a way that we can finish later.
+pub fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
+    let named_by = |option| {
+        job.values(option)
+            .last()
+            .map(|file| Awaited { option, file })
+    };
+    let awaited = FAT_BINARY_OPTIONS.into_iter().find_map(named_by);
+    let Some(awaited) = awaited.filter(|_| job.kind == JobKind::HostPass) else {
         return Ok(None);
     };
     let is_elf = job
@@ -35,7 +42,7 @@ pub fn awaited_by(job: &Job) -> Result<Option<&[u8]>, Fallback> {
     {
         return Err(Fallback::HostMustWait);
     }
-    Ok(Some(file))
+    Ok(Some(awaited))
 }
 
 /// `None` if the object holds the stand-in other than alone in its section.

@@ -55,6 +55,7 @@ struct Jobs {
     dependency_files: Vec<Wanted>,
     /// What clang says about itself.
     banner: BString,
+    environment: Vec<(&'static str, BString)>,
     /// Holds every temporary file of the jobs.
     scratch: TempDir,
 }
@@ -160,6 +161,7 @@ impl Jobs {
             graph,
             dependency_files,
             banner,
+            environment: plan.environment.clone(),
             scratch,
         })
     }
@@ -202,6 +204,7 @@ impl Jobs {
             journal,
             banner: &self.banner,
             scratch: self.scratch.path(),
+            environment: &self.environment,
             is_fast: speedups.is_fast,
         };
         let uses_workshop = store.is_some() || speedups.is_fast;
@@ -220,6 +223,7 @@ impl Jobs {
             graph: &self.graph,
             tasks: jobs.iter().enumerate().map(task).collect(),
             channels: &channels,
+            environment: &self.environment,
             scratch: self.scratch.path(),
         };
         let endings = run.finish(slots, signals)?;

@@ -32,19 +32,19 @@ async fn run_early(
     pass: &Pass<'_>,
     header: Option<Header>,
     mut words: Words,
-    fat_binary: &[u8],
+    fat_binary: late_fat_binary::Awaited<'_>,
     output: &BString,
 ) -> Result<Ended, Fallback> {
     let files = &pass.files;
     fs::write(files.path("stand-in"), late_fat_binary::STAND_IN)?;
-    words.set_value(late_fat_binary::OPTION, files.word("stand-in"));
+    words.set_value(fat_binary.option, files.word("stand-in"));
     words.set_value("-o", files.word("o"));
     let ended = compile(pass, header, words, &files.word("o")).await;
 
     pass.channel.prerequisites().await;
     if ended.is_success() {
         let object = fs::read(files.path("o"))?;
-        let fat_binary = fs::read(to_os_string(fat_binary))?;
+        let fat_binary = fs::read(to_os_string(fat_binary.file))?;
         let object =
             late_fat_binary::insert(object, &fat_binary).ok_or(Fallback::UnexpectedObject)?;
         deliver(to_os_string(output).as_ref(), &object)?;

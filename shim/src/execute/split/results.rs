@@ -87,6 +87,10 @@ fn key_of_wrapper(workshop: &Workshop, job: &Job) -> Option<String> {
         return None;
     }
     let mut key = workshop.key("linker wrapper", job);
+    for (name, value) in workshop.environment {
+        key.add(name);
+        key.add(value);
+    }
     for word in &job.words[1..] {
         if job.inputs.contains(word) {
             key.add(fs::read(to_os_string(word)).ok()?);

@@ -19,6 +19,7 @@ use crate::process::listener::Listener;
 use crate::process::program::command_of;
 use crate::process::signals::{self, Signals};
 use crate::process::slots::Slots;
+use bstr::BString;
 
 /// Why the jobs were not finished.
 pub enum Stop {
@@ -31,6 +32,7 @@ pub struct Run<'a> {
     pub graph: &'a Graph,
     pub tasks: Vec<Task<'a>>,
     pub channels: &'a [Channel],
+    pub environment: &'a [(&'static str, BString)],
     pub scratch: &'a Path,
 }
 
@@ -48,6 +50,7 @@ struct Node<'a> {
     job: &'a Job,
     task: Task<'a>,
     channel: &'a Channel,
+    environment: &'a [(&'static str, BString)],
     prerequisites: Vec<usize>,
     state: State,
     /// The start of the names of the files for its standard streams.
@@ -68,6 +71,7 @@ impl Run<'_> {
                 job: &self.graph.jobs[index],
                 task,
                 channel: &self.channels[index],
+                environment: self.environment,
                 prerequisites: self.graph.prerequisites(index),
                 state: State::Active,
                 streams: self.scratch.join(format!("job-{index}")),
@@ -244,6 +248,11 @@ impl Node<'_> {
         };
         fs::write(self.stream("in"), step.input)?;
         let mut command = command_of(&step.words);
+        command.envs(
+            self.environment
+                .iter()
+                .map(|(name, value)| (name, to_os_string(value))),
+        );
         command.stdin(File::open(self.stream("in"))?);
         command.stdout(File::create(self.stream("out"))?);
         if step.must_be_silent {

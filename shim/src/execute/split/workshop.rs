@@ -12,11 +12,16 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::cache::key::Key;
 use crate::cache::store::Store;
-use crate::clang::job::Job;
+use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
 use crate::execute::journal::Journal;
 
 /// Options of a pass that name its own files or shape its messages, and change nothing else.
-pub const PER_FILE: &[&str] = &["-o", "-dumpdir", "-fcuda-include-gpubinary"];
+pub const PER_FILE: &[&str] = &[
+    "-o",
+    "-dumpdir",
+    FAT_BINARY_OPTIONS[0],
+    FAT_BINARY_OPTIONS[1],
+];
 pub const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
 
 /// The cache, and the other things that outlive a task.
@@ -28,6 +33,8 @@ pub struct Workshop<'a> {
     /// What clang says about itself.
     pub banner: &'a [u8],
     pub scratch: &'a std::path::Path,
+    /// The variables that the plan gives to every job.
+    pub environment: &'a [(&'static str, BString)],
     /// Whether the output may differ from the plain compile's in more than its id.
     pub is_fast: bool,
 }

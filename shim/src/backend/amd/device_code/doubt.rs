@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::switches::is_switch;
 use crate::backend::amd::invocation::Invocation;
-use crate::clang::opt;
 use crate::clang::table::forwarded;
+use crate::clang::{opt, triple};
 use crate::cmdline::arg::Arg;
 use crate::cmdline::table::Name;
 
@@ -45,7 +45,7 @@ impl Doubt {
 
 /// As in `-Xarch_amdgcn`, which only the newest clangs obey.
 fn is_for_architecture(arg: &Arg) -> bool {
-    arg.is(opt::Xarch_) && arg.joined_value().starts_with(b"amdgcn")
+    arg.is(opt::Xarch_) && triple::is_amd_gpu(arg.joined_value())
 }
 
 fn decisive_option(arg: &Arg) -> Option<Arg> {
