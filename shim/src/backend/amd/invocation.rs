@@ -3,7 +3,7 @@
 use bstr::BString;
 
 use super::link_inputs::LinkInputs;
-use super::nvcc_spellings::Translations;
+use super::nvcc_spellings::{self, Translations};
 use super::options::Options;
 use crate::backend::hipcc_options;
 use crate::backend::persona::Persona;
@@ -366,7 +366,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self, words: &[BString], source: Source) -> Result<Vec<Arg>> {
-        let words = self.expander.expand(words, &source)?;
+        let mut words = self.expander.expand(words, &source)?;
+        nvcc_spellings::join_thread_count(&mut words);
         let table = Options(self.persona);
         let args = parse(&table, words)?;
         if !Translations::are_needed_by(&args) {

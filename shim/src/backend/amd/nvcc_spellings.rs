@@ -16,12 +16,34 @@ const REMOVE: &str = "remove it; there is nothing like it for AMD's GPUs";
 /// An option's spellings, whether it has a value, and what becomes of it.
 const TABLE: &[(&str, Arity, Treatment)] = {
     use Arity::{Flag, Valued};
-    use Treatment::{ByValue, Ignored, Refused, Translated, Unwrapped};
+    use Treatment::{ByValue, Ignored, Refused, Renamed, Translated, Unwrapped};
     &[
         ("-dc --device-c", Flag, Translated("-fgpu-rdc -c")),
         ("-dw --device-w", Flag, Translated("-fno-gpu-rdc -c")),
         ("-dryrun --dryrun", Flag, Translated("-###")),
         ("-keep --keep", Flag, Translated("-save-temps")),
+        ("--generate-dependencies", Flag, Translated("-M")),
+        ("--generate-nonsystem-dependencies", Flag, Translated("-MM")),
+        (
+            "--generate-dependencies-with-compile",
+            Flag,
+            Translated("-MD"),
+        ),
+        (
+            "--generate-nonsystem-dependencies-with-compile",
+            Flag,
+            Translated("-MMD"),
+        ),
+        ("--generate-dependency-targets", Flag, Translated("-MP")),
+        ("--dependency-output", Valued, Renamed("-MF")),
+        ("--dependency-target-name", Valued, Renamed("-MT")),
+        (
+            "-res-usage --resource-usage",
+            Flag,
+            Translated("-Rpass-analysis=kernel-resource-usage"),
+        ),
+        // It changes no output.
+        ("-t --threads", Valued, Translated("")),
         // Clang always does what these ask for.
         (
             "-expt-relaxed-constexpr --expt-relaxed-constexpr",
@@ -129,6 +151,8 @@ enum Arity {
 enum Treatment {
     Translated(&'static str),
     ByValue(&'static [(&'static str, &'static str)]),
+    /// Clang has it under this name, with the value in the next word.
+    Renamed(&'static str),
     /// Its value is a list of clang's options.
     Unwrapped,
     Ignored(&'static str),
@@ -146,6 +170,9 @@ pub struct Translations {
 /// The option that a word starts, if it is one of nvcc's.
 pub fn find(word: &[u8]) -> Option<Row> {
     let (name, has_value) = match word.split_once_str("=") {
+        // Alone, it is clang's option for the linker.
+        None if word == b"-t" => return None,
+        None if word.strip_prefix(b"-t").is_some_and(is_number) => (&word[..2], true),
         Some((name, _)) => (name, true),
         None => (word, false),
     };
@@ -157,6 +184,22 @@ pub fn find(word: &[u8]) -> Option<Row> {
         (Arity::Valued, false) => Shape::Exact(1),
     };
     Some(Row::alias(spelling, shape, NVCC_OPTION))
+}
+
+/// Joins nvcc's `-t 4`, which only its value tells from clang's `-t`.
+pub fn join_thread_count(words: &mut Vec<Word>) {
+    words.dedup_by(|word, before| {
+        let is_count = before.text == "-t" && is_number(&word.text);
+        if is_count {
+            before.text.extend_from_slice(&word.text);
+            before.shorthand = None;
+        }
+        is_count
+    });
+}
+
+fn is_number(word: &[u8]) -> bool {
+    !word.is_empty() && word.iter().all(u8::is_ascii_digit)
 }
 
 fn entry(name: &[u8]) -> Option<(&'static str, Arity, Treatment)> {
@@ -219,6 +262,7 @@ impl Translations {
         match treatment {
             Treatment::Translated(options) => Ok(split(options)),
             Treatment::ByValue(choices) => Ok(split(choose(spelling, value, choices)?)),
+            Treatment::Renamed(option) => Ok(vec![option.into(), value.into()]),
             Treatment::Unwrapped => Ok(unwrap_list(value)),
             Treatment::Ignored(fix) => {
                 let message = format!("nvcc's option {spelling} has no effect here");

@@ -1,6 +1,6 @@
 //! The options that a command for NVIDIA may have: nvcc's, then ours, then those of clang and gcc.
 //!
-//! nvcc's are those of CUDA 11.8 to 13.0. It has `-D`, `-I`, `-o` and their like too, but with other
+//! nvcc's are those of CUDA 11.8 to 13.5. It has `-D`, `-I`, `-o` and their like too, but with other
 //! rules for their values, so those are read as clang's and translated.
 #![allow(non_upper_case_globals)]
 
@@ -56,7 +56,8 @@ const FLAGS: &[(Name, &str)] = &[
     (
         stops_early,
         "-dc --device-c -dw --device-w -ptx --ptx -cubin --cubin -fatbin --fatbin -cuda --cuda \
-         -optix-ir --optix-ir -ltoir --ltoir",
+         -optix-ir --optix-ir -ltoir --ltoir -tilebc --tilebc -tilecubin --tilecubin \
+         -tilefatbin --tilefatbin",
     ),
     (joins_inputs, "-dlink --device-link -lib --lib"),
     (
@@ -92,7 +93,10 @@ const FLAGS: &[(Name, &str)] = &[
          -astoolspatch --compile-as-tools-patch -err-no --display-error-number \
          -no-err-no --no-display-error-number -aug-hls --augment-host-linker-script \
          --host-relocatable-link --relocatable-link -jobserver --jobserver -m32 --m32 \
-         -reloc-ptx --relocatable-ptx",
+         -reloc-ptx --relocatable-ptx -enable-tile --enable-tile -tile-only --tile-only \
+         -simt-only --simt-only -prune --prune -concat --concat -v2 --verbose2 -utf-8 --utf-8 \
+         --Wconversion -safety-compat --safety-compatibility \
+         -skip-ptx-semantics-check --skip-ptx-semantics-check",
     ),
 ];
 
@@ -133,7 +137,11 @@ const VALUED: &[(Name, &str)] = &[
          -diag-error --diag-error -diag-suppress --diag-suppress -diag-warn --diag-warn \
          -brief-diag --brief-diagnostics -jtd --jump-table-density \
          -device-stack-protector --device-stack-protector -compress-mode --compress-mode \
-         -frandom-seed --frandom-seed -sanitize --sanitize -dQ --version-ident",
+         -frandom-seed --frandom-seed -sanitize --sanitize -dQ --version-ident \
+         -Xtileiras --tileiras-options -Xnvprune --nvprune-options -tile-preview --tile-preview \
+         -apply-controls --apply-controls -fdevice-sanitize --fdevice-sanitize \
+         -fmax-errors --fmax-errors -stdlib --stdlib \
+         -fdevice-time-trace-granularity --fdevice-time-trace-granularity",
     ),
 ];
 
@@ -197,6 +205,10 @@ fn of_nvcc(word: &[u8]) -> Option<Row> {
         let flag = row_in(FLAGS, word, Shape::Exact(0));
         return flag.or_else(|| row_in(VALUED, word, Shape::Exact(1)));
     };
+    // The host's compiler has these too, and older nvccs do not.
+    if matches!(spelling, b"-fmax-errors" | b"-stdlib" | b"--stdlib") {
+        return None;
+    }
     if spelling == b"-Werror" && are_warning_kinds(value) {
         return Some(Row::alias("-Werror", Shape::Joined(0), other));
     }
