@@ -4,11 +4,15 @@
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
+use crate::base::text;
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
+
+const WHY_TEXT: &str =
+    "a header that was precompiled for C++ cannot serve HIP, so its text is read";
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
@@ -24,12 +28,13 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 fn use_text(context: &Context) -> Vec<Edit> {
     let call = context.call;
-    let why = "a header that was precompiled for C++ cannot serve HIP, so its text is read";
     // CMake names the text too.
     if let (Some(precompiled), Some(_)) =
         (cc1_pair(call, "-include-pch"), cc1_pair(call, "-include"))
     {
-        return precompiled.map(|index| Edit::remove(index, why)).into();
+        return precompiled
+            .map(|index| Edit::remove(index, WHY_TEXT))
+            .into();
     }
     if !context.has_several_passes() {
         return Vec::new();
@@ -39,12 +44,25 @@ fn use_text(context: &Context) -> Vec<Edit> {
         let file = arg.value();
         let stem = file.strip_suffix(b".pch").or(file.strip_suffix(b".gch"));
         if let Some(header) = stem.filter(|it| context.machine.is_file(&context.machine.path(it))) {
-            // Given to the driver, -include would find the precompiled file again.
-            let words = [b"-Xclang".as_slice(), b"-include", b"-Xclang", header];
-            edits.push(Place::Instead(index).put(words, why));
+            edits.push(as_text(index, header));
         }
     }
+    // The driver looks beside the first -include. All go one way, so that they keep their order.
+    let includes = || call.indexed().filter(|(_, arg)| arg.is(opt::include));
+    let has_twin = |header: &[u8], extension: &str| {
+        let machine = context.machine;
+        machine.exists(&machine.path(text::joined(header, extension)))
+    };
+    if includes().any(|(_, it)| has_twin(it.value(), ".pch") || has_twin(it.value(), ".gch")) {
+        edits.extend(includes().map(|(index, arg)| as_text(index, arg.value())));
+    }
     edits
+}
+
+/// Given to the driver, `-include` would find the precompiled file.
+fn as_text(index: usize, header: &[u8]) -> Edit {
+    let words = [b"-Xclang".as_slice(), b"-include", b"-Xclang", header];
+    Place::Instead(index).put(words, WHY_TEXT)
 }
 
 /// Whether this is CMake's command for the header of sources that will be compiled as HIP.
