@@ -52,8 +52,11 @@ pub fn hipcc() -> ! {
 /// Runs `hipcxx` with this process's arguments, and exits.
 pub fn hipcxx() -> ! {
     cli::main("hipcxx", |machine, typed| {
-        let persona = Persona::of_hipcxx(&cli::called_as());
-        cli::compiler::run(machine, persona, typed)
+        let called_as = cli::called_as();
+        if cli::scan_deps::is_called_for(&called_as) {
+            return cli::scan_deps::run(machine, typed);
+        }
+        cli::compiler::run(machine, Persona::of_hipcxx(&called_as), typed)
     })
 }
 

@@ -11,3 +11,6 @@ pub const COMPILER_PREFIX: &str = "libexec/hipshim/llvm";
 
 /// A link to the toolkit, in an overlay for NVIDIA.
 pub const CUDA_ROOT: &str = "libexec/hipshim/cuda";
+
+/// The program with which CMake finds C++ modules. `hipcxx` stands in for it too.
+pub const SCANNER: &str = "clang-scan-deps";

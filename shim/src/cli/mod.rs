@@ -5,6 +5,7 @@ pub mod hipconfig;
 pub mod hipshim;
 mod log_file;
 pub mod report;
+pub mod scan_deps;
 pub mod stages;
 
 use bstr::BString;

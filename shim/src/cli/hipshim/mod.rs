@@ -12,7 +12,7 @@ mod inspect;
 mod list;
 mod manual;
 mod overlay;
-mod own_compiler;
+pub mod own_compiler;
 #[cfg(test)]
 mod tests;
 

@@ -236,6 +236,13 @@ impl Gatherer<'_> {
         for name in AMD_COMPILERS {
             self.add(&format!("bin/{}", os.program(name)), hipcxx());
         }
+        // CMake takes a numbered one on PATH before a plain one beside the compiler.
+        let numbered = clang
+            .major
+            .map(|major| format!("{}-{major}", overlay::SCANNER));
+        for name in numbered.as_deref().into_iter().chain([overlay::SCANNER]) {
+            self.add(&format!("bin/{}", os.program(name)), hipcxx());
+        }
         self.add("llvm", Entry::Alias("lib/llvm".to_owned()));
         self.add_llvm(&clang.tool_folder(self.machine));
 

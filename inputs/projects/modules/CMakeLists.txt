@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.28)
+project(modules CXX)
+set(CMAKE_CXX_STANDARD 20)
+add_executable(program main.cpp)
+target_compile_options(program PRIVATE --offload-arch=gfx90a)

@@ -1,0 +1,91 @@
+//! `clang-scan-deps` in an overlay.
+//!
+//! The real one reads a command without running its compiler, so it would miss all that we add.
+
+use bstr::BString;
+
+use super::hipshim::own_compiler::OwnCompiler;
+use super::stages;
+use crate::backend::amd::install::Install;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::overlay::SCANNER;
+use crate::base::path::Path;
+use crate::clang::language::Language;
+use crate::process::capture::RealProbe;
+use crate::process::launch::launch_as_is;
+use crate::process::program::{Program, check_for_loop};
+
+pub fn is_called_for(called_as: &Path) -> bool {
+    called_as.name().starts_with(SCANNER.as_bytes())
+}
+
+pub fn run(machine: &dyn Machine, typed: &[BString]) -> Result<i32> {
+    let command_start = typed
+        .iter()
+        .position(|word| word == "--")
+        .map_or(typed.len(), |at| at + 1);
+    let (options, command) = typed.split_at(command_start);
+    let Some((compiler, arguments)) = own_command(machine, command) else {
+        return launch(
+            machine,
+            &stages::default_install(machine)?,
+            typed,
+            Vec::new(),
+        );
+    };
+
+    let mut arguments = without_cmakes_language(arguments);
+    let mut detected = stages::detect(machine, compiler.persona, &arguments)?;
+    // The scanner takes a single pass, and only the host's has modules.
+    if detected.call.any(|language| language == Language::Hip) {
+        arguments.push("--cuda-host-only".into());
+        detected = stages::detect(machine, compiler.persona, &arguments)?;
+    }
+    let plan = detected.plan(machine, &RealProbe(machine.settings()))?.plan;
+    let words = [
+        options,
+        &[plan.compiler.to_word()],
+        &plan.arguments.expanded(),
+    ]
+    .concat();
+    launch(machine, &detected.install, &words, plan.environment)
+}
+
+fn own_command<'a>(
+    machine: &dyn Machine,
+    command: &'a [BString],
+) -> Option<(OwnCompiler, &'a [BString])> {
+    let (program, arguments) = command.split_first()?;
+    let file = machine
+        .find_program(program)
+        .unwrap_or_else(|| machine.path(program));
+    Some((OwnCompiler::at(machine, &file)?, arguments))
+}
+
+/// CMake ends the flags of a scan with `-x c++`. The compile has none, and so may be one of HIP.
+fn without_cmakes_language(arguments: &[BString]) -> Vec<BString> {
+    let mut arguments = arguments.to_vec();
+    if let Some(at) = arguments.windows(2).rposition(|pair| pair == ["-x", "c++"]) {
+        arguments.drain(at..at + 2);
+    }
+    arguments
+}
+
+fn launch(
+    machine: &dyn Machine,
+    install: &Install,
+    arguments: &[BString],
+    environment: Vec<(&'static str, BString)>,
+) -> Result<i32> {
+    let clang = install.clang()?;
+    let Some(scanner) = clang.tool(machine, SCANNER) else {
+        let fix = "install it (Debian: clang-tools), or set CMAKE_CXX_SCAN_FOR_MODULES=OFF";
+        return Err(
+            Diagnostic::new(format!("there is no {SCANNER} beside {}", clang.program)).fix(fix),
+        );
+    };
+    check_for_loop(machine, Some(&scanner))?;
+    let program = Program::new(machine.settings(), vec![scanner.to_word()], environment);
+    launch_as_is(&program, arguments)
+}
