@@ -1,6 +1,7 @@
 //! Gives a link the flags that its relocatable device code needs.
 
 use super::context::Context;
+use super::repeated_archives;
 use crate::backend::amd::gpu::flags;
 use crate::backend::amd::link_inputs::check::{Link, chosen_driver, flag_of};
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -57,7 +58,13 @@ fn reach_into_archives(context: &Context) -> Vec<Edit> {
                 .put([archive.to_word()], why)
                 .repair()
         };
-        edits.extend(context.call.link_inputs.by_name.iter().map(by_path));
+        let dropped = repeated_archives::Repair::of(context).dropped;
+        let mentions = context.call.link_inputs.by_name.iter();
+        edits.extend(
+            mentions
+                .filter(|(index, _)| !dropped.contains(index))
+                .map(by_path),
+        );
     }
     edits
 }

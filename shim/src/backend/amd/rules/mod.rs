@@ -11,6 +11,7 @@ mod language;
 pub mod legacy;
 mod link;
 mod precompiled_header;
+mod repeated_archives;
 mod sanitizers;
 mod saved_files;
 pub mod streams;
@@ -50,6 +51,7 @@ const RULES: &[(&str, Rule)] = &[
     ("headers", headers::edits),
     ("device link", device_link::edits),
     ("archives", archives::edits),
+    ("archives", repeated_archives::edits),
     ("link", link::edits),
     ("parallel jobs", legacy::remove_jobs_flag),
 ];
