@@ -105,3 +105,35 @@ compile_in() (
 
 # unit_id_in FOLDER: prints the id that clang's passes get for its k.cpp.
 unit_id_in() { compile_in "$1" k.cpp -### 2>&1 | grep -o -- '-cuid=[0-9a-f]\+' | sort -u; }
+
+# finished_by_gcc INPUT...: GCC links a program that starts. Prints the targets that have its kernel.
+finished_by_gcc() {
+    gcc "$@" "-L$RUNTIME_FOLDER" -lamdhip64 -lstdc++ -o by-gcc
+    ./by-gcc >/dev/null
+    kernels_in by-gcc
+}
+
+# with_huge_fat_binary OBJECT: makes one whose section of device code is a hole of 2 GiB.
+with_huge_fat_binary() {
+    local table number
+    write pad.s '.section .hip_fatbin,"a"' '.byte 0' '.section .note.GNU-stack,""'
+    as pad.s -o "$1"
+    table=$(readelf -h "$1" | grep -oP 'Start of section headers: +\K\d+')
+    number=$(readelf -SW "$1" | grep -oP '\d+(?=\] \.hip_fatbin)')
+    # The section's offset and size: 4 KiB, and 2 GiB.
+    printf '\0\20\0\0\0\0\0\0\0\0\0\200' |
+        dd "of=$1" bs=1 "seek=$((table + number * 64 + 24))" conv=notrunc status=none
+    truncate -s $((2 ** 31 + 4096)) "$1"
+}
+
+# writes_profile ARGUMENT...: hipcc links a program that has its kernel and leaves a profile.
+writes_profile() {
+    rm -f profile
+    LLVM_PROFILE_FILE=profile links "$@" | equals gfx90a
+    "$LLVM/llvm-profdata" show --all-functions profile | grep main
+}
+
+# header_version FILE: prints that of its compressed bundle.
+header_version() {
+    hipshim inspect --json --gpu gfx90a "$1" | json files.0.bundles.0.compression.header_version
+}

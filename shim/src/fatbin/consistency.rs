@@ -25,7 +25,7 @@ pub fn check(bytes: &Vec<u8>) {
     // The fullest reading succeeded, so the others must, and must see nothing else.
     assert_eq!(counted.expect("counting fails"), listed);
     let targets: BTreeSet<&String> = listed.iter().map(|(target, _)| target).collect();
-    for code in for_link.expect("a link's reading fails") {
+    for code in for_link.expect("a link's reading fails").relocatable {
         assert_eq!(code.fault, None);
         assert!(code.targets.iter().all(|it| targets.contains(it)));
     }

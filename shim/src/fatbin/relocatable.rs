@@ -21,29 +21,34 @@ pub struct Relocatable {
     pub fault: Option<String>,
 }
 
-/// One value for each object or member that has such code. Any other file gives none, and so does
-/// a folder, pipe or device, which is not opened.
-pub fn relocatable_code(path: &Path) -> Result<Vec<Relocatable>> {
+/// What a link has to know of one input.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Findings {
+    /// One value for each object or member that has such code.
+    pub relocatable: Vec<Relocatable>,
+    /// That of its objects' fat binaries.
+    pub linked_size: u64,
+}
+
+/// A folder, pipe or device is not opened, and has nothing.
+pub fn relocatable_code(path: &Path) -> Result<Findings> {
     match Input::open(path)? {
         Some(input) => relocatable_code_in(input.region(), Some(path)),
-        None => Ok(Vec::new()),
+        None => Ok(Findings::default()),
     }
 }
 
-pub fn relocatable_code_in(file: Region, path: Option<&Path>) -> Result<Vec<Relocatable>> {
-    let mut collector = Collector(Vec::new());
-    walk(file, path, &mut collector)?;
-    let Collector(mut found) = collector;
-    for code in &mut found {
+pub fn relocatable_code_in(file: Region, path: Option<&Path>) -> Result<Findings> {
+    let mut found = Findings::default();
+    walk(file, path, &mut found)?;
+    for code in &mut found.relocatable {
         code.targets.sort();
         code.targets.dedup();
     }
     Ok(found)
 }
 
-struct Collector(Vec<Relocatable>);
-
-impl Visitor for Collector {
+impl Visitor for Findings {
     type Detail = ();
     const WANTS_LINKED: bool = false;
 
@@ -53,16 +58,20 @@ impl Visitor for Collector {
 
     fn unlinked(&mut self) {}
 
+    fn pass_over(&mut self, size: u64) {
+        self.linked_size += size;
+    }
+
     fn take(&mut self, bundle: Bundle<()>) {
         let Some(driver) = bundle.relocatable else {
             return;
         };
         let targets = bundle.images.into_iter().map(|image| image.target);
-        match self.0.last_mut() {
+        match self.relocatable.last_mut() {
             Some(last) if last.member == bundle.member && last.driver == driver => {
                 last.targets.extend(targets);
             }
-            _ => self.0.push(Relocatable {
+            _ => self.relocatable.push(Relocatable {
                 member: bundle.member,
                 driver,
                 targets: targets.collect(),
@@ -73,12 +82,13 @@ impl Visitor for Collector {
 
     /// A member that is no readable object is left to the linker, and hides none of the others.
     fn fault(&mut self, fault: Fault) -> Result<()> {
-        self.0.extend(fault.driver.map(|driver| Relocatable {
-            member: fault.member,
-            driver,
-            targets: Vec::new(),
-            fault: Some(fault.error.to_string()),
-        }));
+        self.relocatable
+            .extend(fault.driver.map(|driver| Relocatable {
+                member: fault.member,
+                driver,
+                targets: Vec::new(),
+                fault: Some(fault.error.to_string()),
+            }));
         Ok(())
     }
 }

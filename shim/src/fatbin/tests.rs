@@ -9,7 +9,7 @@ use object::BinaryFormat;
 use super::contents::Method;
 use super::error::Result;
 use super::region::{Region, Source};
-use super::relocatable::{Relocatable, relocatable_code, relocatable_code_in};
+use super::relocatable::{Findings, Relocatable, relocatable_code, relocatable_code_in};
 use super::samples::{
     self, BITCODE, archive, bundle, compress, elf, offload_binary, offload_binary_for,
 };
@@ -17,14 +17,14 @@ use crate::base::path::Path;
 
 const GFX90A_SECTION: &str = "__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--gfx90a:xnack+";
 
-fn describe(found: Result<Vec<Relocatable>>) -> Vec<String> {
+fn describe(found: Result<Findings>) -> Vec<String> {
     let line = |code: Relocatable| {
         let member = code.member.map(|name| format!("{name}: "));
         let targets = code.fault.unwrap_or(code.targets.join(" "));
         format!("{}{:?} {targets}", member.unwrap_or_default(), code.driver)
     };
     match found {
-        Ok(found) => found.into_iter().map(line).collect(),
+        Ok(found) => found.relocatable.into_iter().map(line).collect(),
         Err(error) => vec![error.to_string()],
     }
 }
@@ -207,7 +207,10 @@ fn a_pipe_is_not_opened() {
     let pipe = folder.path().join("pipe.o");
     let made = std::process::Command::new("mkfifo").arg(&pipe).status();
     assert!(made.unwrap().success());
-    assert_eq!(relocatable_code(&Path::from_native(pipe)).unwrap(), []);
+    assert_eq!(
+        relocatable_code(&Path::from_native(pipe)).unwrap(),
+        Findings::default()
+    );
 }
 
 /// Notes the size of each read.
@@ -228,7 +231,7 @@ fn an_ordinary_object_takes_one_small_read_or_two() {
         let size = object.len() as u64;
         let source = Counted(object, RefCell::default());
         let found = relocatable_code_in(Region::whole(&source, size), None);
-        assert_eq!(found.unwrap(), []);
+        assert_eq!(found.unwrap().linked_size, code_size as u64);
         let reads = source.1.into_inner();
         assert_eq!(reads.len(), read_count);
         assert!(reads.iter().sum::<usize>() < 10_000);

@@ -30,6 +30,9 @@ pub trait Visitor {
 
     fn take(&mut self, bundle: Bundle<Self::Detail>);
 
+    /// Hears of a fat binary that is not read.
+    fn pass_over(&mut self, _size: u64) {}
+
     /// Hears of what cannot be read. The walk goes on, unless this fails.
     fn fault(&mut self, fault: Fault) -> Result<()> {
         Err(fault.error)
@@ -134,6 +137,7 @@ impl<V: Visitor> Walk<'_, V> {
                     self.attempt(Some(Driver::New), |it| it.offloading_section(binaries))?;
                 }
                 Section::FatBinary(bundles) if V::WANTS_LINKED => self.bundles(bundles)?,
+                Section::FatBinary(bundles) => self.visitor.pass_over(bundles.size()),
                 _ => {}
             }
         }

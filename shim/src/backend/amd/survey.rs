@@ -8,6 +8,7 @@ use super::gpu::refusal::Check;
 use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
+use super::link_inputs::placement;
 use super::unit_id;
 use super::wrapper_headers::{Pair, WrapperHeader};
 use crate::backend::hipcc_options;
@@ -35,6 +36,8 @@ pub struct Survey {
     pub unit_id: Option<u128>,
     /// Each header of ours that the command needs, and its directory.
     pub wrapper_headers: Vec<(&'static WrapperHeader, Result<Path>)>,
+    /// For a link with gigabytes of device code.
+    pub linker_script: Option<Result<Path>>,
 }
 
 impl Survey {
@@ -53,6 +56,7 @@ impl Survey {
             bitcode_digest: None,
             unit_id: unit_id::for_mapped_source(machine, call),
             wrapper_headers: Vec::new(),
+            linker_script: placement::needs_script(machine, call).then(|| linker_script(probe)),
         };
         if let Ok(clang) = &install.clang {
             let pair = Pair {
@@ -93,6 +97,11 @@ impl Survey {
         }
         survey
     }
+}
+
+fn linker_script(probe: &dyn Probe) -> Result<Path> {
+    let script = &placement::LINKER_SCRIPT;
+    Ok(probe.provide(script)?.join(script.name))
 }
 
 fn takes_jobs_flag(probe: &dyn Probe, clang: &Path) -> bool {

@@ -21,6 +21,7 @@ pub fn adopt(machine: &dyn Machine, call: &mut Invocation, clang: &Capabilities)
         && let Err(misfit) = check(machine, call, clang)
     {
         call.link_inputs = LinkInputs {
+            linked_size: call.link_inputs.linked_size,
             passed_over: Some(misfit),
             ..LinkInputs::default()
         };

@@ -3,6 +3,7 @@
 
 pub mod adopt;
 pub mod check;
+pub mod placement;
 mod scan;
 
 use std::fmt;
@@ -31,6 +32,8 @@ pub struct LinkInputs {
     pub holders: Vec<Holder>,
     /// Each `-l` that the linker resolves to an archive of holders: its index, and that archive.
     pub by_name: Vec<(usize, Path)>,
+    /// How many bytes of the inputs are device code that is linked already.
+    pub linked_size: u64,
     /// Why the device code of some archives is left out.
     pub passed_over: Option<Diagnostic>,
 }

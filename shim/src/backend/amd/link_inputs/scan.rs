@@ -15,7 +15,7 @@ use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 use crate::fatbin::device_link;
-use crate::fatbin::relocatable::{Relocatable, relocatable_code};
+use crate::fatbin::relocatable::{Findings, relocatable_code};
 use crate::gpu::target::Target;
 
 /// The archive that one `-l` may stand for.
@@ -27,9 +27,10 @@ struct Library {
 }
 
 pub fn read(machine: &dyn Machine, call: &Invocation) -> LinkInputs {
-    if !may_link_device_code(call) {
+    if !call.is_hip_link() {
         return LinkInputs::default();
     }
+    let may_link_device_code = may_link_device_code(call);
     let linked = call
         .inputs
         .iter()
@@ -43,9 +44,18 @@ pub fn read(machine: &dyn Machine, call: &Invocation) -> LinkInputs {
     files.retain(|file| seen.insert(file.to_word()));
 
     let mut holders = Vec::new();
+    let mut linked_size = 0;
     for file in files {
-        let on_disk = machine.on_disk(&file);
-        for code in on_disk.iter().flat_map(unlinked_code) {
+        let found = machine
+            .on_disk(&file)
+            .map(|it| device_code(&it))
+            .unwrap_or_default();
+        linked_size += found.linked_size;
+        for code in found
+            .relocatable
+            .into_iter()
+            .filter(|_| may_link_device_code)
+        {
             holders.push(Holder {
                 file: file.clone(),
                 member: code.member,
@@ -69,6 +79,7 @@ pub fn read(machine: &dyn Machine, call: &Invocation) -> LinkInputs {
     LinkInputs {
         holders,
         by_name,
+        linked_size,
         passed_over: None,
     }
 }
@@ -77,15 +88,15 @@ pub fn read(machine: &dyn Machine, call: &Invocation) -> LinkInputs {
 fn may_link_device_code(call: &Invocation) -> bool {
     let is_intermediate = call.summary.is_partial_link || call.seen().has(opt::emit_static_lib);
     let choice = call.seen().switch(opt::fgpu_rdc, opt::fno_gpu_rdc);
-    call.is_hip_link() && choice.unwrap_or(!is_intermediate)
+    choice.unwrap_or(!is_intermediate)
 }
 
-fn unlinked_code(file: &Path) -> Vec<Relocatable> {
-    let mut code = relocatable_code(file).unwrap_or_default();
-    if !code.is_empty() && device_link::is_product(file).unwrap_or(false) {
-        code.clear();
+fn device_code(file: &Path) -> Findings {
+    let mut found = relocatable_code(file).unwrap_or_default();
+    if !found.relocatable.is_empty() && device_link::is_product(file).unwrap_or(false) {
+        found.relocatable.clear();
     }
-    code
+    found
 }
 
 /// They are looked for in the folders where clang looks for device code.

@@ -6,6 +6,7 @@ mod context;
 mod device_link;
 pub mod headers;
 mod host_only;
+mod huge_link;
 mod install_flags;
 mod language;
 pub mod legacy;
@@ -52,6 +53,7 @@ const RULES: &[(&str, Rule)] = &[
     ("device link", device_link::edits),
     ("archives", archives::edits),
     ("archives", repeated_archives::edits),
+    ("huge link", huge_link::edits),
     ("link", link::edits),
     ("parallel jobs", legacy::remove_jobs_flag),
 ];
