@@ -48,7 +48,10 @@ pub struct Capabilities {
     /// Whether its headers give libstdc++'s assertions a version for the GPU.
     pub has_device_glibcxx_assertions: bool,
     pub instruments_device_for_gcov: bool,
+    pub instruments_device_for_profiles: bool,
     pub has_device_undefined_sanitizer: bool,
+    /// Whether a HIP link with `-fsanitize=undefined` gets a library for the reports of kernels.
+    pub links_offload_sanitizer: bool,
     pub warns_of_own_line_markers: bool,
     pub has_gcc_install_dir: bool,
     /// Whether its resource directory is `lib/clang/19`, not `lib/clang/15.0.6`.
@@ -90,7 +93,9 @@ impl Capabilities {
             protects_device_stack: major < 18,
             has_device_glibcxx_assertions: major >= 21,
             instruments_device_for_gcov: major >= 21,
+            instruments_device_for_profiles: major >= 21,
             has_device_undefined_sanitizer: major >= 23,
+            links_offload_sanitizer: major >= 24,
             warns_of_own_line_markers: (15..22).contains(&major),
             has_gcc_install_dir: major >= 16,
             names_resources_by_major: major >= 16,

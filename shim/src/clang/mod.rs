@@ -15,6 +15,7 @@ pub mod listing;
 pub mod make_rule;
 pub mod opt;
 pub mod program;
+pub mod runtimes;
 pub mod summary;
 pub mod table;
 #[cfg(unix)]

@@ -3,6 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::context::Context;
+use super::profiles;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -47,6 +48,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if can_omit_runtime && !(is_same_rpath && clang_agrees(context, &runtime)) {
         let why = "clang's own flags for the runtime would not be right";
         edits.push(Place::Back.put(["-no-hip-rt"], why));
+        edits.extend(profiles::offload_library(context));
     }
     edits.push(name_runtime(&runtime));
     if let Some(rpath) = rpath {

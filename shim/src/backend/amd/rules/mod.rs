@@ -12,6 +12,7 @@ mod language;
 pub mod legacy;
 mod link;
 mod precompiled_header;
+mod profiles;
 mod repeated_archives;
 mod sanitizers;
 mod saved_files;
@@ -41,6 +42,7 @@ const RULES: &[(&str, Rule)] = &[
     ("targets", targets::edits),
     ("host-only flags", host_only::edits),
     ("sanitizers", sanitizers::edits),
+    ("profiles", profiles::keep_to_host),
     ("saved files", saved_files::edits),
     ("precompiled header", precompiled_header::edits),
     ("streams", streams::edits),

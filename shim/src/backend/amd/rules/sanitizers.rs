@@ -8,7 +8,7 @@ use super::host_only::confine;
 use crate::backend::amd::device_code::may_sanitize;
 use crate::base::diagnostic::Result;
 use crate::base::text;
-use crate::clang::opt;
+use crate::clang::{opt, runtimes};
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
@@ -29,7 +29,12 @@ const ONLY_FOR_CPUS: &[&str] = &[
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
-    if !call.has_targets() || !call.args.has(opt::fsanitize_EQ) {
+    // The new driver prepares a device link whether or not there is code for one.
+    let has_device_link =
+        call.links_device_code() || (call.is_hip_link() && context.uses_new_driver());
+    // There the link adds a library for the GPU's reports, which clashes with the address sanitizer's.
+    let misleads_link = has_device_link && context.clang.capabilities.links_offload_sanitizer;
+    if !(call.builds_device() || has_device_link) || !call.args.has(opt::fsanitize_EQ) {
         return Ok(Vec::new());
     }
     let device = Device::of(context);
@@ -37,11 +42,11 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let divided = lists.filter_map(|(index, arg)| divide(context, &device, index, arg));
     let mut edits: Vec<Edit> = divided.collect();
     let is_any_for_host = !edits.is_empty();
-    if !call.builds_device() {
+    if !call.builds_device() && !misleads_link {
         edits.clear();
     }
     // The device link sees the host's flags, even those behind -Xarch_host.
-    if is_any_for_host && call.links_device_code() {
+    if is_any_for_host && has_device_link {
         let why = "the device link would warn of a sanitizer that is meant for the host";
         edits.push(Place::Front.put(["-Wno-option-ignored"], why).repair());
     }
@@ -59,8 +64,21 @@ impl Device {
         let targets = context.targets.map_or(&[][..], |it| &it.targets);
         Self {
             takes_address: may_sanitize(context.call, targets),
-            takes_undefined: context.clang.capabilities.has_device_undefined_sanitizer,
+            takes_undefined: context.clang.capabilities.has_device_undefined_sanitizer
+                && Self::can_report_undefined(context),
         }
+    }
+
+    /// A check traps, or calls a library that few builds of clang have for the GPU.
+    fn can_report_undefined(context: &Context) -> bool {
+        let args = context.call.seen();
+        let library = if args.has(opt::fsanitize_minimal_runtime) {
+            "ubsan_minimal"
+        } else {
+            "ubsan_standalone"
+        };
+        args.has(opt::fsanitize_trap_EQ)
+            || runtimes::for_gpu(context.machine, context.clang, library).is_some()
     }
 
     fn takes(&self, sanitizer: &[u8]) -> bool {
