@@ -11,6 +11,7 @@ mod install_flags;
 mod language;
 pub mod legacy;
 mod link;
+mod lto;
 mod precompiled_header;
 mod profiles;
 mod repeated_archives;
@@ -43,6 +44,7 @@ const RULES: &[(&str, Rule)] = &[
     ("host-only flags", host_only::edits),
     ("sanitizers", sanitizers::edits),
     ("profiles", profiles::keep_to_host),
+    ("LTO", lto::edits),
     ("saved files", saved_files::edits),
     ("precompiled header", precompiled_header::edits),
     ("streams", streams::edits),
