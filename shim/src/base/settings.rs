@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
+use std::thread;
 
 use bstr::{BString, ByteSlice};
 use bytesize::ByteSize;
@@ -75,6 +76,8 @@ pub struct Settings {
     // What clang reads for itself.
     pub clang_overrides: Option<BString>,
     pub refuses_default_config: bool,
+    pub bundle_format: Option<BString>,
+    pub has_jobserver: bool,
 
     // What HIP's runtime reads for itself.
     pub kpack_path: Vec<Path>,
@@ -100,6 +103,8 @@ pub struct Settings {
     pub include_path: Vec<Path>,
     pub c_include_path: Vec<Path>,
     pub cxx_include_path: Vec<Path>,
+    /// The same as it is, with its empty entries, to pass on.
+    pub cxx_include_path_text: Option<BString>,
     pub virtual_env: Option<Path>,
     pub conda_prefix: Option<Path>,
     pub program_files: Option<Path>,
@@ -188,6 +193,10 @@ impl Settings {
 
             clang_overrides: read.text(vars::CCC_OVERRIDE_OPTIONS),
             refuses_default_config: read.text(vars::CLANG_NO_DEFAULT_CONFIG).is_some(),
+            bundle_format: read.text(vars::COMPRESSED_BUNDLE_FORMAT_VERSION),
+            has_jobserver: read
+                .text(vars::MAKEFLAGS)
+                .is_some_and(|it| it.contains_str("--jobserver-")),
 
             kpack_path: read.list(vars::ROCM_KPACK_PATH),
             kpack_path_prefix: read.list(vars::ROCM_KPACK_PATH_PREFIX),
@@ -206,6 +215,7 @@ impl Settings {
             include_path: read.list(vars::CPATH),
             c_include_path: read.list(vars::C_INCLUDE_PATH),
             cxx_include_path: read.list(vars::CPLUS_INCLUDE_PATH),
+            cxx_include_path_text: read.text(vars::CPLUS_INCLUDE_PATH),
             virtual_env: read.path(vars::VIRTUAL_ENV),
             conda_prefix: read.path(vars::CONDA_PREFIX),
             program_files: read.path(vars::PROGRAMFILES),
@@ -324,6 +334,13 @@ impl Reader<'_> {
 }
 
 impl JobCount {
+    pub fn get(self) -> usize {
+        match self {
+            Self::Exactly(count) => count.get(),
+            Self::OnePerCore => thread::available_parallelism().map_or(1, NonZeroUsize::get),
+        }
+    }
+
     /// `name` is the variable or flag that has the value.
     pub fn parse(name: &str, value: &[u8]) -> Result<Self> {
         let count = match value.trim_ascii() {

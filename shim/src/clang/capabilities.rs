@@ -38,6 +38,7 @@ pub struct Capabilities {
     pub has_fat_binary_symbol_per_object: bool,
     /// Whether the new driver takes device code from archives when no object has any.
     pub links_device_archives_alone: bool,
+    pub takes_jobs_from_jobserver: bool,
     /// Whether `half` arguments need no option. Such a clang rejects the option.
     pub allows_half_arguments: bool,
     pub defines_wavefront_size: bool,
@@ -87,6 +88,7 @@ impl Capabilities {
             links_whole_device_archives: major >= 17,
             has_fat_binary_symbol_per_object: major >= 19,
             links_device_archives_alone: major >= 21,
+            takes_jobs_from_jobserver: major >= 22,
             allows_half_arguments: major >= 16,
             defines_wavefront_size: major < 22,
             declares_half_precision_functions: major < 23,

@@ -1,8 +1,5 @@
 //! Chooses how a finished plan is run.
 
-use std::num::NonZeroUsize;
-use std::thread;
-
 use super::fallback::Fallback;
 use crate::backend::interface::Driver;
 use crate::base::diagnostic::Result;
@@ -71,11 +68,7 @@ impl Strategy {
 
 fn job_count(settings: &Settings, plan: &Plan) -> Result<usize> {
     let wanted = settings.job_count(plan.workload.jobs_flag.as_ref())?;
-    Ok(match wanted {
-        Some(JobCount::Exactly(count)) => count.get(),
-        Some(JobCount::OnePerCore) => thread::available_parallelism().map_or(1, NonZeroUsize::get),
-        None => 1,
-    })
+    Ok(wanted.map_or(1, JobCount::get))
 }
 
 fn cache_settings(settings: &Settings) -> Result<Option<CacheSettings>> {

@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::clang::capabilities::Capabilities;
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::clang::summary::{Optimization, Phase};
+use crate::clang::summary::Optimization;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
@@ -106,28 +106,6 @@ pub fn note_nvcc_options(context: &Context) -> Result<Vec<Edit>> {
     Ok(notes
         .map(|note| Place::Front.put::<BString>([], note).repair())
         .collect())
-}
-
-pub fn remove_jobs_flag(context: &Context) -> Result<Vec<Edit>> {
-    let call = context.call;
-    // Clang reads its own option in the new driver's device link, and nowhere else.
-    let clang = &context.clang.capabilities;
-    let is_new_driver = call
-        .seen()
-        .switch(opt::offload_new_driver, opt::no_offload_new_driver);
-    let has_device_link =
-        call.phase() == Phase::Link || (call.builds_device() && !call.summary.is_relocatable);
-    let uses_offload_jobs = clang.has_offload_jobs
-        && is_new_driver.unwrap_or(clang.defaults_to_new_driver)
-        && has_device_link;
-    let is_ours_alone = |arg: &Arg| match arg.name() {
-        Some(hipcc_options::parallel_jobs_EQ) => !context.survey.clang_takes_jobs_flag,
-        Some(opt::offload_jobs_EQ) => !uses_offload_jobs && !call.offloads_otherwise(),
-        _ => false,
-    };
-    let why = "this clang would not use it, so hipshim provides it";
-    let flags = call.indexed().filter(|(_, arg)| is_ours_alone(arg));
-    Ok(flags.map(|(index, _)| Edit::remove(index, why)).collect())
 }
 
 pub fn hcc_compatibility_flags(settings: &Settings, clang: &Capabilities) -> Vec<&'static str> {

@@ -8,6 +8,7 @@ pub mod headers;
 mod host_only;
 mod huge_link;
 mod install_flags;
+mod jobs;
 mod language;
 pub mod legacy;
 mod link;
@@ -59,7 +60,7 @@ const RULES: &[(&str, Rule)] = &[
     ("archives", repeated_archives::edits),
     ("huge link", huge_link::edits),
     ("link", link::edits),
-    ("parallel jobs", legacy::remove_jobs_flag),
+    ("parallel jobs", jobs::edits),
 ];
 
 pub fn changes(context: &Context) -> Result<Vec<Change>> {
