@@ -24,6 +24,7 @@ pub struct Capabilities {
     pub has_code_object_6: bool,
     pub defaults_to_code_object_6: bool,
     pub has_spirv_target: bool,
+    pub may_write_bundle_version_3: bool,
     /// Whether it takes relocatable device code from an archive that is not named with `-l`.
     pub reads_archives_by_path: bool,
     /// Whether it takes relocatable code for `gfx90a` into a link for `gfx90a:xnack+`.
@@ -38,6 +39,8 @@ pub struct Capabilities {
     pub has_fat_binary_symbol_per_object: bool,
     /// Whether the new driver takes device code from archives when no object has any.
     pub links_device_archives_alone: bool,
+    /// Whether the new driver's `--emit-static-lib` skips the device link and miscompiles sources.
+    pub archives_without_offloading: bool,
     pub takes_jobs_from_jobserver: bool,
     /// Whether `half` arguments need no option. Such a clang rejects the option.
     pub allows_half_arguments: bool,
@@ -80,6 +83,7 @@ impl Capabilities {
             has_code_object_6: major >= 19,
             defaults_to_code_object_6: major >= 20,
             has_spirv_target: major >= 19,
+            may_write_bundle_version_3: major >= 20,
             reads_archives_by_path: major >= 16,
             matches_target_features: major >= 16,
             defaults_to_new_driver: major >= 23,
@@ -88,6 +92,7 @@ impl Capabilities {
             links_whole_device_archives: major >= 17,
             has_fat_binary_symbol_per_object: major >= 19,
             links_device_archives_alone: major >= 21,
+            archives_without_offloading: major >= 19,
             takes_jobs_from_jobserver: major >= 22,
             allows_half_arguments: major >= 16,
             defines_wavefront_size: major < 22,

@@ -10,7 +10,11 @@ use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Change, Place};
 use crate::cmdline::query::Query;
 
-pub fn of(context: &Context, changes: &[Change]) -> Option<CacheProbe> {
+pub fn of(
+    context: &Context,
+    changes: &[Change],
+    variables: &[(&str, BString)],
+) -> Option<CacheProbe> {
     let Context {
         machine,
         call,
@@ -30,6 +34,7 @@ pub fn of(context: &Context, changes: &[Change]) -> Option<CacheProbe> {
         .filter(is_unseen);
     let mut unseen: Vec<BString> = args.flat_map(Arg::texts).collect();
     unseen.extend(machine.settings().clang_overrides.clone());
+    unseen.extend(variables.iter().map(|(_, value)| value.clone()));
 
     // The id follows from the typed arguments, among which is now a temporary file's name.
     let is_addition = |change: &&Change| {

@@ -11,6 +11,7 @@ pub mod link_inputs;
 mod nvcc_spellings;
 pub mod options;
 pub mod rules;
+mod static_library;
 pub mod survey;
 #[cfg(test)]
 mod tests;
@@ -104,13 +105,17 @@ impl Backend for Amd {
             device_code: &device_code,
         };
         let changes = rules::changes(&context)?;
+        let mut variables = rules::variables(&context);
+        let cache_probe = cache_probe::of(&context, &changes, &variables);
+        variables.extend(environment(machine, install, clang));
+        let (earlier_runs, changes) = static_library::divide(&context, changes)?;
         let rewrite = Rewrite {
             compiler: clang.program.path.clone(),
             args: &call.args,
-            cache_probe: cache_probe::of(&context, &changes),
+            cache_probe,
             changes,
-            earlier_runs: Vec::new(),
-            environment: environment(machine, install, clang),
+            earlier_runs,
+            environment: variables,
             warnings: rules::warnings(&context)?,
             workload: workload::of(&context),
         };

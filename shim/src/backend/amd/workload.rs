@@ -1,6 +1,7 @@
 //! Describes a command to whoever decides how it is run.
 
 use super::rules::{Context, streams};
+use super::static_library;
 use crate::backend::hipcc_options;
 use crate::backend::interface::{Driver, Workload};
 use crate::clang::language::Language;
@@ -39,7 +40,11 @@ pub fn of(context: &Context) -> Workload {
     let streams = streams::drained_inputs(context).into_iter();
     let has_hip_source = call.any(|language| language == Language::Hip);
     let inputs = call.args.iter().filter(|arg| arg.is_input());
-    let option_needing_driver = call.seen().last_of(NEEDS_THE_DRIVER);
+    let divided = call
+        .args
+        .last_of(&[opt::emit_static_lib])
+        .filter(|_| static_library::is_divided(context));
+    let option_needing_driver = divided.or(call.seen().last_of(NEEDS_THE_DRIVER));
     Workload {
         driver: Driver::Clang,
         compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,

@@ -1,6 +1,7 @@
 //! Puts HIP's headers on the search path, and keeps another HIP from hiding them.
 
 use super::context::Context;
+use super::libc_headers::is_misplaced;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
@@ -82,7 +83,7 @@ fn users_folders(machine: &dyn Machine, call: &Invocation, system: &[Path]) -> V
     let named_by = |name: Name| call.seen().all(name).map(|arg| machine.path(arg.value()));
     let mut folders: Vec<Path> = named_by(opt::I).collect();
     folders.retain(|folder| !system.contains(folder));
-    folders.extend(named_by(opt::isystem));
+    folders.extend(named_by(opt::isystem).filter(|it| !is_misplaced(machine, call, it.text())));
     folders
 }
 
@@ -113,11 +114,12 @@ impl SystemFolders {
     fn of(machine: &dyn Machine, call: &Invocation) -> Self {
         let settings = machine.settings();
         let is_c = call.any(|language| language == Language::C) && !call.compiles_hip();
-        let from_variable = if is_c {
+        let mut from_variable = if is_c {
             settings.c_include_path.clone()
         } else {
             settings.cxx_include_path.clone()
         };
+        from_variable.retain(|it| !is_misplaced(machine, call, it.text()));
 
         let mut defaults = Vec::new();
         if !machine.os().is_windows() && !call.seen().has_any(&[opt::nostdinc, opt::nostdlibinc]) {

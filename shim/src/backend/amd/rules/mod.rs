@@ -2,6 +2,7 @@
 
 mod archives;
 mod bitcode;
+mod compression;
 mod context;
 mod device_link;
 pub mod headers;
@@ -11,6 +12,7 @@ mod install_flags;
 mod jobs;
 mod language;
 pub mod legacy;
+mod libc_headers;
 mod link;
 mod lto;
 mod precompiled_header;
@@ -24,6 +26,8 @@ mod targets;
 mod tests;
 mod unit_id;
 mod wavefront;
+
+use bstr::BString;
 
 use super::install::mismatch;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -46,6 +50,7 @@ const RULES: &[(&str, Rule)] = &[
     ("sanitizers", sanitizers::edits),
     ("profiles", profiles::keep_to_host),
     ("LTO", lto::edits),
+    ("compression", compression::edits),
     ("saved files", saved_files::edits),
     ("precompiled header", precompiled_header::edits),
     ("streams", streams::edits),
@@ -54,6 +59,7 @@ const RULES: &[(&str, Rule)] = &[
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),
     ("wrapper headers", headers::wrappers),
+    ("C library", libc_headers::edits),
     ("headers", headers::edits),
     ("device link", device_link::edits),
     ("archives", archives::edits),
@@ -70,6 +76,15 @@ pub fn changes(context: &Context) -> Result<Vec<Change>> {
         changes.extend(edits.into_iter().map(|edit| edit.by(name)));
     }
     Ok(changes)
+}
+
+/// The variables that clang gets with another value. The rules' edits give the reasons.
+pub fn variables(context: &Context) -> Vec<(&'static str, BString)> {
+    let changed = [
+        compression::variable(context),
+        libc_headers::variable(context),
+    ];
+    changed.into_iter().flatten().collect()
 }
 
 pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {

@@ -1,0 +1,75 @@
+//! `--offload-compress`, which build systems give to every command.
+
+use bstr::BString;
+
+use super::context::Context;
+use crate::base::diagnostic::Result;
+use crate::base::vars::COMPRESSED_BUNDLE_FORMAT_VERSION;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
+
+const OPTIONS: &[Name] = &[
+    opt::offload_compress,
+    opt::no_offload_compress,
+    opt::offload_compression_level_EQ,
+];
+
+/// The first HIP whose runtime unpacks the bundles that new clangs write by default.
+const FIRST_HIP_WITH_VERSION_3: u32 = 7;
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    if needs_version_2(context) && context.machine.settings().bundle_format.is_none() {
+        let why =
+            format!("{COMPRESSED_BUNDLE_FORMAT_VERSION}=2, since this HIP cannot unpack version 3");
+        edits.push(Place::Front.put::<BString>([], why).repair());
+    }
+    if surely_bundles(context) {
+        return Ok(edits);
+    }
+    for (index, arg) in context.call.indexed().filter(|(_, it)| it.is_any(OPTIONS)) {
+        let words = [
+            "--start-no-unused-arguments".into(),
+            arg.text(),
+            "--end-no-unused-arguments".into(),
+        ];
+        let why = "clang may have nothing to compress here, and would warn";
+        edits.push(Place::Instead(index).put(words, why).repair());
+    }
+    Ok(edits)
+}
+
+/// The user's own value is passed on too, so that caches learn of it.
+pub fn variable(context: &Context) -> Option<(&'static str, BString)> {
+    let own = context.machine.settings().bundle_format.clone();
+    let own = own.filter(|_| is_compressed(context));
+    let version = own.or_else(|| needs_version_2(context).then(|| "2".into()))?;
+    Some((COMPRESSED_BUNDLE_FORMAT_VERSION, version))
+}
+
+fn is_compressed(context: &Context) -> bool {
+    let call = context.call;
+    let choice = call
+        .seen()
+        .switch(opt::offload_compress, opt::no_offload_compress);
+    call.has_targets() && choice == Some(true)
+}
+
+fn needs_version_2(context: &Context) -> bool {
+    let hip = context.install.installed_version();
+    is_compressed(context)
+        && context.clang.capabilities.may_write_bundle_version_3
+        && hip.is_some_and(|version| version.major < FIRST_HIP_WITH_VERSION_3)
+}
+
+fn surely_bundles(context: &Context) -> bool {
+    let call = context.call;
+    let makes_object = call.phase() == Phase::Compile
+        && call.seen().has(opt::c)
+        && !call.seen().has_any(&[opt::fsyntax_only, opt::emit_llvm]);
+    let has_fat_binary = call.builds_device() && call.builds_host() && !call.summary.is_relocatable;
+    call.links_device_code() || (has_fat_binary && (makes_object || call.phase() == Phase::Link))
+}

@@ -1,0 +1,110 @@
+//! `--emit-static-lib` under the new driver, which there compiles the host pass as if there were no
+//! GPU, and links no device code. So the objects are made first, and then only archived.
+
+use bstr::BString;
+
+use super::invocation::Input;
+use super::rules::{Context, streams};
+use crate::backend::interface::SCRATCH;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::clang::language::Language;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::edit::{Change, Edit, Edited, Place};
+use crate::cmdline::query::Query;
+
+const RULE: &str = "static library";
+
+/// Each run has the options of all.
+const QUIET: &str = "-Wno-unused-command-line-argument";
+
+/// Some of the inputs, and the object that a run of their own makes of them.
+struct Part {
+    inputs: Vec<Input>,
+    object: BString,
+    action: &'static [&'static str],
+}
+
+pub fn is_divided(context: &Context) -> bool {
+    let call = context.call;
+    let has_device_code = call.builds_device() || !call.link_inputs.holders.is_empty();
+    call.phase() == Phase::Link
+        && call.args.has(opt::emit_static_lib)
+        && has_device_code
+        && context.uses_new_driver()
+        && context.clang.capabilities.archives_without_offloading
+        && !call.args.has(opt::_HASH_HASH_HASH)
+}
+
+/// Gives the runs that come first, and the changes for the one that archives.
+pub fn divide(
+    context: &Context,
+    mut changes: Vec<Change>,
+) -> Result<(Vec<Vec<BString>>, Vec<Change>)> {
+    if !is_divided(context) {
+        return Ok((Vec::new(), changes));
+    }
+    if !streams::drained_inputs(context).is_empty() {
+        let message = "this clang cannot make a static library from a source in a pipe";
+        return Err(Diagnostic::new(message).fix("compile the source with -c first"));
+    }
+    let parts = parts(context);
+    let runs = parts
+        .iter()
+        .map(|part| run_for(context, &changes, part))
+        .collect();
+
+    let why = "this clang's --emit-static-lib mishandles device code, so that is built first";
+    let mut edits = vec![Place::Back.put([QUIET], why)];
+    for Part { inputs, object, .. } in &parts {
+        let words = ["-x".into(), "none".into(), object.clone()];
+        edits.push(Place::Instead(inputs[0].index).put::<BString>(words, why));
+        edits.extend(inputs[1..].iter().map(|it| Edit::remove(it.index, why)));
+    }
+    changes.extend(edits.into_iter().map(|edit| edit.repair().by(RULE)));
+    Ok((runs, changes))
+}
+
+fn parts(context: &Context) -> Vec<Part> {
+    let call = context.call;
+    let object_of = |input: &Input| {
+        let name = context.machine.path(call.args[input.index].text()).name();
+        format!("{SCRATCH}/{name}-{}.o", input.index).into()
+    };
+    if call.summary.is_relocatable {
+        let whole = call.inputs.first().map(|first| Part {
+            inputs: call.inputs.clone(),
+            object: object_of(first),
+            action: &["-r", "-no-hip-rt"],
+        });
+        return Vec::from_iter(whole);
+    }
+    // All of them, so that no `-x` has to outlast the objects that take their places.
+    let sources = call
+        .inputs
+        .iter()
+        .filter(|it| it.language != Language::Linked);
+    let alone = |source: &Input| Part {
+        inputs: vec![*source],
+        object: object_of(source),
+        action: &["-c"],
+    };
+    sources.map(alone).collect()
+}
+
+fn run_for(context: &Context, changes: &[Change], part: &Part) -> Vec<BString> {
+    let call = context.call;
+    let is_own = |index: usize| part.inputs.iter().any(|it| it.index == index);
+    let mut edits = Vec::new();
+    for (index, arg) in call.indexed() {
+        if arg.is_any(&[opt::emit_static_lib, opt::o]) || (arg.is_input() && !is_own(index)) {
+            edits.push(Edit::remove(index, "for another run"));
+        }
+    }
+    edits.push(Place::Back.put([part.action, &[QUIET, "-o"]].concat(), "this run's step"));
+    edits.push(Place::Back.put([part.object.clone()], "this run's output"));
+
+    let mut changes = changes.to_vec();
+    changes.extend(edits.into_iter().map(|edit| edit.by(RULE)));
+    Edited::new(&call.args, changes).expanded()
+}
