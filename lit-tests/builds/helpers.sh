@@ -45,3 +45,9 @@ for_each_clang() (
         "$@"
     done
 )
+
+# registered_kernels FILE: prints the names under which its host code registers kernels, sorted.
+registered_kernels() {
+    objcopy -O binary --only-section=.rodata "$1" "$HOME/constants"
+    strings "$HOME/constants" | grep '^_Z' | sort -u
+}

@@ -30,7 +30,8 @@ libraries_of() {
 }
 
 download() {
-    local packages=(hipcc libamdhip64-dev librocprim-dev librocthrust-dev ccache) clangs gcc major needed
+    local packages=(hipcc libamdhip64-dev librocprim-dev librocthrust-dev ccache binutils-x86-64-linux-gnu)
+    local clangs gcc major needed
     open_suites unstable experimental
     mapfile -t clangs < <(newest 3 clang)
     [ ${#clangs[@]} -eq 3 ] || stop "the suites offer only these clangs: ${clangs[*]}"
@@ -92,7 +93,9 @@ assemble() {
     cp -P "$libraries"/libamdhip64.so* "$1/lib/"
     # The runtime needs its suite's C library too. With this linker on COMPILER_PATH, programs get
     # that library as they would on that system, and no command of a test needs a flag for it.
-    printf '%s\n' '#!/bin/sh' "exec /usr/bin/ld \"\$@\" --allow-shlib-undefined \
+    # It is the suite's own, since no other can load its clangs' plugin for LTO.
+    printf '%s\n' '#!/bin/sh' "exec '$loader' --library-path '$libraries' \
+'$unstable/bin/x86_64-linux-gnu-ld.bfd' \"\$@\" --allow-shlib-undefined \
 --dynamic-linker='$loader' --disable-new-dtags -rpath '$libraries'" >"$1/linker/ld"
     chmod +x "$1/linker/ld"
 }

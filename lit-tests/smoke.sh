@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs the four programs of a folder on the newest ROCm. The other tests use unoptimised builds, which
+# unwind and are linked in another way.
+#
+# Usage: smoke.sh FOLDER
+set -euo pipefail
+programs=$(realpath "${1:?usage: smoke.sh FOLDER}")
+cd "$(dirname "$0")/.."
+# shellcheck source=lit-tests/setup/common.sh
+. lit-tests/setup/common.sh
+# shellcheck source=lit-tests/helpers/toolchains.sh
+. lit-tests/helpers/toolchains.sh
+
+use_hip rocm7+newest
+HOME=$(mktemp -d)
+trap 'rm -rf "$HOME"' EXIT
+PATH=$programs:$PATH
+
+hipconfig --version | grep "^$RELEASE"
+hipcxx --version | grep "clang version $CLANG"
+hipshim doctor
+HIPSHIM_FAST=1 hipcc --offload-arch=gfx1100 inputs/sources/half.hip -o "$HOME/program"
+"$HOME/program"
+hipshim inspect --gpu gfx1100 "$HOME/program"
