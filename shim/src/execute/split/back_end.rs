@@ -3,13 +3,12 @@
 
 use std::fs;
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use super::message_history::MessageHistory;
 use super::task::Ended;
 use super::workshop::{MESSAGE_STYLE, PER_FILE, Pass};
-use super::{dependencies, results};
-use crate::base::path::to_os_string;
+use super::{dependencies, inline_assembly, results};
 use crate::clang::job::Job;
 use crate::clang::words::Words;
 use crate::execute::fallback::Fallback;
@@ -133,7 +132,7 @@ fn back_end_words(job: &Job, words: Words) -> Words {
 
 fn key_of(pass: &Pass, back_end: &Words) -> Option<String> {
     let Pass { workshop, job, .. } = *pass;
-    let mut key = workshop.key("back end", job);
+    let mut key = workshop.key("code generation", job);
     for word in back_end.options() {
         key.add(word);
     }
@@ -144,19 +143,8 @@ fn key_of(pass: &Pass, back_end: &Words) -> Option<String> {
     Some(key.digest())
 }
 
-/// Inline assembly can name a file, which only the back end reads.
 fn may_embed_files(pass: &Pass) -> bool {
-    let Some(Ok(files)) = dependencies::file_of(pass.job).map(|it| dependencies::read(&it)) else {
-        return true;
-    };
-    let has_directive = |text: Vec<u8>| {
-        ["incbin", "INCBIN", ".include \\\""]
-            .iter()
-            .any(|it| text.contains_str(it))
-    };
-    files
-        .iter()
-        .any(|file| fs::read(to_os_string(file)).is_ok_and(has_directive))
+    fs::read(pass.files.path("bc")).map_or(true, |it| inline_assembly::may_read_files(&it))
 }
 
 fn history<'a>(pass: &Pass<'a>) -> MessageHistory<'a> {

@@ -4,6 +4,7 @@
 mod back_end;
 mod dependencies;
 mod headers;
+mod inline_assembly;
 mod late_fat_binary;
 mod message_history;
 mod pass;

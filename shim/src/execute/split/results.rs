@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bstr::BString;
 
+use super::inline_assembly;
 use super::task::{Channel, Ended};
 use super::workshop::{Workshop, deliver};
 use crate::base::path::to_os_string;
@@ -93,7 +94,11 @@ fn key_of_wrapper(workshop: &Workshop, job: &Job) -> Option<String> {
     }
     for word in &job.words[1..] {
         if job.inputs.contains(word) {
-            key.add(fs::read(to_os_string(word)).ok()?);
+            let bitcode = fs::read(to_os_string(word)).ok()?;
+            if inline_assembly::may_read_files(&bitcode) {
+                return None;
+            }
+            key.add(bitcode);
         } else if !job.outputs.contains(word) && !word.starts_with(WRAPPER_JOBS.as_bytes()) {
             key.add(word);
         }
