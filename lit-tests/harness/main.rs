@@ -10,7 +10,9 @@ mod lit;
 mod needs;
 mod oracle_clang;
 mod oracle_config;
+mod oracle_fast;
 mod oracle_hipcc;
+mod random;
 mod sandbox;
 mod self_tests;
 mod suite;
@@ -48,6 +50,7 @@ fn run_tests() -> Outcome {
     tests.extend(lit::tests());
     tests.extend(oracle_clang::tests());
     tests.extend(oracle_config::tests());
+    tests.extend(oracle_fast::tests());
     tests.extend(oracle_hipcc::tests());
     suite::run(tests)
 }

@@ -7,13 +7,13 @@ use std::fs;
 use std::process::Command;
 
 use proptest::prelude::*;
-use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::Value;
 
 use crate::Outcome;
 use crate::jobs;
 use crate::needs::{Clang, Need};
+use crate::random::sample;
 use crate::sandbox::Sandbox;
 use crate::suite::Test;
 
@@ -100,10 +100,6 @@ fn compare(llvm: &Clang) -> Outcome {
         return Err(format!("only {} different results", distinct.len()));
     }
     Ok(())
-}
-
-fn sample<S: Strategy>(runner: &mut TestRunner, strategy: S) -> S::Value {
-    strategy.new_tree(runner).unwrap().current()
 }
 
 /// Returns each file's name and content.

@@ -91,7 +91,7 @@ holds_at_most() {
 build_as() {
     rm -f "$1".{o,d}
     hipcc -cuid=x -std=c++17 -c -o "$1.o" -MD -MP -MT 'a: b' -MF "$1.d" "${@:2}" 2>"$1.err"
-    tr -s ' \\\n' '\n' <"$1.d" >"$1.list"
+    tr -s ' \\\n' '\n' <"$1.d" | sort >"$1.list"
 }
 
 # plain_build ARGUMENT...: compiles with neither speed-up. Clang's leftovers stay out of TMPDIR.

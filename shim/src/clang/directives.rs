@@ -122,14 +122,13 @@ pub fn guard(text: &[u8]) -> Option<&[u8]> {
     after_comments(rest)?.is_empty().then_some(test.subject())
 }
 
-/// Whether including the file a second time does nothing.
-pub fn is_read_once(text: &[u8]) -> bool {
-    let mut depth = 0;
-    let is_unconditional_pragma = |directive: &Directive| {
-        depth += directive.nesting();
-        depth == 0 && directive.is_pragma_once()
-    };
-    leading(text).iter().any(is_unconditional_pragma) || guard(text).is_some()
+/// The lines that are in no conditional but the file's include guard.
+pub fn unconditional_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut depth = -i32::from(guard(text).is_some());
+    text.lines().filter(move |line| {
+        depth += split_line(line).map_or(0, |(name, _)| nesting_of(name));
+        depth == 0
+    })
 }
 
 pub fn is_in_identifier(byte: u8) -> bool {
@@ -243,9 +242,9 @@ mod tests {
     }
 
     #[test]
-    fn only_a_whole_guard_or_a_certain_pragma_makes_a_file_read_once() {
+    fn only_a_guard_around_the_whole_file_is_one() {
         for (text, expected) in [
-            ("// a\n#pragma once\nint a;\n", true),
+            ("// a\n#pragma once\nint a;\n", false),
             (
                 "#ifndef A\n#define A\n#if B\n#else\n#endif\n#endif // A\n/* end */\n",
                 true,
@@ -253,9 +252,8 @@ mod tests {
             ("#ifndef A\n#define A\n#endif\nint a;\n", false),
             ("#ifndef A\n#define A\n#else\n#endif\n", false),
             ("#ifndef A\n#define B\n#endif\n", false),
-            ("#if B\n#pragma once\n#endif\n", false),
         ] {
-            assert_eq!(is_read_once(text.as_bytes()), expected, "{text:?}");
+            assert_eq!(guard(text.as_bytes()).is_some(), expected, "{text:?}");
         }
     }
 }

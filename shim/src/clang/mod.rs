@@ -19,5 +19,6 @@ pub mod runtimes;
 pub mod summary;
 pub mod table;
 #[cfg(unix)]
+pub mod tokens;
 pub mod triple;
 pub mod words;

@@ -1,11 +1,13 @@
-//! Chooses how much of a source's start is precompiled.
+//! Proposes how much of a source's start is precompiled. `review` has the last word.
 //!
-//! It is the fewest directives that bring nine tenths of the headers' weight. If that is just one
-//! header of the project's, the same is tried inside it. So sources that start from one common header
-//! share it, and the light headers around it, which are the ones that get edited, stay out.
+//! A cut is directives, in the order in which the plain compile reads them. A header of the project's
+//! that cannot be precompiled whole is opened: its own leading directives take its place, and the cut
+//! ends there. Of what is left, the cut has the fewest directives that bring nine tenths of the weight.
 //!
 //! The choice depends on the files alone and never on the cache, since a precompiled header changes
 //! the order of functions, and the output has to be the same cold or warm.
+
+use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 
@@ -15,100 +17,253 @@ use crate::base::machine::Machine;
 use crate::clang::directives::{self, Directive, HeaderName};
 use crate::clang::includes::SourceFile;
 
-/// Headers that may be read twice without an include guard around all of them.
-const REPEATABLE: [&str; 7] = [
-    "float.h", "limits.h", "math.h", "stdarg.h", "stddef.h", "stdint.h", "stdlib.h",
-];
-
 const MAX_DEPTH: usize = 16;
+const MAX_LOOKED_AT: usize = 256;
+
+/// How lines start that `review` would object to.
+const NEVER_PLAIN: [&str; 4] = [
+    "template <",
+    "template<",
+    "__global__ ",
+    "static __global__ ",
+];
 
 /// What clang puts before a relative path that we write, which is then taken off again.
 pub const RELATIVE_MARK: &str = "././";
 
-/// Some directives of one file, as a text of their own.
+/// Where a directive is, and how the plain compile gets there.
 #[derive(Clone, Default)]
-pub struct Cut {
-    pub text: BString,
-    /// The file that they are from, as clang spells it.
+pub struct Place {
+    /// As clang spells it.
     pub file: BString,
-    /// For each line of the text, its number in that file.
-    pub lines: Vec<usize>,
+    pub line: usize,
     /// The files on the way from the source to that one, each with the line of its `#include`.
     pub includers: Vec<(BString, usize)>,
     /// The include guards on that way. The plain compile defines them before it reads the headers.
     pub guards: Vec<BString>,
-    /// The start of the source, if the pass skips it. A header's lines are read again, to no effect.
+}
+
+/// One directive.
+#[derive(Clone, Default)]
+pub struct Step {
+    pub text: BString,
+    pub place: Place,
+    /// Whether the pass reads it too. It skips only those of the source itself.
+    pub is_read_again: bool,
+    /// Where it ends in its file.
+    end: usize,
+    /// What it includes, as written, and whether in quotes.
+    included: Option<(BString, bool)>,
+    /// Whether no conditional is open after it.
+    is_outermost: bool,
+}
+
+/// Some directives, as a text of their own.
+#[derive(Clone, Default)]
+pub struct Cut {
+    pub steps: Vec<Step>,
+    pub text: BString,
+    /// For each line of the text, its step and its number in that step's file.
+    lines: Vec<(usize, usize)>,
+    /// The start of the source, if the pass skips it.
     pub skipped: BString,
+}
+
+impl Step {
+    /// An `#include` that the pass reads again.
+    pub fn including(name: &str, file: BString, line: usize) -> Self {
+        Self {
+            text: format!("#include <{name}>\n").into(),
+            place: Place {
+                file,
+                line,
+                ..Place::default()
+            },
+            is_read_again: true,
+            included: Some((name.into(), false)),
+            ..Self::default()
+        }
+    }
+
+    fn header(&self) -> Option<HeaderName<'_>> {
+        let (name, is_quoted) = self.included.as_ref()?;
+        Some(HeaderName {
+            name,
+            is_quoted: *is_quoted,
+        })
+    }
+}
+
+impl Cut {
+    /// Bare `#include` lines can be shared by many files. Other directives keep their line numbers
+    /// where they can, since messages about a macro show them.
+    pub fn of(steps: Vec<Step>, source_text: &[u8]) -> Self {
+        let mut cut = Self::default();
+        for (index, step) in steps.iter().enumerate() {
+            while step.included.is_none() && cut.lines.len() + 1 < step.place.line {
+                cut.text.push(b'\n');
+                cut.lines.push((index, cut.lines.len() + 1));
+            }
+            let numbers = (step.place.line..).take(step.text.lines().count());
+            cut.lines.extend(numbers.map(|number| (index, number)));
+            cut.text.extend_from_slice(&step.text);
+        }
+        let last_skipped = steps.iter().rfind(|step| !step.is_read_again);
+        cut.skipped = source_text[..last_skipped.map_or(0, |step| step.end)].into();
+        cut.steps = steps;
+        cut
+    }
+
+    /// The place of a line of the text, from 1.
+    pub fn place_of(&self, line: usize) -> Option<Place> {
+        let (step, line) = *self.lines.get(line.checked_sub(1)?)?;
+        Some(Place {
+            line,
+            ..self.steps[step].place.clone()
+        })
+    }
+
+    /// That of the last step, whose way holds every file that was opened.
+    pub fn innermost(&self) -> Option<&Place> {
+        self.steps.last().map(|step| &step.place)
+    }
 }
 
 /// Chooses for one pass.
 pub struct Cutter<'a> {
-    pub machine: &'a dyn Machine,
-    pub search: &'a Search,
+    machine: &'a dyn Machine,
+    search: &'a Search,
+    source: &'a BString,
+    source_text: Vec<u8>,
 }
 
-impl Cutter<'_> {
-    pub fn cut(&self, source: &BString) -> Cut {
-        let text = self.read(source);
-        let mut directives = directives::leading(&text);
-        let movable = directives
-            .iter()
-            .take_while(|it| self.can_move(it, source))
-            .count();
-        directives.truncate(movable);
-        let weights = self.running_weights(&directives, source);
-        let needed = weights
-            .iter()
-            .flatten()
-            .max()
-            .map_or(0, |total| total / 10 * 9);
-        let Some(chosen) = shortest(&directives, &weights, needed) else {
-            return Cut::default();
-        };
-
-        let mut cut = self.text_of(&text, chosen, source);
-        cut.skipped = text[..chosen[chosen.len() - 1].bytes.end].into();
-        let mut only = self.only_header(chosen, source);
-        while let Some((header, line)) = only.take().filter(|_| cut.includers.len() < MAX_DEPTH) {
-            if let Some((inner, next)) = self.inside(&cut, &header, line, needed) {
-                (cut, only) = (inner, next);
-            }
+impl<'a> Cutter<'a> {
+    pub fn new(machine: &'a dyn Machine, search: &'a Search, source: &'a BString) -> Self {
+        let source_text = SourceFile::read(machine, machine.path(source)).bytes;
+        Self {
+            machine,
+            search,
+            source,
+            source_text,
         }
-        cut
     }
 
-    /// The cut within a header, and its own only header, if its first lines have the weight.
-    fn inside(
+    pub fn longest(&self) -> Cut {
+        let start = Place {
+            file: self.source.clone(),
+            ..Place::default()
+        };
+        let directives = directives::leading(&self.source_text);
+        self.finish(self.steps_of(&self.source_text, &directives, &start))
+    }
+
+    /// The cut without this step and those after it, but with what can be had from inside it.
+    pub fn before(&self, cut: &Cut, step: usize) -> Cut {
+        let mut steps = cut.steps.clone();
+        self.open(&mut steps, step);
+        self.finish(steps)
+    }
+
+    fn finish(&self, mut steps: Vec<Step>) -> Cut {
+        let mut scales = Scales::new(self.machine, self.search);
+        let mut weights: Vec<usize> = Vec::new();
+        let mut seen = HashSet::new();
+        while let Some(step) = steps.get(weights.len()) {
+            let (header, file) = (step.header(), &step.place.file);
+            if step.is_outermost
+                && header.is_some_and(|it| self.is_surely_not_plain(it, file, &mut seen))
+            {
+                self.open(&mut steps, weights.len());
+                seen.clear();
+                continue;
+            }
+            let weight = header.map_or(0, |it| scales.add(it, file));
+            weights.push(weights.last().unwrap_or(&0) + weight);
+        }
+
+        let ends = || (0..steps.len()).filter(|index| steps[*index].is_outermost);
+        let needed = ends().next_back().map_or(0, |last| weights[last] / 10 * 9);
+        let last = ends().find(|index| weights[*index] >= needed.max(1));
+        steps.truncate(last.map_or(0, |last| last + 1));
+        Cut::of(steps, &self.source_text)
+    }
+
+    /// A quick look for templates and kernels in the project's headers, which saves asking clang.
+    fn is_surely_not_plain(
         &self,
-        outer: &Cut,
-        header: &BString,
-        line: usize,
-        needed: usize,
-    ) -> Option<(Cut, Option<(BString, usize)>)> {
-        let text = self.read(header);
+        header: HeaderName,
+        includer: &[u8],
+        seen: &mut HashSet<BString>,
+    ) -> bool {
+        let Some(file) = self.search.find_own(self.machine, header, includer) else {
+            return false;
+        };
+        if seen.len() >= MAX_LOOKED_AT || !seen.insert(file.clone()) {
+            return false;
+        }
+        let text = SourceFile::read(self.machine, self.machine.path(&file)).bytes;
+        directives::unconditional_lines(&text).any(|line| match HeaderName::all_in(line).next() {
+            Some(inner) => self.is_surely_not_plain(inner, &file, seen),
+            None => NEVER_PLAIN.iter().any(|start| line.starts_with_str(start)),
+        })
+    }
+
+    fn open(&self, steps: &mut Vec<Step>, index: usize) {
+        let inner = steps.get(index).and_then(|step| self.steps_inside(step));
+        steps.truncate(index);
+        steps.extend(inner.unwrap_or_default());
+    }
+
+    fn steps_inside(&self, step: &Step) -> Option<Vec<Step>> {
+        let outer = &step.place;
+        if !step.is_outermost || outer.includers.len() == MAX_DEPTH {
+            return None;
+        }
+        let file = self
+            .search
+            .find_own(self.machine, step.header()?, &outer.file)?;
+        let text = SourceFile::read(self.machine, self.machine.path(&file)).bytes;
         let guard = directives::guard(&text);
         let mut directives = directives::leading(&text);
         directives.drain(..if guard.is_some() { 2 } else { 0 });
         directives.retain(|it| !it.is_pragma_once());
-        let can_repeat =
-            |it: &&Directive| self.can_move(it, header) && self.is_repeatable(it, header);
-        let count = directives.iter().take_while(can_repeat).count();
-        let weights = self.running_weights(&directives[..count], header);
-        let chosen = shortest(&directives, &weights, needed)?;
 
-        let mut cut = self.text_of(&text, chosen, header);
-        cut.includers = [outer.includers.as_slice(), &[(outer.file.clone(), line)]].concat();
-        cut.guards = outer
-            .guards
-            .iter()
-            .cloned()
-            .chain(guard.map(BString::from))
-            .collect();
-        Some((cut, self.only_header(chosen, header)))
+        let mut start = Place {
+            file,
+            ..outer.clone()
+        };
+        start.includers.push((outer.file.clone(), outer.line));
+        start.guards.extend(guard.map(BString::from));
+        Some(self.steps_of(&text, &directives, &start))
     }
 
-    fn read(&self, file: &BString) -> Vec<u8> {
-        SourceFile::read(self.machine, self.machine.path(file)).bytes
+    /// As many of a file's directives as can be moved. `start` has the file and the way to it.
+    fn steps_of(&self, text: &[u8], directives: &[Directive], start: &Place) -> Vec<Step> {
+        let mut depth = 0;
+        let step_for = |directive: &Directive| {
+            depth += directive.nesting();
+            let header = directive.included();
+            let indented = text[..directive.bytes.start].rfind_not_byteset(" \t");
+            let text = match header.and_then(|it| self.spelling(it, &start.file)) {
+                Some(operand) => [b"#include ", operand.as_slice(), b"\n"].concat(),
+                None => text[indented.map_or(0, |at| at + 1)..directive.bytes.end].to_vec(),
+            };
+            Step {
+                text: text.into(),
+                place: Place {
+                    line: directive.line,
+                    ..start.clone()
+                },
+                is_read_again: !start.includers.is_empty(),
+                end: directive.bytes.end,
+                included: header.map(|it| (it.name.into(), it.is_quoted)),
+                is_outermost: depth == 0,
+            }
+        };
+        let movable = directives
+            .iter()
+            .take_while(|it| self.can_move(it, &start.file));
+        movable.map(step_for).collect()
     }
 
     /// Whether a directive means the same in a text that clang reads from standard input.
@@ -130,74 +285,6 @@ impl Cutter<'_> {
             b"define" | b"undef" | b"ifdef" | b"ifndef" | b"else" | b"endif" | b"error" => true,
             _ => false,
         }
-    }
-
-    fn is_repeatable(&self, directive: &Directive, file: &[u8]) -> bool {
-        let Some(header) = directive.included() else {
-            return false;
-        };
-        if let Some(own) = self.search.find_own(self.machine, header, file) {
-            return directives::is_read_once(&self.read(&own));
-        }
-        let is_standard = header.name.find_byteset("./").is_none() && header.name != b"cassert";
-        let copies = self.search.find_system(self.machine, header.name);
-        let is_read_once =
-            |file| directives::is_read_once(&SourceFile::read(self.machine, file).bytes);
-        is_standard
-            || REPEATABLE.iter().any(|it| it.as_bytes() == header.name)
-            || copies.into_iter().all(is_read_once)
-    }
-
-    /// After each directive, the weight so far. `None` inside a conditional.
-    fn running_weights(&self, directives: &[Directive], file: &[u8]) -> Vec<Option<usize>> {
-        let mut scales = Scales::new(self.machine, self.search);
-        let (mut weight, mut depth) = (0, 0);
-        let mut add = |directive: &Directive| {
-            weight += directive
-                .included()
-                .map_or(0, |header| scales.add(header, file));
-            depth += directive.nesting();
-            (depth == 0).then_some(weight)
-        };
-        directives.iter().map(&mut add).collect()
-    }
-
-    /// The project's header and the line that includes it, if that is all there is.
-    fn only_header(&self, chosen: &[Directive], file: &[u8]) -> Option<(BString, usize)> {
-        let [directive] = chosen else {
-            return None;
-        };
-        let header = self
-            .search
-            .find_own(self.machine, directive.included()?, file)?;
-        Some((header, directive.line))
-    }
-
-    /// Bare `#include` lines can be shared by many files. With other directives the lines keep their
-    /// numbers, since messages about a macro show them.
-    fn text_of(&self, text: &[u8], chosen: &[Directive], file: &BString) -> Cut {
-        let keeps_numbers = chosen.iter().any(|it| it.included().is_none());
-        let mut cut = Cut {
-            file: file.clone(),
-            ..Cut::default()
-        };
-        for directive in chosen {
-            while keeps_numbers && cut.lines.len() + 1 < directive.line {
-                cut.text.push(b'\n');
-                cut.lines.push(cut.lines.len() + 1);
-            }
-            let line_start = text[..directive.bytes.start]
-                .rfind_not_byteset(" \t")
-                .map_or(0, |at| at + 1);
-            let lines = match directive.included().and_then(|it| self.spelling(it, file)) {
-                Some(operand) => [b"#include ", operand.as_slice(), b"\n"].concat(),
-                None => text[line_start..directive.bytes.end].to_vec(),
-            };
-            cut.lines
-                .extend((directive.line..).take(lines.lines().count()));
-            cut.text.extend(lines);
-        }
-        cut
     }
 
     /// How to name the same header from standard input, where quotes mean the current folder.
@@ -223,18 +310,6 @@ impl Cutter<'_> {
     }
 }
 
-/// The fewest directives that have the weight.
-fn shortest<'a>(
-    directives: &'a [Directive<'a>],
-    weights: &[Option<usize>],
-    needed: usize,
-) -> Option<&'a [Directive<'a>]> {
-    let last = weights
-        .iter()
-        .position(|weight| weight.is_some_and(|it| it >= needed.max(1)))?;
-    Some(&directives[..=last])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -242,61 +317,56 @@ mod tests {
     use crate::clang::job::Job;
     use crate::testing::words;
 
-    const FILES: &str = r"file /p/common.h = #pragma once\n#if A\n#include <hip/a.h>\n#endif\n;; file /p/light.h = #pragma once\nint a;\n;; file /p/bare.h = #include <hip/a.h>\n";
+    const FILES: &str = r"file /p/common.h = #pragma once\n#if A\n#include <hip/a.h>\n#endif\n;; file /p/light.h = #pragma once\nint a;\n";
 
-    /// The cut's text, then the bytes skipped or the way to its file.
-    fn cut_of(source: &str, more_files: &str) -> String {
-        let machine = FakeMachine::with("")
-            .and(FILES)
-            .and(&format!("file /p/k.hip = {source};; {more_files}"));
+    /// The cut's text, then the bytes skipped and the way to its last file.
+    fn cut_of(source: &str, more_files: &str, doubted: Option<usize>) -> String {
+        let machine = FakeMachine::with("").and(FILES);
+        let machine = machine.and(&format!("file /p/k.hip = {source};; {more_files}"));
         let search = Search::of(&machine, &Job::read(words("clang -cc1"), &[])).unwrap();
-        let cut = Cutter {
-            machine: &machine,
-            search: &search,
+        let source = "/p/k.hip".into();
+        let cutter = Cutter::new(&machine, &search, &source);
+        let mut cut = cutter.longest();
+        if let Some(step) = doubted {
+            cut = cutter.before(&cut, step);
         }
-        .cut(&"/p/k.hip".into());
-        format!(
-            "{}{} {:?} {:?}",
-            cut.text,
-            cut.skipped.len(),
-            cut.includers,
-            cut.guards
-        )
+        let Place {
+            includers, guards, ..
+        } = cut.innermost().cloned().unwrap_or_default();
+        format!("{}{} {includers:?} {guards:?}", cut.text, cut.skipped.len())
     }
 
     #[test]
     fn light_headers_at_the_end_stay_out() {
         let source = r#"// c\n#include "common.h"\n#include "light.h"\nint b;\n"#;
         assert_eq!(
-            cut_of(source, "folder /e"),
+            cut_of(source, "folder /e", None),
             "#include \"/p/common.h\"\n25 [] []"
         );
     }
 
     #[test]
-    fn a_common_header_is_found_through_the_sources_own() {
-        let own = r#"file /p/own.h = #ifndef G\n#define G\n#include "common.h"\nint c;\n#endif\n"#;
-        let expected = "#include \"/p/common.h\"\n0 [(\"/p/k.hip\", 2)] [\"G\"]";
-        assert_eq!(cut_of(r#"// c\n#include "own.h"\n"#, own), expected);
+    fn a_header_with_a_kernel_is_opened_after_what_comes_before_it() {
+        let own = r#"file /p/own.h = #ifndef G\n#define G\n#include "common.h"\n__global__ void k();\n#endif\n"#;
+        let source = r#"#include <map>\n#include "own.h"\n#include <hip/b.h>\n"#;
+        let expected = "#include <map>\n#include \"/p/common.h\"\n15 [(\"/p/k.hip\", 2)] [\"G\"]";
+        assert_eq!(cut_of(source, own, None), expected);
     }
 
     #[test]
-    fn but_not_past_a_macro_nor_when_it_would_be_read_twice() {
-        for own in [
-            r#"#define A 1\n#include "common.h"\n"#,
-            r#"#include "bare.h"\n"#,
-        ] {
-            let cut = cut_of(r#"#include "own.h"\n"#, &format!("file /p/own.h = {own}"));
-            assert_eq!(cut, "#include \"/p/own.h\"\n17 [] []");
-        }
-    }
-
-    #[test]
-    fn macros_keep_their_lines_and_a_conditional_is_taken_whole() {
-        let source = r"// c\n#define A\n#if A\n#include <hip/a.h>\n#endif\n#if B\n#include <hip/b.h>\nint b;\n#endif\n";
+    fn so_is_one_that_is_doubted() {
+        let expected = "\n#if A\n#include <hip/a.h>\n#endif\n0 [(\"/p/k.hip\", 1)] []";
         assert_eq!(
-            cut_of(source, "folder /e"),
-            "\n#define A\n#if A\n#include <hip/a.h>\n#endif\n47 [] []"
+            cut_of(r#"#include "common.h"\n"#, "folder /e", Some(0)),
+            expected
         );
+    }
+
+    #[test]
+    fn macros_keep_their_lines_and_a_conditional_is_taken_whole_or_not_at_all() {
+        let source = r"// c\n#define A\n#if A\n#include <hip/a.h>\n#endif\n#if B\n#include <hip/b.h>\nint b;\n#endif\n";
+        let expected = "\n#define A\n#if A\n#include <hip/a.h>\n#endif\n47 [] []";
+        assert_eq!(cut_of(source, "folder /e", None), expected);
+        assert_eq!(cut_of(source, "folder /e", Some(2)), "0 [] []");
     }
 }

@@ -6,6 +6,7 @@ use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::freshness::Ingredients;
+use super::review::Doubt;
 
 /// What is known of a precompiled header.
 #[derive(Serialize, Deserialize)]
@@ -19,4 +20,6 @@ pub struct Details {
     pub messages: BString,
     pub style: Vec<BString>,
     pub time: Duration,
+    /// Why none was made, and a shorter one has to be tried.
+    pub doubt: Option<Doubt>,
 }

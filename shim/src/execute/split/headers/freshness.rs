@@ -51,7 +51,7 @@ impl Ingredients {
             is_predictable: true,
         };
         ingredients.scan(&prefix.cut.text);
-        for word in prefix.command.options() {
+        for word in prefix.command().options() {
             ingredients.scan(word);
         }
         for file in &files {
@@ -69,6 +69,7 @@ impl Ingredients {
     /// Notes the names after each `include`, `__has_include` and the like, active or not.
     fn scan(&mut self, text: &[u8]) {
         self.is_predictable &= !OF_THE_COMPILE.iter().any(|it| text.contains_str(it));
+        self.is_predictable &= !embeds_files(text);
         for start in text.find_iter("include").chain(text.find_iter("INCLUDE")) {
             let (before, word, after) = identifier_around(text, start);
             let operand = after.trim_start_with(|it| it == ' ' || it == '\t');
@@ -114,6 +115,16 @@ impl Ingredients {
             .map(|name| machine.path(name).within(folder));
         files.filter(|file| machine.is_file(file)).collect()
     }
+}
+
+/// `#embed` and `__has_embed` have a search path of their own, which is not tracked.
+fn embeds_files(text: &[u8]) -> bool {
+    text.find_iter("embed")
+        .any(|start| match identifier_around(text, start) {
+            (_, b"__has_embed", _) => true,
+            (before, b"embed", _) => before.trim_ascii_end().ends_with(b"#"),
+            _ => false,
+        })
 }
 
 fn name_within(folder: &Path, file: &[u8]) -> Option<BString> {

@@ -76,13 +76,12 @@ impl<'a> Respelling<'a> {
             .take_while(|byte| byte.is_ascii_digit())
             .count();
         let number = text::parse::<usize>(&after[..digits]);
-        let Some(real_number) = number.and_then(|it| self.cut.lines.get(it.checked_sub(1)?)) else {
+        let Some(place) = number.and_then(|it| self.cut.place_of(it)) else {
             return line.to_vec();
         };
 
         let mut lines = Vec::new();
-        for (file, number) in self
-            .cut
+        for (file, number) in place
             .includers
             .iter()
             .filter(|_| before == INCLUDED_FROM.as_bytes())
@@ -92,8 +91,8 @@ impl<'a> Respelling<'a> {
         lines.extend(
             [
                 before,
-                &self.cut.file,
-                format!(":{real_number}").as_bytes(),
+                &place.file,
+                format!(":{}", place.line).as_bytes(),
                 &after[digits..],
             ]
             .concat(),

@@ -4,9 +4,13 @@ mod cut;
 mod details;
 mod entry;
 mod freshness;
+mod making;
 mod messages;
+mod plain;
 pub mod prefix;
+mod review;
 mod search;
+mod trust;
 mod usage;
 mod weight;
 

@@ -2,7 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::cut::{Cut, Cutter, RELATIVE_MARK};
+use super::cut::{Cut, Cutter, RELATIVE_MARK, Step};
+use super::review::Doubt;
 use super::search::{Search, beside};
 use crate::base::machine::Machine;
 use crate::clang::directives;
@@ -15,7 +16,7 @@ use crate::execute::split::workshop::{MESSAGE_STYLE, PER_FILE};
 use crate::hip::root::MAIN_HEADER;
 
 const WRAPPER: &str = "__clang_hip_runtime_wrapper.h";
-const RUNTIME_GUARD: &[u8] = b"HIP_INCLUDE_HIP_HIP_RUNTIME_H";
+const PREFIX_MAP: &str = "-fmacro-prefix-map=";
 
 /// Options that differ between files, and that only the generation of code heeds.
 const ONLY_FOR_CODE: &[&str] = &[
@@ -53,12 +54,13 @@ const UNSUPPORTED: &[&str] = &[
 
 /// What every pass with the same options and the same first headers starts with.
 pub struct Prefix {
-    /// The command that precompiles it, less its input, its outputs and its style.
-    pub command: Words,
+    /// The options with which it is read, less its action, input, outputs and style.
+    command: Words,
     /// The options that shape its messages.
     pub style: Vec<BString>,
     pub cut: Cut,
     pub search: Search,
+    pub source: BString,
 }
 
 impl Prefix {
@@ -73,36 +75,61 @@ impl Prefix {
             return Err(why);
         }
         let search = Search::of(machine, job)?;
-        let mut command = precompile_command(job);
-        let mut cut = if is_fast {
-            Cutter {
-                machine,
-                search: &search,
-            }
-            .cut(source)
+        let mut command = shared_options(job);
+        let cut = if is_fast {
+            Cutter::new(machine, &search, source).longest()
         } else {
             command.set_value("-include", WRAPPER.into());
-            runtime_header(machine, job, source, &search).unwrap_or_default()
+            runtime_header(machine, job, source).unwrap_or_default()
         };
-
-        if cut.text.contains_str("#include \"./") {
-            let is_relative = |map: &[u8]| !map.starts_with(b"/");
-            // Only one map applies to a path, so the user's would lose.
-            if job.joined_values("-fmacro-prefix-map=").any(is_relative) {
-                cut = Cut::default();
-            } else {
-                command.add([format!("-fmacro-prefix-map={RELATIVE_MARK}=")]);
-            }
-        }
         let is_style = |word: &&BString| MESSAGE_STYLE.iter().any(|it| word.starts_with_str(it));
-        let style = job.words.iter().filter(is_style).cloned().collect();
-        Ok(Self {
+        let mut prefix = Self {
             command,
-            style,
-            cut,
+            style: job.words.iter().filter(is_style).cloned().collect(),
+            cut: Cut::default(),
             search,
-        })
+            source: source.clone(),
+        };
+        prefix.set_cut(cut);
+        Ok(prefix)
     }
+
+    /// Leaves what is doubted, and all that follows it, to be read as text.
+    pub fn shorten(&mut self, machine: &dyn Machine, doubt: &Doubt) -> Result<(), Fallback> {
+        if let Some(step) = doubt.step {
+            let cut = Cutter::new(machine, &self.search, &self.source).before(&self.cut, step);
+            self.set_cut(cut);
+            return Ok(());
+        }
+        let forced = self.command.options().iter().filter(|it| *it == "-include");
+        if forced.count() == 1 {
+            return Err(Fallback::HeaderNotReusable);
+        }
+        self.command.set_value("-include", WRAPPER.into());
+        self.cut = Cut::default();
+        Ok(())
+    }
+
+    pub fn command(&self) -> Words {
+        let mut command = self.command.clone();
+        command.add(has_relative_path(&self.cut).then(|| format!("{PREFIX_MAP}{RELATIVE_MARK}=")));
+        command
+    }
+
+    fn set_cut(&mut self, cut: Cut) {
+        let mut maps = self
+            .command
+            .options()
+            .iter()
+            .filter_map(|it| it.strip_prefix(PREFIX_MAP.as_bytes()));
+        // Only one map applies to a path, so the user's would lose to ours.
+        let clashes = has_relative_path(&cut) && maps.any(|map| !map.starts_with(b"/"));
+        self.cut = if clashes { Cut::default() } else { cut };
+    }
+}
+
+fn has_relative_path(cut: &Cut) -> bool {
+    cut.text.contains_str("#include \"./")
 }
 
 /// Why a HIP pass must go without a precompiled header, judging by its options.
@@ -132,23 +159,18 @@ fn would_change_bytes(job: &Job) -> Option<Fallback> {
     (job.kind == JobKind::HostPass && !job.has("-emit-obj")).then_some(Fallback::NoObjectOutput)
 }
 
-fn precompile_command(job: &Job) -> Words {
+fn shared_options(job: &Job) -> Words {
     let mut command = dependencies::without_listing(Words::of(&job.words));
     command.remove_with_value(PER_FILE);
     command.remove_with_value(&["-main-file-name"]);
     command.remove_starting_with(ONLY_FOR_CODE);
     command.remove_starting_with(MESSAGE_STYLE);
-    command.set_action(&["-emit-pch"]);
+    command.set_action(&[]);
     command
 }
 
-/// HIP's header, if including it is the source's first act, and doing that twice is harmless.
-fn runtime_header(
-    machine: &dyn Machine,
-    job: &Job,
-    source: &BString,
-    search: &Search,
-) -> Option<Cut> {
+/// HIP's header, if including it is the source's first act.
+fn runtime_header(machine: &dyn Machine, job: &Job, source: &BString) -> Option<Cut> {
     // The user's own forced includes come between the wrapper and the source.
     if job.values("-include").count() > 1 {
         return None;
@@ -162,20 +184,6 @@ fn runtime_header(
     if header.is_quoted && (job.has("-iquote") || is_beside()) {
         return None;
     }
-
-    let copies = search.folders().map(|folder| folder.join(MAIN_HEADER));
-    let mut copies = copies.filter(|file| machine.is_file(file));
-    let has_guard = |file| {
-        let text = SourceFile::read(machine, file).bytes;
-        let directives = directives::leading(&text);
-        directives
-            .first()
-            .is_some_and(|it| it.name == b"ifndef" && it.subject() == RUNTIME_GUARD)
-    };
-    copies.all(has_guard).then(|| Cut {
-        text: format!("#include <{MAIN_HEADER}>\n").into(),
-        file: source.clone(),
-        lines: vec![first.line],
-        ..Cut::default()
-    })
+    let step = Step::including(MAIN_HEADER, source.clone(), first.line);
+    Some(Cut::of(vec![step], &text))
 }

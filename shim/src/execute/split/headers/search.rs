@@ -55,6 +55,10 @@ impl Search {
         self.for_quoted.iter().chain(&self.own).chain(&self.system)
     }
 
+    pub fn system(&self) -> &[Path] {
+        &self.system
+    }
+
     pub fn is_in_system_folder(&self, file: &[u8]) -> bool {
         let holds = |folder: &Path| {
             file.strip_prefix(folder.text().as_bytes())
@@ -87,12 +91,6 @@ impl Search {
         candidates
             .into_iter()
             .find(|file| machine.is_file(&machine.path(file)))
-    }
-
-    /// Every system header of that name.
-    pub fn find_system(&self, machine: &dyn Machine, name: &[u8]) -> Vec<Path> {
-        let files = self.system.iter().map(|folder| folder.join(name));
-        files.filter(|file| machine.is_file(file)).collect()
     }
 }
 

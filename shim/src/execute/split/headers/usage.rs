@@ -66,23 +66,27 @@ impl Header {
     /// Whether its headers include a file on the way to them, or ask whether that is being read.
     fn looks_back(&self, pass: &Pass) -> bool {
         let machine = pass.workshop.machine;
-        let cut = &self.prefix.cut;
-        let on_the_way: Vec<_> = cut
+        let Some(place) = self.prefix.cut.innermost() else {
+            return false;
+        };
+        let on_the_way = place
             .includers
             .iter()
             .map(|(file, _)| file)
-            .chain([&cut.file])
-            .map(|it| machine.path(it))
-            .collect();
+            .chain([&place.file]);
+        let on_the_way: Vec<_> = on_the_way.map(|it| machine.path(it)).collect();
+        let has_guard = |text: &[u8]| place.guards.iter().any(|guard| text.contains_str(guard));
         let files = self.details.ingredients.files.iter();
         let mut own = files
             .filter(|file| !self.prefix.search.is_in_system_folder(file))
             .map(|it| machine.path(it));
-        own.any(|file| {
-            let has_guard = |text: Vec<u8>| cut.guards.iter().any(|guard| text.contains_str(guard));
+        let is_on_the_way_or_asks = |file| {
             on_the_way.iter().any(|it| machine.same_file(it, &file))
-                || (!cut.guards.is_empty() && has_guard(SourceFile::read(machine, file).bytes))
-        })
+                || (!place.guards.is_empty() && has_guard(&SourceFile::read(machine, file).bytes))
+        };
+        has_guard(&self.prefix.cut.text)
+            || pass.job.values("-D").any(has_guard)
+            || own.any(is_on_the_way_or_asks)
     }
 
     pub fn added_to(&self, mut words: Words) -> Words {
@@ -122,7 +126,7 @@ impl Header {
 
     fn is_source_unchanged(&self, pass: &Pass) -> bool {
         let (machine, cut) = (pass.workshop.machine, &self.prefix.cut);
-        let start = || machine.read_start(&machine.path(&cut.file), cut.skipped.len());
+        let start = || machine.read_start(&machine.path(&self.prefix.source), cut.skipped.len());
         cut.skipped.is_empty() || start().is_some_and(|start| start == cut.skipped)
     }
 

@@ -1,0 +1,127 @@
+//! Has clang preprocess a prefix for its review, and then precompile it.
+//!
+//! Its templates are left for each pass to instantiate, since what follows them may change how.
+
+use std::collections::HashSet;
+use std::fs;
+use std::time::SystemTime;
+
+use bstr::{BString, ByteSlice};
+
+use super::details::Details;
+use super::freshness::Ingredients;
+use super::prefix::Prefix;
+use super::review::{self, Doubt};
+use super::trust::Trust;
+use crate::cache::key;
+use crate::execute::fallback::Fallback;
+use crate::execute::split::dependencies;
+use crate::execute::split::task::Ended;
+use crate::execute::split::workshop::Pass;
+
+/// Writes the header to the pass's scratch file, and says whether it can be used.
+pub async fn precompile(pass: &Pass<'_>, prefix: &Prefix) -> Result<(Details, bool), Fallback> {
+    let Pass {
+        workshop, files, ..
+    } = pass;
+    let machine = workshop.machine;
+    let started = SystemTime::now();
+    let folders_before = identities(prefix);
+
+    let mut ended = run_clang(pass, prefix, &["-E", "-dD"], review::input_for(&prefix.cut)).await;
+    let doubt = doubt_after(pass, prefix, &ended)?;
+    if doubt.is_none() && ended.is_success() {
+        ended = run_clang(pass, prefix, &["-emit-pch"], prefix.cut.text.clone()).await;
+    }
+    let has_faulty_text = ended.is_refusal() && !ended.stderr.contains_str("fatal error");
+    if !ended.is_success() && !has_faulty_text {
+        return Err(Fallback::PrecompileFailed);
+    }
+
+    let listed = dependencies::read(&files.word("rule")).unwrap_or_default();
+    let included = fs::read(files.path("included")).unwrap_or_default();
+    let included = included.lines().map(BString::from).collect();
+    let ingredients =
+        Ingredients::gather(machine, prefix, listed, included).ok_or(Fallback::PrecompileFailed)?;
+    let state = ingredients.state(machine, prefix);
+    // What is on disk now has to be what clang read, under every name that leads to it.
+    let paths = ingredients.files.iter().map(|file| machine.path(file));
+    let is_settled = state.predates(started) && key::links_predate(paths, started);
+    // A doubt needs no such proof: reading more as text is always right.
+    if doubt.is_none() && (!is_settled || identities(prefix) != folders_before) {
+        return Err(Fallback::HeadersChanged);
+    }
+
+    // A relative path comes back as an absolute one, which shows in line tables.
+    let is_absolute = ingredients.files.iter().all(|file| file.starts_with(b"/"));
+    let is_sound = ended.is_success() && doubt.is_none() && ingredients.is_predictable;
+    let details = Details {
+        ingredients,
+        state: state.digest(),
+        folder: current_folder(pass),
+        messages: ended.stderr.into(),
+        style: prefix.style.clone(),
+        time: ended.time,
+        doubt,
+    };
+    Ok((details, is_sound && (workshop.is_fast || is_absolute)))
+}
+
+fn doubt_after(pass: &Pass, prefix: &Prefix, ended: &Ended) -> Result<Option<Doubt>, Fallback> {
+    let first_read_again = prefix.cut.steps.iter().position(|step| step.is_read_again);
+    if first_read_again.is_some() && (ended.is_refusal() || repeats_warning(&ended.stderr)) {
+        return Ok(Some(Doubt {
+            step: first_read_again,
+            cause: "a directive that may have a message when it is read twice".to_owned(),
+        }));
+    }
+    if !ended.is_success() {
+        return Ok(None);
+    }
+    let preprocessed = fs::read(pass.files.path("pch"))?;
+    let trust = Trust::of(pass.job, &prefix.search);
+    Ok(review::first_doubt(
+        pass.workshop.machine,
+        &trust,
+        &preprocessed,
+    ))
+}
+
+fn repeats_warning(messages: &[u8]) -> bool {
+    let mut seen = HashSet::new();
+    let mut warnings = messages
+        .lines()
+        .filter_map(|it| it.split_once_str("warning: "));
+    warnings.any(|(_, text)| text.contains_str("redefined") || !seen.insert(text))
+}
+
+fn identities(prefix: &Prefix) -> Vec<Option<(u64, u64)>> {
+    prefix.search.folders().map(key::identity).collect()
+}
+
+async fn run_clang(pass: &Pass<'_>, prefix: &Prefix, action: &[&str], text: BString) -> Ended {
+    let files = &pass.files;
+    // Clang appends to this file.
+    let _ = fs::remove_file(files.path("included"));
+    let mut words = prefix.command();
+    words.set_action(action);
+    words.add(prefix.style.clone());
+    words.set_value("-header-include-file", files.word("included"));
+    words.set_value("-o", files.word("pch"));
+    // As standard input, the text is no file that dependency lists could name.
+    words.set_input("hip", "-".into());
+    let words = dependencies::listing_in(&Vec::from(words), &files.word("rule"), true);
+    pass.channel.run_with_input(words, text).await
+}
+
+pub fn current_folder(pass: &Pass) -> BString {
+    // Clang goes by PWD where that is the current folder, even through a link.
+    let machine = pass.workshop.machine;
+    let here = machine.path(".");
+    let named = machine
+        .settings()
+        .shell_folder
+        .clone()
+        .filter(|it| machine.same_file(it, &here));
+    named.unwrap_or_else(|| machine.absolute(&here)).to_word()
+}

@@ -1,0 +1,54 @@
+//! The headers that are known to mean the same when they are precompiled: clang's, the C++
+//! library's and ROCm's. The tests compare builds that use them with plain ones.
+
+use bstr::{BString, ByteSlice};
+
+use super::search::Search;
+use crate::clang::job::Job;
+
+/// Their directories in a system include directory. rocRAND is not among them: it has GPU variables
+/// that its host code may use.
+const ROCM_LIBRARIES: [&str; 7] = [
+    "hip",
+    "hipblas",
+    "hipblas-common",
+    "hipcub",
+    "rocblas",
+    "rocprim",
+    "thrust",
+];
+
+/// Each path ends with a slash.
+pub struct Trust {
+    trusted: Vec<BString>,
+    system: Vec<BString>,
+}
+
+impl Trust {
+    pub fn of(job: &Job, search: &Search) -> Self {
+        let directory = |path: &[u8]| BString::from([path, b"/"].concat());
+        let system: Vec<BString> = search
+            .system()
+            .iter()
+            .map(|it| directory(it.text()))
+            .collect();
+        let cxx_library = job
+            .values("-internal-isystem")
+            .filter(|it| it.contains_str("/c++/"));
+        let mut trusted: Vec<BString> = cxx_library
+            .chain(job.values("-resource-dir"))
+            .map(directory)
+            .collect();
+        for parent in &system {
+            let of_rocm = |name: &str| directory(&[parent.as_slice(), name.as_bytes()].concat());
+            trusted.extend(ROCM_LIBRARIES.map(of_rocm));
+        }
+        Self { trusted, system }
+    }
+
+    /// What a trusted header takes from the system, such as the C library's headers, counts too.
+    pub fn covers(&self, file: &[u8], has_trusted_includer: bool) -> bool {
+        let is_in = |directories: &[BString]| directories.iter().any(|it| file.starts_with(it));
+        is_in(&self.trusted) || (has_trusted_includer && is_in(&self.system))
+    }
+}
