@@ -55,12 +55,18 @@ pub struct Rewrite<'a> {
     /// The user's arguments, which the changes refer to.
     pub args: &'a [Arg],
     pub changes: Vec<Change>,
-    /// The arguments of the runs of the compiler that have to succeed first.
-    pub earlier_runs: Vec<Vec<BString>>,
+    pub steps: Steps,
     /// Variables that the compiler gets in addition to ours.
     pub environment: Vec<(&'static str, BString)>,
     pub warnings: Vec<Diagnostic>,
     pub workload: Workload,
+}
+
+/// What has to be done before and after the compiler's main run. An ordinary compile has none of it.
+#[derive(Default)]
+pub struct Steps {
+    /// The arguments of the runs of the compiler that have to succeed first.
+    pub earlier_runs: Vec<Vec<BString>>,
     pub cache_probe: Option<CacheProbe>,
 }
 

@@ -13,7 +13,7 @@ use crate::base::overlay::SCANNER;
 use crate::base::path::Path;
 use crate::clang::language::Language;
 use crate::process::capture::RealProbe;
-use crate::process::launch::launch_as_is;
+use crate::process::launch::{Run, Runner};
 use crate::process::program::{Program, check_for_loop};
 
 pub fn is_called_for(called_as: &Path) -> bool {
@@ -87,5 +87,10 @@ fn launch(
     };
     check_for_loop(machine, Some(&scanner))?;
     let program = Program::new(machine.settings(), vec![scanner.to_word()], environment);
-    launch_as_is(&program, arguments)
+    let run = Run {
+        program: &program,
+        arguments,
+        expanded: None,
+    };
+    Ok(Runner::default().run_last(&run)?.into_code())
 }

@@ -21,7 +21,6 @@ use crate::base::text;
 use crate::clang::make_rule;
 use crate::plan::Plan;
 use crate::process::capture::capture;
-use crate::process::launch::run_and_wait;
 use crate::process::program::Program;
 use crate::process::streams::print;
 
@@ -33,16 +32,12 @@ const COMPILER_START: usize = 1 << 20;
 
 const LISTING_TIME: Duration = Duration::from_secs(300);
 
-pub fn preprocess(
+pub fn append_mark(
     machine: &dyn Machine,
     compiler: &Program,
     plan: &Plan,
     probe: &CacheProbe,
-) -> Result<i32> {
-    let code = run_and_wait(compiler, &plan.arguments.compact())?;
-    if code != 0 {
-        return Ok(code);
-    }
+) -> Result<()> {
     let mark = mark(machine, digest(machine, compiler, plan, probe)?)?;
     match &probe.output {
         Some(file) => {
@@ -52,7 +47,7 @@ pub fn preprocess(
         }
         None => print(mark)?,
     }
-    Ok(0)
+    Ok(())
 }
 
 fn mark(machine: &dyn Machine, digest: u128) -> Result<BString> {

@@ -5,20 +5,18 @@
 
 mod ccache;
 pub mod fallback;
+mod inputs;
 #[cfg(unix)]
 pub mod journal;
-mod sequence;
 #[cfg(unix)]
 mod split;
+mod steps;
 pub mod strategy;
 
-use crate::backend::interface::Driver;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::plan::Plan;
-use crate::process::launch::{launch, launch_as_is};
 use crate::process::program::Program;
-use crate::process::rereadable::Duplicate;
 use fallback::Fallback;
 use strategy::Strategy;
 
@@ -35,25 +33,11 @@ pub struct Preview {
 #[cfg_attr(windows, allow(unused_variables))]
 pub fn run(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Result<i32> {
     let compiler = compiler(machine, plan);
-    if let Some(probe) = &plan.cache_probe {
-        return ccache::preprocess(machine, &compiler, plan, probe);
-    }
     #[cfg(unix)]
     if let Some(code) = run_with_speedups(machine, &compiler, plan, strategy)? {
         return Ok(code);
     }
-    if !plan.workload.streams.is_empty() {
-        return run_on_copies(&compiler, plan);
-    }
-    if !plan.earlier_runs.is_empty() {
-        return sequence::run(&compiler, plan);
-    }
-    if plan.workload.driver == Driver::Nvcc {
-        return launch_as_is(&compiler, &plan.arguments.expanded());
-    }
-    launch(&compiler, &plan.arguments.compact(), || {
-        plan.arguments.expanded()
-    })
+    Ok(steps::carry_out(machine, &compiler, plan)?.into_code())
 }
 
 /// `None` when the plain command is still to be run.
@@ -79,20 +63,6 @@ fn run_with_speedups(
         return Err(fallback.clone().note("HIPSHIM_STRICT makes that an error"));
     }
     Ok(outcome.ok())
-}
-
-fn run_on_copies(compiler: &Program, plan: &Plan) -> Result<i32> {
-    let copies: Vec<Duplicate> = plan
-        .workload
-        .streams
-        .iter()
-        .map(Duplicate::of)
-        .collect::<Result<_>>()?;
-    let mut arguments = plan.arguments.expanded();
-    for copy in &copies {
-        copy.name_in(&mut arguments);
-    }
-    launch(compiler, &arguments, || arguments.clone())
 }
 
 /// Asks clang for its jobs, but runs none.

@@ -4,7 +4,7 @@ pub mod vendor;
 
 use bstr::BString;
 
-use crate::backend::interface::{Backend, CacheProbe, Workload};
+use crate::backend::interface::{Backend, Steps, Workload};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -16,13 +16,11 @@ pub struct Plan {
     pub launcher: Option<Path>,
     pub compiler: Path,
     pub arguments: Edited,
-    /// The arguments of the runs of the compiler that have to succeed first.
-    pub earlier_runs: Vec<Vec<BString>>,
+    pub steps: Steps,
     /// Variables that the compiler gets in addition to ours.
     pub environment: Vec<(&'static str, BString)>,
     pub warnings: Vec<Diagnostic>,
     pub workload: Workload,
-    pub cache_probe: Option<CacheProbe>,
 }
 
 impl Plan {
@@ -38,11 +36,10 @@ impl Plan {
             launcher: find_launcher(machine)?,
             compiler: rewrite.compiler,
             arguments: Edited::new(rewrite.args, rewrite.changes),
-            earlier_runs: rewrite.earlier_runs,
+            steps: rewrite.steps,
             environment: rewrite.environment,
             warnings: rewrite.warnings,
             workload: rewrite.workload,
-            cache_probe: rewrite.cache_probe,
         };
         Ok((plan, decisions))
     }
@@ -59,7 +56,7 @@ impl Plan {
 
     pub fn earlier_commands(&self) -> Vec<Vec<BString>> {
         let command = |arguments: &Vec<BString>| [self.programs(), arguments.clone()].concat();
-        self.earlier_runs.iter().map(command).collect()
+        self.steps.earlier_runs.iter().map(command).collect()
     }
 }
 

@@ -1,6 +1,8 @@
-//! Runs the compiler. On Unix it replaces us, unless a file of ours has to be removed after it.
+//! Runs the compiler. On Unix its last run replaces us, unless something has to follow it.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::thread;
 
 use bstr::BString;
 use tempfile::TempPath;
@@ -14,49 +16,111 @@ use super::windows as native;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
 use crate::base::quoting::Dialect;
+pub use native::Status;
 
-/// Returns the exit code, if we are still here afterwards. When the system finds the arguments too
-/// long, `expanded` gives them without response files, to be written to one of ours.
-pub fn launch(
-    program: &Program,
-    arguments: &[BString],
-    expanded: impl FnOnce() -> Vec<BString>,
-) -> Result<i32> {
-    let cannot_run = |error: io::Error| Diagnostic::cannot("run", program.name(), error);
-    let direct = native::run_unless_too_long(program.command(arguments));
-    if let Some(code) = direct.map_err(cannot_run)? {
-        return Ok(code);
+/// One command.
+pub struct Run<'a> {
+    pub program: &'a Program,
+    pub arguments: &'a [BString],
+    /// The same without response files, to be written to one of ours if the system finds the command
+    /// too long. `None` for a program that reads no response file.
+    pub expanded: Option<&'a dyn Fn() -> Vec<BString>>,
+}
+
+/// What becomes of a command's output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    Shown,
+    /// Its standard output comes back.
+    Captured,
+    /// The same, and its messages are dropped.
+    CapturedQuietly,
+}
+
+/// Runs commands in turn. While it watches, a signal goes to the running one, and comes back as a
+/// [`Status`], so that temporary files can be removed first.
+#[derive(Default)]
+pub struct Runner {
+    waiter: Option<native::Waiter>,
+}
+
+impl Runner {
+    /// To be called before a temporary file is made.
+    pub fn watch(&mut self) -> Result<()> {
+        let cannot_watch = |error| Diagnostic::new(format!("cannot watch for signals: {error}"));
+        self.waiter().map(drop).map_err(cannot_watch)
     }
-    let prepare = || {
-        let (file, arguments) = spill(&expanded())?;
-        Ok((program.command(&arguments), file))
+
+    /// Waits for the command. Gives its standard output, if that is captured.
+    pub fn run(&mut self, run: &Run, output: Output) -> Result<(Status, Vec<u8>)> {
+        self.spawn_and_wait(run, output)
+            .map_err(|error| Diagnostic::cannot("run", run.program.name(), error))
+    }
+
+    /// The command takes our place, unless we are watching.
+    pub fn run_last(&mut self, run: &Run) -> Result<Status> {
+        #[cfg(unix)]
+        if self.waiter.is_none() {
+            let error = native::replace_process(run.program.command(run.arguments));
+            if !is_too_long(&error) {
+                return Err(Diagnostic::cannot("run", run.program.name(), error));
+            }
+        }
+        Ok(self.run(run, Output::Shown)?.0)
+    }
+
+    fn waiter(&mut self) -> io::Result<&mut native::Waiter> {
+        let waiter = self.waiter.take().map_or_else(native::Waiter::start, Ok)?;
+        Ok(self.waiter.insert(waiter))
+    }
+
+    fn spawn_and_wait(&mut self, run: &Run, output: Output) -> io::Result<(Status, Vec<u8>)> {
+        let waiter = self.waiter()?;
+        let (mut child, _response_file) = spawn(run, output)?;
+        let Some(mut stdout) = child.stdout.take() else {
+            return Ok((waiter.wait(&mut child)?, Vec::new()));
+        };
+        let reader = thread::Builder::new().spawn(move || {
+            let mut bytes = Vec::new();
+            stdout.read_to_end(&mut bytes).map(|_| bytes)
+        })?;
+        let status = waiter.wait(&mut child)?;
+        // What the signal has spared may still hold the pipe.
+        if status.is_signal() {
+            return Ok((status, Vec::new()));
+        }
+        let bytes = reader.join().map_err(|_| io::ErrorKind::BrokenPipe)??;
+        Ok((status, bytes))
+    }
+}
+
+fn spawn(run: &Run, output: Output) -> io::Result<(Child, Option<TempPath>)> {
+    let start = |arguments: &[BString]| native::spawn(output.of(run.program.command(arguments)));
+    match start(run.arguments) {
+        Err(error) if is_too_long(&error) => {}
+        outcome => return Ok((outcome?, None)),
+    }
+    let Some(expanded) = run.expanded else {
+        return Err(io::Error::other("the command is too long for this system"));
     };
-    let (code, _) = native::run_with_files(prepare).map_err(cannot_run)?;
-    Ok(code)
+    let (file, arguments) = spill(&expanded())?;
+    Ok((start(&arguments)?, Some(file)))
 }
 
-/// The same, for a program that reads no response file.
-pub fn launch_as_is(program: &Program, arguments: &[BString]) -> Result<i32> {
-    let outcome = native::run_unless_too_long(program.command(arguments));
-    let code = outcome.map_err(|error| Diagnostic::cannot("run", program.name(), error))?;
-    let cause = "the command is too long for this system";
-    code.ok_or_else(|| Diagnostic::cannot("run", program.name(), cause))
+fn is_too_long(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::ArgumentListTooLong
 }
 
-/// Returns the exit code. A signal that ends the program ends us too.
-pub fn run_and_wait(program: &Program, arguments: &[BString]) -> Result<i32> {
-    let (code, ()) = run_keeping(program, arguments, ())?;
-    Ok(code)
-}
-
-/// The same, with temporary files that are dropped before a signal ends us, and else come back.
-pub fn run_keeping<Files>(
-    program: &Program,
-    arguments: &[BString],
-    files: Files,
-) -> Result<(i32, Files)> {
-    let outcome = native::run_with_files(|| Ok((program.command(arguments), files)));
-    outcome.map_err(|error| Diagnostic::cannot("run", program.name(), error))
+impl Output {
+    fn of(self, mut command: Command) -> Command {
+        if self != Self::Shown {
+            command.stdout(Stdio::piped());
+        }
+        if self == Self::CapturedQuietly {
+            command.stdin(Stdio::null()).stderr(Stdio::null());
+        }
+        command
+    }
 }
 
 /// Writes the arguments to a temporary response file, and returns the arguments that stand for it.

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::Command;
+use std::process::{Child, Command, ExitStatus};
 
 use super::signals;
 use super::signals::Signals;
@@ -21,36 +21,51 @@ pub fn prepare_process() {
     }
 }
 
-/// Replaces this process. Only the kernel knows its limit for sure, so it is simply tried.
-pub fn run_unless_too_long(mut command: Command) -> io::Result<Option<i32>> {
-    let error = command.exec();
-    if error.kind() == io::ErrorKind::ArgumentListTooLong {
-        Ok(None)
-    } else {
-        Err(error)
+/// Returns only if it fails. Only the kernel knows its limit on a command, so that is simply tried.
+pub fn replace_process(mut command: Command) -> io::Error {
+    command.exec()
+}
+
+pub fn spawn(mut command: Command) -> io::Result<Child> {
+    signals::spawn_tied(&mut command)
+}
+
+/// How a command ended.
+#[derive(Clone, Copy)]
+pub struct Status(ExitStatus);
+
+impl Status {
+    pub fn is_success(self) -> bool {
+        self.0.success()
+    }
+
+    pub fn is_signal(self) -> bool {
+        self.0.code().is_none()
+    }
+
+    /// A signal that ended the command ends us too.
+    pub fn into_code(self) -> i32 {
+        let die = || signals::die_of(self.0.signal().unwrap_or(libc::SIGKILL));
+        self.0.code().unwrap_or_else(die)
     }
 }
 
-/// Waits for a command, and hands its temporary files back. If a signal has ended it, they are
-/// dropped, and that signal ends us too.
-pub fn run_with_files<Files>(
-    prepare: impl FnOnce() -> io::Result<(Command, Files)>,
-) -> io::Result<(i32, Files)> {
-    // Before the files exist, so that no signal can leave them behind.
-    let mut signals = Signals::watch()?;
-    let (mut command, files) = prepare()?;
-    let mut child = signals::spawn_tied(&mut command)?;
-    let status = loop {
-        if let Some(status) = child.try_wait()? {
-            break status;
-        }
-        if let Some(signal) = signals.wait() {
-            signals::send(&child, signal);
-        }
-    };
-    if let Some(code) = status.code() {
-        return Ok((code, files));
+/// Passes fatal signals on to a child.
+pub struct Waiter(Signals);
+
+impl Waiter {
+    pub fn start() -> io::Result<Self> {
+        Signals::watch().map(Self)
     }
-    drop(files);
-    signals::die_of(status.signal().unwrap_or(libc::SIGKILL))
+
+    pub fn wait(&mut self, child: &mut Child) -> io::Result<Status> {
+        loop {
+            if let Some(status) = child.try_wait()? {
+                return Ok(Status(status));
+            }
+            if let Some(signal) = self.0.wait() {
+                signals::send(child, signal);
+            }
+        }
+    }
 }

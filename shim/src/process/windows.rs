@@ -1,7 +1,7 @@
 //! Launching on Windows, which has no `exec`: we wait, and the compiler's life is tied to ours.
 
 use std::io;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use windows_sys::Win32::Foundation::{HANDLE, TRUE};
 use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
@@ -18,33 +18,55 @@ use crate::base::quoting::Dialect;
 /// The system's limit is 32,767 UTF-16 units; bytes never count fewer.
 const MAX_COMMAND_LINE: usize = 32_000;
 
-pub fn run_unless_too_long(command: Command) -> io::Result<Option<i32>> {
+pub fn spawn(mut command: Command) -> io::Result<Child> {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
     let quoted = words.map(|word| Dialect::Windows.quote(word.as_encoded_bytes()));
     let length: usize = quoted.map(|word| word.len() + 1).sum();
     if length > MAX_COMMAND_LINE {
-        return Ok(None);
+        return Err(io::ErrorKind::ArgumentListTooLong.into());
     }
-    wait_for(command).map(Some)
+    command.spawn()
 }
 
-pub fn run_with_files<Files>(
-    prepare: impl FnOnce() -> io::Result<(Command, Files)>,
-) -> io::Result<(i32, Files)> {
-    outlast_ctrl_c();
-    let (command, files) = prepare()?;
-    Ok((wait_for(command)?, files))
+/// How a command ended.
+#[derive(Clone, Copy)]
+pub struct Status(i32);
+
+impl Status {
+    pub fn is_success(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn is_signal(self) -> bool {
+        false
+    }
+
+    pub fn into_code(self) -> i32 {
+        self.0
+    }
 }
 
-fn wait_for(mut command: Command) -> io::Result<i32> {
-    outlast_ctrl_c();
-    let job = Job::join();
-    let status = command.status();
-    // After a normal end, what the compiler left running may stay: a cache's server, for one.
-    if let Some(job) = job {
-        job.set_limits(JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+/// Ties the life of the children to ours.
+pub struct Waiter(Option<Job>);
+
+impl Waiter {
+    pub fn start() -> io::Result<Self> {
+        outlast_ctrl_c();
+        Ok(Self(Job::join()))
     }
-    Ok(status?.code().unwrap_or(1))
+
+    pub fn wait(&mut self, child: &mut Child) -> io::Result<Status> {
+        Ok(Status(child.wait()?.code().unwrap_or(1)))
+    }
+}
+
+/// After a normal end, what the compiler left running may stay: a cache's server, for one.
+impl Drop for Waiter {
+    fn drop(&mut self) {
+        if let Some(job) = &self.0 {
+            job.set_limits(JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+        }
+    }
 }
 
 /// The console sends Ctrl-C to the compiler too. We stay to clean up and to pass on its exit code.

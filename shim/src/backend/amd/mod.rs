@@ -21,7 +21,7 @@ mod wrapper_headers;
 
 use bstr::BString;
 
-use super::interface::{Backend, Rewrite};
+use super::interface::{Backend, Rewrite, Steps};
 use super::nvidia;
 use super::persona::Persona;
 use crate::base::diagnostic::Result;
@@ -112,9 +112,11 @@ impl Backend for Amd {
         let rewrite = Rewrite {
             compiler: clang.program.path.clone(),
             args: &call.args,
-            cache_probe,
             changes,
-            earlier_runs,
+            steps: Steps {
+                earlier_runs,
+                cache_probe,
+            },
             environment: variables,
             warnings: rules::warnings(&context)?,
             workload: workload::of(&context),

@@ -21,7 +21,7 @@ pub mod toolkit;
 use bstr::BString;
 
 use super::hipcc_options;
-use super::interface::{Backend, Driver, Rewrite, Workload};
+use super::interface::{Backend, Driver, Rewrite, Steps, Workload};
 use super::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -98,9 +98,11 @@ impl Backend for Nvidia {
         let rewrite = Rewrite {
             compiler: cuda.nvcc.clone(),
             args: &call.args,
-            cache_probe: cache_probe::of(&context, &changes),
+            steps: Steps {
+                earlier_runs,
+                cache_probe: cache_probe::of(&context, &changes),
+            },
             changes,
-            earlier_runs,
             environment: Vec::new(),
             warnings: warnings(machine, call),
             workload: workload(machine, call),
