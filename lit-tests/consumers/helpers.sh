@@ -147,3 +147,15 @@ build_checkout() (
     cmake --build "$1/build" >/dev/null
     ccache --print-stats | sort | awk '/^(remote_storage_hit|cache_miss)\t/ { print $1, ($2 > 0) }' | xargs
 )
+
+# follows_gpu_header COMMAND...: that build succeeds, and meets an error that is then put into a header.
+follows_gpu_header() {
+    write 'other gpu.h'
+    touch -d '1 minute ago' 'other gpu.h'
+    "$@"
+    write 'other gpu.h' '#error edited'
+    touch -d '1 second' 'other gpu.h'
+    if "$@" >build.log 2>&1; then fail "nothing was compiled again"; fi
+    grep -F 'error: edited' build.log
+    write 'other gpu.h'
+}

@@ -23,3 +23,15 @@ stub_root() {
     cp "$PROJECT/lit-tests/tools/record.sh" "$1/llvm/bin/clang++"
     export ROCM_PATH=$WORK/$1 HIPSHIM_MISMATCH=ignore
 }
+
+# source_with_three_headers: makes k.hip. The host, gfx900 and other GPUs each read a header of their own.
+source_with_three_headers() {
+    write k.hip '#ifndef __HIP_DEVICE_COMPILE__' '#include "host.h"' '#elif defined __gfx900__' \
+        '#include "gfx900.h"' '#elif defined WITH_SYSTEM' '#include <gpu.h>' '#include "other gpu.h"' \
+        '#else' '#include "other gpu.h"' '#endif'
+    write system/gpu.h
+    touch host.h gfx900.h 'other gpu.h'
+}
+
+# unfolded: prints the make rules on stdin on one line.
+unfolded() { sed 's/ \\$//' | tr -s ' \n' ' ' | sed 's/ $//'; }

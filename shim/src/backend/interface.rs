@@ -67,7 +67,37 @@ pub struct Rewrite<'a> {
 pub struct Steps {
     /// The arguments of the runs of the compiler that have to succeed first.
     pub earlier_runs: Vec<Vec<BString>>,
+    pub dependencies: Option<DeviceDependencies>,
     pub cache_probe: Option<CacheProbe>,
+}
+
+/// The dependencies that a command asks for, where the compiler would leave out the device passes'.
+pub struct DeviceDependencies {
+    pub listing: Listing,
+    /// Where the rules are written. `None` for standard output.
+    pub outputs: Vec<Option<Path>>,
+    pub has_host_pass: bool,
+    /// `-MP`.
+    pub has_empty_rules: bool,
+}
+
+/// How the device passes come to print their rules.
+#[derive(Clone)]
+pub enum Listing {
+    /// The main run gets these further arguments.
+    InMainRun(Vec<BString>),
+    /// The compiler runs once more, with these arguments and no launcher.
+    OwnRun(Vec<BString>),
+}
+
+impl Steps {
+    /// What the main run gets after the user's arguments and the edits.
+    pub fn further_arguments(&self) -> &[BString] {
+        match self.dependencies.as_ref().map(|it| &it.listing) {
+            Some(Listing::InMainRun(arguments)) => arguments,
+            _ => &[],
+        }
+    }
 }
 
 /// A call of the preprocessor whose output a compiler cache will hash.

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use serde::Serialize;
 
-pub type Result<T> = std::result::Result<T, Diagnostic>;
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// What is wrong, the facts that led there, and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -3,6 +3,7 @@
 pub mod capabilities;
 pub mod config;
 #[cfg_attr(windows, allow(dead_code))]
+pub mod device_rules;
 pub mod directives;
 #[cfg_attr(windows, allow(dead_code))]
 pub mod graph;

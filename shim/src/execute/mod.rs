@@ -4,6 +4,7 @@
 //! [`Fallback`], which is logged and counted.
 
 mod ccache;
+mod dependencies;
 pub mod fallback;
 mod inputs;
 #[cfg(unix)]

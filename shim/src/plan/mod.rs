@@ -51,7 +51,13 @@ impl Plan {
     }
 
     pub fn command(&self) -> Vec<BString> {
-        [self.programs(), self.arguments.compact()].concat()
+        [self.programs(), self.main_arguments()].concat()
+    }
+
+    pub fn main_arguments(&self) -> Vec<BString> {
+        let mut arguments = self.arguments.compact();
+        arguments.extend_from_slice(self.steps.further_arguments());
+        arguments
     }
 
     pub fn earlier_commands(&self) -> Vec<Vec<BString>> {

@@ -2,6 +2,7 @@
 
 mod cache_probe;
 mod configure;
+mod dependencies;
 pub mod device_code;
 pub mod gpu;
 pub mod host_library;
@@ -21,7 +22,7 @@ mod wrapper_headers;
 
 use bstr::BString;
 
-use super::interface::{Backend, Rewrite, Steps};
+use super::interface::{Backend, Listing, Rewrite, Steps};
 use super::nvidia;
 use super::persona::Persona;
 use crate::base::diagnostic::Result;
@@ -29,7 +30,10 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::vars;
+use crate::clang::device_rules;
 use crate::clang::program::Clang;
+use crate::cmdline::edit::Edited;
+use dependencies::Request;
 use device_code::DeviceCode;
 use gpu::selection::Selection;
 use install::Install;
@@ -76,7 +80,17 @@ impl Backend for Amd {
         call: &Invocation,
         install: &Install,
     ) -> Survey {
-        Survey::take(machine, probe, call, install)
+        let mut survey = Survey::take(machine, probe, call, install);
+        if let Some(request) = Request::of(call) {
+            let lists_all = request.lists_system_headers;
+            survey.dependency_listing =
+                if request.fits_main_run(machine, survey.clang_takes_jobs_flag) {
+                    Some(Listing::InMainRun(device_rules::options(lists_all).into()))
+                } else {
+                    listing_run(machine, probe, call, lists_all).map(Listing::OwnRun)
+                };
+        }
+        survey
     }
 
     fn rewrite<'a>(
@@ -109,12 +123,15 @@ impl Backend for Amd {
         let cache_probe = cache_probe::of(&context, &changes, &variables);
         variables.extend(environment(machine, install, clang));
         let (earlier_runs, changes) = static_library::divide(&context, changes)?;
+        let dependencies = Request::of(call).zip(survey.dependency_listing.clone());
+        let dependencies = dependencies.map(|(request, listing)| request.with(machine, listing));
         let rewrite = Rewrite {
             compiler: clang.program.path.clone(),
             args: &call.args,
             changes,
             steps: Steps {
                 earlier_runs,
+                dependencies,
                 cache_probe,
             },
             environment: variables,
@@ -129,6 +146,26 @@ impl Backend for Amd {
             },
         ))
     }
+}
+
+/// The arguments with which clang prints the rules of a command's device passes, and does no more.
+/// `None` where those passes cannot run, as for a target that this clang lacks.
+fn listing_run(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    call: &Invocation,
+    lists_system_headers: bool,
+) -> Option<Vec<BString>> {
+    let typed = dependencies::listing_words(machine, call, lists_system_headers)?;
+    let plan = || -> Result<Vec<BString>> {
+        let (call, install) = Amd::detect(machine, Amd::parse(machine, call.persona, &typed)?)?;
+        let survey = Survey::take(machine, probe, &call, &install);
+        let (rewrite, _) = Amd::rewrite(machine, &call, &install, &survey)?;
+        Ok(Edited::new(rewrite.args, rewrite.changes).expanded())
+    };
+    plan()
+        .inspect_err(|error| log::warn!("the device passes cannot be listed: {}", error.message))
+        .ok()
 }
 
 /// A missing HIP is reported first, since it is usually the cause of the other missing parts.

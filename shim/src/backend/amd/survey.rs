@@ -12,6 +12,7 @@ use super::link_inputs::placement;
 use super::unit_id;
 use super::wrapper_headers::{Pair, WrapperHeader};
 use crate::backend::hipcc_options;
+use crate::backend::interface::Listing;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -38,6 +39,8 @@ pub struct Survey {
     pub wrapper_headers: Vec<(&'static WrapperHeader, Result<Path>)>,
     /// For a link with gigabytes of device code.
     pub linker_script: Option<Result<Path>>,
+    /// Present when the device passes' headers have to be added to the dependencies.
+    pub dependency_listing: Option<Listing>,
 }
 
 impl Survey {
@@ -56,6 +59,7 @@ impl Survey {
             bitcode_digest: None,
             unit_id: unit_id::for_mapped_source(machine, call),
             wrapper_headers: Vec::new(),
+            dependency_listing: None,
             linker_script: placement::needs_script(machine, call).then(|| linker_script(probe)),
         };
         if let Ok(clang) = &install.clang {

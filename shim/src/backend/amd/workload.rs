@@ -44,7 +44,14 @@ pub fn of(context: &Context) -> Workload {
         .args
         .last_of(&[opt::emit_static_lib])
         .filter(|_| static_library::is_divided(context));
-    let option_needing_driver = divided.or(call.seen().last_of(NEEDS_THE_DRIVER));
+    // Without a host pass, no job names the dependency file.
+    let unlisted = call
+        .seen()
+        .last_of(&[opt::MD, opt::MMD])
+        .filter(|_| !call.builds_host());
+    let option_needing_driver = divided
+        .or(unlisted)
+        .or(call.seen().last_of(NEEDS_THE_DRIVER));
     Workload {
         driver: Driver::Clang,
         compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,

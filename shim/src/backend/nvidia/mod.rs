@@ -100,6 +100,7 @@ impl Backend for Nvidia {
             args: &call.args,
             steps: Steps {
                 earlier_runs,
+                dependencies: None,
                 cache_probe: cache_probe::of(&context, &changes),
             },
             changes,

@@ -4,6 +4,7 @@ mod archives;
 mod bitcode;
 mod compression;
 mod context;
+mod dependencies;
 mod device_link;
 pub mod headers;
 mod host_only;
@@ -54,6 +55,7 @@ const RULES: &[(&str, Rule)] = &[
     ("saved files", saved_files::edits),
     ("precompiled header", precompiled_header::edits),
     ("streams", streams::edits),
+    ("dependencies", dependencies::note),
     (UNIT_ID, unit_id::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),

@@ -1,0 +1,193 @@
+//! Which dependency files a command asks for, and how the device passes' headers get into them.
+
+use bstr::{BStr, BString, ByteSlice};
+
+use super::invocation::Invocation;
+use crate::backend::interface::{DeviceDependencies, Listing};
+use crate::base::machine::{Kind, Machine};
+use crate::base::origin::Source;
+use crate::base::path::Path;
+use crate::base::text;
+use crate::clang::language::Language;
+use crate::clang::summary::{Phase, Side};
+use crate::clang::{device_rules, opt};
+use crate::cmdline::arg::{Arg, Meaning};
+use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
+
+/// These choose what a command produces, and where.
+const CHOOSE_OUTPUT: &[Name] = &[
+    opt::c,
+    opt::S,
+    opt::E,
+    opt::fsyntax_only,
+    opt::emit_llvm,
+    opt::o,
+    opt::save_temps_EQ,
+    opt::M,
+    opt::MM,
+    opt::MD,
+    opt::MMD,
+    opt::MF,
+    opt::MJ,
+    opt::MP,
+    opt::dM,
+];
+
+/// What `-M` and its relatives ask for.
+pub struct Request<'a> {
+    call: &'a Invocation,
+    pub lists_system_headers: bool,
+    /// `-MF`, or the file in `-Wp,-MD,file`.
+    file: Option<&'a BStr>,
+}
+
+impl<'a> Request<'a> {
+    /// `None` unless a HIP source has device passes whose headers are wanted.
+    pub fn of(call: &'a Invocation) -> Option<Self> {
+        let args = call.seen();
+        let has_device_passes =
+            call.any(|it| it == Language::Hip) && call.summary.side != Some(Side::Host);
+        if !has_device_passes || args.has_any(&[opt::_HASH_HASH_HASH, opt::fdriver_only]) {
+            return None;
+        }
+        let lists_all = |arg: &Arg| match arg.name()? {
+            opt::M | opt::MD => Some(true),
+            opt::MM | opt::MMD => Some(false),
+            _ => Some(for_preprocessor(arg)?.0),
+        };
+        let file_of = |arg: &'a Arg| match arg.is(opt::MF) {
+            true => Some(arg.value()),
+            false => for_preprocessor(arg)?.1,
+        };
+        // The options that leave system headers out win, wherever they stand.
+        let lists_system_headers = args.iter().filter_map(lists_all).min()?;
+        Some(Self {
+            call,
+            lists_system_headers,
+            file: args.iter().rev().find_map(file_of),
+        })
+    }
+
+    /// Whether the passes of the main run can print their rules. A launcher may answer from its
+    /// cache, and passes that run at once would mix their output.
+    pub fn fits_main_run(&self, machine: &dyn Machine, has_parallel_passes: bool) -> bool {
+        self.call.phase() >= Phase::Compile
+            && machine.settings().launcher.is_none()
+            && !self.call.stdout_is_product()
+            && !has_parallel_passes
+    }
+
+    pub fn with(&self, machine: &dyn Machine, listing: Listing) -> DeviceDependencies {
+        DeviceDependencies {
+            listing,
+            outputs: self.outputs(machine),
+            has_host_pass: self.call.builds_host(),
+            has_empty_rules: self.call.seen().has(opt::MP),
+        }
+    }
+
+    fn outputs(&self, machine: &dyn Machine) -> Vec<Option<Path>> {
+        let call = self.call;
+        let output = call.seen().value(opt::o);
+        let names: Vec<BString> = match (self.file, output) {
+            (Some(file), _) => vec![file.into()],
+            (None, _) if call.phase() == Phase::Dependencies => {
+                vec![output.unwrap_or("-".into()).into()]
+            }
+            (None, Some(output)) => vec![with_dependency_extension(machine, output)],
+            (None, None) => {
+                let sources = hip_sources(call).map(|source| machine.path(source).name());
+                sources
+                    .map(|name| with_dependency_extension(machine, &name))
+                    .collect()
+            }
+        };
+        let is_stdout = |name: &BString| name == "-" || name == "/dev/stdout";
+        let directory = call
+            .seen()
+            .value(opt::working_directory)
+            .map(|it| machine.path(it));
+        let path_of = |name: &BString| match &directory {
+            Some(directory) => machine.path(name).within(directory),
+            None => machine.path(name),
+        };
+        names
+            .iter()
+            .map(|name| (!is_stdout(name)).then(|| path_of(name)))
+            .collect()
+    }
+}
+
+/// The words of a hipcc command that only prints the rules of this one's device passes. `None` where
+/// a source can be read only once.
+pub fn listing_words(
+    machine: &dyn Machine,
+    call: &Invocation,
+    lists_system_headers: bool,
+) -> Option<Vec<BString>> {
+    let is_stream =
+        |source: &BStr| source == "-" || machine.kind(&machine.path(source)) == Some(Kind::Special);
+    if hip_sources(call).any(is_stream) {
+        return None;
+    }
+    let is_other_input = |index: usize| {
+        call.inputs
+            .iter()
+            .any(|it| it.index == index && it.language != Language::Hip)
+    };
+    // The append variables apply to that command too.
+    let is_kept = |(index, arg): &(usize, &Arg)| {
+        !matches!(arg.source(), Source::Variable(_))
+            && !arg.is_any(CHOOSE_OUTPUT)
+            && for_preprocessor(arg).is_none()
+            && !(arg.is_input() && is_other_input(*index))
+    };
+    let kept: Vec<&Arg> = call.indexed().filter(is_kept).map(|(_, arg)| arg).collect();
+    let option_count = kept
+        .iter()
+        .take_while(|arg| arg.meaning != Meaning::EndOfOptions)
+        .count();
+    let (options, after_separator) = kept.split_at(option_count);
+
+    let mut words: Vec<BString> = options.iter().flat_map(|arg| arg.texts()).collect();
+    let action = if lists_system_headers { "-M" } else { "-MM" };
+    words.extend([action, "--offload-device-only", "-nogpulib", "-w"].map(BString::from));
+    words.extend(device_rules::options(lists_system_headers));
+    let has_default_target =
+        call.phase() != Phase::Dependencies && !call.seen().has_any(&[opt::MT, opt::MQ]);
+    if let Some(output) = call.seen().value(opt::o).filter(|_| has_default_target) {
+        words.extend(["-MQ".into(), output.into()]);
+    }
+    words.extend(after_separator.iter().flat_map(|arg| arg.texts()));
+    Some(words)
+}
+
+fn hip_sources(call: &Invocation) -> impl Iterator<Item = &BStr> {
+    let sources = call.inputs.iter().filter(|it| it.language == Language::Hip);
+    sources.map(|source| call.args[source.index].text())
+}
+
+/// Reads `-Wp,-MD,file`: whether system headers are listed, and the file.
+fn for_preprocessor(arg: &Arg) -> Option<(bool, Option<&BStr>)> {
+    let mut values = arg.is(opt::Wp_COMMA).then(|| arg.value().split_str(","))?;
+    let lists_system_headers = match values.next()? {
+        b"-MD" => true,
+        b"-MMD" => false,
+        _ => return None,
+    };
+    Some((lists_system_headers, values.next().map(BStr::new)))
+}
+
+pub fn with_dependency_extension(machine: &dyn Machine, file: &[u8]) -> BString {
+    let is_in_name = |dot: &usize| {
+        !file[*dot..]
+            .iter()
+            .any(|&byte| machine.os().is_separator(byte))
+    };
+    let stem_length = file
+        .rfind_byte(b'.')
+        .filter(is_in_name)
+        .unwrap_or(file.len());
+    text::joined(&file[..stem_length], ".d")
+}
