@@ -1,6 +1,6 @@
 //! One call of `hipcc` or `hipcxx`: the user's arguments from every source, and what they ask for.
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::link_inputs::LinkInputs;
 use super::nvcc_spellings::{self, Translations};
@@ -317,7 +317,9 @@ impl Invocation {
         let has_use_for_it = !self.summary.is_partial_link || self.summary.is_relocatable;
         // Clang refuses a link that is both.
         let is_openmp_link = self.summary.has_openmp && self.seen().has(opt::offload_targets_EQ);
-        let by_default = self.is_hipcc() && has_use_for_it && !is_openmp_link;
+        // The new driver's wrapper would answer in the linker's place.
+        let only_asks_linker = self.args.iter().any(asks_linker);
+        let by_default = self.is_hipcc() && has_use_for_it && !is_openmp_link && !only_asks_linker;
         let is_asked_for = self.summary.asks_for_hip_link || self.summary.offloads_algorithms;
         self.phase() == Phase::Link && (by_default || is_asked_for || self.compiles_hip())
     }
@@ -352,7 +354,7 @@ impl Invocation {
         self.phase() == Phase::Query
             || prints_output
             || prints_dependencies
-            || self.args.iter().any(asks_linker_version)
+            || self.args.iter().any(asks_linker)
     }
 }
 
@@ -388,6 +390,8 @@ fn names_openmp_targets(arg: &Arg) -> bool {
     arg.is(opt::offload_targets_EQ) && arg.text().starts_with(b"-fopenmp")
 }
 
-fn asks_linker_version(arg: &Arg) -> bool {
-    arg.is_any(&[opt::Wl_COMMA, opt::Xlinker]) && arg.value().ends_with(b"version")
+/// With one of these, the linker answers and links nothing.
+fn asks_linker(arg: &Arg) -> bool {
+    let is_question = |word: &[u8]| matches!(word, b"--version" | b"-version" | b"--help");
+    arg.is_any(&[opt::Wl_COMMA, opt::Xlinker]) && arg.value().split_str(",").any(is_question)
 }
