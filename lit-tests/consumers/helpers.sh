@@ -24,30 +24,6 @@ save_as_on_windows() {
     done
 }
 
-# use_launcher ccache|sccache: puts it before clang. sccache gets a server of this test's own.
-use_launcher() {
-    export HIP_CLANG_LAUNCHER=$1
-    if [ "$1" = sccache ]; then
-        PATH=$PATH:$TOOLS/conda-tools/bin
-        export SCCACHE_SERVER_UDS=$WORK/socket SCCACHE_IDLE_TIMEOUT=60
-        trap 'sccache --stop-server' EXIT
-    fi
-}
-
-# launcher_hits: prints how many hits the launcher has had.
-launcher_hits() {
-    case $HIP_CLANG_LAUNCHER in
-    ccache) ccache --print-stats | awk '/_cache_hit\t/ { hits += $2 } END { print hits }' ;;
-    sccache) sccache --show-stats | awk '/^Cache hits +[0-9]/ { print $3 }' ;;
-    esac
-}
-
-# compile_afresh: compiles a kernel to k.o, which is removed first.
-compile_afresh() {
-    rm -f k.o
-    hipcc -nogpuinc -c "$SRC/tiny.cpp" -o k.o
-}
-
 # spack_install TOOLCHAIN NAME: lays it out in Spack's two prefixes, with the module hip/NAME.
 spack_install() {
     spack_expect "$1" "$2"
@@ -110,43 +86,6 @@ mpi_flags() {
     # shellcheck disable=SC2034 # RUN lines use it
     read -ra MPI_FLAGS <<<"$flags"
 }
-
-# through_ccache ARGUMENT...: compiles k.cpp to k.o with `ccache hipcc`, or with the compiler in
-# COMPILER. Prints `hit` or `miss`, and the object's targets.
-through_ccache() {
-    rm -f k.o
-    ccache --zero-stats >/dev/null
-    silent ccache "${COMPILER:-hipcc}" -nogpuinc "-I$SRC" -MD "$@" -c k.cpp -o k.o
-    ccache --print-stats | awk '$2 > 0 && /^(direct_cache_hit|preprocessed_cache_hit|cache_miss)\t/ {
-        printf "%s ", ($1 == "cache_miss" ? "miss" : "hit")
-    }'
-    code_objects k.o
-}
-
-# start_redis: starts a server of this test's own on a free local port, as ccache's remote storage.
-start_redis() {
-    local port
-    port=$(/usr/bin/python3 -c 'import socket
-with socket.socket() as free: free.bind(("127.0.0.1", 0)); print(free.getsockname()[1])')
-    start redis-server --bind 127.0.0.1 --port "$port" --save '' --logfile "$WORK/redis.log"
-    trap 'kill $STARTED' EXIT
-    eventually redis-cli -h 127.0.0.1 -p "$port" ping
-    export CCACHE_REMOTE_STORAGE=redis://127.0.0.1:$port
-}
-
-# build_checkout NAME: makes a small project in that folder, and builds it with ccache as CMake's
-# launcher and an empty local cache. Prints whether there was a miss, and a remote hit.
-build_checkout() (
-    export CCACHE_DIR=$WORK/$1.ccache CCACHE_BASEDIR=$WORK/$1
-    mkdir "$1"
-    cp "$SRC"/{tiny.cpp,tiny_hip.h} "$1/"
-    write "$1/CMakeLists.txt" 'cmake_minimum_required(VERSION 3.21)' 'project(shared CXX)' \
-        'add_library(shared tiny.cpp)' 'target_compile_options(shared PRIVATE -nogpuinc)'
-    cmake -G Ninja -S "$1" -B "$1/build" -DCMAKE_CXX_COMPILER=hipcc -DCMAKE_CXX_COMPILER_WORKS=ON \
-        -DCMAKE_CXX_COMPILER_LAUNCHER=ccache >/dev/null
-    cmake --build "$1/build" >/dev/null
-    ccache --print-stats | sort | awk '/^(remote_storage_hit|cache_miss)\t/ { print $1, ($2 > 0) }' | xargs
-)
 
 # follows_gpu_header COMMAND...: that build succeeds, and meets an error that is then put into a header.
 follows_gpu_header() {

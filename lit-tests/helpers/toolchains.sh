@@ -44,6 +44,11 @@ use_hip() {
     if [[ $1 == *+* ]]; then use_clang "${1#*+}"; fi
 }
 
+# use_nvidia: names the real nvcc, and HIP's headers for it.
+use_nvidia() {
+    export HIP_PLATFORM=nvidia CUDA_PATH=$TOOLS/cuda HIP_PATH=$TOOLS/hip-nvidia/usr
+}
+
 # expose_distro: lets the distribution's install be found with no variable. /opt stays hidden.
 expose_distro() {
     load_facts distro

@@ -1,11 +1,6 @@
 # shellcheck shell=bash
 # For the tests of HIP_PLATFORM=nvidia.
 
-# use_nvidia: names the real nvcc, and HIP's headers for it.
-use_nvidia() {
-    export HIP_PLATFORM=nvidia CUDA_PATH=$TOOLS/cuda HIP_PATH=$TOOLS/hip-nvidia/usr
-}
-
 # use_stub_cuda: lets the tree cuda/toolkit be found. Its nvcc prints each argument as `[argument]`.
 use_stub_cuda() { export HIP_PLATFORM=nvidia HIPSHIM_SYSROOT=$WORK; }
 
@@ -49,9 +44,6 @@ passes_intact() {
     done
     [ $count -gt 200 ] || fail "only $count options"
 }
-
-# ccache_count NAME: prints that counter of ccache's.
-ccache_count() { ccache --print-stats | sed -n "s/^$1\t//p"; }
 
 # pin_by hipconfig|toolchain: leads CMake to the install with `hipshim env`, as a shell's variables
 # or as a toolchain file alone.

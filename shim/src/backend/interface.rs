@@ -68,7 +68,7 @@ pub struct Steps {
     /// The arguments of the runs of the compiler that have to succeed first.
     pub earlier_runs: Vec<Vec<BString>>,
     pub dependencies: Option<DeviceDependencies>,
-    pub cache_probe: Option<CacheProbe>,
+    pub cache_digest: Option<CacheDigest>,
 }
 
 /// The dependencies that a command asks for, where the compiler would leave out the device passes'.
@@ -92,23 +92,49 @@ pub enum Listing {
 
 impl Steps {
     /// What the main run gets after the user's arguments and the edits.
-    pub fn further_arguments(&self) -> &[BString] {
-        match self.dependencies.as_ref().map(|it| &it.listing) {
-            Some(Listing::InMainRun(arguments)) => arguments,
-            _ => &[],
+    pub fn further_arguments(&self, digest: &str) -> Vec<BString> {
+        let mut further = Vec::new();
+        if let Some(Listing::InMainRun(arguments)) =
+            self.dependencies.as_ref().map(|it| &it.listing)
+        {
+            further.extend_from_slice(arguments);
         }
+        if let Some(DigestRoute::Argument(option)) = self.cache_digest.as_ref().map(|it| &it.route)
+        {
+            further.push(format!("{option}{digest}").into());
+        }
+        further
     }
 }
 
-/// A call of the preprocessor whose output a compiler cache will hash.
-pub struct CacheProbe {
-    /// What decides the compile's result, and is not among the arguments that the cache has seen.
+/// What decides a compile's result, and is hidden from a compiler cache.
+pub struct CacheDigest {
     pub unseen: Vec<BString>,
-    /// `None` for standard output.
-    pub output: Option<Path>,
-    /// Where the output shows only one pass: the arguments with which the compiler prints a make
-    /// rule with the files of all passes.
-    pub list_files: Option<Vec<BString>>,
+    /// Where the output of `-E` shows only one pass: the arguments with which the compiler prints
+    /// rules with the files of the others.
+    pub listing: Option<Vec<BString>>,
+    pub route: DigestRoute,
+}
+
+/// How the digest reaches the cache.
+pub enum DigestRoute {
+    /// In a further argument of the main run, after this text.
+    Argument(&'static str),
+    /// After the preprocessed source, which is in a file or on standard output.
+    Output {
+        file: Option<Path>,
+        marker: LineMarker,
+    },
+}
+
+/// A cache's direct mode would answer without asking for the preprocessed source again. This is what
+/// the source is said to have read, so that the cache gives that mode up.
+#[derive(Clone, Copy)]
+pub enum LineMarker {
+    /// It has the time macro in it.
+    OwnProgram,
+    /// With this, a new ccache gives up caching too.
+    MissingFile,
 }
 
 /// The kind of program that a plan runs.

@@ -1,6 +1,7 @@
 //! One back end for each vendor. It finds its compiler and targets, and holds its rules.
 
 pub mod amd;
+mod compiler_cache;
 pub mod hipcc_options;
 pub mod interface;
 pub mod nvidia;

@@ -58,7 +58,7 @@ pub struct Settings {
     pub verbosity: Result<Verbosity>,
     pub launcher: Option<Sourced>,
     /// ccache turns itself off for the compiler that it runs.
-    pub is_under_ccache: bool,
+    pub disables_ccache: bool,
     /// The compilers and launchers that hipshim ran on the way to this process.
     pub callers: Vec<BString>,
 
@@ -178,7 +178,7 @@ impl Settings {
                 .parsed(vars::HIPCC_VERBOSE, Verbosity::parse)
                 .map(Option::unwrap_or_default),
             launcher: read.sourced(vars::HIP_CLANG_LAUNCHER),
-            is_under_ccache: read.is(vars::CCACHE_DISABLE, "1"),
+            disables_ccache: read.is(vars::CCACHE_DISABLE, "1"),
             callers: callers.lines().map(BString::from).collect(),
 
             cache: read.cache(default_cache.as_ref(), is_fast == Ok(true)),

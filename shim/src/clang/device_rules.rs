@@ -14,7 +14,7 @@ pub const MARK: &str = "hipshim-device-pass";
 /// A line of a dependency file, with its continuation lines.
 #[derive(Default)]
 pub struct Rule<'a> {
-    targets: Vec<&'a [u8]>,
+    pub targets: Vec<&'a [u8]>,
     pub files: Vec<&'a [u8]>,
     /// Where it is in the text, with its line break.
     span: Range<usize>,
@@ -101,7 +101,7 @@ pub fn bare_rules(device_rules: &[Rule]) -> Vec<u8> {
 }
 
 /// A line that is no rule has neither targets nor files.
-fn lines(text: &[u8]) -> impl Iterator<Item = Rule<'_>> {
+pub fn lines(text: &[u8]) -> impl Iterator<Item = Rule<'_>> {
     let mut start = 0;
     std::iter::from_fn(move || {
         let rule = (start < text.len()).then(|| line_at(text, start))?;

@@ -2,6 +2,8 @@
 
 use bstr::{BString, ByteSlice, ByteVec};
 
+use super::device_rules;
+
 /// The target of the rules that we have clang write for ourselves.
 pub const OWN_TARGET: &str = "pass";
 
@@ -23,22 +25,20 @@ pub struct Style {
 
 /// The files in a rule for [`OWN_TARGET`].
 pub fn files_of_own(text: &[u8]) -> Option<Vec<BString>> {
-    let list = text
-        .strip_prefix(OWN_TARGET.as_bytes())?
-        .trim_ascii_start()
-        .strip_prefix(b":")?;
-    // NUL stands in for an escaped space while the list is split.
-    let unescaped = list
-        .replace("\\\n", " ")
-        .replace("\\ ", "\0")
-        .replace("\\#", "#")
-        .replace("$$", "$");
-    let names = unescaped
-        .lines()
-        .next()?
-        .split_str(" ")
-        .filter(|name| !name.is_empty());
-    Some(names.map(|name| name.replace("\0", " ").into()).collect())
+    let rule = device_rules::lines(text).next()?;
+    let is_own = rule.targets == [OWN_TARGET.as_bytes()];
+    is_own.then(|| rule.files.iter().map(|it| unquote(it).into()).collect())
+}
+
+/// A name as the file has it, from a rule for make or NMake.
+pub fn unquote(name: &[u8]) -> Vec<u8> {
+    match name {
+        [b'"', inner @ .., b'"'] => inner.to_vec(),
+        _ => name
+            .replace("\\ ", " ")
+            .replace("\\#", "#")
+            .replace("$$", "$"),
+    }
 }
 
 impl Style {

@@ -3,7 +3,7 @@
 //! Whatever goes wrong with a split, the plain command runs instead. The reason is a
 //! [`Fallback`], which is logged and counted.
 
-mod ccache;
+mod cache_digest;
 mod dependencies;
 pub mod fallback;
 mod inputs;

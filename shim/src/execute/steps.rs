@@ -3,8 +3,8 @@
 use bstr::BString;
 
 use super::inputs::Inputs;
-use super::{ccache, dependencies};
-use crate::backend::interface::{Driver, Listing};
+use super::{cache_digest, dependencies};
+use crate::backend::interface::{CacheDigest, DigestRoute, Driver, Listing};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::clang::device_rules;
@@ -52,12 +52,16 @@ impl Execution<'_> {
             let (status, _) = self.run(self.compiler, arguments, Output::Shown)?;
             require_success(status)?;
         }
-        let (status, printed) = self.run_main()?;
+        let digest = match &steps.cache_digest {
+            Some(wanted) => self.digest(wanted)?,
+            None => String::new(),
+        };
+        let (status, printed) = self.run_main(&steps.further_arguments(&digest))?;
         let (own_rules, mut printed) = device_rules::extract(&printed);
         if let Some(wanted) = steps.dependencies.as_ref().filter(|_| status.is_success()) {
             let listed = match &wanted.listing {
                 Listing::InMainRun(_) => Vec::new(),
-                Listing::OwnRun(arguments) => self.list(arguments)?.1,
+                Listing::OwnRun(arguments) => self.list_dependencies(arguments)?,
             };
             let (mut rules, _) = device_rules::extract(&listed);
             rules.extend(own_rules);
@@ -65,28 +69,45 @@ impl Execution<'_> {
         }
         print(printed)?;
         require_success(status)?;
-        if let Some(probe) = &steps.cache_probe {
-            ccache::append_mark(self.machine, self.compiler, self.plan, probe)?;
+        if let Some(DigestRoute::Output { file, marker }) = self.digest_route() {
+            cache_digest::append(self.machine, &digest, file.as_ref(), *marker)?;
         }
         Ok(status)
     }
 
+    fn digest(&mut self, wanted: &CacheDigest) -> Result<String, Stop> {
+        let mut rules = Vec::new();
+        if let Some(arguments) = &wanted.listing {
+            let status;
+            (status, rules) = self.list(arguments)?;
+            if !status.is_success() {
+                return Ok(cache_digest::unique());
+            }
+        }
+        let digest = cache_digest::of(self.machine, &self.plan.compiler, &wanted.unseen, &rules);
+        Ok(digest.unwrap_or_else(cache_digest::unique))
+    }
+
+    fn digest_route(&self) -> Option<&DigestRoute> {
+        Some(&self.plan.steps.cache_digest.as_ref()?.route)
+    }
+
     /// If nothing follows it, it may take our place.
-    fn run_main(&mut self) -> Result<(Status, Vec<u8>)> {
+    fn run_main(&mut self, further: &[BString]) -> Result<(Status, Vec<u8>)> {
         let (plan, steps) = (self.plan, &self.plan.steps);
         let expanded = || {
-            let arguments = [
-                plan.arguments.expanded(),
-                steps.further_arguments().to_vec(),
-            ];
-            self.inputs.name_in(arguments.concat())
+            self.inputs
+                .name_in([&plan.arguments.expanded(), further].concat())
         };
         let run = Run {
             program: self.compiler,
-            arguments: &self.inputs.name_in(plan.main_arguments()),
+            arguments: &self
+                .inputs
+                .name_in([&plan.arguments.compact(), further].concat()),
             expanded: reads_response_files(plan).then_some(&expanded),
         };
-        if steps.dependencies.is_none() && steps.cache_probe.is_none() {
+        let appends_digest = matches!(self.digest_route(), Some(DigestRoute::Output { .. }));
+        if steps.dependencies.is_none() && !appends_digest {
             return Ok((self.runner.run_last(&run)?, Vec::new()));
         }
         let prints_rules = steps.dependencies.as_ref().is_some_and(|it| {
@@ -100,8 +121,21 @@ impl Execution<'_> {
         self.runner.run(&run, output)
     }
 
-    /// Has the compiler list files. It may fail where the main run does not, and has then still
-    /// listed what it could.
+    /// A device pass that the main run has not run may fail, and has then listed what it could.
+    fn list_dependencies(&mut self, arguments: &[BString]) -> Result<Vec<u8>, Stop> {
+        let (status, rules) = self.list(arguments)?;
+        if status.is_success() || !self.plan.workload.compiles_hip_source {
+            return Ok(rules);
+        }
+        let command = [&[self.plan.compiler.to_word()], arguments].concat();
+        let note = format!("this failed: {}", self.machine.os().shell_line(&command));
+        Err(
+            Diagnostic::new("cannot list the headers of the device passes")
+                .note(note)
+                .into(),
+        )
+    }
+
     fn list(&mut self, arguments: &[BString]) -> Result<(Status, Vec<u8>), Stop> {
         let words = vec![self.plan.compiler.to_word()];
         let compiler = Program::new(

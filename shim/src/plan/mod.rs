@@ -51,13 +51,8 @@ impl Plan {
     }
 
     pub fn command(&self) -> Vec<BString> {
-        [self.programs(), self.main_arguments()].concat()
-    }
-
-    pub fn main_arguments(&self) -> Vec<BString> {
-        let mut arguments = self.arguments.compact();
-        arguments.extend_from_slice(self.steps.further_arguments());
-        arguments
+        let further = self.steps.further_arguments("<digest>");
+        [self.programs(), self.arguments.compact(), further].concat()
     }
 
     pub fn earlier_commands(&self) -> Vec<Vec<BString>> {

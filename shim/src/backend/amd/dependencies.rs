@@ -34,6 +34,14 @@ const CHOOSE_OUTPUT: &[Name] = &[
     opt::dM,
 ];
 
+/// Clang refuses these without `-E`.
+const SHAPE_PREPROCESSED_TEXT: &[Name] = &[
+    opt::C,
+    opt::CC,
+    opt::fminimize_whitespace,
+    opt::fkeep_system_includes,
+];
+
 /// What `-M` and its relatives ask for.
 pub struct Request<'a> {
     call: &'a Invocation,
@@ -140,6 +148,7 @@ pub fn listing_words(
     let is_kept = |(index, arg): &(usize, &Arg)| {
         !matches!(arg.source(), Source::Variable(_))
             && !arg.is_any(CHOOSE_OUTPUT)
+            && !arg.is_any(SHAPE_PREPROCESSED_TEXT)
             && for_preprocessor(arg).is_none()
             && !(arg.is_input() && is_other_input(*index))
     };

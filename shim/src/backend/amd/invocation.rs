@@ -11,6 +11,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
 use crate::base::vars;
+use crate::clang::capabilities::Capabilities;
 use crate::clang::config::Config;
 use crate::clang::language::{self, Language};
 use crate::clang::summary::{Phase, Side, Summary};
@@ -20,6 +21,7 @@ use crate::cmdline::parse::parse;
 use crate::cmdline::query::Query;
 use crate::cmdline::response_file::Expander;
 use crate::cmdline::table::Name;
+use crate::fatbin::contents::Driver;
 
 /// An input file, in the language that it will be compiled as.
 #[derive(Clone, Copy, Debug)]
@@ -241,15 +243,6 @@ impl Invocation {
         self.persona == Persona::Hipcc
     }
 
-    /// Whether this is ccache's call of the preprocessor.
-    pub fn is_from_ccache(&self, machine: &dyn Machine) -> bool {
-        // Output without line markers is for some other reader.
-        let other_outputs = [opt::P, opt::dM, opt::_HASH_HASH_HASH];
-        machine.settings().is_under_ccache
-            && self.phase() == Phase::Preprocess
-            && !self.seen().has_any(&other_outputs)
-    }
-
     pub fn phase(&self) -> Phase {
         self.summary.phase
     }
@@ -327,6 +320,20 @@ impl Invocation {
     /// Whether the link generates device code from relocatable objects.
     pub fn links_device_code(&self) -> bool {
         self.is_hip_link() && self.summary.is_relocatable
+    }
+
+    /// Whether clang runs its new offload driver, by the user's choice or by its own.
+    pub fn uses_new_driver(&self, clang: &Capabilities) -> bool {
+        let of_inputs = || self.link_inputs.leading().next().map(|it| it.driver);
+        let driver = self.chosen_driver().or_else(of_inputs);
+        !clang.has_old_driver || driver.map_or(clang.defaults_to_new_driver, |it| it == Driver::New)
+    }
+
+    pub fn chosen_driver(&self) -> Option<Driver> {
+        let is_new = self
+            .seen()
+            .switch(opt::offload_new_driver, opt::no_offload_new_driver)?;
+        Some(if is_new { Driver::New } else { Driver::Old })
     }
 
     /// Whether any code is generated for GPU targets.

@@ -1,6 +1,6 @@
 //! The back end for AMD's GPUs, which runs clang.
 
-mod cache_probe;
+mod cache_digest;
 mod configure;
 mod dependencies;
 pub mod device_code;
@@ -22,6 +22,7 @@ mod wrapper_headers;
 
 use bstr::BString;
 
+use super::compiler_cache::caller::without_sccaches_language;
 use super::interface::{Backend, Listing, Rewrite, Steps};
 use super::nvidia;
 use super::persona::Persona;
@@ -59,7 +60,7 @@ impl Backend for Amd {
     type Decisions = Decisions;
 
     fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Invocation> {
-        Invocation::read(machine, persona, typed)
+        Invocation::read(machine, persona, &without_sccaches_language(machine, typed))
     }
 
     fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
@@ -90,6 +91,11 @@ impl Backend for Amd {
                     listing_run(machine, probe, call, lists_all).map(Listing::OwnRun)
                 };
         }
+        let hides_device_passes =
+            |clang: &Clang| call.builds_device() && call.uses_new_driver(&clang.capabilities);
+        if survey.has_cache() && install.clang.as_ref().is_ok_and(hides_device_passes) {
+            survey.digest_listing = listing_run(machine, probe, call, true);
+        }
         survey
     }
 
@@ -103,6 +109,7 @@ impl Backend for Amd {
         if let Some(error) = &call.config_error {
             return Err(error.clone());
         }
+        survey.cache.clone()?;
         let targets = survey.targets.clone();
         let device_code = DeviceCode::decide(machine, call, install, targets.as_ref())?;
         if let Some(refusal) = &survey.refusal {
@@ -120,7 +127,7 @@ impl Backend for Amd {
         };
         let changes = rules::changes(&context)?;
         let mut variables = rules::variables(&context);
-        let cache_probe = cache_probe::of(&context, &changes, &variables);
+        let cache_digest = cache_digest::of(&context, &changes, &variables);
         variables.extend(environment(machine, install, clang));
         let (earlier_runs, changes) = static_library::divide(&context, changes)?;
         let dependencies = Request::of(call).zip(survey.dependency_listing.clone());
@@ -132,7 +139,7 @@ impl Backend for Amd {
             steps: Steps {
                 earlier_runs,
                 dependencies,
-                cache_probe,
+                cache_digest,
             },
             environment: variables,
             warnings: rules::warnings(&context)?,
@@ -158,7 +165,8 @@ fn listing_run(
 ) -> Option<Vec<BString>> {
     let typed = dependencies::listing_words(machine, call, lists_system_headers)?;
     let plan = || -> Result<Vec<BString>> {
-        let (call, install) = Amd::detect(machine, Amd::parse(machine, call.persona, &typed)?)?;
+        let (call, install) =
+            Amd::detect(machine, Invocation::read(machine, call.persona, &typed)?)?;
         let survey = Survey::take(machine, probe, &call, &install);
         let (rewrite, _) = Amd::rewrite(machine, &call, &install, &survey)?;
         Ok(Edited::new(rewrite.args, rewrite.changes).expanded())

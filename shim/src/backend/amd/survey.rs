@@ -1,6 +1,7 @@
 //! The facts that cost a process, a long read or a file. They are gathered before planning, and only for a
 //! command that needs them.
 
+use bstr::BString;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::gpu::defaults::Defaults;
@@ -11,6 +12,7 @@ use super::invocation::Invocation;
 use super::link_inputs::placement;
 use super::unit_id;
 use super::wrapper_headers::{Pair, WrapperHeader};
+use crate::backend::compiler_cache::Cache;
 use crate::backend::hipcc_options;
 use crate::backend::interface::Listing;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -31,6 +33,9 @@ pub struct Survey {
     pub refusal: Option<Diagnostic>,
     /// Whether the command has `-parallel-jobs`, and this clang takes it.
     pub clang_takes_jobs_flag: bool,
+    pub cache: Result<Option<Cache>>,
+    /// For that cache: the arguments with which clang lists the files of the device passes.
+    pub digest_listing: Option<Vec<BString>>,
     /// A digest of the device libraries, if a compiler cache may keep the result.
     pub bitcode_digest: Option<u64>,
     /// The id of the source, if a prefix map asks for one that is the same in any folder.
@@ -51,11 +56,18 @@ impl Survey {
         install: &Install,
     ) -> Self {
         let settings = machine.settings();
+        let cache = if call.compiles() {
+            Cache::find(machine, probe, call.phase(), call.seen())
+        } else {
+            Ok(None)
+        };
         let mut survey = Self {
             default_targets: Defaults::default(),
             targets: None,
             refusal: None,
             clang_takes_jobs_flag: false,
+            cache,
+            digest_listing: None,
             bitcode_digest: None,
             unit_id: unit_id::for_mapped_source(machine, call),
             wrapper_headers: Vec::new(),
@@ -94,12 +106,16 @@ impl Survey {
             survey.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
         }
         if let Ok(bitcode) = &install.bitcode
-            && (settings.launcher.is_some() || call.is_from_ccache(machine))
+            && survey.has_cache()
             && call.wants_device_libraries()
         {
             survey.bitcode_digest = Some(digest(machine, &bitcode.folder.path));
         }
         survey
+    }
+
+    pub fn has_cache(&self) -> bool {
+        matches!(self.cache, Ok(Some(_)))
     }
 }
 

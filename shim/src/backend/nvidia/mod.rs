@@ -1,6 +1,6 @@
 //! The back end for NVIDIA's GPUs, which runs nvcc.
 
-mod cache_probe;
+mod cache_digest;
 mod division;
 mod escape;
 pub mod headers;
@@ -20,6 +20,7 @@ pub mod toolkit;
 
 use bstr::BString;
 
+use super::compiler_cache::caller::without_sccaches_language;
 use super::hipcc_options;
 use super::interface::{Backend, Driver, Rewrite, Steps, Workload};
 use super::persona::Persona;
@@ -54,7 +55,7 @@ impl Backend for Nvidia {
             let unset = machine.os().unset_command(vars::HIP_PLATFORM);
             return Err(Diagnostic::new(message).fix(format!("call hipcc, or {unset}")));
         }
-        Invocation::read(machine, persona, typed)
+        Invocation::read(machine, persona, &without_sccaches_language(machine, typed))
     }
 
     fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
@@ -85,6 +86,7 @@ impl Backend for Nvidia {
         let targets = survey.targets.clone()?;
         check_headers(machine, call, install)?;
         survey.host_verdict.clone()?;
+        let cache = survey.cache.clone()?;
 
         let context = Context {
             machine,
@@ -101,7 +103,7 @@ impl Backend for Nvidia {
             steps: Steps {
                 earlier_runs,
                 dependencies: None,
-                cache_probe: cache_probe::of(&context, &changes),
+                cache_digest: cache.map(|cache| cache_digest::of(&context, cache, &changes)),
             },
             changes,
             environment: Vec::new(),

@@ -8,6 +8,7 @@ use super::invocation::Invocation;
 use super::options::{self, value_of};
 use super::source::Kind;
 use super::targets::Targets;
+use crate::backend::compiler_cache::Cache;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::os::Os;
@@ -25,6 +26,7 @@ pub struct Survey {
     pub targets: Result<Targets>,
     /// Why nvcc would refuse the host's compiler.
     pub host_verdict: Result<()>,
+    pub cache: Result<Option<Cache>>,
 }
 
 impl Survey {
@@ -45,6 +47,11 @@ impl Survey {
         }
         Self {
             targets,
+            cache: if call.compiles() {
+                Cache::find(machine, probe, call.phase, &call.args)
+            } else {
+                Ok(None)
+            },
             host_verdict: check_host(machine, probe, call, install),
         }
     }

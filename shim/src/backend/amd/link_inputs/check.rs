@@ -9,7 +9,6 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
 use crate::fatbin::contents::Driver;
 use crate::gpu::target::Target;
 
@@ -148,7 +147,7 @@ impl Link<'_> {
                 .note("it was compiled by the old offload driver, which clang 24 removed")
                 .fix("compile it again with this clang, or link with the clang that compiled it"));
         }
-        match chosen_driver(self.call) {
+        match self.call.chosen_driver() {
             Some(chosen) if chosen != first.driver => {
                 let message = format!("a link with {} would lose kernels", flag_of(chosen));
                 Err(Diagnostic::new(message).note(made_by(first)).fix(fix))
@@ -161,13 +160,6 @@ impl Link<'_> {
 fn holdings(holder: &Holder) -> String {
     let targets: Vec<String> = holder.targets.iter().map(Target::to_string).collect();
     format!("{holder} holds {}", targets.join(", "))
-}
-
-pub fn chosen_driver(call: &Invocation) -> Option<Driver> {
-    let is_new = call
-        .seen()
-        .switch(opt::offload_new_driver, opt::no_offload_new_driver)?;
-    Some(if is_new { Driver::New } else { Driver::Old })
 }
 
 pub fn flag_of(driver: Driver) -> &'static str {

@@ -25,12 +25,6 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if decision.is_mixed {
         edits = edits.into_iter().map(Edit::repair).collect();
     }
-    let has_launcher = context.machine.settings().launcher.is_some();
-    if let Some(digest) = context.survey.bitcode_digest.filter(|_| has_launcher) {
-        let why = "compiler caches do not hash the device libraries; \
-                   clang ignores this digest of them";
-        edits.push(Place::Front.put([format!("-frandom-seed=bitcode-{digest:016x}")], why));
-    }
     Ok(edits)
 }
 

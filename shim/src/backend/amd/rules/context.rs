@@ -4,11 +4,9 @@ use crate::backend::amd::device_code::DeviceCode;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::backend::amd::link_inputs::check::chosen_driver;
 use crate::backend::amd::survey::Survey;
 use crate::base::machine::Machine;
 use crate::clang::program::Clang;
-use crate::fatbin::contents::Driver;
 
 /// Everything that was read, found and decided before the rules run. It cannot start a process.
 pub struct Context<'a> {
@@ -23,12 +21,8 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Whether clang runs its new offload driver, by the user's choice or by its own.
     pub fn uses_new_driver(&self) -> bool {
-        let clang = &self.clang.capabilities;
-        let of_inputs = || self.call.link_inputs.leading().next().map(|it| it.driver);
-        let driver = chosen_driver(self.call).or_else(of_inputs);
-        !clang.has_old_driver || driver.map_or(clang.defaults_to_new_driver, |it| it == Driver::New)
+        self.call.uses_new_driver(&self.clang.capabilities)
     }
 
     /// Whether a HIP source is read more than once. With `--offload`, only clang knows.

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::repeated_archives;
 use crate::backend::amd::gpu::flags;
-use crate::backend::amd::link_inputs::check::{Link, chosen_driver, flag_of};
+use crate::backend::amd::link_inputs::check::{Link, flag_of};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
 use crate::clang::opt;
@@ -34,7 +34,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let may_be_default =
         holder.driver == Driver::Old && !context.clang.capabilities.defaults_to_new_driver;
     let has_choice = context.clang.capabilities.has_old_driver;
-    if has_choice && chosen_driver(call).is_none() && !may_be_default {
+    if has_choice && call.chosen_driver().is_none() && !may_be_default {
         let why = format!("{holder} was compiled that way");
         edits.push(Place::Front.put([flag_of(holder.driver)], why).repair());
     }

@@ -4,7 +4,6 @@ mod archives;
 mod bitcode;
 mod compression;
 mod context;
-mod dependencies;
 mod device_link;
 pub mod headers;
 mod host_only;
@@ -21,6 +20,7 @@ mod profiles;
 mod repeated_archives;
 mod sanitizers;
 mod saved_files;
+mod steps;
 pub mod streams;
 mod targets;
 #[cfg(test)]
@@ -55,7 +55,8 @@ const RULES: &[(&str, Rule)] = &[
     ("saved files", saved_files::edits),
     ("precompiled header", precompiled_header::edits),
     ("streams", streams::edits),
-    ("dependencies", dependencies::note),
+    ("dependencies", steps::dependencies),
+    ("compiler cache", steps::cache_digest),
     (UNIT_ID, unit_id::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::host_library::HostLibrary;
-use super::{caches, python, windows};
+use super::{python, windows};
 use crate::backend::amd::gpu::target_list::TargetList;
 use crate::backend::amd::gpu::{discovery, flags};
 use crate::backend::amd::install::{Install, mismatch};
@@ -64,12 +64,6 @@ impl Findings {
             }
         }
 
-        problems.extend(
-            caches::ccache_problems(machine, probe)
-                .into_iter()
-                .map(Some),
-        );
-
         let mut findings = Self {
             gpus: gpus.iter().map(Target::to_string).collect(),
             host_library: library.description,
@@ -84,7 +78,6 @@ impl Findings {
             .remarks
             .extend(python::unexpanded_devel(machine, install));
         findings.remarks.extend(python::misleading_hipcc(machine));
-        findings.remarks.extend(caches::sccache_remark(machine));
         if gpus.is_empty() && !has_other_targets {
             findings.remarks.push(search.err().unwrap_or_else(no_gpu));
         }

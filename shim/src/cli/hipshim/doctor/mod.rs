@@ -1,6 +1,5 @@
 //! `hipshim doctor`: the install on one screen, each problem with its fix, and a trial build.
 
-pub mod caches;
 pub mod checks;
 mod host_library;
 mod nvidia;

@@ -2,7 +2,6 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::caches;
 use super::checks::Findings;
 use crate::backend::nvidia::host_compiler::HostCompiler;
 use crate::backend::nvidia::toolkit::Toolkit;
@@ -37,12 +36,10 @@ pub fn findings(machine: &dyn Machine, probe: &dyn Probe, detected: &Detected<Nv
         }
         Err(error) => verdicts.push(Err(error)),
     }
-    let problems = verdicts.into_iter().filter_map(Result::err);
-    for problem in problems.chain(caches::ccache_problems(machine, probe)) {
+    for problem in verdicts.into_iter().filter_map(Result::err) {
         findings.add_problem(problem);
     }
     findings.remarks.extend(nvidia::outdated_platform(machine));
-    findings.remarks.extend(caches::sccache_remark(machine));
     findings
 }
 

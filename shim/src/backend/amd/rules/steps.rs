@@ -1,0 +1,24 @@
+//! Gives the reasons for the arguments that the plan's steps add to the main run.
+
+use bstr::BString;
+
+use super::context::Context;
+use crate::backend::compiler_cache::{Cache, WHY_DIGEST};
+use crate::base::diagnostic::Result;
+use crate::cmdline::edit::{Edit, Place};
+
+pub fn dependencies(context: &Context) -> Result<Vec<Edit>> {
+    let why = "clang lists only what the host pass reads, so the device passes' headers are added";
+    Ok(note_if(context.survey.dependency_listing.is_some(), why))
+}
+
+pub fn cache_digest(context: &Context) -> Result<Vec<Edit>> {
+    Ok(note_if(
+        matches!(context.survey.cache, Ok(Some(Cache::Launcher))),
+        WHY_DIGEST,
+    ))
+}
+
+fn note_if(applies: bool, why: &str) -> Vec<Edit> {
+    Vec::from_iter(applies.then(|| Place::Back.put::<BString>([], why).repair()))
+}

@@ -1,0 +1,114 @@
+//! Finds the compiler cache that has started this process. Neither cache says so reliably, so the
+//! ancestors are read from `/proc`.
+
+use std::borrow::Cow;
+
+use bstr::{BString, ByteSlice};
+
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::text;
+use crate::clang::language::Language;
+
+/// Wrapper scripts may stand between the cache and us.
+const MAX_GENERATIONS: usize = 4;
+
+const READ_LIMIT: usize = 4 << 20;
+
+/// A running process.
+pub struct Process<'a> {
+    machine: &'a dyn Machine,
+    directory: Path,
+}
+
+impl<'a> Process<'a> {
+    fn with_id(machine: &'a dyn Machine, id: &[u8]) -> Self {
+        let directory = machine.path("/proc").join(id);
+        Self { machine, directory }
+    }
+
+    /// Whether this system shows its processes.
+    pub fn are_visible(machine: &'a dyn Machine) -> bool {
+        Self::with_id(machine, b"self").parent().is_some()
+    }
+
+    pub fn ancestor_named(machine: &'a dyn Machine, name: &str) -> Option<Self> {
+        let parent = Self::with_id(machine, b"self").parent();
+        let ancestors = std::iter::successors(parent, Self::parent);
+        ancestors.take(MAX_GENERATIONS).find(|it| it.is_named(name))
+    }
+
+    pub fn program(&self) -> Option<Path> {
+        self.machine.resolve(&self.directory.join("exe"))
+    }
+
+    /// Its command, from the program on.
+    pub fn words(&self) -> Vec<BString> {
+        self.read("cmdline")
+            .split_str("\0")
+            .map(BString::from)
+            .collect()
+    }
+
+    /// A cache may be called by a compiler's name, and its file may have been replaced since.
+    fn is_named(&self, name: &str) -> bool {
+        self.read("comm").trim_ascii_end() == name.as_bytes()
+            || self.program().is_some_and(|it| it.name() == name)
+    }
+
+    fn parent(&self) -> Option<Self> {
+        let status = self.read("stat");
+        // The process's name is in parentheses, and may hold anything. Its state follows.
+        let (_, fields) = status.rsplit_once_str(") ")?;
+        Some(Self::with_id(self.machine, fields.split_str(" ").nth(1)?))
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        let content = self
+            .machine
+            .read_start(&self.directory.join(name), READ_LIMIT);
+        content.unwrap_or_default()
+    }
+}
+
+/// The words without the `-x` that sccache adds. It takes `k.cpp` for C++ and `k.cu` for CUDA, where
+/// hipcc means HIP.
+pub fn without_sccaches_language<'a>(
+    machine: &dyn Machine,
+    typed: &'a [BString],
+) -> Cow<'a, [BString]> {
+    let names_language =
+        |pair: &[BString]| pair[0] == "-x" && (pair[1] == "c++" || pair[1] == "cuda");
+    let is_added = |_: &usize| {
+        Process::ancestor_named(machine, "sccache").is_some()
+            && !has_client_named_language(machine, typed)
+    };
+    match typed.windows(2).position(names_language).filter(is_added) {
+        Some(at) => [&typed[..at], &typed[at + 2..]].concat().into(),
+        None => typed.into(),
+    }
+}
+
+/// We are started by sccache's server. The user's own words are those of a client, which is waiting.
+fn has_client_named_language(machine: &dyn Machine, words: &[BString]) -> bool {
+    let is_source = |word: &&BString| {
+        matches!(
+            Language::of_file(word),
+            Language::Cxx | Language::Cuda | Language::Hip
+        )
+    };
+    let Some(source) = words
+        .iter()
+        .filter(|it| !it.starts_with(b"-"))
+        .rfind(is_source)
+    else {
+        return true;
+    };
+    let mut ids = machine.list(&machine.path("/proc"));
+    ids.retain(|id| text::parse::<u32>(id).is_some());
+    let processes = ids.iter().map(|id| Process::with_id(machine, id));
+    let mut commands = processes
+        .filter(|it| it.is_named("sccache"))
+        .map(|it| it.words());
+    commands.any(|words| words.contains(source) && words.iter().any(|it| it.starts_with(b"-x")))
+}
