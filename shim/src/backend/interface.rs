@@ -65,10 +65,31 @@ pub struct Rewrite<'a> {
 /// What has to be done before and after the compiler's main run. An ordinary compile has none of it.
 #[derive(Default)]
 pub struct Steps {
+    pub scratch_files: Vec<ScratchFile>,
     /// The arguments of the runs of the compiler that have to succeed first.
     pub earlier_runs: Vec<Vec<BString>>,
     pub dependencies: Option<DeviceDependencies>,
     pub cache_digest: Option<CacheDigest>,
+}
+
+/// A file that is made in [`SCRATCH`].
+#[derive(Clone)]
+pub struct ScratchFile {
+    pub name: String,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Text(BString),
+    /// That of this file, by an absolute path.
+    SameAs(Path),
+}
+
+impl ScratchFile {
+    pub fn word(&self) -> BString {
+        format!("{SCRATCH}/{}", self.name).into()
+    }
 }
 
 /// The dependencies that a command asks for, where the compiler would leave out the device passes'.
@@ -91,6 +112,10 @@ pub enum Listing {
 }
 
 impl Steps {
+    pub fn uses_scratch(&self) -> bool {
+        !self.scratch_files.is_empty() || !self.earlier_runs.is_empty()
+    }
+
     /// What the main run gets after the user's arguments and the edits.
     pub fn further_arguments(&self, digest: &str) -> Vec<BString> {
         let mut further = Vec::new();

@@ -4,5 +4,6 @@ pub mod amd;
 mod compiler_cache;
 pub mod hipcc_options;
 pub mod interface;
+mod link_line;
 pub mod nvidia;
 pub mod persona;

@@ -34,8 +34,7 @@ pub struct Capabilities {
     pub has_offload_jobs: bool,
     /// Whether the old driver keeps a kernel in an archive that no device code refers to.
     pub links_whole_device_archives: bool,
-    /// Whether each object has a fat binary symbol of its own, which the old driver looks for in
-    /// archives that are named by path. Only the newest look in those that are named with `-l`.
+    /// Whether each relocatable object has a fat binary symbol of its own.
     pub has_fat_binary_symbol_per_object: bool,
     /// Whether the new driver takes device code from archives when no object has any.
     pub links_device_archives_alone: bool,

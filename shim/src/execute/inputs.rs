@@ -1,9 +1,12 @@
 //! Makes the temporary files that a plan's words stand for.
+#![allow(clippy::disallowed_methods)]
+
+use std::{fs, io};
 
 use bstr::{BString, ByteSlice};
 use tempfile::TempDir;
 
-use crate::backend::interface::SCRATCH;
+use crate::backend::interface::{Content, SCRATCH, ScratchFile};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
 use crate::plan::Plan;
@@ -24,11 +27,15 @@ impl Inputs {
             copies: copies.collect::<Result<_>>()?,
             directory: None,
         };
-        if !plan.steps.earlier_runs.is_empty() {
+        if plan.steps.uses_scratch() {
             runner.watch()?;
             let cannot_write =
                 |error| Diagnostic::cannot("write in", scratch::parent().display(), error);
-            inputs.directory = Some(scratch::folder().map_err(cannot_write)?);
+            let directory = scratch::folder().map_err(cannot_write)?;
+            for file in &plan.steps.scratch_files {
+                write(&directory, file).map_err(cannot_write)?;
+            }
+            inputs.directory = Some(directory);
         }
         Ok(inputs)
     }
@@ -45,5 +52,16 @@ impl Inputs {
             }
         }
         arguments
+    }
+}
+
+fn write(directory: &TempDir, file: &ScratchFile) -> io::Result<()> {
+    let path = directory.path().join(&file.name);
+    match &file.content {
+        Content::Text(text) => fs::write(path, text),
+        #[cfg(unix)]
+        Content::SameAs(original) => std::os::unix::fs::symlink(original.to_native(), path),
+        #[cfg(windows)]
+        Content::SameAs(original) => fs::copy(original.to_native(), path).map(drop),
     }
 }

@@ -96,6 +96,10 @@ fn obstacle(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Option<F
         Some(Fallback::NoHipSource)
     } else if workload.inputs.iter().any(is_stream) {
         Some(Fallback::ReadsStream)
+    } else if !plan.steps.scratch_files.is_empty() {
+        Some(Fallback::NeedsDriver(
+            "an input that gets another name".into(),
+        ))
     } else if workload.writes_to_stdout {
         Some(Fallback::WritesToStdout)
     } else {

@@ -1,5 +1,7 @@
 //! One call of `hipcc` or `hipcxx`: the user's arguments from every source, and what they ask for.
 
+use std::collections::HashMap;
+
 use bstr::{BString, ByteSlice};
 
 use super::link_inputs::LinkInputs;
@@ -163,6 +165,28 @@ impl Invocation {
         self.summarise();
     }
 
+    /// Puts options for the linker, and files for it, in the place of some arguments.
+    pub fn replace_linker_arguments(&mut self, mut by_index: HashMap<usize, Vec<Arg>>) {
+        let mut old_inputs = std::mem::take(&mut self.inputs).into_iter().peekable();
+        for (old_index, arg) in std::mem::take(&mut self.args).into_iter().enumerate() {
+            let mut known = old_inputs.next_if(|input| input.index == old_index);
+            for arg in by_index.remove(&old_index).unwrap_or_else(|| vec![arg]) {
+                let (language, chosen_by) = known
+                    .take()
+                    .map_or((Language::Linked, LanguageChoice::Clang), |it| {
+                        (it.language, it.chosen_by)
+                    });
+                let index = self.args.len();
+                self.inputs.extend(arg.is_input().then_some(Input {
+                    index,
+                    language,
+                    chosen_by,
+                }));
+                self.args.push(arg);
+            }
+        }
+    }
+
     pub fn configure(&mut self, config: Result<Config>) {
         match config {
             Ok(config) => self.config = config,
@@ -308,13 +332,17 @@ impl Invocation {
     /// Whether clang is told to treat this as a HIP link, by the user or by us.
     pub fn is_hip_link(&self) -> bool {
         let has_use_for_it = !self.summary.is_partial_link || self.summary.is_relocatable;
-        // Clang refuses a link that is both.
-        let is_openmp_link = self.summary.has_openmp && self.seen().has(opt::offload_targets_EQ);
-        // The new driver's wrapper would answer in the linker's place.
-        let only_asks_linker = self.args.iter().any(asks_linker);
-        let by_default = self.is_hipcc() && has_use_for_it && !is_openmp_link && !only_asks_linker;
+        let by_default = self.is_hipcc() && has_use_for_it && !self.rules_out_hip_link();
         let is_asked_for = self.summary.asks_for_hip_link || self.summary.offloads_algorithms;
-        self.phase() == Phase::Link && (by_default || is_asked_for || self.compiles_hip())
+        let has_device_code = self.compiles_hip() || !self.link_inputs.holders.is_empty();
+        self.phase() == Phase::Link && (by_default || is_asked_for || has_device_code)
+    }
+
+    /// Clang refuses a link that is for OpenMP's offloading too. And the new driver's wrapper would
+    /// answer a question in the linker's place.
+    pub fn rules_out_hip_link(&self) -> bool {
+        let is_openmp_link = self.summary.has_openmp && self.seen().has(opt::offload_targets_EQ);
+        is_openmp_link || self.args.iter().any(asks_linker)
     }
 
     /// Whether the link generates device code from relocatable objects.

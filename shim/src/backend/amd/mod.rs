@@ -65,9 +65,7 @@ impl Backend for Amd {
 
     fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
         let (mut call, install) = configure::detect(machine, call)?;
-        if let Ok(clang) = &install.clang {
-            link_inputs::adopt::adopt(machine, &mut call, &clang.capabilities);
-        }
+        link_inputs::adopt::adopt(machine, &mut call, &install)?;
         Ok((call, install))
     }
 
@@ -137,6 +135,7 @@ impl Backend for Amd {
             args: &call.args,
             changes,
             steps: Steps {
+                scratch_files: rules::stand_ins::files(&context),
                 earlier_runs,
                 dependencies,
                 cache_digest,

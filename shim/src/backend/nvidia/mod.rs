@@ -101,6 +101,7 @@ impl Backend for Nvidia {
             compiler: cuda.nvcc.clone(),
             args: &call.args,
             steps: Steps {
+                scratch_files: Vec::new(),
                 earlier_runs,
                 dependencies: None,
                 cache_digest: cache.map(|cache| cache_digest::of(&context, cache, &changes)),

@@ -1,33 +1,72 @@
 //! Turns a link into one of device code, if its inputs call for that.
 
 use super::check::Link;
-use super::{LinkInputs, scan};
+use super::expose::expose;
+use super::scan;
 use crate::backend::amd::gpu::defaults::Defaults;
 use crate::backend::amd::gpu::flags;
 use crate::backend::amd::gpu::selection::Selection;
+use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::clang::capabilities::Capabilities;
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::query::Query;
+use crate::fatbin::contents::Driver;
 
-pub fn adopt(machine: &dyn Machine, call: &mut Invocation, clang: &Capabilities) {
-    call.link_inputs = scan::read(machine, call);
-    if call.link_inputs.holders.is_empty() || call.summary.is_relocatable {
-        return;
+pub fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) -> Result<()> {
+    let Ok(clang) = &install.clang else {
+        return Ok(());
+    };
+    if call.phase() != Phase::Link || call.rules_out_hip_link() {
+        return Ok(());
     }
-    // Archives that do not fit may not be needed. If they are, the linker will miss their symbols.
-    if !call.link_inputs.has_objects()
-        && call.link_inputs.first_unreadable().is_none()
-        && let Err(misfit) = check(machine, call, clang)
+    let line = scan::link_line(machine, call, install);
+    call.link_inputs = scan::read(machine, call, &line);
+    if !wants_device_link(call) {
+        call.link_inputs.holders.clear();
+    }
+    if call.link_inputs.holders.is_empty() {
+        return Ok(());
+    }
+    if may_pass_over(call)
+        && let Err(misfit) = check(machine, call, &clang.capabilities)
     {
-        call.link_inputs = LinkInputs {
-            linked_size: call.link_inputs.linked_size,
-            passed_over: Some(misfit),
-            ..LinkInputs::default()
-        };
-        return;
+        call.link_inputs.holders.clear();
+        call.link_inputs.passed_over = Some(misfit);
+        return Ok(());
     }
     call.summary.is_relocatable = true;
+    expose(call, &line)
+}
+
+/// Without `-fgpu-rdc`, a partial link or an archive may well be meant to stay relocatable. But the
+/// old driver cannot read its own sections once a partial link has run several together.
+fn wants_device_link(call: &Invocation) -> bool {
+    let holders = call.link_inputs.holders.iter();
+    let by_default = if call.summary.is_partial_link {
+        holders
+            .filter(|holder| holder.driver == Driver::Old)
+            .count()
+            > 1
+    } else {
+        !call.seen().has(opt::emit_static_lib)
+    };
+    call.seen()
+        .switch(opt::fgpu_rdc, opt::fno_gpu_rdc)
+        .unwrap_or(by_default)
+}
+
+/// Archives that do not fit may not be needed. If they are, the linker will miss a symbol that only
+/// the old driver's objects refer to.
+fn may_pass_over(call: &Invocation) -> bool {
+    let inputs = &call.link_inputs;
+    !call.summary.is_relocatable
+        && !inputs.has_objects()
+        && !inputs.has_archive_of(Driver::New)
+        && inputs.first_unreadable().is_none()
 }
 
 fn check(machine: &dyn Machine, call: &Invocation, clang: &Capabilities) -> Result<()> {

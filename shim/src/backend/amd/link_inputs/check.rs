@@ -25,30 +25,28 @@ pub struct Link<'a> {
 }
 
 impl Link<'_> {
-    /// Fails if the program would have no kernels for one of its targets.
+    /// Fails if the program would have no kernels for one of its targets, or none of one file's.
     pub fn check(&self) -> Result<()> {
         self.check_readable()?;
         self.check_drivers()?;
-        // The new driver links whatever the objects hold, and a source supplies every target.
-        let is_by_flags = self
-            .inputs
-            .holders
+        self.check_archives_are_seen()?;
+        // A source supplies every target.
+        for target in self
+            .selection
+            .targets
             .iter()
-            .any(|it| it.driver == Driver::Old);
-        if !is_by_flags || self.call.compiles_hip() {
-            return Ok(());
-        }
-        for target in &self.selection.targets {
+            .filter(|_| !self.call.compiles_hip())
+        {
             let lacking = self.lacking(target);
-            if lacking.len() == self.inputs.holders.len() {
+            if !lacking.is_empty() && lacking.len() == self.inputs.holders.len() {
                 let message = format!("no input of this link has device code for {target}");
                 return Err(self.explain(Diagnostic::new(message), target, &lacking));
             }
         }
-        Ok(())
+        self.check_each_file_is_used()
     }
 
-    /// One for each target that some input lacks, and for archives that clang will not look into.
+    /// One for each target that some input was not compiled for.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let warning = |target: &Target| {
             let lacking = self.lacking(target);
@@ -56,44 +54,55 @@ impl Link<'_> {
             let message = format!("the kernels of {first} will be missing on {target}");
             Some(self.explain(Diagnostic::new(message), target, &lacking))
         };
-        let mut warnings: Vec<Diagnostic> =
-            self.selection.targets.iter().filter_map(warning).collect();
-        warnings.extend(self.overlooked_archive());
-        warnings
+        self.selection.targets.iter().filter_map(warning).collect()
+    }
+
+    fn check_each_file_is_used(&self) -> Result<()> {
+        let targets = &self.selection.targets;
+        let is_used = |holder: &Holder| targets.iter().any(|target| self.has(holder, target));
+        let mut files = self.inputs.holders.chunk_by(|a, b| a.file == b.file);
+        let unused = files.find(|holders| !holders.iter().any(is_used));
+        let Some((holders, target)) = unused.zip(targets.first()) else {
+            return Ok(());
+        };
+        let message = format!("this link would lose all kernels of '{}'", holders[0].file);
+        Err(self.explain(Diagnostic::new(message), target, &Vec::from_iter(holders)))
     }
 
     /// There is no repair: `--whole-archive` would change the host's link too.
-    fn overlooked_archive(&self) -> Option<Diagnostic> {
+    fn check_archives_are_seen(&self) -> Result<()> {
         let has_other_code = self.inputs.has_objects() || self.call.compiles_hip();
         let takes_whole_archives = |arg: &Arg| {
             arg.is_any(&[opt::Wl_COMMA, opt::Xlinker])
                 && arg.value().contains_str("--whole-archive")
         };
-        if self.clang.links_device_archives_alone
+        let are_seen = self.clang.links_device_archives_alone
             || has_other_code
-            || self.call.seen().iter().any(takes_whole_archives)
-        {
-            return None;
-        }
-        let holder = self
-            .inputs
-            .holders
-            .iter()
-            .find(|it| it.driver == Driver::New)?;
-        Some(
-            Diagnostic::new(format!("this clang will leave out the kernels of {holder}"))
-                .note("its new driver looks into archives only when an object has device code too")
-                .fix("put the archive between -Wl,--whole-archive and -Wl,--no-whole-archive"),
-        )
+            || self.call.seen().iter().any(takes_whole_archives);
+        let mut holders = self.inputs.holders.iter();
+        let Some(holder) = holders.find(|it| it.driver == Driver::New && !are_seen) else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(format!(
+            "this clang would leave out the kernels of {holder}"
+        ))
+        .note("its new driver looks into archives only when an object has device code too")
+        .fix("put the archive between -Wl,--whole-archive and -Wl,--no-whole-archive"))
     }
 
     fn lacking(&self, wanted: &Target) -> Vec<&Holder> {
-        let fits = |held: &Target| {
-            held == wanted || (self.clang.matches_target_features && held.serves(wanted))
-        };
         let holders = self.inputs.holders.iter();
-        let lacks = |it: &&Holder| it.fault.is_none() && !it.targets.iter().any(fits);
-        holders.filter(lacks).collect()
+        holders.filter(|holder| !self.has(holder, wanted)).collect()
+    }
+
+    /// The new driver links whatever settings of a processor's features the objects hold.
+    fn has(&self, holder: &Holder, wanted: &Target) -> bool {
+        let fits = |held: &Target| {
+            held == wanted
+                || (self.clang.matches_target_features && held.serves(wanted))
+                || (holder.driver == Driver::New && held.processor == wanted.processor)
+        };
+        holder.fault.is_some() || holder.targets.iter().any(fits)
     }
 
     fn explain(&self, problem: Diagnostic, target: &Target, lacking: &[&Holder]) -> Diagnostic {

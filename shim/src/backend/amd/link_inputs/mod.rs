@@ -3,6 +3,7 @@
 
 pub mod adopt;
 pub mod check;
+mod expose;
 pub mod placement;
 mod scan;
 
@@ -30,8 +31,8 @@ pub struct Holder {
 #[derive(Default)]
 pub struct LinkInputs {
     pub holders: Vec<Holder>,
-    /// Each `-l` that the linker resolves to an archive of holders: its index, and that archive.
-    pub by_name: Vec<(usize, Path)>,
+    /// The files that the command named only to the linker, and now names to clang.
+    pub exposed: Vec<Path>,
     /// How many bytes of the inputs are device code that is linked already.
     pub linked_size: u64,
     /// Why the device code of some archives is left out.

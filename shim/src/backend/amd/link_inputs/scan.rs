@@ -3,10 +3,12 @@
 
 use std::collections::HashSet;
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
 use super::{Holder, LinkInputs};
+use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::link_line::{LinkLine, LinkerWord, Mention, Route, search};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::text;
@@ -18,77 +20,73 @@ use crate::fatbin::device_link;
 use crate::fatbin::relocatable::{Findings, relocatable_code};
 use crate::gpu::target::Target;
 
-/// The archive that one `-l` may stand for.
-struct Library {
-    index: usize,
-    archive: Path,
-    /// Whether the linker comes upon a shared library of that name first.
-    has_shared_twin: bool,
+pub fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
+    let mut words = Vec::new();
+    let mut inputs = call.inputs.iter().peekable();
+    for (index, arg) in call.indexed() {
+        let input = inputs.next_if(|input| input.index == index);
+        let is_input = input.is_some_and(|input| input.language == Language::Linked);
+        let texts = if is_input {
+            arg.texts()
+        } else {
+            for_linker(arg)
+        };
+        words.extend(texts.into_iter().map(|text| LinkerWord {
+            index,
+            text,
+            is_input,
+        }));
+    }
+    let args = call.seen();
+    let mut first: Vec<Path> = args
+        .all(opt::L)
+        .map(|it| machine.path(it.value()))
+        .collect();
+    first.extend(install.runtime(machine).map(|runtime| runtime.folder.path));
+    let last = search::default_directories(machine, &install.request.system_root(machine));
+    let is_static = args.has_any(&[opt::r#static, opt::static_pie, opt::r]);
+    LinkLine::read(machine, words, [first, last], is_static)
 }
 
-pub fn read(machine: &dyn Machine, call: &Invocation) -> LinkInputs {
-    if !call.is_hip_link() {
-        return LinkInputs::default();
+fn for_linker(arg: &Arg) -> Vec<BString> {
+    match arg.name() {
+        Some(opt::Wl_COMMA) => arg.value().split_str(",").map(BString::from).collect(),
+        Some(opt::Xlinker) => vec![arg.value().into()],
+        Some(opt::l) => vec![text::joined("-l", arg.value())],
+        Some(opt::T) => vec![text::joined("-T", arg.value())],
+        _ => Vec::new(),
     }
-    let may_link_device_code = may_link_device_code(call);
-    let linked = call
-        .inputs
-        .iter()
-        .filter(|it| it.language == Language::Linked);
-    let mut files: Vec<Path> = linked
-        .map(|it| machine.path(call.args[it.index].text()))
-        .collect();
-    let libraries = libraries(machine, call);
-    files.extend(libraries.iter().map(|library| library.archive.clone()));
-    let mut seen = HashSet::new();
-    files.retain(|file| seen.insert(file.to_word()));
+}
 
-    let mut holders = Vec::new();
-    let mut linked_size = 0;
-    for file in files {
+pub fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkInputs {
+    let mut seen = HashSet::new();
+    // With -fgpu-rdc, clang takes an archive's device code even if a shared library is beside it.
+    let counts =
+        |it: &&Mention| it.route != Route::BehindSharedLibrary || call.summary.is_relocatable;
+    let files = line
+        .mentions
+        .iter()
+        .filter(counts)
+        .map(|mention| &mention.file);
+
+    let mut inputs = LinkInputs::default();
+    for file in files.filter(|file| seen.insert(file.to_word())) {
         let found = machine
-            .on_disk(&file)
+            .on_disk(file)
             .map(|it| device_code(&it))
             .unwrap_or_default();
-        linked_size += found.linked_size;
-        for code in found
-            .relocatable
-            .into_iter()
-            .filter(|_| may_link_device_code)
-        {
-            holders.push(Holder {
+        inputs.linked_size += found.linked_size;
+        inputs
+            .holders
+            .extend(found.relocatable.into_iter().map(|code| Holder {
                 file: file.clone(),
                 member: code.member,
                 driver: code.driver,
                 targets: code.targets.iter().map(|id| Target::new(id)).collect(),
                 fault: code.fault,
-            });
-        }
+            }));
     }
-    let mut by_name = Vec::new();
-    for Library {
-        index,
-        archive,
-        has_shared_twin,
-    } in libraries
-    {
-        if !has_shared_twin && holders.iter().any(|holder| holder.file == archive) {
-            by_name.push((index, archive));
-        }
-    }
-    LinkInputs {
-        holders,
-        by_name,
-        linked_size,
-        passed_over: None,
-    }
-}
-
-/// Without `-fgpu-rdc`, a partial link or an archive may well be meant to stay relocatable.
-fn may_link_device_code(call: &Invocation) -> bool {
-    let is_intermediate = call.summary.is_partial_link || call.seen().has(opt::emit_static_lib);
-    let choice = call.seen().switch(opt::fgpu_rdc, opt::fno_gpu_rdc);
-    choice.unwrap_or(!is_intermediate)
+    inputs
 }
 
 fn device_code(file: &Path) -> Findings {
@@ -97,51 +95,4 @@ fn device_code(file: &Path) -> Findings {
         found.relocatable.clear();
     }
     found
-}
-
-/// They are looked for in the folders where clang looks for device code.
-fn libraries(machine: &dyn Machine, call: &Invocation) -> Vec<Library> {
-    let args = call.seen();
-    let mut folders: Vec<Path> = args
-        .all(opt::L)
-        .map(|arg| machine.path(arg.value()))
-        .collect();
-    folders.extend_from_slice(&machine.settings().library_path);
-    let options = call.indexed().filter(|(_, arg)| arg.is(opt::l));
-    let found =
-        options.filter_map(|(index, arg)| find_library(machine, &folders, index, arg.value()));
-
-    // With -fgpu-rdc, clang takes an archive's device code even if a shared library is beside it.
-    let prefers_archives = call.summary.is_relocatable || args.iter().any(asks_for_archives);
-    found
-        .filter(|library| prefers_archives || !library.has_shared_twin)
-        .collect()
-}
-
-fn asks_for_archives(arg: &Arg) -> bool {
-    let is_for_linker = arg.is_any(&[opt::Wl_COMMA, opt::Xlinker]);
-    arg.is(opt::r#static) || (is_for_linker && arg.value().contains_str("-Bstatic"))
-}
-
-fn find_library(
-    machine: &dyn Machine,
-    folders: &[Path],
-    index: usize,
-    name: &[u8],
-) -> Option<Library> {
-    let with_extension = |extension: &str| text::joined(text::joined("lib", name), extension);
-    let file_name = match name.strip_prefix(b":") {
-        Some(file) => file.into(),
-        None if machine.os().is_windows() => text::joined(name, ".lib"),
-        None => with_extension(".a"),
-    };
-    let files = folders.iter().map(|folder| folder.join(&file_name));
-    let (position, archive) = files.enumerate().find(|(_, file)| machine.is_file(file))?;
-
-    let has_shared = |folder: &Path| machine.is_file(&folder.join(with_extension(".so")));
-    Some(Library {
-        index,
-        archive,
-        has_shared_twin: folders[..=position].iter().any(has_shared),
-    })
 }

@@ -1,11 +1,11 @@
 //! Gives a link the flags that its relocatable device code needs.
 
+use bstr::BString;
+
 use super::context::Context;
-use super::repeated_archives;
 use crate::backend::amd::gpu::flags;
 use crate::backend::amd::link_inputs::check::{Link, flag_of};
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::path::Path;
 use crate::clang::opt;
 use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
@@ -38,35 +38,17 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         let why = format!("{holder} was compiled that way");
         edits.push(Place::Front.put([flag_of(holder.driver)], why).repair());
     }
-    if call.link_inputs.has_archive_of(Driver::Old) {
-        edits.extend(reach_into_archives(context));
-    }
-    Ok(edits)
-}
-
-fn reach_into_archives(context: &Context) -> Vec<Edit> {
-    let clang = &context.clang.capabilities;
-    let mut edits = Vec::new();
-    if !clang.links_whole_device_archives {
+    if call.link_inputs.has_archive_of(Driver::Old)
+        && !context.clang.capabilities.links_whole_device_archives
+    {
         let why = "this clang would drop an archive's kernels that no device code refers to";
         edits.push(Place::Front.put(WHOLE_ARCHIVES, why).repair());
     }
-    if clang.has_fat_binary_symbol_per_object {
-        let why = "clang may miss the kernels of an archive that is named with -l";
-        let by_path = |(index, archive): &(usize, Path)| {
-            Place::Instead(*index)
-                .put([archive.to_word()], why)
-                .repair()
-        };
-        let dropped = repeated_archives::Repair::of(context).dropped;
-        let mentions = context.call.link_inputs.by_name.iter();
-        edits.extend(
-            mentions
-                .filter(|(index, _)| !dropped.contains(index))
-                .map(by_path),
-        );
+    for file in &call.link_inputs.exposed {
+        let why = format!("'{file}' is named as an input, or clang might miss its device code");
+        edits.push(Place::Front.put::<BString>([], why).repair());
     }
-    edits
+    Ok(edits)
 }
 
 pub fn missing_kernels(context: &Context) -> Vec<Diagnostic> {

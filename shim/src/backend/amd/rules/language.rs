@@ -48,21 +48,23 @@ pub fn select(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     let mut inputs = call.inputs.iter().peekable();
     let mut in_force: &[u8] = BY_NAME.as_bytes();
+    let mut typed: &[u8] = in_force;
     for (index, arg) in call.indexed() {
         if arg.is(opt::x) {
-            in_force = arg.value();
+            typed = arg.value();
+            in_force = typed;
         }
         let Some(input) = inputs.next_if(|input| input.index == index) else {
             continue;
         };
         let (wanted, why) = match input.chosen_by {
-            LanguageChoice::User => continue,
-            LanguageChoice::Clang => (BY_NAME, "the earlier -x is not meant for"),
-            LanguageChoice::Hipcc(language) => (language, "hipcc's language for"),
+            LanguageChoice::User => (typed, "your language for"),
+            LanguageChoice::Clang => (BY_NAME.as_bytes(), "the earlier -x is not meant for"),
+            LanguageChoice::Hipcc(language) => (language.as_bytes(), "hipcc's language for"),
         };
-        if in_force != wanted.as_bytes() {
-            edits.push(Place::Before(index).put(["-x", wanted], format!("{why} {}", arg.text())));
-            in_force = wanted.as_bytes();
+        if in_force != wanted {
+            edits.push(Place::Before(index).put([b"-x", wanted], format!("{why} {}", arg.text())));
+            in_force = wanted;
         }
     }
     Ok(edits)

@@ -17,9 +17,9 @@ mod link;
 mod lto;
 mod precompiled_header;
 mod profiles;
-mod repeated_archives;
 mod sanitizers;
 mod saved_files;
+pub mod stand_ins;
 mod steps;
 pub mod streams;
 mod targets;
@@ -66,7 +66,7 @@ const RULES: &[(&str, Rule)] = &[
     ("headers", headers::edits),
     ("device link", device_link::edits),
     ("archives", archives::edits),
-    ("archives", repeated_archives::edits),
+    ("device link", stand_ins::edits),
     ("huge link", huge_link::edits),
     ("link", link::edits),
     ("parallel jobs", jobs::edits),

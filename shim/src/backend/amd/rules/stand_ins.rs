@@ -1,0 +1,101 @@
+//! Temporary files that stand in for a link's files of device code, where clang would mishandle a name.
+
+use std::collections::{HashMap, HashSet};
+
+use bstr::{BString, ByteSlice};
+
+use super::context::Context;
+use crate::backend::amd::link_inputs::Holder;
+use crate::backend::interface::{Content, ScratchFile};
+use crate::base::diagnostic::Result;
+use crate::base::path::Path;
+use crate::clang::language::extension;
+use crate::cmdline::edit::{Edit, Place};
+use crate::fatbin::contents::Driver;
+
+/// What takes the place of one input.
+struct StandIn {
+    index: usize,
+    file: Option<ScratchFile>,
+    why: &'static str,
+}
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let edit = |StandIn { index, file, why }| {
+        let word = file.as_ref().map(ScratchFile::word);
+        Place::Instead(index).put(word, why).repair()
+    };
+    Ok(stand_ins(context).into_iter().map(edit).collect())
+}
+
+pub fn files(context: &Context) -> Vec<ScratchFile> {
+    stand_ins(context)
+        .into_iter()
+        .filter_map(|it| it.file)
+        .collect()
+}
+
+fn stand_ins(context: &Context) -> Vec<StandIn> {
+    let (machine, call) = (context.machine, context.call);
+    let holders = call.link_inputs.holders.iter();
+    let holders: HashMap<BString, &Holder> = holders.map(|it| (it.file.to_word(), it)).collect();
+    let mut seen = HashSet::new();
+    let mut stand_ins = Vec::new();
+    for input in &call.inputs {
+        let file = machine.path(call.args[input.index].text());
+        let Some(holder) = holders.get(&file.to_word()) else {
+            continue;
+        };
+        let real = machine.resolved_or_same(&file);
+        let is_repeated = holder.member.is_some() && !seen.insert(real.to_word());
+        stand_ins.extend(
+            if is_repeated && context.clang.capabilities.reads_archives_by_path {
+                Some(for_repeated_archive(context, input.index, &real))
+            } else {
+                for_odd_name(input.index, holder, real)
+            },
+        );
+    }
+    stand_ins
+}
+
+/// CMake names an archive twice where two need each other. Only the linker reads a script, and the
+/// linkers of Windows need no repetition.
+fn for_repeated_archive(context: &Context, index: usize, archive: &Path) -> StandIn {
+    let script = ScratchFile {
+        name: format!("{index}.ld"),
+        content: Content::Text(
+            [b"INPUT(\"", archive.text().as_bytes(), b"\")\n"]
+                .concat()
+                .into(),
+        ),
+    };
+    let can_name_it = !context.machine.os().is_windows() && !archive.text().contains(&b'"');
+    StandIn {
+        index,
+        file: can_name_it.then_some(script),
+        why: "clang would link an archive's device code each time that it is named",
+    }
+}
+
+fn for_odd_name(index: usize, holder: &Holder, real: Path) -> Option<StandIn> {
+    let usual = if holder.member.is_some() {
+        ["a", "lib"]
+    } else {
+        ["o", "obj"]
+    };
+    let name = holder.file.name();
+    if holder.driver == Driver::New || usual.iter().any(|it| it.as_bytes() == extension(&name)) {
+        return None;
+    }
+    let link = ScratchFile {
+        name: format!("{index}-{name}.{}", usual[0]),
+        content: Content::SameAs(real),
+    };
+    let why = "the old driver knows objects and archives only by the ends of their names";
+    Some(StandIn {
+        index,
+        file: Some(link),
+        why,
+    })
+}

@@ -1,0 +1,259 @@
+//! Reads a link line as the linker will, to learn every file that it may take. The compilers look
+//! for device code only in the files that are named to them.
+
+mod script;
+pub mod search;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use bstr::{BString, ByteSlice};
+
+use crate::base::machine::Machine;
+use crate::base::origin::Source;
+use crate::base::path::Path;
+use crate::base::quoting::Dialect;
+use crate::base::text;
+use crate::cmdline::response_file::Expander;
+use script::Entry;
+use search::Search;
+
+const SCRIPT_LIMIT: usize = 64 << 20;
+const MAX_SCRIPT_DEPTH: usize = 16;
+
+/// The options whose value may name an object or archive that is not linked.
+const WITH_OTHER_FILE: &str = "o output h soname Map R just-symbols exclude-libs f auxiliary F filter \
+                               in-implib out-implib";
+
+/// A word that the linker gets.
+pub struct LinkerWord {
+    /// The place of its argument in the command.
+    pub index: usize,
+    pub text: BString,
+    /// Whether it is one of the compiler's own inputs.
+    pub is_input: bool,
+}
+
+/// A place where the link comes upon a file.
+pub struct Mention {
+    pub file: Path,
+    /// The words that lead to it.
+    pub words: Range<usize>,
+    pub route: Route,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Route {
+    /// It is one of the compiler's inputs.
+    Input,
+    /// It is named by `-l`, or in an option for the linker.
+    Linker,
+    /// This script names it.
+    Script(Path),
+    /// The host's link takes a shared library of the same name instead.
+    BehindSharedLibrary,
+}
+
+pub struct LinkLine {
+    /// With the linker's own response files written out.
+    pub words: Vec<LinkerWord>,
+    pub mentions: Vec<Mention>,
+}
+
+/// What the options so far say about the next file.
+#[derive(Clone, Copy, Default)]
+struct State {
+    is_static: bool,
+    /// `-b binary`.
+    is_data: bool,
+}
+
+struct Reader<'a> {
+    search: Search<'a>,
+    state: State,
+    pushed: Vec<State>,
+    /// The words that are being read.
+    words: Range<usize>,
+    scripts_read: HashSet<BString>,
+    mentions: Vec<Mention>,
+}
+
+impl LinkLine {
+    /// The compilers put their own `-L` options first, and the default directories last.
+    pub fn read(
+        machine: &dyn Machine,
+        words: Vec<LinkerWord>,
+        [first, last]: [Vec<Path>; 2],
+        is_static: bool,
+    ) -> Self {
+        let words = with_response_files_read(machine, words);
+        let named = (0..words.len()).filter_map(|at| value(&words[at..], "L", "library-path"));
+        let named = named.map(|(directory, _)| machine.path(directory));
+        let directories = first.into_iter().chain(named).chain(last).collect();
+        let mut reader = Reader {
+            search: Search {
+                machine,
+                directories,
+            },
+            state: State {
+                is_static,
+                is_data: false,
+            },
+            pushed: Vec::new(),
+            words: 0..0,
+            scripts_read: HashSet::new(),
+            mentions: Vec::new(),
+        };
+        while reader.words.end < words.len() {
+            reader.read_next(&words);
+        }
+        Self {
+            mentions: reader.mentions,
+            words,
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn read_next(&mut self, all: &[LinkerWord]) {
+        let machine = self.search.machine;
+        let start = self.words.end;
+        let rest = &all[start..];
+        self.words = start..start + 1;
+        let option = rest[0].text.trim_start_with(|it| it == '-');
+        if rest[0].is_input {
+            self.take(machine.path(&rest[0].text), Route::Input, 0);
+        } else if option.len() == rest[0].text.len() {
+            self.take(machine.path(option), Route::Linker, 0);
+        } else if let Some((name, length)) = value(rest, "l", "library") {
+            self.words.end = start + length;
+            self.take_library(name, Route::Linker, 0);
+        } else if let Some((name, length)) = value(rest, "T", "script") {
+            self.words.end = start + length;
+            self.take_named(name, &machine.path("."), Route::Linker, 0);
+        } else if let Some((format, length)) =
+            value(rest, "b", "format").filter(|_| !option.starts_with(b"build"))
+        {
+            self.words.end = start + length;
+            self.state.is_data = format == b"binary";
+        } else if WITH_OTHER_FILE.split(' ').any(|it| it.as_bytes() == option) {
+            self.words.end += 1;
+        } else {
+            self.change_state(option);
+        }
+    }
+
+    fn change_state(&mut self, option: &[u8]) {
+        match option {
+            b"Bstatic" | b"static" | b"dn" | b"non_shared" => self.state.is_static = true,
+            b"Bdynamic" | b"dy" | b"call_shared" => self.state.is_static = false,
+            b"push-state" => self.pushed.push(self.state),
+            b"pop-state" => self.state = self.pushed.pop().unwrap_or(self.state),
+            _ => {}
+        }
+    }
+
+    fn take_library(&mut self, name: &[u8], route: Route, depth: usize) {
+        let Some(library) = self.search.library(name, self.state.is_static) else {
+            return;
+        };
+        if let Some(archive) = library.passed_over.filter(|_| depth == 0) {
+            self.mention(archive, Route::BehindSharedLibrary);
+        }
+        self.take(library.file, route, depth);
+    }
+
+    /// A file that is looked for beside a script, in the current directory, and as a library is.
+    fn take_named(&mut self, name: &[u8], beside: &Path, route: Route, depth: usize) {
+        let machine = self.search.machine;
+        let near = [machine.path(name).within(beside), machine.path(name)];
+        let found = near.into_iter().find(|file| machine.is_file(file));
+        if let Some(file) = found.or_else(|| Some(self.search.find(name)?.1)) {
+            self.take(file, route, depth);
+        }
+    }
+
+    fn take(&mut self, file: Path, route: Route, depth: usize) {
+        if self.state.is_data {
+            return;
+        }
+        let Some(text) = script_in(self.search.machine, &file) else {
+            return self.mention(file, route);
+        };
+        if depth == MAX_SCRIPT_DEPTH || !self.scripts_read.insert(file.to_word()) {
+            return;
+        }
+        for entry in script::entries(&text) {
+            let route = Route::Script(file.clone());
+            match entry {
+                Entry::SearchDirectory(name) => {
+                    self.search.directories.push(self.search.machine.path(name))
+                }
+                Entry::Input(name) => match name.strip_prefix(b"-l") {
+                    Some(library) => self.take_library(library, route, depth + 1),
+                    None => self.take_named(&name, &file.parent(), route, depth + 1),
+                },
+            }
+        }
+    }
+
+    fn mention(&mut self, file: Path, route: Route) {
+        let words = self.words.clone();
+        self.mentions.push(Mention { file, words, route });
+    }
+}
+
+/// The value of `-xVALUE`, `-x VALUE`, `--long=VALUE` or `--long VALUE`, and how many words that is.
+fn value<'a>(words: &'a [LinkerWord], short: &str, long: &str) -> Option<(&'a [u8], usize)> {
+    let word = words.first().filter(|it| !it.is_input)?;
+    let joined = match word.text.strip_prefix(b"--") {
+        Some(option) => {
+            let rest = option.strip_prefix(long.as_bytes())?;
+            if rest.is_empty() {
+                rest
+            } else {
+                rest.strip_prefix(b"=")?
+            }
+        }
+        None => word
+            .text
+            .strip_prefix(b"-")?
+            .strip_prefix(short.as_bytes())?,
+    };
+    match joined {
+        [] => Some((&words.get(1)?.text, 2)),
+        _ => Some((joined, 1)),
+    }
+}
+
+fn with_response_files_read(machine: &dyn Machine, words: Vec<LinkerWord>) -> Vec<LinkerWord> {
+    let mut expander = Expander::new(machine, Dialect::Gnu);
+    let mut all = Vec::with_capacity(words.len());
+    for word in words {
+        // A pipe has to be left to the linker, and so has a file that it will refuse.
+        let is_file = word
+            .text
+            .strip_prefix(b"@")
+            .is_some_and(|it| machine.is_file(&machine.path(it)));
+        let inner = is_file
+            .then(|| expander.expand(std::slice::from_ref(&word.text), &Source::CommandLine));
+        match inner {
+            Some(Ok(inner)) => all.extend(inner.into_iter().map(|it| LinkerWord {
+                text: it.text,
+                ..word
+            })),
+            _ => all.push(word),
+        }
+    }
+    all
+}
+
+/// The linker takes any file of no known format for a script.
+fn script_in(machine: &dyn Machine, file: &Path) -> Option<Vec<u8>> {
+    let start = machine.read_start(file, 64)?;
+    if start.contains(&0) || start.starts_with(b"!<") {
+        return None;
+    }
+    let bytes = machine.read_start(file, SCRIPT_LIMIT)?;
+    Some(text::decode(&bytes)?.into_owned())
+}
