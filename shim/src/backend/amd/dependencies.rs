@@ -78,11 +78,12 @@ impl<'a> Request<'a> {
     }
 
     /// Whether the passes of the main run can print their rules. A launcher may answer from its
-    /// cache, and passes that run at once would mix their output.
+    /// cache, a static library may take several runs, and passes that run at once would mix their output.
     pub fn fits_main_run(&self, machine: &dyn Machine, has_parallel_passes: bool) -> bool {
         self.call.phase() >= Phase::Compile
             && machine.settings().launcher.is_none()
             && !self.call.stdout_is_product()
+            && !self.call.args.has(opt::emit_static_lib)
             && !has_parallel_passes
     }
 

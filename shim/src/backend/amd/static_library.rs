@@ -1,22 +1,38 @@
 //! `--emit-static-lib` under the new driver, which there compiles the host pass as if there were no
-//! GPU, and links no device code. So the objects are made first, and then only archived.
+//! GPU, and links no device code. The old one would make an archive a member. So the objects
+//! are made first, and then only archived.
 
 use bstr::BString;
 
+use super::dependencies::with_dependency_extension;
 use super::invocation::Input;
 use super::rules::{Context, streams};
 use crate::backend::interface::SCRATCH;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::text;
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::edit::{Change, Edit, Edited, Place};
 use crate::cmdline::query::Query;
+use crate::cmdline::table::Name;
+use crate::fatbin::contents::Driver;
 
 const RULE: &str = "static library";
 
 /// Each run has the options of all.
 const QUIET: &str = "-Wno-unused-command-line-argument";
+
+/// The libraries of profiles and sanitizers belong to the program's link.
+const JOIN: &[&str] = &[
+    "-r",
+    "-no-hip-rt",
+    "-noprofilelib",
+    "-fno-sanitize-link-runtime",
+];
+
+/// `--emit-static-lib` ignores them, and a partial link would not.
+const FOR_LINKER: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
 
 /// Some of the inputs, and the object that a run of their own makes of them.
 struct Part {
@@ -31,7 +47,7 @@ pub fn is_divided(context: &Context) -> bool {
     call.phase() == Phase::Link
         && call.args.has(opt::emit_static_lib)
         && has_device_code
-        && context.uses_new_driver()
+        && (context.uses_new_driver() || call.link_inputs.has_archive_of(Driver::Old))
         && context.clang.capabilities.archives_without_offloading
         && !call.args.has(opt::_HASH_HASH_HASH)
 }
@@ -54,6 +70,13 @@ pub fn divide(
         .map(|part| run_for(context, &changes, part))
         .collect();
 
+    let is_in_part = |index: usize| {
+        parts
+            .iter()
+            .flat_map(|it| &it.inputs)
+            .any(|it| it.index == index)
+    };
+    changes.retain(|it| !matches!(it.edit.place, Place::Instead(index) if is_in_part(index)));
     let why = "this clang's --emit-static-lib mishandles device code, so that is built first";
     let mut edits = vec![Place::Back.put([QUIET], why)];
     for Part { inputs, object, .. } in &parts {
@@ -75,7 +98,7 @@ fn parts(context: &Context) -> Vec<Part> {
         let whole = call.inputs.first().map(|first| Part {
             inputs: call.inputs.clone(),
             object: object_of(first),
-            action: &["-r", "-no-hip-rt"],
+            action: JOIN,
         });
         return Vec::from_iter(whole);
     }
@@ -97,14 +120,41 @@ fn run_for(context: &Context, changes: &[Change], part: &Part) -> Vec<BString> {
     let is_own = |index: usize| part.inputs.iter().any(|it| it.index == index);
     let mut edits = Vec::new();
     for (index, arg) in call.indexed() {
-        if arg.is_any(&[opt::emit_static_lib, opt::o]) || (arg.is_input() && !is_own(index)) {
+        let is_for_last_run = arg.is_any(&[opt::emit_static_lib, opt::o]) || arg.is_any(FOR_LINKER);
+        if is_for_last_run || (arg.is_input() && !is_own(index)) {
             edits.push(Edit::remove(index, "for another run"));
         }
     }
+    if part.action == JOIN {
+        edits.push(Place::Front.put(["-Wl,--whole-archive"], "nothing refers to the members yet"));
+    }
+    edits.push(Place::Back.put(side_files(context), "they are named after the library"));
     edits.push(Place::Back.put([part.action, &[QUIET, "-o"]].concat(), "this run's step"));
     edits.push(Place::Back.put([part.object.clone()], "this run's output"));
 
     let mut changes = changes.to_vec();
     changes.extend(edits.into_iter().map(|edit| edit.by(RULE)));
     Edited::new(&call.args, changes).expanded()
+}
+
+/// Left alone, the dependency file and the files for coverage and debugging would go beside the
+/// temporary object.
+fn side_files(context: &Context) -> Vec<BString> {
+    let args = context.call.seen();
+    let library = args.value(opt::o).unwrap_or("a.out".into());
+    let mut words: Vec<BString> = Vec::new();
+    if !args.has(opt::dumpdir) {
+        words.extend(["-dumpdir".into(), text::joined(library, "-")]);
+    }
+    let lists_dependencies = args.has_any(&[opt::MD, opt::MMD]);
+    if lists_dependencies && !args.has(opt::MF) {
+        words.extend([
+            "-MF".into(),
+            with_dependency_extension(context.machine, library),
+        ]);
+    }
+    if lists_dependencies && !args.has_any(&[opt::MT, opt::MQ]) {
+        words.extend(["-MQ".into(), library.into()]);
+    }
+    words
 }

@@ -73,8 +73,9 @@ impl Link<'_> {
     fn check_archives_are_seen(&self) -> Result<()> {
         let has_other_code = self.inputs.has_objects() || self.call.compiles_hip();
         let takes_whole_archives = |arg: &Arg| {
-            arg.is_any(&[opt::Wl_COMMA, opt::Xlinker])
-                && arg.value().contains_str("--whole-archive")
+            let is_for_linker = arg.is_any(&[opt::Wl_COMMA, opt::Xlinker]);
+            arg.is(opt::emit_static_lib)
+                || (is_for_linker && arg.value().contains_str("--whole-archive"))
         };
         let are_seen = self.clang.links_device_archives_alone
             || has_other_code
