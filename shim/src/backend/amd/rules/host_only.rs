@@ -34,7 +34,12 @@ const TABLE: &[Row] = &[
         why: "the device pass would reject the next flag",
     },
     Row {
-        flags: Flags::Options(&[opt::fsplit_stack, opt::fsanitize_coverage_EQ]),
+        flags: Flags::Options(&[
+            opt::fsplit_stack,
+            opt::fsanitize_coverage_EQ,
+            opt::finstrument_functions,
+            opt::finstrument_functions_after_inlining,
+        ]),
         is_needed: |_| true,
         cure: Cure::Confine,
         why: "the next flag needs a library that the GPU lacks",

@@ -41,7 +41,8 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let lists = call.indexed().filter(|(_, arg)| arg.is(opt::fsanitize_EQ));
     let divided = lists.filter_map(|(index, arg)| divide(context, &device, index, arg));
     let mut edits: Vec<Edit> = divided.collect();
-    let is_any_for_host = !edits.is_empty();
+    // With no targets of its own, that link is for clang's default GPU, which takes no sanitizer.
+    let is_any_for_host = !edits.is_empty() || context.targets.is_none();
     if !call.builds_device() && !misleads_link {
         edits.clear();
     }
@@ -77,8 +78,14 @@ impl Device {
         } else {
             "ubsan_standalone"
         };
-        args.has(opt::fsanitize_trap_EQ)
-            || runtimes::for_gpu(context.machine, context.clang, library).is_some()
+        let covers_all = |name: &[u8]| name == b"all" || name == b"undefined";
+        let last_choice = args.last_of(&[opt::fsanitize_trap_EQ, opt::fno_sanitize_trap_EQ]);
+        // The spelling without a list stands for all.
+        let always_traps = last_choice.is_some_and(|it| {
+            it.is(opt::fsanitize_trap_EQ)
+                && (it.value().is_empty() || it.value().split_str(",").any(covers_all))
+        });
+        always_traps || runtimes::for_gpu(context.machine, context.clang, library).is_some()
     }
 
     fn takes(&self, sanitizer: &[u8]) -> bool {
