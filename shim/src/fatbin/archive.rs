@@ -2,6 +2,7 @@
 
 use object::read::archive::{ArchiveFile, ArchiveMember};
 
+use super::container::Format;
 use super::error::{Error, Result};
 use super::file::Input;
 use super::headers::Headers;
@@ -43,4 +44,19 @@ fn visit_member(
         Some(input) => visit(member.name(), input.region()),
         None => Ok(()),
     }
+}
+
+/// Visits the file, or the members of an archive.
+pub fn for_each_object(
+    file: Region,
+    path: &Path,
+    visit: &mut dyn FnMut(&Headers) -> Result<()>,
+) -> Result<()> {
+    let headers = Headers::read(file)?;
+    if Format::of(&headers)? != Format::Archive {
+        return visit(&headers);
+    }
+    for_each_member(&headers, Some(path), &mut |_, member| {
+        visit(&Headers::read(member)?)
+    })
 }

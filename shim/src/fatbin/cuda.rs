@@ -9,7 +9,7 @@ use object::LittleEndian;
 use object::elf::EM_CUDA;
 use object::read::elf::FileHeader;
 
-use super::archive;
+use super::archive::for_each_object;
 use super::container::{self, Elf, Format, Section};
 use super::error::{Error, Result};
 use super::headers::Headers;
@@ -39,40 +39,35 @@ pub fn is_in(file: Region, path: &Path) -> Result<bool> {
     Ok(is_found)
 }
 
-/// The GPUs for which an object or archive has machine code that is still to be linked.
-pub fn relocatable_targets(file: Region, path: &Path) -> Result<BTreeSet<String>> {
-    let mut targets = BTreeSet::new();
+/// One of the forms in which an object holds its relocatable code.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub capability: u32,
+    /// The letter in `sm_90a`.
+    pub suffix: &'static str,
+    /// If not, it is PTX or the like, which the link compiles for any later GPU.
+    pub is_machine_code: bool,
+}
+
+/// What an object or archive has that is still to be linked.
+pub fn relocatable_entries(file: Region, path: &Path) -> Result<BTreeSet<Entry>> {
+    let mut entries = BTreeSet::new();
     for_each_object(file, path, &mut |headers| {
         for section in sections(headers)? {
             if let Section::RelocatableCuda(fat_binary) = section {
-                add_targets(fat_binary, &mut targets)?;
+                add_entries(fat_binary, &mut entries)?;
             }
         }
         Ok(())
     })?;
-    Ok(targets)
-}
-
-/// Visits the file, or the members of an archive.
-fn for_each_object(
-    file: Region,
-    path: &Path,
-    visit: &mut dyn FnMut(&Headers) -> Result<()>,
-) -> Result<()> {
-    let headers = Headers::read(file)?;
-    if Format::of(&headers)? != Format::Archive {
-        return visit(&headers);
-    }
-    archive::for_each_member(&headers, Some(path), &mut |_, member| {
-        visit(&Headers::read(member)?)
-    })
+    Ok(entries)
 }
 
 fn sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
     container::device_sections(headers, Format::of(headers)?)
 }
 
-fn add_targets(fat_binary: Region, targets: &mut BTreeSet<String>) -> Result<()> {
+fn add_entries(fat_binary: Region, found: &mut BTreeSet<Entry>) -> Result<()> {
     const PART: &str = "CUDA's fat binary";
     let header = fat_binary.read(PART, 0, HEADER_SIZE)?;
     let mut fields = Fields::new(PART, &header);
@@ -92,11 +87,12 @@ fn add_targets(fat_binary: Region, targets: &mut BTreeSet<String>) -> Result<()>
         fields.bytes(8)?;
         let flags = fields.u64()?;
 
-        if kind == CUBIN {
-            let suffix = SUFFIXES.iter().find(|(flag, _)| flags & flag != 0);
-            let suffix = suffix.map_or("", |(_, letter)| letter);
-            targets.insert(format!("sm_{capability}{suffix}"));
-        }
+        let suffix = SUFFIXES.iter().find(|(flag, _)| flags & flag != 0);
+        found.insert(Entry {
+            capability,
+            suffix: suffix.map_or("", |(_, letter)| letter),
+            is_machine_code: kind == CUBIN,
+        });
         entries = entries.after(header_size.saturating_add(code_size));
     }
     Ok(())

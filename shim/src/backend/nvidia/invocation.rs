@@ -176,6 +176,15 @@ impl Invocation {
         self.phase == Phase::Link && !self.args.has(options::joins_inputs)
     }
 
+    pub fn links_device_code(&self) -> bool {
+        let declines = |arg: &Arg| {
+            arg.is_any(&[opt::r, options::no_device_link])
+                || arg.text() == "-lib"
+                || arg.text() == "--lib"
+        };
+        self.phase == Phase::Link && !self.args.iter().any(declines)
+    }
+
     /// Whether a build system will read nvcc's standard output.
     pub fn stdout_is_product(&self) -> bool {
         let prints_output = match self.args.last_of(&[opt::o]).map(value_of) {

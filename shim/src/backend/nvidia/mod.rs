@@ -8,6 +8,7 @@ pub mod host_compiler;
 pub mod install;
 pub mod invocation;
 pub mod layout;
+mod link_inputs;
 mod options;
 mod rules;
 mod search;
@@ -94,6 +95,7 @@ impl Backend for Nvidia {
             install,
             cuda,
             targets: &targets,
+            holders: &survey.holders,
             division: &Division::of(machine.os(), call),
         };
         let (changes, earlier_runs) = rules::apply(&context)?;
@@ -101,7 +103,7 @@ impl Backend for Nvidia {
             compiler: cuda.nvcc.clone(),
             args: &call.args,
             steps: Steps {
-                scratch_files: Vec::new(),
+                scratch_files: rules::device_link::scratch_files(&context),
                 earlier_runs,
                 dependencies: None,
                 cache_digest: cache.map(|cache| cache_digest::of(&context, cache, &changes)),

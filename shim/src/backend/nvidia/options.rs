@@ -16,6 +16,7 @@ use crate::cmdline::table::{Name, Row, Shape, Table};
 pub const allow_unsupported_compiler: Name = Name::declare("-allow-unsupported-compiler");
 pub const ccbin: Name = Name::declare("-ccbin");
 pub const host_linker_script: Name = Name::declare("-hls");
+pub const no_device_link: Name = Name::declare("-nodlink");
 pub const options_file: Name = Name::declare("-optf");
 pub const rdc: Name = Name::declare("-rdc");
 pub const threads: Name = Name::declare("--threads");
@@ -59,6 +60,7 @@ const FLAGS: &[(Name, &str)] = &[
          -optix-ir --optix-ir -ltoir --ltoir -tilebc --tilebc -tilecubin --tilecubin \
          -tilefatbin --tilefatbin",
     ),
+    (no_device_link, "-nodlink --no-device-link"),
     (joins_inputs, "-dlink --device-link -lib --lib"),
     (
         lists_targets,
@@ -80,7 +82,7 @@ const FLAGS: &[(Name, &str)] = &[
          -forward-slash-prefix-opts --forward-slash-prefix-opts \
          -noprof --dont-use-profile -dryrun --dryrun \
          -fdevice-syntax-only --fdevice-syntax-only -keep --keep -save-temps --save-temps \
-         -clean --clean-targets --no-align-double -nodlink --no-device-link \
+         -clean --clean-targets --no-align-double \
          -extra-device-vectorization --extra-device-vectorization \
          -keep-device-functions --keep-device-functions -src-in-ptx --source-in-ptx \
          -restrict --restrict -Wreorder --Wreorder \

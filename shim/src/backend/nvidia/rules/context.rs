@@ -5,6 +5,7 @@ use bstr::{BString, ByteSlice};
 use crate::backend::nvidia::division::Division;
 use crate::backend::nvidia::install::Install;
 use crate::backend::nvidia::invocation::Invocation;
+use crate::backend::nvidia::link_inputs::Holder;
 use crate::backend::nvidia::targets::Targets;
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::base::diagnostic::Diagnostic;
@@ -20,6 +21,7 @@ pub struct Context<'a> {
     pub install: &'a Install,
     pub cuda: &'a Toolkit,
     pub targets: &'a Targets,
+    pub holders: &'a [Holder],
     pub division: &'a Division,
 }
 

@@ -142,7 +142,7 @@ fn bypassing_words(os: Os, item: &Item) -> Result<Vec<BString>> {
     Ok(words)
 }
 
-fn list_option(os: Os, option: &str, words: &[&[u8]]) -> Result<BString> {
+pub fn list_option(os: Os, option: &str, words: &[&[u8]]) -> Result<BString> {
     let escaped = words.iter().map(|word| escape::for_linker(os, word));
     let escaped: Vec<BString> = escaped.collect::<Result<_>>()?;
     Ok(text::joined(option, bstr::join(",", escaped)))

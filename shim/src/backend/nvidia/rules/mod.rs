@@ -3,6 +3,7 @@
 mod context;
 mod defaults;
 mod device;
+pub mod device_link;
 mod dialect;
 mod files;
 mod host;
@@ -46,6 +47,7 @@ const MAIN: &[(&str, Rule)] = &[
     ("output", files::output),
     ("language", inputs::edits),
     ("link", link::edits),
+    ("device link", device_link::edits),
     ("runtime", link::runtime),
 ];
 

@@ -1,0 +1,157 @@
+//! The relocatable device code on a link line. nvcc leaves out what does not suit its targets, and
+//! says nothing if that is in an archive.
+
+use std::collections::{BTreeSet, HashSet};
+
+use bstr::{BString, ByteSlice};
+
+use super::invocation::Invocation;
+use super::options::value_of;
+use super::targets::Targets;
+use crate::backend::link_line::{LinkLine, LinkerWord, Route, search};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::text;
+use crate::clang::opt;
+use crate::cmdline::query::Query;
+use crate::fatbin::cuda::{self, Entry};
+use crate::fatbin::file::Input;
+
+/// Tegra's GPUs, which run no other's machine code.
+const WITH_OWN_CODE: [u32; 6] = [53, 62, 72, 87, 101, 110];
+
+/// A file with such code.
+pub struct Holder {
+    pub file: Path,
+    entries: BTreeSet<Entry>,
+    /// Whether the host's link takes it.
+    is_linked: bool,
+    /// Whether the command names it in a way that only the host's linker follows.
+    pub is_hidden: bool,
+}
+
+/// What cannot be read is left to the linkers.
+pub fn read(machine: &dyn Machine, call: &Invocation) -> Vec<Holder> {
+    let line = link_line(machine, call);
+    let entries_of = |file: &Path| {
+        let path = machine.on_disk(file)?;
+        cuda::relocatable_entries(Input::open(&path).ok()??.region(), &path).ok()
+    };
+    let mut seen = HashSet::new();
+    let mut holders = Vec::new();
+    for mention in line
+        .mentions
+        .iter()
+        .filter(|it| seen.insert(it.file.to_word()))
+    {
+        let is_by_name = call.args[line.words[mention.words.start].index].is(opt::l);
+        let is_hidden = match mention.route {
+            Route::Input | Route::BehindSharedLibrary => false,
+            Route::Linker => !is_by_name,
+            Route::Script(_) => true,
+        };
+        holders.push(Holder {
+            file: mention.file.clone(),
+            entries: entries_of(&mention.file).unwrap_or_default(),
+            is_linked: mention.route != Route::BehindSharedLibrary,
+            is_hidden,
+        });
+    }
+    holders.retain(|holder| !holder.entries.is_empty());
+    holders
+}
+
+fn link_line(machine: &dyn Machine, call: &Invocation) -> LinkLine {
+    let mut words = Vec::new();
+    let mut inputs = call.inputs.iter().peekable();
+    for (index, arg) in call.indexed() {
+        let is_input = inputs
+            .next_if(|it| it.index == index)
+            .is_some_and(|it| !it.kind.is_source());
+        let texts: Vec<BString> = match arg.name() {
+            Some(opt::Wl_COMMA | opt::Xlinker) => {
+                value_of(arg).split_str(",").map(BString::from).collect()
+            }
+            Some(opt::l) => vec![text::joined("-l", value_of(arg))],
+            _ if is_input => arg.texts(),
+            _ => Vec::new(),
+        };
+        words.extend(texts.into_iter().map(|text| LinkerWord {
+            index,
+            text,
+            is_input,
+        }));
+    }
+    let first = call
+        .args
+        .all(opt::L)
+        .map(|it| machine.path(value_of(it)))
+        .collect();
+    let last = search::default_directories(machine, &machine.settings().system_root(machine.os()));
+    LinkLine::read(machine, words, [first, last], false)
+}
+
+/// The targets that keep the holders' kernels. NVIDIA's own libraries hold code for every GPU, and
+/// so have a say only when no other file has.
+pub fn targets_of(holders: &[Holder]) -> BTreeSet<String> {
+    let has_own = holders.iter().any(|holder| !holder.is_nvidias());
+    let leading = holders
+        .iter()
+        .filter(|holder| !holder.is_nvidias() || !has_own);
+    leading.flat_map(Holder::targets).collect()
+}
+
+/// Fails if the link would lose all kernels of a file.
+pub fn check(holders: &[Holder], targets: &Targets) -> Result<()> {
+    let names = targets.names();
+    let number_of = |name: &String| text::numbers(name.as_bytes()).first().map(|&it| it as u32);
+    // Only nvcc knows what `native` and `all` stand for.
+    let Some(numbers) = names.iter().map(number_of).collect::<Option<Vec<u32>>>() else {
+        return Ok(());
+    };
+    let is_lost =
+        |holder: &&Holder| holder.is_linked && !numbers.iter().any(|&it| holder.serves(it));
+    let Some(holder) = holders.iter().find(is_lost) else {
+        return Ok(());
+    };
+    Err(Diagnostic::new(format!(
+        "this link would lose all kernels of '{}'",
+        holder.file
+    ))
+    .note(format!("it holds {}", holder.targets().join(", ")))
+    .note(format!(
+        "the link is for {} ({})",
+        names.join(", "),
+        targets.origin
+    ))
+    .fix("compile and link for the same GPUs"))
+}
+
+impl Holder {
+    fn serves(&self, wanted: u32) -> bool {
+        self.entries.iter().any(|entry| {
+            let is_kin = entry.capability / 10 == wanted / 10 && !WITH_OWN_CODE.contains(&wanted);
+            entry.capability == wanted
+                || (entry.capability < wanted && (is_kin || !entry.is_machine_code))
+        })
+    }
+
+    /// Those of its machine code, or else of its PTX.
+    fn targets(&self) -> Vec<String> {
+        let has_machine_code = self.entries.iter().any(|entry| entry.is_machine_code);
+        let entries = self
+            .entries
+            .iter()
+            .filter(|it| it.is_machine_code == has_machine_code);
+        entries
+            .map(|it| format!("sm_{}{}", it.capability, it.suffix))
+            .collect()
+    }
+
+    fn is_nvidias(&self) -> bool {
+        let name = self.file.name();
+        name.contains_str("cudadevrt")
+            || (name.starts_with(b"libcu") && name.contains_str("_static"))
+    }
+}

@@ -1,0 +1,53 @@
+//! Names to the device linker the files that only the host's linker would find.
+
+use super::context::Context;
+use super::link::list_option;
+use crate::backend::interface::{Content, ScratchFile};
+use crate::backend::nvidia::link_inputs::Holder;
+use crate::backend::nvidia::source::Kind;
+use crate::base::diagnostic::Result;
+use crate::cmdline::edit::{Edit, Place};
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for (holder, stand_in) in overlooked(context) {
+        let word = stand_in.map_or_else(|| holder.file.to_word(), |it| it.word());
+        let option = list_option(context.os(), "-Xnvlink=", &[&word])?;
+        let why = format!("nvcc would miss the device code of '{}'", holder.file);
+        edits.push(Place::Back.put([option], why).repair());
+    }
+    Ok(edits)
+}
+
+pub fn scratch_files(context: &Context) -> Vec<ScratchFile> {
+    overlooked(context)
+        .filter_map(|(_, stand_in)| stand_in)
+        .collect()
+}
+
+/// Each such file, with a stand-in if the device linker would refuse its name.
+fn overlooked<'a>(context: &'a Context) -> impl Iterator<Item = (&'a Holder, Option<ScratchFile>)> {
+    let Context {
+        machine,
+        call,
+        holders,
+        ..
+    } = *context;
+    let linked = holders
+        .iter()
+        .enumerate()
+        .filter(move |_| call.links_device_code());
+    linked.filter_map(move |(number, holder)| {
+        if Kind::to_nvcc(holder.file.text()) == Kind::Object {
+            return holder.is_hidden.then_some((holder, None));
+        }
+        let is_archive = machine
+            .read_start(&holder.file, 2)
+            .is_some_and(|it| it == b"!<");
+        let stand_in = ScratchFile {
+            name: format!("device-{number}.{}", if is_archive { "a" } else { "o" }),
+            content: Content::SameAs(machine.absolute(&holder.file)),
+        };
+        Some((holder, Some(stand_in)))
+    })
+}
