@@ -155,3 +155,18 @@ link_for_windows() {
         "$LLVM/clang" --target=x86_64-pc-windows-msvc -w -x c - -c -o library.obj
     "$LLVM/lld-link" /nodefaultlib library.obj runtime.lib "${@:2}" "/out:$1"
 }
+
+# lacks_one_kernel FLAG...: of two builds with these flags, only the faulty one fails. It stays as `built`.
+lacks_one_kernel() {
+    hipcc "$@" -DSOUND "$SRC/host_only_kernel.cpp" -o built
+    hipshim inspect --gpu gfx90a built
+    hipcc "$@" "$SRC/host_only_kernel.cpp" -o built
+    exits 1 hipshim inspect --gpu gfx90a built | grep -F 'lacks 1 of the kernels'
+}
+
+# without_last_member ARCHIVE FILE: cuts off that member, with its header and its padding.
+without_last_member() {
+    local size
+    size=$(stat -c %s "$2")
+    truncate -s "-$((60 + size + size % 2))" "$1"
+}

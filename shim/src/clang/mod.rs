@@ -2,8 +2,8 @@
 
 pub mod capabilities;
 pub mod config;
-#[cfg_attr(windows, allow(dead_code))]
 pub mod device_rules;
+#[cfg_attr(windows, allow(dead_code))]
 pub mod directives;
 #[cfg_attr(windows, allow(dead_code))]
 pub mod graph;

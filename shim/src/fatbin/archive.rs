@@ -26,6 +26,20 @@ pub fn for_each_member(
     Ok(())
 }
 
+/// An archive that ends between two members shows that only in its index.
+pub fn require_whole(headers: &Headers) -> Result<()> {
+    let archive = headers.check(ArchiveFile::parse(headers))?;
+    let mut index = headers
+        .check(archive.symbols())?
+        .into_iter()
+        .flatten()
+        .flatten();
+    if index.any(|symbol| symbol.offset().0 >= headers.region().size()) {
+        return Err(Error::Truncated("the archive"));
+    }
+    Ok(())
+}
+
 fn visit_member(
     archive: Region,
     path: Option<&Path>,
@@ -49,14 +63,14 @@ fn visit_member(
 /// Visits the file, or the members of an archive.
 pub fn for_each_object(
     file: Region,
-    path: &Path,
+    path: Option<&Path>,
     visit: &mut dyn FnMut(&Headers) -> Result<()>,
 ) -> Result<()> {
     let headers = Headers::read(file)?;
     if Format::of(&headers)? != Format::Archive {
         return visit(&headers);
     }
-    for_each_member(&headers, Some(path), &mut |_, member| {
+    for_each_member(&headers, path, &mut |_, member| {
         visit(&Headers::read(member)?)
     })
 }

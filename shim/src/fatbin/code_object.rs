@@ -1,7 +1,7 @@
 //! What a code object's ELF header says: its version, and the target that it was built for.
 
 use object::LittleEndian;
-use object::read::elf::FileHeader;
+use object::read::elf::{FileHeader, ProgramHeader};
 
 use super::container::Elf;
 use super::error::Result;
@@ -15,6 +15,17 @@ pub struct Identity {
     /// The code object version, from 2.
     pub version: u32,
     flags: u32,
+}
+
+/// The table of sections comes last, and no other reading needs it.
+pub fn require_whole(headers: &Headers) -> Result<()> {
+    let header = headers.check(Elf::parse(headers))?;
+    headers.check(header.section_headers(LittleEndian, headers))?;
+    for segment in headers.check(header.program_headers(LittleEndian, headers))? {
+        let (offset, size) = segment.file_range(LittleEndian);
+        headers.region().slice("the code object", offset, size)?;
+    }
+    Ok(())
 }
 
 impl Identity {

@@ -7,6 +7,7 @@ use super::error::Result;
 use super::imports::{Imports, registers_kernels};
 use super::kpack::reference::Reference;
 use super::region::Region;
+use super::registration;
 use super::relocatable::relocatable_code_in;
 use super::scan::scan;
 
@@ -15,6 +16,7 @@ pub fn check(bytes: &Vec<u8>) {
     let file = Region::of_bytes(bytes);
     let _ = Imports::read(file);
     let _ = registers_kernels(file);
+    let _ = registration::for_each_name(file, None, &mut drop);
     let _ = Reference::read(file);
     let for_link = relocatable_code_in(file, None);
     let counted = images(file, Depth::CountKernels);

@@ -29,7 +29,7 @@ const SUFFIXES: [(u64, &str); 2] = [(1 << 20, "a"), (1 << 21, "f")];
 /// `path` is where the file is, which only a thin archive needs.
 pub fn is_in(file: Region, path: &Path) -> Result<bool> {
     let mut is_found = false;
-    for_each_object(file, path, &mut |headers| {
+    for_each_object(file, Some(path), &mut |headers| {
         let head = headers.head();
         let is_cubin = Elf::parse(head).is_ok_and(|elf| elf.e_machine(LittleEndian) == EM_CUDA);
         let is_cudas = |it: &Section| matches!(it, Section::Cuda | Section::RelocatableCuda(_));
@@ -52,7 +52,7 @@ pub struct Entry {
 /// What an object or archive has that is still to be linked.
 pub fn relocatable_entries(file: Region, path: &Path) -> Result<BTreeSet<Entry>> {
     let mut entries = BTreeSet::new();
-    for_each_object(file, path, &mut |headers| {
+    for_each_object(file, Some(path), &mut |headers| {
         for section in sections(headers)? {
             if let Section::RelocatableCuda(fat_binary) = section {
                 add_entries(fat_binary, &mut entries)?;

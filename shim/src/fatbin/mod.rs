@@ -23,6 +23,7 @@ mod messagepack;
 pub mod metadata;
 mod offload_binary;
 pub mod region;
+pub mod registration;
 pub mod relocatable;
 #[cfg(test)]
 mod samples;

@@ -20,7 +20,7 @@ const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 const TABLES_LIMIT: u64 = 32 << 10;
 
 /// LLVM renumbered its offload kinds in release 21.
-const HIP_KINDS: [u16; 2] = [3, 4];
+pub const HIP_KINDS: [u16; 2] = [3, 4];
 /// None, OpenMP, CUDA and SYCL.
 const OTHER_KINDS: [u16; 4] = [0, 1, 2, 8];
 

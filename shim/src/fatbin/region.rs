@@ -7,6 +7,9 @@ pub const READ_LIMIT: u64 = 256 << 20;
 
 const PADDING_STEP: u64 = 8192;
 
+/// No linker aligns anything that far.
+const PADDING_LIMIT: u64 = 16 << 20;
+
 /// A file, bytes in memory, or the output of a decompressor.
 pub trait Source {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()>;
@@ -111,7 +114,9 @@ impl<'a> Region<'a> {
 
     /// Without the zeros at its start, which a linker puts between the pieces of a section.
     pub fn without_padding(mut self) -> Result<Self> {
+        let start = self.start;
         while self.size > 0 {
+            require_within("a run of zeros", self.start - start, PADDING_LIMIT)?;
             let bytes = self.read_start(PADDING_STEP)?;
             if let Some(zeros) = bytes.iter().position(|&byte| byte != 0) {
                 return Ok(self.after(zeros as u64));

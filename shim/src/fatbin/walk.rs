@@ -3,7 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::bundle::{self, Entry, Table};
-use super::code_object::Identity;
+use super::code_object::{self, Identity};
 use super::container::{self, Format, Section};
 use super::contents::{Bundle, Compression, Driver, FileKind, Image};
 use super::error::{Error, Result};
@@ -48,7 +48,7 @@ pub struct Fault {
 }
 
 /// `path` is where the file is, which only a thin archive needs.
-pub fn walk(file: Region, path: Option<&Path>, visitor: &mut impl Visitor) -> Result<FileKind> {
+pub fn walk<V: Visitor>(file: Region, path: Option<&Path>, visitor: &mut V) -> Result<FileKind> {
     let mut walk = Walk {
         visitor,
         member: None,
@@ -57,6 +57,9 @@ pub fn walk(file: Region, path: Option<&Path>, visitor: &mut impl Visitor) -> Re
     let headers = Headers::read(file)?;
     let format = Format::of(&headers)?;
     if format == Format::Archive {
+        if V::WANTS_LINKED {
+            archive::require_whole(&headers)?;
+        }
         archive::for_each_member(&headers, path, &mut |name, file| walk.member(name, file))?;
     } else {
         walk.file(&headers, format)?;
@@ -119,6 +122,7 @@ impl<V: Visitor> Walk<'_, V> {
     }
 
     fn code_object(&mut self, headers: &Headers) -> Result<()> {
+        code_object::require_whole(headers)?;
         let entry = Entry {
             target: Identity::read(headers)?.target(),
             code: headers.region(),

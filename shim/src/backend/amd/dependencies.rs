@@ -146,14 +146,15 @@ pub fn listing_words(
             .any(|it| it.index == index && it.language != Language::Hip)
     };
     // The append variables apply to that command too.
-    let is_kept = |(index, arg): &(usize, &Arg)| {
-        !matches!(arg.source(), Source::Variable(_))
-            && !arg.is_any(CHOOSE_OUTPUT)
-            && !arg.is_any(SHAPE_PREPROCESSED_TEXT)
-            && for_preprocessor(arg).is_none()
-            && !(arg.is_input() && is_other_input(*index))
+    let is_left_out = |(index, arg): &(usize, &Arg)| {
+        matches!(arg.source(), Source::Variable(_))
+            || arg.is_any(CHOOSE_OUTPUT)
+            || arg.is_any(SHAPE_PREPROCESSED_TEXT)
+            || for_preprocessor(arg).is_some()
+            || (arg.is_input() && is_other_input(*index))
     };
-    let kept: Vec<&Arg> = call.indexed().filter(is_kept).map(|(_, arg)| arg).collect();
+    let kept = call.indexed().filter(|it| !is_left_out(it));
+    let kept: Vec<&Arg> = kept.map(|(_, arg)| arg).collect();
     let option_count = kept
         .iter()
         .take_while(|arg| arg.meaning != Meaning::EndOfOptions)

@@ -1,9 +1,12 @@
 //! Reads one file, and turns what it holds into a report.
 
+use std::collections::BTreeSet;
+
 use super::gpu::Gpu;
 use super::inventory::Inventory;
 use super::kpack::Kpack;
 use super::loader::{self, Need};
+use super::missing_kernels::Comparison;
 use super::report::{FileReport, Kind, Status, TargetRow};
 use super::verdict::{Case, Outcome};
 use crate::base::diagnostic::Diagnostic;
@@ -16,6 +19,7 @@ use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
 use crate::fatbin::imports::{self, Imports};
 use crate::fatbin::kpack::reference::Reference;
+use crate::fatbin::registration;
 use crate::fatbin::scan::scan;
 
 /// What one file holds, or the files of a collection.
@@ -55,6 +59,10 @@ impl Contents {
             _ => None,
         };
         let is_hollow = !inventory.targets.is_empty() && !inventory.may_have_kernels();
+        // Damage to a file without device code is not our concern.
+        let has_unused_table = inventory.is_empty()
+            && kpack.is_none()
+            && registration::has_table(file).unwrap_or(false);
         Ok(Some(Self {
             path: path.clone(),
             sources: vec![path.clone()],
@@ -64,7 +72,7 @@ impl Contents {
             inventory,
             kpack,
             imports,
-            lost_its_kernels: is_hollow && imports::registers_kernels(file)?,
+            lost_its_kernels: has_unused_table || (is_hollow && imports::registers_kernels(file)?),
         }))
     }
 
@@ -117,6 +125,7 @@ impl Examiner<'_> {
             report.problems.push(problem);
         } else if contents.inventory.may_have_kernels() || awaits_archives {
             self.judge(&contents, &mut report);
+            report.problems.extend(missing_kernels(&contents, &report));
         } else if contents.lost_its_kernels {
             report.problems.push(lost_kernels());
         } else if !contents.inventory.is_empty() {
@@ -176,6 +185,45 @@ impl Examiner<'_> {
     }
 }
 
+/// Compares the host's code with what each GPU would load, or with all the device code.
+fn missing_kernels(contents: &Contents, report: &FileReport) -> Vec<Diagnostic> {
+    if contents.is_loose_code() || contents.kind == Kind::Collection {
+        return Vec::new();
+    }
+    let running = report
+        .verdicts
+        .iter()
+        .filter(|it| it.outcome == Outcome::Runs);
+    let mut choices: BTreeSet<BTreeSet<String>> = running.map(|it| it.loads.clone()).collect();
+    // Other GPUs' archives may not be installed.
+    if report.verdicts.is_empty() && contents.kpack.is_none() {
+        choices.insert(
+            contents
+                .inventory
+                .targets
+                .keys()
+                .map(ToString::to_string)
+                .collect(),
+        );
+    }
+    let comparison = Comparison {
+        path: &contents.path,
+        inventory: &contents.inventory,
+        kpack: contents.kpack.as_ref(),
+    };
+    let unreadable = |error| {
+        Some(Diagnostic::cannot(
+            "read the kernels of",
+            &contents.path,
+            error,
+        ))
+    };
+    choices
+        .iter()
+        .filter_map(|targets| comparison.problem(targets).unwrap_or_else(unreadable))
+        .collect()
+}
+
 fn cuda_code(machine: &dyn Machine, file: &Path) -> Diagnostic {
     let command = [
         "cuobjdump".into(),
@@ -190,8 +238,8 @@ fn cuda_code(machine: &dyn Machine, file: &Path) -> Diagnostic {
 
 fn lost_kernels() -> Diagnostic {
     Diagnostic::new("it launches kernels, but its device code has none")
-        .note("a link of -fgpu-rdc objects for other targets than their own leaves it so")
-        .fix("link it again, with the --offload-arch flags that its objects were compiled with")
+        .note("a link of -fgpu-rdc objects without -fgpu-rdc, or for other targets, leaves it so")
+        .fix("link it again with hipcc, for the targets that its objects were compiled for")
 }
 
 fn status_of(report: &FileReport) -> Status {

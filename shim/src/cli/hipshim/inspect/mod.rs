@@ -9,6 +9,7 @@ mod kpack;
 mod listing;
 mod loader;
 mod matching;
+mod missing_kernels;
 mod printable;
 mod progress;
 mod report;

@@ -1,0 +1,137 @@
+//! The kernels that the host's code announces to the runtime, in ELF files for x86-64.
+//!
+//! Nothing lists them. Most are named in a call of `__hipRegisterFunction`, and those that the new
+//! driver has linked are in a table.
+
+mod calls;
+mod entries;
+
+use bstr::{BString, ByteSlice};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable};
+use object::{LittleEndian, elf};
+
+use super::archive::for_each_object;
+use super::container::{Elf, Format};
+use super::error::Result;
+use super::headers::Headers;
+use super::region::Region;
+use crate::base::path::Path;
+
+/// Most names fit the first.
+const NAME_READ_SIZES: [u64; 2] = [1 << 10, 1 << 20];
+
+/// Hears of one kernel, by a region that starts with its name.
+type Visit<'v> = &'v mut dyn FnMut(Region) -> Result<()>;
+
+type Section = elf::SectionHeader64<LittleEndian>;
+
+/// An ELF file's sections.
+struct Sections<'h, 'a> {
+    headers: &'h Headers<'a>,
+    table: SectionTable<'h, Elf, &'h Headers<'a>>,
+}
+
+/// A kernel that several sources instantiate counts once for each.
+pub fn count(file: Region, path: Option<&Path>) -> Result<u64> {
+    let mut count = 0;
+    for_each(file, path, &mut |_| {
+        count += 1;
+        Ok(())
+    })?;
+    Ok(count)
+}
+
+pub fn for_each_name(
+    file: Region,
+    path: Option<&Path>,
+    take: &mut dyn FnMut(BString),
+) -> Result<()> {
+    for_each(file, path, &mut |start| {
+        name_at(start)?.into_iter().for_each(&mut *take);
+        Ok(())
+    })
+}
+
+/// Whether a linked file has a table of kernels for the runtime.
+pub fn has_table(file: Region) -> Result<bool> {
+    let headers = Headers::read(file)?;
+    let mut is_found = false;
+    if Format::of(&headers)? == Format::ElfLinked {
+        entries::for_each(&Sections::read(&headers)?, &mut |_| {
+            is_found = true;
+            Ok(())
+        })?;
+    }
+    Ok(is_found)
+}
+
+fn for_each(file: Region, path: Option<&Path>, visit: Visit) -> Result<()> {
+    for_each_object(file, path, &mut |headers| {
+        let format = Format::of(headers)?;
+        if !matches!(format, Format::ElfObject | Format::ElfLinked) {
+            return Ok(());
+        }
+        let header = headers.check(Elf::parse(headers))?;
+        if header.e_machine(LittleEndian) != elf::EM_X86_64 {
+            return Ok(());
+        }
+        let sections = Sections::read(headers)?;
+        if format == Format::ElfObject {
+            return calls::in_object(&sections, visit);
+        }
+        entries::for_each(&sections, visit)?;
+        calls::in_linked(
+            &sections,
+            header.e_type(LittleEndian) == elf::ET_EXEC,
+            visit,
+        )
+    })
+}
+
+/// `None` for what is no symbol.
+fn name_at(start: Region) -> Result<Option<BString>> {
+    let is_symbol = |name: &&[u8]| {
+        !name.is_empty()
+            && name
+                .iter()
+                .all(|it| it.is_ascii_alphanumeric() || b"_$.".contains(it))
+    };
+    for size in NAME_READ_SIZES {
+        if let Some((name, _)) = start.read_start(size)?.split_once_str("\0") {
+            return Ok(Some(name).filter(is_symbol).map(BString::from));
+        }
+    }
+    Ok(None)
+}
+
+impl<'h, 'a> Sections<'h, 'a> {
+    fn read(headers: &'h Headers<'a>) -> Result<Self> {
+        let header = headers.check(Elf::parse(headers))?;
+        let table = headers.check(header.sections(LittleEndian, headers))?;
+        Ok(Self { headers, table })
+    }
+
+    /// The first section of each name.
+    fn named(&self, names: &'h [&str]) -> impl Iterator<Item = &'h Section> {
+        let find = |name: &&str| self.table.section_by_name(LittleEndian, name.as_bytes());
+        names.iter().filter_map(find).map(|(_, section)| section)
+    }
+
+    fn contents(&self, section: &Section) -> Result<Region<'a>> {
+        let (offset, size) = section.file_range(LittleEndian).unwrap_or_default();
+        self.headers.region().slice("a section", offset, size)
+    }
+
+    /// What follows an address in a linked file, if that is in this section.
+    fn at(&self, section: &Section, address: u64) -> Option<Region<'a>> {
+        let distance = address.checked_sub(section.sh_addr(LittleEndian))?;
+        Some(self.contents(section).ok()?.after(distance)).filter(|rest| rest.size() > 0)
+    }
+
+    fn relocations(&self, section: &Section) -> Result<&'h [elf::Rela64<LittleEndian>]> {
+        let found = self
+            .headers
+            .check(section.rela(LittleEndian, self.headers))?;
+        Ok(found.map_or(&[], |(relocations, _)| relocations))
+    }
+}
