@@ -56,3 +56,18 @@ pin_by() {
     export CMAKE_TOOLCHAIN_FILE=$WORK/toolchain.cmake
     unset HIP_PLATFORM HIP_PATH CUDA_PATH
 }
+
+# division_with FLAG...: prints the instruction by which k.hip divides.
+division_with() {
+    # shellcheck disable=SC2086 # PTX is a list
+    silent hipcc $PTX "$@"
+    grep -o 'div\.[a-z0-9.]*' k.ptx
+}
+
+# are_refused FLAG...: each gets an error that names it.
+are_refused() {
+    local flag
+    for flag in "$@"; do
+        exits 1 hipcc -c k.hip "$flag" | grep -F "error: nvcc has no equivalent of '$flag'"
+    done
+}

@@ -5,5 +5,6 @@ mod compiler_cache;
 pub mod hipcc_options;
 pub mod interface;
 mod link_line;
+mod meaning;
 pub mod nvidia;
 pub mod persona;

@@ -3,6 +3,7 @@
 
 use bstr::{BStr, BString, ByteSlice};
 
+use crate::backend::meaning::{Effect, effect_of};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::cmdline::arg::{Arg, Meaning, Word};
 use crate::cmdline::table::{Name, Row, Shape};
@@ -263,7 +264,7 @@ impl Translations {
             Treatment::Translated(options) => Ok(split(options)),
             Treatment::ByValue(choices) => Ok(split(choose(spelling, value, choices)?)),
             Treatment::Renamed(option) => Ok(vec![option.into(), value.into()]),
-            Treatment::Unwrapped => Ok(unwrap_list(value)),
+            Treatment::Unwrapped => Ok(unwrap_list(value).into_iter().flat_map(for_host).collect()),
             Treatment::Ignored(fix) => {
                 let message = format!("nvcc's option {spelling} has no effect here");
                 self.warnings.push(Diagnostic::new(message).fix(fix));
@@ -286,6 +287,16 @@ fn choose(spelling: &str, value: &BStr, choices: &[(&str, &'static str)]) -> Res
         "{spelling} takes {}, not '{value}'",
         names.join(" or ")
     )))
+}
+
+/// Under nvcc, such an option leaves a kernel's results alone. A layout has to be shared.
+fn for_host(option: BString) -> Vec<BString> {
+    if effect_of(&option) != Some(Effect::Results) {
+        return vec![option];
+    }
+    // There may be no host pass.
+    let [start, end] = ["--start-no-unused-arguments", "--end-no-unused-arguments"];
+    vec![start.into(), "-Xarch_host".into(), option, end.into()]
 }
 
 /// A comma only ends an option where another begins, and never inside `-Wl,` and its like.

@@ -15,6 +15,7 @@ use crate::cmdline::table::{Name, Row, Shape, Table};
 
 pub const allow_unsupported_compiler: Name = Name::declare("-allow-unsupported-compiler");
 pub const ccbin: Name = Name::declare("-ccbin");
+pub const for_host: Name = Name::declare("-Xcompiler");
 pub const host_linker_script: Name = Name::declare("-hls");
 pub const no_device_link: Name = Name::declare("-nodlink");
 pub const options_file: Name = Name::declare("-optf");
@@ -108,6 +109,7 @@ const VALUED: &[(Name, &str)] = &[
     (opt::o, "--output-file"),
     (opt::x, "--x"),
     (opt::MF, "--dependency-output"),
+    (for_host, "-Xcompiler --compiler-options"),
     (ccbin, "-ccbin --compiler-bindir"),
     (host_linker_script, "-hls --host-linker-script"),
     (options_file, "-optf --options-file"),
@@ -119,7 +121,7 @@ const VALUED: &[(Name, &str)] = &[
     ),
     (
         other,
-        "-Xcompiler --compiler-options -Xptxas --ptxas-options -Xnvlink --nvlink-options \
+        "-Xptxas --ptxas-options -Xnvlink --nvlink-options \
          -Xarchive --archive-options -Xfatbin --fatbin-options -Xcudafe --cudafe-options \
          -Xcicc --cicc-options --pre-include --library --define-macro --undefine-macro \
          --include-path --system-include --library-path --dependency-target-name \

@@ -41,11 +41,8 @@ const FOR_MSVC: &[(&str, &str)] = &[
 ];
 
 /// Options that matter to device code too, and nvcc's own for that half.
-const ALSO_FOR_DEVICE: &[(&str, &str)] = &[
-    ("-ffp-contract=off", "-fmad=false"),
-    ("-gline-tables-only", "-lineinfo"),
-    ("-gmlt", "-lineinfo"),
-];
+const ALSO_FOR_DEVICE: &[(&str, &str)] =
+    &[("-gline-tables-only", "-lineinfo"), ("-gmlt", "-lineinfo")];
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
@@ -59,11 +56,9 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         let mut why = "the host's compiler does that unasked";
         if !host_words.is_empty() {
             words.push(for_host(host_words));
-            why = "for the host's compiler; it does not reach device code";
+            why = "for the host's compiler";
         }
-        if let Some(option) = look_up(ALSO_FOR_DEVICE, arg.text())
-            && !is_overruled(context, index)
-        {
+        if let Some(option) = look_up(ALSO_FOR_DEVICE, arg.text()) {
             words.push(option.into());
             why = "for the host's compiler, and the same for device code";
         }
@@ -110,12 +105,6 @@ fn host_words(os: Os, arg: &Arg) -> Result<Vec<BString>> {
             .fix("pass MSVC's own option, as in -Xcompiler /W4")),
         None => Ok(words),
     }
-}
-
-/// Only `-ffp-contract` has other values.
-fn is_overruled(Context { call, .. }: &Context, index: usize) -> bool {
-    let is_contract = |arg: &Arg| arg.is(opt::ffp_contract_EQ);
-    is_contract(&call.args[index]) && call.args[index + 1..].iter().any(is_contract)
 }
 
 fn look_up(table: &[(&str, &'static str)], word: &[u8]) -> Option<&'static str> {

@@ -1,5 +1,6 @@
 //! The rules that turn the user's command into nvcc's. Each returns edits; none changes anything.
 
+mod arithmetic;
 mod context;
 mod defaults;
 mod device;
@@ -39,6 +40,7 @@ const SHARED: &[(&str, Rule)] = &[
     ("dependencies", files::dependency_targets),
     ("spellings", files::spellings),
     ("host flags", host::edits),
+    ("arithmetic", arithmetic::edits),
     ("headers", defaults::headers),
 ];
 

@@ -3,8 +3,9 @@
 use bstr::ByteSlice;
 
 use super::context::{Context, no_equivalent};
-use super::{defaults, device};
-use crate::backend::nvidia::options::is_nvccs;
+use super::{arithmetic, defaults, device};
+use crate::backend::meaning::{Effect, effect_of};
+use crate::backend::nvidia::options::{self, is_nvccs, value_of};
 use crate::base::diagnostic::Result;
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
@@ -18,20 +19,6 @@ const PASS_TO_HOST: &str = "leave it out for HIP sources, or pass it with -Xcomp
 
 /// These are refused only where a HIP source is compiled.
 const HARM_HIP_SOURCES: &[(&[Name], Refusal)] = &[
-    (
-        &[
-            opt::funsigned_char,
-            opt::fno_signed_char,
-            opt::fshort_enums,
-            opt::fshort_wchar,
-            opt::fpack_struct,
-            opt::fpack_struct_EQ,
-        ],
-        (
-            "it would change the host's types and not the GPU's",
-            PASS_TO_HOST,
-        ),
-    ),
     (&[opt::pedantic, opt::pedantic_errors], PEDANTIC),
     (
         &[opt::flto_EQ],
@@ -45,6 +32,16 @@ const HARM_HIP_SOURCES: &[(&[Name], Refusal)] = &[
 const PEDANTIC: Refusal = (
     "the host's compiler would object to every line of the code that nvcc generates",
     PASS_TO_HOST,
+);
+
+const CHANGES_LAYOUT: Refusal = (
+    "it would change the host's types and not the GPU's",
+    "leave it out for HIP sources; if no such type is shared, put -Xarch_host before it",
+);
+
+const CHANGES_RESULTS: Refusal = (
+    "it would hold for the host's code and not for kernels",
+    "leave it out for HIP sources, or put -Xarch_host before it",
 );
 
 const NEED_CLANG: &[Name] = &[
@@ -78,6 +75,14 @@ pub fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
             || device::translates(arg)
             || is_nvccs(arg)
     };
+    if let Some(arg) = call
+        .args
+        .iter()
+        .find(|arg| compiles_cuda && hands_layout_to_host(arg))
+    {
+        let (why, fix) = CHANGES_LAYOUT;
+        return Err(no_equivalent(arg).note(why).fix(fix));
+    }
     for arg in call.args.iter().filter(|arg| !is_handled(arg)) {
         let harm = harm_to_hip_source(arg).filter(|_| compiles_cuda);
         if let Some((why, fix)) = harm.or_else(|| refusal(arg)) {
@@ -87,7 +92,19 @@ pub fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     Ok(Vec::new())
 }
 
+/// For AMD, such an option reaches both sides.
+fn hands_layout_to_host(arg: &Arg) -> bool {
+    let is_separator = |character: char| ", \"'".contains(character);
+    let changes_layout = |option: &[u8]| effect_of(option) == Some(Effect::Layout);
+    arg.is(options::for_host) && value_of(arg).fields_with(is_separator).any(changes_layout)
+}
+
 fn harm_to_hip_source(arg: &Arg) -> Option<Refusal> {
+    match effect_of(arg.text()) {
+        Some(Effect::Layout) => return Some(CHANGES_LAYOUT),
+        Some(Effect::Results) if !arithmetic::translates(arg) => return Some(CHANGES_RESULTS),
+        _ => {}
+    }
     if arg.text() == "-Wpedantic" || arg.text() == "-Werror=pedantic" {
         return Some(PEDANTIC);
     }

@@ -1,0 +1,48 @@
+//! The options of gcc and clang that change what a program means, and so concern both sides of it.
+//!
+//! Those that only restore a default are not here, nor is `-fno-strict-aliasing`: nvcc assumes
+//! nothing from types.
+
+/// How an option changes a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// The size or layout of types, or the bytes of constants. Both sides must agree on those.
+    Layout,
+    /// What arithmetic and the like may give.
+    Results,
+}
+
+/// Spellings have spaces between. One that ends in `=` takes any value.
+const LAYOUT: &str = "-funsigned-char -fno-signed-char -fshort-enums -fshort-wchar -fpack-struct \
+    -fpack-struct= -fmax-type-align= -mms-bitfields -fms-layout-compatibility= -funsigned-bitfields \
+    -fno-signed-bitfields -fsingle-precision-constant -mlong-double-64 -mlong-double-128 \
+    -m96bit-long-double -fsso-struct= -fexec-charset= -fwide-exec-charset= -fchar8_t -fno-char8_t \
+    -fabi-version= -fclang-abi-compat= -fc++-abi= -fexperimental-relative-c++-abi-vtables \
+    -frandomize-layout-seed= -frandomize-layout-seed-file= -fplan9-extensions -mabi=ilp32 -mx32 -m16";
+
+const RESULTS: &str = "-ffast-math -fno-fast-math -funsafe-math-optimizations -freciprocal-math \
+    -fassociative-math -ffinite-math-only -fno-honor-nans -fno-honor-infinities -fno-signed-zeros \
+    -fapprox-func -ffp-contract= -ffp-model= -ffp-eval-method= -ffp-exception-behavior= \
+    -fdenormal-fp-math= -frounding-math -fsignaling-nans -fcx-limited-range -fcx-fortran-rules \
+    -fcx-method= -fcomplex-arithmetic= -fwrapv -fwrapv-pointer -ftrapv -fno-strict-overflow \
+    -fno-strict-float-cast-overflow -fno-delete-null-pointer-checks -fno-elide-constructors \
+    -ftrivial-auto-var-init=zero -ftrivial-auto-var-init=pattern";
+
+/// These name what holds anyway.
+const DEFAULTS: &str =
+    "-fexec-charset=utf-8 -fabi-version=0 -fclang-abi-compat=latest -fsso-struct=native";
+
+pub fn effect_of(option: &[u8]) -> Option<Effect> {
+    let is_spelled = |spelling: &str| match spelling.ends_with('=') {
+        true => option.starts_with(spelling.as_bytes()),
+        false => option == spelling.as_bytes(),
+    };
+    if DEFAULTS
+        .split(' ')
+        .any(|it| option.eq_ignore_ascii_case(it.as_bytes()))
+    {
+        return None;
+    }
+    let mut table = [(LAYOUT, Effect::Layout), (RESULTS, Effect::Results)].into_iter();
+    table.find_map(|(spellings, effect)| spellings.split(' ').any(is_spelled).then_some(effect))
+}
