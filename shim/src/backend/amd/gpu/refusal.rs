@@ -40,6 +40,14 @@ pub struct Check<'a> {
 
 impl Check<'_> {
     pub fn run(&self, probe: &dyn Probe, selection: &Selection) -> Result<()> {
+        if let Some(fault) = self
+            .defaults
+            .list
+            .as_ref()
+            .and_then(|list| list.fault.clone())
+        {
+            return Err(fault);
+        }
         if selection.is_clang_default() {
             return Ok(());
         }

@@ -17,11 +17,12 @@ const ENUMERATOR: &str = "bin/rocm_agent_enumerator";
 /// A list of every known target is under 1 KiB.
 const MAX_BYTES: usize = 64 << 10;
 
-/// What a list says. Like the enumerator, we pass over what cannot be used, but not in silence.
+/// What a list says.
 pub struct TargetList {
     pub file: Sourced,
     pub targets: Vec<Target>,
-    pub warnings: Vec<Diagnostic>,
+    /// Why it may mean more than that. A build would then lack a GPU.
+    pub fault: Option<Diagnostic>,
 }
 
 impl TargetList {
@@ -40,13 +41,13 @@ impl TargetList {
         let mut list = Self {
             file,
             targets: Vec::new(),
-            warnings: Vec::new(),
+            fault: None,
         };
         match read(machine, &list.file.path) {
             Ok(content) => list.parse(&content),
             Err(cause) => {
                 let message = format!("cannot read the target list {}: {cause}", list.file);
-                list.warnings.push(Diagnostic::new(message));
+                list.fault = Some(Diagnostic::new(message));
             }
         }
         Some(list)
@@ -61,7 +62,7 @@ impl TargetList {
         let mut wrong_names = Vec::new();
         for (index, line) in content.split(['\n', '\r']).enumerate() {
             let before_comment = line.split('#').next().unwrap_or_default();
-            let names = before_comment.split([' ', '\t', ',', ';']);
+            let names = before_comment.split(is_separator);
             // `gfx000` is how the enumerator reports a CPU.
             for name in names.filter(|name| !name.is_empty() && *name != "gfx000") {
                 let target = Target::new(name);
@@ -75,12 +76,16 @@ impl TargetList {
         if let Some((line, name)) = wrong_names.first() {
             let file = &self.file.path;
             let message = format!("line {line} of '{file}' has '{name}', which is no GPU target");
-            let note = format!("{} such name(s) in it are passed over", wrong_names.len());
             let fix = "write one name such as gfx90a on each line";
-            self.warnings
-                .push(Diagnostic::new(message).note(note).fix(fix));
+            self.fault = Some(Diagnostic::new(message).fix(fix));
         }
     }
+}
+
+/// Lists are pasted from web pages and joined from files, with the marks that those bring along.
+fn is_separator(character: char) -> bool {
+    character.is_whitespace()
+        || ",;\"'\u{feff}\u{200b}\u{2018}\u{2019}\u{201c}\u{201d}".contains(character)
 }
 
 fn in_root(machine: &dyn Machine, root: &Path) -> Option<Path> {

@@ -102,7 +102,6 @@ pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
     warnings.extend(legacy::deprecations(call));
     warnings.extend_from_slice(&call.from_nvcc.warnings);
     warnings.extend(targets::unknown_features(context));
-    warnings.extend(targets::list_faults(context));
     warnings.extend(targets::unwanted_default(context));
     warnings.extend(device_link::missing_kernels(context));
     if warns_of_mismatch {

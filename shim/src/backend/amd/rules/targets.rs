@@ -100,9 +100,3 @@ pub fn unwanted_default(context: &Context) -> Option<Diagnostic> {
     let message = format!("'{}' names no GPU target", empty.text());
     Some(Diagnostic::new(message).note(outcome))
 }
-
-/// What is wrong with `target.lst`.
-pub fn list_faults(context: &Context) -> Vec<Diagnostic> {
-    let list = context.survey.default_targets.list.as_ref();
-    list.map(|list| list.warnings.clone()).unwrap_or_default()
-}

@@ -69,7 +69,7 @@ impl Findings {
             host_library: library.description,
             ..Self::default()
         };
-        let faults_of_list = list.into_iter().flat_map(|list| list.warnings);
+        let faults_of_list = list.and_then(|list| list.fault);
         for problem in problems.into_iter().flatten().chain(faults_of_list) {
             findings.add_problem(problem);
         }
