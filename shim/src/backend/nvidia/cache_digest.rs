@@ -1,6 +1,6 @@
 //! Lists what a compiler cache cannot see of a command.
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::options::{self, value_of};
 use super::rules::Context;
@@ -15,6 +15,8 @@ use crate::cmdline::table::Name;
 
 /// The caches would not hash a plain `-D`.
 const OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";
+
+const OPTIONS_FILE_LIMIT: usize = 64 << 20;
 
 const CHOOSE_OUTPUT: &[Name] = &[
     opt::c,
@@ -48,6 +50,13 @@ pub fn of(context: &Context, cache: Cache, changes: &[Change]) -> CacheDigest {
             .iter()
             .map(|it| it.path.to_word()),
     );
+    let files = call
+        .args
+        .all(options::options_file)
+        .flat_map(|it| value_of(it).split_str(","));
+    let contents =
+        files.filter_map(|file| machine.read_start(&machine.path(file), OPTIONS_FILE_LIMIT));
+    unseen.extend(contents.map(BString::from));
 
     let output = call.args.last_of(&[opt::o]).map(|it| value_of(it).as_ref());
     CacheDigest {
