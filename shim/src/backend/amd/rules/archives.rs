@@ -5,6 +5,7 @@
 use bstr::BString;
 
 use super::context::Context;
+use crate::backend::amd::link_inputs::Holder;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -38,6 +39,12 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
             continue;
         }
         let archive = machine.path(call.args[input.index].text());
+        let holds_code = |it: &Holder| it.file == archive && it.member.is_some();
+        if library_name(&archive.name()).is_none()
+            && call.link_inputs.holders.iter().any(holds_code)
+        {
+            return Err(unreachable_name(&archive));
+        }
         let words = search.reach(&archive)?;
         if !words.is_empty() {
             let why = format!("clang 15 would miss the device code in {archive}");
@@ -85,6 +92,14 @@ impl LibrarySearch<'_> {
 
 fn library_name(file: &[u8]) -> Option<BString> {
     Some(file.strip_prefix(b"lib")?.strip_suffix(b".a")?.into())
+}
+
+fn unreachable_name(archive: &Path) -> Diagnostic {
+    Diagnostic::new(format!(
+        "clang 15 would leave out the kernels of '{archive}'"
+    ))
+    .note("with -fgpu-rdc it finds only archives that are named lib*.a")
+    .fix("rename it, or use clang 16 or newer")
 }
 
 fn name_clash(archive: &Path, other: &Path) -> Diagnostic {
