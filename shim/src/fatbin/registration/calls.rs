@@ -4,7 +4,7 @@
 use object::read::elf::{Rela, SectionHeader, Sym};
 use object::{LittleEndian, SectionIndex, SymbolIndex, elf};
 
-use super::{Section, Sections, Visit};
+use super::sections::{Section, Sections, Visit};
 use crate::fatbin::error::{Error, Result};
 use crate::fatbin::region::Region;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use object::LittleEndian;
 use object::read::elf::SectionHeader;
 
-use super::{Section, Sections, Visit};
+use super::sections::{Section, Sections, Visit};
 use crate::fatbin::error::Result;
 use crate::fatbin::offload_binary::HIP_KINDS;
 use crate::fatbin::region::Fields;

@@ -5,9 +5,10 @@
 
 mod calls;
 mod entries;
+mod sections;
 
 use bstr::{BString, ByteSlice};
-use object::read::elf::{FileHeader, SectionHeader, SectionTable};
+use object::read::elf::FileHeader;
 use object::{LittleEndian, elf};
 
 use super::archive::for_each_object;
@@ -16,20 +17,10 @@ use super::error::Result;
 use super::headers::Headers;
 use super::region::Region;
 use crate::base::path::Path;
+use sections::{Sections, Visit};
 
 /// Most names fit the first.
 const NAME_READ_SIZES: [u64; 2] = [1 << 10, 1 << 20];
-
-/// Hears of one kernel, by a region that starts with its name.
-type Visit<'v> = &'v mut dyn FnMut(Region) -> Result<()>;
-
-type Section = elf::SectionHeader64<LittleEndian>;
-
-/// An ELF file's sections.
-struct Sections<'h, 'a> {
-    headers: &'h Headers<'a>,
-    table: SectionTable<'h, Elf, &'h Headers<'a>>,
-}
 
 /// A kernel that several sources instantiate counts once for each.
 pub fn count(file: Region, path: Option<&Path>) -> Result<u64> {
@@ -102,36 +93,4 @@ fn name_at(start: Region) -> Result<Option<BString>> {
         }
     }
     Ok(None)
-}
-
-impl<'h, 'a> Sections<'h, 'a> {
-    fn read(headers: &'h Headers<'a>) -> Result<Self> {
-        let header = headers.check(Elf::parse(headers))?;
-        let table = headers.check(header.sections(LittleEndian, headers))?;
-        Ok(Self { headers, table })
-    }
-
-    /// The first section of each name.
-    fn named(&self, names: &'h [&str]) -> impl Iterator<Item = &'h Section> {
-        let find = |name: &&str| self.table.section_by_name(LittleEndian, name.as_bytes());
-        names.iter().filter_map(find).map(|(_, section)| section)
-    }
-
-    fn contents(&self, section: &Section) -> Result<Region<'a>> {
-        let (offset, size) = section.file_range(LittleEndian).unwrap_or_default();
-        self.headers.region().slice("a section", offset, size)
-    }
-
-    /// What follows an address in a linked file, if that is in this section.
-    fn at(&self, section: &Section, address: u64) -> Option<Region<'a>> {
-        let distance = address.checked_sub(section.sh_addr(LittleEndian))?;
-        Some(self.contents(section).ok()?.after(distance)).filter(|rest| rest.size() > 0)
-    }
-
-    fn relocations(&self, section: &Section) -> Result<&'h [elf::Rela64<LittleEndian>]> {
-        let found = self
-            .headers
-            .check(section.rela(LittleEndian, self.headers))?;
-        Ok(found.map_or(&[], |(relocations, _)| relocations))
-    }
 }

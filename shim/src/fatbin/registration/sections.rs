@@ -1,0 +1,51 @@
+//! An ELF file's sections, by name and by address.
+
+use object::read::elf::{FileHeader, SectionHeader, SectionTable};
+use object::{LittleEndian, elf};
+
+use crate::fatbin::container::Elf;
+use crate::fatbin::error::Result;
+use crate::fatbin::headers::Headers;
+use crate::fatbin::region::Region;
+
+/// Hears of one kernel, by a region that starts with its name.
+pub type Visit<'v> = &'v mut dyn FnMut(Region) -> Result<()>;
+
+pub type Section = elf::SectionHeader64<LittleEndian>;
+
+pub struct Sections<'h, 'a> {
+    pub headers: &'h Headers<'a>,
+    pub table: SectionTable<'h, Elf, &'h Headers<'a>>,
+}
+
+impl<'h, 'a> Sections<'h, 'a> {
+    pub fn read(headers: &'h Headers<'a>) -> Result<Self> {
+        let header = headers.check(Elf::parse(headers))?;
+        let table = headers.check(header.sections(LittleEndian, headers))?;
+        Ok(Self { headers, table })
+    }
+
+    /// The first section of each name.
+    pub fn named(&self, names: &'h [&str]) -> impl Iterator<Item = &'h Section> {
+        let find = |name: &&str| self.table.section_by_name(LittleEndian, name.as_bytes());
+        names.iter().filter_map(find).map(|(_, section)| section)
+    }
+
+    pub fn contents(&self, section: &Section) -> Result<Region<'a>> {
+        let (offset, size) = section.file_range(LittleEndian).unwrap_or_default();
+        self.headers.region().slice("a section", offset, size)
+    }
+
+    /// What follows an address in a linked file, if that is in this section.
+    pub fn at(&self, section: &Section, address: u64) -> Option<Region<'a>> {
+        let distance = address.checked_sub(section.sh_addr(LittleEndian))?;
+        Some(self.contents(section).ok()?.after(distance)).filter(|rest| rest.size() > 0)
+    }
+
+    pub fn relocations(&self, section: &Section) -> Result<&'h [elf::Rela64<LittleEndian>]> {
+        let found = self
+            .headers
+            .check(section.rela(LittleEndian, self.headers))?;
+        Ok(found.map_or(&[], |(relocations, _)| relocations))
+    }
+}
