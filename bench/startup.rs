@@ -2,7 +2,7 @@
 
 use crate::measure::{Bench, HIPCC, LLVM, PROJECT};
 
-const COMPILE: &str = "-O2 -std=c++17 -DNDEBUG -Iinclude -MD -MF k.d -o k.o -c k.cpp";
+const COMPILE: &str = "-O2 -std=c++17 -DNDEBUG -Iinclude -o k.o -c k.cpp";
 const TARGET: &str = "--offload-arch=gfx900";
 const NVIDIA_TARGET: &str = "--offload-arch=sm_90";
 const TWO_TARGETS: &str = "--offload-arch=gfx900,gfx1030";
@@ -20,6 +20,7 @@ fn prepare(bench: &Bench) {
 pub fn startup(bench: &Bench) {
     against_floor(bench);
     against_other_wrappers(bench);
+    dependencies(bench);
 }
 
 fn against_floor(bench: &Bench) {
@@ -85,6 +86,38 @@ fn against_other_wrappers(bench: &Bench) {
         "  hipshim adds {:.1}% of what hipcc 7 adds",
         100.0 * ours / stock
     );
+}
+
+/// What it costs to add the device passes' headers to a dependency file. A compile's own time varies
+/// by far more, so a script stands in for clang, and replays the rules of a real one.
+fn dependencies(bench: &Bench) {
+    let tools = &bench.tools;
+    let real = format!("ROCM_PATH={tools}/rocm6 HIP_CLANG_PATH={LLVM}");
+    let source = format!("{PROJECT}/inputs/sources/hello.hip");
+    bench.shell(&format!(
+        r"{real} {HIPCC} --cuda-host-only -M -MT k.o {source} >host.d
+          {real} {HIPCC} --cuda-device-only -M -MT 'k.o hipshim-device-pass' {TARGET} {source} >device.d
+          mkdir replay
+          printf '#!/bin/sh\ncp host.d k.d\nexec cat device.d device.d\n' >replay/clang++
+          chmod +x replay/clang++"
+    ));
+    let replay = format!(
+        "ROCM_PATH={} HIP_CLANG_PATH={}",
+        bench.path("amd/opt/rocm"),
+        bench.path("replay")
+    );
+    let plain = format!("{replay} {HIPCC} {TWO_TARGETS} {COMPILE}");
+    let [_, ours] = bench.added_times(900, [&plain, &format!("{plain} -MD -MF k.d")]);
+
+    // From clang 22 on, a device pass lists nothing unless it is asked to.
+    let pass = bench.plain_clang(
+        &real,
+        &format!("--cuda-device-only {TARGET} -M {source} -MF /dev/null"),
+    );
+    let listing = format!("{pass} -Xarch_device -Wp,-dependency-file,-,-MT,pass,-sys-header-deps");
+    let [_, clangs] = bench.added_times(200, [&pass, &listing]);
+    println!("\nTime that -MD adds, for two targets and HIP's headers (limit: 2 ms)");
+    println!("  hipshim {ours:+.2} ms; one pass of clang {clangs:+.2} ms");
 }
 
 pub fn scale(bench: &Bench) {
