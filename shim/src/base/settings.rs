@@ -59,6 +59,8 @@ pub struct Settings {
     pub launcher: Option<Sourced>,
     /// ccache turns itself off for the compiler that it runs.
     pub disables_ccache: bool,
+    #[cfg_attr(windows, allow(dead_code))]
+    pub tunes_glibc: bool,
     /// The compilers and launchers that hipshim ran on the way to this process.
     pub callers: Vec<BString>,
 
@@ -179,6 +181,7 @@ impl Settings {
                 .map(Option::unwrap_or_default),
             launcher: read.sourced(vars::HIP_CLANG_LAUNCHER),
             disables_ccache: read.is(vars::CCACHE_DISABLE, "1"),
+            tunes_glibc: read.text(vars::GLIBC_TUNABLES).is_some(),
             callers: callers.lines().map(BString::from).collect(),
 
             cache: read.cache(default_cache.as_ref(), is_fast == Ok(true)),

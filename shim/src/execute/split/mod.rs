@@ -27,6 +27,7 @@ use super::strategy::Speedups;
 use crate::base::machine::Machine;
 use crate::base::path::{Path, to_os_string};
 use crate::base::settings::Settings;
+use crate::base::vars;
 use crate::cache::store::Store;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
@@ -44,6 +45,9 @@ use task::{Channel, Ended, Task};
 use workshop::{Pass, Workshop};
 
 const LISTING_TIME: Duration = Duration::from_secs(60);
+
+/// Clang spends about a tenth of a short pass on page faults.
+const HUGE_PAGES: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216";
 
 /// How the names of the terminals start that clang takes to have colours.
 const COLOUR_TERMINALS: [&str; 7] = [
@@ -176,6 +180,10 @@ impl Jobs {
     ) -> Result<(), Fallback> {
         if wants_colour(settings, plan) {
             self.force_colour();
+        }
+        if !settings.tunes_glibc {
+            self.environment
+                .push((vars::GLIBC_TUNABLES, HUGE_PAGES.into()));
         }
         // The wrapper runs alone, but takes no tokens.
         let is_wrapper = |job: &&mut Job| job.kind == JobKind::WrappedDeviceLink && !has_jobserver;
