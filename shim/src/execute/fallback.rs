@@ -52,6 +52,7 @@ pub enum Fallback {
     BackEndMessages,
     FailedWithHeader,
     ReorderedFunctions,
+    UnnamedTypes,
     DependencyFile,
 }
 
@@ -92,6 +93,7 @@ impl Fallback {
             Self::BackEndMessages => "back-end-messages",
             Self::FailedWithHeader => "failed-with-header",
             Self::ReorderedFunctions => "reordered-functions",
+            Self::UnnamedTypes => "unnamed-types",
             Self::DependencyFile => "dependency-file",
         }
     }
@@ -142,6 +144,7 @@ impl fmt::Display for Fallback {
             Self::BackEndMessages => "a back end that has something to say",
             Self::FailedWithHeader => "an error that the precompiled header may have caused",
             Self::ReorderedFunctions => "device functions that the header would reorder",
+            Self::UnnamedTypes => "symbols that number unnamed types",
             Self::DependencyFile => "a dependency file that could not be put in order",
         };
         out.write_str(text)

@@ -56,7 +56,7 @@ async fn run_early(
 async fn compile(pass: &Pass<'_>, header: Option<Header>, words: Words, output: &BString) -> Ended {
     if let Some(header) = header {
         let mut ended = generate(pass, header.added_to(words.clone()), output).await;
-        match header.hide(pass, &mut ended) {
+        match header.hide(pass, output, &mut ended) {
             Ok(()) => return ended,
             Err(why) => pass.workshop.journal.ran_again(pass.job, &why, ended.time),
         }

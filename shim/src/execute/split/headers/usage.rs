@@ -97,7 +97,7 @@ impl Header {
     }
 
     /// Makes the result that of a pass with no precompiled header, or says why it cannot be.
-    pub fn hide(&self, pass: &Pass, ended: &mut Ended) -> Result<(), Fallback> {
+    pub fn hide(&self, pass: &Pass, output: &BString, ended: &mut Ended) -> Result<(), Fallback> {
         let Pass { workshop, job, .. } = *pass;
         let is_suspect = SIGNS_OF_HEADER
             .iter()
@@ -108,8 +108,14 @@ impl Header {
         if !self.is_source_unchanged(pass) {
             return Err(Fallback::HeadersChanged);
         }
+        let machine = workshop.machine;
+        let code = machine.read_start(&machine.path(output), usize::MAX);
+        let code = code.filter(|_| ended.is_success()).unwrap_or_default();
+        if numbers_unnamed_types(&code) {
+            return Err(Fallback::UnnamedTypes);
+        }
         let needs_same_bytes = !workshop.is_fast && job.kind == JobKind::DevicePass;
-        if needs_same_bytes && job.outputs.iter().any(has_reordered_symbols) {
+        if needs_same_bytes && REORDERED_SYMBOLS.iter().any(|it| code.contains_str(it)) {
             return Err(Fallback::ReorderedFunctions);
         }
 
@@ -175,7 +181,14 @@ impl Header {
     }
 }
 
-fn has_reordered_symbols(object: &BString) -> bool {
-    let content = fs::read(to_os_string(object)).unwrap_or_default();
-    REORDERED_SYMBOLS.iter().any(|it| content.contains_str(it))
+/// Whether a symbol has a name such as `$_0` in it. Clang hands those numbers out as it mangles, and a
+/// precompiled header does not keep the count.
+fn numbers_unnamed_types(code: &[u8]) -> bool {
+    let is_mangled = |at: usize| {
+        matches!(
+            code[at.saturating_sub(1)..],
+            [b'3'..=b'6', b'$', b'_', b'0'..=b'9', ..]
+        )
+    };
+    code.find_iter("$_").any(is_mangled)
 }
