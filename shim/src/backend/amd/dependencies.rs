@@ -187,7 +187,9 @@ fn for_preprocessor(arg: &Arg) -> Option<(bool, Option<&BStr>)> {
         b"-MMD" => false,
         _ => return None,
     };
-    Some((lists_system_headers, values.next().map(BStr::new)))
+    // With any further value, clang ignores the file.
+    let file = values.next().filter(|_| values.next().is_none());
+    Some((lists_system_headers, file.map(BStr::new)))
 }
 
 pub fn with_dependency_extension(machine: &dyn Machine, file: &[u8]) -> BString {
