@@ -33,6 +33,18 @@ const DEFAULTS: &str =
     "-fexec-charset=utf-8 -fabi-version=0 -fclang-abi-compat=latest -fsso-struct=native";
 
 pub fn effect_of(option: &[u8]) -> Option<Effect> {
+    // gcc takes `--name` for `-fname`, and `--machine-name` for `-mname`.
+    match option
+        .strip_prefix(b"--")
+        .map(|name| (name, name.strip_prefix(b"machine")))
+    {
+        Some((_, Some([b'-' | b'=', name @ ..]))) => in_table(&[b"-m", name].concat()),
+        Some((name, _)) => in_table(&[b"-f", name].concat()),
+        None => in_table(option),
+    }
+}
+
+fn in_table(option: &[u8]) -> Option<Effect> {
     let is_spelled = |spelling: &str| match spelling.ends_with('=') {
         true => option.starts_with(spelling.as_bytes()),
         false => option == spelling.as_bytes(),

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use super::context::Context;
+use super::dialect::LEVELS;
 use crate::base::diagnostic::Result;
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
@@ -57,7 +58,10 @@ pub fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
         .rsplit(|arg| arg.is_any(FORBIDDING))
         .next()
         .unwrap_or_default();
-    let mut options = if since_last_ban.has(opt::ffast_math) {
+    let is_level_fast = since_last_ban
+        .last_of(LEVELS)
+        .is_some_and(|it| it.is(opt::Ofast));
+    let mut options = if since_last_ban.has(opt::ffast_math) || is_level_fast {
         vec!["-use_fast_math"]
     } else if since_last_ban.has(opt::funsafe_math_optimizations) {
         vec!["-prec-div=false", "-prec-sqrt=false"]

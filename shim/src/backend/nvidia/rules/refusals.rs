@@ -96,7 +96,8 @@ pub fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
 fn hands_layout_to_host(arg: &Arg) -> bool {
     let is_separator = |character: char| ", \"'".contains(character);
     let changes_layout = |option: &[u8]| effect_of(option) == Some(Effect::Layout);
-    arg.is(options::for_host) && value_of(arg).fields_with(is_separator).any(changes_layout)
+    arg.is_any(&[options::for_host, opt::Wp_COMMA, opt::Xpreprocessor])
+        && value_of(arg).fields_with(is_separator).any(changes_layout)
 }
 
 fn harm_to_hip_source(arg: &Arg) -> Option<Refusal> {
