@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use bstr::{BString, ByteSlice};
 
+use super::install::Install;
 use super::invocation::Invocation;
 use super::options::value_of;
 use super::targets::Targets;
@@ -29,11 +30,13 @@ pub struct Holder {
     is_linked: bool,
     /// Whether the command names it in a way that only the host's linker follows.
     pub is_hidden: bool,
+    /// The place of the argument that first leads to it.
+    pub index: usize,
 }
 
 /// What cannot be read is left to the linkers.
-pub fn read(machine: &dyn Machine, call: &Invocation) -> Vec<Holder> {
-    let line = link_line(machine, call);
+pub fn read(machine: &dyn Machine, call: &Invocation, install: &Install) -> Vec<Holder> {
+    let line = link_line(machine, call, install);
     let entries_of = |file: &Path| {
         let path = machine.on_disk(file)?;
         cuda::relocatable_entries(Input::open(&path).ok()??.region(), &path).ok()
@@ -45,7 +48,8 @@ pub fn read(machine: &dyn Machine, call: &Invocation) -> Vec<Holder> {
         .iter()
         .filter(|it| seen.insert(it.file.to_word()))
     {
-        let is_by_name = call.args[line.words[mention.words.start].index].is(opt::l);
+        let LinkerWord { index, text, .. } = &line.words[mention.words.start];
+        let is_by_name = call.args[*index].is(opt::l) && !text.starts_with(b"-l:");
         let is_hidden = match mention.route {
             Route::Input | Route::BehindSharedLibrary => false,
             Route::Linker => !is_by_name,
@@ -56,13 +60,14 @@ pub fn read(machine: &dyn Machine, call: &Invocation) -> Vec<Holder> {
             entries: entries_of(&mention.file).unwrap_or_default(),
             is_linked: mention.route != Route::BehindSharedLibrary,
             is_hidden,
+            index: *index,
         });
     }
     holders.retain(|holder| !holder.entries.is_empty());
     holders
 }
 
-fn link_line(machine: &dyn Machine, call: &Invocation) -> LinkLine {
+fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
     let mut words = Vec::new();
     let mut inputs = call.inputs.iter().peekable();
     for (index, arg) in call.indexed() {
@@ -83,23 +88,25 @@ fn link_line(machine: &dyn Machine, call: &Invocation) -> LinkLine {
             is_input,
         }));
     }
-    let first = call
+    let mut first: Vec<Path> = call
         .args
         .all(opt::L)
         .map(|it| machine.path(value_of(it)))
         .collect();
+    first.extend(
+        install
+            .cuda()
+            .ok()
+            .and_then(|cuda| cuda.library_folder(machine)),
+    );
     let last = search::default_directories(machine, &machine.settings().system_root(machine.os()));
     LinkLine::read(machine, words, [first, last], false)
 }
 
-/// The targets that keep the holders' kernels. NVIDIA's own libraries hold code for every GPU, and
-/// so have a say only when no other file has.
+/// The targets that keep the holders' kernels. NVIDIA's own libraries hold code for every GPU.
 pub fn targets_of(holders: &[Holder]) -> BTreeSet<String> {
-    let has_own = holders.iter().any(|holder| !holder.is_nvidias());
-    let leading = holders
-        .iter()
-        .filter(|holder| !holder.is_nvidias() || !has_own);
-    leading.flat_map(Holder::targets).collect()
+    let own = holders.iter().filter(|holder| !holder.is_nvidias());
+    own.flat_map(Holder::targets).collect()
 }
 
 /// Fails if the link would lose all kernels of a file.
@@ -149,9 +156,13 @@ impl Holder {
             .collect()
     }
 
+    /// nvcc links that by itself.
+    pub fn is_device_runtime(&self) -> bool {
+        self.file.name().contains_str("cudadevrt")
+    }
+
     fn is_nvidias(&self) -> bool {
         let name = self.file.name();
-        name.contains_str("cudadevrt")
-            || (name.starts_with(b"libcu") && name.contains_str("_static"))
+        self.is_device_runtime() || (name.starts_with(b"libcu") && name.contains_str("_static"))
     }
 }

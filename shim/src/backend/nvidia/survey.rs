@@ -29,7 +29,7 @@ impl Survey {
         install: &Install,
     ) -> Self {
         let holders = if call.phase == Phase::Link {
-            link_inputs::read(machine, call)
+            link_inputs::read(machine, call, install)
         } else {
             Vec::new()
         };

@@ -53,7 +53,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         return Ok(edits);
     };
     for item in &items {
-        edits.push(Place::Instead(item.index).put(bypassing_words(context.os(), item)?, why));
+        edits.push(Place::Instead(item.index).put(bypassing_words(context, item)?, why));
     }
     let moved_files = items.iter().filter(|item| item.kind.is_some()).count();
     edits.extend(stand_in_input(context, moved_files == call.inputs.len())?);
@@ -127,13 +127,19 @@ fn reason_to_bypass(context: &Context, items: &[Item]) -> Option<&'static str> {
     }
 }
 
-fn bypassing_words(os: Os, item: &Item) -> Result<Vec<BString>> {
+fn bypassing_words(context: &Context, item: &Item) -> Result<Vec<BString>> {
+    let os = context.os();
+    // The device linker would put a `-l` after its own library, and then refuse it.
+    let mut holders = context.holders.iter();
+    let holder =
+        holders.find(|it| it.index == item.index && !it.is_hidden && !it.is_device_runtime());
+    let archive = holder.map(|holder| holder.file.to_word());
     let library = text::joined("-l", item.word);
     let (for_host, for_device): (BString, Option<BString>) = match (item.kind, os) {
         (Some(Kind::Object), _) => (item.word.into(), Some(item.word.into())),
         (Some(_), _) => (item.word.into(), None),
-        (None, Os::Linux) => (library.clone(), Some(library)),
-        (None, Os::Windows) => (text::joined(item.word, ".lib"), Some(library)),
+        (None, Os::Linux) => (library, archive),
+        (None, Os::Windows) => (text::joined(item.word, ".lib"), archive),
     };
     let mut words = vec![list_option(os, "-Xlinker=", &[&for_host])?];
     if let Some(word) = for_device {
