@@ -121,3 +121,12 @@ ignore_directory_of() {
     file=$(realpath "$(command -v "$1")")
     export CCACHE_IGNOREHEADERS=${file%/*}
 }
+
+# compiles_hip_file_with STACK: the cache in front gives an object for that stack's GPU.
+compiles_hip_file_with() (
+    use_stack "$1"
+    cp k.cpp k.hip
+    # shellcheck disable=SC2086 # FLAGS may be empty
+    silent "$CACHE" hipcc $FLAGS -c k.hip
+    grep -aF "$FIRST" k.o >/dev/null
+)

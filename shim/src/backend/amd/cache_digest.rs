@@ -3,14 +3,12 @@
 use bstr::BString;
 
 use super::rules::{Context, UNIT_ID};
+use super::survey::DIGEST_OPTION;
 use crate::backend::compiler_cache::unseen_words;
 use crate::backend::interface::CacheDigest;
 use crate::clang::opt;
 use crate::cmdline::edit::Change;
 use crate::cmdline::query::Query;
-
-/// Clang ignores it for a name that is no builtin. ccache can be told to ignore `-frandom-seed`.
-const OPTION: &str = "-fno-builtin-hipshim_";
 
 pub fn of(
     context: &Context,
@@ -40,6 +38,6 @@ pub fn of(
     Some(CacheDigest {
         unseen,
         listing,
-        route: cache.route(machine, output, OPTION),
+        route: cache.route(machine, output, DIGEST_OPTION),
     })
 }

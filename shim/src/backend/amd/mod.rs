@@ -22,6 +22,7 @@ mod wrapper_headers;
 
 use bstr::BString;
 
+use super::compiler_cache::Cache;
 use super::compiler_cache::caller::without_sccaches_language;
 use super::interface::{Backend, Listing, Rewrite, Steps};
 use super::nvidia;
@@ -107,7 +108,7 @@ impl Backend for Amd {
         if let Some(error) = &call.config_error {
             return Err(error.clone());
         }
-        survey.cache.clone()?;
+        let cache = survey.cache.clone()?;
         let targets = survey.targets.clone();
         let device_code = DeviceCode::decide(machine, call, install, targets.as_ref())?;
         if let Some(refusal) = &survey.refusal {
@@ -126,6 +127,7 @@ impl Backend for Amd {
         let changes = rules::changes(&context)?;
         let mut variables = rules::variables(&context);
         let cache_digest = cache_digest::of(&context, &changes, &variables);
+        variables.extend(cache.and_then(Cache::variable));
         variables.extend(environment(machine, install, clang));
         let (earlier_runs, changes) = static_library::divide(&context, changes)?;
         let dependencies = Request::of(call).zip(survey.dependency_listing.clone());

@@ -21,6 +21,9 @@ use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::cmdline::query::Query;
 
+/// Clang ignores it for a name that is no builtin. ccache can be told to ignore `-frandom-seed`.
+pub const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";
+
 /// The largest device library is about 3 MiB.
 const LIBRARY_READ_LIMIT: usize = 16 << 20;
 
@@ -57,7 +60,7 @@ impl Survey {
     ) -> Self {
         let settings = machine.settings();
         let cache = if call.compiles() {
-            Cache::find(machine, probe, call.phase(), call.seen())
+            Cache::find(machine, probe, call.phase(), call.seen(), DIGEST_OPTION)
         } else {
             Ok(None)
         };

@@ -56,6 +56,11 @@ impl<'a> Process<'a> {
             || self.program().is_some_and(|it| it.name() == name)
     }
 
+    fn shares_our_directory(&self) -> bool {
+        self.machine
+            .same_file(&self.directory.join("cwd"), &self.machine.path("."))
+    }
+
     fn parent(&self) -> Option<Self> {
         let status = self.read("stat");
         // The process's name is in parentheses, and may hold anything. Its state follows.
@@ -79,9 +84,9 @@ pub fn without_sccaches_language<'a>(
 ) -> Cow<'a, [BString]> {
     let names_language =
         |pair: &[BString]| pair[0] == "-x" && (pair[1] == "c++" || pair[1] == "cuda");
-    let is_added = |_: &usize| {
+    let is_added = |at: &usize| {
         Process::ancestor_named(machine, "sccache").is_some()
-            && !has_client_named_language(machine, typed)
+            && !has_client_named(machine, &typed[at + 1], typed)
     };
     match typed.windows(2).position(names_language).filter(is_added) {
         Some(at) => [&typed[..at], &typed[at + 2..]].concat().into(),
@@ -89,8 +94,9 @@ pub fn without_sccaches_language<'a>(
     }
 }
 
-/// We are started by sccache's server. The user's own words are those of a client, which is waiting.
-fn has_client_named_language(machine: &dyn Machine, words: &[BString]) -> bool {
+/// We are started by sccache's server. The user's own words are those of a client, which is waiting
+/// in the same directory.
+fn has_client_named(machine: &dyn Machine, language: &BString, words: &[BString]) -> bool {
     let is_source = |word: &&BString| {
         matches!(
             Language::of_file(word),
@@ -107,8 +113,13 @@ fn has_client_named_language(machine: &dyn Machine, words: &[BString]) -> bool {
     let mut ids = machine.list(&machine.path("/proc"));
     ids.retain(|id| text::parse::<u32>(id).is_some());
     let processes = ids.iter().map(|id| Process::with_id(machine, id));
-    let mut commands = processes
-        .filter(|it| it.is_named("sccache"))
-        .map(|it| it.words());
-    commands.any(|words| words.contains(source) && words.iter().any(|it| it.starts_with(b"-x")))
+    let mut clients = processes.filter(|it| it.is_named("sccache") && it.shares_our_directory());
+    let joined = text::joined("-x", language);
+    clients.any(|client| {
+        let words = client.words();
+        let is_apart = words
+            .windows(2)
+            .any(|pair| pair[0] == "-x" && pair[1] == *language);
+        words.contains(source) && (is_apart || words.contains(&joined))
+    })
 }

@@ -6,9 +6,10 @@ use super::caller::Process;
 use crate::backend::interface::LineMarker;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::path::Path;
 use crate::base::probe::Probe;
 
-/// Those of the ccache that has started us, the weakest source first.
+/// Those of one ccache, the weakest source first.
 pub struct Settings(Vec<Setting>);
 
 struct Setting {
@@ -18,18 +19,40 @@ struct Setting {
 }
 
 impl Settings {
-    pub fn of(machine: &dyn Machine, probe: &dyn Probe, ccache: Option<&Process>) -> Self {
+    pub fn of_caller(machine: &dyn Machine, probe: &dyn Probe, ccache: Option<&Process>) -> Self {
         let program = ccache
             .and_then(Process::program)
             .or_else(|| machine.find_program(b"ccache"));
-        let answer = program.and_then(|it| probe.ask(&it, &["--show-config".into()]));
-        let shown = answer
-            .iter()
-            .flat_map(|it| it.stdout.lines())
-            .filter_map(Setting::shown);
+        let mut settings = program.map_or(Self(Vec::new()), |it| Self::of_program(probe, &it));
         let words = ccache.map(Process::words).unwrap_or_default();
-        let typed = words.iter().skip(1).map_while(|word| Setting::typed(word));
-        Self(shown.chain(typed).collect())
+        settings
+            .0
+            .extend(words.iter().skip(1).map_while(|word| Setting::typed(word)));
+        settings
+    }
+
+    pub fn of_program(probe: &dyn Probe, ccache: &Path) -> Self {
+        let answer = probe.ask(ccache, &["--show-config".into()]);
+        let lines = answer.iter().flat_map(|it| it.stdout.lines());
+        Self(lines.filter_map(Setting::shown).collect())
+    }
+
+    /// Fails if ccache, as the launcher, would not hash the option that has our digest.
+    pub fn check_launcher(&self, option: &str) -> Result<()> {
+        let covers_it = |pattern: &[u8]| {
+            pattern.strip_suffix(b"*").is_some_and(|it| {
+                option.as_bytes().starts_with(it) || it.starts_with(option.as_bytes())
+            })
+        };
+        match self
+            .get("ignore_options")
+            .filter(|it| it.value.split_str(" ").any(covers_it))
+        {
+            Some(setting) => {
+                Err(setting.refusal("would miss a change of GPU code", "CCACHE_IGNOREOPTIONS="))
+            }
+            None => self.check(false),
+        }
     }
 
     /// Fails if ccache compiles without having asked for the preprocessed source, or compiles that.

@@ -13,7 +13,9 @@ use super::interface::{DigestRoute, LineMarker};
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
+use crate::base::path::Path;
 use crate::base::probe::Probe;
+use crate::base::vars;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::arg::Arg;
@@ -45,6 +47,7 @@ impl Cache {
         probe: &dyn Probe,
         phase: Phase,
         args: &[Arg],
+        option: &str,
     ) -> Result<Option<Self>> {
         if args.has_any(&[opt::dM, opt::_HASH_HASH_HASH]) {
             return Ok(None);
@@ -55,10 +58,18 @@ impl Cache {
                 if let Some(settings) = calling_ccache(machine, probe) {
                     settings.check(args.iter().any(lists_dependencies))?;
                 }
+                if let Some(ccache) = launching_ccache(machine) {
+                    Settings::of_program(probe, &ccache).check_launcher(option)?;
+                }
                 Ok(machine.settings().launcher.as_ref().map(|_| Self::Launcher))
             }
             _ => Ok(None),
         }
+    }
+
+    /// ccache's direct mode does not notice a new header that `__has_include` asks after.
+    pub fn variable(self) -> Option<(&'static str, BString)> {
+        matches!(self, Self::Launcher).then(|| (vars::CCACHE_NODIRECT, "1".into()))
     }
 
     /// `option` is one that the compiler ignores, and that takes the digest at its end.
@@ -112,7 +123,14 @@ fn calling_ccache(machine: &dyn Machine, probe: &dyn Probe) -> Option<Settings> 
     }
     let ccache = Process::ancestor_named(machine, "ccache");
     let may_be_caller = ccache.is_some() || !Process::are_visible(machine);
-    may_be_caller.then(|| Settings::of(machine, probe, ccache.as_ref()))
+    may_be_caller.then(|| Settings::of_caller(machine, probe, ccache.as_ref()))
+}
+
+fn launching_ccache(machine: &dyn Machine) -> Option<Path> {
+    let launcher = &machine.settings().launcher.as_ref()?.path;
+    let is_ccache =
+        launcher.name() == machine.os().program("ccache") || launcher.name() == "ccache";
+    is_ccache.then(|| machine.find_program(launcher.text()))?
 }
 
 fn lists_dependencies(arg: &Arg) -> bool {

@@ -9,6 +9,7 @@ pub mod install;
 pub mod invocation;
 pub mod layout;
 mod link_inputs;
+mod listing;
 mod options;
 mod rules;
 mod search;
@@ -21,6 +22,7 @@ pub mod toolkit;
 
 use bstr::BString;
 
+use super::compiler_cache::Cache;
 use super::compiler_cache::caller::without_sccaches_language;
 use super::hipcc_options;
 use super::interface::{Backend, Driver, Rewrite, Steps, Workload};
@@ -95,10 +97,12 @@ impl Backend for Nvidia {
             install,
             cuda,
             targets: &targets,
+            cache,
             holders: &survey.holders,
             division: &Division::of(machine.os(), call),
         };
-        let (changes, earlier_runs) = rules::apply(&context)?;
+        let (mut changes, mut earlier_runs) = rules::apply(&context)?;
+        earlier_runs.extend(listing::set_aside(&context, &mut changes)?);
         let rewrite = Rewrite {
             compiler: cuda.nvcc.clone(),
             args: &call.args,
@@ -109,7 +113,7 @@ impl Backend for Nvidia {
                 cache_digest: cache.map(|cache| cache_digest::of(&context, cache, &changes)),
             },
             changes,
-            environment: Vec::new(),
+            environment: Vec::from_iter(cache.and_then(Cache::variable)),
             warnings: warnings(machine, call),
             workload: workload(machine, call),
         };

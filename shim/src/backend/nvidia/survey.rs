@@ -1,5 +1,6 @@
 //! The facts that cost a process or a long read.
 
+use super::cache_digest;
 use super::host_compiler::HostCompiler;
 use super::install::Install;
 use super::invocation::Invocation;
@@ -37,7 +38,7 @@ impl Survey {
             targets: targets(machine, call, &holders),
             holders,
             cache: if call.compiles() {
-                Cache::find(machine, probe, call.phase, &call.args)
+                Cache::find(machine, probe, call.phase, &call.args, cache_digest::OPTION)
             } else {
                 Ok(None)
             },

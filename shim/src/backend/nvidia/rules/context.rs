@@ -2,6 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
+use crate::backend::compiler_cache::Cache;
 use crate::backend::nvidia::division::Division;
 use crate::backend::nvidia::install::Install;
 use crate::backend::nvidia::invocation::Invocation;
@@ -21,6 +22,7 @@ pub struct Context<'a> {
     pub install: &'a Install,
     pub cuda: &'a Toolkit,
     pub targets: &'a Targets,
+    pub cache: Option<Cache>,
     pub holders: &'a [Holder],
     pub division: &'a Division,
 }

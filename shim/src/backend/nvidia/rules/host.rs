@@ -5,7 +5,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::context::{Context, no_equivalent};
-use super::{defaults, device, dialect, files, link, macros, warnings};
+use super::{defaults, device, dialect, files, link, macros, sccache, warnings};
 use crate::backend::nvidia::escape::for_host;
 use crate::backend::nvidia::options::is_nvccs;
 use crate::base::diagnostic::Result;
@@ -74,6 +74,7 @@ fn is_left_over(arg: &Arg) -> bool {
         dialect::LEVELS,
         defaults::OWN_OPTIONS,
         link::OPTIONS,
+        sccache::OPTIONS,
         &[opt::x],
     ];
     let is_taken = arg.is_input()

@@ -12,6 +12,7 @@ mod inputs;
 mod link;
 mod macros;
 mod refusals;
+mod sccache;
 mod warnings;
 
 use bstr::BString;
@@ -41,6 +42,7 @@ const SHARED: &[(&str, Rule)] = &[
     ("spellings", files::spellings),
     ("host flags", host::edits),
     ("arithmetic", arithmetic::edits),
+    ("sccache", sccache::edits),
     ("headers", defaults::headers),
 ];
 

@@ -1,0 +1,37 @@
+//! Lets sccache take hipcc for gcc, whose options it does take. If sccache saw nvcc, it would refuse
+//! `.hip` files, and run nvcc's steps by itself.
+
+use super::context::Context;
+use crate::backend::compiler_cache::Cache;
+use crate::base::diagnostic::Result;
+use crate::clang::opt;
+use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::table::Name;
+
+/// sccache preprocesses a file of this name to tell compilers apart.
+const PROBE: &str = "testfile.c";
+
+pub const OPTIONS: &[Name] = &[opt::fminimize_whitespace];
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let Context {
+        machine,
+        call,
+        cache,
+        ..
+    } = *context;
+    // A server that has first met hipcc building for AMD passes this.
+    let for_clang = context.indices(|arg| arg.is_any(OPTIONS));
+    let mut edits: Vec<Edit> = for_clang
+        .into_iter()
+        .map(|index| Edit::remove(index, "only clang has it"))
+        .collect();
+    let mut names = call
+        .inputs
+        .iter()
+        .map(|input| machine.path(call.file(input)).name());
+    if matches!(cache, Some(Cache::Caller(_))) && names.any(|name| name == PROBE) {
+        edits.push(Place::Back.put(["-U__NVCC__"], "sccache is to take hipcc for gcc"));
+    }
+    Ok(edits)
+}
