@@ -11,6 +11,7 @@ pub mod prefix;
 mod review;
 mod search;
 mod trust;
+mod unnamed_types;
 mod usage;
 mod weight;
 

@@ -10,6 +10,7 @@ use bstr::{BString, ByteSlice};
 use super::details::Details;
 use super::messages::{self, Respelling};
 use super::prefix::Prefix;
+use super::unnamed_types;
 use crate::base::path::to_os_string;
 use crate::clang::includes::SourceFile;
 use crate::clang::job::JobKind;
@@ -111,7 +112,7 @@ impl Header {
         let machine = workshop.machine;
         let code = machine.read_start(&machine.path(output), usize::MAX);
         let code = code.filter(|_| ended.is_success()).unwrap_or_default();
-        if numbers_unnamed_types(&code) {
+        if unnamed_types::are_numbered_in(&code) {
             return Err(Fallback::UnnamedTypes);
         }
         let needs_same_bytes = !workshop.is_fast && job.kind == JobKind::DevicePass;
@@ -179,16 +180,4 @@ impl Header {
             journal.missed(pass.job, Stage::Header, writing);
         }
     }
-}
-
-/// Whether a symbol has a name such as `$_0` in it. Clang hands those numbers out as it mangles, and a
-/// precompiled header does not keep the count.
-fn numbers_unnamed_types(code: &[u8]) -> bool {
-    let is_mangled = |at: usize| {
-        matches!(
-            code[at.saturating_sub(1)..],
-            [b'3'..=b'6', b'$', b'_', b'0'..=b'9', ..]
-        )
-    };
-    code.find_iter("$_").any(is_mangled)
 }
