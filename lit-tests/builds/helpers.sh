@@ -8,7 +8,7 @@ arrange_as() {
     case $1 in
     amd)
         ROOT=$HIPSHIM_SYSROOT/opt/rocm-$RELEASE.0
-        bitcode=$llvm/lib/clang/$CLANG/lib
+        bitcode=$llvm/lib/clang/${CLANG:?}/lib
         ;;
     therock)
         ROOT="$WORK/the rock"
