@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes, in the current folder, many objects of a small C++ source, and objects.rsp, which lists them.
+# Makes, in the current directory, many objects of a small C++ source, and objects.rsp, which lists them.
 # Usage: many-objects.sh LLVM_FOLDER COUNT
 set -euo pipefail
 llvm=$1 count=$2

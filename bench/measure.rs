@@ -10,7 +10,7 @@ pub const HIPSHIM: &str = env!("CARGO_BIN_EXE_hipshim");
 pub const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 pub const LLVM: &str = "/usr/lib/llvm-19/bin";
 
-/// A scratch folder to run commands in.
+/// A scratch directory to run commands in.
 pub struct Bench {
     folder: TempDir,
     pub tools: String,

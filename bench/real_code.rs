@@ -61,7 +61,7 @@ pub fn edits(bench: &Bench) {
     in_ggml("norm.cu with a typo", "", NORM, NORM, 3).measure(bench, "!");
 }
 
-/// Every eighth source of ggml's back end, with both cores busy.
+/// Every eighth source of ggml's backend, with both cores busy.
 pub fn clean_build(bench: &Bench) {
     let install = copy_ggml(bench);
     let build = build_command(bench, 8);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes, in the current folder, the floor and some installs whose compiler is a program that only exits.
+# Makes, in the current directory, the floor and some installs whose compiler is a program that only exits.
 # Usage: stub-installs.sh TOOLS, where TOOLS has the real headers and device libraries.
 set -euo pipefail
 tools=$1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the programs of inputs/projects/numbers with the hipcc on PATH, runs them on this
-# machine's GPU, and checks their results. It leaves them in the current folder.
+# machine's GPU, and checks their results. It leaves them in the current directory.
 #
 # Usage: HIP_PLATFORM=nvidia on-gpu.sh [TARGET], where TARGET is sm_90 or the like. Without one, it
 # is the machine's GPU. Exits with 77 when all is built but there is no GPU.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the four programs of a folder on the newest ROCm. The other tests use unoptimised builds, which
+# Runs the four programs of a directory on the newest ROCm. The other tests use unoptimised builds, which
 # unwind and are linked in another way.
 #
 # Usage: smoke.sh FOLDER

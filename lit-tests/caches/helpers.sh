@@ -101,7 +101,7 @@ with socket.socket() as free: free.bind(("127.0.0.1", 0)); print(free.getsocknam
     export CCACHE_REMOTE_STORAGE=redis://127.0.0.1:$port
 }
 
-# build_checkout NAME: makes a small project in that folder, and builds it with ccache as CMake's
+# build_checkout NAME: makes a small project in that directory, and builds it with ccache as CMake's
 # launcher and an empty local cache. Prints whether there was a miss, and a remote hit.
 build_checkout() (
     export CCACHE_DIR=$WORK/$1.ccache CCACHE_BASEDIR=$WORK/$1

@@ -14,7 +14,7 @@ lenient() { HIPSHIM_STRICT=0 "$@"; }
 plainly() { TMPDIR=$HOME HIPSHIM_FAST=0 HIPSHIM_CACHE=0 "$@"; }
 
 # decisions ARGUMENT...: compiles, and prints what the cache did for each pass, sorted, as in
-# `device back-end hit, device header miss, host back-end miss, host header miss`.
+# `device codegen hit, device header miss, host codegen miss, host header miss`.
 decisions() {
     rm -f "$HOME/log"
     settle

@@ -60,7 +60,7 @@ fn json_from(command: &mut Command) -> Value {
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
-/// Each flag or variable that names a path, and its folder in the tree `bare-roots`.
+/// Each flag or variable that names a path, and its directory in the tree `bare-roots`.
 const PATH_SETTINGS: [(&str, &str); 6] = [
     ("--rocm-path", "R"),
     ("ROCM_PATH", "R2"),
@@ -117,7 +117,7 @@ fn all_path_settings(sandbox: &Sandbox) -> Vec<Settings> {
     combinations
 }
 
-/// The header folders, device libraries and library folders in the jobs of a build.
+/// The header directories, device libraries and library directories in the jobs of a build.
 fn chosen_paths(sandbox: &Sandbox, mut command: Command, settings: &Settings) -> BTreeSet<String> {
     command.args(["-###", "--offload-arch=gfx1010", "-x", "hip", "/dev/null"]);
     command.arg(format!("--sysroot={}/sysroot", sandbox.work().display()));

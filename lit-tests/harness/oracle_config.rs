@@ -1,4 +1,4 @@
-//! Compares our reading of config files with real clang's, on generated folders.
+//! Compares our reading of config files with real clang's, on generated directories.
 //!
 //! Every word in them names a GPU target, so the targets show which words were read.
 
@@ -19,7 +19,7 @@ use crate::suite::Test;
 
 const CASES: usize = 80;
 
-/// Any of these may be in either of two folders.
+/// Any of these may be in either of two directories.
 const NAMES: [&str; 5] = [
     "clang.cfg",
     "clang++.cfg",

@@ -1,4 +1,4 @@
-//! A scratch folder and a cleared environment, in which our programs come first on `PATH`.
+//! A scratch directory and a cleared environment, in which our programs come first on `PATH`.
 
 use std::ffi::OsStr;
 use std::os::unix::fs::symlink;
@@ -30,7 +30,7 @@ fn path_variable(name: &str) -> Option<PathBuf> {
     value.map(PathBuf::from)
 }
 
-/// The folder of the programs under test.
+/// The directory of the programs under test.
 pub fn programs() -> PathBuf {
     let hipcc = Path::new(env!("CARGO_BIN_EXE_hipcc"));
     hipcc.parent().unwrap().to_owned()
@@ -47,7 +47,7 @@ impl Sandbox {
         sandbox
     }
 
-    /// The folder in which commands run.
+    /// The directory in which commands run.
     pub fn work(&self) -> PathBuf {
         self.0.path().join("work")
     }
@@ -71,7 +71,7 @@ impl Sandbox {
         command
     }
 
-    /// Lays out a manifest of `inputs/` in the work folder. A drive `C:` becomes the folder `C`.
+    /// Lays out a manifest of `inputs/` in the work directory. A drive `C:` becomes the directory `C`.
     pub fn plant(&self, manifest: &str) {
         let file = project().join(format!("inputs/{manifest}.tree"));
         let tree = Tree::parse(&fs::read_to_string(file).unwrap());

@@ -54,9 +54,9 @@ same_text() {
     diff "$1" "$2"
 }
 
-# is_absent PATH: there is no such entry, not even a dangling link, in a folder that does exist.
+# is_absent PATH: there is no such entry, not even a dangling link, in a directory that does exist.
 is_absent() {
-    [ -d "$(dirname "$1")" ] || fail "the folder of $1 is missing"
+    [ -d "$(dirname "$1")" ] || fail "the directory of $1 is missing"
     if [ -e "$1" ] || [ -L "$1" ]; then fail "$1 exists"; fi
 }
 

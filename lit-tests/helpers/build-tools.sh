@@ -10,7 +10,7 @@ use_generator() {
     esac
 }
 
-# module ARGUMENT...: Lmod's command, for the modules in the folder `modules`.
+# module ARGUMENT...: Lmod's command, for the modules in the directory `modules`.
 module() {
     local script
     script=$(MODULEPATH=$WORK/modules /usr/share/lmod/lmod/libexec/lmod bash "$@")

@@ -3,7 +3,7 @@
 
 export WORK=$PWD INPUTS=$PROJECT/inputs SRC=$PROJECT/inputs/sources
 
-# write FILE LINE...: makes the file, and its folder.
+# write FILE LINE...: makes the file, and its directory.
 write() {
     mkdir -p "$(dirname "$1")"
     printf '%s\n' "${@:2}" >"$1"

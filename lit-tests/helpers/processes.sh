@@ -43,7 +43,7 @@ limited() (
     "${@:3}"
 )
 
-# outer COMMAND...: runs it in the environment of `cargo test`, with a build folder that lasts.
+# outer COMMAND...: runs it in the environment of `cargo test`, with a build directory that lasts.
 outer() {
     local name settings=()
     for name in $(compgen -e OUTER_); do

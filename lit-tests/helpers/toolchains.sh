@@ -2,7 +2,7 @@
 # Real toolchains: choosing one, rearranging its parts, and looking into what it built.
 
 # load_facts TOOLCHAIN[+CLANG]: exports what the setup read from `distro`, `rocm6` or `rocm7` (see record_facts
-# in setup/toolchain.sh), and the number CLANG and folder LLVM of the clang that matches it.
+# in setup/toolchain.sh), and the number CLANG and directory LLVM of the clang that matches it.
 load_facts() {
     unset COMPILER_PATH LLVM_PREFIX OLDEST_CLANG
     set -a
@@ -14,7 +14,7 @@ load_facts() {
     if [[ $1 == *+* ]]; then load_clang "${1#*+}"; fi
 }
 
-# llvm_of CLANG: prints its `bin` folder. CLANG is a number, or oldest, middle or newest of `rocm7`.
+# llvm_of CLANG: prints its `bin` directory. CLANG is a number, or oldest, middle or newest of `rocm7`.
 llvm_of() (
     if [[ $1 == [0-9]* ]]; then echo "/usr/lib/llvm-$1/bin" && return; fi
     # shellcheck source=/dev/null
@@ -23,7 +23,7 @@ llvm_of() (
     echo "$LLVM_PREFIX${!major}/bin"
 )
 
-# load_clang CLANG: exports its number CLANG and its folder LLVM.
+# load_clang CLANG: exports its number CLANG and its directory LLVM.
 load_clang() {
     LLVM=$(llvm_of "$1")
     CLANG=${LLVM##*/llvm-}
@@ -123,7 +123,7 @@ amd_root() {
 }
 
 # wheel_root PREFIX: the same as the core wheel in a Python's prefix, which becomes ROOT. It has no
-# links to folders, and only the numbered name of the runtime.
+# links to directories, and only the numbered name of the runtime.
 wheel_root() {
     export ROOT=$1/lib/python3.12/site-packages/_rocm_sdk_core
     real_hip "$ROOT" lib

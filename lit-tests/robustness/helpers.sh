@@ -2,7 +2,7 @@
 # For the tests of hostile input and surroundings.
 
 # all_at_once COUNT FOLDER COMMAND...: starts that many copies, which must all succeed. The output
-# of each goes to a file in the folder.
+# of each goes to a file in the directory.
 all_at_once() {
     local number id ids=()
     mkdir "$2"
@@ -46,7 +46,7 @@ share_programs() {
     chmod a+w "$TMPDIR"
 }
 
-# Root could read every folder.
+# Root could read every directory.
 unprivileged() {
     if [ "$(id -u)" = 0 ]; then
         setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
@@ -67,7 +67,7 @@ answers() {
     done
 }
 
-# in_deleted_folder COMMAND...: runs it in a working folder that no longer exists.
+# in_deleted_folder COMMAND...: runs it in a working directory that no longer exists.
 in_deleted_folder() (
     mkdir gone
     cd gone || exit

@@ -21,7 +21,7 @@ ship() {
     unset HIP_CLANG_PATH
 }
 
-# amd_hipcc ARGUMENT...: Debian builds it with another default folder for clang than AMD does, and
+# amd_hipcc ARGUMENT...: Debian builds it with another default directory for clang than AMD does, and
 # clang cannot find a core wheel's device libraries by itself.
 amd_hipcc() {
     local settings=("HIP_CLANG_PATH=$ROOT/lib/llvm/bin")
@@ -35,7 +35,7 @@ amd_hipcc() {
 words_of() { grep -oP -- "$1" <<<"$job" || true; }
 
 # choices: prints, for each job of the `-###` output on stdin, its GPU, its device libraries, the
-# HIP headers of a HIP pass, the runtime's folder and the rpath.
+# HIP headers of a HIP pass, the runtime's directory and the rpath.
 choices() {
     local job
     grep '^ "' | while read -r job; do

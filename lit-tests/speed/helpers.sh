@@ -113,7 +113,7 @@ both_builds_match() {
 # nothing_is_left: no temporary file, no job that is still running, and no object.
 nothing_is_left() {
     local jobs
-    # An older clang leaves empty folders of its own.
+    # An older clang leaves empty directories of its own.
     if [ "$CLANG" -lt 19 ]; then find "$TMPDIR" -name 'k-*' -type d -empty -delete; fi
     is_empty_folder "$TMPDIR"
     # The brackets keep grep from finding itself.

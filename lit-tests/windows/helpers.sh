@@ -23,7 +23,7 @@ build_for_windows() (
     cp "$windows_build/recorder.exe" "$WORK/"
 )
 
-# Makes a Wine prefix whose drive C: is the work folder's C.
+# Makes a Wine prefix whose drive C: is the work directory's C.
 make_wine_prefix() {
     mkdir -p prefix/dosdevices C/temp "C/users/$(id -un)/"{Temp,AppData/Local/Temp}
     ln -s "$TOOLS/wine/drive_c/windows" C/windows

@@ -1,4 +1,4 @@
-// What the programs of this folder share. Each exits with 0 if the GPU's numbers are right.
+// What the programs of this directory share. Each exits with 0 if the GPU's numbers are right.
 #include <hip/hip_runtime_api.h>
 
 #include <cstdio>

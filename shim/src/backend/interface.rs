@@ -1,4 +1,4 @@
-//! What the later layers ask of a back end.
+//! What the later layers ask of a backend.
 
 use bstr::BString;
 
@@ -11,13 +11,13 @@ use crate::base::stream::Stream;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::Change;
 
-/// Stands, in the words of a plan, for a temporary folder that is made when the plan is run.
+/// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.
 pub const SCRATCH: &str = "<scratch>";
 
 /// The stages from typed words to a compiler's command, in their order. Only `survey` gets a
 /// `Probe`, so only it can start a process.
 pub trait Backend {
-    /// The command, as this back end's option table reads it.
+    /// The command, as this backend's option table reads it.
     type Call;
     /// The compiler, and the parts that it builds with.
     type Install;
@@ -49,7 +49,7 @@ pub trait Backend {
     ) -> Result<(Rewrite<'a>, Self::Decisions)>;
 }
 
-/// A back end's answer to one call.
+/// A backend's answer to one call.
 pub struct Rewrite<'a> {
     pub compiler: Path,
     /// The user's arguments, which the changes refer to.

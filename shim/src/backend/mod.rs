@@ -1,4 +1,4 @@
-//! One back end for each vendor. It finds its compiler and targets, and holds its rules.
+//! One backend for each vendor. It finds its compiler and targets, and holds its rules.
 
 pub mod amd;
 mod compiler_cache;

@@ -33,7 +33,7 @@ pub fn install(os: Os, packages: &str) -> String {
     }
 }
 
-/// Fails unless the folder that was named for a part exists.
+/// Fails unless the directory that was named for a part exists.
 pub fn require_folder(machine: &dyn Machine, part: &str, named: &Sourced) -> Result<()> {
     if machine.is_folder(&named.path) {
         return Ok(());
@@ -42,7 +42,7 @@ pub fn require_folder(machine: &dyn Machine, part: &str, named: &Sourced) -> Res
         return Err(wrong_path(machine.os(), part, named, "does not exist"));
     }
     let folder = machine.resolved_or_same(&named.path).parent();
-    let message = format!("cannot find {part}: {named} is not a folder");
+    let message = format!("cannot find {part}: {named} is not a directory");
     Err(Diagnostic::new(message).fix(redirect(machine.os(), &named.origin, &folder)))
 }
 

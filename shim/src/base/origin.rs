@@ -24,7 +24,7 @@ pub enum Origin {
     Flag(&'static str, Source),
     Variable(&'static str),
     Guess(Guess),
-    /// Found inside a folder that has an origin of its own.
+    /// Found inside a directory that has an origin of its own.
     Inside(Rc<Sourced>),
 }
 
@@ -35,7 +35,7 @@ pub enum Guess {
     OwnOverlay,
     /// The install that an overlay was made from.
     OverlaySource,
-    /// The folder above the running program's.
+    /// The directory above the running program's.
     OwnPrefix,
     /// A ROCm wheel of the Python environment that holds the running program.
     OwnWheel,
@@ -49,9 +49,9 @@ pub enum Guess {
     SpackStore,
     /// The compiler's resource directory.
     ResourceFolder,
-    /// Device libraries in the compiler's own folders.
+    /// Device libraries in the compiler's own directories.
     WithClang,
-    /// A standard folder, such as `/opt/rocm` or `/usr`.
+    /// A standard directory, such as `/opt/rocm` or `/usr`.
     DefaultPlace,
     /// The highest `/opt/rocm-*`.
     NewestRelease,
@@ -65,11 +65,11 @@ pub enum Guess {
     OtherWheel,
     /// The active conda environment itself.
     ActiveConda,
-    /// A folder on `PATH`, or the root above one.
+    /// A directory on `PATH`, or the root above one.
     SearchPath,
     /// A variable that the Windows SDK sets for each release.
     NumberedVariable,
-    /// The Windows SDK's standard folder.
+    /// The Windows SDK's standard directory.
     ProgramFiles,
     /// The targets are the GPUs that are plugged in.
     MachineGpus,

@@ -48,7 +48,7 @@ impl Os {
         }
     }
 
-    /// The entries of a list such as `PATH`. An empty one would mean the current folder, so it is
+    /// The entries of a list such as `PATH`. An empty one would mean the current directory, so it is
     /// left out.
     pub fn split_list(self, list: &[u8]) -> impl Iterator<Item = &BStr> {
         list.split(move |&byte| byte == self.list_separator())

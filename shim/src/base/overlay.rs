@@ -1,9 +1,9 @@
-//! The places by which a folder made by `hipshim overlay` is known.
+//! The places by which a directory made by `hipshim overlay` is known.
 
-/// Marks the folder, and lists what we made in it.
+/// Marks the directory, and lists what we made in it.
 pub const MANIFEST: &str = "share/hipshim/overlay.json";
 
-/// The folder whose `clang` and `clang++` are links to our `hipcxx`.
+/// The directory whose `clang` and `clang++` are links to our `hipcxx`.
 pub const COMPILER_FRONT: &str = "lib/llvm/bin";
 
 /// A link to the prefix of the real compiler, which those stand in for.

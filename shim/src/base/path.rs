@@ -69,7 +69,7 @@ impl Path {
         path
     }
 
-    /// The containing folder. A root is its own parent.
+    /// The containing directory. A root is its own parent.
     pub fn parent(&self) -> Self {
         let typed = self.typed();
         match (typed.file_name(), typed.parent()) {

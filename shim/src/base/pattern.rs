@@ -30,7 +30,7 @@ pub fn expand(machine: &dyn Machine, root: &Path, place: &str) -> Vec<Path> {
         .collect()
 }
 
-/// `place` with one version put in, which needs no folder to be listed.
+/// `place` with one version put in, which needs no directory to be listed.
 pub fn with_version(root: &Path, place: &str, version: u32) -> Path {
     join(root, &place.replace('*', &version.to_string()))
 }
@@ -43,7 +43,7 @@ fn join(root: &Path, place: &str) -> Path {
     }
 }
 
-/// The entries of a folder that are `prefix` and then a version, the highest first.
+/// The entries of a directory that are `prefix` and then a version, the highest first.
 pub fn versioned(machine: &dyn Machine, folder: &Path, prefix: &str) -> Vec<Path> {
     let prefix = machine.os().fold(prefix.as_bytes());
     let has_version = |name: &BString| {

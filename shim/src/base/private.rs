@@ -1,4 +1,4 @@
-//! Whose a folder is.
+//! Whose a directory is.
 #![allow(clippy::disallowed_methods)]
 
 use std::fs;

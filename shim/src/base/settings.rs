@@ -39,7 +39,7 @@ pub struct Settings {
     /// The leading numbers of the HIP version that is asked for.
     pub wanted_version: Result<Option<Vec<u64>>>,
     pub warns_of_mismatch: Result<bool>,
-    /// The folders that `HIP_PATH_NN` variables name on Windows, the newest release first.
+    /// The directories that `HIP_PATH_NN` variables name on Windows, the newest release first.
     pub numbered_sdks: Vec<Path>,
     pub hsa_path: Option<Path>,
     /// Where Spack says that HIP's dependencies are.
@@ -68,7 +68,7 @@ pub struct Settings {
     pub is_fast: Result<bool>,
     pub is_strict: Result<bool>,
     pub jobs: Result<Option<JobCount>>,
-    /// The cache's folder, if the cache is on.
+    /// The cache's directory, if the cache is on.
     pub cache: Option<Path>,
     #[cfg_attr(windows, expect(dead_code, reason = "there is no cache on Windows"))]
     pub default_cache: Option<Path>,
@@ -94,7 +94,7 @@ pub struct Settings {
     pub home: Option<Path>,
     /// Where this user's programs keep what they can make again.
     pub user_caches: Option<Path>,
-    /// The current folder, as the shell spells it.
+    /// The current directory, as the shell spells it.
     #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
     pub shell_folder: Option<Path>,
     /// `PATH` as it is, to pass on.
@@ -238,7 +238,7 @@ impl Settings {
         Ok(wanted.or(self.is_fast.clone()?.then_some(JobCount::OnePerCore)))
     }
 
-    /// The folder that holds the system's `opt`, `usr` and `dev`.
+    /// The directory that holds the system's `opt`, `usr` and `dev`.
     pub fn system_root(&self, os: Os) -> Path {
         self.sysroot.clone().unwrap_or_else(|| Path::new(os, "/"))
     }

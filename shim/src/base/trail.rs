@@ -81,7 +81,7 @@ impl fmt::Display for Part {
 impl fmt::Display for Reason {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
-            Self::NoFolder => "no such folder",
+            Self::NoFolder => "no such directory",
             Self::NoVersionFile => "no valid HIP version file",
             Self::NoUsableClang => "no usable clang inside",
             Self::IsHipshim => "it is hipshim itself",

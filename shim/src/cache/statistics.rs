@@ -17,7 +17,7 @@ const COMPACT_ABOVE: u64 = 256 << 10;
 /// How often each event happened, by its name.
 pub type Counts = BTreeMap<String, u64>;
 
-/// The file of events in a store's folder. A line is a name and a count.
+/// The file of events in a store's directory. A line is a name and a count.
 pub struct Statistics {
     file: PathBuf,
 }
@@ -36,7 +36,7 @@ impl Statistics {
             .is_some_and(crate::base::private::is_private)
         {
             return Err(io::Error::other(
-                "the cache's folder is missing or not private",
+                "the cache's directory is missing or not private",
             ));
         }
         let size = self.append(&format!("{event} {amount}\n"))?;

@@ -1,4 +1,4 @@
-//! A private folder of entries, within a size limit.
+//! A private directory of entries, within a size limit.
 //!
 //! An entry is its content and a record in JSON, each put in place by a rename. The record holds
 //! the content's checksum, so a half-replaced or damaged entry is only a miss.
@@ -87,14 +87,14 @@ impl<D> Record<D> {
 }
 
 impl Store {
-    /// The store in a folder that the user named. It has a subfolder of its own, so that nothing
+    /// The store in a directory that the user named. It has a subdirectory of its own, so that nothing
     /// else there is ever removed.
     pub fn within(parent: &Path, limit: u64) -> Self {
         let folder = parent.to_native().join(format!("headers-v1-{}", user_id()));
         Self { folder, limit }
     }
 
-    /// Makes the folder if need be, and says whether it may be used.
+    /// Makes the directory if need be, and says whether it may be used.
     pub fn prepare(&self) -> bool {
         let made = DirBuilder::new()
             .recursive(true)

@@ -1,5 +1,5 @@
 //! Follows `#include` lines by their text. That needs no compiler and no generated file, and finds
-//! the headers of every `#if` branch. System folders are not searched.
+//! the headers of every `#if` branch. System directories are not searched.
 
 use super::directives::HeaderName;
 use super::opt;
@@ -12,7 +12,7 @@ use crate::cmdline::table::Name;
 
 const READ_LIMIT: usize = 16 << 20;
 
-/// The folders that a command names for its own headers.
+/// The directories that a command names for its own headers.
 pub struct SearchPath {
     for_quoted: Vec<Path>,
     for_all: Vec<Path>,

@@ -1,4 +1,4 @@
-//! A clang on disk, and what its names and folders tell without running it.
+//! A clang on disk, and what its names and directories tell without running it.
 
 use bstr::ByteSlice;
 
@@ -15,7 +15,7 @@ pub struct Clang {
     /// Run as it was found: it may be a wrapper that depends on its name.
     pub program: Sourced,
     resolved: Path,
-    /// The folder of the overlay's stand-ins, if it was found through one of those.
+    /// The directory of the overlay's stand-ins, if it was found through one of those.
     front: Option<Path>,
     pub major: Option<u32>,
     pub capabilities: Capabilities,
@@ -60,19 +60,19 @@ impl Clang {
         Self::at(machine, folder.with_path(folder.path.join(name)))
     }
 
-    /// The folder's `clang++` or `clang`.
+    /// The directory's `clang++` or `clang`.
     pub fn plain_in(machine: &dyn Machine, folder: &Sourced) -> Option<Self> {
         let names = plain_names(machine.os());
         names.iter().find_map(|it| Self::named(machine, folder, it))
     }
 
-    /// The folder's `clang++-N`.
+    /// The directory's `clang++-N`.
     pub fn numbered_in(machine: &dyn Machine, folder: &Sourced, major: u32) -> Option<Self> {
         let name = machine.os().program(&format!("clang++-{major}"));
         Self::named(machine, folder, &name)
     }
 
-    /// The folder's plain clang, then its numbered ones from the newest.
+    /// The directory's plain clang, then its numbered ones from the newest.
     pub fn all_in(machine: &dyn Machine, folder: &Sourced) -> Vec<Self> {
         let mut all = Vec::from_iter(Self::plain_in(machine, folder));
         for path in pattern::versioned(machine, &folder.path, "clang++-") {
@@ -108,12 +108,12 @@ impl Clang {
         self.program.path.name().contains_str("++")
     }
 
-    /// The folder that it was found in, and the one that its links lead to.
+    /// The directory that it was found in, and the one that its links lead to.
     pub fn folders(&self) -> [Path; 2] {
         [self.program.path.parent(), self.resolved.parent()]
     }
 
-    /// The folder that holds this same compiler under its plain name, and LLVM's other tools.
+    /// The directory that holds this same compiler under its plain name, and LLVM's other tools.
     pub fn tool_folder(&self, machine: &dyn Machine) -> Path {
         let plain = machine.os().program("clang");
         let has_clang = |folder: &Path| machine.is_program(&folder.join(&plain));
@@ -129,7 +129,7 @@ impl Clang {
         }
     }
 
-    /// The folder to tell other programs. In an overlay it has our stand-ins for clang.
+    /// The directory to tell other programs. In an overlay it has our stand-ins for clang.
     pub fn public_folder(&self, machine: &dyn Machine) -> Path {
         self.front
             .clone()

@@ -40,7 +40,7 @@ const OPTIONS: &[(&str, &str, Question, &str)] = &[
     ("p", "path",         Question::HipRoot,     "HIP's root"),
     ("R", "rocmpath",     Question::RocmRoot,    "ROCm's root"),
     ("l", "hipclangpath", Question::CompilerFolder,
-        "the folder of clang, or CUDA's root"),
+        "the directory of clang, or CUDA's root"),
     ("P", "platform",     Question::Platform,    "the platform: amd or nvidia"),
     ("c", "compiler",     Question::Compiler,    "the compiler: clang or nvcc"),
     ("r", "runtime",      Question::Runtime,     "the runtime: rocclr or cuda"),
@@ -266,7 +266,7 @@ impl Config<'_> {
         let AnyInstall::Amd(install) = &self.install else {
             return Ok(());
         };
-        // AMD's asks after HSA_PATH, a folder that no current install has.
+        // AMD's asks after HSA_PATH, a directory that no current install has.
         let libraries = install.runtime(machine)?.folder.path;
         let (variable, entries, folder) = if machine.os().is_windows() {
             (
@@ -278,7 +278,7 @@ impl Config<'_> {
             (vars::LD_LIBRARY_PATH, &settings.loader_path, libraries)
         };
         let is_listed = entries.iter().any(|it| machine.same_file(it, &folder));
-        let question = format!("check {variable} contains the runtime's folder ({folder})");
+        let question = format!("check {variable} contains the runtime's directory ({folder})");
         print_verdict(&question, is_listed || install.is_system_wide())
     }
 }

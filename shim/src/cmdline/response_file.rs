@@ -82,7 +82,7 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
-    /// A nested name is relative to the current folder too.
+    /// A nested name is relative to the current directory too.
     fn file_named_by(&self, word: &[u8]) -> Option<(Rc<Path>, Kind)> {
         let name = word.strip_prefix(b"@").filter(|name| !name.is_empty())?;
         let path = self.machine.path(name);

@@ -51,7 +51,7 @@ impl Stage {
     fn name(self) -> &'static str {
         match self {
             Self::Header => "header",
-            Self::BackEnd => "back-end",
+            Self::BackEnd => "codegen",
         }
     }
 

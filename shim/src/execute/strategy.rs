@@ -47,7 +47,7 @@ impl Strategy {
             is_fast,
             is_strict: settings.is_strict.clone()?,
         };
-        // nvcc's back end has turned the jobs into an option of nvcc's.
+        // nvcc's backend has turned the jobs into an option of nvcc's.
         let runs_jobs = speedups.jobs > 1 && plan.workload.driver == Driver::Clang;
         if !runs_jobs && speedups.cache.is_none() && !is_fast {
             return Ok(Self::Direct);

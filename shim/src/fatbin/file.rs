@@ -15,7 +15,7 @@ pub struct Input {
 }
 
 impl Input {
-    /// `None` for a folder, pipe or device. Those are not opened: merely opening a pipe wakes its
+    /// `None` for a directory, pipe or device. Those are not opened: merely opening a pipe wakes its
     /// writer, whose data the real reader would then miss.
     pub fn open(path: &Path) -> Result<Option<Self>> {
         let path = path.to_native();

@@ -13,7 +13,7 @@ use crate::base::os::Os;
 
 const PART: &str = "the table of dynamic strings";
 
-/// A name fits the first. The second is for a search path of thousands of folders.
+/// A name fits the first. The second is for a search path of thousands of directories.
 const STRING_READ_SIZES: [u64; 2] = [256, 256 << 10];
 
 /// For the names of all the libraries that one file needs.

@@ -30,7 +30,7 @@ pub struct Findings {
     pub linked_size: u64,
 }
 
-/// A folder, pipe or device is not opened, and has nothing.
+/// A directory, pipe or device is not opened, and has nothing.
 pub fn relocatable_code(path: &Path) -> Result<Findings> {
     match Input::open(path)? {
         Some(input) => relocatable_code_in(input.region(), Some(path)),

@@ -1,4 +1,4 @@
-//! The folders that may be a ROCm root when the user has named none, in order.
+//! The directories that may be a ROCm root when the user has named none, in order.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -41,7 +41,7 @@ const WINDOWS: &[Place] = &[
 /// What the candidates depend on.
 pub struct Search<'a> {
     pub machine: &'a dyn Machine,
-    /// The folder that holds the system's `opt` and `usr`.
+    /// The directory that holds the system's `opt` and `usr`.
     pub system_root: Path,
     /// Only called when the earlier places have failed, since it may have to search `PATH`.
     pub compiler_folders: Box<dyn Fn() -> CompilerFolders + 'a>,
@@ -49,7 +49,7 @@ pub struct Search<'a> {
     pub is_compiler_named: bool,
 }
 
-/// The folders that a back end's compiler points to.
+/// The directories that a backend's compiler points to.
 #[derive(Default)]
 pub struct CompilerFolders {
     pub roots: Vec<Path>,
@@ -69,7 +69,7 @@ impl Search<'_> {
     }
 }
 
-/// The folder above the one that holds the running program.
+/// The directory above the one that holds the running program.
 pub fn own_root(machine: &dyn Machine) -> Option<Path> {
     Some(machine.own_path()?.parent().parent())
 }
@@ -215,7 +215,7 @@ fn on_search_path(search: &Search) -> Vec<Sourced> {
     roots_with_programs(search.machine, &search.machine.settings().search_path)
 }
 
-/// The roots that some of these folders are the `bin` of, and that have a version file to show.
+/// The roots that some of these directories are the `bin` of, and that have a version file to show.
 fn roots_with_programs<'a>(
     machine: &dyn Machine,
     folders: impl IntoIterator<Item = &'a Path>,
@@ -250,7 +250,7 @@ fn windows_sdks(search: &Search) -> Vec<Sourced> {
     found
 }
 
-/// The HIP SDKs and TheRock's packages that an installer put under the folder.
+/// The HIP SDKs and TheRock's packages that an installer put under the directory.
 fn newest_first(machine: &dyn Machine, folder: &Path) -> Vec<Path> {
     let places = ["AMD/ROCm/*", "AMD/ROCm/core-*"].into_iter();
     let mut roots: Vec<Path> = places

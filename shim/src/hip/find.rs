@@ -70,7 +70,7 @@ fn check_named(machine: &dyn Machine, root: &Sourced) -> Result<()> {
     }
     let message = format!("cannot find HIP runtime: {root} has no HIP headers");
     let note =
-        format!("HIP had a folder of its own in ROCm 5; this install keeps it in '{parent}'");
+        format!("HIP had a directory of its own in ROCm 5; this install keeps it in '{parent}'");
     let fix = advice::redirect(machine.os(), &root.origin, &parent);
     Err(Diagnostic::new(message).note(note).fix(fix))
 }

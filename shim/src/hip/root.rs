@@ -1,4 +1,4 @@
-//! A HIP root: the folder that has the headers and states their version.
+//! A HIP root: the directory that has the headers and states their version.
 
 use bstr::BString;
 
@@ -9,7 +9,7 @@ use crate::base::origin::Sourced;
 use crate::base::path::Path;
 use crate::base::text;
 
-/// Relative to an include folder.
+/// Relative to an include directory.
 pub const MAIN_HEADER: &str = "hip/hip_runtime.h";
 pub const VERSION_FILE: &str = "share/hip/version";
 pub const OLD_VERSION_FILE: &str = "bin/.hipVersion";
@@ -26,7 +26,7 @@ pub struct Hip {
 }
 
 impl Hip {
-    /// The folder that the user named as HIP's. It need only exist.
+    /// The directory that the user named as HIP's. It need only exist.
     pub fn named(machine: &dyn Machine, root: Sourced) -> Self {
         let version = own_version(machine, &root.path)
             .or_else(|| version_above(machine, &root.path))
@@ -44,12 +44,12 @@ impl Hip {
         if let Some(version) = own_version(machine, &root.path) {
             return Some(Self::new(root.clone(), version));
         }
-        // Before ROCm 5.2, HIP had a folder of its own.
+        // Before ROCm 5.2, HIP had a directory of its own.
         let inner = root.path.join("hip");
         if let Some(version) = Version::read(machine, &inner.join(OLD_VERSION_FILE)) {
             return Some(Self::new(root.holding(inner), version));
         }
-        // Without the headers, any neighbour of a `share` folder would pass for an install.
+        // Without the headers, any neighbour of a `share` directory would pass for an install.
         let version = version_above(machine, &root.path)?;
         has_headers(machine, &root.path).then(|| Self::new(root.clone(), version))
     }
@@ -65,7 +65,7 @@ impl Hip {
         self.root.path.join("include")
     }
 
-    /// Equal for two roots if the folders of one are links into the other.
+    /// Equal for two roots if the directories of one are links into the other.
     pub fn identity(&self, machine: &dyn Machine) -> BString {
         let headers = machine.resolve(&self.include_folder());
         let folder = headers.unwrap_or_else(|| machine.resolved_or_same(&self.root.path));
@@ -104,7 +104,7 @@ pub fn has_headers(machine: &dyn Machine, root: &Path) -> bool {
     machine.is_file(&root.join("include").join(MAIN_HEADER))
 }
 
-/// The ROCm root that a folder of programs belongs to, by clang's own rule.
+/// The ROCm root that a directory of programs belongs to, by clang's own rule.
 pub fn root_above(programs: &Path) -> Path {
     let prefix = programs.parent();
     let is_compilers_own = prefix.name() == "llvm" || prefix.name().starts_with(b"aomp");

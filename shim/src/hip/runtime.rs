@@ -12,16 +12,16 @@ use crate::base::{pattern, text};
 pub const SHARED_LIBRARY: &str = "libamdhip64.so";
 const NUMBERED_PREFIX: &str = "libamdhip64.so.";
 
-/// The folder that a link takes the runtime from.
+/// The directory that a link takes the runtime from.
 #[derive(Clone, Debug)]
 pub struct Runtime {
     pub folder: Sourced,
-    /// The library, if the folder has it.
+    /// The library, if the directory has it.
     pub file: Option<Path>,
 }
 
 impl Runtime {
-    /// The first of the layouts' library folders that has it; else `lib`.
+    /// The first of the layouts' library directories that has it; else `lib`.
     pub fn in_root(machine: &dyn Machine, root: &Sourced) -> Self {
         let places = layout::places(machine.os(), |layout| std::slice::from_ref(&layout.library));
         let paths = places

@@ -1,4 +1,4 @@
-//! Picks the back end. That comes before parsing, since each has its own options.
+//! Picks the backend. That comes before parsing, since each has its own options.
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;

@@ -65,7 +65,7 @@ pub fn check_for_loop(machine: &dyn Machine, compiler: Option<&Path>) -> Result<
     let quoted: Vec<String> = callers.iter().map(|caller| format!("'{caller}'")).collect();
     let chain = quoted.join(", then ");
     let message = format!("compiler loop: hipshim ran {chain}, which ran hipshim again");
-    let fix = "set HIP_CLANG_PATH to a real clang's folder, \
+    let fix = "set HIP_CLANG_PATH to a real clang's directory, \
                and HIP_CLANG_LAUNCHER to a real launcher or to nothing";
     Err(Diagnostic::new(message).fix(fix))
 }

@@ -1,4 +1,4 @@
-//! Temporary files and folders, which are removed when they are dropped.
+//! Temporary files and directories, which are removed when they are dropped.
 
 use std::io;
 use std::path::PathBuf;
@@ -18,7 +18,7 @@ pub fn folder() -> io::Result<TempDir> {
     Builder::new().prefix(PREFIX).tempdir_in(parent())
 }
 
-/// An empty `TMPDIR` must not mean the current folder.
+/// An empty `TMPDIR` must not mean the current directory.
 pub fn parent() -> PathBuf {
     let folder = std::env::temp_dir();
     if folder.as_os_str().is_empty() {

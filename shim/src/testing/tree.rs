@@ -49,7 +49,7 @@ impl Tree {
     fn add(&mut self, kind: &str, path: String, value: &str) {
         let suffix = if path.starts_with('/') { "" } else { ".exe" };
         match kind {
-            "folder" => self.nodes.push((path, Node::Folder)),
+            "directory" => self.nodes.push((path, Node::Folder)),
             "file" => self
                 .nodes
                 .push((path, Node::File(value.replace("\\n", "\n").into()))),
@@ -89,7 +89,7 @@ impl Tree {
                 for tool in ["clang", "clang++", "lld", "clang-offload-bundler"] {
                     self.add("program", format!("{path}/bin/{tool}{suffix}"), "");
                 }
-                self.add("folder", format!("{path}/lib/clang/{value}/include"), "");
+                self.add("directory", format!("{path}/lib/clang/{value}/include"), "");
             }
             "bitcode" => {
                 let controls = CONTROLS

@@ -1,4 +1,4 @@
-//! The back end for AMD's GPUs, which runs clang.
+//! The backend for AMD's GPUs, which runs clang.
 
 mod cache_digest;
 mod configure;

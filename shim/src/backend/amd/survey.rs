@@ -41,7 +41,7 @@ pub struct Survey {
     pub digest_listing: Option<Vec<BString>>,
     /// A digest of the device libraries, if a compiler cache may keep the result.
     pub bitcode_digest: Option<u64>,
-    /// The id of the source, if a prefix map asks for one that is the same in any folder.
+    /// The id of the source, if a prefix map asks for one that is the same in any directory.
     pub unit_id: Option<u128>,
     /// Each header of ours that the command needs, and its directory.
     pub wrapper_headers: Vec<(&'static WrapperHeader, Result<Path>)>,

@@ -1,8 +1,8 @@
-//! An id for a HIP source that is the same in any build folder.
+//! An id for a HIP source that is the same in any build directory.
 //!
 //! Clang hashes the real path and the arguments into its `-cuid`, and so undoes a prefix map. With
-//! the folder left out, files of one name in two folders would share an id, and could not be linked
-//! together. So their text, and that of their headers in the mapped folders, is hashed as well.
+//! the directory left out, files of one name in two directories would share an id, and could not be linked
+//! together. So their text, and that of their headers in the mapped directories, is hashed as well.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -63,7 +63,7 @@ impl Maps {
                 continue;
             };
             pairs.push((old.into(), new.into()));
-            // `$PWD` may lead through a link, and the current folder as we get it does not.
+            // `$PWD` may lead through a link, and the current directory as we get it does not.
             let old = machine.path(old);
             let resolved = machine.resolve(&old).filter(|_| old.is_absolute());
             pairs.extend(resolved.map(|folder| (folder.to_word(), new.into())));

@@ -12,7 +12,7 @@ use crate::base::machine::Machine;
 use crate::base::vars;
 use crate::hip::root::Hip;
 
-/// Relative to an include folder.
+/// Relative to an include directory.
 const NVIDIA_HEADER: &str = "hip/nvidia_detail/nvidia_hip_runtime_api.h";
 const READ_LIMIT: usize = 1 << 20;
 

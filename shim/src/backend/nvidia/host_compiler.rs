@@ -101,7 +101,7 @@ fn named(machine: &dyn Machine, call: &Invocation) -> Option<Sourced> {
     })
 }
 
-/// `named` is a folder, a program, or a name on `PATH`.
+/// `named` is a directory, a program, or a name on `PATH`.
 fn locate(machine: &dyn Machine, cuda: &Toolkit, named: &Sourced) -> Result<Sourced> {
     let text = named.path.text();
     let found = if machine.is_folder(&named.path) {
@@ -138,7 +138,7 @@ fn default_name(os: Os) -> &'static str {
     if os.is_windows() { "cl" } else { "gcc" }
 }
 
-/// nvcc's profile puts its own folders first.
+/// nvcc's profile puts its own directories first.
 fn on_nvccs_path(machine: &dyn Machine, cuda: &Toolkit, name: &[u8]) -> Option<Path> {
     let root = &cuda.root.path;
     let own = [root.join(DEBIAN_TOOLS).join("bin"), root.join("bin")];
@@ -152,7 +152,7 @@ fn version_in_name(program: &Path) -> Option<u32> {
     text::leading_number(program.name().rsplit_once_str("-")?.1)
 }
 
-/// The newest release that has its own folder in the compiler's prefix.
+/// The newest release that has its own directory in the compiler's prefix.
 fn version_beside(machine: &dyn Machine, family: Family, program: &Path) -> Option<u32> {
     let prefix = program.parent().parent();
     let mut parents = vec![prefix.join("lib/clang")];

@@ -11,7 +11,7 @@ use crate::base::pattern;
 /// Debian's real nvcc, and the scripts that choose a gcc for it.
 pub const DEBIAN_TOOLS: &str = "lib/nvidia-cuda-toolkit";
 
-/// One packaging. Places are patterns, relative to the folder above `bin`.
+/// One packaging. Places are patterns, relative to the directory above `bin`.
 pub struct Layout {
     pub name: &'static str,
     pub os: Os,
@@ -53,7 +53,7 @@ pub const LAYOUTS: &[Layout] = &[
     },
 ];
 
-/// The folders under a root that may hold one part.
+/// The directories under a root that may hold one part.
 pub fn places<'a>(
     machine: &'a dyn Machine,
     root: &'a Path,

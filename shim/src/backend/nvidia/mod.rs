@@ -1,4 +1,4 @@
-//! The back end for NVIDIA's GPUs, which runs nvcc.
+//! The backend for NVIDIA's GPUs, which runs nvcc.
 
 mod cache_digest;
 mod division;

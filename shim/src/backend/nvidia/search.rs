@@ -18,7 +18,7 @@ const PLACES: &[Place] = &[of_overlay, on_search_path, standard, active_conda, o
 /// What the candidates depend on.
 pub struct Search<'a> {
     pub machine: &'a dyn Machine,
-    /// The folder that holds the system's `opt` and `usr`.
+    /// The directory that holds the system's `opt` and `usr`.
     pub system_root: Path,
     pub own_overlay: Option<Path>,
 }
@@ -111,7 +111,7 @@ fn active_conda(search: &Search) -> Vec<Sourced> {
     guesses(prefix.map(root), Guess::ActiveConda)
 }
 
-/// NVIDIA's numbered folders, then Arch's and Debian's.
+/// NVIDIA's numbered directories, then Arch's and Debian's.
 fn others(search: &Search) -> Vec<Sourced> {
     if search.machine.os().is_windows() {
         return Vec::new();
@@ -142,6 +142,6 @@ fn no_toolkit(os: Os, trail: &Trail) -> Diagnostic {
         .note("tried PATH: no nvcc")
         .notes(trail.notes(Part::Cuda))
         .fix(format!(
-            "{install}, or set CUDA_PATH to the folder above nvcc's"
+            "{install}, or set CUDA_PATH to the directory above nvcc's"
         ))
 }

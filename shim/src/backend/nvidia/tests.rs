@@ -103,7 +103,7 @@ fn faults_of_the_install() {
         "in /c13;; program bin/nvcc;; cuda-headers include = 13000;; env CUDA_PATH = /c13";
     let amd_only =
         "in /h;; headers include;; version share/hip/version = 6.4.1;; env HIP_PATH = /h";
-    let gcc_15 = "in /new;; program bin/gcc;; folder lib/gcc/x86_64-linux/15;; program bin/g++-13;; env PATH = /new/bin";
+    let gcc_15 = "in /new;; program bin/gcc;; directory lib/gcc/x86_64-linux/15;; program bin/g++-13;; env PATH = /new/bin";
     assert_snapshot!(on_linux(&format!(
         "file usr/local/cuda;; file usr/local/cuda-12.9/bin/nvcc => hipcc -c k.hip
          env CUDA_PATH = /gone => hipcc -c k.hip
@@ -189,7 +189,7 @@ fn host_options() {
          hipcc -c k.cu -Werror -Werror=shadow -Werror all-warnings -Werror=reorder
          hipcc -c k.cu -Werror -Wno-error
          hipcc -c k.cu -DA=1,2 -D 'F(a,b)=a' -DB,C '-DD=1\\,2' -DN -UN -UM -DM
-         folder a,b => hipcc -c k.cu -I/a,b -Ic,d -isystem/e -includeh.h -idirafter /f
+         directory a,b => hipcc -c k.cu -I/a,b -Ic,d -isystem/e -includeh.h -idirafter /f
          hipcc -c k.cu -Xarch_host -mavx2 -Xcuda-ptxas -v --rocm-path=/opt/rocm
          hipcc -c k.cu -Wpedantic
          hipcc -c k.cu -fshort-enums

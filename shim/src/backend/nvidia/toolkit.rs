@@ -33,7 +33,7 @@ pub struct Release {
 }
 
 impl Toolkit {
-    /// The toolkit that a folder holds, or stands in for.
+    /// The toolkit that a directory holds, or stands in for.
     pub fn at(machine: &dyn Machine, folder: &Sourced) -> Option<Self> {
         let root = folder.with_path(real_root(machine, &folder.path)?);
         let has_headers = |it: &Path| machine.is_file(&it.join(VERSION_HEADER));
@@ -48,7 +48,7 @@ impl Toolkit {
         })
     }
 
-    /// The folder of the runtime library.
+    /// The directory of the runtime library.
     pub fn library_folder(&self, machine: &dyn Machine) -> Option<Path> {
         let runtime = if machine.os().is_windows() {
             "cudart_static.lib"
@@ -103,7 +103,7 @@ fn real_root(machine: &dyn Machine, folder: &Path) -> Option<Path> {
     Some(if keeps_spelling { folder.clone() } else { root })
 }
 
-/// Debian spreads CUDA over `/usr`. Its `/usr/lib/cuda` is a nearly empty folder for `CUDA_HOME`.
+/// Debian spreads CUDA over `/usr`. Its `/usr/lib/cuda` is a nearly empty directory for `CUDA_HOME`.
 fn debian_prefix(machine: &dyn Machine, folder: &Path) -> Option<Path> {
     if folder.parent().name() != "lib" {
         return None;

@@ -36,13 +36,13 @@ pub trait Machine {
     fn kind(&self, path: &Path) -> Option<Kind>;
     fn same_file(&self, first: &Path, second: &Path) -> bool;
     fn resolve(&self, path: &Path) -> Option<Path>;
-    /// The names in a folder, in any order; none if it cannot be read.
+    /// The names in a directory, in any order; none if it cannot be read.
     fn list(&self, folder: &Path) -> Vec<BString>;
     /// At most `limit` bytes. Waits for a pipe's writer.
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
     /// The path at which a reader of binary files can open this one. `None` in memory.
     fn on_disk(&self, path: &Path) -> Option<Path>;
-    /// Finds a program on `PATH` as a shell would, but never in the current folder.
+    /// Finds a program on `PATH` as a shell would, but never in the current directory.
     fn find_program(&self, name: &[u8]) -> Option<Path>;
 }
 

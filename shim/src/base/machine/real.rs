@@ -17,7 +17,7 @@ use crate::base::settings::{Environment, Settings};
 /// This process's view of the file system and its variables.
 pub struct RealMachine {
     settings: Rc<Settings>,
-    /// Stands in for the current folder, to plan a command that runs elsewhere.
+    /// Stands in for the current directory, to plan a command that runs elsewhere.
     folder: Option<Path>,
     own_path: OnceCell<Option<Path>>,
 }
@@ -66,7 +66,7 @@ impl RealMachine {
         }
     }
 
-    /// The machine as another program would see it from another folder.
+    /// The machine as another program would see it from another directory.
     pub fn seen_from(&self, folder: Path, program: Option<Path>) -> Self {
         let own_path = match program {
             Some(program) => OnceCell::from(Some(program)),

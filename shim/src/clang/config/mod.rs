@@ -54,7 +54,7 @@ impl Config {
         for name in args.all(opt::config_EQ).map(Arg::value) {
             let found = search.named_file(name);
             if found.is_empty() {
-                // Its build may have a folder for them that we do not know.
+                // Its build may have a directory for them that we do not know.
                 config.unknown = Some(format!(
                     "the config file '{name}', which hipshim cannot find"
                 ));

@@ -1,6 +1,6 @@
 //! Which config files a clang reads.
 //!
-//! Two things that decide it are compiled into clang: its default triple, and any folders besides
+//! Two things that decide it are compiled into clang: its default triple, and any directories besides
 //! its own. A file that hangs on either is *uncertain*, and so is one that such a file would hide.
 
 use std::env::consts::ARCH;
@@ -37,7 +37,7 @@ pub struct ConfigFile {
     pub is_default: bool,
 }
 
-/// The folders in which one clang looks, in order.
+/// The directories in which one clang looks, in order.
 pub struct Search<'a> {
     machine: &'a dyn Machine,
     clang: &'a Clang,
@@ -90,7 +90,7 @@ impl<'a> Search<'a> {
         search
     }
 
-    /// The folder that an option names, else those of the usual ones that exist.
+    /// The directory that an option names, else those of the usual ones that exist.
     fn add_folders(&mut self, named: Option<&BStr>, usual: Vec<Path>) {
         let is_certain = named.is_some();
         let mut paths = match named {
@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
         certain_only_if(self.clang.capabilities.surely_reads_default_config, files)
     }
 
-    /// The file that `--config` names. A name with no folder is searched for.
+    /// The file that `--config` names. A name with no directory is searched for.
     pub fn named_file(&self, name: &[u8]) -> Vec<ConfigFile> {
         if self.has_folder(name) {
             let path = self.machine.absolute(&self.machine.path(name));
@@ -203,12 +203,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The first of the names that any folder has. Several files, if a folder is uncertain.
+    /// The first of the names that any directory has. Several files, if a directory is uncertain.
     fn first_of(&self, names: Vec<String>) -> Vec<ConfigFile> {
         let mut files = Vec::new();
         for name in &names {
             for folder in &self.folders {
-                // `<CFGDIR>` must hold in a file that another folder includes.
+                // `<CFGDIR>` must hold in a file that another directory includes.
                 let path = self.machine.absolute(&folder.path.join(name));
                 if !self.machine.is_file(&path) {
                     continue;

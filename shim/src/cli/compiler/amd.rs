@@ -32,7 +32,7 @@ const NEEDS_NO_CLANG: &[Name] = &[
     hipcc_options::ldflags,
 ];
 
-/// With one of these, clang has something to add to the list of search folders.
+/// With one of these, clang has something to add to the list of search directories.
 const ALSO_ASKS_CLANG: &[Name] = &[opt::v, opt::_HASH_HASH_HASH, opt::version, opt::help];
 
 impl Answers for Amd {

@@ -1,4 +1,4 @@
-//! What a compiler prints by itself, which each back end words in its own way.
+//! What a compiler prints by itself, which each backend words in its own way.
 
 use bstr::BString;
 

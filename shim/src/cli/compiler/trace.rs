@@ -1,4 +1,4 @@
-//! What hipcc prints about itself for either vendor: `HIPCC_VERBOSE`, and the search folders.
+//! What hipcc prints about itself for either vendor: `HIPCC_VERBOSE`, and the search directories.
 
 use bstr::BString;
 

@@ -45,7 +45,7 @@ pub fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Re
     let Some(parent) = settings.cache.as_ref().or(settings.default_cache.as_ref()) else {
         let cause = "none of HIPSHIM_CACHE, XDG_CACHE_HOME and HOME names one";
         return Err(Diagnostic::new(format!(
-            "there is no cache folder: {cause}"
+            "there is no cache directory: {cause}"
         )));
     };
     let store = Store::within(parent, settings.cache_size.clone()?);
@@ -98,13 +98,13 @@ impl Report {
     fn text(&self) -> String {
         let state = match self.state {
             State::Off => "off (set HIPSHIM_FAST=1 or HIPSHIM_CACHE=1)",
-            State::NotPrivate => "not used: the folder is not private to you",
+            State::NotPrivate => "not used: the directory is not private to you",
             State::On => "on",
         };
         let tally = |hits: u64, misses: u64| format!("{hits} served, {misses} missed");
         let mut lines = vec![
             format!("cache      {state}"),
-            format!("folder     {}", self.folder),
+            format!("directory     {}", self.folder),
             format!(
                 "size       {} of {}",
                 ByteSize(self.bytes),
@@ -116,7 +116,7 @@ impl Report {
                 tally(self.hits, self.misses)
             ),
             format!(
-                "back ends  {} kept; {}",
+                "codegen    {} kept; {}",
                 self.results,
                 tally(self.back_ends.hits, self.back_ends.misses)
             ),

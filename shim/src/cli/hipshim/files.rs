@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 
-/// The folder of our four programs.
+/// The directory of our four programs.
 pub fn own_folder(machine: &dyn Machine) -> Result<Path> {
     match machine.own_path() {
         Some(program) => Ok(program.parent()),

@@ -54,14 +54,14 @@ enum Command {
     },
     /// Check that a HIP program can be built, and say how to fix what is wrong
     Doctor {
-        /// Check this CMake build folder instead: its compilers, packages and environment
+        /// Check this CMake build directory instead: its compilers, packages and environment
         #[arg(value_name = "BUILD_DIR")]
         build: Option<PathBuf>,
         /// Print JSON
         #[arg(long)]
         json: bool,
     },
-    /// Show the device code in files or folders, and whether it will run on a GPU
+    /// Show the device code in files or directories, and whether it will run on a GPU
     Inspect(inspect::Options),
     /// List every install, and mark the active one
     List {
@@ -75,15 +75,15 @@ enum Command {
         #[arg(long, value_enum, default_value = env::DEFAULT_FORMAT)]
         format: env::Format,
     },
-    /// Make a folder into one whole ROCm root, out of the detected parts, or refresh it
+    /// Make a directory into one whole ROCm root, out of the detected parts, or refresh it
     Overlay {
-        /// The folder; it is made if need be
+        /// The directory; it is made if need be
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
     /// Make an overlay, and the shell or module file with which a team activates it
     Setup {
-        /// The folder; it is made if need be
+        /// The directory; it is made if need be
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         #[command(flatten)]
@@ -91,10 +91,10 @@ enum Command {
     },
     /// Turn a compile database made with hipcc into the real clang commands
     Compdb {
-        /// The database, or the folder that holds it
+        /// The database, or the directory that holds it
         #[arg(default_value = "compile_commands.json")]
         input: PathBuf,
-        /// Write to this file, or into this folder, instead of to standard output
+        /// Write to this file, or into this directory, instead of to standard output
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },

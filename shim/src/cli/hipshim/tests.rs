@@ -52,7 +52,7 @@ fn doctor_names_each_fault() {
         (
             "devel-not-expanded",
             "wheel-core",
-            "folder home/me/venv/lib/python3.12/site-packages/rocm_sdk_devel",
+            "directory home/me/venv/lib/python3.12/site-packages/rocm_sdk_devel",
         ),
         (
             "wrong-target-list",
@@ -75,7 +75,7 @@ fn the_cmath_clash_needs_both_the_order_and_a_new_msvc() {
         r"#include <cmath>\n#include <__clang_cuda_math_forward_declares.h>",
         r"#include <__clang_cuda_math_forward_declares.h>\n#include <cmath>",
     );
-    let installed = "in C:/PF;; folder Microsoft Visual Studio/2022/Community/VC/Tools/MSVC/14.44.1;; env ProgramFiles = C:\\PF";
+    let installed = "in C:/PF;; directory Microsoft Visual Studio/2022/Community/VC/Tools/MSVC/14.44.1;; env ProgramFiles = C:\\PF";
     for (order, msvc, problems) in [
         (old, installed, 1),
         (fixed, installed, 0),

@@ -1,4 +1,4 @@
-//! What the reports ask of each back end.
+//! What the reports ask of each backend.
 
 use super::libraries::Libraries;
 use super::parts::Parts;

@@ -295,7 +295,7 @@ impl Speedup {
             return format!("  plain path: {why}\n");
         }
         let cache = match &self.cache {
-            Some(folder) if self.fast => format!("preambles and back ends cached in {folder}"),
+            Some(folder) if self.fast => format!("preambles and generated code cached in {folder}"),
             Some(folder) => format!("headers cached in {folder}"),
             None => "no header cache".to_owned(),
         };

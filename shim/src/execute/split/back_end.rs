@@ -1,4 +1,4 @@
-//! Runs a pass as a front end and a back end, and keeps the back end's output by the IR between them.
+//! Runs a pass as a front end and code generation, and keeps the latter's output by the IR between them.
 //! An edit that leaves one pass's IR as it was then costs that pass only its front end.
 
 use std::fs;
@@ -23,7 +23,7 @@ const FRONT_END: &[&str] = &[
 const LINK_LIBRARY: &str = "-mlink-builtin-bitcode";
 const LINKS_AGAIN: &str = "-mlink-builtin-bitcode-postopt";
 
-/// With these the back end reports on the source, depends on the module's name, or reads or writes
+/// With these, code generation reports on the source, depends on the module's name, or reads or writes
 /// files of its own.
 const NEEDS_ONE_PIECE: &[&str] = &[
     "-R",

@@ -1,4 +1,4 @@
-//! Remembers, for a day, which back ends had a message. Such a pass has to run again in one piece,
+//! Remembers, for a day, where code generation had a message. Such a pass has to run again in one piece,
 //! so splitting it only wastes time.
 
 use super::workshop::Workshop;
@@ -11,7 +11,7 @@ use crate::execute::fallback::Fallback;
 pub struct MessageHistory<'a> {
     pub workshop: &'a Workshop<'a>,
     pub job: &'a Job,
-    /// Those of the back end, which the sources of one project share.
+    /// Those of code generation, which the sources of one project share.
     pub words: Words,
 }
 

@@ -245,7 +245,7 @@ impl Jobs {
         Ok(endings)
     }
 
-    /// The driver makes folders for some temporary files, and may have removed them again.
+    /// The driver makes directories for some temporary files, and may have removed them again.
     fn make_output_folders(&self) -> Result<(), Fallback> {
         for output in self.graph.jobs.iter().flat_map(|job| &job.outputs) {
             let output = PathBuf::from(to_os_string(output));

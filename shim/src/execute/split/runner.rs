@@ -262,7 +262,7 @@ impl Node<'_> {
         } else {
             command.stderr(File::create(self.stream("err"))?);
         }
-        // What an interrupted tool leaves behind then goes with our folder.
+        // What an interrupted tool leaves behind then goes with our directory.
         command.envs(self.streams.parent().map(|scratch| ("TMPDIR", scratch)));
         self.state = State::Running(signals::spawn_tied(&mut command)?, Instant::now());
         Ok(())

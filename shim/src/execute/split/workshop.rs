@@ -27,7 +27,7 @@ pub const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="]
 /// The cache, and the other things that outlive a task.
 pub struct Workshop<'a> {
     pub machine: &'a dyn Machine,
-    /// `None` when its folder cannot be used.
+    /// `None` when its directory cannot be used.
     pub store: Option<&'a Store>,
     pub journal: &'a Journal,
     /// What clang says about itself.
@@ -47,7 +47,7 @@ pub struct Pass<'a> {
     pub files: ScratchFiles,
 }
 
-/// One job's files in the scratch folder.
+/// One job's files in the scratch directory.
 pub struct ScratchFiles(PathBuf);
 
 impl Workshop<'_> {

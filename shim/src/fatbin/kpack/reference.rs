@@ -28,7 +28,7 @@ pub struct Reference {
     /// The library's name in the archives.
     #[serde(rename = "kernel_name")]
     pub name: String,
-    /// Relative to the library's folder. One may have `@GFXARCH@` in the place of a target.
+    /// Relative to the library's directory. One may have `@GFXARCH@` in the place of a target.
     #[serde(rename = "kpack_search_paths")]
     pub search_paths: Vec<String>,
     /// The indices of the bundles that the library asks for.

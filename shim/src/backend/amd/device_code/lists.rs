@@ -61,7 +61,7 @@ impl Picker<'_> {
         Ok(lists)
     }
 
-    /// `None` for a target that the folder has no library for.
+    /// `None` for a target that the directory has no library for.
     pub fn files(&self, target: &Target) -> Option<Vec<String>> {
         target.generation()?;
         let isa = target.isa_library().filter(|file| self.has(file))?;
@@ -105,7 +105,7 @@ impl Picker<'_> {
             Some(opt::hip_device_lib_EQ | opt::gpu_instrument_lib_EQ | opt::offload_targets_EQ) => {
                 true
             }
-            // It comes before any folder of ours, and clang takes a named file from the first.
+            // It comes before any directory of ours, and clang takes a named file from the first.
             Some(opt::rocm_device_lib_path_EQ) => {
                 let is_configured = matches!(arg.source(), Source::ConfigFile { .. });
                 let folder = self.machine.path(arg.value());

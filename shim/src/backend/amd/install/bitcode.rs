@@ -1,4 +1,4 @@
-//! A folder of device libraries.
+//! A directory of device libraries.
 
 use super::{producer, release};
 use crate::base::machine::Machine;
@@ -34,7 +34,7 @@ impl Bitcode {
         Some(Self { folder, llvm })
     }
 
-    /// Every set in a root, lazily: fixed places first, then those that need a folder listed.
+    /// Every set in a root, lazily: fixed places first, then those that need a directory listed.
     pub fn all_in<'a>(
         machine: &'a dyn Machine,
         root: &'a Sourced,

@@ -209,7 +209,7 @@ fn look(machine: &dyn Machine, place: &Place, wanted: Option<u32>, trail: &mut T
     choice
 }
 
-/// A clang that none could beat, found without listing a folder. That keeps the usual start short.
+/// A clang that none could beat, found without listing a directory. That keeps the usual start short.
 fn at_a_glance(machine: &dyn Machine, place: &Place, wanted: Option<u32>) -> Option<Clang> {
     let (folders, major) = match (place, wanted) {
         (Place::Root(root), Some(major)) => (folders_in(machine, root, wanted), major),
@@ -247,7 +247,7 @@ fn choose_in(
     choice
 }
 
-/// The folders of a root that may hold a clang. With a major version, no folder is listed.
+/// The directories of a root that may hold a clang. With a major version, no directory is listed.
 fn folders_in(machine: &dyn Machine, root: &Sourced, major: Option<u32>) -> Vec<Sourced> {
     let mut paths = Vec::new();
     for place in layout::places(machine.os(), |layout| layout.clang) {

@@ -13,7 +13,7 @@ use crate::clang::program::Clang;
 
 pub fn no_bitcode(os: Os, trail: &Trail) -> Diagnostic {
     let install = advice::install(os, "rocm-device-libs");
-    let fix = format!("{install}, or set HIP_DEVICE_LIB_PATH to the folder of ocml.bc");
+    let fix = format!("{install}, or set HIP_DEVICE_LIB_PATH to the directory of ocml.bc");
     Diagnostic::new("cannot find ROCm device library")
         .note("looked for amdgcn/bitcode/ocml.bc in every known layout")
         .notes(trail.notes(Part::Bitcode))
@@ -29,7 +29,7 @@ pub fn no_clang(machine: &dyn Machine, trail: &Trail, wanted: Option<u32>) -> Di
         .note("tried PATH: no clang++, clang or clang++-N")
         .notes(nvidia::install::suggestion(machine))
         .fix(format!(
-            "{install}, or set HIP_CLANG_PATH to clang's folder"
+            "{install}, or set HIP_CLANG_PATH to clang's directory"
         ))
 }
 
@@ -37,7 +37,7 @@ pub fn is_ourselves(os: Os, clang: &Clang) -> Diagnostic {
     let program = &clang.program;
     let withdrawal = advice::withdraw(os, &program.origin);
     Diagnostic::new(format!("compiler loop: {program} is hipshim itself"))
-        .fix(format!("name the real clang's folder, or {withdrawal}"))
+        .fix(format!("name the real clang's directory, or {withdrawal}"))
 }
 
 pub fn unreadable(os: Os, clang: &Clang, bitcode: &Bitcode) -> Diagnostic {

@@ -1,7 +1,7 @@
 //! Chooses the device libraries for a compiler.
 //!
 //! The *guide* is the set that the compiler was chosen to fit. It wins unless a named root or the
-//! compiler's own folders have a better one.
+//! compiler's own directories have a better one.
 
 use super::bitcode::{self, Bitcode};
 use super::failure;
@@ -24,7 +24,7 @@ pub struct Finder<'a> {
     pub rocm: Option<&'a Sourced>,
 }
 
-/// The set in the named folder, else the first in the named ROCm root.
+/// The set in the named directory, else the first in the named ROCm root.
 pub fn named(machine: &dyn Machine, request: &Request) -> Option<Bitcode> {
     match &request.bitcode {
         Some(folder) => Bitcode::at(machine, folder.clone()),

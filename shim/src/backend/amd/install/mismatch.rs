@@ -10,7 +10,7 @@ use crate::base::path::Path;
 use crate::hip::root::{Hip, MAIN_HEADER};
 use crate::hip::version::Version;
 
-/// One warning for all the parts that disagree with the headers. `rival` is an include folder whose
+/// One warning for all the parts that disagree with the headers. `rival` is an include directory whose
 /// HIP clang will find first, whatever we add.
 pub fn check(machine: &dyn Machine, install: &Install, rival: Option<&Path>) -> Option<Diagnostic> {
     let hip = install.hip.as_ref().ok()?;

@@ -1,4 +1,4 @@
-//! Which ROCm a compiler or a folder was shipped in.
+//! Which ROCm a compiler or a directory was shipped in.
 
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -30,7 +30,7 @@ pub fn of_clang(machine: &dyn Machine, clang: &Clang) -> Option<Version> {
     roots.iter().find_map(|root| of_root(machine, root))
 }
 
-/// The release of the nearest private install above a folder.
+/// The release of the nearest private install above a directory.
 pub fn around(machine: &dyn Machine, folder: &Path) -> Option<Version> {
     let ancestors = std::iter::successors(Some(folder.parent()), |path| Some(path.parent()));
     ancestors

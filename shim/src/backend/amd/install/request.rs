@@ -23,7 +23,7 @@ pub struct Request {
     pub library: Option<Sourced>,
     pub bitcode: Option<Sourced>,
     pub clang: Option<Sourced>,
-    /// The folder under which the default places are looked for.
+    /// The directory under which the default places are looked for.
     pub sysroot: Option<Path>,
     /// From `--hip-version`, which overrides the version file.
     pub declared_version: Option<Version>,
@@ -80,12 +80,12 @@ impl Request {
             .or_else(|| configured(opt::rocm_device_lib_path_EQ));
     }
 
-    /// Whether neither a folder of device libraries nor a ROCm root is named.
+    /// Whether neither a directory of device libraries nor a ROCm root is named.
     pub fn names_no_libraries(&self) -> bool {
         self.rocm.is_none() && self.bitcode.is_none()
     }
 
-    /// The folder that holds the system's `opt` and `usr`.
+    /// The directory that holds the system's `opt` and `usr`.
     pub fn system_root(&self, machine: &dyn Machine) -> Path {
         self.sysroot.clone().unwrap_or_else(|| machine.path("/"))
     }
@@ -113,7 +113,7 @@ impl Request {
         }
     }
 
-    /// The plain clang in the folder that `HIP_CLANG_PATH` names.
+    /// The plain clang in the directory that `HIP_CLANG_PATH` names.
     pub fn pinned_clang(&self, machine: &dyn Machine) -> Option<Clang> {
         Clang::plain_in(machine, self.clang.as_ref()?)
     }

@@ -143,7 +143,7 @@ fn the_hip_root_follows_the_precedence() {
         ),
         ("debian-12 wheel-core", "", WHEEL),
         ("debian-12 wheel-core", "env HIP_PATH = /usr", "/usr"),
-        // The hipcc that the user ran before us, by its folder, through a link, or as a wheel's launcher.
+        // The hipcc that the user ran before us, by its directory, through a link, or as a wheel's launcher.
         (
             "amd-6 amd-5.7",
             &format!("{old_hipcc};; env PATH = /tools/bin:/opt/rocm-5.7.1/bin"),
@@ -198,7 +198,7 @@ fn the_hip_root_follows_the_precedence() {
             ),
             "/opt/rocm",
         ),
-        // A ROCm release, by its folder or its file, where HIP's version is another.
+        // A ROCm release, by its directory or its file, where HIP's version is another.
         (
             "debian-12 amd-6",
             "env HIPSHIM_VERSION = 6.2.0",
@@ -216,7 +216,7 @@ fn the_hip_root_follows_the_precedence() {
         ),
         (
             "debian-12 wheel-core",
-            "folder home/me/venv/lib/python3.12/site-packages/rocm_sdk_core-7.11.0.dist-info;; env HIPSHIM_VERSION = 7.11",
+            "directory home/me/venv/lib/python3.12/site-packages/rocm_sdk_core-7.11.0.dist-info;; env HIPSHIM_VERSION = 7.11",
             WHEEL,
         ),
         (
@@ -338,7 +338,7 @@ fn clang_and_bitcode_are_paired() {
         ),
         (
             "debian-12 amd-6",
-            "folder h;; env HIP_PATH = /h;; env PATH =".into(),
+            "directory h;; env HIP_PATH = /h;; env PATH =".into(),
             "/opt/rocm/lib/llvm/bin/clang++",
             "/opt/rocm-6.2.0/lib/llvm/lib/clang/18/lib/amdgcn/bitcode",
         ),

@@ -54,7 +54,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// The `-L` folders and `-l` names that clang has been given so far.
+/// The `-L` directories and `-l` names that clang has been given so far.
 struct LibrarySearch<'a> {
     machine: &'a dyn Machine,
     folders: Vec<Path>,
@@ -105,6 +105,6 @@ fn unreachable_name(archive: &Path) -> Diagnostic {
 fn name_clash(archive: &Path, other: &Path) -> Diagnostic {
     let message = format!("clang 15 would take device code from '{other}' instead of '{archive}'");
     Diagnostic::new(message)
-        .note("with -fgpu-rdc it finds archives by name, in the -L folders")
+        .note("with -fgpu-rdc it finds archives by name, in the -L directories")
         .fix("rename one of the two, or use clang 16 or newer")
 }

@@ -37,11 +37,11 @@ fn name_libraries(context: &Context, bitcode: &Bitcode) -> Vec<Edit> {
     match &context.device_code.mode {
         Mode::Unused => Vec::new(),
         Mode::ClangPicks { .. } if is_named => Vec::new(),
-        // Clang picks from the last folder that it is given.
+        // Clang picks from the last directory that it is given.
         Mode::ClangPicks { .. } => vec![name_folder(bitcode, Place::Back)],
         Mode::Explicit { lists, .. } => match lists.as_slice() {
             [only] if has_only_device_passes => vec![link_directly(bitcode, only)],
-            // A named library comes from the first folder that has it.
+            // A named library comes from the first directory that has it.
             _ => vec![name_folder(bitcode, Place::Front), name_files(lists)],
         },
     }
@@ -50,7 +50,7 @@ fn name_libraries(context: &Context, bitcode: &Bitcode) -> Vec<Edit> {
 fn name_folder(bitcode: &Bitcode, place: Place) -> Edit {
     let folder = &bitcode.folder;
     let flag = folder.path.after(opt::rocm_device_lib_path_EQ.spelling());
-    place.put([flag], format!("their folder ({})", folder.origin))
+    place.put([flag], format!("their directory ({})", folder.origin))
 }
 
 /// `-Xclang` reaches every pass, so this only serves a command with a single one.

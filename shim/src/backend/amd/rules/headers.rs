@@ -52,7 +52,7 @@ fn wants_headers(call: &Invocation) -> bool {
     call.summary.allows_gpu_headers && (is_hip || may_use_hip)
 }
 
-/// An include folder whose HIP wins over the chosen one in spite of our flags.
+/// An include directory whose HIP wins over the chosen one in spite of our flags.
 pub fn unbeatable_rival(
     machine: &dyn Machine,
     call: &Invocation,
@@ -64,7 +64,7 @@ pub fn unbeatable_rival(
     let system = SystemFolders::of(machine, call);
     let system_folders = system.all();
 
-    // HIP headers among the user's own folders are meant, unless they are another release's.
+    // HIP headers among the user's own directories are meant, unless they are another release's.
     let own_folders = users_folders(machine, call, &system_folders);
     if let Some(rival) = first_rival(machine, hip, &own_folders)
         && is_other_release(machine, hip, &rival)
@@ -78,7 +78,7 @@ pub fn unbeatable_rival(
     (!system.can_be_beaten_by(machine, hip)).then_some(rival)
 }
 
-/// The `-I` folders, then the `-isystem` ones. Clang ignores `-I` for a system folder.
+/// The `-I` directories, then the `-isystem` ones. Clang ignores `-I` for a system directory.
 fn users_folders(machine: &dyn Machine, call: &Invocation, system: &[Path]) -> Vec<Path> {
     let named_by = |name: Name| call.seen().all(name).map(|arg| machine.path(arg.value()));
     let mut folders: Vec<Path> = named_by(opt::I).collect();
@@ -94,7 +94,7 @@ fn is_other_release(machine: &dyn Machine, hip: &Hip, include: &Path) -> bool {
     }
 }
 
-/// The first of the folders to have HIP's headers, unless they are the chosen ones.
+/// The first of the directories to have HIP's headers, unless they are the chosen ones.
 fn first_rival(machine: &dyn Machine, hip: &Hip, folders: &[Path]) -> Option<Path> {
     let has_hip = |folder: &&Path| machine.is_file(&folder.join(MAIN_HEADER));
     let first = folders.iter().find(has_hip)?;
@@ -104,7 +104,7 @@ fn first_rival(machine: &dyn Machine, hip: &Hip, folders: &[Path]) -> Option<Pat
     (!is_ours).then(|| first.clone())
 }
 
-/// The folders that clang searches after `-isystem` and before `-idirafter`.
+/// The directories that clang searches after `-isystem` and before `-idirafter`.
 struct SystemFolders {
     from_variable: Vec<Path>,
     defaults: Vec<Path>,
@@ -137,7 +137,7 @@ impl SystemFolders {
         [self.from_variable.as_slice(), &self.defaults].concat()
     }
 
-    /// `-isystem` on a default folder would break the C++ library's `#include_next`.
+    /// `-isystem` on a default directory would break the C++ library's `#include_next`.
     fn can_be_beaten_by(&self, machine: &dyn Machine, hip: &Hip) -> bool {
         let include = hip.include_folder();
         let is_the_same = |default: &Path| machine.same_file(default, &include);

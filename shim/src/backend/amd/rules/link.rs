@@ -128,7 +128,7 @@ pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
     }
 }
 
-/// A runtime that the command names by path, or has in a `-L` folder. Those come before ours.
+/// A runtime that the command names by path, or has in a `-L` directory. Those come before ours.
 fn users_runtime(machine: &dyn Machine, call: &Invocation) -> Option<Path> {
     let mut inputs = call.inputs.iter().map(|it| call.args[it.index].text());
     if let Some(file) = inputs.find(|file| file.contains_str(SHARED_LIBRARY)) {
@@ -158,6 +158,6 @@ fn taken_from_system(context: &Context, ours: &Runtime) -> Option<Diagnostic> {
     let file = Runtime::in_root(machine, &Sourced::guess(usr, Guess::DefaultPlace)).file?;
     let folder = &ours.folder;
     let message = format!("{folder} has no HIP runtime library; the linker will take '{file}'");
-    let fix = format!("set HIP_LIB_PATH to the library's folder; {ACCEPT_THE_MIX}");
+    let fix = format!("set HIP_LIB_PATH to the library's directory; {ACCEPT_THE_MIX}");
     Some(Diagnostic::new(message).fix(fix))
 }

@@ -38,7 +38,7 @@ pub use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;
 
-pub const UNIT_ID: &str = "unit id";
+pub const UNIT_ID: &str = "CUID";
 
 /// Additions to one place appear in this order.
 const RULES: &[(&str, Rule)] = &[

@@ -26,7 +26,10 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         } else {
             source.parent().to_word()
         };
-        edits.push(Place::Front.put(["-iquote".into(), folder], "the copy is in another folder"));
+        edits.push(Place::Front.put(
+            ["-iquote".into(), folder],
+            "the copy is in another directory",
+        ));
         if writes_default_object(context) {
             let name = source.name();
             let stem = name

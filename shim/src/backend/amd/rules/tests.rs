@@ -69,7 +69,7 @@ fn hipcc_options_and_variables() {
          file lib64/libamdhip64.so.7;; env HIP_LIB_PATH = /lib64 => hipcc a.o -frtlib-add-rpath
          env HIP_CLANG_HCC_COMPAT_MODE = 1;; env HIP_PLATFORM = hcc => hipcc -c k.cpp
          env HIPCC_COMPILE_FLAGS_APPEND =  -DA='$x y'  -O1;; env HIPCC_LINK_FLAGS_APPEND = /l/libx.a => hipcc -x hip k.cpp
-         env HIPCC_COMPILE_FLAGS_APPEND = -DA --hip-path=/h;; folder h => hipcc a.o
+         env HIPCC_COMPILE_FLAGS_APPEND = -DA --hip-path=/h;; directory h => hipcc a.o
          env HIPCC_COMPILE_FLAGS_APPEND = -DA => hipcxx -c a.cpp
          env HIP_CLANG_LAUNCHER = ccache;; env PATH = /b;; program b/ccache => hipcc -c g.c
          env HIP_CLANG_LAUNCHER = ccache;; env PATH = :;; program ccache => hipcc -c g.c

@@ -1,11 +1,11 @@
-//! Passes on the id that makes an object the same in any build folder.
+//! Passes on the id that makes an object the same in any build directory.
 
 use super::context::Context;
 use crate::base::diagnostic::Result;
 use crate::cmdline::edit::{Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
-    let why = "clang's own id would depend on the folder, in spite of the prefix map";
+    let why = "clang's own id would depend on the directory, in spite of the prefix map";
     let edit = |id: u128| Place::Front.put([format!("-cuid={id:032x}")], why).repair();
     Ok(Vec::from_iter(context.survey.unit_id.map(edit)))
 }

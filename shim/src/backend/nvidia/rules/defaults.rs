@@ -47,7 +47,7 @@ pub fn headers(context: &Context) -> Result<Vec<Edit>> {
     if let Ok(hip) = &install.hip
         && !call.args.has(opt::no_offload_inc)
     {
-        let why = "HIP's headers, after your own folders";
+        let why = "HIP's headers, after your own directories";
         edits.extend(system_folder(context, &hip.include_folder(), why)?);
     }
     if let Some(folder) = &context.cuda.include_folder {

@@ -1,4 +1,4 @@
-//! The options that name files and folders, and others that nvcc has under one spelling only.
+//! The options that name files and directories, and others that nvcc has under one spelling only.
 
 use bstr::{BString, ByteSlice};
 

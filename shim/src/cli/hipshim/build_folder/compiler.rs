@@ -57,7 +57,7 @@ pub struct Record {
     pub clang_version: Option<BString>,
     pub include_folders: Vec<Path>,
     pub link_folders: Vec<Path>,
-    /// CMake's trial was compiled as HIP, so that the folders include an install's.
+    /// CMake's trial was compiled as HIP, so that the directories include an install's.
     pub shows_hip: bool,
 }
 
@@ -188,7 +188,7 @@ impl<'a> Sources<'a> {
                 .facts
                 .text(&name("COMPILER_VERSION"))
                 .map(BString::from),
-            // Clang searches this folder for GPU languages alone.
+            // Clang searches this directory for GPU languages alone.
             shows_hip: include_folders
                 .iter()
                 .any(|it| it.name() == "cuda_wrappers"),

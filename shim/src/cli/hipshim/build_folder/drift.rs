@@ -21,7 +21,7 @@ use crate::cmdline::query::Query;
 use crate::hip::root::MAIN_HEADER;
 use crate::hip::runtime::SHARED_LIBRARY;
 
-/// Only a compiler's own include folder has it.
+/// Only a compiler's own include directory has it.
 const CLANG_HEADER: &str = "__clang_hip_runtime_wrapper.h";
 
 /// One part that is no longer the same.
@@ -88,7 +88,7 @@ fn changes(
         record,
         detected,
     };
-    // With a folder gone, the rest of the list would point to an install that was never used.
+    // With a directory gone, the rest of the list would point to an install that was never used.
     if let Some(change) = comparison.lost_folder() {
         return Ok(vec![change]);
     }
@@ -104,7 +104,7 @@ impl Comparison<'_> {
     fn lost_folder(&self) -> Option<Change> {
         let mut folders = self.record.include_folders.iter();
         let lost = folders.find(|folder| !self.machine.is_folder(folder))?;
-        let note = format!("the include folder '{lost}' was used then, and is gone");
+        let note = format!("the include directory '{lost}' was used then, and is gone");
         Some(Change { note, remedy: None })
     }
 
@@ -128,7 +128,7 @@ impl Comparison<'_> {
     fn runtime(&self) -> Option<Change> {
         let machine = self.machine;
         let runtime = self.detected.install.runtime(machine).ok()?;
-        // A library of any other name is not found through the link folders.
+        // A library of any other name is not found through the link directories.
         let now = runtime.file.filter(|file| file.name() == SHARED_LIBRARY)?;
         if !self.record.shows_hip {
             return None;
@@ -151,8 +151,8 @@ impl Comparison<'_> {
         })
     }
 
-    /// The recorded folder that supplied the file `name`, unless that is the file that is used
-    /// `now`. The folders that the user still names say nothing about the install.
+    /// The recorded directory that supplied the file `name`, unless that is the file that is used
+    /// `now`. The directories that the user still names say nothing about the install.
     fn other_supplier(
         &self,
         recorded: &[Path],

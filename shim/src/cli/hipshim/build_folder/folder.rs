@@ -1,4 +1,4 @@
-//! A CMake build folder, as CMake left it.
+//! A CMake build directory, as CMake left it.
 
 use bstr::{BString, ByteSlice};
 
@@ -25,15 +25,15 @@ pub struct BuildFolder {
 impl BuildFolder {
     pub fn read(machine: &dyn Machine, typed: &Path) -> Result<Self> {
         let refuse = |cause: &str| {
-            let fix = "name the folder that you gave to cmake -B, once it is configured";
-            Diagnostic::cannot("read CMake build folder", typed, cause).fix(fix)
+            let fix = "name the directory that you gave to cmake -B, once it is configured";
+            Diagnostic::cannot("read CMake build directory", typed, cause).fix(fix)
         };
         let path = machine.absolute(typed);
         if !machine.exists(&path) {
             return Err(refuse("it does not exist"));
         }
         if !machine.is_folder(&path) {
-            return Err(refuse("it is not a folder"));
+            return Err(refuse("it is not a directory"));
         }
         let Some(content) = read_text(machine, &path.join(CACHE_FILE)) else {
             return Err(refuse(&format!("it has no readable {CACHE_FILE}")));
@@ -56,7 +56,7 @@ impl BuildFolder {
 
     /// What CMake found out about a language's compiler, which it never does a second time.
     pub fn compiler_facts(&self, machine: &dyn Machine, language: &str) -> Variables {
-        // Another CMake's folder may be left beside it. A name may go on, as in `4.1.0-rc2`.
+        // Another CMake's directory may be left beside it. A name may go on, as in `4.1.0-rc2`.
         let is_current =
             |name: &BString| name.split_str("-").next() == Some(self.version.as_bytes());
         let inner = self.path.join("CMakeFiles");

@@ -38,7 +38,7 @@ enum Part<'a> {
 
 impl Rules {
     /// `None` for another generator, and when CMake did not get as far as generating.
-    /// `made_in` is where the folder was at that time.
+    /// `made_in` is where the directory was at that time.
     pub fn read(machine: &dyn Machine, folder: &Path, made_in: &Path) -> Option<Self> {
         let mut rules = Self::default();
         if machine.is_file(&folder.join("build.ninja")) {

@@ -123,7 +123,7 @@ fn recorded_root(machine: &dyn Machine, record: &Record) -> Option<Path> {
     folders.iter().find(has_hip).map(Path::parent)
 }
 
-/// The roots that a package's folder lies in, as it is spelled and through its links. ROCm 5 has a
+/// The roots that a package's directory lies in, as it is spelled and through its links. ROCm 5 has a
 /// second copy of the packages in `<root>/hip`.
 fn owners(machine: &dyn Machine, package: &Path) -> Vec<Path> {
     let spellings = [package.clone(), machine.resolved_or_same(package)];

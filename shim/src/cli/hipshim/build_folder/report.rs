@@ -8,7 +8,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::path::Path;
 use crate::cli::hipshim::doctor::screen::{BAD, GOOD, NOTABLE, paragraph};
 
-/// All that was seen, as far as the folder could be read.
+/// All that was seen, as far as the directory could be read.
 #[derive(Serialize)]
 pub struct Report {
     pub ok: bool,
@@ -83,7 +83,7 @@ impl Report {
     }
 
     pub fn text(&self) -> String {
-        let mut text = format!("  {:21} {}", "build folder", self.folder);
+        let mut text = format!("  {:21} {}", "build directory", self.folder);
         if let Some(version) = &self.cmake_version {
             text += &format!("  [CMake {version}]");
         }

@@ -44,7 +44,7 @@ fn is_spelled_as_folder(machine: &dyn Machine, typed: &std::path::Path) -> bool 
     matches!(last_name, Some(b"" | b"." | b".."))
 }
 
-/// Like `canonicalize`, but a part that is missing counts as a folder that is yet to be made.
+/// Like `canonicalize`, but a part that is missing counts as a directory that is yet to be made.
 fn follow_links(path: &std::path::Path, links_left: &mut usize) -> io::Result<PathBuf> {
     let mut followed = PathBuf::new();
     for component in path.components() {

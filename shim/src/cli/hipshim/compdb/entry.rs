@@ -28,7 +28,7 @@ impl Entry {
         self.0.get(field)?.as_str()
     }
 
-    /// Where the command runs. `base` is the database's folder.
+    /// Where the command runs. `base` is the database's directory.
     pub fn folder(&self, machine: &dyn Machine, base: &Path) -> Path {
         match self.text("directory") {
             Some(folder) => machine.path(folder).within(base),

@@ -77,7 +77,7 @@ impl Template {
 
 impl Scanner {
     /// The headers that `source` reaches and no earlier source did, with links resolved. Those
-    /// that ROCm's include folder `installed` supplies are left out.
+    /// that ROCm's include directory `installed` supplies are left out.
     pub fn new_headers(
         &mut self,
         machine: &dyn Machine,

@@ -30,7 +30,7 @@ const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcach
 struct Rewriter<'a> {
     real: &'a RealMachine,
     probe: &'a dyn Probe,
-    /// The database's folder.
+    /// The database's directory.
     base: Path,
     /// The files that have an entry already.
     listed: HashSet<BString>,
@@ -93,7 +93,7 @@ fn would_replace_input(input: &Path) -> Diagnostic {
     let message =
         format!("the output would replace the input '{input}', which the build system owns");
     Diagnostic::new(message)
-        .fix("write to another folder, and give that to clangd with --compile-commands-dir")
+        .fix("write to another directory, and give that to clangd with --compile-commands-dir")
 }
 
 impl Rewriter<'_> {

@@ -129,7 +129,7 @@ fn missing_runtime(machine: &dyn Machine, install: &Install) -> Option<Diagnosti
         return None;
     }
     let problem = Diagnostic::new(format!("{} has no HIP runtime library", runtime.folder));
-    Some(problem.fix("set HIP_LIB_PATH to the folder of the amdhip64 library"))
+    Some(problem.fix("set HIP_LIB_PATH to the directory of the amdhip64 library"))
 }
 
 fn unsupported_gpu(

@@ -7,7 +7,7 @@ use crate::hip::candidates::is_hipshim;
 use crate::hip::root::has_headers;
 use crate::hip::wheels;
 
-/// PyTorch and CuPy take the folder two above the real `hipcc` on `PATH` for the ROCm root.
+/// PyTorch and CuPy take the directory two above the real `hipcc` on `PATH` for the ROCm root.
 pub fn misleading_hipcc(machine: &dyn Machine) -> Option<Diagnostic> {
     let hipcc = machine.resolve(&machine.find_program(b"hipcc")?)?;
     let root = hipcc.parent().parent();

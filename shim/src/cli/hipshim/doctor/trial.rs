@@ -67,7 +67,7 @@ fn check_start(probe: &dyn Probe, program: &Path) -> Option<Diagnostic> {
     const LOADER_ERROR: &str = "error while loading shared libraries: ";
     let answer = probe.ask(program, &[])?;
     let (_, cause) = answer.stderr.split_once_str(LOADER_ERROR)?;
-    let fix = "link with -frtlib-add-rpath, or put the library's folder on LD_LIBRARY_PATH, \
+    let fix = "link with -frtlib-add-rpath, or put the library's directory on LD_LIBRARY_PATH, \
                as hipshim setup and hipshim env do";
     let problem = Diagnostic::new("the trial program builds, but does not start");
     Some(problem.note(cause.trim_ascii().to_str_lossy()).fix(fix))

@@ -20,7 +20,7 @@ pub const CMAKE_PREFIX_PATH: &str = "CMAKE_PREFIX_PATH";
 /// The root, to PyTorch and CuPy.
 const ROCM_HOME: &str = "ROCM_HOME";
 
-/// The folders of an install for AMD.
+/// The directories of an install for AMD.
 struct AmdFolders {
     runtime: Path,
     tools: Path,
@@ -55,7 +55,7 @@ impl Pins {
     pub fn of(machine: &dyn Machine, install: &AnyInstall) -> Result<Self> {
         let hip = machine.absolute(&install.hip()?.root.path);
         let root = machine.absolute(&install.root()?.path);
-        // Tools take the folder above the hipcc on PATH for the root.
+        // Tools take the directory above the hipcc on PATH for the root.
         let is_overlay = machine.is_file(&root.join(overlay::MANIFEST));
         let programs = if is_overlay {
             root.join("bin")
@@ -134,7 +134,7 @@ impl Pins {
         install: &Install,
         folders: AmdFolders,
     ) -> Result<Self> {
-        // A system folder at the front of a list would hide what the user put there.
+        // A system directory at the front of a list would hide what the user put there.
         if !folders.is_system_wide {
             self.prepended.push((CMAKE_PREFIX_PATH, self.hip.clone()));
             self.prepended.push(match self.os {

@@ -17,7 +17,7 @@ pub struct Script {
     prepend: &'static str,
 }
 
-// No `prepend` adds a separator to an empty list: an empty entry would mean the current folder.
+// No `prepend` adds a separator to an empty list: an empty entry would mean the current directory.
 
 pub const SH: Script = Script {
     header: "# TITLE",

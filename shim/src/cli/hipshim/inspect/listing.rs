@@ -1,6 +1,6 @@
-//! The files that the arguments name, or that are in the folders they name. Each comes once.
+//! The files that the arguments name, or that are in the directories they name. Each comes once.
 //!
-//! Within a folder, a link to a file is followed. A link to a folder is not: it may lead to `/`.
+//! Within a directory, a link to a file is followed. A link to a directory is not: it may lead to `/`.
 #![allow(clippy::disallowed_methods)]
 
 use std::collections::HashSet;
@@ -18,7 +18,7 @@ pub enum Finding {
     Argument,
     /// A file that was found under this argument.
     Under(Path),
-    /// A link to a folder that is under no argument.
+    /// A link to a directory that is under no argument.
     LinkToOutside,
     Unreadable(io::Error),
 }

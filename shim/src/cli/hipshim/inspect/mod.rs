@@ -40,7 +40,7 @@ use subjects::Subjects;
                   read, 3 if there is no GPU or no device code to judge."
 )]
 pub struct Options {
-    /// Programs, libraries, objects, archives or code objects, or folders to search for them
+    /// Programs, libraries, objects, archives or code objects, or directories to search for them
     #[arg(value_name = "FILE", required = true)]
     paths: Vec<PathBuf>,
     /// Judge for this GPU, such as gfx1100 or gfx90a:xnack+, instead of this machine's

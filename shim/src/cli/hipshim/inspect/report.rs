@@ -34,9 +34,9 @@ pub enum Kind {
     Bundle,
     CodeObject,
     KpackArchive,
-    /// The code objects and bundles of a folder, judged together.
+    /// The code objects and bundles of a directory, judged together.
     Collection,
-    /// To a folder that was not searched.
+    /// To a directory that was not searched.
     Link,
     Other,
 }
@@ -119,7 +119,7 @@ impl FileReport {
     }
 
     pub fn link_to_outside(path: Path) -> Self {
-        let remark = Diagnostic::new("it leads to a folder elsewhere, which was not searched");
+        let remark = Diagnostic::new("it leads to a directory elsewhere, which was not searched");
         let mut report = Self::new(path, Kind::Link, 0);
         report.remarks.push(remark.fix("name it as an argument"));
         report

@@ -1,8 +1,8 @@
-//! Decides what gets a report: each file that was named, and of a folder's files those with device
+//! Decides what gets a report: each file that was named, and of a directory's files those with device
 //! code.
 //!
-//! Libraries such as rocBLAS keep a folder of code objects, each for one GPU. Most of those never
-//! suit a given GPU, so such a folder gets one report.
+//! Libraries such as rocBLAS keep a directory of code objects, each for one GPU. Most of those never
+//! suit a given GPU, so such a directory gets one report.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -24,7 +24,7 @@ pub struct Subjects<'a> {
     examiner: &'a Examiner<'a>,
     progress: &'a Progress,
     files: vec::IntoIter<Listed>,
-    /// By folder. They are reported last.
+    /// By directory. They are reported last.
     collections: BTreeMap<BString, Contents>,
 }
 
@@ -94,7 +94,7 @@ fn is_kpack_archive(path: &Path) -> Result<bool> {
     Input::open(path)?.map_or(Ok(false), |input| Archive::is_one(input.region()))
 }
 
-/// The file's folder, up to any that is for one GPU: `hsa` for `hsa/gfx942/moe/k.co`.
+/// The file's directory, up to any that is for one GPU: `hsa` for `hsa/gfx942/moe/k.co`.
 fn collection_folder(file: &Path, root: &Path) -> Path {
     let (file, root) = (file.to_native(), root.to_native());
     let folder = file.parent().unwrap_or(&root);

@@ -45,7 +45,7 @@ const ROCM_NAMES: [&str; 10] = [
 /// A compiler's config file or AMD's own hipcc in `bin` would bypass us.
 const FOREIGN_DRIVERS: [&str; 4] = ["hipcc.", "hipconfig.", "clang", "lld"];
 
-/// How the names of LLVM's programs start, for a folder that also holds the rest of the system.
+/// How the names of LLVM's programs start, for a directory that also holds the rest of the system.
 const LLVM_NAMES: [&str; 8] = [
     "clang",
     "llvm-",
@@ -74,7 +74,7 @@ pub enum Entry {
     Text(BString),
 }
 
-/// How much of a prefix's folders belongs to ROCm.
+/// How much of a prefix's directories belongs to ROCm.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Share {
     Everything,
@@ -124,7 +124,7 @@ pub fn gather(
     Ok(gatherer.contents)
 }
 
-/// The folders above a place, from the outermost.
+/// The directories above a place, from the outermost.
 pub fn ancestors(place: &str) -> impl DoubleEndedIterator<Item = &str> {
     place.match_indices('/').map(|(end, _)| &place[..end])
 }
@@ -246,7 +246,7 @@ impl Gatherer<'_> {
         self.add("llvm", Entry::Alias("lib/llvm".to_owned()));
         self.add_llvm(&clang.tool_folder(self.machine));
 
-        // HIP's CMake package looks for the builtins library in <compiler's folder>/../lib/clang.
+        // HIP's CMake package looks for the builtins library in <compiler's directory>/../lib/clang.
         if let Some(resources) = clang.resource_folder(self.machine) {
             self.link(&format!("lib/clang/{}", resources.name()), &resources);
         }
@@ -283,7 +283,7 @@ impl Gatherer<'_> {
         }
     }
 
-    /// CMake packages find their libraries by a relative path, so the folder's name is kept too.
+    /// CMake packages find their libraries by a relative path, so the directory's name is kept too.
     fn add_libraries(&mut self, folder: &Path, share: Share) {
         let packages = folder.join("cmake");
         let triplet = pattern::triplet();
@@ -299,7 +299,7 @@ impl Gatherer<'_> {
         self.link_entries("lib", folder, share);
     }
 
-    /// A multiarch package counts four folders up to its prefix, and from `lib/cmake` that would be
+    /// A multiarch package counts four directories up to its prefix, and from `lib/cmake` that would be
     /// above the overlay. So each of its files there only includes the one at the right depth.
     fn forward_packages(&mut self, packages: &Path, triplet: &str, share: Share) {
         for package in utf8_names(self.machine, packages) {

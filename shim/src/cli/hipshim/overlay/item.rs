@@ -34,7 +34,7 @@ impl Item {
         })
     }
 
-    /// `None` for a folder, or for nothing.
+    /// `None` for a directory, or for nothing.
     pub fn on_disk(path: &Path) -> Option<Self> {
         let native = path.to_native();
         match fs::read_link(&native) {
@@ -69,7 +69,7 @@ impl Item {
 
 pub fn remove(path: &path::Path) -> io::Result<()> {
     match fs::remove_file(path) {
-        // Windows removes a link to a folder as a folder.
+        // Windows removes a link to a directory as a directory.
         Err(_) if path.is_symlink() => fs::remove_dir(path),
         outcome => outcome,
     }

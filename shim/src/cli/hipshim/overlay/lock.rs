@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::base::path::Path;
 
-/// A file and not the folder itself, since NFS locks only what is open for writing.
+/// A file and not the directory itself, since NFS locks only what is open for writing.
 const FILE_NAME: &str = ".hipshim-lock";
 
 /// Held until it is dropped, which also removes its file.

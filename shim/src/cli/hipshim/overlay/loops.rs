@@ -13,7 +13,7 @@ use crate::base::path::Path;
 /// As many as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 
-/// A source may lie inside the overlay's folder, but not behind any place that we write or remove.
+/// A source may lie inside the overlay's directory, but not behind any place that we write or remove.
 pub fn check(
     machine: &dyn Machine,
     folder: &Path,

@@ -49,7 +49,7 @@ impl Manifest {
         }
     }
 
-    /// Empty for a folder that is no overlay yet.
+    /// Empty for a directory that is no overlay yet.
     pub fn read(machine: &dyn Machine, folder: &Path) -> Result<Self> {
         let file = folder.join(overlay::MANIFEST);
         if fs::symlink_metadata(file.to_native()).is_err() {
@@ -60,7 +60,7 @@ impl Manifest {
             None => Err("it is not a readable file".to_owned()),
         };
         read.map_err(|cause| {
-            Diagnostic::cannot("read overlay manifest", &file, cause).fix("name a new folder")
+            Diagnostic::cannot("read overlay manifest", &file, cause).fix("name a new directory")
         })
     }
 
@@ -87,7 +87,7 @@ impl Manifest {
             .map_err(|error| Diagnostic::cannot("write", &file, error))
     }
 
-    /// `None` for a folder that is no overlay yet.
+    /// `None` for a directory that is no overlay yet.
     pub fn source(&self, machine: &dyn Machine) -> Option<Source> {
         self.source
             .clone()
@@ -125,7 +125,7 @@ impl Manifest {
         Some(machine.path(target))
     }
 
-    /// Whether a path is the overlay, or lies in one of the folders that we made in it.
+    /// Whether a path is the overlay, or lies in one of the directories that we made in it.
     pub fn is_part(&self, machine: &dyn Machine, folder: &Path, path: &Path) -> bool {
         let path = machine.absolute(path).to_native();
         let is_overlay =

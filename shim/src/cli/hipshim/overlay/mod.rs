@@ -26,7 +26,7 @@ pub fn run(machine: &dyn Machine, folder: &Path, team: Option<Team>) -> Result<(
     // In this order, since another run may be writing the manifest and then the version file.
     if own_version(machine, &folder).is_some() && !machine.is_file(&folder.join(MANIFEST)) {
         let error = Diagnostic::new(format!("'{folder}' is a HIP install, not an overlay"));
-        return Err(error.fix("name a new folder"));
+        return Err(error.fix("name a new directory"));
     }
     let old = Manifest::read(machine, &folder)?;
     let remembered = old.source(machine);

@@ -16,7 +16,7 @@ use crate::base::vars;
 use crate::cli::stages::{self, AnyInstall};
 use crate::plan::vendor::Vendor;
 
-/// The fewest folders that lead detection to the install. What can be found from the root is left
+/// The fewest directories that lead detection to the install. What can be found from the root is left
 /// out, so that it is found afresh after an upgrade has moved it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Source {
@@ -156,7 +156,7 @@ impl Source {
         let (own, chosen) = (own.name(), chosen.name());
         let switch = machine.os().set_command(vars::HIP_PLATFORM, own.as_bytes());
         let message = format!("that overlay is for {own}, and HIP_PLATFORM is {chosen}");
-        Err(Diagnostic::new(message).fix(format!("name a new folder, or {switch}")))
+        Err(Diagnostic::new(message).fix(format!("name a new directory, or {switch}")))
     }
 
     fn of_amd(machine: &dyn Machine, install: &Install, prefixes: Vec<Path>) -> Result<Self> {
@@ -215,7 +215,7 @@ impl Source {
     }
 }
 
-/// The folders of HIP, the runtime, the compiler and the device libraries.
+/// The directories of HIP, the runtime, the compiler and the device libraries.
 fn parts_of(machine: &dyn Machine, install: &Install) -> Result<[Path; 4]> {
     Ok([
         install.hip()?.root.path.clone(),

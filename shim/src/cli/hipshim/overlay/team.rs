@@ -35,7 +35,7 @@ pub struct Team {
     #[arg(long, group = "caching")]
     #[serde(default)]
     fast: bool,
-    /// Turn the cache on, in each user's own folder or under this one
+    /// Turn the cache on, in each user's own directory or under this one
     #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true, default_missing_value = "1", group = "caching")]
     cache: Option<String>,
     /// The cache's limit for each user, such as 5G
@@ -59,7 +59,7 @@ enum Activator {
 }
 
 impl Team {
-    /// Checks the options, and makes them hold in any folder.
+    /// Checks the options, and makes them hold in any directory.
     pub fn checked(mut self, machine: &dyn Machine) -> Result<Self> {
         if let Some(size) = &self.cache_size {
             byte_count("--cache-size", size.as_bytes())?;

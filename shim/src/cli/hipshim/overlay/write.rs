@@ -1,4 +1,4 @@
-//! Brings an overlay folder up to date, touching only what its manifest says that we made.
+//! Brings an overlay directory up to date, touching only what its manifest says that we made.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -81,7 +81,7 @@ impl Existing<'_> {
         Ok(())
     }
 
-    /// Whether a place is a folder that goes away once our entries in it are removed.
+    /// Whether a place is a directory that goes away once our entries in it are removed.
     fn holds_only_ours(&self, place: &str) -> bool {
         let native = self.folder.join(place).to_native();
         let (false, Ok(entries)) = (native.is_symlink(), fs::read_dir(&native)) else {
@@ -109,7 +109,7 @@ impl Existing<'_> {
         let message = format!("'{path}' is in the way, and hipshim did not make it");
         Diagnostic::new(message)
             .note("nothing was changed")
-            .fix("move it away, or name a new folder")
+            .fix("move it away, or name a new directory")
     }
 
     fn remove_if_ours(&self, place: &str) -> Result<()> {
@@ -121,7 +121,7 @@ impl Existing<'_> {
         item::remove(&native(place))
             .map_err(|error| Diagnostic::cannot("remove", self.folder.join(place), error))?;
         for outer in ancestors(place).rev() {
-            // Fails, as it should, on a folder that still holds something.
+            // Fails, as it should, on a directory that still holds something.
             let _ = fs::remove_dir(native(outer));
         }
         Ok(())

@@ -287,7 +287,7 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    /// How to name the same header from standard input, where quotes mean the current folder.
+    /// How to name the same header from standard input, where quotes mean the current directory.
     fn spelling(&self, header: HeaderName, file: &[u8]) -> Option<BString> {
         let is_file = |path: &[u8]| self.machine.is_file(&self.machine.path(path));
         let quoted = |path: &[u8]| {
@@ -340,7 +340,7 @@ mod tests {
     fn light_headers_at_the_end_stay_out() {
         let source = r#"// c\n#include "common.h"\n#include "light.h"\nint b;\n"#;
         assert_eq!(
-            cut_of(source, "folder /e", None),
+            cut_of(source, "directory /e", None),
             "#include \"/p/common.h\"\n25 [] []"
         );
     }
@@ -357,7 +357,7 @@ mod tests {
     fn so_is_one_that_is_doubted() {
         let expected = "\n#if A\n#include <hip/a.h>\n#endif\n0 [(\"/p/k.hip\", 1)] []";
         assert_eq!(
-            cut_of(r#"#include "common.h"\n"#, "folder /e", Some(0)),
+            cut_of(r#"#include "common.h"\n"#, "directory /e", Some(0)),
             expected
         );
     }
@@ -366,7 +366,7 @@ mod tests {
     fn macros_keep_their_lines_and_a_conditional_is_taken_whole_or_not_at_all() {
         let source = r"// c\n#define A\n#if A\n#include <hip/a.h>\n#endif\n#if B\n#include <hip/b.h>\nint b;\n#endif\n";
         let expected = "\n#define A\n#if A\n#include <hip/a.h>\n#endif\n47 [] []";
-        assert_eq!(cut_of(source, "folder /e", None), expected);
-        assert_eq!(cut_of(source, "folder /e", Some(2)), "0 [] []");
+        assert_eq!(cut_of(source, "directory /e", None), expected);
+        assert_eq!(cut_of(source, "directory /e", Some(2)), "0 [] []");
     }
 }

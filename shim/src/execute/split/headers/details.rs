@@ -14,7 +14,7 @@ pub struct Details {
     pub ingredients: Ingredients,
     /// The digest of their state when it was made.
     pub state: String,
-    /// The folder that it was made in, which clang has put before its relative paths.
+    /// The directory that it was made in, which clang has put before its relative paths.
     pub folder: BString,
     /// What clang printed then, and with which options for that.
     pub messages: BString,

@@ -87,7 +87,7 @@ impl Ingredients {
         for file in &self.files {
             state.add_file(&machine.path(file));
         }
-        // A name in quotes is also looked for beside the file that has it, or in the current folder.
+        // A name in quotes is also looked for beside the file that has it, or in the current directory.
         let mut folders: BTreeSet<BString> =
             self.files.iter().map(|file| beside(file, b".")).collect();
         folders.insert(".".into());
@@ -100,7 +100,7 @@ impl Ingredients {
         state
     }
 
-    /// The files in a folder that have one of the names.
+    /// The files in a directory that have one of the names.
     fn headers_in(&self, machine: &dyn Machine, folder: &Path) -> Vec<Path> {
         // One listing saves looking for each of some hundred names.
         let entries: HashSet<BString> = machine.list(folder).into_iter().collect();

@@ -115,7 +115,7 @@ async fn run_clang(pass: &Pass<'_>, prefix: &Prefix, action: &[&str], text: BStr
 }
 
 pub fn current_folder(pass: &Pass) -> BString {
-    // Clang goes by PWD where that is the current folder, even through a link.
+    // Clang goes by PWD where that is the current directory, even through a link.
     let machine = pass.workshop.machine;
     let here = machine.path(".");
     let named = machine

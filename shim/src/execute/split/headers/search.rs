@@ -1,4 +1,4 @@
-//! The folders in which a pass looks for headers.
+//! The directories in which a pass looks for headers.
 
 use bstr::{BString, ByteSlice};
 
@@ -35,7 +35,7 @@ impl Search {
                 joined => own.extend(joined.map(|folder| machine.path(folder))),
             }
         }
-        // Clang ignores -I for a system folder.
+        // Clang ignores -I for a system directory.
         own.retain(|folder| !system.iter().any(|it| machine.same_file(it, folder)));
         let search = Self {
             for_quoted: named_by("-iquote").collect(),

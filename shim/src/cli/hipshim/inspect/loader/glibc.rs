@@ -99,7 +99,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(machine: &'a dyn Machine, file: &Path, processor: u16) -> Self {
-        // The settings drop empty entries, which here mean the current folder.
+        // The settings drop empty entries, which here mean the current directory.
         let variable = machine.environment().get(vars::LD_LIBRARY_PATH);
         let library_path = variable.unwrap_or_default().replace(";", ":");
         let root = machine.settings().system_root(machine.os());
@@ -179,7 +179,7 @@ fn library_folder_names() -> [String; 3] {
     ]
 }
 
-/// The folders of a search path. An empty entry is the current folder.
+/// The directories of a search path. An empty entry is the current directory.
 fn folders(list: &[u8], origin: &Path) -> Vec<BString> {
     if list.is_empty() {
         return Vec::new();

@@ -81,7 +81,7 @@ impl Need {
             let release = self.release().map_or("HIP".to_owned(), |it| it.to_string());
             let variable = search_variable(machine);
             return problem.fix(format!(
-                "install the runtime of {release}, or add its folder to {variable}"
+                "install the runtime of {release}, or add its directory to {variable}"
             ));
         };
         problem.fix(format!("add {folder} to {}", search_variable(machine)))
@@ -148,9 +148,9 @@ impl fmt::Display for Source {
             Self::LdLibraryPath => "from LD_LIBRARY_PATH",
             Self::Runpath => "from RUNPATH",
             Self::Cache => "from ld.so.cache",
-            Self::SystemFolder => "in a system folder",
+            Self::SystemFolder => "in a system directory",
             Self::OwnFolder => "beside the file",
-            Self::CurrentFolder => "in the current folder",
+            Self::CurrentFolder => "in the current directory",
             Self::Path => "from PATH",
         })
     }

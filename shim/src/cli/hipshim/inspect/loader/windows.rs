@@ -5,7 +5,7 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::fatbin::imports::Imports;
 
-/// On another system, only the file's own folder can be searched.
+/// On another system, only the file's own directory can be searched.
 pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Need> {
     let mut folders = vec![(machine.absolute(file).parent(), Source::OwnFolder)];
     if machine.os().is_windows() {
