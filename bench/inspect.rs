@@ -3,7 +3,7 @@
 use crate::measure::Bench;
 
 const HIPSHIM: &str = env!("CARGO_BIN_EXE_hipshim");
-const FOLDER: &str = "/usr/lib/x86_64-linux-gnu";
+const DIR: &str = "/usr/lib/x86_64-linux-gnu";
 
 pub fn libraries(bench: &Bench) {
     println!("\ninspect, against roc-obj-ls");
@@ -11,7 +11,7 @@ pub fn libraries(bench: &Bench) {
         ("librocrand1", "librocrand.so.1"),
         ("librocsparse0", "librocsparse.so.0"),
     ] {
-        let library = format!("{FOLDER}/{name}");
+        let library = format!("{DIR}/{name}");
         match std::fs::metadata(&library) {
             Ok(file) => {
                 println!("  {name}, {:.0} MB", file.len() as f64 / 1e6);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes, in the current directory, many objects of a small C++ source, and objects.rsp, which lists them.
-# Usage: many-objects.sh LLVM_FOLDER COUNT
+# Usage: many-objects.sh LLVM_DIR COUNT
 set -euo pipefail
 llvm=$1 count=$2
 

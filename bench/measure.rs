@@ -12,7 +12,7 @@ pub const LLVM: &str = "/usr/lib/llvm-19/bin";
 
 /// A scratch directory to run commands in.
 pub struct Bench {
-    folder: TempDir,
+    dir: TempDir,
     pub tools: String,
 }
 
@@ -22,13 +22,13 @@ impl Bench {
         let cache =
             variable("XDG_CACHE_HOME").unwrap_or_else(|| variable("HOME").unwrap() + "/.cache");
         Self {
-            folder: tempfile::tempdir().unwrap(),
+            dir: tempfile::tempdir().unwrap(),
             tools: variable("HIPSHIM_TEST_TOOLS").unwrap_or(cache + "/hipshim-test-tools"),
         }
     }
 
     pub fn path(&self, name: &str) -> String {
-        self.folder.path().join(name).display().to_string()
+        self.dir.path().join(name).display().to_string()
     }
 
     /// A command from a shell-like line: variables, then the program and its arguments.
@@ -39,7 +39,7 @@ impl Bench {
 
         let mut command = Command::new(&words[program]);
         command.args(&words[program + 1..]);
-        command.current_dir(&self.folder);
+        command.current_dir(&self.dir);
         command.env_clear();
         command.env("PATH", "/usr/local/bin:/usr/bin:/bin");
         command.envs(variables);
@@ -48,7 +48,7 @@ impl Bench {
 
     pub fn shell(&self, script: &str) {
         let mut bash = Command::new("bash");
-        bash.args(["-ec", script]).current_dir(&self.folder);
+        bash.args(["-ec", script]).current_dir(&self.dir);
         assert!(bash.status().unwrap().success(), "{script}");
     }
 

@@ -95,10 +95,10 @@ pub fn whole_project(bench: &Bench) {
 
 /// Compiles one source in `step`, two at a time.
 fn build_command(bench: &Bench, step: usize) -> String {
-    let folder = bench.path("ggml/src/ggml-cuda");
+    let dir = bench.path("ggml/src/ggml-cuda");
     // A default build leaves out most instances of fattn-vec, and tells fattn.cu which by macros.
     bench.shell(&format!(
-        "ls {folder}/*.cu {folder}/template-instances/*.cu |
+        "ls {dir}/*.cu {dir}/template-instances/*.cu |
              grep -v -e fattn-vec-instance -e /fattn.cu |
              sed -n '1~{step}p' >sources"
     ));

@@ -126,7 +126,7 @@ pub fn scale(bench: &Bench) {
     println!("\nLong commands, from a response file that has to be rewritten");
     let [small, large] = [10_000, 100_000].map(|count| {
         bench.shell(&format!(
-            "seq {} | sed 's/.*/-DSOME_NAME_& object_&.o source_&.cpp -Lfolder_&/' >{count}.rsp",
+            "seq {} | sed 's/.*/-DSOME_NAME_& object_&.o source_&.cpp -Ldir_&/' >{count}.rsp",
             count / 4
         ));
         let line = format!("{HIPCC} {TARGET} @{count}.rsp");

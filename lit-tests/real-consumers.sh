@@ -30,10 +30,10 @@ activate() {
 
 # compile_kernels BUILD TARGETS: three of ggml's kernels compile there, for just those targets.
 compile_kernels() {
-    local folder=$1/ggml/src/ggml-hip kernel
+    local dir=$1/ggml/src/ggml-hip kernel
     for kernel in norm softmax rope; do
-        make -s -C "$folder" "__/ggml-cuda/$kernel.cu.o" 2>messages || fail "$(cat messages)"
-        code_objects "$folder/CMakeFiles/ggml-hip.dir/__/ggml-cuda/$kernel.cu.o" | equals "$2"
+        make -s -C "$dir" "__/ggml-cuda/$kernel.cu.o" 2>messages || fail "$(cat messages)"
+        code_objects "$dir/CMakeFiles/ggml-hip.dir/__/ggml-cuda/$kernel.cu.o" | equals "$2"
     done
     hipshim doctor "$1"
 }
@@ -122,7 +122,7 @@ $(cat)"
 try_cupy() {
     local name
     mkdir stand-ins
-    ln -s "$RUNTIME_FOLDER/$SONAME" stand-ins/libamdhip64.so.7
+    ln -s "$RUNTIME_DIR/$SONAME" stand-ins/libamdhip64.so.7
     find "$TOOLS"/cupy/lib/*/site-packages/cupy* -name '*.so' -exec readelf -d {} + |
         grep -oP '\[\Klib(hip|roc|rccl)[^]]+' | sort -u | while read -r name; do
         empty_library "stand-ins/$name"

@@ -2,9 +2,9 @@
 # Runs the four programs of a directory on the newest ROCm. The other tests use unoptimised builds, which
 # unwind and are linked in another way.
 #
-# Usage: smoke.sh FOLDER
+# Usage: smoke.sh DIR
 set -euo pipefail
-programs=$(realpath "${1:?usage: smoke.sh FOLDER}")
+programs=$(realpath "${1:?usage: smoke.sh DIR}")
 cd "$(dirname "$0")/.."
 # shellcheck source=lit-tests/setup/common.sh
 . lit-tests/setup/common.sh

@@ -18,8 +18,8 @@ fn main() {
         let identifier = identifier(name, &names);
         constants += &format!("pub const r#{identifier}: Name = Name::declare({name:?});\n");
     }
-    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(folder.join("option_names.rs"), constants).expect("OUT_DIR is writable");
+    let dir = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(dir.join("option_names.rs"), constants).expect("OUT_DIR is writable");
 }
 
 /// A row is a spelling, a shape and, for an alias, the name that it stands for. Aliases count for

@@ -17,10 +17,10 @@ libraries_in_jobs() { grep -o '/[^"]*\.bc' | xargs; }
 # paste_last_line: runs the last line of standard input as a shell command.
 paste_last_line() { tail -n 1 | bash; }
 
-# listing FOLDER: prints each entry with its link target and its size.
+# listing DIR: prints each entry with its link target and its size.
 listing() { find "$1" -printf '%p %l %s\n' | sort; }
 
-# overlay_is_refused FOLDER: `hipshim overlay` fails and changes nothing. Prints its message.
+# overlay_is_refused DIR: `hipshim overlay` fails and changes nothing. Prints its message.
 overlay_is_refused() {
     listing "$1" >"$HOME/before"
     exits 1 hipshim overlay "$1"
@@ -71,7 +71,7 @@ read_back() {
     esac
 }
 
-# first_format_overlay FOLDER ROOT: an overlay of an AMD root as hipshim made it in format 1, with
+# first_format_overlay DIR ROOT: an overlay of an AMD root as hipshim made it in format 1, with
 # `llvm` as one link and no record of its source.
 first_format_overlay() {
     local place entries=()
@@ -86,13 +86,13 @@ first_format_overlay() {
     write "$1/share/hipshim/overlay.json" "{\"format\": 1, \"entries\": {${entries[*]}}}"
 }
 
-# multiarch_prefix FOLDER: the distribution's HIP and its CMake packages, moved out of /usr.
+# multiarch_prefix DIR: the distribution's HIP and its CMake packages, moved out of /usr.
 multiarch_prefix() {
-    local libraries=$1/lib/${RUNTIME_FOLDER##*/}
-    real_hip "$1" "lib/${RUNTIME_FOLDER##*/}"
+    local libraries=$1/lib/${RUNTIME_DIR##*/}
+    real_hip "$1" "lib/${RUNTIME_DIR##*/}"
     real_bitcode "$1/amdgcn/bitcode"
     mkdir -p "$libraries/cmake"
-    cp -rL "$RUNTIME_FOLDER"/cmake/hip "$libraries/cmake/"
+    cp -rL "$RUNTIME_DIR"/cmake/hip "$libraries/cmake/"
 }
 
 # at_once COUNT COMMAND...: that many copies start together, and all succeed.

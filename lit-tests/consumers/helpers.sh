@@ -48,18 +48,18 @@ traced_hello() {
     ./hello
 }
 
-# configure_checked FOLDER OPTION...: configures the project that is for `hipshim doctor FOLDER`.
+# configure_checked DIR OPTION...: configures the project that is for `hipshim doctor DIR`.
 configure_checked() {
     cmake -S "$INPUTS/projects/checked" -B "$@" -DCMAKE_POLICY_VERSION_MINIMUM=3.5 >/dev/null
 }
 
-# is_healthy FOLDER: the doctor finds no problem in that build, and has left nothing unchecked.
+# is_healthy DIR: the doctor finds no problem in that build, and has left nothing unchecked.
 is_healthy() { hipshim doctor "$1" --json | json ok problems remarks | equals 'true [] []'; }
 
-# problems_of FOLDER: prints the kinds of the problems that the doctor finds in that build.
+# problems_of DIR: prints the kinds of the problems that the doctor finds in that build.
 problems_of() { exits 1 hipshim doctor "$1" --json | json 'problems.*.kind'; }
 
-# configure_as_advised FOLDER OPTION...: runs the cmake command in the fix for the first problem.
+# configure_as_advised DIR OPTION...: runs the cmake command in the fix for the first problem.
 configure_as_advised() {
     local fix
     fix=$(exits 1 hipshim doctor "$1" --json | json problems.0.fix)

@@ -18,51 +18,51 @@ const SHOWN_COLUMNS: usize = 600;
 pub fn tests() -> Vec<Test> {
     let root = sandbox::project().join("lit-tests");
     let mut tests = Vec::new();
-    for folder in entries(&root).into_iter().filter(|path| path.is_dir()) {
-        for path in files_ending_in("test", &folder) {
+    for dir in entries(&root).into_iter().filter(|path| path.is_dir()) {
+        for path in files_ending_in("test", &dir) {
             let stem = path.strip_prefix(&root).unwrap().with_extension("");
             let text = fs::read_to_string(&path).unwrap();
             for variant in test_file::variants(&text) {
                 let name = format!("{} {}", stem.display(), variant.row);
-                tests.push(test(name.trim(), folder.clone(), variant.text));
+                tests.push(test(name.trim(), dir.clone(), variant.text));
             }
         }
     }
     tests
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listing = fs::read_dir(folder).unwrap();
+fn entries(dir: &Path) -> Vec<PathBuf> {
+    let listing = fs::read_dir(dir).unwrap();
     let mut paths: Vec<PathBuf> = listing.map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths
 }
 
-fn files_ending_in(extension: &str, folder: &Path) -> Vec<PathBuf> {
-    let mut paths = entries(folder);
+fn files_ending_in(extension: &str, dir: &Path) -> Vec<PathBuf> {
+    let mut paths = entries(dir);
     paths.retain(|path| path.extension().is_some_and(|own| own == extension));
     paths
 }
 
 /// A file that is refused needs no tool, so it fails even under plain `cargo test`.
-fn test(name: &str, folder: PathBuf, text: String) -> Test {
+fn test(name: &str, dir: PathBuf, text: String) -> Test {
     let mut file = match TestFile::parse(&text) {
         Ok(file) => file,
         Err(objection) => return Test::new(name, move || Err(objection)),
     };
     let needs = std::mem::take(&mut file.needs);
     let cost = file.cost;
-    let test = Test::new(name, move || run(&file, &folder, &text));
+    let test = Test::new(name, move || run(&file, &dir, &text));
     test.needing(needs).costing(cost)
 }
 
-/// Runs a test of `folder`, which may have helpers of its own. An error is the end of the log.
-pub fn run(file: &TestFile, folder: &Path, text: &str) -> Outcome {
+/// Runs a test of `dir`, which may have helpers of its own. An error is the end of the log.
+pub fn run(file: &TestFile, dir: &Path, text: &str) -> Outcome {
     let sandbox = Sandbox::new();
     for manifest in &file.trees {
         sandbox.plant(manifest);
     }
-    fs::write(sandbox.beside_work("script"), script(file, folder)).unwrap();
+    fs::write(sandbox.beside_work("script"), script(file, dir)).unwrap();
     fs::write(sandbox.beside_work("checks"), text).unwrap();
     for tool in ["check", "json"] {
         let link = sandbox.beside_work("tools").join(tool);
@@ -84,10 +84,10 @@ pub fn run(file: &TestFile, folder: &Path, text: &str) -> Outcome {
     ))
 }
 
-fn script(file: &TestFile, folder: &Path) -> String {
+fn script(file: &TestFile, dir: &Path) -> String {
     let quote = |text: &str| shlex::try_quote(text).unwrap().into_owned();
     let mut helpers = files_ending_in("sh", &sandbox::project().join("lit-tests/helpers"));
-    helpers.extend(files_ending_in("sh", folder));
+    helpers.extend(files_ending_in("sh", dir));
 
     let mut script = String::new();
     for helper in helpers {

@@ -103,8 +103,8 @@ fn compare_paths() -> Outcome {
 /// Every combination of each setting being absent, empty or set.
 fn all_path_settings(sandbox: &Sandbox) -> Vec<Settings> {
     let mut combinations = vec![Settings::new()];
-    for (name, folder) in PATH_SETTINGS {
-        let path = sandbox.work().join(folder).display().to_string();
+    for (name, dir) in PATH_SETTINGS {
+        let path = sandbox.work().join(dir).display().to_string();
         for absent in combinations.clone() {
             for value in [String::new(), path.clone()] {
                 let mut settings = absent.clone();
@@ -129,13 +129,13 @@ fn chosen_paths(sandbox: &Sandbox, mut command: Command, settings: &Settings) ->
         }
     }
     let words = jobs::listed_by(&mut command).concat();
-    let is_library_folder = |word: &String| {
+    let is_library_dir = |word: &String| {
         word.starts_with("-L") && word.ends_with("/lib") && !word.contains("/sysroot/lib")
     };
     let mut paths = BTreeSet::new();
     paths.extend(jobs::values(&words, "-idirafter"));
     paths.extend(jobs::values(&words, "-mlink-builtin-bitcode"));
-    paths.extend(words.into_iter().filter(is_library_folder));
+    paths.extend(words.into_iter().filter(is_library_dir));
     paths
 }
 
@@ -188,12 +188,12 @@ fn compare_libraries(toolchain: &str, llvm: &Clang) -> Outcome {
 
 /// Makes empty files of the real names, which every clang accepts. Returns their processors.
 fn plant_empty_bitcode(sandbox: &Sandbox, toolchain: &str) -> Vec<String> {
-    let folder = sandbox.work().join("bitcode");
-    fs::create_dir(&folder).unwrap();
+    let dir = sandbox.work().join("bitcode");
+    fs::create_dir(&dir).unwrap();
     let mut processors = Vec::new();
     for entry in fs::read_dir(needs::fact(toolchain, "BITCODE")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        fs::write(folder.join(&name), "").unwrap();
+        fs::write(dir.join(&name), "").unwrap();
         if let Some(isa) = name.strip_prefix("oclc_isa_version_") {
             processors.push(format!("gfx{}", isa.trim_end_matches(".bc")));
         }

@@ -108,15 +108,15 @@ fn plant_files(sandbox: &Sandbox, runner: &mut TestRunner) -> Vec<(String, Strin
         "system/named.cfg".to_owned(),
         "--offload-arch=gfx1012".to_owned(),
     )];
-    for (folder, last) in [("user", "gfx1030"), ("system", "gfx1011")] {
-        files.push((format!("{folder}/inner/more.cfg"), "@last.cfg".to_owned()));
+    for (dir, last) in [("user", "gfx1030"), ("system", "gfx1011")] {
+        files.push((format!("{dir}/inner/more.cfg"), "@last.cfg".to_owned()));
         files.push((
-            format!("{folder}/inner/last.cfg"),
+            format!("{dir}/inner/last.cfg"),
             format!("\u{feff}--offload-arch={last}"),
         ));
         for name in sample(runner, prop::sample::subsequence(&NAMES, 0..3)) {
             let lines = prop::collection::vec(prop::sample::select(&LINES), 0..5);
-            files.push((format!("{folder}/{name}"), sample(runner, lines).concat()));
+            files.push((format!("{dir}/{name}"), sample(runner, lines).concat()));
         }
     }
     for (name, content) in &files {

@@ -92,7 +92,7 @@ fn comparable_jobs(sandbox: &Sandbox, stack: Stack, mut hipcc: Command, line: &s
 /// Leaves out what `docs/switching.md` lists under "Differences in clang's jobs".
 fn without_listed_differences(job: &Job, root: &str, scratch: &str) -> Job {
     let headers = format!("{root}/include");
-    let library_folder = format!("-L{root}/lib");
+    let library_dir = format!("-L{root}/lib");
     let is_hip_pass = job
         .iter()
         .any(|word| word == "__clang_hip_runtime_wrapper.h");
@@ -108,7 +108,7 @@ fn without_listed_differences(job: &Job, root: &str, scratch: &str) -> Job {
             words.next();
         } else if word.contains(scratch) || word.starts_with("-cuid=") {
             kept.push("<varies>".to_owned());
-        } else if word == "-lamdhip64" || *word == library_folder {
+        } else if word == "-lamdhip64" || *word == library_dir {
             runtime.insert(word.clone());
         } else {
             kept.push(word.clone());

@@ -17,8 +17,8 @@ pub fn project() -> PathBuf {
 
 /// Where the setup scripts put what is not a package of the distribution.
 pub fn tools() -> PathBuf {
-    if let Some(folder) = path_variable("HIPSHIM_TEST_TOOLS") {
-        return folder;
+    if let Some(dir) = path_variable("HIPSHIM_TEST_TOOLS") {
+        return dir;
     }
     let home = path_variable("HOME").unwrap_or_default();
     let cache = path_variable("XDG_CACHE_HOME").unwrap_or(home.join(".cache"));
@@ -81,7 +81,7 @@ impl Sandbox {
             let path = self.work().join(relative);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             match node {
-                Node::Folder => fs::create_dir_all(&path).unwrap(),
+                Node::Dir => fs::create_dir_all(&path).unwrap(),
                 Node::File(bytes) => fs::write(&path, bytes).unwrap(),
                 Node::Link(target) => symlink(target, &path).unwrap(),
                 Node::Program => _ = fs::copy(&stub, &path).unwrap(),

@@ -137,8 +137,8 @@ const FAILING_COMMANDS: &[&str] = &[
     "true | equals ''",
     "echo a | exactly a",
     "same_text /dev/null /dev/null",
-    "is_empty_folder missing",
-    "is_empty_folder ..",
+    "is_empty_dir missing",
+    "is_empty_dir ..",
     "is_absent .",
     "is_absent missing/file",
     "echo {} | json a",
@@ -146,10 +146,10 @@ const FAILING_COMMANDS: &[&str] = &[
 ];
 
 fn helper_verdicts() -> Outcome {
-    let folder = sandbox::project().join("lit-tests/harness");
+    let dir = sandbox::project().join("lit-tests/harness");
     for command in FAILING_COMMANDS {
         let text = format!("RUN: {command}\nRUN: true");
-        let outcome = lit::run(&TestFile::parse(&text)?, &folder, &text);
+        let outcome = lit::run(&TestFile::parse(&text)?, &dir, &text);
         expect(command, outcome, Err("--- line 1"))?;
     }
     Ok(())

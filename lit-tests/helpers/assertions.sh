@@ -36,7 +36,7 @@ silent() {
 equals() {
     local input
     input=$(cat)
-    [ -n "$1" ] || fail "equals needs text; see silent and is_empty_folder"
+    [ -n "$1" ] || fail "equals needs text; see silent and is_empty_dir"
     [ "$input" = "$1" ] || fail "got:      $input" "expected: $1"
 }
 
@@ -65,4 +65,4 @@ is_empty_file() {
     [ ! -s "$1" ] || fail "$1 holds: $(cat "$1")"
 }
 
-is_empty_folder() { silent ls -A "$1/"; }
+is_empty_dir() { silent ls -A "$1/"; }

@@ -15,7 +15,7 @@ write_script() {
     chmod +x "$1"
 }
 
-# stub_root FOLDER: chooses a new ROCm root, whose clang prints each argument in brackets on a line
+# stub_root DIR: chooses a new ROCm root, whose clang prints each argument in brackets on a line
 # of its own. It needs the tree bare-roots.
 stub_root() {
     mkdir -p "$1/llvm/bin"

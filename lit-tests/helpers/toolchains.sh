@@ -40,7 +40,7 @@ use_clang() {
 use_hip() {
     load_facts "${1%+*}"
     export ROCM_PATH=$REAL_ROOT
-    if [ "$REAL_ROOT" != /usr ]; then export LD_LIBRARY_PATH=$RUNTIME_FOLDER; fi
+    if [ "$REAL_ROOT" != /usr ]; then export LD_LIBRARY_PATH=$RUNTIME_DIR; fi
     if [[ $1 == *+* ]]; then use_clang "${1#*+}"; fi
 }
 
@@ -55,15 +55,15 @@ expose_distro() {
     ln -s /usr "$HIPSHIM_SYSROOT/usr"
 }
 
-# real_hip ROOT LIBRARY_FOLDER: the loaded toolchain's headers and runtime, as if installed there.
+# real_hip ROOT LIBRARY_DIR: the loaded toolchain's headers and runtime, as if installed there.
 real_hip() {
     mkdir -p "$1/include" "$1/share" "$1/$2"
     cp -r "$REAL_ROOT/include/hip" "$1/include/"
     cp -r "$REAL_ROOT/share/hip" "$1/share/"
-    ln -s "$RUNTIME_FOLDER"/lib{amdhip64,stdc++}.so* "$1/$2/"
+    ln -s "$RUNTIME_DIR"/lib{amdhip64,stdc++}.so* "$1/$2/"
 }
 
-# real_bitcode FOLDER: the loaded toolchain's device libraries.
+# real_bitcode DIR: the loaded toolchain's device libraries.
 real_bitcode() {
     mkdir -p "$1"
     cp "$BITCODE"/* "$1/"
@@ -82,7 +82,7 @@ real_llvm() {
     ln -s "$resources/include" "$1/lib/clang/${resources##*/}/"
 }
 
-# processors_in FOLDER: prints the processors of the clang there, sorted.
+# processors_in DIR: prints the processors of the clang there, sorted.
 processors_in() {
     exits 1 "$1/clang" -cc1 -triple amdgcn-amd-amdhsa -target-cpu none -x c - |
         grep -o 'gfx[^ ,]*' | sort
@@ -101,15 +101,15 @@ kernel_counts() {
     exits 3 hipshim inspect --json --no-kernels "$1" | json 'files.0.targets.*.'{target,kernels}
 }
 
-# amd_config FOLDER: the config files that AMD ships beside its clang.
+# amd_config DIR: the config files that AMD ships beside its clang.
 amd_config() {
     write "$1/rocm.cfg" -Wl,--enable-new-dtags "--rocm-path='<CFGDIR>/../../..'" -frtlib-add-rpath
     write "$1/clang.cfg" @rocm.cfg
     write "$1/clang++.cfg" @rocm.cfg
 }
 
-# amd_root FOLDER: the loaded toolchain as AMD's packages lay it out, with a clang that reads its
-# config files. The release is in FOLDER/rocm-RELEASE.0, which becomes ROOT, behind FOLDER/rocm.
+# amd_root DIR: the loaded toolchain as AMD's packages lay it out, with a clang that reads its
+# config files. The release is in DIR/rocm-RELEASE.0, which becomes ROOT, behind DIR/rocm.
 amd_root() {
     export ROOT=$1/rocm-$RELEASE.0
     real_hip "$ROOT" lib

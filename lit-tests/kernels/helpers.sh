@@ -97,18 +97,18 @@ links() {
     kernels_in program
 }
 
-# compile_in FOLDER ARGUMENT...: compiles in it as a distribution's build would.
+# compile_in DIR ARGUMENT...: compiles in it as a distribution's build would.
 compile_in() (
     cd "$1" || exit
     hipcc --offload-arch=gfx90a -nogpuinc -g "-I$SRC" "-ffile-prefix-map=$PWD=." -c "${@:2}"
 )
 
-# unit_id_in FOLDER: prints the id that clang's passes get for its k.cpp.
-unit_id_in() { compile_in "$1" k.cpp -### 2>&1 | grep -o -- '-cuid=[0-9a-f]\+' | sort -u; }
+# cuid_in DIR: prints the id that clang's passes get for its k.cpp.
+cuid_in() { compile_in "$1" k.cpp -### 2>&1 | grep -o -- '-cuid=[0-9a-f]\+' | sort -u; }
 
 # finished_by_gcc INPUT...: GCC links a program that starts. Prints the targets that have its kernel.
 finished_by_gcc() {
-    gcc "$@" "-L$RUNTIME_FOLDER" -lamdhip64 -lstdc++ -o by-gcc
+    gcc "$@" "-L$RUNTIME_DIR" -lamdhip64 -lstdc++ -o by-gcc
     ./by-gcc >/dev/null
     kernels_in by-gcc
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # For the tests of hostile input and surroundings.
 
-# all_at_once COUNT FOLDER COMMAND...: starts that many copies, which must all succeed. The output
+# all_at_once COUNT DIR COMMAND...: starts that many copies, which must all succeed. The output
 # of each goes to a file in the directory.
 all_at_once() {
     local number id ids=()
@@ -13,7 +13,7 @@ all_at_once() {
     for id in "${ids[@]}"; do wait "$id"; done
 }
 
-# count_contents FOLDER: prints, for each different content, how many files have it.
+# count_contents DIR: prints, for each different content, how many files have it.
 count_contents() { md5sum "$1"/* | cut -d ' ' -f 1 | sort | uniq -c | tr -s ' ' | cut -d ' ' -f 2; }
 
 # plant_traps NAME...: makes programs that leave the file `ran` if they are run.
@@ -67,8 +67,8 @@ answers() {
     done
 }
 
-# in_deleted_folder COMMAND...: runs it in a working directory that no longer exists.
-in_deleted_folder() (
+# in_deleted_dir COMMAND...: runs it in a working directory that no longer exists.
+in_deleted_dir() (
     mkdir gone
     cd gone || exit
     rmdir ../gone

@@ -28,13 +28,13 @@ apt_install() {
 
 # once NAME FUNCTION: runs FUNCTION with $TOOLS/NAME as its argument, unless it has finished before.
 once() {
-    local folder=$TOOLS/$1
-    [ ! -e "$folder/.complete" ] || return 0
-    say "preparing $folder"
-    rm -rf "$folder"
+    local dir=$TOOLS/$1
+    [ ! -e "$dir/.complete" ] || return 0
+    say "preparing $dir"
+    rm -rf "$dir"
     mkdir -p "$TOOLS"
-    "$2" "$folder"
-    touch "$folder/.complete"
+    "$2" "$dir"
+    touch "$dir/.complete"
 }
 
 # empty_library FILE: stands in for a library that has to be there, but is never called.
@@ -83,14 +83,14 @@ suite_apt() {
         "-oAPT::Sandbox::User=$(id -un)" "${@:2}"
 }
 
-# unpack FOLDER PACKAGE...: unpacks packages of the open suites.
+# unpack DIR PACKAGE...: unpacks packages of the open suites.
 unpack() {
     mkdir -p "$1"
     (cd "$SUITES" && suite_apt get -qq download "${@:2}") || return
     printf '%s\0' "$SUITES"/*.deb | xargs -0 -I {} dpkg -x {} "$1"
 }
 
-# unpack_from_suite SUITE FOLDER PACKAGE...
+# unpack_from_suite SUITE DIR PACKAGE...
 unpack_from_suite() {
     open_suites "$1"
     unpack "${@:2}"

@@ -19,8 +19,8 @@ needed_by_hipcc() {
     dpkg-query -W -f='${Depends}' hipcc | tr -s ' ,' '\n' | sed -nE "/^$1\$/p" | sed -n 1p
 }
 
-# folder_of FILE PACKAGE: where the package put that file.
-folder_of() { dpkg-query -L "$2" | sed -n "s|/$1\$||p" | sed -n 1p; }
+# dir_of FILE PACKAGE: where the package put that file.
+dir_of() { dpkg-query -L "$2" | sed -n "s|/$1\$||p" | sed -n 1p; }
 
 advice="lit-tests/setup/distro.sh needs to learn this distribution's packages"
 clang=$(needed_by_hipcc 'clang-[0-9]+')
@@ -31,10 +31,10 @@ fi
 
 major=${clang#clang-}
 apt_install "llvm-$major" "lld-$major" "clang-tools-$major"
-bitcode=$(folder_of ocml.bc "$libraries")
+bitcode=$(dir_of ocml.bc "$libraries")
 producer=$(bitcode_llvm "/usr/lib/llvm-$major/bin/llvm-bcanalyzer" "$bitcode")
 if [ "$producer" != "$major" ]; then
     misfit distro "hipcc uses clang $major, but LLVM $producer wrote $bitcode" "$advice"
 fi
 
-record_facts distro /usr "$(folder_of libamdhip64.so libamdhip64-dev)" "$bitcode" "$major"
+record_facts distro /usr "$(dir_of libamdhip64.so libamdhip64-dev)" "$bitcode" "$major"

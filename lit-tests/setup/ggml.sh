@@ -21,7 +21,7 @@ get_rocm() {
     mv "$1/usr" "$root"
     cp -r "$REAL_ROOT/amdgcn" "$root/"
     libraries=$root/lib/$(cc -print-multiarch)
-    cp -P --remove-destination "$RUNTIME_FOLDER"/* "$libraries/"
+    cp -P --remove-destination "$RUNTIME_DIR"/* "$libraries/"
     # A package fails unless every library that it names exists.
     grep -rhoP 'IMPORTED_LOCATION.*/\K[^"]+' "$libraries/cmake" | sort -u | while read -r name; do
         case $name in

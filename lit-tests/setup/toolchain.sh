@@ -10,7 +10,7 @@ version_field() {
 # soname LIBRARY: the name under which programs ask for it.
 soname() { readelf -d "$1" | sed -n 's/.*(SONAME).*\[\(.*\)\]/\1/p'; }
 
-# bitcode_llvm ANALYZER FOLDER: the major version of the LLVM that wrote the device libraries.
+# bitcode_llvm ANALYZER DIR: the major version of the LLVM that wrote the device libraries.
 bitcode_llvm() {
     "$1" -dump "$2/oclc_finite_only_on.bc" | sed -n "s/.*record string = 'LLVM\([0-9]*\)\..*/\1/p"
 }
@@ -39,7 +39,7 @@ require_working() (
     fi
 )
 
-# record_facts NAME ROOT RUNTIME_FOLDER BITCODE BITCODE_LLVM: writes what `use_hip NAME` loads.
+# record_facts NAME ROOT RUNTIME_DIR BITCODE BITCODE_LLVM: writes what `use_hip NAME` loads.
 record_facts() {
     local release
     release=$(version_field "$2" MAJOR).$(version_field "$2" MINOR)
@@ -49,7 +49,7 @@ REAL_ROOT=$2
 RELEASE=$release
 RELEASE_MAJOR=${release%.*}
 FULL_VERSION=$release.$(version_field "$2" PATCH)
-RUNTIME_FOLDER=$3
+RUNTIME_DIR=$3
 SONAME=$(soname "$3/libamdhip64.so")
 BITCODE=$4
 BITCODE_LLVM=$5

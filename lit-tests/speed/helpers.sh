@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # For the tests of parallel jobs and the header cache.
 
-# small_root FOLDER: chooses a new root with the loaded toolchain's clang and device libraries,
+# small_root DIR: chooses a new root with the loaded toolchain's clang and device libraries,
 # whose only header of substance is hip/mark.h. Clang's own HIP headers are still precompiled.
 small_root() {
     real_bitcode "$1/amdgcn/bitcode"
@@ -115,15 +115,15 @@ nothing_is_left() {
     local jobs
     # An older clang leaves empty directories of its own.
     if [ "$CLANG" -lt 19 ]; then find "$TMPDIR" -name 'k-*' -type d -empty -delete; fi
-    is_empty_folder "$TMPDIR"
+    is_empty_dir "$TMPDIR"
     # The brackets keep grep from finding itself.
     jobs=$(grep -ls "$TMPDIR/hipshim[-]" /proc/[0-9]*/cmdline || true)
     [ -z "$jobs" ] || fail "still running: $jobs"
     is_absent k.o
 }
 
-# unit_id FILE: compiles it with parallel jobs, and prints the id that clang gave it.
-unit_id() {
+# cuid FILE: compiles it with parallel jobs, and prints the id that clang gave it.
+cuid() {
     hipcc --offload-arch=gfx900 -nogpuinc -parallel-jobs=2 -c "$1" -o unit.o
     nm unit.o | grep -o '__hip_cuid_.*'
 }

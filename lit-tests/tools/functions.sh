@@ -5,8 +5,8 @@
 # Usage: functions.sh OBJECT [FILE_WITH_ITS_FAT_BINARY]
 set -euo pipefail
 llvm=/usr/lib/llvm-22/bin
-folder=$(mktemp -d)
-trap 'rm -r "$folder"' EXIT
+dir=$(mktemp -d)
+trap 'rm -r "$dir"' EXIT
 
 one_line_each() {
     awk '
@@ -82,9 +82,9 @@ literals() {
 symbols "$1"
 literals "$1"
 disassemble --reloc "$1"
-cp "${2:-$1}" "$folder/file"
-"$llvm/llvm-objdump" --offloading "$folder/file" >/dev/null
-for image in "$folder"/*gfx*; do
+cp "${2:-$1}" "$dir/file"
+"$llvm/llvm-objdump" --offloading "$dir/file" >/dev/null
+for image in "$dir"/*gfx*; do
     echo "${image##*-}"
     symbols "$image"
     disassemble "$image"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fills a folder with a small file of each kind that holds device code. Needs the tools of the tests.
+# Fills a directory with a small file of each kind that holds device code. Needs the tools of the tests.
 set -euo pipefail
 PROJECT=$(realpath "$(dirname "$0")/../..")
 source=$PROJECT/inputs/sources/tiny.cpp

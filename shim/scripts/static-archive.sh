@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds a Linux archive of statically linked programs, with manual pages and shell completions.
-# Usage: static-archive.sh [OUTPUT_FOLDER]   (default: dist). Prints the archive's path.
+# Usage: static-archive.sh [OUTPUT_DIR]   (default: dist). Prints the archive's path.
 set -euo pipefail
 project=$(cd "$(dirname "$0")/../.." && pwd)
 output=${1:-dist}

@@ -34,16 +34,16 @@ pub fn install(os: Os, packages: &str) -> String {
 }
 
 /// Fails unless the directory that was named for a part exists.
-pub fn require_folder(machine: &dyn Machine, part: &str, named: &Sourced) -> Result<()> {
-    if machine.is_folder(&named.path) {
+pub fn require_dir(machine: &dyn Machine, part: &str, named: &Sourced) -> Result<()> {
+    if machine.is_dir(&named.path) {
         return Ok(());
     }
     if !machine.exists(&named.path) {
         return Err(wrong_path(machine.os(), part, named, "does not exist"));
     }
-    let folder = machine.resolved_or_same(&named.path).parent();
+    let dir = machine.resolved_or_same(&named.path).parent();
     let message = format!("cannot find {part}: {named} is not a directory");
-    Err(Diagnostic::new(message).fix(redirect(machine.os(), &named.origin, &folder)))
+    Err(Diagnostic::new(message).fix(redirect(machine.os(), &named.origin, &dir)))
 }
 
 /// The error for a named path that does not hold its part. `fault` continues the sentence.

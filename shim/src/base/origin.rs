@@ -48,7 +48,7 @@ pub enum Guess {
     /// Another `hip` prefix beside one that is known.
     SpackStore,
     /// The compiler's resource directory.
-    ResourceFolder,
+    ResourceDir,
     /// Device libraries in the compiler's own directories.
     WithClang,
     /// A standard directory, such as `/opt/rocm` or `/usr`.
@@ -171,7 +171,7 @@ impl fmt::Display for Guess {
             Self::AroundClang => "around clang",
             Self::SpackSibling => "Spack sibling of clang's prefix",
             Self::SpackStore => "in the same Spack store",
-            Self::ResourceFolder => "clang's resource directory",
+            Self::ResourceDir => "clang's resource directory",
             Self::WithClang => "installed with this clang",
             Self::DefaultPlace => "default place",
             Self::NewestRelease => "newest /opt/rocm-*",

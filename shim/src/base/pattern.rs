@@ -22,8 +22,8 @@ pub fn expand(machine: &dyn Machine, root: &Path, place: &str) -> Vec<Path> {
     let Some((before, after)) = place.split_once('*') else {
         return vec![join(root, place)];
     };
-    let (folder, prefix) = before.rsplit_once('/').unwrap_or(("", before));
-    let versions = versioned(machine, &join(root, folder), prefix);
+    let (dir, prefix) = before.rsplit_once('/').unwrap_or(("", before));
+    let versions = versioned(machine, &join(root, dir), prefix);
     versions
         .iter()
         .flat_map(|path| expand(machine, path, after))
@@ -44,15 +44,15 @@ fn join(root: &Path, place: &str) -> Path {
 }
 
 /// The entries of a directory that are `prefix` and then a version, the highest first.
-pub fn versioned(machine: &dyn Machine, folder: &Path, prefix: &str) -> Vec<Path> {
+pub fn versioned(machine: &dyn Machine, dir: &Path, prefix: &str) -> Vec<Path> {
     let prefix = machine.os().fold(prefix.as_bytes());
     let has_version = |name: &BString| {
         let folded = machine.os().fold(name);
         let rest = folded.strip_prefix(prefix.as_slice());
         rest.and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit)
     };
-    let mut names = machine.list(folder);
+    let mut names = machine.list(dir);
     names.retain(has_version);
     names.sort_by_cached_key(|name| Reverse((text::numbers(name), name.clone())));
-    names.iter().map(|name| folder.join(name)).collect()
+    names.iter().map(|name| dir.join(name)).collect()
 }

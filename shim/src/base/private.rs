@@ -6,11 +6,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 /// What we keep there is compiled into programs, so nobody else may have access.
-pub fn is_private(folder: &Path) -> bool {
-    let Ok(folder) = fs::symlink_metadata(folder) else {
+pub fn is_private(dir: &Path) -> bool {
+    let Ok(dir) = fs::symlink_metadata(dir) else {
         return false;
     };
-    folder.is_dir() && folder.uid() == user_id() && folder.mode() & 0o077 == 0
+    dir.is_dir() && dir.uid() == user_id() && dir.mode() & 0o077 == 0
 }
 
 pub fn user_id() -> u32 {

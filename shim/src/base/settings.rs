@@ -96,7 +96,7 @@ pub struct Settings {
     pub user_caches: Option<Path>,
     /// The current directory, as the shell spells it.
     #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
-    pub shell_folder: Option<Path>,
+    pub shell_dir: Option<Path>,
     /// `PATH` as it is, to pass on.
     pub search_path_text: Option<BString>,
     pub search_path: Vec<Path>,
@@ -210,7 +210,7 @@ impl Settings {
 
             home: read.path(vars::HOME).filter(Path::is_absolute),
             user_caches,
-            shell_folder: read.path(vars::PWD).filter(Path::is_absolute),
+            shell_dir: read.path(vars::PWD).filter(Path::is_absolute),
             search_path_text: read.text(vars::PATH),
             search_path: read.list(vars::PATH),
             loader_path: read.list(vars::LD_LIBRARY_PATH),
@@ -331,8 +331,8 @@ impl Reader<'_> {
         let mut numbered = self.environment.all();
         numbered.retain(|(name, value)| release(name).is_some() && !value.is_empty());
         numbered.sort_by_key(|(name, _)| Reverse(release(name)));
-        let folders = numbered.iter().map(|(_, value)| Path::new(self.os, value));
-        folders.collect()
+        let dirs = numbered.iter().map(|(_, value)| Path::new(self.os, value));
+        dirs.collect()
     }
 }
 

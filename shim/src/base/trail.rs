@@ -19,7 +19,7 @@ pub enum Part {
 /// Why a candidate was not taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
-    NoFolder,
+    NoDir,
     NoVersionFile,
     NoUsableClang,
     IsHipshim,
@@ -81,7 +81,7 @@ impl fmt::Display for Part {
 impl fmt::Display for Reason {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
-            Self::NoFolder => "no such directory",
+            Self::NoDir => "no such directory",
             Self::NoVersionFile => "no valid HIP version file",
             Self::NoUsableClang => "no usable clang inside",
             Self::IsHipshim => "it is hipshim itself",

@@ -67,7 +67,7 @@ pub fn links_predate(files: impl Iterator<Item = Path>, moment: SystemTime) -> b
             if !fs::symlink_metadata(step).is_ok_and(|link| is_before(change_time(&link), moment)) {
                 return false;
             }
-            unchecked.extend(step.parent().map(|folder| folder.join(target)));
+            unchecked.extend(step.parent().map(|dir| dir.join(target)));
         }
     }
     true

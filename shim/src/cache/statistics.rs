@@ -23,9 +23,9 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    pub fn in_folder(folder: &Path) -> Self {
+    pub fn in_dir(dir: &Path) -> Self {
         Self {
-            file: folder.join(FILE_NAME),
+            file: dir.join(FILE_NAME),
         }
     }
 
@@ -100,11 +100,11 @@ mod tests {
     #[test]
     fn counts_survive_damage_and_compaction() {
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let folder = tempfile::Builder::new()
+        let dir = tempfile::Builder::new()
             .permissions(private)
             .tempdir()
             .unwrap();
-        let statistics = Statistics::in_folder(folder.path());
+        let statistics = Statistics::in_dir(dir.path());
         fs::write(
             &statistics.file,
             "hit 1\n".repeat(50_000) + "junk\nmiss x\n",
@@ -115,6 +115,6 @@ mod tests {
         let expected = [("hit".to_owned(), 50_000), ("miss".to_owned(), 1)];
         assert_eq!(statistics.counts(), Counts::from(expected));
         assert_eq!(fs::read(&statistics.file).unwrap(), b"hit 50000\nmiss 1\n");
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
     }
 }

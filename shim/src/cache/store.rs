@@ -34,7 +34,7 @@ const BLOCK: u64 = 4096;
 
 /// One user's cache.
 pub struct Store {
-    pub folder: PathBuf,
+    pub dir: PathBuf,
     pub limit: u64,
 }
 
@@ -90,8 +90,8 @@ impl Store {
     /// The store in a directory that the user named. It has a subdirectory of its own, so that nothing
     /// else there is ever removed.
     pub fn within(parent: &Path, limit: u64) -> Self {
-        let folder = parent.to_native().join(format!("headers-v1-{}", user_id()));
-        Self { folder, limit }
+        let dir = parent.to_native().join(format!("headers-v1-{}", user_id()));
+        Self { dir, limit }
     }
 
     /// Makes the directory if need be, and says whether it may be used.
@@ -99,16 +99,16 @@ impl Store {
         let made = DirBuilder::new()
             .recursive(true)
             .mode(0o700)
-            .create(&self.folder);
+            .create(&self.dir);
         made.is_ok() && self.is_private()
     }
 
     pub fn is_private(&self) -> bool {
-        is_private(&self.folder)
+        is_private(&self.dir)
     }
 
     pub fn statistics(&self) -> Statistics {
-        Statistics::in_folder(&self.folder)
+        Statistics::in_dir(&self.dir)
     }
 
     pub fn record<D: DeserializeOwned>(
@@ -208,21 +208,21 @@ impl Store {
     }
 
     pub fn clear(&self) -> io::Result<()> {
-        match fs::remove_dir_all(&self.folder) {
+        match fs::remove_dir_all(&self.dir) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             outcome => outcome,
         }
     }
 
     fn file(&self, key: &str, extension: &str) -> PathBuf {
-        self.folder.join(format!("{key}.{extension}"))
+        self.dir.join(format!("{key}.{extension}"))
     }
 
     fn partial_file(&self) -> io::Result<NamedTempFile> {
         tempfile::Builder::new()
             .prefix("new-")
             .suffix(&format!(".{PARTIAL}"))
-            .tempfile_in(&self.folder)
+            .tempfile_in(&self.dir)
     }
 
     fn put_record(&self, key: &str, record: &impl Serialize) -> io::Result<()> {
@@ -234,7 +234,7 @@ impl Store {
 
     /// Every file but the statistics, least recently used first.
     fn files(&self) -> Vec<StoredFile> {
-        let Ok(entries) = fs::read_dir(&self.folder) else {
+        let Ok(entries) = fs::read_dir(&self.dir) else {
             return Vec::new();
         };
         let mut files: Vec<StoredFile> = entries

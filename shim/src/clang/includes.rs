@@ -54,15 +54,13 @@ impl SearchPath {
 
     pub fn included_by(&self, machine: &dyn Machine, includer: &SourceFile) -> Vec<Included> {
         let content = text::decode(&includer.bytes).unwrap_or_default();
-        let own_folder = includer.path.parent();
+        let own_dir = includer.path.parent();
         let find = |HeaderName { name, is_quoted }| {
-            let first = std::iter::once(&own_folder)
+            let first = std::iter::once(&own_dir)
                 .chain(&self.for_quoted)
                 .filter(|_| is_quoted);
             let relative = machine.path(name);
-            let mut files = first
-                .chain(&self.for_all)
-                .map(|folder| relative.within(folder));
+            let mut files = first.chain(&self.for_all).map(|dir| relative.within(dir));
             let file = files.find(|file| machine.is_file(file))?;
             Some(Included {
                 name: name.to_vec(),

@@ -56,41 +56,41 @@ impl Clang {
         Some(clang)
     }
 
-    fn named(machine: &dyn Machine, folder: &Sourced, name: &str) -> Option<Self> {
-        Self::at(machine, folder.with_path(folder.path.join(name)))
+    fn named(machine: &dyn Machine, dir: &Sourced, name: &str) -> Option<Self> {
+        Self::at(machine, dir.with_path(dir.path.join(name)))
     }
 
     /// The directory's `clang++` or `clang`.
-    pub fn plain_in(machine: &dyn Machine, folder: &Sourced) -> Option<Self> {
+    pub fn plain_in(machine: &dyn Machine, dir: &Sourced) -> Option<Self> {
         let names = plain_names(machine.os());
-        names.iter().find_map(|it| Self::named(machine, folder, it))
+        names.iter().find_map(|it| Self::named(machine, dir, it))
     }
 
     /// The directory's `clang++-N`.
-    pub fn numbered_in(machine: &dyn Machine, folder: &Sourced, major: u32) -> Option<Self> {
+    pub fn numbered_in(machine: &dyn Machine, dir: &Sourced, major: u32) -> Option<Self> {
         let name = machine.os().program(&format!("clang++-{major}"));
-        Self::named(machine, folder, &name)
+        Self::named(machine, dir, &name)
     }
 
     /// The directory's plain clang, then its numbered ones from the newest.
-    pub fn all_in(machine: &dyn Machine, folder: &Sourced) -> Vec<Self> {
-        let mut all = Vec::from_iter(Self::plain_in(machine, folder));
-        for path in pattern::versioned(machine, &folder.path, "clang++-") {
-            all.extend(Self::at(machine, folder.with_path(path)));
+    pub fn all_in(machine: &dyn Machine, dir: &Sourced) -> Vec<Self> {
+        let mut all = Vec::from_iter(Self::plain_in(machine, dir));
+        for path in pattern::versioned(machine, &dir.path, "clang++-") {
+            all.extend(Self::at(machine, dir.with_path(path)));
         }
         all
     }
 
     pub fn search_path(machine: &dyn Machine) -> Vec<Sourced> {
-        let folders = machine.settings().search_path.iter().cloned();
-        let on_path = |folder: Path| Sourced::guess(folder, Guess::SearchPath);
-        folders.map(on_path).collect()
+        let dirs = machine.settings().search_path.iter().cloned();
+        let on_path = |dir: Path| Sourced::guess(dir, Guess::SearchPath);
+        dirs.map(on_path).collect()
     }
 
     pub fn first_on_search_path(machine: &dyn Machine) -> Option<Self> {
         Self::search_path(machine)
             .iter()
-            .filter_map(|folder| Self::plain_in(machine, folder))
+            .filter_map(|dir| Self::plain_in(machine, dir))
             .find(|clang| !clang.is_hipshim(machine))
     }
 
@@ -109,18 +109,18 @@ impl Clang {
     }
 
     /// The directory that it was found in, and the one that its links lead to.
-    pub fn folders(&self) -> [Path; 2] {
+    pub fn dirs(&self) -> [Path; 2] {
         [self.program.path.parent(), self.resolved.parent()]
     }
 
     /// The directory that holds this same compiler under its plain name, and LLVM's other tools.
-    pub fn tool_folder(&self, machine: &dyn Machine) -> Path {
+    pub fn tool_dir(&self, machine: &dyn Machine) -> Path {
         let plain = machine.os().program("clang");
-        let has_clang = |folder: &Path| machine.is_program(&folder.join(&plain));
+        let has_clang = |dir: &Path| machine.is_program(&dir.join(&plain));
         let own_name = self.program.path.name();
         let has_plain_name = plain_names(machine.os()).iter().any(|it| own_name == *it);
 
-        let [given, real] = self.folders();
+        let [given, real] = self.dirs();
         let given_is_whole = has_plain_name && has_clang(&given);
         if !given_is_whole && has_clang(&real) {
             real
@@ -130,20 +130,18 @@ impl Clang {
     }
 
     /// The directory to tell other programs. In an overlay it has our stand-ins for clang.
-    pub fn public_folder(&self, machine: &dyn Machine) -> Path {
-        self.front
-            .clone()
-            .unwrap_or_else(|| self.tool_folder(machine))
+    pub fn public_dir(&self, machine: &dyn Machine) -> Path {
+        self.front.clone().unwrap_or_else(|| self.tool_dir(machine))
     }
 
     /// One of LLVM's tools, from beside this clang.
     pub fn tool(&self, machine: &dyn Machine, name: &str) -> Option<Path> {
         let file = machine.os().program(name);
-        let paths = self.folders().map(|folder| folder.join(&file));
+        let paths = self.dirs().map(|dir| dir.join(&file));
         paths.into_iter().find(|path| machine.is_program(path))
     }
 
-    pub fn resource_folder(&self, machine: &dyn Machine) -> Option<Path> {
+    pub fn resource_dir(&self, machine: &dyn Machine) -> Option<Path> {
         let major = self.major?;
         let prefix = self.resolved.parent().parent();
         // Gentoo and Fedora keep it in /usr/lib/clang, outside the compiler's prefix.
@@ -156,7 +154,7 @@ impl Clang {
         ];
         parents.iter().find_map(|parent| {
             let by_major = parent.join(major.to_string());
-            if self.capabilities.names_resources_by_major && machine.is_folder(&by_major) {
+            if self.capabilities.names_resources_by_major && machine.is_dir(&by_major) {
                 return Some(by_major);
             }
             let mut versions = pattern::versioned(machine, parent, "").into_iter();

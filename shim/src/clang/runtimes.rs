@@ -27,7 +27,7 @@ fn find(
     architecture: &str,
     is_triple: fn(&[u8]) -> bool,
 ) -> Option<Path> {
-    let libraries = clang.resource_folder(machine)?.join("lib");
+    let libraries = clang.resource_dir(machine)?.join("lib");
     let mut triples = machine.sorted_list(&libraries);
     triples.retain(|it| is_triple(it));
     let by_triple = triples

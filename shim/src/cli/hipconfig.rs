@@ -22,7 +22,7 @@ use crate::process::streams::{print, print_error};
 enum Question {
     HipRoot,
     RocmRoot,
-    CompilerFolder,
+    CompilerDir,
     Platform,
     Compiler,
     Runtime,
@@ -39,7 +39,7 @@ enum Question {
 const OPTIONS: &[(&str, &str, Question, &str)] = &[
     ("p", "path",         Question::HipRoot,     "HIP's root"),
     ("R", "rocmpath",     Question::RocmRoot,    "ROCm's root"),
-    ("l", "hipclangpath", Question::CompilerFolder,
+    ("l", "hipclangpath", Question::CompilerDir,
         "the directory of clang, or CUDA's root"),
     ("P", "platform",     Question::Platform,    "the platform: amd or nvidia"),
     ("c", "compiler",     Question::Compiler,    "the compiler: clang or nvcc"),
@@ -130,7 +130,7 @@ impl Config<'_> {
         Ok(match question {
             Question::HipRoot => self.install.hip()?.root.path.to_word(),
             Question::RocmRoot => self.rocm_root()?,
-            Question::CompilerFolder => self.compiler_folder()?.to_word(),
+            Question::CompilerDir => self.compiler_dir()?.to_word(),
             Question::Platform => vendor.name().into(),
             Question::Compiler => compiler.into(),
             Question::Runtime => runtime.into(),
@@ -148,7 +148,7 @@ impl Config<'_> {
 
     fn rocm_root(&self) -> Result<BString> {
         let root = self.install.root()?;
-        advice::require_folder(self.machine, "ROCm", root)?;
+        advice::require_dir(self.machine, "ROCm", root)?;
         Ok(root.path.to_word())
     }
 
@@ -162,28 +162,28 @@ impl Config<'_> {
         Ok(version.long().into())
     }
 
-    fn compiler_folder(&self) -> Result<Path> {
+    fn compiler_dir(&self) -> Result<Path> {
         Ok(match &self.install {
-            AnyInstall::Amd(install) => install.clang()?.public_folder(self.machine),
+            AnyInstall::Amd(install) => install.clang()?.public_dir(self.machine),
             AnyInstall::Nvidia(install) => install.cuda()?.root.path.clone(),
         })
     }
 
     fn host_flags(&self) -> Result<BString> {
-        let hip = self.install.hip()?.include_folder();
-        let (macros, other_folder) = match &self.install {
+        let hip = self.install.hip()?.include_dir();
+        let (macros, other_dir) = match &self.install {
             AnyInstall::Amd(install) => (
                 " -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__=",
                 self.hsa_headers(install)?,
             ),
             AnyInstall::Nvidia(install) => (
                 " -D__HIP_PLATFORM_NVCC__= -D__HIP_PLATFORM_NVIDIA__=",
-                install.cuda()?.include_folder.clone(),
+                install.cuda()?.include_dir.clone(),
             ),
         };
         let mut flags = BString::from(macros);
-        for folder in [hip].iter().chain(&other_folder) {
-            flags.push_str(folder.after(" -I"));
+        for dir in [hip].iter().chain(&other_dir) {
+            flags.push_str(dir.after(" -I"));
         }
         Ok(flags)
     }
@@ -215,7 +215,7 @@ impl Config<'_> {
             Vendor::Nvidia => ("nvcc", vars::CUDA_PATH),
         };
         text += &format!("\n=={section}\n");
-        text += &row((variable, Question::CompilerFolder));
+        text += &row((variable, Question::CompilerDir));
         text.extend(self.compiler_banner());
         for (label, flags) in ["cxxflags", "ldflags"].iter().zip(self.hipcc_flags()) {
             text += &format!("{section}-{label} :\n{}\n", flags.unwrap_or_default());
@@ -267,8 +267,8 @@ impl Config<'_> {
             return Ok(());
         };
         // AMD's asks after HSA_PATH, a directory that no current install has.
-        let libraries = install.runtime(machine)?.folder.path;
-        let (variable, entries, folder) = if machine.os().is_windows() {
+        let libraries = install.runtime(machine)?.dir.path;
+        let (variable, entries, dir) = if machine.os().is_windows() {
             (
                 vars::PATH,
                 &settings.search_path,
@@ -277,8 +277,8 @@ impl Config<'_> {
         } else {
             (vars::LD_LIBRARY_PATH, &settings.loader_path, libraries)
         };
-        let is_listed = entries.iter().any(|it| machine.same_file(it, &folder));
-        let question = format!("check {variable} contains the runtime's directory ({folder})");
+        let is_listed = entries.iter().any(|it| machine.same_file(it, &dir));
+        let question = format!("check {variable} contains the runtime's directory ({dir})");
         print_verdict(&question, is_listed || install.is_system_wide())
     }
 }

@@ -21,7 +21,7 @@ pub enum Fallback {
     NeedsDriver(BString),
 
     // The command, by its jobs.
-    NoScratchFolder(String),
+    NoScratchDir(String),
     NoListing,
     ListingDidMore,
     Unrecognised(Unrecognised),
@@ -35,7 +35,7 @@ pub enum Fallback {
     NoObjectOutput,
     UnsupportedOption(BString),
     NoHipHeaders,
-    UntrackedSearchFolder,
+    UntrackedSearchDir,
     HostMustWait,
 
     // One pass, by the state of the cache.
@@ -69,7 +69,7 @@ impl Fallback {
             Self::ReadsStream => "reads-stream",
             Self::WritesToStdout => "writes-to-stdout",
             Self::NeedsDriver(_) => "needs-driver",
-            Self::NoScratchFolder(_) | Self::System(_) => "system-error",
+            Self::NoScratchDir(_) | Self::System(_) => "system-error",
             Self::NoListing
             | Self::ListingDidMore
             | Self::Unrecognised(_)
@@ -77,7 +77,7 @@ impl Fallback {
             Self::JobFailed(_) => "job-failed",
             Self::FullDebugInformation => "debug-information",
             Self::UnoptimisedDeviceCode => "unoptimised-device-code",
-            Self::NoObjectOutput | Self::UnsupportedOption(_) | Self::UntrackedSearchFolder => {
+            Self::NoObjectOutput | Self::UnsupportedOption(_) | Self::UntrackedSearchDir => {
                 "unsupported-option"
             }
             Self::NoHipHeaders => "no-hip-headers",
@@ -117,7 +117,7 @@ impl fmt::Display for Fallback {
             Self::ReadsStream => "it reads standard input or a pipe",
             Self::WritesToStdout => "it writes to standard output",
             Self::NeedsDriver(option) => &format!("it has {option}"),
-            Self::NoScratchFolder(error) => &format!("there is no temporary directory: {error}"),
+            Self::NoScratchDir(error) => &format!("there is no temporary directory: {error}"),
             Self::NoListing => "clang did not list its jobs",
             Self::ListingDidMore => "clang did more than list its jobs",
             Self::Unrecognised(why) => &why.to_string(),
@@ -128,7 +128,7 @@ impl fmt::Display for Fallback {
             Self::NoObjectOutput => "an output that is no object",
             Self::UnsupportedOption(option) => &option.to_string(),
             Self::NoHipHeaders => "none of HIP's headers at its start",
-            Self::UntrackedSearchFolder => "a header map, or a directory relative to the sysroot",
+            Self::UntrackedSearchDir => "a header map, or a directory relative to the sysroot",
             Self::CacheNotUsable => "a cache directory that is not private or cannot be written",
             Self::EntryBeingMade => "a header that another process is making",
             Self::PrecompileFailed => "headers that could not be precompiled",

@@ -31,7 +31,7 @@ impl Inputs {
             runner.watch()?;
             let cannot_write =
                 |error| Diagnostic::cannot("write in", scratch::parent().display(), error);
-            let directory = scratch::folder().map_err(cannot_write)?;
+            let directory = scratch::dir().map_err(cannot_write)?;
             for file in &plan.steps.scratch_files {
                 write(&directory, file).map_err(cannot_write)?;
             }

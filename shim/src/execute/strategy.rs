@@ -32,7 +32,7 @@ pub struct Speedups {
 
 /// Where the cache is, and how many bytes it may take.
 pub struct CacheSettings {
-    pub folder: Path,
+    pub dir: Path,
     #[cfg_attr(windows, allow(dead_code))]
     pub limit: u64,
 }
@@ -72,11 +72,11 @@ fn job_count(settings: &Settings, plan: &Plan) -> Result<usize> {
 }
 
 fn cache_settings(settings: &Settings) -> Result<Option<CacheSettings>> {
-    let Some(folder) = settings.cache.clone() else {
+    let Some(dir) = settings.cache.clone() else {
         return Ok(None);
     };
     let limit = settings.cache_size.clone()?;
-    Ok(Some(CacheSettings { folder, limit }))
+    Ok(Some(CacheSettings { dir, limit }))
 }
 
 /// Why we cannot be sure of a command, judging by its arguments.

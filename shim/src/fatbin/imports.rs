@@ -32,7 +32,7 @@ pub struct Imports {
     pub rpath: Option<BString>,
     pub runpath: Option<BString>,
     /// Linked with `-z nodefaultlib`.
-    pub skips_default_folders: bool,
+    pub skips_default_dirs: bool,
 }
 
 impl Imports {
@@ -54,7 +54,7 @@ impl Imports {
             libraries: Vec::new(),
             rpath: None,
             runpath: None,
-            skips_default_folders: false,
+            skips_default_dirs: false,
         }
     }
 
@@ -71,7 +71,7 @@ impl Imports {
         imports.rpath = dynamic.value(elf::DT_RPATH).map(string).transpose()?;
         imports.runpath = dynamic.value(elf::DT_RUNPATH).map(string).transpose()?;
         let flags = dynamic.value(elf::DT_FLAGS_1).unwrap_or(0);
-        imports.skips_default_folders = flags & elf::DF_1_NODEFLIB.0 != 0;
+        imports.skips_default_dirs = flags & elf::DF_1_NODEFLIB.0 != 0;
         Ok(imports)
     }
 

@@ -128,11 +128,11 @@ fn members_are_named() {
     let expected = ["a.o: Old gfx90a:xnack+", "b.o: New gfx906"];
     assert_eq!(found_in(archive(&members, false)), expected);
 
-    let folder = tempfile::tempdir().unwrap();
+    let dir = tempfile::tempdir().unwrap();
     for (name, contents) in members {
-        fs::write(folder.path().join(name), contents).unwrap();
+        fs::write(dir.path().join(name), contents).unwrap();
     }
-    let thin = folder.path().join("thin.a");
+    let thin = dir.path().join("thin.a");
     fs::write(&thin, archive(&members, true)).unwrap();
     assert_eq!(
         describe(relocatable_code(&Path::from_native(thin))),
@@ -203,8 +203,8 @@ fn device_code_that_cannot_be_read_is_not_taken_for_none() {
 #[cfg(unix)]
 #[test]
 fn a_pipe_is_not_opened() {
-    let folder = tempfile::tempdir().unwrap();
-    let pipe = folder.path().join("pipe.o");
+    let dir = tempfile::tempdir().unwrap();
+    let pipe = dir.path().join("pipe.o");
     let made = std::process::Command::new("mkfifo").arg(&pipe).status();
     assert!(made.unwrap().success());
     assert_eq!(

@@ -44,14 +44,14 @@ pub struct Search<'a> {
     /// The directory that holds the system's `opt` and `usr`.
     pub system_root: Path,
     /// Only called when the earlier places have failed, since it may have to search `PATH`.
-    pub compiler_folders: Box<dyn Fn() -> CompilerFolders + 'a>,
+    pub compiler_dirs: Box<dyn Fn() -> CompilerDirs + 'a>,
     /// Whether the user's settings chose that compiler.
     pub is_compiler_named: bool,
 }
 
 /// The directories that a backend's compiler points to.
 #[derive(Default)]
-pub struct CompilerFolders {
+pub struct CompilerDirs {
     pub roots: Vec<Path>,
     pub resources: Option<Path>,
 }
@@ -101,19 +101,19 @@ fn own_prefix(search: &Search) -> Vec<Sourced> {
 /// search, and leaves its prefix to the usual late place.
 fn of_previous_hipcc(search: &Search) -> Vec<Sourced> {
     let machine = search.machine;
-    let own_folder = machine.own_path().map(|program| program.parent());
+    let own_dir = machine.own_path().map(|program| program.parent());
     let mut without_hipcc = Vec::new();
-    for folder in &machine.settings().search_path {
-        if Some(folder) == own_folder.as_ref() {
+    for dir in &machine.settings().search_path {
+        if Some(dir) == own_dir.as_ref() {
             continue;
         }
-        let hipcc = folder.join(machine.os().program("hipcc"));
+        let hipcc = dir.join(machine.os().program("hipcc"));
         if !machine.is_program(&hipcc) {
-            without_hipcc.push(folder);
+            without_hipcc.push(dir);
             continue;
         }
         let resolved = machine.resolved_or_same(&hipcc);
-        let roots = roots_of_hipcc(machine, folder, &resolved);
+        let roots = roots_of_hipcc(machine, dir, &resolved);
         if !roots.is_empty() {
             return guesses(roots, Guess::PreviousHipcc);
         }
@@ -125,10 +125,10 @@ fn of_previous_hipcc(search: &Search) -> Vec<Sourced> {
 }
 
 /// Like AMD's, this goes by where the program really is. A wheel's is a launcher in its Python.
-fn roots_of_hipcc(machine: &dyn Machine, folder: &Path, resolved: &Path) -> Vec<Path> {
+fn roots_of_hipcc(machine: &dyn Machine, dir: &Path, resolved: &Path) -> Vec<Path> {
     let prefix = resolved.parent().parent();
     if !prefix.is_system_prefix() && own_version(machine, &prefix).is_some() {
-        let as_on_path = folder.parent();
+        let as_on_path = dir.parent();
         let keeps_spelling = machine.same_file(&as_on_path, &prefix) && as_on_path.is_absolute();
         return vec![if keeps_spelling { as_on_path } else { prefix }];
     }
@@ -148,13 +148,13 @@ fn around_named_compiler(search: &Search) -> Vec<Sourced> {
 }
 
 fn around_compiler(search: &Search) -> Vec<Sourced> {
-    let CompilerFolders { roots, resources } = (search.compiler_folders)();
+    let CompilerDirs { roots, resources } = (search.compiler_dirs)();
     let mut found = guesses(roots.clone(), Guess::AroundClang);
     for root in &roots {
         let siblings = spack::matching_hips(search.machine, root, spack::LLVM);
         found.extend(guesses(siblings, Guess::SpackSibling));
     }
-    found.extend(guesses(resources, Guess::ResourceFolder));
+    found.extend(guesses(resources, Guess::ResourceDir));
     found
 }
 
@@ -218,14 +218,11 @@ fn on_search_path(search: &Search) -> Vec<Sourced> {
 /// The roots that some of these directories are the `bin` of, and that have a version file to show.
 fn roots_with_programs<'a>(
     machine: &dyn Machine,
-    folders: impl IntoIterator<Item = &'a Path>,
+    dirs: impl IntoIterator<Item = &'a Path>,
 ) -> Vec<Sourced> {
-    let folders = folders.into_iter().filter(|folder| folder.name() == "bin");
+    let dirs = dirs.into_iter().filter(|dir| dir.name() == "bin");
     let is_install = |root: &Path| !root.is_system_prefix() && own_version(machine, root).is_some();
-    guesses(
-        folders.map(root_above).filter(is_install),
-        Guess::SearchPath,
-    )
+    guesses(dirs.map(root_above).filter(is_install), Guess::SearchPath)
 }
 
 /// Where Windows' installers put their programs.
@@ -251,10 +248,10 @@ fn windows_sdks(search: &Search) -> Vec<Sourced> {
 }
 
 /// The HIP SDKs and TheRock's packages that an installer put under the directory.
-fn newest_first(machine: &dyn Machine, folder: &Path) -> Vec<Path> {
+fn newest_first(machine: &dyn Machine, dir: &Path) -> Vec<Path> {
     let places = ["AMD/ROCm/*", "AMD/ROCm/core-*"].into_iter();
     let mut roots: Vec<Path> = places
-        .flat_map(|it| pattern::expand(machine, folder, it))
+        .flat_map(|it| pattern::expand(machine, dir, it))
         .collect();
     roots.sort_by_cached_key(|root| Reverse(text::numbers(&root.name())));
     roots

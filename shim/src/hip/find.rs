@@ -41,8 +41,8 @@ fn discover(search: &Search, trail: &mut Trail) -> Found {
         hip: Err(error),
     };
     for root in search.candidates() {
-        if !machine.is_folder(&root.path) {
-            trail.reject(Part::Hip, &root, Reason::NoFolder);
+        if !machine.is_dir(&root.path) {
+            trail.reject(Part::Hip, &root, Reason::NoDir);
             continue;
         }
         let Some(hip) = Hip::in_root(machine, &root) else {
@@ -66,7 +66,7 @@ fn check_named(machine: &dyn Machine, root: &Sourced) -> Result<()> {
         && !has_headers(machine, &root.path)
         && has_headers(machine, &parent);
     if !is_left_over {
-        return advice::require_folder(machine, "HIP runtime", root);
+        return advice::require_dir(machine, "HIP runtime", root);
     }
     let message = format!("cannot find HIP runtime: {root} has no HIP headers");
     let note =

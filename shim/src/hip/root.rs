@@ -61,15 +61,15 @@ impl Hip {
         }
     }
 
-    pub fn include_folder(&self) -> Path {
+    pub fn include_dir(&self) -> Path {
         self.root.path.join("include")
     }
 
     /// Equal for two roots if the directories of one are links into the other.
     pub fn identity(&self, machine: &dyn Machine) -> BString {
-        let headers = machine.resolve(&self.include_folder());
-        let folder = headers.unwrap_or_else(|| machine.resolved_or_same(&self.root.path));
-        machine.os().fold(folder.text())
+        let headers = machine.resolve(&self.include_dir());
+        let dir = headers.unwrap_or_else(|| machine.resolved_or_same(&self.root.path));
+        machine.os().fold(dir.text())
     }
 }
 
@@ -89,12 +89,12 @@ pub fn rocm_release(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
 fn own_release(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
     let stated = machine.read_start(&root.join(RELEASE_FILE), RELEASE_READ_LIMIT);
     let stated = stated.and_then(|bytes| Some(BString::from(text::decode(&bytes)?.as_ref())));
-    let by_folder = || {
+    let by_dir = || {
         let name = machine.resolve(root)?.name();
         (name.starts_with(b"rocm-") || name.starts_with(b"core-")).then_some(name)
     };
     let by_wheel = || Some(wheels::release_name(machine, root)?.name());
-    let mut numbers = text::numbers(&stated.or_else(by_folder).or_else(by_wheel)?);
+    let mut numbers = text::numbers(&stated.or_else(by_dir).or_else(by_wheel)?);
     // A build number may follow.
     numbers.truncate(3);
     (!numbers.is_empty()).then_some(numbers)

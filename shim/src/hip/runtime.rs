@@ -15,7 +15,7 @@ const NUMBERED_PREFIX: &str = "libamdhip64.so.";
 /// The directory that a link takes the runtime from.
 #[derive(Clone, Debug)]
 pub struct Runtime {
-    pub folder: Sourced,
+    pub dir: Sourced,
     /// The library, if the directory has it.
     pub file: Option<Path>,
 }
@@ -27,26 +27,26 @@ impl Runtime {
         let paths = places
             .iter()
             .flat_map(|place| pattern::expand(machine, &root.path, place));
-        let folders: Vec<Sourced> = paths.map(|folder| root.holding(folder)).collect();
-        let found = Self::first_in(machine, &folders);
+        let dirs: Vec<Sourced> = paths.map(|dir| root.holding(dir)).collect();
+        let found = Self::first_in(machine, &dirs);
         found.unwrap_or_else(|| Self::missing_in(root.holding(root.path.join("lib"))))
     }
 
-    pub fn in_folder(machine: &dyn Machine, folder: &Sourced) -> Self {
-        let found = Self::first_in(machine, std::slice::from_ref(folder));
-        found.unwrap_or_else(|| Self::missing_in(folder.clone()))
+    pub fn in_dir(machine: &dyn Machine, dir: &Sourced) -> Self {
+        let found = Self::first_in(machine, std::slice::from_ref(dir));
+        found.unwrap_or_else(|| Self::missing_in(dir.clone()))
     }
 
-    fn missing_in(folder: Sourced) -> Self {
-        Self { folder, file: None }
+    fn missing_in(dir: Sourced) -> Self {
+        Self { dir, file: None }
     }
 
-    fn first_in(machine: &dyn Machine, folders: &[Sourced]) -> Option<Self> {
+    fn first_in(machine: &dyn Machine, dirs: &[Sourced]) -> Option<Self> {
         for find in [linkable_library, numbered_library] {
-            for folder in folders {
-                if let Some(file) = find(machine, &folder.path) {
+            for dir in dirs {
+                if let Some(file) = find(machine, &dir.path) {
                     return Some(Self {
-                        folder: folder.clone(),
+                        dir: dir.clone(),
                         file: Some(file),
                     });
                 }
@@ -72,18 +72,18 @@ pub fn library_major(machine: &dyn Machine, file: &Path) -> Option<u32> {
     soname_major(&machine.resolve(file)?)
 }
 
-fn linkable_library(machine: &dyn Machine, folder: &Path) -> Option<Path> {
+fn linkable_library(machine: &dyn Machine, dir: &Path) -> Option<Path> {
     let names: &[&str] = match machine.os() {
         Os::Linux => &[SHARED_LIBRARY, "libamdhip64.a"],
         Os::Windows => &["amdhip64.lib"],
     };
-    let mut files = names.iter().map(|name| folder.join(name));
+    let mut files = names.iter().map(|name| dir.join(name));
     files.find(|file| machine.is_file(file))
 }
 
 /// Wheels and runtime-only packages have no `.so` link. This is the shortest name of the newest.
-fn numbered_library(machine: &dyn Machine, folder: &Path) -> Option<Path> {
-    let mut files = pattern::versioned(machine, folder, NUMBERED_PREFIX);
+fn numbered_library(machine: &dyn Machine, dir: &Path) -> Option<Path> {
+    let mut files = pattern::versioned(machine, dir, NUMBERED_PREFIX);
     files.retain(|file| machine.is_file(file));
     let preference = |file: &Path| (Reverse(soname_major(file)), file.text().len());
     files.into_iter().min_by_key(preference)

@@ -16,7 +16,7 @@ const PACKED_DEVEL: &str = "rocm_sdk_devel";
 /// The wheels of a Python's prefix: devel, which has everything, before core.
 pub fn in_prefix(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
     let mut roots = Vec::new();
-    for packages in package_folders(machine, prefix) {
+    for packages in package_dirs(machine, prefix) {
         let names = machine.sorted_list(&packages);
         for wheel in [DEVEL, CORE] {
             let matching = names.iter().filter(|name| name.starts_with_str(wheel));
@@ -53,18 +53,18 @@ pub fn release_name(machine: &dyn Machine, root: &Path) -> Option<Path> {
 }
 
 /// Debian's Python has `dist-packages`, and Fedora's keeps compiled packages in `lib64`.
-fn package_folders(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
+fn package_dirs(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
     if machine.os().is_windows() {
         return vec![
             prefix.join("Lib/site-packages"),
             prefix.join("site-packages"),
         ];
     }
-    let mut folders = Vec::new();
+    let mut dirs = Vec::new();
     for place in ["lib/python*", "lib64/python*"] {
         for python in pattern::expand(machine, prefix, place) {
-            folders.extend([python.join("site-packages"), python.join("dist-packages")]);
+            dirs.extend([python.join("site-packages"), python.join("dist-packages")]);
         }
     }
-    folders
+    dirs
 }

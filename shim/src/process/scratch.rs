@@ -14,16 +14,16 @@ pub fn file(suffix: &str) -> io::Result<NamedTempFile> {
         .tempfile_in(parent())
 }
 
-pub fn folder() -> io::Result<TempDir> {
+pub fn dir() -> io::Result<TempDir> {
     Builder::new().prefix(PREFIX).tempdir_in(parent())
 }
 
 /// An empty `TMPDIR` must not mean the current directory.
 pub fn parent() -> PathBuf {
-    let folder = std::env::temp_dir();
-    if folder.as_os_str().is_empty() {
+    let dir = std::env::temp_dir();
+    if dir.as_os_str().is_empty() {
         "/tmp".into()
     } else {
-        folder
+        dir
     }
 }

@@ -118,8 +118,8 @@ fn real_sources() -> BTreeMap<Module, String> {
     sources
 }
 
-fn collect_sources(folder: &Path, outer: &[String], sources: &mut BTreeMap<Module, String>) {
-    for entry in fs::read_dir(folder).unwrap() {
+fn collect_sources(dir: &Path, outer: &[String], sources: &mut BTreeMap<Module, String>) {
+    for entry in fs::read_dir(dir).unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_name().unwrap().to_str().unwrap();
         if NOT_LAYERS.contains(&name) || name == "fake.rs" {

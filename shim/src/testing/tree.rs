@@ -3,7 +3,7 @@
 //! The lit runner includes this file too, so it uses nothing else from the crate.
 
 pub enum Node {
-    Folder,
+    Dir,
     File(Vec<u8>),
     Program,
     Link(String),
@@ -49,7 +49,7 @@ impl Tree {
     fn add(&mut self, kind: &str, path: String, value: &str) {
         let suffix = if path.starts_with('/') { "" } else { ".exe" };
         match kind {
-            "directory" => self.nodes.push((path, Node::Folder)),
+            "directory" => self.nodes.push((path, Node::Dir)),
             "file" => self
                 .nodes
                 .push((path, Node::File(value.replace("\\n", "\n").into()))),

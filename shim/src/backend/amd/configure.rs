@@ -52,10 +52,7 @@ fn is_met(machine: &dyn Machine, request: &Request, install: &Install) -> bool {
     };
     is_same(&request.rocm, install.root().ok())
         && is_same(&request.hip, install.hip().ok().map(|hip| &hip.root))
-        && is_same(
-            &request.bitcode,
-            install.bitcode().ok().map(|it| &it.folder),
-        )
+        && is_same(&request.bitcode, install.bitcode().ok().map(|it| &it.dir))
         && request.declared_version == first.declared_version
         && request.sysroot == first.sysroot
 }

@@ -25,7 +25,7 @@ pub fn newest_release(machine: &dyn Machine, call: &Invocation, clang: &Clang) -
         None => {
             let root = named(opt::sysroot_EQ).unwrap_or(machine.path("/"));
             let mut prefixes = pattern::expand(machine, &root, "opt/rh/gcc-toolset-*/root/usr");
-            prefixes.extend(clang.folders().map(|programs| programs.parent()));
+            prefixes.extend(clang.dirs().map(|programs| programs.parent()));
             prefixes.push(root.join("usr"));
             prefixes
         }

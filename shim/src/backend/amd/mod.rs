@@ -205,12 +205,12 @@ fn environment(
     if !machine.os().is_windows() {
         return Vec::new();
     }
-    let mut folders = vec![clang.program.path.parent()];
-    folders.extend(install.hip.iter().map(|hip| hip.root.path.join("bin")));
-    folders.dedup();
+    let mut dirs = vec![clang.program.path.parent()];
+    dirs.extend(install.hip.iter().map(|hip| hip.root.path.join("bin")));
+    dirs.dedup();
 
-    let absolute = |folder: &Path| machine.absolute(folder).to_word();
-    let mut entries: Vec<BString> = folders.iter().map(absolute).collect();
+    let absolute = |dir: &Path| machine.absolute(dir).to_word();
+    let mut entries: Vec<BString> = dirs.iter().map(absolute).collect();
     entries.extend(machine.settings().search_path_text.clone());
     vec![(vars::PATH, bstr::join(";", entries).into())]
 }

@@ -112,7 +112,7 @@ impl Survey {
             && survey.has_cache()
             && call.wants_device_libraries()
         {
-            survey.bitcode_digest = Some(digest(machine, &bitcode.folder.path));
+            survey.bitcode_digest = Some(digest(machine, &bitcode.dir.path));
         }
         survey
     }
@@ -132,12 +132,12 @@ fn takes_jobs_flag(probe: &dyn Probe, clang: &Path) -> bool {
     answer.is_some_and(|answer| answer.success)
 }
 
-fn digest(machine: &dyn Machine, folder: &Path) -> u64 {
-    let mut names = machine.sorted_list(folder);
+fn digest(machine: &dyn Machine, dir: &Path) -> u64 {
+    let mut names = machine.sorted_list(dir);
     names.retain(|name| name.ends_with(b".bc") && name != "opencl.bc");
     let mut hasher = Xxh3::new();
     for name in names {
-        let content = machine.read_start(&folder.join(name), LIBRARY_READ_LIMIT);
+        let content = machine.read_start(&dir.join(name), LIBRARY_READ_LIMIT);
         hasher.update(&content.unwrap_or_default());
     }
     hasher.digest()

@@ -66,7 +66,7 @@ impl Maps {
             // `$PWD` may lead through a link, and the current directory as we get it does not.
             let old = machine.path(old);
             let resolved = machine.resolve(&old).filter(|_| old.is_absolute());
-            pairs.extend(resolved.map(|folder| (folder.to_word(), new.into())));
+            pairs.extend(resolved.map(|dir| (dir.to_word(), new.into())));
         }
         pairs.retain(|(old, _)| !old.is_empty());
         pairs.sort_by_key(|(old, _)| Reverse(old.len()));

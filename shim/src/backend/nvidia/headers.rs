@@ -23,7 +23,7 @@ const BREAKING_MAJORS: [u32; 2] = [12, 13];
 const FIRST_SURE_OF_CUDA_12: (u32, u32) = (5, 7);
 
 pub fn has_nvidia_part(machine: &dyn Machine, hip: &Hip) -> bool {
-    machine.is_file(&hip.include_folder().join(NVIDIA_HEADER))
+    machine.is_file(&hip.include_dir().join(NVIDIA_HEADER))
 }
 
 /// Fails unless the chosen HIP has NVIDIA's part.
@@ -76,7 +76,7 @@ fn knows(machine: &dyn Machine, hip: &Hip, cuda: &Toolkit) -> bool {
     if major == 12 && is_recent {
         return true;
     }
-    let header = machine.read_start(&hip.include_folder().join(NVIDIA_HEADER), READ_LIMIT);
+    let header = machine.read_start(&hip.include_dir().join(NVIDIA_HEADER), READ_LIMIT);
     header.is_none_or(|text| text.contains_str(format!("{major}000")))
 }
 

@@ -104,7 +104,7 @@ fn named(machine: &dyn Machine, call: &Invocation) -> Option<Sourced> {
 /// `named` is a directory, a program, or a name on `PATH`.
 fn locate(machine: &dyn Machine, cuda: &Toolkit, named: &Sourced) -> Result<Sourced> {
     let text = named.path.text();
-    let found = if machine.is_folder(&named.path) {
+    let found = if machine.is_dir(&named.path) {
         Some(
             named
                 .path
@@ -142,7 +142,7 @@ fn default_name(os: Os) -> &'static str {
 fn on_nvccs_path(machine: &dyn Machine, cuda: &Toolkit, name: &[u8]) -> Option<Path> {
     let root = &cuda.root.path;
     let own = [root.join(DEBIAN_TOOLS).join("bin"), root.join("bin")];
-    let mut programs = own.iter().map(|folder| folder.join(name));
+    let mut programs = own.iter().map(|dir| dir.join(name));
     let found = programs.find(|program| machine.is_program(program));
     found.or_else(|| machine.find_program(name))
 }
@@ -157,12 +157,12 @@ fn version_beside(machine: &dyn Machine, family: Family, program: &Path) -> Opti
     let prefix = program.parent().parent();
     let mut parents = vec![prefix.join("lib/clang")];
     if family == Family::Gcc {
-        let triples = |folder: Path| {
-            let names = machine.list(&folder).into_iter();
-            names.map(move |name| folder.join(name))
+        let triples = |dir: Path| {
+            let names = machine.list(&dir).into_iter();
+            names.map(move |name| dir.join(name))
         };
-        let folders = ["lib/gcc", "lib64/gcc"].map(|it| prefix.join(it));
-        parents = folders.into_iter().flat_map(triples).collect();
+        let dirs = ["lib/gcc", "lib64/gcc"].map(|it| prefix.join(it));
+        parents = dirs.into_iter().flat_map(triples).collect();
     }
     let releases = parents
         .iter()
@@ -197,7 +197,7 @@ impl Family {
 
     /// The newest version that the toolkit's header lets pass.
     fn limit(self, machine: &dyn Machine, cuda: &Toolkit) -> Option<u32> {
-        let file = cuda.include_folder.as_ref()?.join(LIMITS_HEADER);
+        let file = cuda.include_dir.as_ref()?.join(LIMITS_HEADER);
         let header = machine.read_start(&file, READ_LIMIT)?;
         let number_after = |start: &str| text::leading_number(header.rsplit_once_str(start)?.1);
         match self {

@@ -11,7 +11,7 @@ use crate::base::trail::Trail;
 use crate::base::vars;
 use crate::clang::opt;
 use crate::cmdline::table::Name;
-use crate::hip::candidates::{CompilerFolders, Search};
+use crate::hip::candidates::{CompilerDirs, Search};
 use crate::hip::find::{self, Found};
 use crate::hip::inventory::{self, Entry};
 use crate::hip::own_overlay;
@@ -162,7 +162,7 @@ fn hip_search(machine: &dyn Machine) -> Search<'_> {
     Search {
         machine,
         system_root: machine.settings().system_root(machine.os()),
-        compiler_folders: Box::new(CompilerFolders::default),
+        compiler_dirs: Box::new(CompilerDirs::default),
         is_compiler_named: false,
     }
 }

@@ -97,7 +97,7 @@ fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> Lin
         install
             .cuda()
             .ok()
-            .and_then(|cuda| cuda.library_folder(machine)),
+            .and_then(|cuda| cuda.library_dir(machine)),
     );
     let last = search::default_directories(machine, &machine.settings().system_root(machine.os()));
     LinkLine::read(machine, words, [first, last], false)

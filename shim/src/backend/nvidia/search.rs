@@ -27,20 +27,20 @@ impl Search<'_> {
     /// The named toolkit, else the first candidate that has nvcc.
     pub fn find(&self, named: Option<&Sourced>, trail: &mut Trail) -> Result<Toolkit> {
         let machine = self.machine;
-        if let Some(folder) = named {
-            advice::require_folder(machine, "CUDA", folder)?;
-            return Toolkit::at(machine, folder).ok_or_else(|| not_a_toolkit(machine, folder));
+        if let Some(dir) = named {
+            advice::require_dir(machine, "CUDA", dir)?;
+            return Toolkit::at(machine, dir).ok_or_else(|| not_a_toolkit(machine, dir));
         }
-        for folder in self.candidates() {
-            if let Some(toolkit) = Toolkit::at(machine, &folder) {
+        for dir in self.candidates() {
+            if let Some(toolkit) = Toolkit::at(machine, &dir) {
                 return Ok(toolkit);
             }
-            let reason = if machine.is_folder(&folder.path) {
+            let reason = if machine.is_dir(&dir.path) {
                 Reason::NoNvcc
             } else {
-                Reason::NoFolder
+                Reason::NoDir
             };
-            trail.reject(Part::Cuda, &folder, reason);
+            trail.reject(Part::Cuda, &dir, reason);
         }
         Err(no_toolkit(machine.os(), trail))
     }
@@ -49,8 +49,8 @@ impl Search<'_> {
     pub fn inventory(&self, named: impl Iterator<Item = Sourced>) -> Vec<Toolkit> {
         let machine = self.machine;
         let mut toolkits: Vec<Toolkit> = Vec::new();
-        let folders = named.chain(self.candidates());
-        for toolkit in folders.filter_map(|folder| Toolkit::at(machine, &folder)) {
+        let dirs = named.chain(self.candidates());
+        for toolkit in dirs.filter_map(|dir| Toolkit::at(machine, &dir)) {
             if !toolkits
                 .iter()
                 .any(|it| machine.same_file(&it.nvcc, &toolkit.nvcc))
@@ -78,10 +78,10 @@ fn of_overlay(search: &Search) -> Vec<Sourced> {
 fn on_search_path(search: &Search) -> Vec<Sourced> {
     let machine = search.machine;
     let name = machine.os().program("nvcc");
-    let root_of = |folder: &Path| {
-        let nvcc = Some(folder.join(&name)).filter(|it| machine.is_program(it))?;
-        if folder.name() == "bin" {
-            return Some(folder.parent());
+    let root_of = |dir: &Path| {
+        let nvcc = Some(dir.join(&name)).filter(|it| machine.is_program(it))?;
+        if dir.name() == "bin" {
+            return Some(dir.parent());
         }
         let resolved = machine.resolve(&nvcc).filter(|it| it.name() == name)?;
         Some(resolved.parent().parent())
@@ -93,8 +93,8 @@ fn on_search_path(search: &Search) -> Vec<Sourced> {
 fn standard(search: &Search) -> Vec<Sourced> {
     let machine = search.machine;
     if !machine.os().is_windows() {
-        let folder = search.system_root.join("usr/local/cuda");
-        return guesses([folder], Guess::DefaultPlace);
+        let dir = search.system_root.join("usr/local/cuda");
+        return guesses([dir], Guess::DefaultPlace);
     }
     let place = "NVIDIA GPU Computing Toolkit/CUDA/v*";
     let installed = pattern::expand(machine, &program_files(machine), place);

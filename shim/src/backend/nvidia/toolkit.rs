@@ -21,7 +21,7 @@ pub struct Toolkit {
     pub root: Sourced,
     pub nvcc: Path,
     /// Its headers, if they are installed.
-    pub include_folder: Option<Path>,
+    pub include_dir: Option<Path>,
     pub release: Option<Release>,
 }
 
@@ -34,38 +34,38 @@ pub struct Release {
 
 impl Toolkit {
     /// The toolkit that a directory holds, or stands in for.
-    pub fn at(machine: &dyn Machine, folder: &Sourced) -> Option<Self> {
-        let root = folder.with_path(real_root(machine, &folder.path)?);
+    pub fn at(machine: &dyn Machine, dir: &Sourced) -> Option<Self> {
+        let root = dir.with_path(real_root(machine, &dir.path)?);
         let has_headers = |it: &Path| machine.is_file(&it.join(VERSION_HEADER));
-        let include_folder = layout::places(machine, &root.path, |it| it.headers).find(has_headers);
+        let include_dir = layout::places(machine, &root.path, |it| it.headers).find(has_headers);
         Some(Self {
             nvcc: nvcc_in(machine, &root.path),
-            release: include_folder
+            release: include_dir
                 .as_ref()
                 .and_then(|it| Release::read(machine, it)),
-            include_folder,
+            include_dir,
             root,
         })
     }
 
     /// The directory of the runtime library.
-    pub fn library_folder(&self, machine: &dyn Machine) -> Option<Path> {
+    pub fn library_dir(&self, machine: &dyn Machine) -> Option<Path> {
         let runtime = if machine.os().is_windows() {
             "cudart_static.lib"
         } else {
             "libcudart_static.a"
         };
-        let mut folders = layout::places(machine, &self.root.path, |it| it.libraries);
-        folders.find(|folder| machine.is_file(&folder.join(runtime)))
+        let mut dirs = layout::places(machine, &self.root.path, |it| it.libraries);
+        dirs.find(|dir| machine.is_file(&dir.join(runtime)))
     }
 
     /// Whether nvcc's own search finds the driver's library, or the stub of it.
     pub fn has_driver_library(&self, machine: &dyn Machine) -> bool {
-        let Some(folder) = self.library_folder(machine) else {
+        let Some(dir) = self.library_dir(machine) else {
             return false;
         };
         let files = ["stubs/libcuda.so", "libcuda.so", "cuda.lib"];
-        files.iter().any(|file| machine.is_file(&folder.join(file)))
+        files.iter().any(|file| machine.is_file(&dir.join(file)))
     }
 
     /// As messages name it.
@@ -82,16 +82,16 @@ fn nvcc_in(machine: &dyn Machine, root: &Path) -> Path {
 }
 
 /// nvcc finds its parts through the profile beside it, so it must not be run through a link.
-fn real_root(machine: &dyn Machine, folder: &Path) -> Option<Path> {
-    if let Some(prefix) = debian_prefix(machine, folder) {
+fn real_root(machine: &dyn Machine, dir: &Path) -> Option<Path> {
+    if let Some(prefix) = debian_prefix(machine, dir) {
         return Some(prefix);
     }
-    let nvcc = nvcc_in(machine, folder);
+    let nvcc = nvcc_in(machine, dir);
     if !machine.is_program(&nvcc) {
         return None;
     }
-    if machine.exists(&folder.join("bin/nvcc.profile")) {
-        return Some(folder.clone());
+    if machine.exists(&dir.join("bin/nvcc.profile")) {
+        return Some(dir.clone());
     }
     let resolved = machine.resolved_or_same(&nvcc);
     let root = resolved.parent().parent();
@@ -99,25 +99,24 @@ fn real_root(machine: &dyn Machine, folder: &Path) -> Option<Path> {
         // A link to ccache, say.
         return None;
     }
-    let keeps_spelling = machine.same_file(&root, folder);
-    Some(if keeps_spelling { folder.clone() } else { root })
+    let keeps_spelling = machine.same_file(&root, dir);
+    Some(if keeps_spelling { dir.clone() } else { root })
 }
 
 /// Debian spreads CUDA over `/usr`. Its `/usr/lib/cuda` is a nearly empty directory for `CUDA_HOME`.
-fn debian_prefix(machine: &dyn Machine, folder: &Path) -> Option<Path> {
-    if folder.parent().name() != "lib" {
+fn debian_prefix(machine: &dyn Machine, dir: &Path) -> Option<Path> {
+    if dir.parent().name() != "lib" {
         return None;
     }
-    let prefix = folder.parent().parent();
-    let is_debians = *folder == prefix.join("lib/cuda") || *folder == prefix.join(DEBIAN_TOOLS);
+    let prefix = dir.parent().parent();
+    let is_debians = *dir == prefix.join("lib/cuda") || *dir == prefix.join(DEBIAN_TOOLS);
     let has_toolkit = || machine.is_program(&nvcc_in(machine, &prefix.join(DEBIAN_TOOLS)));
     (is_debians && has_toolkit()).then_some(prefix)
 }
 
 impl Release {
-    fn read(machine: &dyn Machine, include_folder: &Path) -> Option<Self> {
-        let header =
-            machine.read_start(&include_folder.join(VERSION_HEADER), VERSION_READ_LIMIT)?;
+    fn read(machine: &dyn Machine, include_dir: &Path) -> Option<Self> {
+        let header = machine.read_start(&include_dir.join(VERSION_HEADER), VERSION_READ_LIMIT)?;
         let (_, rest) = header.split_once_str(VERSION_MACRO)?;
         // 12090 is 12.9.
         let number = text::leading_number(rest.trim_ascii_start())?;

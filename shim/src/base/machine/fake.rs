@@ -66,8 +66,8 @@ impl FakeMachine {
     pub fn insert(&mut self, path: &str, node: Node) {
         let names = self.names(path.as_bytes());
         for end in 1..names.len() {
-            let folder = (names[end - 1].clone(), Node::Folder);
-            self.nodes.entry(self.key(&names[..end])).or_insert(folder);
+            let dir = (names[end - 1].clone(), Node::Dir);
+            self.nodes.entry(self.key(&names[..end])).or_insert(dir);
         }
         let name = names[names.len() - 1].clone();
         self.nodes.insert(self.key(&names), (name, node));
@@ -92,7 +92,7 @@ impl FakeMachine {
     /// The names of the path that is left once every link is followed.
     fn follow(&self, path: &Path) -> Option<Vec<BString>> {
         self.lookups.set(self.lookups.get() + 1);
-        let mut pending = self.names(path.within(&self.current_folder()?).text());
+        let mut pending = self.names(path.within(&self.current_dir()?).text());
         let mut done: Vec<BString> = Vec::new();
         for _ in 0..MAX_STEPS {
             if pending.is_empty() {
@@ -118,7 +118,7 @@ impl FakeMachine {
     fn node(&self, path: &Path) -> Option<&Node> {
         let names = self.follow(path)?;
         if names.is_empty() {
-            return Some(&Node::Folder);
+            return Some(&Node::Dir);
         }
         let (_, node) = self.nodes.get(&self.key(&names))?;
         Some(node)
@@ -160,7 +160,7 @@ impl Machine for FakeMachine {
         ))
     }
 
-    fn current_folder(&self) -> Option<Path> {
+    fn current_dir(&self) -> Option<Path> {
         let root = if self.os.is_windows() { r"C:\" } else { "/" };
         Some(Path::new(self.os, root))
     }
@@ -169,7 +169,7 @@ impl Machine for FakeMachine {
         Some(match self.node(path)? {
             Node::File(_) => Kind::File,
             Node::Program => Kind::Program,
-            _ => Kind::Folder,
+            _ => Kind::Dir,
         })
     }
 
@@ -187,8 +187,8 @@ impl Machine for FakeMachine {
         Some(Path::new(self.os, text))
     }
 
-    fn list(&self, folder: &Path) -> Vec<BString> {
-        let Some(names) = self.follow(folder) else {
+    fn list(&self, dir: &Path) -> Vec<BString> {
+        let Some(names) = self.follow(dir) else {
             return Vec::new();
         };
         let key = self.key(&names);
@@ -211,8 +211,8 @@ impl Machine for FakeMachine {
 
     fn find_program(&self, name: &[u8]) -> Option<Path> {
         let file = self.os.program(name.to_str().ok()?);
-        let folders = self.settings().search_path.iter();
-        let mut paths = folders.map(|folder| folder.join(&file));
+        let dirs = self.settings().search_path.iter();
+        let mut paths = dirs.map(|dir| dir.join(&file));
         paths.find(|path| self.kind(path) == Some(Kind::Program))
     }
 }

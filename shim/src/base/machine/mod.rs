@@ -15,7 +15,7 @@ use super::settings::{Environment, Settings};
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    Folder,
+    Dir,
     File,
     /// A regular file that may be run.
     Program,
@@ -31,13 +31,13 @@ pub trait Machine {
     fn environment(&self) -> &dyn Environment;
     /// The running program, with links resolved.
     fn own_path(&self) -> Option<Path>;
-    fn current_folder(&self) -> Option<Path>;
+    fn current_dir(&self) -> Option<Path>;
     /// Follows links. `None` when nothing is there.
     fn kind(&self, path: &Path) -> Option<Kind>;
     fn same_file(&self, first: &Path, second: &Path) -> bool;
     fn resolve(&self, path: &Path) -> Option<Path>;
     /// The names in a directory, in any order; none if it cannot be read.
-    fn list(&self, folder: &Path) -> Vec<BString>;
+    fn list(&self, dir: &Path) -> Vec<BString>;
     /// At most `limit` bytes. Waits for a pipe's writer.
     fn read_stream(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
     /// The path at which a reader of binary files can open this one. `None` in memory.
@@ -55,8 +55,8 @@ impl dyn Machine + '_ {
         self.kind(path).is_some()
     }
 
-    pub fn is_folder(&self, path: &Path) -> bool {
-        self.kind(path) == Some(Kind::Folder)
+    pub fn is_dir(&self, path: &Path) -> bool {
+        self.kind(path) == Some(Kind::Dir)
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
@@ -75,8 +75,8 @@ impl dyn Machine + '_ {
         self.read_stream(path, limit).ok()
     }
 
-    pub fn sorted_list(&self, folder: &Path) -> Vec<BString> {
-        let mut names = self.list(folder);
+    pub fn sorted_list(&self, dir: &Path) -> Vec<BString> {
+        let mut names = self.list(dir);
         names.sort();
         names
     }
@@ -86,7 +86,7 @@ impl dyn Machine + '_ {
     }
 
     pub fn absolute(&self, path: &Path) -> Path {
-        match self.current_folder() {
+        match self.current_dir() {
             Some(current) => path.within(&current),
             None => path.clone(),
         }

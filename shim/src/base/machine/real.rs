@@ -18,7 +18,7 @@ use crate::base::settings::{Environment, Settings};
 pub struct RealMachine {
     settings: Rc<Settings>,
     /// Stands in for the current directory, to plan a command that runs elsewhere.
-    folder: Option<Path>,
+    dir: Option<Path>,
     own_path: OnceCell<Option<Path>>,
 }
 
@@ -61,20 +61,20 @@ impl RealMachine {
     pub fn new() -> Self {
         Self {
             settings: Rc::new(Settings::read(Os::NATIVE, &ProcessEnvironment)),
-            folder: None,
+            dir: None,
             own_path: OnceCell::new(),
         }
     }
 
     /// The machine as another program would see it from another directory.
-    pub fn seen_from(&self, folder: Path, program: Option<Path>) -> Self {
+    pub fn seen_from(&self, dir: Path, program: Option<Path>) -> Self {
         let own_path = match program {
             Some(program) => OnceCell::from(Some(program)),
             None => OnceCell::new(),
         };
         Self {
             settings: Rc::clone(&self.settings),
-            folder: Some(folder),
+            dir: Some(dir),
             own_path,
         }
     }
@@ -86,8 +86,8 @@ impl RealMachine {
     }
 
     fn native(&self, path: &Path) -> PathBuf {
-        match &self.folder {
-            Some(folder) => path.within(folder).to_native(),
+        match &self.dir {
+            Some(dir) => path.within(dir).to_native(),
             None => path.to_native(),
         }
     }
@@ -119,15 +119,15 @@ impl Machine for RealMachine {
         self.own_path.get_or_init(|| self.find_own_path()).clone()
     }
 
-    fn current_folder(&self) -> Option<Path> {
+    fn current_dir(&self) -> Option<Path> {
         let real = || std::env::current_dir().ok().map(Path::from_native);
-        self.folder.clone().or_else(real)
+        self.dir.clone().or_else(real)
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
         let metadata = fs::metadata(self.native(path)).ok()?;
         Some(if metadata.is_dir() {
-            Kind::Folder
+            Kind::Dir
         } else if !metadata.is_file() {
             Kind::Special
         } else if is_executable(&metadata) {
@@ -161,8 +161,8 @@ impl Machine for RealMachine {
         canonicalize(self.native(path)).ok().map(Path::from_native)
     }
 
-    fn list(&self, folder: &Path) -> Vec<BString> {
-        let Ok(entries) = fs::read_dir(self.native(folder)) else {
+    fn list(&self, dir: &Path) -> Vec<BString> {
+        let Ok(entries) = fs::read_dir(self.native(dir)) else {
             return Vec::new();
         };
         let names = entries.map_while(Result::ok).map(|entry| entry.file_name());
@@ -181,11 +181,11 @@ impl Machine for RealMachine {
     }
 
     fn find_program(&self, name: &[u8]) -> Option<Path> {
-        let folders = &self.settings.search_path;
-        if folders.is_empty() {
+        let dirs = &self.settings.search_path;
+        if dirs.is_empty() {
             return None;
         }
-        let search_path = std::env::join_paths(folders.iter().map(Path::to_native)).ok()?;
+        let search_path = std::env::join_paths(dirs.iter().map(Path::to_native)).ok()?;
         let mut found = which::which_in_global(to_os_string(name), Some(search_path)).ok()?;
         found.next().map(Path::from_native)
     }

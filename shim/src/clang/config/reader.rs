@@ -20,7 +20,7 @@ use crate::cmdline::arg::Word;
 const MAX_MEBIBYTES: usize = 4;
 const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
 const MAX_READS: usize = 256;
-const OWN_FOLDER: &str = "<CFGDIR>";
+const OWN_DIR: &str = "<CFGDIR>";
 
 /// Reads the config files of one command, which share the limits.
 pub struct Reader<'a> {
@@ -58,15 +58,15 @@ impl<'a> Reader<'a> {
 
     fn expand(&mut self, file: &ConfigFile, words: &mut Vec<Word>) -> Result<()> {
         let content = self.content(file)?;
-        let folder = file.path.parent();
+        let dir = file.path.parent();
         let source = Source::ConfigFile {
             path: Rc::new(file.path.clone()),
             is_default: file.is_default,
         };
         self.open_files.push(file.path.clone());
         for word in split(&content) {
-            let mut word = with_own_folder(self.machine, &word, &folder);
-            if let Some(path) = self.included_by(&word, &folder)? {
+            let mut word = with_own_dir(self.machine, &word, &dir);
+            if let Some(path) = self.included_by(&word, &dir)? {
                 self.expand(
                     &ConfigFile {
                         path,
@@ -85,15 +85,15 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn included_by(&self, word: &[u8], folder: &Path) -> Result<Option<Path>> {
-        let beside = |name: &[u8]| Ok(Some(self.machine.path(name).within(folder)));
+    fn included_by(&self, word: &[u8], dir: &Path) -> Result<Option<Path>> {
+        let beside = |name: &[u8]| Ok(Some(self.machine.path(name).within(dir)));
         if let Some(name) = word.strip_prefix(b"@") {
             return beside(name);
         }
         let Some(name) = word.strip_prefix(b"--config=") else {
             return Ok(None);
         };
-        if self.search.has_folder(name) {
+        if self.search.has_dir(name) {
             return beside(name);
         }
         match self.search.named_file(name).into_iter().next() {
@@ -169,11 +169,11 @@ fn split(content: &[u8]) -> Vec<BString> {
 }
 
 /// What follows `<CFGDIR>` is appended as a path, so it gets a separator if it has none.
-fn with_own_folder(machine: &dyn Machine, word: &[u8], folder: &Path) -> BString {
-    let mut parts = word.split_str(OWN_FOLDER);
+fn with_own_dir(machine: &dyn Machine, word: &[u8], dir: &Path) -> BString {
+    let mut parts = word.split_str(OWN_DIR);
     let mut whole = BString::from(parts.next().unwrap_or_default());
     for part in parts {
-        whole.extend_from_slice(folder.text());
+        whole.extend_from_slice(dir.text());
         if part
             .first()
             .is_some_and(|&it| !machine.os().is_separator(it))

@@ -41,10 +41,10 @@ pub struct ConfigFile {
 pub struct Search<'a> {
     machine: &'a dyn Machine,
     clang: &'a Clang,
-    folders: Vec<Folder>,
+    dirs: Vec<Dir>,
 }
 
-struct Folder {
+struct Dir {
     path: Path,
     is_certain: bool,
 }
@@ -54,11 +54,11 @@ impl<'a> Search<'a> {
         let mut search = Self {
             machine,
             clang,
-            folders: Vec::new(),
+            dirs: Vec::new(),
         };
         let settings = machine.settings();
         // Gentoo and Fedora build their clangs with these.
-        let usual_user_folders = settings
+        let usual_user_dirs = settings
             .home
             .iter()
             .map(|home| home.join(".config/clang"))
@@ -67,23 +67,23 @@ impl<'a> Search<'a> {
             .sysroot
             .clone()
             .unwrap_or_else(|| machine.path("/"));
-        let mut usual_system_folders = vec![system_root.join("etc/clang")];
-        usual_system_folders.extend(
+        let mut usual_system_dirs = vec![system_root.join("etc/clang")];
+        usual_system_dirs.extend(
             clang
                 .major
                 .map(|major| system_root.join(format!("etc/clang/{major}"))),
         );
-        search.add_folders(args.value(opt::config_user_dir_EQ), usual_user_folders);
-        search.add_folders(args.value(opt::config_system_dir_EQ), usual_system_folders);
+        search.add_dirs(args.value(opt::config_user_dir_EQ), usual_user_dirs);
+        search.add_dirs(args.value(opt::config_system_dir_EQ), usual_system_dirs);
 
-        let [given, resolved] = clang.folders();
+        let [given, resolved] = clang.dirs();
         let resolves_itself = args.switch(opt::canonical_prefixes, opt::no_canonical_prefixes);
         let path = if resolves_itself == Some(false) {
             given
         } else {
             resolved
         };
-        search.folders.push(Folder {
+        search.dirs.push(Dir {
             path,
             is_certain: true,
         });
@@ -91,21 +91,21 @@ impl<'a> Search<'a> {
     }
 
     /// The directory that an option names, else those of the usual ones that exist.
-    fn add_folders(&mut self, named: Option<&BStr>, usual: Vec<Path>) {
+    fn add_dirs(&mut self, named: Option<&BStr>, usual: Vec<Path>) {
         let is_certain = named.is_some();
         let mut paths = match named {
-            Some(folder) => vec![self.with_home(folder)],
+            Some(dir) => vec![self.with_home(dir)],
             None => usual,
         };
-        paths.retain(|path| self.machine.is_folder(path) && !path.text().is_empty());
-        self.folders
-            .extend(paths.into_iter().map(|path| Folder { path, is_certain }));
+        paths.retain(|path| self.machine.is_dir(path) && !path.text().is_empty());
+        self.dirs
+            .extend(paths.into_iter().map(|path| Dir { path, is_certain }));
     }
 
-    fn with_home(&self, folder: &[u8]) -> Path {
-        match (folder.strip_prefix(b"~/"), &self.machine.settings().home) {
+    fn with_home(&self, dir: &[u8]) -> Path {
+        match (dir.strip_prefix(b"~/"), &self.machine.settings().home) {
             (Some(rest), Some(home)) => home.join(rest),
-            _ => self.machine.path(folder),
+            _ => self.machine.path(dir),
         }
     }
 
@@ -144,7 +144,7 @@ impl<'a> Search<'a> {
 
     /// The file that `--config` names. A name with no directory is searched for.
     pub fn named_file(&self, name: &[u8]) -> Vec<ConfigFile> {
-        if self.has_folder(name) {
+        if self.has_dir(name) {
             let path = self.machine.absolute(&self.machine.path(name));
             return vec![ConfigFile {
                 path,
@@ -159,7 +159,7 @@ impl<'a> Search<'a> {
         self.first_of(vec![name])
     }
 
-    pub fn has_folder(&self, name: &[u8]) -> bool {
+    pub fn has_dir(&self, name: &[u8]) -> bool {
         name.iter()
             .any(|&byte| self.machine.os().is_separator(byte))
     }
@@ -207,18 +207,18 @@ impl<'a> Search<'a> {
     fn first_of(&self, names: Vec<String>) -> Vec<ConfigFile> {
         let mut files = Vec::new();
         for name in &names {
-            for folder in &self.folders {
+            for dir in &self.dirs {
                 // `<CFGDIR>` must hold in a file that another directory includes.
-                let path = self.machine.absolute(&folder.path.join(name));
+                let path = self.machine.absolute(&dir.path.join(name));
                 if !self.machine.is_file(&path) {
                     continue;
                 }
                 files.push(ConfigFile {
                     path,
-                    is_certain: folder.is_certain && files.is_empty(),
+                    is_certain: dir.is_certain && files.is_empty(),
                     is_default: false,
                 });
-                if folder.is_certain {
+                if dir.is_certain {
                     return files;
                 }
             }

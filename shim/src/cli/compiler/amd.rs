@@ -50,7 +50,7 @@ impl Answers for Amd {
         install: &Install,
     ) -> Result<Answered> {
         if call.args.has(opt::print_rocm_search_dirs) {
-            trace::print_search_folders(&install.candidates(machine));
+            trace::print_search_dirs(&install.candidates(machine));
             if call.phase() == Phase::Query && !call.args.has_any(ALSO_ASKS_CLANG) {
                 return Ok(Answered::Fully);
             }
@@ -114,7 +114,7 @@ pub fn answer_without_clang(
         }
         answer.push_str(format!("--driver-mode=g++{default_level}"));
         if install.request.library.is_some() || install.request.hip.is_some() {
-            answer.push_str(install.runtime(machine)?.folder.path.after(" -L"));
+            answer.push_str(install.runtime(machine)?.dir.path.after(" -L"));
         }
         answer.push_str(" --hip-link");
         if call.summary.is_relocatable {
@@ -150,10 +150,10 @@ fn paths(machine: &dyn Machine, install: &Install) -> Paths {
     let text = |path: Result<Path>| path.map(|path| path.to_word()).unwrap_or_default();
     let root = text(install.root().map(|root| root.path.clone()));
     let hip = text(install.hip().map(|hip| hip.root.path.clone()));
-    let include = text(install.hip().map(|hip| hip.include_folder()));
-    let runtime = text(install.runtime(machine).map(|runtime| runtime.folder.path));
-    let clang = text(install.clang().map(|clang| clang.public_folder(machine)));
-    let bitcode = text(install.bitcode().map(|bitcode| bitcode.folder.path.clone()));
+    let include = text(install.hip().map(|hip| hip.include_dir()));
+    let runtime = text(install.runtime(machine).map(|runtime| runtime.dir.path));
+    let clang = text(install.clang().map(|clang| clang.public_dir(machine)));
+    let bitcode = text(install.bitcode().map(|bitcode| bitcode.dir.path.clone()));
     let rocclr_home = machine.settings().rocclr_home.clone();
     vec![
         (vars::HIP_PATH, hip),

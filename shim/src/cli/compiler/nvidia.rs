@@ -39,7 +39,7 @@ impl Answers for Nvidia {
     ) -> Result<Answered> {
         let args = &call.args;
         if args.has(opt::print_rocm_search_dirs) {
-            trace::print_search_folders(&install.candidates(machine));
+            trace::print_search_dirs(&install.candidates(machine));
             if call.phase == Phase::Query && !args.has_any(&[opt::version, opt::help]) {
                 return Ok(Answered::Fully);
             }
@@ -81,18 +81,18 @@ impl Answers for Nvidia {
 
 /// The answer to `--cxxflags`.
 pub fn compile_flags(install: &Install) -> Result<BString> {
-    let folders = [
-        install.cuda()?.include_folder.clone(),
-        Some(install.hip()?.include_folder()),
+    let dirs = [
+        install.cuda()?.include_dir.clone(),
+        Some(install.hip()?.include_dir()),
     ];
     let mut flags = BString::from(QUIET);
     // Naming /usr/include would break the C++ library's `#include_next`.
-    for folder in folders
+    for dir in dirs
         .iter()
         .flatten()
         .filter(|it| it.text() != "/usr/include")
     {
-        flags.push_str(folder.after(" -isystem "));
+        flags.push_str(dir.after(" -isystem "));
     }
     Ok(flags)
 }
@@ -100,8 +100,8 @@ pub fn compile_flags(install: &Install) -> Result<BString> {
 /// The answer to `--ldflags`.
 pub fn link_flags(machine: &dyn Machine, install: &Install) -> Result<BString> {
     let mut flags = BString::from(format!("{QUIET} -lcuda -lcudart"));
-    if let Some(folder) = install.cuda()?.library_folder(machine) {
-        flags.push_str(folder.after(" -L"));
+    if let Some(dir) = install.cuda()?.library_dir(machine) {
+        flags.push_str(dir.after(" -L"));
     }
     Ok(flags)
 }

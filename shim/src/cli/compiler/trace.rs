@@ -52,7 +52,7 @@ pub fn print_verbose(
 }
 
 /// The answer to `--print-rocm-search-dirs`.
-pub fn print_search_folders(roots: &[Sourced]) {
+pub fn print_search_dirs(roots: &[Sourced]) {
     let line = |root: &Sourced| root.path.after("ROCm installation search path: ");
     print_error(text::join_lines(roots.iter().map(line)));
 }

@@ -15,7 +15,8 @@ use crate::process::streams::print;
 
 #[derive(Serialize)]
 struct Report {
-    folder: Path,
+    #[serde(rename = "folder")]
+    dir: Path,
     enabled: bool,
     headers: usize,
     results: usize,
@@ -50,12 +51,12 @@ pub fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Re
     };
     let store = Store::within(parent, settings.cache_size.clone()?);
     if clear {
-        let cannot_clear = |error| Diagnostic::cannot("clear", store.folder.display(), error);
+        let cannot_clear = |error| Diagnostic::cannot("clear", store.dir.display(), error);
         store.clear().map_err(cannot_clear)?;
     }
     if reset {
         let cannot_reset =
-            |error| Diagnostic::cannot("reset the counts in", store.folder.display(), error);
+            |error| Diagnostic::cannot("reset the counts in", store.dir.display(), error);
         store.statistics().reset().map_err(cannot_reset)?;
     }
     let report = Report::of(machine, &store);
@@ -68,10 +69,10 @@ pub fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Re
 
 impl Report {
     fn of(machine: &dyn Machine, store: &Store) -> Self {
-        let folder = Path::from_native(&store.folder);
+        let dir = Path::from_native(&store.dir);
         let state = if machine.settings().cache.is_none() {
             State::Off
-        } else if machine.exists(&folder) && !store.is_private() {
+        } else if machine.exists(&dir) && !store.is_private() {
             State::NotPrivate
         } else {
             State::On
@@ -79,7 +80,7 @@ impl Report {
         let usage = store.usage();
         let totals = Totals::of(store);
         Self {
-            folder,
+            dir,
             enabled: state == State::On,
             headers: usage.headers,
             results: usage.results,
@@ -104,7 +105,7 @@ impl Report {
         let tally = |hits: u64, misses: u64| format!("{hits} served, {misses} missed");
         let mut lines = vec![
             format!("cache      {state}"),
-            format!("directory     {}", self.folder),
+            format!("directory  {}", self.dir),
             format!(
                 "size       {} of {}",
                 ByteSize(self.bytes),

@@ -1,6 +1,6 @@
 //! `hipshim`: the commands for people and scripts.
 
-mod build_folder;
+mod build_dir;
 #[cfg(unix)]
 mod cache;
 mod compdb;
@@ -79,13 +79,13 @@ enum Command {
     Overlay {
         /// The directory; it is made if need be
         #[arg(value_name = "DIR")]
-        folder: PathBuf,
+        dir: PathBuf,
     },
     /// Make an overlay, and the shell or module file with which a team activates it
     Setup {
         /// The directory; it is made if need be
         #[arg(value_name = "DIR")]
-        folder: PathBuf,
+        dir: PathBuf,
         #[command(flatten)]
         team: overlay::team::Team,
     },
@@ -144,17 +144,17 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         }
         Command::Doctor { build, json } => {
             return match build.map(Path::from_native) {
-                Some(folder) => build_folder::run(machine, probe, &folder, json),
+                Some(dir) => build_dir::run(machine, probe, &dir, json),
                 None => doctor::run(machine, probe, json),
             };
         }
         Command::Inspect(options) => return Ok(inspect::run(machine, probe, &options)),
         Command::List { json } => list::run(machine, json)?,
         Command::Env { format } => env::run(machine, format)?,
-        Command::Overlay { folder } => overlay::run(machine, &Path::from_native(folder), None)?,
-        Command::Setup { folder, team } => {
+        Command::Overlay { dir } => overlay::run(machine, &Path::from_native(dir), None)?,
+        Command::Setup { dir, team } => {
             let team = team.checked(machine)?;
-            overlay::run(machine, &Path::from_native(folder), Some(team))?;
+            overlay::run(machine, &Path::from_native(dir), Some(team))?;
         }
         Command::Compdb { input, output } => {
             compdb::run(machine, probe, &Path::from_native(input), output.as_deref())?;

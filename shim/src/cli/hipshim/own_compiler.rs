@@ -52,9 +52,9 @@ impl OwnCompiler {
 }
 
 fn overlay_with_clang_around(machine: &dyn Machine, program: &Path) -> Option<Path> {
-    let folders = std::iter::successors(Some(program.parent()), |it| Some(it.parent()));
-    let mut folders = folders.take(MAX_DEPTH_IN_OVERLAY);
-    let root = folders.find(|folder| machine.is_file(&folder.join(overlay::MANIFEST)))?;
+    let dirs = std::iter::successors(Some(program.parent()), |it| Some(it.parent()));
+    let mut dirs = dirs.take(MAX_DEPTH_IN_OVERLAY);
+    let root = dirs.find(|dir| machine.is_file(&dir.join(overlay::MANIFEST)))?;
     let bytes = machine.read_start(&root.join(overlay::MANIFEST), READ_LIMIT)?;
     let manifest: Manifest = serde_json::from_slice(&text::decode(&bytes)?).ok()?;
     (manifest.format >= FIRST_FORMAT_WITH_CLANG).then_some(root)

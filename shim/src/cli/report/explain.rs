@@ -284,7 +284,7 @@ impl Speedup {
         Some(Self {
             fast: speedups.is_fast,
             jobs: speedups.jobs,
-            cache: speedups.cache.as_ref().map(|cache| cache.folder.clone()),
+            cache: speedups.cache.as_ref().map(|cache| cache.dir.clone()),
             plain_because: preview.plain_because.map(|why| why.to_string()),
             uncached_because: preview.uncached_because.map(|why| why.to_string()),
         })
@@ -295,8 +295,8 @@ impl Speedup {
             return format!("  plain path: {why}\n");
         }
         let cache = match &self.cache {
-            Some(folder) if self.fast => format!("preambles and generated code cached in {folder}"),
-            Some(folder) => format!("headers cached in {folder}"),
+            Some(dir) if self.fast => format!("preambles and generated code cached in {dir}"),
+            Some(dir) => format!("headers cached in {dir}"),
             None => "no header cache".to_owned(),
         };
         let mut text = format!("  {} job(s) at a time, {cache}\n", self.jobs);

@@ -77,7 +77,7 @@ impl Libraries {
 }
 
 fn paths(bitcode: &Bitcode, lists: &[List]) -> Pairs<Vec<String>> {
-    let path = |file: &String| bitcode.folder.path.join(file).to_string();
+    let path = |file: &String| bitcode.dir.path.join(file).to_string();
     let entry = |list: &List| {
         (
             list.target.to_string(),

@@ -59,7 +59,7 @@ impl Parts {
             found.remark = Some(format!("{version}, from --hip-version"));
         }
         let runtime = install.runtime(machine);
-        let runtime = runtime.map(|it| Found::new(&it.folder, it.major(machine)));
+        let runtime = runtime.map(|it| Found::new(&it.dir, it.major(machine)));
         let clang = install.clang().map(|it| Found::new(&it.program, it.major));
         Self(vec![
             ("rocm", "ROCm root", rocm(machine, install.root()).into()),
@@ -119,7 +119,7 @@ fn cuda(machine: &dyn Machine, toolkit: &Toolkit) -> Found {
 
 fn bitcode(install: &Install) -> Result<Found> {
     let bitcode = install.bitcode()?;
-    let mut found = Found::new(&bitcode.folder, bitcode.llvm);
+    let mut found = Found::new(&bitcode.dir, bitcode.llvm);
     found.remark = bitcode.llvm.map(|major| format!("LLVM {major}"));
     Ok(found)
 }

@@ -149,8 +149,7 @@ fn report(endings: &[Ended]) -> i32 {
 
 impl Jobs {
     fn list(compiler: &Program, plan: &Plan) -> Result<Self, Fallback> {
-        let scratch =
-            scratch::folder().map_err(|error| Fallback::NoScratchFolder(error.to_string()))?;
+        let scratch = scratch::dir().map_err(|error| Fallback::NoScratchDir(error.to_string()))?;
         let mut command = compiler.command(&listing::arguments_for(plan.arguments.compact()));
         command.env("TMPDIR", scratch.path());
         let answer = capture(command, LISTING_TIME).ok_or(Fallback::NoListing)?;
@@ -192,7 +191,7 @@ impl Jobs {
                 .words
                 .insert(1, format!("{}{job_count}", results::WRAPPER_JOBS).into());
         }
-        self.make_output_folders()
+        self.make_output_dirs()
     }
 
     fn run(
@@ -206,7 +205,7 @@ impl Jobs {
         let store = speedups
             .cache
             .as_ref()
-            .map(|cache| Store::within(&cache.folder, cache.limit));
+            .map(|cache| Store::within(&cache.dir, cache.limit));
         let workshop = Workshop {
             machine,
             store: store.as_ref().filter(|it| it.prepare()),
@@ -246,13 +245,13 @@ impl Jobs {
     }
 
     /// The driver makes directories for some temporary files, and may have removed them again.
-    fn make_output_folders(&self) -> Result<(), Fallback> {
+    fn make_output_dirs(&self) -> Result<(), Fallback> {
         for output in self.graph.jobs.iter().flat_map(|job| &job.outputs) {
             let output = PathBuf::from(to_os_string(output));
-            if let Some(folder) = output.parent()
-                && folder.starts_with(&self.scratch)
+            if let Some(dir) = output.parent()
+                && dir.starts_with(&self.scratch)
             {
-                fs::create_dir_all(folder)?;
+                fs::create_dir_all(dir)?;
             }
         }
         Ok(())

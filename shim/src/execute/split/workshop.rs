@@ -85,12 +85,12 @@ pub fn deliver(output: &std::path::Path, content: &[u8]) -> io::Result<()> {
     if fs::metadata(output).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::write(output, content);
     }
-    let folder = Path::from_native(output).parent().to_native();
+    let dir = Path::from_native(output).parent().to_native();
     // The umask applies, as to any new file.
     let permissions = fs::Permissions::from_mode(0o666);
     let mut file = tempfile::Builder::new()
         .permissions(permissions)
-        .tempfile_in(folder)?;
+        .tempfile_in(dir)?;
     file.write_all(content)?;
     file.persist(output)?;
     Ok(())

@@ -108,8 +108,8 @@ impl Picker<'_> {
             // It comes before any directory of ours, and clang takes a named file from the first.
             Some(opt::rocm_device_lib_path_EQ) => {
                 let is_configured = matches!(arg.source(), Source::ConfigFile { .. });
-                let folder = self.machine.path(arg.value());
-                is_configured && !self.machine.same_file(&folder, &self.bitcode.folder.path)
+                let dir = self.machine.path(arg.value());
+                is_configured && !self.machine.same_file(&dir, &self.bitcode.dir.path)
             }
             Some(opt::fsanitize_EQ) => self.may_sanitize && arg.value().contains_str("address"),
             Some(name) => name.spelling().starts_with("-cl-"),

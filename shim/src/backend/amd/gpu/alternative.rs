@@ -30,15 +30,13 @@ impl Finder<'_> {
     fn other_clang(&self, install: &Install) -> Option<String> {
         let machine = self.machine;
         let bitcode = install.bitcode.as_ref().ok()?;
-        let folders = Clang::search_path(machine);
-        let clangs = folders.iter().flat_map(|it| Clang::all_in(machine, it));
+        let dirs = Clang::search_path(machine);
+        let clangs = dirs.iter().flat_map(|it| Clang::all_in(machine, it));
         let fitting = clangs.filter(|clang| self.fits(clang, bitcode));
         let clang = fitting.min_by_key(|clang| clang.major)?;
 
-        let folder = clang.tool_folder(machine);
-        let setting = machine
-            .os()
-            .set_command(vars::HIP_CLANG_PATH, folder.text());
+        let dir = clang.tool_dir(machine);
+        let setting = machine.os().set_command(vars::HIP_CLANG_PATH, dir.text());
         Some(format!("use clang {}: {setting}", clang.major?))
     }
 

@@ -82,7 +82,7 @@ impl Check<'_> {
         } else {
             let bitcode = library_fault.filter(|it| self.is_refused(probe, target, Some(it)))?;
             let message = format!("the device libraries have nothing for {}", target.processor);
-            Diagnostic::new(message).note(format!("they are {}", bitcode.folder))
+            Diagnostic::new(message).note(format!("they are {}", bitcode.dir))
         };
         Some(self.with_alternative(refusal, target))
     }
@@ -143,10 +143,7 @@ impl Check<'_> {
         let mut words = TRIAL.map(BString::from).to_vec();
         words.push(target.flag().into());
         words.push(match bitcode {
-            Some(it) => it
-                .folder
-                .path
-                .after(opt::rocm_device_lib_path_EQ.spelling()),
+            Some(it) => it.dir.path.after(opt::rocm_device_lib_path_EQ.spelling()),
             None => "-nogpulib".into(),
         });
         let Some(answer) = probe.ask(&self.clang.program.path, &words) else {

@@ -22,16 +22,16 @@ const PLACES_WITH_CLANG: [&str; 3] = [
 /// One set of device libraries.
 #[derive(Clone, Debug)]
 pub struct Bitcode {
-    pub folder: Sourced,
+    pub dir: Sourced,
     /// The major version of the LLVM that wrote it.
     pub llvm: Option<u32>,
 }
 
 impl Bitcode {
-    pub fn at(machine: &dyn Machine, folder: Sourced) -> Option<Self> {
-        let header = machine.read_start(&folder.path.join(MARKER), producer::HEADER_BYTES)?;
+    pub fn at(machine: &dyn Machine, dir: Sourced) -> Option<Self> {
+        let header = machine.read_start(&dir.path.join(MARKER), producer::HEADER_BYTES)?;
         let llvm = producer::llvm_major(&header);
-        Some(Self { folder, llvm })
+        Some(Self { dir, llvm })
     }
 
     /// Every set in a root, lazily: fixed places first, then those that need a directory listed.
@@ -44,7 +44,7 @@ impl Bitcode {
         places
             .into_iter()
             .flat_map(move |place| pattern::expand(machine, &root.path, place))
-            .filter_map(move |folder| Self::at(machine, root.holding(folder)))
+            .filter_map(move |dir| Self::at(machine, root.holding(dir)))
     }
 
     pub fn first_in(machine: &dyn Machine, root: &Sourced) -> Option<Self> {
@@ -56,15 +56,15 @@ impl Bitcode {
         machine: &'a dyn Machine,
         clang: &Clang,
     ) -> impl Iterator<Item = Self> + 'a {
-        let mut parents = Vec::from_iter(clang.resource_folder(machine));
+        let mut parents = Vec::from_iter(clang.resource_dir(machine));
         parents.extend(release::roots_around(clang));
         let places_in = |parent: Path| PLACES_WITH_CLANG.map(|place| parent.join(place));
-        let folders = parents.into_iter().flat_map(places_in);
-        folders.filter_map(move |it| Self::at(machine, Sourced::guess(it, Guess::WithClang)))
+        let dirs = parents.into_iter().flat_map(places_in);
+        dirs.filter_map(move |it| Self::at(machine, Sourced::guess(it, Guess::WithClang)))
     }
 
     pub fn has(&self, machine: &dyn Machine, file: &str) -> bool {
-        machine.is_file(&self.folder.path.join(file))
+        machine.is_file(&self.dir.path.join(file))
     }
 
     pub fn supports(&self, machine: &dyn Machine, target: &Target) -> bool {

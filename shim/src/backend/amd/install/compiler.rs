@@ -61,8 +61,8 @@ pub fn by_settings(machine: &dyn Machine, request: &Request, trail: &mut Trail) 
             guide,
         };
     }
-    if let Some(folder) = &request.clang {
-        let clang = in_named_folder(machine, folder, wanted_major(&guide), trail);
+    if let Some(dir) = &request.clang {
+        let clang = in_named_dir(machine, dir, wanted_major(&guide), trail);
         return BySettings::Decided { clang, guide };
     }
 
@@ -111,7 +111,7 @@ pub fn settle(
     let wanted = wanted_major(&guide);
 
     let discovered_root = libraries.rocm.filter(|_| request.rocm.is_none());
-    let guides_root = guide.as_ref().and_then(|guide| guide.folder.container());
+    let guides_root = guide.as_ref().and_then(|guide| guide.dir.container());
     let places = [
         discovered_root.map(Place::Root),
         Some(Place::SearchPath),
@@ -172,23 +172,23 @@ fn newest(clangs: Vec<Clang>) -> Option<Clang> {
     clangs.into_iter().rev().max_by_key(|clang| clang.major)
 }
 
-fn in_named_folder(
+fn in_named_dir(
     machine: &dyn Machine,
-    folder: &Sourced,
+    dir: &Sourced,
     wanted: Option<u32>,
     trail: &mut Trail,
 ) -> Result<Clang> {
-    advice::require_folder(machine, "clang", folder)?;
-    if let Some(clang) = Clang::plain_in(machine, folder) {
+    advice::require_dir(machine, "clang", dir)?;
+    if let Some(clang) = Clang::plain_in(machine, dir) {
         if clang.is_hipshim(machine) {
             return Err(failure::is_ourselves(machine.os(), &clang));
         }
         return Ok(clang);
     }
-    let mut choice = choose_in(machine, std::slice::from_ref(folder), wanted, trail);
+    let mut choice = choose_in(machine, std::slice::from_ref(dir), wanted, trail);
     let found = choice.best.take().or_else(|| newest(choice.into_too_old()));
     let fault = "has no clang++ or clang";
-    found.ok_or_else(|| advice::wrong_path(machine.os(), "clang", folder, fault))
+    found.ok_or_else(|| advice::wrong_path(machine.os(), "clang", dir, fault))
 }
 
 fn look(machine: &dyn Machine, place: &Place, wanted: Option<u32>, trail: &mut Trail) -> Choice {
@@ -198,11 +198,11 @@ fn look(machine: &dyn Machine, place: &Place, wanted: Option<u32>, trail: &mut T
             rejected: Vec::new(),
         };
     }
-    let folders = match place {
-        Place::Root(root) => folders_in(machine, root, None),
+    let dirs = match place {
+        Place::Root(root) => dirs_in(machine, root, None),
         Place::SearchPath => Clang::search_path(machine),
     };
-    let choice = choose_in(machine, &folders, wanted, trail);
+    let choice = choose_in(machine, &dirs, wanted, trail);
     if let (None, Place::Root(root)) = (&choice.best, place) {
         trail.reject(Part::Clang, root, Reason::NoUsableClang);
     }
@@ -211,8 +211,8 @@ fn look(machine: &dyn Machine, place: &Place, wanted: Option<u32>, trail: &mut T
 
 /// A clang that none could beat, found without listing a directory. That keeps the usual start short.
 fn at_a_glance(machine: &dyn Machine, place: &Place, wanted: Option<u32>) -> Option<Clang> {
-    let (folders, major) = match (place, wanted) {
-        (Place::Root(root), Some(major)) => (folders_in(machine, root, wanted), major),
+    let (dirs, major) = match (place, wanted) {
+        (Place::Root(root), Some(major)) => (dirs_in(machine, root, wanted), major),
         (Place::SearchPath, Some(major)) => (Clang::search_path(machine), major),
         (Place::Root(_), None) => return None,
         (Place::SearchPath, None) => return Clang::first_on_search_path(machine),
@@ -223,19 +223,19 @@ fn at_a_glance(machine: &dyn Machine, place: &Place, wanted: Option<u32>) -> Opt
         let has_major = clang.major.map_or(trusts_unknown, |own| own == major);
         has_major && !clang.is_hipshim(machine)
     };
-    folders.iter().find_map(|folder| {
-        let plain = Clang::plain_in(machine, folder).filter(fits);
-        plain.or_else(|| Clang::numbered_in(machine, folder, major).filter(fits))
+    dirs.iter().find_map(|dir| {
+        let plain = Clang::plain_in(machine, dir).filter(fits);
+        plain.or_else(|| Clang::numbered_in(machine, dir, major).filter(fits))
     })
 }
 
 fn choose_in(
     machine: &dyn Machine,
-    folders: &[Sourced],
+    dirs: &[Sourced],
     wanted: Option<u32>,
     trail: &mut Trail,
 ) -> Choice {
-    let clangs = folders.iter().flat_map(|it| Clang::all_in(machine, it));
+    let clangs = dirs.iter().flat_map(|it| Clang::all_in(machine, it));
     let candidates = clangs.map(|clang| Candidate {
         is_hipshim: clang.is_hipshim(machine),
         clang,
@@ -248,7 +248,7 @@ fn choose_in(
 }
 
 /// The directories of a root that may hold a clang. With a major version, no directory is listed.
-fn folders_in(machine: &dyn Machine, root: &Sourced, major: Option<u32>) -> Vec<Sourced> {
+fn dirs_in(machine: &dyn Machine, root: &Sourced, major: Option<u32>) -> Vec<Sourced> {
     let mut paths = Vec::new();
     for place in layout::places(machine.os(), |layout| layout.clang) {
         match major {

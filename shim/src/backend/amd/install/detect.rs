@@ -99,11 +99,11 @@ impl Install {
     }
 
     pub fn runtime(&self, machine: &dyn Machine) -> Result<Runtime> {
-        let Some(folder) = &self.request.library else {
+        let Some(dir) = &self.request.library else {
             return Ok(Runtime::in_root(machine, &self.hip()?.root));
         };
-        advice::require_folder(machine, "HIP runtime library", folder)?;
-        Ok(Runtime::in_folder(machine, folder))
+        advice::require_dir(machine, "HIP runtime library", dir)?;
+        Ok(Runtime::in_dir(machine, dir))
     }
 
     /// Whether the loader and the compilers find this install with no help.

@@ -53,7 +53,7 @@ pub fn unreadable(os: Os, clang: &Clang, bitcode: &Bitcode) -> Diagnostic {
     let message = format!("clang {own} cannot read device libraries from LLVM {needed}");
     Diagnostic::new(message)
         .note(format!("clang is {}", clang.program))
-        .note(format!("the device libraries are {}", bitcode.folder))
+        .note(format!("the device libraries are {}", bitcode.dir))
         .fix(fix)
 }
 

@@ -27,7 +27,7 @@ pub struct Finder<'a> {
 /// The set in the named directory, else the first in the named ROCm root.
 pub fn named(machine: &dyn Machine, request: &Request) -> Option<Bitcode> {
     match &request.bitcode {
-        Some(folder) => Bitcode::at(machine, folder.clone()),
+        Some(dir) => Bitcode::at(machine, dir.clone()),
         None => Bitcode::first_in(machine, request.rocm.as_ref()?),
     }
 }
@@ -40,13 +40,13 @@ impl Finder<'_> {
         trail: &mut Trail,
     ) -> Result<Bitcode> {
         let machine = self.search.machine;
-        if let Some(folder) = &self.request.bitcode {
-            advice::require_folder(machine, PART, folder)?;
+        if let Some(dir) = &self.request.bitcode {
+            advice::require_dir(machine, PART, dir)?;
             let fault = format!("has no {}", bitcode::MARKER);
-            return guide.ok_or_else(|| advice::wrong_path(machine.os(), PART, folder, &fault));
+            return guide.ok_or_else(|| advice::wrong_path(machine.os(), PART, dir, &fault));
         }
         if let Some(root) = &self.request.rocm {
-            advice::require_folder(machine, PART, root)?;
+            advice::require_dir(machine, PART, root)?;
             let exact_guide = guide.clone().filter(|guide| is_exact(guide, clang));
             if let Some(found) = exact_guide.or_else(|| best_in(machine, root, clang, trail)) {
                 return Ok(found);
@@ -60,7 +60,7 @@ impl Finder<'_> {
         let Some(found) = guide.or_else(|| self.discover(trail)) else {
             return Err(failure::no_bitcode(machine.os(), trail));
         };
-        let better = match found.folder.container() {
+        let better = match found.dir.container() {
             Some(root) if !is_exact(&found, clang) => best_in(machine, root, clang, trail),
             _ => None,
         };
@@ -82,8 +82,8 @@ impl Finder<'_> {
             .chain(candidates)
             .chain(self.request.hip.clone());
         for root in roots {
-            if !machine.is_folder(&root.path) {
-                trail.reject(Part::Bitcode, &root, Reason::NoFolder);
+            if !machine.is_dir(&root.path) {
+                trail.reject(Part::Bitcode, &root, Reason::NoDir);
             } else if let Some(found) = Bitcode::first_in(machine, &root) {
                 return Some(found);
             } else {
@@ -114,7 +114,7 @@ fn best_in(
         if clang.is_none_or(|clang| bitcode.is_readable_by(clang)) {
             readable.get_or_insert(bitcode);
         } else {
-            trail.reject(Part::Bitcode, &bitcode.folder, Reason::BitcodeTooNew);
+            trail.reject(Part::Bitcode, &bitcode.dir, Reason::BitcodeTooNew);
         }
     }
     readable

@@ -15,9 +15,9 @@ use crate::hip::version::Version;
 pub fn check(machine: &dyn Machine, install: &Install, rival: Option<&Path>) -> Option<Diagnostic> {
     let hip = install.hip.as_ref().ok()?;
     let mut odd_parts: Vec<String> = Vec::new();
-    if let Some(folder) = rival {
+    if let Some(dir) = rival {
         odd_parts.push(format!(
-            "clang will take {MAIN_HEADER} from '{folder}' instead"
+            "clang will take {MAIN_HEADER} from '{dir}' instead"
         ));
     }
     if let Some(version) = &hip.version {
@@ -65,8 +65,8 @@ impl Comparison<'_> {
     fn odd_runtime(&self) -> Option<String> {
         let runtime = self.install.runtime(self.machine).ok()?;
         let major = runtime.major(self.machine)?;
-        let folder = runtime.folder;
-        (major != self.version.major).then(|| format!("the runtime is from HIP {major}: {folder}"))
+        let dir = runtime.dir;
+        (major != self.version.major).then(|| format!("the runtime is from HIP {major}: {dir}"))
     }
 
     fn odd_compiler(&self) -> Option<String> {
@@ -79,15 +79,15 @@ impl Comparison<'_> {
     }
 
     fn odd_bitcode(&self) -> Option<String> {
-        let folder = &self.install.bitcode.as_ref().ok()?.folder;
-        if self.is_inside_hip(folder) {
+        let dir = &self.install.bitcode.as_ref().ok()?.dir;
+        if self.is_inside_hip(dir) {
             return None;
         }
-        let other = match folder.container() {
+        let other = match dir.container() {
             Some(root) => release::of_root(self.machine, &root.path)?,
-            None => release::around(self.machine, &folder.path)?,
+            None => release::around(self.machine, &dir.path)?,
         };
-        self.note_if_odd("the device libraries are", &other, folder)
+        self.note_if_odd("the device libraries are", &other, dir)
     }
 
     fn is_inside_hip(&self, part: &Sourced) -> bool {

@@ -12,9 +12,9 @@ const MAX_DEPTH: usize = 8;
 
 /// The private prefixes around a clang, in the order in which it would search them itself.
 pub fn roots_around(clang: &Clang) -> Vec<Path> {
-    let folders = clang.folders();
-    let deduced = folders.iter().map(root_above);
-    let prefixes = folders.iter().map(Path::parent);
+    let dirs = clang.dirs();
+    let deduced = dirs.iter().map(root_above);
+    let prefixes = dirs.iter().map(Path::parent);
     let mut roots: Vec<Path> = Vec::new();
     for root in deduced.chain(prefixes) {
         if !roots.contains(&root) && !root.is_system_prefix() {
@@ -31,8 +31,8 @@ pub fn of_clang(machine: &dyn Machine, clang: &Clang) -> Option<Version> {
 }
 
 /// The release of the nearest private install above a directory.
-pub fn around(machine: &dyn Machine, folder: &Path) -> Option<Version> {
-    let ancestors = std::iter::successors(Some(folder.parent()), |path| Some(path.parent()));
+pub fn around(machine: &dyn Machine, dir: &Path) -> Option<Version> {
+    let ancestors = std::iter::successors(Some(dir.parent()), |path| Some(path.parent()));
     ancestors
         .take(MAX_DEPTH)
         .take_while(|root| !root.is_system_prefix())

@@ -11,7 +11,7 @@ use crate::clang::program::Clang;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 use crate::cmdline::table::Name;
-use crate::hip::candidates::{CompilerFolders, Search};
+use crate::hip::candidates::{CompilerDirs, Search};
 use crate::hip::inventory::{self, Entry};
 use crate::hip::version::Version;
 
@@ -93,22 +93,22 @@ impl Request {
     /// The search for candidates around a compiler, which by default is the first on `PATH`.
     pub fn search<'a>(&self, machine: &'a dyn Machine, clang: Option<Clang>) -> Search<'a> {
         let is_compiler_named = clang.is_some();
-        let compiler_folders = move || {
+        let compiler_dirs = move || {
             let clang = clang
                 .clone()
                 .or_else(|| Clang::first_on_search_path(machine));
             let Some(clang) = clang else {
-                return CompilerFolders::default();
+                return CompilerDirs::default();
             };
-            CompilerFolders {
+            CompilerDirs {
                 roots: roots_around(&clang),
-                resources: clang.resource_folder(machine),
+                resources: clang.resource_dir(machine),
             }
         };
         Search {
             machine,
             system_root: self.system_root(machine),
-            compiler_folders: Box::new(compiler_folders),
+            compiler_dirs: Box::new(compiler_dirs),
             is_compiler_named,
         }
     }

@@ -65,7 +65,7 @@ fn chosen(fixtures: &str, extra: &str) -> [String; 3] {
     [
         &install.hip().unwrap().root,
         &install.clang().unwrap().program,
-        &install.bitcode().unwrap().folder,
+        &install.bitcode().unwrap().dir,
     ]
     .map(|it| it.path.to_string())
 }
@@ -434,7 +434,7 @@ fn faults() {
             BUILD,
         ),
         (
-            "missing-library-folder",
+            "missing-library-dir",
             "amd-6",
             "env HIP_LIB_PATH = /gone",
             BUILD,
@@ -507,7 +507,7 @@ fn faults() {
             "hipcc -c k.cpp -I/x -isystem /opt/rocm-5.7.1/include",
         ),
         (
-            "other-release-in-library-folder",
+            "other-release-in-library-dir",
             "amd-5.7 amd-6",
             "",
             "hipcc a.o -L/opt/rocm-5.7.1/lib",

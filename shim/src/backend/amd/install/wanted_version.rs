@@ -42,8 +42,8 @@ fn check_named_parts(wanted: &Wanted, request: &Request) -> Result<()> {
     if let Some(clang) = request.pinned_clang(machine) {
         check(&clang.program, release::of_clang(machine, &clang))?;
     }
-    if let Some(folder) = &request.bitcode {
-        check(folder, release::around(machine, &folder.path))?;
+    if let Some(dir) = &request.bitcode {
+        check(dir, release::around(machine, &dir.path))?;
     }
     Ok(())
 }

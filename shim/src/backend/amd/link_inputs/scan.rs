@@ -42,7 +42,7 @@ pub fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) ->
         .all(opt::L)
         .map(|it| machine.path(it.value()))
         .collect();
-    first.extend(install.runtime(machine).map(|runtime| runtime.folder.path));
+    first.extend(install.runtime(machine).map(|runtime| runtime.dir.path));
     let last = search::default_directories(machine, &install.request.system_root(machine));
     let is_static = args.has_any(&[opt::r#static, opt::static_pie, opt::r]);
     LinkLine::read(machine, words, [first, last], is_static)

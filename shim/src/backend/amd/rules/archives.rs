@@ -20,8 +20,8 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if !call.links_device_code() || context.clang.capabilities.reads_archives_by_path {
         return Ok(Vec::new());
     }
-    let mut folders = machine.settings().library_path.clone();
-    folders.extend(call.seen().all(opt::L).map(|arg| machine.path(arg.value())));
+    let mut dirs = machine.settings().library_path.clone();
+    dirs.extend(call.seen().all(opt::L).map(|arg| machine.path(arg.value())));
     let names = call
         .seen()
         .all(opt::l)
@@ -29,7 +29,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         .collect();
     let mut search = LibrarySearch {
         machine,
-        folders,
+        dirs,
         names,
     };
 
@@ -57,7 +57,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 /// The `-L` directories and `-l` names that clang has been given so far.
 struct LibrarySearch<'a> {
     machine: &'a dyn Machine,
-    folders: Vec<Path>,
+    dirs: Vec<Path>,
     names: Vec<BString>,
 }
 
@@ -70,13 +70,13 @@ impl LibrarySearch<'_> {
         };
 
         let mut words = Vec::new();
-        let mut in_folders = self.folders.iter().map(|folder| folder.join(&file));
-        match in_folders.find(|path| self.machine.is_file(path)) {
+        let mut in_dirs = self.dirs.iter().map(|dir| dir.join(&file));
+        match in_dirs.find(|path| self.machine.is_file(path)) {
             Some(found) if self.machine.same_file(&found, archive) => {}
             Some(other) => return Err(name_clash(archive, &other)),
             None => {
                 words.push(archive.parent().after("-L"));
-                self.folders.push(archive.parent());
+                self.dirs.push(archive.parent());
             }
         }
         // Named twice, its device code would be linked twice.

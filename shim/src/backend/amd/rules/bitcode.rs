@@ -30,27 +30,26 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 fn name_libraries(context: &Context, bitcode: &Bitcode) -> Vec<Edit> {
     let call = context.call;
-    let given_folder = call.seen().nonempty_value(opt::rocm_device_lib_path_EQ);
-    let is_named =
-        given_folder.is_some_and(|folder| context.machine.path(folder) == bitcode.folder.path);
+    let given_dir = call.seen().nonempty_value(opt::rocm_device_lib_path_EQ);
+    let is_named = given_dir.is_some_and(|dir| context.machine.path(dir) == bitcode.dir.path);
     let has_only_device_passes = !call.builds_host() && call.only(Language::is_hip);
     match &context.device_code.mode {
         Mode::Unused => Vec::new(),
         Mode::ClangPicks { .. } if is_named => Vec::new(),
         // Clang picks from the last directory that it is given.
-        Mode::ClangPicks { .. } => vec![name_folder(bitcode, Place::Back)],
+        Mode::ClangPicks { .. } => vec![name_dir(bitcode, Place::Back)],
         Mode::Explicit { lists, .. } => match lists.as_slice() {
             [only] if has_only_device_passes => vec![link_directly(bitcode, only)],
             // A named library comes from the first directory that has it.
-            _ => vec![name_folder(bitcode, Place::Front), name_files(lists)],
+            _ => vec![name_dir(bitcode, Place::Front), name_files(lists)],
         },
     }
 }
 
-fn name_folder(bitcode: &Bitcode, place: Place) -> Edit {
-    let folder = &bitcode.folder;
-    let flag = folder.path.after(opt::rocm_device_lib_path_EQ.spelling());
-    place.put([flag], format!("their directory ({})", folder.origin))
+fn name_dir(bitcode: &Bitcode, place: Place) -> Edit {
+    let dir = &bitcode.dir;
+    let flag = dir.path.after(opt::rocm_device_lib_path_EQ.spelling());
+    place.put([flag], format!("their directory ({})", dir.origin))
 }
 
 /// `-Xclang` reaches every pass, so this only serves a command with a single one.
@@ -58,7 +57,7 @@ fn link_directly(bitcode: &Bitcode, list: &List) -> Edit {
     let mut words: Vec<BString> = vec!["-nogpulib".into()];
     for file in &list.files {
         words.extend(["-Xclang", "-mlink-builtin-bitcode", "-Xclang"].map(BString::from));
-        words.push(bitcode.folder.path.join(file).to_word());
+        words.push(bitcode.dir.path.join(file).to_word());
     }
     Place::Front.put(words, format!("the libraries for {}", list.target))
 }

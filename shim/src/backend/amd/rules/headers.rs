@@ -20,11 +20,11 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (true, Ok(hip)) = (wants_headers(call), &context.install.hip) else {
         return Ok(Vec::new());
     };
-    let include = hip.include_folder().to_word();
+    let include = hip.include_dir().to_word();
     let why = format!("HIP's headers ({})", hip.root.origin);
     let mut edits = vec![Place::Back.put(["-idirafter".into(), include.clone()], why)];
 
-    let system = SystemFolders::of(machine, call);
+    let system = SystemDirs::of(machine, call);
     if let Some(rival) = first_rival(machine, hip, &system.all())
         && system.can_be_beaten_by(machine, hip)
     {
@@ -61,12 +61,12 @@ pub fn unbeatable_rival(
     let (true, Ok(hip)) = (call.summary.allows_gpu_headers, &install.hip) else {
         return None;
     };
-    let system = SystemFolders::of(machine, call);
-    let system_folders = system.all();
+    let system = SystemDirs::of(machine, call);
+    let system_dirs = system.all();
 
     // HIP headers among the user's own directories are meant, unless they are another release's.
-    let own_folders = users_folders(machine, call, &system_folders);
-    if let Some(rival) = first_rival(machine, hip, &own_folders)
+    let own_dirs = users_dirs(machine, call, &system_dirs);
+    if let Some(rival) = first_rival(machine, hip, &own_dirs)
         && is_other_release(machine, hip, &rival)
     {
         return Some(rival);
@@ -74,17 +74,17 @@ pub fn unbeatable_rival(
     if let Some(rival) = first_rival(machine, hip, &machine.settings().include_path) {
         return Some(rival);
     }
-    let rival = first_rival(machine, hip, &system_folders)?;
+    let rival = first_rival(machine, hip, &system_dirs)?;
     (!system.can_be_beaten_by(machine, hip)).then_some(rival)
 }
 
 /// The `-I` directories, then the `-isystem` ones. Clang ignores `-I` for a system directory.
-fn users_folders(machine: &dyn Machine, call: &Invocation, system: &[Path]) -> Vec<Path> {
+fn users_dirs(machine: &dyn Machine, call: &Invocation, system: &[Path]) -> Vec<Path> {
     let named_by = |name: Name| call.seen().all(name).map(|arg| machine.path(arg.value()));
-    let mut folders: Vec<Path> = named_by(opt::I).collect();
-    folders.retain(|folder| !system.contains(folder));
-    folders.extend(named_by(opt::isystem).filter(|it| !is_misplaced(machine, call, it.text())));
-    folders
+    let mut dirs: Vec<Path> = named_by(opt::I).collect();
+    dirs.retain(|dir| !system.contains(dir));
+    dirs.extend(named_by(opt::isystem).filter(|it| !is_misplaced(machine, call, it.text())));
+    dirs
 }
 
 fn is_other_release(machine: &dyn Machine, hip: &Hip, include: &Path) -> bool {
@@ -95,22 +95,22 @@ fn is_other_release(machine: &dyn Machine, hip: &Hip, include: &Path) -> bool {
 }
 
 /// The first of the directories to have HIP's headers, unless they are the chosen ones.
-fn first_rival(machine: &dyn Machine, hip: &Hip, folders: &[Path]) -> Option<Path> {
-    let has_hip = |folder: &&Path| machine.is_file(&folder.join(MAIN_HEADER));
-    let first = folders.iter().find(has_hip)?;
-    let ours = hip.include_folder();
+fn first_rival(machine: &dyn Machine, hip: &Hip, dirs: &[Path]) -> Option<Path> {
+    let has_hip = |dir: &&Path| machine.is_file(&dir.join(MAIN_HEADER));
+    let first = dirs.iter().find(has_hip)?;
+    let ours = hip.include_dir();
     let is_ours =
         *first == ours || machine.same_file(&first.join(MAIN_HEADER), &ours.join(MAIN_HEADER));
     (!is_ours).then(|| first.clone())
 }
 
 /// The directories that clang searches after `-isystem` and before `-idirafter`.
-struct SystemFolders {
+struct SystemDirs {
     from_variable: Vec<Path>,
     defaults: Vec<Path>,
 }
 
-impl SystemFolders {
+impl SystemDirs {
     fn of(machine: &dyn Machine, call: &Invocation) -> Self {
         let settings = machine.settings();
         let is_c = call.any(|language| language == Language::C) && !call.compiles_hip();
@@ -139,7 +139,7 @@ impl SystemFolders {
 
     /// `-isystem` on a default directory would break the C++ library's `#include_next`.
     fn can_be_beaten_by(&self, machine: &dyn Machine, hip: &Hip) -> bool {
-        let include = hip.include_folder();
+        let include = hip.include_dir();
         let is_the_same = |default: &Path| machine.same_file(default, &include);
         machine.is_file(&include.join(MAIN_HEADER)) && !self.defaults.iter().any(is_the_same)
     }

@@ -56,7 +56,7 @@ fn for_other_offloading(context: &Context) -> Edit {
     if let Ok(bitcode) = &context.install.bitcode {
         words.push(
             bitcode
-                .folder
+                .dir
                 .path
                 .after(opt::rocm_device_lib_path_EQ.spelling()),
         );

@@ -41,10 +41,10 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
     let runtime = context.install.runtime(machine)?;
     // An rpath names the release itself, so that a program outlives a link such as /opt/rocm.
-    let folder = machine.absolute(&runtime.folder.path);
+    let dir = machine.absolute(&runtime.dir.path);
     let has_rpath = wants_rpath(call) && !machine.os().is_windows();
-    let rpath = has_rpath.then(|| machine.resolved_or_same(&folder));
-    let is_same_rpath = rpath.as_ref().is_none_or(|rpath| *rpath == folder);
+    let rpath = has_rpath.then(|| machine.resolved_or_same(&dir));
+    let is_same_rpath = rpath.as_ref().is_none_or(|rpath| *rpath == dir);
     if can_omit_runtime && !(is_same_rpath && clang_agrees(context, &runtime)) {
         let why = "clang's own flags for the runtime would not be right";
         edits.push(Place::Back.put(["-no-hip-rt"], why));
@@ -68,7 +68,7 @@ fn clang_agrees(context: &Context, runtime: &Runtime) -> bool {
     };
     !context.clang.capabilities.always_adds_rpath
         && runtime.numbered_file().is_none()
-        && runtime.folder.path == hip.root.path.join("lib")
+        && runtime.dir.path == hip.root.path.join("lib")
 }
 
 fn name_runtime(runtime: &Runtime) -> Edit {
@@ -76,8 +76,8 @@ fn name_runtime(runtime: &Runtime) -> Edit {
         Some(file) => text::joined("-l:", file.name()),
         None => "-lamdhip64".into(),
     };
-    let why = format!("the runtime ({})", runtime.folder.origin);
-    Place::Back.put([runtime.folder.path.after("-L"), library], why)
+    let why = format!("the runtime ({})", runtime.dir.origin);
+    Place::Back.put([runtime.dir.path.after("-L"), library], why)
 }
 
 fn wants_rpath(call: &Invocation) -> bool {
@@ -156,8 +156,8 @@ fn taken_from_system(context: &Context, ours: &Runtime) -> Option<Diagnostic> {
     let machine = context.machine;
     let usr = context.install.request.system_root(machine).join("usr");
     let file = Runtime::in_root(machine, &Sourced::guess(usr, Guess::DefaultPlace)).file?;
-    let folder = &ours.folder;
-    let message = format!("{folder} has no HIP runtime library; the linker will take '{file}'");
+    let dir = &ours.dir;
+    let message = format!("{dir} has no HIP runtime library; the linker will take '{file}'");
     let fix = format!("set HIP_LIB_PATH to the library's directory; {ACCEPT_THE_MIX}");
     Some(Diagnostic::new(message).fix(fix))
 }

@@ -21,15 +21,12 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         edits.push(Place::Instead(index).put([stream.word], why).repair());
 
         let source = context.machine.path(call.args[index].text());
-        let folder = if source.text() == "-" {
+        let dir = if source.text() == "-" {
             ".".into()
         } else {
             source.parent().to_word()
         };
-        edits.push(Place::Front.put(
-            ["-iquote".into(), folder],
-            "the copy is in another directory",
-        ));
+        edits.push(Place::Front.put(["-iquote".into(), dir], "the copy is in another directory"));
         if writes_default_object(context) {
             let name = source.name();
             let stem = name

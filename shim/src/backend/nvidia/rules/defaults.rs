@@ -48,11 +48,11 @@ pub fn headers(context: &Context) -> Result<Vec<Edit>> {
         && !call.args.has(opt::no_offload_inc)
     {
         let why = "HIP's headers, after your own directories";
-        edits.extend(system_folder(context, &hip.include_folder(), why)?);
+        edits.extend(system_dir(context, &hip.include_dir(), why)?);
     }
-    if let Some(folder) = &context.cuda.include_folder {
+    if let Some(dir) = &context.cuda.include_dir {
         let why = "CUDA's headers, without their warnings";
-        edits.extend(system_folder(context, folder, why)?);
+        edits.extend(system_dir(context, dir, why)?);
     }
     if call.args.has(options::use_fast_math) {
         let why = "tells HIP's headers of -use_fast_math, as AMD's hipcc does";
@@ -62,11 +62,11 @@ pub fn headers(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// `/usr/include` is searched anyway, and naming it would break the C++ library's `#include_next`.
-fn system_folder(context: &Context, folder: &Path, why: &str) -> Result<Option<Edit>> {
+fn system_dir(context: &Context, dir: &Path, why: &str) -> Result<Option<Edit>> {
     let machine = context.machine;
-    if machine.same_file(folder, &machine.path("/usr/include")) {
+    if machine.same_file(dir, &machine.path("/usr/include")) {
         return Ok(None);
     }
-    let value = escape::listed_path(context.os(), folder.text())?;
+    let value = escape::listed_path(context.os(), dir.text())?;
     Ok(Some(Place::Back.put(["-isystem".into(), value], why)))
 }

@@ -165,11 +165,11 @@ fn stand_in_input(context: &Context, has_no_input: bool) -> Result<Option<Edit>>
     if !has_no_input || !call.links_host() || call.args.has(options::options_file) {
         return Ok(None);
     }
-    let Some(folder) = cuda.library_folder(machine) else {
+    let Some(dir) = cuda.library_dir(machine) else {
         let message = format!("cannot find CUDA's runtime library in {}", cuda.root);
         return Err(Diagnostic::new(message));
     };
-    let library = folder.join(match context.os() {
+    let library = dir.join(match context.os() {
         Os::Linux => "libcudadevrt.a",
         Os::Windows => "cudadevrt.lib",
     });

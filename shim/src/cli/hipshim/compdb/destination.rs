@@ -16,7 +16,7 @@ const MAX_LINKS: usize = 40;
 /// Where the bytes end up. It need not exist yet, and no part of a regular file's path is a link.
 pub fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path> {
     let mut output = Path::from_native(typed);
-    if is_spelled_as_folder(machine, typed) || machine.is_folder(&output) {
+    if is_spelled_as_dir(machine, typed) || machine.is_dir(&output) {
         output = output.join(FILE_NAME);
     }
     // The links behind `/dev/stdout` end in no path.
@@ -38,7 +38,7 @@ pub fn write(machine: &dyn Machine, target: &Path, content: &str) -> io::Result<
     files::replace(target, content.as_bytes(), permissions)
 }
 
-fn is_spelled_as_folder(machine: &dyn Machine, typed: &std::path::Path) -> bool {
+fn is_spelled_as_dir(machine: &dyn Machine, typed: &std::path::Path) -> bool {
     let text = typed.as_os_str().as_encoded_bytes();
     let last_name = text.rsplit(|&byte| machine.os().is_separator(byte)).next();
     matches!(last_name, Some(b"" | b"." | b".."))

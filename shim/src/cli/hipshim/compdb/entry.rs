@@ -15,9 +15,9 @@ use crate::base::path::Path;
 pub struct Entry(Map<String, Value>);
 
 impl Entry {
-    pub fn new(folder: &Path, file: &Path, command: &[BString]) -> Result<Self> {
+    pub fn new(dir: &Path, file: &Path, command: &[BString]) -> Result<Self> {
         let mut entry = Self::default();
-        for (field, path) in [("directory", folder), ("file", file)] {
+        for (field, path) in [("directory", dir), ("file", file)] {
             entry.0.insert(field.to_owned(), string(path.text())?);
         }
         entry.set_command(command)?;
@@ -29,9 +29,9 @@ impl Entry {
     }
 
     /// Where the command runs. `base` is the database's directory.
-    pub fn folder(&self, machine: &dyn Machine, base: &Path) -> Path {
+    pub fn dir(&self, machine: &dyn Machine, base: &Path) -> Path {
         match self.text("directory") {
-            Some(folder) => machine.path(folder).within(base),
+            Some(dir) => machine.path(dir).within(base),
             None => base.clone(),
         }
     }
@@ -39,7 +39,7 @@ impl Entry {
     /// The file that it compiles, with links resolved.
     pub fn file(&self, machine: &dyn Machine, base: &Path) -> Option<Path> {
         let file = machine.path(self.text("file")?);
-        machine.resolve(&file.within(&self.folder(machine, base)))
+        machine.resolve(&file.within(&self.dir(machine, base)))
     }
 
     pub fn words(&self, os: Os) -> Result<Vec<BString>> {

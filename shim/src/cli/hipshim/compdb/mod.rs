@@ -45,7 +45,7 @@ pub fn run(
     output: Option<&std::path::Path>,
 ) -> Result<()> {
     let machine: &dyn Machine = real;
-    let input = if machine.is_folder(input) {
+    let input = if machine.is_dir(input) {
         input.join(FILE_NAME)
     } else {
         input.clone()
@@ -101,15 +101,15 @@ impl Rewriter<'_> {
     fn rewrite(&mut self, entry: &mut Entry) -> Result<()> {
         let machine: &dyn Machine = self.real;
         let words = entry.words(machine.os())?;
-        let folder = entry.folder(machine, &self.base);
+        let dir = entry.dir(machine, &self.base);
         let Some((typed, arguments)) = behind_launchers(machine, &words) else {
             return Ok(());
         };
-        let Some((persona, program)) = our_compiler(machine, typed, &folder) else {
+        let Some((persona, program)) = our_compiler(machine, typed, &dir) else {
             return Ok(());
         };
         // That program's own prefix is what it would have searched first.
-        let there = self.real.seen_from(folder.clone(), program);
+        let there = self.real.seen_from(dir.clone(), program);
         let detected = stages::detect(&there, persona, arguments)?;
         let plan = detected.plan(&there, self.probe)?.plan;
 
@@ -119,7 +119,7 @@ impl Rewriter<'_> {
         for header in self.unlisted_headers(&there, &detected, &template) {
             let command = template.command_for(&header);
             // A header whose path JSON cannot hold is no reason to fail the sources.
-            let header_entry = Entry::new(&folder, &header, &command).ok();
+            let header_entry = Entry::new(&dir, &header, &command).ok();
             self.header_entries.extend(header_entry);
         }
         Ok(())
@@ -135,7 +135,7 @@ impl Rewriter<'_> {
         let Ok(hip) = &install.hip else {
             return Vec::new();
         };
-        let installed = hip.include_folder();
+        let installed = hip.include_dir();
         let mut headers = Vec::new();
         for input in call.inputs.iter().filter(|it| it.language == Language::Hip) {
             let source = machine.path(call.args[input.index].text());
@@ -159,11 +159,11 @@ fn behind_launchers<'a>(
     words[start..].split_first()
 }
 
-/// Which of our compilers a word runs in `folder`, and its file if that is known.
+/// Which of our compilers a word runs in `dir`, and its file if that is known.
 fn our_compiler(
     machine: &dyn Machine,
     typed: &BString,
-    folder: &Path,
+    dir: &Path,
 ) -> Option<(Persona, Option<Path>)> {
     let path = machine.path(typed);
     // These names count even when the program is AMD's, or is not on this machine.
@@ -172,9 +172,9 @@ fn our_compiler(
         let program = machine.resolve(&path).filter(|_| path.is_absolute());
         return Some((persona, program));
     }
-    let has_folder = typed.iter().any(|&byte| machine.os().is_separator(byte));
-    let file = if has_folder {
-        path.within(folder)
+    let has_dir = typed.iter().any(|&byte| machine.os().is_separator(byte));
+    let file = if has_dir {
+        path.within(dir)
     } else {
         machine.find_program(typed)?
     };

@@ -128,7 +128,7 @@ fn missing_runtime(machine: &dyn Machine, install: &Install) -> Option<Diagnosti
     if runtime.file.is_some() {
         return None;
     }
-    let problem = Diagnostic::new(format!("{} has no HIP runtime library", runtime.folder));
+    let problem = Diagnostic::new(format!("{} has no HIP runtime library", runtime.dir));
     Some(problem.fix("set HIP_LIB_PATH to the directory of the amdhip64 library"))
 }
 
@@ -144,7 +144,7 @@ fn unsupported_gpu(
         .find(|gpu| gpu.isa_library().is_some_and(is_missing))?;
     let message = format!("cannot find ROCm device library for {gpu}, a GPU of this machine");
     let problem =
-        Diagnostic::new(message).note(format!("the device libraries are {}", bitcode.folder));
+        Diagnostic::new(message).note(format!("the device libraries are {}", bitcode.dir));
     Some(problem.fix("install a newer ROCm, or set HCC_AMDGPU_TARGET to the GPUs that you use"))
 }
 

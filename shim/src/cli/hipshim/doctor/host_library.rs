@@ -52,12 +52,12 @@ impl HostLibrary {
 }
 
 fn has_headers(machine: &dyn Machine, usr: &Path, gcc: &Path) -> bool {
-    let folders = [
+    let dirs = [
         usr.join("include/c++").join(gcc.name()),
         gcc.join(format!("include/g++-v{}", gcc.name())),
         gcc.join("include/c++"),
     ];
-    folders.iter().any(|it| machine.is_file(&it.join("cmath")))
+    dirs.iter().any(|it| machine.is_file(&it.join("cmath")))
 }
 
 fn no_headers(

@@ -63,7 +63,7 @@ fn gpus(machine: &dyn Machine, probe: &dyn Probe) -> Vec<String> {
 fn require_cuda_headers(machine: &dyn Machine, cuda: &Toolkit) -> Result<()> {
     for (header, package) in NEEDED_HEADERS {
         if !cuda
-            .include_folder
+            .include_dir
             .iter()
             .any(|it| machine.is_file(&it.join(header)))
         {

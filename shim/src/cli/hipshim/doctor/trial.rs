@@ -30,10 +30,10 @@ pub struct Trial {
 }
 
 pub fn build<B: Described>(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
-    let scratch = scratch::folder().map_err(cannot_write)?;
-    let folder = Path::from_native(scratch.path());
-    let source = folder.join("probe.hip");
-    let program = folder.join(machine.os().program("probe"));
+    let scratch = scratch::dir().map_err(cannot_write)?;
+    let dir = Path::from_native(scratch.path());
+    let source = dir.join("probe.hip");
+    let program = dir.join(machine.os().program("probe"));
     fs::write(source.to_native(), KERNEL).map_err(cannot_write)?;
 
     let arguments = [source.to_word(), "-o".into(), program.to_word()];

@@ -39,7 +39,7 @@ pub fn cmath_clash(machine: &dyn Machine, clang: &Clang) -> Option<Diagnostic> {
     if text::numbers(&toolset).as_slice() < CONSTEXPR_CMATH.as_slice() {
         return None;
     }
-    let headers = clang.resource_folder(machine)?.join("include");
+    let headers = clang.resource_dir(machine)?.join("include");
     let wrapper = headers.join("__clang_hip_runtime_wrapper.h");
     let content = machine.read_start(&wrapper, HEADER_READ_LIMIT)?;
     if line_including(&content, "<cmath>")? >= line_including(&content, DECLARATIONS)? {

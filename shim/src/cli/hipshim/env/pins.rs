@@ -10,7 +10,7 @@ use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::{overlay, vars};
 use crate::cli::hipshim::doctor::windows::resource_compiler;
-use crate::cli::hipshim::files::own_folder;
+use crate::cli::hipshim::files::own_dir;
 use crate::cli::stages::AnyInstall;
 use crate::hip::version::Version;
 use crate::plan::vendor::Vendor;
@@ -21,7 +21,7 @@ pub const CMAKE_PREFIX_PATH: &str = "CMAKE_PREFIX_PATH";
 const ROCM_HOME: &str = "ROCM_HOME";
 
 /// The directories of an install for AMD.
-struct AmdFolders {
+struct AmdDirs {
     runtime: Path,
     tools: Path,
     bitcode: Path,
@@ -60,18 +60,18 @@ impl Pins {
         let programs = if is_overlay {
             root.join("bin")
         } else {
-            own_folder(machine)?
+            own_dir(machine)?
         };
         let pins = Self::of_hip(machine, install, root, hip, programs)?;
         match install {
             AnyInstall::Amd(install) => {
-                let folders = AmdFolders {
-                    tools: machine.absolute(&install.clang()?.public_folder(machine)),
-                    bitcode: machine.absolute(&install.bitcode()?.folder.path),
-                    runtime: machine.absolute(&install.runtime(machine)?.folder.path),
+                let dirs = AmdDirs {
+                    tools: machine.absolute(&install.clang()?.public_dir(machine)),
+                    bitcode: machine.absolute(&install.bitcode()?.dir.path),
+                    runtime: machine.absolute(&install.runtime(machine)?.dir.path),
                     is_system_wide: install.is_system_wide(),
                 };
-                pins.for_amd(machine, install, folders)
+                pins.for_amd(machine, install, dirs)
             }
             AnyInstall::Nvidia(install) => pins.for_nvidia(machine, install),
         }
@@ -88,13 +88,13 @@ impl Pins {
         )?;
         match install {
             AnyInstall::Amd(install) => {
-                let folders = AmdFolders {
+                let dirs = AmdDirs {
                     runtime: root.join("lib"),
                     tools: root.join(overlay::COMPILER_FRONT),
                     bitcode: root.join("amdgcn/bitcode"),
                     is_system_wide: false,
                 };
-                pins.for_amd(machine, install, folders)
+                pins.for_amd(machine, install, dirs)
             }
             AnyInstall::Nvidia(install) => pins.for_nvidia(machine, install),
         }
@@ -128,26 +128,21 @@ impl Pins {
         })
     }
 
-    fn for_amd(
-        mut self,
-        machine: &dyn Machine,
-        install: &Install,
-        folders: AmdFolders,
-    ) -> Result<Self> {
+    fn for_amd(mut self, machine: &dyn Machine, install: &Install, dirs: AmdDirs) -> Result<Self> {
         // A system directory at the front of a list would hide what the user put there.
-        if !folders.is_system_wide {
+        if !dirs.is_system_wide {
             self.prepended.push((CMAKE_PREFIX_PATH, self.hip.clone()));
             self.prepended.push(match self.os {
-                Os::Linux => (vars::LD_LIBRARY_PATH, folders.runtime.clone()),
+                Os::Linux => (vars::LD_LIBRARY_PATH, dirs.runtime.clone()),
                 Os::Windows => (vars::PATH, self.hip.join("bin")),
             });
         }
         self.prepended.push((vars::PATH, self.programs.clone()));
         self.prepended.dedup();
         self.variables.extend([
-            (vars::HIP_LIB_PATH, folders.runtime),
-            (vars::HIP_CLANG_PATH, folders.tools),
-            (vars::HIP_DEVICE_LIB_PATH, folders.bitcode),
+            (vars::HIP_LIB_PATH, dirs.runtime),
+            (vars::HIP_CLANG_PATH, dirs.tools),
+            (vars::HIP_DEVICE_LIB_PATH, dirs.bitcode),
         ]);
         self.values.push((ROCM_HOME, self.root.to_word()));
         if self.os.is_windows() {

@@ -83,8 +83,8 @@ impl Contents {
     }
 
     /// Makes this a collection that has the other file too.
-    pub fn absorb(&mut self, other: Self, folder: &Path) {
-        self.path = folder.clone();
+    pub fn absorb(&mut self, other: Self, dir: &Path) {
+        self.path = dir.clone();
         self.kind = Kind::Collection;
         self.sources.extend(other.sources);
         self.size += other.size;

@@ -67,9 +67,9 @@ impl Lister<'_> {
         Ok(())
     }
 
-    fn enter(&mut self, folder: &Path, root: &Path) -> io::Result<()> {
+    fn enter(&mut self, dir: &Path, root: &Path) -> io::Result<()> {
         let mut entries = Vec::new();
-        for entry in fs::read_dir(folder.to_native())? {
+        for entry in fs::read_dir(dir.to_native())? {
             let entry = entry?;
             entries.push((entry.path(), entry.file_type()?.is_symlink()));
         }

@@ -66,10 +66,10 @@ impl<'a> Subjects<'a> {
     }
 
     fn collect(&mut self, contents: Contents, root: &Path) {
-        let folder = collection_folder(&contents.path, root);
-        match self.collections.get_mut(folder.text()) {
-            Some(collection) => collection.absorb(contents, &folder),
-            None => drop(self.collections.insert(folder.to_word(), contents)),
+        let dir = collection_dir(&contents.path, root);
+        match self.collections.get_mut(dir.text()) {
+            Some(collection) => collection.absorb(contents, &dir),
+            None => drop(self.collections.insert(dir.to_word(), contents)),
         }
     }
 }
@@ -95,10 +95,10 @@ fn is_kpack_archive(path: &Path) -> Result<bool> {
 }
 
 /// The file's directory, up to any that is for one GPU: `hsa` for `hsa/gfx942/moe/k.co`.
-fn collection_folder(file: &Path, root: &Path) -> Path {
+fn collection_dir(file: &Path, root: &Path) -> Path {
     let (file, root) = (file.to_native(), root.to_native());
-    let folder = file.parent().unwrap_or(&root);
-    let below_root = folder.strip_prefix(&root).into_iter().flatten();
+    let dir = file.parent().unwrap_or(&root);
+    let below_root = dir.strip_prefix(&root).into_iter().flatten();
     let shared = below_root.take_while(|name| !name.as_encoded_bytes().contains_str("gfx"));
     Path::from_native(root.join(shared.collect::<PathBuf>()))
 }

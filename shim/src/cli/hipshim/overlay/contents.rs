@@ -11,7 +11,7 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{overlay, pattern};
 use crate::clang::program::Clang;
-use crate::cli::hipshim::files::own_folder;
+use crate::cli::hipshim::files::own_dir;
 use crate::cli::stages::AnyInstall;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
 use crate::hip::version::Version;
@@ -141,8 +141,8 @@ fn version_file(version: &Version) -> BString {
 }
 
 /// The manifest's places are JSON strings, so other names are left out.
-fn utf8_names(machine: &dyn Machine, folder: &Path) -> Vec<String> {
-    let names = machine.list(folder).into_iter();
+fn utf8_names(machine: &dyn Machine, dir: &Path) -> Vec<String> {
+    let names = machine.list(dir).into_iter();
     names.filter_map(|name| name.try_into().ok()).collect()
 }
 
@@ -189,20 +189,20 @@ impl Gatherer<'_> {
         }
     }
 
-    fn link_entries(&mut self, place: &str, folder: &Path, share: Share) {
-        for name in utf8_names(self.machine, folder) {
+    fn link_entries(&mut self, place: &str, dir: &Path, share: Share) {
+        for name in utf8_names(self.machine, dir) {
             if is_wanted(place, &name, share) {
-                self.link(&format!("{place}/{name}"), &folder.join(name));
+                self.link(&format!("{place}/{name}"), &dir.join(name));
             }
         }
     }
 
     fn add_our_programs(&mut self) -> Result<()> {
-        let folder = own_folder(self.machine)?;
+        let dir = own_dir(self.machine)?;
         for file in PROGRAMS.map(|name| self.machine.os().program(name)) {
-            let source = folder.join(&file);
+            let source = dir.join(&file);
             if !self.machine.is_file(&source) {
-                let message = format!("cannot find '{file}' beside hipshim in '{folder}'");
+                let message = format!("cannot find '{file}' beside hipshim in '{dir}'");
                 return Err(Diagnostic::new(message));
             }
             self.add(&format!("bin/{file}"), Entry::Copy(source));
@@ -212,12 +212,12 @@ impl Gatherer<'_> {
 
     fn add_amds_parts(&mut self, install: &Install) -> Result<()> {
         let clang = install.clang()?;
-        self.link("amdgcn/bitcode", &install.bitcode()?.folder.path);
+        self.link("amdgcn/bitcode", &install.bitcode()?.dir.path);
         self.add_compiler(clang);
 
         let runtime = install.runtime(self.machine)?;
         let share = share_of(self.machine, &install.hip()?.root.path);
-        self.add_libraries(&runtime.folder.path, share);
+        self.add_libraries(&runtime.dir.path, share);
         if let Some(file) = runtime.numbered_file() {
             self.link("lib/libamdhip64.so", file);
         }
@@ -244,10 +244,10 @@ impl Gatherer<'_> {
             self.add(&format!("bin/{}", os.program(name)), hipcxx());
         }
         self.add("llvm", Entry::Alias("lib/llvm".to_owned()));
-        self.add_llvm(&clang.tool_folder(self.machine));
+        self.add_llvm(&clang.tool_dir(self.machine));
 
         // HIP's CMake package looks for the builtins library in <compiler's directory>/../lib/clang.
-        if let Some(resources) = clang.resource_folder(self.machine) {
+        if let Some(resources) = clang.resource_dir(self.machine) {
             self.link(&format!("lib/clang/{}", resources.name()), &resources);
         }
         for name in LLVM_TOOLS {
@@ -284,37 +284,37 @@ impl Gatherer<'_> {
     }
 
     /// CMake packages find their libraries by a relative path, so the directory's name is kept too.
-    fn add_libraries(&mut self, folder: &Path, share: Share) {
-        let packages = folder.join("cmake");
+    fn add_libraries(&mut self, dir: &Path, share: Share) {
+        let packages = dir.join("cmake");
         let triplet = pattern::triplet();
-        if folder.name() == triplet {
+        if dir.name() == triplet {
             self.link_entries(&format!("lib/{triplet}/cmake"), &packages, share);
-            self.link_entries(&format!("lib/{triplet}"), folder, share);
+            self.link_entries(&format!("lib/{triplet}"), dir, share);
             self.forward_packages(&packages, &triplet, share);
-        } else if folder.name() == "lib64" {
+        } else if dir.name() == "lib64" {
             self.link_entries("lib64/cmake", &packages, share);
-            self.link_entries("lib64", folder, share);
+            self.link_entries("lib64", dir, share);
         }
         self.link_entries("lib/cmake", &packages, share);
-        self.link_entries("lib", folder, share);
+        self.link_entries("lib", dir, share);
     }
 
     /// A multiarch package counts four directories up to its prefix, and from `lib/cmake` that would be
     /// above the overlay. So each of its files there only includes the one at the right depth.
     fn forward_packages(&mut self, packages: &Path, triplet: &str, share: Share) {
         for package in utf8_names(self.machine, packages) {
-            let folder = packages.join(&package);
+            let dir = packages.join(&package);
             if !is_wanted("lib/cmake", &package, share) {
                 continue;
             }
-            for file in utf8_names(self.machine, &folder) {
+            for file in utf8_names(self.machine, &dir) {
                 let place = format!("lib/cmake/{package}/{file}");
                 if file.ends_with(".cmake") && is_plain_for_cmake(&place) {
                     let real = format!("../../{triplet}/cmake/{package}/{file}");
                     let text = format!("include(\"${{CMAKE_CURRENT_LIST_DIR}}/{real}\")\n");
                     self.add(&place, Entry::Text(text.into()));
                 } else {
-                    self.link(&place, &folder.join(file));
+                    self.link(&place, &dir.join(file));
                 }
             }
         }

@@ -75,12 +75,12 @@ pub fn remove(path: &path::Path) -> io::Result<()> {
     }
 }
 
-pub fn check_links_work(folder: &Path) -> Result<()> {
-    let trial = tempfile::tempdir_in(folder.to_native())
-        .map_err(|error| Diagnostic::cannot("write in", folder, error))?;
+pub fn check_links_work(dir: &Path) -> Result<()> {
+    let trial = tempfile::tempdir_in(dir.to_native())
+        .map_err(|error| Diagnostic::cannot("write in", dir, error))?;
     let link = trial.path().join("link");
     // Some systems report success and make nothing.
-    let outcome = symlink(&folder.to_native(), &link).and_then(|()| fs::read_link(&link));
+    let outcome = symlink(&dir.to_native(), &link).and_then(|()| fs::read_link(&link));
     let _ = remove(&link);
     let Err(error) = outcome else {
         return Ok(());
@@ -94,7 +94,7 @@ pub fn check_links_work(folder: &Path) -> Result<()> {
         "choose another file system"
     };
     let fix = format!("{remedy}; or pin the install without links, by hipshim env");
-    let error = Diagnostic::cannot("make symbolic links in", folder, error);
+    let error = Diagnostic::cannot("make symbolic links in", dir, error);
     Err(error.note(note).fix(fix))
 }
 

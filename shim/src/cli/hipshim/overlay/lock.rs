@@ -17,8 +17,8 @@ pub struct Lock {
 
 impl Lock {
     /// Waits for any other run.
-    pub fn take(folder: &Path) -> io::Result<Self> {
-        let path = folder.join(FILE_NAME).to_native();
+    pub fn take(dir: &Path) -> io::Result<Self> {
+        let path = dir.join(FILE_NAME).to_native();
         loop {
             let file = File::options()
                 .append(true)

@@ -14,22 +14,17 @@ use crate::base::path::Path;
 const MAX_LINKS: usize = 40;
 
 /// A source may lie inside the overlay's directory, but not behind any place that we write or remove.
-pub fn check(
-    machine: &dyn Machine,
-    folder: &Path,
-    old: &Manifest,
-    contents: &Contents,
-) -> Result<()> {
-    let Some(real_folder) = machine.resolve(folder) else {
+pub fn check(machine: &dyn Machine, dir: &Path, old: &Manifest, contents: &Contents) -> Result<()> {
+    let Some(real_dir) = machine.resolve(dir) else {
         return Ok(());
     };
     let places = old.places().chain(contents.keys().map(String::as_str));
-    let ours: BTreeSet<PathBuf> = places.map(|it| real_folder.join(it).to_native()).collect();
+    let ours: BTreeSet<PathBuf> = places.map(|it| real_dir.join(it).to_native()).collect();
     for entry in contents.values() {
         if let Entry::Link(target) = entry
             && let Some(place) = first_passed(target.to_native(), &ours)
         {
-            let message = format!("cannot make the overlay '{folder}' from itself");
+            let message = format!("cannot make the overlay '{dir}' from itself");
             return Err(Diagnostic::new(message)
                 .note(format!("'{target}' leads through '{}'", place.display()))
                 .note("nothing was changed")

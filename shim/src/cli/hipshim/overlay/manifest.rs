@@ -50,8 +50,8 @@ impl Manifest {
     }
 
     /// Empty for a directory that is no overlay yet.
-    pub fn read(machine: &dyn Machine, folder: &Path) -> Result<Self> {
-        let file = folder.join(overlay::MANIFEST);
+    pub fn read(machine: &dyn Machine, dir: &Path) -> Result<Self> {
+        let file = dir.join(overlay::MANIFEST);
         if fs::symlink_metadata(file.to_native()).is_err() {
             return Ok(Self::new(None, None));
         }
@@ -80,8 +80,8 @@ impl Manifest {
         Ok(manifest)
     }
 
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        let file = folder.join(overlay::MANIFEST);
+    pub fn write(&self, dir: &Path) -> Result<()> {
+        let file = dir.join(overlay::MANIFEST);
         let content = json::render(self)?;
         files::replace(&file, content.as_bytes(), None)
             .map_err(|error| Diagnostic::cannot("write", &file, error))
@@ -126,10 +126,10 @@ impl Manifest {
     }
 
     /// Whether a path is the overlay, or lies in one of the directories that we made in it.
-    pub fn is_part(&self, machine: &dyn Machine, folder: &Path, path: &Path) -> bool {
+    pub fn is_part(&self, machine: &dyn Machine, dir: &Path, path: &Path) -> bool {
         let path = machine.absolute(path).to_native();
         let is_overlay =
-            |outer: &&std::path::Path| machine.same_file(&Path::from_native(outer), folder);
+            |outer: &&std::path::Path| machine.same_file(&Path::from_native(outer), dir);
         let inside = path
             .ancestors()
             .find(is_overlay)
@@ -173,7 +173,7 @@ impl Manifest {
 fn is_from_a_prefix(place: &str) -> bool {
     match place.split_once('/') {
         Some(("bin", name)) => !LLVM_TOOLS.contains(&name),
-        Some((folder, _)) => folder == "include",
+        Some((dir, _)) => dir == "include",
         None => false,
     }
 }

@@ -21,29 +21,29 @@ use source::Source;
 use team::Team;
 
 /// Makes or refreshes an overlay. With no `team` given, it keeps the team's files that it has.
-pub fn run(machine: &dyn Machine, folder: &Path, team: Option<Team>) -> Result<()> {
-    let folder = machine.absolute(folder);
+pub fn run(machine: &dyn Machine, dir: &Path, team: Option<Team>) -> Result<()> {
+    let dir = machine.absolute(dir);
     // In this order, since another run may be writing the manifest and then the version file.
-    if own_version(machine, &folder).is_some() && !machine.is_file(&folder.join(MANIFEST)) {
-        let error = Diagnostic::new(format!("'{folder}' is a HIP install, not an overlay"));
+    if own_version(machine, &dir).is_some() && !machine.is_file(&dir.join(MANIFEST)) {
+        let error = Diagnostic::new(format!("'{dir}' is a HIP install, not an overlay"));
         return Err(error.fix("name a new directory"));
     }
-    let old = Manifest::read(machine, &folder)?;
+    let old = Manifest::read(machine, &dir)?;
     let remembered = old.source(machine);
-    let is_own_part = |path: &Path| old.is_part(machine, &folder, path);
+    let is_own_part = |path: &Path| old.is_part(machine, &dir, path);
     let (install, prefixes) = source::detect(machine, remembered, &is_own_part)?;
 
     let team = team.or(old.team.clone());
     let mut contents = contents::Contents::new();
     if let Some(team) = &team {
-        contents = team.files(machine, &folder, &install)?;
+        contents = team.files(machine, &dir, &install)?;
     }
     let contents = contents::gather(machine, &install, &prefixes, contents)?;
-    loops::check(machine, &folder, &old, &contents)?;
+    loops::check(machine, &dir, &old, &contents)?;
 
     let source = Source::of(machine, &install, prefixes)?;
     let new = Manifest::new(Some(source), team.clone());
-    let count = write::update(machine, &folder, new, contents)?;
+    let count = write::update(machine, &dir, new, contents)?;
 
     let hip = match install.version() {
         Some(version) => format!("HIP {version}"),
@@ -51,12 +51,12 @@ pub fn run(machine: &dyn Machine, folder: &Path, team: Option<Team>) -> Result<(
     };
     let source = &install.hip()?.root.path;
     print(format!(
-        "{folder} is a ROCm root of {count} entries, with {hip} from {source}\n"
+        "{dir} is a ROCm root of {count} entries, with {hip} from {source}\n"
     ))?;
     if let Some(team) = &team {
         print(format!(
             "To use it: {}\n",
-            team.activation(machine.os(), &folder)
+            team.activation(machine.os(), &dir)
         ))?;
     }
     Ok(())

@@ -219,9 +219,9 @@ impl Source {
 fn parts_of(machine: &dyn Machine, install: &Install) -> Result<[Path; 4]> {
     Ok([
         install.hip()?.root.path.clone(),
-        install.runtime(machine)?.folder.path,
-        install.clang()?.tool_folder(machine),
-        install.bitcode()?.folder.path.clone(),
+        install.runtime(machine)?.dir.path,
+        install.clang()?.tool_dir(machine),
+        install.bitcode()?.dir.path.clone(),
     ])
 }
 

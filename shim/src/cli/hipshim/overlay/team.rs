@@ -15,7 +15,7 @@ use crate::cli::hipshim::env::{self, Format, Pins};
 use crate::cli::stages::AnyInstall;
 use crate::gpu::target::Target;
 
-const MODULE_FOLDER: &str = "modulefiles";
+const MODULE_DIR: &str = "modulefiles";
 const MODULE_NAME: &str = "hipshim";
 
 /// Where AMD's `rocm_agent_enumerator` has it, so that it holds with no file activated.
@@ -67,10 +67,10 @@ impl Team {
         if let Some(jobs) = &self.jobs {
             JobCount::parse("--jobs", jobs.as_bytes())?;
         }
-        if let Some(folder) = &mut self.cache
-            && on_or_off(folder.as_bytes()).is_none()
+        if let Some(dir) = &mut self.cache
+            && on_or_off(dir.as_bytes()).is_none()
         {
-            *folder = machine.absolute(&machine.path(&folder)).to_string();
+            *dir = machine.absolute(&machine.path(&dir)).to_string();
         }
         for name in &mut self.targets {
             *name = name.trim().to_lowercase();
@@ -81,12 +81,12 @@ impl Team {
     pub(super) fn files(
         &self,
         machine: &dyn Machine,
-        folder: &Path,
+        dir: &Path,
         install: &AnyInstall,
     ) -> Result<Contents> {
         self.check_targets(machine, install)?;
-        let mut pins = Pins::of_overlay(machine, folder, install)?;
-        pins.values.extend(self.variables(folder));
+        let mut pins = Pins::of_overlay(machine, dir, install)?;
+        pins.values.extend(self.variables(dir));
         pins.help = self.help(install)?;
 
         let (format, place) = self.format.file();
@@ -100,15 +100,15 @@ impl Team {
     }
 
     /// The command that a member of the team types.
-    pub(super) fn activation(&self, os: Os, folder: &Path) -> String {
-        let quoted = |place: &str| os.shell_line(&[folder.join(place).to_word()]);
+    pub(super) fn activation(&self, os: Os, dir: &Path) -> String {
+        let quoted = |place: &str| os.shell_line(&[dir.join(place).to_word()]);
         let (_, file) = self.format.file();
         match self.format {
             Activator::Sh | Activator::Powershell => format!(". {}", quoted(file)),
             Activator::Fish => format!("source {}", quoted(file)),
             Activator::Lmod | Activator::Tcl => format!(
                 "module use {}; module load {MODULE_NAME}",
-                quoted(MODULE_FOLDER)
+                quoted(MODULE_DIR)
             ),
         }
     }
@@ -130,19 +130,19 @@ impl Team {
                 let message =
                     format!("--targets has '{name}', which this install cannot build for");
                 return Err(Diagnostic::new(message)
-                    .note(format!("the device libraries are {}", bitcode.folder))
+                    .note(format!("the device libraries are {}", bitcode.dir))
                     .fix("give names such as gfx90a or gfx942:xnack-, with commas between"));
             }
         }
         Ok(())
     }
 
-    fn variables(&self, folder: &Path) -> Vec<(&'static str, BString)> {
+    fn variables(&self, dir: &Path) -> Vec<(&'static str, BString)> {
         let mut variables: Vec<(&str, BString)> = Vec::new();
         if !self.targets.is_empty() {
             variables.push((vars::HCC_AMDGPU_TARGET, self.targets.join(",").into()));
             // CMake asks the enumerator, and PyTorch has a variable of its own.
-            variables.push((vars::ROCM_TARGET_LST, folder.join(TARGET_LIST).to_word()));
+            variables.push((vars::ROCM_TARGET_LST, dir.join(TARGET_LIST).to_word()));
             variables.push(("PYTORCH_ROCM_ARCH", self.targets.join(";").into()));
         }
         if self.fast {

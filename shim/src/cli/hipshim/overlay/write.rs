@@ -14,14 +14,14 @@ use crate::base::path::Path;
 
 /// An overlay as it is on disk.
 struct Existing<'a> {
-    folder: &'a Path,
+    dir: &'a Path,
     manifest: Manifest,
 }
 
 /// Returns the number of entries. Every conflict is found before anything is changed.
 pub fn update(
     machine: &dyn Machine,
-    folder: &Path,
+    dir: &Path,
     mut new: Manifest,
     contents: Contents,
 ) -> Result<usize> {
@@ -29,50 +29,48 @@ pub fn update(
     for (place, item) in &wanted {
         new.add(place, item.state());
     }
-    fs::create_dir_all(folder.to_native())
-        .map_err(|error| Diagnostic::cannot("make", folder, error))?;
-    let _lock =
-        Lock::take(folder).map_err(|error| Diagnostic::cannot("write in", folder, error))?;
+    fs::create_dir_all(dir.to_native()).map_err(|error| Diagnostic::cannot("make", dir, error))?;
+    let _lock = Lock::take(dir).map_err(|error| Diagnostic::cannot("write in", dir, error))?;
 
-    let manifest = Manifest::read(machine, folder)?;
-    let existing = Existing { folder, manifest };
+    let manifest = Manifest::read(machine, dir)?;
+    let existing = Existing { dir, manifest };
     for place in wanted.keys() {
         existing.check_place_is_free(place)?;
     }
-    existing.check_folders_are_free(overlay::MANIFEST)?;
-    item::check_links_work(folder)?;
+    existing.check_dirs_are_free(overlay::MANIFEST)?;
+    item::check_links_work(dir)?;
 
-    new.with_entries_of(&existing.manifest).write(folder)?;
+    new.with_entries_of(&existing.manifest).write(dir)?;
     for place in existing.manifest.places() {
         if !wanted.contains_key(place) {
             existing.remove_if_ours(place)?;
         }
     }
     for (place, item) in &wanted {
-        let path = folder.join(place);
+        let path = dir.join(place);
         if Item::on_disk(&path).map(|found| found.state()) != Some(item.state()) {
             item.write(&path)
                 .map_err(|error| Diagnostic::cannot("write", &path, error))?;
         }
     }
-    new.write(folder)?;
+    new.write(dir)?;
     Ok(wanted.len())
 }
 
 impl Existing<'_> {
     fn is_ours(&self, place: &str) -> bool {
-        let found = Item::on_disk(&self.folder.join(place));
+        let found = Item::on_disk(&self.dir.join(place));
         found.is_some_and(|item| self.manifest.has(place, &item.state()))
     }
 
     /// What is at a place, if we did not put it there.
     fn foreign(&self, place: &str) -> Option<fs::Metadata> {
-        let metadata = fs::symlink_metadata(self.folder.join(place).to_native()).ok()?;
+        let metadata = fs::symlink_metadata(self.dir.join(place).to_native()).ok()?;
         (!self.is_ours(place)).then_some(metadata)
     }
 
     fn check_place_is_free(&self, place: &str) -> Result<()> {
-        self.check_folders_are_free(place)?;
+        self.check_dirs_are_free(place)?;
         // What is seen through a link of ours goes away with that link.
         let is_behind_our_link = ancestors(place).any(|outer| self.is_ours(outer));
         if !is_behind_our_link && self.foreign(place).is_some() && !self.holds_only_ours(place) {
@@ -83,7 +81,7 @@ impl Existing<'_> {
 
     /// Whether a place is a directory that goes away once our entries in it are removed.
     fn holds_only_ours(&self, place: &str) -> bool {
-        let native = self.folder.join(place).to_native();
+        let native = self.dir.join(place).to_native();
         let (false, Ok(entries)) = (native.is_symlink(), fs::read_dir(&native)) else {
             return false;
         };
@@ -95,7 +93,7 @@ impl Existing<'_> {
                 .all(|it| self.is_ours(it) || self.holds_only_ours(it))
     }
 
-    fn check_folders_are_free(&self, place: &str) -> Result<()> {
+    fn check_dirs_are_free(&self, place: &str) -> Result<()> {
         for outer in ancestors(place) {
             if self.foreign(outer).is_some_and(|found| !found.is_dir()) {
                 return Err(self.in_the_way(outer));
@@ -105,7 +103,7 @@ impl Existing<'_> {
     }
 
     fn in_the_way(&self, place: &str) -> Diagnostic {
-        let path = self.folder.join(place);
+        let path = self.dir.join(place);
         let message = format!("'{path}' is in the way, and hipshim did not make it");
         Diagnostic::new(message)
             .note("nothing was changed")
@@ -113,13 +111,13 @@ impl Existing<'_> {
     }
 
     fn remove_if_ours(&self, place: &str) -> Result<()> {
-        let native = |place: &str| self.folder.join(place).to_native();
+        let native = |place: &str| self.dir.join(place).to_native();
         let is_behind_link = ancestors(place).any(|outer| native(outer).is_symlink());
         if is_behind_link || !self.is_ours(place) {
             return Ok(());
         }
         item::remove(&native(place))
-            .map_err(|error| Diagnostic::cannot("remove", self.folder.join(place), error))?;
+            .map_err(|error| Diagnostic::cannot("remove", self.dir.join(place), error))?;
         for outer in ancestors(place).rev() {
             // Fails, as it should, on a directory that still holds something.
             let _ = fs::remove_dir(native(outer));

@@ -15,7 +15,7 @@ pub struct Details {
     /// The digest of their state when it was made.
     pub state: String,
     /// The directory that it was made in, which clang has put before its relative paths.
-    pub folder: BString,
+    pub dir: BString,
     /// What clang printed then, and with which options for that.
     pub messages: BString,
     pub style: Vec<BString>,

@@ -102,9 +102,9 @@ fn key_of(pass: &Pass, prefix: &Prefix) -> String {
     for word in prefix.command().options() {
         key.add(word);
     }
-    let has_relative_folder = prefix.search.folders().any(|folder| !folder.is_absolute());
-    if has_relative_folder || prefix.cut.text.contains_str("\"./") {
-        key.add(making::current_folder(pass));
+    let has_relative_dir = prefix.search.dirs().any(|dir| !dir.is_absolute());
+    if has_relative_dir || prefix.cut.text.contains_str("\"./") {
+        key.add(making::current_dir(pass));
     }
     key.digest()
 }

@@ -55,11 +55,8 @@ impl Ingredients {
             ingredients.scan(word);
         }
         for file in &files {
-            let in_folders = prefix
-                .search
-                .folders()
-                .filter_map(|it| name_within(it, file));
-            ingredients.names.extend(in_folders);
+            let in_dirs = prefix.search.dirs().filter_map(|it| name_within(it, file));
+            ingredients.names.extend(in_dirs);
             ingredients.scan(&machine.read_start(&machine.path(file), usize::MAX)?);
         }
         ingredients.files = files;
@@ -88,12 +85,12 @@ impl Ingredients {
             state.add_file(&machine.path(file));
         }
         // A name in quotes is also looked for beside the file that has it, or in the current directory.
-        let mut folders: BTreeSet<BString> =
+        let mut dirs: BTreeSet<BString> =
             self.files.iter().map(|file| beside(file, b".")).collect();
-        folders.insert(".".into());
-        folders.extend(prefix.search.folders().map(Path::to_word));
-        for folder in folders {
-            for file in self.headers_in(machine, &machine.path(folder)) {
+        dirs.insert(".".into());
+        dirs.extend(prefix.search.dirs().map(Path::to_word));
+        for dir in dirs {
+            for file in self.headers_in(machine, &machine.path(dir)) {
                 state.add(file.text());
             }
         }
@@ -101,9 +98,9 @@ impl Ingredients {
     }
 
     /// The files in a directory that have one of the names.
-    fn headers_in(&self, machine: &dyn Machine, folder: &Path) -> Vec<Path> {
+    fn headers_in(&self, machine: &dyn Machine, dir: &Path) -> Vec<Path> {
         // One listing saves looking for each of some hundred names.
-        let entries: HashSet<BString> = machine.list(folder).into_iter().collect();
+        let entries: HashSet<BString> = machine.list(dir).into_iter().collect();
         let may_exist = |name: &&BString| {
             let first = name.split_str("/").next().unwrap_or_default();
             first.is_empty() || first.starts_with(b".") || entries.contains(first.as_bstr())
@@ -112,7 +109,7 @@ impl Ingredients {
             .names
             .iter()
             .filter(may_exist)
-            .map(|name| machine.path(name).within(folder));
+            .map(|name| machine.path(name).within(dir));
         files.filter(|file| machine.is_file(file)).collect()
     }
 }
@@ -127,8 +124,8 @@ fn embeds_files(text: &[u8]) -> bool {
         })
 }
 
-fn name_within(folder: &Path, file: &[u8]) -> Option<BString> {
-    let rest = file.strip_prefix(folder.text().as_bytes())?;
+fn name_within(dir: &Path, file: &[u8]) -> Option<BString> {
+    let rest = file.strip_prefix(dir.text().as_bytes())?;
     rest.strip_prefix(b"/").map(BString::from)
 }
 

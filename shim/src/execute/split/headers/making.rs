@@ -26,7 +26,7 @@ pub async fn precompile(pass: &Pass<'_>, prefix: &Prefix) -> Result<(Details, bo
     } = pass;
     let machine = workshop.machine;
     let started = SystemTime::now();
-    let folders_before = identities(prefix);
+    let dirs_before = identities(prefix);
 
     let mut ended = run_clang(pass, prefix, &["-E", "-dD"], review::input_for(&prefix.cut)).await;
     let doubt = doubt_after(pass, prefix, &ended)?;
@@ -48,7 +48,7 @@ pub async fn precompile(pass: &Pass<'_>, prefix: &Prefix) -> Result<(Details, bo
     let paths = ingredients.files.iter().map(|file| machine.path(file));
     let is_settled = state.predates(started) && key::links_predate(paths, started);
     // A doubt needs no such proof: reading more as text is always right.
-    if doubt.is_none() && (!is_settled || identities(prefix) != folders_before) {
+    if doubt.is_none() && (!is_settled || identities(prefix) != dirs_before) {
         return Err(Fallback::HeadersChanged);
     }
 
@@ -58,7 +58,7 @@ pub async fn precompile(pass: &Pass<'_>, prefix: &Prefix) -> Result<(Details, bo
     let details = Details {
         ingredients,
         state: state.digest(),
-        folder: current_folder(pass),
+        dir: current_dir(pass),
         messages: ended.stderr.into(),
         style: prefix.style.clone(),
         time: ended.time,
@@ -96,7 +96,7 @@ fn repeats_warning(messages: &[u8]) -> bool {
 }
 
 fn identities(prefix: &Prefix) -> Vec<Option<(u64, u64)>> {
-    prefix.search.folders().map(key::identity).collect()
+    prefix.search.dirs().map(key::identity).collect()
 }
 
 async fn run_clang(pass: &Pass<'_>, prefix: &Prefix, action: &[&str], text: BString) -> Ended {
@@ -114,13 +114,13 @@ async fn run_clang(pass: &Pass<'_>, prefix: &Prefix, action: &[&str], text: BStr
     pass.channel.run_with_input(words, text).await
 }
 
-pub fn current_folder(pass: &Pass) -> BString {
+pub fn current_dir(pass: &Pass) -> BString {
     // Clang goes by PWD where that is the current directory, even through a link.
     let machine = pass.workshop.machine;
     let here = machine.path(".");
     let named = machine
         .settings()
-        .shell_folder
+        .shell_dir
         .clone()
         .filter(|it| machine.same_file(it, &here));
     named.unwrap_or_else(|| machine.absolute(&here)).to_word()

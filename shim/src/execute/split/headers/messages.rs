@@ -22,12 +22,12 @@ impl<'a> Respelling<'a> {
 
     /// Clang stores a path as an absolute one, without `.` in it.
     pub fn stored_name(&self, file: &[u8]) -> BString {
-        let folder = if file.starts_with(b"/") {
+        let dir = if file.starts_with(b"/") {
             &b""[..]
         } else {
-            &self.details.folder
+            &self.details.dir
         };
-        let names = folder.split_str("/").chain(file.split_str("/"));
+        let names = dir.split_str("/").chain(file.split_str("/"));
         let mut stored = BString::default();
         for name in names.filter(|name| !name.is_empty() && *name != b".") {
             stored.push(b'/');

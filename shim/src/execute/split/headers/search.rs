@@ -26,32 +26,31 @@ pub struct Search {
 
 impl Search {
     pub fn of(machine: &dyn Machine, job: &Job) -> Result<Self, Fallback> {
-        let named_by = |option: &'static str| job.values(option).map(|folder| machine.path(folder));
+        let named_by = |option: &'static str| job.values(option).map(|dir| machine.path(dir));
         let system: Vec<Path> = SYSTEM_OPTIONS.iter().flat_map(|it| named_by(it)).collect();
         let mut own = Vec::new();
         for pair in job.words.windows(2) {
             match pair[0].strip_prefix(b"-I") {
                 Some(b"") => own.push(machine.path(&pair[1])),
-                joined => own.extend(joined.map(|folder| machine.path(folder))),
+                joined => own.extend(joined.map(|dir| machine.path(dir))),
             }
         }
         // Clang ignores -I for a system directory.
-        own.retain(|folder| !system.iter().any(|it| machine.same_file(it, folder)));
+        own.retain(|dir| !system.iter().any(|it| machine.same_file(it, dir)));
         let search = Self {
             for_quoted: named_by("-iquote").collect(),
             own,
             system,
         };
 
-        let is_untracked =
-            |folder: &Path| folder.text().starts_with(b"=") || machine.is_file(folder);
-        if search.folders().any(is_untracked) {
-            return Err(Fallback::UntrackedSearchFolder);
+        let is_untracked = |dir: &Path| dir.text().starts_with(b"=") || machine.is_file(dir);
+        if search.dirs().any(is_untracked) {
+            return Err(Fallback::UntrackedSearchDir);
         }
         Ok(search)
     }
 
-    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+    pub fn dirs(&self) -> impl Iterator<Item = &Path> {
         self.for_quoted.iter().chain(&self.own).chain(&self.system)
     }
 
@@ -59,9 +58,9 @@ impl Search {
         &self.system
     }
 
-    pub fn is_in_system_folder(&self, file: &[u8]) -> bool {
-        let holds = |folder: &Path| {
-            file.strip_prefix(folder.text().as_bytes())
+    pub fn is_in_system_dir(&self, file: &[u8]) -> bool {
+        let holds = |dir: &Path| {
+            file.strip_prefix(dir.text().as_bytes())
                 .is_some_and(|rest| rest.starts_with(b"/"))
         };
         self.system.iter().any(holds)
@@ -80,14 +79,10 @@ impl Search {
             candidates.extend(
                 self.for_quoted
                     .iter()
-                    .map(|folder| within(folder.text(), header.name)),
+                    .map(|dir| within(dir.text(), header.name)),
             );
         }
-        candidates.extend(
-            self.own
-                .iter()
-                .map(|folder| within(folder.text(), header.name)),
-        );
+        candidates.extend(self.own.iter().map(|dir| within(dir.text(), header.name)));
         candidates
             .into_iter()
             .find(|file| machine.is_file(&machine.path(file)))
@@ -96,15 +91,15 @@ impl Search {
 
 /// Where clang first looks for a name in quotes.
 pub fn beside(includer: &[u8], name: &[u8]) -> BString {
-    let folder = includer
+    let dir = includer
         .rsplit_once_str("/")
-        .map_or(&b"."[..], |(folder, _)| folder);
-    within(folder, name)
+        .map_or(&b"."[..], |(dir, _)| dir);
+    within(dir, name)
 }
 
-fn within(folder: &[u8], name: &[u8]) -> BString {
+fn within(dir: &[u8], name: &[u8]) -> BString {
     if name.starts_with(b"/") {
         return name.into();
     }
-    [folder, b"/", name].concat().into()
+    [dir, b"/", name].concat().into()
 }

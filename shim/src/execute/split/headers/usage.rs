@@ -79,7 +79,7 @@ impl Header {
         let has_guard = |text: &[u8]| place.guards.iter().any(|guard| text.contains_str(guard));
         let files = self.details.ingredients.files.iter();
         let mut own = files
-            .filter(|file| !self.prefix.search.is_in_system_folder(file))
+            .filter(|file| !self.prefix.search.is_in_system_dir(file))
             .map(|it| machine.path(it));
         let is_on_the_way_or_asks = |file| {
             on_the_way.iter().any(|it| machine.same_file(it, &file))
@@ -154,7 +154,7 @@ impl Header {
         let is_listed = |file: &&BString| {
             let name = respelling.stored_name(file);
             let is_own_probe =
-                !included.contains(&name) && !self.prefix.search.is_in_system_folder(file);
+                !included.contains(&name) && !self.prefix.search.is_in_system_dir(file);
             lists_all || is_own_probe || listed.contains(&name)
         };
         let mut own = listed.iter().filter(|file| !in_header.contains(*file));

@@ -67,11 +67,11 @@ struct Loaded {
 impl Loaded {
     fn new(name: Option<String>, path: &Path, imports: Imports, inherited: &[BString]) -> Self {
         let origin = path.parent();
-        let folders = |list: Option<&BString>| list.map_or(Vec::new(), |it| folders(it, &origin));
+        let dirs = |list: Option<&BString>| list.map_or(Vec::new(), |it| dirs(it, &origin));
         // A RUNPATH turns the same file's RPATH off.
-        let mut rpath = folders(imports.rpath.as_ref().filter(|_| imports.runpath.is_none()));
+        let mut rpath = dirs(imports.rpath.as_ref().filter(|_| imports.runpath.is_none()));
         rpath.extend_from_slice(inherited);
-        let runpath = folders(imports.runpath.as_ref());
+        let runpath = dirs(imports.runpath.as_ref());
         Self {
             name,
             origin,
@@ -93,7 +93,7 @@ struct Search<'a> {
     processor: u16,
     library_path: Vec<BString>,
     cache: Vec<u8>,
-    system_folders: Vec<BString>,
+    system_dirs: Vec<BString>,
     lookups: usize,
 }
 
@@ -104,14 +104,14 @@ impl<'a> Search<'a> {
         let library_path = variable.unwrap_or_default().replace(";", ":");
         let root = machine.settings().system_root(machine.os());
         let cache = machine.read_start(&root.join("etc/ld.so.cache"), CACHE_READ_LIMIT);
-        let in_root = |folder: String| [root.join(&folder), root.join("usr").join(&folder)];
-        let system_folders = library_folder_names().into_iter().flat_map(in_root);
+        let in_root = |dir: String| [root.join(&dir), root.join("usr").join(&dir)];
+        let system_dirs = library_dir_names().into_iter().flat_map(in_root);
         Self {
             machine,
             processor,
-            library_path: folders(&library_path, &file.parent()),
+            library_path: dirs(&library_path, &file.parent()),
             cache: cache.unwrap_or_default(),
-            system_folders: system_folders.map(|folder| folder.to_word()).collect(),
+            system_dirs: system_dirs.map(|dir| dir.to_word()).collect(),
             lookups: 0,
         }
     }
@@ -143,9 +143,9 @@ impl<'a> Search<'a> {
                 .map(|path| (machine.path(path), Source::Named))
                 .collect();
         }
-        let inside = |folders: &[BString], source: Source| -> Vec<(Path, Source)> {
-            let candidate = |folder| (machine.path(folder).join(name), source);
-            folders.iter().map(candidate).collect()
+        let inside = |dirs: &[BString], source: Source| -> Vec<(Path, Source)> {
+            let candidate = |dir| (machine.path(dir).join(name), source);
+            dirs.iter().map(candidate).collect()
         };
 
         let mut candidates = Vec::new();
@@ -155,23 +155,23 @@ impl<'a> Search<'a> {
         candidates.extend(inside(&self.library_path, Source::LdLibraryPath));
         candidates.extend(inside(&user.runpath, Source::Runpath));
         let mut cached = cache::paths_of(&self.cache, name);
-        if user.imports.skips_default_folders {
-            cached.retain(|path| !self.system_folders.iter().any(|it| path.starts_with(it)));
+        if user.imports.skips_default_dirs {
+            cached.retain(|path| !self.system_dirs.iter().any(|it| path.starts_with(it)));
         }
         candidates.extend(
             cached
                 .iter()
                 .map(|path| (machine.path(path), Source::Cache)),
         );
-        if !user.imports.skips_default_folders {
-            candidates.extend(inside(&self.system_folders, Source::SystemFolder));
+        if !user.imports.skips_default_dirs {
+            candidates.extend(inside(&self.system_dirs, Source::SystemDir));
         }
         candidates
     }
 }
 
 /// What `$LIB` is on Debian, on Fedora and on Arch.
-fn library_folder_names() -> [String; 3] {
+fn library_dir_names() -> [String; 3] {
     [
         format!("lib/{}", pattern::triplet()),
         "lib64".into(),
@@ -180,7 +180,7 @@ fn library_folder_names() -> [String; 3] {
 }
 
 /// The directories of a search path. An empty entry is the current directory.
-fn folders(list: &[u8], origin: &Path) -> Vec<BString> {
+fn dirs(list: &[u8], origin: &Path) -> Vec<BString> {
     if list.is_empty() {
         return Vec::new();
     }
@@ -197,7 +197,7 @@ fn expand(entry: &[u8], origin: &Path) -> Vec<BString> {
         text.replace(format!("${token}"), value)
     };
     let entry = substitute(entry, "PLATFORM", std::env::consts::ARCH.as_bytes());
-    let with_lib = library_folder_names().map(|it| substitute(&entry, "LIB", it.as_bytes()));
+    let with_lib = library_dir_names().map(|it| substitute(&entry, "LIB", it.as_bytes()));
     let mut paths =
         Vec::from(with_lib.map(|it| BString::from(substitute(&it, "ORIGIN", origin.text()))));
     paths.dedup();

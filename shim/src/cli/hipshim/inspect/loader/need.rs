@@ -41,9 +41,12 @@ pub enum Source {
     LdLibraryPath,
     Runpath,
     Cache,
-    SystemFolder,
-    OwnFolder,
-    CurrentFolder,
+    #[serde(rename = "system_folder")]
+    SystemDir,
+    #[serde(rename = "own_folder")]
+    OwnDir,
+    #[serde(rename = "current_folder")]
+    CurrentDir,
     Path,
 }
 
@@ -77,25 +80,25 @@ impl Need {
 
     pub fn advice(&self, machine: &dyn Machine) -> Diagnostic {
         let problem = Diagnostic::new(format!("the loader will not find {}", self.name));
-        let Some(folder) = self.folder_in_install(machine) else {
+        let Some(dir) = self.dir_in_install(machine) else {
             let release = self.release().map_or("HIP".to_owned(), |it| it.to_string());
             let variable = search_variable(machine);
             return problem.fix(format!(
                 "install the runtime of {release}, or add its directory to {variable}"
             ));
         };
-        problem.fix(format!("add {folder} to {}", search_variable(machine)))
+        problem.fix(format!("add {dir} to {}", search_variable(machine)))
     }
 
     /// Where the install that hipcc would use has this very library.
-    fn folder_in_install(&self, machine: &dyn Machine) -> Option<Path> {
+    fn dir_in_install(&self, machine: &dyn Machine) -> Option<Path> {
         let install = stages::default_install(machine).ok()?;
-        let folder = if machine.os().is_windows() {
+        let dir = if machine.os().is_windows() {
             install.root().ok()?.path.join("bin")
         } else {
-            install.runtime(machine).ok()?.folder.path
+            install.runtime(machine).ok()?.dir.path
         };
-        machine.is_file(&folder.join(&self.name)).then_some(folder)
+        machine.is_file(&dir.join(&self.name)).then_some(dir)
     }
 }
 
@@ -148,9 +151,9 @@ impl fmt::Display for Source {
             Self::LdLibraryPath => "from LD_LIBRARY_PATH",
             Self::Runpath => "from RUNPATH",
             Self::Cache => "from ld.so.cache",
-            Self::SystemFolder => "in a system directory",
-            Self::OwnFolder => "beside the file",
-            Self::CurrentFolder => "in the current directory",
+            Self::SystemDir => "in a system directory",
+            Self::OwnDir => "beside the file",
+            Self::CurrentDir => "in the current directory",
             Self::Path => "from PATH",
         })
     }

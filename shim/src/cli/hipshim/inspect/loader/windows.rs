@@ -7,14 +7,14 @@ use crate::fatbin::imports::Imports;
 
 /// On another system, only the file's own directory can be searched.
 pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Need> {
-    let mut folders = vec![(machine.absolute(file).parent(), Source::OwnFolder)];
+    let mut dirs = vec![(machine.absolute(file).parent(), Source::OwnDir)];
     if machine.os().is_windows() {
-        folders.extend(later_folders(machine));
+        dirs.extend(later_dirs(machine));
     }
     let search = |mut need: Need| {
-        let mut paths = folders
+        let mut paths = dirs
             .iter()
-            .map(|(folder, source)| (folder.join(&need.name), *source));
+            .map(|(dir, source)| (dir.join(&need.name), *source));
         let found = paths.find(|(path, _)| machine.is_file(path));
         need.found = found.map(|(path, source)| Found::at(machine, path, source));
         need.searched = machine.os().is_windows() || need.found.is_some();
@@ -23,19 +23,15 @@ pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Ne
     Need::direct(imports).map(search).collect()
 }
 
-fn later_folders(machine: &dyn Machine) -> Vec<(Path, Source)> {
-    let mut folders = Vec::new();
+fn later_dirs(machine: &dyn Machine) -> Vec<(Path, Source)> {
+    let mut dirs = Vec::new();
     if let Some(windows) = machine.environment().get("SystemRoot") {
         for name in ["System32", "System", ""] {
-            folders.push((machine.path(&windows).join(name), Source::SystemFolder));
+            dirs.push((machine.path(&windows).join(name), Source::SystemDir));
         }
     }
-    folders.extend(
-        machine
-            .current_folder()
-            .map(|it| (it, Source::CurrentFolder)),
-    );
+    dirs.extend(machine.current_dir().map(|it| (it, Source::CurrentDir)));
     let on_path = machine.settings().search_path.iter();
-    folders.extend(on_path.map(|folder| (folder.clone(), Source::Path)));
-    folders
+    dirs.extend(on_path.map(|dir| (dir.clone(), Source::Path)));
+    dirs
 }

@@ -1,16 +1,16 @@
 //! Compilers that build the HIP code without hipshim.
 
 use super::compiler::{Compiler, Identity, Role};
-use super::folder::BuildFolder;
+use super::dir::BuildDir;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::overlay;
 use crate::base::path::Path;
-use crate::cli::hipshim::files::own_folder;
+use crate::cli::hipshim::files::own_dir;
 
 pub fn check(
     machine: &dyn Machine,
-    build: &BuildFolder,
+    build: &BuildDir,
     compilers: &[Compiler],
 ) -> Result<Vec<Diagnostic>> {
     let used = || compilers.iter().filter(|compiler| compiler.is_used);
@@ -39,8 +39,8 @@ fn describe(compiler: &Compiler) -> Diagnostic {
     )
 }
 
-fn fix(machine: &dyn Machine, build: &BuildFolder, role: Role) -> Result<String> {
-    let mut programs = own_folder(machine)?;
+fn fix(machine: &dyn Machine, build: &BuildDir, role: Role) -> Result<String> {
+    let mut programs = own_dir(machine)?;
     let mut steps = Vec::new();
     // The HIP language and FindHIP expect a whole ROCm root around the compiler.
     let is_in_overlay = machine.is_file(&programs.parent().join(overlay::MANIFEST));
@@ -66,7 +66,7 @@ fn fix(machine: &dyn Machine, build: &BuildFolder, role: Role) -> Result<String>
 }
 
 /// A toolchain file that names the compiler beats `-D`.
-fn deciding_toolchain_file(machine: &dyn Machine, build: &BuildFolder, role: Role) -> Option<Path> {
+fn deciding_toolchain_file(machine: &dyn Machine, build: &BuildDir, role: Role) -> Option<Path> {
     let is_cached = build.cache.text(role.variable()).is_some();
     build.toolchain_file(machine).filter(|_| !is_cached)
 }

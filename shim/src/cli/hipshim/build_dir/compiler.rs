@@ -3,7 +3,7 @@
 use bstr::{BString, ByteSlice};
 use serde::Serialize;
 
-use super::folder::BuildFolder;
+use super::dir::BuildDir;
 use super::generated::Usage;
 use super::variables::Variables;
 use crate::backend::persona::Persona;
@@ -55,8 +55,8 @@ pub struct Compiler {
 #[derive(Default)]
 pub struct Record {
     pub clang_version: Option<BString>,
-    pub include_folders: Vec<Path>,
-    pub link_folders: Vec<Path>,
+    pub include_dirs: Vec<Path>,
+    pub link_dirs: Vec<Path>,
     /// CMake's trial was compiled as HIP, so that the directories include an install's.
     pub shows_hip: bool,
 }
@@ -71,7 +71,7 @@ pub struct Present {
 
 /// Where the facts about one compiler come from.
 struct Sources<'a> {
-    build: &'a BuildFolder,
+    build: &'a BuildDir,
     facts: Variables,
     usage: Option<&'a Usage>,
     /// The words that came with the compiler's name, as in `CXX="ccache hipcc"`.
@@ -103,7 +103,7 @@ impl Compiler {
     pub fn find(
         real: &RealMachine,
         probe: &dyn Probe,
-        build: &BuildFolder,
+        build: &BuildDir,
         role: Role,
     ) -> Option<Self> {
         let machine: &dyn Machine = real;
@@ -141,7 +141,7 @@ impl Compiler {
 }
 
 impl<'a> Sources<'a> {
-    fn of(machine: &dyn Machine, build: &'a BuildFolder, role: Role) -> Self {
+    fn of(machine: &dyn Machine, build: &'a BuildDir, role: Role) -> Self {
         let facts = role.language().map(|it| build.compiler_facts(machine, it));
         let facts = facts.unwrap_or_default();
         let usage = build.rules.as_ref().and_then(|rules| match role {
@@ -172,15 +172,15 @@ impl<'a> Sources<'a> {
         let Some(language) = role.language() else {
             let root = self.build.cache.path(machine, "HIP_ROOT_DIR")?;
             return Some(Record {
-                include_folders: vec![root.join("include")],
+                include_dirs: vec![root.join("include")],
                 shows_hip: true,
                 ..Record::default()
             });
         };
         let name = |fact: &str| format!("CMAKE_{language}_{fact}");
-        let folders = |fact: &str| self.facts.paths(machine, &name(fact));
-        let include_folders = folders("IMPLICIT_INCLUDE_DIRECTORIES");
-        if include_folders.is_empty() {
+        let dirs = |fact: &str| self.facts.paths(machine, &name(fact));
+        let include_dirs = dirs("IMPLICIT_INCLUDE_DIRECTORIES");
+        if include_dirs.is_empty() {
             return None;
         }
         Some(Record {
@@ -189,11 +189,9 @@ impl<'a> Sources<'a> {
                 .text(&name("COMPILER_VERSION"))
                 .map(BString::from),
             // Clang searches this directory for GPU languages alone.
-            shows_hip: include_folders
-                .iter()
-                .any(|it| it.name() == "cuda_wrappers"),
-            include_folders,
-            link_folders: folders("IMPLICIT_LINK_DIRECTORIES"),
+            shows_hip: include_dirs.iter().any(|it| it.name() == "cuda_wrappers"),
+            include_dirs,
+            link_dirs: dirs("IMPLICIT_LINK_DIRECTORIES"),
         })
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::compiler::{Compiler, Record};
-use super::folder::BuildFolder;
+use super::dir::BuildDir;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -11,7 +11,7 @@ use crate::base::{pattern, vars};
 use crate::hip::root::{MAIN_HEADER, has_headers, own_version};
 
 const HIP_LANG: &str = "hip-lang_DIR";
-const PACKAGE_FOLDERS: [&str; 3] = ["lib/cmake/hip", "lib64/cmake/hip", "lib/TRIPLET/cmake/hip"];
+const PACKAGE_DIRS: [&str; 3] = ["lib/cmake/hip", "lib64/cmake/hip", "lib/TRIPLET/cmake/hip"];
 
 /// A package that the build has found.
 #[derive(Serialize)]
@@ -20,7 +20,7 @@ pub struct Package {
     pub path: Path,
 }
 
-pub fn find(machine: &dyn Machine, build: &BuildFolder) -> Vec<Package> {
+pub fn find(machine: &dyn Machine, build: &BuildDir) -> Vec<Package> {
     let cached = |variable: &'static str| (variable, build.cache.path(machine, variable));
     let mut found = vec![cached("hip_DIR"), cached("HIP_DIR")];
     found.push((
@@ -37,7 +37,7 @@ pub fn find(machine: &dyn Machine, build: &BuildFolder) -> Vec<Package> {
 }
 
 /// CMake takes this one from the ROCm root that it recorded, and does not cache it.
-fn language_package(machine: &dyn Machine, build: &BuildFolder) -> Option<Path> {
+fn language_package(machine: &dyn Machine, build: &BuildDir) -> Option<Path> {
     let facts = build.compiler_facts(machine, "HIP");
     let root = facts.path(machine, "CMAKE_HIP_COMPILER_ROCM_ROOT")?;
     let libraries = facts.path(machine, "CMAKE_HIP_COMPILER_ROCM_LIB");
@@ -46,13 +46,13 @@ fn language_package(machine: &dyn Machine, build: &BuildFolder) -> Option<Path> 
 
 pub fn check(
     machine: &dyn Machine,
-    build: &BuildFolder,
+    build: &BuildDir,
     compiler: &Compiler,
     package: &Package,
 ) -> Option<Diagnostic> {
     let Package { variable, path } = package;
     let root = compilers_root(machine, compiler)?;
-    if !machine.is_folder(path) {
+    if !machine.is_dir(path) {
         let problem = Diagnostic::new(format!("{variable} is '{path}', which does not exist"));
         return Some(problem.fix(build.afresh(machine, &[])));
     }
@@ -79,15 +79,15 @@ pub fn check(
 
 fn fix(
     machine: &dyn Machine,
-    build: &BuildFolder,
+    build: &BuildDir,
     package: &Package,
     root: &Path,
     owner: &Path,
 ) -> String {
-    let mut folders = PACKAGE_FOLDERS
+    let mut dirs = PACKAGE_DIRS
         .iter()
         .flat_map(|it| pattern::expand(machine, root, it));
-    if !folders.any(|folder| machine.is_folder(&folder)) {
+    if !dirs.any(|dir| machine.is_dir(&dir)) {
         let command = machine.os().set_command(vars::ROCM_PATH, owner.text());
         let afresh = build.afresh(machine, &[]);
         return format!(
@@ -114,13 +114,13 @@ fn compilers_root(machine: &dyn Machine, compiler: &Compiler) -> Option<Path> {
 }
 
 fn recorded_root(machine: &dyn Machine, record: &Record) -> Option<Path> {
-    let folders = &record.include_folders;
-    let is_whole = folders.iter().all(|folder| machine.is_folder(folder));
+    let dirs = &record.include_dirs;
+    let is_whole = dirs.iter().all(|dir| machine.is_dir(dir));
     if !record.shows_hip || !is_whole {
         return None;
     }
-    let has_hip = |folder: &&Path| machine.is_file(&folder.join(MAIN_HEADER));
-    folders.iter().find(has_hip).map(Path::parent)
+    let has_hip = |dir: &&Path| machine.is_file(&dir.join(MAIN_HEADER));
+    dirs.iter().find(has_hip).map(Path::parent)
 }
 
 /// The roots that a package's directory lies in, as it is spelled and through its links. ROCm 5 has a
@@ -140,11 +140,10 @@ fn owners(machine: &dyn Machine, package: &Path) -> Vec<Path> {
 /// The `<prefix>` of `<prefix>/lib[64][/<triplet>]/cmake/<name>`.
 fn prefix_of(package: &Path) -> Option<Path> {
     let inner = package.parent().parent();
-    let is_library_folder =
-        |it: &Path| matches!(it.name().as_slice(), b"lib" | b"lib64" | b"share");
+    let is_library_dir = |it: &Path| matches!(it.name().as_slice(), b"lib" | b"lib64" | b"share");
     let libraries = [inner.clone(), inner.parent()]
         .into_iter()
-        .find(is_library_folder)?;
+        .find(is_library_dir)?;
     Some(libraries.parent())
 }
 

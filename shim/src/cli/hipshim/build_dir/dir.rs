@@ -14,7 +14,7 @@ const CHOOSE_THE_COMPILERS: [&str; 3] =
     [TOOLCHAIN_FILE, "CMAKE_CXX_COMPILER", "CMAKE_HIP_COMPILER"];
 
 /// Its cache and its rules.
-pub struct BuildFolder {
+pub struct BuildDir {
     pub path: Path,
     pub cache: Variables,
     /// Of the CMake that configured it.
@@ -22,7 +22,7 @@ pub struct BuildFolder {
     pub rules: Option<Rules>,
 }
 
-impl BuildFolder {
+impl BuildDir {
     pub fn read(machine: &dyn Machine, typed: &Path) -> Result<Self> {
         let refuse = |cause: &str| {
             let fix = "name the directory that you gave to cmake -B, once it is configured";
@@ -32,7 +32,7 @@ impl BuildFolder {
         if !machine.exists(&path) {
             return Err(refuse("it does not exist"));
         }
-        if !machine.is_folder(&path) {
+        if !machine.is_dir(&path) {
             return Err(refuse("it is not a directory"));
         }
         let Some(content) = read_text(machine, &path.join(CACHE_FILE)) else {

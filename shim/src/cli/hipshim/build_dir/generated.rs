@@ -39,14 +39,14 @@ enum Part<'a> {
 impl Rules {
     /// `None` for another generator, and when CMake did not get as far as generating.
     /// `made_in` is where the directory was at that time.
-    pub fn read(machine: &dyn Machine, folder: &Path, made_in: &Path) -> Option<Self> {
+    pub fn read(machine: &dyn Machine, dir: &Path, made_in: &Path) -> Option<Self> {
         let mut rules = Self::default();
-        if machine.is_file(&folder.join("build.ninja")) {
-            for file in ninja_files(machine, folder) {
+        if machine.is_file(&dir.join("build.ninja")) {
+            for file in ninja_files(machine, dir) {
                 rules.add_ninja_file(machine, &read_text(machine, &file)?);
             }
-        } else if machine.is_file(&folder.join("CMakeFiles/Makefile2")) {
-            for target in target_folders(machine, folder, made_in)? {
+        } else if machine.is_file(&dir.join("CMakeFiles/Makefile2")) {
+            for target in target_dirs(machine, dir, made_in)? {
                 for name in ["build.make", "flags.make"] {
                     // Targets such as `install` have neither.
                     let content = read_text(machine, &target.join(name)).unwrap_or_default();
@@ -126,18 +126,18 @@ fn has_x_hip(flags: &[BString]) -> bool {
     flags.iter().any(|flag| flag == "-xhip") || flags.windows(2).any(|pair| pair == ["-x", "hip"])
 }
 
-fn ninja_files(machine: &dyn Machine, folder: &Path) -> Vec<Path> {
-    let inner = folder.join("CMakeFiles");
+fn ninja_files(machine: &dyn Machine, dir: &Path) -> Vec<Path> {
+    let inner = dir.join("CMakeFiles");
     let mut names = machine.sorted_list(&inner);
     names.retain(|name| name.ends_with(b".ninja"));
-    let mut files = vec![folder.join("build.ninja")];
+    let mut files = vec![dir.join("build.ninja")];
     files.extend(names.iter().map(|name| inner.join(name)));
     files
 }
 
-fn target_folders(machine: &dyn Machine, folder: &Path, made_in: &Path) -> Option<Vec<Path>> {
-    let list = read_text(machine, &folder.join("CMakeFiles/TargetDirectories.txt"))?;
-    let inside = |line: &[u8]| Some(folder.join(line.strip_prefix(&**made_in.text())?));
+fn target_dirs(machine: &dyn Machine, dir: &Path, made_in: &Path) -> Option<Vec<Path>> {
+    let list = read_text(machine, &dir.join("CMakeFiles/TargetDirectories.txt"))?;
+    let inside = |line: &[u8]| Some(dir.join(line.strip_prefix(&**made_in.text())?));
     Some(list.lines().filter_map(inside).collect())
 }
 

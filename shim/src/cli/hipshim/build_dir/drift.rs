@@ -6,7 +6,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::compiler::{Compiler, Present, Record};
-use super::folder::BuildFolder;
+use super::dir::BuildDir;
 use super::packages::describe;
 use crate::backend::amd::rules::headers;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -35,12 +35,12 @@ struct Change {
 struct Comparison<'a> {
     machine: &'a dyn Machine,
     probe: &'a dyn Probe,
-    build: &'a BuildFolder,
+    build: &'a BuildDir,
     record: &'a Record,
     detected: &'a Detected,
 }
 
-pub fn check(probe: &dyn Probe, build: &BuildFolder, compiler: &Compiler) -> Option<Diagnostic> {
+pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
     let present = compiler.present.as_ref()?;
     let machine: &dyn Machine = &present.machine;
     let variable = compiler.role.variable();
@@ -70,7 +70,7 @@ pub fn check(probe: &dyn Probe, build: &BuildFolder, compiler: &Compiler) -> Opt
 /// The first is the likeliest cause of the others.
 fn changes(
     probe: &dyn Probe,
-    build: &BuildFolder,
+    build: &BuildDir,
     record: Option<&Record>,
     present: &Present,
 ) -> Result<Vec<Change>> {
@@ -89,7 +89,7 @@ fn changes(
         detected,
     };
     // With a directory gone, the rest of the list would point to an install that was never used.
-    if let Some(change) = comparison.lost_folder() {
+    if let Some(change) = comparison.lost_dir() {
         return Ok(vec![change]);
     }
     let changes = [
@@ -101,9 +101,9 @@ fn changes(
 }
 
 impl Comparison<'_> {
-    fn lost_folder(&self) -> Option<Change> {
-        let mut folders = self.record.include_folders.iter();
-        let lost = folders.find(|folder| !self.machine.is_folder(folder))?;
+    fn lost_dir(&self) -> Option<Change> {
+        let mut dirs = self.record.include_dirs.iter();
+        let lost = dirs.find(|dir| !self.machine.is_dir(dir))?;
         let note = format!("the include directory '{lost}' was used then, and is gone");
         Some(Change { note, remedy: None })
     }
@@ -115,8 +115,8 @@ impl Comparison<'_> {
         let mut users: Vec<Path> = named.map(|arg| machine.path(arg.value())).collect();
         users.extend(headers::unbeatable_rival(machine, call, install));
 
-        let now = hip.include_folder().join(MAIN_HEADER);
-        let then = self.other_supplier(&self.record.include_folders, &users, MAIN_HEADER, &now)?;
+        let now = hip.include_dir().join(MAIN_HEADER);
+        let then = self.other_supplier(&self.record.include_dirs, &users, MAIN_HEADER, &now)?;
         let then = then.parent();
         let (old, new) = (describe(machine, &then), describe(machine, &hip.root.path));
         Some(Change {
@@ -141,12 +141,12 @@ impl Comparison<'_> {
                 .all(opt::L)
                 .map(|arg| arg.value().into()),
         );
-        let folder_in = |flag: &BString| machine.path(flag.strip_prefix(b"-L").unwrap_or(flag));
-        let users: Vec<Path> = flags.iter().map(folder_in).collect();
+        let dir_in = |flag: &BString| machine.path(flag.strip_prefix(b"-L").unwrap_or(flag));
+        let users: Vec<Path> = flags.iter().map(dir_in).collect();
 
-        let then = self.other_supplier(&self.record.link_folders, &users, SHARED_LIBRARY, &now)?;
+        let then = self.other_supplier(&self.record.link_dirs, &users, SHARED_LIBRARY, &now)?;
         Some(Change {
-            note: format!("then the runtime in '{then}'; now {}", runtime.folder),
+            note: format!("then the runtime in '{then}'; now {}", runtime.dir),
             remedy: Some(machine.os().set_command(vars::HIP_LIB_PATH, then.text())),
         })
     }
@@ -161,11 +161,11 @@ impl Comparison<'_> {
         now: &Path,
     ) -> Option<Path> {
         let machine = self.machine;
-        let has_it = |folder: &&Path| machine.is_file(&folder.join(name));
-        let is_present = |folder: &Path| machine.same_file(&folder.join(name), now);
-        let is_users = |folder: &Path| users.iter().any(|it| machine.same_file(it, folder));
+        let has_it = |dir: &&Path| machine.is_file(&dir.join(name));
+        let is_present = |dir: &Path| machine.same_file(&dir.join(name), now);
+        let is_users = |dir: &Path| users.iter().any(|it| machine.same_file(it, dir));
         let mut suppliers = recorded.iter().filter(has_it);
-        let then = suppliers.find(|folder| is_present(folder) || !is_users(folder))?;
+        let then = suppliers.find(|dir| is_present(dir) || !is_users(dir))?;
         (!is_present(then)).then(|| then.clone())
     }
 
@@ -173,8 +173,8 @@ impl Comparison<'_> {
         let machine = self.machine;
         let clang = self.detected.install.clang().ok()?;
         let old_version = self.record.clang_version.as_ref()?;
-        let mut folders = self.record.include_folders.iter();
-        let old_headers = folders.find(|folder| machine.is_file(&folder.join(CLANG_HEADER)))?;
+        let mut dirs = self.record.include_dirs.iter();
+        let old_headers = dirs.find(|dir| machine.is_file(&dir.join(CLANG_HEADER)))?;
 
         let ask = |question: &str| {
             let answer = self.probe.ask(&clang.program.path, &[question.into()])?;

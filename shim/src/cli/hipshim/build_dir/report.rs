@@ -12,7 +12,8 @@ use crate::cli::hipshim::doctor::screen::{BAD, GOOD, NOTABLE, paragraph};
 #[derive(Serialize)]
 pub struct Report {
     pub ok: bool,
-    pub folder: Path,
+    #[serde(rename = "folder")]
+    pub dir: Path,
     pub cmake_version: Option<String>,
     pub compilers: Vec<CompilerRow>,
     pub packages: Vec<Package>,
@@ -60,10 +61,10 @@ impl From<&Compiler> for CompilerRow {
 }
 
 impl Report {
-    pub fn new(folder: Path) -> Self {
+    pub fn new(dir: Path) -> Self {
         Self {
             ok: true,
-            folder,
+            dir,
             cmake_version: None,
             compilers: Vec::new(),
             packages: Vec::new(),
@@ -83,7 +84,7 @@ impl Report {
     }
 
     pub fn text(&self) -> String {
-        let mut text = format!("  {:21} {}", "build directory", self.folder);
+        let mut text = format!("  {:21} {}", "build directory", self.dir);
         if let Some(version) = &self.cmake_version {
             text += &format!("  [CMake {version}]");
         }

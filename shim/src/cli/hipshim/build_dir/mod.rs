@@ -4,8 +4,8 @@
 
 mod bypass;
 mod compiler;
+mod dir;
 mod drift;
-mod folder;
 mod generated;
 mod packages;
 mod report;
@@ -21,16 +21,16 @@ use crate::cli::stages;
 use crate::plan::vendor::Vendor;
 use crate::process::streams::print_styled;
 use compiler::{Compiler, Identity, Role};
-use folder::BuildFolder;
+use dir::BuildDir;
 use report::{Kind, Report};
 
-pub fn run(real: &RealMachine, probe: &dyn Probe, folder: &Path, as_json: bool) -> Result<i32> {
+pub fn run(real: &RealMachine, probe: &dyn Probe, dir: &Path, as_json: bool) -> Result<i32> {
     let machine: &dyn Machine = real;
     if Vendor::choose(machine) == Ok(Vendor::Nvidia) {
         return Err(stages::only_for_amd());
     }
-    let mut report = Report::new(machine.absolute(folder));
-    match BuildFolder::read(machine, folder) {
+    let mut report = Report::new(machine.absolute(dir));
+    match BuildDir::read(machine, dir) {
         Ok(build) => examine(real, probe, &build, &mut report)?,
         Err(error) => report.add(Kind::Unreadable, [error]),
     }
@@ -45,7 +45,7 @@ pub fn run(real: &RealMachine, probe: &dyn Probe, folder: &Path, as_json: bool) 
 fn examine(
     real: &RealMachine,
     probe: &dyn Probe,
-    build: &BuildFolder,
+    build: &BuildDir,
     report: &mut Report,
 ) -> Result<()> {
     let find = |role: Role| Compiler::find(real, probe, build, role);
