@@ -7,7 +7,7 @@ use crate::backend::amd::install::{Install, producer};
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::options::Options;
 use crate::backend::interface::Backend;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic;
 use crate::base::machine::real::RealMachine;
 use crate::base::origin::Source;
@@ -49,7 +49,7 @@ impl Probe for NoProbe {
 
 pub fn read(words: &[BString]) -> Option<Parsed> {
     let machine = RealMachine::new();
-    let call = Amd::parse(&machine, Persona::Hipcc, words).ok()?;
+    let call = Amd::parse(&machine, InvokedAs::Hipcc, words).ok()?;
     Some(Parsed { machine, call })
 }
 
@@ -69,15 +69,15 @@ pub fn plan(
         install,
     }: &Detected,
 ) -> Option<Vec<BString>> {
-    let survey = Amd::survey(machine, &NoProbe, call, install);
-    let (plan, _) = Plan::make::<Amd>(machine, call, install, &survey).ok()?;
+    let facts = Amd::facts(machine, &NoProbe, call, install);
+    let (plan, _) = Plan::make::<Amd>(machine, call, install, &facts).ok()?;
     Some(plan.command())
 }
 
 /// The words that parsing keeps, which must be all of them. No file is read.
 pub fn parse_and_flatten(words: &[BString]) -> Option<Vec<BString>> {
     let word = |text: &BString| Word::new(text.clone(), Source::CommandLine);
-    let args = parse(&Options(Persona::Hipcc), words.iter().map(word).collect()).ok()?;
+    let args = parse(&Options(InvokedAs::Hipcc), words.iter().map(word).collect()).ok()?;
     Some(args.iter().flat_map(Arg::texts).collect())
 }
 

@@ -31,7 +31,7 @@ pub mod internals;
 #[cfg(test)]
 mod testing;
 
-use backend::persona::Persona;
+use backend::invoked_as::InvokedAs;
 
 // With the unwinder linked in, libgcc_s need not be loaded at every start.
 #[cfg(all(
@@ -45,7 +45,7 @@ unsafe extern "C" {}
 /// Runs `hipcc` with this process's arguments, and exits.
 pub fn hipcc() -> ! {
     cli::main("hipcc", |machine, typed| {
-        cli::compiler::run(machine, Persona::Hipcc, typed)
+        cli::compiler::run(machine, InvokedAs::Hipcc, typed)
     })
 }
 
@@ -56,7 +56,7 @@ pub fn hipcxx() -> ! {
         if cli::scan_deps::is_called_for(&called_as) {
             return cli::scan_deps::run(machine, typed);
         }
-        cli::compiler::run(machine, Persona::of_hipcxx(&called_as), typed)
+        cli::compiler::run(machine, InvokedAs::of_hipcxx(&called_as), typed)
     })
 }
 

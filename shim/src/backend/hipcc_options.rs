@@ -3,7 +3,7 @@
 
 use bstr::BString;
 
-use super::persona::Persona;
+use super::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::os::Os;
 use crate::clang::opt;
@@ -63,10 +63,10 @@ const HIPCC: &[Row] = &[
 const HIPCXX: &[Row] = &[PARALLEL_JOBS];
 
 /// The option that a word starts, if it is one of this program's own.
-pub fn find(persona: Persona, word: &[u8]) -> Option<Row> {
-    let rows = match persona {
-        Persona::Hipcc => HIPCC,
-        Persona::Hipcxx | Persona::Clang => HIPCXX,
+pub fn find(invoked_as: InvokedAs, word: &[u8]) -> Option<Row> {
+    let rows = match invoked_as {
+        InvokedAs::Hipcc => HIPCC,
+        InvokedAs::Hipcxx | InvokedAs::Clang => HIPCXX,
     };
     rows.iter().copied().find(|row| row.accepts(word))
 }
@@ -86,11 +86,11 @@ pub fn jobs_flag(args: &[Arg]) -> Option<(&'static str, BString)> {
 /// The words of an append variable. Only hipcc has those.
 pub fn appended_words(
     os: Os,
-    persona: Persona,
+    invoked_as: InvokedAs,
     name: &str,
     value: &Option<BString>,
 ) -> Result<Vec<BString>> {
-    let (Persona::Hipcc, Some(text)) = (persona, value) else {
+    let (InvokedAs::Hipcc, Some(text)) = (invoked_as, value) else {
         return Ok(Vec::new());
     };
     os.split_shell_words(text).ok_or_else(|| {

@@ -2,7 +2,7 @@
 
 use bstr::BString;
 
-use super::persona::Persona;
+use super::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -14,7 +14,7 @@ use crate::cmdline::edit::Change;
 /// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.
 pub const SCRATCH: &str = "<scratch>";
 
-/// The stages from typed words to a compiler's command, in their order. Only `survey` gets a
+/// The stages from typed words to a compiler's command, in their order. Only `facts` gets a
 /// `Probe`, so only it can start a process.
 pub trait Backend {
     /// The command, as this backend's option table reads it.
@@ -22,11 +22,12 @@ pub trait Backend {
     /// The compiler, and the parts that it builds with.
     type Install;
     /// The facts that cost a process or a long read.
-    type Survey;
+    type ProbedFacts;
     /// What was chosen on the way to the edits, for reports.
     type Decisions;
 
-    fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self::Call>;
+    fn parse(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString])
+    -> Result<Self::Call>;
 
     /// The call comes back with what the compiler's own configuration, and its inputs, add to it.
     fn detect(machine: &dyn Machine, call: Self::Call) -> Result<(Self::Call, Self::Install)>;
@@ -34,18 +35,18 @@ pub trait Backend {
     /// The compiler, if one was found.
     fn compiler(install: &Self::Install) -> Option<&Path>;
 
-    fn survey(
+    fn facts(
         machine: &dyn Machine,
         probe: &dyn Probe,
         call: &Self::Call,
         install: &Self::Install,
-    ) -> Self::Survey;
+    ) -> Self::ProbedFacts;
 
     fn rewrite<'a>(
         machine: &dyn Machine,
         call: &'a Self::Call,
         install: &Self::Install,
-        survey: &Self::Survey,
+        facts: &Self::ProbedFacts,
     ) -> Result<(Rewrite<'a>, Self::Decisions)>;
 }
 

@@ -4,7 +4,7 @@ pub mod amd;
 mod compiler_cache;
 pub mod hipcc_options;
 pub mod interface;
+pub mod invoked_as;
 mod link_line;
 mod meaning;
 pub mod nvidia;
-pub mod persona;

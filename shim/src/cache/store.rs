@@ -48,7 +48,7 @@ pub struct Record<D> {
 
 /// The kinds of content.
 #[derive(Clone, Copy)]
-pub enum Shelf {
+pub enum EntryKind {
     Headers,
     Results,
 }
@@ -71,7 +71,7 @@ struct StoredFile {
     path: PathBuf,
 }
 
-impl Shelf {
+impl EntryKind {
     fn extension(self) -> &'static str {
         match self {
             Self::Headers => "pch",
@@ -121,8 +121,8 @@ impl Store {
     }
 
     /// The entry's content, if it is intact. That counts as a use.
-    pub fn content<D>(&self, shelf: Shelf, key: &str, record: &Record<D>) -> Option<PathBuf> {
-        let file = self.file(key, shelf.extension());
+    pub fn content<D>(&self, kind: EntryKind, key: &str, record: &Record<D>) -> Option<PathBuf> {
+        let file = self.file(key, kind.extension());
         if !file.is_file() || Some(checksum(&file).ok()?) != record.checksum {
             return None;
         }
@@ -142,7 +142,7 @@ impl Store {
     /// Stores a copy of a file, and makes room for it.
     pub fn put(
         &self,
-        shelf: Shelf,
+        kind: EntryKind,
         key: &str,
         content: &std::path::Path,
         details: impl Serialize,
@@ -150,7 +150,7 @@ impl Store {
         let mut partial = self.partial_file()?;
         io::copy(&mut File::open(content)?, partial.as_file_mut())?;
         let checksum = Some(checksum(partial.path())?);
-        partial.persist(self.file(key, shelf.extension()))?;
+        partial.persist(self.file(key, kind.extension()))?;
         self.put_record(key, &Record { checksum, details })?;
         self.trim();
         Ok(())
@@ -194,15 +194,15 @@ impl Store {
 
     pub fn usage(&self) -> Usage {
         let files = self.files();
-        let count = |shelf: Shelf| {
+        let count = |kind: EntryKind| {
             files
                 .iter()
-                .filter(|it| it.has_extension(shelf.extension()))
+                .filter(|it| it.has_extension(kind.extension()))
                 .count()
         };
         Usage {
-            headers: count(Shelf::Headers),
-            results: count(Shelf::Results),
+            headers: count(EntryKind::Headers),
+            results: count(EntryKind::Results),
             bytes: files.iter().map(|file| file.size).sum(),
         }
     }

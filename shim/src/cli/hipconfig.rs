@@ -8,7 +8,7 @@ use super::compiler::amd::answer_without_clang;
 use super::compiler::nvidia::{compile_flags, link_flags};
 use super::stages::{self, AnyInstall};
 use crate::backend::amd::install::Install;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -237,7 +237,7 @@ impl Config<'_> {
         let machine = self.machine;
         match &self.install {
             AnyInstall::Amd(install) => ["--cxxflags", "--ldflags"].map(|option| {
-                let call = stages::parse(machine, Persona::Hipcc, &[option.into()])?;
+                let call = stages::parse(machine, InvokedAs::Hipcc, &[option.into()])?;
                 answer_without_clang(machine, self.probe, &call, install)
             }),
             AnyInstall::Nvidia(install) => [compile_flags(install), link_flags(machine, install)],

@@ -36,11 +36,11 @@ pub fn run(machine: &dyn Machine, typed: &[BString]) -> Result<i32> {
     };
 
     let mut arguments = without_cmakes_language(arguments);
-    let mut detected = stages::detect(machine, compiler.persona, &arguments)?;
+    let mut detected = stages::detect(machine, compiler.invoked_as, &arguments)?;
     // The scanner takes a single pass, and only the host's has modules.
     if detected.call.any(|language| language == Language::Hip) {
         arguments.push("--cuda-host-only".into());
-        detected = stages::detect(machine, compiler.persona, &arguments)?;
+        detected = stages::detect(machine, compiler.invoked_as, &arguments)?;
     }
     let plan = detected.plan(machine, &RealProbe(machine.settings()))?.plan;
     let words = [

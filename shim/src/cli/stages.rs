@@ -6,8 +6,8 @@ use crate::backend::amd::Amd;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::interface::Backend;
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::{self, Nvidia};
-use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
@@ -39,19 +39,23 @@ pub enum AnyInstall {
 }
 
 /// This and the next two are for what only exists for AMD.
-pub fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Invocation> {
+pub fn parse(
+    machine: &dyn Machine,
+    invoked_as: InvokedAs,
+    typed: &[BString],
+) -> Result<Invocation> {
     require_amd(machine)?;
-    Amd::parse(machine, persona, typed)
+    Amd::parse(machine, invoked_as, typed)
 }
 
-pub fn detect(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Detected> {
+pub fn detect(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Detected> {
     require_amd(machine)?;
-    Detected::of(machine, persona, typed)
+    Detected::of(machine, invoked_as, typed)
 }
 
 /// The install that a `hipcc` with no path flags would use.
 pub fn default_install(machine: &dyn Machine) -> Result<Install> {
-    Ok(detect(machine, Persona::Hipcc, &[])?.install)
+    Ok(detect(machine, InvokedAs::Hipcc, &[])?.install)
 }
 
 fn require_amd(machine: &dyn Machine) -> Result<()> {
@@ -66,14 +70,14 @@ pub fn only_for_amd() -> Diagnostic {
 }
 
 impl<B: Backend> Detected<B> {
-    pub fn of(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self> {
-        let (call, install) = B::detect(machine, B::parse(machine, persona, typed)?)?;
+    pub fn of(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
+        let (call, install) = B::detect(machine, B::parse(machine, invoked_as, typed)?)?;
         Ok(Self { call, install })
     }
 
     pub fn plan(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Planned<B>> {
-        let survey = B::survey(machine, probe, &self.call, &self.install);
-        let (plan, decisions) = Plan::make::<B>(machine, &self.call, &self.install, &survey)?;
+        let facts = B::facts(machine, probe, &self.call, &self.install);
+        let (plan, decisions) = Plan::make::<B>(machine, &self.call, &self.install, &facts)?;
         let strategy = Strategy::choose(machine, &plan)?;
         Ok(Planned {
             plan,
@@ -89,7 +93,7 @@ impl AnyInstall {
         Ok(match Vendor::choose(machine)? {
             Vendor::Amd => Self::Amd(default_install(machine)?.into()),
             Vendor::Nvidia => {
-                let detected = Detected::<Nvidia>::of(machine, Persona::Hipcc, &[])?;
+                let detected = Detected::<Nvidia>::of(machine, InvokedAs::Hipcc, &[])?;
                 Self::Nvidia(detected.install.into())
             }
         })

@@ -45,11 +45,11 @@ pub enum Fallback {
     HeadersChanged,
     HeaderNotReusable,
     CircularHeaders,
-    BackEndReadsFiles,
+    CodegenReadsFiles,
     MessagesLikely,
 
     // One pass that had to run again.
-    BackEndMessages,
+    CodegenMessages,
     FailedWithHeader,
     ReorderedFunctions,
     UnnamedTypes,
@@ -88,9 +88,9 @@ impl Fallback {
             Self::HeaderNotReusable => "header-not-reusable",
             Self::HostMustWait => "host-must-wait",
             Self::CircularHeaders => "circular-headers",
-            Self::BackEndReadsFiles => "back-end-reads-files",
+            Self::CodegenReadsFiles => "back-end-reads-files",
             Self::MessagesLikely => "messages-likely",
-            Self::BackEndMessages => "back-end-messages",
+            Self::CodegenMessages => "back-end-messages",
             Self::FailedWithHeader => "failed-with-header",
             Self::ReorderedFunctions => "reordered-functions",
             Self::UnnamedTypes => "unnamed-types",
@@ -139,11 +139,11 @@ impl fmt::Display for Fallback {
             Self::UnexpectedObject => "the host's object has no place for the fat binary",
             Self::HostMustWait => "an output that cannot be given its fat binary later",
             Self::CircularHeaders => "headers that refer back to the file that includes them",
-            Self::BackEndReadsFiles => "code generation that may read files of its own",
+            Self::CodegenReadsFiles => "code generation that may read files of its own",
             Self::MessagesLikely => {
                 "a new source, where another one's code generation had a message"
             }
-            Self::BackEndMessages => "code generation that has something to say",
+            Self::CodegenMessages => "code generation that has something to say",
             Self::FailedWithHeader => "an error that the precompiled header may have caused",
             Self::ReorderedFunctions => "device functions that the header would reorder",
             Self::UnnamedTypes => "symbols that number unnamed types",

@@ -21,7 +21,7 @@ const LOST: &str = "lost-ms";
 #[derive(Clone, Copy)]
 pub enum Stage {
     Header,
-    BackEnd,
+    Codegen,
 }
 
 /// Logs always, and counts when there is a cache to count in.
@@ -51,7 +51,7 @@ impl Stage {
     fn name(self) -> &'static str {
         match self {
             Self::Header => "header",
-            Self::BackEnd => "codegen",
+            Self::Codegen => "codegen",
         }
     }
 
@@ -143,7 +143,7 @@ impl Totals {
         }
         Self {
             headers: tally(Stage::Header),
-            back_ends: tally(Stage::BackEnd),
+            back_ends: tally(Stage::Codegen),
             fallbacks,
             saved: Duration::from_millis(count(SAVED)),
             lost: Duration::from_millis(count(LOST)),

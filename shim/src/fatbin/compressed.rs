@@ -3,7 +3,7 @@
 use super::contents::{Compression, Method};
 use super::error::{Error, Result};
 use super::region::{Fields, Region};
-use super::unpacked::{Allowance, Unpacked};
+use super::unpacked::{UnpackBudget, Unpacked};
 
 pub const MAGIC: &[u8] = b"CCOB";
 
@@ -57,16 +57,11 @@ impl Header {
     pub fn unpack<'a>(
         &self,
         region: Region<'a>,
-        allowance: &mut Allowance,
+        budget: &mut UnpackBudget,
     ) -> Result<Unpacked<'a>> {
         let packed = region.slice(PART, 0, self.packed_size.unwrap_or(region.size()))?;
         let stream = packed.after(self.size);
-        Unpacked::open(
-            self.compression.method,
-            stream,
-            self.unpacked_size,
-            allowance,
-        )
+        Unpacked::open(self.compression.method, stream, self.unpacked_size, budget)
     }
 
     /// The bundle's size in its file, given that of its stream.

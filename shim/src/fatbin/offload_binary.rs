@@ -8,7 +8,7 @@ use super::contents::{Compression, Method};
 use super::error::{Error, Result};
 use super::region::{Fields, Region};
 use super::triple::{after_amd_triple, checked_target};
-use super::unpacked::{Allowance, Unpacked};
+use super::unpacked::{UnpackBudget, Unpacked};
 
 pub const MAGIC: &[u8] = b"\x10\xFF\x10\xAD";
 
@@ -35,14 +35,14 @@ pub struct Listing {
 
 /// How much of a compressed binary is unpacked.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum UnpackExtent {
     Tables,
     /// All of it, which shows any damage.
     End,
 }
 
 /// Reads the binary at the start of the region.
-pub fn read(region: Region, reach: Reach, allowance: &mut Allowance) -> Result<Listing> {
+pub fn read(region: Region, extent: UnpackExtent, budget: &mut UnpackBudget) -> Result<Listing> {
     let header = Header::read(region)?;
     let binary = region.slice(PART, 0, header.size)?;
     let (tables, compression) = match header.unpacked_size {
@@ -50,11 +50,11 @@ pub fn read(region: Region, reach: Reach, allowance: &mut Allowance) -> Result<L
         Some(size) => {
             let stream = binary.after(LONGEST_HEADER);
             let method = method_of(stream)?;
-            let unpacked = Unpacked::open(method, stream, size - LONGEST_HEADER, allowance)?;
+            let unpacked = Unpacked::open(method, stream, size - LONGEST_HEADER, budget)?;
             // Offsets count the header.
             let mut tables = binary.read_start(LONGEST_HEADER)?;
             tables.extend(unpacked.region().read_start(TABLES_LIMIT)?);
-            if reach == Reach::End {
+            if extent == UnpackExtent::End {
                 unpacked.finish()?;
             }
             let compression = Compression {

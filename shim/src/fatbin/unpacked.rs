@@ -17,12 +17,12 @@ const BASE_ALLOWANCE: u64 = 256 << 20;
 const ALLOWANCE_PER_BYTE: u64 = 500;
 
 /// How much one file's contents may unpack to, together. It bounds the time that a bomb can take.
-pub struct Allowance {
+pub struct UnpackBudget {
     limit: u64,
     used: u64,
 }
 
-impl Allowance {
+impl UnpackBudget {
     pub fn new() -> Self {
         Self {
             limit: BASE_ALLOWANCE,
@@ -54,9 +54,9 @@ impl<'a> Unpacked<'a> {
         method: Method,
         packed: Region<'a>,
         size: u64,
-        allowance: &mut Allowance,
+        budget: &mut UnpackBudget,
     ) -> Result<Self> {
-        allowance.spend(size)?;
+        budget.spend(size)?;
         let stream = RefCell::new(Stream {
             decoder: Decoder::new(method, packed)?,
             kept: Vec::new(),

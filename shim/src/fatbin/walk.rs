@@ -8,9 +8,9 @@ use super::container::{self, Format, Section};
 use super::contents::{Bundle, Compression, Driver, FileKind, Image};
 use super::error::{Error, Result};
 use super::headers::Headers;
-use super::offload_binary::{self, Reach};
+use super::offload_binary::{self, UnpackExtent};
 use super::region::Region;
-use super::unpacked::Allowance;
+use super::unpacked::UnpackBudget;
 use super::{archive, bitcode, compressed};
 use crate::base::path::Path;
 
@@ -52,7 +52,7 @@ pub fn walk<V: Visitor>(file: Region, path: Option<&Path>, visitor: &mut V) -> R
     let mut walk = Walk {
         visitor,
         member: None,
-        allowance: Allowance::new(),
+        budget: UnpackBudget::new(),
     };
     let headers = Headers::read(file)?;
     let format = Format::of(&headers)?;
@@ -82,7 +82,7 @@ fn kind_of(format: Format) -> FileKind {
 struct Walk<'v, V> {
     visitor: &'v mut V,
     member: Option<BString>,
-    allowance: Allowance,
+    budget: UnpackBudget,
 }
 
 impl<V: Visitor> Walk<'_, V> {
@@ -110,7 +110,7 @@ impl<V: Visitor> Walk<'_, V> {
     }
 
     fn file(&mut self, headers: &Headers, format: Format) -> Result<()> {
-        self.allowance.earn(headers.region().size());
+        self.budget.earn(headers.region().size());
         match format {
             Format::Bundle => self.attempt(Some(Driver::Old), |it| it.bundles(headers.region())),
             Format::Bitcode => self.bitcode(headers),
@@ -208,15 +208,15 @@ impl<V: Visitor> Walk<'_, V> {
 
     /// Reads offload binaries for as long as one follows another, and gives what is left.
     fn offload_binaries<'a>(&mut self, mut rest: Region<'a>) -> Result<Region<'a>> {
-        let reach = if V::WANTS_LINKED {
-            Reach::End
+        let extent = if V::WANTS_LINKED {
+            UnpackExtent::End
         } else {
-            Reach::Tables
+            UnpackExtent::Tables
         };
         let mut images: Vec<(String, u64)> = Vec::new();
         let mut compression = None;
         while rest.starts_with(offload_binary::MAGIC)? {
-            let listing = offload_binary::read(rest, reach, &mut self.allowance)?;
+            let listing = offload_binary::read(rest, extent, &mut self.budget)?;
             for image in listing.images {
                 // After a partial link, a target that comes again starts the next source's code.
                 if images.iter().any(|(seen, _)| *seen == image.0) {
@@ -246,7 +246,7 @@ impl<V: Visitor> Walk<'_, V> {
             return self.plain_bundle(region, None);
         }
         let header = compressed::Header::read(region)?;
-        let unpacked = header.unpack(region, &mut self.allowance)?;
+        let unpacked = header.unpack(region, &mut self.budget)?;
         self.plain_bundle(unpacked.region(), Some(header.compression))?;
         Ok(header.total_size(unpacked.finish()?))
     }

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::os::Os;
-use crate::base::trail::{Part, Reason, Trail};
+use crate::base::rejected::{Part, Reason, RejectedCandidates};
 use crate::base::{advice, vars};
 
 /// The outcome of the search for HIP.
@@ -22,19 +22,19 @@ pub fn find(
     search: &Search,
     named_hip: Option<&Sourced>,
     named_rocm: Option<&Sourced>,
-    trail: &mut Trail,
+    rejected: &mut RejectedCandidates,
 ) -> Found {
     let machine = search.machine;
     let hip = match (named_hip, named_rocm) {
         (Some(root), _) => check_named(machine, root).map(|()| Hip::named(machine, root.clone())),
         (_, Some(root)) => check_named(machine, root).map(|()| Hip::in_named_root(machine, root)),
-        (None, None) => return discover(search, trail),
+        (None, None) => return discover(search, rejected),
     };
     let rocm = named_rocm.cloned();
     Found { rocm, hip }
 }
 
-fn discover(search: &Search, trail: &mut Trail) -> Found {
+fn discover(search: &Search, rejected: &mut RejectedCandidates) -> Found {
     let machine = search.machine;
     let failure = |error: Diagnostic| Found {
         rocm: None,
@@ -42,11 +42,11 @@ fn discover(search: &Search, trail: &mut Trail) -> Found {
     };
     for root in search.candidates() {
         if !machine.is_dir(&root.path) {
-            trail.reject(Part::Hip, &root, Reason::NoDir);
+            rejected.reject(Part::Hip, &root, Reason::NoDir);
             continue;
         }
         let Some(hip) = Hip::in_root(machine, &root) else {
-            trail.reject(Part::Hip, &root, Reason::NoVersionFile);
+            rejected.reject(Part::Hip, &root, Reason::NoVersionFile);
             continue;
         };
         return match check_unambiguous(machine, &root) {
@@ -57,7 +57,7 @@ fn discover(search: &Search, trail: &mut Trail) -> Found {
             Err(error) => failure(error),
         };
     }
-    failure(no_hip(machine.os(), trail))
+    failure(no_hip(machine.os(), rejected))
 }
 
 fn check_named(machine: &dyn Machine, root: &Sourced) -> Result<()> {
@@ -91,7 +91,7 @@ pub fn check_unambiguous(machine: &dyn Machine, root: &Sourced) -> Result<()> {
         .fix(format!("name one: {command}")))
 }
 
-fn no_hip(os: Os, trail: &Trail) -> Diagnostic {
+fn no_hip(os: Os, rejected: &RejectedCandidates) -> Diagnostic {
     let variable = match os {
         Os::Linux => vars::ROCM_PATH,
         Os::Windows => vars::HIP_PATH,
@@ -99,6 +99,6 @@ fn no_hip(os: Os, trail: &Trail) -> Diagnostic {
     let install = advice::install(os, "libamdhip64-dev rocm-device-libs");
     Diagnostic::new("cannot find HIP runtime")
         .note("looked for share/hip/version, bin/.hipVersion and ../share/hip/version")
-        .notes(trail.notes(Part::Hip))
+        .notes(rejected.notes(Part::Hip))
         .fix(format!("{install}, or set {variable} to an install"))
 }

@@ -29,9 +29,9 @@ impl Plan {
         machine: &dyn Machine,
         call: &B::Call,
         install: &B::Install,
-        survey: &B::Survey,
+        facts: &B::ProbedFacts,
     ) -> Result<(Self, B::Decisions)> {
-        let (rewrite, decisions) = B::rewrite(machine, call, install, survey)?;
+        let (rewrite, decisions) = B::rewrite(machine, call, install, facts)?;
         let plan = Self {
             launcher: find_launcher(machine)?,
             compiler: rewrite.compiler,

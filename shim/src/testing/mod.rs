@@ -6,8 +6,8 @@ pub mod tree;
 
 use bstr::BString;
 
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::Nvidia;
-use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::machine::fake::FakeMachine;
@@ -33,15 +33,19 @@ pub fn words(line: &str) -> Vec<BString> {
         .collect()
 }
 
-pub fn plan(machine: &FakeMachine, persona: Persona, typed: &[BString]) -> Result<Planned> {
-    stages::detect(machine, persona, typed)?.plan(machine, machine)
+pub fn plan(machine: &FakeMachine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Planned> {
+    stages::detect(machine, invoked_as, typed)?.plan(machine, machine)
 }
 
-fn plan_for_any_vendor(machine: &FakeMachine, persona: Persona, typed: &[BString]) -> Result<Plan> {
+fn plan_for_any_vendor(
+    machine: &FakeMachine,
+    invoked_as: InvokedAs,
+    typed: &[BString],
+) -> Result<Plan> {
     Ok(match Vendor::choose(machine)? {
-        Vendor::Amd => plan(machine, persona, typed)?.plan,
+        Vendor::Amd => plan(machine, invoked_as, typed)?.plan,
         Vendor::Nvidia => {
-            Detected::<Nvidia>::of(machine, persona, typed)?
+            Detected::<Nvidia>::of(machine, invoked_as, typed)?
                 .plan(machine, machine)?
                 .plan
         }
@@ -61,18 +65,18 @@ pub fn with_cuda(fixture: &str) -> FakeMachine {
 /// What a `hipcc ...` or `hipcxx ...` line leads to: its warnings and command, or its error.
 pub fn outcome(machine: &FakeMachine, line: &str) -> String {
     let typed = words(line);
-    let persona = if typed[0] == "hipcc" {
-        Persona::Hipcc
+    let invoked_as = if typed[0] == "hipcc" {
+        InvokedAs::Hipcc
     } else {
-        Persona::Hipcxx
+        InvokedAs::Hipcxx
     };
     let mut shown = format!("$ {line}\n");
-    let plan = match plan_for_any_vendor(machine, persona, &typed[1..]) {
+    let plan = match plan_for_any_vendor(machine, invoked_as, &typed[1..]) {
         Ok(plan) => plan,
-        Err(error) => return shown + &error.render(persona.name(), "error"),
+        Err(error) => return shown + &error.render(invoked_as.name(), "error"),
     };
     for warning in &plan.warnings {
-        shown += &warning.render(persona.name(), "warning");
+        shown += &warning.render(invoked_as.name(), "warning");
     }
     for (name, value) in &plan.environment {
         shown += &format!("{name}={value}\n");

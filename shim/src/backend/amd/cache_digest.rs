@@ -2,8 +2,8 @@
 
 use bstr::BString;
 
-use super::rules::{Context, UNIT_ID};
-use super::survey::DIGEST_OPTION;
+use super::facts::DIGEST_OPTION;
+use super::rules::{CUID, Context};
 use crate::backend::compiler_cache::unseen_words;
 use crate::backend::interface::CacheDigest;
 use crate::clang::opt;
@@ -18,21 +18,21 @@ pub fn of(
     let Context {
         machine,
         call,
-        survey,
+        facts,
         ..
     } = *context;
-    let cache = survey.cache.clone().ok()??;
-    let listing = survey.digest_listing.clone();
+    let cache = facts.cache.clone().ok()??;
+    let listing = facts.digest_listing.clone();
 
     let args = call.seen().iter().chain(&call.config.doubtful);
     // The id follows from the typed arguments, among which may be a temporary file's name.
-    let changes = changes.iter().filter(|change| change.rule != UNIT_ID);
+    let changes = changes.iter().filter(|change| change.rule != CUID);
     let mut unseen = unseen_words(args, changes, listing.is_none());
     unseen.extend(machine.settings().clang_overrides.clone());
     unseen.extend(variables.iter().map(|(_, value)| value.clone()));
     let targets = context.targets.iter().flat_map(|it| it.names());
     unseen.extend(targets.map(BString::from));
-    unseen.extend(survey.bitcode_digest.map(|it| it.to_string().into()));
+    unseen.extend(facts.bitcode_digest.map(|it| it.to_string().into()));
 
     let output = call.seen().value(opt::o).map(|it| it.as_ref());
     Some(CacheDigest {

@@ -7,7 +7,7 @@ use super::install::Install;
 use super::install::request::Request;
 use super::invocation::Invocation;
 use super::options::Options;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
@@ -18,7 +18,7 @@ pub fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation
     let Ok(clang) = &mut install.clang else {
         return Ok((call, install));
     };
-    let is_cxx = call.persona != Persona::Clang;
+    let is_cxx = call.invoked_as != InvokedAs::Clang;
     if !is_cxx && let Some(c_driver) = clang.as_c_driver(machine) {
         *clang = c_driver;
     }
@@ -26,7 +26,7 @@ pub fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation
         return Ok((call, install));
     }
 
-    let table = Options(call.persona);
+    let table = Options(call.invoked_as);
     call.configure(Config::read(machine, clang, &table, &call.args, is_cxx));
     if !call.is_configured() {
         return Ok((call, install));

@@ -8,7 +8,7 @@ use super::link_inputs::LinkInputs;
 use super::nvcc_spellings::{self, Translations};
 use super::options::Options;
 use crate::backend::hipcc_options;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
@@ -47,7 +47,7 @@ pub enum LanguageChoice {
 
 /// A parsed command for clang.
 pub struct Invocation {
-    pub persona: Persona,
+    pub invoked_as: InvokedAs,
     /// The command line, then the append variables that apply to it.
     pub args: Vec<Arg>,
     pub inputs: Vec<Input>,
@@ -67,14 +67,15 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn read(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self> {
-        if persona != Persona::Hipcc && typed.first().is_some_and(|it| it.starts_with(b"-cc1")) {
-            return Ok(Self::for_compiler_proper(persona, typed));
+    pub fn read(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
+        if invoked_as != InvokedAs::Hipcc && typed.first().is_some_and(|it| it.starts_with(b"-cc1"))
+        {
+            return Ok(Self::for_compiler_proper(invoked_as, typed));
         }
         let settings = machine.settings();
         let mut reader = Reader {
             machine,
-            persona,
+            invoked_as,
             expander: Expander::new(machine, table::response_file_dialect(typed)),
             from_nvcc: Translations::default(),
         };
@@ -86,7 +87,7 @@ impl Invocation {
         let link_flags =
             reader.read_variable(vars::HIPCC_LINK_FLAGS_APPEND, &settings.link_flags_append)?;
 
-        let mut call = Self::empty(persona);
+        let mut call = Self::empty(invoked_as);
         call.from_nvcc = reader.from_nvcc;
         call.append(machine, typed);
         if call.compiles() {
@@ -108,9 +109,9 @@ impl Invocation {
         Ok(call)
     }
 
-    fn empty(persona: Persona) -> Self {
+    fn empty(invoked_as: InvokedAs) -> Self {
         Self {
-            persona,
+            invoked_as,
             args: Vec::new(),
             inputs: Vec::new(),
             summary: Summary::of(&[]),
@@ -124,7 +125,7 @@ impl Invocation {
     }
 
     /// `-cc1` and its like have options of their own, so every word is left as it is.
-    fn for_compiler_proper(persona: Persona, typed: &[BString]) -> Self {
+    fn for_compiler_proper(invoked_as: InvokedAs, typed: &[BString]) -> Self {
         let unknown = |text: &BString| Arg {
             words: vec![Word::new(text.clone(), Source::CommandLine)],
             meaning: Meaning::Unknown,
@@ -132,7 +133,7 @@ impl Invocation {
         Self {
             args: typed.iter().map(unknown).collect(),
             bypasses_driver: true,
-            ..Self::empty(persona)
+            ..Self::empty(invoked_as)
         }
     }
 
@@ -238,7 +239,7 @@ impl Invocation {
         let prefers_hip = self.is_hipcc() && machine.settings().compiles_cxx_as_hip;
         match language::extension(file) {
             b"c" if self.is_hipcc() => (Language::C, LanguageChoice::Hipcc("c")),
-            b"c" if self.persona == Persona::Hipcxx => (Language::Cxx, LanguageChoice::Clang),
+            b"c" if self.invoked_as == InvokedAs::Hipcxx => (Language::Cxx, LanguageChoice::Clang),
             b"cpp" | b"cxx" | b"cc" | b"C" if prefers_hip && !offloads_openmp => AS_HIP,
             b"cu" | b"cuh" if prefers_hip => AS_HIP,
             _ => (Language::of_file(file), LanguageChoice::Clang),
@@ -264,7 +265,7 @@ impl Invocation {
     }
 
     pub fn is_hipcc(&self) -> bool {
-        self.persona == Persona::Hipcc
+        self.invoked_as == InvokedAs::Hipcc
     }
 
     pub fn phase(&self) -> Phase {
@@ -334,7 +335,7 @@ impl Invocation {
         let has_use_for_it = !self.summary.is_partial_link || self.summary.is_relocatable;
         let by_default = self.is_hipcc() && has_use_for_it && !self.rules_out_hip_link();
         let is_asked_for = self.summary.asks_for_hip_link || self.summary.offloads_algorithms;
-        let has_device_code = self.compiles_hip() || !self.link_inputs.holders.is_empty();
+        let has_device_code = self.compiles_hip() || !self.link_inputs.rdc_objects.is_empty();
         self.phase() == Phase::Link && (by_default || is_asked_for || has_device_code)
     }
 
@@ -396,7 +397,7 @@ impl Invocation {
 /// Turns the words of each source into arguments, under one set of limits.
 struct Reader<'a> {
     machine: &'a dyn Machine,
-    persona: Persona,
+    invoked_as: InvokedAs,
     expander: Expander<'a>,
     from_nvcc: Translations,
 }
@@ -405,7 +406,7 @@ impl Reader<'_> {
     fn read(&mut self, words: &[BString], source: Source) -> Result<Vec<Arg>> {
         let mut words = self.expander.expand(words, &source)?;
         nvcc_spellings::join_thread_count(&mut words);
-        let table = Options(self.persona);
+        let table = Options(self.invoked_as);
         let args = parse(&table, words)?;
         if !Translations::are_needed_by(&args) {
             return Ok(args);
@@ -415,7 +416,7 @@ impl Reader<'_> {
     }
 
     fn read_variable(&mut self, name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>> {
-        let words = hipcc_options::appended_words(self.machine.os(), self.persona, name, value)?;
+        let words = hipcc_options::appended_words(self.machine.os(), self.invoked_as, name, value)?;
         self.read(&words, Source::Variable(name))
     }
 }

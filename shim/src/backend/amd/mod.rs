@@ -2,8 +2,10 @@
 
 mod cache_digest;
 mod configure;
+mod cuid;
 mod dependencies;
 pub mod device_code;
+pub mod facts;
 pub mod gpu;
 pub mod host_library;
 pub mod install;
@@ -13,10 +15,8 @@ mod nvcc_spellings;
 pub mod options;
 pub mod rules;
 mod static_library;
-pub mod survey;
 #[cfg(test)]
 mod tests;
-mod unit_id;
 mod workload;
 mod wrapper_headers;
 
@@ -25,8 +25,8 @@ use bstr::BString;
 use super::compiler_cache::Cache;
 use super::compiler_cache::caller::without_sccaches_language;
 use super::interface::{Backend, Listing, Rewrite, Steps};
+use super::invoked_as::InvokedAs;
 use super::nvidia;
-use super::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -40,9 +40,9 @@ use device_code::DeviceCode;
 use gpu::selection::Selection;
 use install::Install;
 
+use facts::ProbedFacts;
 use invocation::Invocation;
 use rules::Context;
-use survey::Survey;
 
 /// `HIP_PLATFORM=amd`.
 pub struct Amd;
@@ -57,11 +57,19 @@ pub struct Decisions {
 impl Backend for Amd {
     type Call = Invocation;
     type Install = Install;
-    type Survey = Survey;
+    type ProbedFacts = ProbedFacts;
     type Decisions = Decisions;
 
-    fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Invocation> {
-        Invocation::read(machine, persona, &without_sccaches_language(machine, typed))
+    fn parse(
+        machine: &dyn Machine,
+        invoked_as: InvokedAs,
+        typed: &[BString],
+    ) -> Result<Invocation> {
+        Invocation::read(
+            machine,
+            invoked_as,
+            &without_sccaches_language(machine, typed),
+        )
     }
 
     fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
@@ -74,17 +82,17 @@ impl Backend for Amd {
         Some(&install.clang.as_ref().ok()?.program.path)
     }
 
-    fn survey(
+    fn facts(
         machine: &dyn Machine,
         probe: &dyn Probe,
         call: &Invocation,
         install: &Install,
-    ) -> Survey {
-        let mut survey = Survey::take(machine, probe, call, install);
+    ) -> ProbedFacts {
+        let mut facts = ProbedFacts::gather(machine, probe, call, install);
         if let Some(request) = Request::of(call) {
             let lists_all = request.lists_system_headers;
-            survey.dependency_listing =
-                if request.fits_main_run(machine, survey.clang_takes_jobs_flag) {
+            facts.dependency_listing =
+                if request.fits_main_run(machine, facts.clang_takes_jobs_flag) {
                     Some(Listing::InMainRun(device_rules::options(lists_all).into()))
                 } else {
                     listing_run(machine, probe, call, lists_all).map(Listing::OwnRun)
@@ -92,26 +100,26 @@ impl Backend for Amd {
         }
         let hides_device_passes =
             |clang: &Clang| call.builds_device() && call.uses_new_driver(&clang.capabilities);
-        if survey.has_cache() && install.clang.as_ref().is_ok_and(hides_device_passes) {
-            survey.digest_listing = listing_run(machine, probe, call, true);
+        if facts.has_cache() && install.clang.as_ref().is_ok_and(hides_device_passes) {
+            facts.digest_listing = listing_run(machine, probe, call, true);
         }
-        survey
+        facts
     }
 
     fn rewrite<'a>(
         machine: &dyn Machine,
         call: &'a Invocation,
         install: &Install,
-        survey: &Survey,
+        facts: &ProbedFacts,
     ) -> Result<(Rewrite<'a>, Decisions)> {
         let clang = required_clang(machine, call, install)?;
         if let Some(error) = &call.config_error {
             return Err(error.clone());
         }
-        let cache = survey.cache.clone()?;
-        let targets = survey.targets.clone();
+        let cache = facts.cache.clone()?;
+        let targets = facts.targets.clone();
         let device_code = DeviceCode::decide(machine, call, install, targets.as_ref())?;
-        if let Some(refusal) = &survey.refusal {
+        if let Some(refusal) = &facts.refusal {
             return Err(refusal.clone());
         }
 
@@ -120,7 +128,7 @@ impl Backend for Amd {
             call,
             install,
             clang,
-            survey,
+            facts,
             targets: targets.as_ref(),
             device_code: &device_code,
         };
@@ -130,7 +138,7 @@ impl Backend for Amd {
         variables.extend(cache.and_then(Cache::variable));
         variables.extend(environment(machine, install, clang));
         let (earlier_runs, changes) = static_library::divide(&context, changes)?;
-        let dependencies = Request::of(call).zip(survey.dependency_listing.clone());
+        let dependencies = Request::of(call).zip(facts.dependency_listing.clone());
         let dependencies = dependencies.map(|(request, listing)| request.with(machine, listing));
         let rewrite = Rewrite {
             compiler: clang.program.path.clone(),
@@ -167,9 +175,9 @@ fn listing_run(
     let typed = dependencies::listing_words(machine, call, lists_system_headers)?;
     let plan = || -> Result<Vec<BString>> {
         let (call, install) =
-            Amd::detect(machine, Invocation::read(machine, call.persona, &typed)?)?;
-        let survey = Survey::take(machine, probe, &call, &install);
-        let (rewrite, _) = Amd::rewrite(machine, &call, &install, &survey)?;
+            Amd::detect(machine, Invocation::read(machine, call.invoked_as, &typed)?)?;
+        let facts = ProbedFacts::gather(machine, probe, &call, &install);
+        let (rewrite, _) = Amd::rewrite(machine, &call, &install, &facts)?;
         Ok(Edited::new(rewrite.args, rewrite.changes).expanded())
     };
     plan()

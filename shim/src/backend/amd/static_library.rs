@@ -43,7 +43,7 @@ struct Part {
 
 pub fn is_divided(context: &Context) -> bool {
     let call = context.call;
-    let has_device_code = call.builds_device() || !call.link_inputs.holders.is_empty();
+    let has_device_code = call.builds_device() || !call.link_inputs.rdc_objects.is_empty();
     call.phase() == Phase::Link
         && call.args.has(opt::emit_static_lib)
         && has_device_code

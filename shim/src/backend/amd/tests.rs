@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::install::producer;
 use super::invocation::Invocation;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::machine::fake::FakeMachine;
 use crate::base::os::Os;
 use crate::base::quoting::Dialect;
@@ -13,7 +13,7 @@ use crate::testing::tree::Node;
 use crate::testing::{plan, property_config, words};
 
 fn read(machine: &FakeMachine, line: &str) -> Invocation {
-    Invocation::read(machine, Persona::Hipcc, &words(line)).unwrap()
+    Invocation::read(machine, InvokedAs::Hipcc, &words(line)).unwrap()
 }
 
 fn texts(call: &Invocation) -> Vec<BString> {
@@ -174,7 +174,7 @@ proptest! {
     #[test]
     fn user_arguments_reach_clang_unchanged_and_in_order(arguments in prop::collection::vec(forwarded_argument(), 0..10)) {
         let typed: Vec<BString> = arguments.concat().into_iter().map(BString::from).collect();
-        let command = MIXED.with(|machine| plan(machine, Persona::Hipcc, &typed)).unwrap().plan.arguments.compact();
+        let command = MIXED.with(|machine| plan(machine, InvokedAs::Hipcc, &typed)).unwrap().plan.arguments.compact();
         let mut rest = &command[..];
         for argument in &arguments {
             let position = rest.windows(argument.len()).position(|window| window == &argument[..]);
@@ -186,7 +186,7 @@ proptest! {
     #[test]
     fn any_command_gives_a_plan_or_a_message(typed in prop::collection::vec(any_argument(), 0..8)) {
         let typed: Vec<BString> = typed.into_iter().map(BString::from).collect();
-        match MIXED.with(|machine| plan(machine, Persona::Hipcc, &typed)) {
+        match MIXED.with(|machine| plan(machine, InvokedAs::Hipcc, &typed)) {
             Ok(planned) => prop_assert_eq!(&planned.plan.command()[0], "/usr/lib/llvm-22/bin/clang++"),
             Err(error) => prop_assert!(!error.message.is_empty()),
         }

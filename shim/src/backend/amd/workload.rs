@@ -34,7 +34,7 @@ pub fn of(context: &Context) -> Workload {
     let Context {
         machine,
         call,
-        survey,
+        facts,
         ..
     } = *context;
     let streams = streams::drained_inputs(context).into_iter();
@@ -60,7 +60,7 @@ pub fn of(context: &Context) -> Workload {
         writes_to_stdout: call.stdout_is_product(),
         option_needing_driver: option_needing_driver.map(|arg| arg.text().into()),
         jobs_flag: hipcc_options::jobs_flag(call.seen()),
-        compiler_takes_jobs_flag: survey.clang_takes_jobs_flag,
+        compiler_takes_jobs_flag: facts.clang_takes_jobs_flag,
         refuses_colour: call.seen().iter().any(refuses_colour),
     }
 }

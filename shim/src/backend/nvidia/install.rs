@@ -7,7 +7,7 @@ use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Origin, Sourced};
 use crate::base::path::Path;
-use crate::base::trail::Trail;
+use crate::base::rejected::RejectedCandidates;
 use crate::base::vars;
 use crate::clang::opt;
 use crate::cmdline::table::Name;
@@ -36,7 +36,7 @@ pub struct Install {
     pub rocm: Option<Sourced>,
     pub hip: Result<Hip>,
     pub cuda: Result<Toolkit>,
-    pub trail: Trail,
+    pub rejected: RejectedCandidates,
 }
 
 impl Request {
@@ -113,18 +113,18 @@ impl Install {
             request.apply_wanted_version(machine, numbers)?;
         }
 
-        let mut trail = Trail::default();
+        let mut rejected = RejectedCandidates::default();
         let (named_hip, named_rocm) = (request.hip.as_ref(), request.rocm.as_ref());
         let Found { rocm, hip } =
-            find::find(&hip_search(machine), named_hip, named_rocm, &mut trail);
+            find::find(&hip_search(machine), named_hip, named_rocm, &mut rejected);
         let search = request.cuda_search(machine);
-        let cuda = search.find(request.cuda.as_ref(), &mut trail);
+        let cuda = search.find(request.cuda.as_ref(), &mut rejected);
         Ok(Self {
             request,
             rocm,
             hip,
             cuda,
-            trail,
+            rejected,
         })
     }
 
@@ -179,7 +179,10 @@ pub fn suggestion(machine: &dyn Machine) -> Option<String> {
         system_root: machine.settings().system_root(machine.os()),
         own_overlay: own_overlay::find(machine),
     };
-    let found = search.find(named_by_variable(machine).as_ref(), &mut Trail::default());
+    let found = search.find(
+        named_by_variable(machine).as_ref(),
+        &mut RejectedCandidates::default(),
+    );
     let nvcc = found.ok()?.nvcc;
     let switch = machine.os().set_command(vars::HIP_PLATFORM, b"nvidia");
     Some(format!(

@@ -5,7 +5,7 @@ use bstr::{BStr, BString, ByteSlice};
 use super::options::{self, Options, value_of};
 use super::source::{Kind, Language, is_binary};
 use crate::backend::hipcc_options::appended_words;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
@@ -38,7 +38,7 @@ pub struct Input {
 
 /// A parsed command for nvcc.
 pub struct Invocation {
-    pub persona: Persona,
+    pub invoked_as: InvokedAs,
     /// The command line, then the append variables that apply to it.
     pub args: Vec<Arg>,
     pub inputs: Vec<Input>,
@@ -51,18 +51,18 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn read(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Self> {
+    pub fn read(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
         let settings = machine.settings();
         let mut expander = Expander::new(machine, table::response_file_dialect(typed));
         let mut read = |words: &[BString], source: Source| {
             let mut words = expander.expand(words, &source)?;
             // nvcc cannot read such a file, so none may stand for its words.
             words.iter_mut().for_each(|word| word.shorthand = None);
-            parse(&Options(persona), options::join_optional_values(words))
+            parse(&Options(invoked_as), options::join_optional_values(words))
         };
         let args = read(typed, Source::CommandLine)?;
         let mut read_variable = |name: &'static str, value: &Option<BString>| {
-            let words = appended_words(machine.os(), persona, name, value)?;
+            let words = appended_words(machine.os(), invoked_as, name, value)?;
             read(&words, Source::Variable(name))
         };
         let compile_flags = read_variable(
@@ -72,7 +72,7 @@ impl Invocation {
         let link_flags = read_variable(vars::HIPCC_LINK_FLAGS_APPEND, &settings.link_flags_append)?;
 
         let mut call = Self {
-            persona,
+            invoked_as,
             args: Vec::new(),
             inputs: Vec::new(),
             phase: Phase::Query,
@@ -96,7 +96,8 @@ impl Invocation {
 
     /// Adds the arguments of one source. A `-x` holds only within its own source.
     fn append(&mut self, machine: &dyn Machine, args: Vec<Arg>) -> Result<()> {
-        let prefers_hip = self.persona == Persona::Hipcc && machine.settings().compiles_cxx_as_hip;
+        let prefers_hip =
+            self.invoked_as == InvokedAs::Hipcc && machine.settings().compiles_cxx_as_hip;
         let mut forced = trailing_language(&args)?;
         for arg in args {
             if arg.is(opt::x) {
@@ -200,7 +201,7 @@ fn read_by_nvcc(name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>>
         .iter()
         .flat_map(|text| text.fields_with(char::is_whitespace));
     let words = texts.map(|text| Word::new(text.into(), Source::Variable(name)));
-    parse(&Options(Persona::Hipcxx), words.collect())
+    parse(&Options(InvokedAs::Hipcxx), words.collect())
 }
 
 /// To nvcc, a `-x` after the last input holds for those before it. To gcc it means nothing.

@@ -23,7 +23,7 @@ use crate::fatbin::file::Input;
 const WITH_OWN_CODE: [u32; 6] = [53, 62, 72, 87, 101, 110];
 
 /// A file with such code.
-pub struct Holder {
+pub struct RdcObject {
     pub file: Path,
     entries: BTreeSet<Entry>,
     /// Whether the host's link takes it.
@@ -35,14 +35,14 @@ pub struct Holder {
 }
 
 /// What cannot be read is left to the linkers.
-pub fn read(machine: &dyn Machine, call: &Invocation, install: &Install) -> Vec<Holder> {
+pub fn read(machine: &dyn Machine, call: &Invocation, install: &Install) -> Vec<RdcObject> {
     let line = link_line(machine, call, install);
     let entries_of = |file: &Path| {
         let path = machine.on_disk(file)?;
         cuda::relocatable_entries(Input::open(&path).ok()??.region(), &path).ok()
     };
     let mut seen = HashSet::new();
-    let mut holders = Vec::new();
+    let mut rdc_objects = Vec::new();
     for mention in line
         .mentions
         .iter()
@@ -55,7 +55,7 @@ pub fn read(machine: &dyn Machine, call: &Invocation, install: &Install) -> Vec<
             Route::Linker => !is_by_name,
             Route::Script(_) => true,
         };
-        holders.push(Holder {
+        rdc_objects.push(RdcObject {
             file: mention.file.clone(),
             entries: entries_of(&mention.file).unwrap_or_default(),
             is_linked: mention.route != Route::BehindSharedLibrary,
@@ -63,8 +63,8 @@ pub fn read(machine: &dyn Machine, call: &Invocation, install: &Install) -> Vec<
             index: *index,
         });
     }
-    holders.retain(|holder| !holder.entries.is_empty());
-    holders
+    rdc_objects.retain(|rdc_object| !rdc_object.entries.is_empty());
+    rdc_objects
 }
 
 fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
@@ -103,30 +103,33 @@ fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> Lin
     LinkLine::read(machine, words, [first, last], false)
 }
 
-/// The targets that keep the holders' kernels. NVIDIA's own libraries hold code for every GPU.
-pub fn targets_of(holders: &[Holder]) -> BTreeSet<String> {
-    let own = holders.iter().filter(|holder| !holder.is_nvidias());
-    own.flat_map(Holder::targets).collect()
+/// The targets that keep the objects' kernels. NVIDIA's own libraries hold code for every GPU.
+pub fn targets_of(rdc_objects: &[RdcObject]) -> BTreeSet<String> {
+    let own = rdc_objects
+        .iter()
+        .filter(|rdc_object| !rdc_object.is_nvidias());
+    own.flat_map(RdcObject::targets).collect()
 }
 
 /// Fails if the link would lose all kernels of a file.
-pub fn check(holders: &[Holder], targets: &Targets) -> Result<()> {
+pub fn check(rdc_objects: &[RdcObject], targets: &Targets) -> Result<()> {
     let names = targets.names();
     let number_of = |name: &String| text::numbers(name.as_bytes()).first().map(|&it| it as u32);
     // Only nvcc knows what `native` and `all` stand for.
     let Some(numbers) = names.iter().map(number_of).collect::<Option<Vec<u32>>>() else {
         return Ok(());
     };
-    let is_lost =
-        |holder: &&Holder| holder.is_linked && !numbers.iter().any(|&it| holder.serves(it));
-    let Some(holder) = holders.iter().find(is_lost) else {
+    let is_lost = |rdc_object: &&RdcObject| {
+        rdc_object.is_linked && !numbers.iter().any(|&it| rdc_object.serves(it))
+    };
+    let Some(rdc_object) = rdc_objects.iter().find(is_lost) else {
         return Ok(());
     };
     Err(Diagnostic::new(format!(
         "this link would lose all kernels of '{}'",
-        holder.file
+        rdc_object.file
     ))
-    .note(format!("it holds {}", holder.targets().join(", ")))
+    .note(format!("it holds {}", rdc_object.targets().join(", ")))
     .note(format!(
         "the link is for {} ({})",
         names.join(", "),
@@ -135,7 +138,7 @@ pub fn check(holders: &[Holder], targets: &Targets) -> Result<()> {
     .fix("compile and link for the same GPUs"))
 }
 
-impl Holder {
+impl RdcObject {
     fn serves(&self, wanted: u32) -> bool {
         self.entries.iter().any(|entry| {
             let is_kin = entry.capability / 10 == wanted / 10 && !WITH_OWN_CODE.contains(&wanted);

@@ -1,12 +1,13 @@
 //! The backend for NVIDIA's GPUs, which runs nvcc.
 
 mod cache_digest;
-mod division;
 mod escape;
+mod facts;
 pub mod headers;
 pub mod host_compiler;
 pub mod install;
 pub mod invocation;
+mod language_split;
 pub mod layout;
 mod link_inputs;
 mod listing;
@@ -14,7 +15,6 @@ mod options;
 mod rules;
 mod search;
 mod source;
-mod survey;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -26,7 +26,7 @@ use super::compiler_cache::Cache;
 use super::compiler_cache::caller::without_sccaches_language;
 use super::hipcc_options;
 use super::interface::{Backend, Driver, Rewrite, Steps, Workload};
-use super::persona::Persona;
+use super::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -35,11 +35,11 @@ use crate::base::vars;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::query::Query;
-use division::Division;
+use facts::ProbedFacts;
 use install::{Install, Request};
 use invocation::Invocation;
+use language_split::LanguageSplit;
 use rules::Context;
-use survey::Survey;
 use targets::Targets;
 
 /// `HIP_PLATFORM=nvidia`.
@@ -48,17 +48,25 @@ pub struct Nvidia;
 impl Backend for Nvidia {
     type Call = Invocation;
     type Install = Install;
-    type Survey = Survey;
+    type ProbedFacts = ProbedFacts;
     /// Present when the command generates device code.
     type Decisions = Option<Targets>;
 
-    fn parse(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<Invocation> {
-        if persona == Persona::Clang {
+    fn parse(
+        machine: &dyn Machine,
+        invoked_as: InvokedAs,
+        typed: &[BString],
+    ) -> Result<Invocation> {
+        if invoked_as == InvokedAs::Clang {
             let message = "this program stands in for AMD's clang, and HIP_PLATFORM is nvidia";
             let unset = machine.os().unset_command(vars::HIP_PLATFORM);
             return Err(Diagnostic::new(message).fix(format!("call hipcc, or {unset}")));
         }
-        Invocation::read(machine, persona, &without_sccaches_language(machine, typed))
+        Invocation::read(
+            machine,
+            invoked_as,
+            &without_sccaches_language(machine, typed),
+        )
     }
 
     fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
@@ -70,26 +78,26 @@ impl Backend for Nvidia {
         Some(&install.cuda.as_ref().ok()?.nvcc)
     }
 
-    fn survey(
+    fn facts(
         machine: &dyn Machine,
         probe: &dyn Probe,
         call: &Invocation,
         install: &Install,
-    ) -> Survey {
-        Survey::take(machine, probe, call, install)
+    ) -> ProbedFacts {
+        ProbedFacts::gather(machine, probe, call, install)
     }
 
     fn rewrite<'a>(
         machine: &dyn Machine,
         call: &'a Invocation,
         install: &Install,
-        survey: &Survey,
+        facts: &ProbedFacts,
     ) -> Result<(Rewrite<'a>, Option<Targets>)> {
         let cuda = install.cuda()?;
-        let targets = survey.targets.clone()?;
+        let targets = facts.targets.clone()?;
         check_headers(machine, call, install)?;
-        survey.host_verdict.clone()?;
-        let cache = survey.cache.clone()?;
+        facts.host_verdict.clone()?;
+        let cache = facts.cache.clone()?;
 
         let context = Context {
             machine,
@@ -98,8 +106,8 @@ impl Backend for Nvidia {
             cuda,
             targets: &targets,
             cache,
-            holders: &survey.holders,
-            division: &Division::of(machine.os(), call),
+            rdc_objects: &facts.rdc_objects,
+            language_split: &LanguageSplit::of(machine.os(), call),
         };
         let (mut changes, mut earlier_runs) = rules::apply(&context)?;
         earlier_runs.extend(listing::set_aside(&context, &mut changes)?);

@@ -7,7 +7,7 @@
 use bstr::{BStr, ByteSlice};
 
 use crate::backend::hipcc_options;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
 use crate::cmdline::arg::{Arg, Meaning, Word};
@@ -155,7 +155,7 @@ const WARNING_KINDS: &str = "all-warnings cross-execution-space-call reorder \
                              missing-launch-bounds ext-lambda-captures-this";
 
 /// nvcc's, one program's own, and clang's.
-pub struct Options(pub Persona);
+pub struct Options(pub InvokedAs);
 
 impl Table for Options {
     fn find(&self, word: &[u8]) -> Option<Row> {

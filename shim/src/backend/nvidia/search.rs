@@ -6,7 +6,7 @@ use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::os::Os;
 use crate::base::path::Path;
-use crate::base::trail::{Part, Reason, Trail};
+use crate::base::rejected::{Part, Reason, RejectedCandidates};
 use crate::base::{advice, overlay, pattern};
 use crate::hip::candidates::{guesses, program_files};
 
@@ -25,7 +25,11 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     /// The named toolkit, else the first candidate that has nvcc.
-    pub fn find(&self, named: Option<&Sourced>, trail: &mut Trail) -> Result<Toolkit> {
+    pub fn find(
+        &self,
+        named: Option<&Sourced>,
+        rejected: &mut RejectedCandidates,
+    ) -> Result<Toolkit> {
         let machine = self.machine;
         if let Some(dir) = named {
             advice::require_dir(machine, "CUDA", dir)?;
@@ -40,9 +44,9 @@ impl Search<'_> {
             } else {
                 Reason::NoDir
             };
-            trail.reject(Part::Cuda, &dir, reason);
+            rejected.reject(Part::Cuda, &dir, reason);
         }
-        Err(no_toolkit(machine.os(), trail))
+        Err(no_toolkit(machine.os(), rejected))
     }
 
     /// The named toolkits first, then the candidates. One that is reached twice is listed once.
@@ -133,14 +137,14 @@ fn not_a_toolkit(machine: &dyn Machine, named: &Sourced) -> Diagnostic {
     }
 }
 
-fn no_toolkit(os: Os, trail: &Trail) -> Diagnostic {
+fn no_toolkit(os: Os, rejected: &RejectedCandidates) -> Diagnostic {
     let install = match os {
         Os::Linux => "install it (Debian: apt install nvidia-cuda-toolkit)",
         Os::Windows => "install NVIDIA's CUDA Toolkit",
     };
     Diagnostic::new("cannot find CUDA, which HIP_PLATFORM=nvidia needs")
         .note("tried PATH: no nvcc")
-        .notes(trail.notes(Part::Cuda))
+        .notes(rejected.notes(Part::Cuda))
         .fix(format!(
             "{install}, or set CUDA_PATH to the directory above nvcc's"
         ))

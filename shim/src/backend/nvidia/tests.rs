@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::Nvidia;
 use super::layout::{self, LAYOUTS};
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::machine::fake::FakeMachine;
 use crate::cli::report::parts::Parts;
 use crate::cli::stages::Detected;
@@ -28,7 +28,7 @@ fn on_linux(lines: &str) -> String {
 }
 
 fn detect(machine: &FakeMachine) -> Detected<Nvidia> {
-    Detected::of(machine, Persona::Hipcc, &[]).unwrap()
+    Detected::of(machine, InvokedAs::Hipcc, &[]).unwrap()
 }
 
 #[test]

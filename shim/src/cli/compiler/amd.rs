@@ -38,7 +38,7 @@ const ALSO_ASKS_CLANG: &[Name] = &[opt::v, opt::_HASH_HASH_HASH, opt::version, o
 impl Answers for Amd {
     fn offer_help(call: &Invocation) -> Result<()> {
         if call.args.has(opt::help) {
-            print(help::page(call.persona, Vendor::Amd))?;
+            print(help::page(call.invoked_as, Vendor::Amd))?;
         }
         Ok(())
     }

@@ -10,8 +10,8 @@ use bstr::BString;
 
 use super::log_file;
 use crate::backend::amd::Amd;
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::Nvidia;
-use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::execute;
@@ -23,21 +23,25 @@ use crate::process::program::check_for_loop;
 use crate::process::streams::{print, print_error};
 use answers::{Answered, Answers};
 
-pub fn run(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<i32> {
-    if typed.is_empty() && persona == Persona::Hipcc {
+pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<i32> {
+    if typed.is_empty() && invoked_as == InvokedAs::Hipcc {
         print("No Arguments passed, exiting ...\n")?;
         return Ok(0);
     }
     log_file::start(machine.settings());
     match Vendor::choose(machine)? {
-        Vendor::Amd => compile::<Amd>(machine, persona, typed),
-        Vendor::Nvidia => compile::<Nvidia>(machine, persona, typed),
+        Vendor::Amd => compile::<Amd>(machine, invoked_as, typed),
+        Vendor::Nvidia => compile::<Nvidia>(machine, invoked_as, typed),
     }
 }
 
-fn compile<B: Answers>(machine: &dyn Machine, persona: Persona, typed: &[BString]) -> Result<i32> {
+fn compile<B: Answers>(
+    machine: &dyn Machine,
+    invoked_as: InvokedAs,
+    typed: &[BString],
+) -> Result<i32> {
     let probe = RealProbe(machine.settings());
-    let call = B::parse(machine, persona, typed)?;
+    let call = B::parse(machine, invoked_as, typed)?;
     B::offer_help(&call)?;
 
     let (call, install) = B::detect(machine, call)?;
@@ -46,12 +50,12 @@ fn compile<B: Answers>(machine: &dyn Machine, persona: Persona, typed: &[BString
         return Ok(0);
     }
 
-    let survey = B::survey(machine, &probe, &call, &install);
-    let (plan, _) = Plan::make::<B>(machine, &call, &install, &survey)?;
+    let facts = B::facts(machine, &probe, &call, &install);
+    let (plan, _) = Plan::make::<B>(machine, &call, &install, &facts)?;
     let strategy = Strategy::choose(machine, &plan)?;
 
     for warning in &plan.warnings {
-        print_error(warning.render(persona.name(), "warning"));
+        print_error(warning.render(invoked_as.name(), "warning"));
     }
     B::announce(machine, &call, &install, &plan, typed)?;
     execute::run(machine, &plan, &strategy)

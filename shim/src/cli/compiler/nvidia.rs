@@ -6,10 +6,10 @@ use super::answers::{Answered, Answers};
 use super::help;
 use super::trace::{self, Paths};
 use crate::backend::hipcc_options::{cxxflags, ldflags, short_version};
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::Nvidia;
 use crate::backend::nvidia::install::Install;
 use crate::backend::nvidia::invocation::Invocation;
-use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
@@ -26,7 +26,7 @@ const QUIET: &str = " -Wno-deprecated-gpu-targets";
 impl Answers for Nvidia {
     fn offer_help(call: &Invocation) -> Result<()> {
         if call.args.has(opt::help) {
-            print(help::page(call.persona, Vendor::Nvidia))?;
+            print(help::page(call.invoked_as, Vendor::Nvidia))?;
         }
         Ok(())
     }
@@ -68,7 +68,7 @@ impl Answers for Nvidia {
         plan: &Plan,
         typed: &[BString],
     ) -> Result<()> {
-        if call.persona != Persona::Hipcc {
+        if call.invoked_as != InvokedAs::Hipcc {
             return Ok(());
         }
         trace::print_verbose(machine, &call.args, plan, typed, || paths(install))?;

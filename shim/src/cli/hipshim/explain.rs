@@ -4,8 +4,8 @@ use bstr::BString;
 use serde::Serialize;
 
 use crate::backend::amd::Amd;
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::Nvidia;
-use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
@@ -24,11 +24,11 @@ struct Unreadable<'a> {
 pub fn run(
     machine: &dyn Machine,
     probe: &dyn Probe,
-    persona: Persona,
+    invoked_as: InvokedAs,
     arguments: &[BString],
     as_json: bool,
 ) -> Result<()> {
-    let explanation = explain(machine, probe, persona, arguments);
+    let explanation = explain(machine, probe, invoked_as, arguments);
     if as_json && let Err(error) = &explanation {
         print_report(&Unreadable { error })?;
     }
@@ -44,19 +44,19 @@ pub fn run(
 fn explain(
     machine: &dyn Machine,
     probe: &dyn Probe,
-    persona: Persona,
+    invoked_as: InvokedAs,
     arguments: &[BString],
 ) -> Result<Explanation> {
     Ok(match Vendor::choose(machine)? {
         Vendor::Amd => Explanation::of(
             machine,
             probe,
-            &Detected::<Amd>::of(machine, persona, arguments)?,
+            &Detected::<Amd>::of(machine, invoked_as, arguments)?,
         ),
         Vendor::Nvidia => Explanation::of(
             machine,
             probe,
-            &Detected::<Nvidia>::of(machine, persona, arguments)?,
+            &Detected::<Nvidia>::of(machine, invoked_as, arguments)?,
         ),
     })
 }

@@ -6,7 +6,7 @@ use clap::{Command, ValueEnum};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::cli::compiler::help;
 use crate::cli::hipconfig;
@@ -31,8 +31,8 @@ pub fn render(page: Page, hipshim: Command) -> Result<Vec<u8>> {
     };
     let body = match page {
         Page::Hipshim => subcommand_help(hipshim),
-        Page::Hipcc => help::options(Persona::Hipcc),
-        Page::Hipcxx => help::options(Persona::Hipcxx),
+        Page::Hipcc => help::options(InvokedAs::Hipcc),
+        Page::Hipcxx => help::options(InvokedAs::Hipcxx),
         Page::Hipconfig => hipconfig::usage(),
     };
     let command = Command::new(name)

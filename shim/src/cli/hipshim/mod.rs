@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use bstr::BString;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
@@ -133,14 +133,14 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             hipcxx,
             arguments,
         } => {
-            let persona = if hipcxx {
-                Persona::Hipcxx
+            let invoked_as = if hipcxx {
+                InvokedAs::Hipcxx
             } else {
-                Persona::Hipcc
+                InvokedAs::Hipcc
             };
             let bytes = arguments.into_iter().map(OsString::into_encoded_bytes);
             let arguments: Vec<BString> = bytes.map(BString::from).collect();
-            explain::run(machine, probe, persona, &arguments, json)?;
+            explain::run(machine, probe, invoked_as, &arguments, json)?;
         }
         Command::Doctor { build, json } => {
             return match build.map(Path::from_native) {

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use serde::Deserialize;
 
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{overlay, text};
@@ -17,7 +17,7 @@ const READ_LIMIT: usize = 64 << 20;
 
 /// A compiler of any hipshim, not only of the running one.
 pub struct OwnCompiler {
-    pub persona: Persona,
+    pub invoked_as: InvokedAs,
     /// Its `hipcc` or `hipcxx`, with links resolved. Detection starts from there.
     pub program: Path,
 }
@@ -35,19 +35,22 @@ impl OwnCompiler {
         let is_named = |name: &str| resolved.name() == os.program(name).as_bytes().as_bstr();
         let program = if CLANG_NAMES.into_iter().any(is_named) {
             let root = overlay_with_clang_around(machine, &resolved)?;
-            root.join("bin").join(os.program(Persona::Hipcxx.name()))
+            root.join("bin").join(os.program(InvokedAs::Hipcxx.name()))
         } else {
             resolved.clone()
         };
         if !machine.is_program(&program.parent().join(os.program("hipshim"))) {
             return None;
         }
-        let persona = match program.name().split_str(".").next()? {
-            b"hipcc" => Persona::Hipcc,
-            b"hipcxx" => Persona::of_hipcxx(path),
+        let invoked_as = match program.name().split_str(".").next()? {
+            b"hipcc" => InvokedAs::Hipcc,
+            b"hipcxx" => InvokedAs::of_hipcxx(path),
             _ => return None,
         };
-        Some(Self { persona, program })
+        Some(Self {
+            invoked_as,
+            program,
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use super::doctor::screen;
 use super::env::{Format, render};
 use super::list;
 
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::machine::fake::FakeMachine;
 use crate::base::os::Os;
 use crate::cli::report::explain::Explanation;
@@ -129,7 +129,7 @@ fn env_writes_every_format() {
 fn explain_shows_the_plan() {
     let machine = FakeMachine::with("amd-6").and("llvm new = 22;; env HIP_CLANG_PATH = /new/bin");
     let typed = words("--amdgpu-target=gfx1030 'a b.cpp'");
-    let detected = stages::detect(&machine, Persona::Hipcc, &typed).unwrap();
+    let detected = stages::detect(&machine, InvokedAs::Hipcc, &typed).unwrap();
     let explanation = Explanation::of(&machine, &machine, &detected);
     assert_snapshot!("explain-text", explanation.text(Os::Linux));
     assert_snapshot!("explain-json", render_report(&explanation).unwrap());

@@ -4,12 +4,12 @@ use super::libraries::Libraries;
 use super::parts::Parts;
 use crate::backend::amd::Amd;
 use crate::backend::interface::Backend;
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::Nvidia;
-use crate::backend::persona::Persona;
 use crate::base::machine::Machine;
 use crate::base::origin::Origin;
 use crate::base::probe::Probe;
-use crate::base::trail::Trail;
+use crate::base::rejected::RejectedCandidates;
 use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
 use crate::cli::stages::{Detected, Planned};
@@ -18,11 +18,11 @@ use crate::plan::vendor::Vendor;
 
 /// A command and its install, as far as reports show them.
 pub struct Outline<'a> {
-    pub persona: Persona,
+    pub invoked_as: InvokedAs,
     pub phase: Phase,
     pub args: &'a [Arg],
     pub parts: Parts,
-    pub trail: &'a Trail,
+    pub rejected: &'a RejectedCandidates,
     pub config_files: &'a [ConfigFile],
 }
 
@@ -47,11 +47,11 @@ impl Described for Amd {
 
     fn outline<'a>(machine: &dyn Machine, Detected { call, install }: &'a Detected) -> Outline<'a> {
         Outline {
-            persona: call.persona,
+            invoked_as: call.invoked_as,
             phase: call.phase(),
             args: &call.args,
             parts: Parts::of(machine, install),
-            trail: &install.trail,
+            rejected: &install.rejected,
             config_files: &call.config.files,
         }
     }
@@ -77,11 +77,11 @@ impl Described for Nvidia {
     fn outline<'a>(machine: &dyn Machine, detected: &'a Detected<Self>) -> Outline<'a> {
         let Detected { call, install } = detected;
         Outline {
-            persona: call.persona,
+            invoked_as: call.invoked_as,
             phase: call.phase,
             args: &call.args,
             parts: Parts::for_nvidia(machine, call, install),
-            trail: &install.trail,
+            rejected: &install.rejected,
             config_files: &[],
         }
     }

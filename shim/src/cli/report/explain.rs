@@ -12,8 +12,8 @@ use crate::base::machine::Machine;
 use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
+use crate::base::rejected::{Part, Rejection};
 use crate::base::settings::Settings;
-use crate::base::trail::{Part, Rejection};
 use crate::base::vars;
 use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
@@ -105,12 +105,12 @@ impl Explanation {
             Vendor::Nvidia => (None, nvcc_variables(settings)),
         };
         Self {
-            program: outline.persona.name(),
+            program: outline.invoked_as.name(),
             platform: B::VENDOR.name(),
             phase: outline.phase,
             parts: outline.parts,
             rejected: outline
-                .trail
+                .rejected
                 .rejections()
                 .iter()
                 .map(Rejected::of)

@@ -20,7 +20,7 @@ use crate::plan::Plan;
 pub struct Libraries {
     mode: PickedBy,
     why: String,
-    source: Witness,
+    source: ListSource,
     /// By target.
     files: Pairs<Vec<String>>,
 }
@@ -35,7 +35,7 @@ enum PickedBy {
 /// Who vouches for the lists.
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Witness {
+enum ListSource {
     Hipshim,
     Clang,
     /// Clang picks, but could not be asked.
@@ -56,14 +56,14 @@ impl Libraries {
             Mode::Explicit { why, lists } => (
                 PickedBy::Explicit,
                 why,
-                Witness::Hipshim,
+                ListSource::Hipshim,
                 paths(bitcode, lists),
             ),
             Mode::ClangPicks { why } => match ask_clang(probe, &planned.plan) {
-                Some(files) => (PickedBy::Clang, why, Witness::Clang, files),
+                Some(files) => (PickedBy::Clang, why, ListSource::Clang, files),
                 None => {
                     let files = paths(bitcode, &predict(machine, detected, planned)?);
-                    (PickedBy::Clang, why, Witness::Predicted, files)
+                    (PickedBy::Clang, why, ListSource::Predicted, files)
                 }
             },
         };
@@ -129,8 +129,8 @@ impl fmt::Display for Libraries {
             PickedBy::Clang => "clang",
         };
         let caveat = match self.source {
-            Witness::Predicted => "; clang did not answer, so this is a prediction",
-            Witness::Hipshim | Witness::Clang => "",
+            ListSource::Predicted => "; clang did not answer, so this is a prediction",
+            ListSource::Hipshim | ListSource::Clang => "",
         };
         writeln!(out, "Device libraries (mode {mode}: {}{caveat})", self.why)?;
         for (target, files) in &self.files.0 {

@@ -1,7 +1,7 @@
 //! Remembers, for a day, where code generation had a message. Such a pass has to run again in one piece,
 //! so splitting it only wastes time.
 
-use super::workshop::Workshop;
+use super::context::JobContext;
 use crate::cache::store::Store;
 use crate::clang::job::Job;
 use crate::clang::words::Words;
@@ -9,7 +9,7 @@ use crate::execute::fallback::Fallback;
 
 /// What is known about one pass of one source.
 pub struct MessageHistory<'a> {
-    pub workshop: &'a Workshop<'a>,
+    pub context: &'a JobContext<'a>,
     pub job: &'a Job,
     /// Those of code generation, which the sources of one project share.
     pub words: Words,
@@ -19,7 +19,7 @@ impl MessageHistory<'_> {
     /// Notes the source as seen, and says why its pass should run in one piece.
     pub fn admit(&self, store: &Store) -> Option<Fallback> {
         if store.has_note(&self.source_key("source with messages")) {
-            return Some(Fallback::BackEndMessages);
+            return Some(Fallback::CodegenMessages);
         }
         let seen = self.source_key("seen source");
         let is_new = !store.has_note(&seen);
@@ -43,7 +43,7 @@ impl MessageHistory<'_> {
     }
 
     fn key(&self, purpose: &str, source: &[u8]) -> String {
-        let mut key = self.workshop.key(purpose, self.job);
+        let mut key = self.context.key(purpose, self.job);
         for word in self.words.options() {
             key.add(word);
         }

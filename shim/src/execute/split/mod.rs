@@ -1,7 +1,8 @@
 //! Carries a command out by running the jobs that clang lists under `-###`.
 #![allow(clippy::disallowed_methods)]
 
-mod back_end;
+mod codegen;
+mod context;
 mod dependencies;
 mod headers;
 mod inline_assembly;
@@ -11,7 +12,6 @@ mod pass;
 mod results;
 mod runner;
 mod task;
-mod workshop;
 
 use std::fs;
 use std::io::{self, IsTerminal};
@@ -39,10 +39,10 @@ use crate::process::scratch;
 use crate::process::signals::{self, Signals};
 use crate::process::slots::{Jobserver, Slots};
 use crate::process::streams::{print, print_error};
+use context::{JobContext, Pass};
 use dependencies::Wanted;
 use runner::{Run, Stop};
 use task::{Channel, Ended, Task};
-use workshop::{Pass, Workshop};
 
 const LISTING_TIME: Duration = Duration::from_secs(60);
 
@@ -111,28 +111,28 @@ pub fn preview(
         return Ok(None);
     }
     let mut passes = jobs.graph.jobs.iter().filter(|job| job.is_pass());
-    Ok(passes.find_map(|job| headers::prefix::obstacle(job, speedups.is_fast)))
+    Ok(passes.find_map(|job| headers::recipe::obstacle(job, speedups.is_fast)))
 }
 
 fn task_for<'a>(
-    workshop: Option<&'a Workshop>,
+    context: Option<&'a JobContext>,
     channel: &'a Channel,
     index: usize,
     job: &'a Job,
 ) -> Task<'a> {
-    match workshop {
-        Some(workshop) if job.is_hip_pass() => {
-            let files = workshop.files_of(index);
+    match context {
+        Some(context) if job.is_hip_pass() => {
+            let files = context.files_of(index);
             let pass = Pass {
-                workshop,
+                context,
                 channel,
                 job,
                 files,
             };
             Box::pin(pass::run(pass))
         }
-        Some(workshop) if workshop.is_fast && job.kind == JobKind::WrappedDeviceLink => {
-            Box::pin(results::wrapped_back_end(workshop, channel, job))
+        Some(context) if context.is_fast && job.kind == JobKind::WrappedDeviceLink => {
+            Box::pin(results::wrapped_codegen(context, channel, job))
         }
         _ => Box::pin(task::plain(channel, job)),
     }
@@ -206,7 +206,7 @@ impl Jobs {
             .cache
             .as_ref()
             .map(|cache| Store::within(&cache.dir, cache.limit));
-        let workshop = Workshop {
+        let context = JobContext {
             machine,
             store: store.as_ref().filter(|it| it.prepare()),
             journal,
@@ -215,12 +215,12 @@ impl Jobs {
             environment: &self.environment,
             is_fast: speedups.is_fast,
         };
-        let uses_workshop = store.is_some() || speedups.is_fast;
+        let uses_context = store.is_some() || speedups.is_fast;
         let jobs = &self.graph.jobs;
         let channels: Vec<Channel> = jobs.iter().map(|_| Channel::default()).collect();
         let task = |(index, job)| {
             task_for(
-                Some(&workshop).filter(|_| uses_workshop),
+                Some(&context).filter(|_| uses_context),
                 &channels[index],
                 index,
                 job,

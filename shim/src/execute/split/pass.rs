@@ -4,10 +4,10 @@ use std::fs;
 
 use bstr::BString;
 
-use super::headers::{self, Header};
+use super::context::{Pass, deliver};
+use super::headers::{self, Pch};
 use super::task::{self, Ended};
-use super::workshop::{Pass, deliver};
-use super::{back_end, late_fat_binary};
+use super::{codegen, late_fat_binary};
 use crate::base::path::to_os_string;
 use crate::clang::words::Words;
 use crate::execute::fallback::Fallback;
@@ -18,7 +18,7 @@ pub async fn run(pass: Pass<'_>) -> Result<Ended, Fallback> {
     };
     let header = or_without(&pass, headers::obtain(&pass).await.map(Some));
     let words = Words::of(&pass.job.words);
-    if pass.workshop.is_fast
+    if pass.context.is_fast
         && let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job))
     {
         return run_early(&pass, header, words, fat_binary, output).await;
@@ -30,7 +30,7 @@ pub async fn run(pass: Pass<'_>) -> Result<Ended, Fallback> {
 /// Compiles for the host while the fat binary is still being made.
 async fn run_early(
     pass: &Pass<'_>,
-    header: Option<Header>,
+    header: Option<Pch>,
     mut words: Words,
     fat_binary: late_fat_binary::Awaited<'_>,
     output: &BString,
@@ -53,20 +53,20 @@ async fn run_early(
 }
 
 /// With the header, and again without it if the result would show that it was used.
-async fn compile(pass: &Pass<'_>, header: Option<Header>, words: Words, output: &BString) -> Ended {
+async fn compile(pass: &Pass<'_>, header: Option<Pch>, words: Words, output: &BString) -> Ended {
     if let Some(header) = header {
         let mut ended = generate(pass, header.added_to(words.clone()), output).await;
         match header.hide(pass, output, &mut ended) {
             Ok(()) => return ended,
-            Err(why) => pass.workshop.journal.ran_again(pass.job, &why, ended.time),
+            Err(why) => pass.context.journal.ran_again(pass.job, &why, ended.time),
         }
     }
     generate(pass, words, output).await
 }
 
 async fn generate(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
-    if pass.workshop.is_fast {
-        back_end::run(pass, words, output).await
+    if pass.context.is_fast {
+        codegen::run(pass, words, output).await
     } else {
         pass.channel.run(words.into()).await
     }
@@ -74,7 +74,7 @@ async fn generate(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
 
 fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Option<T> {
     speedup.unwrap_or_else(|why| {
-        pass.workshop.journal.went_without(pass.job, &why);
+        pass.context.journal.went_without(pass.job, &why);
         None
     })
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use bstr::BString;
 
+use super::context::{JobContext, deliver};
 use super::inline_assembly;
 use super::task::{Channel, Ended};
-use super::workshop::{Workshop, deliver};
 use crate::base::path::to_os_string;
-use crate::cache::store::Shelf;
+use crate::cache::store::EntryKind;
 use crate::clang::job::Job;
 use crate::execute::fallback::Fallback;
 use crate::execute::journal::Stage;
@@ -18,66 +18,64 @@ use crate::execute::journal::Stage;
 pub const WRAPPER_JOBS: &str = "--wrapper-jobs=";
 
 /// Writes a kept result to `output`, and says whether there was one.
-pub fn restore(workshop: &Workshop, job: &Job, key: &str, output: &BString) -> bool {
+pub fn restore(context: &JobContext, job: &Job, key: &str, output: &BString) -> bool {
     let find = || {
-        let store = workshop.store?;
-        let record = store.record::<Duration>(workshop.machine, key)?;
-        let content = fs::read(store.content(Shelf::Results, key, &record)?).ok()?;
+        let store = context.store?;
+        let record = store.record::<Duration>(context.machine, key)?;
+        let content = fs::read(store.content(EntryKind::Results, key, &record)?).ok()?;
         deliver(to_os_string(output).as_ref(), &content).ok()?;
         Some(record.details)
     };
     let Some(time) = find() else {
         return false;
     };
-    workshop.journal.served(job, Stage::BackEnd, time);
+    context.journal.served(job, Stage::Codegen, time);
     true
 }
 
 /// Keeps what a step has written, and how long that took.
-pub fn keep(workshop: &Workshop, job: &Job, key: &str, output: &BString, time: Duration) {
+pub fn keep(context: &JobContext, job: &Job, key: &str, output: &BString, time: Duration) {
     let file = to_os_string(output);
     let is_regular = fs::metadata(&file).is_ok_and(|metadata| metadata.is_file());
-    let kept = workshop
+    let kept = context
         .store
         .filter(|_| is_regular)
-        .map(|store| store.put(Shelf::Results, key, file.as_ref(), time));
+        .map(|store| store.put(EntryKind::Results, key, file.as_ref(), time));
     match kept {
-        Some(Err(_)) => workshop
-            .journal
-            .went_without(job, &Fallback::CacheNotUsable),
-        _ => workshop.journal.missed(job, Stage::BackEnd, Duration::ZERO),
+        Some(Err(_)) => context.journal.went_without(job, &Fallback::CacheNotUsable),
+        _ => context.journal.missed(job, Stage::Codegen, Duration::ZERO),
     }
 }
 
 /// Under the new driver, the linker wrapper generates the GPUs' code from the passes' bitcode.
-pub async fn wrapped_back_end(
-    workshop: &Workshop<'_>,
+pub async fn wrapped_codegen(
+    context: &JobContext<'_>,
     channel: &Channel,
     job: &Job,
 ) -> Result<Ended, Fallback> {
     channel.prerequisites().await;
-    let (Some(key), [output]) = (key_of_wrapper(workshop, job), job.outputs.as_slice()) else {
-        workshop
+    let (Some(key), [output]) = (key_of_wrapper(context, job), job.outputs.as_slice()) else {
+        context
             .journal
-            .went_without(job, &Fallback::BackEndReadsFiles);
+            .went_without(job, &Fallback::CodegenReadsFiles);
         return Ok(channel.run(job.words.clone()).await);
     };
-    if restore(workshop, job, &key, output) {
+    if restore(context, job, &key, output) {
         return Ok(Ended::default());
     }
     let ended = channel.run(job.words.clone()).await;
     if ended.is_silent_success() {
-        keep(workshop, job, &key, output, ended.time);
+        keep(context, job, &key, output, ended.time);
     } else if ended.is_success() {
-        workshop
+        context
             .journal
-            .went_without(job, &Fallback::BackEndMessages);
+            .went_without(job, &Fallback::CodegenMessages);
     }
     Ok(ended)
 }
 
 /// `None` if it may read more than the passes' outputs.
-fn key_of_wrapper(workshop: &Workshop, job: &Job) -> Option<String> {
+fn key_of_wrapper(context: &JobContext, job: &Job) -> Option<String> {
     const READS_FILES: &[&str] = &[
         "-l",
         "--device-linker",
@@ -87,8 +85,8 @@ fn key_of_wrapper(workshop: &Workshop, job: &Job) -> Option<String> {
     if job.starting_with(READS_FILES).is_some() || job.profile_option().is_some() {
         return None;
     }
-    let mut key = workshop.key("linker wrapper", job);
-    for (name, value) in workshop.environment {
+    let mut key = context.key("linker wrapper", job);
+    for (name, value) in context.environment {
         key.add(name);
         key.add(value);
     }

@@ -10,7 +10,7 @@ use crate::fatbin::error::{Error, Result, require_within};
 use crate::fatbin::messagepack;
 use crate::fatbin::region::{Fields, Region};
 use crate::fatbin::triple::checked_target;
-use crate::fatbin::unpacked::{Allowance, Unpacked};
+use crate::fatbin::unpacked::{UnpackBudget, Unpacked};
 
 const PART: &str = "a kpack archive";
 const TABLE: &str = "a kpack archive's table";
@@ -53,7 +53,7 @@ pub struct Archive {
     /// By ordinal.
     extents: Vec<Extent>,
     is_compressed: bool,
-    allowance: Allowance,
+    budget: UnpackBudget,
 }
 
 impl Archive {
@@ -64,13 +64,13 @@ impl Archive {
             "zstd-per-kernel" => (frames(file, table.zstd_offset, table.zstd_size)?, true),
             other => return Err(Error::unknown("the compression scheme", other.as_bytes())),
         };
-        let mut allowance = Allowance::new();
-        allowance.earn(file.size());
+        let mut budget = UnpackBudget::new();
+        budget.earn(file.size());
         Ok(Self {
             bundles: table.toc,
             extents,
             is_compressed,
-            allowance,
+            budget,
         })
     }
 
@@ -103,10 +103,10 @@ impl Archive {
                 .ok_or(Error::Truncated(TABLE))?;
             let stored = file.slice(PART, extent.offset, extent.size)?;
             // Many entries may name one code object, so a plain one counts too.
-            self.allowance.spend(stored.size())?;
+            self.budget.spend(stored.size())?;
             let (size, detail) = if self.is_compressed {
                 let size = entry.original_size;
-                let unpacked = Unpacked::open(Method::Zstd, stored, size, &mut self.allowance)?;
+                let unpacked = Unpacked::open(Method::Zstd, stored, size, &mut self.budget)?;
                 let detail = Code::read(unpacked.region(), depth)?;
                 unpacked.finish()?;
                 (size, detail)

@@ -41,10 +41,10 @@ const LAYOUTS: [Layout; 2] = [
 pub fn for_each(sections: &Sections, visit: Visit) -> Result<()> {
     for layout in &LAYOUTS {
         for table in sections.named(layout.section) {
-            let holders = sections.named(&[".llvm.rodata.offloading", ".rodata"]);
-            let holders: Vec<&Section> = holders.collect();
+            let rdc_objects = sections.named(&[".llvm.rodata.offloading", ".rodata"]);
+            let rdc_objects: Vec<&Section> = rdc_objects.collect();
             for address in kernel_names(sections, table, layout)? {
-                let name = holders.iter().find_map(|it| sections.at(it, address));
+                let name = rdc_objects.iter().find_map(|it| sections.at(it, address));
                 name.into_iter().try_for_each(&mut *visit)?;
             }
         }

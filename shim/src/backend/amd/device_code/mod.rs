@@ -4,9 +4,9 @@
 //! and the tests compare the two.
 
 pub mod code_object;
-pub mod doubt;
 pub mod lists;
 pub mod switches;
+pub mod uncertain;
 
 use super::gpu::selection::Selection;
 use super::install::Install;
@@ -18,8 +18,8 @@ use crate::base::text;
 use crate::clang::opt;
 use crate::cmdline::query::Query;
 use crate::gpu::target::Target;
-use doubt::Doubt;
 use lists::{List, Picker};
+use uncertain::UncertainOption;
 
 /// Who picks the device libraries, and why.
 #[derive(Default)]
@@ -63,9 +63,9 @@ impl DeviceCode {
         let (Some(selection), Ok(clang)) = (selection, &install.clang) else {
             return Ok(Self::default());
         };
-        let doubt = Doubt::of(call);
+        let uncertain = UncertainOption::of(call);
         let given_version = call.seen().value(opt::mcode_object_version_EQ);
-        let may_have_own_version = doubt
+        let may_have_own_version = uncertain
             .iter()
             .any(|it| it.options.has(opt::mcode_object_version_EQ));
         let is_version_open = given_version.is_none() && !may_have_own_version;
@@ -111,7 +111,7 @@ impl DeviceCode {
             decision.mode = Mode::ClangPicks { why };
             return Ok(decision);
         }
-        if let Some(Doubt { cause, .. }) = doubt {
+        if let Some(UncertainOption { cause, .. }) = uncertain {
             let why = format!("hipshim cannot be sure of {cause}");
             decision.mode = Mode::ClangPicks { why };
             return Ok(decision);
@@ -145,7 +145,7 @@ pub fn may_sanitize(call: &Invocation, targets: &[Target]) -> bool {
         .seen()
         .switch(opt::fgpu_sanitize, opt::fno_gpu_sanitize);
     is_asked_for.unwrap_or_else(|| {
-        let are_targets_open = targets.is_empty() || Doubt::of(call).is_some();
+        let are_targets_open = targets.is_empty() || UncertainOption::of(call).is_some();
         are_targets_open || targets.iter().any(Target::may_take_address_sanitizer)
     })
 }

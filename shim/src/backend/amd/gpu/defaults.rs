@@ -28,7 +28,7 @@ impl Defaults {
         let mut defaults = Self::default();
         let inputs = &call.link_inputs;
         let is_set_by_inputs =
-            inputs.has_objects() || (!inputs.holders.is_empty() && !call.compiles_hip());
+            inputs.has_objects() || (!inputs.rdc_objects.is_empty() && !call.compiles_hip());
         let is_open = flags::users_choice(machine.settings(), call).is_none() && !is_set_by_inputs;
         if is_open {
             defaults.list = TargetList::find(machine, install.root().ok());

@@ -7,7 +7,7 @@ use super::{failure, libraries};
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
-use crate::base::trail::{Part, Reason, Trail};
+use crate::base::rejected::{Part, Reason, RejectedCandidates};
 use crate::base::{advice, pattern};
 use crate::clang::program::Clang;
 use crate::hip::layout;
@@ -53,7 +53,11 @@ impl BySettings {
 }
 
 /// `HIP_CLANG_PATH`, else a clang in the named ROCm root, else one in the named HIP root.
-pub fn by_settings(machine: &dyn Machine, request: &Request, trail: &mut Trail) -> BySettings {
+pub fn by_settings(
+    machine: &dyn Machine,
+    request: &Request,
+    rejected: &mut RejectedCandidates,
+) -> BySettings {
     let guide = libraries::named(machine, request);
     if let Some(clang) = request.settled_clang.clone() {
         return BySettings::Decided {
@@ -62,7 +66,7 @@ pub fn by_settings(machine: &dyn Machine, request: &Request, trail: &mut Trail) 
         };
     }
     if let Some(dir) = &request.clang {
-        let clang = in_named_dir(machine, dir, wanted_major(&guide), trail);
+        let clang = in_named_dir(machine, dir, wanted_major(&guide), rejected);
         return BySettings::Decided { clang, guide };
     }
 
@@ -81,7 +85,7 @@ pub fn by_settings(machine: &dyn Machine, request: &Request, trail: &mut Trail) 
     }
     let mut too_old = Vec::new();
     for (root, guide) in roots {
-        let choice = look(machine, &Place::Root(root), wanted_major(&guide), trail);
+        let choice = look(machine, &Place::Root(root), wanted_major(&guide), rejected);
         if let Some(clang) = choice.best {
             return BySettings::Decided {
                 clang: Ok(clang),
@@ -98,7 +102,7 @@ pub fn by_settings(machine: &dyn Machine, request: &Request, trail: &mut Trail) 
 pub fn settle(
     by_settings: BySettings,
     libraries: &libraries::Finder,
-    trail: &mut Trail,
+    rejected: &mut RejectedCandidates,
 ) -> (Result<Clang>, Option<Bitcode>) {
     let (machine, request) = (libraries.search.machine, libraries.request);
     let (mut guide, mut too_old) = match by_settings {
@@ -106,7 +110,7 @@ pub fn settle(
         BySettings::Open { guide, too_old } => (guide, too_old),
     };
     if request.names_no_libraries() {
-        guide = libraries.discover(trail);
+        guide = libraries.discover(rejected);
     }
     let wanted = wanted_major(&guide);
 
@@ -118,14 +122,14 @@ pub fn settle(
         guides_root.map(Place::Root),
     ];
     for place in places.iter().flatten() {
-        let choice = look(machine, place, wanted, trail);
+        let choice = look(machine, place, wanted, rejected);
         if let Some(clang) = choice.best {
             return (Ok(clang), guide);
         }
         too_old.extend(choice.into_too_old());
     }
     // It still serves commands that need no device libraries.
-    let clang = newest(too_old).ok_or_else(|| failure::no_clang(machine, trail, wanted));
+    let clang = newest(too_old).ok_or_else(|| failure::no_clang(machine, rejected, wanted));
     (clang, guide)
 }
 
@@ -176,7 +180,7 @@ fn in_named_dir(
     machine: &dyn Machine,
     dir: &Sourced,
     wanted: Option<u32>,
-    trail: &mut Trail,
+    rejected: &mut RejectedCandidates,
 ) -> Result<Clang> {
     advice::require_dir(machine, "clang", dir)?;
     if let Some(clang) = Clang::plain_in(machine, dir) {
@@ -185,13 +189,18 @@ fn in_named_dir(
         }
         return Ok(clang);
     }
-    let mut choice = choose_in(machine, std::slice::from_ref(dir), wanted, trail);
+    let mut choice = choose_in(machine, std::slice::from_ref(dir), wanted, rejected);
     let found = choice.best.take().or_else(|| newest(choice.into_too_old()));
     let fault = "has no clang++ or clang";
     found.ok_or_else(|| advice::wrong_path(machine.os(), "clang", dir, fault))
 }
 
-fn look(machine: &dyn Machine, place: &Place, wanted: Option<u32>, trail: &mut Trail) -> Choice {
+fn look(
+    machine: &dyn Machine,
+    place: &Place,
+    wanted: Option<u32>,
+    rejected: &mut RejectedCandidates,
+) -> Choice {
     if let Some(clang) = at_a_glance(machine, place, wanted) {
         return Choice {
             best: Some(clang),
@@ -202,9 +211,9 @@ fn look(machine: &dyn Machine, place: &Place, wanted: Option<u32>, trail: &mut T
         Place::Root(root) => dirs_in(machine, root, None),
         Place::SearchPath => Clang::search_path(machine),
     };
-    let choice = choose_in(machine, &dirs, wanted, trail);
+    let choice = choose_in(machine, &dirs, wanted, rejected);
     if let (None, Place::Root(root)) = (&choice.best, place) {
-        trail.reject(Part::Clang, root, Reason::NoUsableClang);
+        rejected.reject(Part::Clang, root, Reason::NoUsableClang);
     }
     choice
 }
@@ -233,7 +242,7 @@ fn choose_in(
     machine: &dyn Machine,
     dirs: &[Sourced],
     wanted: Option<u32>,
-    trail: &mut Trail,
+    rejected: &mut RejectedCandidates,
 ) -> Choice {
     let clangs = dirs.iter().flat_map(|it| Clang::all_in(machine, it));
     let candidates = clangs.map(|clang| Candidate {
@@ -242,7 +251,7 @@ fn choose_in(
     });
     let choice = choose(candidates, wanted);
     for (clang, reason) in &choice.rejected {
-        trail.reject(Part::Clang, &clang.program, *reason);
+        rejected.reject(Part::Clang, &clang.program, *reason);
     }
     choice
 }

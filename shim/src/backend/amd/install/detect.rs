@@ -8,7 +8,7 @@ use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::overlay;
-use crate::base::trail::Trail;
+use crate::base::rejected::RejectedCandidates;
 use crate::clang::program::Clang;
 use crate::hip::find::{self, Found};
 use crate::hip::own_overlay;
@@ -24,7 +24,7 @@ pub struct Install {
     pub hip: Result<Hip>,
     pub clang: Result<Clang>,
     pub bitcode: Result<Bitcode>,
-    pub trail: Trail,
+    pub rejected: RejectedCandidates,
     /// The compiler that the candidates were derived from, if settings chose it.
     named_clang: Option<Clang>,
 }
@@ -36,17 +36,17 @@ impl Install {
             adopt_overlay(machine, &mut request);
         }
         wanted_version::apply(machine, &mut request)?;
-        let mut trail = Trail::default();
+        let mut rejected = RejectedCandidates::default();
 
         // A compiler that the settings lead to comes first, since it suggests places for HIP.
-        let named = compiler::by_settings(machine, &request, &mut trail);
+        let named = compiler::by_settings(machine, &request, &mut rejected);
         let named_clang = named.chosen().cloned();
         let search = request.search(machine, named_clang.clone());
         let Found { rocm, hip } = find::find(
             &search,
             request.hip.as_ref(),
             request.rocm.as_ref(),
-            &mut trail,
+            &mut rejected,
         );
 
         let libraries = libraries::Finder {
@@ -54,8 +54,8 @@ impl Install {
             request: &request,
             rocm: rocm.as_ref(),
         };
-        let (clang, guide) = compiler::settle(named, &libraries, &mut trail);
-        let found = libraries.find(clang.as_ref().ok(), guide, &mut trail);
+        let (clang, guide) = compiler::settle(named, &libraries, &mut rejected);
+        let found = libraries.find(clang.as_ref().ok(), guide, &mut rejected);
         let bitcode = found.and_then(|bitcode| check_readable(machine, &clang, bitcode));
 
         Ok(Self {
@@ -64,7 +64,7 @@ impl Install {
             hip,
             clang,
             bitcode,
-            trail,
+            rejected,
             named_clang,
         })
     }

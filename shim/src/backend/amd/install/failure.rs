@@ -8,24 +8,28 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::origin::Origin;
 use crate::base::os::Os;
-use crate::base::trail::{Part, Trail};
+use crate::base::rejected::{Part, RejectedCandidates};
 use crate::clang::program::Clang;
 
-pub fn no_bitcode(os: Os, trail: &Trail) -> Diagnostic {
+pub fn no_bitcode(os: Os, rejected: &RejectedCandidates) -> Diagnostic {
     let install = advice::install(os, "rocm-device-libs");
     let fix = format!("{install}, or set HIP_DEVICE_LIB_PATH to the directory of ocml.bc");
     Diagnostic::new("cannot find ROCm device library")
         .note("looked for amdgcn/bitcode/ocml.bc in every known layout")
-        .notes(trail.notes(Part::Bitcode))
+        .notes(rejected.notes(Part::Bitcode))
         .fix(fix)
 }
 
-pub fn no_clang(machine: &dyn Machine, trail: &Trail, wanted: Option<u32>) -> Diagnostic {
+pub fn no_clang(
+    machine: &dyn Machine,
+    rejected: &RejectedCandidates,
+    wanted: Option<u32>,
+) -> Diagnostic {
     let need = wanted.map(|major| format!("the device libraries need clang {major} or newer"));
     let install = install_clang(machine.os(), wanted);
     Diagnostic::new("cannot find clang")
         .notes(need)
-        .notes(trail.notes(Part::Clang))
+        .notes(rejected.notes(Part::Clang))
         .note("tried PATH: no clang++, clang or clang++-N")
         .notes(nvidia::install::suggestion(machine))
         .fix(format!(

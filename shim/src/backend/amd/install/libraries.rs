@@ -10,7 +10,7 @@ use crate::base::advice;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
-use crate::base::trail::{Part, Reason, Trail};
+use crate::base::rejected::{Part, Reason, RejectedCandidates};
 use crate::clang::program::Clang;
 use crate::hip::candidates::Search;
 
@@ -37,7 +37,7 @@ impl Finder<'_> {
         &self,
         clang: Option<&Clang>,
         guide: Option<Bitcode>,
-        trail: &mut Trail,
+        rejected: &mut RejectedCandidates,
     ) -> Result<Bitcode> {
         let machine = self.search.machine;
         if let Some(dir) = &self.request.bitcode {
@@ -48,27 +48,27 @@ impl Finder<'_> {
         if let Some(root) = &self.request.rocm {
             advice::require_dir(machine, PART, root)?;
             let exact_guide = guide.clone().filter(|guide| is_exact(guide, clang));
-            if let Some(found) = exact_guide.or_else(|| best_in(machine, root, clang, trail)) {
+            if let Some(found) = exact_guide.or_else(|| best_in(machine, root, clang, rejected)) {
                 return Ok(found);
             }
         }
-        if let Some(found) = clang.and_then(|clang| with_clang(machine, clang, trail)) {
+        if let Some(found) = clang.and_then(|clang| with_clang(machine, clang, rejected)) {
             return Ok(found);
         }
 
         // An unreadable set is returned, not skipped: the next candidate's is another release's.
-        let Some(found) = guide.or_else(|| self.discover(trail)) else {
-            return Err(failure::no_bitcode(machine.os(), trail));
+        let Some(found) = guide.or_else(|| self.discover(rejected)) else {
+            return Err(failure::no_bitcode(machine.os(), rejected));
         };
         let better = match found.dir.container() {
-            Some(root) if !is_exact(&found, clang) => best_in(machine, root, clang, trail),
+            Some(root) if !is_exact(&found, clang) => best_in(machine, root, clang, rejected),
             _ => None,
         };
         Ok(better.unwrap_or(found))
     }
 
     /// The set of the root that gave HIP, else of the first candidate, else of the named HIP root.
-    pub fn discover(&self, trail: &mut Trail) -> Option<Bitcode> {
+    pub fn discover(&self, rejected: &mut RejectedCandidates) -> Option<Bitcode> {
         let machine = self.search.machine;
         let may_search = self.request.rocm.is_none();
         let candidates = may_search
@@ -83,11 +83,11 @@ impl Finder<'_> {
             .chain(self.request.hip.clone());
         for root in roots {
             if !machine.is_dir(&root.path) {
-                trail.reject(Part::Bitcode, &root, Reason::NoDir);
+                rejected.reject(Part::Bitcode, &root, Reason::NoDir);
             } else if let Some(found) = Bitcode::first_in(machine, &root) {
                 return Some(found);
             } else {
-                trail.reject(Part::Bitcode, &root, Reason::NoBitcode);
+                rejected.reject(Part::Bitcode, &root, Reason::NoBitcode);
             }
         }
         None
@@ -104,7 +104,7 @@ fn best_in(
     machine: &dyn Machine,
     root: &Sourced,
     clang: Option<&Clang>,
-    trail: &mut Trail,
+    rejected: &mut RejectedCandidates,
 ) -> Option<Bitcode> {
     let mut readable = None;
     for bitcode in Bitcode::all_in(machine, root) {
@@ -114,16 +114,20 @@ fn best_in(
         if clang.is_none_or(|clang| bitcode.is_readable_by(clang)) {
             readable.get_or_insert(bitcode);
         } else {
-            trail.reject(Part::Bitcode, &bitcode.dir, Reason::BitcodeTooNew);
+            rejected.reject(Part::Bitcode, &bitcode.dir, Reason::BitcodeTooNew);
         }
     }
     readable
 }
 
-fn with_clang(machine: &dyn Machine, clang: &Clang, trail: &mut Trail) -> Option<Bitcode> {
+fn with_clang(
+    machine: &dyn Machine,
+    clang: &Clang,
+    rejected: &mut RejectedCandidates,
+) -> Option<Bitcode> {
     let found = Bitcode::all_with(machine, clang).find(|it| it.is_readable_by(clang));
     if found.is_none() {
-        trail.reject(Part::Bitcode, &clang.program, Reason::NoBitcodeWithClang);
+        rejected.reject(Part::Bitcode, &clang.program, Reason::NoBitcodeWithClang);
     }
     found
 }

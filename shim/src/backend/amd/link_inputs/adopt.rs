@@ -26,15 +26,15 @@ pub fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) ->
     let line = scan::link_line(machine, call, install);
     call.link_inputs = scan::read(machine, call, &line);
     if !wants_device_link(call) {
-        call.link_inputs.holders.clear();
+        call.link_inputs.rdc_objects.clear();
     }
-    if call.link_inputs.holders.is_empty() {
+    if call.link_inputs.rdc_objects.is_empty() {
         return Ok(());
     }
     if may_pass_over(call)
         && let Err(misfit) = check(machine, call, &clang.capabilities)
     {
-        call.link_inputs.holders.clear();
+        call.link_inputs.rdc_objects.clear();
         call.link_inputs.passed_over = Some(misfit);
         return Ok(());
     }
@@ -45,10 +45,10 @@ pub fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) ->
 /// Without `-fgpu-rdc`, a partial link or an archive may well be meant to stay relocatable. But the
 /// old driver cannot read its own sections once a partial link has run several together.
 fn wants_device_link(call: &Invocation) -> bool {
-    let holders = call.link_inputs.holders.iter();
+    let rdc_objects = call.link_inputs.rdc_objects.iter();
     let by_default = if call.summary.is_partial_link {
-        holders
-            .filter(|holder| holder.driver == Driver::Old)
+        rdc_objects
+            .filter(|rdc_object| rdc_object.driver == Driver::Old)
             .count()
             > 1
     } else {

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Holder, LinkInputs};
+use super::{LinkInputs, RdcObject};
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -38,7 +38,7 @@ impl Link<'_> {
             .filter(|_| !self.call.compiles_hip())
         {
             let lacking = self.lacking(target);
-            if !lacking.is_empty() && lacking.len() == self.inputs.holders.len() {
+            if !lacking.is_empty() && lacking.len() == self.inputs.rdc_objects.len() {
                 let message = format!("no input of this link has device code for {target}");
                 return Err(self.explain(Diagnostic::new(message), target, &lacking));
             }
@@ -59,14 +59,22 @@ impl Link<'_> {
 
     fn check_each_file_is_used(&self) -> Result<()> {
         let targets = &self.selection.targets;
-        let is_used = |holder: &Holder| targets.iter().any(|target| self.has(holder, target));
-        let mut files = self.inputs.holders.chunk_by(|a, b| a.file == b.file);
-        let unused = files.find(|holders| !holders.iter().any(is_used));
-        let Some((holders, target)) = unused.zip(targets.first()) else {
+        let is_used =
+            |rdc_object: &RdcObject| targets.iter().any(|target| self.has(rdc_object, target));
+        let mut files = self.inputs.rdc_objects.chunk_by(|a, b| a.file == b.file);
+        let unused = files.find(|rdc_objects| !rdc_objects.iter().any(is_used));
+        let Some((rdc_objects, target)) = unused.zip(targets.first()) else {
             return Ok(());
         };
-        let message = format!("this link would lose all kernels of '{}'", holders[0].file);
-        Err(self.explain(Diagnostic::new(message), target, &Vec::from_iter(holders)))
+        let message = format!(
+            "this link would lose all kernels of '{}'",
+            rdc_objects[0].file
+        );
+        Err(self.explain(
+            Diagnostic::new(message),
+            target,
+            &Vec::from_iter(rdc_objects),
+        ))
     }
 
     /// There is no repair: `--whole-archive` would change the host's link too.
@@ -80,33 +88,35 @@ impl Link<'_> {
         let are_seen = self.clang.links_device_archives_alone
             || has_other_code
             || self.call.seen().iter().any(takes_whole_archives);
-        let mut holders = self.inputs.holders.iter();
-        let Some(holder) = holders.find(|it| it.driver == Driver::New && !are_seen) else {
+        let mut rdc_objects = self.inputs.rdc_objects.iter();
+        let Some(rdc_object) = rdc_objects.find(|it| it.driver == Driver::New && !are_seen) else {
             return Ok(());
         };
         Err(Diagnostic::new(format!(
-            "this clang would leave out the kernels of {holder}"
+            "this clang would leave out the kernels of {rdc_object}"
         ))
         .note("its new driver looks into archives only when an object has device code too")
         .fix("put the archive between -Wl,--whole-archive and -Wl,--no-whole-archive"))
     }
 
-    fn lacking(&self, wanted: &Target) -> Vec<&Holder> {
-        let holders = self.inputs.holders.iter();
-        holders.filter(|holder| !self.has(holder, wanted)).collect()
+    fn lacking(&self, wanted: &Target) -> Vec<&RdcObject> {
+        let rdc_objects = self.inputs.rdc_objects.iter();
+        rdc_objects
+            .filter(|rdc_object| !self.has(rdc_object, wanted))
+            .collect()
     }
 
     /// The new driver links whatever settings of a processor's features the objects hold.
-    fn has(&self, holder: &Holder, wanted: &Target) -> bool {
+    fn has(&self, rdc_object: &RdcObject, wanted: &Target) -> bool {
         let fits = |held: &Target| {
             held == wanted
                 || (self.clang.matches_target_features && held.serves(wanted))
-                || (holder.driver == Driver::New && held.processor == wanted.processor)
+                || (rdc_object.driver == Driver::New && held.processor == wanted.processor)
         };
-        holder.fault.is_some() || holder.targets.iter().any(fits)
+        rdc_object.fault.is_some() || rdc_object.targets.iter().any(fits)
     }
 
-    fn explain(&self, problem: Diagnostic, target: &Target, lacking: &[&Holder]) -> Diagnostic {
+    fn explain(&self, problem: Diagnostic, target: &Target, lacking: &[&RdcObject]) -> Diagnostic {
         let mut notes: Vec<String> = lacking
             .iter()
             .take(FILES_SHOWN)
@@ -125,18 +135,18 @@ impl Link<'_> {
 
     /// A newer clang may read what we cannot, but has to be told the targets.
     fn check_readable(&self) -> Result<()> {
-        let Some((holder, fault)) = self.inputs.first_unreadable() else {
+        let Some((rdc_object, fault)) = self.inputs.first_unreadable() else {
             return Ok(());
         };
         if self.has_named_targets {
             return Ok(());
         }
-        Err(
-            Diagnostic::new(format!("cannot tell which GPUs {holder} was compiled for"))
-                .note(fault)
-                .note("a link for other GPUs would give a program without its kernels")
-                .fix("name them with --offload-arch or HCC_AMDGPU_TARGET"),
-        )
+        Err(Diagnostic::new(format!(
+            "cannot tell which GPUs {rdc_object} was compiled for"
+        ))
+        .note(fault)
+        .note("a link for other GPUs would give a program without its kernels")
+        .fix("name them with --offload-arch or HCC_AMDGPU_TARGET"))
     }
 
     /// Each of clang's two drivers overlooks the other's device code.
@@ -144,8 +154,12 @@ impl Link<'_> {
         let Some(first) = self.inputs.leading().next() else {
             return Ok(());
         };
-        let made_by =
-            |holder: &Holder| format!("{holder} was compiled with {}", flag_of(holder.driver));
+        let made_by = |rdc_object: &RdcObject| {
+            format!(
+                "{rdc_object} was compiled with {}",
+                flag_of(rdc_object.driver)
+            )
+        };
         let fix = "compile and link with the same offload driver";
         if let Some(other) = self.inputs.leading().find(|it| it.driver != first.driver) {
             let error = Diagnostic::new("no link can take device code from both offload drivers");
@@ -167,9 +181,9 @@ impl Link<'_> {
     }
 }
 
-fn holdings(holder: &Holder) -> String {
-    let targets: Vec<String> = holder.targets.iter().map(Target::to_string).collect();
-    format!("{holder} holds {}", targets.join(", "))
+fn holdings(rdc_object: &RdcObject) -> String {
+    let targets: Vec<String> = rdc_object.targets.iter().map(Target::to_string).collect();
+    format!("{rdc_object} holds {}", targets.join(", "))
 }
 
 pub fn flag_of(driver: Driver) -> &'static str {

@@ -12,8 +12,8 @@ use crate::clang::opt;
 use crate::cmdline::arg::{Arg, Meaning, Word};
 
 pub fn expose(call: &mut Invocation, line: &LinkLine) -> Result<()> {
-    let holders = call.link_inputs.holders.iter();
-    let is_archive: HashMap<BString, bool> = holders
+    let rdc_objects = call.link_inputs.rdc_objects.iter();
+    let is_archive: HashMap<BString, bool> = rdc_objects
         .map(|it| (it.file.to_word(), it.member.is_some()))
         .collect();
 

@@ -18,7 +18,7 @@ use crate::fatbin::contents::Driver;
 use crate::gpu::target::Target;
 
 /// An object, or a member of an archive, that was compiled with `-fgpu-rdc`.
-pub struct Holder {
+pub struct RdcObject {
     pub file: Path,
     pub member: Option<BString>,
     pub driver: Driver,
@@ -27,10 +27,10 @@ pub struct Holder {
     pub fault: Option<String>,
 }
 
-/// All the holders of one link, in its order.
+/// All the relocatable objects of one link, in its order.
 #[derive(Default)]
 pub struct LinkInputs {
-    pub holders: Vec<Holder>,
+    pub rdc_objects: Vec<RdcObject>,
     /// The files that the command named only to the linker, and now names to clang.
     pub exposed: Vec<Path>,
     /// How many bytes of the inputs are device code that is linked already.
@@ -42,22 +42,24 @@ pub struct LinkInputs {
 impl LinkInputs {
     /// Whether any is certain to be linked. A member of an archive may not be needed.
     pub fn has_objects(&self) -> bool {
-        self.holders.iter().any(|holder| holder.member.is_none())
+        self.rdc_objects
+            .iter()
+            .any(|rdc_object| rdc_object.member.is_none())
     }
 
-    pub fn first_unreadable(&self) -> Option<(&Holder, &str)> {
-        let mut holders = self.holders.iter();
-        holders.find_map(|holder| Some((holder, holder.fault.as_deref()?)))
+    pub fn first_unreadable(&self) -> Option<(&RdcObject, &str)> {
+        let mut rdc_objects = self.rdc_objects.iter();
+        rdc_objects.find_map(|rdc_object| Some((rdc_object, rdc_object.fault.as_deref()?)))
     }
 
     /// Those that say what the program is for. A library may be built for many more GPUs.
-    pub fn leading(&self) -> impl Iterator<Item = &Holder> {
+    pub fn leading(&self) -> impl Iterator<Item = &RdcObject> {
         let has_objects = self.has_objects();
-        let is_leading = move |holder: &&Holder| holder.member.is_none() || !has_objects;
-        self.holders.iter().filter(is_leading)
+        let is_leading = move |rdc_object: &&RdcObject| rdc_object.member.is_none() || !has_objects;
+        self.rdc_objects.iter().filter(is_leading)
     }
 
-    /// The targets of the leading holders, and the first of their files.
+    /// The targets of the leading relocatable objects, and the first of their files.
     pub fn targets(&self) -> Option<(Origin, Vec<Target>)> {
         let first = Sourced::guess(self.leading().next()?.file.clone(), Guess::LinkInput);
         let mut all: Vec<&Target> = self.leading().flat_map(|it| &it.targets).collect();
@@ -74,17 +76,20 @@ impl LinkInputs {
     }
 
     pub fn has_archive_of(&self, driver: Driver) -> bool {
-        let mut members = self.holders.iter().filter(|holder| holder.member.is_some());
-        members.any(|holder| holder.driver == driver)
+        let mut members = self
+            .rdc_objects
+            .iter()
+            .filter(|rdc_object| rdc_object.member.is_some());
+        members.any(|rdc_object| rdc_object.driver == driver)
     }
 
     pub fn all_serve(&self, wanted: &Target) -> bool {
-        let serves = |holder: &Holder| holder.targets.iter().any(|it| it.serves(wanted));
-        self.holders.iter().all(serves)
+        let serves = |rdc_object: &RdcObject| rdc_object.targets.iter().any(|it| it.serves(wanted));
+        self.rdc_objects.iter().all(serves)
     }
 }
 
-impl fmt::Display for Holder {
+impl fmt::Display for RdcObject {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.member {
             Some(member) => write!(formatter, "'{}({})'", self.file, member.escape_ascii()),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 
-use super::{Holder, LinkInputs};
+use super::{LinkInputs, RdcObject};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::link_line::{LinkLine, LinkerWord, Mention, Route, search};
@@ -77,8 +77,8 @@ pub fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkIn
             .unwrap_or_default();
         inputs.linked_size += found.linked_size;
         inputs
-            .holders
-            .extend(found.relocatable.into_iter().map(|code| Holder {
+            .rdc_objects
+            .extend(found.relocatable.into_iter().map(|code| RdcObject {
                 file: file.clone(),
                 member: code.member,
                 driver: code.driver,

@@ -5,7 +5,7 @@
 use bstr::BString;
 
 use super::context::Context;
-use crate::backend::amd::link_inputs::Holder;
+use crate::backend::amd::link_inputs::RdcObject;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -39,13 +39,13 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
             continue;
         }
         let archive = machine.path(call.args[input.index].text());
-        let holds_code = |it: &Holder| it.file == archive && it.member.is_some();
+        let holds_code = |it: &RdcObject| it.file == archive && it.member.is_some();
         if library_name(&archive.name()).is_none()
-            && call.link_inputs.holders.iter().any(holds_code)
+            && call.link_inputs.rdc_objects.iter().any(holds_code)
         {
             return Err(unreachable_name(&archive));
         }
-        let words = search.reach(&archive)?;
+        let words = search.extent(&archive)?;
         if !words.is_empty() {
             let why = format!("clang 15 would miss the device code in {archive}");
             edits.push(Place::Back.put(words, why).repair());
@@ -63,7 +63,7 @@ struct LibrarySearch<'a> {
 
 impl LibrarySearch<'_> {
     /// The arguments that make clang find a file by its name. None unless it is a `lib*.a`.
-    fn reach(&mut self, archive: &Path) -> Result<Vec<BString>> {
+    fn extent(&mut self, archive: &Path) -> Result<Vec<BString>> {
         let file = archive.name();
         let Some(name) = library_name(&file).filter(|_| self.machine.is_file(archive)) else {
             return Ok(Vec::new());

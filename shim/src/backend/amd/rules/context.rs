@@ -1,10 +1,10 @@
 //! What a rule may look at.
 
 use crate::backend::amd::device_code::DeviceCode;
+use crate::backend::amd::facts::ProbedFacts;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::backend::amd::survey::Survey;
 use crate::base::machine::Machine;
 use crate::clang::program::Clang;
 
@@ -14,7 +14,7 @@ pub struct Context<'a> {
     pub call: &'a Invocation,
     pub install: &'a Install,
     pub clang: &'a Clang,
-    pub survey: &'a Survey,
+    pub facts: &'a ProbedFacts,
     /// Present when the command generates device code.
     pub targets: Option<&'a Selection>,
     pub device_code: &'a DeviceCode,

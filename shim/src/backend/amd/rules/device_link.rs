@@ -21,22 +21,23 @@ const WHOLE_ARCHIVES: [&str; 4] = [
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
-    let (Some(link), Some(holder)) = (link_of(context), call.link_inputs.leading().next()) else {
+    let (Some(link), Some(rdc_object)) = (link_of(context), call.link_inputs.leading().next())
+    else {
         return Ok(Vec::new());
     };
     link.check()?;
 
     let mut edits = Vec::new();
     if !call.seen().has(opt::fgpu_rdc) {
-        let why = format!("{holder} holds relocatable device code");
+        let why = format!("{rdc_object} holds relocatable device code");
         edits.push(Place::Front.put(["-fgpu-rdc"], why).repair());
     }
     let may_be_default =
-        holder.driver == Driver::Old && !context.clang.capabilities.defaults_to_new_driver;
+        rdc_object.driver == Driver::Old && !context.clang.capabilities.defaults_to_new_driver;
     let has_choice = context.clang.capabilities.has_old_driver;
     if has_choice && call.chosen_driver().is_none() && !may_be_default {
-        let why = format!("{holder} was compiled that way");
-        edits.push(Place::Front.put([flag_of(holder.driver)], why).repair());
+        let why = format!("{rdc_object} was compiled that way");
+        edits.push(Place::Front.put([flag_of(rdc_object.driver)], why).repair());
     }
     if call.link_inputs.has_archive_of(Driver::Old)
         && !context.clang.capabilities.links_whole_device_archives

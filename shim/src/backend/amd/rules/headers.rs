@@ -37,7 +37,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 /// They come first, so that each can include the header that it hides.
 pub fn wrappers(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
-    for (header, directory) in &context.survey.wrapper_headers {
+    for (header, directory) in &context.facts.wrapper_headers {
         let words = ["-isystem".into(), directory.clone()?.to_word()];
         edits.push(Place::Front.put(words, header.why).repair());
     }

@@ -30,7 +30,7 @@ const TABLE: &[Row] = &[
             opt::mtls_dialect_EQ,
         ]),
         is_needed: |_| true,
-        cure: Cure::Confine,
+        repair: Repair::Confine,
         why: "the device pass would reject the next flag",
     },
     Row {
@@ -41,13 +41,13 @@ const TABLE: &[Row] = &[
             opt::finstrument_functions_after_inlining,
         ]),
         is_needed: |_| true,
-        cure: Cure::Confine,
+        repair: Repair::Confine,
         why: "the next flag needs a library that the GPU lacks",
     },
     Row {
         flags: Flags::Options(&[opt::coverage, opt::fprofile_arcs]),
         is_needed: |clang| clang.instruments_device_for_gcov,
-        cure: Cure::Confine,
+        repair: Repair::Confine,
         why: "the next flag needs a library that the GPU lacks",
     },
     Row {
@@ -57,20 +57,20 @@ const TABLE: &[Row] = &[
             opt::fstack_protector_strong,
         ]),
         is_needed: |clang| clang.protects_device_stack,
-        cure: Cure::Undo("-fno-stack-protector"),
+        repair: Repair::Undo("-fno-stack-protector"),
         why: "this clang crashes on a stack protector in a kernel",
     },
     Row {
         flags: Flags::Options(&[opt::fmath_errno]),
         is_needed: |_| true,
-        cure: Cure::Undo("-fno-math-errno"),
+        repair: Repair::Undo("-fno-math-errno"),
         why: "the GPU has no errno, and no C library to call for it",
     },
     Row {
         flags: Flags::Macro("_GLIBCXX_ASSERTIONS"),
         is_needed: |clang| !clang.has_device_glibcxx_assertions,
         // With -Wp, it comes after a definition in any spelling.
-        cure: Cure::Undo("-Wp,-U_GLIBCXX_ASSERTIONS"),
+        repair: Repair::Undo("-Wp,-U_GLIBCXX_ASSERTIONS"),
         why: "libstdc++'s assertions call a host function",
     },
 ];
@@ -78,7 +78,7 @@ const TABLE: &[Row] = &[
 struct Row {
     flags: Flags,
     is_needed: fn(&Capabilities) -> bool,
-    cure: Cure,
+    repair: Repair,
     why: &'static str,
 }
 
@@ -88,7 +88,7 @@ enum Flags {
     Macro(&'static str),
 }
 
-enum Cure {
+enum Repair {
     /// Each flag goes behind `-Xarch_host`.
     Confine,
     /// The device pass gets this flag last. That also serves for a flag in a config file.
@@ -104,9 +104,9 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         if !(row.is_needed)(&context.clang.capabilities) {
             continue;
         }
-        match row.cure {
-            Cure::Confine => edits.extend(confine_all(context, row)),
-            Cure::Undo(flag) => edits.extend(undo(context, row, flag)),
+        match row.repair {
+            Repair::Confine => edits.extend(confine_all(context, row)),
+            Repair::Undo(flag) => edits.extend(undo(context, row, flag)),
         }
     }
     Ok(edits)

@@ -6,7 +6,7 @@ use crate::base::diagnostic::Result;
 use crate::cmdline::edit::{Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
-    let Some(script) = context.survey.linker_script.clone().transpose()? else {
+    let Some(script) = context.facts.linker_script.clone().transpose()? else {
         return Ok(Vec::new());
     };
     let why = "with this much device code before the host's data, relocations would overflow";

@@ -17,7 +17,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let uses_offload_jobs =
         context.clang.capabilities.has_offload_jobs && context.uses_new_driver() && has_device_link;
     let is_ours_alone = |arg: &Arg| match arg.name() {
-        Some(hipcc_options::parallel_jobs_EQ) => !context.survey.clang_takes_jobs_flag,
+        Some(hipcc_options::parallel_jobs_EQ) => !context.facts.clang_takes_jobs_flag,
         Some(opt::offload_jobs_EQ) => !uses_offload_jobs && !call.offloads_otherwise(),
         _ => false,
     };

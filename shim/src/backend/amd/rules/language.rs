@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use crate::backend::amd::invocation::LanguageChoice;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::Result;
 use crate::clang::opt;
 use crate::clang::summary::{Optimization, Phase};
@@ -25,7 +25,7 @@ pub fn defaults(context: &Context) -> Result<Vec<Edit>> {
 }
 
 fn driver_mode(context: &Context) -> Option<Edit> {
-    let wants_cxx = context.call.persona != Persona::Clang;
+    let wants_cxx = context.call.invoked_as != InvokedAs::Clang;
     if context.call.bypasses_driver || context.clang.is_cxx_driver() == wants_cxx {
         return None;
     }

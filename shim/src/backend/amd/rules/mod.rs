@@ -4,6 +4,7 @@ mod archives;
 mod bitcode;
 mod compression;
 mod context;
+mod cuid;
 mod device_link;
 pub mod headers;
 mod host_only;
@@ -25,7 +26,6 @@ pub mod streams;
 mod targets;
 #[cfg(test)]
 mod tests;
-mod unit_id;
 mod wavefront;
 
 use bstr::BString;
@@ -38,7 +38,7 @@ pub use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;
 
-pub const UNIT_ID: &str = "CUID";
+pub const CUID: &str = "CUID";
 
 /// Additions to one place appear in this order.
 const RULES: &[(&str, Rule)] = &[
@@ -57,7 +57,7 @@ const RULES: &[(&str, Rule)] = &[
     ("streams", streams::edits),
     ("dependencies", steps::dependencies),
     ("compiler cache", steps::cache_digest),
-    (UNIT_ID, unit_id::edits),
+    (CUID, cuid::edits),
     ("wavefront size", wavefront::edits),
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use bstr::{BString, ByteSlice};
 
 use super::context::Context;
-use crate::backend::amd::link_inputs::Holder;
+use crate::backend::amd::link_inputs::RdcObject;
 use crate::backend::interface::{Content, ScratchFile};
 use crate::base::diagnostic::Result;
 use crate::base::path::Path;
@@ -37,22 +37,23 @@ pub fn files(context: &Context) -> Vec<ScratchFile> {
 
 fn stand_ins(context: &Context) -> Vec<StandIn> {
     let (machine, call) = (context.machine, context.call);
-    let holders = call.link_inputs.holders.iter();
-    let holders: HashMap<BString, &Holder> = holders.map(|it| (it.file.to_word(), it)).collect();
+    let rdc_objects = call.link_inputs.rdc_objects.iter();
+    let rdc_objects: HashMap<BString, &RdcObject> =
+        rdc_objects.map(|it| (it.file.to_word(), it)).collect();
     let mut seen = HashSet::new();
     let mut stand_ins = Vec::new();
     for input in &call.inputs {
         let file = machine.path(call.args[input.index].text());
-        let Some(holder) = holders.get(&file.to_word()) else {
+        let Some(rdc_object) = rdc_objects.get(&file.to_word()) else {
             continue;
         };
         let real = machine.resolved_or_same(&file);
-        let is_repeated = holder.member.is_some() && !seen.insert(real.to_word());
+        let is_repeated = rdc_object.member.is_some() && !seen.insert(real.to_word());
         stand_ins.extend(
             if is_repeated && context.clang.capabilities.reads_archives_by_path {
                 Some(for_repeated_archive(context, input.index, &real))
             } else {
-                for_odd_name(input.index, holder, real)
+                for_odd_name(input.index, rdc_object, real)
             },
         );
     }
@@ -78,14 +79,15 @@ fn for_repeated_archive(context: &Context, index: usize, archive: &Path) -> Stan
     }
 }
 
-fn for_odd_name(index: usize, holder: &Holder, real: Path) -> Option<StandIn> {
-    let usual = if holder.member.is_some() {
+fn for_odd_name(index: usize, rdc_object: &RdcObject, real: Path) -> Option<StandIn> {
+    let usual = if rdc_object.member.is_some() {
         ["a", "lib"]
     } else {
         ["o", "obj"]
     };
-    let name = holder.file.name();
-    if holder.driver == Driver::New || usual.iter().any(|it| it.as_bytes() == extension(&name)) {
+    let name = rdc_object.file.name();
+    if rdc_object.driver == Driver::New || usual.iter().any(|it| it.as_bytes() == extension(&name))
+    {
         return None;
     }
     let link = ScratchFile {

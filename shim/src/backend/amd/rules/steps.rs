@@ -9,12 +9,12 @@ use crate::cmdline::edit::{Edit, Place};
 
 pub fn dependencies(context: &Context) -> Result<Vec<Edit>> {
     let why = "clang lists only what the host pass reads, so the device passes' headers are added";
-    Ok(note_if(context.survey.dependency_listing.is_some(), why))
+    Ok(note_if(context.facts.dependency_listing.is_some(), why))
 }
 
 pub fn cache_digest(context: &Context) -> Result<Vec<Edit>> {
     Ok(note_if(
-        matches!(context.survey.cache, Ok(Some(Cache::Launcher))),
+        matches!(context.facts.cache, Ok(Some(Cache::Launcher))),
         WHY_DIGEST,
     ))
 }

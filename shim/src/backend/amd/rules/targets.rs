@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::wavefront;
-use crate::backend::amd::device_code::doubt::Doubt;
+use crate::backend::amd::device_code::uncertain::UncertainOption;
 use crate::backend::amd::gpu::flags::{self, NATIVE};
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::hipcc_options;
@@ -43,7 +43,7 @@ fn name_implicit_targets(context: &Context, selection: &Selection) -> Option<Edi
         // Our choices for that target must not meet a build of clang with another default. But
         // naming it would add a target to those of an option that we are not sure of.
         let has_choices = context.device_code.is_explicit() || wavefront::needs_macro(context);
-        let is_named = has_choices && Doubt::of(context.call).is_none();
+        let is_named = has_choices && UncertainOption::of(context.call).is_none();
         return is_named.then(|| Place::Back.put(selection.targets.iter().map(Target::flag), why));
     }
     let flags = selection.implicit.iter().map(Target::flag);
@@ -90,7 +90,7 @@ pub fn unwanted_default(context: &Context) -> Option<Diagnostic> {
     let targets = selection.names().join(", ");
     let outcome = format!("building for {targets} ({})", selection.origin);
     let call = context.call;
-    if let Some(failure) = &context.survey.default_targets.failure {
+    if let Some(failure) = &context.facts.default_targets.failure {
         return Some(failure.clone().note(format!("building for {targets}")));
     }
     if flags::last_naming(&call.args).is_some() {

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::machine::fake::FakeMachine;
 use crate::testing::{plan, transcript, words};
 
@@ -148,7 +148,7 @@ fn targets_follow_the_precedence() {
     ] {
         let command = plan(
             &short().and(&extra),
-            Persona::Hipcc,
+            InvokedAs::Hipcc,
             &words(&format!("-c k.hip {flags}")),
         )
         .unwrap();

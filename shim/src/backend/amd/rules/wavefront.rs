@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 
 use super::context::Context;
-use crate::backend::amd::device_code::doubt::Doubt;
 use crate::backend::amd::device_code::switches::Switches;
+use crate::backend::amd::device_code::uncertain::UncertainOption;
 use crate::backend::amd::gpu::flags;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::Result;
@@ -29,8 +29,8 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if let Some(selection) = context.targets.filter(|_| call.builds_device()) {
         targets.clone_from(&selection.targets);
     }
-    if let Some(doubt) = Doubt::of(call).filter(|_| call.builds_device()) {
-        return Ok(vec![define_in_doubt(call, targets, &doubt)]);
+    if let Some(uncertain) = UncertainOption::of(call).filter(|_| call.builds_device()) {
+        return Ok(vec![define_in_doubt(call, targets, &uncertain)]);
     }
 
     let knows_all_targets = !call.builds_device() || !targets.is_empty();
@@ -48,13 +48,17 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// Covers every target that may be built. If the size itself is in doubt, no device pass gets one.
-fn define_in_doubt(call: &Invocation, mut targets: Vec<Target>, doubt: &Doubt) -> Edit {
-    for option in doubt.options.all(opt::offload_arch_EQ) {
+fn define_in_doubt(
+    call: &Invocation,
+    mut targets: Vec<Target>,
+    uncertain: &UncertainOption,
+) -> Edit {
+    for option in uncertain.options.all(opt::offload_arch_EQ) {
         targets.extend(flags::ids(option.value()).iter().map(|id| Target::new(id)));
     }
     targets.sort();
     targets.dedup();
-    if doubt
+    if uncertain
         .options
         .has_any(&[opt::mwavefrontsize64, opt::mno_wavefrontsize64])
     {

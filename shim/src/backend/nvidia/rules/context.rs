@@ -3,10 +3,10 @@
 use bstr::{BString, ByteSlice};
 
 use crate::backend::compiler_cache::Cache;
-use crate::backend::nvidia::division::Division;
 use crate::backend::nvidia::install::Install;
 use crate::backend::nvidia::invocation::Invocation;
-use crate::backend::nvidia::link_inputs::Holder;
+use crate::backend::nvidia::language_split::LanguageSplit;
+use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::targets::Targets;
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::base::diagnostic::Diagnostic;
@@ -23,8 +23,8 @@ pub struct Context<'a> {
     pub cuda: &'a Toolkit,
     pub targets: &'a Targets,
     pub cache: Option<Cache>,
-    pub holders: &'a [Holder],
-    pub division: &'a Division,
+    pub rdc_objects: &'a [RdcObject],
+    pub language_split: &'a LanguageSplit,
 }
 
 impl Context<'_> {

@@ -3,17 +3,17 @@
 use super::context::Context;
 use super::link::list_option;
 use crate::backend::interface::{Content, ScratchFile};
-use crate::backend::nvidia::link_inputs::Holder;
+use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::source::Kind;
 use crate::base::diagnostic::Result;
 use crate::cmdline::edit::{Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
-    for (holder, stand_in) in overlooked(context) {
-        let word = stand_in.map_or_else(|| holder.file.to_word(), |it| it.word());
+    for (rdc_object, stand_in) in overlooked(context) {
+        let word = stand_in.map_or_else(|| rdc_object.file.to_word(), |it| it.word());
         let option = list_option(context.os(), "-Xnvlink=", &[&word])?;
-        let why = format!("nvcc would miss the device code of '{}'", holder.file);
+        let why = format!("nvcc would miss the device code of '{}'", rdc_object.file);
         edits.push(Place::Back.put([option], why).repair());
     }
     Ok(edits)
@@ -26,28 +26,30 @@ pub fn scratch_files(context: &Context) -> Vec<ScratchFile> {
 }
 
 /// Each such file, with a stand-in if the device linker would refuse its name.
-fn overlooked<'a>(context: &'a Context) -> impl Iterator<Item = (&'a Holder, Option<ScratchFile>)> {
+fn overlooked<'a>(
+    context: &'a Context,
+) -> impl Iterator<Item = (&'a RdcObject, Option<ScratchFile>)> {
     let Context {
         machine,
         call,
-        holders,
+        rdc_objects,
         ..
     } = *context;
-    let linked = holders
+    let linked = rdc_objects
         .iter()
         .enumerate()
         .filter(move |_| call.links_device_code());
-    linked.filter_map(move |(number, holder)| {
-        if Kind::to_nvcc(holder.file.text()) == Kind::Object {
-            return holder.is_hidden.then_some((holder, None));
+    linked.filter_map(move |(number, rdc_object)| {
+        if Kind::to_nvcc(rdc_object.file.text()) == Kind::Object {
+            return rdc_object.is_hidden.then_some((rdc_object, None));
         }
         let is_archive = machine
-            .read_start(&holder.file, 2)
+            .read_start(&rdc_object.file, 2)
             .is_some_and(|it| it == b"!<");
         let stand_in = ScratchFile {
             name: format!("device-{number}.{}", if is_archive { "a" } else { "o" }),
-            content: Content::SameAs(machine.absolute(&holder.file)),
+            content: Content::SameAs(machine.absolute(&rdc_object.file)),
         };
-        Some((holder, Some(stand_in)))
+        Some((rdc_object, Some(stand_in)))
     })
 }

@@ -4,8 +4,8 @@ use bstr::{BStr, BString};
 
 use super::context::Context;
 use super::link;
-use crate::backend::nvidia::division::Aside;
 use crate::backend::nvidia::escape;
+use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, value_of};
 use crate::backend::nvidia::source::{Language, is_binary};
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -16,10 +16,14 @@ use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::query::Query;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
-    let Context { call, division, .. } = *context;
+    let Context {
+        call,
+        language_split,
+        ..
+    } = *context;
     let mut edits = language(context);
     for input in &call.inputs {
-        let is_aside = division.aside_at(input.index).is_some();
+        let is_aside = language_split.separate_at(input.index).is_some();
         if input.kind.is_source() {
             escape::check_file_name(context.os(), call.file(input))?;
         }
@@ -31,7 +35,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
                 input.index,
                 "an earlier run of nvcc compiles it",
             ));
-        } else if !input.kind.is_source() && division.language.is_some() {
+        } else if !input.kind.is_source() && language_split.language.is_some() {
             require_binary(call.file(input))?;
             let why = "nothing is linked, and nvcc would take it for a source";
             edits.push(Edit::remove(input.index, why));
@@ -49,10 +53,16 @@ fn require_binary(file: &BStr) -> Result<()> {
     Err(error.fix("put -x hip before it, or -Xcompiler if it is an option"))
 }
 
-fn language(Context { call, division, .. }: &Context) -> Vec<Edit> {
+fn language(
+    Context {
+        call,
+        language_split,
+        ..
+    }: &Context,
+) -> Vec<Edit> {
     let typed: Vec<(usize, &Arg)> = call.indexed().filter(|(_, it)| it.is(opt::x)).collect();
     // The sources may be in an options file.
-    let wanted = division.language.map(Language::name);
+    let wanted = language_split.language.map(Language::name);
     if let [(_, only)] = typed.as_slice() {
         let is_right = wanted.is_some_and(|name| only.texts() == ["-x", name]);
         let is_for_unseen = call.args.has(options::options_file) && value_of(only) == "cu";
@@ -73,19 +83,22 @@ fn language(Context { call, division, .. }: &Context) -> Vec<Edit> {
 }
 
 /// Leaves a command that compiles that source alone. No one sees these edits' reasons.
-pub fn for_aside(Context { call, .. }: &Context, aside: &Aside) -> Vec<Edit> {
+pub fn for_separate_run(Context { call, .. }: &Context, separate: &SeparateRun) -> Vec<Edit> {
     let is_unwanted = |(index, arg): &(usize, &Arg)| {
-        let is_other_input = arg.is_input() && *index != aside.input.index;
+        let is_other_input = arg.is_input() && *index != separate.input.index;
         let is_for_link = arg.is_any(link::OPTIONS) || arg.is(options::joins_inputs);
         let is_for_result = arg.is(opt::o) || arg.text() == "-run" || arg.text() == "--run";
-        is_other_input || is_for_link || arg.is(opt::x) || (is_for_result && aside.object.is_some())
+        is_other_input
+            || is_for_link
+            || arg.is(opt::x)
+            || (is_for_result && separate.object.is_some())
     };
     let unwanted = call.indexed().filter(is_unwanted);
     let mut edits: Vec<Edit> = unwanted.map(|(index, _)| Edit::remove(index, "")).collect();
-    if let Some(language) = aside.language {
+    if let Some(language) = separate.language {
         edits.push(Place::Front.put(["-x", language.name()], ""));
     }
-    if let Some(object) = &aside.object {
+    if let Some(object) = &separate.object {
         let words: [BString; 3] = ["-c".into(), "-o".into(), object.clone()];
         edits.push(Place::Back.put(words, ""));
     }

@@ -82,11 +82,20 @@ fn linker_flags(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// In the order of the command.
-fn items<'a>(Context { call, division, .. }: &Context<'a>) -> Vec<Item<'a>> {
+fn items<'a>(
+    Context {
+        call,
+        language_split,
+        ..
+    }: &Context<'a>,
+) -> Vec<Item<'a>> {
     let mut items = Vec::new();
     for input in &call.inputs {
         let index = input.index;
-        match division.aside_at(index).and_then(|it| it.object.as_ref()) {
+        match language_split
+            .separate_at(index)
+            .and_then(|it| it.object.as_ref())
+        {
             Some(object) => items.push(Item {
                 index,
                 word: object.as_bstr(),
@@ -111,12 +120,16 @@ fn items<'a>(Context { call, division, .. }: &Context<'a>) -> Vec<Item<'a>> {
 
 /// Why the items cannot be left to nvcc.
 fn reason_to_bypass(context: &Context, items: &[Item]) -> Option<&'static str> {
-    let Context { call, division, .. } = *context;
+    let Context {
+        call,
+        language_split,
+        ..
+    } = *context;
     let last = items.last().filter(|_| call.links_host())?;
     let is_file = |item: &Item| item.kind.is_some();
     let follows_flag = call.args[..last.index].has_any(LINKER_FLAGS);
     let file_follows_library = !items.is_sorted_by_key(|item| !is_file(item));
-    if division.language.is_some() && items.iter().any(is_file) {
+    if language_split.language.is_some() && items.iter().any(is_file) {
         Some("for the linkers; with -x, nvcc would take any file for a source")
     } else if items.iter().any(|item| item.kind == Some(Kind::Foreign)) {
         Some("for the linkers; nvcc does not know every file of this link by its name")
@@ -130,10 +143,10 @@ fn reason_to_bypass(context: &Context, items: &[Item]) -> Option<&'static str> {
 fn bypassing_words(context: &Context, item: &Item) -> Result<Vec<BString>> {
     let os = context.os();
     // The device linker would put a `-l` after its own library, and then refuse it.
-    let mut holders = context.holders.iter();
-    let holder =
-        holders.find(|it| it.index == item.index && !it.is_hidden && !it.is_device_runtime());
-    let archive = holder.map(|holder| holder.file.to_word());
+    let mut rdc_objects = context.rdc_objects.iter();
+    let rdc_object =
+        rdc_objects.find(|it| it.index == item.index && !it.is_hidden && !it.is_device_runtime());
+    let archive = rdc_object.map(|rdc_object| rdc_object.file.to_word());
     let library = text::joined("-l", item.word);
     let (for_host, for_device): (BString, Option<BString>) = match (item.kind, os) {
         (Some(Kind::Object), _) => (item.word.into(), Some(item.word.into())),

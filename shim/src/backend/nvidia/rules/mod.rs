@@ -59,8 +59,8 @@ const MAIN: &[(&str, Rule)] = &[
 pub fn apply(context: &Context) -> Result<(Vec<Change>, Vec<Vec<BString>>)> {
     let shared = changes_of(SHARED, context)?;
     let mut earlier_runs = Vec::new();
-    for aside in &context.division.aside {
-        let edits = inputs::for_aside(context, aside);
+    for separate in &context.language_split.separate {
+        let edits = inputs::for_separate_run(context, separate);
         let own = edits.into_iter().map(|edit| edit.by("language"));
         let changes = shared.iter().cloned().chain(own).collect();
         earlier_runs.push(Edited::new(&context.call.args, changes).expanded());

@@ -9,7 +9,7 @@ use crate::cmdline::edit::{Edit, Place};
 use crate::cmdline::table::Name;
 
 /// sccache preprocesses a file of this name to tell compilers apart.
-const PROBE: &str = "testfile.c";
+const DETECTION_SOURCE: &str = "testfile.c";
 
 pub const OPTIONS: &[Name] = &[opt::fminimize_whitespace];
 
@@ -30,7 +30,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         .inputs
         .iter()
         .map(|input| machine.path(call.file(input)).name());
-    if matches!(cache, Some(Cache::Caller(_))) && names.any(|name| name == PROBE) {
+    if matches!(cache, Some(Cache::Caller(_))) && names.any(|name| name == DETECTION_SOURCE) {
         edits.push(Place::Back.put(["-U__NVCC__"], "sccache is to take hipcc for gcc"));
     }
     Ok(edits)

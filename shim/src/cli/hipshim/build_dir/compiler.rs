@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::dir::BuildDir;
 use super::generated::Usage;
 use super::variables::Variables;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
@@ -234,7 +234,7 @@ impl<'a> Sources<'a> {
         });
         flags.extend(["-c", "-x", "hip", "source"].map(BString::from));
         Some(Present {
-            detected: stages::detect(&machine, own.persona, &flags),
+            detected: stages::detect(&machine, own.invoked_as, &flags),
             machine,
             is_pinned: !variables.is_empty(),
         })
@@ -253,7 +253,7 @@ fn identify(
     if !path.is_absolute() || !machine.is_program(path) {
         return Identity::Missing;
     }
-    if own.is_some_and(|own| own.persona != Persona::Hipcc) {
+    if own.is_some_and(|own| own.invoked_as != InvokedAs::Hipcc) {
         return Identity::Hipshim;
     }
     let arguments = [leading, &["--help".into()]].concat();

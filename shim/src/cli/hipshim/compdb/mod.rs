@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use bstr::{BString, ByteSlice};
 
 use super::own_compiler::OwnCompiler;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
@@ -105,12 +105,12 @@ impl Rewriter<'_> {
         let Some((typed, arguments)) = behind_launchers(machine, &words) else {
             return Ok(());
         };
-        let Some((persona, program)) = our_compiler(machine, typed, &dir) else {
+        let Some((invoked_as, program)) = our_compiler(machine, typed, &dir) else {
             return Ok(());
         };
         // That program's own prefix is what it would have searched first.
         let there = self.real.seen_from(dir.clone(), program);
-        let detected = stages::detect(&there, persona, arguments)?;
+        let detected = stages::detect(&there, invoked_as, arguments)?;
         let plan = detected.plan(&there, self.probe)?.plan;
 
         let arguments = plan.arguments.expanded();
@@ -164,13 +164,14 @@ fn our_compiler(
     machine: &dyn Machine,
     typed: &BString,
     dir: &Path,
-) -> Option<(Persona, Option<Path>)> {
+) -> Option<(InvokedAs, Option<Path>)> {
     let path = machine.path(typed);
     // These names count even when the program is AMD's, or is not on this machine.
-    let mut personas = [Persona::Hipcc, Persona::Hipcxx].into_iter();
-    if let Some(persona) = personas.find(|persona| stem(machine, typed) == persona.name()) {
+    let mut programs = [InvokedAs::Hipcc, InvokedAs::Hipcxx].into_iter();
+    if let Some(invoked_as) = programs.find(|invoked_as| stem(machine, typed) == invoked_as.name())
+    {
         let program = machine.resolve(&path).filter(|_| path.is_absolute());
-        return Some((persona, program));
+        return Some((invoked_as, program));
     }
     let has_dir = typed.iter().any(|&byte| machine.os().is_separator(byte));
     let file = if has_dir {
@@ -179,7 +180,7 @@ fn our_compiler(
         machine.find_program(typed)?
     };
     let own = OwnCompiler::at(machine, &file)?;
-    Some((own.persona, Some(own.program)))
+    Some((own.invoked_as, Some(own.program)))
 }
 
 fn stem(machine: &dyn Machine, word: &BString) -> BString {

@@ -8,7 +8,7 @@ use crate::backend::amd::gpu::target_list::TargetList;
 use crate::backend::amd::gpu::{discovery, flags};
 use crate::backend::amd::install::{Install, mismatch};
 use crate::backend::amd::rules::{headers, legacy};
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
@@ -33,7 +33,7 @@ impl Findings {
         let settings = machine.settings();
         let search = discovery::search(machine, probe, install);
         let gpus = search.clone().unwrap_or_default();
-        let detected = stages::detect(machine, Persona::Hipcc, &["probe.hip".into()]);
+        let detected = stages::detect(machine, InvokedAs::Hipcc, &["probe.hip".into()]);
         let call = detected.ok().map(|detected| detected.call);
         let list = TargetList::find(machine, install.root().ok());
         let is_configured = call

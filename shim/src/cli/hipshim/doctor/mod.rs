@@ -11,8 +11,8 @@ pub mod windows;
 use serde::Serialize;
 
 use crate::backend::amd::Amd;
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::Nvidia;
-use crate::backend::persona::Persona;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
@@ -66,7 +66,8 @@ fn examine(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
             trial::build::<Amd>(machine, probe)?
         }
         Vendor::Nvidia => {
-            let detected = Detected::<Nvidia>::of(machine, Persona::Hipcc, &["probe.hip".into()])?;
+            let detected =
+                Detected::<Nvidia>::of(machine, InvokedAs::Hipcc, &["probe.hip".into()])?;
             report.parts = Some(Parts::for_nvidia(
                 machine,
                 &detected.call,

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use bstr::ByteSlice;
 
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -37,7 +37,7 @@ pub fn build<B: Described>(machine: &dyn Machine, probe: &dyn Probe) -> Result<T
     fs::write(source.to_native(), KERNEL).map_err(cannot_write)?;
 
     let arguments = [source.to_word(), "-o".into(), program.to_word()];
-    let detected = Detected::<B>::of(machine, Persona::Hipcc, &arguments)?;
+    let detected = Detected::<B>::of(machine, InvokedAs::Hipcc, &arguments)?;
     let Planned {
         mut plan,
         decisions,

@@ -18,7 +18,7 @@ pub struct Release {
 
 /// What a runtime must be new enough to load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Novelty {
+pub enum RuntimeRequirement {
     Compression,
     CodeObject6,
     GenericTarget,
@@ -33,7 +33,7 @@ pub enum Miss {
     /// The code needs this feature, such as `xnack+`.
     Feature(String),
     GenericBeforeVersion6,
-    RuntimeTooOld(Novelty),
+    RuntimeTooOld(RuntimeRequirement),
     /// The image has no kernel, though others of its bundle do, or no code at all.
     Empty,
 }
@@ -98,10 +98,10 @@ fn obstacle(
     if fit == Fit::Generic && offer.version.is_some_and(is_before_6) {
         return Some(Miss::GenericBeforeVersion6);
     }
-    let novelty = Novelty::newest_in(shape, offer, fit)?;
+    let requirement = RuntimeRequirement::newest_in(shape, offer, fit)?;
     runtime?
-        .is_before(novelty.first_release())
-        .then_some(Miss::RuntimeTooOld(novelty))
+        .is_before(requirement.first_release())
+        .then_some(Miss::RuntimeTooOld(requirement))
 }
 
 /// As after a link for a target that the objects were not built for.
@@ -111,7 +111,7 @@ fn lost_its_kernels(shape: &Shape, offer: &Offer) -> bool {
     offer.is_empty && (is_blank || shape.offers.iter().any(has_kernels))
 }
 
-impl Novelty {
+impl RuntimeRequirement {
     fn newest_in(shape: &Shape, offer: &Offer, fit: Fit) -> Option<Self> {
         match fit {
             _ if shape.compression >= Some(3) => Some(Self::CompressionHeader3),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::gpu::{Gpu, XNACK_VARIABLE, name_of, opposite};
 use super::inventory::{Inventory, Occurrences, Shape};
 use super::kpack::Kpack;
-use super::matching::{self, Miss, Novelty, Release};
+use super::matching::{self, Miss, Release, RuntimeRequirement};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::os::Os;
 use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
@@ -135,7 +135,7 @@ impl Case<'_> {
         }
         let is_portable = |target: &&Target| target.is_generic() || target.is_spirv();
         if coverage.loaded.iter().any(is_portable) {
-            let release = Novelty::GenericTarget.first_release();
+            let release = RuntimeRequirement::GenericTarget.first_release();
             explanation = explanation.note(format!("that code needs {release} or later"));
         }
         explanation
@@ -160,14 +160,14 @@ impl Case<'_> {
             Miss::Feature(feature) => format!("its code for {processor} needs {feature}"),
             Miss::GenericBeforeVersion6 => "its generic code is older than code object v6".into(),
             Miss::Empty => format!("its code for {processor} has no kernels"),
-            Miss::RuntimeTooOld(novelty) => {
+            Miss::RuntimeTooOld(requirement) => {
                 let runtime = self.runtime.map(|it| it.to_string()).unwrap_or_default();
-                let what = match novelty {
-                    Novelty::Compression => "compressed code",
-                    Novelty::CompressionHeader3 => "a compressed bundle of version 3",
-                    Novelty::CodeObject6 => "code object v6",
-                    Novelty::GenericTarget => "generic code",
-                    Novelty::Spirv => "SPIR-V",
+                let what = match requirement {
+                    RuntimeRequirement::Compression => "compressed code",
+                    RuntimeRequirement::CompressionHeader3 => "a compressed bundle of version 3",
+                    RuntimeRequirement::CodeObject6 => "code object v6",
+                    RuntimeRequirement::GenericTarget => "generic code",
+                    RuntimeRequirement::Spirv => "SPIR-V",
                 };
                 format!("its runtime is {runtime}, which cannot load {what}")
             }
@@ -183,16 +183,16 @@ impl Case<'_> {
             Miss::OtherProcessors | Miss::Feature(_) => format!("rebuild it with {flag}"),
             Miss::Empty => format!("compile every -fgpu-rdc object with {flag}, and link again"),
             Miss::GenericBeforeVersion6 => "rebuild it with -mcode-object-version=6".to_owned(),
-            Miss::RuntimeTooOld(novelty) => {
-                let flag = match novelty {
-                    Novelty::Compression => "--no-offload-compress",
-                    Novelty::CompressionHeader3 => "COMPRESSED_BUNDLE_FORMAT_VERSION=2",
-                    Novelty::CodeObject6 => "-mcode-object-version=4",
-                    Novelty::GenericTarget | Novelty::Spirv => &flag,
+            Miss::RuntimeTooOld(requirement) => {
+                let flag = match requirement {
+                    RuntimeRequirement::Compression => "--no-offload-compress",
+                    RuntimeRequirement::CompressionHeader3 => "COMPRESSED_BUNDLE_FORMAT_VERSION=2",
+                    RuntimeRequirement::CodeObject6 => "-mcode-object-version=4",
+                    RuntimeRequirement::GenericTarget | RuntimeRequirement::Spirv => &flag,
                 };
                 format!(
                     "rebuild it with {flag}, or for {} or later",
-                    novelty.first_release()
+                    requirement.first_release()
                 )
             }
         };

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::backend::amd::install::Install;
 use crate::backend::amd::install::request::Request;
-use crate::backend::persona::Persona;
+use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -34,7 +34,7 @@ struct Row {
 
 impl Report {
     pub fn of(machine: &dyn Machine) -> Result<Self> {
-        let call = stages::parse(machine, Persona::Hipcc, &[])?;
+        let call = stages::parse(machine, InvokedAs::Hipcc, &[])?;
         let request = Request::read(machine, &call)?;
         let active = stages::default_install(machine);
         let row = |entry: Entry| Row::of(machine, &request, active.as_ref().ok(), entry);

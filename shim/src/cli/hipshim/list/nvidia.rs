@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use crate::backend::interface::Backend;
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::headers::has_nvidia_part;
 use crate::backend::nvidia::install::{Install, Request};
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::backend::nvidia::{self, Nvidia};
-use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -46,7 +46,7 @@ struct ToolkitRow {
 
 impl Report {
     pub fn of(machine: &dyn Machine) -> Result<Self> {
-        let request = Request::read(machine, &Nvidia::parse(machine, Persona::Hipcc, &[])?);
+        let request = Request::read(machine, &Nvidia::parse(machine, InvokedAs::Hipcc, &[])?);
         let (hip, cuda) = match Install::detect(machine, request.clone()) {
             Ok(install) => (install.hip, install.cuda),
             Err(error) => (Err(error.clone()), Err(error)),

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::install::request::Request;
 use crate::backend::interface::Backend;
+use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::{self, Nvidia};
-use crate::backend::persona::Persona;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
@@ -75,7 +75,7 @@ fn for_amd(
     remembered: &Source,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<(AnyInstall, bool)> {
-    let mut named = Request::read(machine, &stages::parse(machine, Persona::Hipcc, &[])?)?;
+    let mut named = Request::read(machine, &stages::parse(machine, InvokedAs::Hipcc, &[])?)?;
     named.ignores_own_overlay = true;
     for part in [
         &mut named.rocm,
@@ -108,7 +108,7 @@ fn for_nvidia(
     remembered: &Source,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<(AnyInstall, bool)> {
-    let call = Nvidia::parse(machine, Persona::Hipcc, &[])?;
+    let call = Nvidia::parse(machine, InvokedAs::Hipcc, &[])?;
     let mut request = nvidia::install::Request::read(machine, &call);
     request.own_overlay = None;
     for part in [&mut request.rocm, &mut request.hip, &mut request.cuda] {

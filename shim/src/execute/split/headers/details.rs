@@ -5,13 +5,13 @@ use std::time::Duration;
 use bstr::BString;
 use serde::{Deserialize, Serialize};
 
-use super::freshness::Ingredients;
-use super::review::Doubt;
+use super::freshness::PchInputs;
+use super::review::PreambleLimit;
 
 /// What is known of a precompiled header.
 #[derive(Serialize, Deserialize)]
-pub struct Details {
-    pub ingredients: Ingredients,
+pub struct PchRecord {
+    pub inputs: PchInputs,
     /// The digest of their state when it was made.
     pub state: String,
     /// The directory that it was made in, which clang has put before its relative paths.
@@ -21,5 +21,5 @@ pub struct Details {
     pub style: Vec<BString>,
     pub time: Duration,
     /// Why none was made, and a shorter one has to be tried.
-    pub doubt: Option<Doubt>,
+    pub limit: Option<PreambleLimit>,
 }

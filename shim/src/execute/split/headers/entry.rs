@@ -5,73 +5,75 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
-use super::details::Details;
+use super::details::PchRecord;
 use super::making;
-use super::prefix::Prefix;
-use super::review::{self, Doubt};
-use super::usage::Header;
+use super::recipe::PchRecipe;
+use super::review::{self, PreambleLimit};
+use super::usage::Pch;
 use crate::base::path::Path;
 use crate::cache::key::Key;
-use crate::cache::store::{Lock, Shelf, Store};
+use crate::cache::store::{EntryKind, Lock, Store};
 use crate::execute::fallback::Fallback;
-use crate::execute::split::workshop::Pass;
+use crate::execute::split::context::Pass;
 
 /// What became of one prefix.
 enum Outcome {
     Precompiled {
         file: PathBuf,
-        details: Box<Details>,
+        details: Box<PchRecord>,
         is_from_cache: bool,
     },
-    Doubted(Doubt),
+    TooLong(PreambleLimit),
 }
 
-pub async fn obtain(pass: &Pass<'_>) -> Result<Header, Fallback> {
-    let workshop = pass.workshop;
-    let mut prefix = Prefix::of(workshop.machine, pass.job, workshop.is_fast)?;
+pub async fn obtain(pass: &Pass<'_>) -> Result<Pch, Fallback> {
+    let context = pass.context;
+    let mut recipe = PchRecipe::of(context.machine, pass.job, context.is_fast)?;
     loop {
-        match find_or_make(pass, &prefix).await? {
+        match find_or_make(pass, &recipe).await? {
             Outcome::Precompiled {
                 file,
                 details,
                 is_from_cache,
             } => {
-                return Header::new(pass, prefix, file, *details, is_from_cache);
+                return Pch::new(pass, recipe, file, *details, is_from_cache);
             }
-            Outcome::Doubted(doubt) => {
-                log::info!("{}: read as text from {}", pass.job, doubt.cause);
-                prefix.shorten(workshop.machine, &doubt)?;
+            Outcome::TooLong(limit) => {
+                log::info!("{}: read as text from {}", pass.job, limit.cause);
+                recipe.shorten(context.machine, &limit)?;
             }
         }
     }
 }
 
-async fn find_or_make(pass: &Pass<'_>, prefix: &Prefix) -> Result<Outcome, Fallback> {
-    let workshop = pass.workshop;
-    let key = key_of(pass, prefix);
-    if let Some(store) = workshop.store
-        && let Some(outcome) = look_up(pass, store, &key, prefix)?
+async fn find_or_make(pass: &Pass<'_>, recipe: &PchRecipe) -> Result<Outcome, Fallback> {
+    let context = pass.context;
+    let key = key_of(pass, recipe);
+    if let Some(store) = context.store
+        && let Some(outcome) = look_up(pass, store, &key, recipe)?
     {
         return Ok(outcome);
     }
 
     // The fast path makes its header even if it cannot keep it, to give the same bytes.
-    let lock = match lock(workshop.store, &key) {
+    let lock = match lock(context.store, &key) {
         Ok(lock) => Some(lock),
-        Err(why) if !workshop.is_fast => return Err(why),
+        Err(why) if !context.is_fast => return Err(why),
         Err(_) => None,
     };
-    let store = workshop.store.filter(|_| lock.is_some());
-    let (details, is_usable) = making::precompile(pass, prefix).await?;
+    let store = context.store.filter(|_| lock.is_some());
+    let (details, is_usable) = making::precompile(pass, recipe).await?;
     if !is_usable {
         let _ = store.map(|store| store.put_unusable(&key, &details));
         return without_content(details);
     }
     let file = pass.files.path("pch");
     if let Some(store) = store.filter(|store| is_worth_keeping(pass, store, &key))
-        && store.put(Shelf::Headers, &key, &file, &details).is_err()
+        && store
+            .put(EntryKind::Headers, &key, &file, &details)
+            .is_err()
     {
-        workshop
+        context
             .journal
             .went_without(pass.job, &Fallback::CacheNotUsable);
     }
@@ -82,28 +84,28 @@ async fn find_or_make(pass: &Pass<'_>, prefix: &Prefix) -> Result<Outcome, Fallb
     })
 }
 
-fn without_content(details: Details) -> Result<Outcome, Fallback> {
+fn without_content(details: PchRecord) -> Result<Outcome, Fallback> {
     details
-        .doubt
-        .map(Outcome::Doubted)
+        .limit
+        .map(Outcome::TooLong)
         .ok_or(Fallback::HeaderNotReusable)
 }
 
-fn key_of(pass: &Pass, prefix: &Prefix) -> String {
-    let workshop = pass.workshop;
-    let kind = if workshop.is_fast {
+fn key_of(pass: &Pass, recipe: &PchRecipe) -> String {
+    let context = pass.context;
+    let kind = if context.is_fast {
         "reviewed preamble"
     } else {
         "reviewed header"
     };
-    let mut key = workshop.key(kind, pass.job);
-    key.add(&prefix.cut.text);
-    key.add(review::input_for(&prefix.cut));
-    for word in prefix.command().options() {
+    let mut key = context.key(kind, pass.job);
+    key.add(&recipe.preamble.text);
+    key.add(review::input_for(&recipe.preamble));
+    for word in recipe.command().options() {
         key.add(word);
     }
-    let has_relative_dir = prefix.search.dirs().any(|dir| !dir.is_absolute());
-    if has_relative_dir || prefix.cut.text.contains_str("\"./") {
+    let has_relative_dir = recipe.search.dirs().any(|dir| !dir.is_absolute());
+    if has_relative_dir || recipe.preamble.text.contains_str("\"./") {
         key.add(making::current_dir(pass));
     }
     key.digest()
@@ -113,22 +115,22 @@ fn look_up(
     pass: &Pass,
     store: &Store,
     key: &str,
-    prefix: &Prefix,
+    recipe: &PchRecipe,
 ) -> Result<Option<Outcome>, Fallback> {
-    let machine = pass.workshop.machine;
-    let Some(record) = store.record::<Details>(machine, key) else {
+    let machine = pass.context.machine;
+    let Some(record) = store.record::<PchRecord>(machine, key) else {
         return Ok(None);
     };
     let details = &record.details;
-    if details.ingredients.state(machine, prefix).digest() != details.state {
+    if details.inputs.state(machine, recipe).digest() != details.state {
         return Ok(None);
     }
     if !record.has_content() {
         return without_content(record.details).map(Some);
     }
-    let has_right_messages = details.messages.is_empty() || details.style == prefix.style;
+    let has_right_messages = details.messages.is_empty() || details.style == recipe.style;
     let file = store
-        .content(Shelf::Headers, key, &record)
+        .content(EntryKind::Headers, key, &record)
         .filter(|_| has_right_messages);
     Ok(file.map(|file| Outcome::Precompiled {
         file,
@@ -154,7 +156,7 @@ fn is_worth_keeping(pass: &Pass, store: &Store, key: &str) -> bool {
     let mut by_this_source = Key::default();
     by_this_source.add(key);
     if let Some((_, source)) = pass.job.source() {
-        by_this_source.add_file(&Path::new(pass.workshop.machine.os(), source));
+        by_this_source.add_file(&Path::new(pass.context.machine.os(), source));
     }
     let by_this_source = by_this_source.digest();
     let was_wanted_otherwise = store.has_note(key) && !store.has_note(&by_this_source);

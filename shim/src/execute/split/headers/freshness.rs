@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashSet};
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
-use super::prefix::Prefix;
+use super::recipe::PchRecipe;
 use super::search::beside;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -26,7 +26,7 @@ const OF_THE_COMPILE: [&str; 5] = [
 
 /// What a precompiled header was made from.
 #[derive(Serialize, Deserialize)]
-pub struct Ingredients {
+pub struct PchInputs {
     /// As a dependency file lists them, with those that were only asked after.
     pub files: Vec<BString>,
     /// Those that were included, spelled as in clang's messages.
@@ -37,30 +37,30 @@ pub struct Ingredients {
     pub is_predictable: bool,
 }
 
-impl Ingredients {
+impl PchInputs {
     pub fn gather(
         machine: &dyn Machine,
-        prefix: &Prefix,
+        recipe: &PchRecipe,
         files: Vec<BString>,
         included: Vec<BString>,
     ) -> Option<Self> {
-        let mut ingredients = Self {
+        let mut inputs = Self {
             files: Vec::new(),
             included,
             names: BTreeSet::new(),
             is_predictable: true,
         };
-        ingredients.scan(&prefix.cut.text);
-        for word in prefix.command().options() {
-            ingredients.scan(word);
+        inputs.scan(&recipe.preamble.text);
+        for word in recipe.command().options() {
+            inputs.scan(word);
         }
         for file in &files {
-            let in_dirs = prefix.search.dirs().filter_map(|it| name_within(it, file));
-            ingredients.names.extend(in_dirs);
-            ingredients.scan(&machine.read_start(&machine.path(file), usize::MAX)?);
+            let in_dirs = recipe.search.dirs().filter_map(|it| name_within(it, file));
+            inputs.names.extend(in_dirs);
+            inputs.scan(&machine.read_start(&machine.path(file), usize::MAX)?);
         }
-        ingredients.files = files;
-        (!ingredients.files.is_empty()).then_some(ingredients)
+        inputs.files = files;
+        (!inputs.files.is_empty()).then_some(inputs)
     }
 
     /// Notes the names after each `include`, `__has_include` and the like, active or not.
@@ -73,13 +73,16 @@ impl Ingredients {
             let argument = operand.strip_prefix(b"(");
             if let Some(header) = HeaderName::at_start_of(argument.unwrap_or(operand)) {
                 self.names.insert(header.name.into());
-            } else if argument.is_some() && is_probe(word) && !is_in_definition_of_probe(before) {
+            } else if argument.is_some()
+                && is_has_include(word)
+                && !is_in_wrapper_definition(before)
+            {
                 self.is_predictable = false;
             }
         }
     }
 
-    pub fn state(&self, machine: &dyn Machine, prefix: &Prefix) -> Key {
+    pub fn state(&self, machine: &dyn Machine, recipe: &PchRecipe) -> Key {
         let mut state = Key::default();
         for file in &self.files {
             state.add_file(&machine.path(file));
@@ -88,7 +91,7 @@ impl Ingredients {
         let mut dirs: BTreeSet<BString> =
             self.files.iter().map(|file| beside(file, b".")).collect();
         dirs.insert(".".into());
-        dirs.extend(prefix.search.dirs().map(Path::to_word));
+        dirs.extend(recipe.search.dirs().map(Path::to_word));
         for dir in dirs {
             for file in self.headers_in(machine, &machine.path(dir)) {
                 state.add(file.text());
@@ -138,12 +141,12 @@ fn identifier_around(text: &[u8], position: usize) -> (&[u8], &[u8], &[u8]) {
 }
 
 /// `__has_include`, or one of the macros with which libraries wrap it.
-fn is_probe(identifier: &[u8]) -> bool {
+fn is_has_include(identifier: &[u8]) -> bool {
     identifier.to_ascii_lowercase().contains_str("has_include")
 }
 
 /// In `#define MY_HAS_INCLUDE(x) __has_include(x)` no file is asked after, nor in a comment.
-fn is_in_definition_of_probe(before: &[u8]) -> bool {
+fn is_in_wrapper_definition(before: &[u8]) -> bool {
     let line = before
         .rsplit_once_str("\n")
         .map_or(before, |(_, line)| line);
@@ -154,31 +157,31 @@ fn is_in_definition_of_probe(before: &[u8]) -> bool {
     name.is_empty()
         || name
             .split_once_str("(")
-            .is_some_and(|(name, _)| is_probe(name))
+            .is_some_and(|(name, _)| is_has_include(name))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn scanned(text: &str) -> Ingredients {
-        let mut ingredients = Ingredients {
+    fn scanned(text: &str) -> PchInputs {
+        let mut inputs = PchInputs {
             files: Vec::new(),
             included: Vec::new(),
             names: BTreeSet::new(),
             is_predictable: true,
         };
-        ingredients.scan(text.as_bytes());
-        ingredients
+        inputs.scan(text.as_bytes());
+        inputs
     }
 
     #[test]
     fn finds_every_header_name() {
         let text = "#include <a>\n# include_next \"b/c.h\"\n#if __has_include( <d> )\n// included\n\
                     #define MY_HAS_INCLUDE(x) __has_include(x)\n#if MY_HAS_INCLUDE(<e>)\n";
-        let ingredients = scanned(text);
-        assert_eq!(Vec::from_iter(ingredients.names), ["a", "b/c.h", "d", "e"]);
-        assert!(ingredients.is_predictable);
+        let inputs = scanned(text);
+        assert_eq!(Vec::from_iter(inputs.names), ["a", "b/c.h", "d", "e"]);
+        assert!(inputs.is_predictable);
     }
 
     #[test]

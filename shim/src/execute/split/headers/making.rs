@@ -8,30 +8,37 @@ use std::time::SystemTime;
 
 use bstr::{BString, ByteSlice};
 
-use super::details::Details;
-use super::freshness::Ingredients;
-use super::prefix::Prefix;
-use super::review::{self, Doubt};
+use super::details::PchRecord;
+use super::freshness::PchInputs;
+use super::recipe::PchRecipe;
+use super::review::{self, PreambleLimit};
 use super::trust::Trust;
 use crate::cache::key;
 use crate::execute::fallback::Fallback;
+use crate::execute::split::context::Pass;
 use crate::execute::split::dependencies;
 use crate::execute::split::task::Ended;
-use crate::execute::split::workshop::Pass;
 
 /// Writes the header to the pass's scratch file, and says whether it can be used.
-pub async fn precompile(pass: &Pass<'_>, prefix: &Prefix) -> Result<(Details, bool), Fallback> {
-    let Pass {
-        workshop, files, ..
-    } = pass;
-    let machine = workshop.machine;
+pub async fn precompile(
+    pass: &Pass<'_>,
+    recipe: &PchRecipe,
+) -> Result<(PchRecord, bool), Fallback> {
+    let Pass { context, files, .. } = pass;
+    let machine = context.machine;
     let started = SystemTime::now();
-    let dirs_before = identities(prefix);
+    let dirs_before = identities(recipe);
 
-    let mut ended = run_clang(pass, prefix, &["-E", "-dD"], review::input_for(&prefix.cut)).await;
-    let doubt = doubt_after(pass, prefix, &ended)?;
-    if doubt.is_none() && ended.is_success() {
-        ended = run_clang(pass, prefix, &["-emit-pch"], prefix.cut.text.clone()).await;
+    let mut ended = run_clang(
+        pass,
+        recipe,
+        &["-E", "-dD"],
+        review::input_for(&recipe.preamble),
+    )
+    .await;
+    let limit = limit_after(pass, recipe, &ended)?;
+    if limit.is_none() && ended.is_success() {
+        ended = run_clang(pass, recipe, &["-emit-pch"], recipe.preamble.text.clone()).await;
     }
     let has_faulty_text = ended.is_refusal() && !ended.stderr.contains_str("fatal error");
     if !ended.is_success() && !has_faulty_text {
@@ -41,36 +48,44 @@ pub async fn precompile(pass: &Pass<'_>, prefix: &Prefix) -> Result<(Details, bo
     let listed = dependencies::read(&files.word("rule")).unwrap_or_default();
     let included = fs::read(files.path("included")).unwrap_or_default();
     let included = included.lines().map(BString::from).collect();
-    let ingredients =
-        Ingredients::gather(machine, prefix, listed, included).ok_or(Fallback::PrecompileFailed)?;
-    let state = ingredients.state(machine, prefix);
+    let inputs =
+        PchInputs::gather(machine, recipe, listed, included).ok_or(Fallback::PrecompileFailed)?;
+    let state = inputs.state(machine, recipe);
     // What is on disk now has to be what clang read, under every name that leads to it.
-    let paths = ingredients.files.iter().map(|file| machine.path(file));
+    let paths = inputs.files.iter().map(|file| machine.path(file));
     let is_settled = state.predates(started) && key::links_predate(paths, started);
-    // A doubt needs no such proof: reading more as text is always right.
-    if doubt.is_none() && (!is_settled || identities(prefix) != dirs_before) {
+    // A limit needs no such proof: reading more as text is always right.
+    if limit.is_none() && (!is_settled || identities(recipe) != dirs_before) {
         return Err(Fallback::HeadersChanged);
     }
 
     // A relative path comes back as an absolute one, which shows in line tables.
-    let is_absolute = ingredients.files.iter().all(|file| file.starts_with(b"/"));
-    let is_sound = ended.is_success() && doubt.is_none() && ingredients.is_predictable;
-    let details = Details {
-        ingredients,
+    let is_absolute = inputs.files.iter().all(|file| file.starts_with(b"/"));
+    let is_sound = ended.is_success() && limit.is_none() && inputs.is_predictable;
+    let details = PchRecord {
+        inputs,
         state: state.digest(),
         dir: current_dir(pass),
         messages: ended.stderr.into(),
-        style: prefix.style.clone(),
+        style: recipe.style.clone(),
         time: ended.time,
-        doubt,
+        limit,
     };
-    Ok((details, is_sound && (workshop.is_fast || is_absolute)))
+    Ok((details, is_sound && (context.is_fast || is_absolute)))
 }
 
-fn doubt_after(pass: &Pass, prefix: &Prefix, ended: &Ended) -> Result<Option<Doubt>, Fallback> {
-    let first_read_again = prefix.cut.steps.iter().position(|step| step.is_read_again);
+fn limit_after(
+    pass: &Pass,
+    recipe: &PchRecipe,
+    ended: &Ended,
+) -> Result<Option<PreambleLimit>, Fallback> {
+    let first_read_again = recipe
+        .preamble
+        .steps
+        .iter()
+        .position(|step| step.is_read_again);
     if first_read_again.is_some() && (ended.is_refusal() || repeats_warning(&ended.stderr)) {
-        return Ok(Some(Doubt {
+        return Ok(Some(PreambleLimit {
             step: first_read_again,
             cause: "a directive that may have a message when it is read twice".to_owned(),
         }));
@@ -79,9 +94,9 @@ fn doubt_after(pass: &Pass, prefix: &Prefix, ended: &Ended) -> Result<Option<Dou
         return Ok(None);
     }
     let preprocessed = fs::read(pass.files.path("pch"))?;
-    let trust = Trust::of(pass.job, &prefix.search);
-    Ok(review::first_doubt(
-        pass.workshop.machine,
+    let trust = Trust::of(pass.job, &recipe.search);
+    Ok(review::first_limit(
+        pass.context.machine,
         &trust,
         &preprocessed,
     ))
@@ -95,17 +110,17 @@ fn repeats_warning(messages: &[u8]) -> bool {
     warnings.any(|(_, text)| text.contains_str("redefined") || !seen.insert(text))
 }
 
-fn identities(prefix: &Prefix) -> Vec<Option<(u64, u64)>> {
-    prefix.search.dirs().map(key::identity).collect()
+fn identities(recipe: &PchRecipe) -> Vec<Option<(u64, u64)>> {
+    recipe.search.dirs().map(key::identity).collect()
 }
 
-async fn run_clang(pass: &Pass<'_>, prefix: &Prefix, action: &[&str], text: BString) -> Ended {
+async fn run_clang(pass: &Pass<'_>, recipe: &PchRecipe, action: &[&str], text: BString) -> Ended {
     let files = &pass.files;
     // Clang appends to this file.
     let _ = fs::remove_file(files.path("included"));
-    let mut words = prefix.command();
+    let mut words = recipe.command();
     words.set_action(action);
-    words.add(prefix.style.clone());
+    words.add(recipe.style.clone());
     words.set_value("-header-include-file", files.word("included"));
     words.set_value("-o", files.word("pch"));
     // As standard input, the text is no file that dependency lists could name.
@@ -116,7 +131,7 @@ async fn run_clang(pass: &Pass<'_>, prefix: &Prefix, action: &[&str], text: BStr
 
 pub fn current_dir(pass: &Pass) -> BString {
     // Clang goes by PWD where that is the current directory, even through a link.
-    let machine = pass.workshop.machine;
+    let machine = pass.context.machine;
     let here = machine.path(".");
     let named = machine
         .settings()

@@ -2,8 +2,8 @@
 
 use bstr::{BString, ByteSlice, ByteVec};
 
-use super::cut::{Cut, RELATIVE_MARK};
-use super::details::Details;
+use super::details::PchRecord;
+use super::preamble::{Preamble, RELATIVE_MARK};
 use crate::base::text;
 
 const STANDARD_INPUT: &str = "<stdin>";
@@ -11,13 +11,13 @@ const INCLUDED_FROM: &str = "In file included from ";
 
 /// The names under which one precompiled header knows its files.
 pub struct Respelling<'a> {
-    cut: &'a Cut,
-    details: &'a Details,
+    preamble: &'a Preamble,
+    details: &'a PchRecord,
 }
 
 impl<'a> Respelling<'a> {
-    pub fn of(cut: &'a Cut, details: &'a Details) -> Self {
-        Self { cut, details }
+    pub fn of(preamble: &'a Preamble, details: &'a PchRecord) -> Self {
+        Self { preamble, details }
     }
 
     /// Clang stores a path as an absolute one, without `.` in it.
@@ -42,7 +42,7 @@ impl<'a> Respelling<'a> {
         }
         let mut messages =
             messages.replace(self.stored_name(STANDARD_INPUT.as_bytes()), STANDARD_INPUT);
-        for file in &self.details.ingredients.included {
+        for file in &self.details.inputs.included {
             let plain = text::joined(
                 file.strip_prefix(RELATIVE_MARK.as_bytes()).unwrap_or(file),
                 ":",
@@ -76,7 +76,7 @@ impl<'a> Respelling<'a> {
             .take_while(|byte| byte.is_ascii_digit())
             .count();
         let number = text::parse::<usize>(&after[..digits]);
-        let Some(place) = number.and_then(|it| self.cut.place_of(it)) else {
+        let Some(place) = number.and_then(|it| self.preamble.place_of(it)) else {
             return line.to_vec();
         };
 

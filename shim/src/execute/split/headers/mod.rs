@@ -1,13 +1,13 @@
 //! Precompiled headers: a pass starts from the headers at the top of its source, already parsed.
 
-mod cut;
 mod details;
 mod entry;
 mod freshness;
 mod making;
 mod messages;
 mod plain;
-pub mod prefix;
+mod preamble;
+pub mod recipe;
 mod review;
 mod search;
 mod trust;
@@ -16,4 +16,4 @@ mod usage;
 mod weight;
 
 pub use entry::obtain;
-pub use usage::Header;
+pub use usage::Pch;

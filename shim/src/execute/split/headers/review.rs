@@ -8,8 +8,8 @@ use std::collections::{HashMap, HashSet};
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
-use super::cut::{Cut, Step};
 use super::plain;
+use super::preamble::{Preamble, Step};
 use super::trust::Trust;
 use crate::base::machine::Machine;
 use crate::base::text;
@@ -24,24 +24,28 @@ const UNSEEN_PRAGMAS: [&str; 2] = ["push_macro", "pop_macro"];
 
 /// Why a prefix has to end sooner.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Doubt {
-    /// The step of the cut that brings it. `None` for the command's own `-include` files.
+pub struct PreambleLimit {
+    /// The step of the preamble that brings it. `None` for the command's own `-include` files.
     pub step: Option<usize>,
     pub cause: String,
 }
 
 /// What clang is to preprocess, with `-dD`.
-pub fn input_for(cut: &Cut) -> BString {
+pub fn input_for(preamble: &Preamble) -> BString {
     let marked =
         |(index, step): (usize, &Step)| text::joined(format!("{STEP_MARK}{index}\n"), &step.text);
-    let steps = cut.steps.iter().enumerate();
+    let steps = preamble.steps.iter().enumerate();
     let mut parts: Vec<BString> = steps.clone().map(marked).collect();
     parts.push(format!("{AGAIN_MARK}\n").into());
     parts.extend(steps.filter(|(_, step)| step.is_read_again).map(marked));
     parts.concat().into()
 }
 
-pub fn first_doubt(machine: &dyn Machine, trust: &Trust, preprocessed: &[u8]) -> Option<Doubt> {
+pub fn first_limit(
+    machine: &dyn Machine,
+    trust: &Trust,
+    preprocessed: &[u8],
+) -> Option<PreambleLimit> {
     let mut review = Review {
         machine,
         trust,
@@ -59,10 +63,10 @@ pub fn first_doubt(machine: &dyn Machine, trust: &Trust, preprocessed: &[u8]) ->
     let in_code = plain::first_objection(&review.code).map(|objection| {
         let (step, file) = review.places[objection.position];
         let cause = format!("{} in {}", objection.what, file.as_bstr());
-        Doubt { step, cause }
+        PreambleLimit { step, cause }
     });
-    let doubts = [in_code, in_lines, review.changed_macro()].into_iter();
-    doubts.flatten().min_by_key(|doubt| doubt.step)
+    let limits = [in_code, in_lines, review.changed_macro()].into_iter();
+    limits.flatten().min_by_key(|limit| limit.step)
 }
 
 struct Review<'a> {
@@ -86,7 +90,7 @@ struct EarlierMacro<'a> {
 }
 
 impl<'a> Review<'a> {
-    fn read(&mut self, line: &'a [u8]) -> Result<(), Doubt> {
+    fn read(&mut self, line: &'a [u8]) -> Result<(), PreambleLimit> {
         let line = line.trim_ascii();
         let (file, is_trusted) = self.files.last().copied().unwrap_or_default();
         if let Some(marker) = line.strip_prefix(b"# ") {
@@ -102,14 +106,14 @@ impl<'a> Review<'a> {
             self.earlier_macros = Some(HashMap::new());
         } else if line.is_empty() {
         } else if self.earlier_macros.is_some() && !(is_trusted && is_neutral(line)) {
-            return Err(self.doubt("code that would be read twice", file));
+            return Err(self.limit("code that would be read twice", file));
         } else if is_trusted {
         } else if let Some(directive) = line.strip_prefix(b"#") {
             if !directive
                 .strip_prefix(b"pragma")
                 .is_some_and(plain::is_plain_pragma)
             {
-                return Err(self.doubt("a pragma that is not known to be plain", file));
+                return Err(self.limit("a pragma that is not known to be plain", file));
             }
         } else {
             self.code.extend(tokens(line));
@@ -119,7 +123,7 @@ impl<'a> Review<'a> {
     }
 
     /// A line marker is a number, a name in quotes, and flags.
-    fn follow(&mut self, marker: &'a [u8]) -> Result<(), Doubt> {
+    fn follow(&mut self, marker: &'a [u8]) -> Result<(), PreambleLimit> {
         let (_, rest) = marker.split_once_str("\"").unwrap_or_default();
         let (file, flags) = rest.rsplit_once_str("\"").unwrap_or_default();
         if flags.contains(&b'2') {
@@ -135,10 +139,10 @@ impl<'a> Review<'a> {
         Ok(())
     }
 
-    fn check_text(&self, file: &[u8]) -> Result<(), Doubt> {
+    fn check_text(&self, file: &[u8]) -> Result<(), PreambleLimit> {
         let text = SourceFile::read(self.machine, self.machine.path(unescaped(file))).bytes;
         if UNSEEN_PRAGMAS.iter().any(|it| text.contains_str(it)) {
-            return Err(self.doubt("a pragma that saves or restores a macro", file));
+            return Err(self.limit("a pragma that saves or restores a macro", file));
         }
         Ok(())
     }
@@ -157,11 +161,11 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn changed_macro(&self) -> Option<Doubt> {
+    fn changed_macro(&self) -> Option<PreambleLimit> {
         let touched = self.earlier_macros.iter().flatten();
         let changed = touched.filter(|(name, it)| self.macros.get(*name).copied() != it.definition);
         let (name, earlier) = changed.min_by_key(|(name, it)| (it.step, *name))?;
-        Some(Doubt {
+        Some(PreambleLimit {
             step: earlier.step,
             cause: format!(
                 "the macro {}, which a second reading changes",
@@ -170,8 +174,8 @@ impl<'a> Review<'a> {
         })
     }
 
-    fn doubt(&self, what: &str, file: &[u8]) -> Doubt {
-        Doubt {
+    fn limit(&self, what: &str, file: &[u8]) -> PreambleLimit {
+        PreambleLimit {
             step: self.step,
             cause: format!("{what} in {}", file.as_bstr()),
         }

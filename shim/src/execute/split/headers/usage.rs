@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
 
-use super::details::Details;
+use super::details::PchRecord;
 use super::messages::{self, Respelling};
-use super::prefix::Prefix;
+use super::recipe::PchRecipe;
 use super::unnamed_types;
 use crate::base::path::to_os_string;
 use crate::clang::includes::SourceFile;
@@ -18,9 +18,9 @@ use crate::clang::make_rule::Style;
 use crate::clang::words::Words;
 use crate::execute::fallback::Fallback;
 use crate::execute::journal::Stage;
+use crate::execute::split::context::{Pass, word_of};
 use crate::execute::split::dependencies;
 use crate::execute::split::task::Ended;
-use crate::execute::split::workshop::{Pass, word_of};
 
 /// Weak device functions that clang's own header defines. Out of a precompiled header they come in
 /// another order, which shows as soon as one of these outlives optimisation.
@@ -37,23 +37,23 @@ const SIGNS_OF_HEADER: [&str; 4] = ["precompiled", "PCH file", "AST file", "afte
 const WRITING_SHARE: u32 = 5;
 
 /// A precompiled header that is fit for one pass.
-pub struct Header {
-    prefix: Prefix,
+pub struct Pch {
+    recipe: PchRecipe,
     file: PathBuf,
-    details: Details,
+    details: PchRecord,
     is_from_cache: bool,
 }
 
-impl Header {
+impl Pch {
     pub fn new(
         pass: &Pass,
-        prefix: Prefix,
+        recipe: PchRecipe,
         file: PathBuf,
-        details: Details,
+        details: PchRecord,
         is_from_cache: bool,
     ) -> Result<Self, Fallback> {
         let header = Self {
-            prefix,
+            recipe,
             file,
             details,
             is_from_cache,
@@ -66,8 +66,8 @@ impl Header {
 
     /// Whether its headers include a file on the way to them, or ask whether that is being read.
     fn looks_back(&self, pass: &Pass) -> bool {
-        let machine = pass.workshop.machine;
-        let Some(place) = self.prefix.cut.innermost() else {
+        let machine = pass.context.machine;
+        let Some(place) = self.recipe.preamble.innermost() else {
             return false;
         };
         let on_the_way = place
@@ -77,29 +77,29 @@ impl Header {
             .chain([&place.file]);
         let on_the_way: Vec<_> = on_the_way.map(|it| machine.path(it)).collect();
         let has_guard = |text: &[u8]| place.guards.iter().any(|guard| text.contains_str(guard));
-        let files = self.details.ingredients.files.iter();
+        let files = self.details.inputs.files.iter();
         let mut own = files
-            .filter(|file| !self.prefix.search.is_in_system_dir(file))
+            .filter(|file| !self.recipe.search.is_in_system_dir(file))
             .map(|it| machine.path(it));
         let is_on_the_way_or_asks = |file| {
             on_the_way.iter().any(|it| machine.same_file(it, &file))
                 || (!place.guards.is_empty() && has_guard(&SourceFile::read(machine, file).bytes))
         };
-        has_guard(&self.prefix.cut.text)
+        has_guard(&self.recipe.preamble.text)
             || pass.job.values("-D").any(has_guard)
             || own.any(is_on_the_way_or_asks)
     }
 
     pub fn added_to(&self, mut words: Words) -> Words {
         words.set_value("-include-pch", word_of(&self.file));
-        let skipped = self.prefix.cut.skipped.len();
+        let skipped = self.recipe.preamble.skipped.len();
         words.add((skipped > 0).then(|| format!("-preamble-bytes={skipped},1")));
         words
     }
 
     /// Makes the result that of a pass with no precompiled header, or says why it cannot be.
     pub fn hide(&self, pass: &Pass, output: &BString, ended: &mut Ended) -> Result<(), Fallback> {
-        let Pass { workshop, job, .. } = *pass;
+        let Pass { context, job, .. } = *pass;
         let is_suspect = SIGNS_OF_HEADER
             .iter()
             .any(|it| ended.stderr.contains_str(it));
@@ -109,18 +109,18 @@ impl Header {
         if !self.is_source_unchanged(pass) {
             return Err(Fallback::HeadersChanged);
         }
-        let machine = workshop.machine;
+        let machine = context.machine;
         let code = machine.read_start(&machine.path(output), usize::MAX);
         let code = code.filter(|_| ended.is_success()).unwrap_or_default();
         if unnamed_types::are_numbered_in(&code) {
             return Err(Fallback::UnnamedTypes);
         }
-        let needs_same_bytes = !workshop.is_fast && job.kind == JobKind::DevicePass;
+        let needs_same_bytes = !context.is_fast && job.kind == JobKind::DevicePass;
         if needs_same_bytes && REORDERED_SYMBOLS.iter().any(|it| code.contains_str(it)) {
             return Err(Fallback::ReorderedFunctions);
         }
 
-        let respelling = Respelling::of(&self.prefix.cut, &self.details);
+        let respelling = Respelling::of(&self.recipe.preamble, &self.details);
         if ended.is_success() {
             self.mend_rule(pass, &respelling)
                 .ok_or(Fallback::DependencyFile)?;
@@ -132,46 +132,37 @@ impl Header {
     }
 
     fn is_source_unchanged(&self, pass: &Pass) -> bool {
-        let (machine, cut) = (pass.workshop.machine, &self.prefix.cut);
-        let start = || machine.read_start(&machine.path(&self.prefix.source), cut.skipped.len());
-        cut.skipped.is_empty() || start().is_some_and(|start| start == cut.skipped)
+        let (machine, preamble) = (pass.context.machine, &self.recipe.preamble);
+        let start =
+            || machine.read_start(&machine.path(&self.recipe.source), preamble.skipped.len());
+        preamble.skipped.is_empty() || start().is_some_and(|start| start == preamble.skipped)
     }
 
     /// Clang lists the header's files first, under other names, and without those only asked after.
     fn mend_rule(&self, pass: &Pass, respelling: &Respelling) -> Option<()> {
         let rule_file = dependencies::file_of(pass.job)?;
         let listed = dependencies::read(&rule_file).ok()?;
-        let ingredients = &self.details.ingredients;
+        let inputs = &self.details.inputs;
         let stored_names = |files: &[BString]| -> HashSet<BString> {
             files.iter().map(|it| respelling.stored_name(it)).collect()
         };
-        let (in_header, included) = (
-            stored_names(&ingredients.files),
-            stored_names(&ingredients.included),
-        );
+        let (in_header, included) = (stored_names(&inputs.files), stored_names(&inputs.included));
 
         let lists_all = pass.job.has(dependencies::SYSTEM_HEADERS);
         let is_listed = |file: &&BString| {
             let name = respelling.stored_name(file);
-            let is_own_probe =
-                !included.contains(&name) && !self.prefix.search.is_in_system_dir(file);
-            lists_all || is_own_probe || listed.contains(&name)
+            let is_only_asked_after =
+                !included.contains(&name) && !self.recipe.search.is_in_system_dir(file);
+            lists_all || is_only_asked_after || listed.contains(&name)
         };
         let mut own = listed.iter().filter(|file| !in_header.contains(*file));
         let mut files = vec![own.next()?.clone()];
-        files.extend(
-            ingredients
-                .files
-                .iter()
-                .filter(is_listed)
-                .chain(own)
-                .cloned(),
-        );
+        files.extend(inputs.files.iter().filter(is_listed).chain(own).cloned());
         fs::write(to_os_string(&rule_file), Style::own().rule(&files)).ok()
     }
 
     fn count(&self, pass: &Pass) {
-        let journal = pass.workshop.journal;
+        let journal = pass.context.journal;
         let writing: Duration = self.details.time / WRITING_SHARE;
         log::info!("{}: used {}", pass.job, self.file.display());
         if self.is_from_cache {

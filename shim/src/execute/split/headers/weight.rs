@@ -15,13 +15,13 @@ const LIBRARY_HEADER: usize = 4 << 20;
 const STANDARD_HEADER: usize = 200 << 10;
 
 /// Counts each header once.
-pub struct Scales<'a> {
+pub struct ParseCost<'a> {
     machine: &'a dyn Machine,
     search: &'a Search,
     seen: HashSet<BString>,
 }
 
-impl<'a> Scales<'a> {
+impl<'a> ParseCost<'a> {
     pub fn new(machine: &'a dyn Machine, search: &'a Search) -> Self {
         Self {
             machine,

@@ -1,8 +1,8 @@
 //! Proposes how much of a source's start is precompiled. `review` has the last word.
 //!
-//! A cut is directives, in the order in which the plain compile reads them. A header of the project's
-//! that cannot be precompiled whole is opened: its own leading directives take its place, and the cut
-//! ends there. Of what is left, the cut has the fewest directives that bring nine tenths of the weight.
+//! A preamble is directives, in the order in which the plain compile reads them. A header of the project's
+//! that cannot be precompiled whole is opened: its own leading directives take its place, and the preamble
+//! ends there. Of what is left, the preamble has the fewest directives that bring nine tenths of the weight.
 //!
 //! The choice depends on the files alone and never on the cache, since a precompiled header changes
 //! the order of functions, and the output has to be the same cold or warm.
@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use bstr::{BString, ByteSlice};
 
 use super::search::{Search, beside};
-use super::weight::Scales;
+use super::weight::ParseCost;
 use crate::base::machine::Machine;
 use crate::clang::directives::{self, Directive, HeaderName};
 use crate::clang::includes::SourceFile;
@@ -60,7 +60,7 @@ pub struct Step {
 
 /// Some directives, as a text of their own.
 #[derive(Clone, Default)]
-pub struct Cut {
+pub struct Preamble {
     pub steps: Vec<Step>,
     pub text: BString,
     /// For each line of the text, its step and its number in that step's file.
@@ -94,24 +94,24 @@ impl Step {
     }
 }
 
-impl Cut {
+impl Preamble {
     /// Bare `#include` lines can be shared by many files. Other directives keep their line numbers
     /// where they can, since messages about a macro show them.
     pub fn of(steps: Vec<Step>, source_text: &[u8]) -> Self {
-        let mut cut = Self::default();
+        let mut preamble = Self::default();
         for (index, step) in steps.iter().enumerate() {
-            while step.included.is_none() && cut.lines.len() + 1 < step.place.line {
-                cut.text.push(b'\n');
-                cut.lines.push((index, cut.lines.len() + 1));
+            while step.included.is_none() && preamble.lines.len() + 1 < step.place.line {
+                preamble.text.push(b'\n');
+                preamble.lines.push((index, preamble.lines.len() + 1));
             }
             let numbers = (step.place.line..).take(step.text.lines().count());
-            cut.lines.extend(numbers.map(|number| (index, number)));
-            cut.text.extend_from_slice(&step.text);
+            preamble.lines.extend(numbers.map(|number| (index, number)));
+            preamble.text.extend_from_slice(&step.text);
         }
         let last_skipped = steps.iter().rfind(|step| !step.is_read_again);
-        cut.skipped = source_text[..last_skipped.map_or(0, |step| step.end)].into();
-        cut.steps = steps;
-        cut
+        preamble.skipped = source_text[..last_skipped.map_or(0, |step| step.end)].into();
+        preamble.steps = steps;
+        preamble
     }
 
     /// The place of a line of the text, from 1.
@@ -130,14 +130,14 @@ impl Cut {
 }
 
 /// Chooses for one pass.
-pub struct Cutter<'a> {
+pub struct PreambleBuilder<'a> {
     machine: &'a dyn Machine,
     search: &'a Search,
     source: &'a BString,
     source_text: Vec<u8>,
 }
 
-impl<'a> Cutter<'a> {
+impl<'a> PreambleBuilder<'a> {
     pub fn new(machine: &'a dyn Machine, search: &'a Search, source: &'a BString) -> Self {
         let source_text = SourceFile::read(machine, machine.path(source)).bytes;
         Self {
@@ -148,7 +148,7 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    pub fn longest(&self) -> Cut {
+    pub fn longest(&self) -> Preamble {
         let start = Place {
             file: self.source.clone(),
             ..Place::default()
@@ -157,15 +157,15 @@ impl<'a> Cutter<'a> {
         self.finish(self.steps_of(&self.source_text, &directives, &start))
     }
 
-    /// The cut without this step and those after it, but with what can be had from inside it.
-    pub fn before(&self, cut: &Cut, step: usize) -> Cut {
-        let mut steps = cut.steps.clone();
+    /// The preamble without this step and those after it, but with what can be had from inside it.
+    pub fn before(&self, preamble: &Preamble, step: usize) -> Preamble {
+        let mut steps = preamble.steps.clone();
         self.open(&mut steps, step);
         self.finish(steps)
     }
 
-    fn finish(&self, mut steps: Vec<Step>) -> Cut {
-        let mut scales = Scales::new(self.machine, self.search);
+    fn finish(&self, mut steps: Vec<Step>) -> Preamble {
+        let mut cost = ParseCost::new(self.machine, self.search);
         let mut weights: Vec<usize> = Vec::new();
         let mut seen = HashSet::new();
         while let Some(step) = steps.get(weights.len()) {
@@ -177,7 +177,7 @@ impl<'a> Cutter<'a> {
                 seen.clear();
                 continue;
             }
-            let weight = header.map_or(0, |it| scales.add(it, file));
+            let weight = header.map_or(0, |it| cost.add(it, file));
             weights.push(weights.last().unwrap_or(&0) + weight);
         }
 
@@ -185,7 +185,7 @@ impl<'a> Cutter<'a> {
         let needed = ends().next_back().map_or(0, |last| weights[last] / 10 * 9);
         let last = ends().find(|index| weights[*index] >= needed.max(1));
         steps.truncate(last.map_or(0, |last| last + 1));
-        Cut::of(steps, &self.source_text)
+        Preamble::of(steps, &self.source_text)
     }
 
     /// A quick look for templates and kernels in the project's headers, which saves asking clang.
@@ -319,21 +319,25 @@ mod tests {
 
     const FILES: &str = r"file /p/common.h = #pragma once\n#if A\n#include <hip/a.h>\n#endif\n;; file /p/light.h = #pragma once\nint a;\n";
 
-    /// The cut's text, then the bytes skipped and the way to its last file.
+    /// The preamble's text, then the bytes skipped and the way to its last file.
     fn cut_of(source: &str, more_files: &str, doubted: Option<usize>) -> String {
         let machine = FakeMachine::with("").and(FILES);
         let machine = machine.and(&format!("file /p/k.hip = {source};; {more_files}"));
         let search = Search::of(&machine, &Job::read(words("clang -cc1"), &[])).unwrap();
         let source = "/p/k.hip".into();
-        let cutter = Cutter::new(&machine, &search, &source);
-        let mut cut = cutter.longest();
+        let builder = PreambleBuilder::new(&machine, &search, &source);
+        let mut preamble = builder.longest();
         if let Some(step) = doubted {
-            cut = cutter.before(&cut, step);
+            preamble = builder.before(&preamble, step);
         }
         let Place {
             includers, guards, ..
-        } = cut.innermost().cloned().unwrap_or_default();
-        format!("{}{} {includers:?} {guards:?}", cut.text, cut.skipped.len())
+        } = preamble.innermost().cloned().unwrap_or_default();
+        format!(
+            "{}{} {includers:?} {guards:?}",
+            preamble.text,
+            preamble.skipped.len()
+        )
     }
 
     #[test]

@@ -25,7 +25,7 @@ pub const PER_FILE: &[&str] = &[
 pub const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
 
 /// The cache, and the other things that outlive a task.
-pub struct Workshop<'a> {
+pub struct JobContext<'a> {
     pub machine: &'a dyn Machine,
     /// `None` when its directory cannot be used.
     pub store: Option<&'a Store>,
@@ -41,7 +41,7 @@ pub struct Workshop<'a> {
 
 /// A job of the compiler proper, and what it works with.
 pub struct Pass<'a> {
-    pub workshop: &'a Workshop<'a>,
+    pub context: &'a JobContext<'a>,
     pub channel: &'a Channel,
     pub job: &'a Job,
     pub files: ScratchFiles,
@@ -50,7 +50,7 @@ pub struct Pass<'a> {
 /// One job's files in the scratch directory.
 pub struct ScratchFiles(PathBuf);
 
-impl Workshop<'_> {
+impl JobContext<'_> {
     /// The start of a key for something that a job's program makes.
     pub fn key(&self, kind: &str, job: &Job) -> Key {
         let mut key = Key::default();

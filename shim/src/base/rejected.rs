@@ -40,9 +40,9 @@ pub struct Rejection {
 
 /// The rejections in their order, each candidate once.
 #[derive(Default)]
-pub struct Trail(Vec<Rejection>);
+pub struct RejectedCandidates(Vec<Rejection>);
 
-impl Trail {
+impl RejectedCandidates {
     pub fn reject(&mut self, part: Part, candidate: &Sourced, reason: Reason) {
         let is_same =
             |known: &Rejection| known.part == part && known.candidate.path == candidate.path;

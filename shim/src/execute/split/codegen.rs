@@ -5,9 +5,9 @@ use std::fs;
 
 use bstr::BString;
 
+use super::context::{MESSAGE_STYLE, PER_FILE, Pass};
 use super::message_history::MessageHistory;
 use super::task::Ended;
-use super::workshop::{MESSAGE_STYLE, PER_FILE, Pass};
 use super::{dependencies, inline_assembly, results};
 use crate::clang::job::Job;
 use crate::clang::words::Words;
@@ -46,13 +46,13 @@ const NEEDS_ONE_PIECE: &[&str] = &[
 /// `words` are the pass's, and write to `output`.
 pub async fn run(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
     let Pass {
-        workshop,
+        context,
         job,
         channel,
         ..
     } = *pass;
     if let Some(why) = obstacle(pass) {
-        workshop.journal.went_without(job, &why);
+        context.journal.went_without(job, &why);
         return channel.run(words.into()).await;
     }
     let front_end = channel.run(front_end_words(pass, words.clone())).await;
@@ -60,32 +60,32 @@ pub async fn run(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
         return front_end;
     }
 
-    let mut back_end = back_end_words(job, words.clone());
-    let key = key_of(pass, &back_end);
+    let mut codegen = codegen_words(job, words.clone());
+    let key = key_of(pass, &codegen);
     if key
         .as_ref()
-        .is_some_and(|key| results::restore(workshop, job, key, output))
+        .is_some_and(|key| results::restore(context, job, key, output))
     {
         return front_end;
     }
-    back_end.set_value("-o", output.clone());
-    back_end.set_input("ir", pass.files.word("bc"));
-    let ended = channel.run_while_silent(back_end.into()).await;
+    codegen.set_value("-o", output.clone());
+    codegen.set_input("ir", pass.files.word("bc"));
+    let ended = channel.run_while_silent(codegen.into()).await;
     if !ended.is_silent_success() {
         // Only with the source at hand can clang place its messages, and obey the pragmas for them.
-        if let Some(store) = workshop.store {
+        if let Some(store) = context.store {
             history(pass).record_message(store);
         }
-        workshop
+        context
             .journal
-            .ran_again(job, &Fallback::BackEndMessages, front_end.time + ended.time);
+            .ran_again(job, &Fallback::CodegenMessages, front_end.time + ended.time);
         return channel.run(words.into()).await;
     }
     match key.filter(|_| !may_embed_files(pass)) {
-        Some(key) => results::keep(workshop, job, &key, output, ended.time),
-        None => workshop
+        Some(key) => results::keep(context, job, &key, output, ended.time),
+        None => context
             .journal
-            .went_without(job, &Fallback::BackEndReadsFiles),
+            .went_without(job, &Fallback::CodegenReadsFiles),
     }
     front_end
 }
@@ -94,7 +94,7 @@ fn obstacle(pass: &Pass) -> Option<Fallback> {
     if let Some(why) = obstacle_in_options(pass.job) {
         return Some(why);
     }
-    let Some(store) = pass.workshop.store else {
+    let Some(store) = pass.context.store else {
         return Some(Fallback::CacheNotUsable);
     };
     history(pass).admit(store)
@@ -117,7 +117,7 @@ fn front_end_words(pass: &Pass, mut words: Words) -> Vec<BString> {
 }
 
 /// Without its input and output.
-fn back_end_words(job: &Job, words: Words) -> Words {
+fn codegen_words(job: &Job, words: Words) -> Words {
     let mut words = dependencies::without_listing(words);
     words.remove_with_value(PER_FILE);
     words.remove_with_value(&["-include-pch"]);
@@ -130,14 +130,14 @@ fn back_end_words(job: &Job, words: Words) -> Words {
     words
 }
 
-fn key_of(pass: &Pass, back_end: &Words) -> Option<String> {
-    let Pass { workshop, job, .. } = *pass;
-    let mut key = workshop.key("code generation", job);
-    for word in back_end.options() {
+fn key_of(pass: &Pass, codegen: &Words) -> Option<String> {
+    let Pass { context, job, .. } = *pass;
+    let mut key = context.key("code generation", job);
+    for word in codegen.options() {
         key.add(word);
     }
     for library in job.values(LINK_LIBRARY).filter(|_| job.has(LINKS_AGAIN)) {
-        key.add_file(&workshop.machine.path(library));
+        key.add_file(&context.machine.path(library));
     }
     key.add(fs::read(pass.files.path("bc")).ok()?);
     Some(key.digest())
@@ -148,11 +148,11 @@ fn may_embed_files(pass: &Pass) -> bool {
 }
 
 fn history<'a>(pass: &Pass<'a>) -> MessageHistory<'a> {
-    let mut words = back_end_words(pass.job, Words::of(&pass.job.words));
+    let mut words = codegen_words(pass.job, Words::of(&pass.job.words));
     words.remove_with_value(&["-main-file-name"]);
     words.remove_starting_with(&["-cuid="]);
     MessageHistory {
-        workshop: pass.workshop,
+        context: pass.context,
         job: pass.job,
         words,
     }

@@ -23,13 +23,13 @@ const DECISIVE: &[Name] = &[
 ];
 
 /// What keeps us from being sure of a command's device passes.
-pub struct Doubt {
+pub struct UncertainOption {
     pub cause: String,
     /// The options in question, as far as they are known.
     pub options: Vec<Arg>,
 }
 
-impl Doubt {
+impl UncertainOption {
     pub fn of(call: &Invocation) -> Option<Self> {
         let by_architecture = call.seen().iter().filter(|arg| is_for_architecture(arg));
         let candidates = call.config.doubtful.iter().chain(by_architecture);

@@ -2,8 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::cut::{Cut, Cutter, RELATIVE_MARK, Step};
-use super::review::Doubt;
+use super::preamble::{Preamble, PreambleBuilder, RELATIVE_MARK, Step};
+use super::review::PreambleLimit;
 use super::search::{Search, beside};
 use crate::base::machine::Machine;
 use crate::clang::directives;
@@ -11,8 +11,8 @@ use crate::clang::includes::SourceFile;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::words::Words;
 use crate::execute::fallback::Fallback;
+use crate::execute::split::context::{MESSAGE_STYLE, PER_FILE};
 use crate::execute::split::dependencies;
-use crate::execute::split::workshop::{MESSAGE_STYLE, PER_FILE};
 use crate::hip::root::MAIN_HEADER;
 
 const WRAPPER: &str = "__clang_hip_runtime_wrapper.h";
@@ -53,17 +53,17 @@ const UNSUPPORTED: &[&str] = &[
 ];
 
 /// What every pass with the same options and the same first headers starts with.
-pub struct Prefix {
+pub struct PchRecipe {
     /// The options with which it is read, less its action, input, outputs and style.
     command: Words,
     /// The options that shape its messages.
     pub style: Vec<BString>,
-    pub cut: Cut,
+    pub preamble: Preamble,
     pub search: Search,
     pub source: BString,
 }
 
-impl Prefix {
+impl PchRecipe {
     /// Unless `is_fast`, it is only as much as leaves the output the same to the byte.
     pub fn of(machine: &dyn Machine, job: &Job, is_fast: bool) -> Result<Self, Fallback> {
         let starts_with_wrapper = job.values("-include").next() == Some(WRAPPER.as_bytes());
@@ -76,29 +76,34 @@ impl Prefix {
         }
         let search = Search::of(machine, job)?;
         let mut command = shared_options(job);
-        let cut = if is_fast {
-            Cutter::new(machine, &search, source).longest()
+        let preamble = if is_fast {
+            PreambleBuilder::new(machine, &search, source).longest()
         } else {
             command.set_value("-include", WRAPPER.into());
             runtime_header(machine, job, source).unwrap_or_default()
         };
         let is_style = |word: &&BString| MESSAGE_STYLE.iter().any(|it| word.starts_with_str(it));
-        let mut prefix = Self {
+        let mut recipe = Self {
             command,
             style: job.words.iter().filter(is_style).cloned().collect(),
-            cut: Cut::default(),
+            preamble: Preamble::default(),
             search,
             source: source.clone(),
         };
-        prefix.set_cut(cut);
-        Ok(prefix)
+        recipe.set_preamble(preamble);
+        Ok(recipe)
     }
 
-    /// Leaves what is doubted, and all that follows it, to be read as text.
-    pub fn shorten(&mut self, machine: &dyn Machine, doubt: &Doubt) -> Result<(), Fallback> {
-        if let Some(step) = doubt.step {
-            let cut = Cutter::new(machine, &self.search, &self.source).before(&self.cut, step);
-            self.set_cut(cut);
+    /// Leaves what is past the limit, and all that follows it, to be read as text.
+    pub fn shorten(
+        &mut self,
+        machine: &dyn Machine,
+        limit: &PreambleLimit,
+    ) -> Result<(), Fallback> {
+        if let Some(step) = limit.step {
+            let preamble = PreambleBuilder::new(machine, &self.search, &self.source)
+                .before(&self.preamble, step);
+            self.set_preamble(preamble);
             return Ok(());
         }
         let forced = self.command.options().iter().filter(|it| *it == "-include");
@@ -106,30 +111,36 @@ impl Prefix {
             return Err(Fallback::HeaderNotReusable);
         }
         self.command.set_value("-include", WRAPPER.into());
-        self.cut = Cut::default();
+        self.preamble = Preamble::default();
         Ok(())
     }
 
     pub fn command(&self) -> Words {
         let mut command = self.command.clone();
-        command.add(has_relative_path(&self.cut).then(|| format!("{PREFIX_MAP}{RELATIVE_MARK}=")));
+        command.add(
+            has_relative_path(&self.preamble).then(|| format!("{PREFIX_MAP}{RELATIVE_MARK}=")),
+        );
         command
     }
 
-    fn set_cut(&mut self, cut: Cut) {
+    fn set_preamble(&mut self, preamble: Preamble) {
         let mut maps = self
             .command
             .options()
             .iter()
             .filter_map(|it| it.strip_prefix(PREFIX_MAP.as_bytes()));
         // Only one map applies to a path, so the user's would lose to ours.
-        let clashes = has_relative_path(&cut) && maps.any(|map| !map.starts_with(b"/"));
-        self.cut = if clashes { Cut::default() } else { cut };
+        let clashes = has_relative_path(&preamble) && maps.any(|map| !map.starts_with(b"/"));
+        self.preamble = if clashes {
+            Preamble::default()
+        } else {
+            preamble
+        };
     }
 }
 
-fn has_relative_path(cut: &Cut) -> bool {
-    cut.text.contains_str("#include \"./")
+fn has_relative_path(preamble: &Preamble) -> bool {
+    preamble.text.contains_str("#include \"./")
 }
 
 /// Why a HIP pass must go without a precompiled header, judging by its options.
@@ -170,7 +181,7 @@ fn shared_options(job: &Job) -> Words {
 }
 
 /// HIP's header, if including it is the source's first act.
-fn runtime_header(machine: &dyn Machine, job: &Job, source: &BString) -> Option<Cut> {
+fn runtime_header(machine: &dyn Machine, job: &Job, source: &BString) -> Option<Preamble> {
     // The user's own forced includes come between the wrapper and the source.
     if job.values("-include").count() > 1 {
         return None;
@@ -185,5 +196,5 @@ fn runtime_header(machine: &dyn Machine, job: &Job, source: &BString) -> Option<
         return None;
     }
     let step = Step::including(MAIN_HEADER, source.clone(), first.line);
-    Some(Cut::of(vec![step], &text))
+    Some(Preamble::of(vec![step], &text))
 }

@@ -9,22 +9,22 @@ use crate::base::os::Os;
 use crate::clang::summary::Phase;
 
 /// Which sources the main command compiles, and as what.
-pub struct Division {
+pub struct LanguageSplit {
     /// The main command's `-x`, if it needs one.
     pub language: Option<Language>,
     /// In the order of the command.
-    pub aside: Vec<Aside>,
+    pub separate: Vec<SeparateRun>,
 }
 
 /// A source that gets a run of its own, before the main one.
-pub struct Aside {
+pub struct SeparateRun {
     pub input: Input,
     pub language: Option<Language>,
     /// The object that takes its place in a link.
     pub object: Option<BString>,
 }
 
-impl Division {
+impl LanguageSplit {
     pub fn of(os: Os, call: &Invocation) -> Self {
         let needed_by = |input: &Input| match input.kind {
             Kind::Source(language) if input.kind != Kind::to_nvcc(call.file(input)) => {
@@ -43,7 +43,7 @@ impl Division {
             None => needed_by(input).is_none(),
         };
         let suffix = if os.is_windows() { "obj" } else { "o" };
-        let set_aside = |input: &Input| Aside {
+        let set_aside = |input: &Input| SeparateRun {
             input: *input,
             language: needed_by(input),
             object: (call.phase == Phase::Link)
@@ -52,12 +52,14 @@ impl Division {
         let sources = call.inputs.iter().filter(|input| input.kind.is_source());
         Self {
             language,
-            aside: sources.filter(|it| !fits(it)).map(set_aside).collect(),
+            separate: sources.filter(|it| !fits(it)).map(set_aside).collect(),
         }
     }
 
-    pub fn aside_at(&self, index: usize) -> Option<&Aside> {
-        let position = self.aside.binary_search_by_key(&index, |it| it.input.index);
-        Some(&self.aside[position.ok()?])
+    pub fn separate_at(&self, index: usize) -> Option<&SeparateRun> {
+        let position = self
+            .separate
+            .binary_search_by_key(&index, |it| it.input.index);
+        Some(&self.separate[position.ok()?])
     }
 }

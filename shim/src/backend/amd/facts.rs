@@ -4,13 +4,13 @@
 use bstr::BString;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::cuid;
 use super::gpu::defaults::Defaults;
 use super::gpu::refusal::Check;
 use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
 use super::link_inputs::placement;
-use super::unit_id;
 use super::wrapper_headers::{Pair, WrapperHeader};
 use crate::backend::compiler_cache::Cache;
 use crate::backend::hipcc_options;
@@ -28,7 +28,7 @@ pub const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";
 const LIBRARY_READ_LIMIT: usize = 16 << 20;
 
 /// What planning may know beyond the command, the settings and the install.
-pub struct Survey {
+pub struct ProbedFacts {
     pub default_targets: Defaults,
     /// Present when the command generates device code.
     pub targets: Option<Selection>,
@@ -42,7 +42,7 @@ pub struct Survey {
     /// A digest of the device libraries, if a compiler cache may keep the result.
     pub bitcode_digest: Option<u64>,
     /// The id of the source, if a prefix map asks for one that is the same in any directory.
-    pub unit_id: Option<u128>,
+    pub cuid: Option<u128>,
     /// Each header of ours that the command needs, and its directory.
     pub wrapper_headers: Vec<(&'static WrapperHeader, Result<Path>)>,
     /// For a link with gigabytes of device code.
@@ -51,8 +51,8 @@ pub struct Survey {
     pub dependency_listing: Option<Listing>,
 }
 
-impl Survey {
-    pub fn take(
+impl ProbedFacts {
+    pub fn gather(
         machine: &dyn Machine,
         probe: &dyn Probe,
         call: &Invocation,
@@ -64,7 +64,7 @@ impl Survey {
         } else {
             Ok(None)
         };
-        let mut survey = Self {
+        let mut facts = Self {
             default_targets: Defaults::default(),
             targets: None,
             refusal: None,
@@ -72,7 +72,7 @@ impl Survey {
             cache,
             digest_listing: None,
             bitcode_digest: None,
-            unit_id: unit_id::for_mapped_source(machine, call),
+            cuid: cuid::for_mapped_source(machine, call),
             wrapper_headers: Vec::new(),
             dependency_listing: None,
             linker_script: placement::needs_script(machine, call).then(|| linker_script(probe)),
@@ -85,7 +85,7 @@ impl Survey {
                 clang,
             };
             let provide = |header: &'static WrapperHeader| (header, probe.provide(&header.file));
-            survey.wrapper_headers = pair.needed_headers().map(provide).collect();
+            facts.wrapper_headers = pair.needed_headers().map(provide).collect();
         }
         if let Ok(clang) = &install.clang
             && call.has_targets()
@@ -99,22 +99,22 @@ impl Survey {
                 clang,
                 defaults: &defaults,
             };
-            survey.refusal = check.run(probe, &selection).err();
-            survey.targets = Some(selection);
-            survey.default_targets = defaults;
+            facts.refusal = check.run(probe, &selection).err();
+            facts.targets = Some(selection);
+            facts.default_targets = defaults;
         }
         if let Ok(clang) = &install.clang
             && call.args.has(hipcc_options::parallel_jobs_EQ)
         {
-            survey.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
+            facts.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
         }
         if let Ok(bitcode) = &install.bitcode
-            && survey.has_cache()
+            && facts.has_cache()
             && call.wants_device_libraries()
         {
-            survey.bitcode_digest = Some(digest(machine, &bitcode.dir.path));
+            facts.bitcode_digest = Some(digest(machine, &bitcode.dir.path));
         }
-        survey
+        facts
     }
 
     pub fn has_cache(&self) -> bool {

@@ -4,7 +4,7 @@ use crate::base::path::Path;
 
 /// The program that the user called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Persona {
+pub enum InvokedAs {
     Hipcc,
     /// `clang++`, with our detection.
     Hipcxx,
@@ -12,7 +12,7 @@ pub enum Persona {
     Clang,
 }
 
-impl Persona {
+impl InvokedAs {
     /// What `hipcxx` is when it is called by this path, as it is through an overlay's links.
     pub fn of_hipcxx(called_as: &Path) -> Self {
         let name = called_as.name();

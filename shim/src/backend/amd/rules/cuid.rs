@@ -7,5 +7,5 @@ use crate::cmdline::edit::{Edit, Place};
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let why = "clang's own id would depend on the directory, in spite of the prefix map";
     let edit = |id: u128| Place::Front.put([format!("-cuid={id:032x}")], why).repair();
-    Ok(Vec::from_iter(context.survey.unit_id.map(edit)))
+    Ok(Vec::from_iter(context.facts.cuid.map(edit)))
 }

@@ -4,7 +4,7 @@ use super::cache_digest;
 use super::host_compiler::HostCompiler;
 use super::install::Install;
 use super::invocation::Invocation;
-use super::link_inputs::{self, Holder};
+use super::link_inputs::{self, RdcObject};
 use super::options;
 use super::targets::Targets;
 use crate::backend::compiler_cache::Cache;
@@ -14,29 +14,29 @@ use crate::base::probe::Probe;
 use crate::clang::summary::Phase;
 
 /// Each is an error only once the plan is made.
-pub struct Survey {
+pub struct ProbedFacts {
     pub targets: Result<Targets>,
-    pub holders: Vec<Holder>,
+    pub rdc_objects: Vec<RdcObject>,
     /// Why nvcc would refuse the host's compiler.
     pub host_verdict: Result<()>,
     pub cache: Result<Option<Cache>>,
 }
 
-impl Survey {
-    pub fn take(
+impl ProbedFacts {
+    pub fn gather(
         machine: &dyn Machine,
         probe: &dyn Probe,
         call: &Invocation,
         install: &Install,
     ) -> Self {
-        let holders = if call.phase == Phase::Link {
+        let rdc_objects = if call.phase == Phase::Link {
             link_inputs::read(machine, call, install)
         } else {
             Vec::new()
         };
         Self {
-            targets: targets(machine, call, &holders),
-            holders,
+            targets: targets(machine, call, &rdc_objects),
+            rdc_objects,
             cache: if call.compiles() {
                 Cache::find(machine, probe, call.phase, &call.args, cache_digest::OPTION)
             } else {
@@ -47,17 +47,17 @@ impl Survey {
     }
 }
 
-fn targets(machine: &dyn Machine, call: &Invocation, holders: &[Holder]) -> Result<Targets> {
+fn targets(machine: &dyn Machine, call: &Invocation, rdc_objects: &[RdcObject]) -> Result<Targets> {
     let mut targets = Targets::of(machine, call)?;
     // An options file may name targets.
     if call.last_seen(options::options_file).is_some() {
         return Ok(targets);
     }
     if targets.is_default() {
-        targets.adopt(link_inputs::targets_of(holders));
+        targets.adopt(link_inputs::targets_of(rdc_objects));
     }
     if call.links_device_code() {
-        link_inputs::check(holders, &targets)?;
+        link_inputs::check(rdc_objects, &targets)?;
     }
     Ok(targets)
 }
