@@ -4,24 +4,22 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use bstr::{BString, ByteSlice};
+use encoding_rs::{Encoding, UTF_8};
 
 /// Reads a file as clang reads a response file: a byte-order mark is dropped, and UTF-16 that has
 /// one becomes UTF-8. Other bytes stay as they are. `None` for broken UTF-16.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, body @ ..] => Some(body.into()),
-        [0xFF, 0xFE, body @ ..] => from_utf16(body, u16::from_le_bytes).map(Cow::from),
-        [0xFE, 0xFF, body @ ..] => from_utf16(body, u16::from_be_bytes).map(Cow::from),
-        _ => Some(bytes.into()),
+    match Encoding::for_bom(bytes) {
+        Some((utf16, mark)) if utf16 != UTF_8 => utf16
+            .decode_without_bom_handling_and_without_replacement(&bytes[mark..])
+            .map(|text| text.into_owned().into_bytes().into()),
+        _ => Some(without_mark(bytes).into()),
     }
 }
 
-fn from_utf16(bytes: &[u8], to_unit: fn([u8; 2]) -> u16) -> Option<Vec<u8>> {
-    let (pairs, []) = bytes.as_chunks::<2>() else {
-        return None;
-    };
-    let units: Vec<u16> = pairs.iter().copied().map(to_unit).collect();
-    String::from_utf16(&units).ok().map(String::into_bytes)
+/// Clang drops UTF-8's byte-order mark from a source too.
+pub fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 /// One text, with a newline after each line.

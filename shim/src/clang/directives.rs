@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+use crate::base::text::without_mark;
 
 /// One directive, with its continued lines.
 #[derive(Clone)]
@@ -76,7 +76,7 @@ impl<'a> HeaderName<'a> {
 /// The directives before a file's first line of code.
 pub fn leading(text: &[u8]) -> Vec<Directive<'_>> {
     let mut directives = Vec::new();
-    let mut rest = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+    let mut rest = without_mark(text);
     let (mut line, mut counted) = (1, 0);
     while let Some(code) = after_comments(rest)
         && let Some(length) = directive_length(code)

@@ -10,9 +10,9 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::stream::{STANDARD_INPUT, Stream};
+use crate::base::text::without_mark;
 
 const MAX_MEBIBYTES: u64 = 256;
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// A copy, which lasts as long as this value or, on Unix, as the process that replaces us.
 pub struct Duplicate {
@@ -60,7 +60,7 @@ fn read(stream: &Stream) -> io::Result<Vec<u8>> {
         .replace("\\", "\\\\")
         .replace("\"", "\\\"")
         .replace("\n", "\\n");
-    let text = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&source);
+    let text = without_mark(&source);
     Ok([b"#line 1 \"", name.as_slice(), b"\"\n", text].concat())
 }
 

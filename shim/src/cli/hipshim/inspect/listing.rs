@@ -6,6 +6,8 @@
 use std::collections::HashSet;
 use std::{fs, io};
 
+use walkdir::WalkDir;
+
 use super::progress::Progress;
 use crate::base::path::Path;
 
@@ -31,7 +33,7 @@ pub fn list(arguments: &[Path], progress: &Progress) -> Vec<Listed> {
         listed: Vec::new(),
     };
     for argument in arguments {
-        lister.visit(argument, None);
+        lister.visit(argument);
     }
     for (link, root) in std::mem::take(&mut lister.links) {
         lister.visit_link(&link, root);
@@ -48,41 +50,36 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    fn visit(&mut self, path: &Path, root: Option<&Path>) {
-        if let Err(error) = self.try_to_visit(path, root) {
-            self.add(path, Finding::Unreadable(error));
+    fn visit(&mut self, argument: &Path) {
+        match fs::metadata(argument.to_native()) {
+            Ok(metadata) if !self.seen.insert(identity(argument, &metadata)) => {}
+            Ok(metadata) if metadata.is_dir() => self.walk(argument),
+            Ok(_) => self.add(argument, Finding::Argument),
+            Err(error) => self.add(argument, Finding::Unreadable(error)),
         }
     }
 
-    fn try_to_visit(&mut self, path: &Path, root: Option<&Path>) -> io::Result<()> {
-        let metadata = fs::metadata(path.to_native())?;
-        if !self.seen.insert(identity(path, &metadata)) {
-            return Ok(());
-        }
-        match root {
-            _ if metadata.is_dir() => self.enter(path, root.unwrap_or(path))?,
-            None => self.add(path, Finding::Argument),
-            Some(root) => self.add_file(path, &metadata, root.clone()),
-        }
-        Ok(())
-    }
-
-    fn enter(&mut self, dir: &Path, root: &Path) -> io::Result<()> {
-        let mut entries = Vec::new();
-        for entry in fs::read_dir(dir.to_native())? {
-            let entry = entry?;
-            entries.push((entry.path(), entry.file_type()?.is_symlink()));
-        }
-        entries.sort();
-        for (path, is_link) in entries {
-            let path = Path::from_native(path);
-            if is_link {
-                self.links.push((path, root.clone()));
-            } else {
-                self.visit(&path, Some(root));
+    fn walk(&mut self, root: &Path) {
+        let tree = WalkDir::new(root.to_native()).min_depth(1);
+        let mut entries = tree.sort_by_file_name().into_iter();
+        while let Some(entry) = entries.next() {
+            let found = entry.and_then(|it| Ok((Path::from_native(it.path()), it.metadata()?)));
+            match found {
+                Ok((path, metadata)) if metadata.is_symlink() => {
+                    self.links.push((path, root.clone()))
+                }
+                Ok((path, metadata)) if self.seen.insert(identity(&path, &metadata)) => {
+                    self.add_file(&path, &metadata, root.clone());
+                }
+                Ok((_, metadata)) if metadata.is_dir() => entries.skip_current_dir(),
+                Ok(_) => {}
+                Err(error) => {
+                    let path = error.path().map_or(root.clone(), Path::from_native);
+                    let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+                    self.add(&path, Finding::Unreadable(cause));
+                }
             }
         }
-        Ok(())
     }
 
     fn visit_link(&mut self, link: &Path, root: Path) {
