@@ -2,6 +2,7 @@
 //! diagnostics.
 
 pub mod advice;
+pub mod atomic;
 pub mod diagnostic;
 pub mod machine;
 pub mod origin;

@@ -8,10 +8,10 @@ use std::io::{self, Write};
 use std::path::{Path as NativePath, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::scratch;
+use crate::base::atomic;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
 use crate::base::probe::SupportFile;
@@ -93,11 +93,9 @@ fn ensure(path: &NativePath, text: &str) -> io::Result<()> {
 }
 
 fn write(path: &NativePath, text: &str) -> io::Result<()> {
-    let directory = path.parent().unwrap_or(path);
-    fs::create_dir_all(directory)?;
-    let mut file = NamedTempFile::new_in(directory)?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_modified(SystemTime::UNIX_EPOCH + DATE)?;
-    file.persist(path)?;
-    Ok(())
+    fs::create_dir_all(path.with_file_name(""))?;
+    atomic::replace(path, |file| {
+        file.write_all(text.as_bytes())?;
+        file.set_modified(SystemTime::UNIX_EPOCH + DATE)
+    })
 }

@@ -8,6 +8,7 @@ use std::io;
 
 use bstr::BString;
 
+use super::diagnostic::{Diagnostic, Result};
 use super::os::Os;
 use super::path::Path;
 use super::settings::{Environment, Settings};
@@ -49,6 +50,12 @@ pub trait Machine {
 impl dyn Machine + '_ {
     pub fn path(&self, text: impl AsRef<[u8]>) -> Path {
         Path::new(self.os(), text)
+    }
+
+    /// The directory of our four programs.
+    pub fn own_dir(&self) -> Result<Path> {
+        let dir = self.own_path().map(|program| program.parent());
+        dir.ok_or_else(|| Diagnostic::new("cannot tell where hipshim is installed"))
     }
 
     pub fn exists(&self, path: &Path) -> bool {

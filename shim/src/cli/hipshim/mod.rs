@@ -7,7 +7,6 @@ mod compdb;
 mod doctor;
 mod env;
 mod explain;
-mod files;
 mod inspect;
 mod list;
 mod manual;

@@ -1,13 +1,13 @@
 //! What the tasks of one command share.
 
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::{fs, io};
 
 use bstr::BString;
 
 use super::task::Channel;
+use crate::base::atomic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::cache::key::Key;
@@ -85,13 +85,5 @@ pub fn deliver(output: &std::path::Path, content: &[u8]) -> io::Result<()> {
     if fs::metadata(output).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::write(output, content);
     }
-    let dir = Path::from_native(output).parent().to_native();
-    // The umask applies, as to any new file.
-    let permissions = fs::Permissions::from_mode(0o666);
-    let mut file = tempfile::Builder::new()
-        .permissions(permissions)
-        .tempfile_in(dir)?;
-    file.write_all(content)?;
-    file.persist(output)?;
-    Ok(())
+    atomic::replace(output, |file| file.write_all(content))
 }

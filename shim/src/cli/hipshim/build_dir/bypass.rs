@@ -6,7 +6,6 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::overlay;
 use crate::base::path::Path;
-use crate::cli::hipshim::files::own_dir;
 
 pub fn check(
     machine: &dyn Machine,
@@ -40,7 +39,7 @@ fn describe(compiler: &Compiler) -> Diagnostic {
 }
 
 fn fix(machine: &dyn Machine, build: &BuildDir, role: Role) -> Result<String> {
-    let mut programs = own_dir(machine)?;
+    let mut programs = machine.own_dir()?;
     let mut steps = Vec::new();
     // The HIP language and FindHIP expect a whole ROCm root around the compiler.
     let is_in_overlay = machine.is_file(&programs.parent().join(overlay::MANIFEST));

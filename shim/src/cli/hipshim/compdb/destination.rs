@@ -4,9 +4,9 @@
 use std::path::{Component, PathBuf};
 use std::{fs, io};
 
+use crate::base::atomic;
 use crate::base::machine::{Kind, Machine};
 use crate::base::path::Path;
-use crate::cli::hipshim::files;
 
 pub const FILE_NAME: &str = "compile_commands.json";
 
@@ -35,7 +35,7 @@ pub fn write(machine: &dyn Machine, target: &Path, content: &str) -> io::Result<
     }
     let existing = fs::metadata(target.to_native()).ok();
     let permissions = existing.map(|metadata| metadata.permissions());
-    files::replace(target, content.as_bytes(), permissions)
+    atomic::write(&target.to_native(), content.as_bytes(), permissions)
 }
 
 fn is_spelled_as_dir(machine: &dyn Machine, typed: &std::path::Path) -> bool {

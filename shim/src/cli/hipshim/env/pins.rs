@@ -10,7 +10,6 @@ use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::{overlay, vars};
 use crate::cli::hipshim::doctor::windows::resource_compiler;
-use crate::cli::hipshim::files::own_dir;
 use crate::cli::stages::AnyInstall;
 use crate::hip::version::Version;
 use crate::plan::vendor::Vendor;
@@ -60,7 +59,7 @@ impl Pins {
         let programs = if is_overlay {
             root.join("bin")
         } else {
-            own_dir(machine)?
+            machine.own_dir()?
         };
         let pins = Self::of_hip(machine, install, root, hip, programs)?;
         match install {

@@ -11,7 +11,6 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{overlay, pattern};
 use crate::clang::program::Clang;
-use crate::cli::hipshim::files::own_dir;
 use crate::cli::stages::AnyInstall;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
 use crate::hip::version::Version;
@@ -198,7 +197,7 @@ impl Gatherer<'_> {
     }
 
     fn add_our_programs(&mut self) -> Result<()> {
-        let dir = own_dir(self.machine)?;
+        let dir = self.machine.own_dir()?;
         for file in PROGRAMS.map(|name| self.machine.os().program(name)) {
             let source = dir.join(&file);
             if !self.machine.is_file(&source) {

@@ -6,9 +6,9 @@ use std::{io, path};
 use bstr::BString;
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::base::atomic;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
-use crate::cli::hipshim::files;
 
 /// What a place should hold.
 pub enum Item {
@@ -62,7 +62,7 @@ impl Item {
             Self::File {
                 content,
                 permissions,
-            } => files::replace(path, content, permissions.clone()),
+            } => atomic::write(&path.to_native(), content, permissions.clone()),
         }
     }
 }

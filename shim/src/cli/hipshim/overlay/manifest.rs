@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::contents::LLVM_TOOLS;
 use super::source::{Source, StoredPath};
 use super::team::Team;
+use crate::base::atomic;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::overlay;
 use crate::base::path::Path;
 use crate::base::text;
-use crate::cli::hipshim::files;
 use crate::cli::report::json;
 
 const FORMAT: u64 = 2;
@@ -83,7 +83,7 @@ impl Manifest {
     pub fn write(&self, dir: &Path) -> Result<()> {
         let file = dir.join(overlay::MANIFEST);
         let content = json::render(self)?;
-        files::replace(&file, content.as_bytes(), None)
+        atomic::write(&file.to_native(), content.as_bytes(), None)
             .map_err(|error| Diagnostic::cannot("write", &file, error))
     }
 

@@ -1,0 +1,28 @@
+//! Writes a file through a rename, so that no reader sees half of it and a program that runs from
+//! it is not disturbed.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::path::Path;
+
+/// How the name of a file starts until it is whole.
+pub const PARTIAL_PREFIX: &str = ".hipshim-";
+
+/// `fill` gets an empty file, with the permissions of any new one.
+pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let mut partial = tempfile::Builder::new()
+        .prefix(PARTIAL_PREFIX)
+        .make_in(path.with_file_name(""), |name| File::create_new(name))?;
+    let filled = fill(partial.as_file_mut())?;
+    partial.into_temp_path().persist(path)?;
+    Ok(filled)
+}
+
+/// Makes its directory too.
+pub fn write(path: &Path, content: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
+    fs::create_dir_all(path.with_file_name(""))?;
+    replace(path, |file| {
+        file.write_all(content)?;
+        permissions.map_or(Ok(()), |it| file.set_permissions(it))
+    })
+}
