@@ -11,7 +11,7 @@ use std::{env, fs};
 use regex::{Regex, RegexBuilder};
 
 use crate::Outcome;
-use crate::test_file::directives;
+use crate::directive::directives;
 
 pub const DEFAULT_PREFIX: &str = "CHECK";
 

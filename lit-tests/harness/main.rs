@@ -4,6 +4,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod checker;
+mod directive;
 mod jobs;
 mod json;
 mod lit;

@@ -1,10 +1,12 @@
-//! Checks the direction of every import. Tests may import anything, and are left out.
+//! Checks the direction of every import. Tests may import anything, and are left out; their helpers are not.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use walkdir::WalkDir;
+
+use super::project::project_path;
 
 /// Each layer, and those that it builds on. It may also use what they build on.
 const LAYERS: &[(&str, &[&str])] = &[
@@ -20,10 +22,11 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("plan", &["backend"]),
     ("execute", &["plan", "process", "cache"]),
     ("cli", &["execute"]),
+    ("testing", &["cli"]),
 ];
 
 /// Above the layers, or for tests alone.
-const NOT_LAYERS: [&str; 5] = ["lib.rs", "internals.rs", "bin", "testing", "tests.rs"];
+const NOT_LAYERS: [&str; 5] = ["lib.rs", "internals.rs", "bin", "main.rs", "tests.rs"];
 
 /// The names on the way from the crate's root.
 type Module = Vec<String>;
@@ -33,17 +36,22 @@ type Imports = BTreeMap<Module, BTreeSet<Module>>;
 
 #[test]
 fn no_layer_imports_from_a_later_one() {
-    assert_eq!(wrong_way_imports(&imports_of(&real_sources())), [""; 0]);
+    assert_eq!(
+        wrong_way_imports(&imports_of(&sources_in("shim/src"))),
+        [""; 0]
+    );
 }
 
 #[test]
 fn no_modules_import_each_other() {
-    assert_eq!(modules_in_cycles(imports_of(&real_sources())), [""; 0]);
+    for dir in ["shim/src", "lit-tests/harness"] {
+        assert_eq!(modules_in_cycles(imports_of(&sources_in(dir))), [""; 0]);
+    }
 }
 
 #[test]
 fn every_module_starts_with_a_line_on_its_job() {
-    let mut sources = real_sources();
+    let mut sources = sources_in("shim/src");
     assert!(sources.len() > 50);
     sources.retain(|_, text| !text.starts_with("//! "));
     assert!(sources.is_empty(), "{:?}", sources.keys());
@@ -108,33 +116,23 @@ fn modules_in_cycles(mut imports: Imports) -> Vec<String> {
     }
 }
 
-fn real_sources() -> BTreeMap<Module, String> {
+fn sources_in(dir: &str) -> BTreeMap<Module, String> {
+    let root = project_path(dir);
+    let tree = WalkDir::new(&root).into_iter();
+    let entries = tree.filter_entry(|it| NOT_LAYERS.iter().all(|name| it.file_name() != *name));
     let mut sources = BTreeMap::new();
-    collect_sources(
-        &Path::new(env!("CARGO_MANIFEST_DIR")).join("src"),
-        &[],
-        &mut sources,
-    );
-    sources
-}
-
-fn collect_sources(dir: &Path, outer: &[String], sources: &mut BTreeMap<Module, String>) {
-    for entry in fs::read_dir(dir).unwrap() {
-        let path = entry.unwrap().path();
-        let name = path.file_name().unwrap().to_str().unwrap();
-        if NOT_LAYERS.contains(&name) || name == "fake.rs" {
-            continue;
-        }
-        let mut module = outer.to_vec();
-        if name != "mod.rs" {
-            module.push(name.trim_end_matches(".rs").to_owned());
-        }
-        if path.is_dir() {
-            collect_sources(&path, &module, sources);
-        } else if name.ends_with(".rs") {
-            sources.insert(module, fs::read_to_string(&path).unwrap());
+    for entry in entries {
+        let path = entry.unwrap().into_path();
+        let relative = path.strip_prefix(&root).unwrap().to_str().unwrap();
+        if let Some(stem) = relative.strip_suffix(".rs") {
+            let names = stem.split(['/', '\\']).filter(|name| *name != "mod");
+            sources.insert(
+                names.map(String::from).collect(),
+                fs::read_to_string(&path).unwrap(),
+            );
         }
     }
+    sources
 }
 
 fn imports_of(sources: &BTreeMap<Module, String>) -> Imports {

@@ -1,7 +1,9 @@
 //! Helpers for the unit tests.
 #![allow(clippy::disallowed_methods)]
 
+pub mod fake_machine;
 mod layers;
+mod project;
 pub mod tree;
 
 use bstr::BString;
@@ -10,20 +12,12 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::Nvidia;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::base::machine::fake::FakeMachine;
 use crate::base::os::Os;
 use crate::cli::stages::{self, Detected, Planned};
 use crate::plan::Plan;
 use crate::plan::vendor::Vendor;
-
-pub fn project_path(relative: &str) -> String {
-    format!("{}/../{relative}", env!("CARGO_MANIFEST_DIR"))
-}
-
-pub fn project_file(relative: &str) -> String {
-    std::fs::read_to_string(project_path(relative))
-        .unwrap_or_else(|error| panic!("{relative}: {error}"))
-}
+use fake_machine::FakeMachine;
+pub use project::{project_file, project_path};
 
 pub fn words(line: &str) -> Vec<BString> {
     shlex::split(line)

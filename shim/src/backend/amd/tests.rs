@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use super::install::producer;
 use super::invocation::Invocation;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::machine::fake::FakeMachine;
 use crate::base::os::Os;
 use crate::base::quoting::Dialect;
 use crate::clang::summary::Phase;
 use crate::hip::version::Version;
+use crate::testing::fake_machine::FakeMachine;
 use crate::testing::tree::Node;
 use crate::testing::{plan, property_config, words};
 

@@ -5,9 +5,9 @@ use insta::assert_snapshot;
 use super::Nvidia;
 use super::layout::{self, LAYOUTS};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::machine::fake::FakeMachine;
 use crate::cli::report::parts::Parts;
 use crate::cli::stages::Detected;
+use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{outcome, project_file, transcript, with_cuda};
 
 const BUILD: &str = "hipcc --offload-arch=sm_90 k.cpp f.o";

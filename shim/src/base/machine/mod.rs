@@ -1,7 +1,5 @@
 //! The core's only view of the machine. Nothing here changes it, or starts a process.
 
-#[cfg(test)]
-pub mod fake;
 pub mod real;
 
 use std::io;

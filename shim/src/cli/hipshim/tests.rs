@@ -9,11 +9,11 @@ use super::env::{Format, render};
 use super::list;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::machine::fake::FakeMachine;
 use crate::base::os::Os;
 use crate::cli::report::explain::Explanation;
 use crate::cli::report::json::render_report;
 use crate::cli::stages;
+use crate::testing::fake_machine::FakeMachine;
 use crate::testing::words;
 
 const WRAPPER: &str = "in C:/TheRock/build/lib/llvm;; program bin/llvm-rc.exe;; file lib/clang/22/include/__clang_hip_runtime_wrapper.h";

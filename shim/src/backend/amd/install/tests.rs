@@ -3,11 +3,11 @@
 
 use insta::assert_snapshot;
 
-use crate::base::machine::fake::FakeMachine;
 use crate::cli::report::parts::Parts;
 use crate::cli::stages;
 use crate::hip::layout;
 use crate::hip::layout::LAYOUTS;
+use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{outcome, project_file, project_path};
 
 const COMPILE: &str = "hipcc --offload-arch=gfx900 -c k.cpp";

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::machine::fake::FakeMachine;
+use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{plan, transcript, words};
 
 const SHORT: &str = "in /r;; version share/hip/version = 6.2.1;; headers include;; runtime lib = 6;; llvm llvm = 18;; \

@@ -313,8 +313,8 @@ impl<'a> PreambleBuilder<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::machine::fake::FakeMachine;
     use crate::clang::job::Job;
+    use crate::testing::fake_machine::FakeMachine;
     use crate::testing::words;
 
     const FILES: &str = r"file /p/common.h = #pragma once\n#if A\n#include <hip/a.h>\n#endif\n;; file /p/light.h = #pragma once\nint a;\n";

@@ -6,14 +6,14 @@ use std::io;
 
 use bstr::{BString, ByteSlice};
 
-use super::{Kind, Machine};
+use super::project::project_file;
+use super::tree::{Node, Tree};
 use crate::base::diagnostic;
+use crate::base::machine::{Kind, Machine};
 use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::probe::{Answer, Probe, SupportFile};
 use crate::base::settings::{Environment, Settings};
-use crate::testing::project_file;
-use crate::testing::tree::{Node, Tree};
 
 /// More steps than any path of a fixture takes, so a loop of links ends.
 const MAX_STEPS: usize = 200;
