@@ -23,6 +23,8 @@ mod plan;
 
 mod execute;
 
+mod fast;
+
 mod cli;
 
 #[cfg(feature = "internals")]

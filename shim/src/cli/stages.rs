@@ -13,7 +13,7 @@ use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::execute::strategy::Strategy;
+use crate::fast::strategy::Strategy;
 use crate::hip::root::Hip;
 use crate::hip::version::Version;
 use crate::plan::Plan;

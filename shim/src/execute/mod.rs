@@ -1,84 +1,39 @@
-//! Runs a plan: directly, or split into clang's jobs for the sake of the opt-in speed-ups.
-//!
-//! Whatever goes wrong with a split, the plain command runs instead. The reason is a
-//! [`Fallback`], which is logged and counted.
+//! Carries a plan out: its inputs, its runs in turn, and what follows them.
 
 mod cache_digest;
 mod dependencies;
-pub mod fallback;
 mod inputs;
-#[cfg(unix)]
-pub mod journal;
-#[cfg(unix)]
-mod split;
-mod steps;
-pub mod strategy;
 
-use crate::base::diagnostic::Result;
+use bstr::BString;
+
+use crate::backend::interface::{CacheDigest, DigestRoute, Driver, Listing};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::clang::device_rules;
 use crate::plan::Plan;
+use crate::process::launch::{Output, Run, Runner, Status};
 use crate::process::program::Program;
-use fallback::Fallback;
-use strategy::Strategy;
+use crate::process::streams::print;
+use inputs::Inputs;
 
-/// What would become of the speed-ups, as far as can be told without compiling.
-#[derive(Default)]
-pub struct Preview {
-    /// Why the command takes the plain path.
-    pub plain_because: Option<Fallback>,
-    /// What keeps some pass from using the cache.
-    pub uncached_because: Option<Fallback>,
+/// Why the steps end early.
+enum Stop {
+    Error(Diagnostic),
+    Failure(Status),
 }
 
-/// Returns the exit code, unless the compiler replaces this process.
-#[cfg_attr(windows, allow(unused_variables))]
-pub fn run(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Result<i32> {
-    let compiler = compiler(machine, plan);
-    #[cfg(unix)]
-    if let Some(code) = run_with_speedups(machine, &compiler, plan, strategy)? {
-        return Ok(code);
-    }
-    Ok(steps::carry_out(machine, &compiler, plan)?.into_code())
+/// One plan, while it is carried out.
+struct Execution<'a> {
+    machine: &'a dyn Machine,
+    plan: &'a Plan,
+    compiler: &'a Program,
+    inputs: Inputs,
+    runner: Runner,
 }
 
-/// `None` when the plain command is still to be run.
-#[cfg(unix)]
-fn run_with_speedups(
-    machine: &dyn Machine,
-    compiler: &Program,
-    plan: &Plan,
-    strategy: &Strategy,
-) -> Result<Option<i32>> {
-    let Some(speedups) = strategy.speedups() else {
-        return Ok(None);
-    };
-    let journal = journal::Journal::of(speedups);
-    let outcome = match strategy {
-        Strategy::Declined(_, why) => Err(why.clone()),
-        _ => split::compile(machine, compiler, plan, speedups, &journal),
-    };
-    if let Err(why) = &outcome {
-        journal.command_fell_back(why);
-    }
-    if let Some(fallback) = journal.first_fallback().filter(|_| speedups.is_strict) {
-        return Err(fallback.clone().note("HIPSHIM_STRICT makes that an error"));
-    }
-    Ok(outcome.ok())
-}
-
-/// Asks clang for its jobs, but runs none.
-#[cfg_attr(windows, allow(unused_variables))]
-pub fn preview(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Preview {
-    let outcome = match strategy {
-        Strategy::Declined(_, why) => Err(why.clone()),
-        #[cfg(unix)]
-        Strategy::Split(speedups) => split::preview(&compiler(machine, plan), plan, speedups),
-        _ => Ok(None),
-    };
-    Preview {
-        plain_because: outcome.clone().err(),
-        uncached_because: outcome.unwrap_or_default(),
-    }
+/// Gives the exit code, unless the compiler replaces this process.
+pub fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
+    Ok(carry_out(machine, &compiler(machine, plan), plan)?.into_code())
 }
 
 /// The plan's launcher and compiler, with its environment.
@@ -88,4 +43,162 @@ pub fn compiler(machine: &dyn Machine, plan: &Plan) -> Program {
         plan.programs(),
         plan.environment.clone(),
     )
+}
+
+/// Gives the status of the first run that fails, or of the last. By then no temporary file is left.
+fn carry_out(machine: &dyn Machine, compiler: &Program, plan: &Plan) -> Result<Status> {
+    let mut runner = Runner::default();
+    let inputs = Inputs::make(plan, &mut runner)?;
+    let mut execution = Execution {
+        machine,
+        plan,
+        compiler,
+        inputs,
+        runner,
+    };
+    match execution.run_all() {
+        Ok(status) | Err(Stop::Failure(status)) => Ok(status),
+        Err(Stop::Error(error)) => Err(error),
+    }
+}
+
+impl Execution<'_> {
+    fn run_all(&mut self) -> Result<Status, Stop> {
+        let steps = &self.plan.steps;
+        for arguments in &steps.earlier_runs {
+            let (status, _) = self.run(self.compiler, arguments, Output::Shown)?;
+            require_success(status)?;
+        }
+        let digest = match &steps.cache_digest {
+            Some(wanted) => self.digest(wanted)?,
+            None => String::new(),
+        };
+        let (status, printed) = self.run_main(&steps.further_arguments(&digest))?;
+        let (own_rules, mut printed) = device_rules::extract(&printed);
+        if let Some(wanted) = steps.dependencies.as_ref().filter(|_| status.is_success()) {
+            let listed = match &wanted.listing {
+                Listing::InMainRun(_) => Vec::new(),
+                Listing::OwnRun(arguments) => self.list_dependencies(arguments)?,
+            };
+            let (mut rules, _) = device_rules::extract(&listed);
+            rules.extend(own_rules);
+            printed = dependencies::complete(self.machine, wanted, &rules, printed)?;
+        }
+        print(printed)?;
+        require_success(status)?;
+        if let Some(DigestRoute::Output { file, marker }) = self.digest_route() {
+            cache_digest::append(self.machine, &digest, file.as_ref(), *marker)?;
+        }
+        Ok(status)
+    }
+
+    fn digest(&mut self, wanted: &CacheDigest) -> Result<String, Stop> {
+        let mut rules = Vec::new();
+        if let Some(arguments) = &wanted.listing {
+            let status;
+            (status, rules) = self.list(arguments)?;
+            if !status.is_success() {
+                return Ok(cache_digest::unique());
+            }
+        }
+        let digest = cache_digest::of(self.machine, &self.plan.compiler, &wanted.unseen, &rules);
+        Ok(digest.unwrap_or_else(cache_digest::unique))
+    }
+
+    fn digest_route(&self) -> Option<&DigestRoute> {
+        Some(&self.plan.steps.cache_digest.as_ref()?.route)
+    }
+
+    /// If nothing follows it, it may take our place.
+    fn run_main(&mut self, further: &[BString]) -> Result<(Status, Vec<u8>)> {
+        let (plan, steps) = (self.plan, &self.plan.steps);
+        let expanded = || {
+            self.inputs
+                .name_in([&plan.arguments.expanded(), further].concat())
+        };
+        let run = Run {
+            program: self.compiler,
+            arguments: &self
+                .inputs
+                .name_in([&plan.arguments.compact(), further].concat()),
+            expanded: reads_response_files(plan).then_some(&expanded),
+        };
+        let appends_digest = matches!(self.digest_route(), Some(DigestRoute::Output { .. }));
+        if steps.dependencies.is_none() && !appends_digest {
+            return Ok((self.runner.run_last(&run)?, Vec::new()));
+        }
+        let prints_rules = steps.dependencies.as_ref().is_some_and(|it| {
+            matches!(it.listing, Listing::InMainRun(_)) || it.outputs.contains(&None)
+        });
+        let output = if prints_rules {
+            Output::Captured
+        } else {
+            Output::Shown
+        };
+        self.runner.run(&run, output)
+    }
+
+    /// A device pass that the main run has not run may fail, and has then listed what it could.
+    fn list_dependencies(&mut self, arguments: &[BString]) -> Result<Vec<u8>, Stop> {
+        let (status, rules) = self.list(arguments)?;
+        if status.is_success() || !self.plan.workload.compiles_hip_source {
+            return Ok(rules);
+        }
+        let command = [&[self.plan.compiler.to_word()], arguments].concat();
+        let note = format!("this failed: {}", self.machine.os().shell_line(&command));
+        Err(
+            Diagnostic::new("cannot list the headers of the device passes")
+                .note(note)
+                .into(),
+        )
+    }
+
+    fn list(&mut self, arguments: &[BString]) -> Result<(Status, Vec<u8>), Stop> {
+        let words = vec![self.plan.compiler.to_word()];
+        let compiler = Program::new(
+            self.machine.settings(),
+            words,
+            self.plan.environment.clone(),
+        );
+        let (status, printed) = self.run(&compiler, arguments, Output::CapturedQuietly)?;
+        if status.is_signal() {
+            return Err(Stop::Failure(status));
+        }
+        if !status.is_success() {
+            log::warn!("the listing of the headers of every pass failed");
+        }
+        Ok((status, printed))
+    }
+
+    fn run(
+        &mut self,
+        program: &Program,
+        arguments: &[BString],
+        output: Output,
+    ) -> Result<(Status, Vec<u8>)> {
+        let expanded = || self.inputs.name_in(arguments.to_vec());
+        let run = Run {
+            program,
+            arguments: &expanded(),
+            expanded: reads_response_files(self.plan).then_some(&expanded),
+        };
+        self.runner.run(&run, output)
+    }
+}
+
+fn reads_response_files(plan: &Plan) -> bool {
+    plan.workload.driver == Driver::Clang
+}
+
+fn require_success(status: Status) -> Result<(), Stop> {
+    status
+        .is_success()
+        .then_some(())
+        .ok_or(Stop::Failure(status))
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Error(error)
+    }
 }

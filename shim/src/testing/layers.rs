@@ -20,8 +20,9 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("hip", &["base"]),
     ("backend", &["clang", "hip", "fatbin"]),
     ("plan", &["backend"]),
-    ("execute", &["plan", "process", "cache"]),
-    ("cli", &["execute"]),
+    ("execute", &["plan", "process"]),
+    ("fast", &["execute", "cache"]),
+    ("cli", &["fast"]),
     ("testing", &["cli"]),
 ];
 

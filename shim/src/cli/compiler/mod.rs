@@ -14,13 +14,13 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::Nvidia;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::execute;
-use crate::execute::strategy::Strategy;
+use crate::fast::strategy::Strategy;
 use crate::plan::Plan;
 use crate::plan::vendor::Vendor;
 use crate::process::capture::RealProbe;
 use crate::process::program::check_for_loop;
 use crate::process::streams::{print, print_error};
+use crate::{execute, fast};
 use answers::{Answered, Answers};
 
 pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<i32> {
@@ -58,5 +58,8 @@ fn compile<B: Answers>(
         print_error(warning.render(invoked_as.name(), "warning"));
     }
     B::announce(machine, &call, &install, &plan, typed)?;
-    execute::run(machine, &plan, &strategy)
+    match fast::run(machine, &plan, &strategy)? {
+        Some(code) => Ok(code),
+        None => execute::run(machine, &plan),
+    }
 }

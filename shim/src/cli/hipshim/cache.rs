@@ -10,7 +10,7 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::cache::store::Store;
 use crate::cli::report::json::print_report;
-use crate::execute::journal::{Tally, Totals};
+use crate::fast::journal::{Tally, Totals};
 use crate::process::streams::print;
 
 #[derive(Serialize)]

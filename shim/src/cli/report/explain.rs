@@ -20,7 +20,7 @@ use crate::clang::summary::Phase;
 use crate::cli::stages::{Detected, Planned};
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Change, Place};
-use crate::execute;
+use crate::fast;
 use crate::plan::vendor::Vendor;
 
 /// The output of `hipshim explain`.
@@ -280,7 +280,7 @@ impl EditReport {
 impl Speedup {
     fn of<B: Described>(machine: &dyn Machine, planned: &Planned<B>) -> Option<Self> {
         let speedups = planned.strategy.speedups()?;
-        let preview = execute::preview(machine, &planned.plan, &planned.strategy);
+        let preview = fast::preview(machine, &planned.plan, &planned.strategy);
         Some(Self {
             fast: speedups.is_fast,
             jobs: speedups.jobs,

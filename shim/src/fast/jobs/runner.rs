@@ -14,7 +14,7 @@ use super::task::{Channel, Ended, Request, Step, Task};
 use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
 use crate::clang::job::Job;
-use crate::execute::fallback::Fallback;
+use crate::fast::fallback::Fallback;
 use crate::process::listener::Listener;
 use crate::process::program::command_of;
 use crate::process::signals::{self, Signals};

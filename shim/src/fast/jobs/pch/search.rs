@@ -6,7 +6,7 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::clang::directives::HeaderName;
 use crate::clang::job::Job;
-use crate::execute::fallback::Fallback;
+use crate::fast::fallback::Fallback;
 
 const SYSTEM_OPTIONS: &[&str] = &[
     "-isystem",

@@ -13,7 +13,7 @@ use crate::base::path::Path;
 use crate::cache::key::Key;
 use crate::cache::store::Store;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
-use crate::execute::journal::Journal;
+use crate::fast::journal::Journal;
 
 /// Options of a pass that name its own files or shape its messages, and change nothing else.
 pub const PER_FILE: &[&str] = &[

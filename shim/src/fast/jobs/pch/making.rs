@@ -14,10 +14,10 @@ use super::recipe::PchRecipe;
 use super::review::{self, PreambleLimit};
 use super::trust::Trust;
 use crate::cache::key;
-use crate::execute::fallback::Fallback;
-use crate::execute::split::context::Pass;
-use crate::execute::split::dependencies;
-use crate::execute::split::task::Ended;
+use crate::fast::fallback::Fallback;
+use crate::fast::jobs::context::Pass;
+use crate::fast::jobs::dependencies;
+use crate::fast::jobs::task::Ended;
 
 /// Writes the header to the pass's scratch file, and says whether it can be used.
 pub async fn precompile(

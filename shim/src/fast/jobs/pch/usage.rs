@@ -16,11 +16,11 @@ use crate::clang::includes::SourceFile;
 use crate::clang::job::JobKind;
 use crate::clang::make_rule::Style;
 use crate::clang::words::Words;
-use crate::execute::fallback::Fallback;
-use crate::execute::journal::Stage;
-use crate::execute::split::context::{Pass, word_of};
-use crate::execute::split::dependencies;
-use crate::execute::split::task::Ended;
+use crate::fast::fallback::Fallback;
+use crate::fast::jobs::context::{Pass, word_of};
+use crate::fast::jobs::dependencies;
+use crate::fast::jobs::task::Ended;
+use crate::fast::journal::Stage;
 
 /// Weak device functions that clang's own header defines. Out of a precompiled header they come in
 /// another order, which shows as soon as one of these outlives optimisation.

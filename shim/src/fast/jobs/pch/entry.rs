@@ -13,8 +13,8 @@ use super::usage::Pch;
 use crate::base::path::Path;
 use crate::cache::key::Key;
 use crate::cache::store::{EntryKind, Lock, Store};
-use crate::execute::fallback::Fallback;
-use crate::execute::split::context::Pass;
+use crate::fast::fallback::Fallback;
+use crate::fast::jobs::context::Pass;
 
 /// What became of one prefix.
 enum Outcome {

@@ -5,18 +5,18 @@ use std::fs;
 use bstr::BString;
 
 use super::context::{Pass, deliver};
-use super::headers::{self, Pch};
+use super::pch::{self, Pch};
 use super::task::{self, Ended};
 use super::{codegen, late_fat_binary};
 use crate::base::path::to_os_string;
 use crate::clang::words::Words;
-use crate::execute::fallback::Fallback;
+use crate::fast::fallback::Fallback;
 
 pub async fn run(pass: Pass<'_>) -> Result<Ended, Fallback> {
     let [output] = pass.job.outputs.as_slice() else {
         return task::plain(pass.channel, pass.job).await;
     };
-    let header = or_without(&pass, headers::obtain(&pass).await.map(Some));
+    let header = or_without(&pass, pch::obtain(&pass).await.map(Some));
     let words = Words::of(&pass.job.words);
     if pass.context.is_fast
         && let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job))

@@ -4,11 +4,11 @@
 mod codegen;
 mod context;
 mod dependencies;
-mod headers;
 mod inline_assembly;
 mod late_fat_binary;
 mod message_history;
 mod pass;
+mod pch;
 mod results;
 mod runner;
 mod task;
@@ -32,9 +32,9 @@ use crate::cache::store::Store;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::listing::{self, Listing};
+use crate::execute;
 use crate::plan::Plan;
 use crate::process::capture::capture;
-use crate::process::program::Program;
 use crate::process::scratch;
 use crate::process::signals::{self, Signals};
 use crate::process::slots::{Jobserver, Slots};
@@ -69,7 +69,6 @@ struct Jobs {
 /// After a signal, this process ends by it.
 pub fn compile(
     machine: &dyn Machine,
-    compiler: &Program,
     plan: &Plan,
     speedups: &Speedups,
     journal: &Journal,
@@ -81,7 +80,7 @@ pub fn compile(
     };
     let mut signals = Signals::watch()?;
 
-    let outcome = Jobs::list(compiler, plan)
+    let outcome = Jobs::list(machine, plan)
         .map_err(Stop::from)
         .and_then(|mut jobs| {
             jobs.prepare(machine.settings(), plan, speedups.jobs, jobserver.is_some())?;
@@ -102,16 +101,16 @@ pub fn compile(
 
 /// What would keep some pass from using the cache.
 pub fn preview(
-    compiler: &Program,
+    machine: &dyn Machine,
     plan: &Plan,
     speedups: &Speedups,
 ) -> Result<Option<Fallback>, Fallback> {
-    let jobs = Jobs::list(compiler, plan)?;
+    let jobs = Jobs::list(machine, plan)?;
     if speedups.cache.is_none() && !speedups.is_fast {
         return Ok(None);
     }
     let mut passes = jobs.graph.jobs.iter().filter(|job| job.is_pass());
-    Ok(passes.find_map(|job| headers::recipe::obstacle(job, speedups.is_fast)))
+    Ok(passes.find_map(|job| pch::recipe::obstacle(job, speedups.is_fast)))
 }
 
 fn task_for<'a>(
@@ -148,8 +147,9 @@ fn report(endings: &[Ended]) -> i32 {
 }
 
 impl Jobs {
-    fn list(compiler: &Program, plan: &Plan) -> Result<Self, Fallback> {
+    fn list(machine: &dyn Machine, plan: &Plan) -> Result<Self, Fallback> {
         let scratch = scratch::dir().map_err(|error| Fallback::NoScratchDir(error.to_string()))?;
+        let compiler = execute::compiler(machine, plan);
         let mut command = compiler.command(&listing::arguments_for(plan.arguments.compact()));
         command.env("TMPDIR", scratch.path());
         let answer = capture(command, LISTING_TIME).ok_or(Fallback::NoListing)?;

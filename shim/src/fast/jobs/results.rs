@@ -11,8 +11,8 @@ use super::task::{Channel, Ended};
 use crate::base::path::to_os_string;
 use crate::cache::store::EntryKind;
 use crate::clang::job::Job;
-use crate::execute::fallback::Fallback;
-use crate::execute::journal::Stage;
+use crate::fast::fallback::Fallback;
+use crate::fast::journal::Stage;
 
 /// How many of the linker wrapper's jobs run at once. It does not change the output.
 pub const WRAPPER_JOBS: &str = "--wrapper-jobs=";

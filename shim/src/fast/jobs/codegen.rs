@@ -11,7 +11,7 @@ use super::task::Ended;
 use super::{dependencies, inline_assembly, results};
 use crate::clang::job::Job;
 use crate::clang::words::Words;
-use crate::execute::fallback::Fallback;
+use crate::fast::fallback::Fallback;
 
 /// With the order of its use lists, bitcode gives the same code as a pass in one piece.
 const FRONT_END: &[&str] = &[

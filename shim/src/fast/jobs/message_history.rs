@@ -5,7 +5,7 @@ use super::context::JobContext;
 use crate::cache::store::Store;
 use crate::clang::job::Job;
 use crate::clang::words::Words;
-use crate::execute::fallback::Fallback;
+use crate::fast::fallback::Fallback;
 
 /// What is known about one pass of one source.
 pub struct MessageHistory<'a> {

@@ -10,9 +10,9 @@ use crate::clang::directives;
 use crate::clang::includes::SourceFile;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::words::Words;
-use crate::execute::fallback::Fallback;
-use crate::execute::split::context::{MESSAGE_STYLE, PER_FILE};
-use crate::execute::split::dependencies;
+use crate::fast::fallback::Fallback;
+use crate::fast::jobs::context::{MESSAGE_STYLE, PER_FILE};
+use crate::fast::jobs::dependencies;
 use crate::hip::root::MAIN_HEADER;
 
 const WRAPPER: &str = "__clang_hip_runtime_wrapper.h";

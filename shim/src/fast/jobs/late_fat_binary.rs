@@ -8,7 +8,7 @@ use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf, pod};
 
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job, JobKind};
-use crate::execute::fallback::Fallback;
+use crate::fast::fallback::Fallback;
 
 pub const STAND_IN: &[u8] = b"the fat binary comes later";
 

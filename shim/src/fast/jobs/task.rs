@@ -11,7 +11,7 @@ use std::time::Duration;
 use bstr::BString;
 
 use crate::clang::job::Job;
-use crate::execute::fallback::Fallback;
+use crate::fast::fallback::Fallback;
 
 /// Carries out one job. An error stops the whole command, which then takes the plain path.
 pub type Task<'a> = Pin<Box<dyn Future<Output = Result<Ended, Fallback>> + 'a>>;
