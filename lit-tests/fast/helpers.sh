@@ -13,17 +13,17 @@ lenient() { HIPSHIM_STRICT=0 "$@"; }
 # plainly COMMAND...: with no speed-up. Clang's leftovers stay out of TMPDIR.
 plainly() { TMPDIR=$HOME HIPSHIM_FAST=0 HIPSHIM_CACHE=0 "$@"; }
 
-# decisions ARGUMENT...: compiles, and prints what the cache did for each pass, sorted, as in
+# decisions COMMAND...: compiles, and prints what the cache did for each pass, sorted, as in
 # `device codegen hit, device header miss, host codegen miss, host header miss`.
 decisions() {
     rm -f "$HOME/log"
     settle
-    HIPSHIM_LOG=$HOME/log hipcc "$@"
+    HIPSHIM_LOG=$HOME/log "$@"
     sed -nE 's/.*(device|host) (pass|link).*: (.* (hit|miss))$/\1 \3/p' "$HOME/log" |
         sort | paste -s -d , | sed 's/,/, /g'
 }
 
-# builds_as_plain ARGUMENT...: the fast mode gives the plain compile's functions, messages and
+# builds_as_plain COMMAND...: the fast mode gives the plain compile's functions, messages and
 # dependencies, and the same bytes with an empty cache as with a full one.
 builds_as_plain() {
     settle
@@ -48,20 +48,20 @@ builds_as_plain() {
 # functions_in OBJECT ARGUMENT...: the functions of an object that was compiled with the arguments.
 # Relocatable device code has its instructions only once it is linked.
 functions_in() {
-    local holder=$1
+    local linked=$1
     if [[ $* == *-fgpu-rdc* ]]; then
-        holder=$1.so
-        plainly hipcc -shared "$1" -o "$holder"
+        linked=$1.so
+        plainly hipcc -shared "$1" -o "$linked"
     fi
-    "$PROJECT/lit-tests/tools/functions.sh" "$1" "$holder"
+    "$PROJECT/lit-tests/tools/functions.sh" "$1" "$linked"
 }
 
-# fails_as_plain ARGUMENT...: the errors are the plain compile's, cold and warm.
+# fails_as_plain COMMAND...: the errors are the plain compile's, cold and warm.
 fails_as_plain() {
     settle
-    plainly exits 1 hipcc "$@" >plain.err
+    plainly exits 1 "$@" >plain.err
     for _ in cold warm; do
-        exits 1 hipcc "$@" >fast.err
+        exits 1 "$@" >fast.err
         same_text plain.err fast.err
     done
 }
@@ -69,10 +69,10 @@ fails_as_plain() {
 # text_in OBJECT WORD: prints the strings in the object that have the word.
 text_in() { strings "$1" | grep -F "$2" | sort -u; }
 
-# same_again [FLAG]...: compiles k.hip to the bytes of first.o, with no message.
+# same_again COMMAND...: it compiles to the bytes of first.o, with no message.
 same_again() {
     local object=k$BASHPID.o
-    silent hipcc --offload-arch=gfx900 -cuid=x -c k.hip -o "$object" "$@"
+    silent "$@" -o "$object"
     cmp first.o "$object"
     rm "$object"
 }
@@ -82,20 +82,19 @@ damage_all() {
     for file; do damage "$file"; done
 }
 
-# build_own_headers COUNT: compiles that many sources for the host, each with a header of its own.
-build_own_headers() {
+# sources_with_own_headers COUNT: writes own1.hip and so on, which share no precompiled header.
+sources_with_own_headers() {
     local number
     for number in $(seq "$1"); do
         write "own$number.hip" "#define MARK $number" '#include <hip/hip_runtime.h>'
     done
     settle
-    for number in $(seq "$1"); do hipcc --cuda-host-only -c "own$number.hip"; done
 }
 
-# mark_built: compiles the host pass of k.hip, a copy of marked.hip, and prints its mark.
-mark_built() {
+# mark_of COMMAND...: it compiles the host pass of k.hip, a copy of marked.hip. Prints its mark.
+mark_of() {
     settle
-    silent hipcc --cuda-host-only -I"$WORK/early" -c k.hip
+    silent "$@"
     readelf -sW k.o | grep -ow 'mark[0-9]'
 }
 
@@ -109,11 +108,63 @@ at_gate() {
     exec 8>&-
 }
 
-# same_dependencies FLAG...: for the host pass of k.hip, the file is clang's own, cold and warm.
+# same_dependencies COMMAND...: the file that it writes is clang's own, cold and warm.
 same_dependencies() {
-    plainly hipcc --cuda-host-only -c k.hip -MF plain.d "$@"
+    plainly "$@" -MF plain.d
     for _ in cold warm; do
-        hipcc --cuda-host-only -c k.hip -MF fast.d "$@"
+        "$@" -MF fast.d
         same_text plain.d fast.d
     done
+}
+
+# mark_and_outcome COMMAND...: it compiles the host pass of k.hip, a copy of marked.hip. Prints the
+# mark in the object and what became of its precompiled header, as in `mark1 hit`.
+mark_and_outcome() {
+    local before after
+    before=$(cache_says hits misses)
+    mark_of "$@" | tr '\n' ' '
+    after=$(cache_says hits misses)
+    case $((${after% *} - ${before% *})),$((${after#* } - ${before#* })) in
+    1,0) echo hit ;;
+    0,1) echo miss ;;
+    *) fail "hits and misses went from $before to $after" ;;
+    esac
+}
+
+# edit_keeping_date FILE SED_SCRIPT: changes the file in place, and puts its date back.
+edit_keeping_date() {
+    cp -p "$1" "$HOME/saved"
+    sed "$2" "$HOME/saved" >"$1"
+    touch -r "$HOME/saved" "$1"
+}
+
+# three_at_once COMMAND...: three copies start together, and all succeed.
+three_at_once() {
+    local id ids=()
+    for _ in 1 2 3; do
+        "$@" &
+        ids+=($!)
+    done
+    for id in "${ids[@]}"; do wait "$id"; done
+}
+
+# damage FILE: changes the byte in its middle.
+damage() {
+    local middle=$(($(stat -c %s "$1") / 2))
+    dd if="$1" bs=1 skip=$middle count=1 status=none | LC_ALL=C tr '\0-\377' '\1-\377\0' |
+        dd of="$1" bs=1 seek=$middle conv=notrunc status=none
+}
+
+# room_for COUNT FILE: sets LIMIT to half a file more than that many of its size.
+room_for() {
+    local bytes
+    bytes=$(stat -c %s "$2")
+    export LIMIT=$((bytes * $1 + bytes / 2))
+}
+
+# holds_at_most BYTES: the cache is no larger.
+holds_at_most() {
+    local bytes
+    bytes=$(cache_says bytes)
+    [ "$bytes" -le "$1" ] || fail "the cache holds $bytes bytes"
 }

@@ -30,8 +30,6 @@ pub enum Fallback {
     System(String),
 
     // One pass, by its options.
-    FullDebugInformation,
-    UnoptimisedDeviceCode,
     NoObjectOutput,
     UnsupportedOption(BString),
     NoHipHeaders,
@@ -40,7 +38,6 @@ pub enum Fallback {
 
     // One pass, by the state of the cache.
     CacheNotUsable,
-    EntryBeingMade,
     PrecompileFailed,
     HeadersChanged,
     HeaderNotReusable,
@@ -51,7 +48,6 @@ pub enum Fallback {
     // One pass that had to run again.
     CodegenMessages,
     FailedWithHeader,
-    ReorderedFunctions,
     UnnamedTypes,
     DependencyFile,
 }
@@ -75,14 +71,11 @@ impl Fallback {
             | Self::Unrecognised(_)
             | Self::UnexpectedObject => "unknown-jobs",
             Self::JobFailed(_) => "job-failed",
-            Self::FullDebugInformation => "debug-information",
-            Self::UnoptimisedDeviceCode => "unoptimised-device-code",
             Self::NoObjectOutput | Self::UnsupportedOption(_) | Self::UntrackedSearchDir => {
                 "unsupported-option"
             }
             Self::NoHipHeaders => "no-hip-headers",
             Self::CacheNotUsable => "cache-not-usable",
-            Self::EntryBeingMade => "entry-being-made",
             Self::PrecompileFailed => "precompile-failed",
             Self::HeadersChanged => "headers-changed",
             Self::HeaderNotReusable => "header-not-reusable",
@@ -92,7 +85,6 @@ impl Fallback {
             Self::MessagesLikely => "messages-likely",
             Self::CodegenMessages => "back-end-messages",
             Self::FailedWithHeader => "failed-with-header",
-            Self::ReorderedFunctions => "reordered-functions",
             Self::UnnamedTypes => "unnamed-types",
             Self::DependencyFile => "dependency-file",
         }
@@ -123,19 +115,14 @@ impl fmt::Display for Fallback {
             Self::Unrecognised(why) => &why.to_string(),
             Self::JobFailed(job) => &format!("the {job} failed"),
             Self::System(error) => &format!("a job could not be run: {error}"),
-            Self::FullDebugInformation => "full debug information",
-            Self::UnoptimisedDeviceCode => "unoptimised or relocatable device code",
             Self::NoObjectOutput => "an output that is no object",
             Self::UnsupportedOption(option) => &option.to_string(),
             Self::NoHipHeaders => "none of HIP's headers at its start",
             Self::UntrackedSearchDir => "a header map, or a directory relative to the sysroot",
             Self::CacheNotUsable => "a cache directory that is not private or cannot be written",
-            Self::EntryBeingMade => "a header that another process is making",
             Self::PrecompileFailed => "headers that could not be precompiled",
             Self::HeadersChanged => "headers that changed while they were precompiled",
-            Self::HeaderNotReusable => {
-                "headers that have errors, relative paths, or macros that we cannot follow"
-            }
+            Self::HeaderNotReusable => "headers that have errors, or macros that we cannot follow",
             Self::UnexpectedObject => "the host's object has no place for the fat binary",
             Self::HostMustWait => "an output that cannot be given its fat binary later",
             Self::CircularHeaders => "headers that refer back to the file that includes them",
@@ -145,7 +132,6 @@ impl fmt::Display for Fallback {
             }
             Self::CodegenMessages => "code generation that has something to say",
             Self::FailedWithHeader => "an error that the precompiled header may have caused",
-            Self::ReorderedFunctions => "device functions that the header would reorder",
             Self::UnnamedTypes => "symbols that number unnamed types",
             Self::DependencyFile => "a dependency file that could not be put in order",
         };

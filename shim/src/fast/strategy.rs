@@ -23,7 +23,7 @@ pub struct Speedups {
     /// How many jobs may run at once.
     pub jobs: usize,
     pub cache: Option<CacheSettings>,
-    /// Whether every technique is on, and the output need not be the plain compile's to the byte.
+    /// Whether passes use precompiled headers and cached code. That may change the output's bytes.
     pub is_fast: bool,
     /// Whether falling back is an error.
     #[cfg_attr(windows, allow(dead_code))]
@@ -40,7 +40,7 @@ pub struct CacheSettings {
 impl Strategy {
     pub fn choose(machine: &dyn Machine, plan: &Plan) -> Result<Self> {
         let settings = machine.settings();
-        let is_fast = settings.is_fast.clone()?;
+        let is_fast = settings.is_fast.clone()? || settings.cache.is_some();
         let speedups = Speedups {
             jobs: job_count(settings, plan)?,
             cache: cache_settings(settings)?,
@@ -49,7 +49,7 @@ impl Strategy {
         };
         // nvcc's backend has turned the jobs into an option of nvcc's.
         let runs_jobs = speedups.jobs > 1 && plan.workload.driver == Driver::Clang;
-        if !runs_jobs && speedups.cache.is_none() && !is_fast {
+        if !runs_jobs && !is_fast {
             return Ok(Self::Direct);
         }
         Ok(match obstacle(machine, plan, &speedups) {
@@ -86,7 +86,7 @@ fn obstacle(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Option<F
         |input: &Path| input.text() == "-" || machine.kind(input) == Some(Kind::Special);
     if workload.driver == Driver::Nvcc && workload.compiles_hip_source {
         Some(Fallback::Nvcc)
-    } else if workload.compiler_takes_jobs_flag && speedups.cache.is_none() && !speedups.is_fast {
+    } else if workload.compiler_takes_jobs_flag && !speedups.is_fast {
         Some(Fallback::LeftToClang)
     } else if machine.os().is_windows() {
         Some(Fallback::Windows)

@@ -162,7 +162,7 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         Command::Cache { clear, reset, json } => cache::run(machine, clear, reset, json)?,
         #[cfg(windows)]
         Command::Cache { .. } => {
-            let message = "the header cache is not available on Windows";
+            let message = "the cache is not available on Windows";
             return Err(crate::base::diagnostic::Diagnostic::new(message));
         }
         Command::Completions { shell } => {

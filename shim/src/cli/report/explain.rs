@@ -295,9 +295,8 @@ impl Speedup {
             return format!("  plain path: {why}\n");
         }
         let cache = match &self.cache {
-            Some(dir) if self.fast => format!("preambles and generated code cached in {dir}"),
-            Some(dir) => format!("headers cached in {dir}"),
-            None => "no header cache".to_owned(),
+            Some(dir) => format!("preambles and generated code cached in {dir}"),
+            None => "no cache".to_owned(),
         };
         let mut text = format!("  {} job(s) at a time, {cache}\n", self.jobs);
         if let Some(why) = &self.uncached_because {

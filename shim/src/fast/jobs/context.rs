@@ -35,8 +35,6 @@ pub struct JobContext<'a> {
     pub scratch: &'a std::path::Path,
     /// The variables that the plan gives to every job.
     pub environment: &'a [(&'static str, BString)],
-    /// Whether the output may differ from the plain compile's in more than its id.
-    pub is_fast: bool,
 }
 
 /// A job of the compiler proper, and what it works with.

@@ -106,11 +106,11 @@ pub fn preview(
     speedups: &Speedups,
 ) -> Result<Option<Fallback>, Fallback> {
     let jobs = Jobs::list(machine, plan)?;
-    if speedups.cache.is_none() && !speedups.is_fast {
+    if !speedups.is_fast {
         return Ok(None);
     }
     let mut passes = jobs.graph.jobs.iter().filter(|job| job.is_pass());
-    Ok(passes.find_map(|job| pch::recipe::obstacle(job, speedups.is_fast)))
+    Ok(passes.find_map(pch::recipe::obstacle))
 }
 
 fn task_for<'a>(
@@ -130,7 +130,7 @@ fn task_for<'a>(
             };
             Box::pin(pass::run(pass))
         }
-        Some(context) if context.is_fast && job.kind == JobKind::WrappedDeviceLink => {
+        Some(context) if job.kind == JobKind::WrappedDeviceLink => {
             Box::pin(results::wrapped_codegen(context, channel, job))
         }
         _ => Box::pin(task::plain(channel, job)),
@@ -213,14 +213,12 @@ impl Jobs {
             banner: &self.banner,
             scratch: self.scratch.path(),
             environment: &self.environment,
-            is_fast: speedups.is_fast,
         };
-        let uses_context = store.is_some() || speedups.is_fast;
         let jobs = &self.graph.jobs;
         let channels: Vec<Channel> = jobs.iter().map(|_| Channel::default()).collect();
         let task = |(index, job)| {
             task_for(
-                Some(&context).filter(|_| uses_context),
+                Some(&context).filter(|_| speedups.is_fast),
                 &channels[index],
                 index,
                 job,

@@ -18,9 +18,7 @@ pub async fn run(pass: Pass<'_>) -> Result<Ended, Fallback> {
     };
     let header = or_without(&pass, pch::obtain(&pass).await.map(Some));
     let words = Words::of(&pass.job.words);
-    if pass.context.is_fast
-        && let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job))
-    {
+    if let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job)) {
         return run_early(&pass, header, words, fat_binary, output).await;
     }
     pass.channel.prerequisites().await;
@@ -55,21 +53,13 @@ async fn run_early(
 /// With the header, and again without it if the result would show that it was used.
 async fn compile(pass: &Pass<'_>, header: Option<Pch>, words: Words, output: &BString) -> Ended {
     if let Some(header) = header {
-        let mut ended = generate(pass, header.added_to(words.clone()), output).await;
+        let mut ended = codegen::run(pass, header.added_to(words.clone()), output).await;
         match header.hide(pass, output, &mut ended) {
             Ok(()) => return ended,
             Err(why) => pass.context.journal.ran_again(pass.job, &why, ended.time),
         }
     }
-    generate(pass, words, output).await
-}
-
-async fn generate(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
-    if pass.context.is_fast {
-        codegen::run(pass, words, output).await
-    } else {
-        pass.channel.run(words.into()).await
-    }
+    codegen::run(pass, words, output).await
 }
 
 fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Option<T> {

@@ -35,7 +35,7 @@ pub struct Team {
     #[arg(long, group = "caching")]
     #[serde(default)]
     fast: bool,
-    /// Turn the cache on, in each user's own directory or under this one
+    /// Turn on the fast mode without its parallel jobs, with the cache in each user's own directory or under this one
     #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true, default_missing_value = "1", group = "caching")]
     cache: Option<String>,
     /// The cache's limit for each user, such as 5G

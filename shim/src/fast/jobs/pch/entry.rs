@@ -1,6 +1,5 @@
 //! Finds a pass's precompiled header in the store, or makes it.
 
-use std::io;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
@@ -12,7 +11,7 @@ use super::review::{self, PreambleLimit};
 use super::usage::Pch;
 use crate::base::path::Path;
 use crate::cache::key::Key;
-use crate::cache::store::{EntryKind, Lock, Store};
+use crate::cache::store::{EntryKind, Store};
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::Pass;
 
@@ -28,7 +27,7 @@ enum Outcome {
 
 pub async fn obtain(pass: &Pass<'_>) -> Result<Pch, Fallback> {
     let context = pass.context;
-    let mut recipe = PchRecipe::of(context.machine, pass.job, context.is_fast)?;
+    let mut recipe = PchRecipe::of(context.machine, pass.job)?;
     loop {
         match find_or_make(pass, &recipe).await? {
             Outcome::Precompiled {
@@ -55,12 +54,8 @@ async fn find_or_make(pass: &Pass<'_>, recipe: &PchRecipe) -> Result<Outcome, Fa
         return Ok(outcome);
     }
 
-    // The fast path makes its header even if it cannot keep it, to give the same bytes.
-    let lock = match lock(context.store, &key) {
-        Ok(lock) => Some(lock),
-        Err(why) if !context.is_fast => return Err(why),
-        Err(_) => None,
-    };
+    // The header is made even if it cannot be kept, to give the same bytes.
+    let lock = context.store.and_then(|store| store.lock(&key).ok());
     let store = context.store.filter(|_| lock.is_some());
     let (details, is_usable) = making::precompile(pass, recipe).await?;
     if !is_usable {
@@ -93,12 +88,7 @@ fn without_content(details: PchRecord) -> Result<Outcome, Fallback> {
 
 fn key_of(pass: &Pass, recipe: &PchRecipe) -> String {
     let context = pass.context;
-    let kind = if context.is_fast {
-        "reviewed preamble"
-    } else {
-        "reviewed header"
-    };
-    let mut key = context.key(kind, pass.job);
+    let mut key = context.key("preamble", pass.job);
     key.add(&recipe.preamble.text);
     key.add(review::input_for(&recipe.preamble));
     for word in recipe.command().options() {
@@ -137,14 +127,6 @@ fn look_up(
         details: record.details.into(),
         is_from_cache: true,
     }))
-}
-
-fn lock(store: Option<&Store>, key: &str) -> Result<Lock, Fallback> {
-    match store.ok_or(Fallback::CacheNotUsable)?.lock(key) {
-        Ok(lock) => Ok(lock),
-        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(Fallback::EntryBeingMade),
-        Err(_) => Err(Fallback::CacheNotUsable),
-    }
 }
 
 /// A header that serves one source once must not push out those that are in use. So a cache that is

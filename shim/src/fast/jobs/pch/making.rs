@@ -59,8 +59,6 @@ pub async fn precompile(
         return Err(Fallback::HeadersChanged);
     }
 
-    // A relative path comes back as an absolute one, which shows in line tables.
-    let is_absolute = inputs.files.iter().all(|file| file.starts_with(b"/"));
     let is_sound = ended.is_success() && limit.is_none() && inputs.is_predictable;
     let details = PchRecord {
         inputs,
@@ -71,7 +69,7 @@ pub async fn precompile(
         time: ended.time,
         limit,
     };
-    Ok((details, is_sound && (context.is_fast || is_absolute)))
+    Ok((details, is_sound))
 }
 
 fn limit_after(

@@ -44,7 +44,7 @@ pub struct Place {
 }
 
 /// One directive.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Step {
     pub text: BString,
     pub place: Place,
@@ -70,21 +70,6 @@ pub struct Preamble {
 }
 
 impl Step {
-    /// An `#include` that the pass reads again.
-    pub fn including(name: &str, file: BString, line: usize) -> Self {
-        Self {
-            text: format!("#include <{name}>\n").into(),
-            place: Place {
-                file,
-                line,
-                ..Place::default()
-            },
-            is_read_again: true,
-            included: Some((name.into(), false)),
-            ..Self::default()
-        }
-    }
-
     fn header(&self) -> Option<HeaderName<'_>> {
         let (name, is_quoted) = self.included.as_ref()?;
         Some(HeaderName {

@@ -2,18 +2,15 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::preamble::{Preamble, PreambleBuilder, RELATIVE_MARK, Step};
+use super::preamble::{Preamble, PreambleBuilder, RELATIVE_MARK};
 use super::review::PreambleLimit;
-use super::search::{Search, beside};
+use super::search::Search;
 use crate::base::machine::Machine;
-use crate::clang::directives;
-use crate::clang::includes::SourceFile;
-use crate::clang::job::{Job, JobKind};
+use crate::clang::job::Job;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::{MESSAGE_STYLE, PER_FILE};
 use crate::fast::jobs::dependencies;
-use crate::hip::root::MAIN_HEADER;
 
 const WRAPPER: &str = "__clang_hip_runtime_wrapper.h";
 const PREFIX_MAP: &str = "-fmacro-prefix-map=";
@@ -64,27 +61,20 @@ pub struct PchRecipe {
 }
 
 impl PchRecipe {
-    /// Unless `is_fast`, it is only as much as leaves the output the same to the byte.
-    pub fn of(machine: &dyn Machine, job: &Job, is_fast: bool) -> Result<Self, Fallback> {
+    pub fn of(machine: &dyn Machine, job: &Job) -> Result<Self, Fallback> {
         let starts_with_wrapper = job.values("-include").next() == Some(WRAPPER.as_bytes());
         let source = match job.source() {
             Some((language, file)) if language == "hip" && starts_with_wrapper => file,
             _ => return Err(Fallback::NoHipHeaders),
         };
-        if let Some(why) = obstacle(job, is_fast) {
+        if let Some(why) = obstacle(job) {
             return Err(why);
         }
         let search = Search::of(machine, job)?;
-        let mut command = shared_options(job);
-        let preamble = if is_fast {
-            PreambleBuilder::new(machine, &search, source).longest()
-        } else {
-            command.set_value("-include", WRAPPER.into());
-            runtime_header(machine, job, source).unwrap_or_default()
-        };
+        let preamble = PreambleBuilder::new(machine, &search, source).longest();
         let is_style = |word: &&BString| MESSAGE_STYLE.iter().any(|it| word.starts_with_str(it));
         let mut recipe = Self {
-            command,
+            command: shared_options(job),
             style: job.words.iter().filter(is_style).cloned().collect(),
             preamble: Preamble::default(),
             search,
@@ -144,30 +134,12 @@ fn has_relative_path(preamble: &Preamble) -> bool {
 }
 
 /// Why a HIP pass must go without a precompiled header, judging by its options.
-pub fn obstacle(job: &Job, is_fast: bool) -> Option<Fallback> {
-    if let Some(why) = would_change_bytes(job).filter(|_| !is_fast) {
-        return Some(why);
-    }
+pub fn obstacle(job: &Job) -> Option<Fallback> {
     if !job.writes_code() {
         return Some(Fallback::NoObjectOutput);
     }
     let option = job.starting_with(UNSUPPORTED)?;
     Some(Fallback::UnsupportedOption(option.clone()))
-}
-
-fn would_change_bytes(job: &Job) -> Option<Fallback> {
-    // Full debug information lists the prefix's `using` declarations only if they were parsed.
-    let mut debug_kinds = job.joined_values("-debug-info-kind=");
-    if debug_kinds.any(|kind| !kind.ends_with(b"-only")) {
-        return Some(Fallback::FullDebugInformation);
-    }
-    // Device code must be optimised, so that the prefix's weak functions are dropped when unused.
-    let is_optimised = job.joined_values("-O").last().is_some_and(|it| it != b"0");
-    let keeps_unused = !is_optimised || job.has("-fgpu-rdc") || job.has("-disable-llvm-passes");
-    if job.kind == JobKind::DevicePass && keeps_unused {
-        return Some(Fallback::UnoptimisedDeviceCode);
-    }
-    (job.kind == JobKind::HostPass && !job.has("-emit-obj")).then_some(Fallback::NoObjectOutput)
 }
 
 fn shared_options(job: &Job) -> Words {
@@ -178,23 +150,4 @@ fn shared_options(job: &Job) -> Words {
     command.remove_starting_with(MESSAGE_STYLE);
     command.set_action(&[]);
     command
-}
-
-/// HIP's header, if including it is the source's first act.
-fn runtime_header(machine: &dyn Machine, job: &Job, source: &BString) -> Option<Preamble> {
-    // The user's own forced includes come between the wrapper and the source.
-    if job.values("-include").count() > 1 {
-        return None;
-    }
-    let text = SourceFile::read(machine, machine.path(source)).bytes;
-    let first = directives::leading(&text).into_iter().next()?;
-    let header = first
-        .included()
-        .filter(|it| it.name == MAIN_HEADER.as_bytes())?;
-    let is_beside = || machine.exists(&machine.path(beside(source, header.name)));
-    if header.is_quoted && (job.has("-iquote") || is_beside()) {
-        return None;
-    }
-    let step = Step::including(MAIN_HEADER, source.clone(), first.line);
-    Some(Preamble::of(vec![step], &text))
 }

@@ -13,7 +13,6 @@ use super::recipe::PchRecipe;
 use super::unnamed_types;
 use crate::base::path::to_os_string;
 use crate::clang::includes::SourceFile;
-use crate::clang::job::JobKind;
 use crate::clang::make_rule::Style;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
@@ -21,14 +20,6 @@ use crate::fast::jobs::context::{Pass, word_of};
 use crate::fast::jobs::dependencies;
 use crate::fast::jobs::task::Ended;
 use crate::fast::journal::Stage;
-
-/// Weak device functions that clang's own header defines. Out of a precompiled header they come in
-/// another order, which shows as soon as one of these outlives optimisation.
-const REORDERED_SYMBOLS: [&str; 3] = [
-    "__cxa_pure_virtual",
-    "__cxa_deleted_virtual",
-    "__assertfail",
-];
 
 /// An error with one of these in it may be the header's doing, and not the source's.
 const SIGNS_OF_HEADER: [&str; 4] = ["precompiled", "PCH file", "AST file", "after instantiation"];
@@ -99,7 +90,6 @@ impl Pch {
 
     /// Makes the result that of a pass with no precompiled header, or says why it cannot be.
     pub fn hide(&self, pass: &Pass, output: &BString, ended: &mut Ended) -> Result<(), Fallback> {
-        let Pass { context, job, .. } = *pass;
         let is_suspect = SIGNS_OF_HEADER
             .iter()
             .any(|it| ended.stderr.contains_str(it));
@@ -109,15 +99,11 @@ impl Pch {
         if !self.is_source_unchanged(pass) {
             return Err(Fallback::HeadersChanged);
         }
-        let machine = context.machine;
+        let machine = pass.context.machine;
         let code = machine.read_start(&machine.path(output), usize::MAX);
         let code = code.filter(|_| ended.is_success()).unwrap_or_default();
         if unnamed_types::are_numbered_in(&code) {
             return Err(Fallback::UnnamedTypes);
-        }
-        let needs_same_bytes = !context.is_fast && job.kind == JobKind::DevicePass;
-        if needs_same_bytes && REORDERED_SYMBOLS.iter().any(|it| code.contains_str(it)) {
-            return Err(Fallback::ReorderedFunctions);
         }
 
         let respelling = Respelling::of(&self.recipe.preamble, &self.details);
