@@ -1,7 +1,7 @@
 //! Where a value came from.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::path::Path;
 
@@ -10,10 +10,10 @@ use super::path::Path;
 pub enum Source {
     CommandLine,
     Variable(&'static str),
-    ResponseFile(Rc<Path>),
+    ResponseFile(Arc<Path>),
     /// One of clang's. It reads a default one with no `--config`.
     ConfigFile {
-        path: Rc<Path>,
+        path: Arc<Path>,
         is_default: bool,
     },
 }
@@ -25,7 +25,7 @@ pub enum Origin {
     Variable(&'static str),
     Guess(Guess),
     /// Found inside a directory that has an origin of its own.
-    Inside(Rc<Sourced>),
+    Inside(Arc<Sourced>),
 }
 
 /// How something was found when the user did not name it.
@@ -100,7 +100,7 @@ impl Sourced {
 
     /// A path that was found inside this one.
     pub fn holding(&self, path: Path) -> Self {
-        let origin = Origin::Inside(Rc::new(self.clone()));
+        let origin = Origin::Inside(Arc::new(self.clone()));
         Self { path, origin }
     }
 

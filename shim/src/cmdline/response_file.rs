@@ -1,6 +1,7 @@
 //! Replaces each `@file` by its words, by clang's rules and within limits.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use bstr::BString;
 
@@ -25,7 +26,7 @@ pub struct Expander<'a> {
     bytes: usize,
     words: usize,
     reads: usize,
-    open_files: Vec<Rc<Path>>,
+    open_files: Vec<Arc<Path>>,
     /// Whether the current `@file` led to a pipe, which cannot be read twice.
     drained_pipe: bool,
 }
@@ -68,8 +69,8 @@ impl<'a> Expander<'a> {
             return Err(self.refuse(&path, "it is not valid UTF-16"));
         };
 
-        let source = Source::ResponseFile(Rc::clone(&path));
-        self.open_files.push(Rc::clone(&path));
+        let source = Source::ResponseFile(Arc::clone(&path));
+        self.open_files.push(Arc::clone(&path));
         for inner in self.dialect.split(&content) {
             self.words += 1;
             if self.words > MAX_WORDS {
@@ -83,11 +84,11 @@ impl<'a> Expander<'a> {
     }
 
     /// A nested name is relative to the current directory too.
-    fn file_named_by(&self, word: &[u8]) -> Option<(Rc<Path>, Kind)> {
+    fn file_named_by(&self, word: &[u8]) -> Option<(Arc<Path>, Kind)> {
         let name = word.strip_prefix(b"@").filter(|name| !name.is_empty())?;
         let path = self.machine.path(name);
         let kind = self.machine.kind(&path)?;
-        Some((Rc::new(path), kind))
+        Some((Arc::new(path), kind))
     }
 
     fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
@@ -112,7 +113,7 @@ impl<'a> Expander<'a> {
     }
 
     fn too_deep(&self, path: &Path) -> Diagnostic {
-        let is_this_file = |open: &Rc<Path>| self.machine.same_file(open, path);
+        let is_this_file = |open: &Arc<Path>| self.machine.same_file(open, path);
         if self.open_files.iter().any(is_this_file) {
             return self.refuse(path, "it includes itself");
         }

@@ -6,7 +6,7 @@ use std::{fs, io};
 use bstr::{BString, ByteSlice};
 use tempfile::TempDir;
 
-use crate::backend::interface::{Content, SCRATCH, ScratchFile};
+use crate::backend::interface::{Content, Driver, SCRATCH, ScratchFile};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
 use crate::plan::Plan;
@@ -27,7 +27,8 @@ impl Inputs {
             copies: copies.collect::<Result<_>>()?,
             directory: None,
         };
-        if plan.steps.uses_scratch() {
+        let nvcc_lists = plan.workload.driver == Driver::Nvcc && plan.steps.cache_digest.is_some();
+        if plan.steps.uses_scratch() || nvcc_lists {
             runner.watch()?;
             let cannot_write =
                 |error| Diagnostic::cannot("write in", scratch::parent().display(), error);
@@ -40,13 +41,16 @@ impl Inputs {
         Ok(inputs)
     }
 
+    pub fn dir(&self) -> Option<Path> {
+        self.directory.as_ref().map(Path::from_native)
+    }
+
     /// Puts the files' names into the arguments of a run.
     pub fn name_in(&self, mut arguments: Vec<BString>) -> Vec<BString> {
         for copy in &self.copies {
             copy.name_in(&mut arguments);
         }
-        if let Some(directory) = &self.directory {
-            let path = Path::from_native(directory.path());
+        if let Some(path) = self.dir() {
             for word in &mut arguments {
                 *word = word.replace(SCRATCH, path.text()).into();
             }

@@ -26,14 +26,14 @@ enum Stop {
 struct Execution<'a> {
     machine: &'a dyn Machine,
     plan: &'a Plan,
-    compiler: &'a Program,
     inputs: Inputs,
+    /// Last, so that it is dropped last.
     runner: Runner,
 }
 
 /// Gives the exit code, unless the compiler replaces this process.
 pub fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
-    Ok(carry_out(machine, &compiler(machine, plan), plan)?.into_code())
+    Ok(carry_out(machine, plan)?.into_code())
 }
 
 /// The plan's launcher and compiler, with its environment.
@@ -46,13 +46,12 @@ pub fn compiler(machine: &dyn Machine, plan: &Plan) -> Program {
 }
 
 /// Gives the status of the first run that fails, or of the last. By then no temporary file is left.
-fn carry_out(machine: &dyn Machine, compiler: &Program, plan: &Plan) -> Result<Status> {
+fn carry_out(machine: &dyn Machine, plan: &Plan) -> Result<Status> {
     let mut runner = Runner::default();
     let inputs = Inputs::make(plan, &mut runner)?;
     let mut execution = Execution {
         machine,
         plan,
-        compiler,
         inputs,
         runner,
     };
@@ -66,7 +65,7 @@ impl Execution<'_> {
     fn run_all(&mut self) -> Result<Status, Stop> {
         let steps = &self.plan.steps;
         for arguments in &steps.earlier_runs {
-            let (status, _) = self.run(self.compiler, arguments, Output::Shown)?;
+            let (status, _) = self.run(self.plan.programs(), arguments, Output::Shown)?;
             require_success(status)?;
         }
         let digest = match &steps.cache_digest {
@@ -105,6 +104,16 @@ impl Execution<'_> {
         Ok(digest.unwrap_or_else(cache_digest::unique))
     }
 
+    /// After a signal nvcc leaves its temporary files, so it gets our directory for them. A launcher
+    /// does not, since it may start a server that outlives us.
+    fn program(&self, words: Vec<BString>) -> Program {
+        let is_bare_nvcc = self.plan.workload.driver == Driver::Nvcc && words.len() == 1;
+        let dir = self.inputs.dir().filter(|_| is_bare_nvcc);
+        let mut environment = self.plan.environment.clone();
+        environment.extend(dir.map(|dir| ("TMPDIR", dir.to_word())));
+        Program::new(self.machine.settings(), words, environment)
+    }
+
     fn digest_route(&self) -> Option<&DigestRoute> {
         Some(&self.plan.steps.cache_digest.as_ref()?.route)
     }
@@ -117,7 +126,7 @@ impl Execution<'_> {
                 .name_in([&plan.arguments.expanded(), further].concat())
         };
         let run = Run {
-            program: self.compiler,
+            program: &self.program(plan.programs()),
             arguments: &self
                 .inputs
                 .name_in([&plan.arguments.compact(), further].concat()),
@@ -154,13 +163,8 @@ impl Execution<'_> {
     }
 
     fn list(&mut self, arguments: &[BString]) -> Result<(Status, Vec<u8>), Stop> {
-        let words = vec![self.plan.compiler.to_word()];
-        let compiler = Program::new(
-            self.machine.settings(),
-            words,
-            self.plan.environment.clone(),
-        );
-        let (status, printed) = self.run(&compiler, arguments, Output::CapturedQuietly)?;
+        let compiler = vec![self.plan.compiler.to_word()];
+        let (status, printed) = self.run(compiler, arguments, Output::CapturedQuietly)?;
         if status.is_signal() {
             return Err(Stop::Failure(status));
         }
@@ -172,13 +176,13 @@ impl Execution<'_> {
 
     fn run(
         &mut self,
-        program: &Program,
+        programs: Vec<BString>,
         arguments: &[BString],
         output: Output,
     ) -> Result<(Status, Vec<u8>)> {
         let expanded = || self.inputs.name_in(arguments.to_vec());
         let run = Run {
-            program,
+            program: &self.program(programs),
             arguments: &expanded(),
             expanded: reads_response_files(self.plan).then_some(&expanded),
         };

@@ -1,7 +1,7 @@
 //! Makes each decision of the speed-ups visible: in `HIPSHIM_LOG`, and in the cache's statistics.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -27,7 +27,7 @@ pub enum Stage {
 /// Logs always, and counts when there is a cache to count in.
 pub struct Journal {
     statistics: Option<Statistics>,
-    first_fallback: OnceCell<Diagnostic>,
+    first_fallback: OnceLock<Diagnostic>,
 }
 
 /// How often the cache served one stage, and how often that had to be made.
@@ -66,7 +66,7 @@ impl Journal {
         let store = cache.map(|cache| Store::within(&cache.dir, cache.limit));
         Self {
             statistics: store.map(|it| it.statistics()),
-            first_fallback: OnceCell::new(),
+            first_fallback: OnceLock::new(),
         }
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use bstr::BString;
 
 use super::program::Program;
-use super::support_files;
+use super::{native, support_files};
 use crate::base::diagnostic::Result;
 use crate::base::path::Path;
 use crate::base::probe::{Answer, Probe, SupportFile};
@@ -34,9 +34,11 @@ impl Probe for RealProbe<'_> {
 
 /// Gives the command no input. `None` if it cannot start or takes too long.
 pub fn capture(mut command: Command, limit: Duration) -> Option<Answer> {
+    #[cfg(unix)]
+    let _deferral = native::Deferral::start();
     command.stdin(Stdio::null());
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().ok()?;
+    let mut child = native::spawn(command).ok()?;
     let deadline = Instant::now() + limit;
 
     let streams = [drain(child.stdout.take()?), drain(child.stderr.take()?)];
@@ -47,7 +49,7 @@ pub fn capture(mut command: Command, limit: Duration) -> Option<Answer> {
     if stdout.is_none() || stderr.is_none() {
         let _ = child.kill();
     }
-    let status = child.wait().ok()?;
+    let status = native::wait(&mut child).ok()?;
     Some(Answer {
         success: status.success(),
         stdout: stdout?,

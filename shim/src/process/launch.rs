@@ -8,11 +8,7 @@ use bstr::BString;
 use tempfile::TempPath;
 
 use super::program::Program;
-use super::scratch;
-#[cfg(unix)]
-use super::unix as native;
-#[cfg(windows)]
-use super::windows as native;
+use super::{native, scratch};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
 use crate::base::quoting::Dialect;
@@ -37,30 +33,39 @@ pub enum Output {
     CapturedQuietly,
 }
 
-/// Runs commands in turn. While it watches, a signal goes to the running one, and comes back as a
-/// [`Status`], so that temporary files can be removed first.
+/// Until the result is dropped, a signal ends our children and not us.
+pub fn defer_signals() -> Result<native::Deferral> {
+    let cannot_watch = |error| Diagnostic::new(format!("cannot watch for signals: {error}"));
+    native::Deferral::start().map_err(cannot_watch)
+}
+
+/// Runs commands in turn. Once it watches, a signal goes to the running one, and ends us only when
+/// this is dropped. So it has to outlive every temporary file.
 #[derive(Default)]
 pub struct Runner {
-    waiter: Option<native::Waiter>,
+    deferral: Option<native::Deferral>,
 }
 
 impl Runner {
     /// To be called before a temporary file is made.
     pub fn watch(&mut self) -> Result<()> {
-        let cannot_watch = |error| Diagnostic::new(format!("cannot watch for signals: {error}"));
-        self.waiter().map(drop).map_err(cannot_watch)
+        if self.deferral.is_none() {
+            self.deferral = Some(defer_signals()?);
+        }
+        Ok(())
     }
 
     /// Waits for the command. Gives its standard output, if that is captured.
     pub fn run(&mut self, run: &Run, output: Output) -> Result<(Status, Vec<u8>)> {
-        self.spawn_and_wait(run, output)
+        self.watch()?;
+        spawn_and_wait(run, output)
             .map_err(|error| Diagnostic::cannot("run", run.program.name(), error))
     }
 
     /// The command takes our place, unless we are watching.
     pub fn run_last(&mut self, run: &Run) -> Result<Status> {
         #[cfg(unix)]
-        if self.waiter.is_none() {
+        if self.deferral.is_none() {
             let error = native::replace_process(run.program.command(run.arguments));
             if !is_too_long(&error) {
                 return Err(Diagnostic::cannot("run", run.program.name(), error));
@@ -68,30 +73,24 @@ impl Runner {
         }
         Ok(self.run(run, Output::Shown)?.0)
     }
+}
 
-    fn waiter(&mut self) -> io::Result<&mut native::Waiter> {
-        let waiter = self.waiter.take().map_or_else(native::Waiter::start, Ok)?;
-        Ok(self.waiter.insert(waiter))
+fn spawn_and_wait(run: &Run, output: Output) -> io::Result<(Status, Vec<u8>)> {
+    let (mut child, _response_file) = spawn(run, output)?;
+    let Some(mut stdout) = child.stdout.take() else {
+        return Ok((Status(native::wait(&mut child)?), Vec::new()));
+    };
+    let reader = thread::Builder::new().spawn(move || {
+        let mut bytes = Vec::new();
+        stdout.read_to_end(&mut bytes).map(|_| bytes)
+    })?;
+    let status = Status(native::wait(&mut child)?);
+    // What the signal has spared may still hold the pipe.
+    if status.is_signal() {
+        return Ok((status, Vec::new()));
     }
-
-    fn spawn_and_wait(&mut self, run: &Run, output: Output) -> io::Result<(Status, Vec<u8>)> {
-        let waiter = self.waiter()?;
-        let (mut child, _response_file) = spawn(run, output)?;
-        let Some(mut stdout) = child.stdout.take() else {
-            return Ok((waiter.wait(&mut child)?, Vec::new()));
-        };
-        let reader = thread::Builder::new().spawn(move || {
-            let mut bytes = Vec::new();
-            stdout.read_to_end(&mut bytes).map(|_| bytes)
-        })?;
-        let status = waiter.wait(&mut child)?;
-        // What the signal has spared may still hold the pipe.
-        if status.is_signal() {
-            return Ok((status, Vec::new()));
-        }
-        let bytes = reader.join().map_err(|_| io::ErrorKind::BrokenPipe)??;
-        Ok((status, bytes))
-    }
+    let bytes = reader.join().map_err(|_| io::ErrorKind::BrokenPipe)??;
+    Ok((status, bytes))
 }
 
 fn spawn(run: &Run, output: Output) -> io::Result<(Child, Option<TempPath>)> {

@@ -2,14 +2,14 @@
 #![allow(clippy::disallowed_methods)]
 
 pub mod capture;
-pub mod launch;
 #[cfg(unix)]
-pub mod listener;
+pub mod children;
+pub mod launch;
 pub mod program;
 pub mod rereadable;
 pub mod scratch;
 #[cfg(unix)]
-pub mod signals;
+mod signals;
 #[cfg(unix)]
 pub mod slots;
 pub mod streams;
@@ -18,3 +18,8 @@ mod support_files;
 pub mod unix;
 #[cfg(windows)]
 mod windows;
+
+#[cfg(unix)]
+use unix as native;
+#[cfg(windows)]
+use windows as native;

@@ -1,19 +1,23 @@
 //! Signals, for the times when we wait for children instead of being replaced by one.
 
 use std::io;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, LazyLock, Once};
+use std::thread;
 
-use libc::{SIGCHLD, SIGTERM, c_int};
+use libc::c_int;
+use signal_hook::flag;
+use signal_hook::iterator::Signals;
+
+use super::children;
 
 /// The signals that are sent to end a process, or that a timer or a limit raises.
 const FATAL: [c_int; 10] = [
     libc::SIGHUP,
     libc::SIGINT,
     libc::SIGQUIT,
-    SIGTERM,
+    libc::SIGTERM,
     libc::SIGALRM,
     libc::SIGUSR1,
     libc::SIGUSR2,
@@ -22,53 +26,48 @@ const FATAL: [c_int; 10] = [
     libc::SIGPROF,
 ];
 
-/// The signals that have come and are not yet handled.
-pub struct Signals(signal_hook::iterator::Signals);
+/// Whether a fatal signal ends us at once.
+static IS_IMMEDIATE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
 
-impl Signals {
-    /// Catches the signals that end a build, unless our parent had us ignore them, as `nohup` does.
-    pub fn watch() -> io::Result<Self> {
-        let signals = signal_hook::iterator::Signals::new(fatal_signals().chain([SIGCHLD]))?;
-        unblock(SIGCHLD);
-        Ok(Self(signals))
+/// While this lives, a fatal signal ends our children and lets no new one start. It ends us when this
+/// is dropped, so whatever was made after this has been cleaned up by then.
+pub struct Deferral {
+    is_outermost: bool,
+}
+
+impl Deferral {
+    /// Leaves out the signals that our parent had us ignore, as `nohup` does.
+    pub fn start() -> io::Result<Self> {
+        static WATCH: Once = Once::new();
+        let mut outcome = Ok(());
+        WATCH.call_once(|| outcome = watch(&children::SIGNAL));
+        outcome?;
+        let is_outermost = IS_IMMEDIATE.swap(false, SeqCst);
+        Ok(Self { is_outermost })
     }
+}
 
-    /// Blocks until a child ends or a fatal signal comes, and returns the latter.
-    pub fn wait(&mut self) -> Option<c_int> {
-        self.0.wait().find(|&signal| signal != SIGCHLD)
-    }
-
-    /// Stops watching. Until the next `exec`, a fatal signal would otherwise be lost.
-    pub fn restore(self) {
-        for signal in fatal_signals() {
-            let always = Arc::new(AtomicBool::new(true));
-            let _ = signal_hook::flag::register_conditional_default(signal, always);
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        IS_IMMEDIATE.store(self.is_outermost, SeqCst);
+        if let Some(signal) = children::signal().filter(|_| self.is_outermost) {
+            die_of(signal);
         }
     }
+}
 
-    pub fn pending(&mut self) -> Option<c_int> {
-        self.0.pending().find(|&signal| signal != SIGCHLD)
+fn watch(received: &Arc<AtomicUsize>) -> io::Result<()> {
+    // SAFETY: it installs no handler. While this signal is ignored, no child can be waited for.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+    let fatal: Vec<c_int> = FATAL.into_iter().filter(|it| !is_ignored(*it)).collect();
+    for &signal in &fatal {
+        // In this order, a signal that comes during a `drop` is seen there or in its handler.
+        flag::register_usize(signal, Arc::clone(received), signal as usize)?;
+        flag::register_conditional_default(signal, Arc::clone(&IS_IMMEDIATE))?;
     }
-}
-
-fn fatal_signals() -> impl Iterator<Item = c_int> {
-    FATAL.into_iter().filter(|&signal| !is_ignored(signal))
-}
-
-/// Makes a blocked [`Signals::wait`] return. For other threads.
-pub fn wake() {
-    let _ = signal_hook::low_level::raise(SIGCHLD);
-}
-
-/// A blocked signal is inherited, and without this one no child would ever seem to end.
-fn unblock(signal: c_int) {
-    // SAFETY: the set is initialised before it is used, and the old mask is not asked for.
-    unsafe {
-        let mut set: libc::sigset_t = std::mem::zeroed();
-        libc::sigemptyset(&mut set);
-        libc::sigaddset(&mut set, signal);
-        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, std::ptr::null_mut());
-    }
+    let mut signals = Signals::new(fatal)?;
+    let pass_on = move || signals.forever().for_each(|it| children::stop(.., it));
+    thread::Builder::new().spawn(pass_on).map(drop)
 }
 
 fn is_ignored(signal: c_int) -> bool {
@@ -78,25 +77,6 @@ fn is_ignored(signal: c_int) -> bool {
         libc::sigaction(signal, std::ptr::null(), &mut current) == 0
             && current.sa_sigaction == libc::SIG_IGN
     }
-}
-
-/// Starts a child that ends with us, even if we are killed outright.
-pub fn spawn_tied(command: &mut Command) -> io::Result<Child> {
-    #[cfg(target_os = "linux")]
-    // SAFETY: `prctl` is async-signal-safe and touches no memory.
-    unsafe {
-        command.pre_exec(|| {
-            libc::prctl(libc::PR_SET_PDEATHSIG, SIGTERM);
-            Ok(())
-        });
-    }
-    command.spawn()
-}
-
-/// The child must not have been waited for, or its id may be another process's by now.
-pub fn send(child: &Child, signal: c_int) {
-    // SAFETY: `kill` touches no memory.
-    unsafe { libc::kill(child.id() as libc::pid_t, signal) };
 }
 
 /// Ends this process by a signal, so that our parent sees that signal as the status.

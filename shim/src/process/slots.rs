@@ -1,33 +1,52 @@
-//! How many children may run at once. Under Make's or Ninja's jobserver, each but the first needs
-//! a token.
+//! How many jobs may run at once. Under Make's or Ninja's jobserver, each but the first needs a token.
+//!
+//! A job is known by its rank, and the lowest that waits gets the next slot.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::sync::mpsc::{self, Receiver};
+use std::process::{Child, Command};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use jobserver::{Acquired, Client, HelperThread};
 
-use super::signals;
+use super::children;
 
 /// The jobserver that our parent offers.
 pub struct Jobserver(Client);
 
-/// The right to run children. Dropping it gives the tokens back.
+/// The slots of one command. Dropping them gives the tokens back.
 pub struct Slots {
-    limit: usize,
-    tokens: Option<Tokens>,
+    shared: Arc<Shared>,
+    jobserver: Option<HelperThread>,
 }
 
-struct Tokens {
-    helper: HelperThread,
-    arrivals: Receiver<io::Result<Acquired>>,
-    held: Vec<Acquired>,
-    awaited: usize,
+/// The right to run one child at a time.
+pub struct Slot<'a> {
+    shared: &'a Shared,
+    rank: usize,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    limit: usize,
+    taken: usize,
+    waiting: BTreeSet<usize>,
+    first_cancelled: Option<usize>,
+    tokens: Vec<Acquired>,
+    /// A request that has failed stays counted, so that it is not repeated.
+    requested: usize,
 }
 
 impl Jobserver {
     /// # Safety
     ///
-    /// No file of ours may be open, so that the descriptors in `MAKEFLAGS` are make's or closed.
+    /// No pipe of ours may be open, so that a pipe that `MAKEFLAGS` names is make's.
     pub unsafe fn inherit() -> Option<Self> {
         // SAFETY: the caller vouches for the descriptors.
         let found = unsafe { Client::from_env_ext(true) };
@@ -37,47 +56,106 @@ impl Jobserver {
 
 impl Slots {
     pub fn new(limit: usize, jobserver: Option<Jobserver>) -> io::Result<Self> {
-        let tokens = jobserver.map(Tokens::new).transpose()?;
-        Ok(Self { limit, tokens })
+        let shared = Arc::new(Shared::default());
+        shared.change(|state| state.limit = limit);
+        let receiver = Arc::clone(&shared);
+        let receive = move |token: io::Result<Acquired>| {
+            receiver.change(|state| {
+                state.requested -= usize::from(token.is_ok());
+                state.tokens.extend(token);
+            });
+        };
+        let jobserver = jobserver.map(|it| it.0.into_helper_thread(receive));
+        let jobserver = jobserver.transpose()?;
+        Ok(Self { shared, jobserver })
     }
 
-    /// Works towards `wanted` slots, and returns how many there are now. A token that arrives later
-    /// wakes [`signals::Signals::wait`].
-    pub fn reserve(&mut self, wanted: usize) -> usize {
-        let wanted = wanted.clamp(1, self.limit);
-        match &mut self.tokens {
-            Some(tokens) => 1 + tokens.reserve(wanted - 1),
-            None => wanted,
+    /// Waits for a slot. `None` once the rank is cancelled.
+    pub fn take(&self, rank: usize) -> Option<Slot<'_>> {
+        let shared = &*self.shared;
+        let mut state = shared.lock();
+        state.waiting.insert(rank);
+        while !state.is_cancelled(rank) {
+            let available = self.request_tokens(&mut state);
+            if state.taken < available && state.waiting.first() == Some(&rank) {
+                state.taken += 1;
+                state.waiting.remove(&rank);
+                shared.changed.notify_all();
+                return Some(Slot { shared, rank });
+            }
+            state = shared
+                .changed
+                .wait(state)
+                .unwrap_or_else(PoisonError::into_inner);
         }
+        state.waiting.remove(&rank);
+        None
+    }
+
+    /// Ends the children of this rank and of all higher ones, and lets them start no other.
+    pub fn cancel_from(&self, rank: usize) {
+        self.shared.change(|state| {
+            state.first_cancelled = Some(state.first_cancelled.map_or(rank, |it| it.min(rank)));
+        });
+        // Clang removes its own partial files on this signal.
+        children::stop(rank.., libc::SIGTERM);
+    }
+
+    /// A signal cancels every rank.
+    pub fn is_cancelled(&self, rank: usize) -> bool {
+        self.shared.lock().is_cancelled(rank)
+    }
+
+    /// Gives the number of slots that there are now.
+    fn request_tokens(&self, state: &mut State) -> usize {
+        let Some(jobserver) = &self.jobserver else {
+            return state.limit;
+        };
+        while state.tokens.len() + state.requested < state.tokens_wanted() {
+            jobserver.request_token();
+            state.requested += 1;
+        }
+        1 + state.tokens.len()
     }
 }
 
-impl Tokens {
-    fn new(Jobserver(client): Jobserver) -> io::Result<Self> {
-        let (sender, arrivals) = mpsc::channel();
-        let helper = client.into_helper_thread(move |token| {
-            let _ = sender.send(token);
-            signals::wake();
-        })?;
-        Ok(Self {
-            helper,
-            arrivals,
-            held: Vec::new(),
-            awaited: 0,
-        })
+impl Slot<'_> {
+    pub fn spawn(&self, command: Command) -> io::Result<Child> {
+        let state = self.shared.lock();
+        if state.is_cancelled(self.rank) {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        children::spawn(command, self.rank)
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        self.shared.change(|state| state.taken -= 1);
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn reserve(&mut self, wanted: usize) -> usize {
-        // A request that failed stays counted as awaited, so it is not repeated.
-        for token in self.arrivals.try_iter().flatten() {
-            self.awaited -= 1;
-            self.held.push(token);
-        }
-        self.held.truncate(wanted);
-        while self.held.len() + self.awaited < wanted {
-            self.helper.request_token();
-            self.awaited += 1;
-        }
-        self.held.len()
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.lock();
+        change(&mut state);
+        let wanted = state.tokens_wanted();
+        state.tokens.truncate(wanted);
+        self.changed.notify_all();
+    }
+}
+
+impl State {
+    fn is_cancelled(&self, rank: usize) -> bool {
+        self.first_cancelled.is_some_and(|first| first <= rank) || children::signal().is_some()
+    }
+
+    fn tokens_wanted(&self) -> usize {
+        let jobs = self.taken + self.waiting.len();
+        jobs.min(self.limit).saturating_sub(1)
     }
 }

@@ -4,8 +4,9 @@ use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 
-use super::signals;
-use super::signals::Signals;
+pub use super::children::wait;
+pub use super::signals::Deferral;
+use super::{children, signals};
 
 /// Does the two things that we need of Rust's own start-up, which the compilers skip. A broken pipe
 /// becomes an error and no signal, and no file of ours can take the place of a closed stream.
@@ -26,13 +27,13 @@ pub fn replace_process(mut command: Command) -> io::Error {
     command.exec()
 }
 
-pub fn spawn(mut command: Command) -> io::Result<Child> {
-    signals::spawn_tied(&mut command)
+pub fn spawn(command: Command) -> io::Result<Child> {
+    children::spawn(command, 0)
 }
 
 /// How a command ended.
 #[derive(Clone, Copy)]
-pub struct Status(ExitStatus);
+pub struct Status(pub ExitStatus);
 
 impl Status {
     pub fn is_success(self) -> bool {
@@ -47,25 +48,5 @@ impl Status {
     pub fn into_code(self) -> i32 {
         let die = || signals::die_of(self.0.signal().unwrap_or(libc::SIGKILL));
         self.0.code().unwrap_or_else(die)
-    }
-}
-
-/// Passes fatal signals on to a child.
-pub struct Waiter(Signals);
-
-impl Waiter {
-    pub fn start() -> io::Result<Self> {
-        Signals::watch().map(Self)
-    }
-
-    pub fn wait(&mut self, child: &mut Child) -> io::Result<Status> {
-        loop {
-            if let Some(status) = child.try_wait()? {
-                return Ok(Status(status));
-            }
-            if let Some(signal) = self.0.wait() {
-                signals::send(child, signal);
-            }
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Launching on Windows, which has no `exec`: we wait, and the compiler's life is tied to ours.
 
 use std::io;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 
 use windows_sys::Win32::Foundation::{HANDLE, TRUE};
 use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
@@ -28,13 +28,17 @@ pub fn spawn(mut command: Command) -> io::Result<Child> {
     command.spawn()
 }
 
+pub fn wait(child: &mut Child) -> io::Result<ExitStatus> {
+    child.wait()
+}
+
 /// How a command ended.
 #[derive(Clone, Copy)]
-pub struct Status(i32);
+pub struct Status(pub ExitStatus);
 
 impl Status {
     pub fn is_success(self) -> bool {
-        self.0 == 0
+        self.0.success()
     }
 
     pub fn is_signal(self) -> bool {
@@ -42,26 +46,22 @@ impl Status {
     }
 
     pub fn into_code(self) -> i32 {
-        self.0
+        self.0.code().unwrap_or(1)
     }
 }
 
-/// Ties the life of the children to ours.
-pub struct Waiter(Option<Job>);
+/// While this lives, Ctrl-C ends only our children, whose life is tied to ours.
+pub struct Deferral(Option<Job>);
 
-impl Waiter {
+impl Deferral {
     pub fn start() -> io::Result<Self> {
         outlast_ctrl_c();
         Ok(Self(Job::join()))
     }
-
-    pub fn wait(&mut self, child: &mut Child) -> io::Result<Status> {
-        Ok(Status(child.wait()?.code().unwrap_or(1)))
-    }
 }
 
 /// After a normal end, what the compiler left running may stay: a cache's server, for one.
-impl Drop for Waiter {
+impl Drop for Deferral {
     fn drop(&mut self) {
         if let Some(job) = &self.0 {
             job.set_limits(JOB_OBJECT_LIMIT_BREAKAWAY_OK);

@@ -1,8 +1,9 @@
 //! A machine in memory, of either operating system.
 
-use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bstr::{BString, ByteSlice};
 
@@ -24,8 +25,8 @@ pub struct FakeMachine {
     nodes: BTreeMap<Vec<BString>, (BString, Node)>,
     /// By folded name, each with its name as written.
     variables: BTreeMap<BString, (BString, BString)>,
-    settings: OnceCell<Settings>,
-    lookups: Cell<usize>,
+    settings: OnceLock<Settings>,
+    lookups: AtomicUsize,
 }
 
 impl FakeMachine {
@@ -34,8 +35,8 @@ impl FakeMachine {
             os,
             nodes: BTreeMap::new(),
             variables: BTreeMap::new(),
-            settings: OnceCell::new(),
-            lookups: Cell::new(0),
+            settings: OnceLock::new(),
+            lookups: AtomicUsize::new(0),
         }
     }
 
@@ -75,7 +76,7 @@ impl FakeMachine {
 
     /// How many paths have been looked at, each of which would be a system call or more.
     pub fn lookups(&self) -> usize {
-        self.lookups.get()
+        self.lookups.load(Ordering::Relaxed)
     }
 
     fn names(&self, path: &[u8]) -> Vec<BString> {
@@ -91,7 +92,7 @@ impl FakeMachine {
 
     /// The names of the path that is left once every link is followed.
     fn follow(&self, path: &Path) -> Option<Vec<BString>> {
-        self.lookups.set(self.lookups.get() + 1);
+        self.lookups.fetch_add(1, Ordering::Relaxed);
         let mut pending = self.names(path.within(&self.current_dir()?).text());
         let mut done: Vec<BString> = Vec::new();
         for _ in 0..MAX_STEPS {

@@ -23,7 +23,7 @@ pub enum Kind {
 }
 
 /// Files and settings, read-only. The tests have one in memory, of either operating system.
-pub trait Machine {
+pub trait Machine: Sync {
     fn os(&self) -> Os;
     fn settings(&self) -> &Settings;
     /// The raw variables, for a report that lists them. Decisions come from `settings`.

@@ -1,11 +1,11 @@
 //! The machine that we run on.
 #![allow(clippy::disallowed_methods)]
 
-use std::cell::OnceCell;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use bstr::BString;
 
@@ -16,10 +16,10 @@ use crate::base::settings::{Environment, Settings};
 
 /// This process's view of the file system and its variables.
 pub struct RealMachine {
-    settings: Rc<Settings>,
+    settings: Arc<Settings>,
     /// Stands in for the current directory, to plan a command that runs elsewhere.
     dir: Option<Path>,
-    own_path: OnceCell<Option<Path>>,
+    own_path: OnceLock<Option<Path>>,
 }
 
 struct ProcessEnvironment;
@@ -60,20 +60,20 @@ impl RealMachine {
     /// Reads the settings.
     pub fn new() -> Self {
         Self {
-            settings: Rc::new(Settings::read(Os::NATIVE, &ProcessEnvironment)),
+            settings: Arc::new(Settings::read(Os::NATIVE, &ProcessEnvironment)),
             dir: None,
-            own_path: OnceCell::new(),
+            own_path: OnceLock::new(),
         }
     }
 
     /// The machine as another program would see it from another directory.
     pub fn seen_from(&self, dir: Path, program: Option<Path>) -> Self {
         let own_path = match program {
-            Some(program) => OnceCell::from(Some(program)),
-            None => OnceCell::new(),
+            Some(program) => OnceLock::from(Some(program)),
+            None => OnceLock::new(),
         };
         Self {
-            settings: Rc::clone(&self.settings),
+            settings: Arc::clone(&self.settings),
             dir: Some(dir),
             own_path,
         }
@@ -81,7 +81,7 @@ impl RealMachine {
 
     /// The machine with the settings of a program that is given these variables besides ours.
     pub fn with_variables(self, variables: &[(BString, BString)]) -> Self {
-        let settings = Rc::new(Settings::read(Os::NATIVE, &ChangedEnvironment(variables)));
+        let settings = Arc::new(Settings::read(Os::NATIVE, &ChangedEnvironment(variables)));
         Self { settings, ..self }
     }
 

@@ -3,7 +3,7 @@
 //! It is like a response file, but has comment lines and `<CFGDIR>`, its `@file` is relative to the
 //! file itself, and an included file must exist.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 
@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
         let content = self.content(file)?;
         let dir = file.path.parent();
         let source = Source::ConfigFile {
-            path: Rc::new(file.path.clone()),
+            path: Arc::new(file.path.clone()),
             is_default: file.is_default,
         };
         self.open_files.push(file.path.clone());

@@ -7,7 +7,7 @@ use bstr::BString;
 
 use super::context::{MESSAGE_STYLE, PER_FILE, Pass};
 use super::message_history::MessageHistory;
-use super::task::Ended;
+use super::worker::Ended;
 use super::{dependencies, inline_assembly, results};
 use crate::clang::job::Job;
 use crate::clang::words::Words;
@@ -44,20 +44,19 @@ const NEEDS_ONE_PIECE: &[&str] = &[
 ];
 
 /// `words` are the pass's, and write to `output`.
-pub async fn run(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
+pub fn run(pass: &Pass, words: Words, output: &BString) -> Result<Ended, Fallback> {
     let Pass {
         context,
         job,
-        channel,
-        ..
+        worker,
     } = *pass;
     if let Some(why) = obstacle(pass) {
         context.journal.went_without(job, &why);
-        return channel.run(words.into()).await;
+        return worker.run(words.into());
     }
-    let front_end = channel.run(front_end_words(pass, words.clone())).await;
+    let front_end = worker.run(front_end_words(pass, words.clone()))?;
     if !front_end.is_success() {
-        return front_end;
+        return Ok(front_end);
     }
 
     let mut codegen = codegen_words(job, words.clone());
@@ -66,11 +65,11 @@ pub async fn run(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
         .as_ref()
         .is_some_and(|key| results::restore(context, job, key, output))
     {
-        return front_end;
+        return Ok(front_end);
     }
     codegen.set_value("-o", output.clone());
-    codegen.set_input("ir", pass.files.word("bc"));
-    let ended = channel.run_while_silent(codegen.into()).await;
+    codegen.set_input("ir", pass.worker.word("bc"));
+    let ended = worker.run_while_silent(codegen.into())?;
     if !ended.is_silent_success() {
         // Only with the source at hand can clang place its messages, and obey the pragmas for them.
         if let Some(store) = context.store {
@@ -79,7 +78,7 @@ pub async fn run(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
         context
             .journal
             .ran_again(job, &Fallback::CodegenMessages, front_end.time + ended.time);
-        return channel.run(words.into()).await;
+        return worker.run(words.into());
     }
     match key.filter(|_| !may_embed_files(pass)) {
         Some(key) => results::keep(context, job, &key, output, ended.time),
@@ -87,7 +86,7 @@ pub async fn run(pass: &Pass<'_>, words: Words, output: &BString) -> Ended {
             .journal
             .went_without(job, &Fallback::CodegenReadsFiles),
     }
-    front_end
+    Ok(front_end)
 }
 
 fn obstacle(pass: &Pass) -> Option<Fallback> {
@@ -112,7 +111,7 @@ fn obstacle_in_options(job: &Job) -> Option<Fallback> {
 
 fn front_end_words(pass: &Pass, mut words: Words) -> Vec<BString> {
     words.set_action(FRONT_END);
-    words.set_value("-o", pass.files.word("bc"));
+    words.set_value("-o", pass.worker.word("bc"));
     words.into()
 }
 
@@ -139,15 +138,15 @@ fn key_of(pass: &Pass, codegen: &Words) -> Option<String> {
     for library in job.values(LINK_LIBRARY).filter(|_| job.has(LINKS_AGAIN)) {
         key.add_file(&context.machine.path(library));
     }
-    key.add(fs::read(pass.files.path("bc")).ok()?);
+    key.add(fs::read(pass.worker.path("bc")).ok()?);
     Some(key.digest())
 }
 
 fn may_embed_files(pass: &Pass) -> bool {
-    fs::read(pass.files.path("bc")).map_or(true, |it| inline_assembly::may_read_files(&it))
+    fs::read(pass.worker.path("bc")).map_or(true, |it| inline_assembly::may_read_files(&it))
 }
 
-fn history<'a>(pass: &Pass<'a>) -> MessageHistory<'a> {
+fn history<'a>(pass: &Pass<'a, '_>) -> MessageHistory<'a> {
     let mut words = codegen_words(pass.job, Words::of(&pass.job.words));
     words.remove_with_value(&["-main-file-name"]);
     words.remove_starting_with(&["-cuid="]);

@@ -1,15 +1,11 @@
-//! What the tasks of one command share.
+//! What the jobs of one command share.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::{fs, io};
 
-use bstr::BString;
-
-use super::task::Channel;
+use super::worker::Worker;
 use crate::base::atomic;
 use crate::base::machine::Machine;
-use crate::base::path::Path;
 use crate::cache::key::Key;
 use crate::cache::store::Store;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
@@ -24,7 +20,7 @@ pub const PER_FILE: &[&str] = &[
 ];
 pub const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
 
-/// The cache, and the other things that outlive a task.
+/// The cache, and the other things that outlive a job.
 pub struct JobContext<'a> {
     pub machine: &'a dyn Machine,
     /// `None` when its directory cannot be used.
@@ -32,21 +28,14 @@ pub struct JobContext<'a> {
     pub journal: &'a Journal,
     /// What clang says about itself.
     pub banner: &'a [u8],
-    pub scratch: &'a std::path::Path,
-    /// The variables that the plan gives to every job.
-    pub environment: &'a [(&'static str, BString)],
 }
 
 /// A job of the compiler proper, and what it works with.
-pub struct Pass<'a> {
+pub struct Pass<'a, 'w> {
     pub context: &'a JobContext<'a>,
-    pub channel: &'a Channel,
+    pub worker: &'a Worker<'w>,
     pub job: &'a Job,
-    pub files: ScratchFiles,
 }
-
-/// One job's files in the scratch directory.
-pub struct ScratchFiles(PathBuf);
 
 impl JobContext<'_> {
     /// The start of a key for something that a job's program makes.
@@ -58,24 +47,6 @@ impl JobContext<'_> {
         key.add_file(&self.machine.path(&job.words[0]));
         key
     }
-
-    pub fn files_of(&self, index: usize) -> ScratchFiles {
-        ScratchFiles(self.scratch.join(format!("job-{index}")))
-    }
-}
-
-impl ScratchFiles {
-    pub fn path(&self, extension: &str) -> PathBuf {
-        self.0.with_extension(extension)
-    }
-
-    pub fn word(&self, extension: &str) -> BString {
-        word_of(&self.path(extension))
-    }
-}
-
-pub fn word_of(path: &std::path::Path) -> BString {
-    Path::from_native(path).to_word()
 }
 
 /// Writes a job's output as clang would: in one step, unless it is a device or the like.

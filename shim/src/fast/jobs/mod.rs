@@ -11,7 +11,7 @@ mod pass;
 mod pch;
 mod results;
 mod runner;
-mod task;
+mod worker;
 
 use std::fs;
 use std::io::{self, IsTerminal};
@@ -35,14 +35,14 @@ use crate::clang::listing::{self, Listing};
 use crate::execute;
 use crate::plan::Plan;
 use crate::process::capture::capture;
+use crate::process::launch::defer_signals;
 use crate::process::scratch;
-use crate::process::signals::{self, Signals};
 use crate::process::slots::{Jobserver, Slots};
 use crate::process::streams::{print, print_error};
 use context::{JobContext, Pass};
 use dependencies::Wanted;
-use runner::{Run, Stop};
-use task::{Channel, Ended, Task};
+use runner::Runner;
+use worker::{Ended, Worker};
 
 const LISTING_TIME: Duration = Duration::from_secs(60);
 
@@ -75,28 +75,21 @@ pub fn compile(
 ) -> Result<i32, Fallback> {
     let jobserver = match speedups.jobs {
         1 => None,
-        // SAFETY: we have opened no file yet.
+        // SAFETY: no pipe of ours is open.
         _ => unsafe { Jobserver::inherit() },
     };
-    let mut signals = Signals::watch()?;
-
-    let outcome = Jobs::list(machine, plan)
-        .map_err(Stop::from)
-        .and_then(|mut jobs| {
-            jobs.prepare(machine.settings(), plan, speedups.jobs, jobserver.is_some())?;
-            let slots = Slots::new(speedups.jobs, jobserver).map_err(Fallback::from)?;
-            jobs.run(machine, speedups, journal, slots, &mut signals)
-        });
-
-    // Everything is cleaned up by now. Ctrl-C also ends the jobs, which may be noticed first.
-    match (outcome, signals.pending()) {
-        (Err(Stop::Signal(signal)), _) | (_, Some(signal)) => signals::die_of(signal),
-        (Err(Stop::Failure(why)), None) => {
-            signals.restore();
-            Err(why)
-        }
-        (Ok(endings), None) => Ok(report(&endings)),
-    }
+    let deferral = defer_signals().map_err(|error| Fallback::System(error.message))?;
+    let endings = Jobs::list(machine, plan).and_then(|mut jobs| {
+        jobs.prepare(machine.settings(), plan, speedups.jobs, jobserver.is_some())?;
+        jobs.run(
+            machine,
+            speedups,
+            journal,
+            Slots::new(speedups.jobs, jobserver)?,
+        )
+    });
+    drop(deferral);
+    Ok(report(&endings?))
 }
 
 /// What would keep some pass from using the cache.
@@ -105,6 +98,7 @@ pub fn preview(
     plan: &Plan,
     speedups: &Speedups,
 ) -> Result<Option<Fallback>, Fallback> {
+    let _deferral = defer_signals();
     let jobs = Jobs::list(machine, plan)?;
     if !speedups.is_fast {
         return Ok(None);
@@ -113,27 +107,18 @@ pub fn preview(
     Ok(passes.find_map(pch::recipe::obstacle))
 }
 
-fn task_for<'a>(
-    context: Option<&'a JobContext>,
-    channel: &'a Channel,
-    index: usize,
-    job: &'a Job,
-) -> Task<'a> {
-    match context {
-        Some(context) if job.is_hip_pass() => {
-            let files = context.files_of(index);
-            let pass = Pass {
-                context,
-                channel,
-                job,
-                files,
-            };
-            Box::pin(pass::run(pass))
-        }
-        Some(context) if job.kind == JobKind::WrappedDeviceLink => {
-            Box::pin(results::wrapped_codegen(context, channel, job))
-        }
-        _ => Box::pin(task::plain(channel, job)),
+fn run_with_cache(context: &JobContext, worker: &Worker) -> Result<Ended, Fallback> {
+    let job = worker.job;
+    if job.is_hip_pass() {
+        pass::run(Pass {
+            context,
+            worker,
+            job,
+        })
+    } else if job.kind == JobKind::WrappedDeviceLink {
+        results::wrapped_codegen(context, worker)
+    } else {
+        worker.run_plainly()
     }
 }
 
@@ -200,8 +185,7 @@ impl Jobs {
         speedups: &Speedups,
         journal: &Journal,
         slots: Slots,
-        signals: &mut Signals,
-    ) -> Result<Vec<Ended>, Stop> {
+    ) -> Result<Vec<Ended>, Fallback> {
         let store = speedups
             .cache
             .as_ref()
@@ -211,33 +195,20 @@ impl Jobs {
             store: store.as_ref().filter(|it| it.prepare()),
             journal,
             banner: &self.banner,
-            scratch: self.scratch.path(),
-            environment: &self.environment,
         };
-        let jobs = &self.graph.jobs;
-        let channels: Vec<Channel> = jobs.iter().map(|_| Channel::default()).collect();
-        let task = |(index, job)| {
-            task_for(
-                Some(&context).filter(|_| speedups.is_fast),
-                &channels[index],
-                index,
-                job,
-            )
-        };
-
-        let run = Run {
+        let runner = Runner {
             graph: &self.graph,
-            tasks: jobs.iter().enumerate().map(task).collect(),
-            channels: &channels,
+            slots,
             environment: &self.environment,
             scratch: self.scratch.path(),
         };
-        let endings = run.finish(slots, signals)?;
+        let endings = if speedups.is_fast {
+            runner.run(&|worker| run_with_cache(&context, worker))?
+        } else {
+            runner.run(&|worker| worker.run_plainly())?
+        };
         if endings.iter().all(Ended::is_success) {
-            self.dependency_files
-                .iter()
-                .try_for_each(Wanted::write)
-                .map_err(Fallback::from)?;
+            self.dependency_files.iter().try_for_each(Wanted::write)?;
         }
         Ok(endings)
     }

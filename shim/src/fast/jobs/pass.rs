@@ -6,42 +6,42 @@ use bstr::BString;
 
 use super::context::{Pass, deliver};
 use super::pch::{self, Pch};
-use super::task::{self, Ended};
+use super::worker::Ended;
 use super::{codegen, late_fat_binary};
 use crate::base::path::to_os_string;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 
-pub async fn run(pass: Pass<'_>) -> Result<Ended, Fallback> {
+pub fn run(pass: Pass) -> Result<Ended, Fallback> {
     let [output] = pass.job.outputs.as_slice() else {
-        return task::plain(pass.channel, pass.job).await;
+        return pass.worker.run_plainly();
     };
-    let header = or_without(&pass, pch::obtain(&pass).await.map(Some));
+    let header = or_without(&pass, pch::obtain(&pass).map(Some))?;
     let words = Words::of(&pass.job.words);
-    if let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job)) {
-        return run_early(&pass, header, words, fat_binary, output).await;
+    if let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job))? {
+        return run_early(&pass, header, words, fat_binary, output);
     }
-    pass.channel.prerequisites().await;
-    Ok(compile(&pass, header, words, output).await)
+    pass.worker.await_prerequisites()?;
+    compile(&pass, header, words, output)
 }
 
 /// Compiles for the host while the fat binary is still being made.
-async fn run_early(
-    pass: &Pass<'_>,
+fn run_early(
+    pass: &Pass,
     header: Option<Pch>,
     mut words: Words,
     fat_binary: late_fat_binary::Awaited<'_>,
     output: &BString,
 ) -> Result<Ended, Fallback> {
-    let files = &pass.files;
-    fs::write(files.path("stand-in"), late_fat_binary::STAND_IN)?;
-    words.set_value(fat_binary.option, files.word("stand-in"));
-    words.set_value("-o", files.word("o"));
-    let ended = compile(pass, header, words, &files.word("o")).await;
+    let worker = pass.worker;
+    fs::write(worker.path("stand-in"), late_fat_binary::STAND_IN)?;
+    words.set_value(fat_binary.option, worker.word("stand-in"));
+    words.set_value("-o", worker.word("o"));
+    let ended = compile(pass, header, words, &worker.word("o"))?;
 
-    pass.channel.prerequisites().await;
+    pass.worker.await_prerequisites()?;
     if ended.is_success() {
-        let object = fs::read(files.path("o"))?;
+        let object = fs::read(worker.path("o"))?;
         let fat_binary = fs::read(to_os_string(fat_binary.file))?;
         let object =
             late_fat_binary::insert(object, &fat_binary).ok_or(Fallback::UnexpectedObject)?;
@@ -51,20 +51,28 @@ async fn run_early(
 }
 
 /// With the header, and again without it if the result would show that it was used.
-async fn compile(pass: &Pass<'_>, header: Option<Pch>, words: Words, output: &BString) -> Ended {
+fn compile(
+    pass: &Pass,
+    header: Option<Pch>,
+    words: Words,
+    output: &BString,
+) -> Result<Ended, Fallback> {
     if let Some(header) = header {
-        let mut ended = codegen::run(pass, header.added_to(words.clone()), output).await;
+        let mut ended = codegen::run(pass, header.added_to(words.clone()), output)?;
         match header.hide(pass, output, &mut ended) {
-            Ok(()) => return ended,
+            Ok(()) => return Ok(ended),
             Err(why) => pass.context.journal.ran_again(pass.job, &why, ended.time),
         }
     }
-    codegen::run(pass, words, output).await
+    codegen::run(pass, words, output)
 }
 
-fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Option<T> {
-    speedup.unwrap_or_else(|why| {
-        pass.context.journal.went_without(pass.job, &why);
-        None
-    })
+fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Result<Option<T>, Fallback> {
+    match speedup {
+        Ok(_) | Err(Fallback::Cancelled | Fallback::System(_)) => speedup,
+        Err(why) => {
+            pass.context.journal.went_without(pass.job, &why);
+            Ok(None)
+        }
+    }
 }

@@ -7,7 +7,7 @@ use bstr::BString;
 
 use super::context::{JobContext, deliver};
 use super::inline_assembly;
-use super::task::{Channel, Ended};
+use super::worker::{Ended, Worker};
 use crate::base::path::to_os_string;
 use crate::cache::store::EntryKind;
 use crate::clang::job::Job;
@@ -48,22 +48,19 @@ pub fn keep(context: &JobContext, job: &Job, key: &str, output: &BString, time: 
 }
 
 /// Under the new driver, the linker wrapper generates the GPUs' code from the passes' bitcode.
-pub async fn wrapped_codegen(
-    context: &JobContext<'_>,
-    channel: &Channel,
-    job: &Job,
-) -> Result<Ended, Fallback> {
-    channel.prerequisites().await;
-    let (Some(key), [output]) = (key_of_wrapper(context, job), job.outputs.as_slice()) else {
+pub fn wrapped_codegen(context: &JobContext, worker: &Worker) -> Result<Ended, Fallback> {
+    let job = worker.job;
+    worker.await_prerequisites()?;
+    let (Some(key), [output]) = (key_of_wrapper(context, worker), job.outputs.as_slice()) else {
         context
             .journal
             .went_without(job, &Fallback::CodegenReadsFiles);
-        return Ok(channel.run(job.words.clone()).await);
+        return worker.run(job.words.clone());
     };
     if restore(context, job, &key, output) {
         return Ok(Ended::default());
     }
-    let ended = channel.run(job.words.clone()).await;
+    let ended = worker.run(job.words.clone())?;
     if ended.is_silent_success() {
         keep(context, job, &key, output, ended.time);
     } else if ended.is_success() {
@@ -75,7 +72,8 @@ pub async fn wrapped_codegen(
 }
 
 /// `None` if it may read more than the passes' outputs.
-fn key_of_wrapper(context: &JobContext, job: &Job) -> Option<String> {
+fn key_of_wrapper(context: &JobContext, worker: &Worker) -> Option<String> {
+    let job = worker.job;
     const READS_FILES: &[&str] = &[
         "-l",
         "--device-linker",
@@ -86,7 +84,7 @@ fn key_of_wrapper(context: &JobContext, job: &Job) -> Option<String> {
         return None;
     }
     let mut key = context.key("linker wrapper", job);
-    for (name, value) in context.environment {
+    for (name, value) in worker.environment {
         key.add(name);
         key.add(value);
     }

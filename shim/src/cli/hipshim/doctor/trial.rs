@@ -15,6 +15,7 @@ use crate::cli::report::described::Described;
 use crate::cli::stages::{Detected, Planned};
 use crate::execute;
 use crate::process::capture::capture;
+use crate::process::launch::defer_signals;
 use crate::process::scratch;
 
 /// The kernel is only launched with an argument, which the doctor never gives.
@@ -30,6 +31,7 @@ pub struct Trial {
 }
 
 pub fn build<B: Described>(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
+    let _deferral = defer_signals()?;
     let scratch = scratch::dir().map_err(cannot_write)?;
     let dir = Path::from_native(scratch.path());
     let source = dir.join("probe.hip");

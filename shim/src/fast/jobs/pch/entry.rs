@@ -25,11 +25,11 @@ enum Outcome {
     TooLong(PreambleLimit),
 }
 
-pub async fn obtain(pass: &Pass<'_>) -> Result<Pch, Fallback> {
+pub fn obtain(pass: &Pass) -> Result<Pch, Fallback> {
     let context = pass.context;
     let mut recipe = PchRecipe::of(context.machine, pass.job)?;
     loop {
-        match find_or_make(pass, &recipe).await? {
+        match find_or_make(pass, &recipe)? {
             Outcome::Precompiled {
                 file,
                 details,
@@ -45,7 +45,7 @@ pub async fn obtain(pass: &Pass<'_>) -> Result<Pch, Fallback> {
     }
 }
 
-async fn find_or_make(pass: &Pass<'_>, recipe: &PchRecipe) -> Result<Outcome, Fallback> {
+fn find_or_make(pass: &Pass, recipe: &PchRecipe) -> Result<Outcome, Fallback> {
     let context = pass.context;
     let key = key_of(pass, recipe);
     if let Some(store) = context.store
@@ -57,12 +57,12 @@ async fn find_or_make(pass: &Pass<'_>, recipe: &PchRecipe) -> Result<Outcome, Fa
     // The header is made even if it cannot be kept, to give the same bytes.
     let lock = context.store.and_then(|store| store.lock(&key).ok());
     let store = context.store.filter(|_| lock.is_some());
-    let (details, is_usable) = making::precompile(pass, recipe).await?;
+    let (details, is_usable) = making::precompile(pass, recipe)?;
     if !is_usable {
         let _ = store.map(|store| store.put_unusable(&key, &details));
         return without_content(details);
     }
-    let file = pass.files.path("pch");
+    let file = pass.worker.path("pch");
     if let Some(store) = store.filter(|store| is_worth_keeping(pass, store, &key))
         && store
             .put(EntryKind::Headers, &key, &file, &details)

@@ -17,14 +17,13 @@ use crate::cache::key;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::Pass;
 use crate::fast::jobs::dependencies;
-use crate::fast::jobs::task::Ended;
+use crate::fast::jobs::worker::Ended;
 
 /// Writes the header to the pass's scratch file, and says whether it can be used.
-pub async fn precompile(
-    pass: &Pass<'_>,
-    recipe: &PchRecipe,
-) -> Result<(PchRecord, bool), Fallback> {
-    let Pass { context, files, .. } = pass;
+pub fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, bool), Fallback> {
+    let Pass {
+        context, worker, ..
+    } = pass;
     let machine = context.machine;
     let started = SystemTime::now();
     let dirs_before = identities(recipe);
@@ -34,19 +33,18 @@ pub async fn precompile(
         recipe,
         &["-E", "-dD"],
         review::input_for(&recipe.preamble),
-    )
-    .await;
+    )?;
     let limit = limit_after(pass, recipe, &ended)?;
     if limit.is_none() && ended.is_success() {
-        ended = run_clang(pass, recipe, &["-emit-pch"], recipe.preamble.text.clone()).await;
+        ended = run_clang(pass, recipe, &["-emit-pch"], recipe.preamble.text.clone())?;
     }
     let has_faulty_text = ended.is_refusal() && !ended.stderr.contains_str("fatal error");
     if !ended.is_success() && !has_faulty_text {
         return Err(Fallback::PrecompileFailed);
     }
 
-    let listed = dependencies::read(&files.word("rule")).unwrap_or_default();
-    let included = fs::read(files.path("included")).unwrap_or_default();
+    let listed = dependencies::read(&worker.word("rule")).unwrap_or_default();
+    let included = fs::read(worker.path("included")).unwrap_or_default();
     let included = included.lines().map(BString::from).collect();
     let inputs =
         PchInputs::gather(machine, recipe, listed, included).ok_or(Fallback::PrecompileFailed)?;
@@ -91,7 +89,7 @@ fn limit_after(
     if !ended.is_success() {
         return Ok(None);
     }
-    let preprocessed = fs::read(pass.files.path("pch"))?;
+    let preprocessed = fs::read(pass.worker.path("pch"))?;
     let trust = Trust::of(pass.job, &recipe.search);
     Ok(review::first_limit(
         pass.context.machine,
@@ -112,19 +110,24 @@ fn identities(recipe: &PchRecipe) -> Vec<Option<(u64, u64)>> {
     recipe.search.dirs().map(key::identity).collect()
 }
 
-async fn run_clang(pass: &Pass<'_>, recipe: &PchRecipe, action: &[&str], text: BString) -> Ended {
-    let files = &pass.files;
+fn run_clang(
+    pass: &Pass,
+    recipe: &PchRecipe,
+    action: &[&str],
+    text: BString,
+) -> Result<Ended, Fallback> {
+    let worker = pass.worker;
     // Clang appends to this file.
-    let _ = fs::remove_file(files.path("included"));
+    let _ = fs::remove_file(worker.path("included"));
     let mut words = recipe.command();
     words.set_action(action);
     words.add(recipe.style.clone());
-    words.set_value("-header-include-file", files.word("included"));
-    words.set_value("-o", files.word("pch"));
+    words.set_value("-header-include-file", worker.word("included"));
+    words.set_value("-o", worker.word("pch"));
     // As standard input, the text is no file that dependency lists could name.
     words.set_input("hip", "-".into());
-    let words = dependencies::listing_in(&Vec::from(words), &files.word("rule"), true);
-    pass.channel.run_with_input(words, text).await
+    let words = dependencies::listing_in(&Vec::from(words), &worker.word("rule"), true);
+    worker.run_with_input(words, &text)
 }
 
 pub fn current_dir(pass: &Pass) -> BString {

@@ -11,14 +11,14 @@ use super::details::PchRecord;
 use super::messages::{self, Respelling};
 use super::recipe::PchRecipe;
 use super::unnamed_types;
-use crate::base::path::to_os_string;
+use crate::base::path::{Path, to_os_string};
 use crate::clang::includes::SourceFile;
 use crate::clang::make_rule::Style;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
-use crate::fast::jobs::context::{Pass, word_of};
+use crate::fast::jobs::context::Pass;
 use crate::fast::jobs::dependencies;
-use crate::fast::jobs::task::Ended;
+use crate::fast::jobs::worker::Ended;
 use crate::fast::journal::Stage;
 
 /// An error with one of these in it may be the header's doing, and not the source's.
@@ -82,7 +82,7 @@ impl Pch {
     }
 
     pub fn added_to(&self, mut words: Words) -> Words {
-        words.set_value("-include-pch", word_of(&self.file));
+        words.set_value("-include-pch", Path::from_native(&self.file).to_word());
         let skipped = self.recipe.preamble.skipped.len();
         words.add((skipped > 0).then(|| format!("-preamble-bytes={skipped},1")));
         words

@@ -1,0 +1,165 @@
+//! One job's thread: it runs one process after another, in the slot that it holds.
+
+use std::cell::RefCell;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use bstr::BString;
+
+use crate::base::path::{self, to_os_string};
+use crate::clang::job::Job;
+use crate::fast::fallback::Fallback;
+use crate::process::children;
+use crate::process::program::command_of;
+use crate::process::slots::{Slot, Slots};
+
+/// How a process ended. For a job, it is what the user is to see.
+#[derive(Default)]
+pub struct Ended {
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub time: Duration,
+}
+
+/// What the other threads know of a job.
+#[derive(Default)]
+pub struct Progress {
+    pub outcome: OnceLock<Result<Ended, Fallback>>,
+    pub may_have_written: AtomicBool,
+}
+
+/// A job, and the means to run its processes. Each method fails once the job is cancelled.
+pub struct Worker<'a> {
+    pub job: &'a Job,
+    /// Its place in the graph.
+    pub rank: usize,
+    pub slots: &'a Slots,
+    /// Given up while it waits for other jobs.
+    pub slot: RefCell<Option<Slot<'a>>>,
+    pub environment: &'a [(&'static str, BString)],
+    pub scratch: &'a Path,
+    pub prerequisites: Vec<&'a Progress>,
+    pub progress: &'a Progress,
+}
+
+impl Worker<'_> {
+    /// Runs the job just as clang would.
+    pub fn run_plainly(&self) -> Result<Ended, Fallback> {
+        self.await_prerequisites()?;
+        self.run(self.job.words.clone())
+    }
+
+    /// Until then, none of the job's inputs and outputs may be touched.
+    pub fn await_prerequisites(&self) -> Result<(), Fallback> {
+        if !self.prerequisites.iter().all(|it| it.has_succeeded()) {
+            self.slot.take();
+            for earlier in &self.prerequisites {
+                earlier.outcome.wait();
+            }
+            // One that has failed has cancelled us.
+            self.slot.replace(self.slots.take(self.rank));
+        }
+        self.check()?;
+        self.progress
+            .may_have_written
+            .store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    pub fn run(&self, words: Vec<BString>) -> Result<Ended, Fallback> {
+        self.run_with_input(words, b"")
+    }
+
+    pub fn run_with_input(&self, words: Vec<BString>, input: &[u8]) -> Result<Ended, Fallback> {
+        let ended = self.spawn_and_wait(&words, input, false);
+        self.check().and(ended.map_err(Fallback::from))
+    }
+
+    /// Any message makes its work useless, so it is stopped at the first.
+    pub fn run_while_silent(&self, words: Vec<BString>) -> Result<Ended, Fallback> {
+        let ended = self.spawn_and_wait(&words, b"", true);
+        self.check().and(ended.map_err(Fallback::from))
+    }
+
+    /// A file of this job's in the scratch directory.
+    pub fn path(&self, extension: &str) -> PathBuf {
+        self.scratch.join(format!("job-{}.{extension}", self.rank))
+    }
+
+    /// The same as an argument.
+    pub fn word(&self, extension: &str) -> BString {
+        path::Path::from_native(self.path(extension)).to_word()
+    }
+
+    fn check(&self) -> Result<(), Fallback> {
+        let is_wanted = !self.slots.is_cancelled(self.rank);
+        is_wanted.then_some(()).ok_or(Fallback::Cancelled)
+    }
+
+    fn spawn_and_wait(
+        &self,
+        words: &[BString],
+        input: &[u8],
+        must_be_silent: bool,
+    ) -> io::Result<Ended> {
+        fs::write(self.path("in"), input)?;
+        let (messages, for_messages) = io::pipe()?;
+        let mut command = command_of(words);
+        command.envs(
+            self.environment
+                .iter()
+                .map(|(name, it)| (name, to_os_string(it))),
+        );
+        // What an interrupted tool leaves behind then goes with our directory.
+        command.env("TMPDIR", self.scratch);
+        command.stdin(File::open(self.path("in"))?);
+        command.stdout(File::create(self.path("out"))?);
+        command.stderr(Stdio::from(for_messages));
+
+        let started = Instant::now();
+        let slot = self.slot.borrow();
+        let mut child = slot
+            .as_ref()
+            .ok_or(io::ErrorKind::Interrupted)?
+            .spawn(command)?;
+        let mut messages = BufReader::new(messages);
+        if must_be_silent && messages.fill_buf().is_ok_and(|it| !it.is_empty()) {
+            children::stop(self.rank..=self.rank, libc::SIGTERM);
+        }
+        let mut stderr = Vec::new();
+        let read = messages.read_to_end(&mut stderr);
+        Ok(Ended {
+            status: children::wait(&mut child)?,
+            stdout: fs::read(self.path("out"))?,
+            stderr: read.map(|_| stderr)?,
+            time: started.elapsed(),
+        })
+    }
+}
+
+impl Progress {
+    pub fn has_succeeded(&self) -> bool {
+        matches!(self.outcome.get(), Some(Ok(ended)) if ended.is_success())
+    }
+}
+
+impl Ended {
+    pub fn is_success(&self) -> bool {
+        self.status.success()
+    }
+
+    pub fn is_silent_success(&self) -> bool {
+        self.is_success() && self.stdout.is_empty() && self.stderr.is_empty()
+    }
+
+    /// Whether a compiler proper has reported errors, as opposed to having crashed.
+    pub fn is_refusal(&self) -> bool {
+        self.status.code() == Some(1)
+    }
+}
