@@ -168,3 +168,22 @@ holds_at_most() {
     bytes=$(cache_says bytes)
     [ "$bytes" -le "$1" ] || fail "the cache holds $bytes bytes"
 }
+
+# fill_cache COUNT: makes a cache with that many old entries of generated code.
+fill_cache() (
+    mkdir -p "$HIPSHIM_CACHE"
+    cd "$HIPSHIM_CACHE"
+    mkdir -m 700 "headers-v1-$UID"
+    cd "headers-v1-$UID"
+    printf 'shards/%02x\n' {0..255} | xargs mkdir -p
+    seq "$1" | awk '{ printf "shards/%02x/%d.out shards/%02x/%d.json\n", $1 % 256, $1, $1 % 256, $1 }' |
+        xargs touch -d yesterday
+)
+
+# cache_calls_below COUNT COMMAND...: it makes fewer system calls that name a file of the cache.
+cache_calls_below() {
+    local calls
+    strace -f -y -e trace=%file -o "$HOME/trace" "${@:2}"
+    calls=$(grep -c "$HIPSHIM_CACHE" "$HOME/trace")
+    [ "$calls" -lt "$1" ] || fail "$calls calls name the cache"
+}

@@ -66,7 +66,7 @@ impl Need {
             "clang-oldest" | "clang-middle" | "clang-newest" => (Tier::Matrix, facts_file("rocm7")),
             "clang-14" | "clang-15" | "clang-16" | "clang-19" | "clang-22" | "clangd-19"
             | "autoreconf" | "automake" | "libtoolize" | "meson" | "fish" | "tclsh" | "git"
-            | "man" | "redis-server" => (Tier::Matrix, program()),
+            | "man" | "redis-server" | "strace" => (Tier::Matrix, program()),
             "conda-tools" | "debian-testing" | "python" | "wine" | "windows-clang"
             | "windows-sysroot" => (Tier::Matrix, prepared()),
             "cuda" | "hip-nvidia" => (Tier::Matrix, prepared()),

@@ -5,13 +5,10 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::Path;
 
-/// How the name of a file starts until it is whole.
-pub const PARTIAL_PREFIX: &str = ".hipshim-";
-
 /// `fill` gets an empty file, with the permissions of any new one.
 pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
     let mut partial = tempfile::Builder::new()
-        .prefix(PARTIAL_PREFIX)
+        .prefix(".hipshim-")
         .make_in(path.with_file_name(""), |name| File::create_new(name))?;
     let filled = fill(partial.as_file_mut())?;
     partial.into_temp_path().persist(path)?;

@@ -2,5 +2,6 @@
 #![allow(clippy::disallowed_methods)]
 
 pub mod key;
+mod shards;
 pub mod statistics;
 pub mod store;

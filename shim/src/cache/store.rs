@@ -11,10 +11,11 @@ use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::statistics::{self, Statistics};
+use super::shards::{self, Shards};
+use super::statistics::Statistics;
+use crate::base::atomic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::private::{is_private, user_id};
@@ -23,14 +24,9 @@ use crate::base::private::{is_private, user_id};
 const NOTE: &str = "note";
 const RECORD: &str = "json";
 const LOCK: &str = "lock";
-const PARTIAL: &str = "partial";
 
-/// A partial file this old was left by a process that was killed.
-const ABANDONED: Duration = Duration::from_secs(600);
 const NOTE_LIFE: Duration = Duration::from_secs(24 * 3600);
 const RECORD_READ_LIMIT: usize = 16 << 20;
-/// The least space that a file takes.
-const BLOCK: u64 = 4096;
 
 /// One user's cache.
 pub struct Store {
@@ -61,14 +57,6 @@ pub struct Usage {
     pub headers: usize,
     pub results: usize,
     pub bytes: u64,
-}
-
-/// Sorts from the least recently used.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct StoredFile {
-    used: SystemTime,
-    size: u64,
-    path: PathBuf,
 }
 
 impl EntryKind {
@@ -134,7 +122,7 @@ impl Store {
 
     /// Fails with `WouldBlock` while another process is making the entry.
     pub fn lock(&self, key: &str) -> io::Result<Lock> {
-        let file = File::create(self.file(key, LOCK))?;
+        let file = self.empty_file(key, LOCK)?;
         file.try_lock()?;
         Ok(Lock(file))
     }
@@ -147,13 +135,13 @@ impl Store {
         content: &std::path::Path,
         details: impl Serialize,
     ) -> io::Result<()> {
-        let mut partial = self.partial_file()?;
-        io::copy(&mut File::open(content)?, partial.as_file_mut())?;
-        let checksum = Some(checksum(partial.path())?);
-        partial.persist(self.file(key, kind.extension()))?;
-        self.put_record(key, &Record { checksum, details })?;
-        self.trim();
-        Ok(())
+        let checksum = Some(checksum(content)?);
+        let mut content = File::open(content)?;
+        let file = self
+            .shards()
+            .reserve(key, kind.extension(), content.metadata()?.len())?;
+        atomic::replace(&file, |copy| io::copy(&mut content, copy))?;
+        self.put_record(key, &Record { checksum, details })
     }
 
     /// Stores that the entry is not worth making again while its details hold.
@@ -164,7 +152,7 @@ impl Store {
 
     /// A note says only that something has happened, and is forgotten after a day.
     pub fn put_note(&self, key: &str) -> io::Result<()> {
-        File::create(self.file(key, NOTE))?.set_modified(SystemTime::now())
+        self.empty_file(key, NOTE)?.set_modified(SystemTime::now())
     }
 
     pub fn has_note(&self, key: &str) -> bool {
@@ -174,36 +162,20 @@ impl Store {
 
     /// Whether a quarter of the limit is free. It trims first, as the limit may have been lowered.
     pub fn has_room(&self) -> bool {
-        self.trim() <= self.limit / 4 * 3
-    }
-
-    /// Removes abandoned files, and the least recently used ones down to the limit. Returns the
-    /// size of the rest.
-    fn trim(&self) -> u64 {
-        let files = self.files();
-        let mut total: u64 = files.iter().map(|file| file.size).sum();
-        for file in files {
-            let is_old = file.used.elapsed().is_ok_and(|age| age > ABANDONED);
-            let must_go = total > self.limit || (is_old && file.has_extension(PARTIAL));
-            if must_go && fs::remove_file(&file.path).is_ok() {
-                total -= file.size;
-            }
-        }
-        total
+        let size = self.shards().trim(self.limit);
+        size.is_ok_and(|size| size <= self.limit / 4 * 3)
     }
 
     pub fn usage(&self) -> Usage {
-        let files = self.files();
+        let files = self.shards().all_files();
         let count = |kind: EntryKind| {
-            files
-                .iter()
-                .filter(|it| it.has_extension(kind.extension()))
-                .count()
+            let extensions = files.iter().filter_map(|file| file.path.extension());
+            extensions.filter(|it| *it == kind.extension()).count()
         };
         Usage {
             headers: count(EntryKind::Headers),
             results: count(EntryKind::Results),
-            bytes: files.iter().map(|file| file.size).sum(),
+            bytes: shards::size_of_all(&files),
         }
     }
 
@@ -214,56 +186,28 @@ impl Store {
         }
     }
 
-    fn file(&self, key: &str, extension: &str) -> PathBuf {
-        self.dir.join(format!("{key}.{extension}"))
+    fn shards(&self) -> Shards<'_> {
+        Shards(&self.dir)
     }
 
-    fn partial_file(&self) -> io::Result<NamedTempFile> {
-        tempfile::Builder::new()
-            .prefix("new-")
-            .suffix(&format!(".{PARTIAL}"))
-            .tempfile_in(&self.dir)
+    fn file(&self, key: &str, extension: &str) -> PathBuf {
+        self.shards().file(key, extension)
+    }
+
+    fn empty_file(&self, key: &str, extension: &str) -> io::Result<File> {
+        File::create(self.shards().reserve(key, extension, 0)?)
     }
 
     fn put_record(&self, key: &str, record: &impl Serialize) -> io::Result<()> {
-        let mut partial = self.partial_file()?;
-        partial.write_all(&serde_json::to_vec(record)?)?;
-        partial.persist(self.file(key, RECORD))?;
-        Ok(())
-    }
-
-    /// Every file but the statistics, least recently used first.
-    fn files(&self) -> Vec<StoredFile> {
-        let Ok(entries) = fs::read_dir(&self.dir) else {
-            return Vec::new();
-        };
-        let mut files: Vec<StoredFile> = entries
-            .flatten()
-            .filter(|entry| entry.file_name() != statistics::FILE_NAME)
-            .filter_map(|entry| StoredFile::of(&entry).ok())
-            .collect();
-        files.sort();
-        files
-    }
-}
-
-impl StoredFile {
-    fn of(entry: &fs::DirEntry) -> io::Result<Self> {
-        let metadata = entry.metadata()?;
-        Ok(Self {
-            used: metadata.modified()?,
-            size: metadata.len().max(BLOCK),
-            path: entry.path(),
-        })
-    }
-
-    fn has_extension(&self, extension: &str) -> bool {
-        self.path.extension().is_some_and(|own| own == extension)
+        let text = serde_json::to_vec(record)?;
+        let file = self.shards().reserve(key, RECORD, text.len() as u64)?;
+        atomic::replace(&file, |file| file.write_all(&text))?;
+        self.shards().trim(self.limit).map(drop)
     }
 }
 
 /// This only has to notice damage, in every megabyte of every hit, so speed decides the hash.
-fn checksum(file: &std::path::Path) -> io::Result<String> {
+pub fn checksum(file: &std::path::Path) -> io::Result<String> {
     let mut file = File::open(file)?;
     let mut hasher = Xxh3::new();
     let mut buffer = vec![0; 256 << 10];

@@ -62,10 +62,8 @@ impl Stage {
 
 impl Journal {
     pub fn of(speedups: &Speedups) -> Self {
-        let cache = speedups.cache.as_ref();
-        let store = cache.map(|cache| Store::within(&cache.dir, cache.limit));
         Self {
-            statistics: store.map(|it| it.statistics()),
+            statistics: speedups.store().map(|it| it.statistics()),
             first_fallback: OnceLock::new(),
         }
     }

@@ -6,6 +6,8 @@ use crate::base::diagnostic::Result;
 use crate::base::machine::{Kind, Machine};
 use crate::base::path::Path;
 use crate::base::settings::{JobCount, Settings};
+#[cfg(unix)]
+use crate::cache::store::Store;
 use crate::plan::Plan;
 
 /// How a plan is run.
@@ -63,6 +65,14 @@ impl Strategy {
             Self::Direct => None,
             Self::Split(speedups) | Self::Declined(speedups, _) => Some(speedups),
         }
+    }
+}
+
+#[cfg(unix)]
+impl Speedups {
+    pub fn store(&self) -> Option<Store> {
+        let cache = self.cache.as_ref()?;
+        Some(Store::within(&cache.dir, cache.limit))
     }
 }
 

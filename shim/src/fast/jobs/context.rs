@@ -26,6 +26,8 @@ pub struct JobContext<'a> {
     /// `None` when its directory cannot be used.
     pub store: Option<&'a Store>,
     pub journal: &'a Journal,
+    /// A digest of the running program. Another build may mean something else by the same key.
+    pub build: &'a str,
     /// What clang says about itself.
     pub banner: &'a [u8],
 }
@@ -42,7 +44,7 @@ impl JobContext<'_> {
     pub fn key(&self, kind: &str, job: &Job) -> Key {
         let mut key = Key::default();
         key.add(kind);
-        key.add(env!("CARGO_PKG_VERSION"));
+        key.add(self.build);
         key.add(self.banner);
         key.add_file(&self.machine.path(&job.words[0]));
         key

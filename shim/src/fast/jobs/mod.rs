@@ -28,7 +28,7 @@ use crate::base::machine::Machine;
 use crate::base::path::{Path, to_os_string};
 use crate::base::settings::Settings;
 use crate::base::vars;
-use crate::cache::store::Store;
+use crate::cache::store::checksum;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::listing::{self, Listing};
@@ -105,6 +105,11 @@ pub fn preview(
     }
     let mut passes = jobs.graph.jobs.iter().filter(|job| job.is_pass());
     Ok(passes.find_map(pch::recipe::obstacle))
+}
+
+fn own_digest() -> io::Result<String> {
+    // That link still leads to this program after an upgrade has replaced its file.
+    checksum("/proc/self/exe".as_ref()).or_else(|_| checksum(&std::env::current_exe()?))
 }
 
 fn run_with_cache(context: &JobContext, worker: &Worker) -> Result<Ended, Fallback> {
@@ -186,16 +191,6 @@ impl Jobs {
         journal: &Journal,
         slots: Slots,
     ) -> Result<Vec<Ended>, Fallback> {
-        let store = speedups
-            .cache
-            .as_ref()
-            .map(|cache| Store::within(&cache.dir, cache.limit));
-        let context = JobContext {
-            machine,
-            store: store.as_ref().filter(|it| it.prepare()),
-            journal,
-            banner: &self.banner,
-        };
         let runner = Runner {
             graph: &self.graph,
             slots,
@@ -203,6 +198,14 @@ impl Jobs {
             scratch: self.scratch.path(),
         };
         let endings = if speedups.is_fast {
+            let store = speedups.store();
+            let context = JobContext {
+                machine,
+                store: store.as_ref().filter(|it| it.prepare()),
+                journal,
+                build: &own_digest()?,
+                banner: &self.banner,
+            };
             runner.run(&|worker| run_with_cache(&context, worker))?
         } else {
             runner.run(&|worker| worker.run_plainly())?
