@@ -4,8 +4,6 @@
 use bstr::BString;
 
 use super::invoked_as::InvokedAs;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::os::Os;
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
@@ -81,20 +79,4 @@ pub fn jobs_flag(args: &[Arg]) -> Option<(&'static str, BString)> {
         arg.value().into()
     };
     Some((arg.name()?.bare(), value))
-}
-
-/// The words of an append variable. Only hipcc has those.
-pub fn appended_words(
-    os: Os,
-    invoked_as: InvokedAs,
-    name: &str,
-    value: &Option<BString>,
-) -> Result<Vec<BString>> {
-    let (InvokedAs::Hipcc, Some(text)) = (invoked_as, value) else {
-        return Ok(Vec::new());
-    };
-    os.split_shell_words(text).ok_or_else(|| {
-        let message = format!("{name} has an open quote or ends in a backslash");
-        Diagnostic::new(message).note(format!("its value is: {text}"))
-    })
 }

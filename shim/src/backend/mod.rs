@@ -1,8 +1,10 @@
 //! One backend for each vendor. It finds its compiler and targets, and holds its rules.
 
 pub mod amd;
+mod arguments;
 mod compiler_cache;
 pub mod hipcc_options;
+pub mod install;
 pub mod interface;
 pub mod invoked_as;
 mod link_line;

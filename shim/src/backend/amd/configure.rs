@@ -3,10 +3,10 @@
 //! The files belong to a compiler, and may name the other parts. So the compiler is found first,
 //! and the rest is found again if the files change it.
 
-use super::install::Install;
-use super::install::request::Request;
+use super::install::{Install, request};
 use super::invocation::Invocation;
 use super::options::Options;
+use crate::backend::install::Request;
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
@@ -14,7 +14,7 @@ use crate::base::origin::Sourced;
 use crate::clang::config::Config;
 
 pub fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation, Install)> {
-    let mut install = Install::detect(machine, Request::read(machine, &call)?)?;
+    let mut install = Install::detect(machine, request::read(machine, &call)?)?;
     let Ok(clang) = &mut install.clang else {
         return Ok((call, install));
     };
@@ -32,7 +32,7 @@ pub fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation
         return Ok((call, install));
     }
     let settled_clang = Some(clang.clone());
-    let mut request = Request::read(machine, &call)?;
+    let mut request = request::read(machine, &call)?;
     request.add_defaults_of_config(machine, &call, &install.request);
     if is_met(machine, &request, &install) {
         return Ok((call, install));

@@ -7,21 +7,19 @@ use bstr::{BString, ByteSlice};
 use super::link_inputs::LinkInputs;
 use super::nvcc_spellings::{self, Translations};
 use super::options::Options;
-use crate::backend::hipcc_options;
+use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
-use crate::base::vars;
 use crate::clang::capabilities::Capabilities;
 use crate::clang::config::Config;
 use crate::clang::language::{self, Language};
+use crate::clang::opt;
 use crate::clang::summary::{Phase, Side, Summary};
-use crate::clang::{opt, table};
 use crate::cmdline::arg::{Arg, Meaning, Word};
 use crate::cmdline::parse::parse;
 use crate::cmdline::query::Query;
-use crate::cmdline::response_file::Expander;
 use crate::cmdline::table::Name;
 use crate::fatbin::contents::Driver;
 
@@ -62,8 +60,7 @@ pub struct Invocation {
     pub link_inputs: LinkInputs,
     /// What became of nvcc's options. `args` has clang's in their place.
     pub from_nvcc: Translations,
-    /// The append variables that do not apply.
-    dormant: Vec<Arg>,
+    unapplied: Unapplied,
 }
 
 impl Invocation {
@@ -72,34 +69,12 @@ impl Invocation {
         {
             return Ok(Self::for_compiler_proper(invoked_as, typed));
         }
-        let settings = machine.settings();
-        let mut reader = Reader {
-            machine,
-            invoked_as,
-            expander: Expander::new(machine, table::response_file_dialect(typed)),
-            from_nvcc: Translations::default(),
-        };
-        let typed = reader.read(typed, Source::CommandLine)?;
-        let compile_flags = reader.read_variable(
-            vars::HIPCC_COMPILE_FLAGS_APPEND,
-            &settings.compile_flags_append,
-        )?;
-        let link_flags =
-            reader.read_variable(vars::HIPCC_LINK_FLAGS_APPEND, &settings.link_flags_append)?;
-
         let mut call = Self::empty(invoked_as);
-        call.from_nvcc = reader.from_nvcc;
-        call.append(machine, typed);
-        if call.compiles() {
-            call.append(machine, compile_flags);
-        } else {
-            call.dormant.extend(compile_flags);
-        }
-        if call.phase() == Phase::Link {
-            call.append(machine, link_flags);
-        } else {
-            call.dormant.extend(link_flags);
-        }
+        let parse = |words| parse_words(invoked_as, &mut call.from_nvcc, words);
+        call.unapplied = Arguments::read(machine, invoked_as, typed, parse)?.apply(|args| {
+            call.append(machine, args);
+            Ok((call.phase(), call.compiles()))
+        })?;
 
         if call.args.value(opt::driver_mode_EQ) == Some("cl".into()) {
             let message =
@@ -120,7 +95,7 @@ impl Invocation {
             config_error: None,
             link_inputs: LinkInputs::default(),
             from_nvcc: Translations::default(),
-            dormant: Vec::new(),
+            unapplied: Unapplied::default(),
         }
     }
 
@@ -246,9 +221,7 @@ impl Invocation {
         }
     }
 
-    /// A flag that chooses the install. Those of an append variable count even where the variable
-    /// does not apply, so that compiles, links and queries agree. A default config file's do not count:
-    /// they rank below the variables.
+    /// A flag that chooses the install. A default config file's rank below the variables, and do not count.
     pub fn install_flag(&self, name: Name) -> Option<&Arg> {
         let is_default = |arg: &Arg| {
             matches!(
@@ -260,8 +233,7 @@ impl Invocation {
             )
         };
         let in_command = self.seen().all(name).rfind(|arg| !is_default(arg));
-        let arg = in_command.or_else(|| self.dormant.last_of(&[name]))?;
-        (!arg.value().is_empty()).then_some(arg)
+        self.unapplied.install_flag(name, in_command)
     }
 
     pub fn is_hipcc(&self) -> bool {
@@ -394,31 +366,19 @@ impl Invocation {
     }
 }
 
-/// Turns the words of each source into arguments, under one set of limits.
-struct Reader<'a> {
-    machine: &'a dyn Machine,
+fn parse_words(
     invoked_as: InvokedAs,
-    expander: Expander<'a>,
-    from_nvcc: Translations,
-}
-
-impl Reader<'_> {
-    fn read(&mut self, words: &[BString], source: Source) -> Result<Vec<Arg>> {
-        let mut words = self.expander.expand(words, &source)?;
-        nvcc_spellings::join_thread_count(&mut words);
-        let table = Options(self.invoked_as);
-        let args = parse(&table, words)?;
-        if !Translations::are_needed_by(&args) {
-            return Ok(args);
-        }
-        // The value of one option may be in the next one's translation.
-        parse(&table, self.from_nvcc.apply(args)?)
+    from_nvcc: &mut Translations,
+    mut words: Vec<Word>,
+) -> Result<Vec<Arg>> {
+    nvcc_spellings::join_thread_count(&mut words);
+    let table = Options(invoked_as);
+    let args = parse(&table, words)?;
+    if !Translations::are_needed_by(&args) {
+        return Ok(args);
     }
-
-    fn read_variable(&mut self, name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>> {
-        let words = hipcc_options::appended_words(self.machine.os(), self.invoked_as, name, value)?;
-        self.read(&words, Source::Variable(name))
-    }
+    // The value of one option may be in the next one's translation.
+    parse(&table, from_nvcc.apply(args)?)
 }
 
 /// hipcc knows the option by this spelling alone.

@@ -5,7 +5,7 @@
 
 use bstr::ByteSlice;
 
-use super::install::Install;
+use super::install::{Install, hips, toolkits};
 use super::toolkit::Toolkit;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -85,7 +85,7 @@ fn other_hip(
     install: &Install,
     fits: impl Fn(&Hip) -> bool,
 ) -> Option<String> {
-    let entries = install.request.hips(machine);
+    let entries = hips(machine, &install.request);
     let hip = entries
         .iter()
         .map(|entry| &entry.hip)
@@ -97,7 +97,7 @@ fn other_hip(
 }
 
 fn other_toolkit(machine: &dyn Machine, install: &Install, hip: &Hip) -> Option<String> {
-    let toolkits = install.request.toolkits(machine);
+    let toolkits = toolkits(machine, &install.request);
     let fits = |it: &&Toolkit| it.release.is_some() && knows(machine, hip, it);
     let cuda = toolkits.iter().find(fits)?;
     let command = machine

@@ -4,18 +4,17 @@ use bstr::{BStr, BString, ByteSlice};
 
 use super::options::{self, Options, value_of};
 use super::source::{Kind, Language, is_binary};
-use crate::backend::hipcc_options::appended_words;
+use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
 use crate::base::vars;
+use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::clang::{opt, table};
 use crate::cmdline::arg::{Arg, Word};
 use crate::cmdline::parse::parse;
 use crate::cmdline::query::Query;
-use crate::cmdline::response_file::Expander;
 use crate::cmdline::table::Name;
 
 const QUESTIONS: &[Name] = &[opt::version, opt::help, options::lists_targets];
@@ -46,31 +45,17 @@ pub struct Invocation {
     /// What nvcc reads from its own variables, before and after the arguments.
     pub prepended: Vec<Arg>,
     pub appended: Vec<Arg>,
-    /// The append variables that do not apply.
-    dormant: Vec<Arg>,
+    unapplied: Unapplied,
 }
 
 impl Invocation {
     pub fn read(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
         let settings = machine.settings();
-        let mut expander = Expander::new(machine, table::response_file_dialect(typed));
-        let mut read = |words: &[BString], source: Source| {
-            let mut words = expander.expand(words, &source)?;
-            // nvcc cannot read such a file, so none may stand for its words.
+        let arguments = Arguments::read(machine, invoked_as, typed, |mut words| {
+            // nvcc cannot read a response file, so none may stand for its words.
             words.iter_mut().for_each(|word| word.shorthand = None);
             parse(&Options(invoked_as), options::join_optional_values(words))
-        };
-        let args = read(typed, Source::CommandLine)?;
-        let mut read_variable = |name: &'static str, value: &Option<BString>| {
-            let words = appended_words(machine.os(), invoked_as, name, value)?;
-            read(&words, Source::Variable(name))
-        };
-        let compile_flags = read_variable(
-            vars::HIPCC_COMPILE_FLAGS_APPEND,
-            &settings.compile_flags_append,
-        )?;
-        let link_flags = read_variable(vars::HIPCC_LINK_FLAGS_APPEND, &settings.link_flags_append)?;
-
+        })?;
         let mut call = Self {
             invoked_as,
             args: Vec::new(),
@@ -78,19 +63,12 @@ impl Invocation {
             phase: Phase::Query,
             prepended: read_by_nvcc(vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags)?,
             appended: read_by_nvcc(vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags)?,
-            dormant: Vec::new(),
+            unapplied: Unapplied::default(),
         };
-        call.append(machine, args)?;
-        if call.compiles() {
-            call.append(machine, compile_flags)?;
-        } else {
-            call.dormant.extend(compile_flags);
-        }
-        if call.phase == Phase::Link {
-            call.append(machine, link_flags)?;
-        } else {
-            call.dormant.extend(link_flags);
-        }
+        call.unapplied = arguments.apply(|args| {
+            call.append(machine, args)?;
+            Ok((call.phase, call.compiles()))
+        })?;
         Ok(call)
     }
 
@@ -151,12 +129,10 @@ impl Invocation {
         sources.into_iter().find_map(|args| args.last_of(&[name]))
     }
 
-    /// A flag that chooses the install. Those of an append variable count even where the variable
-    /// does not apply, so that compiles, links and queries agree.
+    /// A flag that chooses the install.
     pub fn install_flag(&self, name: Name) -> Option<&Arg> {
-        let arg = self.args.last_of(&[name]);
-        let arg = arg.or_else(|| self.dormant.last_of(&[name]))?;
-        (!arg.value().is_empty()).then_some(arg)
+        self.unapplied
+            .install_flag(name, self.args.last_of(&[name]))
     }
 
     pub fn file(&self, input: &Input) -> &BStr {

@@ -36,7 +36,7 @@ use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::query::Query;
 use facts::ProbedFacts;
-use install::{Install, Request};
+use install::Install;
 use invocation::Invocation;
 use language_split::LanguageSplit;
 use rules::Context;
@@ -70,7 +70,7 @@ impl Backend for Nvidia {
     }
 
     fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
-        let install = Install::detect(machine, Request::read(machine, &call))?;
+        let install = Install::detect(machine, install::request(machine, &call)?)?;
         Ok((call, install))
     }
 

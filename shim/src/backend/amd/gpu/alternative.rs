@@ -1,7 +1,7 @@
 //! Looks on this machine for a clang or an install that has a target which the chosen one lacks.
 
-use crate::backend::amd::install::Install;
 use crate::backend::amd::install::bitcode::Bitcode;
+use crate::backend::amd::install::{Install, request};
 use crate::base::machine::Machine;
 use crate::base::vars;
 use crate::clang::program::Clang;
@@ -42,21 +42,23 @@ impl Finder<'_> {
 
     fn other_install(&self, install: &Install) -> Option<String> {
         let machine = self.machine;
-        install.request.inventory(machine).iter().find_map(|entry| {
-            let other =
-                Install::detect(machine, install.request.for_root_alone(&entry.root)).ok()?;
-            let clang = other.clang.as_ref().ok()?;
-            if !self.fits(clang, other.bitcode.as_ref().ok()?) {
-                return None;
-            }
-            let setting = machine
-                .os()
-                .set_command(vars::ROCM_PATH, entry.root.path.text());
-            let (version, major) = (other.version()?, clang.major?);
-            Some(format!(
-                "use HIP {version} with its clang {major}: {setting}"
-            ))
-        })
+        request::inventory(machine, &install.request)
+            .iter()
+            .find_map(|entry| {
+                let other =
+                    Install::detect(machine, install.request.for_root_alone(&entry.root)).ok()?;
+                let clang = other.clang.as_ref().ok()?;
+                if !self.fits(clang, other.bitcode.as_ref().ok()?) {
+                    return None;
+                }
+                let setting = machine
+                    .os()
+                    .set_command(vars::ROCM_PATH, entry.root.path.text());
+                let (version, major) = (other.version()?, clang.major?);
+                Some(format!(
+                    "use HIP {version} with its clang {major}: {setting}"
+                ))
+            })
     }
 
     fn fits(&self, clang: &Clang, bitcode: &Bitcode) -> bool {

@@ -2,8 +2,8 @@
 //! the device libraries that a compiler from there would get.
 
 use super::bitcode::Bitcode;
-use super::request::Request;
 use super::{failure, libraries};
+use crate::backend::install::Request;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;

@@ -5,7 +5,7 @@
 
 use super::bitcode::{self, Bitcode};
 use super::failure;
-use super::request::Request;
+use crate::backend::install::Request;
 use crate::base::advice;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;

@@ -2,60 +2,39 @@
 
 use super::release::roots_around;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::install::{Request, named_by};
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::base::origin::{Origin, Source, Sourced};
-use crate::base::path::Path;
+use crate::base::origin::Sourced;
 use crate::clang::opt;
 use crate::clang::program::Clang;
-use crate::cmdline::arg::Arg;
 use crate::cmdline::query::Query;
 use crate::cmdline::table::Name;
 use crate::hip::candidates::{CompilerDirs, Search};
-use crate::hip::inventory::{self, Entry};
+use crate::hip::inventory::Entry;
 use crate::hip::version::Version;
 
-/// The parts that are named. Detection finds the rest.
-#[derive(Clone, Default)]
-pub struct Request {
-    pub rocm: Option<Sourced>,
-    pub hip: Option<Sourced>,
-    pub library: Option<Sourced>,
-    pub bitcode: Option<Sourced>,
-    pub clang: Option<Sourced>,
-    /// The directory under which the default places are looked for.
-    pub sysroot: Option<Path>,
-    /// From `--hip-version`, which overrides the version file.
-    pub declared_version: Option<Version>,
-    /// The leading numbers of the HIP version that `HIPSHIM_VERSION` asks for.
-    pub wanted_version: Option<Vec<u64>>,
-    /// Set to find what an overlay is made from, even by that overlay's own programs.
-    pub ignores_own_overlay: bool,
-    /// The compiler, when its own config files have named other parts.
-    pub settled_clang: Option<Clang>,
+pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
+    let settings = machine.settings();
+    let flag = |name: Name| Some(named_by(machine, name, call.install_flag(name)?));
+    let sysroot = flag(opt::sysroot_EQ).map(|root| root.path);
+    let version = call.install_flag(opt::hip_version_EQ);
+    Ok(Request {
+        library: settings.hip_lib_path.clone(),
+        bitcode: flag(opt::rocm_device_lib_path_EQ).or(settings.device_lib_path.clone()),
+        clang: settings.hip_clang_path.clone(),
+        sysroot: sysroot.or(settings.sysroot.clone()),
+        declared_version: version.and_then(|arg| Version::parse_dotted(arg.value())),
+        ..Request::for_roots(machine, flag)?
+    })
+}
+
+/// Every install that is named or can be found.
+pub fn inventory(machine: &dyn Machine, request: &Request) -> Vec<Entry> {
+    request.inventory(&request.search(machine, request.pinned_clang(machine)))
 }
 
 impl Request {
-    pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Self> {
-        let settings = machine.settings();
-        let flag = |name: Name| Some(path_of(machine, name, call.install_flag(name)?));
-        let sysroot = flag(opt::sysroot_EQ).map(|root| root.path);
-        let version = call.install_flag(opt::hip_version_EQ);
-
-        Ok(Self {
-            rocm: flag(opt::rocm_path_EQ).or(settings.rocm_path.clone()),
-            hip: flag(opt::hip_path_EQ).or(settings.hip_path.clone()),
-            library: settings.hip_lib_path.clone(),
-            bitcode: flag(opt::rocm_device_lib_path_EQ).or(settings.device_lib_path.clone()),
-            clang: settings.hip_clang_path.clone(),
-            sysroot: sysroot.or(settings.sysroot.clone()),
-            declared_version: version.and_then(|arg| Version::parse_dotted(arg.value())),
-            wanted_version: settings.wanted_version.clone()?,
-            ignores_own_overlay: false,
-            settled_clang: None,
-        })
-    }
-
     /// Fills in, from clang's default config files, what nothing else names. `first` is the request as
     /// detection completed it before the files were read.
     pub fn add_defaults_of_config(
@@ -66,7 +45,7 @@ impl Request {
     ) {
         let configured = |name: Name| {
             let arg = call.seen().last_of(&[name])?;
-            (!arg.value().is_empty()).then(|| path_of(machine, name, arg))
+            (!arg.value().is_empty()).then(|| named_by(machine, name, arg))
         };
         // A named root gives every part, so no part of another may come in from a default.
         if first.rocm.is_some() || self.rocm.is_some() {
@@ -83,11 +62,6 @@ impl Request {
     /// Whether neither a directory of device libraries nor a ROCm root is named.
     pub fn names_no_libraries(&self) -> bool {
         self.rocm.is_none() && self.bitcode.is_none()
-    }
-
-    /// The directory that holds the system's `opt` and `usr`.
-    pub fn system_root(&self, machine: &dyn Machine) -> Path {
-        self.sysroot.clone().unwrap_or_else(|| machine.path("/"))
     }
 
     /// The search for candidates around a compiler, which by default is the first on `PATH`.
@@ -113,34 +87,18 @@ impl Request {
         }
     }
 
-    /// The plain clang in the directory that `HIP_CLANG_PATH` names.
-    pub fn pinned_clang(&self, machine: &dyn Machine) -> Option<Clang> {
-        Clang::plain_in(machine, self.clang.as_ref()?)
-    }
-
     /// The request that names this root and no part of another install.
     pub fn for_root_alone(&self, root: &Sourced) -> Self {
         Self {
             rocm: Some(root.clone()),
             sysroot: self.sysroot.clone(),
+            own_overlay: self.own_overlay.clone(),
             ..Self::default()
         }
     }
 
-    /// Every install that is named or can be found.
-    pub fn inventory(&self, machine: &dyn Machine) -> Vec<Entry> {
-        let search = self.search(machine, self.pinned_clang(machine));
-        let named = self.hip.iter().chain(&self.rocm).cloned().collect();
-        inventory::all(&search, named)
+    /// The plain clang in the directory that `HIP_CLANG_PATH` names.
+    pub fn pinned_clang(&self, machine: &dyn Machine) -> Option<Clang> {
+        Clang::plain_in(machine, self.clang.as_ref()?)
     }
-}
-
-fn path_of(machine: &dyn Machine, name: Name, arg: &Arg) -> Sourced {
-    let mut path = machine.path(arg.value());
-    // Such a path is usually `<CFGDIR>/../../..`, which no message should show.
-    if matches!(arg.source(), Source::ConfigFile { .. }) {
-        path = machine.resolved_or_same(&path);
-    }
-    let origin = Origin::Flag(name.bare(), arg.source().clone());
-    Sourced { path, origin }
 }

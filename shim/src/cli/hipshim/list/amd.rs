@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::backend::amd::install::Install;
-use crate::backend::amd::install::request::Request;
+use crate::backend::amd::install::{Install, request};
+use crate::backend::install::Request;
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -35,12 +35,15 @@ struct Row {
 impl Report {
     pub fn of(machine: &dyn Machine) -> Result<Self> {
         let call = stages::parse(machine, InvokedAs::Hipcc, &[])?;
-        let request = Request::read(machine, &call)?;
+        let request = request::read(machine, &call)?;
         let active = stages::default_install(machine);
         let row = |entry: Entry| Row::of(machine, &request, active.as_ref().ok(), entry);
         Ok(Self {
-            installs: request.inventory(machine).into_iter().map(row).collect(),
-            error: active.and_then(|install| install.hip).err(),
+            installs: request::inventory(machine, &request)
+                .into_iter()
+                .map(row)
+                .collect(),
+            error: active.and_then(|install| install.hip.clone()).err(),
         })
     }
 
@@ -69,7 +72,12 @@ impl Row {
         };
         let in_use = active.filter(is_this);
         // Another install is shown as it would be if it alone were named.
-        let alone = request.for_root_alone(&entry.root);
+        let alone = Request {
+            rocm: Some(entry.root.clone()),
+            sysroot: request.sysroot.clone(),
+            own_overlay: request.own_overlay.clone(),
+            ..Request::default()
+        };
         let other = match in_use {
             Some(_) => None,
             None => Install::detect(machine, alone).ok(),

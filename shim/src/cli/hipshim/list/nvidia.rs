@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::backend::interface::Backend;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::headers::has_nvidia_part;
-use crate::backend::nvidia::install::{Install, Request};
+use crate::backend::nvidia::install::{self, Install};
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::backend::nvidia::{self, Nvidia};
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -46,17 +46,19 @@ struct ToolkitRow {
 
 impl Report {
     pub fn of(machine: &dyn Machine) -> Result<Self> {
-        let request = Request::read(machine, &Nvidia::parse(machine, InvokedAs::Hipcc, &[])?);
+        let request = install::request(machine, &Nvidia::parse(machine, InvokedAs::Hipcc, &[])?)?;
         let (hip, cuda) = match Install::detect(machine, request.clone()) {
-            Ok(install) => (install.hip, install.cuda),
+            Ok(install) => (install.hip.clone(), install.cuda),
             Err(error) => (Err(error.clone()), Err(error)),
         };
         let hip_row = |entry| HipRow::of(machine, entry, hip.as_ref().ok());
         let toolkit_row = |toolkit| ToolkitRow::of(machine, toolkit, cuda.as_ref().ok());
         Ok(Self {
-            installs: request.hips(machine).into_iter().map(hip_row).collect(),
-            toolkits: request
-                .toolkits(machine)
+            installs: install::hips(machine, &request)
+                .into_iter()
+                .map(hip_row)
+                .collect(),
+            toolkits: install::toolkits(machine, &request)
                 .into_iter()
                 .map(toolkit_row)
                 .collect(),

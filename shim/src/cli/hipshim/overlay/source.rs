@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::amd::install::Install;
-use crate::backend::amd::install::request::Request;
+use crate::backend::install::Request;
 use crate::backend::interface::Backend;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::{self, Nvidia};
@@ -75,8 +75,11 @@ fn for_amd(
     remembered: &Source,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<(AnyInstall, bool)> {
-    let mut named = Request::read(machine, &stages::parse(machine, InvokedAs::Hipcc, &[])?)?;
-    named.ignores_own_overlay = true;
+    let mut named = crate::backend::amd::install::request::read(
+        machine,
+        &stages::parse(machine, InvokedAs::Hipcc, &[])?,
+    )?;
+    named.own_overlay = None;
     for part in [
         &mut named.rocm,
         &mut named.hip,
@@ -109,7 +112,7 @@ fn for_nvidia(
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<(AnyInstall, bool)> {
     let call = Nvidia::parse(machine, InvokedAs::Hipcc, &[])?;
-    let mut request = nvidia::install::Request::read(machine, &call);
+    let mut request = nvidia::install::request(machine, &call)?;
     request.own_overlay = None;
     for part in [&mut request.rocm, &mut request.hip, &mut request.cuda] {
         part.take_if(|part| is_own_part(&part.path));
@@ -209,7 +212,6 @@ impl Source {
             library: named(&self.library),
             clang: named(&self.clang),
             bitcode: named(&self.bitcode),
-            ignores_own_overlay: true,
             ..Request::default()
         }
     }

@@ -1,0 +1,170 @@
+//! The part of an install that every vendor has: HIP, and the ROCm root around it.
+
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::origin::{Guess, Origin, Source, Sourced};
+use crate::base::overlay;
+use crate::base::path::Path;
+use crate::base::rejected::RejectedCandidates;
+use crate::clang::opt;
+use crate::clang::program::Clang;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::table::Name;
+use crate::hip::candidates::Search;
+use crate::hip::find::{self, Found};
+use crate::hip::inventory::{self, Entry};
+use crate::hip::own_overlay;
+use crate::hip::root::Hip;
+use crate::hip::version::Version;
+use crate::hip::wanted::Wanted;
+
+/// The parts that are named. Detection finds the rest. A backend names only those that it has.
+#[derive(Clone, Default)]
+pub struct Request {
+    pub rocm: Option<Sourced>,
+    pub hip: Option<Sourced>,
+    pub library: Option<Sourced>,
+    pub bitcode: Option<Sourced>,
+    pub clang: Option<Sourced>,
+    pub cuda: Option<Sourced>,
+    /// The directory under which the default places are looked for.
+    pub sysroot: Option<Path>,
+    /// From `--hip-version`, which overrides the version file.
+    pub declared_version: Option<Version>,
+    /// The leading numbers of the HIP version that `HIPSHIM_VERSION` asks for.
+    pub wanted_version: Option<Vec<u64>>,
+    /// The overlay that holds the running program, unless it is to be looked past.
+    pub own_overlay: Option<Path>,
+    /// The compiler, when its own config files have named other parts.
+    pub settled_clang: Option<Clang>,
+}
+
+/// Each part is a `Result` of its own: a missing part is only an error for a command that needs it.
+pub struct HipInstall {
+    pub request: Request,
+    /// The ROCm root that was named or discovered.
+    pub rocm: Option<Sourced>,
+    pub hip: Result<Hip>,
+    pub rejected: RejectedCandidates,
+}
+
+impl Request {
+    /// The roots that flags and variables name. The first that is set wins.
+    pub fn for_roots(
+        machine: &dyn Machine,
+        flag: impl Fn(Name) -> Option<Sourced>,
+    ) -> Result<Self> {
+        let settings = machine.settings();
+        Ok(Self {
+            rocm: flag(opt::rocm_path_EQ).or(settings.rocm_path.clone()),
+            hip: flag(opt::hip_path_EQ).or(settings.hip_path.clone()),
+            sysroot: settings.sysroot.clone(),
+            wanted_version: settings.wanted_version.clone()?,
+            own_overlay: own_overlay::find(machine),
+            ..Self::default()
+        })
+    }
+
+    /// The directory that holds the system's `opt` and `usr`.
+    pub fn system_root(&self, machine: &dyn Machine) -> Path {
+        self.sysroot.clone().unwrap_or_else(|| machine.path("/"))
+    }
+
+    /// Every HIP that is named or can be found.
+    pub fn inventory(&self, search: &Search) -> Vec<Entry> {
+        inventory::all(search, self.hip.iter().chain(&self.rocm).cloned().collect())
+    }
+
+    /// The ROCm candidates, in the order in which they are tried.
+    pub fn candidates(&self, search: &Search) -> Vec<Sourced> {
+        match &self.rocm {
+            Some(named) => vec![named.clone()],
+            None => search.candidates().collect(),
+        }
+    }
+
+    pub fn adopt_overlay(&mut self, machine: &dyn Machine) {
+        let Some(root) = &self.own_overlay else {
+            return;
+        };
+        let is_superseded = |named: &mut Sourced| own_overlay::supersedes(machine, root, named);
+        self.hip.take_if(is_superseded);
+        self.rocm.take_if(is_superseded);
+        if self.rocm.is_none() && self.wanted_version.is_none() {
+            // Found through the root, the same compiler is known by the overlay's stand-ins.
+            let real_tools = root.join(overlay::COMPILER_PREFIX).join("bin");
+            self.clang
+                .take_if(|named| machine.same_file(&named.path, &real_tools));
+            self.rocm = Some(Sourced::guess(root.clone(), Guess::OwnOverlay));
+        }
+    }
+
+    /// Applies `HIPSHIM_VERSION`: names the ROCm root, unless a root is named already.
+    pub fn choose_version(
+        &mut self,
+        machine: &dyn Machine,
+        inventory: fn(&dyn Machine, &Self) -> Vec<Entry>,
+        check_other_parts: fn(&Wanted, &Self) -> Result<()>,
+    ) -> Result<()> {
+        let Some(numbers) = &self.wanted_version else {
+            return Ok(());
+        };
+        let wanted = Wanted {
+            machine,
+            numbers,
+            inventory: &|| inventory(machine, self),
+        };
+        wanted.check_named_roots(self.hip.iter().chain(&self.rocm))?;
+        check_other_parts(&wanted, self)?;
+        if self.hip.is_none() && self.rocm.is_none() {
+            self.rocm = Some(wanted.newest_match()?);
+        }
+        Ok(())
+    }
+}
+
+impl HipInstall {
+    pub fn find(request: Request, search: &Search, mut rejected: RejectedCandidates) -> Self {
+        let (named_hip, named_rocm) = (request.hip.as_ref(), request.rocm.as_ref());
+        let Found { rocm, hip } = find::find(search, named_hip, named_rocm, &mut rejected);
+        Self {
+            request,
+            rocm,
+            hip,
+            rejected,
+        }
+    }
+
+    /// The root to report as `ROCM_PATH`. HIP's stands in when only that is known.
+    pub fn root(&self) -> Result<&Sourced> {
+        match &self.rocm {
+            Some(root) => Ok(root),
+            None => Ok(&self.hip()?.root),
+        }
+    }
+
+    pub fn hip(&self) -> Result<&Hip> {
+        self.hip.as_ref().map_err(Clone::clone)
+    }
+
+    /// The version that the compiler is told.
+    pub fn version(&self) -> Option<&Version> {
+        let declared = self.request.declared_version.as_ref();
+        declared.or(self.installed_version())
+    }
+
+    pub fn installed_version(&self) -> Option<&Version> {
+        self.hip.as_ref().ok()?.version.as_ref()
+    }
+}
+
+/// The path that a flag names.
+pub fn named_by(machine: &dyn Machine, name: Name, arg: &Arg) -> Sourced {
+    let mut path = machine.path(arg.value());
+    // Such a path is usually `<CFGDIR>/../../..`, which no message should show.
+    if matches!(arg.source(), Source::ConfigFile { .. }) {
+        path = machine.resolved_or_same(&path);
+    }
+    let origin = Origin::Flag(name.bare(), arg.source().clone());
+    Sourced { path, origin }
+}
