@@ -3,10 +3,9 @@
 use bstr::BString;
 
 use crate::backend::amd::Amd;
-use crate::backend::amd::install::{Install, producer};
+use crate::backend::amd::install::producer;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::options::Options;
-use crate::backend::interface::Backend;
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic;
 use crate::base::machine::real::RealMachine;
@@ -19,7 +18,6 @@ use crate::cmdline::arg::{Arg, Word};
 use crate::cmdline::parse::parse;
 use crate::fatbin::consistency;
 use crate::hip::version::Version;
-use crate::plan::Plan;
 
 /// A command, and the machine that it was read on.
 pub struct Parsed {
@@ -30,8 +28,7 @@ pub struct Parsed {
 /// The same, with its install.
 pub struct Detected {
     machine: RealMachine,
-    call: Invocation,
-    install: Install,
+    backend: Amd,
 }
 
 /// Stands for programs that never answer, so that no stage starts one.
@@ -54,24 +51,16 @@ pub fn read(words: &[BString]) -> Option<Parsed> {
 }
 
 pub fn detect(Parsed { machine, call }: Parsed) -> Option<Detected> {
-    let (call, install) = Amd::detect(&machine, call).ok()?;
-    Some(Detected {
-        machine,
-        call,
-        install,
-    })
+    let backend = Amd::detect(&machine, call).ok()?;
+    Some(Detected { machine, backend })
 }
 
-pub fn plan(
-    Detected {
-        machine,
-        call,
-        install,
-    }: &Detected,
-) -> Option<Vec<BString>> {
-    let facts = Amd::facts(machine, &NoProbe, call, install);
-    let (plan, _) = Plan::make::<Amd>(machine, call, install, &facts).ok()?;
-    Some(plan.command())
+pub fn plan(Detected { machine, backend }: &Detected) -> Option<Vec<BString>> {
+    Some(
+        crate::plan::make(machine, &NoProbe, backend)
+            .ok()?
+            .command(),
+    )
 }
 
 /// The words that parsing keeps, which must be all of them. No file is read.

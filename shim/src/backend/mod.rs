@@ -10,3 +10,5 @@ pub mod invoked_as;
 mod link_line;
 mod meaning;
 pub mod nvidia;
+pub mod plan;
+pub mod toolchain;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
 use super::path::Path;
 
 /// Where a word of the user's was written.
@@ -134,6 +136,21 @@ impl Origin {
 
     pub fn is(&self, guess: Guess) -> bool {
         matches!(self, Self::Guess(own) if *own == guess)
+    }
+}
+
+impl Serialize for Origin {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (kind, name) = match self.first_cause() {
+            Self::Flag(name, _) => ("flag", Some(name)),
+            Self::Variable(name) => ("variable", Some(name)),
+            Self::Guess(_) | Self::Inside(_) => ("guess", None),
+        };
+        let mut fields = serializer.serialize_struct("Origin", 3)?;
+        fields.serialize_field("kind", kind)?;
+        fields.serialize_field("name", &name)?;
+        fields.serialize_field("description", &self.to_string())?;
+        fields.end()
     }
 }
 

@@ -4,17 +4,12 @@ use std::env::consts;
 
 use bstr::{BString, ByteSlice, ByteVec};
 
-use super::compiler::amd::answer_without_clang;
-use super::compiler::nvidia::{compile_flags, link_flags};
-use super::stages::{self, AnyInstall};
-use crate::backend::amd::install::Install;
-use crate::backend::invoked_as::InvokedAs;
+use crate::backend::toolchain::Toolchain;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
-use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::{advice, vars};
-use crate::plan::vendor::Vendor;
+use crate::plan::vendor::default_toolchain;
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};
 
@@ -79,7 +74,7 @@ pub fn run(machine: &dyn Machine, arguments: &[BString]) -> Result<i32> {
     let config = Config {
         machine,
         probe: &RealProbe(machine.settings()),
-        install: AnyInstall::by_default(machine)?,
+        toolchain: default_toolchain(machine)?,
     };
     if arguments.is_empty() {
         print(config.report())?;
@@ -119,21 +114,20 @@ fn question_of(argument: &[u8]) -> Question {
 struct Config<'a> {
     machine: &'a dyn Machine,
     probe: &'a dyn Probe,
-    install: AnyInstall,
+    toolchain: Box<dyn Toolchain>,
 }
 
 impl Config<'_> {
     /// Values have no trailing newline.
     fn answer(&self, question: Question) -> Result<BString> {
-        let vendor = self.install.vendor();
-        let (compiler, runtime) = vendor.compiler_and_runtime();
+        let platform = self.toolchain.platform();
         Ok(match question {
-            Question::HipRoot => self.install.hip()?.root.path.to_word(),
+            Question::HipRoot => self.toolchain.install().hip()?.root.path.to_word(),
             Question::RocmRoot => self.rocm_root()?,
-            Question::CompilerDir => self.compiler_dir()?.to_word(),
-            Question::Platform => vendor.name().into(),
-            Question::Compiler => compiler.into(),
-            Question::Runtime => runtime.into(),
+            Question::CompilerDir => self.toolchain.compiler_dir(self.machine)?.to_word(),
+            Question::Platform => platform.name.into(),
+            Question::Compiler => platform.compiler.into(),
+            Question::Runtime => platform.runtime.into(),
             Question::Version => self.version()?,
             Question::HostFlags => self.host_flags()?,
             Question::Newline => "\n".into(),
@@ -147,14 +141,14 @@ impl Config<'_> {
     }
 
     fn rocm_root(&self) -> Result<BString> {
-        let root = self.install.root()?;
+        let root = self.toolchain.install().root()?;
         advice::require_dir(self.machine, "ROCm", root)?;
         Ok(root.path.to_word())
     }
 
     fn version(&self) -> Result<BString> {
-        let hip = self.install.hip()?;
-        let Some(version) = self.install.version() else {
+        let hip = self.toolchain.install().hip()?;
+        let Some(version) = self.toolchain.install().version() else {
             let warning = Diagnostic::new(format!("{} has no HIP version file", hip.root));
             print_error(warning.render("hipconfig", "warning"));
             return Ok(BString::default());
@@ -162,41 +156,16 @@ impl Config<'_> {
         Ok(version.long().into())
     }
 
-    fn compiler_dir(&self) -> Result<Path> {
-        Ok(match &self.install {
-            AnyInstall::Amd(install) => install.clang()?.public_dir(self.machine),
-            AnyInstall::Nvidia(install) => install.cuda()?.root.path.clone(),
-        })
-    }
-
     fn host_flags(&self) -> Result<BString> {
-        let hip = self.install.hip()?.include_dir();
-        let (macros, other_dir) = match &self.install {
-            AnyInstall::Amd(install) => (
-                " -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__=",
-                self.hsa_headers(install)?,
-            ),
-            AnyInstall::Nvidia(install) => (
-                " -D__HIP_PLATFORM_NVCC__= -D__HIP_PLATFORM_NVIDIA__=",
-                install.cuda()?.include_dir.clone(),
-            ),
-        };
-        let mut flags = BString::from(macros);
-        for dir in [hip].iter().chain(&other_dir) {
+        let hip = self.toolchain.install().hip()?.include_dir();
+        let mut flags = BString::from(self.toolchain.platform().host_macros);
+        for dir in [hip]
+            .iter()
+            .chain(&self.toolchain.further_headers(self.machine)?)
+        {
             flags.push_str(dir.after(" -I"));
         }
         Ok(flags)
-    }
-
-    fn hsa_headers(&self, install: &Install) -> Result<Option<Path>> {
-        if self.machine.os().is_windows() {
-            return Ok(None);
-        }
-        let hsa = match &self.machine.settings().hsa_path {
-            Some(named) => named.clone(),
-            None => install.root()?.path.join("hsa"),
-        };
-        Ok(Some(hsa.join("include")))
     }
 
     fn report(&self) -> String {
@@ -210,14 +179,18 @@ impl Config<'_> {
         let mut text = format!("HIP version: {}\n", value(Question::Version));
         text += "\n==hipconfig\n";
         text.extend(REPORTED.map(row));
-        let (section, variable) = match self.install.vendor() {
-            Vendor::Amd => ("hip-clang", vars::HIP_CLANG_PATH),
-            Vendor::Nvidia => ("nvcc", vars::CUDA_PATH),
-        };
+        let (toolchain, platform) = (&self.toolchain, self.toolchain.platform());
+        let section = platform.config_section;
         text += &format!("\n=={section}\n");
-        text += &row((variable, Question::CompilerDir));
+        text += &row((platform.compiler_variable, Question::CompilerDir));
         text.extend(self.compiler_banner());
-        for (label, flags) in ["cxxflags", "ldflags"].iter().zip(self.hipcc_flags()) {
+        for (label, flags) in [
+            (
+                "cxxflags",
+                toolchain.compile_flags(self.machine, self.probe),
+            ),
+            ("ldflags", toolchain.link_flags(self.machine, self.probe)),
+        ] {
             text += &format!("{section}-{label} :\n{}\n", flags.unwrap_or_default());
         }
         text += "\n== Environment Variables\n";
@@ -227,21 +200,9 @@ impl Config<'_> {
     }
 
     fn compiler_banner(&self) -> Option<String> {
-        let compiler = self.install.compiler().ok()?;
+        let compiler = self.toolchain.compiler().ok()?;
         let answer = self.probe.ask(compiler, &["--version".into()])?;
         Some(answer.stdout.to_string())
-    }
-
-    /// The answers to `--cxxflags` and `--ldflags`.
-    fn hipcc_flags(&self) -> [Result<BString>; 2] {
-        let machine = self.machine;
-        match &self.install {
-            AnyInstall::Amd(install) => ["--cxxflags", "--ldflags"].map(|option| {
-                let call = stages::parse(machine, InvokedAs::Hipcc, &[option.into()])?;
-                answer_without_clang(machine, self.probe, &call, install)
-            }),
-            AnyInstall::Nvidia(install) => [compile_flags(install), link_flags(machine, install)],
-        }
     }
 
     fn variables(&self) -> String {
@@ -262,12 +223,11 @@ impl Config<'_> {
         let is_on_path = machine.find_program(b"hipconfig").is_some();
         print_verdict("check hipconfig in PATH", is_on_path)?;
 
-        // nvcc links its runtime statically, so the loader has nothing to find.
-        let AnyInstall::Amd(install) = &self.install else {
+        // AMD's asks after HSA_PATH, a directory that no current install has.
+        let Some(runtime) = self.toolchain.runtime(machine)? else {
             return Ok(());
         };
-        // AMD's asks after HSA_PATH, a directory that no current install has.
-        let libraries = install.runtime(machine)?.dir.path;
+        let libraries = runtime.dir;
         let (variable, entries, dir) = if machine.os().is_windows() {
             (
                 vars::PATH,
@@ -279,7 +239,7 @@ impl Config<'_> {
         };
         let is_listed = entries.iter().any(|it| machine.same_file(it, &dir));
         let question = format!("check {variable} contains the runtime's directory ({dir})");
-        print_verdict(&question, is_listed || install.is_system_wide())
+        print_verdict(&question, is_listed || runtime.is_system_wide)
     }
 }
 

@@ -6,7 +6,6 @@ pub mod hipshim;
 mod log_file;
 pub mod report;
 pub mod scan_deps;
-pub mod stages;
 
 use bstr::BString;
 

@@ -5,13 +5,12 @@
 use bstr::BString;
 
 use super::hipshim::own_compiler::OwnCompiler;
-use super::stages;
-use crate::backend::amd::install::Install;
+use crate::backend::toolchain::Toolchain;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::overlay::SCANNER;
 use crate::base::path::Path;
-use crate::clang::language::Language;
+use crate::plan::vendor::{Command, default_toolchain};
 use crate::process::capture::RealProbe;
 use crate::process::launch::{Run, Runner};
 use crate::process::program::{Program, check_for_loop};
@@ -27,29 +26,22 @@ pub fn run(machine: &dyn Machine, typed: &[BString]) -> Result<i32> {
         .map_or(typed.len(), |at| at + 1);
     let (options, command) = typed.split_at(command_start);
     let Some((compiler, arguments)) = own_command(machine, command) else {
-        return launch(
-            machine,
-            &stages::default_install(machine)?,
-            typed,
-            Vec::new(),
-        );
+        return launch(machine, &*default_toolchain(machine)?, typed, Vec::new());
     };
 
+    let probe = &RealProbe(machine.settings());
+    let detect =
+        |words: &[BString]| Command::parse(machine, compiler.invoked_as, words)?.toolchain(machine);
     let mut arguments = without_cmakes_language(arguments);
-    let mut detected = stages::detect(machine, compiler.invoked_as, &arguments)?;
+    let toolchain = &*detect(&arguments)?;
+    let mut command = toolchain.clang_command(machine, probe)?;
     // The scanner takes a single pass, and only the host's has modules.
-    if detected.call.any(|language| language == Language::Hip) {
+    if !command.gpu_sources.is_empty() {
         arguments.push("--cuda-host-only".into());
-        detected = stages::detect(machine, compiler.invoked_as, &arguments)?;
+        command = detect(&arguments)?.clang_command(machine, probe)?;
     }
-    let plan = detected.plan(machine, &RealProbe(machine.settings()))?.plan;
-    let words = [
-        options,
-        &[plan.compiler.to_word()],
-        &plan.arguments.expanded(),
-    ]
-    .concat();
-    launch(machine, &detected.install, &words, plan.environment)
+    let words = [options, &[command.program.to_word()], &command.arguments].concat();
+    launch(machine, toolchain, &words, command.environment)
 }
 
 fn own_command<'a>(
@@ -74,11 +66,16 @@ fn without_cmakes_language(arguments: &[BString]) -> Vec<BString> {
 
 fn launch(
     machine: &dyn Machine,
-    install: &Install,
+    toolchain: &dyn Toolchain,
     arguments: &[BString],
     environment: Vec<(&'static str, BString)>,
 ) -> Result<i32> {
-    let clang = install.clang()?;
+    let Some(clang) = toolchain.clang()? else {
+        let name = toolchain.platform().name;
+        return Err(Diagnostic::new(format!(
+            "{SCANNER} needs clang, and HIP_PLATFORM is {name}"
+        )));
+    };
     let Some(scanner) = clang.tool(machine, SCANNER) else {
         let fix = "install it (Debian: clang-tools), or set CMAKE_CXX_SCAN_FOR_MODULES=OFF";
         return Err(

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use bstr::BString;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::backend::interface::LineMarker;
+use crate::backend::plan::LineMarker;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::{Path, to_os_string};

@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use crate::backend::interface::DeviceDependencies;
+use crate::backend::plan::DeviceDependencies;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::{Kind, Machine};
 use crate::base::path::Path;

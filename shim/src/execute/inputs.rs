@@ -6,10 +6,10 @@ use std::{fs, io};
 use bstr::{BString, ByteSlice};
 use tempfile::TempDir;
 
-use crate::backend::interface::{Content, Driver, SCRATCH, ScratchFile};
+use crate::backend::plan::Plan;
+use crate::backend::plan::{Content, Driver, SCRATCH, ScratchFile};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
-use crate::plan::Plan;
 use crate::process::launch::Runner;
 use crate::process::rereadable::Duplicate;
 use crate::process::scratch;

@@ -6,11 +6,11 @@ mod inputs;
 
 use bstr::BString;
 
-use crate::backend::interface::{CacheDigest, DigestRoute, Driver, Listing};
+use crate::backend::plan::Plan;
+use crate::backend::plan::{CacheDigest, DigestRoute, Driver, Listing};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::clang::device_rules;
-use crate::plan::Plan;
 use crate::process::launch::{Output, Run, Runner, Status};
 use crate::process::program::Program;
 use crate::process::streams::print;

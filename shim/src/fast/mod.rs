@@ -10,9 +10,9 @@ mod jobs;
 pub mod journal;
 pub mod strategy;
 
+use crate::backend::plan::Plan;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
-use crate::plan::Plan;
 use fallback::Fallback;
 use strategy::Strategy;
 

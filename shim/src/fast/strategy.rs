@@ -1,14 +1,14 @@
 //! Chooses how a finished plan is run.
 
 use super::fallback::Fallback;
-use crate::backend::interface::Driver;
+use crate::backend::plan::Driver;
+use crate::backend::plan::Plan;
 use crate::base::diagnostic::Result;
 use crate::base::machine::{Kind, Machine};
 use crate::base::path::Path;
 use crate::base::settings::{JobCount, Settings};
 #[cfg(unix)]
 use crate::cache::store::Store;
-use crate::plan::Plan;
 
 /// How a plan is run.
 pub enum Strategy {

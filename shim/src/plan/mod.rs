@@ -1,64 +1,19 @@
-//! The command that will run, with the reason for everything in it.
+//! Picks the backend, and has it plan a command.
 
 pub mod vendor;
 
-use bstr::BString;
-
-use crate::backend::interface::{Backend, Steps, Workload};
+use crate::backend::interface::Backend;
+use crate::backend::plan::Plan;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
+use crate::base::probe::Probe;
 use crate::base::vars;
-use crate::cmdline::edit::Edited;
 
-/// Plain data, of no vendor: a command, its edits and its warnings.
-pub struct Plan {
-    pub launcher: Option<Path>,
-    pub compiler: Path,
-    pub arguments: Edited,
-    pub steps: Steps,
-    /// Variables that the compiler gets in addition to ours.
-    pub environment: Vec<(&'static str, BString)>,
-    pub warnings: Vec<Diagnostic>,
-    pub workload: Workload,
-}
-
-impl Plan {
-    /// Starts no process and changes nothing.
-    pub fn make<B: Backend>(
-        machine: &dyn Machine,
-        call: &B::Call,
-        install: &B::Install,
-        facts: &B::ProbedFacts,
-    ) -> Result<(Self, B::Decisions)> {
-        let (rewrite, decisions) = B::rewrite(machine, call, install, facts)?;
-        let plan = Self {
-            launcher: find_launcher(machine)?,
-            compiler: rewrite.compiler,
-            arguments: Edited::new(rewrite.args, rewrite.changes),
-            steps: rewrite.steps,
-            environment: rewrite.environment,
-            warnings: rewrite.warnings,
-            workload: rewrite.workload,
-        };
-        Ok((plan, decisions))
-    }
-
-    /// The launcher, if any, and the compiler.
-    pub fn programs(&self) -> Vec<BString> {
-        let programs = self.launcher.iter().chain([&self.compiler]);
-        programs.map(Path::to_word).collect()
-    }
-
-    pub fn command(&self) -> Vec<BString> {
-        let further = self.steps.further_arguments("<digest>");
-        [self.programs(), self.arguments.compact(), further].concat()
-    }
-
-    pub fn earlier_commands(&self) -> Vec<Vec<BString>> {
-        let command = |arguments: &Vec<BString>| [self.programs(), arguments.clone()].concat();
-        self.steps.earlier_runs.iter().map(command).collect()
-    }
+pub fn make(machine: &dyn Machine, probe: &dyn Probe, backend: &dyn Backend) -> Result<Plan> {
+    let plan = backend.plan(machine, probe)?;
+    let launcher = find_launcher(machine)?;
+    Ok(Plan { launcher, ..plan })
 }
 
 fn find_launcher(machine: &dyn Machine) -> Result<Option<Path>> {

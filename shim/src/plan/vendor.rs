@@ -1,23 +1,43 @@
 //! Picks the backend. That comes before parsing, since each has its own options.
+//!
+//! Nothing above this file names a vendor.
 
+use bstr::BString;
+
+use crate::backend::amd::{self, Amd};
+use crate::backend::install::Request;
+use crate::backend::interface::{Backend, Platform};
+use crate::backend::invoked_as::InvokedAs;
+use crate::backend::nvidia::{self, Nvidia};
+use crate::backend::plan::Driver;
+use crate::backend::toolchain::Toolchain;
+use crate::backend::toolchain::inventory::Inventory;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::vars;
+use crate::cmdline::arg::Arg;
 
-/// The maker of the GPUs, which `HIP_PLATFORM` names. It is never guessed from what is installed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vendor {
-    Amd,
-    Nvidia,
+/// It is never guessed from what is installed.
+pub static DEFAULT_PLATFORM: &Platform = &amd::PLATFORM;
+
+/// A command, as the backend that `HIP_PLATFORM` names has read it.
+pub enum Command {
+    Amd(Box<amd::invocation::Invocation>),
+    Nvidia(Box<nvidia::invocation::Invocation>),
 }
 
-impl Vendor {
-    pub fn choose(machine: &dyn Machine) -> Result<Self> {
-        match &machine.settings().hip_platform {
-            None => Ok(Self::Amd),
-            Some(name) if name == "amd" || name == "hcc" => Ok(Self::Amd),
-            Some(name) if name == "nvidia" || name == "nvcc" => Ok(Self::Nvidia),
+impl Command {
+    pub fn parse(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
+        let name = machine.settings().hip_platform.as_ref();
+        match name.map(|name| name.as_slice()) {
+            None | Some(b"amd" | b"hcc") => {
+                Ok(Self::Amd(Amd::parse(machine, invoked_as, typed)?.into()))
+            }
+            Some(b"nvidia" | b"nvcc") => Ok(Self::Nvidia(
+                Nvidia::parse(machine, invoked_as, typed)?.into(),
+            )),
             Some(name) => {
+                let name = BString::from(name);
                 let message =
                     format!("HIP_PLATFORM={name} is not supported: it must be 'amd' or 'nvidia'");
                 let unset = machine.os().unset_command(vars::HIP_PLATFORM);
@@ -27,19 +47,77 @@ impl Vendor {
         }
     }
 
-    /// As `HIP_PLATFORM` has it.
-    pub fn name(self) -> &'static str {
+    /// A `hipcc` with no arguments.
+    pub fn bare(machine: &dyn Machine) -> Result<Self> {
+        Self::parse(machine, InvokedAs::Hipcc, &[])
+    }
+
+    pub fn platform(&self) -> &'static Platform {
         match self {
-            Self::Amd => "amd",
-            Self::Nvidia => "nvidia",
+            Self::Amd(_) => &amd::PLATFORM,
+            Self::Nvidia(_) => &nvidia::PLATFORM,
         }
     }
 
-    /// HIP's names for the compiler and the runtime.
-    pub fn compiler_and_runtime(self) -> (&'static str, &'static str) {
+    pub fn args(&self) -> &[Arg] {
         match self {
-            Self::Amd => ("clang", "rocclr"),
-            Self::Nvidia => ("nvcc", "cuda"),
+            Self::Amd(call) => &call.args,
+            Self::Nvidia(call) => &call.args,
         }
+    }
+
+    /// Finds its install. This is apart from [`Self::toolchain`], so that a compiler holds no tool's code.
+    pub fn backend(self, machine: &dyn Machine) -> Result<Box<dyn Backend>> {
+        Ok(match self {
+            Self::Amd(call) => Box::new(Amd::detect(machine, *call)?),
+            Self::Nvidia(call) => Box::new(Nvidia::detect(machine, *call)?),
+        })
+    }
+
+    pub fn toolchain(self, machine: &dyn Machine) -> Result<Box<dyn Toolchain>> {
+        Ok(match self {
+            Self::Amd(call) => Box::new(Amd::detect(machine, *call)?),
+            Self::Nvidia(call) => Box::new(Nvidia::detect(machine, *call)?),
+        })
+    }
+
+    /// The parts of an install that it and the settings name.
+    pub fn request(&self, machine: &dyn Machine) -> Result<Request> {
+        match self {
+            Self::Amd(call) => amd::install::request::read(machine, call),
+            Self::Nvidia(call) => nvidia::install::request(machine, call),
+        }
+    }
+
+    /// With the install that these parts lead to, in the place of its own.
+    pub fn toolchain_for(
+        self,
+        machine: &dyn Machine,
+        request: Request,
+    ) -> Result<Box<dyn Toolchain>> {
+        Ok(match self {
+            Self::Amd(call) => Box::new(Amd::with_parts(machine, *call, request)?),
+            Self::Nvidia(call) => Box::new(Nvidia::with_parts(machine, *call, request)?),
+        })
+    }
+
+    /// Every install that it could use. That needs none to be usable.
+    pub fn inventory(self, machine: &dyn Machine) -> Result<Inventory> {
+        match self {
+            Self::Amd(call) => amd::toolchain::inventory::gather(machine, *call),
+            Self::Nvidia(call) => nvidia::toolchain::inventory::gather(machine, &call),
+        }
+    }
+}
+
+/// That of a `hipcc` with no path flags.
+pub fn default_toolchain(machine: &dyn Machine) -> Result<Box<dyn Toolchain>> {
+    Command::bare(machine)?.toolchain(machine)
+}
+
+pub fn platform_of(driver: Driver) -> &'static Platform {
+    match driver {
+        Driver::Clang => &amd::PLATFORM,
+        Driver::Nvcc => &nvidia::PLATFORM,
     }
 }

@@ -9,13 +9,12 @@ pub mod tree;
 use bstr::BString;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::nvidia::Nvidia;
+use crate::backend::plan::Plan;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::os::Os;
-use crate::cli::stages::{self, Detected, Planned};
-use crate::plan::Plan;
-use crate::plan::vendor::Vendor;
+use crate::fast::strategy::Strategy;
+use crate::plan::vendor::Command;
 use fake_machine::FakeMachine;
 pub use project::{project_file, project_path};
 
@@ -27,23 +26,10 @@ pub fn words(line: &str) -> Vec<BString> {
         .collect()
 }
 
-pub fn plan(machine: &FakeMachine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Planned> {
-    stages::detect(machine, invoked_as, typed)?.plan(machine, machine)
-}
-
-fn plan_for_any_vendor(
-    machine: &FakeMachine,
-    invoked_as: InvokedAs,
-    typed: &[BString],
-) -> Result<Plan> {
-    Ok(match Vendor::choose(machine)? {
-        Vendor::Amd => plan(machine, invoked_as, typed)?.plan,
-        Vendor::Nvidia => {
-            Detected::<Nvidia>::of(machine, invoked_as, typed)?
-                .plan(machine, machine)?
-                .plan
-        }
-    })
+pub fn plan(machine: &FakeMachine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Plan> {
+    let backend = Command::parse(machine, invoked_as, typed)?.backend(machine)?;
+    let plan = crate::plan::make(machine, machine, &*backend)?;
+    Strategy::choose(machine, &plan).map(|_| plan)
 }
 
 /// A machine with a fixture of `inputs/cuda`.
@@ -65,7 +51,7 @@ pub fn outcome(machine: &FakeMachine, line: &str) -> String {
         InvokedAs::Hipcxx
     };
     let mut shown = format!("$ {line}\n");
-    let plan = match plan_for_any_vendor(machine, invoked_as, &typed[1..]) {
+    let plan = match plan(machine, invoked_as, &typed[1..]) {
         Ok(plan) => plan,
         Err(error) => return shown + &error.render(invoked_as.name(), "error"),
     };

@@ -5,7 +5,7 @@ use bstr::BString;
 use super::facts::DIGEST_OPTION;
 use super::rules::{CUID, Context};
 use crate::backend::compiler_cache::unseen_words;
-use crate::backend::interface::CacheDigest;
+use crate::backend::plan::CacheDigest;
 use crate::clang::opt;
 use crate::cmdline::edit::Change;
 use crate::cmdline::query::Query;

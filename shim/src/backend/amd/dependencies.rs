@@ -3,7 +3,7 @@
 use bstr::{BStr, BString, ByteSlice};
 
 use super::invocation::Invocation;
-use crate::backend::interface::{DeviceDependencies, Listing};
+use crate::backend::plan::{DeviceDependencies, Listing};
 use crate::base::machine::{Kind, Machine};
 use crate::base::origin::Source;
 use crate::base::path::Path;

@@ -14,7 +14,7 @@ use super::link_inputs::placement;
 use super::wrapper_headers::{Pair, WrapperHeader};
 use crate::backend::compiler_cache::Cache;
 use crate::backend::hipcc_options;
-use crate::backend::interface::Listing;
+use crate::backend::plan::Listing;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;

@@ -1,5 +1,6 @@
 //! The backend for AMD's GPUs, which runs clang.
 
+mod answers;
 mod cache_digest;
 mod configure;
 mod cuid;
@@ -17,6 +18,7 @@ pub mod rules;
 mod static_library;
 #[cfg(test)]
 mod tests;
+pub mod toolchain;
 mod workload;
 mod wrapper_headers;
 
@@ -24,43 +26,98 @@ use bstr::BString;
 
 use super::compiler_cache::Cache;
 use super::compiler_cache::caller::without_sccaches_language;
-use super::interface::{Backend, Listing, Rewrite, Steps};
+use super::install::{HipInstall, Request};
+use super::interface::{Backend, Platform};
 use super::invoked_as::InvokedAs;
 use super::nvidia;
+use super::plan::{Listing, Plan, Steps, Targets};
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
+use crate::base::origin::Sourced;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::vars;
-use crate::clang::device_rules;
 use crate::clang::program::Clang;
+use crate::clang::summary::Phase;
+use crate::clang::{device_rules, opt};
+use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::Edited;
-use dependencies::Request;
 use device_code::DeviceCode;
-use gpu::selection::Selection;
-use install::Install;
-
 use facts::ProbedFacts;
+use install::Install;
 use invocation::Invocation;
 use rules::Context;
 
-/// `HIP_PLATFORM=amd`.
-pub struct Amd;
+pub static PLATFORM: Platform = Platform {
+    name: "amd",
+    compiler: "clang",
+    runtime: "rocclr",
+    purpose: "finds ROCm and runs clang with it",
+    options: answers::options,
+    after_options: "Clang's own options follow.\n\n",
+    compiler_questions: &[opt::v, opt::_HASH_HASH_HASH, opt::version, opt::help],
+    config_section: "hip-clang",
+    compiler_variable: vars::HIP_CLANG_PATH,
+    host_macros: " -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__=",
+    msbuild_property: "HipClang",
+    cmake_runs_compiler: false,
+};
 
-/// What a command's device code is built for, and with.
-pub struct Decisions {
-    /// Present when the command generates device code.
-    pub targets: Option<Selection>,
-    pub device_code: DeviceCode,
+/// A command for `HIP_PLATFORM=amd`, and its install.
+pub struct Amd {
+    pub call: Invocation,
+    pub install: Install,
 }
 
 impl Backend for Amd {
-    type Call = Invocation;
-    type Install = Install;
-    type ProbedFacts = ProbedFacts;
-    type Decisions = Decisions;
+    fn platform(&self) -> &'static Platform {
+        &PLATFORM
+    }
 
-    fn parse(
+    fn args(&self) -> &[Arg] {
+        &self.call.args
+    }
+
+    fn phase(&self) -> Phase {
+        self.call.phase()
+    }
+
+    fn install(&self) -> &HipInstall {
+        &self.install
+    }
+
+    fn compiler(&self) -> Result<&Path> {
+        Ok(&self.install.clang()?.program.path)
+    }
+
+    fn plan(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Plan> {
+        self.apply_rules(machine, &self.gather_facts(machine, probe))
+    }
+
+    fn search_dirs(&self, machine: &dyn Machine) -> Vec<Sourced> {
+        self.install.candidates(machine)
+    }
+
+    fn compile_flags(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<BString> {
+        Ok(answers::compile_flags(
+            machine,
+            probe,
+            &self.call,
+            &self.install,
+        ))
+    }
+
+    fn link_flags(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<BString> {
+        answers::link_flags(machine, probe, &self.call, &self.install)
+    }
+
+    fn verbose_paths(&self, machine: &dyn Machine) -> Vec<(&'static str, Result<Path>)> {
+        answers::paths(machine, &self.install)
+    }
+}
+
+impl Amd {
+    pub fn parse(
         machine: &dyn Machine,
         invoked_as: InvokedAs,
         typed: &[BString],
@@ -72,24 +129,22 @@ impl Backend for Amd {
         )
     }
 
-    fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
+    /// The call gains what the compiler's own configuration, and its inputs, add to it.
+    pub fn detect(machine: &dyn Machine, call: Invocation) -> Result<Self> {
         let (mut call, install) = configure::detect(machine, call)?;
         link_inputs::adopt::adopt(machine, &mut call, &install)?;
-        Ok((call, install))
+        Ok(Self { call, install })
     }
 
-    fn compiler(install: &Install) -> Option<&Path> {
-        Some(&install.clang.as_ref().ok()?.program.path)
+    pub fn with_parts(machine: &dyn Machine, call: Invocation, request: Request) -> Result<Self> {
+        let install = Install::detect(machine, request)?;
+        Ok(Self { call, install })
     }
 
-    fn facts(
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        call: &Invocation,
-        install: &Install,
-    ) -> ProbedFacts {
+    fn gather_facts(&self, machine: &dyn Machine, probe: &dyn Probe) -> ProbedFacts {
+        let Self { call, install } = self;
         let mut facts = ProbedFacts::gather(machine, probe, call, install);
-        if let Some(request) = Request::of(call) {
+        if let Some(request) = dependencies::Request::of(call) {
             let lists_all = request.lists_system_headers;
             facts.dependency_listing =
                 if request.fits_main_run(machine, facts.clang_takes_jobs_flag) {
@@ -106,19 +161,20 @@ impl Backend for Amd {
         facts
     }
 
-    fn rewrite<'a>(
-        machine: &dyn Machine,
-        call: &'a Invocation,
-        install: &Install,
-        facts: &ProbedFacts,
-    ) -> Result<(Rewrite<'a>, Decisions)> {
+    fn apply_rules(&self, machine: &dyn Machine, facts: &ProbedFacts) -> Result<Plan> {
+        let Self { call, install } = self;
         let clang = required_clang(machine, call, install)?;
         if let Some(error) = &call.config_error {
             return Err(error.clone());
         }
         let cache = facts.cache.clone()?;
         let targets = facts.targets.clone();
-        let device_code = DeviceCode::decide(machine, call, install, targets.as_ref())?;
+        let device_code = DeviceCode::decide(
+            machine,
+            call,
+            install,
+            targets.as_ref().map(|it| it.targets.as_slice()),
+        )?;
         if let Some(refusal) = &facts.refusal {
             return Err(refusal.clone());
         }
@@ -138,12 +194,12 @@ impl Backend for Amd {
         variables.extend(cache.and_then(Cache::variable));
         variables.extend(environment(machine, install, clang));
         let (earlier_runs, changes) = static_library::divide(&context, changes)?;
-        let dependencies = Request::of(call).zip(facts.dependency_listing.clone());
+        let dependencies = dependencies::Request::of(call).zip(facts.dependency_listing.clone());
         let dependencies = dependencies.map(|(request, listing)| request.with(machine, listing));
-        let rewrite = Rewrite {
+        Ok(Plan {
+            launcher: None,
             compiler: clang.program.path.clone(),
-            args: &call.args,
-            changes,
+            arguments: Edited::new(&call.args, changes),
             steps: Steps {
                 scratch_files: rules::stand_ins::files(&context),
                 earlier_runs,
@@ -153,14 +209,11 @@ impl Backend for Amd {
             environment: variables,
             warnings: rules::warnings(&context)?,
             workload: workload::of(&context),
-        };
-        Ok((
-            rewrite,
-            Decisions {
-                targets,
-                device_code,
-            },
-        ))
+            targets: targets.map(|it| Targets {
+                ids: it.names(),
+                origin: it.origin,
+            }),
+        })
     }
 }
 
@@ -174,11 +227,9 @@ fn listing_run(
 ) -> Option<Vec<BString>> {
     let typed = dependencies::listing_words(machine, call, lists_system_headers)?;
     let plan = || -> Result<Vec<BString>> {
-        let (call, install) =
-            Amd::detect(machine, Invocation::read(machine, call.invoked_as, &typed)?)?;
-        let facts = ProbedFacts::gather(machine, probe, &call, &install);
-        let (rewrite, _) = Amd::rewrite(machine, &call, &install, &facts)?;
-        Ok(Edited::new(rewrite.args, rewrite.changes).expanded())
+        let listing = Amd::detect(machine, Invocation::read(machine, call.invoked_as, &typed)?)?;
+        let facts = ProbedFacts::gather(machine, probe, &listing.call, &listing.install);
+        Ok(listing.apply_rules(machine, &facts)?.arguments.expanded())
     };
     plan()
         .inspect_err(|error| log::warn!("the device passes cannot be listed: {}", error.message))

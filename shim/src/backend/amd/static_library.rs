@@ -7,7 +7,7 @@ use bstr::BString;
 use super::dependencies::with_dependency_extension;
 use super::invocation::Input;
 use super::rules::{Context, streams};
-use crate::backend::interface::SCRATCH;
+use crate::backend::plan::SCRATCH;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text;
 use crate::clang::language::Language;

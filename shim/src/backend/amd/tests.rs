@@ -174,7 +174,7 @@ proptest! {
     #[test]
     fn user_arguments_reach_clang_unchanged_and_in_order(arguments in prop::collection::vec(forwarded_argument(), 0..10)) {
         let typed: Vec<BString> = arguments.concat().into_iter().map(BString::from).collect();
-        let command = MIXED.with(|machine| plan(machine, InvokedAs::Hipcc, &typed)).unwrap().plan.arguments.compact();
+        let command = MIXED.with(|machine| plan(machine, InvokedAs::Hipcc, &typed)).unwrap().arguments.compact();
         let mut rest = &command[..];
         for argument in &arguments {
             let position = rest.windows(argument.len()).position(|window| window == &argument[..]);
@@ -187,7 +187,7 @@ proptest! {
     fn any_command_gives_a_plan_or_a_message(typed in prop::collection::vec(any_argument(), 0..8)) {
         let typed: Vec<BString> = typed.into_iter().map(BString::from).collect();
         match MIXED.with(|machine| plan(machine, InvokedAs::Hipcc, &typed)) {
-            Ok(planned) => prop_assert_eq!(&planned.plan.command()[0], "/usr/lib/llvm-22/bin/clang++"),
+            Ok(plan) => prop_assert_eq!(&plan.command()[0], "/usr/lib/llvm-22/bin/clang++"),
             Err(error) => prop_assert!(!error.message.is_empty()),
         }
     }

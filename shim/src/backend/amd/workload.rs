@@ -3,7 +3,7 @@
 use super::rules::{Context, streams};
 use super::static_library;
 use crate::backend::hipcc_options;
-use crate::backend::interface::{Driver, Workload};
+use crate::backend::plan::{Driver, Workload};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Phase;

@@ -3,7 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::caller::Process;
-use crate::backend::interface::LineMarker;
+use crate::backend::plan::LineMarker;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;

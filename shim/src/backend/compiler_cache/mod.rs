@@ -9,7 +9,7 @@ mod ccache_settings;
 
 use bstr::BString;
 
-use super::interface::{DigestRoute, LineMarker};
+use super::plan::{DigestRoute, LineMarker};
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Source;

@@ -6,7 +6,7 @@ use super::listing;
 use super::options::{self, value_of};
 use super::rules::Context;
 use crate::backend::compiler_cache::{Cache, unseen_words};
-use crate::backend::interface::CacheDigest;
+use crate::backend::plan::CacheDigest;
 use crate::clang::opt;
 use crate::cmdline::edit::Change;
 use crate::cmdline::query::Query;

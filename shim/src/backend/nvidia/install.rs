@@ -6,7 +6,7 @@ use super::invocation::Invocation;
 use super::search;
 use super::toolkit::Toolkit;
 use crate::backend::install::{HipInstall, Request, named_by};
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::Sourced;
 use crate::base::rejected::RejectedCandidates;
@@ -105,4 +105,9 @@ pub fn suggestion(machine: &dyn Machine) -> Option<String> {
     Some(format!(
         "found '{nvcc}'; to build for NVIDIA's GPUs with it: {switch}"
     ))
+}
+
+pub fn outdated_platform(machine: &dyn Machine) -> Option<Diagnostic> {
+    let is_outdated = *machine.settings().hip_platform.as_ref()? == "nvcc";
+    is_outdated.then(|| Diagnostic::new("HIP_PLATFORM=nvcc is deprecated; use HIP_PLATFORM=nvidia"))
 }

@@ -4,7 +4,7 @@ use bstr::BString;
 
 use super::invocation::{Input, Invocation};
 use super::source::{Kind, Language};
-use crate::backend::interface::SCRATCH;
+use crate::backend::plan::SCRATCH;
 use crate::base::os::Os;
 use crate::clang::summary::Phase;
 

@@ -18,41 +18,125 @@ mod source;
 mod targets;
 #[cfg(test)]
 mod tests;
+pub mod toolchain;
 pub mod toolkit;
 
-use bstr::BString;
+use bstr::{BString, ByteVec};
 
 use super::compiler_cache::Cache;
 use super::compiler_cache::caller::without_sccaches_language;
 use super::hipcc_options;
-use super::interface::{Backend, Driver, Rewrite, Steps, Workload};
+use super::install::{HipInstall, Request};
+use super::interface::{Backend, Platform};
 use super::invoked_as::InvokedAs;
+use super::plan::{Driver, Plan, Steps, Targets, Workload};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::origin::Sourced;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::vars;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
+use crate::cmdline::arg::Arg;
+use crate::cmdline::edit::Edited;
 use crate::cmdline::query::Query;
 use facts::ProbedFacts;
 use install::Install;
 use invocation::Invocation;
 use language_split::LanguageSplit;
 use rules::Context;
-use targets::Targets;
 
-/// `HIP_PLATFORM=nvidia`.
-pub struct Nvidia;
+const QUIET: &str = " -Wno-deprecated-gpu-targets";
+
+pub static PLATFORM: Platform = Platform {
+    name: "nvidia",
+    compiler: "nvcc",
+    runtime: "cuda",
+    purpose: "finds HIP and CUDA, and runs nvcc with them",
+    options: |_| include_str!("help.txt").to_owned(),
+    after_options: "nvcc's own options follow.\n",
+    compiler_questions: &[opt::version, opt::help],
+    config_section: "nvcc",
+    compiler_variable: vars::CUDA_PATH,
+    host_macros: " -D__HIP_PLATFORM_NVCC__= -D__HIP_PLATFORM_NVIDIA__=",
+    msbuild_property: "HipNvcc",
+    cmake_runs_compiler: true,
+};
+
+/// A command for `HIP_PLATFORM=nvidia`, and its install.
+pub struct Nvidia {
+    pub call: Invocation,
+    pub install: Install,
+}
 
 impl Backend for Nvidia {
-    type Call = Invocation;
-    type Install = Install;
-    type ProbedFacts = ProbedFacts;
-    /// Present when the command generates device code.
-    type Decisions = Option<Targets>;
+    fn platform(&self) -> &'static Platform {
+        &PLATFORM
+    }
 
-    fn parse(
+    fn args(&self) -> &[Arg] {
+        &self.call.args
+    }
+
+    fn phase(&self) -> Phase {
+        self.call.phase
+    }
+
+    fn install(&self) -> &HipInstall {
+        &self.install
+    }
+
+    fn compiler(&self) -> Result<&Path> {
+        Ok(&self.install.cuda()?.nvcc)
+    }
+
+    fn plan(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Plan> {
+        self.apply_rules(
+            machine,
+            &ProbedFacts::gather(machine, probe, &self.call, &self.install),
+        )
+    }
+
+    fn search_dirs(&self, machine: &dyn Machine) -> Vec<Sourced> {
+        self.install.candidates(machine)
+    }
+
+    fn compile_flags(&self, _: &dyn Machine, _: &dyn Probe) -> Result<BString> {
+        let dirs = [
+            self.install.cuda()?.include_dir.clone(),
+            Some(self.install.hip()?.include_dir()),
+        ];
+        let mut flags = BString::from(QUIET);
+        // Naming /usr/include would break the C++ library's `#include_next`.
+        for dir in dirs
+            .iter()
+            .flatten()
+            .filter(|it| it.text() != "/usr/include")
+        {
+            flags.push_str(dir.after(" -isystem "));
+        }
+        Ok(flags)
+    }
+
+    fn link_flags(&self, machine: &dyn Machine, _: &dyn Probe) -> Result<BString> {
+        let mut flags = BString::from(format!("{QUIET} -lcuda -lcudart"));
+        if let Some(dir) = self.install.cuda()?.library_dir(machine) {
+            flags.push_str(dir.after(" -L"));
+        }
+        Ok(flags)
+    }
+
+    fn verbose_paths(&self, _: &dyn Machine) -> Vec<(&'static str, Result<Path>)> {
+        vec![(
+            vars::CUDA_PATH,
+            self.install.cuda().map(|it| it.root.path.clone()),
+        )]
+    }
+}
+
+impl Nvidia {
+    pub fn parse(
         machine: &dyn Machine,
         invoked_as: InvokedAs,
         typed: &[BString],
@@ -69,30 +153,18 @@ impl Backend for Nvidia {
         )
     }
 
-    fn detect(machine: &dyn Machine, call: Invocation) -> Result<(Invocation, Install)> {
-        let install = Install::detect(machine, install::request(machine, &call)?)?;
-        Ok((call, install))
+    pub fn detect(machine: &dyn Machine, call: Invocation) -> Result<Self> {
+        let request = install::request(machine, &call)?;
+        Self::with_parts(machine, call, request)
     }
 
-    fn compiler(install: &Install) -> Option<&Path> {
-        Some(&install.cuda.as_ref().ok()?.nvcc)
+    pub fn with_parts(machine: &dyn Machine, call: Invocation, request: Request) -> Result<Self> {
+        let install = Install::detect(machine, request)?;
+        Ok(Self { call, install })
     }
 
-    fn facts(
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        call: &Invocation,
-        install: &Install,
-    ) -> ProbedFacts {
-        ProbedFacts::gather(machine, probe, call, install)
-    }
-
-    fn rewrite<'a>(
-        machine: &dyn Machine,
-        call: &'a Invocation,
-        install: &Install,
-        facts: &ProbedFacts,
-    ) -> Result<(Rewrite<'a>, Option<Targets>)> {
+    fn apply_rules(&self, machine: &dyn Machine, facts: &ProbedFacts) -> Result<Plan> {
+        let Self { call, install } = self;
         let cuda = install.cuda()?;
         let targets = facts.targets.clone()?;
         check_headers(machine, call, install)?;
@@ -111,22 +183,25 @@ impl Backend for Nvidia {
         };
         let (mut changes, mut earlier_runs) = rules::apply(&context)?;
         earlier_runs.extend(listing::set_aside(&context, &mut changes)?);
-        let rewrite = Rewrite {
+        let has_targets = call.compiles_cuda() || call.phase == Phase::Link;
+        Ok(Plan {
+            launcher: None,
             compiler: cuda.nvcc.clone(),
-            args: &call.args,
             steps: Steps {
                 scratch_files: rules::device_link::scratch_files(&context),
                 earlier_runs,
                 dependencies: None,
                 cache_digest: cache.map(|cache| cache_digest::of(&context, cache, &changes)),
             },
-            changes,
+            arguments: Edited::new(&call.args, changes),
             environment: Vec::from_iter(cache.and_then(Cache::variable)),
             warnings: warnings(machine, call),
             workload: workload(machine, call),
-        };
-        let has_targets = call.compiles_cuda() || call.phase == Phase::Link;
-        Ok((rewrite, has_targets.then_some(targets)))
+            targets: has_targets.then(|| Targets {
+                ids: targets.names(),
+                origin: targets.origin,
+            }),
+        })
     }
 }
 
@@ -146,12 +221,7 @@ fn warnings(machine: &dyn Machine, call: &Invocation) -> Vec<Diagnostic> {
     if call.phase == Phase::Query || call.args.has(opt::w) {
         return Vec::new();
     }
-    Vec::from_iter(outdated_platform(machine))
-}
-
-pub fn outdated_platform(machine: &dyn Machine) -> Option<Diagnostic> {
-    let is_outdated = *machine.settings().hip_platform.as_ref()? == "nvcc";
-    is_outdated.then(|| Diagnostic::new("HIP_PLATFORM=nvcc is deprecated; use HIP_PLATFORM=nvidia"))
+    Vec::from_iter(install::outdated_platform(machine))
 }
 
 fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {

@@ -5,8 +5,7 @@ use insta::assert_snapshot;
 use super::Nvidia;
 use super::layout::{self, LAYOUTS};
 use crate::backend::invoked_as::InvokedAs;
-use crate::cli::report::parts::Parts;
-use crate::cli::stages::Detected;
+use crate::backend::toolchain::Toolchain;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{outcome, project_file, transcript, with_cuda};
 
@@ -27,8 +26,12 @@ fn on_linux(lines: &str) -> String {
         .fold(whole, |text, words| text.replace(words, ""))
 }
 
-fn detect(machine: &FakeMachine) -> Detected<Nvidia> {
-    Detected::of(machine, InvokedAs::Hipcc, &[]).unwrap()
+fn detect(machine: &FakeMachine) -> Nvidia {
+    Nvidia::detect(
+        machine,
+        Nvidia::parse(machine, InvokedAs::Hipcc, &[]).unwrap(),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -36,9 +39,9 @@ fn every_layout_is_found_whole() {
     let mut names = Vec::new();
     for fixture in ["toolkit", "conda", "debian", "windows"] {
         let machine = &with_cuda(fixture);
-        let Detected { call, install } = detect(machine);
+        let install = detect(machine).install;
         names.push(layout::name_of(machine, &install.cuda().unwrap().root.path));
-        let parts = Parts::for_nvidia(machine, &call, &install);
+        let parts = detect(machine).parts(machine);
         assert_snapshot!(
             format!("layout-{fixture}"),
             format!("{parts}\n{}", outcome(machine, BUILD))

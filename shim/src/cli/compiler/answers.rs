@@ -1,12 +1,23 @@
-//! What a compiler prints by itself, which each backend words in its own way.
+//! What AMD's hipcc prints by itself, in the formats that build systems parse.
 
-use bstr::BString;
+use bstr::{BString, ByteVec};
 
-use crate::backend::interface::Backend;
+use crate::backend::hipcc_options::{cxxflags, hipcc_verbose_EQ, ldflags, short_version};
+use crate::backend::interface::{Backend, Platform};
+use crate::backend::invoked_as::InvokedAs;
+use crate::backend::plan::Plan;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
+use crate::base::origin::Sourced;
+use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::plan::Plan;
+use crate::base::settings::Verbosity;
+use crate::base::{text, vars};
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::query::Query;
+use crate::hip::version::Version;
+use crate::process::streams::{print, print_error};
 
 /// Whether anything is left for the real compiler to do.
 #[derive(PartialEq, Eq)]
@@ -15,24 +26,109 @@ pub enum Answered {
     NotYet,
 }
 
-pub trait Answers: Backend {
-    /// Prints our options if they are asked for. That needs no install.
-    fn offer_help(call: &Self::Call) -> Result<()>;
+pub fn help(platform: &Platform, invoked_as: InvokedAs) -> String {
+    let title = format!(
+        "{} (hipshim {})",
+        invoked_as.name(),
+        env!("CARGO_PKG_VERSION")
+    );
+    let options = (platform.options)(invoked_as);
+    format!(
+        "{title}: {}.\n\n{options}\n{}",
+        platform.purpose, platform.after_options
+    )
+}
 
-    /// Answers the questions that need an install but no plan.
-    fn answer(
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        call: &Self::Call,
-        install: &Self::Install,
-    ) -> Result<Answered>;
+/// Answers the questions that need an install but no plan.
+pub fn answer(machine: &dyn Machine, probe: &dyn Probe, backend: &dyn Backend) -> Result<Answered> {
+    let args = backend.args();
+    if args.has(opt::print_rocm_search_dirs) {
+        let line = |root: &Sourced| root.path.after("ROCm installation search path: ");
+        print_error(text::join_lines(
+            backend.search_dirs(machine).iter().map(line),
+        ));
+        if backend.phase() == Phase::Query && !args.has_any(backend.platform().compiler_questions) {
+            return Ok(Answered::Fully);
+        }
+    }
+    if !args.has_any(&[short_version, cxxflags, ldflags]) {
+        return Ok(Answered::NotYet);
+    }
+    let mut answer = BString::default();
+    if args.has_any(&[short_version, opt::version]) {
+        answer.push_str(long_version(backend)? + "\n");
+    }
+    if args.has(cxxflags) {
+        answer.push_str(backend.compile_flags(machine, probe)?);
+    }
+    if args.has(ldflags) {
+        let flags = backend.link_flags(machine, probe)?;
+        // Apart, the two answers are AMD's to the byte. Together, AMD's run into each other.
+        if args.has(cxxflags) && !flags.starts_with(b" ") {
+            answer.push(b' ');
+        }
+        answer.push_str(flags);
+    }
+    print(answer)?;
+    Ok(Answered::Fully)
+}
 
-    /// Prints what goes before the real compiler's output.
-    fn announce(
-        machine: &dyn Machine,
-        call: &Self::Call,
-        install: &Self::Install,
-        plan: &Plan,
-        typed: &[BString],
-    ) -> Result<()>;
+/// Prints what goes before the real compiler's output: what `HIPCC_VERBOSE` asks for, and the version.
+pub fn announce(
+    machine: &dyn Machine,
+    backend: &dyn Backend,
+    plan: &Plan,
+    typed: &[BString],
+) -> Result<()> {
+    let verbosity = match backend.args().value(hipcc_verbose_EQ) {
+        Some(value) => Verbosity::parse(hipcc_verbose_EQ.bare(), value)?,
+        None => machine.settings().verbosity.clone()?,
+    };
+    let os = machine.os();
+    let mut lines: Vec<BString> = Vec::new();
+    if verbosity.paths {
+        lines.extend(paths(machine, backend));
+    }
+    if verbosity.arguments {
+        lines.push(text::joined("hipcc-args: ", os.shell_line(typed)));
+    }
+    if verbosity.command {
+        for command in plan.earlier_commands().iter().chain([&plan.command()]) {
+            lines.push(text::joined("hipcc-cmd: ", os.shell_line(command)));
+        }
+    }
+    if plan.workload.writes_to_stdout {
+        print_error(text::join_lines(lines));
+    } else {
+        print(text::join_lines(lines))?;
+    }
+    if backend.args().has(opt::version) {
+        print(format!("HIP version: {}\n", long_version(backend)?))?;
+    }
+    Ok(())
+}
+
+/// A missing part's is empty.
+fn paths(machine: &dyn Machine, backend: &dyn Backend) -> Vec<BString> {
+    let line = |(name, path): (&str, Result<Path>)| {
+        text::joined(
+            format!("{name}="),
+            path.map(|it| it.to_word()).unwrap_or_default(),
+        )
+    };
+    let (platform, hip) = (backend.platform(), backend.install().hip());
+    let mut lines = vec![
+        line((vars::HIP_PATH, hip.map(|hip| hip.root.path.clone()))),
+        text::joined("HIP_PLATFORM=", platform.name),
+        text::joined("HIP_COMPILER=", platform.compiler),
+        text::joined("HIP_RUNTIME=", platform.runtime),
+    ];
+    lines.extend(backend.verbose_paths(machine).into_iter().map(line));
+    lines
+}
+
+fn long_version(backend: &dyn Backend) -> Result<String> {
+    backend.install().hip()?;
+    let version = backend.install().version();
+    Ok(version.map_or("unknown".to_owned(), Version::long))
 }

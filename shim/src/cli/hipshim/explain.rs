@@ -3,16 +3,13 @@
 use bstr::BString;
 use serde::Serialize;
 
-use crate::backend::amd::Amd;
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::nvidia::Nvidia;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::cli::report::explain::Explanation;
 use crate::cli::report::json::print_report;
-use crate::cli::stages::Detected;
-use crate::plan::vendor::Vendor;
+use crate::plan::vendor::Command;
 use crate::process::streams::print;
 
 /// All that there is to say when the arguments or the settings cannot be read.
@@ -28,35 +25,16 @@ pub fn run(
     arguments: &[BString],
     as_json: bool,
 ) -> Result<()> {
-    let explanation = explain(machine, probe, invoked_as, arguments);
-    if as_json && let Err(error) = &explanation {
+    let command = Command::parse(machine, invoked_as, arguments);
+    let toolchain = command.and_then(|it| it.toolchain(machine));
+    if as_json && let Err(error) = &toolchain {
         print_report(&Unreadable { error })?;
     }
-    let explanation = explanation?;
+    let explanation = Explanation::of(machine, probe, invoked_as, &*toolchain?);
     if as_json {
         print_report(&explanation)?;
     } else {
         print(explanation.text(machine.os()))?;
     }
     explanation.error.map_or(Ok(()), Err)
-}
-
-fn explain(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    invoked_as: InvokedAs,
-    arguments: &[BString],
-) -> Result<Explanation> {
-    Ok(match Vendor::choose(machine)? {
-        Vendor::Amd => Explanation::of(
-            machine,
-            probe,
-            &Detected::<Amd>::of(machine, invoked_as, arguments)?,
-        ),
-        Vendor::Nvidia => Explanation::of(
-            machine,
-            probe,
-            &Detected::<Nvidia>::of(machine, invoked_as, arguments)?,
-        ),
-    })
 }

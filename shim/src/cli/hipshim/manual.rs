@@ -8,8 +8,8 @@ use clap_mangen::roff::{Roff, roman};
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::cli::compiler::help;
 use crate::cli::hipconfig;
+use crate::plan::vendor::DEFAULT_PLATFORM;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Page {
@@ -31,8 +31,8 @@ pub fn render(page: Page, hipshim: Command) -> Result<Vec<u8>> {
     };
     let body = match page {
         Page::Hipshim => subcommand_help(hipshim),
-        Page::Hipcc => help::options(InvokedAs::Hipcc),
-        Page::Hipcxx => help::options(InvokedAs::Hipcxx),
+        Page::Hipcc => (DEFAULT_PLATFORM.options)(InvokedAs::Hipcc),
+        Page::Hipcxx => (DEFAULT_PLATFORM.options)(InvokedAs::Hipcxx),
         Page::Hipconfig => hipconfig::usage(),
     };
     let command = Command::new(name)

@@ -150,10 +150,10 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         Command::Inspect(options) => return Ok(inspect::run(machine, probe, &options)),
         Command::List { json } => list::run(machine, json)?,
         Command::Env { format } => env::run(machine, format)?,
-        Command::Overlay { dir } => overlay::run(machine, &Path::from_native(dir), None)?,
+        Command::Overlay { dir } => overlay::run(machine, probe, &Path::from_native(dir), None)?,
         Command::Setup { dir, team } => {
             let team = team.checked(machine)?;
-            overlay::run(machine, &Path::from_native(dir), Some(team))?;
+            overlay::run(machine, probe, &Path::from_native(dir), Some(team))?;
         }
         Command::Compdb { input, output } => {
             compdb::run(machine, probe, &Path::from_native(input), output.as_deref())?;

@@ -3,16 +3,16 @@
 use clap::ValueEnum;
 use insta::assert_snapshot;
 
-use super::doctor::checks::Findings;
 use super::doctor::screen;
 use super::env::{Format, render};
 use super::list;
+use crate::backend::toolchain::findings::Findings;
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::os::Os;
 use crate::cli::report::explain::Explanation;
 use crate::cli::report::json::render_report;
-use crate::cli::stages;
+use crate::plan::vendor::Command;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::words;
 
@@ -20,11 +20,11 @@ const WRAPPER: &str = "in C:/TheRock/build/lib/llvm;; program bin/llvm-rc.exe;; 
 
 fn findings(fixtures: &str, extra: &str) -> Findings {
     let machine = FakeMachine::with(fixtures).and(extra);
-    Findings::of(
-        &machine,
-        &machine,
-        &stages::default_install(&machine).unwrap(),
-    )
+    let command = Command::parse(&machine, InvokedAs::Hipcc, &words("k.hip")).unwrap();
+    command
+        .toolchain(&machine)
+        .unwrap()
+        .check(&machine, &machine)
 }
 
 #[test]
@@ -97,12 +97,9 @@ fn list_shows_each_install_once() {
         ("linux", "debian-12 amd-5.7 amd-7 amd-6 conda"),
         ("windows", "windows-sdk windows-therock"),
     ] {
-        assert_snapshot!(
-            format!("list-{name}"),
-            list::amd::Report::of(&FakeMachine::with(fixtures))
-                .unwrap()
-                .table()
-        );
+        let machine = &FakeMachine::with(fixtures);
+        let inventory = Command::bare(machine).unwrap().inventory(machine).unwrap();
+        assert_snapshot!(format!("list-{name}"), list::text(&inventory));
     }
 }
 
@@ -129,8 +126,9 @@ fn env_writes_every_format() {
 fn explain_shows_the_plan() {
     let machine = FakeMachine::with("amd-6").and("llvm new = 22;; env HIP_CLANG_PATH = /new/bin");
     let typed = words("--amdgpu-target=gfx1030 'a b.cpp'");
-    let detected = stages::detect(&machine, InvokedAs::Hipcc, &typed).unwrap();
-    let explanation = Explanation::of(&machine, &machine, &detected);
+    let command = Command::parse(&machine, InvokedAs::Hipcc, &typed).unwrap();
+    let toolchain = command.toolchain(&machine).unwrap();
+    let explanation = Explanation::of(&machine, &machine, InvokedAs::Hipcc, &*toolchain);
     assert_snapshot!("explain-text", explanation.text(Os::Linux));
     assert_snapshot!("explain-json", render_report(&explanation).unwrap());
 }

@@ -1,27 +1,29 @@
 //! What a command would do and why. It is a view of the real plan, so the two cannot disagree.
 
 use bstr::{BString, ByteVec};
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::described::Described;
-use super::json::{OriginReport, Pairs, Words};
-use super::libraries::Libraries;
-use super::parts::Parts;
-use crate::base::diagnostic::Diagnostic;
+use super::json::Words;
+use crate::backend::invoked_as::InvokedAs;
+use crate::backend::plan::{Plan, Targets};
+use crate::backend::toolchain::libraries::DeviceLibraries;
+use crate::backend::toolchain::parts::Parts;
+use crate::backend::toolchain::{CompilerSettings, Toolchain};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
+use crate::base::origin::Origin;
 use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::rejected::{Part, Rejection};
-use crate::base::settings::Settings;
 use crate::base::vars;
 use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
-use crate::cli::stages::{Detected, Planned};
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Change, Place};
-use crate::fast;
-use crate::plan::vendor::Vendor;
+use crate::fast::strategy::Strategy;
+use crate::{fast, plan};
 
 /// The output of `hipshim explain`.
 #[derive(Serialize)]
@@ -31,11 +33,10 @@ pub struct Explanation {
     phase: Phase,
     parts: Parts,
     rejected: Vec<Rejected>,
-    config_files: Vec<ConfigFile>,
-    /// The value of `CCC_OVERRIDE_OPTIONS`.
-    override_options: Option<String>,
-    /// Those of its own that nvcc will read.
-    nvcc_variables: Pairs<String>,
+    #[serde(flatten)]
+    settings: CompilerSettings,
+    #[serde(skip)]
+    compiler: &'static str,
     /// Why there is no plan.
     pub error: Option<Diagnostic>,
     #[serde(flatten)]
@@ -46,7 +47,7 @@ pub struct Explanation {
 struct Rejected {
     part: Part,
     path: Path,
-    origin: OriginReport,
+    origin: Origin,
     reason: String,
 }
 
@@ -54,19 +55,13 @@ struct Rejected {
 struct PlanReport {
     targets: Option<Targets>,
     edits: Vec<EditReport>,
-    device_libraries: Option<Libraries>,
+    device_libraries: Option<DeviceLibraries>,
     speedup: Option<Speedup>,
     warnings: Vec<Diagnostic>,
-    environment: Pairs<String>,
+    environment: IndexMap<String, String>,
     /// These run before `command`.
     earlier_commands: Vec<Words>,
     command: Words,
-}
-
-#[derive(Serialize)]
-struct Targets {
-    ids: Vec<String>,
-    origin: OriginReport,
 }
 
 #[derive(Serialize)]
@@ -88,38 +83,24 @@ struct Speedup {
 }
 
 impl Explanation {
-    pub fn of<B: Described>(
+    pub fn of(
         machine: &dyn Machine,
         probe: &dyn Probe,
-        detected: &Detected<B>,
+        invoked_as: InvokedAs,
+        toolchain: &dyn Toolchain,
     ) -> Self {
-        let outline = B::outline(machine, detected);
-        let report = |planned| PlanReport::of(machine, probe, outline.args, detected, &planned);
-        let (plan, error) = match detected.plan(machine, probe) {
-            Ok(planned) => (Some(report(planned)), None),
-            Err(error) => (None, Some(error)),
-        };
-        let settings = machine.settings();
-        let (overrides, nvcc_variables) = match B::VENDOR {
-            Vendor::Amd => (settings.clang_overrides.as_ref(), Vec::new()),
-            Vendor::Nvidia => (None, nvcc_variables(settings)),
-        };
+        let plan = PlanReport::of(machine, probe, toolchain);
+        let rejections = toolchain.install().rejected.rejections();
         Self {
-            program: outline.invoked_as.name(),
-            platform: B::VENDOR.name(),
-            phase: outline.phase,
-            parts: outline.parts,
-            rejected: outline
-                .rejected
-                .rejections()
-                .iter()
-                .map(Rejected::of)
-                .collect(),
-            config_files: outline.config_files.to_vec(),
-            override_options: overrides.map(BString::to_string),
-            nvcc_variables: Pairs(nvcc_variables),
-            error,
-            plan,
+            program: invoked_as.name(),
+            platform: toolchain.platform().name,
+            phase: toolchain.phase(),
+            parts: toolchain.parts(machine),
+            rejected: rejections.iter().map(Rejected::of).collect(),
+            settings: toolchain.compiler_settings(machine),
+            compiler: toolchain.platform().compiler,
+            error: plan.as_ref().err().cloned(),
+            plan: plan.ok(),
         }
     }
 
@@ -130,15 +111,16 @@ impl Explanation {
             "Rejected candidates",
             self.rejected.iter().map(Rejected::text),
         ));
-        let files = self.config_files.iter().map(config_file_text);
-        let overrides = self
+        let settings = &self.settings;
+        let files = settings.config_files.iter().map(config_file_text);
+        let overrides = settings
             .override_options
             .iter()
-            .map(|it| format!("  CCC_OVERRIDE_OPTIONS={it}\n"));
-        sections.extend(section("Also read by clang", files.chain(overrides)));
-        let variables = self.nvcc_variables.0.iter();
+            .map(|it| (&vars::CCC_OVERRIDE_OPTIONS, it));
+        let variables = overrides.chain(&settings.variables);
         let variables = variables.map(|(name, value)| format!("  {name}={value}\n"));
-        sections.extend(section("Also read by nvcc", variables));
+        let title = format!("Also read by {}", self.compiler);
+        sections.extend(section(&title, files.chain(variables)));
         let Some(plan) = &self.plan else {
             return sections.join("\n").into();
         };
@@ -148,18 +130,18 @@ impl Explanation {
         sections.push(format!("Phase\n  {}\n", self.phase.name()));
         sections.extend(section(
             "GPU targets",
-            plan.targets.iter().map(Targets::text),
+            plan.targets.iter().map(targets_text),
         ));
         sections.extend(section(
             "Arguments",
             plan.edits.iter().map(|it| it.text(os)),
         ));
-        sections.extend(plan.device_libraries.iter().map(Libraries::to_string));
+        sections.extend(plan.device_libraries.iter().map(DeviceLibraries::to_string));
         sections.extend(section("Speed-up", plan.speedup.iter().map(Speedup::text)));
         sections.extend(section("Warnings", plan.warnings.iter().map(warning_text)));
 
         let mut text = BString::from(sections.join("\n") + "\nCommand\n");
-        for (name, value) in &plan.environment.0 {
+        for (name, value) in &plan.environment {
             text.push_str(format!("  {}\n", os.set_command(name, value.as_bytes())));
         }
         for Words(command) in plan.earlier_commands.iter().chain([&plan.command]) {
@@ -169,17 +151,6 @@ impl Explanation {
         }
         text
     }
-}
-
-fn nvcc_variables(settings: &Settings) -> Vec<(String, String)> {
-    let variables = [
-        (vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags),
-        (vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags),
-    ];
-    let if_set = |(name, value): (&str, &Option<BString>)| {
-        Some((name.to_owned(), value.as_ref()?.to_string()))
-    };
-    variables.into_iter().filter_map(if_set).collect()
 }
 
 /// `None` when there is nothing to put under the title.
@@ -202,13 +173,13 @@ impl Rejected {
         Self {
             part: rejection.part,
             path: rejection.candidate.path.clone(),
-            origin: (&rejection.candidate.origin).into(),
+            origin: rejection.candidate.origin.clone(),
             reason: rejection.reason.to_string(),
         }
     }
 
     fn text(&self) -> String {
-        let origin = &self.origin.description;
+        let origin = &self.origin;
         format!(
             "  {:10} '{}' ({origin}): {}\n",
             self.part, self.path, self.reason
@@ -217,37 +188,26 @@ impl Rejected {
 }
 
 impl PlanReport {
-    fn of<B: Described>(
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        args: &[Arg],
-        detected: &Detected<B>,
-        planned: &Planned<B>,
-    ) -> Self {
-        let plan = &planned.plan;
-        let targets = B::targets(&planned.decisions).map(|(ids, origin)| Targets {
-            ids,
-            origin: origin.into(),
-        });
-        let edit = |change: &Change| EditReport::of(change, args);
+    fn of(machine: &dyn Machine, probe: &dyn Probe, toolchain: &dyn Toolchain) -> Result<Self> {
+        let plan = &plan::make(machine, probe, toolchain)?;
+        let strategy = Strategy::choose(machine, plan)?;
+        let edit = |change: &Change| EditReport::of(change, toolchain.args());
         let variable = |(name, value): &(&str, BString)| (name.to_string(), value.to_string());
-        Self {
-            targets,
+        Ok(Self {
+            targets: plan.targets.clone(),
             edits: plan.arguments.changes.iter().map(edit).collect(),
-            device_libraries: B::libraries(machine, probe, detected, planned),
-            speedup: Speedup::of(machine, planned),
+            device_libraries: toolchain.device_libraries(machine, probe, plan),
+            speedup: Speedup::of(machine, plan, &strategy),
             warnings: plan.warnings.clone(),
-            environment: Pairs(plan.environment.iter().map(variable).collect()),
+            environment: plan.environment.iter().map(variable).collect(),
             earlier_commands: plan.earlier_commands().into_iter().map(Words).collect(),
             command: Words(plan.command()),
-        }
+        })
     }
 }
 
-impl Targets {
-    fn text(&self) -> String {
-        format!("  {} ({})\n", self.ids.join(", "), self.origin.description)
-    }
+fn targets_text(targets: &Targets) -> String {
+    format!("  {} ({})\n", targets.ids.join(", "), targets.origin)
 }
 
 impl EditReport {
@@ -278,9 +238,9 @@ impl EditReport {
 }
 
 impl Speedup {
-    fn of<B: Described>(machine: &dyn Machine, planned: &Planned<B>) -> Option<Self> {
-        let speedups = planned.strategy.speedups()?;
-        let preview = fast::preview(machine, &planned.plan, &planned.strategy);
+    fn of(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Option<Self> {
+        let speedups = strategy.speedups()?;
+        let preview = fast::preview(machine, plan, strategy);
         Some(Self {
             fast: speedups.is_fast,
             jobs: speedups.jobs,

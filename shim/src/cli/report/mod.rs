@@ -1,7 +1,4 @@
 //! Views of a detection and a plan. Each is a serde type for scripts, and has a text for people.
 
-pub mod described;
 pub mod explain;
 pub mod json;
-mod libraries;
-pub mod parts;

@@ -8,7 +8,6 @@ pub mod lists;
 pub mod switches;
 pub mod uncertain;
 
-use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
 use crate::base::diagnostic::Result;
@@ -53,14 +52,14 @@ impl DeviceCode {
         machine: &dyn Machine,
         call: &Invocation,
         install: &Install,
-        selection: Option<&Selection>,
+        targets: Option<&[Target]>,
     ) -> Result<Self> {
         let forced_picker = machine.settings().library_picker.clone()?;
         // With a list of their own, users may mean files that are not ROCm's.
         if call.wants_device_libraries() && !call.seen().has(opt::hip_device_lib_EQ) {
             install.bitcode()?;
         }
-        let (Some(selection), Ok(clang)) = (selection, &install.clang) else {
+        let (Some(targets), Ok(clang)) = (targets, &install.clang) else {
             return Ok(Self::default());
         };
         let uncertain = UncertainOption::of(call);
@@ -69,8 +68,8 @@ impl DeviceCode {
             .iter()
             .any(|it| it.options.has(opt::mcode_object_version_EQ));
         let is_version_open = given_version.is_none() && !may_have_own_version;
-        let lacks_generic_version = selection.targets.iter().any(Target::is_generic)
-            && !clang.capabilities.defaults_to_code_object_6;
+        let lacks_generic_version =
+            targets.iter().any(Target::is_generic) && !clang.capabilities.defaults_to_code_object_6;
 
         let is_relevant = call.wants_device_libraries() || call.links_device_code();
         let (true, Ok(bitcode)) = (is_relevant, &install.bitcode) else {
@@ -98,8 +97,7 @@ impl DeviceCode {
             decision.code_object = text::parse(given);
         } else if needs_pin && is_version_open {
             let hip = install.installed_version();
-            decision.code_object =
-                code_object::choose(machine, clang, bitcode, hip, &selection.targets);
+            decision.code_object = code_object::choose(machine, clang, bitcode, hip, targets);
             decision.pins_code_object = true;
         }
         if !call.wants_device_libraries() {
@@ -122,9 +120,9 @@ impl DeviceCode {
             clang,
             bitcode,
             code_object: decision.code_object,
-            may_sanitize: may_sanitize(call, &selection.targets),
+            may_sanitize: may_sanitize(call, targets),
         };
-        decision.mode = match picker.lists(&selection.targets) {
+        decision.mode = match picker.lists(targets) {
             Ok(lists) => Mode::Explicit { why, lists },
             Err(obstacle) => Mode::ClangPicks {
                 why: format!("a list cannot express {obstacle}"),

@@ -2,12 +2,13 @@
 
 use bstr::ByteSlice;
 
-use super::topology::{self, Device, Topology};
+use super::topology::{self, Topology};
 use crate::backend::amd::install::Install;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
+use crate::gpu::device::Device;
 use crate::gpu::target::Target;
 
 const TOOLS: [&str; 2] = ["offload-arch", "amdgpu-arch"];

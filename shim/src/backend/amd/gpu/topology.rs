@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 
 use crate::base::machine::Machine;
-use crate::base::{settings, text};
+use crate::base::text;
+use crate::gpu::device::Device;
 use crate::gpu::target::Target;
 
 const PROPERTIES_READ_LIMIT: usize = 8192;
@@ -18,30 +19,6 @@ pub enum Topology {
     UnnamedGpu,
     /// Under WSL and on Windows.
     Unavailable,
-}
-
-/// One GPU of this machine.
-pub struct Device {
-    pub hardware: Target,
-    /// Its number in the kernel's topology, where CPUs count too.
-    pub node: Option<u32>,
-    pub has_sramecc_on: Option<bool>,
-}
-
-impl Device {
-    pub fn of(hardware: Target) -> Self {
-        Self {
-            hardware,
-            node: None,
-            has_sramecc_on: None,
-        }
-    }
-
-    /// What `HSA_OVERRIDE_GFX_VERSION` has the runtime take it for. Only that one's code is loaded.
-    pub fn pretended(&self, machine: &dyn Machine) -> Option<Target> {
-        let version = settings::gfx_override(machine.os(), machine.environment(), self.node);
-        version.map(Target::from_version)
-    }
 }
 
 pub fn read(machine: &dyn Machine) -> Topology {

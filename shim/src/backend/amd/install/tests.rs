@@ -3,8 +3,9 @@
 
 use insta::assert_snapshot;
 
-use crate::cli::report::parts::Parts;
-use crate::cli::stages;
+use crate::backend::amd::Amd;
+use crate::backend::invoked_as::InvokedAs;
+use crate::backend::toolchain::Toolchain;
 use crate::hip::layout;
 use crate::hip::layout::LAYOUTS;
 use crate::testing::fake_machine::FakeMachine;
@@ -22,12 +23,16 @@ fn fixtures() -> Vec<String> {
         .collect()
 }
 
+fn detect(machine: &FakeMachine) -> Amd {
+    Amd::detect(machine, Amd::parse(machine, InvokedAs::Hipcc, &[]).unwrap()).unwrap()
+}
+
 #[test]
 fn every_layout_is_found_whole() {
     let mut names = Vec::new();
     for fixture in fixtures() {
         let machine = &FakeMachine::with(&fixture);
-        let install = stages::default_install(machine).unwrap();
+        let install = detect(machine).install;
         assert!(
             install.clang.is_ok()
                 && install.bitcode.is_ok()
@@ -39,7 +44,7 @@ fn every_layout_is_found_whole() {
             format!("layout-{fixture}"),
             format!(
                 "{}\n{}",
-                Parts::of(machine, &install),
+                detect(machine).parts(machine),
                 outcome(machine, BUILD)
             )
         );
@@ -61,7 +66,7 @@ fn every_layout_is_found_whole() {
 
 /// HIP's root, clang and the bitcode.
 fn chosen(fixtures: &str, extra: &str) -> [String; 3] {
-    let install = stages::default_install(&FakeMachine::with(fixtures).and(extra)).unwrap();
+    let install = detect(&FakeMachine::with(fixtures).and(extra)).install;
     [
         &install.hip().unwrap().root,
         &install.clang().unwrap().program,
@@ -310,7 +315,7 @@ fn choosing_by_version_takes_steps_in_proportion_to_the_installs() {
         let machine = FakeMachine::with("")
             .and(&installs)
             .and("env HIPSHIM_VERSION = 6.3");
-        let install = stages::default_install(&machine).unwrap();
+        let install = detect(&machine).install;
         assert_eq!(install.hip().unwrap().root.path.text(), "/opt/rocm-6.3.0");
         machine.lookups()
     };

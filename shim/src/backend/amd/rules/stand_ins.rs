@@ -6,7 +6,7 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use crate::backend::amd::link_inputs::RdcObject;
-use crate::backend::interface::{Content, ScratchFile};
+use crate::backend::plan::{Content, ScratchFile};
 use crate::base::diagnostic::Result;
 use crate::base::path::Path;
 use crate::clang::language::extension;

@@ -3,6 +3,7 @@
 use insta::assert_snapshot;
 
 use crate::backend::invoked_as::InvokedAs;
+use crate::base::origin::Guess;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{plan, transcript, words};
 
@@ -152,17 +153,14 @@ fn targets_follow_the_precedence() {
             &words(&format!("-c k.hip {flags}")),
         )
         .unwrap();
-        let selection = command.decisions.targets.as_ref().unwrap();
-        let chosen: Vec<String> = selection
-            .targets
-            .iter()
-            .filter(|_| !selection.is_clang_default())
-            .map(|it| it.to_string())
-            .collect();
+        let mut targets = command.targets.clone().unwrap();
+        targets
+            .ids
+            .retain(|_| !targets.origin.is(Guess::ClangDefault));
+        let chosen = targets.ids;
         assert_eq!(chosen.join(" "), expected, "{extra} {flags}");
         assert!(chosen.iter().all(|id| {
             command
-                .plan
                 .arguments
                 .compact()
                 .contains(&format!("--offload-arch={id}").into())

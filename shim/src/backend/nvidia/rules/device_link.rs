@@ -2,9 +2,9 @@
 
 use super::context::Context;
 use super::link::list_option;
-use crate::backend::interface::{Content, ScratchFile};
 use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::source::Kind;
+use crate::backend::plan::{Content, ScratchFile};
 use crate::base::diagnostic::Result;
 use crate::cmdline::edit::{Edit, Place};
 

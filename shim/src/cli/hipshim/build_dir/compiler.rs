@@ -7,13 +7,15 @@ use super::dir::BuildDir;
 use super::generated::Usage;
 use super::variables::Variables;
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::toolchain::Toolchain;
+use crate::backend::toolchain::record::Record;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::cli::hipshim::own_compiler::OwnCompiler;
-use crate::cli::stages::{self, Detected};
+use crate::plan::vendor::Command;
 
 /// The first line of our `--help` has this.
 const HELP_MARK: &str = " (hipshim ";
@@ -51,20 +53,10 @@ pub struct Compiler {
     pub present: Option<Present>,
 }
 
-/// What a compiler used when the build was configured.
-#[derive(Default)]
-pub struct Record {
-    pub clang_version: Option<BString>,
-    pub include_dirs: Vec<Path>,
-    pub link_dirs: Vec<Path>,
-    /// CMake's trial was compiled as HIP, so that the directories include an install's.
-    pub shows_hip: bool,
-}
-
 /// What a compiler of ours would use if the build ran now.
 pub struct Present {
     pub machine: RealMachine,
-    pub detected: Result<Detected>,
+    pub toolchain: Result<Box<dyn Toolchain>>,
     /// A launcher sets its variables, so the user's shell cannot change them back.
     pub is_pinned: bool,
 }
@@ -184,13 +176,14 @@ impl<'a> Sources<'a> {
             return None;
         }
         Some(Record {
-            clang_version: self
+            compiler_version: self
                 .facts
                 .text(&name("COMPILER_VERSION"))
                 .map(BString::from),
             // Clang searches this directory for GPU languages alone.
             shows_hip: include_dirs.iter().any(|it| it.name() == "cuda_wrappers"),
             include_dirs,
+            linker_flags: self.build.cache.words(machine, "CMAKE_EXE_LINKER_FLAGS"),
             link_dirs: dirs("IMPLICIT_LINK_DIRECTORIES"),
         })
     }
@@ -233,8 +226,9 @@ impl<'a> Sources<'a> {
             None => true,
         });
         flags.extend(["-c", "-x", "hip", "source"].map(BString::from));
+        let command = Command::parse(&machine, own.invoked_as, &flags);
         Some(Present {
-            detected: stages::detect(&machine, own.invoked_as, &flags),
+            toolchain: command.and_then(|it| it.toolchain(&machine)),
             machine,
             is_pinned: !variables.is_empty(),
         })

@@ -17,8 +17,6 @@ use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::cli::report::json::print_report;
-use crate::cli::stages;
-use crate::plan::vendor::Vendor;
 use crate::process::streams::print_styled;
 use compiler::{Compiler, Identity, Role};
 use dir::BuildDir;
@@ -26,9 +24,6 @@ use report::{Kind, Report};
 
 pub fn run(real: &RealMachine, probe: &dyn Probe, dir: &Path, as_json: bool) -> Result<i32> {
     let machine: &dyn Machine = real;
-    if Vendor::choose(machine) == Ok(Vendor::Nvidia) {
-        return Err(stages::only_for_amd());
-    }
     let mut report = Report::new(machine.absolute(dir));
     match BuildDir::read(machine, dir) {
         Ok(build) => examine(real, probe, &build, &mut report)?,

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
-use super::compiler::{Compiler, Record};
+use super::compiler::Compiler;
 use super::dir::BuildDir;
+use crate::backend::toolchain::record::{Record, describe};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{pattern, vars};
-use crate::hip::root::{MAIN_HEADER, has_headers, own_version};
+use crate::hip::root::{MAIN_HEADER, has_headers};
 
 const HIP_LANG: &str = "hip-lang_DIR";
 const PACKAGE_DIRS: [&str; 3] = ["lib/cmake/hip", "lib64/cmake/hip", "lib/TRIPLET/cmake/hip"];
@@ -108,8 +109,8 @@ fn compilers_root(machine: &dyn Machine, compiler: &Compiler) -> Option<Path> {
         .as_ref()
         .and_then(|it| recorded_root(machine, it));
     recorded.or_else(|| {
-        let detected = compiler.present.as_ref()?.detected.as_ref().ok()?;
-        Some(detected.install.hip().ok()?.root.path.clone())
+        let toolchain = compiler.present.as_ref()?.toolchain.as_ref().ok()?;
+        Some(toolchain.install().hip().ok()?.root.path.clone())
     })
 }
 
@@ -145,11 +146,4 @@ fn prefix_of(package: &Path) -> Option<Path> {
         .into_iter()
         .find(is_library_dir)?;
     Some(libraries.parent())
-}
-
-pub fn describe(machine: &dyn Machine, root: &Path) -> String {
-    match own_version(machine, root) {
-        Some(version) => format!("HIP {version} in '{root}'"),
-        None => format!("the HIP in '{root}'"),
-    }
 }

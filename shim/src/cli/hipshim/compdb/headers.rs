@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use bstr::BString;
 
+use crate::backend::toolchain::ClangCommand;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
@@ -16,7 +17,6 @@ use crate::clang::opt;
 use crate::clang::table::ClangTable;
 use crate::cmdline::arg::{Arg, Meaning, Word};
 use crate::cmdline::parse::parse;
-
 use crate::cmdline::table::Name;
 
 /// These belong to one source, and would have a header's command overwrite that source's outputs.
@@ -34,19 +34,19 @@ const OF_THE_SOURCE: &[Name] = &[
 ];
 
 /// HIP has no language name for headers, so clang warns of what is only wrong in a source.
-const AS_A_HEADER: [&str; 6] = [
+const AS_A_HEADER: [&str; 5] = [
     "-Wno-pragma-once-outside-header",
     "-Wno-unused-function",
     "-Wno-unused-const-variable",
     "-fsyntax-only",
     "-x",
-    "hip",
 ];
 
 /// Clang's command for HIP sources, less what belongs to those sources.
 pub struct Template {
     compiler: BString,
     args: Vec<Arg>,
+    language: &'static str,
 }
 
 /// Finds the headers of sources.
@@ -57,37 +57,40 @@ pub struct Scanner {
 }
 
 impl Template {
-    pub fn of(compiler: &Path, arguments: &[BString]) -> Result<Self> {
+    pub fn of(command: &ClangCommand) -> Result<Self> {
         let word = |text: &BString| Word::new(text.clone(), Source::CommandLine);
-        let mut args = parse(&ClangTable, arguments.iter().map(word).collect())?;
+        let mut args = parse(&ClangTable, command.arguments.iter().map(word).collect())?;
         args.retain(|arg| !matches!(arg.meaning, Meaning::Input | Meaning::EndOfOptions));
         args.retain(|arg| !arg.is_any(OF_THE_SOURCE));
-        let compiler = compiler.to_word();
-        Ok(Self { compiler, args })
+        Ok(Self {
+            compiler: command.program.to_word(),
+            args,
+            language: command.gpu_language,
+        })
     }
 
     pub fn command_for(&self, header: &Path) -> Vec<BString> {
         let mut command = vec![self.compiler.clone()];
         command.extend(self.args.iter().flat_map(Arg::texts));
         command.extend(AS_A_HEADER.map(BString::from));
-        command.push(header.to_word());
+        command.extend([self.language.into(), header.to_word()]);
         command
     }
 }
 
 impl Scanner {
-    /// The headers that `source` reaches and no earlier source did, with links resolved. Those
+    /// The headers that `sources` reach and no earlier source did, with links resolved. Those
     /// that ROCm's include directory `installed` supplies are left out.
     pub fn new_headers(
         &mut self,
         machine: &dyn Machine,
         template: &Template,
-        source: Path,
+        sources: Vec<Path>,
         installed: &Path,
     ) -> Vec<Path> {
         let search_path = SearchPath::of(machine, &template.args);
         let mut headers = Vec::new();
-        let mut unread = vec![source];
+        let mut unread = sources;
         while let Some(path) = unread.pop() {
             let includer = SourceFile::read(machine, path);
             for Included { name, file } in search_path.included_by(machine, &includer) {

@@ -16,9 +16,8 @@ use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::clang::language::Language;
 use crate::cli::report::json;
-use crate::cli::stages::{self, Detected};
+use crate::plan::vendor::Command;
 use crate::process::streams::print;
 use destination::FILE_NAME;
 use entry::Entry;
@@ -110,42 +109,25 @@ impl Rewriter<'_> {
         };
         // That program's own prefix is what it would have searched first.
         let there = self.real.seen_from(dir.clone(), program);
-        let detected = stages::detect(&there, invoked_as, arguments)?;
-        let plan = detected.plan(&there, self.probe)?.plan;
+        let toolchain = Command::parse(&there, invoked_as, arguments)?.toolchain(&there)?;
+        let command = toolchain.clang_command(&there, self.probe)?;
+        entry.set_command(&[&[command.program.to_word()], &*command.arguments].concat())?;
 
-        let arguments = plan.arguments.expanded();
-        let template = Template::of(&plan.compiler, &arguments)?;
-        entry.set_command(&[vec![plan.compiler.to_word()], arguments].concat())?;
-        for header in self.unlisted_headers(&there, &detected, &template) {
+        let Ok(hip) = &toolchain.install().hip else {
+            return Ok(());
+        };
+        let (template, installed) = (Template::of(&command)?, hip.include_dir());
+        let mut headers =
+            self.scanner
+                .new_headers(&there, &template, command.gpu_sources, &installed);
+        headers.retain(|header| !self.listed.contains(&header.to_word()));
+        for header in headers {
             let command = template.command_for(&header);
             // A header whose path JSON cannot hold is no reason to fail the sources.
             let header_entry = Entry::new(&dir, &header, &command).ok();
             self.header_entries.extend(header_entry);
         }
         Ok(())
-    }
-
-    fn unlisted_headers(
-        &mut self,
-        machine: &dyn Machine,
-        detected: &Detected,
-        template: &Template,
-    ) -> Vec<Path> {
-        let Detected { call, install } = detected;
-        let Ok(hip) = &install.hip else {
-            return Vec::new();
-        };
-        let installed = hip.include_dir();
-        let mut headers = Vec::new();
-        for input in call.inputs.iter().filter(|it| it.language == Language::Hip) {
-            let source = machine.path(call.args[input.index].text());
-            headers.extend(
-                self.scanner
-                    .new_headers(machine, template, source, &installed),
-            );
-        }
-        headers.retain(|header| !self.listed.contains(&header.to_word()));
-        headers
     }
 }
 

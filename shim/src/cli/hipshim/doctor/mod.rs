@@ -1,27 +1,19 @@
 //! `hipshim doctor`: the install on one screen, each problem with its fix, and a trial build.
 
-pub mod checks;
-mod host_library;
-mod nvidia;
-mod python;
 pub mod screen;
 mod trial;
-pub mod windows;
 
 use serde::Serialize;
 
-use crate::backend::amd::Amd;
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::nvidia::Nvidia;
+use crate::backend::toolchain::findings::Findings;
+use crate::backend::toolchain::parts::Parts;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::cli::report::json::print_report;
-use crate::cli::report::parts::Parts;
-use crate::cli::stages::{self, Detected};
-use crate::plan::vendor::Vendor;
+use crate::plan::vendor::Command;
 use crate::process::streams::print_styled;
-use checks::Findings;
 
 #[derive(Default, Serialize)]
 struct Report {
@@ -58,25 +50,11 @@ pub fn run(machine: &dyn Machine, probe: &dyn Probe, as_json: bool) -> Result<i3
 
 /// Fills in the report as far as it gets, and returns the targets that the trial was built for.
 fn examine(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Result<Vec<String>> {
-    let trial = match Vendor::choose(machine)? {
-        Vendor::Amd => {
-            let install = stages::default_install(machine)?;
-            report.parts = Some(Parts::of(machine, &install));
-            report.findings = Findings::of(machine, probe, &install);
-            trial::build::<Amd>(machine, probe)?
-        }
-        Vendor::Nvidia => {
-            let detected =
-                Detected::<Nvidia>::of(machine, InvokedAs::Hipcc, &["probe.hip".into()])?;
-            report.parts = Some(Parts::for_nvidia(
-                machine,
-                &detected.call,
-                &detected.install,
-            ));
-            report.findings = nvidia::findings(machine, probe, &detected);
-            trial::build::<Nvidia>(machine, probe)?
-        }
-    };
+    let command = Command::parse(machine, InvokedAs::Hipcc, &["probe.hip".into()])?;
+    let toolchain = command.toolchain(machine)?;
+    report.parts = Some(toolchain.parts(machine));
+    report.findings = toolchain.check(machine, probe);
+    let trial = trial::build(machine, probe)?;
     if let Some(problem) = trial.does_not_start {
         report.findings.add_problem(problem);
     }

@@ -2,9 +2,9 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::checks::Findings;
+use crate::backend::toolchain::findings::Findings;
+use crate::backend::toolchain::parts::Parts;
 use crate::base::diagnostic::Diagnostic;
-use crate::cli::report::parts::Parts;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();

@@ -7,16 +7,17 @@ use std::{fs, io};
 use bstr::ByteSlice;
 
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::plan::Plan;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::{Answer, Probe};
-use crate::cli::report::described::Described;
-use crate::cli::stages::{Detected, Planned};
-use crate::execute;
+use crate::fast::strategy::Strategy;
+use crate::plan::vendor::Command;
 use crate::process::capture::capture;
 use crate::process::launch::defer_signals;
 use crate::process::scratch;
+use crate::{execute, plan};
 
 /// The kernel is only launched with an argument, which the doctor never gives.
 const KERNEL: &str = include_str!("trial.hip");
@@ -30,7 +31,7 @@ pub struct Trial {
     pub does_not_start: Option<Diagnostic>,
 }
 
-pub fn build<B: Described>(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
+pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
     let _deferral = defer_signals()?;
     let scratch = scratch::dir().map_err(cannot_write)?;
     let dir = Path::from_native(scratch.path());
@@ -39,13 +40,13 @@ pub fn build<B: Described>(machine: &dyn Machine, probe: &dyn Probe) -> Result<T
     fs::write(source.to_native(), KERNEL).map_err(cannot_write)?;
 
     let arguments = [source.to_word(), "-o".into(), program.to_word()];
-    let detected = Detected::<B>::of(machine, InvokedAs::Hipcc, &arguments)?;
-    let Planned {
-        mut plan,
-        decisions,
-        ..
-    } = detected.plan(machine, probe)?;
-    plan.launcher = None;
+    let backend = Command::parse(machine, InvokedAs::Hipcc, &arguments)?.backend(machine)?;
+    let plan = Plan {
+        launcher: None,
+        ..plan::make(machine, probe, &*backend)?
+    };
+    // A wrong setting for the speed-ups stops a compile too.
+    Strategy::choose(machine, &plan)?;
 
     let mut command = execute::compiler(machine, &plan).command(&plan.arguments.compact());
     command.env("TMPDIR", scratch.path());
@@ -57,9 +58,7 @@ pub fn build<B: Described>(machine: &dyn Machine, probe: &dyn Probe) -> Result<T
         return Err(does_not_build(&answer));
     }
     Ok(Trial {
-        targets: B::targets(&decisions)
-            .map(|(names, _)| names)
-            .unwrap_or_default(),
+        targets: plan.targets.map(|it| it.ids).unwrap_or_default(),
         does_not_start: check_start(probe, &program),
     })
 }

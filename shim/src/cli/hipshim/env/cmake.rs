@@ -4,10 +4,10 @@ use bstr::{BString, ByteSlice};
 
 use super::escape;
 use super::format::{TITLE, fill};
-use super::pins::{CMAKE_PREFIX_PATH, Pins};
+use super::pins::Pins;
+use crate::backend::toolchain::CMAKE_PREFIX_PATH;
 use crate::base::os::Os;
 use crate::base::path::Path;
-use crate::plan::vendor::Vendor;
 
 const LAUNCHED_TOOLS: [&str; 4] = ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"];
 
@@ -26,7 +26,7 @@ pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
             lines.push(fill("list(PREPEND NAME VALUE)", name, &quoted(path)));
         }
     }
-    lines.push(format!("set(ENV{{HIP_PLATFORM}} {})", pins.vendor.name()).into());
+    lines.push(format!("set(ENV{{HIP_PLATFORM}} {})", pins.platform.name).into());
     for (name, path) in &pins.variables {
         lines.push(set(&format!("ENV{{{name}}}"), path));
     }
@@ -34,16 +34,16 @@ pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
     lines
 }
 
-/// For NVIDIA, CMake runs nvcc itself, and needs to be told where HIP's headers are.
+/// Where CMake runs the compiler itself, it needs to be told where HIP's headers are.
 fn hip_language(pins: &Pins) -> Vec<BString> {
-    match pins.vendor {
-        Vendor::Amd => vec![set("CMAKE_HIP_COMPILER", &pins.program("hipcxx"))],
-        Vendor::Nvidia => vec![
-            "set(CMAKE_HIP_PLATFORM nvidia)".into(),
-            set("CMAKE_HIP_COMPILER", &pins.compiler),
-            set("CMAKE_HIP_COMPILER_ROCM_ROOT", &pins.hip),
-        ],
+    if !pins.platform.cmake_runs_compiler {
+        return vec![set("CMAKE_HIP_COMPILER", &pins.program("hipcxx"))];
     }
+    vec![
+        format!("set(CMAKE_HIP_PLATFORM {})", pins.platform.name).into(),
+        set("CMAKE_HIP_COMPILER", &pins.compiler),
+        set("CMAKE_HIP_COMPILER_ROCM_ROOT", &pins.hip),
+    ]
 }
 
 /// Why CMake would not take a path as it is. Paths pass through its lists, in which a bracket that

@@ -12,7 +12,7 @@ use bstr::{BString, ByteSlice};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::text;
-use crate::cli::stages::AnyInstall;
+use crate::plan::vendor::default_toolchain;
 use crate::process::streams::{print, print_error};
 pub use format::Format;
 pub use pins::Pins;
@@ -29,7 +29,7 @@ pub fn run(machine: &dyn Machine, format: Format) -> Result<()> {
 
 /// The text, and a warning if it leaves tools that look into the root with another hipcc.
 pub fn render(machine: &dyn Machine, format: Format) -> Result<(BString, Option<Diagnostic>)> {
-    let pins = Pins::of(machine, &AnyInstall::by_default(machine)?)?;
+    let pins = Pins::of(machine, &*default_toolchain(machine)?, None)?;
     let text = write(&pins, format)?;
     if pins.has_our_hipcc || !format.is_script() {
         return Ok((text, None));

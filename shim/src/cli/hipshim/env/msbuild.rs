@@ -6,7 +6,6 @@ use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::Pins;
 use crate::base::vars;
-use crate::plan::vendor::Vendor;
 
 const NAMESPACE: &str = "http://schemas.microsoft.com/developer/msbuild/2003";
 
@@ -16,10 +15,6 @@ const EXPORT: &str = r#"    <BuildMacro Include="NAME">
     </BuildMacro>"#;
 
 pub fn property_sheet(pins: &Pins) -> Vec<BString> {
-    let compiler_property = match pins.vendor {
-        Vendor::Amd => "HipClang",
-        Vendor::Nvidia => "HipNvcc",
-    };
     let mut lines: Vec<BString> = vec![
         r#"<?xml version="1.0"?>"#.into(),
         format!("<!-- {TITLE} -->").into(),
@@ -28,14 +23,14 @@ pub fn property_sheet(pins: &Pins) -> Vec<BString> {
         property("HipRoot", pins.hip.text()),
         property("RocmRoot", pins.root.text()),
         property("HipCompiler", pins.program("hipcc").text()),
-        property(compiler_property, pins.compiler.text()),
+        property(pins.platform.msbuild_property, pins.compiler.text()),
     ];
     if let Some(version) = &pins.version {
         let release = format!("{}.{}", version.major, version.minor);
         lines.push(property("HipVersion", version.to_string()));
         lines.push(property("HipRelease", release));
     }
-    lines.push(property(vars::HIP_PLATFORM, pins.vendor.name()));
+    lines.push(property(vars::HIP_PLATFORM, pins.platform.name));
     for (name, path) in &pins.variables {
         lines.push(property(name, path.text()));
     }

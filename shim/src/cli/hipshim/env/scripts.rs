@@ -65,7 +65,7 @@ impl Script {
         if !pins.help.is_empty() {
             lines.extend((self.help)(&pins.help));
         }
-        let platform = (self.quote)(pins.vendor.name().as_bytes());
+        let platform = (self.quote)(pins.platform.name.as_bytes());
         lines.push(fill(self.set, vars::HIP_PLATFORM, &platform));
         for (name, path) in &pins.variables {
             lines.push(fill(self.set, name, &(self.quote)(path.text())));

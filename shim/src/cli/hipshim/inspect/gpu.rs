@@ -3,15 +3,14 @@
 use bstr::BString;
 use serde::{Serialize, Serializer};
 
-use crate::backend::amd::gpu::discovery;
-use crate::backend::amd::gpu::topology::Device;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::probe::Probe;
 use crate::base::vars;
-use crate::cli::stages;
+use crate::gpu::device::Device;
 use crate::gpu::target::Target;
+use crate::plan::vendor::default_toolchain;
 
 pub const XNACK_VARIABLE: &str = "HSA_XNACK";
 
@@ -69,8 +68,7 @@ fn installed(probe: &dyn Probe) -> Result<Vec<Device>> {
     let hidden = [vars::HSA_OVERRIDE_GFX_VERSION, vars::HIP_PLATFORM];
     let unset = hidden.map(|name| (name.into(), BString::default()));
     let machine = &RealMachine::new().with_variables(&unset);
-    let install = stages::default_install(machine)?;
-    let found = discovery::devices(machine, probe, &install);
+    let found = default_toolchain(machine)?.gpus(machine, probe);
     found.map_err(|error| error.fix("name them with --gpu"))
 }
 

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use bstr::BString;
 
-use crate::backend::amd::install::{Install, release};
-use crate::backend::nvidia::headers;
+use crate::backend::toolchain::Toolchain;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{overlay, pattern};
 use crate::clang::program::Clang;
-use crate::cli::stages::AnyInstall;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
+use crate::hip::runtime::SHARED_LIBRARY;
 use crate::hip::version::Version;
 
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
@@ -90,22 +89,29 @@ struct Gatherer<'a> {
 /// before whole prefixes.
 pub fn gather(
     machine: &dyn Machine,
-    install: &AnyInstall,
+    toolchain: &dyn Toolchain,
     prefixes: &[Path],
     contents: Contents,
 ) -> Result<Contents> {
+    let install = toolchain.install();
     let hip = install.hip()?;
+    let parts = toolchain.overlay_parts(machine)?;
     let mut gatherer = Gatherer { machine, contents };
     gatherer.add_our_programs()?;
     if let Some(version) = &hip.version {
         gatherer.add(VERSION_FILE, Entry::Text(version_file(version)));
         gatherer.add(OLD_VERSION_FILE, Entry::Text(version_file(version)));
     }
-    match install {
-        AnyInstall::Amd(install) => gatherer.add_amds_parts(install)?,
-        AnyInstall::Nvidia(install) => {
-            headers::require_nvidia_part(machine, install)?;
-            gatherer.link(overlay::CUDA_ROOT, &install.cuda()?.root.path);
+    for (place, target) in &parts.links {
+        gatherer.link(place, target);
+    }
+    if let Some(clang) = toolchain.clang()? {
+        gatherer.add_compiler(clang);
+    }
+    if let Some(runtime) = toolchain.runtime(machine)? {
+        gatherer.add_libraries(&runtime.dir, share_of(machine, &hip.root.path));
+        if let Some(file) = &runtime.numbered_file {
+            gatherer.link(&format!("lib/{SHARED_LIBRARY}"), file);
         }
     }
 
@@ -114,11 +120,8 @@ pub fn gather(
     for prefix in prefixes {
         gatherer.add_prefix(prefix);
     }
-    if let AnyInstall::Amd(install) = install {
-        for prefix in release::roots_around(install.clang()?) {
-            let package = "lib/cmake/AMDDeviceLibs";
-            gatherer.link(package, &prefix.join(package));
-        }
+    for (place, target) in &parts.fallback_links {
+        gatherer.link(place, target);
     }
     Ok(gatherer.contents)
 }
@@ -205,20 +208,6 @@ impl Gatherer<'_> {
                 return Err(Diagnostic::new(message));
             }
             self.add(&format!("bin/{file}"), Entry::Copy(source));
-        }
-        Ok(())
-    }
-
-    fn add_amds_parts(&mut self, install: &Install) -> Result<()> {
-        let clang = install.clang()?;
-        self.link("amdgcn/bitcode", &install.bitcode()?.dir.path);
-        self.add_compiler(clang);
-
-        let runtime = install.runtime(self.machine)?;
-        let share = share_of(self.machine, &install.hip()?.root.path);
-        self.add_libraries(&runtime.dir.path, share);
-        if let Some(file) = runtime.numbered_file() {
-            self.link("lib/libamdhip64.so", file);
         }
         Ok(())
     }

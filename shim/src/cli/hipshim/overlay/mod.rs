@@ -14,6 +14,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::overlay::MANIFEST;
 use crate::base::path::Path;
+use crate::base::probe::Probe;
 use crate::hip::root::own_version;
 use crate::process::streams::print;
 use manifest::Manifest;
@@ -21,7 +22,7 @@ use source::Source;
 use team::Team;
 
 /// Makes or refreshes an overlay. With no `team` given, it keeps the team's files that it has.
-pub fn run(machine: &dyn Machine, dir: &Path, team: Option<Team>) -> Result<()> {
+pub fn run(machine: &dyn Machine, probe: &dyn Probe, dir: &Path, team: Option<Team>) -> Result<()> {
     let dir = machine.absolute(dir);
     // In this order, since another run may be writing the manifest and then the version file.
     if own_version(machine, &dir).is_some() && !machine.is_file(&dir.join(MANIFEST)) {
@@ -31,17 +32,18 @@ pub fn run(machine: &dyn Machine, dir: &Path, team: Option<Team>) -> Result<()> 
     let old = Manifest::read(machine, &dir)?;
     let remembered = old.source(machine);
     let is_own_part = |path: &Path| old.is_part(machine, &dir, path);
-    let (install, prefixes) = source::detect(machine, remembered, &is_own_part)?;
+    let (toolchain, prefixes) = source::detect(machine, remembered, &is_own_part)?;
+    let (toolchain, install) = (&*toolchain, toolchain.install());
 
     let team = team.or(old.team.clone());
     let mut contents = contents::Contents::new();
     if let Some(team) = &team {
-        contents = team.files(machine, &dir, &install)?;
+        contents = team.files(machine, probe, &dir, toolchain)?;
     }
-    let contents = contents::gather(machine, &install, &prefixes, contents)?;
+    let contents = contents::gather(machine, toolchain, &prefixes, contents)?;
     loops::check(machine, &dir, &old, &contents)?;
 
-    let source = Source::of(machine, &install, prefixes)?;
+    let source = Source::of(machine, toolchain, &prefixes)?;
     let new = Manifest::new(Some(source), team.clone());
     let count = write::update(machine, &dir, new, contents)?;
 

@@ -5,21 +5,18 @@ use clap::{ArgGroup, Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::contents::{Contents, Entry};
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::backend::toolchain::Toolchain;
+use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::os::Os;
 use crate::base::path::Path;
+use crate::base::probe::Probe;
 use crate::base::settings::{JobCount, byte_count, on_or_off};
 use crate::base::vars;
 use crate::cli::hipshim::env::{self, Format, Pins};
-use crate::cli::stages::AnyInstall;
-use crate::gpu::target::Target;
 
 const MODULE_DIR: &str = "modulefiles";
 const MODULE_NAME: &str = "hipshim";
-
-/// Where AMD's `rocm_agent_enumerator` has it, so that it holds with no file activated.
-const TARGET_LIST: &str = "bin/target.lst";
 
 /// The options of `hipshim setup`. The manifest keeps them for a refresh.
 #[derive(Clone, Args, Serialize, Deserialize)]
@@ -81,21 +78,23 @@ impl Team {
     pub(super) fn files(
         &self,
         machine: &dyn Machine,
+        probe: &dyn Probe,
         dir: &Path,
-        install: &AnyInstall,
+        toolchain: &dyn Toolchain,
     ) -> Result<Contents> {
-        self.check_targets(machine, install)?;
-        let mut pins = Pins::of_overlay(machine, dir, install)?;
-        pins.values.extend(self.variables(dir));
-        pins.help = self.help(install)?;
+        let mut files = Contents::new();
+        let mut pins = Pins::of(machine, toolchain, Some(dir))?;
+        if !self.targets.is_empty() {
+            let defaults = toolchain.default_targets(machine, probe, &self.targets, dir)?;
+            let list = self.targets.join("\n") + "\n";
+            files.insert(defaults.list.to_owned(), Entry::Text(list.into()));
+            pins.values.extend(defaults.variables);
+        }
+        pins.values.extend(self.variables());
+        pins.help = self.help(machine, toolchain)?;
 
         let (format, place) = self.format.file();
-        let mut files = Contents::new();
         files.insert(place.to_owned(), Entry::Text(env::write(&pins, format)?));
-        if !self.targets.is_empty() {
-            let list = self.targets.join("\n") + "\n";
-            files.insert(TARGET_LIST.to_owned(), Entry::Text(list.into()));
-        }
         Ok(files)
     }
 
@@ -113,38 +112,8 @@ impl Team {
         }
     }
 
-    fn check_targets(&self, machine: &dyn Machine, install: &AnyInstall) -> Result<()> {
-        if self.targets.is_empty() {
-            return Ok(());
-        }
-        let AnyInstall::Amd(install) = install else {
-            let error = Diagnostic::new("--targets is for AMD's GPUs, and HIP_PLATFORM is nvidia");
-            return Err(
-                error.fix("leave it out; nvcc takes a default from NVCC_APPEND_FLAGS=-arch=sm_90")
-            );
-        };
-        let bitcode = install.bitcode()?;
-        for name in &self.targets {
-            let target = Target::new(name);
-            if !bitcode.supports(machine, &target) || target.unknown_features().next().is_some() {
-                let message =
-                    format!("--targets has '{name}', which this install cannot build for");
-                return Err(Diagnostic::new(message)
-                    .note(format!("the device libraries are {}", bitcode.dir))
-                    .fix("give names such as gfx90a or gfx942:xnack-, with commas between"));
-            }
-        }
-        Ok(())
-    }
-
-    fn variables(&self, dir: &Path) -> Vec<(&'static str, BString)> {
+    fn variables(&self) -> Vec<(&'static str, BString)> {
         let mut variables: Vec<(&str, BString)> = Vec::new();
-        if !self.targets.is_empty() {
-            variables.push((vars::HCC_AMDGPU_TARGET, self.targets.join(",").into()));
-            // CMake asks the enumerator, and PyTorch has a variable of its own.
-            variables.push((vars::ROCM_TARGET_LST, dir.join(TARGET_LIST).to_word()));
-            variables.push(("PYTORCH_ROCM_ARCH", self.targets.join(";").into()));
-        }
         if self.fast {
             variables.push((vars::HIPSHIM_FAST, "1".into()));
         }
@@ -162,21 +131,17 @@ impl Team {
     }
 
     /// The first line is the summary.
-    fn help(&self, install: &AnyInstall) -> Result<Vec<String>> {
-        let version = install.version().map(|version| format!(" {version}"));
+    fn help(&self, machine: &dyn Machine, toolchain: &dyn Toolchain) -> Result<Vec<String>> {
+        let version = toolchain
+            .install()
+            .version()
+            .map(|version| format!(" {version}"));
         let mut lines = vec![format!(
             "HIP{}, with hipshim's hipcc",
             version.unwrap_or_default()
         )];
-        lines.extend(match install {
-            AnyInstall::Amd(it) => it
-                .clang()?
-                .major
-                .map(|major| format!("The compiler is clang {major}.")),
-            AnyInstall::Nvidia(it) => {
-                Some(format!("The compiler is nvcc, of {}.", it.cuda()?.title()))
-            }
-        });
+        let compiler = toolchain.overlay_parts(machine)?.compiler_title;
+        lines.extend(compiler.map(|title| format!("The compiler is {title}.")));
         if !self.targets.is_empty() {
             lines.push(format!(
                 "Builds are for {} by default.",

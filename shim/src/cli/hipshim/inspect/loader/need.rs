@@ -9,8 +9,8 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{text, vars};
 use crate::cli::hipshim::inspect::matching::Release;
-use crate::cli::stages;
 use crate::fatbin::imports::Imports;
+use crate::plan::vendor::default_toolchain;
 
 #[derive(Serialize)]
 pub struct Need {
@@ -92,11 +92,11 @@ impl Need {
 
     /// Where the install that hipcc would use has this very library.
     fn dir_in_install(&self, machine: &dyn Machine) -> Option<Path> {
-        let install = stages::default_install(machine).ok()?;
+        let toolchain = default_toolchain(machine).ok()?;
         let dir = if machine.os().is_windows() {
-            install.root().ok()?.path.join("bin")
+            toolchain.install().root().ok()?.path.join("bin")
         } else {
-            install.runtime(machine).ok()?.dir.path
+            toolchain.runtime(machine).ok()??.dir
         };
         machine.is_file(&dir.join(&self.name)).then_some(dir)
     }

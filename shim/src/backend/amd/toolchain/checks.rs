@@ -1,98 +1,78 @@
 //! The faults that can be seen without compiling.
 
-use serde::Serialize;
-
 use super::host_library::HostLibrary;
 use super::{python, windows};
 use crate::backend::amd::gpu::target_list::TargetList;
 use crate::backend::amd::gpu::{discovery, flags};
 use crate::backend::amd::install::{Install, mismatch};
+use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::rules::{headers, legacy};
-use crate::backend::invoked_as::InvokedAs;
+use crate::backend::toolchain::findings::Findings;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::clang::capabilities::NEWEST_KNOWN;
 use crate::clang::program::Clang;
-use crate::cli::stages;
 use crate::gpu::target::Target;
 use crate::hip::root::has_headers;
 
-/// What the doctor saw.
-#[derive(Default, Serialize)]
-pub struct Findings {
-    pub gpus: Vec<String>,
-    pub host_library: Option<String>,
-    pub problems: Vec<Diagnostic>,
-    /// Worth knowing, but no fault of the install.
-    pub remarks: Vec<Diagnostic>,
-}
+pub fn findings(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    call: &Invocation,
+    install: &Install,
+) -> Findings {
+    let settings = machine.settings();
+    let search = discovery::search(machine, probe, install);
+    let gpus = search.clone().unwrap_or_default();
+    let list = TargetList::find(machine, install.root().ok());
+    let is_configured = flags::last_naming(call.seen()).is_some();
+    let is_listed = list.iter().any(|list| !list.targets.is_empty());
+    let has_other_targets = settings.gpu_targets.is_some() || is_configured || is_listed;
+    let library = HostLibrary::find(machine, install, call);
+    let rival = headers::unbeatable_rival(machine, call, install);
 
-impl Findings {
-    pub fn of(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Self {
-        let settings = machine.settings();
-        let search = discovery::search(machine, probe, install);
-        let gpus = search.clone().unwrap_or_default();
-        let detected = stages::detect(machine, InvokedAs::Hipcc, &["probe.hip".into()]);
-        let call = detected.ok().map(|detected| detected.call);
-        let list = TargetList::find(machine, install.root().ok());
-        let is_configured = call
-            .iter()
-            .any(|call| flags::last_naming(call.seen()).is_some());
-        let is_listed = list.iter().any(|list| !list.targets.is_empty());
-        let has_other_targets = settings.gpu_targets.is_some() || is_configured || is_listed;
-        let library = HostLibrary::find(machine, install, call.as_ref());
-        let rival = call.and_then(|call| headers::unbeatable_rival(machine, &call, install));
-
-        let mut problems = vec![
-            install.hip().err(),
-            install.runtime(machine).err(),
-            install.clang().err(),
-            install.bitcode().err(),
-            missing_headers(machine, install),
-            missing_runtime(machine, install),
-            mismatch::check(machine, install, rival.as_ref()),
-            library.problem,
-            unsupported_gpu(machine, install, &gpus),
-        ];
-        if let Ok(clang) = &install.clang {
-            if machine.os().is_windows() {
-                problems.push(windows::missing_resource_compiler(machine, clang));
-                problems.push(windows::cmath_clash(machine, clang));
-            } else {
-                problems.push(missing_tools(machine, clang));
-            }
-        }
-
-        let mut findings = Self {
-            gpus: gpus.iter().map(Target::to_string).collect(),
-            host_library: library.description,
-            ..Self::default()
-        };
-        let faults_of_list = list.and_then(|list| list.fault);
-        for problem in problems.into_iter().flatten().chain(faults_of_list) {
-            findings.add_problem(problem);
-        }
-        findings.remarks.extend(legacy::outdated_platform(settings));
-        findings
-            .remarks
-            .extend(python::unexpanded_devel(machine, install));
-        findings.remarks.extend(python::misleading_hipcc(machine));
-        if gpus.is_empty() && !has_other_targets {
-            findings.remarks.push(search.err().unwrap_or_else(no_gpu));
-        }
-        findings
-            .remarks
-            .extend(install.clang.iter().filter_map(untested_clang));
-        findings
-    }
-
-    /// Several checks may come upon the same fault.
-    pub fn add_problem(&mut self, problem: Diagnostic) {
-        if !self.problems.iter().any(|it| it.message == problem.message) {
-            self.problems.push(problem);
+    let mut problems = vec![
+        install.hip().err(),
+        install.runtime(machine).err(),
+        install.clang().err(),
+        install.bitcode().err(),
+        missing_headers(machine, install),
+        missing_runtime(machine, install),
+        mismatch::check(machine, install, rival.as_ref()),
+        library.problem,
+        unsupported_gpu(machine, install, &gpus),
+    ];
+    if let Ok(clang) = &install.clang {
+        if machine.os().is_windows() {
+            problems.push(windows::missing_resource_compiler(machine, clang));
+            problems.push(windows::cmath_clash(machine, clang));
+        } else {
+            problems.push(missing_tools(machine, clang));
         }
     }
+
+    let mut findings = Findings {
+        gpus: gpus.iter().map(Target::to_string).collect(),
+        host_library: library.description,
+        ..Findings::default()
+    };
+    let faults_of_list = list.and_then(|list| list.fault);
+    for problem in problems.into_iter().flatten().chain(faults_of_list) {
+        findings.add_problem(problem);
+    }
+    findings.remarks.extend(legacy::outdated_platform(settings));
+    findings
+        .remarks
+        .extend(python::unexpanded_devel(machine, install));
+    findings.remarks.extend(python::misleading_hipcc(machine));
+    if gpus.is_empty() && !has_other_targets {
+        findings.remarks.push(search.err().unwrap_or_else(no_gpu));
+    }
+    findings
+        .remarks
+        .extend(install.clang.iter().filter_map(untested_clang));
+    findings
 }
 
 fn untested_clang(clang: &Clang) -> Option<Diagnostic> {

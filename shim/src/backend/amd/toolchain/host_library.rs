@@ -19,12 +19,12 @@ pub struct HostLibrary {
 }
 
 impl HostLibrary {
-    pub fn find(machine: &dyn Machine, install: &Install, call: Option<&Invocation>) -> Self {
+    pub fn find(machine: &dyn Machine, install: &Install, call: &Invocation) -> Self {
         if machine.os().is_windows() {
             return Self::described(msvc_toolset(machine).map(|toolset| format!("MSVC {toolset}")));
         }
         let choosing_flags = [opt::gcc_install_dir_EQ, opt::gcc_toolchain_EQ];
-        if let Some(flag) = call.and_then(|call| call.seen().last_of(&choosing_flags)) {
+        if let Some(flag) = call.seen().last_of(&choosing_flags) {
             return Self::described(Some(format!("{}, from {}", flag.text(), flag.source())));
         }
 

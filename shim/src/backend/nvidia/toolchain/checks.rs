@@ -2,15 +2,16 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::checks::Findings;
+use crate::backend::nvidia::headers;
 use crate::backend::nvidia::host_compiler::HostCompiler;
+use crate::backend::nvidia::install::{Install, outdated_platform};
+use crate::backend::nvidia::invocation::Invocation;
 use crate::backend::nvidia::toolkit::Toolkit;
-use crate::backend::nvidia::{self, Nvidia, headers};
+use crate::backend::toolchain::findings::Findings;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::base::text;
-use crate::cli::stages::Detected;
 
 /// HIP's headers include these. conda has each in a package of its own.
 const NEEDED_HEADERS: [(&str, &str); 2] = [
@@ -18,8 +19,12 @@ const NEEDED_HEADERS: [(&str, &str); 2] = [
     ("cuda_profiler_api.h", "cuda-profiler-api"),
 ];
 
-pub fn findings(machine: &dyn Machine, probe: &dyn Probe, detected: &Detected<Nvidia>) -> Findings {
-    let Detected { call, install } = detected;
+pub fn findings(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    call: &Invocation,
+    install: &Install,
+) -> Findings {
     let mut findings = Findings {
         gpus: gpus(machine, probe),
         ..Findings::default()
@@ -39,12 +44,12 @@ pub fn findings(machine: &dyn Machine, probe: &dyn Probe, detected: &Detected<Nv
     for problem in verdicts.into_iter().filter_map(Result::err) {
         findings.add_problem(problem);
     }
-    findings.remarks.extend(nvidia::outdated_platform(machine));
+    findings.remarks.extend(outdated_platform(machine));
     findings
 }
 
 /// As `sm_90`, each once.
-fn gpus(machine: &dyn Machine, probe: &dyn Probe) -> Vec<String> {
+pub fn gpus(machine: &dyn Machine, probe: &dyn Probe) -> Vec<String> {
     let question = ["--query-gpu=compute_cap", "--format=csv,noheader"].map(BString::from);
     let tool = machine.find_program(b"nvidia-smi");
     let Some(answer) = tool.and_then(|tool| probe.ask(&tool, &question)) else {

@@ -1,0 +1,165 @@
+//! How the backend for NVIDIA describes itself to the tools.
+
+mod checks;
+pub mod inventory;
+
+use super::host_compiler::HostCompiler;
+use super::{Nvidia, headers, layout};
+use crate::backend::install::Request;
+use crate::backend::plan::Plan;
+use crate::backend::toolchain::CMAKE_PREFIX_PATH;
+use crate::backend::toolchain::findings::Findings;
+use crate::backend::toolchain::libraries::DeviceLibraries;
+use crate::backend::toolchain::parts::{Found, HOST_COMPILER, Parts};
+use crate::backend::toolchain::record::{Change, Record};
+use crate::backend::toolchain::{
+    ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, SharedRuntime,
+    Toolchain,
+};
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::origin::{Guess, Sourced};
+use crate::base::path::Path;
+use crate::base::probe::Probe;
+use crate::base::{overlay, vars};
+use crate::clang::program::Clang;
+use crate::gpu::device::Device;
+use crate::gpu::target::Target;
+
+impl Toolchain for Nvidia {
+    fn parts(&self, machine: &dyn Machine) -> Parts {
+        let cuda = self.install.cuda();
+        let host = cuda
+            .clone()
+            .and_then(|cuda| HostCompiler::find(machine, &self.call, cuda));
+        let cuda = cuda.map(|cuda| {
+            let mut found = Found::new(&cuda.root, cuda.release);
+            let layout = layout::name_of(machine, &cuda.root.path);
+            let version = found.remark.as_deref().unwrap_or("no headers");
+            found.remark = Some(format!("{version}, {layout} layout"));
+            found.layout = Some(layout);
+            found
+        });
+        Parts::of(machine, &self.install)
+            .and("cuda", "CUDA", cuda)
+            .and(
+                HOST_COMPILER,
+                "host C++",
+                host.map(|it| Found::new(&it.program, it.version)),
+            )
+    }
+
+    fn compiler_settings(&self, machine: &dyn Machine) -> CompilerSettings {
+        let settings = machine.settings();
+        let variables = [
+            (vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags),
+            (vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags),
+        ];
+        let set = variables
+            .into_iter()
+            .filter_map(|(name, it)| Some((name, it.as_ref()?.to_string())));
+        CompilerSettings {
+            variables: set.collect(),
+            ..CompilerSettings::default()
+        }
+    }
+
+    /// nvcc has one, and links it by itself.
+    fn device_libraries(
+        &self,
+        _: &dyn Machine,
+        _: &dyn Probe,
+        _: &Plan,
+    ) -> Option<DeviceLibraries> {
+        None
+    }
+
+    fn gpus(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Vec<Device>> {
+        let names = checks::gpus(machine, probe);
+        Ok(names.iter().map(|it| Device::of(Target::new(it))).collect())
+    }
+
+    fn check(&self, machine: &dyn Machine, probe: &dyn Probe) -> Findings {
+        checks::findings(machine, probe, &self.call, &self.install)
+    }
+
+    fn changes_since(&self, _: &dyn Machine, _: &dyn Probe, _: &Record) -> Result<Vec<Change>> {
+        Err(only_for_amd())
+    }
+
+    fn compiler_dir(&self, _: &dyn Machine) -> Result<Path> {
+        Ok(self.install.cuda()?.root.path.clone())
+    }
+
+    fn further_headers(&self, _: &dyn Machine) -> Result<Option<Path>> {
+        Ok(self.install.cuda()?.include_dir.clone())
+    }
+
+    fn runtime(&self, _: &dyn Machine) -> Result<Option<SharedRuntime>> {
+        Ok(None)
+    }
+
+    fn pins(&self, machine: &dyn Machine, overlay: Option<&Path>) -> Result<PartPins> {
+        headers::require_nvidia_part(machine, &self.install)?;
+        let hip = machine.absolute(overlay.unwrap_or(&self.install.hip()?.root.path));
+        let cuda = machine.absolute(&self.install.cuda()?.root.path);
+        let mut pins = PartPins::default();
+        if !hip.is_system_prefix() {
+            pins.prepended.push((CMAKE_PREFIX_PATH, hip));
+        }
+        // CMake's HIP language takes its nvcc from there.
+        if !cuda.is_system_prefix() {
+            pins.prepended.push((vars::PATH, cuda.join("bin")));
+        }
+        pins.variables.push((vars::CUDA_PATH, cuda));
+        Ok(pins)
+    }
+
+    fn clang(&self) -> Result<Option<&Clang>> {
+        Ok(None)
+    }
+
+    fn overlay_parts(&self, machine: &dyn Machine) -> Result<OverlayParts> {
+        headers::require_nvidia_part(machine, &self.install)?;
+        let cuda = self.install.cuda()?;
+        Ok(OverlayParts {
+            links: vec![(overlay::CUDA_ROOT, cuda.root.path.clone())],
+            compiler_title: Some(format!("nvcc, of {}", cuda.title())),
+            ..OverlayParts::default()
+        })
+    }
+
+    fn source(&self, machine: &dyn Machine) -> Result<Request> {
+        let named = |it: &Sourced| {
+            Some(Sourced::guess(
+                machine.absolute(&it.path),
+                Guess::OverlaySource,
+            ))
+        };
+        Ok(Request {
+            rocm: named(self.install.root()?),
+            hip: named(&self.install.hip()?.root),
+            cuda: named(&self.install.cuda()?.root),
+            ..Request::default()
+        })
+    }
+
+    fn default_targets(
+        &self,
+        _: &dyn Machine,
+        _: &dyn Probe,
+        _: &[String],
+        _: &Path,
+    ) -> Result<DefaultTargets> {
+        Err(only_for_amd())
+    }
+
+    fn clang_command(&self, _: &dyn Machine, _: &dyn Probe) -> Result<ClangCommand> {
+        Err(only_for_amd())
+    }
+}
+
+fn only_for_amd() -> crate::base::diagnostic::Diagnostic {
+    let message = "this command only knows builds with clang, and HIP_PLATFORM is nvidia";
+    crate::base::diagnostic::Diagnostic::new(message)
+}

@@ -1,0 +1,179 @@
+//! The command that will run, with the reason for everything in it. It is plain data, of no vendor.
+
+use bstr::BString;
+use serde::Serialize;
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::origin::Origin;
+use crate::base::path::Path;
+use crate::base::stream::Stream;
+use crate::cmdline::edit::Edited;
+
+/// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.
+pub const SCRATCH: &str = "<scratch>";
+
+/// A command, its edits and its warnings.
+pub struct Plan {
+    pub launcher: Option<Path>,
+    pub compiler: Path,
+    pub arguments: Edited,
+    pub steps: Steps,
+    /// Variables that the compiler gets in addition to ours.
+    pub environment: Vec<(&'static str, BString)>,
+    pub warnings: Vec<Diagnostic>,
+    /// Present when the command generates device code.
+    pub targets: Option<Targets>,
+    pub workload: Workload,
+}
+
+/// The GPUs that a command builds for.
+#[derive(Clone, Serialize)]
+pub struct Targets {
+    pub ids: Vec<String>,
+    pub origin: Origin,
+}
+
+impl Plan {
+    /// The launcher, if any, and the compiler.
+    pub fn programs(&self) -> Vec<BString> {
+        let programs = self.launcher.iter().chain([&self.compiler]);
+        programs.map(Path::to_word).collect()
+    }
+
+    pub fn command(&self) -> Vec<BString> {
+        let further = self.steps.further_arguments("<digest>");
+        [self.programs(), self.arguments.compact(), further].concat()
+    }
+
+    pub fn earlier_commands(&self) -> Vec<Vec<BString>> {
+        let command = |arguments: &Vec<BString>| [self.programs(), arguments.clone()].concat();
+        self.steps.earlier_runs.iter().map(command).collect()
+    }
+}
+
+/// What has to be done before and after the compiler's main run. An ordinary compile has none of it.
+#[derive(Default)]
+pub struct Steps {
+    pub scratch_files: Vec<ScratchFile>,
+    /// The arguments of the runs of the compiler that have to succeed first.
+    pub earlier_runs: Vec<Vec<BString>>,
+    pub dependencies: Option<DeviceDependencies>,
+    pub cache_digest: Option<CacheDigest>,
+}
+
+/// A file that is made in [`SCRATCH`].
+#[derive(Clone)]
+pub struct ScratchFile {
+    pub name: String,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Text(BString),
+    /// That of this file, by an absolute path.
+    SameAs(Path),
+}
+
+impl ScratchFile {
+    pub fn word(&self) -> BString {
+        format!("{SCRATCH}/{}", self.name).into()
+    }
+}
+
+/// The dependencies that a command asks for, where the compiler would leave out the device passes'.
+pub struct DeviceDependencies {
+    pub listing: Listing,
+    /// Where the rules are written. `None` for standard output.
+    pub outputs: Vec<Option<Path>>,
+    pub has_host_pass: bool,
+    /// `-MP`.
+    pub has_empty_rules: bool,
+}
+
+/// How the device passes come to print their rules.
+#[derive(Clone)]
+pub enum Listing {
+    /// The main run gets these further arguments.
+    InMainRun(Vec<BString>),
+    /// The compiler runs once more, with these arguments and no launcher.
+    OwnRun(Vec<BString>),
+}
+
+impl Steps {
+    pub fn uses_scratch(&self) -> bool {
+        !self.scratch_files.is_empty() || !self.earlier_runs.is_empty()
+    }
+
+    /// What the main run gets after the user's arguments and the edits.
+    pub fn further_arguments(&self, digest: &str) -> Vec<BString> {
+        let mut further = Vec::new();
+        if let Some(Listing::InMainRun(arguments)) =
+            self.dependencies.as_ref().map(|it| &it.listing)
+        {
+            further.extend_from_slice(arguments);
+        }
+        if let Some(DigestRoute::Argument(option)) = self.cache_digest.as_ref().map(|it| &it.route)
+        {
+            further.push(format!("{option}{digest}").into());
+        }
+        further
+    }
+}
+
+/// What decides a compile's result, and is hidden from a compiler cache.
+pub struct CacheDigest {
+    pub unseen: Vec<BString>,
+    /// Where the output of `-E` shows only one pass: the arguments with which the compiler prints
+    /// rules with the files of the others.
+    pub listing: Option<Vec<BString>>,
+    pub route: DigestRoute,
+}
+
+/// How the digest reaches the cache.
+pub enum DigestRoute {
+    /// In a further argument of the main run, after this text.
+    Argument(&'static str),
+    /// After the preprocessed source, which is in a file or on standard output.
+    Output {
+        file: Option<Path>,
+        marker: LineMarker,
+    },
+}
+
+/// A cache's direct mode would answer without asking for the preprocessed source again. This is what
+/// the source is said to have read, so that the cache gives that mode up.
+#[derive(Clone, Copy)]
+pub enum LineMarker {
+    /// It has the time macro in it.
+    OwnProgram,
+    /// With this, a new ccache gives up caching too.
+    MissingFile,
+}
+
+/// The kind of program that a plan runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Driver {
+    Clang,
+    /// It has no list of jobs that we could run, and does not read `@file`.
+    Nvcc,
+}
+
+/// What decides whether a command may be split into its jobs.
+pub struct Workload {
+    pub driver: Driver,
+    pub compiles_hip_source: bool,
+    pub inputs: Vec<Path>,
+    /// The sources that have to be copied to files before the compiler runs.
+    pub streams: Vec<Stream>,
+    pub writes_to_stdout: bool,
+    /// An option with which the driver does more than run its jobs.
+    pub option_needing_driver: Option<BString>,
+    /// The option that gives a number of jobs, and its value.
+    pub jobs_flag: Option<(&'static str, BString)>,
+    /// Whether the compiler is given that flag, and runs its jobs at once by itself.
+    pub compiler_takes_jobs_flag: bool,
+    /// Whether an option turns coloured diagnostics off.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub refuses_colour: bool,
+}

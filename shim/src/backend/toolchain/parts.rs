@@ -1,0 +1,124 @@
+//! The parts of an install, each with its origin and version.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::backend::install::HipInstall;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::machine::Machine;
+use crate::base::origin::{Origin, Sourced};
+use crate::base::path::Path;
+use crate::hip::layout;
+use crate::hip::root::has_headers;
+
+pub const HOST_COMPILER: &str = "host_compiler";
+
+/// The `parts` of `explain` and `doctor`.
+pub struct Parts(Vec<Row>);
+
+/// A key for JSON, a label for people, and the part.
+type Row = (&'static str, &'static str, Part);
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Part {
+    Found(Found),
+    Missing {
+        /// Always null.
+        path: (),
+        error: Diagnostic,
+    },
+}
+
+/// A part that is there.
+#[derive(Serialize)]
+pub struct Found {
+    path: Path,
+    version: Option<String>,
+    origin: Origin,
+    /// Of roots alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layout: Option<&'static str>,
+    /// Of HIP alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_headers: Option<bool>,
+    /// What the text shows after the path.
+    #[serde(skip)]
+    pub remark: Option<String>,
+}
+
+impl Parts {
+    /// ROCm and HIP.
+    pub fn of(machine: &dyn Machine, install: &HipInstall) -> Self {
+        Self(Vec::new())
+            .and("rocm", "ROCm root", rocm(machine, install))
+            .and("hip", "HIP", hip(machine, install))
+    }
+
+    pub fn and(mut self, key: &'static str, label: &'static str, part: Result<Found>) -> Self {
+        let part = part.map_or_else(|error| Part::Missing { path: (), error }, Part::Found);
+        self.0.push((key, label, part));
+        self
+    }
+
+    pub fn has_host_compiler(&self) -> bool {
+        self.0.iter().any(|(key, ..)| *key == HOST_COMPILER)
+    }
+}
+
+fn rocm(machine: &dyn Machine, install: &HipInstall) -> Result<Found> {
+    let mut found = Found::new(install.root()?, None::<u32>);
+    let layout = layout::name_of(machine, &found.path);
+    found.layout = Some(layout);
+    found.remark = Some(format!("{layout} layout"));
+    Ok(found)
+}
+
+fn hip(machine: &dyn Machine, install: &HipInstall) -> Result<Found> {
+    let mut found = Found::new(&install.hip()?.root, install.version());
+    found.has_headers = Some(has_headers(machine, &found.path));
+    if let Some(version) = &install.request.declared_version {
+        found.remark = Some(format!("{version}, from --hip-version"));
+    }
+    Ok(found)
+}
+
+impl Found {
+    pub fn new(part: &Sourced, version: Option<impl ToString>) -> Self {
+        let version = version.map(|version| version.to_string());
+        Self {
+            path: part.path.clone(),
+            remark: version.clone(),
+            version,
+            origin: part.origin.clone(),
+            layout: None,
+            has_headers: None,
+        }
+    }
+}
+
+impl Serialize for Parts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, _, part)| (key, part)))
+    }
+}
+
+impl fmt::Display for Parts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (_, label, part) in &self.0 {
+            write!(out, "  {label:10} ")?;
+            match part {
+                Part::Missing { error, .. } => writeln!(out, "none: {}", error.message)?,
+                Part::Found(found) => {
+                    write!(out, "{}", found.path)?;
+                    if let Some(remark) = &found.remark {
+                        write!(out, "  [{remark}]")?;
+                    }
+                    writeln!(out, "\n{:15}{}", "", found.origin)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

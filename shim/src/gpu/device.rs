@@ -1,0 +1,29 @@
+//! One GPU of this machine.
+
+use super::target::Target;
+use crate::base::machine::Machine;
+use crate::base::settings;
+
+/// As the driver or a tool describes it.
+pub struct Device {
+    pub hardware: Target,
+    /// Its number in the kernel's topology, where CPUs count too.
+    pub node: Option<u32>,
+    pub has_sramecc_on: Option<bool>,
+}
+
+impl Device {
+    pub fn of(hardware: Target) -> Self {
+        Self {
+            hardware,
+            node: None,
+            has_sramecc_on: None,
+        }
+    }
+
+    /// What `HSA_OVERRIDE_GFX_VERSION` has the runtime take it for. Only that one's code is loaded.
+    pub fn pretended(&self, machine: &dyn Machine) -> Option<Target> {
+        let version = settings::gfx_override(machine.os(), machine.environment(), self.node);
+        version.map(Target::from_version)
+    }
+}
