@@ -10,5 +10,6 @@ pub mod invoked_as;
 mod link_line;
 mod meaning;
 pub mod nvidia;
+pub mod own_compiler;
 pub mod plan;
 pub mod toolchain;

@@ -4,6 +4,7 @@
 pub mod advice;
 pub mod atomic;
 pub mod diagnostic;
+pub mod json;
 pub mod machine;
 pub mod origin;
 pub mod os;

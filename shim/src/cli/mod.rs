@@ -3,8 +3,8 @@
 pub mod compiler;
 pub mod hipconfig;
 pub mod hipshim;
+mod json;
 mod log_file;
-pub mod report;
 pub mod scan_deps;
 
 use bstr::BString;

@@ -4,7 +4,7 @@
 
 use bstr::BString;
 
-use super::hipshim::own_compiler::OwnCompiler;
+use crate::backend::own_compiler::OwnCompiler;
 use crate::backend::toolchain::Toolchain;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;

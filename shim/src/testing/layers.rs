@@ -67,10 +67,7 @@ fn the_checks_see_every_form_of_import() {
             "fn f() { println!(\"{}\", super::super::plan::NAME); }",
             true,
         ),
-        (
-            "#[cfg(test)]\nmod tests { use crate::plan::Plan; }",
-            false,
-        ),
+        ("#[cfg(test)]\nmod tests { use crate::plan::Plan; }", false),
     ] {
         let sources = [
             ("base::path", text),

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::cache::store::Store;
-use crate::cli::report::json::print_report;
+use crate::cli::json::print_report;
 use crate::fast::journal::{Tally, Totals};
 use crate::process::streams::print;
 

@@ -7,8 +7,8 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
-use crate::cli::report::explain::Explanation;
-use crate::cli::report::json::print_report;
+use crate::cli::hipshim::explanation::Explanation;
+use crate::cli::json::print_report;
 use crate::plan::vendor::Command;
 use crate::process::streams::print;
 

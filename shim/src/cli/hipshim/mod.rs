@@ -7,11 +7,11 @@ mod compdb;
 mod doctor;
 mod env;
 mod explain;
+mod explanation;
 mod inspect;
 mod list;
 mod manual;
 mod overlay;
-pub mod own_compiler;
 #[cfg(test)]
 mod tests;
 

@@ -10,8 +10,8 @@ use crate::backend::toolchain::findings::Findings;
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::os::Os;
-use crate::cli::report::explain::Explanation;
-use crate::cli::report::json::render_report;
+use crate::cli::hipshim::explanation::Explanation;
+use crate::cli::json::render_report;
 use crate::plan::vendor::Command;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::words;

@@ -7,6 +7,7 @@ use super::dir::BuildDir;
 use super::generated::Usage;
 use super::variables::Variables;
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::own_compiler::OwnCompiler;
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::record::Record;
 use crate::base::diagnostic::Result;
@@ -14,7 +15,6 @@ use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::cli::hipshim::own_compiler::OwnCompiler;
 use crate::plan::vendor::Command;
 
 /// The first line of our `--help` has this.

@@ -16,7 +16,7 @@ use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::cli::report::json::print_report;
+use crate::cli::json::print_report;
 use crate::process::streams::print_styled;
 use compiler::{Compiler, Identity, Role};
 use dir::BuildDir;

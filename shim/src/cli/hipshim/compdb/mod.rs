@@ -9,14 +9,14 @@ use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 
-use super::own_compiler::OwnCompiler;
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::own_compiler::OwnCompiler;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::json;
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::cli::report::json;
 use crate::plan::vendor::Command;
 use crate::process::streams::print;
 use destination::FILE_NAME;

@@ -11,7 +11,7 @@ use crate::backend::toolchain::parts::Parts;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
-use crate::cli::report::json::print_report;
+use crate::cli::json::print_report;
 use crate::plan::vendor::Command;
 use crate::process::streams::print_styled;
 

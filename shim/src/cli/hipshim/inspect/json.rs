@@ -13,7 +13,7 @@ use super::printable::is_unsafe;
 use super::report::{FileReport, Status, Totals};
 use super::subjects::Subjects;
 use crate::base::diagnostic::{self, Diagnostic};
-use crate::cli::report::json::SCHEMA_VERSION;
+use crate::cli::json::SCHEMA_VERSION;
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Compression, Driver, Image};
 use crate::fatbin::metadata::Kernel;

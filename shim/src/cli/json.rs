@@ -3,7 +3,8 @@
 use bstr::BString;
 use serde::{Serialize, Serializer};
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::Result;
+use crate::base::json::render;
 use crate::process::streams::print;
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
@@ -29,14 +30,6 @@ pub fn render_report(report: &impl Serialize) -> Result<String> {
         schema_version: SCHEMA_VERSION,
         report,
     })
-}
-
-/// Indented, with a final newline.
-pub fn render(value: &impl Serialize) -> Result<String> {
-    match serde_json::to_string_pretty(value) {
-        Ok(text) => Ok(text + "\n"),
-        Err(error) => Err(Diagnostic::new(format!("cannot write JSON: {error}"))),
-    }
 }
 
 impl Serialize for Words {

@@ -4,7 +4,6 @@ use bstr::{BString, ByteVec};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::json::Words;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::plan::{Plan, Targets};
 use crate::backend::toolchain::libraries::DeviceLibraries;
@@ -20,6 +19,7 @@ use crate::base::rejected::{Part, Rejection};
 use crate::base::vars;
 use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
+use crate::cli::json::Words;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Change, Place};
 use crate::fast::strategy::Strategy;
