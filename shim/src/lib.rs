@@ -26,6 +26,7 @@ mod execute;
 mod fast;
 
 mod cli;
+mod env;
 
 #[cfg(feature = "internals")]
 #[doc(hidden)]

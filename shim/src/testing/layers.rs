@@ -22,7 +22,8 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("plan", &["backend"]),
     ("execute", &["plan", "process"]),
     ("fast", &["execute", "cache"]),
-    ("cli", &["fast"]),
+    ("env", &["plan"]),
+    ("cli", &["env", "fast"]),
     ("testing", &["cli"]),
 ];
 

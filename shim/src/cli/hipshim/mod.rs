@@ -5,7 +5,6 @@ mod build_dir;
 mod cache;
 mod compdb;
 mod doctor;
-mod env;
 mod explain;
 mod explanation;
 mod inspect;
@@ -26,8 +25,9 @@ use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::{Path, to_os_string};
+use crate::env;
 use crate::process::capture::RealProbe;
-use crate::process::streams::print;
+use crate::process::streams::{print, print_error};
 
 /// Shows, checks and pins the ROCm install that hipcc uses.
 #[derive(Parser)]
@@ -149,7 +149,13 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         }
         Command::Inspect(options) => return Ok(inspect::run(machine, probe, &options)),
         Command::List { json } => list::run(machine, json)?,
-        Command::Env { format } => env::run(machine, format)?,
+        Command::Env { format } => {
+            let script = env::pin(machine, format)?;
+            if let Some(warning) = script.warning {
+                print_error(warning.render("hipshim", "warning"));
+            }
+            print(script.text)?;
+        }
         Command::Overlay { dir } => overlay::run(machine, probe, &Path::from_native(dir), None)?,
         Command::Setup { dir, team } => {
             let team = team.checked(machine)?;

@@ -4,9 +4,9 @@ use clap::ValueEnum;
 use insta::assert_snapshot;
 
 use super::doctor::screen;
-use super::env::{Format, render};
 use super::list;
 use crate::backend::toolchain::findings::Findings;
+use crate::env::{Format, pin};
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::os::Os;
@@ -111,12 +111,12 @@ fn env_writes_every_format() {
     for format in Format::value_variants() {
         let name = format.to_possible_value().unwrap().get_name().to_owned();
         if *format != Format::Msbuild {
-            assert_snapshot!(format!("env-{name}"), render(&linux, *format).unwrap().0);
+            assert_snapshot!(format!("env-{name}"), pin(&linux, *format).unwrap().text);
         }
         if [Format::Powershell, Format::Cmake, Format::Msbuild].contains(format) {
             assert_snapshot!(
                 format!("env-{name}-windows"),
-                render(&windows, *format).unwrap().0
+                pin(&windows, *format).unwrap().text
             );
         }
     }

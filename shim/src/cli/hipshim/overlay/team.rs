@@ -13,7 +13,7 @@ use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::settings::{JobCount, byte_count, on_or_off};
 use crate::base::vars;
-use crate::cli::hipshim::env::{self, Format, Pins};
+use crate::env::{self, Format, Pins};
 
 const MODULE_DIR: &str = "modulefiles";
 const MODULE_NAME: &str = "hipshim";

@@ -8,7 +8,7 @@ use super::pins::Pins;
 use crate::base::vars;
 
 /// One language's templates.
-pub struct Script {
+pub struct Language {
     header: &'static str,
     /// Writes the help text, whose first line is its summary.
     help: fn(&[String]) -> Vec<BString>,
@@ -19,7 +19,7 @@ pub struct Script {
 
 // No `prepend` adds a separator to an empty list: an empty entry would mean the current directory.
 
-pub const SH: Script = Script {
+pub const SH: Language = Language {
     header: "# TITLE",
     help: as_comments,
     quote: escape::sh,
@@ -27,7 +27,7 @@ pub const SH: Script = Script {
     prepend: r#"export NAME=VALUE"${NAME:+:$NAME}""#,
 };
 
-pub const FISH: Script = Script {
+pub const FISH: Language = Language {
     header: "# TITLE",
     help: as_comments,
     quote: escape::fish,
@@ -35,7 +35,7 @@ pub const FISH: Script = Script {
     prepend: "set -gx NAME VALUE (string match -rv '^$' -- $NAME)",
 };
 
-pub const POWERSHELL: Script = Script {
+pub const POWERSHELL: Language = Language {
     header: "# TITLE",
     help: as_comments,
     quote: escape::powershell,
@@ -43,7 +43,7 @@ pub const POWERSHELL: Script = Script {
     prepend: "$env:NAME = @(VALUE, $env:NAME).Where({ $_ }) -join [IO.Path]::PathSeparator",
 };
 
-pub const LMOD: Script = Script {
+pub const LMOD: Language = Language {
     header: "-- TITLE\nfamily(\"hipshim\")",
     help: lua_help,
     quote: escape::lua,
@@ -51,7 +51,7 @@ pub const LMOD: Script = Script {
     prepend: r#"prepend_path("NAME", VALUE)"#,
 };
 
-pub const TCL: Script = Script {
+pub const TCL: Language = Language {
     header: "#%Module1.0\n# TITLE",
     help: tcl_help,
     quote: escape::tcl,
@@ -59,7 +59,7 @@ pub const TCL: Script = Script {
     prepend: "prepend-path NAME VALUE",
 };
 
-impl Script {
+impl Language {
     pub fn write(&self, pins: &Pins) -> Vec<BString> {
         let mut lines = vec![self.header.replace("TITLE", TITLE).into()];
         if !pins.help.is_empty() {

@@ -13,31 +13,27 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::text;
 use crate::plan::vendor::default_toolchain;
-use crate::process::streams::{print, print_error};
 pub use format::Format;
 pub use pins::Pins;
 
 pub const DEFAULT_FORMAT: &str = if cfg!(windows) { "powershell" } else { "sh" };
 
-pub fn run(machine: &dyn Machine, format: Format) -> Result<()> {
-    let (text, warning) = render(machine, format)?;
-    if let Some(warning) = warning {
-        print_error(warning.render("hipshim", "warning"));
-    }
-    print(text)
+/// The settings, in one language.
+pub struct Script {
+    pub text: BString,
+    /// Present if they leave the tools that look into the root with another hipcc.
+    pub warning: Option<Diagnostic>,
 }
 
-/// The text, and a warning if it leaves tools that look into the root with another hipcc.
-pub fn render(machine: &dyn Machine, format: Format) -> Result<(BString, Option<Diagnostic>)> {
+pub fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
     let pins = Pins::of(machine, &*default_toolchain(machine)?, None)?;
     let text = write(&pins, format)?;
-    if pins.has_our_hipcc || !format.is_script() {
-        return Ok((text, None));
-    }
     let hipcc = pins.root.join("bin/hipcc");
     let message = format!("PyTorch, CuPy and FindHIP will run '{hipcc}', which is not hipshim");
     let fix = "they take an overlay; make one, with a file like this, by: hipshim setup DIR";
-    Ok((text, Some(Diagnostic::new(message).fix(fix))))
+    let has_other_hipcc = format.is_script() && !pins.has_our_hipcc;
+    let warning = has_other_hipcc.then(|| Diagnostic::new(message).fix(fix));
+    Ok(Script { text, warning })
 }
 
 pub fn write(pins: &Pins, format: Format) -> Result<BString> {
