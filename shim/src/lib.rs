@@ -27,6 +27,7 @@ mod fast;
 
 mod cli;
 mod env;
+mod overlay;
 
 #[cfg(feature = "internals")]
 #[doc(hidden)]

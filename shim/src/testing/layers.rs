@@ -23,7 +23,8 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("execute", &["plan", "process"]),
     ("fast", &["execute", "cache"]),
     ("env", &["plan"]),
-    ("cli", &["env", "fast"]),
+    ("overlay", &["env"]),
+    ("cli", &["overlay", "env", "fast"]),
     ("testing", &["cli"]),
 ];
 

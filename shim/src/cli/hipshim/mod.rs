@@ -10,7 +10,6 @@ mod explanation;
 mod inspect;
 mod list;
 mod manual;
-mod overlay;
 #[cfg(test)]
 mod tests;
 
@@ -25,9 +24,9 @@ use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::{Path, to_os_string};
-use crate::env;
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};
+use crate::{env, overlay};
 
 /// Shows, checks and pins the ROCm install that hipcc uses.
 #[derive(Parser)]
@@ -156,10 +155,20 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             }
             print(script.text)?;
         }
-        Command::Overlay { dir } => overlay::run(machine, probe, &Path::from_native(dir), None)?,
+        Command::Overlay { dir } => print_overlay(overlay::update(
+            machine,
+            probe,
+            &Path::from_native(dir),
+            None,
+        )?)?,
         Command::Setup { dir, team } => {
             let team = team.checked(machine)?;
-            overlay::run(machine, probe, &Path::from_native(dir), Some(team))?;
+            print_overlay(overlay::update(
+                machine,
+                probe,
+                &Path::from_native(dir),
+                Some(team),
+            )?)?;
         }
         Command::Compdb { input, output } => {
             compdb::run(machine, probe, &Path::from_native(input), output.as_deref())?;
@@ -179,4 +188,19 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         Command::Man { program } => print(manual::render(program, Cli::command())?)?,
     }
     Ok(0)
+}
+
+fn print_overlay(summary: overlay::Summary) -> Result<()> {
+    let overlay::Summary {
+        dir,
+        entries,
+        version,
+        source,
+        activation,
+    } = summary;
+    let version = version.map(|it| format!(" {it}")).unwrap_or_default();
+    print(format!(
+        "{dir} is a ROCm root of {entries} entries, with HIP{version} from {source}\n"
+    ))?;
+    activation.map_or(Ok(()), |command| print(format!("To use it: {command}\n")))
 }

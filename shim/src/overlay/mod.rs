@@ -16,13 +16,29 @@ use crate::base::overlay::MANIFEST;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::hip::root::own_version;
-use crate::process::streams::print;
+use crate::hip::version::Version;
 use manifest::Manifest;
 use source::Source;
 use team::Team;
 
+/// What an overlay has come to be.
+pub struct Summary {
+    pub dir: Path,
+    pub entries: usize,
+    pub version: Option<Version>,
+    /// The HIP that it was made from.
+    pub source: Path,
+    /// What a member of the team types.
+    pub activation: Option<String>,
+}
+
 /// Makes or refreshes an overlay. With no `team` given, it keeps the team's files that it has.
-pub fn run(machine: &dyn Machine, probe: &dyn Probe, dir: &Path, team: Option<Team>) -> Result<()> {
+pub fn update(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    dir: &Path,
+    team: Option<Team>,
+) -> Result<Summary> {
     let dir = machine.absolute(dir);
     // In this order, since another run may be writing the manifest and then the version file.
     if own_version(machine, &dir).is_some() && !machine.is_file(&dir.join(MANIFEST)) {
@@ -45,21 +61,13 @@ pub fn run(machine: &dyn Machine, probe: &dyn Probe, dir: &Path, team: Option<Te
 
     let source = Source::of(machine, toolchain, &prefixes)?;
     let new = Manifest::new(Some(source), team.clone());
-    let count = write::update(machine, &dir, new, contents)?;
+    let entries = write::update(machine, &dir, new, contents)?;
 
-    let hip = match install.version() {
-        Some(version) => format!("HIP {version}"),
-        None => "HIP".to_owned(),
-    };
-    let source = &install.hip()?.root.path;
-    print(format!(
-        "{dir} is a ROCm root of {count} entries, with {hip} from {source}\n"
-    ))?;
-    if let Some(team) = &team {
-        print(format!(
-            "To use it: {}\n",
-            team.activation(machine.os(), &dir)
-        ))?;
-    }
-    Ok(())
+    Ok(Summary {
+        activation: team.map(|team| team.activation(machine.os(), &dir)),
+        dir,
+        entries,
+        version: install.version().cloned(),
+        source: install.hip()?.root.path.clone(),
+    })
 }
