@@ -26,6 +26,7 @@ mod execute;
 mod fast;
 
 mod cli;
+mod compdb;
 mod env;
 mod overlay;
 

@@ -24,7 +24,8 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("fast", &["execute", "cache"]),
     ("env", &["plan"]),
     ("overlay", &["env"]),
-    ("cli", &["overlay", "env", "fast"]),
+    ("compdb", &["plan"]),
+    ("cli", &["compdb", "overlay", "env", "fast"]),
     ("testing", &["cli"]),
 ];
 

@@ -3,7 +3,6 @@
 mod build_dir;
 #[cfg(unix)]
 mod cache;
-mod compdb;
 mod doctor;
 mod explain;
 mod explanation;
@@ -26,7 +25,7 @@ use crate::base::machine::real::RealMachine;
 use crate::base::path::{Path, to_os_string};
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};
-use crate::{env, overlay};
+use crate::{compdb, env, overlay};
 
 /// Shows, checks and pins the ROCm install that hipcc uses.
 #[derive(Parser)]
@@ -171,7 +170,10 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             )?)?;
         }
         Command::Compdb { input, output } => {
-            compdb::run(machine, probe, &Path::from_native(input), output.as_deref())?;
+            let input = Path::from_native(input);
+            if let Some(database) = compdb::rewrite(machine, probe, &input, output.as_deref())? {
+                print(database)?;
+            }
         }
         #[cfg(unix)]
         Command::Cache { clear, reset, json } => cache::run(machine, clear, reset, json)?,

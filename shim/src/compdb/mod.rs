@@ -18,7 +18,6 @@ use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::plan::vendor::Command;
-use crate::process::streams::print;
 use destination::FILE_NAME;
 use entry::Entry;
 use headers::{Scanner, Template};
@@ -37,12 +36,13 @@ struct Rewriter<'a> {
     header_entries: Vec<Entry>,
 }
 
-pub fn run(
+/// Gives the new database, unless that is written to `output`.
+pub fn rewrite(
     real: &RealMachine,
     probe: &dyn Probe,
     input: &Path,
     output: Option<&std::path::Path>,
-) -> Result<()> {
+) -> Result<Option<String>> {
     let machine: &dyn Machine = real;
     let input = if machine.is_dir(input) {
         input.join(FILE_NAME)
@@ -73,10 +73,11 @@ pub fn run(
 
     let database = json::render(&entries)?;
     let Some(target) = target else {
-        return print(database);
+        return Ok(Some(database));
     };
     let written = destination::write(machine, &target, &database);
-    written.map_err(|error| Diagnostic::cannot("write", &target, error))
+    written.map_err(|error| Diagnostic::cannot("write", &target, error))?;
+    Ok(None)
 }
 
 fn choose_target(machine: &dyn Machine, output: &std::path::Path, input: &Path) -> Result<Path> {
