@@ -27,6 +27,7 @@ mod fast;
 
 mod cli;
 mod compdb;
+mod doctor;
 mod env;
 mod overlay;
 

@@ -6,6 +6,7 @@ pub mod hipshim;
 mod json;
 mod log_file;
 pub mod scan_deps;
+mod style;
 
 use bstr::BString;
 

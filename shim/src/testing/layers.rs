@@ -25,7 +25,8 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("env", &["plan"]),
     ("overlay", &["env"]),
     ("compdb", &["plan"]),
-    ("cli", &["compdb", "overlay", "env", "fast"]),
+    ("doctor", &["fast"]),
+    ("cli", &["doctor", "compdb", "overlay", "env", "fast"]),
     ("testing", &["cli"]),
 ];
 

@@ -1,6 +1,5 @@
 //! `hipshim`: the commands for people and scripts.
 
-mod build_dir;
 #[cfg(unix)]
 mod cache;
 mod doctor;
@@ -140,10 +139,7 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             explain::run(machine, probe, invoked_as, &arguments, json)?;
         }
         Command::Doctor { build, json } => {
-            return match build.map(Path::from_native) {
-                Some(dir) => build_dir::run(machine, probe, &dir, json),
-                None => doctor::run(machine, probe, json),
-            };
+            return doctor::run(machine, probe, build.map(Path::from_native), json);
         }
         Command::Inspect(options) => return Ok(inspect::run(machine, probe, &options)),
         Command::List { json } => list::run(machine, json)?,

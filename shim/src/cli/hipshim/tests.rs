@@ -3,9 +3,10 @@
 use clap::ValueEnum;
 use insta::assert_snapshot;
 
-use super::doctor::screen;
+use super::doctor::install_text;
 use super::list;
 use crate::backend::toolchain::findings::Findings;
+use crate::doctor::Report;
 use crate::env::{Format, pin};
 
 use crate::backend::invoked_as::InvokedAs;
@@ -64,7 +65,10 @@ fn doctor_names_each_fault() {
     ] {
         assert_snapshot!(
             format!("doctor-{name}"),
-            anstream::adapter::strip_str(&screen::render(None, &findings(fixtures, extra), None))
+            anstream::adapter::strip_str(&install_text(&Report {
+                findings: findings(fixtures, extra),
+                ..Report::default()
+            }))
         );
     }
 }

@@ -15,7 +15,7 @@ use super::subjects::Subjects;
 use super::verdict::{Outcome, Verdict};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
-use crate::cli::hipshim::doctor::screen::{BAD, GOOD, NOTABLE};
+use crate::cli::style::{BAD, GOOD, NOTABLE};
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::metadata::Kernel;

@@ -1,6 +1,6 @@
 //! `hipshim doctor`: the install on one screen, each problem with its fix, and a trial build.
 
-pub mod screen;
+pub mod build_dir;
 mod trial;
 
 use serde::Serialize;
@@ -11,45 +11,34 @@ use crate::backend::toolchain::parts::Parts;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
-use crate::cli::json::print_report;
 use crate::plan::vendor::Command;
-use crate::process::streams::print_styled;
 
+/// All that was seen, as far as the doctor got.
 #[derive(Default, Serialize)]
-struct Report {
-    ok: bool,
+pub struct Report {
+    pub ok: bool,
     /// `None` when the settings cannot be read.
-    parts: Option<Parts>,
+    pub parts: Option<Parts>,
     #[serde(flatten)]
-    findings: Findings,
+    pub findings: Findings,
     /// The targets of the trial build, if it succeeded.
-    built_for: Option<Vec<String>>,
+    pub built_for: Option<Vec<String>>,
 }
 
-pub fn run(machine: &dyn Machine, probe: &dyn Probe, as_json: bool) -> Result<i32> {
+pub fn examine(machine: &dyn Machine, probe: &dyn Probe) -> Report {
     let mut report = Report::default();
-    match examine(machine, probe, &mut report) {
+    match fill_in(machine, probe, &mut report) {
         Ok(targets) => {
             report.ok = true;
             report.built_for = Some(targets);
         }
         Err(error) => report.findings.add_problem(error),
     }
-    if as_json {
-        print_report(&report)?;
-    } else {
-        let built_for = report.built_for.as_deref();
-        print_styled(&screen::render(
-            report.parts.as_ref(),
-            &report.findings,
-            built_for,
-        ))?;
-    }
-    Ok(if report.ok { 0 } else { 1 })
+    report
 }
 
 /// Fills in the report as far as it gets, and returns the targets that the trial was built for.
-fn examine(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Result<Vec<String>> {
+fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Result<Vec<String>> {
     let command = Command::parse(machine, InvokedAs::Hipcc, &["probe.hip".into()])?;
     let toolchain = command.toolchain(machine)?;
     report.parts = Some(toolchain.parts(machine));

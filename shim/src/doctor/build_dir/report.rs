@@ -1,4 +1,4 @@
-//! The result, as JSON and as text.
+//! What was found in a build directory.
 
 use serde::Serialize;
 
@@ -6,7 +6,6 @@ use super::compiler::{Compiler, Identity};
 use super::packages::Package;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::path::Path;
-use crate::cli::hipshim::doctor::screen::{BAD, GOOD, NOTABLE, paragraph};
 
 /// All that was seen, as far as the directory could be read.
 #[derive(Serialize)]
@@ -25,10 +24,10 @@ pub struct Report {
 /// A compiler, by the variable that names it.
 #[derive(Serialize)]
 pub struct CompilerRow {
-    variable: &'static str,
-    path: Path,
-    identity: Identity,
-    used: bool,
+    pub variable: &'static str,
+    pub path: Path,
+    pub identity: Identity,
+    pub used: bool,
 }
 
 /// A finding, with a kind that scripts can test.
@@ -36,7 +35,7 @@ pub struct CompilerRow {
 pub struct Problem {
     kind: Kind,
     #[serde(flatten)]
-    diagnostic: Diagnostic,
+    pub diagnostic: Diagnostic,
 }
 
 /// The check that found a problem.
@@ -81,47 +80,5 @@ impl Report {
                 self.problems.push(Problem { kind, diagnostic });
             }
         }
-    }
-
-    pub fn text(&self) -> String {
-        let mut text = format!("  {:21} {}", "build directory", self.dir);
-        if let Some(version) = &self.cmake_version {
-            text += &format!("  [CMake {version}]");
-        }
-        text += "\n";
-        for compiler in &self.compilers {
-            text += &compiler.line();
-        }
-        for Package { variable, path } in &self.packages {
-            text += &format!("  {variable:21} {path}\n");
-        }
-        for remark in &self.remarks {
-            text += &paragraph(NOTABLE, "note:", remark);
-        }
-        for problem in &self.problems {
-            text += &paragraph(BAD, "problem:", &problem.diagnostic);
-        }
-        text += &match self.problems.len() {
-            0 => format!("\n{GOOD}OK:{GOOD:#} this build goes through hipshim\n"),
-            1 => format!("\n{BAD}FAILED:{BAD:#} 1 problem\n"),
-            count => format!("\n{BAD}FAILED:{BAD:#} {count} problems\n"),
-        };
-        text
-    }
-}
-
-impl CompilerRow {
-    fn line(&self) -> String {
-        let identity = match self.identity {
-            Identity::Hipshim => "hipshim",
-            Identity::Wrapper => "runs hipshim",
-            Identity::Other => "not hipshim",
-            Identity::Missing => "missing",
-        };
-        let usage = if self.used { "" } else { ", compiles nothing" };
-        format!(
-            "  {:21} {}  [{identity}{usage}]\n",
-            self.variable, self.path
-        )
     }
 }

@@ -3,12 +3,12 @@
 //! All that is known of the past is what CMake recorded, since a compile of ours writes no file.
 
 mod bypass;
-mod compiler;
+pub mod compiler;
 mod dir;
 mod drift;
 mod generated;
 mod packages;
-mod report;
+pub mod report;
 mod variables;
 
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -16,28 +16,21 @@ use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::cli::json::print_report;
-use crate::process::streams::print_styled;
 use compiler::{Compiler, Identity, Role};
 use dir::BuildDir;
 use report::{Kind, Report};
 
-pub fn run(real: &RealMachine, probe: &dyn Probe, dir: &Path, as_json: bool) -> Result<i32> {
+pub fn examine(real: &RealMachine, probe: &dyn Probe, dir: &Path) -> Result<Report> {
     let machine: &dyn Machine = real;
     let mut report = Report::new(machine.absolute(dir));
     match BuildDir::read(machine, dir) {
-        Ok(build) => examine(real, probe, &build, &mut report)?,
+        Ok(build) => fill_in(real, probe, &build, &mut report)?,
         Err(error) => report.add(Kind::Unreadable, [error]),
     }
-    if as_json {
-        print_report(&report)?;
-    } else {
-        print_styled(&report.text())?;
-    }
-    Ok(if report.ok { 0 } else { 1 })
+    Ok(report)
 }
 
-fn examine(
+fn fill_in(
     real: &RealMachine,
     probe: &dyn Probe,
     build: &BuildDir,
