@@ -29,6 +29,7 @@ mod cli;
 mod compdb;
 mod doctor;
 mod env;
+mod inspect;
 mod overlay;
 
 #[cfg(feature = "internals")]

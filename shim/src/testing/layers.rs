@@ -26,7 +26,11 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("overlay", &["env"]),
     ("compdb", &["plan"]),
     ("doctor", &["fast"]),
-    ("cli", &["doctor", "compdb", "overlay", "env", "fast"]),
+    ("inspect", &["plan"]),
+    (
+        "cli",
+        &["inspect", "doctor", "compdb", "overlay", "env", "fast"],
+    ),
     ("testing", &["cli"]),
 ];
 

@@ -6,17 +6,17 @@ use std::io::{self, Write};
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
-use super::demangle::demangle;
-use super::gpu::Gpu;
-use super::inventory::target_of;
-use super::printable::is_unsafe;
-use super::report::{FileReport, Status, Totals};
-use super::subjects::Subjects;
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::cli::json::SCHEMA_VERSION;
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Compression, Driver, Image};
 use crate::fatbin::metadata::Kernel;
+use crate::inspect::demangle::demangle;
+use crate::inspect::gpu::Gpu;
+use crate::inspect::inventory::target_of;
+use crate::inspect::printable::is_unsafe;
+use crate::inspect::report::{FileReport, Status, Totals};
+use crate::inspect::subjects::Subjects;
 use crate::process::streams;
 
 const BUFFER_SIZE: usize = 64 << 10;

@@ -1,23 +1,7 @@
-//! `hipshim inspect`: will this run on my GPU?
+//! `hipshim inspect`: its options, and its report as text or JSON.
 
-mod demangle;
-mod examine;
-mod gpu;
-mod inventory;
 mod json;
-mod kpack;
-mod listing;
-mod loader;
-mod matching;
-mod missing_kernels;
-mod printable;
-mod progress;
-mod report;
 mod screen;
-mod subjects;
-#[cfg(test)]
-mod tests;
-mod verdict;
 
 use std::path::PathBuf;
 
@@ -28,11 +12,11 @@ use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::fatbin::code::Depth;
+use crate::inspect::examine::Examiner;
+use crate::inspect::progress::Progress;
+use crate::inspect::report::Status;
+use crate::inspect::subjects::Subjects;
 use crate::process::streams::print_error;
-use examine::Examiner;
-use progress::Progress;
-use report::Status;
-use subjects::Subjects;
 
 #[derive(Args)]
 #[command(
@@ -67,15 +51,10 @@ pub fn run(machine: &dyn Machine, probe: &dyn Probe, options: &Options) -> i32 {
 }
 
 fn inspect(machine: &dyn Machine, probe: &dyn Probe, options: &Options) -> Result<Status> {
-    let examiner = Examiner {
-        machine,
-        gpus: gpu::choose(machine, probe, &options.gpus)?,
-        is_for_this_machine: options.gpus.is_empty(),
-    };
+    let examiner = Examiner::new(machine, probe, &options.gpus)?;
     let progress = Progress::start(options.json);
     let paths: Vec<Path> = options.paths.iter().map(Path::from_native).collect();
-    let files = listing::list(&paths, &progress);
-    let subjects = Subjects::new(&examiner, files, &progress);
+    let subjects = Subjects::new(&examiner, &paths, &progress);
 
     let totals = if !options.json {
         screen::print(subjects, &examiner.gpus, options.kernels, &progress)?

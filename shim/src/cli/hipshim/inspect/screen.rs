@@ -3,16 +3,6 @@
 use anstyle::Style;
 use bytesize::ByteSize;
 
-use super::demangle::demangle;
-use super::gpu::Gpu;
-use super::inventory::target_of;
-use super::loader::Need;
-use super::matching::is_meant_for;
-use super::printable::printable;
-use super::progress::Progress;
-use super::report::{FileReport, Kind, Status, TargetRow, Totals};
-use super::subjects::Subjects;
-use super::verdict::{Outcome, Verdict};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
 use crate::cli::style::{BAD, GOOD, NOTABLE};
@@ -20,6 +10,16 @@ use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::metadata::Kernel;
 use crate::gpu::target::Target;
+use crate::inspect::demangle::demangle;
+use crate::inspect::gpu::Gpu;
+use crate::inspect::inventory::target_of;
+use crate::inspect::loader::Need;
+use crate::inspect::matching::is_meant_for;
+use crate::inspect::printable::printable;
+use crate::inspect::progress::Progress;
+use crate::inspect::report::{FileReport, Kind, Status, TargetRow, Totals};
+use crate::inspect::subjects::Subjects;
+use crate::inspect::verdict::{Outcome, Verdict};
 use crate::process::streams::print_styled;
 
 const HEADING: Style = Style::new().bold();

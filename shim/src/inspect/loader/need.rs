@@ -8,8 +8,8 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::{text, vars};
-use crate::cli::hipshim::inspect::matching::Release;
 use crate::fatbin::imports::Imports;
+use crate::inspect::matching::Release;
 use crate::plan::vendor::default_toolchain;
 
 #[derive(Serialize)]

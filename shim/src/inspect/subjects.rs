@@ -11,7 +11,7 @@ use std::vec;
 use bstr::{BString, ByteSlice};
 
 use super::examine::{Contents, Examiner};
-use super::listing::{Finding, Listed};
+use super::listing::{self, Finding, Listed};
 use super::progress::Progress;
 use super::report::FileReport;
 use crate::base::path::Path;
@@ -29,7 +29,8 @@ pub struct Subjects<'a> {
 }
 
 impl<'a> Subjects<'a> {
-    pub fn new(examiner: &'a Examiner, files: Vec<Listed>, progress: &'a Progress) -> Self {
+    pub fn new(examiner: &'a Examiner, paths: &[Path], progress: &'a Progress) -> Self {
+        let files = listing::list(paths, progress);
         progress.begin_reading();
         Self {
             examiner,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::gpu::Gpu;
+use super::gpu::{self, Gpu};
 use super::inventory::Inventory;
 use super::kpack::Kpack;
 use super::loader::{self, Need};
@@ -12,6 +12,7 @@ use super::verdict::{Case, Outcome};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
+use crate::base::probe::Probe;
 use crate::fatbin::code::Depth;
 use crate::fatbin::contents::FileKind;
 use crate::fatbin::cuda;
@@ -112,7 +113,20 @@ pub struct Examiner<'a> {
     pub is_for_this_machine: bool,
 }
 
-impl Examiner<'_> {
+impl<'a> Examiner<'a> {
+    /// For the GPUs that are named, or else for this machine's.
+    pub fn new(
+        machine: &'a dyn Machine,
+        probe: &dyn Probe,
+        named: &[String],
+    ) -> std::result::Result<Self, Diagnostic> {
+        Ok(Self {
+            machine,
+            gpus: gpu::choose(machine, probe, named)?,
+            is_for_this_machine: named.is_empty(),
+        })
+    }
+
     pub fn report(&self, contents: Contents) -> FileReport {
         let mut report = FileReport::new(contents.path.clone(), contents.kind, contents.size);
         if let Some(imports) = &contents.imports {
