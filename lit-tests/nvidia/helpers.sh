@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # For the tests of HIP_PLATFORM=nvidia.
 
+# shellcheck source=lit-tests/consumers/helpers.sh
+. "$PROJECT/lit-tests/consumers/helpers.sh"
+
 # use_stub_cuda: lets the tree cuda/toolkit be found. Its nvcc prints each argument as `[argument]`.
 use_stub_cuda() { export HIP_PLATFORM=nvidia HIPSHIM_SYSROOT=$WORK; }
 

@@ -1,6 +1,7 @@
 //! How the backend for NVIDIA describes itself to the tools.
 
 mod checks;
+mod clang_command;
 pub mod inventory;
 
 use super::host_compiler::HostCompiler;
@@ -154,8 +155,8 @@ impl Toolchain for Nvidia {
         Err(only_for_amd())
     }
 
-    fn clang_command(&self, _: &dyn Machine, _: &dyn Probe) -> Result<ClangCommand> {
-        Err(only_for_amd())
+    fn clang_command(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<ClangCommand> {
+        clang_command::of(machine, probe, &self.call, &self.install)
     }
 }
 

@@ -1,0 +1,176 @@
+//! A command for nvcc, as clang's tools can parse it. It has what decides the meaning of a source on
+//! the host's side, which is the side that they parse, and is not for building.
+
+use bstr::{BStr, BString, ByteSlice};
+
+use crate::backend::nvidia::install::Install;
+use crate::backend::nvidia::invocation::Invocation;
+use crate::backend::nvidia::options::{self, is_nvccs, value_of};
+use crate::backend::nvidia::source::{Kind, Language};
+use crate::backend::toolchain::ClangCommand;
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::origin::Source;
+use crate::base::path::Path;
+use crate::base::probe::{Probe, SupportFile};
+use crate::base::text;
+use crate::clang::opt;
+use crate::clang::table::ClangTable;
+use crate::cmdline::arg::{Arg, Word};
+use crate::cmdline::parse::parse;
+use crate::cmdline::table::Name;
+
+const CUDA: &str = "cuda";
+
+/// The toolkit may be newer than the clang that reads this, and only its headers are needed.
+const FOR_CUDA: [&str; 4] = [
+    "--cuda-host-only",
+    "-nocudalib",
+    "--no-cuda-version-check",
+    "-Wno-unknown-cuda-version",
+];
+
+/// Clang's own header includes it, but it is part of cuRAND, which many toolkits lack.
+const CURAND_HEADER: SupportFile = SupportFile {
+    purpose: "curand",
+    name: "curand_mtgp32_kernel.h",
+    text: "// From hipshim. It stands in for cuRAND's, which clang includes in every CUDA source.\n",
+};
+
+/// Options with one value, each with nvcc's long spelling, which takes a list.
+const VALUED: [(Name, &str); 5] = [
+    (opt::D, "--define-macro"),
+    (opt::U, "--undefine-macro"),
+    (opt::I, "--include-path"),
+    (opt::isystem, "--system-include"),
+    (opt::include, "--pre-include"),
+];
+const KEPT: &[Name] = &[
+    opt::c,
+    opt::w,
+    opt::iquote,
+    opt::idirafter,
+    opt::imacros,
+    opt::pthread,
+    opt::sysroot_EQ,
+    opt::stdlib_EQ,
+];
+/// How the options for the dialect, the processor and warnings start, and those among them that are not.
+const KEPT_FAMILIES: [&str; 4] = ["-f", "-m", "-O", "-W"];
+const NOT_FOR_PARSING: [&str; 4] = ["-Wl,", "-Wa,", "-fhip-", "-fgpu-default-stream"];
+
+pub fn of(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    call: &Invocation,
+    install: &Install,
+) -> Result<ClangCommand> {
+    // gcc has warnings that clang lacks.
+    let mut arguments: Vec<BString> = vec!["-Wno-unknown-warning-option".into()];
+    for arg in call
+        .prepended
+        .iter()
+        .chain(&call.args)
+        .chain(&call.appended)
+    {
+        arguments.extend(translate(machine, arg));
+    }
+    arguments.extend(headers(machine, probe, call, install)?);
+
+    let mut gpu_sources = Vec::new();
+    for input in &call.inputs {
+        let language = match input.kind {
+            Kind::Source(Language::Cuda) => CUDA,
+            Kind::Source(other) => other.name(),
+            _ => "none",
+        };
+        arguments.extend(["-x".into(), language.into(), call.file(input).into()]);
+        gpu_sources.extend((language == CUDA).then(|| machine.path(call.file(input))));
+    }
+    Ok(ClangCommand {
+        program: machine
+            .find_program(b"clang++")
+            .unwrap_or(machine.path("clang++")),
+        arguments,
+        environment: Vec::new(),
+        gpu_sources,
+        gpu_language: CUDA,
+    })
+}
+
+fn headers(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    call: &Invocation,
+    install: &Install,
+) -> Result<Vec<BString>> {
+    let cuda = install.cuda()?.include_dir.as_ref();
+    let mut dirs: Vec<Path> = Vec::new();
+    if call.compiles_cuda() || install.hip.is_ok() {
+        dirs.push(install.hip()?.include_dir());
+    }
+    // CUDA 13 keeps Thrust and CUB in the second.
+    dirs.extend(
+        cuda.into_iter()
+            .flat_map(|dir| [dir.clone(), dir.join("cccl")]),
+    );
+    dirs.retain(|dir| {
+        machine.is_dir(dir) && !machine.same_file(dir, &machine.path("/usr/include"))
+    });
+
+    let mut words: Vec<BString> = dirs.iter().map(|dir| dir.after("-isystem")).collect();
+    if let Some(dir) = cuda.filter(|_| call.compiles_cuda()) {
+        words.push(dir.parent().after("--cuda-path="));
+        words.extend(FOR_CUDA.map(BString::from));
+        if !machine.is_file(&dir.join(CURAND_HEADER.name)) {
+            words.push(probe.provide(&CURAND_HEADER)?.after("-idirafter"));
+        }
+    }
+    Ok(words)
+}
+
+fn translate(machine: &dyn Machine, arg: &Arg) -> Vec<BString> {
+    let value = value_of(arg);
+    let spelling = arg.text().split_str("=").next().unwrap_or_default();
+    let valued = VALUED
+        .iter()
+        .find(|(name, long)| arg.is(*name) || long.as_bytes() == spelling);
+    if let Some((name, _)) = valued {
+        let is_list = is_nvccs(arg) || is_list_for_nvcc(machine, *name, value);
+        let items = value.splitn_str(if is_list { usize::MAX } else { 1 }, ",");
+        return items
+            .flat_map(|item| [name.spelling().into(), item.into()])
+            .collect();
+    }
+    if arg.is_any(&[options::for_host, opt::Xarch_host]) {
+        let words = value.fields_with(|it| it == ',' || it == ' ');
+        let words = words.map(|it| Word::new(it.into(), Source::CommandLine));
+        let args = parse(&ClangTable, words.collect()).unwrap_or_default();
+        return args.iter().flat_map(|it| translate(machine, it)).collect();
+    }
+    if arg.is(opt::std_EQ) {
+        return vec![text::joined("-std=", value)];
+    }
+    if (arg.is(options::rdc) && value == "true") || matches!(spelling, b"-dc" | b"--device-c") {
+        return vec!["-fgpu-rdc".into()];
+    }
+    let starts_with = |starts: &[&str]| starts.iter().any(|it| arg.text().starts_with_str(it));
+    let is_in_family =
+        arg.name().is_some() && starts_with(&KEPT_FAMILIES) && !starts_with(&NOT_FOR_PARSING);
+    match arg.name() {
+        Some(name) if arg.is_any(KEPT) && is_nvccs(arg) => vec![name.spelling().into()],
+        _ if arg.is_any(KEPT) || (is_in_family && !is_nvccs(arg)) => arg.texts(),
+        _ => Vec::new(),
+    }
+}
+
+/// As the rules for nvcc take `-DA,B` and `-Ia,b`.
+fn is_list_for_nvcc(machine: &dyn Machine, name: Name, value: &BStr) -> bool {
+    if name == opt::D {
+        return value
+            .split(|it| b"=(".contains(it))
+            .next()
+            .is_some_and(|it| it.contains(&b','));
+    }
+    !machine.exists(&machine.path(value))
+}
