@@ -10,7 +10,7 @@ use crate::base::origin::Sourced;
 use crate::base::path::Path;
 use crate::base::text;
 
-const VERSION_HEADER: &str = "cuda_runtime_api.h";
+pub const VERSION_HEADER: &str = "cuda_runtime_api.h";
 const VERSION_MACRO: &str = "#define CUDART_VERSION";
 /// The macro follows 6 KiB of licence and introduction.
 const VERSION_READ_LIMIT: usize = 8 << 10;

@@ -2,6 +2,7 @@
 
 use bstr::BString;
 
+use crate::backend::plan::Driver;
 use crate::base::advice;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -10,6 +11,8 @@ use crate::hip::root::{Hip, MAIN_HEADER, own_version};
 /// What CMake has recorded of one compiler.
 #[derive(Default)]
 pub struct Record {
+    /// The kind of compiler that did the work, if that can be told.
+    pub driver: Option<Driver>,
     pub compiler_version: Option<BString>,
     pub include_dirs: Vec<Path>,
     pub link_dirs: Vec<Path>,
@@ -35,8 +38,9 @@ impl Record {
         users: &[Path],
     ) -> Option<Change> {
         let now = hip.include_dir().join(MAIN_HEADER);
-        let then = other_supplier(machine, &self.include_dirs, users, MAIN_HEADER, &now);
-        let then = then.filter(|_| self.shows_hip)?.parent();
+        let then = self
+            .other_include_dir(machine, MAIN_HEADER, &now, users)?
+            .parent();
         let (old, new) = (describe(machine, &then), describe(machine, &hip.root.path));
         Some(Change {
             note: format!("then {old}; now {new}, {}", hip.root.origin),
@@ -44,7 +48,18 @@ impl Record {
         })
     }
 
-    /// The link directory that supplied the library `name`, unless that is the file that is used `now`.
+    /// The directory that supplied the header `name`, unless that is the file that is used `now`.
+    pub fn other_include_dir(
+        &self,
+        machine: &dyn Machine,
+        name: &str,
+        now: &Path,
+        users: &[Path],
+    ) -> Option<Path> {
+        other_supplier(machine, &self.include_dirs, users, name, now).filter(|_| self.shows_hip)
+    }
+
+    /// The same for a library.
     pub fn other_library_dir(
         &self,
         machine: &dyn Machine,

@@ -1,11 +1,12 @@
 //! Compilers that build the HIP code without hipshim.
 
-use super::compiler::{Compiler, Identity, Role};
+use super::compiler::{Compiler, Identity, Present, Role};
 use super::dir::BuildDir;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::overlay;
 use crate::base::path::Path;
+use crate::plan::vendor::default_toolchain;
 
 pub fn check(
     machine: &dyn Machine,
@@ -18,7 +19,10 @@ pub fn check(
     let mut problems = Vec::new();
     for compiler in used().filter(|compiler| !compiler.reaches_hipshim()) {
         if compiler.compiles_hip || is_cxx_alone {
-            problems.push(describe(compiler).fix(fix(machine, build, compiler.role)?));
+            problems.push(match &compiler.present {
+                Some(present) => not_chosen(machine, build, compiler, present),
+                None => describe(compiler).fix(fix(machine, build, compiler.role)?),
+            });
         }
     }
     if used().next().is_none() {
@@ -26,6 +30,33 @@ pub fn check(
         problems.push(problem.fix("turn on the project's option for HIP, or name another build"));
     }
     Ok(problems)
+}
+
+/// For a real compiler that CMake has to run itself.
+fn not_chosen(
+    machine: &dyn Machine,
+    build: &BuildDir,
+    compiler: &Compiler,
+    present: &Present,
+) -> Diagnostic {
+    let (variable, path) = (compiler.role.variable(), &compiler.path);
+    let problem = Diagnostic::new(format!(
+        "{variable} is '{path}', which is not the compiler that hipcc would run"
+    ));
+    let chosen = present
+        .toolchain
+        .as_ref()
+        .map_err(Clone::clone)
+        .and_then(|it| it.compiler());
+    match chosen {
+        Ok(chosen) => problem
+            .note(format!("that is '{chosen}'"))
+            .fix(build.afresh(machine, &[(variable, chosen)])),
+        Err(error) => Diagnostic {
+            fix: error.fix,
+            ..problem.note(error.message)
+        },
+    }
 }
 
 fn describe(compiler: &Compiler) -> Diagnostic {
@@ -39,6 +70,12 @@ fn describe(compiler: &Compiler) -> Diagnostic {
 }
 
 fn fix(machine: &dyn Machine, build: &BuildDir, role: Role) -> Result<String> {
+    let toolchain = default_toolchain(machine).ok();
+    if let Some(toolchain) =
+        toolchain.filter(|it| role == Role::Hip && it.platform().cmake_runs_compiler)
+    {
+        return Ok(build.afresh(machine, &[(role.variable(), toolchain.compiler()?)]));
+    }
     let mut programs = machine.own_dir()?;
     let mut steps = Vec::new();
     // The HIP language and FindHIP expect a whole ROCm root around the compiler.

@@ -6,8 +6,10 @@ use serde::Serialize;
 use super::dir::BuildDir;
 use super::generated::Usage;
 use super::variables::Variables;
+use crate::backend::interface::Platform;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::own_compiler::OwnCompiler;
+use crate::backend::plan::Driver;
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::record::Record;
 use crate::base::diagnostic::Result;
@@ -15,7 +17,8 @@ use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::plan::vendor::Command;
+use crate::base::vars;
+use crate::plan::vendor::{Command, default_toolchain, platform_of};
 
 /// The first line of our `--help` has this.
 const HELP_MARK: &str = " (hipshim ";
@@ -35,6 +38,8 @@ pub enum Identity {
     Hipshim,
     /// Another program that runs ours, such as `mpicxx`.
     Wrapper,
+    /// The real compiler that ours would run, where CMake has to run that itself.
+    Chosen,
     Other,
     Missing,
 }
@@ -102,7 +107,7 @@ impl Compiler {
         let sources = Sources::of(machine, build, role);
         let path = sources.program(machine, role)?;
         let own = OwnCompiler::at(machine, &path);
-        let identity = identify(machine, probe, &path, &sources.leading, own.as_ref());
+        let mut identity = identify(machine, probe, &path, &sources.leading, own.as_ref());
         let own = own.filter(|_| identity == Identity::Hipshim);
         let is_used = build.rules.as_ref().is_none_or(|rules| match role {
             Role::FindHip => rules.uses_find_hip,
@@ -116,6 +121,16 @@ impl Compiler {
         let trial_flags = sources.trial_flags(machine, role);
         let flags = sources.build_flags().unwrap_or_else(|| trial_flags.clone());
         let is_overruled = names_install(&flags) && !names_install(&trial_flags);
+        let mut present = own.and_then(|own| sources.present(real, own, flags));
+
+        let platform = record.as_ref().and_then(|it| it.driver).map(platform_of);
+        if let Some(platform) = platform.filter(|it| role == Role::Hip && it.cmake_runs_compiler) {
+            present = Some(sources.for_real_compiler(real, platform));
+            let chosen = present.as_ref().and_then(Present::compiler);
+            if chosen.is_some_and(|it| machine.same_file(it, &path)) {
+                identity = Identity::Chosen;
+            }
+        }
         Some(Self {
             role,
             path,
@@ -123,12 +138,22 @@ impl Compiler {
             is_used,
             compiles_hip,
             record: record.filter(|_| !is_overruled),
-            present: own.and_then(|own| sources.present(real, own, flags)),
+            present,
         })
     }
 
     pub fn reaches_hipshim(&self) -> bool {
-        matches!(self.identity, Identity::Hipshim | Identity::Wrapper)
+        matches!(
+            self.identity,
+            Identity::Hipshim | Identity::Wrapper | Identity::Chosen
+        )
+    }
+}
+
+impl Present {
+    /// The real one.
+    pub fn compiler(&self) -> Option<&Path> {
+        self.toolchain.as_ref().ok()?.compiler().ok()
     }
 }
 
@@ -171,17 +196,29 @@ impl<'a> Sources<'a> {
         };
         let name = |fact: &str| format!("CMAKE_{language}_{fact}");
         let dirs = |fact: &str| self.facts.paths(machine, &name(fact));
-        let include_dirs = dirs("IMPLICIT_INCLUDE_DIRECTORIES");
+        let id = self.facts.text(&name("COMPILER_ID")).unwrap_or_default();
+        let by_nvcc = if id == "NVIDIA" {
+            let root = self.facts.path(machine, &name("COMPILER_ROCM_ROOT"));
+            Some(Vec::from_iter(root.map(|it| it.join("include"))))
+        } else {
+            self.build.dirs_in_nvccs_trial(machine, language)
+        };
+        let by_clang = (id == "Clang").then_some(Driver::Clang);
+        let driver = by_nvcc.as_ref().map(|_| Driver::Nvcc).or(by_clang);
+        let mut include_dirs = by_nvcc.unwrap_or_default();
+        include_dirs.extend(dirs("IMPLICIT_INCLUDE_DIRECTORIES"));
         if include_dirs.is_empty() {
             return None;
         }
+        // Clang searches this directory for GPU languages alone.
+        let has_wrappers = include_dirs.iter().any(|it| it.name() == "cuda_wrappers");
         Some(Record {
+            driver,
             compiler_version: self
                 .facts
                 .text(&name("COMPILER_VERSION"))
                 .map(BString::from),
-            // Clang searches this directory for GPU languages alone.
-            shows_hip: include_dirs.iter().any(|it| it.name() == "cuda_wrappers"),
+            shows_hip: has_wrappers || driver == Some(Driver::Nvcc),
             include_dirs,
             linker_flags: self.build.cache.words(machine, "CMAKE_EXE_LINKER_FLAGS"),
             link_dirs: dirs("IMPLICIT_LINK_DIRECTORIES"),
@@ -204,6 +241,22 @@ impl<'a> Sources<'a> {
     fn build_flags(&self) -> Option<Vec<BString>> {
         let flags = self.usage?.flags.clone()?;
         Some([self.leading.clone(), flags].concat())
+    }
+
+    /// What our programs would choose for a platform, with the build's variables.
+    fn for_real_compiler(&self, real: &RealMachine, platform: &Platform) -> Present {
+        let mut variables = self
+            .usage
+            .map_or(Vec::new(), |usage| usage.variables.clone());
+        variables.push((vars::HIP_PLATFORM.into(), platform.name.into()));
+        let machine = real
+            .seen_from(self.build.path.clone(), None)
+            .with_variables(&variables);
+        Present {
+            toolchain: default_toolchain(&machine),
+            machine,
+            is_pinned: variables.len() > 1,
+        }
     }
 
     fn present(
@@ -265,7 +318,7 @@ fn identify(
 }
 
 fn names_install(flags: &[BString]) -> bool {
-    let is_path_flag =
-        |it: &BString| it.starts_with(b"--rocm-path") || it.starts_with(b"--hip-path");
+    let names = ["--rocm-path", "--hip-path", "--cuda-path"];
+    let is_path_flag = |flag: &BString| names.iter().any(|it| flag.starts_with_str(it));
     flags.iter().any(is_path_flag)
 }

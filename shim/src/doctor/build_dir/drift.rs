@@ -9,9 +9,14 @@ use crate::backend::toolchain::record::{Change, Record};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
+use crate::base::vars;
+use crate::plan::vendor::platform_of;
 
 pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
-    let present = compiler.present.as_ref()?;
+    let present = compiler
+        .present
+        .as_ref()
+        .filter(|_| compiler.reaches_hipshim())?;
     let machine: &dyn Machine = &present.machine;
     let variable = compiler.role.variable();
     let changes = match changes(probe, compiler.record.as_ref(), present) {
@@ -43,6 +48,20 @@ fn changes(probe: &dyn Probe, record: Option<&Record>, present: &Present) -> Res
     let toolchain = present.toolchain.as_ref().map_err(Clone::clone)?;
     let empty = Record::default();
     let record = record.unwrap_or(&empty);
+    let (then, now) = (record.driver.map(platform_of), toolchain.platform());
+    if let Some(then) = then.filter(|then| then.name != now.name) {
+        return Ok(vec![Change {
+            note: format!(
+                "then HIP_PLATFORM was {}; now it is {}",
+                then.name, now.name
+            ),
+            remedy: Some(
+                machine
+                    .os()
+                    .set_command(vars::HIP_PLATFORM, then.name.as_bytes()),
+            ),
+        }]);
+    }
     let changes = toolchain.changes_since(machine, probe, record)?;
     // With a directory gone, the rest of the list would point to an install that was never used.
     if let Some(lost) = record.include_dirs.iter().find(|dir| !machine.is_dir(dir)) {

@@ -41,6 +41,10 @@ pub fn find(machine: &dyn Machine, build: &BuildDir) -> Vec<Package> {
 fn language_package(machine: &dyn Machine, build: &BuildDir) -> Option<Path> {
     let facts = build.compiler_facts(machine, "HIP");
     let root = facts.path(machine, "CMAKE_HIP_COMPILER_ROCM_ROOT")?;
+    // Only clang's builds use the package.
+    facts
+        .text("CMAKE_HIP_COMPILER_ID")
+        .filter(|id| *id == "Clang")?;
     let libraries = facts.path(machine, "CMAKE_HIP_COMPILER_ROCM_LIB");
     Some(libraries.unwrap_or(root.join("lib")).join("cmake/hip-lang"))
 }

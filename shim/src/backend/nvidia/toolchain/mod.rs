@@ -2,6 +2,7 @@
 
 mod checks;
 mod clang_command;
+mod drift;
 pub mod inventory;
 
 use super::host_compiler::HostCompiler;
@@ -84,8 +85,13 @@ impl Toolchain for Nvidia {
         checks::findings(machine, probe, &self.call, &self.install)
     }
 
-    fn changes_since(&self, _: &dyn Machine, _: &dyn Probe, _: &Record) -> Result<Vec<Change>> {
-        Err(only_for_amd())
+    fn changes_since(
+        &self,
+        machine: &dyn Machine,
+        _: &dyn Probe,
+        record: &Record,
+    ) -> Result<Vec<Change>> {
+        drift::changes(machine, &self.call, &self.install, record)
     }
 
     fn compiler_dir(&self, _: &dyn Machine) -> Result<Path> {

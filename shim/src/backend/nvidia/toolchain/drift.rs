@@ -1,0 +1,53 @@
+//! The parts that have changed since a CMake build was configured.
+
+use crate::backend::nvidia::install::Install;
+use crate::backend::nvidia::invocation::Invocation;
+use crate::backend::nvidia::toolkit::{Toolkit, VERSION_HEADER};
+use crate::backend::toolchain::record::{Change, Record};
+use crate::base::diagnostic::Result;
+use crate::base::machine::Machine;
+use crate::base::path::Path;
+use crate::base::vars;
+use crate::clang::opt;
+use crate::cmdline::query::Query;
+
+pub fn changes(
+    machine: &dyn Machine,
+    call: &Invocation,
+    install: &Install,
+    record: &Record,
+) -> Result<Vec<Change>> {
+    let (hip, cuda) = (install.hip()?, install.cuda()?);
+    let named_by = |name| call.args.all(name).map(|arg| machine.path(arg.value()));
+    let include_dirs: Vec<Path> = named_by(opt::I).chain(named_by(opt::isystem)).collect();
+    let changes = [
+        record.other_headers(machine, hip, &include_dirs),
+        other_toolkit(machine, cuda, record, &include_dirs),
+    ];
+    Ok(changes.into_iter().flatten().collect())
+}
+
+fn other_toolkit(
+    machine: &dyn Machine,
+    cuda: &Toolkit,
+    record: &Record,
+    users: &[Path],
+) -> Option<Change> {
+    let now = cuda.include_dir.as_ref()?.join(VERSION_HEADER);
+    let then = record.other_include_dir(machine, VERSION_HEADER, &now, users)?;
+    // The deepest is conda's `targets/x86_64-linux/include`, in which the stand-in for nvcc leads to the root.
+    let mut above = std::iter::successors(Some(then.parent()), |it| Some(it.parent())).take(3);
+    let old = above.find_map(|dir| Toolkit::at(machine, &cuda.root.with_path(dir)));
+    Some(Change {
+        note: format!(
+            "then the CUDA in '{then}'; now {} in {}",
+            cuda.title(),
+            cuda.root
+        ),
+        remedy: old.map(|it| {
+            machine
+                .os()
+                .set_command(vars::CUDA_PATH, it.root.path.text())
+        }),
+    })
+}
