@@ -12,4 +12,5 @@ mod meaning;
 pub mod nvidia;
 pub mod own_compiler;
 pub mod plan;
+mod target_list;
 pub mod toolchain;

@@ -12,5 +12,8 @@ pub const COMPILER_PREFIX: &str = "libexec/hipshim/llvm";
 /// A link to the toolkit, in an overlay for NVIDIA.
 pub const CUDA_ROOT: &str = "libexec/hipshim/cuda";
 
+/// The targets of commands that name none, in an overlay for NVIDIA. Its `bin` may have AMD's list.
+pub const CUDA_TARGETS: &str = "libexec/hipshim/target.lst";
+
 /// The program with which CMake finds C++ modules. `hipcxx` stands in for it too.
 pub const SCANNER: &str = "clang-scan-deps";

@@ -35,7 +35,7 @@ impl ProbedFacts {
             Vec::new()
         };
         Self {
-            targets: targets(machine, call, &rdc_objects),
+            targets: targets(machine, call, install, &rdc_objects),
             rdc_objects,
             cache: if call.compiles() {
                 Cache::find(machine, probe, call.phase, &call.args, cache_digest::OPTION)
@@ -47,7 +47,12 @@ impl ProbedFacts {
     }
 }
 
-fn targets(machine: &dyn Machine, call: &Invocation, rdc_objects: &[RdcObject]) -> Result<Targets> {
+fn targets(
+    machine: &dyn Machine,
+    call: &Invocation,
+    install: &Install,
+    rdc_objects: &[RdcObject],
+) -> Result<Targets> {
     let mut targets = Targets::of(machine, call)?;
     // An options file may name targets.
     if call.last_seen(options::options_file).is_some() {
@@ -55,6 +60,10 @@ fn targets(machine: &dyn Machine, call: &Invocation, rdc_objects: &[RdcObject]) 
     }
     if targets.is_default() {
         targets.adopt(link_inputs::targets_of(rdc_objects));
+    }
+    let has_use = call.compiles_cuda() || call.links_device_code();
+    if let (true, Ok(root)) = (targets.is_default() && has_use, install.root()) {
+        targets.adopt_list(machine, root)?;
     }
     if call.links_device_code() {
         link_inputs::check(rdc_objects, &targets)?;

@@ -6,14 +6,16 @@ use bstr::{BString, ByteSlice};
 
 use super::invocation::Invocation;
 use super::options::{self, value_of};
+use crate::backend::target_list::TargetList;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Origin};
-use crate::base::{text, vars};
+use crate::base::origin::{Guess, Origin, Sourced};
+use crate::base::{overlay, text, vars};
 use crate::clang::opt;
 use crate::cmdline::arg::{Arg, Meaning};
 use crate::cmdline::query::Query;
 use crate::cmdline::table::Name;
+use crate::gpu::target::Target;
 
 const NATIVE: &str = "native";
 pub const FLAGS: &[Name] = &[opt::offload_arch_EQ, opt::no_offload_arch_EQ];
@@ -24,7 +26,7 @@ const DEVICE_FILES: [&str; 2] = ["dev/nvidiactl", "dev/dxg"];
 /// The targets of one command.
 #[derive(Clone)]
 pub struct Targets {
-    /// Those of `--offload-arch` or of a link's inputs, which nvcc has to be told.
+    /// Those of `--offload-arch`, of a link's inputs or of an overlay's list, which nvcc has to be told.
     pub offloaded: Vec<String>,
     /// Those of nvcc's own options.
     pub direct: Vec<String>,
@@ -85,6 +87,22 @@ impl Targets {
         }
     }
 
+    /// Takes those that `hipshim setup --targets` has put into the root, if it has.
+    pub fn adopt_list(&mut self, machine: &dyn Machine, root: &Sourced) -> Result<()> {
+        let file = root.holding(root.path.join(overlay::CUDA_TARGETS));
+        if !machine.exists(&file.path) {
+            return Ok(());
+        }
+        let is_target = |it: &Target| capability(&it.to_string()).is_some();
+        let list = TargetList::read(machine, file, is_target, "sm_90");
+        for name in list.targets.iter().map(Target::to_string) {
+            self.offloaded.retain(|known| *known != name);
+            self.offloaded.push(name);
+            self.origin = list.origin();
+        }
+        list.fault.map_or(Ok(()), Err)
+    }
+
     /// For reports.
     pub fn names(&self) -> Vec<String> {
         let names = [self.offloaded.as_slice(), &self.direct].concat();
@@ -110,7 +128,7 @@ pub fn gencode_options(names: &[String]) -> Vec<BString> {
 }
 
 /// `90a` for `sm_90a` or `compute_90a`.
-fn capability(name: &str) -> Option<&str> {
+pub fn capability(name: &str) -> Option<&str> {
     let rest = name.strip_prefix("sm_").or(name.strip_prefix("compute_"))?;
     let digits = rest.strip_suffix(['a', 'f']).unwrap_or(rest);
     text::parse::<u32>(digits.as_bytes()).map(|_| rest)

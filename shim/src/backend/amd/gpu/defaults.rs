@@ -1,9 +1,9 @@
 //! What the machine and the install say about targets, gathered only if a command leaves it open.
 
-use super::target_list::TargetList;
 use super::{discovery, flags};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::target_list::TargetList;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;

@@ -6,5 +6,4 @@ pub mod discovery;
 pub mod flags;
 pub mod refusal;
 pub mod selection;
-pub mod target_list;
 pub mod topology;

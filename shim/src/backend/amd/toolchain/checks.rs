@@ -2,11 +2,11 @@
 
 use super::host_library::HostLibrary;
 use super::{python, windows};
-use crate::backend::amd::gpu::target_list::TargetList;
 use crate::backend::amd::gpu::{discovery, flags};
 use crate::backend::amd::install::{Install, mismatch};
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::rules::{headers, legacy};
+use crate::backend::target_list::TargetList;
 use crate::backend::toolchain::findings::Findings;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::machine::Machine;

@@ -7,6 +7,7 @@ use crate::backend::hipcc_options;
 use crate::backend::nvidia::options;
 use crate::backend::nvidia::targets;
 use crate::base::diagnostic::Result;
+use crate::base::origin::Guess;
 use crate::base::settings::JobCount;
 use crate::base::text;
 use crate::clang::opt;
@@ -66,8 +67,12 @@ pub fn targets(context: &Context) -> Result<Vec<Edit>> {
     let indices = context.indices(|arg| arg.is_any(targets::FLAGS));
     let mut edits = context.keep_last(&indices, target_options(context), why);
     if indices.is_empty() && !context.targets.offloaded.is_empty() {
-        let why = "the targets of the inputs' relocatable device code";
-        edits.push(Place::Front.put(target_options(context), why).repair());
+        let edit = |why| Place::Front.put(target_options(context), why);
+        edits.push(if context.targets.origin.is(Guess::LinkInput) {
+            edit("the targets of the inputs' relocatable device code").repair()
+        } else {
+            edit("the overlay's targets, since the command names none")
+        });
     }
     edits.extend(device_only(context)?);
     Ok(edits)

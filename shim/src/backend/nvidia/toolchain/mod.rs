@@ -6,6 +6,7 @@ mod drift;
 pub mod inventory;
 
 use super::host_compiler::HostCompiler;
+use super::targets::capability;
 use super::{Nvidia, headers, layout};
 use crate::backend::install::Request;
 use crate::backend::plan::Plan;
@@ -18,7 +19,7 @@ use crate::backend::toolchain::{
     ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, SharedRuntime,
     Toolchain,
 };
-use crate::base::diagnostic::Result;
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::path::Path;
@@ -154,19 +155,45 @@ impl Toolchain for Nvidia {
     fn default_targets(
         &self,
         _: &dyn Machine,
-        _: &dyn Probe,
-        _: &[String],
+        probe: &dyn Probe,
+        names: &[String],
         _: &Path,
     ) -> Result<DefaultTargets> {
-        Err(only_for_amd())
+        let cuda = self.install.cuda()?;
+        let answer = probe.ask(&cuda.nvcc, &["--list-gpu-arch".into()]);
+        let listed = answer.map(|it| it.stdout.to_string()).unwrap_or_default();
+        let known: Vec<&str> = listed
+            .lines()
+            .filter_map(|it| capability(it.trim()))
+            .collect();
+        let is_known =
+            |it: &&str| known.is_empty() || known.contains(&it.trim_end_matches(['a', 'f']));
+        let mut for_cmake = Vec::new();
+        for name in names {
+            let Some(number) = capability(name).filter(is_known) else {
+                let message = format!(
+                    "--targets has '{name}', which {} cannot build for",
+                    cuda.title()
+                );
+                return Err(
+                    Diagnostic::new(message).fix("give names such as sm_90, with commas between")
+                );
+            };
+            let kind = if name.starts_with("sm_") {
+                ""
+            } else {
+                "-virtual"
+            };
+            for_cmake.push(format!("{number}{kind}"));
+        }
+        Ok(DefaultTargets {
+            list: overlay::CUDA_TARGETS,
+            // CMake's HIP language runs nvcc itself.
+            variables: vec![("CUDAARCHS", for_cmake.join(";").into())],
+        })
     }
 
     fn clang_command(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<ClangCommand> {
         clang_command::of(machine, probe, &self.call, &self.install)
     }
-}
-
-fn only_for_amd() -> crate::base::diagnostic::Diagnostic {
-    let message = "this command only knows builds with clang, and HIP_PLATFORM is nvidia";
-    crate::base::diagnostic::Diagnostic::new(message)
 }

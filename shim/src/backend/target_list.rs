@@ -38,26 +38,36 @@ impl TargetList {
                 root.holding(in_root(machine, &root.path)?)
             }
         };
+        Some(Self::read(machine, file, Target::is_well_formed, "gfx90a"))
+    }
+
+    /// `example` is a name that `is_target` accepts.
+    pub fn read(
+        machine: &dyn Machine,
+        file: Sourced,
+        is_target: fn(&Target) -> bool,
+        example: &str,
+    ) -> Self {
         let mut list = Self {
             file,
             targets: Vec::new(),
             fault: None,
         };
         match read(machine, &list.file.path) {
-            Ok(content) => list.parse(&content),
+            Ok(content) => list.parse(&content, is_target, example),
             Err(cause) => {
                 let message = format!("cannot read the target list {}: {cause}", list.file);
                 list.fault = Some(Diagnostic::new(message));
             }
         }
-        Some(list)
+        list
     }
 
     pub fn origin(&self) -> Origin {
         Origin::Inside(self.file.clone().into())
     }
 
-    fn parse(&mut self, content: &[u8]) {
+    fn parse(&mut self, content: &[u8], is_target: fn(&Target) -> bool, example: &str) {
         let content = content.to_str_lossy().to_lowercase().replace("\r\n", "\n");
         let mut wrong_names = Vec::new();
         for (index, line) in content.split(['\n', '\r']).enumerate() {
@@ -66,7 +76,7 @@ impl TargetList {
             // `gfx000` is how the enumerator reports a CPU.
             for name in names.filter(|name| !name.is_empty() && *name != "gfx000") {
                 let target = Target::new(name);
-                if target.is_well_formed() {
+                if is_target(&target) {
                     self.targets.push(target);
                 } else {
                     wrong_names.push((index + 1, name));
@@ -76,7 +86,7 @@ impl TargetList {
         if let Some((line, name)) = wrong_names.first() {
             let file = &self.file.path;
             let message = format!("line {line} of '{file}' has '{name}', which is no GPU target");
-            let fix = "write one name such as gfx90a on each line";
+            let fix = format!("write one name such as {example} on each line");
             self.fault = Some(Diagnostic::new(message).fix(fix));
         }
     }
