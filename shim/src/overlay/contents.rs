@@ -113,6 +113,10 @@ pub fn gather(
         if let Some(file) = &runtime.numbered_file {
             gatherer.link(&format!("lib/{SHARED_LIBRARY}"), file);
         }
+    } else {
+        // A distribution keeps HIP's CMake package there.
+        let libraries = hip.root.path.join("lib").join(pattern::triplet());
+        gatherer.add_libraries(&libraries, share_of(machine, &hip.root.path));
     }
 
     gatherer.add_prefix(&hip.root.path);
