@@ -1,6 +1,10 @@
 //! Follows `#include` lines by their text. That needs no compiler and no generated file, and finds
 //! the headers of every `#if` branch. System directories are not searched.
 
+use std::collections::HashSet;
+
+use bstr::BString;
+
 use super::directives::HeaderName;
 use super::opt;
 use crate::base::machine::Machine;
@@ -16,13 +20,6 @@ const READ_LIMIT: usize = 16 << 20;
 pub struct SearchPath {
     for_quoted: Vec<Path>,
     for_all: Vec<Path>,
-}
-
-/// A header that a file includes.
-pub struct Included {
-    /// As the `#include` line has it.
-    pub name: Vec<u8>,
-    pub file: Path,
 }
 
 /// A source or header, as far as it is read.
@@ -52,21 +49,43 @@ impl SearchPath {
         }
     }
 
-    pub fn included_by(&self, machine: &dyn Machine, includer: &SourceFile) -> Vec<Included> {
-        let content = text::decode(&includer.bytes).unwrap_or_default();
-        let own_dir = includer.path.parent();
-        let find = |HeaderName { name, is_quoted }| {
-            let first = std::iter::once(&own_dir)
-                .chain(&self.for_quoted)
-                .filter(|_| is_quoted);
-            let relative = machine.path(name);
-            let mut files = first.chain(&self.for_all).map(|dir| relative.within(dir));
-            let file = files.find(|file| machine.is_file(file))?;
-            Some(Included {
-                name: name.to_vec(),
-                file,
-            })
-        };
-        HeaderName::all_in(&content).filter_map(find).collect()
+    pub fn find(&self, machine: &dyn Machine, header: HeaderName, includer: &Path) -> Option<Path> {
+        let own_dir = includer.parent();
+        let first = std::iter::once(&own_dir).chain(&self.for_quoted);
+        let dirs = first.filter(|_| header.is_quoted).chain(&self.for_all);
+        let relative = machine.path(header.name);
+        dirs.map(|dir| relative.within(dir))
+            .find(|file| machine.is_file(file))
+    }
+}
+
+/// Reads files and the headers that they reach, each header once.
+#[derive(Default)]
+pub struct IncludeWalk {
+    /// Resolved paths.
+    seen: HashSet<BString>,
+}
+
+impl IncludeWalk {
+    /// Whether this is the first time that a header is come upon, under any of its names.
+    pub fn is_new(&mut self, machine: &dyn Machine, header: &Path) -> bool {
+        self.seen.insert(machine.resolved_or_same(header).to_word())
+    }
+
+    /// `follow` gives the file that an `#include` of some file leads to, if that is wanted.
+    pub fn run(
+        &mut self,
+        machine: &dyn Machine,
+        mut unread: Vec<Path>,
+        mut follow: impl FnMut(HeaderName, &Path) -> Option<Path>,
+        mut visit: impl FnMut(&SourceFile),
+    ) {
+        while let Some(path) = unread.pop() {
+            let file = SourceFile::read(machine, path);
+            visit(&file);
+            let content = text::decode(&file.bytes).unwrap_or_default();
+            let headers = HeaderName::all_in(&content).filter_map(|it| follow(it, &file.path));
+            unread.extend(headers.filter(|it| self.is_new(machine, it)));
+        }
     }
 }

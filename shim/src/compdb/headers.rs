@@ -3,8 +3,6 @@
 //! For a file with no entry, clang's tools borrow a neighbour's command and drop its `-x hip` and
 //! `-std`. So each header needs an entry of its own.
 
-use std::collections::HashSet;
-
 use bstr::BString;
 
 use crate::backend::toolchain::ClangCommand;
@@ -12,7 +10,8 @@ use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::origin::Source;
 use crate::base::path::Path;
-use crate::clang::includes::{Included, SearchPath, SourceFile};
+use crate::clang::directives::HeaderName;
+use crate::clang::includes::{IncludeWalk, SearchPath};
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
 use crate::cmdline::arg::{Arg, Meaning, Word};
@@ -49,13 +48,6 @@ pub struct Template {
     language: &'static str,
 }
 
-/// Finds the headers of sources.
-#[derive(Default)]
-pub struct Scanner {
-    /// Resolved paths. Each file is read once, for the first command that reaches it.
-    seen: HashSet<BString>,
-}
-
 impl Template {
     pub fn of(command: &ClangCommand) -> Result<Self> {
         let word = |text: &BString| Word::new(text.clone(), Source::CommandLine);
@@ -76,34 +68,29 @@ impl Template {
         command.extend([self.language.into(), header.to_word()]);
         command
     }
-}
 
-impl Scanner {
-    /// The headers that `sources` reach and no earlier source did, with links resolved. Those
-    /// that ROCm's include directory `installed` supplies are left out.
+    /// The headers that `sources` reach and the walk has not yet, with links resolved. Those that
+    /// ROCm's include directory `installed` supplies are left out.
     pub fn new_headers(
-        &mut self,
+        &self,
         machine: &dyn Machine,
-        template: &Template,
-        sources: Vec<Path>,
+        walk: &mut IncludeWalk,
+        sources: &[Path],
         installed: &Path,
     ) -> Vec<Path> {
-        let search_path = SearchPath::of(machine, &template.args);
-        let mut headers = Vec::new();
-        let mut unread = sources;
-        while let Some(path) = unread.pop() {
-            let includer = SourceFile::read(machine, path);
-            for Included { name, file } in search_path.included_by(machine, &includer) {
-                if machine.same_file(&file, &installed.join(name)) {
-                    continue;
-                }
-                let resolved = machine.resolved_or_same(&file);
-                if self.seen.insert(resolved.to_word()) {
-                    headers.push(resolved);
-                    unread.push(file);
-                }
-            }
-        }
-        headers
+        let search_path = SearchPath::of(machine, &self.args);
+        let follow = |header: HeaderName, includer: &Path| {
+            let file = search_path.find(machine, header, includer);
+            file.filter(|file| !machine.same_file(file, &installed.join(header.name)))
+        };
+        let mut files = Vec::new();
+        walk.run(machine, sources.to_vec(), follow, |file| {
+            files.push(file.path.clone())
+        });
+        files.retain(|file| !sources.contains(file));
+        files
+            .iter()
+            .map(|file| machine.resolved_or_same(file))
+            .collect()
     }
 }

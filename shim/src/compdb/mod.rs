@@ -17,10 +17,11 @@ use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
+use crate::clang::includes::IncludeWalk;
 use crate::plan::vendor::Command;
 use destination::FILE_NAME;
 use entry::Entry;
-use headers::{Scanner, Template};
+use headers::Template;
 
 const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
 
@@ -32,7 +33,8 @@ struct Rewriter<'a> {
     base: Path,
     /// The files that have an entry already.
     listed: HashSet<BString>,
-    scanner: Scanner,
+    /// Each file is read once, for the first command that reaches it.
+    walk: IncludeWalk,
     header_entries: Vec<Entry>,
 }
 
@@ -60,7 +62,7 @@ pub fn rewrite(
         probe,
         listed: listed.map(|file| file.to_word()).collect(),
         base,
-        scanner: Scanner::default(),
+        walk: IncludeWalk::default(),
         header_entries: Vec::new(),
     };
     for (index, entry) in entries.iter_mut().enumerate() {
@@ -119,8 +121,7 @@ impl Rewriter<'_> {
         };
         let (template, installed) = (Template::of(&command)?, hip.include_dir());
         let mut headers =
-            self.scanner
-                .new_headers(&there, &template, command.gpu_sources, &installed);
+            template.new_headers(&there, &mut self.walk, &command.gpu_sources, &installed);
         headers.retain(|header| !self.listed.contains(&header.to_word()));
         for header in headers {
             let command = template.command_for(&header);

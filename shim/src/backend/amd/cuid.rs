@@ -5,7 +5,6 @@
 //! together. So their text, and that of their headers in the mapped directories, is hashed as well.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 use xxhash_rust::xxh3::Xxh3;
@@ -13,7 +12,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::invocation::Invocation;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
-use crate::clang::includes::{SearchPath, SourceFile};
+use crate::clang::directives::HeaderName;
+use crate::clang::includes::{IncludeWalk, SearchPath};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::arg::Arg;
@@ -87,20 +87,14 @@ impl Maps {
 
 fn add_texts(machine: &dyn Machine, hasher: &mut Xxh3, maps: &Maps, args: &[Arg], source: Path) {
     let search_path = SearchPath::of(machine, args);
-    let mut seen = HashSet::new();
-    let mut unread = vec![source];
-    unread.extend(args.all(opt::include).map(|arg| machine.path(arg.value())));
-    while let Some(path) = unread.pop() {
-        let file = SourceFile::read(machine, path);
-        add(hasher, &file.bytes);
-        for header in search_path.included_by(machine, &file) {
-            if maps.cover(&header.file)
-                && seen.insert(machine.resolved_or_same(&header.file).to_word())
-            {
-                unread.push(header.file);
-            }
-        }
-    }
+    let mut files = vec![source];
+    files.extend(args.all(opt::include).map(|arg| machine.path(arg.value())));
+    let follow = |header: HeaderName, includer: &Path| {
+        search_path
+            .find(machine, header, includer)
+            .filter(|it| maps.cover(it))
+    };
+    IncludeWalk::default().run(machine, files, follow, |file| add(hasher, &file.bytes));
 }
 
 fn add(hasher: &mut Xxh3, bytes: &[u8]) {

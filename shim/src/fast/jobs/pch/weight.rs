@@ -6,8 +6,9 @@ use bstr::BString;
 
 use super::search::Search;
 use crate::base::machine::Machine;
+use crate::base::path::Path;
 use crate::clang::directives::HeaderName;
-use crate::clang::includes::SourceFile;
+use crate::clang::includes::IncludeWalk;
 
 /// In bytes of a project's own header. System headers are not read: one such as
 /// `<hip/hip_runtime.h>` brings a whole library, and one such as `<vector>` much less.
@@ -18,7 +19,8 @@ const STANDARD_HEADER: usize = 200 << 10;
 pub struct ParseCost<'a> {
     machine: &'a dyn Machine,
     search: &'a Search,
-    seen: HashSet<BString>,
+    walk: IncludeWalk,
+    system_headers: HashSet<BString>,
 }
 
 impl<'a> ParseCost<'a> {
@@ -26,42 +28,32 @@ impl<'a> ParseCost<'a> {
         Self {
             machine,
             search,
-            seen: HashSet::new(),
+            walk: IncludeWalk::default(),
+            system_headers: HashSet::new(),
         }
     }
 
     /// What a header, and all that it includes, add to those before it.
     pub fn add(&mut self, header: HeaderName, includer: &[u8]) -> usize {
-        let mut unread = Vec::new();
-        let mut weight = self.note(header, includer, &mut unread);
-        while let Some(path) = unread.pop() {
-            let file = SourceFile::read(self.machine, self.machine.path(&path));
-            weight += file.bytes.len();
-            for header in HeaderName::all_in(&file.bytes) {
-                weight += self.note(header, &path, &mut unread);
+        let (machine, mut of_system, mut of_own) = (self.machine, 0, 0);
+        let mut follow = |header: HeaderName, includer: &Path| {
+            let own = self.search.find_own(machine, header, includer.text());
+            if own.is_none() && self.system_headers.insert(header.name.into()) {
+                let is_library = header.name.contains(&b'/') && !header.name.starts_with(b"sys/");
+                of_system += if is_library {
+                    LIBRARY_HEADER
+                } else {
+                    STANDARD_HEADER
+                };
             }
-        }
-        weight
-    }
-
-    /// Gives the weight of a new system header. A new one of the project's is left to be read.
-    fn note(&mut self, header: HeaderName, includer: &[u8], unread: &mut Vec<BString>) -> usize {
-        if !header.is_quoted && !self.seen.insert(header.name.into()) {
-            return 0;
-        }
-        if let Some(file) = self.search.find_own(self.machine, header, includer) {
-            let resolved = self.machine.resolved_or_same(&self.machine.path(&file));
-            unread.extend(self.seen.insert(resolved.to_word()).then_some(file));
-            return 0;
-        }
-        if header.is_quoted && !self.seen.insert(header.name.into()) {
-            return 0;
-        }
-        let is_library = header.name.contains(&b'/') && !header.name.starts_with(b"sys/");
-        if is_library {
-            LIBRARY_HEADER
-        } else {
-            STANDARD_HEADER
-        }
+            own.map(|file| machine.path(file))
+        };
+        let first =
+            follow(header, &machine.path(includer)).filter(|it| self.walk.is_new(machine, it));
+        self.walk
+            .run(machine, Vec::from_iter(first), follow, |file| {
+                of_own += file.bytes.len()
+            });
+        of_system + of_own
     }
 }
