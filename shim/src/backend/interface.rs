@@ -59,4 +59,9 @@ pub struct Platform {
     pub msbuild_property: &'static str,
     /// Whether CMake's HIP language runs the compiler itself, and not through `hipcxx`.
     pub cmake_runs_compiler: bool,
+    /// CMake's name for the compiler.
+    pub cmake_id: &'static str,
+    /// Where CMake cannot tell the system include directories of a trial: finds them in its log, by the
+    /// source's name. `None` if this compiler has not written there.
+    pub include_dirs_in_log: fn(&dyn Machine, &[u8], &str) -> Option<Vec<Path>>,
 }

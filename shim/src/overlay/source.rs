@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::install::Request;
 use crate::backend::interface::Platform;
-use crate::backend::plan::Driver;
 use crate::backend::toolchain::Toolchain;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -22,7 +21,6 @@ pub struct Source {
     pub library: Option<StoredPath>,
     pub clang: Option<StoredPath>,
     pub bitcode: Option<StoredPath>,
-    /// Present exactly when the overlay's compiler is nvcc.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cuda: Option<StoredPath>,
     /// Further prefixes that are linked in, such as Spack's for HIP's dependencies.
@@ -132,8 +130,7 @@ impl Source {
 
     /// A refresh in the wrong shell must not turn a team's overlay into another vendor's.
     fn require_platform(&self, machine: &dyn Machine, chosen: &Platform) -> Result<()> {
-        let driver = self.cuda.as_ref().map_or(Driver::Clang, |_| Driver::Nvcc);
-        let (own, chosen) = (platform_of(driver).name, chosen.name);
+        let (own, chosen) = (platform_of(&self.request(machine)).name, chosen.name);
         if own == chosen {
             return Ok(());
         }

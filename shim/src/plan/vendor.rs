@@ -9,7 +9,6 @@ use crate::backend::install::Request;
 use crate::backend::interface::{Backend, Platform};
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::{self, Nvidia};
-use crate::backend::plan::Driver;
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::inventory::Inventory;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -19,6 +18,7 @@ use crate::cmdline::arg::Arg;
 
 /// It is never guessed from what is installed.
 pub static DEFAULT_PLATFORM: &Platform = &amd::PLATFORM;
+pub static PLATFORMS: [&Platform; 2] = [&amd::PLATFORM, &nvidia::PLATFORM];
 
 /// A command, as the backend that `HIP_PLATFORM` names has read it.
 pub enum Command {
@@ -115,9 +115,10 @@ pub fn default_toolchain(machine: &dyn Machine) -> Result<Box<dyn Toolchain>> {
     Command::bare(machine)?.toolchain(machine)
 }
 
-pub fn platform_of(driver: Driver) -> &'static Platform {
-    match driver {
-        Driver::Clang => &amd::PLATFORM,
-        Driver::Nvcc => &nvidia::PLATFORM,
-    }
+/// The platform that has these parts.
+pub fn platform_of(parts: &Request) -> &'static Platform {
+    parts
+        .cuda
+        .as_ref()
+        .map_or(&amd::PLATFORM, |_| &nvidia::PLATFORM)
 }

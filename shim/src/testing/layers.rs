@@ -52,6 +52,18 @@ fn no_layer_imports_from_a_later_one() {
 }
 
 #[test]
+fn only_the_choice_of_a_backend_names_a_vendor() {
+    let is_vendors = |module: &Module| {
+        module
+            .get(1)
+            .is_some_and(|it| it == "amd" || it == "nvidia")
+    };
+    let mut imports = imports_of(&sources_in("shim/src"));
+    imports.retain(|user, used| user[0] != "backend" && used.iter().any(is_vendors));
+    assert_eq!(Vec::from_iter(imports.keys()), [&["plan", "vendor"]]);
+}
+
+#[test]
 fn no_modules_import_each_other() {
     for dir in ["shim/src", "lit-tests/harness"] {
         assert_eq!(modules_in_cycles(imports_of(&sources_in(dir))), [""; 0]);

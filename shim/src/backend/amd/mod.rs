@@ -61,6 +61,8 @@ pub static PLATFORM: Platform = Platform {
     host_macros: " -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__=",
     msbuild_property: "HipClang",
     cmake_runs_compiler: false,
+    cmake_id: "Clang",
+    include_dirs_in_log: |_, _, _| None,
 };
 
 /// A command for `HIP_PLATFORM=amd`, and its install.

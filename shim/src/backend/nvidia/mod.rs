@@ -62,6 +62,8 @@ pub static PLATFORM: Platform = Platform {
     host_macros: " -D__HIP_PLATFORM_NVCC__= -D__HIP_PLATFORM_NVIDIA__=",
     msbuild_property: "HipNvcc",
     cmake_runs_compiler: true,
+    cmake_id: "NVIDIA",
+    include_dirs_in_log: toolchain::drift::include_dirs_in_log,
 };
 
 /// A command for `HIP_PLATFORM=nvidia`, and its install.

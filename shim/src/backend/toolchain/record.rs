@@ -2,7 +2,7 @@
 
 use bstr::BString;
 
-use crate::backend::plan::Driver;
+use crate::backend::interface::Platform;
 use crate::base::advice;
 use crate::base::machine::Machine;
 use crate::base::path::Path;
@@ -11,8 +11,8 @@ use crate::hip::root::{Hip, MAIN_HEADER, own_version};
 /// What CMake has recorded of one compiler.
 #[derive(Default)]
 pub struct Record {
-    /// The kind of compiler that did the work, if that can be told.
-    pub driver: Option<Driver>,
+    /// That of the compiler that did the work, if it can be told.
+    pub platform: Option<&'static Platform>,
     pub compiler_version: Option<BString>,
     pub include_dirs: Vec<Path>,
     pub link_dirs: Vec<Path>,

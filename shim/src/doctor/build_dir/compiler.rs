@@ -9,7 +9,6 @@ use super::variables::Variables;
 use crate::backend::interface::Platform;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::own_compiler::OwnCompiler;
-use crate::backend::plan::Driver;
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::record::Record;
 use crate::base::diagnostic::Result;
@@ -18,7 +17,7 @@ use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::vars;
-use crate::plan::vendor::{Command, default_toolchain, platform_of};
+use crate::plan::vendor::{Command, PLATFORMS, default_toolchain};
 
 /// The first line of our `--help` has this.
 const HELP_MARK: &str = " (hipshim ";
@@ -123,7 +122,7 @@ impl Compiler {
         let is_overruled = names_install(&flags) && !names_install(&trial_flags);
         let mut present = own.and_then(|own| sources.present(real, own, flags));
 
-        let platform = record.as_ref().and_then(|it| it.driver).map(platform_of);
+        let platform = record.as_ref().and_then(|it| it.platform);
         if let Some(platform) = platform.filter(|it| role == Role::Hip && it.cmake_runs_compiler) {
             present = Some(sources.for_real_compiler(real, platform));
             let chosen = present.as_ref().and_then(Present::compiler);
@@ -197,15 +196,27 @@ impl<'a> Sources<'a> {
         let name = |fact: &str| format!("CMAKE_{language}_{fact}");
         let dirs = |fact: &str| self.facts.paths(machine, &name(fact));
         let id = self.facts.text(&name("COMPILER_ID")).unwrap_or_default();
-        let by_nvcc = if id == "NVIDIA" {
-            let root = self.facts.path(machine, &name("COMPILER_ROCM_ROOT"));
-            Some(Vec::from_iter(root.map(|it| it.join("include"))))
-        } else {
-            self.build.dirs_in_nvccs_trial(machine, language)
+        let by_id = PLATFORMS.into_iter().find(|it| id == it.cmake_id);
+        let (log, source) = (
+            self.build.log(machine),
+            format!("CMake{language}CompilerABI."),
+        );
+        let in_log =
+            |it: &'static Platform| Some((it, (it.include_dirs_in_log)(machine, &log, &source)?));
+        let (platform, mut include_dirs) = match by_id.filter(|it| it.cmake_runs_compiler) {
+            Some(platform) => {
+                let root = self.facts.path(machine, &name("COMPILER_ROCM_ROOT"));
+                (
+                    Some(platform),
+                    Vec::from_iter(root.map(|it| it.join("include"))),
+                )
+            }
+            None => PLATFORMS
+                .into_iter()
+                .find_map(in_log)
+                .map_or((by_id, Vec::new()), |(it, dirs)| (Some(it), dirs)),
         };
-        let by_clang = (id == "Clang").then_some(Driver::Clang);
-        let driver = by_nvcc.as_ref().map(|_| Driver::Nvcc).or(by_clang);
-        let mut include_dirs = by_nvcc.unwrap_or_default();
+        let names_headers = !include_dirs.is_empty();
         include_dirs.extend(dirs("IMPLICIT_INCLUDE_DIRECTORIES"));
         if include_dirs.is_empty() {
             return None;
@@ -213,12 +224,12 @@ impl<'a> Sources<'a> {
         // Clang searches this directory for GPU languages alone.
         let has_wrappers = include_dirs.iter().any(|it| it.name() == "cuda_wrappers");
         Some(Record {
-            driver,
+            platform,
             compiler_version: self
                 .facts
                 .text(&name("COMPILER_VERSION"))
                 .map(BString::from),
-            shows_hip: has_wrappers || driver == Some(Driver::Nvcc),
+            shows_hip: has_wrappers || names_headers,
             include_dirs,
             linker_flags: self.build.cache.words(machine, "CMAKE_EXE_LINKER_FLAGS"),
             link_dirs: dirs("IMPLICIT_LINK_DIRECTORIES"),

@@ -70,25 +70,15 @@ impl BuildDir {
         Variables::of_script(&scripts.next().unwrap_or_default())
     }
 
-    /// The system include directories in CMake's trial of a language, if nvcc ran that. CMake cannot
-    /// read those from nvcc's output, but keeps the output in its log.
-    pub fn dirs_in_nvccs_trial(&self, machine: &dyn Machine, language: &str) -> Option<Vec<Path>> {
+    /// What the compilers printed in CMake's trials.
+    pub fn log(&self, machine: &dyn Machine) -> Vec<u8> {
         let logs = [
             "CMakeFiles/CMakeConfigureLog.yaml",
             "CMakeFiles/CMakeOutput.log",
         ];
-        let log = logs
-            .iter()
-            .find_map(|it| read_text(machine, &self.path.join(it)))?;
-        let source = format!("CMake{language}CompilerABI.");
-        let mut commands = log
-            .lines()
-            .filter_map(|line| line.trim_ascii().strip_prefix(b"#$ "));
-        let command =
-            commands.rfind(|it| it.contains_str(&source) && it.contains_str(" -isystem "))?;
-        let words = machine.os().split_shell_words(command)?;
-        let named = words.windows(2).filter(|pair| pair[0] == "-isystem");
-        Some(named.map(|pair| machine.path(&pair[1])).collect())
+        logs.iter()
+            .find_map(|it| read_text(machine, &self.path.join(it)))
+            .unwrap_or_default()
     }
 
     pub fn toolchain_file(&self, machine: &dyn Machine) -> Option<Path> {

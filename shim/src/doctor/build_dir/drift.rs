@@ -10,7 +10,6 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::base::vars;
-use crate::plan::vendor::platform_of;
 
 pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
     let present = compiler
@@ -48,7 +47,7 @@ fn changes(probe: &dyn Probe, record: Option<&Record>, present: &Present) -> Res
     let toolchain = present.toolchain.as_ref().map_err(Clone::clone)?;
     let empty = Record::default();
     let record = record.unwrap_or(&empty);
-    let (then, now) = (record.driver.map(platform_of), toolchain.platform());
+    let (then, now) = (record.platform, toolchain.platform());
     if let Some(then) = then.filter(|then| then.name != now.name) {
         return Ok(vec![Change {
             note: format!(

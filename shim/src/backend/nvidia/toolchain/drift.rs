@@ -1,5 +1,7 @@
 //! The parts that have changed since a CMake build was configured.
 
+use bstr::ByteSlice;
+
 use crate::backend::nvidia::install::Install;
 use crate::backend::nvidia::invocation::Invocation;
 use crate::backend::nvidia::toolkit::{Toolkit, VERSION_HEADER};
@@ -25,6 +27,17 @@ pub fn changes(
         other_toolkit(machine, cuda, record, &include_dirs),
     ];
     Ok(changes.into_iter().flatten().collect())
+}
+
+/// Under `-v`, nvcc prints each command that it runs after `#$`.
+pub fn include_dirs_in_log(machine: &dyn Machine, log: &[u8], source: &str) -> Option<Vec<Path>> {
+    let mut commands = log
+        .lines()
+        .filter_map(|line| line.trim_ascii().strip_prefix(b"#$ "));
+    let command = commands.rfind(|it| it.contains_str(source) && it.contains_str(" -isystem "))?;
+    let words = machine.os().split_shell_words(command)?;
+    let named = words.windows(2).filter(|pair| pair[0] == "-isystem");
+    Some(named.map(|pair| machine.path(&pair[1])).collect())
 }
 
 fn other_toolkit(

@@ -2,7 +2,7 @@
 
 mod checks;
 mod clang_command;
-mod drift;
+pub mod drift;
 pub mod inventory;
 
 use super::host_compiler::HostCompiler;
