@@ -1,5 +1,7 @@
 //! The pipeline's stages, for the benchmarks and fuzz targets. Not a stable interface.
 
+use std::sync::LazyLock;
+
 use bstr::BString;
 
 use crate::backend::amd::Amd;
@@ -19,17 +21,13 @@ use crate::cmdline::parse::parse;
 use crate::fatbin::consistency;
 use crate::hip::version::Version;
 
-/// A command, and the machine that it was read on.
-pub struct Parsed {
-    machine: RealMachine,
-    call: Invocation,
-}
+static MACHINE: LazyLock<RealMachine> = LazyLock::new(RealMachine::new);
+
+/// A command.
+pub struct Parsed(Invocation);
 
 /// The same, with its install.
-pub struct Detected {
-    machine: RealMachine,
-    backend: Amd,
-}
+pub struct Detected(Amd<'static>);
 
 /// Stands for programs that never answer, so that no stage starts one.
 struct NoProbe;
@@ -45,19 +43,18 @@ impl Probe for NoProbe {
 }
 
 pub fn read(words: &[BString]) -> Option<Parsed> {
-    let machine = RealMachine::new();
-    let call = Amd::parse(&machine, InvokedAs::Hipcc, words).ok()?;
-    Some(Parsed { machine, call })
+    Amd::parse(&*MACHINE, InvokedAs::Hipcc, words)
+        .ok()
+        .map(Parsed)
 }
 
-pub fn detect(Parsed { machine, call }: Parsed) -> Option<Detected> {
-    let backend = Amd::detect(&machine, call).ok()?;
-    Some(Detected { machine, backend })
+pub fn detect(Parsed(call): Parsed) -> Option<Detected> {
+    Amd::detect(&*MACHINE, call).ok().map(Detected)
 }
 
-pub fn plan(Detected { machine, backend }: &Detected) -> Option<Vec<BString>> {
+pub fn plan(Detected(backend): &Detected) -> Option<Vec<BString>> {
     Some(
-        crate::plan::make(machine, &NoProbe, backend)
+        crate::plan::make(&*MACHINE, &NoProbe, backend)
             .ok()?
             .command(),
     )

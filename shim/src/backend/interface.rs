@@ -24,16 +24,16 @@ pub trait Backend {
     fn compiler(&self) -> Result<&Path>;
 
     /// Gathers the facts that cost a process or a long read, and applies the rules.
-    fn plan(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Plan>;
+    fn plan(&self, probe: &dyn Probe) -> Result<Plan>;
 
     /// The answer to `--print-rocm-search-dirs`.
-    fn search_dirs(&self, machine: &dyn Machine) -> Vec<Sourced>;
+    fn search_dirs(&self) -> Vec<Sourced>;
     /// The answer to `--cxxflags`.
-    fn compile_flags(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<BString>;
+    fn compile_flags(&self, probe: &dyn Probe) -> Result<BString>;
     /// The answer to `--ldflags`.
-    fn link_flags(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<BString>;
+    fn link_flags(&self, probe: &dyn Probe) -> Result<BString>;
     /// What `HIPCC_VERBOSE` shows after HIP's root and platform, in the order of AMD's hipcc.
-    fn verbose_paths(&self, machine: &dyn Machine) -> Vec<(&'static str, Result<Path>)>;
+    fn verbose_paths(&self) -> Vec<(&'static str, Result<Path>)>;
 }
 
 /// What holds for every command and install of one vendor.

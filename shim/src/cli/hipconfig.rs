@@ -114,7 +114,7 @@ fn question_of(argument: &[u8]) -> Question {
 struct Config<'a> {
     machine: &'a dyn Machine,
     probe: &'a dyn Probe,
-    toolchain: Box<dyn Toolchain>,
+    toolchain: Box<dyn Toolchain + 'a>,
 }
 
 impl Config<'_> {
@@ -124,7 +124,7 @@ impl Config<'_> {
         Ok(match question {
             Question::HipRoot => self.toolchain.install().hip()?.root.path.to_word(),
             Question::RocmRoot => self.rocm_root()?,
-            Question::CompilerDir => self.toolchain.compiler_dir(self.machine)?.to_word(),
+            Question::CompilerDir => self.toolchain.compiler_dir()?.to_word(),
             Question::Platform => platform.name.into(),
             Question::Compiler => platform.compiler.into(),
             Question::Runtime => platform.runtime.into(),
@@ -159,10 +159,7 @@ impl Config<'_> {
     fn host_flags(&self) -> Result<BString> {
         let hip = self.toolchain.install().hip()?.include_dir();
         let mut flags = BString::from(self.toolchain.platform().host_macros);
-        for dir in [hip]
-            .iter()
-            .chain(&self.toolchain.further_headers(self.machine)?)
-        {
+        for dir in [hip].iter().chain(&self.toolchain.further_headers()?) {
             flags.push_str(dir.after(" -I"));
         }
         Ok(flags)
@@ -185,11 +182,8 @@ impl Config<'_> {
         text += &row((platform.compiler_variable, Question::CompilerDir));
         text.extend(self.compiler_banner());
         for (label, flags) in [
-            (
-                "cxxflags",
-                toolchain.compile_flags(self.machine, self.probe),
-            ),
-            ("ldflags", toolchain.link_flags(self.machine, self.probe)),
+            ("cxxflags", toolchain.compile_flags(self.probe)),
+            ("ldflags", toolchain.link_flags(self.probe)),
         ] {
             text += &format!("{section}-{label} :\n{}\n", flags.unwrap_or_default());
         }
@@ -224,7 +218,7 @@ impl Config<'_> {
         print_verdict("check hipconfig in PATH", is_on_path)?;
 
         // AMD's asks after HSA_PATH, a directory that no current install has.
-        let Some(runtime) = self.toolchain.runtime(machine)? else {
+        let Some(runtime) = self.toolchain.runtime()? else {
             return Ok(());
         };
         let libraries = runtime.dir;

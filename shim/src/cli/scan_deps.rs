@@ -34,11 +34,11 @@ pub fn run(machine: &dyn Machine, typed: &[BString]) -> Result<i32> {
         |words: &[BString]| Command::parse(machine, compiler.invoked_as, words)?.toolchain(machine);
     let mut arguments = without_cmakes_language(arguments);
     let toolchain = &*detect(&arguments)?;
-    let mut command = toolchain.clang_command(machine, probe)?;
+    let mut command = toolchain.clang_command(probe)?;
     // The scanner takes a single pass, and only the host's has modules.
     if !command.gpu_sources.is_empty() {
         arguments.push("--cuda-host-only".into());
-        command = detect(&arguments)?.clang_command(machine, probe)?;
+        command = detect(&arguments)?.clang_command(probe)?;
     }
     let words = [options, &[command.program.to_word()], &command.arguments].concat();
     launch(machine, toolchain, &words, command.environment)

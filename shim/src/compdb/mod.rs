@@ -113,7 +113,7 @@ impl Rewriter<'_> {
         // That program's own prefix is what it would have searched first.
         let there = self.real.seen_from(dir.clone(), program);
         let toolchain = Command::parse(&there, invoked_as, arguments)?.toolchain(&there)?;
-        let command = toolchain.clang_command(&there, self.probe)?;
+        let command = toolchain.clang_command(self.probe)?;
         entry.set_command(&[&[command.program.to_word()], &*command.arguments].concat())?;
 
         let Ok(hip) = &toolchain.install().hip else {

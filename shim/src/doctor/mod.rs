@@ -41,8 +41,8 @@ pub fn examine(machine: &dyn Machine, probe: &dyn Probe) -> Report {
 fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Result<Vec<String>> {
     let command = Command::parse(machine, InvokedAs::Hipcc, &["probe.hip".into()])?;
     let toolchain = command.toolchain(machine)?;
-    report.parts = Some(toolchain.parts(machine));
-    report.findings = toolchain.check(machine, probe);
+    report.parts = Some(toolchain.parts());
+    report.findings = toolchain.check(probe);
     let trial = trial::build(machine, probe)?;
     if let Some(problem) = trial.does_not_start {
         report.findings.add_problem(problem);

@@ -51,7 +51,7 @@ impl Pins {
             machine.own_dir()?
         };
         let compiler = machine.absolute(toolchain.compiler()?);
-        let mut parts = toolchain.pins(machine, overlay)?;
+        let mut parts = toolchain.pins(overlay)?;
         parts.prepended.push((vars::PATH, programs.clone()));
         parts.prepended.dedup();
         let roots = vec![

@@ -68,7 +68,7 @@ fn installed(probe: &dyn Probe) -> Result<Vec<Device>> {
     let hidden = [vars::HSA_OVERRIDE_GFX_VERSION, vars::HIP_PLATFORM];
     let unset = hidden.map(|name| (name.into(), BString::default()));
     let machine = &RealMachine::new().with_variables(&unset);
-    let found = default_toolchain(machine)?.gpus(machine, probe);
+    let found = default_toolchain(machine)?.gpus(probe);
     found.map_err(|error| error.fix("name them with --gpu"))
 }
 

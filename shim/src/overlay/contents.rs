@@ -95,7 +95,7 @@ pub fn gather(
 ) -> Result<Contents> {
     let install = toolchain.install();
     let hip = install.hip()?;
-    let parts = toolchain.overlay_parts(machine)?;
+    let parts = toolchain.overlay_parts()?;
     let mut gatherer = Gatherer { machine, contents };
     gatherer.add_our_programs()?;
     if let Some(version) = &hip.version {
@@ -108,7 +108,7 @@ pub fn gather(
     if let Some(clang) = toolchain.clang()? {
         gatherer.add_compiler(clang);
     }
-    if let Some(runtime) = toolchain.runtime(machine)? {
+    if let Some(runtime) = toolchain.runtime()? {
         gatherer.add_libraries(&runtime.dir, share_of(machine, &hip.root.path));
         if let Some(file) = &runtime.numbered_file {
             gatherer.link(&format!("lib/{SHARED_LIBRARY}"), file);

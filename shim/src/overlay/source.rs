@@ -39,11 +39,11 @@ pub enum StoredPath {
 ///
 /// A root that the settings name wins over the remembered one. Settings that lead into the overlay
 /// itself, as those of its own module do, say nothing about its source.
-pub fn detect(
-    machine: &dyn Machine,
+pub fn detect<'a>(
+    machine: &'a dyn Machine,
     remembered: Option<Source>,
     is_own_part: &dyn Fn(&Path) -> bool,
-) -> Result<(Box<dyn Toolchain>, Vec<Path>)> {
+) -> Result<(Box<dyn Toolchain + 'a>, Vec<Path>)> {
     let mut prefixes = machine.settings().dependency_prefixes.clone();
     prefixes.retain(|prefix| !is_own_part(prefix));
     let Some(remembered) = remembered else {
@@ -94,7 +94,7 @@ pub fn detect(
 
 impl Source {
     pub fn of(machine: &dyn Machine, toolchain: &dyn Toolchain, prefixes: &[Path]) -> Result<Self> {
-        let source = toolchain.source(machine)?;
+        let source = toolchain.source()?;
         let store = |part: Option<Sourced>| Some(StoredPath::from(&part?.path));
         Ok(Self {
             rocm: store(source.rocm),

@@ -85,13 +85,13 @@ impl Team {
         let mut files = Contents::new();
         let mut pins = Pins::of(machine, toolchain, Some(dir))?;
         if !self.targets.is_empty() {
-            let defaults = toolchain.default_targets(machine, probe, &self.targets, dir)?;
+            let defaults = toolchain.default_targets(probe, &self.targets, dir)?;
             let list = self.targets.join("\n") + "\n";
             files.insert(defaults.list.to_owned(), Entry::Text(list.into()));
             pins.values.extend(defaults.variables);
         }
         pins.values.extend(self.variables());
-        pins.help = self.help(machine, toolchain)?;
+        pins.help = self.help(toolchain)?;
 
         let (format, place) = self.format.file();
         files.insert(place.to_owned(), Entry::Text(env::write(&pins, format)?));
@@ -131,7 +131,7 @@ impl Team {
     }
 
     /// The first line is the summary.
-    fn help(&self, machine: &dyn Machine, toolchain: &dyn Toolchain) -> Result<Vec<String>> {
+    fn help(&self, toolchain: &dyn Toolchain) -> Result<Vec<String>> {
         let version = toolchain
             .install()
             .version()
@@ -140,7 +140,7 @@ impl Team {
             "HIP{}, with hipshim's hipcc",
             version.unwrap_or_default()
         )];
-        let compiler = toolchain.overlay_parts(machine)?.compiler_title;
+        let compiler = toolchain.overlay_parts()?.compiler_title;
         lines.extend(compiler.map(|title| format!("The compiler is {title}.")));
         if !self.targets.is_empty() {
             lines.push(format!(

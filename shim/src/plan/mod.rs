@@ -11,7 +11,7 @@ use crate::base::probe::Probe;
 use crate::base::vars;
 
 pub fn make(machine: &dyn Machine, probe: &dyn Probe, backend: &dyn Backend) -> Result<Plan> {
-    let plan = backend.plan(machine, probe)?;
+    let plan = backend.plan(probe)?;
     let launcher = find_launcher(machine)?;
     Ok(Plan { launcher, ..plan })
 }

@@ -67,14 +67,14 @@ impl Command {
     }
 
     /// Finds its install. This is apart from [`Self::toolchain`], so that a compiler holds no tool's code.
-    pub fn backend(self, machine: &dyn Machine) -> Result<Box<dyn Backend>> {
+    pub fn backend(self, machine: &dyn Machine) -> Result<Box<dyn Backend + '_>> {
         Ok(match self {
             Self::Amd(call) => Box::new(Amd::detect(machine, *call)?),
             Self::Nvidia(call) => Box::new(Nvidia::detect(machine, *call)?),
         })
     }
 
-    pub fn toolchain(self, machine: &dyn Machine) -> Result<Box<dyn Toolchain>> {
+    pub fn toolchain(self, machine: &dyn Machine) -> Result<Box<dyn Toolchain + '_>> {
         Ok(match self {
             Self::Amd(call) => Box::new(Amd::detect(machine, *call)?),
             Self::Nvidia(call) => Box::new(Nvidia::detect(machine, *call)?),
@@ -94,7 +94,7 @@ impl Command {
         self,
         machine: &dyn Machine,
         request: Request,
-    ) -> Result<Box<dyn Toolchain>> {
+    ) -> Result<Box<dyn Toolchain + '_>> {
         Ok(match self {
             Self::Amd(call) => Box::new(Amd::with_parts(machine, *call, request)?),
             Self::Nvidia(call) => Box::new(Nvidia::with_parts(machine, *call, request)?),
@@ -111,7 +111,7 @@ impl Command {
 }
 
 /// That of a `hipcc` with no path flags.
-pub fn default_toolchain(machine: &dyn Machine) -> Result<Box<dyn Toolchain>> {
+pub fn default_toolchain(machine: &dyn Machine) -> Result<Box<dyn Toolchain + '_>> {
     Command::bare(machine)?.toolchain(machine)
 }
 

@@ -7,6 +7,7 @@ use super::gpu::selection::Selection;
 use super::install::Install;
 use super::invocation::Invocation;
 use super::rules::legacy::hcc_compatibility_flags;
+use crate::backend::amd::detected::Amd;
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
@@ -24,12 +25,8 @@ pub fn options(invoked_as: InvokedAs) -> String {
     format!("{own}{}", include_str!("help_shared.txt"))
 }
 
-pub fn compile_flags(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-) -> BString {
+pub fn compile_flags(amd: &Amd, probe: &dyn Probe) -> BString {
+    let (machine, call, install) = amd.unpack();
     let mut flags = String::new();
     if let Ok(clang) = &install.clang {
         for flag in hcc_compatibility_flags(machine.settings(), &clang.capabilities) {
@@ -37,24 +34,20 @@ pub fn compile_flags(
         }
     }
     if call.compiles_hip() {
-        flags += &target_flags(machine, probe, call, install);
+        flags += &target_flags(amd, probe);
     }
     (flags + default_level(call)).into()
 }
 
-pub fn link_flags(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-) -> Result<BString> {
+pub fn link_flags(amd: &Amd, probe: &dyn Probe) -> Result<BString> {
+    let (machine, call, install) = amd.unpack();
     let mut flags = BString::from(format!("--driver-mode=g++{}", default_level(call)));
     if install.request.library.is_some() || install.request.hip.is_some() {
         flags.push_str(install.runtime(machine)?.dir.path.after(" -L"));
     }
     flags.push_str(" --hip-link");
     if call.summary.is_relocatable {
-        flags.push_str(target_flags(machine, probe, call, install));
+        flags.push_str(target_flags(amd, probe));
     }
     Ok(flags)
 }
@@ -65,14 +58,10 @@ fn default_level(call: &Invocation) -> &'static str {
 }
 
 /// Each flag with a space before it. There is none for clang's default target.
-fn target_flags(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-) -> String {
+fn target_flags(amd: &Amd, probe: &dyn Probe) -> String {
+    let (machine, call, _) = amd.unpack();
     let settings = machine.settings();
-    let defaults = Defaults::gather(machine, probe, call, install);
+    let defaults = Defaults::gather(amd, probe);
     let selection = Selection::choose(settings, call, &Capabilities::of(None), &defaults);
     if selection.is_clang_default() {
         return String::new();

@@ -8,10 +8,9 @@ use super::cuid;
 use super::gpu::defaults::Defaults;
 use super::gpu::refusal::Check;
 use super::gpu::selection::Selection;
-use super::install::Install;
-use super::invocation::Invocation;
 use super::link_inputs::placement;
-use super::wrapper_headers::{Pair, WrapperHeader};
+use super::wrapper_headers::{self, WrapperHeader};
+use crate::backend::amd::detected::Amd;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::hipcc_options;
 use crate::backend::plan::Listing;
@@ -52,13 +51,8 @@ pub struct ProbedFacts {
 }
 
 impl ProbedFacts {
-    pub fn gather(
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        call: &Invocation,
-        install: &Install,
-    ) -> Self {
-        let settings = machine.settings();
+    pub fn gather(amd: &Amd, probe: &dyn Probe) -> Self {
+        let (machine, call, install) = amd.unpack();
         let cache = if call.compiles() {
             Cache::find(machine, probe, call.phase(), call.seen(), DIGEST_OPTION)
         } else {
@@ -77,35 +71,28 @@ impl ProbedFacts {
             dependency_listing: None,
             linker_script: placement::needs_script(machine, call).then(|| linker_script(probe)),
         };
-        if let Ok(clang) = &install.clang {
-            let pair = Pair {
-                machine,
-                call,
-                install,
-                clang,
-            };
-            let provide = |header: &'static WrapperHeader| (header, probe.provide(&header.file));
-            facts.wrapper_headers = pair.needed_headers().map(provide).collect();
-        }
-        if let Ok(clang) = &install.clang
-            && call.has_targets()
-        {
-            let defaults = Defaults::gather(machine, probe, call, install);
-            let selection = Selection::choose(settings, call, &clang.capabilities, &defaults);
+        let Ok(clang) = &install.clang else {
+            return facts;
+        };
+        let provide = |header: &'static WrapperHeader| (header, probe.provide(&header.file));
+        facts.wrapper_headers = wrapper_headers::needed(amd, clang)
+            .into_iter()
+            .map(provide)
+            .collect();
+        if call.has_targets() {
+            facts.default_targets = Defaults::gather(amd, probe);
+            let defaults = &facts.default_targets;
+            let selection =
+                Selection::choose(machine.settings(), call, &clang.capabilities, defaults);
             let check = Check {
-                machine,
-                call,
-                install,
+                amd,
                 clang,
-                defaults: &defaults,
+                defaults,
             };
             facts.refusal = check.run(probe, &selection).err();
             facts.targets = Some(selection);
-            facts.default_targets = defaults;
         }
-        if let Ok(clang) = &install.clang
-            && call.args.has(hipcc_options::parallel_jobs_EQ)
-        {
+        if call.args.has(hipcc_options::parallel_jobs_EQ) {
             facts.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
         }
         if let Ok(bitcode) = &install.bitcode

@@ -5,8 +5,9 @@ mod cache_digest;
 mod configure;
 mod cuid;
 mod dependencies;
+mod detected;
 pub mod device_code;
-pub mod facts;
+mod facts;
 pub mod gpu;
 pub mod host_library;
 pub mod install;
@@ -42,6 +43,7 @@ use crate::clang::summary::Phase;
 use crate::clang::{device_rules, opt};
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::Edited;
+pub use detected::Amd;
 use device_code::DeviceCode;
 use facts::ProbedFacts;
 use install::Install;
@@ -65,13 +67,7 @@ pub static PLATFORM: Platform = Platform {
     include_dirs_in_log: |_, _, _| None,
 };
 
-/// A command for `HIP_PLATFORM=amd`, and its install.
-pub struct Amd {
-    pub call: Invocation,
-    pub install: Install,
-}
-
-impl Backend for Amd {
+impl Backend for Amd<'_> {
     fn platform(&self) -> &'static Platform {
         &PLATFORM
     }
@@ -92,33 +88,28 @@ impl Backend for Amd {
         Ok(&self.install.clang()?.program.path)
     }
 
-    fn plan(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Plan> {
-        self.apply_rules(machine, &self.gather_facts(machine, probe))
+    fn plan(&self, probe: &dyn Probe) -> Result<Plan> {
+        self.apply_rules(&self.gather_facts(probe))
     }
 
-    fn search_dirs(&self, machine: &dyn Machine) -> Vec<Sourced> {
-        self.install.candidates(machine)
+    fn search_dirs(&self) -> Vec<Sourced> {
+        self.install.candidates(self.machine)
     }
 
-    fn compile_flags(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<BString> {
-        Ok(answers::compile_flags(
-            machine,
-            probe,
-            &self.call,
-            &self.install,
-        ))
+    fn compile_flags(&self, probe: &dyn Probe) -> Result<BString> {
+        Ok(answers::compile_flags(self, probe))
     }
 
-    fn link_flags(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<BString> {
-        answers::link_flags(machine, probe, &self.call, &self.install)
+    fn link_flags(&self, probe: &dyn Probe) -> Result<BString> {
+        answers::link_flags(self, probe)
     }
 
-    fn verbose_paths(&self, machine: &dyn Machine) -> Vec<(&'static str, Result<Path>)> {
-        answers::paths(machine, &self.install)
+    fn verbose_paths(&self) -> Vec<(&'static str, Result<Path>)> {
+        answers::paths(self.machine, &self.install)
     }
 }
 
-impl Amd {
+impl<'a> Amd<'a> {
     pub fn parse(
         machine: &dyn Machine,
         invoked_as: InvokedAs,
@@ -132,20 +123,24 @@ impl Amd {
     }
 
     /// The call gains what the compiler's own configuration, and its inputs, add to it.
-    pub fn detect(machine: &dyn Machine, call: Invocation) -> Result<Self> {
+    pub fn detect(machine: &'a dyn Machine, call: Invocation) -> Result<Self> {
         let (mut call, install) = configure::detect(machine, call)?;
         link_inputs::adopt::adopt(machine, &mut call, &install)?;
-        Ok(Self { call, install })
+        Ok(Self::new(machine, call, install))
     }
 
-    pub fn with_parts(machine: &dyn Machine, call: Invocation, request: Request) -> Result<Self> {
+    pub fn with_parts(
+        machine: &'a dyn Machine,
+        call: Invocation,
+        request: Request,
+    ) -> Result<Self> {
         let install = Install::detect(machine, request)?;
-        Ok(Self { call, install })
+        Ok(Self::new(machine, call, install))
     }
 
-    fn gather_facts(&self, machine: &dyn Machine, probe: &dyn Probe) -> ProbedFacts {
-        let Self { call, install } = self;
-        let mut facts = ProbedFacts::gather(machine, probe, call, install);
+    fn gather_facts(&self, probe: &dyn Probe) -> ProbedFacts {
+        let (machine, call, install) = self.unpack();
+        let mut facts = ProbedFacts::gather(self, probe);
         if let Some(request) = dependencies::Request::of(call) {
             let lists_all = request.lists_system_headers;
             facts.dependency_listing =
@@ -163,20 +158,16 @@ impl Amd {
         facts
     }
 
-    fn apply_rules(&self, machine: &dyn Machine, facts: &ProbedFacts) -> Result<Plan> {
-        let Self { call, install } = self;
-        let clang = required_clang(machine, call, install)?;
+    fn apply_rules(&self, facts: &ProbedFacts) -> Result<Plan> {
+        let (machine, call, install) = self.unpack();
+        let clang = required_clang(self)?;
         if let Some(error) = &call.config_error {
             return Err(error.clone());
         }
         let cache = facts.cache.clone()?;
         let targets = facts.targets.clone();
-        let device_code = DeviceCode::decide(
-            machine,
-            call,
-            install,
-            targets.as_ref().map(|it| it.targets.as_slice()),
-        )?;
+        let device_code =
+            DeviceCode::decide(self, targets.as_ref().map(|it| it.targets.as_slice()))?;
         if let Some(refusal) = &facts.refusal {
             return Err(refusal.clone());
         }
@@ -230,8 +221,8 @@ fn listing_run(
     let typed = dependencies::listing_words(machine, call, lists_system_headers)?;
     let plan = || -> Result<Vec<BString>> {
         let listing = Amd::detect(machine, Invocation::read(machine, call.invoked_as, &typed)?)?;
-        let facts = ProbedFacts::gather(machine, probe, &listing.call, &listing.install);
-        Ok(listing.apply_rules(machine, &facts)?.arguments.expanded())
+        let facts = ProbedFacts::gather(&listing, probe);
+        Ok(listing.apply_rules(&facts)?.arguments.expanded())
     };
     plan()
         .inspect_err(|error| log::warn!("the device passes cannot be listed: {}", error.message))
@@ -239,11 +230,8 @@ fn listing_run(
 }
 
 /// A missing HIP is reported first, since it is usually the cause of the other missing parts.
-fn required_clang<'a>(
-    machine: &dyn Machine,
-    call: &Invocation,
-    install: &'a Install,
-) -> Result<&'a Clang> {
+fn required_clang<'a>(amd: &'a Amd) -> Result<&'a Clang> {
+    let (machine, call, install) = amd.unpack();
     let needs_headers = call.compiles_hip() && call.summary.allows_gpu_headers;
     let needs_runtime = call.links_runtime() && install.request.library.is_none();
     if let Err(no_hip) = &install.hip

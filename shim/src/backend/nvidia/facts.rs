@@ -2,14 +2,12 @@
 
 use super::cache_digest;
 use super::host_compiler::HostCompiler;
-use super::install::Install;
-use super::invocation::Invocation;
 use super::link_inputs::{self, RdcObject};
 use super::options;
 use super::targets::Targets;
 use crate::backend::compiler_cache::Cache;
+use crate::backend::nvidia::detected::Nvidia;
 use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::clang::summary::Phase;
 
@@ -23,36 +21,28 @@ pub struct ProbedFacts {
 }
 
 impl ProbedFacts {
-    pub fn gather(
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        call: &Invocation,
-        install: &Install,
-    ) -> Self {
+    pub fn gather(nvidia: &Nvidia, probe: &dyn Probe) -> Self {
+        let (machine, call, _) = nvidia.unpack();
         let rdc_objects = if call.phase == Phase::Link {
-            link_inputs::read(machine, call, install)
+            link_inputs::read(nvidia)
         } else {
             Vec::new()
         };
         Self {
-            targets: targets(machine, call, install, &rdc_objects),
+            targets: targets(nvidia, &rdc_objects),
             rdc_objects,
             cache: if call.compiles() {
                 Cache::find(machine, probe, call.phase, &call.args, cache_digest::OPTION)
             } else {
                 Ok(None)
             },
-            host_verdict: check_host(machine, probe, call, install),
+            host_verdict: check_host(nvidia, probe),
         }
     }
 }
 
-fn targets(
-    machine: &dyn Machine,
-    call: &Invocation,
-    install: &Install,
-    rdc_objects: &[RdcObject],
-) -> Result<Targets> {
+fn targets(nvidia: &Nvidia, rdc_objects: &[RdcObject]) -> Result<Targets> {
+    let (machine, call, install) = nvidia.unpack();
     let mut targets = Targets::of(machine, call)?;
     // An options file may name targets.
     if call.last_seen(options::options_file).is_some() {
@@ -71,12 +61,8 @@ fn targets(
     Ok(targets)
 }
 
-fn check_host(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-) -> Result<()> {
+fn check_host(nvidia: &Nvidia, probe: &dyn Probe) -> Result<()> {
+    let (machine, call, install) = nvidia.unpack();
     // An options file may name another compiler.
     let lift_check = [options::allow_unsupported_compiler, options::options_file];
     if !call.compiles_cuda() || lift_check.iter().any(|it| call.last_seen(*it).is_some()) {

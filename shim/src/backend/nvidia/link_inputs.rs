@@ -5,13 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use bstr::{BString, ByteSlice};
 
-use super::install::Install;
-use super::invocation::Invocation;
 use super::options::value_of;
 use super::targets::Targets;
 use crate::backend::link_line::{LinkLine, LinkerWord, Route, search};
+use crate::backend::nvidia::detected::Nvidia;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::text;
 use crate::clang::opt;
@@ -35,8 +33,9 @@ pub struct RdcObject {
 }
 
 /// What cannot be read is left to the linkers.
-pub fn read(machine: &dyn Machine, call: &Invocation, install: &Install) -> Vec<RdcObject> {
-    let line = link_line(machine, call, install);
+pub fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
+    let (machine, call, _) = nvidia.unpack();
+    let line = link_line(nvidia);
     let entries_of = |file: &Path| {
         let path = machine.on_disk(file)?;
         cuda::relocatable_entries(Input::open(&path).ok()??.region(), &path).ok()
@@ -67,7 +66,8 @@ pub fn read(machine: &dyn Machine, call: &Invocation, install: &Install) -> Vec<
     rdc_objects
 }
 
-fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
+fn link_line(nvidia: &Nvidia) -> LinkLine {
+    let (machine, call, install) = nvidia.unpack();
     let mut words = Vec::new();
     let mut inputs = call.inputs.iter().peekable();
     for (index, arg) in call.indexed() {

@@ -1,6 +1,7 @@
 //! The backend for NVIDIA's GPUs, which runs nvcc.
 
 mod cache_digest;
+mod detected;
 mod escape;
 mod facts;
 pub mod headers;
@@ -41,6 +42,7 @@ use crate::clang::summary::Phase;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::Edited;
 use crate::cmdline::query::Query;
+pub use detected::Nvidia;
 use facts::ProbedFacts;
 use install::Install;
 use invocation::Invocation;
@@ -66,13 +68,7 @@ pub static PLATFORM: Platform = Platform {
     include_dirs_in_log: toolchain::drift::include_dirs_in_log,
 };
 
-/// A command for `HIP_PLATFORM=nvidia`, and its install.
-pub struct Nvidia {
-    pub call: Invocation,
-    pub install: Install,
-}
-
-impl Backend for Nvidia {
+impl Backend for Nvidia<'_> {
     fn platform(&self) -> &'static Platform {
         &PLATFORM
     }
@@ -93,18 +89,15 @@ impl Backend for Nvidia {
         Ok(&self.install.cuda()?.nvcc)
     }
 
-    fn plan(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Plan> {
-        self.apply_rules(
-            machine,
-            &ProbedFacts::gather(machine, probe, &self.call, &self.install),
-        )
+    fn plan(&self, probe: &dyn Probe) -> Result<Plan> {
+        self.apply_rules(&ProbedFacts::gather(self, probe))
     }
 
-    fn search_dirs(&self, machine: &dyn Machine) -> Vec<Sourced> {
-        self.install.candidates(machine)
+    fn search_dirs(&self) -> Vec<Sourced> {
+        self.install.candidates(self.machine)
     }
 
-    fn compile_flags(&self, _: &dyn Machine, _: &dyn Probe) -> Result<BString> {
+    fn compile_flags(&self, _: &dyn Probe) -> Result<BString> {
         let dirs = [
             self.install.cuda()?.include_dir.clone(),
             Some(self.install.hip()?.include_dir()),
@@ -121,15 +114,15 @@ impl Backend for Nvidia {
         Ok(flags)
     }
 
-    fn link_flags(&self, machine: &dyn Machine, _: &dyn Probe) -> Result<BString> {
+    fn link_flags(&self, _: &dyn Probe) -> Result<BString> {
         let mut flags = BString::from(format!("{QUIET} -lcuda -lcudart"));
-        if let Some(dir) = self.install.cuda()?.library_dir(machine) {
+        if let Some(dir) = self.install.cuda()?.library_dir(self.machine) {
             flags.push_str(dir.after(" -L"));
         }
         Ok(flags)
     }
 
-    fn verbose_paths(&self, _: &dyn Machine) -> Vec<(&'static str, Result<Path>)> {
+    fn verbose_paths(&self) -> Vec<(&'static str, Result<Path>)> {
         vec![(
             vars::CUDA_PATH,
             self.install.cuda().map(|it| it.root.path.clone()),
@@ -137,7 +130,7 @@ impl Backend for Nvidia {
     }
 }
 
-impl Nvidia {
+impl<'a> Nvidia<'a> {
     pub fn parse(
         machine: &dyn Machine,
         invoked_as: InvokedAs,
@@ -155,21 +148,25 @@ impl Nvidia {
         )
     }
 
-    pub fn detect(machine: &dyn Machine, call: Invocation) -> Result<Self> {
+    pub fn detect(machine: &'a dyn Machine, call: Invocation) -> Result<Self> {
         let request = install::request(machine, &call)?;
         Self::with_parts(machine, call, request)
     }
 
-    pub fn with_parts(machine: &dyn Machine, call: Invocation, request: Request) -> Result<Self> {
+    pub fn with_parts(
+        machine: &'a dyn Machine,
+        call: Invocation,
+        request: Request,
+    ) -> Result<Self> {
         let install = Install::detect(machine, request)?;
-        Ok(Self { call, install })
+        Ok(Self::new(machine, call, install))
     }
 
-    fn apply_rules(&self, machine: &dyn Machine, facts: &ProbedFacts) -> Result<Plan> {
-        let Self { call, install } = self;
+    fn apply_rules(&self, facts: &ProbedFacts) -> Result<Plan> {
+        let (machine, call, install) = self.unpack();
         let cuda = install.cuda()?;
         let targets = facts.targets.clone()?;
-        check_headers(machine, call, install)?;
+        check_headers(self)?;
         facts.host_verdict.clone()?;
         let cache = facts.cache.clone()?;
 
@@ -207,7 +204,8 @@ impl Nvidia {
     }
 }
 
-fn check_headers(machine: &dyn Machine, call: &Invocation, install: &Install) -> Result<()> {
+fn check_headers(nvidia: &Nvidia) -> Result<()> {
+    let (machine, call, install) = nvidia.unpack();
     if !call.compiles_cuda() || call.args.has(opt::no_offload_inc) {
         return Ok(());
     }

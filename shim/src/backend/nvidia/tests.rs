@@ -26,7 +26,7 @@ fn on_linux(lines: &str) -> String {
         .fold(whole, |text, words| text.replace(words, ""))
 }
 
-fn detect(machine: &FakeMachine) -> Nvidia {
+fn detect(machine: &FakeMachine) -> Nvidia<'_> {
     Nvidia::detect(
         machine,
         Nvidia::parse(machine, InvokedAs::Hipcc, &[]).unwrap(),
@@ -41,7 +41,7 @@ fn every_layout_is_found_whole() {
         let machine = &with_cuda(fixture);
         let install = detect(machine).install;
         names.push(layout::name_of(machine, &install.cuda().unwrap().root.path));
-        let parts = detect(machine).parts(machine);
+        let parts = detect(machine).parts();
         assert_snapshot!(
             format!("layout-{fixture}"),
             format!("{parts}\n{}", outcome(machine, BUILD))

@@ -14,7 +14,6 @@ use super::install::Request;
 use super::interface::Backend;
 use super::plan::Plan;
 use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::clang::config::search::ConfigFile;
@@ -30,52 +29,41 @@ pub const CMAKE_PREFIX_PATH: &str = "CMAKE_PREFIX_PATH";
 /// A backend's command and install, as the tools see them.
 pub trait Toolchain: Backend {
     // For `explain` and `doctor`.
-    fn parts(&self, machine: &dyn Machine) -> Parts;
-    fn compiler_settings(&self, machine: &dyn Machine) -> CompilerSettings;
+    fn parts(&self) -> Parts;
+    fn compiler_settings(&self) -> CompilerSettings;
     /// `None` unless the plan has the compiler link some.
-    fn device_libraries(
-        &self,
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        plan: &Plan,
-    ) -> Option<DeviceLibraries>;
-    fn gpus(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Vec<Device>>;
+    fn device_libraries(&self, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries>;
+    fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>>;
     /// The faults that can be seen without compiling.
-    fn check(&self, machine: &dyn Machine, probe: &dyn Probe) -> Findings;
+    fn check(&self, probe: &dyn Probe) -> Findings;
     /// The parts that are no longer those of a build, the likeliest cause first. Fails if one is missing.
-    fn changes_since(
-        &self,
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        record: &Record,
-    ) -> Result<Vec<Change>>;
+    fn changes_since(&self, probe: &dyn Probe, record: &Record) -> Result<Vec<Change>>;
 
     // For `hipconfig`.
-    fn compiler_dir(&self, machine: &dyn Machine) -> Result<Path>;
+    fn compiler_dir(&self) -> Result<Path>;
     /// What a host compiler needs besides HIP's headers.
-    fn further_headers(&self, machine: &dyn Machine) -> Result<Option<Path>>;
+    fn further_headers(&self) -> Result<Option<Path>>;
     /// `None` where programs are linked with the runtime statically.
-    fn runtime(&self, machine: &dyn Machine) -> Result<Option<SharedRuntime>>;
+    fn runtime(&self) -> Result<Option<SharedRuntime>>;
 
     // For `env`, `overlay` and `setup`.
     /// `overlay` is one that is about to be made from this install.
-    fn pins(&self, machine: &dyn Machine, overlay: Option<&Path>) -> Result<PartPins>;
+    fn pins(&self, overlay: Option<&Path>) -> Result<PartPins>;
     /// The compiler, if it is one that `hipcxx` can stand in for.
     fn clang(&self) -> Result<Option<&Clang>>;
-    fn overlay_parts(&self, machine: &dyn Machine) -> Result<OverlayParts>;
+    fn overlay_parts(&self) -> Result<OverlayParts>;
     /// The fewest parts that have to be named to find this install again.
-    fn source(&self, machine: &dyn Machine) -> Result<Request>;
+    fn source(&self) -> Result<Request>;
     /// Fails unless it can build for each.
     fn default_targets(
         &self,
-        machine: &dyn Machine,
         probe: &dyn Probe,
         names: &[String],
         overlay: &Path,
     ) -> Result<DefaultTargets>;
 
     // For `compdb` and the dependency scanner.
-    fn clang_command(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<ClangCommand>;
+    fn clang_command(&self, probe: &dyn Probe) -> Result<ClangCommand>;
 }
 
 /// What the compiler reads for itself.

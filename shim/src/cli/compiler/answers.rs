@@ -40,13 +40,11 @@ pub fn help(platform: &Platform, invoked_as: InvokedAs) -> String {
 }
 
 /// Answers the questions that need an install but no plan.
-pub fn answer(machine: &dyn Machine, probe: &dyn Probe, backend: &dyn Backend) -> Result<Answered> {
+pub fn answer(probe: &dyn Probe, backend: &dyn Backend) -> Result<Answered> {
     let args = backend.args();
     if args.has(opt::print_rocm_search_dirs) {
         let line = |root: &Sourced| root.path.after("ROCm installation search path: ");
-        print_error(text::join_lines(
-            backend.search_dirs(machine).iter().map(line),
-        ));
+        print_error(text::join_lines(backend.search_dirs().iter().map(line)));
         if backend.phase() == Phase::Query && !args.has_any(backend.platform().compiler_questions) {
             return Ok(Answered::Fully);
         }
@@ -59,10 +57,10 @@ pub fn answer(machine: &dyn Machine, probe: &dyn Probe, backend: &dyn Backend) -
         answer.push_str(long_version(backend)? + "\n");
     }
     if args.has(cxxflags) {
-        answer.push_str(backend.compile_flags(machine, probe)?);
+        answer.push_str(backend.compile_flags(probe)?);
     }
     if args.has(ldflags) {
-        let flags = backend.link_flags(machine, probe)?;
+        let flags = backend.link_flags(probe)?;
         // Apart, the two answers are AMD's to the byte. Together, AMD's run into each other.
         if args.has(cxxflags) && !flags.starts_with(b" ") {
             answer.push(b' ');
@@ -87,7 +85,7 @@ pub fn announce(
     let os = machine.os();
     let mut lines: Vec<BString> = Vec::new();
     if verbosity.paths {
-        lines.extend(paths(machine, backend));
+        lines.extend(paths(backend));
     }
     if verbosity.arguments {
         lines.push(text::joined("hipcc-args: ", os.shell_line(typed)));
@@ -109,7 +107,7 @@ pub fn announce(
 }
 
 /// A missing part's is empty.
-fn paths(machine: &dyn Machine, backend: &dyn Backend) -> Vec<BString> {
+fn paths(backend: &dyn Backend) -> Vec<BString> {
     let line = |(name, path): (&str, Result<Path>)| {
         text::joined(
             format!("{name}="),
@@ -123,7 +121,7 @@ fn paths(machine: &dyn Machine, backend: &dyn Backend) -> Vec<BString> {
         text::joined("HIP_COMPILER=", platform.compiler),
         text::joined("HIP_RUNTIME=", platform.runtime),
     ];
-    lines.extend(backend.verbose_paths(machine).into_iter().map(line));
+    lines.extend(backend.verbose_paths().into_iter().map(line));
     lines
 }
 

@@ -33,7 +33,7 @@ pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> R
 
     let backend = &*command.backend(machine)?;
     check_for_loop(machine, backend.compiler().ok())?;
-    if answers::answer(machine, probe, backend)? == Answered::Fully {
+    if answers::answer(probe, backend)? == Answered::Fully {
         return Ok(0);
     }
 

@@ -22,10 +22,7 @@ const WRAPPER: &str = "in C:/TheRock/build/lib/llvm;; program bin/llvm-rc.exe;; 
 fn findings(fixtures: &str, extra: &str) -> Findings {
     let machine = FakeMachine::with(fixtures).and(extra);
     let command = Command::parse(&machine, InvokedAs::Hipcc, &words("k.hip")).unwrap();
-    command
-        .toolchain(&machine)
-        .unwrap()
-        .check(&machine, &machine)
+    command.toolchain(&machine).unwrap().check(&machine)
 }
 
 #[test]

@@ -43,15 +43,10 @@ fn not_chosen(
     let problem = Diagnostic::new(format!(
         "{variable} is '{path}', which is not the compiler that hipcc would run"
     ));
-    let chosen = present
-        .toolchain
-        .as_ref()
-        .map_err(Clone::clone)
-        .and_then(|it| it.compiler());
-    match chosen {
+    match present.compiler() {
         Ok(chosen) => problem
             .note(format!("that is '{chosen}'"))
-            .fix(build.afresh(machine, &[(variable, chosen)])),
+            .fix(build.afresh(machine, &[(variable, &chosen)])),
         Err(error) => Diagnostic {
             fix: error.fix,
             ..problem.note(error.message)

@@ -17,7 +17,7 @@ use crate::base::machine::real::RealMachine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::base::vars;
-use crate::plan::vendor::{Command, PLATFORMS, default_toolchain};
+use crate::plan::vendor::{Command, PLATFORMS};
 
 /// The first line of our `--help` has this.
 const HELP_MARK: &str = " (hipshim ";
@@ -60,7 +60,8 @@ pub struct Compiler {
 /// What a compiler of ours would use if the build ran now.
 pub struct Present {
     pub machine: RealMachine,
-    pub toolchain: Result<Box<dyn Toolchain>>,
+    invoked_as: InvokedAs,
+    flags: Vec<BString>,
     /// A launcher sets its variables, so the user's shell cannot change them back.
     pub is_pinned: bool,
 }
@@ -125,8 +126,8 @@ impl Compiler {
         let platform = record.as_ref().and_then(|it| it.platform);
         if let Some(platform) = platform.filter(|it| role == Role::Hip && it.cmake_runs_compiler) {
             present = Some(sources.for_real_compiler(real, platform));
-            let chosen = present.as_ref().and_then(Present::compiler);
-            if chosen.is_some_and(|it| machine.same_file(it, &path)) {
+            let chosen = present.as_ref().and_then(|it| it.compiler().ok());
+            if chosen.is_some_and(|it| machine.same_file(&it, &path)) {
                 identity = Identity::Chosen;
             }
         }
@@ -150,9 +151,13 @@ impl Compiler {
 }
 
 impl Present {
+    pub fn toolchain(&self) -> Result<Box<dyn Toolchain + '_>> {
+        Command::parse(&self.machine, self.invoked_as, &self.flags)?.toolchain(&self.machine)
+    }
+
     /// The real one.
-    pub fn compiler(&self) -> Option<&Path> {
-        self.toolchain.as_ref().ok()?.compiler().ok()
+    pub fn compiler(&self) -> Result<Path> {
+        self.toolchain()?.compiler().cloned()
     }
 }
 
@@ -264,7 +269,8 @@ impl<'a> Sources<'a> {
             .seen_from(self.build.path.clone(), None)
             .with_variables(&variables);
         Present {
-            toolchain: default_toolchain(&machine),
+            invoked_as: InvokedAs::Hipcc,
+            flags: Vec::new(),
             machine,
             is_pinned: variables.len() > 1,
         }
@@ -290,9 +296,9 @@ impl<'a> Sources<'a> {
             None => true,
         });
         flags.extend(["-c", "-x", "hip", "source"].map(BString::from));
-        let command = Command::parse(&machine, own.invoked_as, &flags);
         Some(Present {
-            toolchain: command.and_then(|it| it.toolchain(&machine)),
+            invoked_as: own.invoked_as,
+            flags,
             machine,
             is_pinned: !variables.is_empty(),
         })

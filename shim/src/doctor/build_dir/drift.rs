@@ -44,7 +44,7 @@ pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option
 /// The first is the likeliest cause of the others.
 fn changes(probe: &dyn Probe, record: Option<&Record>, present: &Present) -> Result<Vec<Change>> {
     let machine: &dyn Machine = &present.machine;
-    let toolchain = present.toolchain.as_ref().map_err(Clone::clone)?;
+    let toolchain = present.toolchain()?;
     let empty = Record::default();
     let record = record.unwrap_or(&empty);
     let (then, now) = (record.platform, toolchain.platform());
@@ -61,7 +61,7 @@ fn changes(probe: &dyn Probe, record: Option<&Record>, present: &Present) -> Res
             ),
         }]);
     }
-    let changes = toolchain.changes_since(machine, probe, record)?;
+    let changes = toolchain.changes_since(probe, record)?;
     // With a directory gone, the rest of the list would point to an install that was never used.
     if let Some(lost) = record.include_dirs.iter().find(|dir| !machine.is_dir(dir)) {
         let note = format!("the include directory '{lost}' was used then, and is gone");

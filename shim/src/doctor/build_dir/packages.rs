@@ -113,7 +113,7 @@ fn compilers_root(machine: &dyn Machine, compiler: &Compiler) -> Option<Path> {
         .as_ref()
         .and_then(|it| recorded_root(machine, it));
     recorded.or_else(|| {
-        let toolchain = compiler.present.as_ref()?.toolchain.as_ref().ok()?;
+        let toolchain = compiler.present.as_ref()?.toolchain().ok()?;
         Some(toolchain.install().hip().ok()?.root.path.clone())
     })
 }

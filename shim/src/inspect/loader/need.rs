@@ -96,7 +96,7 @@ impl Need {
         let dir = if machine.os().is_windows() {
             toolchain.install().root().ok()?.path.join("bin")
         } else {
-            toolchain.runtime(machine).ok()??.dir
+            toolchain.runtime().ok()??.dir
         };
         machine.is_file(&dir.join(&self.name)).then_some(dir)
     }

@@ -8,10 +8,9 @@ pub mod lists;
 pub mod switches;
 pub mod uncertain;
 
-use super::install::Install;
 use super::invocation::Invocation;
+use crate::backend::amd::detected::Amd;
 use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::settings::LibraryPicker;
 use crate::base::text;
 use crate::clang::opt;
@@ -48,12 +47,8 @@ pub struct DeviceCode {
 }
 
 impl DeviceCode {
-    pub fn decide(
-        machine: &dyn Machine,
-        call: &Invocation,
-        install: &Install,
-        targets: Option<&[Target]>,
-    ) -> Result<Self> {
+    pub fn decide(amd: &Amd, targets: Option<&[Target]>) -> Result<Self> {
+        let (machine, call, install) = amd.unpack();
         let forced_picker = machine.settings().library_picker.clone()?;
         // With a list of their own, users may mean files that are not ROCm's.
         if call.wants_device_libraries() && !call.seen().has(opt::hip_device_lib_EQ) {

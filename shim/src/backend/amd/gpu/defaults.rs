@@ -1,11 +1,9 @@
 //! What the machine and the install say about targets, gathered only if a command leaves it open.
 
 use super::{discovery, flags};
-use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
+use crate::backend::amd::detected::Amd;
 use crate::backend::target_list::TargetList;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::gpu::target::Target;
 
@@ -19,12 +17,8 @@ pub struct Defaults {
 }
 
 impl Defaults {
-    pub fn gather(
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        call: &Invocation,
-        install: &Install,
-    ) -> Self {
+    pub fn gather(amd: &Amd, probe: &dyn Probe) -> Self {
+        let (machine, call, install) = amd.unpack();
         let mut defaults = Self::default();
         let inputs = &call.link_inputs;
         let is_set_by_inputs =

@@ -9,12 +9,10 @@ use super::alternative;
 use super::defaults::Defaults;
 use super::flags::NATIVE;
 use super::selection::Selection;
+use crate::backend::amd::detected::Amd;
 use crate::backend::amd::device_code::code_object::FOR_GENERIC_TARGETS;
-use crate::backend::amd::install::Install;
 use crate::backend::amd::install::bitcode::Bitcode;
-use crate::backend::amd::invocation::Invocation;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::base::{text, vars};
 use crate::clang::opt;
@@ -31,9 +29,7 @@ const MARK_OF_AMDS_BUILD: &str = "amdclang++";
 
 /// What the targets of one command are checked against.
 pub struct Check<'a> {
-    pub machine: &'a dyn Machine,
-    pub call: &'a Invocation,
-    pub install: &'a Install,
+    pub amd: &'a Amd<'a>,
     pub clang: &'a Clang,
     pub defaults: &'a Defaults,
 }
@@ -70,7 +66,11 @@ impl Check<'_> {
         if library_fault.is_none() && clang_fault.is_none() {
             return self.generic_in_old_code_object(target);
         }
-        let is_amds = || self.clang.tool(self.machine, MARK_OF_AMDS_BUILD).is_some();
+        let is_amds = || {
+            self.clang
+                .tool(self.amd.machine, MARK_OF_AMDS_BUILD)
+                .is_some()
+        };
         let is_just_new =
             Processor::named(&target.processor).is_none_or(|it| it.takes(&target.features));
         if library_fault.is_none() && is_just_new && target.is_well_formed() && is_amds() {
@@ -89,10 +89,10 @@ impl Check<'_> {
 
     /// The libraries that the command links, if they do not cover the target.
     fn lacking_libraries(&self, target: &Target) -> Option<&Bitcode> {
-        let bitcode = self.install.bitcode.as_ref().ok()?;
-        let has_own_list = self.call.seen().has(opt::hip_device_lib_EQ);
-        let needs_them = self.call.wants_device_libraries() && !has_own_list;
-        let lacks = needs_them && !target.is_spirv() && !bitcode.supports(self.machine, target);
+        let bitcode = self.amd.install.bitcode.as_ref().ok()?;
+        let has_own_list = self.amd.call.seen().has(opt::hip_device_lib_EQ);
+        let needs_them = self.amd.call.wants_device_libraries() && !has_own_list;
+        let lacks = needs_them && !target.is_spirv() && !bitcode.supports(self.amd.machine, target);
         lacks.then_some(bitcode)
     }
 
@@ -126,7 +126,11 @@ impl Check<'_> {
         let name = &target.processor;
         if name.starts_with("sm_") || name.starts_with("compute_") {
             let message = format!("'{name}' is one of NVIDIA's GPUs, and HIP_PLATFORM is amd");
-            let switch = self.machine.os().set_command(vars::HIP_PLATFORM, b"nvidia");
+            let switch = self
+                .amd
+                .machine
+                .os()
+                .set_command(vars::HIP_PLATFORM, b"nvidia");
             let fix = format!("name one of AMD's, such as gfx90a, or {switch}");
             return Diagnostic::new(message).fix(fix);
         }
@@ -161,13 +165,13 @@ impl Check<'_> {
         if refusal.fix.is_some() {
             return refusal;
         }
-        let found = alternative::for_target(self.machine, self.install, target);
+        let found = alternative::for_target(self.amd.machine, &self.amd.install, target);
         refusal.fix(found.unwrap_or_else(|| format!("install a ROCm that has {target}")))
     }
 
     fn native_without_gpu(&self) -> Option<Diagnostic> {
         // Clang will ask the tool that the command names.
-        if self.call.seen().has(opt::offload_arch_tool_EQ) {
+        if self.amd.call.seen().has(opt::offload_arch_tool_EQ) {
             return None;
         }
         if let Some(failure) = &self.defaults.failure {
@@ -178,7 +182,7 @@ impl Check<'_> {
     }
 
     fn generic_in_old_code_object(&self, target: &Target) -> Option<Diagnostic> {
-        let version: u32 = text::parse(self.call.seen().value(opt::mcode_object_version_EQ)?)?;
+        let version: u32 = text::parse(self.amd.call.seen().value(opt::mcode_object_version_EQ)?)?;
         if !target.is_generic() || version >= FOR_GENERIC_TARGETS {
             return None;
         }

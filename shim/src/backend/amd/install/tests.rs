@@ -23,7 +23,7 @@ fn fixtures() -> Vec<String> {
         .collect()
 }
 
-fn detect(machine: &FakeMachine) -> Amd {
+fn detect(machine: &FakeMachine) -> Amd<'_> {
     Amd::detect(machine, Amd::parse(machine, InvokedAs::Hipcc, &[]).unwrap()).unwrap()
 }
 
@@ -42,11 +42,7 @@ fn every_layout_is_found_whole() {
         names.push(layout::name_of(machine, &install.root().unwrap().path));
         assert_snapshot!(
             format!("layout-{fixture}"),
-            format!(
-                "{}\n{}",
-                detect(machine).parts(machine),
-                outcome(machine, BUILD)
-            )
+            format!("{}\n{}", detect(machine).parts(), outcome(machine, BUILD))
         );
     }
     let page = project_file("docs/installs.md");

@@ -2,9 +2,9 @@
 
 use super::host_library::HostLibrary;
 use super::{python, windows};
+use crate::backend::amd::detected::Amd;
 use crate::backend::amd::gpu::{discovery, flags};
 use crate::backend::amd::install::{Install, mismatch};
-use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::rules::{headers, legacy};
 use crate::backend::target_list::TargetList;
 use crate::backend::toolchain::findings::Findings;
@@ -16,12 +16,8 @@ use crate::clang::program::Clang;
 use crate::gpu::target::Target;
 use crate::hip::root::has_headers;
 
-pub fn findings(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-) -> Findings {
+pub fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
+    let (machine, call, install) = amd.unpack();
     let settings = machine.settings();
     let search = discovery::search(machine, probe, install);
     let gpus = search.clone().unwrap_or_default();

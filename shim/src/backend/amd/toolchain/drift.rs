@@ -2,8 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
+use crate::backend::amd::detected::Amd;
 use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::rules::headers;
 use crate::backend::toolchain::record::{Change, Record};
 use crate::base::diagnostic::Result;
@@ -20,13 +20,8 @@ use crate::hip::runtime::SHARED_LIBRARY;
 /// Only a compiler's own include directory has it.
 const CLANG_HEADER: &str = "__clang_hip_runtime_wrapper.h";
 
-pub fn changes(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-    record: &Record,
-) -> Result<Vec<Change>> {
+pub fn changes(amd: &Amd, probe: &dyn Probe, record: &Record) -> Result<Vec<Change>> {
+    let (machine, call, install) = amd.unpack();
     let (hip, clang) = (install.hip()?, install.clang()?);
     install.bitcode()?;
     let named_by = |name| call.args.all(name).map(|arg| machine.path(arg.value()));

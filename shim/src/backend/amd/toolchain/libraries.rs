@@ -3,24 +3,17 @@
 use bstr::ByteSlice;
 use indexmap::IndexMap;
 
+use crate::backend::amd::detected::Amd;
 use crate::backend::amd::device_code::lists::Picker;
 use crate::backend::amd::device_code::{DeviceCode, Mode, may_sanitize};
-use crate::backend::amd::install::Install;
-use crate::backend::amd::invocation::Invocation;
 use crate::backend::plan::Plan;
 use crate::backend::toolchain::libraries::{DeviceLibraries, ListSource, PickedBy};
-use crate::base::machine::Machine;
 use crate::base::probe::Probe;
 use crate::clang::listing::{self, Listing};
 use crate::gpu::target::Target;
 
-pub fn of(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-    plan: &Plan,
-) -> Option<DeviceLibraries> {
+pub fn of(amd: &Amd, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries> {
+    let (machine, call, install) = amd.unpack();
     let (clang, bitcode) = (install.clang().ok()?, install.bitcode().ok()?);
     let targets: Vec<Target> = plan
         .targets
@@ -29,7 +22,7 @@ pub fn of(
         .iter()
         .map(|it| Target::new(it))
         .collect();
-    let device_code = DeviceCode::decide(machine, call, install, Some(&targets)).ok()?;
+    let device_code = DeviceCode::decide(amd, Some(&targets)).ok()?;
     let entry = |target: &Target, files: &[String]| {
         let paths = files
             .iter()

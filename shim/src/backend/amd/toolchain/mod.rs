@@ -23,15 +23,15 @@ use crate::backend::toolchain::{
     Toolchain,
 };
 use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
 use crate::clang::language::Language;
 use crate::clang::program::Clang;
 use crate::gpu::device::Device;
 
-impl Toolchain for Amd {
-    fn parts(&self, machine: &dyn Machine) -> Parts {
+impl Toolchain for Amd<'_> {
+    fn parts(&self) -> Parts {
+        let machine = self.machine;
         let install = &self.install;
         let runtime = install
             .runtime(machine)
@@ -48,8 +48,8 @@ impl Toolchain for Amd {
             .and("bitcode", "bitcode", bitcode)
     }
 
-    fn compiler_settings(&self, machine: &dyn Machine) -> CompilerSettings {
-        let overrides = machine.settings().clang_overrides.as_ref();
+    fn compiler_settings(&self) -> CompilerSettings {
+        let overrides = self.machine.settings().clang_overrides.as_ref();
         CompilerSettings {
             config_files: self.call.config.files.clone(),
             override_options: overrides.map(ToString::to_string),
@@ -57,47 +57,37 @@ impl Toolchain for Amd {
         }
     }
 
-    fn device_libraries(
-        &self,
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        plan: &Plan,
-    ) -> Option<DeviceLibraries> {
-        libraries::of(machine, probe, &self.call, &self.install, plan)
+    fn device_libraries(&self, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries> {
+        libraries::of(self, probe, plan)
     }
 
-    fn gpus(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Vec<Device>> {
-        discovery::devices(machine, probe, &self.install)
+    fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>> {
+        discovery::devices(self.machine, probe, &self.install)
     }
 
-    fn check(&self, machine: &dyn Machine, probe: &dyn Probe) -> Findings {
-        checks::findings(machine, probe, &self.call, &self.install)
+    fn check(&self, probe: &dyn Probe) -> Findings {
+        checks::findings(self, probe)
     }
 
-    fn changes_since(
-        &self,
-        machine: &dyn Machine,
-        probe: &dyn Probe,
-        record: &Record,
-    ) -> Result<Vec<Change>> {
-        drift::changes(machine, probe, &self.call, &self.install, record)
+    fn changes_since(&self, probe: &dyn Probe, record: &Record) -> Result<Vec<Change>> {
+        drift::changes(self, probe, record)
     }
 
-    fn compiler_dir(&self, machine: &dyn Machine) -> Result<Path> {
-        Ok(self.install.clang()?.public_dir(machine))
+    fn compiler_dir(&self) -> Result<Path> {
+        Ok(self.install.clang()?.public_dir(self.machine))
     }
 
-    fn further_headers(&self, machine: &dyn Machine) -> Result<Option<Path>> {
-        let hsa = match &machine.settings().hsa_path {
-            _ if machine.os().is_windows() => return Ok(None),
+    fn further_headers(&self) -> Result<Option<Path>> {
+        let hsa = match &self.machine.settings().hsa_path {
+            _ if self.machine.os().is_windows() => return Ok(None),
             Some(named) => named.clone(),
             None => self.install.root()?.path.join("hsa"),
         };
         Ok(Some(hsa.join("include")))
     }
 
-    fn runtime(&self, machine: &dyn Machine) -> Result<Option<SharedRuntime>> {
-        let runtime = self.install.runtime(machine)?;
+    fn runtime(&self) -> Result<Option<SharedRuntime>> {
+        let runtime = self.install.runtime(self.machine)?;
         Ok(Some(SharedRuntime {
             numbered_file: runtime.numbered_file().cloned(),
             dir: runtime.dir.path,
@@ -105,41 +95,40 @@ impl Toolchain for Amd {
         }))
     }
 
-    fn pins(&self, machine: &dyn Machine, overlay: Option<&Path>) -> Result<PartPins> {
-        site::pins(machine, &self.install, overlay)
+    fn pins(&self, overlay: Option<&Path>) -> Result<PartPins> {
+        site::pins(self.machine, &self.install, overlay)
     }
 
     fn clang(&self) -> Result<Option<&Clang>> {
         self.install.clang().map(Some)
     }
 
-    fn overlay_parts(&self, _: &dyn Machine) -> Result<OverlayParts> {
+    fn overlay_parts(&self) -> Result<OverlayParts> {
         site::overlay_parts(&self.install)
     }
 
-    fn source(&self, machine: &dyn Machine) -> Result<Request> {
-        site::source(machine, &self.install)
+    fn source(&self) -> Result<Request> {
+        site::source(self.machine, &self.install)
     }
 
     fn default_targets(
         &self,
-        machine: &dyn Machine,
         _: &dyn Probe,
         names: &[String],
         overlay: &Path,
     ) -> Result<DefaultTargets> {
-        site::default_targets(machine, &self.install, names, overlay)
+        site::default_targets(self.machine, &self.install, names, overlay)
     }
 
-    fn clang_command(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<ClangCommand> {
-        let (plan, call) = (self.plan(machine, probe)?, &self.call);
+    fn clang_command(&self, probe: &dyn Probe) -> Result<ClangCommand> {
+        let (plan, call) = (self.plan(probe)?, &self.call);
         let sources = call.inputs.iter().filter(|it| it.language == Language::Hip);
         Ok(ClangCommand {
             arguments: plan.arguments.expanded(),
             program: plan.compiler,
             environment: plan.environment,
             gpu_sources: sources
-                .map(|it| machine.path(call.args[it.index].text()))
+                .map(|it| self.machine.path(call.args[it.index].text()))
                 .collect(),
             gpu_language: "hip",
         })

@@ -4,10 +4,8 @@
 
 use bstr::ByteSlice;
 
+use super::detected::Amd;
 use super::host_library;
-use super::install::Install;
-use super::invocation::Invocation;
-use crate::base::machine::Machine;
 use crate::base::probe::SupportFile;
 use crate::clang::opt;
 use crate::clang::program::Clang;
@@ -23,7 +21,7 @@ const FIRST_HIP_FOR_CLANG_23: (u32, u32) = (7, 13);
 pub struct WrapperHeader {
     pub file: SupportFile,
     pub why: &'static str,
-    is_needed: fn(&Pair) -> bool,
+    is_needed: fn(&Amd, &Clang) -> bool,
 }
 
 const ALL: &[WrapperHeader] = &[
@@ -56,59 +54,47 @@ const ALL: &[WrapperHeader] = &[
     },
 ];
 
-/// A command, and the parts that meet in it.
-pub struct Pair<'a> {
-    pub machine: &'a dyn Machine,
-    pub call: &'a Invocation,
-    pub install: &'a Install,
-    pub clang: &'a Clang,
+pub fn needed(amd: &Amd, clang: &Clang) -> Vec<&'static WrapperHeader> {
+    let is_needed = |it: &&WrapperHeader| amd.call.compiles_hip() && (it.is_needed)(amd, clang);
+    ALL.iter().filter(is_needed).collect()
 }
 
-impl Pair<'_> {
-    pub fn needed_headers(&self) -> impl Iterator<Item = &'static WrapperHeader> {
-        let compiles_hip = self.call.compiles_hip();
-        ALL.iter()
-            .filter(move |it| compiles_hip && (it.is_needed)(self))
+/// True where the release is unknown, since each header is harmless with any.
+fn may_have_libstdcxx(amd: &Amd, clang: &Clang, release: u32) -> bool {
+    let is_other_library = amd.call.seen().value(opt::stdlib_EQ) == Some("libc++".into());
+    if is_other_library || amd.machine.os().is_windows() {
+        return false;
     }
-
-    /// True where the release is unknown, since each header is harmless with any.
-    fn may_have_libstdcxx(&self, release: u32) -> bool {
-        let args = self.call.seen();
-        let is_other_library = args.value(opt::stdlib_EQ).is_some_and(|it| it == "libc++");
-        if is_other_library || self.machine.os().is_windows() {
-            return false;
-        }
-        let found = host_library::newest_release(self.machine, self.call, self.clang);
-        found.is_none_or(|found| found >= release)
-    }
+    let found = host_library::newest_release(amd.machine, &amd.call, clang);
+    found.is_none_or(|found| found >= release)
 }
 
-fn lacks_half_precision(pair: &Pair) -> bool {
-    let version = pair.install.installed_version();
-    !pair.clang.capabilities.declares_half_precision_functions
-        && pair.call.summary.allows_gpu_headers
+fn lacks_half_precision(amd: &Amd, clang: &Clang) -> bool {
+    let version = amd.install.installed_version();
+    !clang.capabilities.declares_half_precision_functions
+        && amd.call.summary.allows_gpu_headers
         && version.is_none_or(|version| version.release() < FIRST_HIP_FOR_CLANG_23)
 }
 
-fn lacks_device_assertions(pair: &Pair) -> bool {
-    let call = pair.call;
+fn lacks_device_assertions(amd: &Amd, clang: &Clang) -> bool {
+    let call = &amd.call;
     let is_optimized = match call.summary.optimization {
         Optimization::On => true,
         Optimization::Off => false,
         Optimization::Unspecified => call.is_hipcc(),
     };
     let is_device_optimized = is_optimized && !call.seen().iter().any(unoptimizes_one_pass);
-    !pair.clang.capabilities.has_device_glibcxx_assertions
+    !clang.capabilities.has_device_glibcxx_assertions
         && !is_device_optimized
-        && pair.may_have_libstdcxx(15)
+        && may_have_libstdcxx(amd, clang, 15)
 }
 
 fn unoptimizes_one_pass(arg: &Arg) -> bool {
     forwarded(arg).is_some_and(|inner| inner.is(opt::O0))
 }
 
-fn has_clashing_delete(pair: &Pair) -> bool {
-    let standard = pair.call.seen().value(opt::std_EQ).unwrap_or_default();
+fn has_clashing_delete(amd: &Amd, clang: &Clang) -> bool {
+    let standard = amd.call.seen().value(opt::std_EQ).unwrap_or_default();
     let year = standard.rsplit_str("++").next().unwrap_or_default();
-    matches!(year, b"26" | b"2c" | b"29" | b"2d") && pair.may_have_libstdcxx(16)
+    matches!(year, b"26" | b"2c" | b"29" | b"2d") && may_have_libstdcxx(amd, clang, 16)
 }

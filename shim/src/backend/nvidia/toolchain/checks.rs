@@ -2,10 +2,10 @@
 
 use bstr::{BString, ByteSlice};
 
+use crate::backend::nvidia::detected::Nvidia;
 use crate::backend::nvidia::headers;
 use crate::backend::nvidia::host_compiler::HostCompiler;
-use crate::backend::nvidia::install::{Install, outdated_platform};
-use crate::backend::nvidia::invocation::Invocation;
+use crate::backend::nvidia::install::outdated_platform;
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::backend::toolchain::findings::Findings;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -19,12 +19,8 @@ const NEEDED_HEADERS: [(&str, &str); 2] = [
     ("cuda_profiler_api.h", "cuda-profiler-api"),
 ];
 
-pub fn findings(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-) -> Findings {
+pub fn findings(nvidia: &Nvidia, probe: &dyn Probe) -> Findings {
+    let (machine, call, install) = nvidia.unpack();
     let mut findings = Findings {
         gpus: gpus(machine, probe),
         ..Findings::default()

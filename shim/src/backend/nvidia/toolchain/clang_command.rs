@@ -3,8 +3,7 @@
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::backend::nvidia::install::Install;
-use crate::backend::nvidia::invocation::Invocation;
+use crate::backend::nvidia::detected::Nvidia;
 use crate::backend::nvidia::options::{self, is_nvccs, value_of};
 use crate::backend::nvidia::source::{Kind, Language};
 use crate::backend::toolchain::ClangCommand;
@@ -59,12 +58,8 @@ const KEPT: &[Name] = &[
 const KEPT_FAMILIES: [&str; 4] = ["-f", "-m", "-O", "-W"];
 const NOT_FOR_PARSING: [&str; 4] = ["-Wl,", "-Wa,", "-fhip-", "-fgpu-default-stream"];
 
-pub fn of(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-) -> Result<ClangCommand> {
+pub fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<ClangCommand> {
+    let (machine, call, _) = nvidia.unpack();
     // gcc has warnings that clang lacks.
     let mut arguments: Vec<BString> = vec!["-Wno-unknown-warning-option".into()];
     for arg in call
@@ -75,7 +70,7 @@ pub fn of(
     {
         arguments.extend(translate(machine, arg));
     }
-    arguments.extend(headers(machine, probe, call, install)?);
+    arguments.extend(headers(nvidia, probe)?);
 
     let mut gpu_sources = Vec::new();
     for input in &call.inputs {
@@ -98,12 +93,8 @@ pub fn of(
     })
 }
 
-fn headers(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    call: &Invocation,
-    install: &Install,
-) -> Result<Vec<BString>> {
+fn headers(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Vec<BString>> {
+    let (machine, call, install) = nvidia.unpack();
     let cuda = install.cuda()?.include_dir.as_ref();
     let mut dirs: Vec<Path> = Vec::new();
     if call.compiles_cuda() || install.hip.is_ok() {

@@ -2,8 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::backend::nvidia::install::Install;
-use crate::backend::nvidia::invocation::Invocation;
+use crate::backend::nvidia::detected::Nvidia;
 use crate::backend::nvidia::toolkit::{Toolkit, VERSION_HEADER};
 use crate::backend::toolchain::record::{Change, Record};
 use crate::base::diagnostic::Result;
@@ -13,12 +12,8 @@ use crate::base::vars;
 use crate::clang::opt;
 use crate::cmdline::query::Query;
 
-pub fn changes(
-    machine: &dyn Machine,
-    call: &Invocation,
-    install: &Install,
-    record: &Record,
-) -> Result<Vec<Change>> {
+pub fn changes(nvidia: &Nvidia, record: &Record) -> Result<Vec<Change>> {
+    let (machine, call, install) = nvidia.unpack();
     let (hip, cuda) = (install.hip()?, install.cuda()?);
     let named_by = |name| call.args.all(name).map(|arg| machine.path(arg.value()));
     let include_dirs: Vec<Path> = named_by(opt::I).chain(named_by(opt::isystem)).collect();

@@ -20,7 +20,6 @@ use crate::backend::toolchain::{
     Toolchain,
 };
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::origin::{Guess, Sourced};
 use crate::base::path::Path;
 use crate::base::probe::Probe;
@@ -29,8 +28,9 @@ use crate::clang::program::Clang;
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
 
-impl Toolchain for Nvidia {
-    fn parts(&self, machine: &dyn Machine) -> Parts {
+impl Toolchain for Nvidia<'_> {
+    fn parts(&self) -> Parts {
+        let machine = self.machine;
         let cuda = self.install.cuda();
         let host = cuda
             .clone()
@@ -52,8 +52,8 @@ impl Toolchain for Nvidia {
             )
     }
 
-    fn compiler_settings(&self, machine: &dyn Machine) -> CompilerSettings {
-        let settings = machine.settings();
+    fn compiler_settings(&self) -> CompilerSettings {
+        let settings = self.machine.settings();
         let variables = [
             (vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags),
             (vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags),
@@ -68,46 +68,37 @@ impl Toolchain for Nvidia {
     }
 
     /// nvcc has one, and links it by itself.
-    fn device_libraries(
-        &self,
-        _: &dyn Machine,
-        _: &dyn Probe,
-        _: &Plan,
-    ) -> Option<DeviceLibraries> {
+    fn device_libraries(&self, _: &dyn Probe, _: &Plan) -> Option<DeviceLibraries> {
         None
     }
 
-    fn gpus(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<Vec<Device>> {
-        let names = checks::gpus(machine, probe);
+    fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>> {
+        let names = checks::gpus(self.machine, probe);
         Ok(names.iter().map(|it| Device::of(Target::new(it))).collect())
     }
 
-    fn check(&self, machine: &dyn Machine, probe: &dyn Probe) -> Findings {
-        checks::findings(machine, probe, &self.call, &self.install)
+    fn check(&self, probe: &dyn Probe) -> Findings {
+        checks::findings(self, probe)
     }
 
-    fn changes_since(
-        &self,
-        machine: &dyn Machine,
-        _: &dyn Probe,
-        record: &Record,
-    ) -> Result<Vec<Change>> {
-        drift::changes(machine, &self.call, &self.install, record)
+    fn changes_since(&self, _: &dyn Probe, record: &Record) -> Result<Vec<Change>> {
+        drift::changes(self, record)
     }
 
-    fn compiler_dir(&self, _: &dyn Machine) -> Result<Path> {
+    fn compiler_dir(&self) -> Result<Path> {
         Ok(self.install.cuda()?.root.path.clone())
     }
 
-    fn further_headers(&self, _: &dyn Machine) -> Result<Option<Path>> {
+    fn further_headers(&self) -> Result<Option<Path>> {
         Ok(self.install.cuda()?.include_dir.clone())
     }
 
-    fn runtime(&self, _: &dyn Machine) -> Result<Option<SharedRuntime>> {
+    fn runtime(&self) -> Result<Option<SharedRuntime>> {
         Ok(None)
     }
 
-    fn pins(&self, machine: &dyn Machine, overlay: Option<&Path>) -> Result<PartPins> {
+    fn pins(&self, overlay: Option<&Path>) -> Result<PartPins> {
+        let machine = self.machine;
         headers::require_nvidia_part(machine, &self.install)?;
         let hip = machine.absolute(overlay.unwrap_or(&self.install.hip()?.root.path));
         let cuda = machine.absolute(&self.install.cuda()?.root.path);
@@ -127,8 +118,8 @@ impl Toolchain for Nvidia {
         Ok(None)
     }
 
-    fn overlay_parts(&self, machine: &dyn Machine) -> Result<OverlayParts> {
-        headers::require_nvidia_part(machine, &self.install)?;
+    fn overlay_parts(&self) -> Result<OverlayParts> {
+        headers::require_nvidia_part(self.machine, &self.install)?;
         let cuda = self.install.cuda()?;
         Ok(OverlayParts {
             links: vec![(overlay::CUDA_ROOT, cuda.root.path.clone())],
@@ -137,10 +128,10 @@ impl Toolchain for Nvidia {
         })
     }
 
-    fn source(&self, machine: &dyn Machine) -> Result<Request> {
+    fn source(&self) -> Result<Request> {
         let named = |it: &Sourced| {
             Some(Sourced::guess(
-                machine.absolute(&it.path),
+                self.machine.absolute(&it.path),
                 Guess::OverlaySource,
             ))
         };
@@ -154,7 +145,6 @@ impl Toolchain for Nvidia {
 
     fn default_targets(
         &self,
-        _: &dyn Machine,
         probe: &dyn Probe,
         names: &[String],
         _: &Path,
@@ -193,7 +183,7 @@ impl Toolchain for Nvidia {
         })
     }
 
-    fn clang_command(&self, machine: &dyn Machine, probe: &dyn Probe) -> Result<ClangCommand> {
-        clang_command::of(machine, probe, &self.call, &self.install)
+    fn clang_command(&self, probe: &dyn Probe) -> Result<ClangCommand> {
+        clang_command::of(self, probe)
     }
 }
