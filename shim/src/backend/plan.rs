@@ -101,10 +101,6 @@ pub enum Listing {
 }
 
 impl Steps {
-    pub fn uses_scratch(&self) -> bool {
-        !self.scratch_files.is_empty() || !self.earlier_runs.is_empty()
-    }
-
     /// What the main run gets after the user's arguments and the edits.
     pub fn further_arguments(&self, digest: &str) -> Vec<BString> {
         let mut further = Vec::new();

@@ -12,7 +12,7 @@ use crate::base::overlay::SCANNER;
 use crate::base::path::Path;
 use crate::plan::vendor::{Command, default_toolchain};
 use crate::process::capture::RealProbe;
-use crate::process::launch::{Run, Runner};
+use crate::process::launch::{Run, exit_code, run_last};
 use crate::process::program::{Program, check_for_loop};
 
 pub fn is_called_for(called_as: &Path) -> bool {
@@ -89,5 +89,5 @@ fn launch(
         arguments,
         expanded: None,
     };
-    Ok(Runner::default().run_last(&run)?.into_code())
+    run_last(&run).map(exit_code)
 }

@@ -10,7 +10,7 @@ use crate::backend::plan::Plan;
 use crate::backend::plan::{Content, Driver, SCRATCH, ScratchFile};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
-use crate::process::launch::Runner;
+use crate::process::launch::{Deferral, defer_signals};
 use crate::process::rereadable::Duplicate;
 use crate::process::scratch;
 
@@ -18,27 +18,36 @@ use crate::process::scratch;
 pub struct Inputs {
     copies: Vec<Duplicate>,
     directory: Option<TempDir>,
+    /// Last, so that it is dropped last.
+    _deferral: Option<Deferral>,
 }
 
 impl Inputs {
-    pub fn make(plan: &Plan, runner: &mut Runner) -> Result<Self> {
-        let copies = plan.workload.streams.iter().map(Duplicate::of);
-        let mut inputs = Self {
-            copies: copies.collect::<Result<_>>()?,
-            directory: None,
-        };
-        let nvcc_lists = plan.workload.driver == Driver::Nvcc && plan.steps.cache_digest.is_some();
-        if plan.steps.uses_scratch() || nvcc_lists {
-            runner.watch()?;
-            let cannot_write =
-                |error| Diagnostic::cannot("write in", scratch::parent().display(), error);
-            let directory = scratch::dir().map_err(cannot_write)?;
-            for file in &plan.steps.scratch_files {
-                write(&directory, file).map_err(cannot_write)?;
-            }
-            inputs.directory = Some(directory);
-        }
-        Ok(inputs)
+    pub fn make(plan: &Plan) -> Result<Self> {
+        let steps = &plan.steps;
+        let copies = plan
+            .workload
+            .streams
+            .iter()
+            .map(Duplicate::of)
+            .collect::<Result<_>>()?;
+        let nvcc_lists = plan.workload.driver == Driver::Nvcc && steps.cache_digest.is_some();
+        let needs_dir =
+            nvcc_lists || !steps.scratch_files.is_empty() || !steps.earlier_runs.is_empty();
+        // A dependency file must not be left without the device passes' headers either.
+        let deferral = (needs_dir || steps.dependencies.is_some())
+            .then(defer_signals)
+            .transpose()?;
+        let directory = needs_dir
+            .then(|| write_all(&steps.scratch_files))
+            .transpose();
+        let cannot_write =
+            |error| Diagnostic::cannot("write in", scratch::parent().display(), error);
+        Ok(Self {
+            copies,
+            directory: directory.map_err(cannot_write)?,
+            _deferral: deferral,
+        })
     }
 
     pub fn dir(&self) -> Option<Path> {
@@ -59,13 +68,17 @@ impl Inputs {
     }
 }
 
-fn write(directory: &TempDir, file: &ScratchFile) -> io::Result<()> {
-    let path = directory.path().join(&file.name);
-    match &file.content {
-        Content::Text(text) => fs::write(path, text),
-        #[cfg(unix)]
-        Content::SameAs(original) => std::os::unix::fs::symlink(original.to_native(), path),
-        #[cfg(windows)]
-        Content::SameAs(original) => fs::copy(original.to_native(), path).map(drop),
+fn write_all(files: &[ScratchFile]) -> io::Result<TempDir> {
+    let directory = scratch::dir()?;
+    for file in files {
+        let path = directory.path().join(&file.name);
+        match &file.content {
+            Content::Text(text) => fs::write(path, text)?,
+            #[cfg(unix)]
+            Content::SameAs(original) => std::os::unix::fs::symlink(original.to_native(), path)?,
+            #[cfg(windows)]
+            Content::SameAs(original) => drop(fs::copy(original.to_native(), path)?),
+        }
     }
+    Ok(directory)
 }

@@ -4,6 +4,8 @@ mod cache_digest;
 mod dependencies;
 mod inputs;
 
+use std::process::ExitStatus;
+
 use bstr::BString;
 
 use crate::backend::plan::Plan;
@@ -11,29 +13,28 @@ use crate::backend::plan::{CacheDigest, DigestRoute, Driver, Listing};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::clang::device_rules;
-use crate::process::launch::{Output, Run, Runner, Status};
+use crate::process::launch::{self, Output, Run};
 use crate::process::program::Program;
 use crate::process::streams::print;
 use inputs::Inputs;
-
-/// Why the steps end early.
-enum Stop {
-    Error(Diagnostic),
-    Failure(Status),
-}
 
 /// One plan, while it is carried out.
 struct Execution<'a> {
     machine: &'a dyn Machine,
     plan: &'a Plan,
     inputs: Inputs,
-    /// Last, so that it is dropped last.
-    runner: Runner,
 }
 
 /// Gives the exit code, unless the compiler replaces this process.
 pub fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
-    Ok(carry_out(machine, plan)?.into_code())
+    let inputs = Inputs::make(plan)?;
+    let status = Execution {
+        machine,
+        plan,
+        inputs,
+    }
+    .run_all()?;
+    Ok(launch::exit_code(status))
 }
 
 /// The plan's launcher and compiler, with its environment.
@@ -45,28 +46,15 @@ pub fn compiler(machine: &dyn Machine, plan: &Plan) -> Program {
     )
 }
 
-/// Gives the status of the first run that fails, or of the last. By then no temporary file is left.
-fn carry_out(machine: &dyn Machine, plan: &Plan) -> Result<Status> {
-    let mut runner = Runner::default();
-    let inputs = Inputs::make(plan, &mut runner)?;
-    let mut execution = Execution {
-        machine,
-        plan,
-        inputs,
-        runner,
-    };
-    match execution.run_all() {
-        Ok(status) | Err(Stop::Failure(status)) => Ok(status),
-        Err(Stop::Error(error)) => Err(error),
-    }
-}
-
 impl Execution<'_> {
-    fn run_all(&mut self) -> Result<Status, Stop> {
+    /// Gives the status of the first run that fails, or of the last. By then no temporary file is left.
+    fn run_all(self) -> Result<ExitStatus> {
         let steps = &self.plan.steps;
         for arguments in &steps.earlier_runs {
             let (status, _) = self.run(self.plan.programs(), arguments, Output::Shown)?;
-            require_success(status)?;
+            if !status.success() {
+                return Ok(status);
+            }
         }
         let digest = match &steps.cache_digest {
             Some(wanted) => self.digest(wanted)?,
@@ -74,7 +62,7 @@ impl Execution<'_> {
         };
         let (status, printed) = self.run_main(&steps.further_arguments(&digest))?;
         let (own_rules, mut printed) = device_rules::extract(&printed);
-        if let Some(wanted) = steps.dependencies.as_ref().filter(|_| status.is_success()) {
+        if let Some(wanted) = steps.dependencies.as_ref().filter(|_| status.success()) {
             let listed = match &wanted.listing {
                 Listing::InMainRun(_) => Vec::new(),
                 Listing::OwnRun(arguments) => self.list_dependencies(arguments)?,
@@ -84,19 +72,20 @@ impl Execution<'_> {
             printed = dependencies::complete(self.machine, wanted, &rules, printed)?;
         }
         print(printed)?;
-        require_success(status)?;
-        if let Some(DigestRoute::Output { file, marker }) = self.digest_route() {
+        if let Some(DigestRoute::Output { file, marker }) = self.digest_route()
+            && status.success()
+        {
             cache_digest::append(self.machine, &digest, file.as_ref(), *marker)?;
         }
         Ok(status)
     }
 
-    fn digest(&mut self, wanted: &CacheDigest) -> Result<String, Stop> {
+    fn digest(&self, wanted: &CacheDigest) -> Result<String> {
         let mut rules = Vec::new();
         if let Some(arguments) = &wanted.listing {
             let status;
             (status, rules) = self.list(arguments)?;
-            if !status.is_success() {
+            if !status.success() {
                 return Ok(cache_digest::unique());
             }
         }
@@ -119,7 +108,7 @@ impl Execution<'_> {
     }
 
     /// If nothing follows it, it may take our place.
-    fn run_main(&mut self, further: &[BString]) -> Result<(Status, Vec<u8>)> {
+    fn run_main(&self, further: &[BString]) -> Result<(ExitStatus, Vec<u8>)> {
         let (plan, steps) = (self.plan, &self.plan.steps);
         let expanded = || {
             self.inputs
@@ -134,7 +123,7 @@ impl Execution<'_> {
         };
         let appends_digest = matches!(self.digest_route(), Some(DigestRoute::Output { .. }));
         if steps.dependencies.is_none() && !appends_digest {
-            return Ok((self.runner.run_last(&run)?, Vec::new()));
+            return Ok((launch::run_last(&run)?, Vec::new()));
         }
         let prints_rules = steps.dependencies.as_ref().is_some_and(|it| {
             matches!(it.listing, Listing::InMainRun(_)) || it.outputs.contains(&None)
@@ -144,65 +133,45 @@ impl Execution<'_> {
         } else {
             Output::Shown
         };
-        self.runner.run(&run, output)
+        launch::run(&run, output)
     }
 
     /// A device pass that the main run has not run may fail, and has then listed what it could.
-    fn list_dependencies(&mut self, arguments: &[BString]) -> Result<Vec<u8>, Stop> {
+    fn list_dependencies(&self, arguments: &[BString]) -> Result<Vec<u8>> {
         let (status, rules) = self.list(arguments)?;
-        if status.is_success() || !self.plan.workload.compiles_hip_source {
+        if status.success() || !self.plan.workload.compiles_hip_source {
             return Ok(rules);
         }
         let command = [&[self.plan.compiler.to_word()], arguments].concat();
         let note = format!("this failed: {}", self.machine.os().shell_line(&command));
-        Err(
-            Diagnostic::new("cannot list the headers of the device passes")
-                .note(note)
-                .into(),
-        )
+        Err(Diagnostic::new("cannot list the headers of the device passes").note(note))
     }
 
-    fn list(&mut self, arguments: &[BString]) -> Result<(Status, Vec<u8>), Stop> {
+    fn list(&self, arguments: &[BString]) -> Result<(ExitStatus, Vec<u8>)> {
         let compiler = vec![self.plan.compiler.to_word()];
         let (status, printed) = self.run(compiler, arguments, Output::CapturedQuietly)?;
-        if status.is_signal() {
-            return Err(Stop::Failure(status));
-        }
-        if !status.is_success() {
+        if !status.success() {
             log::warn!("the listing of the headers of every pass failed");
         }
         Ok((status, printed))
     }
 
     fn run(
-        &mut self,
+        &self,
         programs: Vec<BString>,
         arguments: &[BString],
         output: Output,
-    ) -> Result<(Status, Vec<u8>)> {
+    ) -> Result<(ExitStatus, Vec<u8>)> {
         let expanded = || self.inputs.name_in(arguments.to_vec());
         let run = Run {
             program: &self.program(programs),
             arguments: &expanded(),
             expanded: reads_response_files(self.plan).then_some(&expanded),
         };
-        self.runner.run(&run, output)
+        launch::run(&run, output)
     }
 }
 
 fn reads_response_files(plan: &Plan) -> bool {
     plan.workload.driver == Driver::Clang
-}
-
-fn require_success(status: Status) -> Result<(), Stop> {
-    status
-        .is_success()
-        .then_some(())
-        .ok_or(Stop::Failure(status))
-}
-
-impl From<Diagnostic> for Stop {
-    fn from(error: Diagnostic) -> Self {
-        Self::Error(error)
-    }
 }

@@ -1,7 +1,7 @@
 //! Runs the compiler. On Unix its last run replaces us, unless something has to follow it.
 
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 
 use bstr::BString;
@@ -12,7 +12,7 @@ use super::{native, scratch};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::path::Path;
 use crate::base::quoting::Dialect;
-pub use native::Status;
+pub use native::{Deferral, exit_code};
 
 /// One command.
 pub struct Run<'a> {
@@ -33,60 +33,44 @@ pub enum Output {
     CapturedQuietly,
 }
 
-/// Until the result is dropped, a signal ends our children and not us.
-pub fn defer_signals() -> Result<native::Deferral> {
+/// Until the result is dropped, a signal ends our children and not us. So it has to outlive every
+/// temporary file.
+pub fn defer_signals() -> Result<Deferral> {
     let cannot_watch = |error| Diagnostic::new(format!("cannot watch for signals: {error}"));
-    native::Deferral::start().map_err(cannot_watch)
+    Deferral::start().map_err(cannot_watch)
 }
 
-/// Runs commands in turn. Once it watches, a signal goes to the running one, and ends us only when
-/// this is dropped. So it has to outlive every temporary file.
-#[derive(Default)]
-pub struct Runner {
-    deferral: Option<native::Deferral>,
+/// Waits for the command. Gives its standard output, if that is captured.
+pub fn run(run: &Run, output: Output) -> Result<(ExitStatus, Vec<u8>)> {
+    let _deferral = defer_signals()?;
+    spawn_and_wait(run, output)
+        .map_err(|error| Diagnostic::cannot("run", run.program.name(), error))
 }
 
-impl Runner {
-    /// To be called before a temporary file is made.
-    pub fn watch(&mut self) -> Result<()> {
-        if self.deferral.is_none() {
-            self.deferral = Some(defer_signals()?);
+/// The command takes our place, unless signals are deferred for the sake of temporary files.
+pub fn run_last(command: &Run) -> Result<ExitStatus> {
+    #[cfg(unix)]
+    if !Deferral::is_in_force() {
+        let error = native::replace_process(command.program.command(command.arguments));
+        if !is_too_long(&error) {
+            return Err(Diagnostic::cannot("run", command.program.name(), error));
         }
-        Ok(())
     }
-
-    /// Waits for the command. Gives its standard output, if that is captured.
-    pub fn run(&mut self, run: &Run, output: Output) -> Result<(Status, Vec<u8>)> {
-        self.watch()?;
-        spawn_and_wait(run, output)
-            .map_err(|error| Diagnostic::cannot("run", run.program.name(), error))
-    }
-
-    /// The command takes our place, unless we are watching.
-    pub fn run_last(&mut self, run: &Run) -> Result<Status> {
-        #[cfg(unix)]
-        if self.deferral.is_none() {
-            let error = native::replace_process(run.program.command(run.arguments));
-            if !is_too_long(&error) {
-                return Err(Diagnostic::cannot("run", run.program.name(), error));
-            }
-        }
-        Ok(self.run(run, Output::Shown)?.0)
-    }
+    Ok(run(command, Output::Shown)?.0)
 }
 
-fn spawn_and_wait(run: &Run, output: Output) -> io::Result<(Status, Vec<u8>)> {
+fn spawn_and_wait(run: &Run, output: Output) -> io::Result<(ExitStatus, Vec<u8>)> {
     let (mut child, _response_file) = spawn(run, output)?;
     let Some(mut stdout) = child.stdout.take() else {
-        return Ok((Status(native::wait(&mut child)?), Vec::new()));
+        return Ok((native::wait(&mut child)?, Vec::new()));
     };
     let reader = thread::Builder::new().spawn(move || {
         let mut bytes = Vec::new();
         stdout.read_to_end(&mut bytes).map(|_| bytes)
     })?;
-    let status = Status(native::wait(&mut child)?);
+    let status = native::wait(&mut child)?;
     // What the signal has spared may still hold the pipe.
-    if status.is_signal() {
+    if status.code().is_none() {
         return Ok((status, Vec::new()));
     }
     let bytes = reader.join().map_err(|_| io::ErrorKind::BrokenPipe)??;

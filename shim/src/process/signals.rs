@@ -45,6 +45,10 @@ impl Deferral {
         let is_outermost = IS_IMMEDIATE.swap(false, SeqCst);
         Ok(Self { is_outermost })
     }
+
+    pub fn is_in_force() -> bool {
+        !IS_IMMEDIATE.load(SeqCst)
+    }
 }
 
 impl Drop for Deferral {

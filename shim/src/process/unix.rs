@@ -31,22 +31,8 @@ pub fn spawn(command: Command) -> io::Result<Child> {
     children::spawn(command, 0)
 }
 
-/// How a command ended.
-#[derive(Clone, Copy)]
-pub struct Status(pub ExitStatus);
-
-impl Status {
-    pub fn is_success(self) -> bool {
-        self.0.success()
-    }
-
-    pub fn is_signal(self) -> bool {
-        self.0.code().is_none()
-    }
-
-    /// A signal that ended the command ends us too.
-    pub fn into_code(self) -> i32 {
-        let die = || signals::die_of(self.0.signal().unwrap_or(libc::SIGKILL));
-        self.0.code().unwrap_or_else(die)
-    }
+/// A signal that ended the command ends us too.
+pub fn exit_code(status: ExitStatus) -> i32 {
+    let die = || signals::die_of(status.signal().unwrap_or(libc::SIGKILL));
+    status.code().unwrap_or_else(die)
 }

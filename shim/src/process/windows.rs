@@ -2,6 +2,7 @@
 
 use std::io;
 use std::process::{Child, Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use windows_sys::Win32::Foundation::{HANDLE, TRUE};
 use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
@@ -32,23 +33,11 @@ pub fn wait(child: &mut Child) -> io::Result<ExitStatus> {
     child.wait()
 }
 
-/// How a command ended.
-#[derive(Clone, Copy)]
-pub struct Status(pub ExitStatus);
-
-impl Status {
-    pub fn is_success(self) -> bool {
-        self.0.success()
-    }
-
-    pub fn is_signal(self) -> bool {
-        false
-    }
-
-    pub fn into_code(self) -> i32 {
-        self.0.code().unwrap_or(1)
-    }
+pub fn exit_code(status: ExitStatus) -> i32 {
+    status.code().unwrap_or(1)
 }
+
+static IS_IN_FORCE: AtomicBool = AtomicBool::new(false);
 
 /// While this lives, Ctrl-C ends only our children, whose life is tied to ours.
 pub struct Deferral(Option<Job>);
@@ -56,7 +45,8 @@ pub struct Deferral(Option<Job>);
 impl Deferral {
     pub fn start() -> io::Result<Self> {
         outlast_ctrl_c();
-        Ok(Self(Job::join()))
+        let is_outermost = !IS_IN_FORCE.swap(true, Ordering::SeqCst);
+        Ok(Self(is_outermost.then(Job::join).flatten()))
     }
 }
 
@@ -65,6 +55,7 @@ impl Drop for Deferral {
     fn drop(&mut self) {
         if let Some(job) = &self.0 {
             job.set_limits(JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+            IS_IN_FORCE.store(false, Ordering::SeqCst);
         }
     }
 }
