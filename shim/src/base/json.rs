@@ -1,6 +1,8 @@
 //! JSON, as all of our files and reports have it.
 
-use serde::Serialize;
+use std::fmt::Display;
+
+use serde::{Serialize, Serializer};
 
 use super::diagnostic::{Diagnostic, Result};
 
@@ -10,4 +12,8 @@ pub fn render(value: &impl Serialize) -> Result<String> {
         Ok(text) => Ok(text + "\n"),
         Err(error) => Err(Diagnostic::new(format!("cannot write JSON: {error}"))),
     }
+}
+
+pub fn as_text<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
 }

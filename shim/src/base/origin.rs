@@ -88,7 +88,7 @@ pub enum Guess {
 }
 
 /// A path and its origin.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Sourced {
     pub path: Path,
     pub origin: Origin,

@@ -31,10 +31,12 @@ pub enum Reason {
 }
 
 /// One candidate that was not taken.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Rejection {
     pub part: Part,
+    #[serde(flatten)]
     pub candidate: Sourced,
+    #[serde(serialize_with = "super::json::as_text")]
     pub reason: Reason,
 }
 

@@ -53,6 +53,7 @@ pub enum EntryKind {
 pub struct Lock(#[expect(dead_code, reason = "closing it ends the lock")] File);
 
 /// What a store holds.
+#[derive(Serialize)]
 pub struct Usage {
     pub headers: usize,
     pub results: usize,

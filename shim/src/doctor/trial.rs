@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
 use crate::base::probe::{Answer, Probe};
-use crate::fast::strategy::Strategy;
+use crate::fast::speedups::Speedups;
 use crate::plan::vendor::Command;
 use crate::process::capture::capture;
 use crate::process::launch::defer_signals;
@@ -46,7 +46,7 @@ pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
         ..plan::make(machine, probe, &*backend)?
     };
     // A wrong setting for the speed-ups stops a compile too.
-    Strategy::choose(machine, &plan)?;
+    Speedups::for_plan(machine, &plan)?;
 
     let mut command = execute::compiler(machine, &plan).command(&plan.arguments.compact());
     command.env("TMPDIR", scratch.path());

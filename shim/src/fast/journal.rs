@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::fallback::Fallback;
-use super::strategy::Speedups;
+use super::speedups::Speedups;
 use crate::base::diagnostic::Diagnostic;
 use crate::cache::statistics::Statistics;
 use crate::cache::store::Store;
@@ -38,13 +38,16 @@ pub struct Tally {
 }
 
 /// What has been counted since the last reset.
+#[derive(Serialize)]
 pub struct Totals {
+    #[serde(flatten)]
     pub headers: Tally,
-    pub back_ends: Tally,
+    #[serde(rename = "back_ends")]
+    pub codegen: Tally,
+    pub seconds_saved: f64,
+    pub seconds_lost: f64,
     /// By [`Fallback::key`].
     pub fallbacks: BTreeMap<String, u64>,
-    pub saved: Duration,
-    pub lost: Duration,
 }
 
 impl Stage {
@@ -141,10 +144,10 @@ impl Totals {
         }
         Self {
             headers: tally(Stage::Header),
-            back_ends: tally(Stage::Codegen),
+            codegen: tally(Stage::Codegen),
             fallbacks,
-            saved: Duration::from_millis(count(SAVED)),
-            lost: Duration::from_millis(count(LOST)),
+            seconds_saved: count(SAVED) as f64 / 1000.0,
+            seconds_lost: count(LOST) as f64 / 1000.0,
         }
     }
 }

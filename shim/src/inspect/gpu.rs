@@ -1,7 +1,9 @@
 //! The GPUs that files are judged for, as the runtime would see them.
 
 use bstr::BString;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+
+use crate::base::json::as_text;
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
@@ -22,10 +24,6 @@ pub struct Gpu {
     /// What it is, whatever `HSA_OVERRIDE_GFX_VERSION` says.
     #[serde(serialize_with = "as_text")]
     pub hardware: Target,
-}
-
-fn as_text<S: Serializer>(target: &Target, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    serializer.collect_str(target)
 }
 
 /// Those that are named, or else this machine's.

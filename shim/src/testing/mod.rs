@@ -13,7 +13,7 @@ use crate::backend::plan::Plan;
 use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::base::os::Os;
-use crate::fast::strategy::Strategy;
+use crate::fast::speedups::Speedups;
 use crate::plan::vendor::Command;
 use fake_machine::FakeMachine;
 pub use project::{project_file, project_path};
@@ -29,7 +29,7 @@ pub fn words(line: &str) -> Vec<BString> {
 pub fn plan(machine: &FakeMachine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Plan> {
     let backend = Command::parse(machine, invoked_as, typed)?.backend(machine)?;
     let plan = crate::plan::make(machine, machine, &*backend)?;
-    Strategy::choose(machine, &plan).map(|_| plan)
+    Speedups::for_plan(machine, &plan).map(|_| plan)
 }
 
 /// A machine with a fixture of `inputs/cuda`.

@@ -10,7 +10,7 @@ use crate::base::diagnostic::Result;
 use crate::base::machine::Machine;
 use crate::clang::opt;
 use crate::cmdline::query::Query;
-use crate::fast::strategy::Strategy;
+use crate::fast::speedups::Speedups;
 use crate::plan::vendor::Command;
 use crate::process::capture::RealProbe;
 use crate::process::program::check_for_loop;
@@ -38,7 +38,7 @@ pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> R
     }
 
     let plan = plan::make(machine, probe, backend)?;
-    let strategy = Strategy::choose(machine, &plan)?;
+    let speedups = Speedups::for_plan(machine, &plan)?;
     for warning in &plan.warnings {
         print_error(warning.render(invoked_as.name(), "warning"));
     }
@@ -46,8 +46,8 @@ pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> R
         answers::announce(machine, backend, &plan, typed)?;
     }
 
-    match fast::run(machine, &plan, &strategy)? {
-        Some(code) => Ok(code),
+    match speedups {
+        Some(speedups) => fast::run(machine, &plan, &speedups),
         None => execute::run(machine, &plan),
     }
 }

@@ -1,14 +1,12 @@
 //! `hipshim cache`: shows, resets or clears the cache.
 
-use std::collections::BTreeMap;
-
 use bytesize::ByteSize;
 use serde::Serialize;
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
 use crate::base::path::Path;
-use crate::cache::store::Store;
+use crate::cache::store::{Store, Usage};
 use crate::cli::json::print_report;
 use crate::fast::journal::{Tally, Totals};
 use crate::process::streams::print;
@@ -18,27 +16,11 @@ struct Report {
     #[serde(rename = "folder")]
     dir: Path,
     enabled: bool,
-    headers: usize,
-    results: usize,
-    bytes: u64,
+    #[serde(flatten)]
+    usage: Usage,
     limit: u64,
-    /// Of precompiled headers.
-    hits: u64,
-    misses: u64,
-    back_ends: Tally,
-    seconds_saved: f64,
-    seconds_lost: f64,
-    /// How often each reason kept a command or a pass from being sped up.
-    fallbacks: BTreeMap<String, u64>,
-    #[serde(skip)]
-    state: State,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Off,
-    NotPrivate,
-    On,
+    #[serde(flatten)]
+    totals: Totals,
 }
 
 pub fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Result<()> {
@@ -59,76 +41,49 @@ pub fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Re
             |error| Diagnostic::cannot("reset the counts in", store.dir.display(), error);
         store.statistics().reset().map_err(cannot_reset)?;
     }
-    let report = Report::of(machine, &store);
-    if as_json {
-        print_report(&report)
+    let dir = Path::from_native(&store.dir);
+    let state = if settings.cache.is_none() {
+        "off (set HIPSHIM_FAST=1 or HIPSHIM_CACHE=1)"
+    } else if machine.exists(&dir) && !store.is_private() {
+        "not used: the directory is not private to you"
     } else {
-        print(report.text())
+        "on"
+    };
+    let report = Report {
+        dir,
+        enabled: state == "on",
+        usage: store.usage(),
+        limit: store.limit,
+        totals: Totals::of(&store),
+    };
+    if as_json {
+        return print_report(&report);
     }
+    print(format!("cache      {state}\n{}", text(&report)))
 }
 
-impl Report {
-    fn of(machine: &dyn Machine, store: &Store) -> Self {
-        let dir = Path::from_native(&store.dir);
-        let state = if machine.settings().cache.is_none() {
-            State::Off
-        } else if machine.exists(&dir) && !store.is_private() {
-            State::NotPrivate
-        } else {
-            State::On
-        };
-        let usage = store.usage();
-        let totals = Totals::of(store);
-        Self {
-            dir,
-            enabled: state == State::On,
-            headers: usage.headers,
-            results: usage.results,
-            bytes: usage.bytes,
-            limit: store.limit,
-            hits: totals.headers.hits,
-            misses: totals.headers.misses,
-            back_ends: totals.back_ends,
-            seconds_saved: totals.saved.as_secs_f64(),
-            seconds_lost: totals.lost.as_secs_f64(),
-            fallbacks: totals.fallbacks,
-            state,
-        }
+fn text(report: &Report) -> String {
+    let (usage, totals) = (&report.usage, &report.totals);
+    let tally = |it: &Tally| format!("{} served, {} missed", it.hits, it.misses);
+    let (size, limit) = (ByteSize(usage.bytes), ByteSize(report.limit));
+    let (saved, lost) = (totals.seconds_saved, totals.seconds_lost);
+    let mut lines = vec![
+        format!("directory  {}", report.dir),
+        format!("size       {size} of {limit}"),
+        format!(
+            "headers    {} kept; {}",
+            usage.headers,
+            tally(&totals.headers)
+        ),
+        format!(
+            "codegen    {} kept; {}",
+            usage.results,
+            tally(&totals.codegen)
+        ),
+        format!("time       about {saved:.1} s saved, {lost:.1} s lost"),
+    ];
+    for (reason, count) in &totals.fallbacks {
+        lines.push(format!("skipped    {count} {reason}"));
     }
-
-    fn text(&self) -> String {
-        let state = match self.state {
-            State::Off => "off (set HIPSHIM_FAST=1 or HIPSHIM_CACHE=1)",
-            State::NotPrivate => "not used: the directory is not private to you",
-            State::On => "on",
-        };
-        let tally = |hits: u64, misses: u64| format!("{hits} served, {misses} missed");
-        let mut lines = vec![
-            format!("cache      {state}"),
-            format!("directory  {}", self.dir),
-            format!(
-                "size       {} of {}",
-                ByteSize(self.bytes),
-                ByteSize(self.limit)
-            ),
-            format!(
-                "headers    {} kept; {}",
-                self.headers,
-                tally(self.hits, self.misses)
-            ),
-            format!(
-                "codegen    {} kept; {}",
-                self.results,
-                tally(self.back_ends.hits, self.back_ends.misses)
-            ),
-            format!(
-                "time       about {:.1} s saved, {:.1} s lost",
-                self.seconds_saved, self.seconds_lost
-            ),
-        ];
-        for (reason, count) in &self.fallbacks {
-            lines.push(format!("skipped    {count} {reason}"));
-        }
-        lines.join("\n") + "\n"
-    }
+    lines.join("\n") + "\n"
 }

@@ -11,18 +11,17 @@ use crate::backend::toolchain::parts::Parts;
 use crate::backend::toolchain::{CompilerSettings, Toolchain};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::Machine;
-use crate::base::origin::Origin;
 use crate::base::os::Os;
 use crate::base::path::Path;
 use crate::base::probe::Probe;
-use crate::base::rejected::{Part, Rejection};
+use crate::base::rejected::Rejection;
 use crate::base::vars;
 use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
 use crate::cli::json::Words;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::edit::{Change, Place};
-use crate::fast::strategy::Strategy;
+use crate::fast::speedups::Speedups;
 use crate::{fast, plan};
 
 /// The output of `hipshim explain`.
@@ -32,7 +31,7 @@ pub struct Explanation {
     platform: &'static str,
     phase: Phase,
     parts: Parts,
-    rejected: Vec<Rejected>,
+    rejected: Vec<Rejection>,
     #[serde(flatten)]
     settings: CompilerSettings,
     #[serde(skip)]
@@ -41,14 +40,6 @@ pub struct Explanation {
     pub error: Option<Diagnostic>,
     #[serde(flatten)]
     plan: Option<PlanReport>,
-}
-
-#[derive(Serialize)]
-struct Rejected {
-    part: Part,
-    path: Path,
-    origin: Origin,
-    reason: String,
 }
 
 #[derive(Serialize)]
@@ -96,7 +87,7 @@ impl Explanation {
             platform: toolchain.platform().name,
             phase: toolchain.phase(),
             parts: toolchain.parts(),
-            rejected: rejections.iter().map(Rejected::of).collect(),
+            rejected: rejections.to_vec(),
             settings: toolchain.compiler_settings(),
             compiler: toolchain.platform().compiler,
             error: plan.as_ref().err().cloned(),
@@ -109,7 +100,7 @@ impl Explanation {
         let mut sections = vec![format!("Parts\n{}", self.parts)];
         sections.extend(section(
             "Rejected candidates",
-            self.rejected.iter().map(Rejected::text),
+            self.rejected.iter().map(rejection_text),
         ));
         let settings = &self.settings;
         let files = settings.config_files.iter().map(config_file_text);
@@ -168,36 +159,21 @@ fn config_file_text(file: &ConfigFile) -> String {
     format!("  {}{caveat}\n", file.path)
 }
 
-impl Rejected {
-    fn of(rejection: &Rejection) -> Self {
-        Self {
-            part: rejection.part,
-            path: rejection.candidate.path.clone(),
-            origin: rejection.candidate.origin.clone(),
-            reason: rejection.reason.to_string(),
-        }
-    }
-
-    fn text(&self) -> String {
-        let origin = &self.origin;
-        format!(
-            "  {:10} '{}' ({origin}): {}\n",
-            self.part, self.path, self.reason
-        )
-    }
+fn rejection_text(it: &Rejection) -> String {
+    format!("  {:10} {}: {}\n", it.part, it.candidate, it.reason)
 }
 
 impl PlanReport {
     fn of(machine: &dyn Machine, probe: &dyn Probe, toolchain: &dyn Toolchain) -> Result<Self> {
         let plan = &plan::make(machine, probe, toolchain)?;
-        let strategy = Strategy::choose(machine, plan)?;
+        let speedups = Speedups::for_plan(machine, plan)?;
         let edit = |change: &Change| EditReport::of(change, toolchain.args());
         let variable = |(name, value): &(&str, BString)| (name.to_string(), value.to_string());
         Ok(Self {
             targets: plan.targets.clone(),
             edits: plan.arguments.changes.iter().map(edit).collect(),
             device_libraries: toolchain.device_libraries(probe, plan),
-            speedup: Speedup::of(machine, plan, &strategy),
+            speedup: speedups.map(|it| Speedup::of(machine, plan, it)),
             warnings: plan.warnings.clone(),
             environment: plan.environment.iter().map(variable).collect(),
             earlier_commands: plan.earlier_commands().into_iter().map(Words).collect(),
@@ -238,16 +214,15 @@ impl EditReport {
 }
 
 impl Speedup {
-    fn of(machine: &dyn Machine, plan: &Plan, strategy: &Strategy) -> Option<Self> {
-        let speedups = strategy.speedups()?;
-        let preview = fast::preview(machine, plan, strategy);
-        Some(Self {
+    fn of(machine: &dyn Machine, plan: &Plan, speedups: Speedups) -> Self {
+        let preview = fast::preview(machine, plan, &speedups);
+        Self {
             fast: speedups.is_fast,
             jobs: speedups.jobs,
-            cache: speedups.cache.as_ref().map(|cache| cache.dir.clone()),
-            plain_because: preview.plain_because.map(|why| why.to_string()),
-            uncached_because: preview.uncached_because.map(|why| why.to_string()),
-        })
+            cache: speedups.cache.map(|(dir, _)| dir),
+            plain_because: preview.as_ref().err().map(ToString::to_string),
+            uncached_because: preview.ok().flatten().map(|why| why.to_string()),
+        }
     }
 
     fn text(&self) -> String {

@@ -23,7 +23,7 @@ use tempfile::TempDir;
 
 use super::fallback::Fallback;
 use super::journal::Journal;
-use super::strategy::Speedups;
+use super::speedups::Speedups;
 use crate::backend::plan::Plan;
 use crate::base::machine::Machine;
 use crate::base::path::{Path, to_os_string};

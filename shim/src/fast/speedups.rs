@@ -1,0 +1,87 @@
+//! Which speed-ups a finished plan gets.
+
+use super::fallback::Fallback;
+use crate::backend::plan::Driver;
+use crate::backend::plan::Plan;
+use crate::base::diagnostic::Result;
+use crate::base::machine::{Kind, Machine};
+use crate::base::path::Path;
+use crate::base::settings::JobCount;
+#[cfg(unix)]
+use crate::cache::store::Store;
+
+/// The speed-ups that are asked for.
+#[cfg_attr(windows, allow(dead_code))]
+pub struct Speedups {
+    /// How many jobs may run at once.
+    pub jobs: usize,
+    /// The cache's directory, and how many bytes it may take.
+    pub cache: Option<(Path, u64)>,
+    /// Whether passes use precompiled headers and cached code. That may change the output's bytes.
+    pub is_fast: bool,
+    /// Whether falling back is an error.
+    pub is_strict: bool,
+    /// Why they do not suit this command.
+    pub obstacle: Option<Fallback>,
+}
+
+impl Speedups {
+    /// `None` if none is asked for.
+    pub fn for_plan(machine: &dyn Machine, plan: &Plan) -> Result<Option<Self>> {
+        let settings = machine.settings();
+        let is_fast = settings.is_fast.clone()? || settings.cache.is_some();
+        let jobs = settings
+            .job_count(plan.workload.jobs_flag.as_ref())?
+            .map_or(1, JobCount::get);
+        let with_limit = |dir| settings.cache_size.clone().map(|limit| (dir, limit));
+        let cache = settings.cache.clone().map(with_limit).transpose()?;
+        let is_strict = settings.is_strict.clone()?;
+        // nvcc's backend has turned the jobs into an option of nvcc's.
+        let runs_jobs = jobs > 1 && plan.workload.driver == Driver::Clang;
+        Ok((runs_jobs || is_fast).then(|| Self {
+            jobs,
+            cache,
+            is_fast,
+            is_strict,
+            obstacle: obstacle(machine, plan, is_fast),
+        }))
+    }
+
+    #[cfg(unix)]
+    pub fn store(&self) -> Option<Store> {
+        self.cache
+            .as_ref()
+            .map(|(dir, limit)| Store::within(dir, *limit))
+    }
+}
+
+/// Why we cannot be sure of a command, judging by its arguments.
+fn obstacle(machine: &dyn Machine, plan: &Plan, is_fast: bool) -> Option<Fallback> {
+    let workload = &plan.workload;
+    let is_stream =
+        |input: &Path| input.text() == "-" || machine.kind(input) == Some(Kind::Special);
+    if workload.driver == Driver::Nvcc && workload.compiles_hip_source {
+        Some(Fallback::Nvcc)
+    } else if workload.compiler_takes_jobs_flag && !is_fast {
+        Some(Fallback::LeftToClang)
+    } else if machine.os().is_windows() {
+        Some(Fallback::Windows)
+    } else if plan.launcher.is_some() {
+        Some(Fallback::Launcher)
+    } else if !workload.compiles_hip_source {
+        Some(Fallback::NoHipSource)
+    } else if workload.inputs.iter().any(is_stream) {
+        Some(Fallback::ReadsStream)
+    } else if !plan.steps.scratch_files.is_empty() {
+        Some(Fallback::NeedsDriver(
+            "an input that gets another name".into(),
+        ))
+    } else if workload.writes_to_stdout {
+        Some(Fallback::WritesToStdout)
+    } else {
+        workload
+            .option_needing_driver
+            .clone()
+            .map(Fallback::NeedsDriver)
+    }
+}
