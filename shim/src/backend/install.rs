@@ -11,7 +11,7 @@ use crate::clang::program::Clang;
 use crate::cmdline::arg::Arg;
 use crate::cmdline::table::Name;
 use crate::hip::candidates::Search;
-use crate::hip::find::{self, Found};
+use crate::hip::find::find;
 use crate::hip::inventory::{self, Entry};
 use crate::hip::own_overlay;
 use crate::hip::root::Hip;
@@ -125,8 +125,8 @@ impl Request {
 
 impl HipInstall {
     pub fn find(request: Request, search: &Search, mut rejected: RejectedCandidates) -> Self {
-        let (named_hip, named_rocm) = (request.hip.as_ref(), request.rocm.as_ref());
-        let Found { rocm, hip } = find::find(search, named_hip, named_rocm, &mut rejected);
+        let mut rocm = request.rocm.clone();
+        let hip = find(search, request.hip.as_ref(), &mut rocm, &mut rejected);
         Self {
             request,
             rocm,

@@ -5,6 +5,7 @@ pub mod advice;
 pub mod atomic;
 pub mod diagnostic;
 pub mod json;
+pub mod links;
 pub mod machine;
 pub mod origin;
 pub mod os;

@@ -1,17 +1,13 @@
 //! The file that `-o` means, and how it is written.
 #![allow(clippy::disallowed_methods)]
 
-use std::path::{Component, PathBuf};
 use std::{fs, io};
 
-use crate::base::atomic;
 use crate::base::machine::{Kind, Machine};
 use crate::base::path::Path;
+use crate::base::{atomic, links};
 
 pub const FILE_NAME: &str = "compile_commands.json";
-
-/// Linux's own limit.
-const MAX_LINKS: usize = 40;
 
 /// Where the bytes end up. It need not exist yet, and no part of a regular file's path is a link.
 pub fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path> {
@@ -24,8 +20,7 @@ pub fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path
         return Ok(output);
     }
     let absolute = std::path::absolute(output.to_native())?;
-    let mut links_left = MAX_LINKS;
-    follow_links(&absolute, &mut links_left).map(Path::from_native)
+    links::follow(&absolute, |_| false).map(Path::from_native)
 }
 
 pub fn write(machine: &dyn Machine, target: &Path, content: &str) -> io::Result<()> {
@@ -42,26 +37,4 @@ fn is_spelled_as_dir(machine: &dyn Machine, typed: &std::path::Path) -> bool {
     let text = typed.as_os_str().as_encoded_bytes();
     let last_name = text.rsplit(|&byte| machine.os().is_separator(byte)).next();
     matches!(last_name, Some(b"" | b"." | b".."))
-}
-
-/// Like `canonicalize`, but a part that is missing counts as a directory that is yet to be made.
-fn follow_links(path: &std::path::Path, links_left: &mut usize) -> io::Result<PathBuf> {
-    let mut followed = PathBuf::new();
-    for component in path.components() {
-        if component == Component::ParentDir {
-            followed.pop();
-            continue;
-        }
-        followed.push(component);
-        let Ok(target) = fs::read_link(&followed) else {
-            continue;
-        };
-        if *links_left == 0 {
-            return Err(io::Error::other("its links form a loop"));
-        }
-        *links_left -= 1;
-        followed.pop();
-        followed = follow_links(&followed.join(target), links_left)?;
-    }
-    Ok(followed)
 }

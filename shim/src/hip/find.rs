@@ -10,54 +10,33 @@ use crate::base::os::Os;
 use crate::base::rejected::{Part, Reason, RejectedCandidates};
 use crate::base::{advice, vars};
 
-/// The outcome of the search for HIP.
-pub struct Found {
-    /// The ROCm root that was named or discovered.
-    pub rocm: Option<Sourced>,
-    pub hip: Result<Hip>,
-}
-
-/// The named HIP root, else the named ROCm root, else the first candidate with a version file.
+/// The named HIP root, else the named ROCm root, else the first candidate with a version file, which
+/// is then put into `rocm`.
 pub fn find(
     search: &Search,
-    named_hip: Option<&Sourced>,
-    named_rocm: Option<&Sourced>,
+    hip: Option<&Sourced>,
+    rocm: &mut Option<Sourced>,
     rejected: &mut RejectedCandidates,
-) -> Found {
+) -> Result<Hip> {
     let machine = search.machine;
-    let hip = match (named_hip, named_rocm) {
-        (Some(root), _) => check_named(machine, root).map(|()| Hip::named(machine, root.clone())),
-        (_, Some(root)) => check_named(machine, root).map(|()| Hip::in_named_root(machine, root)),
-        (None, None) => return discover(search, rejected),
-    };
-    let rocm = named_rocm.cloned();
-    Found { rocm, hip }
-}
-
-fn discover(search: &Search, rejected: &mut RejectedCandidates) -> Found {
-    let machine = search.machine;
-    let failure = |error: Diagnostic| Found {
-        rocm: None,
-        hip: Err(error),
-    };
+    if let Some(root) = hip {
+        return check_named(machine, root).map(|()| Hip::named(machine, root.clone()));
+    }
+    if let Some(root) = rocm {
+        return check_named(machine, root).map(|()| Hip::in_named_root(machine, root));
+    }
     for root in search.candidates() {
         if !machine.is_dir(&root.path) {
             rejected.reject(Part::Hip, &root, Reason::NoDir);
-            continue;
-        }
-        let Some(hip) = Hip::in_root(machine, &root) else {
+        } else if let Some(hip) = Hip::in_root(machine, &root) {
+            check_unambiguous(machine, &root)?;
+            *rocm = Some(root);
+            return Ok(hip);
+        } else {
             rejected.reject(Part::Hip, &root, Reason::NoVersionFile);
-            continue;
-        };
-        return match check_unambiguous(machine, &root) {
-            Ok(()) => Found {
-                rocm: Some(root),
-                hip: Ok(hip),
-            },
-            Err(error) => failure(error),
-        };
+        }
     }
-    failure(no_hip(machine.os(), rejected))
+    Err(no_hip(machine.os(), rejected))
 }
 
 fn check_named(machine: &dyn Machine, root: &Sourced) -> Result<()> {
