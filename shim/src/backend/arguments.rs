@@ -3,16 +3,13 @@
 use bstr::BString;
 
 use super::invoked_as::InvokedAs;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Result, vars};
 use crate::clang::summary::Phase;
 use crate::clang::table;
-use crate::cmdline::arg::{Arg, Word};
-use crate::cmdline::query::Query;
+use crate::cmdline::arg::Word;
 use crate::cmdline::response_file::Expander;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name, Query};
 
 /// Those of each source, parsed.
 pub struct Arguments {

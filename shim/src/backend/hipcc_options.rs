@@ -5,9 +5,8 @@ use bstr::BString;
 
 use super::invoked_as::InvokedAs;
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::{Name, Row, Shape};
+use crate::cmdline::table::{Row, Shape};
+use crate::cmdline::{Arg, Name, Query};
 
 pub const short_version: Name = Name::declare("--short-version");
 pub const cxxflags: Name = Name::declare("--cxxflags");

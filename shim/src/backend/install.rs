@@ -1,15 +1,11 @@
 //! The part of an install that every vendor has: HIP, and the ROCm root around it.
 
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Origin, Source, Sourced};
-use crate::base::overlay;
-use crate::base::path::Path;
+use crate::base::origin::Source;
 use crate::base::rejected::RejectedCandidates;
+use crate::base::{Guess, Machine, Origin, Path, Result, Sourced, overlay};
 use crate::clang::opt;
 use crate::clang::program::Clang;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name};
 use crate::hip::candidates::Search;
 use crate::hip::find::find;
 use crate::hip::inventory::{self, Entry};

@@ -5,14 +5,9 @@ use bstr::BString;
 use super::install::HipInstall;
 use super::invoked_as::InvokedAs;
 use super::plan::Plan;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Machine, Path, Probe, Result, Sourced};
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name};
 
 /// One command, with the install that was found for it.
 pub trait Backend {

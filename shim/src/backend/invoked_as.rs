@@ -1,6 +1,6 @@
 //! Which compiler we stand in for.
 
-use crate::base::path::Path;
+use crate::base::Path;
 
 /// The program that the user called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,9 +4,7 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::{overlay, text};
+use crate::base::{Machine, Path, overlay, text};
 
 /// In earlier overlays, a program with one of clang's names is plain clang.
 const FIRST_FORMAT_WITH_CLANG: u64 = 2;

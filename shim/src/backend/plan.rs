@@ -3,10 +3,8 @@
 use bstr::BString;
 use serde::Serialize;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::origin::Origin;
-use crate::base::path::Path;
 use crate::base::stream::Stream;
+use crate::base::{Diagnostic, Origin, Path};
 use crate::cmdline::edit::Edited;
 
 /// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.

@@ -4,11 +4,7 @@
 
 use bstr::ByteSlice;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::origin::{Origin, Sourced};
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Diagnostic, Machine, Origin, Path, Sourced, text};
 use crate::gpu::target::Target;
 
 const FILE_NAME: &str = "target.lst";

@@ -21,3 +21,11 @@ pub mod settings;
 pub mod stream;
 pub mod text;
 pub mod vars;
+
+// What nearly every file of the later layers uses.
+pub use diagnostic::{Diagnostic, Result};
+pub use machine::Machine;
+pub use origin::{Guess, Origin, Sourced};
+pub use os::Os;
+pub use path::Path;
+pub use probe::Probe;

@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crate::base::path::Path;
+use crate::base::Path;
 
 /// File times come from a clock that can lag by a tick.
 const CLOCK_TICK: Duration = Duration::from_millis(10);

@@ -15,10 +15,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::shards::{self, Shards};
 use super::statistics::Statistics;
-use crate::base::atomic;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
 use crate::base::private::{is_private, user_id};
+use crate::base::{Machine, Path, atomic};
 
 // The extensions of an entry's files.
 const NOTE: &str = "note";

@@ -7,12 +7,8 @@ use bstr::BString;
 
 use super::directives::HeaderName;
 use super::opt;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::text;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::base::{Machine, Path, text};
+use crate::cmdline::{Arg, Name, Query};
 
 const READ_LIMIT: usize = 16 << 20;
 

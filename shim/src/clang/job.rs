@@ -5,8 +5,7 @@ use std::fmt;
 use bstr::{BString, ByteSlice};
 
 use super::triple;
-use crate::base::os::Os;
-use crate::base::path::Path;
+use crate::base::{Os, Path};
 
 /// The features that are part of a target's id, in the id's order.
 const ID_FEATURES: [&str; 2] = ["sramecc", "xnack"];

@@ -5,7 +5,7 @@
 //! `-nogpulib`, the table shows that the name is `--no-offloadlib`.
 #![allow(dead_code, non_upper_case_globals)]
 
-use crate::cmdline::table::Name;
+use crate::cmdline::Name;
 
 include!(concat!(env!("OUT_DIR"), "/option_names.rs"));
 

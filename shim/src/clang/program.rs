@@ -3,11 +3,7 @@
 use bstr::ByteSlice;
 
 use super::capabilities::Capabilities;
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::{overlay, pattern, text};
+use crate::base::{Guess, Machine, Os, Path, Sourced, overlay, pattern, text};
 
 /// One clang program.
 #[derive(Clone, Debug)]

@@ -6,8 +6,7 @@ use bstr::ByteSlice;
 
 use super::program::Clang;
 use super::triple;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 
 /// The archive of a name such as `profile`, for this machine's CPU.
 pub fn for_host(machine: &dyn Machine, clang: &Clang, name: &str) -> Option<Path> {

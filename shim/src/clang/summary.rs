@@ -4,9 +4,7 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::{opt, triple};
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name, Query};
 
 /// Options that make clang answer and exit, even when it has inputs. So do most `-print-` options.
 const QUESTIONS: &[Name] = &[

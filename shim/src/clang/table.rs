@@ -7,9 +7,9 @@ use bstr::{BString, ByteSlice};
 
 use super::opt;
 use crate::base::quoting::Dialect;
-use crate::cmdline::arg::Arg;
 use crate::cmdline::parse::parse;
-use crate::cmdline::table::{Name, Row, Shape, Table};
+use crate::cmdline::table::{Row, Shape, Table};
+use crate::cmdline::{Arg, Name};
 
 /// Made by `scripts/generate-options.sh`.
 const OPTIONS: &str = include_str!("options.tsv");

@@ -5,10 +5,7 @@ use std::env::consts;
 use bstr::{BString, ByteSlice, ByteVec};
 
 use crate::backend::toolchain::Toolchain;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::probe::Probe;
-use crate::base::{advice, vars};
+use crate::base::{Diagnostic, Machine, Probe, Result, advice, vars};
 use crate::plan::vendor::default_toolchain;
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};

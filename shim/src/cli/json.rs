@@ -3,7 +3,7 @@
 use bstr::BString;
 use serde::{Serialize, Serializer};
 
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::base::json::render;
 use crate::process::streams::print;
 

@@ -10,9 +10,8 @@ mod style;
 
 use bstr::BString;
 
-use crate::base::diagnostic::Result;
 use crate::base::machine::real::RealMachine;
-use crate::base::path::Path;
+use crate::base::{Path, Result};
 use crate::process::streams::print_error;
 
 /// Runs a program on the real machine and exits with its code, all 32 bits of it.

@@ -6,10 +6,8 @@ use bstr::BString;
 
 use crate::backend::own_compiler::OwnCompiler;
 use crate::backend::toolchain::Toolchain;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::overlay::SCANNER;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Path, Result};
 use crate::plan::vendor::{Command, default_toolchain};
 use crate::process::capture::RealProbe;
 use crate::process::launch::{Run, exit_code, run_last};

@@ -6,3 +6,9 @@ pub mod parse;
 pub mod query;
 pub mod response_file;
 pub mod table;
+
+// What nearly every file of the later layers uses.
+pub use arg::Arg;
+pub use edit::{Edit, Place};
+pub use query::Query;
+pub use table::Name;

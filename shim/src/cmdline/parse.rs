@@ -2,7 +2,7 @@
 
 use super::arg::{Arg, Meaning, Word};
 use super::table::{Shape, Table};
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 
 pub fn parse(table: &dyn Table, words: Vec<Word>) -> Result<Vec<Arg>> {
     let mut args = Vec::with_capacity(words.len());

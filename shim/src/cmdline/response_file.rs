@@ -6,12 +6,10 @@ use std::sync::Arc;
 use bstr::BString;
 
 use super::arg::{Shorthand, Word};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::{Kind, Machine};
+use crate::base::machine::Kind;
 use crate::base::origin::Source;
-use crate::base::path::Path;
 use crate::base::quoting::Dialect;
-use crate::base::text;
+use crate::base::{Diagnostic, Machine, Path, Result, text};
 
 const MAX_MEBIBYTES: usize = 64;
 const MAX_BYTES: usize = MAX_MEBIBYTES << 20;

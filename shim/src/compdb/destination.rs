@@ -3,9 +3,8 @@
 
 use std::{fs, io};
 
-use crate::base::machine::{Kind, Machine};
-use crate::base::path::Path;
-use crate::base::{atomic, links};
+use crate::base::machine::Kind;
+use crate::base::{Machine, Path, atomic, links};
 
 pub const FILE_NAME: &str = "compile_commands.json";
 

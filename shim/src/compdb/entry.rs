@@ -4,10 +4,7 @@ use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::os::Os;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Os, Path, Result};
 
 /// It stays a map, so that fields we do not know keep their values and their order.
 #[derive(Default, Serialize, Deserialize)]

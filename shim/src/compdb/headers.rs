@@ -6,17 +6,15 @@
 use bstr::BString;
 
 use crate::backend::toolchain::ClangCommand;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
-use crate::base::path::Path;
+use crate::base::{Machine, Path, Result};
 use crate::clang::directives::HeaderName;
 use crate::clang::includes::{IncludeWalk, SearchPath};
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
-use crate::cmdline::arg::{Arg, Meaning, Word};
+use crate::cmdline::arg::{Meaning, Word};
 use crate::cmdline::parse::parse;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name};
 
 /// These belong to one source, and would have a header's command overwrite that source's outputs.
 const OF_THE_SOURCE: &[Name] = &[

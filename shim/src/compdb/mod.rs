@@ -11,12 +11,8 @@ use bstr::{BString, ByteSlice};
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::own_compiler::OwnCompiler;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::json;
-use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Diagnostic, Machine, Path, Probe, Result, json};
 use crate::clang::includes::IncludeWalk;
 use crate::plan::vendor::Command;
 use destination::FILE_NAME;

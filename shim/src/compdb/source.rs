@@ -5,10 +5,7 @@ use std::fs;
 
 use serde::de::DeserializeOwned;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Diagnostic, Machine, Path, Result, text};
 
 const MAX_BYTES: usize = 1 << 30;
 const TOO_LARGE: &str = "it is 1 GiB or larger";

@@ -8,9 +8,7 @@ use serde::Serialize;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::toolchain::findings::Findings;
 use crate::backend::toolchain::parts::Parts;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::probe::Probe;
+use crate::base::{Machine, Probe, Result};
 use crate::plan::vendor::Command;
 
 /// All that was seen, as far as the doctor got.

@@ -8,10 +8,8 @@ use bstr::ByteSlice;
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::plan::Plan;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::probe::{Answer, Probe};
+use crate::base::probe::Answer;
+use crate::base::{Diagnostic, Machine, Path, Probe, Result};
 use crate::fast::speedups::Speedups;
 use crate::plan::vendor::Command;
 use crate::process::capture::capture;

@@ -6,8 +6,7 @@ use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::Pins;
 use crate::backend::toolchain::CMAKE_PREFIX_PATH;
-use crate::base::os::Os;
-use crate::base::path::Path;
+use crate::base::{Os, Path};
 
 const LAUNCHED_TOOLS: [&str; 4] = ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"];
 

@@ -9,9 +9,7 @@ mod scripts;
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::text;
+use crate::base::{Diagnostic, Machine, Result, text};
 use crate::plan::vendor::default_toolchain;
 pub use format::Format;
 pub use pins::Pins;

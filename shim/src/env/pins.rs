@@ -4,11 +4,7 @@ use bstr::BString;
 
 use crate::backend::interface::Platform;
 use crate::backend::toolchain::Toolchain;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::{overlay, vars};
+use crate::base::{Machine, Os, Path, Result, overlay, vars};
 use crate::hip::version::Version;
 
 /// Everything that a format may need. All paths are absolute.

@@ -10,9 +10,8 @@ use bstr::BString;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::backend::plan::LineMarker;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::{Path, to_os_string};
+use crate::base::path::to_os_string;
+use crate::base::{Diagnostic, Machine, Path, Result};
 use crate::clang::{device_rules, make_rule};
 use crate::process::streams::print;
 

@@ -4,9 +4,8 @@
 use std::fs;
 
 use crate::backend::plan::DeviceDependencies;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::{Kind, Machine};
-use crate::base::path::Path;
+use crate::base::machine::Kind;
+use crate::base::{Diagnostic, Machine, Path, Result};
 use crate::clang::device_rules::{self, Rule};
 
 /// `printed` is the main run's standard output, without the rules of its device passes.

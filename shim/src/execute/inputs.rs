@@ -8,8 +8,7 @@ use tempfile::TempDir;
 
 use crate::backend::plan::Plan;
 use crate::backend::plan::{Content, Driver, SCRATCH, ScratchFile};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Path, Result};
 use crate::process::launch::{Deferral, defer_signals};
 use crate::process::rereadable::Duplicate;
 use crate::process::scratch;

@@ -10,8 +10,7 @@ use bstr::BString;
 
 use crate::backend::plan::Plan;
 use crate::backend::plan::{CacheDigest, DigestRoute, Driver, Listing};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
+use crate::base::{Diagnostic, Machine, Result};
 use crate::clang::device_rules;
 use crate::process::launch::{self, Output, Run};
 use crate::process::program::Program;

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::fallback::Fallback;
 use super::speedups::Speedups;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::cache::statistics::Statistics;
 use crate::cache::store::Store;
 use crate::clang::job::Job;

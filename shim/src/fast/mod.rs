@@ -12,8 +12,7 @@ pub mod journal;
 pub mod speedups;
 
 use crate::backend::plan::Plan;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
+use crate::base::{Machine, Result};
 use crate::execute;
 use fallback::Fallback;
 use speedups::Speedups;

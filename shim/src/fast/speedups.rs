@@ -3,10 +3,9 @@
 use super::fallback::Fallback;
 use crate::backend::plan::Driver;
 use crate::backend::plan::Plan;
-use crate::base::diagnostic::Result;
-use crate::base::machine::{Kind, Machine};
-use crate::base::path::Path;
+use crate::base::machine::Kind;
 use crate::base::settings::JobCount;
+use crate::base::{Machine, Path, Result};
 #[cfg(unix)]
 use crate::cache::store::Store;
 

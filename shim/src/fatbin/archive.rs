@@ -7,8 +7,7 @@ use super::error::{Error, Result};
 use super::file::Input;
 use super::headers::Headers;
 use super::region::Region;
-use crate::base::os::Os;
-use crate::base::path::Path;
+use crate::base::{Os, Path};
 
 /// Calls `visit` with each member's name and contents. Without the archive's `path`, the members
 /// of a thin one are left out.

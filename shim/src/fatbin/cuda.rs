@@ -14,7 +14,7 @@ use super::container::{self, Elf, Format, Section};
 use super::error::{Error, Result};
 use super::headers::Headers;
 use super::region::{Fields, Region};
-use crate::base::path::Path;
+use crate::base::Path;
 
 const MAGIC: &[u8] = b"\x50\xed\x55\xba";
 const HEADER_SIZE: u64 = 16;

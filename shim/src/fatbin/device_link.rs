@@ -11,7 +11,7 @@ use super::container::{Elf, Format};
 use super::error::Result;
 use super::file::Input;
 use super::headers::Headers;
-use crate::base::path::Path;
+use crate::base::Path;
 
 /// Relocatable objects refer to it, with or without a suffix, and a device link defines it.
 const FAT_BINARY_SYMBOL: &[u8] = b"__hip_fatbin";

@@ -6,7 +6,7 @@ use std::io;
 
 use super::error::Result;
 use super::region::{Region, Source};
-use crate::base::path::Path;
+use crate::base::Path;
 
 /// An open regular file.
 pub struct Input {

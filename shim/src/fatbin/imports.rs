@@ -9,7 +9,7 @@ use super::container::{Elf, Format, PeHeaders};
 use super::error::{Error, Result, require_within};
 use super::headers::Headers;
 use super::region::Region;
-use crate::base::os::Os;
+use crate::base::Os;
 
 const PART: &str = "the table of dynamic strings";
 

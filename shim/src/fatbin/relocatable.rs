@@ -7,7 +7,7 @@ use super::error::Result;
 use super::file::Input;
 use super::region::Region;
 use super::walk::{Fault, Visitor, walk};
-use crate::base::path::Path;
+use crate::base::Path;
 
 /// The device code of one `-fgpu-rdc` object.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::error::Result;
 use super::kpack::archive::Archive;
 use super::region::Region;
 use super::walk::{Visitor, walk};
-use crate::base::path::Path;
+use crate::base::Path;
 
 /// Hands each bundle to `take`. `path` is where the file is, which only a thin archive needs.
 pub fn scan(

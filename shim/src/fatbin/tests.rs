@@ -13,7 +13,7 @@ use super::relocatable::{Findings, Relocatable, relocatable_code, relocatable_co
 use super::samples::{
     self, BITCODE, archive, bundle, compress, elf, offload_binary, offload_binary_for,
 };
-use crate::base::path::Path;
+use crate::base::Path;
 
 const GFX90A_SECTION: &str = "__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--gfx90a:xnack+";
 

@@ -12,7 +12,7 @@ use super::offload_binary::{self, UnpackExtent};
 use super::region::Region;
 use super::unpacked::UnpackBudget;
 use super::{archive, bitcode, compressed};
-use crate::base::path::Path;
+use crate::base::Path;
 
 /// Decides how much of a file is read, and takes what is found.
 pub trait Visitor {

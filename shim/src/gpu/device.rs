@@ -1,8 +1,7 @@
 //! One GPU of this machine.
 
 use super::target::Target;
-use crate::base::machine::Machine;
-use crate::base::settings;
+use crate::base::{Machine, settings};
 
 /// As the driver or a tool describes it.
 pub struct Device {

@@ -5,11 +5,7 @@ use std::collections::HashSet;
 
 use super::root::{own_version, root_above};
 use super::{spack, wheels};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::{pattern, text};
+use crate::base::{Guess, Machine, Os, Path, Sourced, pattern, text};
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
 type Place = fn(&Search) -> Vec<Sourced>;

@@ -3,12 +3,8 @@
 use super::candidates::Search;
 use super::root::{Hip, has_headers};
 use super::spack;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::os::Os;
 use crate::base::rejected::{Part, Reason, RejectedCandidates};
-use crate::base::{advice, vars};
+use crate::base::{Diagnostic, Guess, Machine, Os, Result, Sourced, advice, vars};
 
 /// The named HIP root, else the named ROCm root, else the first candidate with a version file, which
 /// is then put into `rocm`.

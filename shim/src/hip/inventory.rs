@@ -5,9 +5,7 @@ use std::collections::HashSet;
 use super::candidates::Search;
 use super::root::Hip;
 use super::spack;
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::pattern;
+use crate::base::{Guess, Machine, Sourced, pattern};
 
 /// One install, and the ROCm root that it was found in.
 pub struct Entry {

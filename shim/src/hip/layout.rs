@@ -3,11 +3,8 @@
 //! A part is looked for in the places of every row, so a hybrid works too. A row's marks only give
 //! an install its name.
 
-use crate::base::machine::Machine;
-use crate::base::os::Os;
 use crate::base::os::Os::{Linux, Windows};
-use crate::base::path::Path;
-use crate::base::{overlay, pattern};
+use crate::base::{Machine, Os, Path, overlay, pattern};
 
 /// One packaging. Places are patterns, relative to the root.
 pub struct Layout {

@@ -1,10 +1,8 @@
 //! The overlay that holds the running program, which that program takes as its root.
 
 use super::candidates::own_root;
-use crate::base::machine::Machine;
-use crate::base::origin::{Origin, Source, Sourced};
-use crate::base::overlay;
-use crate::base::path::Path;
+use crate::base::origin::Source;
+use crate::base::{Machine, Origin, Path, Sourced, overlay};
 
 pub fn find(machine: &dyn Machine) -> Option<Path> {
     own_root(machine).filter(|root| machine.is_file(&root.join(overlay::MANIFEST)))

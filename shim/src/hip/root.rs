@@ -4,10 +4,7 @@ use bstr::BString;
 
 use super::version::Version;
 use super::wheels;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Machine, Path, Sourced, text};
 
 /// Relative to an include directory.
 pub const MAIN_HEADER: &str = "hip/hip_runtime.h";

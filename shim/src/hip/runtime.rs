@@ -3,11 +3,7 @@
 use std::cmp::Reverse;
 
 use super::layout;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::{pattern, text};
+use crate::base::{Machine, Os, Path, Sourced, pattern, text};
 
 pub const SHARED_LIBRARY: &str = "libamdhip64.so";
 const NUMBERED_PREFIX: &str = "libamdhip64.so.";

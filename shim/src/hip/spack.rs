@@ -2,8 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 
 pub const HIP: &str = "hip";
 pub const LLVM: &str = "llvm-amdgpu";

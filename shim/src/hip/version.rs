@@ -4,9 +4,7 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Machine, Path, text};
 
 /// Real version files are under 1 KiB.
 const READ_LIMIT: usize = 16 << 10;

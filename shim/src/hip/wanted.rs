@@ -8,10 +8,7 @@ use super::find::check_unambiguous;
 use super::inventory::Entry;
 use super::root::{Hip, rocm_release};
 use super::version::Version;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Origin, Sourced};
-use crate::base::{advice, vars};
+use crate::base::{Diagnostic, Machine, Origin, Result, Sourced, advice, vars};
 
 /// The version that is asked for, and the installs to choose from.
 pub struct Wanted<'a> {

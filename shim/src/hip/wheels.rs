@@ -2,10 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::base::machine::Machine;
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::pattern;
+use crate::base::{Machine, Os, Path, pattern};
 
 const CORE: &str = "_rocm_sdk_core";
 const DEVEL: &str = "_rocm_sdk_devel";

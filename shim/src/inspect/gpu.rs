@@ -5,11 +5,8 @@ use serde::Serialize;
 
 use crate::base::json::as_text;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
-use crate::base::probe::Probe;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Probe, Result, vars};
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
 use crate::plan::vendor::default_toolchain;

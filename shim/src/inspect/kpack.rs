@@ -3,10 +3,7 @@
 use bstr::ByteSlice;
 
 use super::matching::is_meant_for;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Path, vars};
 use crate::fatbin::code::{Code, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::error::{Error, Result};

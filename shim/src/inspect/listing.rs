@@ -9,7 +9,7 @@ use std::{fs, io};
 use walkdir::WalkDir;
 
 use super::progress::Progress;
-use crate::base::path::Path;
+use crate::base::Path;
 
 pub struct Listed {
     pub path: Path,

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::printable::printable;
-use crate::base::path::Path;
+use crate::base::Path;
 
 const WHILE_LISTING: &str = "looking for files: {len}";
 const WHILE_READING: &str = "[{bar:24}] {pos}/{len} {wide_msg}";

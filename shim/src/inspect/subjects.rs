@@ -14,7 +14,7 @@ use super::examine::{Contents, Examiner};
 use super::listing::{self, Finding, Listed};
 use super::progress::Progress;
 use super::report::FileReport;
-use crate::base::path::Path;
+use crate::base::Path;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
 use crate::fatbin::kpack::archive::Archive;

@@ -4,7 +4,7 @@ use super::gpu::Gpu;
 use super::inventory::Inventory;
 use super::matching::Release;
 use super::verdict::{Case, Outcome, Verdict};
-use crate::base::os::Os;
+use crate::base::Os;
 use crate::fatbin::code::{Code, CodeFormat};
 use crate::fatbin::contents::{Bundle, Compression, Image, Method};
 use crate::gpu::target::Target;

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use bstr::BString;
 
 use crate::backend::toolchain::Toolchain;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::{overlay, pattern};
+use crate::base::{Diagnostic, Machine, Path, Result, overlay, pattern};
 use crate::clang::program::Clang;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
 use crate::hip::runtime::SHARED_LIBRARY;

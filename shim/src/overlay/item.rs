@@ -6,9 +6,7 @@ use std::{io, path};
 use bstr::BString;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::base::atomic;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Path, Result, atomic};
 
 /// What a place should hold.
 pub enum Item {

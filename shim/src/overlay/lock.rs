@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 
-use crate::base::path::Path;
+use crate::base::Path;
 
 /// A file and not the directory itself, since NFS locks only what is open for writing.
 const FILE_NAME: &str = ".hipshim-lock";

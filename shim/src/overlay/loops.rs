@@ -5,10 +5,7 @@ use std::path::PathBuf;
 
 use super::contents::{Contents, Entry};
 use super::manifest::Manifest;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::links;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Path, Result, links};
 
 /// A source may lie inside the overlay's directory, but not behind any place that we write or remove.
 pub fn check(machine: &dyn Machine, dir: &Path, old: &Manifest, contents: &Contents) -> Result<()> {

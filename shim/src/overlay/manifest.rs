@@ -9,13 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::contents::LLVM_TOOLS;
 use super::source::{Source, StoredPath};
 use super::team::Team;
-use crate::base::atomic;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::json;
-use crate::base::machine::Machine;
-use crate::base::overlay;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Diagnostic, Machine, Path, Result, atomic, json, overlay, text};
 
 const FORMAT: u64 = 2;
 /// It has neither `source` nor `team`, and its `llvm` is a link to the real compiler's prefix.

@@ -10,11 +10,8 @@ mod source;
 pub mod team;
 mod write;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::overlay::MANIFEST;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Diagnostic, Machine, Path, Probe, Result};
 use crate::hip::root::own_version;
 use crate::hip::version::Version;
 use manifest::Manifest;

@@ -6,11 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::install::Request;
 use crate::backend::interface::Platform;
 use crate::backend::toolchain::Toolchain;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::path::Path;
-use crate::base::vars;
+use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, vars};
 use crate::plan::vendor::{Command, default_toolchain, platform_of};
 
 /// The fewest directories that lead detection to the install.

@@ -6,13 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::contents::{Contents, Entry};
 use crate::backend::toolchain::Toolchain;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
 use crate::base::settings::{JobCount, byte_count, on_or_off};
-use crate::base::vars;
+use crate::base::{Machine, Os, Path, Probe, Result, vars};
 use crate::env::{self, Format, Pins};
 
 const MODULE_DIR: &str = "modulefiles";

@@ -7,10 +7,7 @@ use super::contents::{Contents, Entry, ancestors};
 use super::item::{self, Item};
 use super::lock::Lock;
 use super::manifest::Manifest;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::overlay;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Path, Result, overlay};
 
 /// An overlay as it is on disk.
 struct Existing<'a> {

@@ -4,11 +4,7 @@ pub mod vendor;
 
 use crate::backend::interface::Backend;
 use crate::backend::plan::Plan;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Path, Probe, Result, vars};
 
 pub fn make(machine: &dyn Machine, probe: &dyn Probe, backend: &dyn Backend) -> Result<Plan> {
     let plan = backend.plan(probe)?;

@@ -11,10 +11,8 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::{self, Nvidia};
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::inventory::Inventory;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::vars;
-use crate::cmdline::arg::Arg;
+use crate::base::{Diagnostic, Machine, Result, vars};
+use crate::cmdline::Arg;
 
 /// It is never guessed from what is installed.
 pub static DEFAULT_PLATFORM: &Platform = &amd::PLATFORM;

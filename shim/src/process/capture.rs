@@ -10,10 +10,9 @@ use bstr::BString;
 
 use super::program::Program;
 use super::{native, support_files};
-use crate::base::diagnostic::Result;
-use crate::base::path::Path;
-use crate::base::probe::{Answer, Probe, SupportFile};
+use crate::base::probe::{Answer, SupportFile};
 use crate::base::settings::Settings;
+use crate::base::{Path, Probe, Result};
 
 /// A GPU tool can hang on a broken driver.
 const ANSWER_TIME: Duration = Duration::from_secs(30);

@@ -9,9 +9,8 @@ use tempfile::TempPath;
 
 use super::program::Program;
 use super::{native, scratch};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::path::Path;
 use crate::base::quoting::Dialect;
+use crate::base::{Diagnostic, Path, Result};
 pub use native::{Deferral, exit_code};
 
 /// One command.

@@ -6,11 +6,9 @@ use std::process::Command;
 
 use bstr::BString;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::{Path, to_os_string};
+use crate::base::path::to_os_string;
 use crate::base::settings::Settings;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Path, Result, vars};
 
 /// No real build nests compiler wrappers this deep.
 const MAX_CALLERS: usize = 8;

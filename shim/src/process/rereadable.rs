@@ -6,11 +6,9 @@ use std::io::{self, Read, Write};
 use bstr::{BString, ByteSlice};
 
 use super::scratch;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::os::Os;
-use crate::base::path::Path;
 use crate::base::stream::{STANDARD_INPUT, Stream};
 use crate::base::text::without_mark;
+use crate::base::{Diagnostic, Os, Path, Result};
 
 const MAX_MEBIBYTES: u64 = 256;
 

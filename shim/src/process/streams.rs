@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 
 /// Writes to standard output, byte for byte.
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {

@@ -11,11 +11,9 @@ use std::time::{Duration, SystemTime};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::scratch;
-use crate::base::atomic;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::path::Path;
 use crate::base::probe::SupportFile;
 use crate::base::settings::Settings;
+use crate::base::{Diagnostic, Path, Result, atomic};
 
 const STORE: &str = "hipshim-support";
 

@@ -10,9 +10,7 @@ use bstr::BString;
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::plan::Plan;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::os::Os;
+use crate::base::{Machine, Os, Result};
 use crate::fast::speedups::Speedups;
 use crate::plan::vendor::Command;
 use fake_machine::FakeMachine;

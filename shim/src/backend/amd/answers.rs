@@ -9,11 +9,7 @@ use super::invocation::Invocation;
 use super::rules::legacy::hcc_compatibility_flags;
 use crate::backend::amd::detected::Amd;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
-use crate::base::vars;
+use crate::base::{Machine, Path, Probe, Result, vars};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::summary::Optimization;
 

@@ -7,8 +7,8 @@ use super::rules::{CUID, Context};
 use crate::backend::compiler_cache::unseen_words;
 use crate::backend::plan::CacheDigest;
 use crate::clang::opt;
+use crate::cmdline::Query;
 use crate::cmdline::edit::Change;
-use crate::cmdline::query::Query;
 
 pub fn of(
     context: &Context,

@@ -8,9 +8,7 @@ use super::invocation::Invocation;
 use super::options::Options;
 use crate::backend::install::Request;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
+use crate::base::{Machine, Result, Sourced};
 use crate::clang::config::Config;
 
 pub fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation, Install)> {

@@ -10,15 +10,12 @@ use bstr::{BString, ByteSlice};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::invocation::Invocation;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 use crate::clang::directives::HeaderName;
 use crate::clang::includes::{IncludeWalk, SearchPath};
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name, Query};
 
 const PREFIX_MAPS: &[Name] = &[
     opt::ffile_prefix_map_EQ,

@@ -4,16 +4,14 @@ use bstr::{BStr, BString, ByteSlice};
 
 use super::invocation::Invocation;
 use crate::backend::plan::{DeviceDependencies, Listing};
-use crate::base::machine::{Kind, Machine};
+use crate::base::machine::Kind;
 use crate::base::origin::Source;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Machine, Path, text};
 use crate::clang::language::Language;
 use crate::clang::summary::{Phase, Side};
 use crate::clang::{device_rules, opt};
-use crate::cmdline::arg::{Arg, Meaning};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::arg::Meaning;
+use crate::cmdline::{Arg, Name, Query};
 
 /// These choose what a command produces, and where.
 const CHOOSE_OUTPUT: &[Name] = &[

@@ -14,11 +14,8 @@ use crate::backend::amd::detected::Amd;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::hipcc_options;
 use crate::backend::plan::Listing;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
-use crate::cmdline::query::Query;
+use crate::base::{Diagnostic, Machine, Path, Probe, Result};
+use crate::cmdline::Query;
 
 /// Clang ignores it for a name that is no builtin. ccache can be told to ignore `-frandom-seed`.
 pub const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";

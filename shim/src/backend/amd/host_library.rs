@@ -6,12 +6,10 @@ use std::env::consts::ARCH;
 use bstr::ByteSlice;
 
 use super::invocation::Invocation;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::{pattern, text};
+use crate::base::{Machine, Path, pattern, text};
 use crate::clang::opt;
 use crate::clang::program::Clang;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 
 /// The release of the newest GCC in the places where clang looks for this command.
 pub fn newest_release(machine: &dyn Machine, call: &Invocation, clang: &Clang) -> Option<u32> {

@@ -9,18 +9,16 @@ use super::nvcc_spellings::{self, Translations};
 use super::options::Options;
 use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
+use crate::base::{Diagnostic, Machine, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::config::Config;
 use crate::clang::language::{self, Language};
 use crate::clang::opt;
 use crate::clang::summary::{Phase, Side, Summary};
-use crate::cmdline::arg::{Arg, Meaning, Word};
+use crate::cmdline::arg::{Meaning, Word};
 use crate::cmdline::parse::parse;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name, Query};
 use crate::fatbin::contents::Driver;
 
 /// An input file, in the language that it will be compiled as.

@@ -4,9 +4,10 @@
 use bstr::{BStr, BString, ByteSlice};
 
 use crate::backend::meaning::{Effect, effect_of};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::cmdline::arg::{Arg, Meaning, Word};
-use crate::cmdline::table::{Name, Row, Shape};
+use crate::base::{Diagnostic, Result};
+use crate::cmdline::arg::{Meaning, Word};
+use crate::cmdline::table::{Row, Shape};
+use crate::cmdline::{Arg, Name};
 
 const NVCC_OPTION: Name = Name::declare("an option of nvcc");
 

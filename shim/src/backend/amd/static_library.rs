@@ -8,14 +8,12 @@ use super::dependencies::with_dependency_extension;
 use super::invocation::Input;
 use super::rules::{Context, streams};
 use crate::backend::plan::SCRATCH;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
+use crate::base::{Diagnostic, Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::edit::{Change, Edit, Edited, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::edit::{Change, Edited};
+use crate::cmdline::{Edit, Name, Place, Query};
 use crate::fatbin::contents::Driver;
 
 const RULE: &str = "static library";

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use super::install::producer;
 use super::invocation::Invocation;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::os::Os;
+use crate::base::Os;
 use crate::base::quoting::Dialect;
 use crate::clang::summary::Phase;
 use crate::hip::version::Version;

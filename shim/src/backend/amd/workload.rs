@@ -7,9 +7,7 @@ use crate::backend::plan::{Driver, Workload};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name, Query};
 
 /// With these, the driver does more than run its jobs, or lists other jobs than it would run.
 const NEEDS_THE_DRIVER: &[Name] = &[

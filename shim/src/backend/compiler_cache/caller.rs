@@ -5,9 +5,7 @@ use std::borrow::Cow;
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Machine, Path, text};
 use crate::clang::language::Language;
 
 /// Wrapper scripts may stand between the cache and us.

@@ -4,10 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::caller::Process;
 use crate::backend::plan::LineMarker;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Diagnostic, Machine, Path, Probe, Result};
 
 /// Those of one ccache, the weakest source first.
 pub struct Settings(Vec<Setting>);

@@ -10,18 +10,12 @@ mod ccache_settings;
 use bstr::BString;
 
 use super::plan::{DigestRoute, LineMarker};
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
-use crate::base::vars;
+use crate::base::{Machine, Path, Probe, Result, vars};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Change, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::edit::Change;
+use crate::cmdline::{Arg, Name, Place, Query};
 use caller::Process;
 use ccache_settings::Settings;
 

@@ -9,11 +9,9 @@ use std::ops::Range;
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
-use crate::base::path::Path;
 use crate::base::quoting::Dialect;
-use crate::base::text;
+use crate::base::{Machine, Path, text};
 use crate::cmdline::response_file::Expander;
 use script::Entry;
 use search::Search;

@@ -1,8 +1,6 @@
 //! Finds the file that a `-l` stands for.
 
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Machine, Path, text};
 
 /// Where the compilers and linkers of Linux look by themselves.
 const DEFAULT_DIRECTORIES: [&str; 7] = [

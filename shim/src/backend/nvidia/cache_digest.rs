@@ -8,8 +8,8 @@ use super::rules::Context;
 use crate::backend::compiler_cache::{Cache, unseen_words};
 use crate::backend::plan::CacheDigest;
 use crate::clang::opt;
+use crate::cmdline::Query;
 use crate::cmdline::edit::Change;
-use crate::cmdline::query::Query;
 
 /// The caches would not hash a plain `-D`.
 pub const OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";

@@ -5,10 +5,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::os::Os;
 use crate::base::quoting::quote_posix;
-use crate::base::text;
+use crate::base::{Diagnostic, Os, Result, text};
 
 /// `-Xcompiler=` with words for the host's compiler. Any byte can pass this way.
 pub fn for_host<Word: AsRef<[u8]>>(words: impl IntoIterator<Item = Word>) -> BString {

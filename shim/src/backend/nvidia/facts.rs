@@ -7,8 +7,7 @@ use super::options;
 use super::targets::Targets;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::nvidia::detected::Nvidia;
-use crate::base::diagnostic::Result;
-use crate::base::probe::Probe;
+use crate::base::{Probe, Result};
 use crate::clang::summary::Phase;
 
 /// Each is an error only once the plan is made.

@@ -7,9 +7,7 @@ use bstr::ByteSlice;
 
 use super::install::{Install, hips, toolkits};
 use super::toolkit::Toolkit;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Result, vars};
 use crate::hip::root::Hip;
 
 /// Relative to an include directory.

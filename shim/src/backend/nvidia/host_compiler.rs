@@ -11,13 +11,9 @@ use super::invocation::Invocation;
 use super::layout::DEBIAN_TOOLS;
 use super::options::{self, value_of};
 use super::toolkit::Toolkit;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Origin, Sourced};
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
-use crate::base::{pattern, text, vars};
+use crate::base::{
+    Diagnostic, Guess, Machine, Origin, Os, Path, Probe, Result, Sourced, pattern, text, vars,
+};
 
 /// Where nvcc's limits are stated, as conditions of the preprocessor.
 const LIMITS_HEADER: &str = "crt/host_config.h";

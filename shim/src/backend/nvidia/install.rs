@@ -6,13 +6,10 @@ use super::invocation::Invocation;
 use super::search;
 use super::toolkit::Toolkit;
 use crate::backend::install::{HipInstall, Request, named_by};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
 use crate::base::rejected::RejectedCandidates;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Result, Sourced, vars};
 use crate::clang::opt;
-use crate::cmdline::table::Name;
+use crate::cmdline::Name;
 use crate::hip::candidates::{CompilerDirs, Search};
 use crate::hip::inventory::Entry;
 

@@ -6,16 +6,13 @@ use super::options::{self, Options, value_of};
 use super::source::{Kind, Language, is_binary};
 use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Result, vars};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::{Arg, Word};
+use crate::cmdline::arg::Word;
 use crate::cmdline::parse::parse;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name, Query};
 
 const QUESTIONS: &[Name] = &[opt::version, opt::help, options::lists_targets];
 const STOPS_BEFORE_LINKING: &[Name] = &[

@@ -5,7 +5,7 @@ use bstr::BString;
 use super::invocation::{Input, Invocation};
 use super::source::{Kind, Language};
 use crate::backend::plan::SCRATCH;
-use crate::base::os::Os;
+use crate::base::Os;
 use crate::clang::summary::Phase;
 
 /// Which sources the main command compiles, and as what.

@@ -3,10 +3,7 @@
 //! As with HIP's layouts, a part is looked for in the places of every row, and a mark only gives a
 //! toolkit its name.
 
-use crate::base::machine::Machine;
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::pattern;
+use crate::base::{Machine, Os, Path, pattern};
 
 /// Debian's real nvcc, and the scripts that choose a gcc for it.
 pub const DEBIAN_TOOLS: &str = "lib/nvidia-cuda-toolkit";

@@ -9,11 +9,9 @@ use super::options::value_of;
 use super::targets::Targets;
 use crate::backend::link_line::{LinkLine, LinkerWord, Route, search};
 use crate::backend::nvidia::detected::Nvidia;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::opt;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 use crate::fatbin::cuda::{self, Entry};
 use crate::fatbin::file::Input;
 

@@ -6,12 +6,11 @@ use bstr::BString;
 use super::options;
 use super::rules::Context;
 use super::targets::gencode_options;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::clang::summary::Phase;
 use crate::clang::{device_rules, opt};
-use crate::cmdline::edit::{Change, Edit, Edited, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::edit::{Change, Edited};
+use crate::cmdline::{Edit, Name, Place, Query};
 
 const RULE: &str = "dependencies";
 

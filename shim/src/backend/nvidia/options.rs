@@ -10,8 +10,9 @@ use crate::backend::hipcc_options;
 use crate::backend::invoked_as::InvokedAs;
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
-use crate::cmdline::arg::{Arg, Meaning, Word};
-use crate::cmdline::table::{Name, Row, Shape, Table};
+use crate::cmdline::arg::{Meaning, Word};
+use crate::cmdline::table::{Row, Shape, Table};
+use crate::cmdline::{Arg, Name};
 
 pub const allow_unsupported_compiler: Name = Name::declare("-allow-unsupported-compiler");
 pub const ccbin: Name = Name::declare("-ccbin");

@@ -1,13 +1,10 @@
 //! Chooses the CUDA toolkit. `docs/nvidia.md` states the order.
 
 use super::toolkit::Toolkit;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::os::Os;
-use crate::base::path::Path;
 use crate::base::rejected::{Part, Reason, RejectedCandidates};
-use crate::base::{advice, overlay, pattern};
+use crate::base::{
+    Diagnostic, Guess, Machine, Os, Path, Result, Sourced, advice, overlay, pattern,
+};
 use crate::hip::candidates::{guesses, program_files};
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.

@@ -7,14 +7,10 @@ use bstr::{BString, ByteSlice};
 use super::invocation::Invocation;
 use super::options::{self, value_of};
 use crate::backend::target_list::TargetList;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Origin, Sourced};
-use crate::base::{overlay, text, vars};
+use crate::base::{Diagnostic, Guess, Machine, Origin, Result, Sourced, overlay, text, vars};
 use crate::clang::opt;
-use crate::cmdline::arg::{Arg, Meaning};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::arg::Meaning;
+use crate::cmdline::{Arg, Name, Query};
 use crate::gpu::target::Target;
 
 const NATIVE: &str = "native";

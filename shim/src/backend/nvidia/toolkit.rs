@@ -5,10 +5,7 @@ use std::fmt;
 use bstr::ByteSlice;
 
 use super::layout::{self, DEBIAN_TOOLS};
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Machine, Path, Sourced, text};
 
 pub const VERSION_HEADER: &str = "cuda_runtime_api.h";
 const VERSION_MACRO: &str = "#define CUDART_VERSION";

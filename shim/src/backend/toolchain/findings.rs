@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 
 /// What the doctor saw.
 #[derive(Default, Serialize)]

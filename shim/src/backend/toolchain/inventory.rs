@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
+use crate::base::{Diagnostic, Machine, Sourced};
 use crate::hip::inventory::Entry;
 use crate::hip::layout;
 use crate::hip::root::Hip;

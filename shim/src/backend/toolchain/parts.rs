@@ -5,10 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::backend::install::HipInstall;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Origin, Sourced};
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Origin, Path, Result, Sourced};
 use crate::hip::layout;
 use crate::hip::root::has_headers;
 

@@ -3,9 +3,7 @@
 use bstr::BString;
 
 use crate::backend::interface::Platform;
-use crate::base::advice;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path, advice};
 use crate::hip::root::{Hip, MAIN_HEADER, own_version};
 
 /// What CMake has recorded of one compiler.

@@ -10,12 +10,10 @@ use std::borrow::Cow;
 use super::opt;
 use super::program::Clang;
 use super::table::ClangTable;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::cmdline::arg::Arg;
+use crate::base::{Machine, Result};
 use crate::cmdline::parse::parse;
-use crate::cmdline::query::Query;
 use crate::cmdline::table::Table;
+use crate::cmdline::{Arg, Query};
 use reader::Reader;
 use search::{ConfigFile, Search};
 

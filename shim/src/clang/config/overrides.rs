@@ -4,7 +4,8 @@ use bstr::{BString, ByteSlice};
 
 use crate::base::origin::Source;
 use crate::base::{text, vars};
-use crate::cmdline::arg::{Arg, Word};
+use crate::cmdline::Arg;
+use crate::cmdline::arg::Word;
 
 /// A command after the edits.
 pub struct Overridden {

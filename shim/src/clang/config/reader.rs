@@ -8,12 +8,9 @@ use std::sync::Arc;
 use bstr::{BString, ByteSlice};
 
 use super::search::{ConfigFile, Search};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
-use crate::base::path::Path;
 use crate::base::quoting::Dialect;
-use crate::base::text;
+use crate::base::{Diagnostic, Machine, Path, Result, text};
 use crate::clang::capabilities::Capabilities;
 use crate::cmdline::arg::Word;
 

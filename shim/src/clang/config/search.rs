@@ -8,13 +8,10 @@ use std::env::consts::ARCH;
 use bstr::{BStr, ByteSlice};
 use serde::Serialize;
 
-use crate::base::machine::Machine;
-use crate::base::os::Os;
-use crate::base::path::Path;
+use crate::base::{Machine, Os, Path};
 use crate::clang::opt;
 use crate::clang::program::Clang;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Query};
 
 /// What follows the architecture in the default triples of the builds that we know.
 const LINUX_TRIPLES: &[&str] = &[

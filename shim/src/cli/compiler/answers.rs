@@ -6,16 +6,11 @@ use crate::backend::hipcc_options::{cxxflags, hipcc_verbose_EQ, ldflags, short_v
 use crate::backend::interface::{Backend, Platform};
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::plan::Plan;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
 use crate::base::settings::Verbosity;
-use crate::base::{text, vars};
+use crate::base::{Machine, Path, Probe, Result, Sourced, text, vars};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 use crate::hip::version::Version;
 use crate::process::streams::{print, print_error};
 

@@ -6,10 +6,9 @@ use bstr::BString;
 
 use super::log_file;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
+use crate::base::{Machine, Result};
 use crate::clang::opt;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 use crate::fast::speedups::Speedups;
 use crate::plan::vendor::Command;
 use crate::process::capture::RealProbe;

@@ -3,9 +3,7 @@
 use bytesize::ByteSize;
 use serde::Serialize;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Path, Result};
 use crate::cache::store::{Store, Usage};
 use crate::cli::json::print_report;
 use crate::fast::journal::{Tally, Totals};

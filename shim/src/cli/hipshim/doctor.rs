@@ -2,10 +2,8 @@
 
 use anstyle::Style;
 
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::machine::real::RealMachine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Diagnostic, Path, Probe, Result};
 use crate::cli::json::print_report;
 use crate::cli::style::{BAD, GOOD, NOTABLE};
 use crate::doctor::build_dir::compiler::Identity;

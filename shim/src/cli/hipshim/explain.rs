@@ -4,9 +4,7 @@ use bstr::BString;
 use serde::Serialize;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::probe::Probe;
+use crate::base::{Diagnostic, Machine, Probe, Result};
 use crate::cli::hipshim::explanation::Explanation;
 use crate::cli::json::print_report;
 use crate::plan::vendor::Command;

@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::backend::toolchain::inventory::{Inventory, Row, Table};
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
+use crate::base::{Machine, Result};
 use crate::cli::json::print_report;
 use crate::plan::vendor::Command;
 use crate::process::streams::{print, print_error};

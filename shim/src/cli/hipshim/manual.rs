@@ -7,7 +7,7 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::cli::hipconfig;
 use crate::plan::vendor::DEFAULT_PLATFORM;
 

@@ -18,10 +18,9 @@ use bstr::BString;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
-use crate::base::path::{Path, to_os_string};
+use crate::base::path::to_os_string;
+use crate::base::{Machine, Path, Result};
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};
 use crate::{compdb, env, overlay};

@@ -10,7 +10,7 @@ use crate::doctor::Report;
 use crate::env::{Format, pin};
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::os::Os;
+use crate::base::Os;
 use crate::cli::hipshim::explanation::Explanation;
 use crate::cli::json::render_report;
 use crate::plan::vendor::Command;

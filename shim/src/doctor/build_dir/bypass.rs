@@ -2,10 +2,7 @@
 
 use super::compiler::{Compiler, Identity, Present, Role};
 use super::dir::BuildDir;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::overlay;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Path, Result, overlay};
 use crate::plan::vendor::default_toolchain;
 
 pub fn check(

@@ -11,12 +11,8 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::backend::own_compiler::OwnCompiler;
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::record::Record;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
-use crate::base::vars;
+use crate::base::{Machine, Path, Probe, Result, vars};
 use crate::plan::vendor::{Command, PLATFORMS};
 
 /// The first line of our `--help` has this.

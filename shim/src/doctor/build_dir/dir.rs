@@ -4,9 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::generated::Rules;
 use super::variables::{Variables, read_text};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Path, Result};
 
 const CACHE_FILE: &str = "CMakeCache.txt";
 const TOOLCHAIN_FILE: &str = "CMAKE_TOOLCHAIN_FILE";

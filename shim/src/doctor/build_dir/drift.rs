@@ -6,10 +6,7 @@
 use super::compiler::{Compiler, Present};
 use super::dir::BuildDir;
 use crate::backend::toolchain::record::{Change, Record};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::probe::Probe;
-use crate::base::vars;
+use crate::base::{Diagnostic, Machine, Probe, Result, vars};
 
 pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
     let present = compiler

@@ -6,8 +6,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::variables::read_text;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 
 /// FindHIP's rules print this.
 const FIND_HIP_MARK: &str = "Building HIPCC object";

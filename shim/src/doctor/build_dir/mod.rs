@@ -11,11 +11,8 @@ mod packages;
 pub mod report;
 mod variables;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
 use crate::base::machine::real::RealMachine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Diagnostic, Machine, Path, Probe, Result};
 use compiler::{Compiler, Identity, Role};
 use dir::BuildDir;
 use report::{Kind, Report};

@@ -5,10 +5,7 @@ use serde::Serialize;
 use super::compiler::Compiler;
 use super::dir::BuildDir;
 use crate::backend::toolchain::record::{Record, describe};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::{pattern, vars};
+use crate::base::{Diagnostic, Machine, Path, pattern, vars};
 use crate::hip::root::{MAIN_HEADER, has_headers};
 
 const HIP_LANG: &str = "hip-lang_DIR";

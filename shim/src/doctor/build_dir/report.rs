@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use super::compiler::{Compiler, Identity};
 use super::packages::Package;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Path};
 
 /// All that was seen, as far as the directory could be read.
 #[derive(Serialize)]

@@ -4,9 +4,7 @@ use std::collections::HashMap;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Machine, Path, text};
 
 /// The `build.ninja` of a large project has hundreds of megabytes.
 const READ_LIMIT: usize = 1 << 30;

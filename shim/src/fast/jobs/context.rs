@@ -4,8 +4,7 @@ use std::io::Write;
 use std::{fs, io};
 
 use super::worker::Worker;
-use crate::base::atomic;
-use crate::base::machine::Machine;
+use crate::base::{Machine, atomic};
 use crate::cache::key::Key;
 use crate::cache::store::Store;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};

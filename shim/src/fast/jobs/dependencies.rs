@@ -6,7 +6,8 @@ use std::{fs, io};
 
 use bstr::BString;
 
-use crate::base::path::{Path, to_os_string};
+use crate::base::Path;
+use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
 use crate::clang::job::Job;
 use crate::clang::make_rule::{self, Style};

@@ -16,7 +16,7 @@ use super::container::{Elf, Format};
 use super::error::Result;
 use super::headers::Headers;
 use super::region::Region;
-use crate::base::path::Path;
+use crate::base::Path;
 use sections::{Sections, Visit};
 
 /// Most names fit the first.

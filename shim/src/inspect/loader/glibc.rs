@@ -9,9 +9,7 @@ use bstr::{BString, ByteSlice};
 
 use super::cache;
 use super::need::{Found, Need, Source, is_runtime};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::{pattern, vars};
+use crate::base::{Machine, Path, pattern, vars};
 use crate::fatbin::file::Input;
 use crate::fatbin::imports::Imports;
 

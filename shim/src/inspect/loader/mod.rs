@@ -7,9 +7,7 @@ mod glibc;
 mod need;
 mod windows;
 
-use crate::base::machine::Machine;
-use crate::base::os::Os;
-use crate::base::path::Path;
+use crate::base::{Machine, Os, Path};
 use crate::fatbin::imports::Imports;
 pub use need::Need;
 

@@ -4,10 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::{text, vars};
+use crate::base::{Diagnostic, Machine, Path, text, vars};
 use crate::fatbin::imports::Imports;
 use crate::inspect::matching::Release;
 use crate::plan::vendor::default_toolchain;

@@ -1,8 +1,7 @@
 //! Windows' standard search order for a DLL.
 
 use super::need::{Found, Need, Source};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 use crate::fatbin::imports::Imports;
 
 /// On another system, only the file's own directory can be searched.

@@ -1,7 +1,7 @@
 //! The code object version, on which clang, the device libraries and the runtime must agree.
 
 use crate::backend::amd::install::bitcode::Bitcode;
-use crate::base::machine::Machine;
+use crate::base::Machine;
 use crate::clang::program::Clang;
 use crate::gpu::target::Target;
 use crate::hip::version::Version;

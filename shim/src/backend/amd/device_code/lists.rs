@@ -7,12 +7,12 @@ use bstr::{BString, ByteSlice};
 use super::code_object::{self, abi_library};
 use super::switches::{Switches, is_switch};
 use crate::backend::amd::install::bitcode::Bitcode;
-use crate::base::machine::Machine;
+use crate::base::Machine;
 use crate::base::origin::Source;
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::clang::table::forwarded;
-use crate::cmdline::arg::Arg;
+use crate::cmdline::Arg;
 use crate::gpu::target::Target;
 
 /// One target's library files, in link order.

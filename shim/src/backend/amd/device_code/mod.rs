@@ -10,11 +10,10 @@ pub mod uncertain;
 
 use super::invocation::Invocation;
 use crate::backend::amd::detected::Amd;
-use crate::base::diagnostic::Result;
 use crate::base::settings::LibraryPicker;
-use crate::base::text;
+use crate::base::{Result, text};
 use crate::clang::opt;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 use crate::gpu::target::Target;
 use lists::{List, Picker};
 use uncertain::UncertainOption;

@@ -2,9 +2,7 @@
 
 use crate::clang::opt;
 use crate::clang::table::forwarded;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name, Query};
 use crate::gpu::target::Target;
 
 /// An option and its negation.

@@ -6,8 +6,7 @@ use super::switches::is_switch;
 use crate::backend::amd::invocation::Invocation;
 use crate::clang::table::forwarded;
 use crate::clang::{opt, triple};
-use crate::cmdline::arg::Arg;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name};
 
 /// Besides the switches, these decide a command's targets or their libraries.
 const DECISIVE: &[Name] = &[

@@ -2,8 +2,7 @@
 
 use crate::backend::amd::install::bitcode::Bitcode;
 use crate::backend::amd::install::{Install, request};
-use crate::base::machine::Machine;
-use crate::base::vars;
+use crate::base::{Machine, vars};
 use crate::clang::program::Clang;
 use crate::gpu::processor::Processor;
 use crate::gpu::target::Target;

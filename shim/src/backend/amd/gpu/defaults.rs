@@ -3,8 +3,7 @@
 use super::{discovery, flags};
 use crate::backend::amd::detected::Amd;
 use crate::backend::target_list::TargetList;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::probe::Probe;
+use crate::base::{Diagnostic, Probe};
 use crate::gpu::target::Target;
 
 /// The targets for a command that names none, and for `native`.

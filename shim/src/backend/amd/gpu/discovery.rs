@@ -4,10 +4,7 @@ use bstr::ByteSlice;
 
 use super::topology::{self, Topology};
 use crate::backend::amd::install::Install;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Diagnostic, Machine, Path, Probe, Result};
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
 

@@ -5,13 +5,11 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 
 use crate::backend::amd::invocation::Invocation;
-use crate::base::origin::{Guess, Origin};
 use crate::base::settings::Settings;
-use crate::base::vars;
+use crate::base::{Guess, Origin, vars};
 use crate::clang::opt;
 use crate::clang::table::forwarded;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Query};
 
 pub const NATIVE: &str = "native";
 

@@ -6,12 +6,12 @@ use super::defaults::Defaults;
 use super::flags::{self, NATIVE};
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::link_inputs::LinkInputs;
-use crate::base::origin::{Guess, Origin, Source};
+use crate::base::origin::Source;
 use crate::base::settings::Settings;
+use crate::base::{Guess, Origin};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Query};
 use crate::gpu::target::Target;
 
 /// The targets of one command, sorted.

@@ -2,8 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::base::machine::Machine;
-use crate::base::text;
+use crate::base::{Machine, text};
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
 

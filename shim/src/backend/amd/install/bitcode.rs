@@ -1,10 +1,7 @@
 //! A directory of device libraries.
 
 use super::{producer, release};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::path::Path;
-use crate::base::pattern;
+use crate::base::{Guess, Machine, Path, Sourced, pattern};
 use crate::clang::program::Clang;
 use crate::gpu::target::Target;
 use crate::hip::layout;

@@ -4,11 +4,8 @@
 use super::bitcode::Bitcode;
 use super::{failure, libraries};
 use crate::backend::install::Request;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
 use crate::base::rejected::{Part, Reason, RejectedCandidates};
-use crate::base::{advice, pattern};
+use crate::base::{Machine, Result, Sourced, advice, pattern};
 use crate::clang::program::Clang;
 use crate::hip::layout;
 

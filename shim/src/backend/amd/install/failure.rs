@@ -3,12 +3,8 @@
 
 use super::bitcode::Bitcode;
 use crate::backend::nvidia;
-use crate::base::advice;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::origin::Origin;
-use crate::base::os::Os;
 use crate::base::rejected::{Part, RejectedCandidates};
+use crate::base::{Diagnostic, Machine, Origin, Os, advice};
 use crate::clang::program::Clang;
 
 pub fn no_bitcode(os: Os, rejected: &RejectedCandidates) -> Diagnostic {

@@ -6,11 +6,8 @@
 use super::bitcode::{self, Bitcode};
 use super::failure;
 use crate::backend::install::Request;
-use crate::base::advice;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
 use crate::base::rejected::{Part, Reason, RejectedCandidates};
+use crate::base::{Machine, Result, Sourced, advice};
 use crate::clang::program::Clang;
 use crate::hip::candidates::Search;
 

@@ -2,11 +2,7 @@
 
 use super::detect::Install;
 use super::release;
-use crate::base::advice;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Machine, Path, Sourced, advice};
 use crate::hip::root::{Hip, MAIN_HEADER};
 use crate::hip::version::Version;
 

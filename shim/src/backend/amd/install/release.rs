@@ -1,7 +1,6 @@
 //! Which ROCm a compiler or a directory was shipped in.
 
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 use crate::clang::program::Clang;
 use crate::hip::root::{own_version, root_above};
 use crate::hip::spack;

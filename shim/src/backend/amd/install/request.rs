@@ -3,13 +3,10 @@
 use super::release::roots_around;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::install::{Request, named_by};
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::origin::Sourced;
+use crate::base::{Machine, Result, Sourced};
 use crate::clang::opt;
 use crate::clang::program::Clang;
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Name, Query};
 use crate::hip::candidates::{CompilerDirs, Search};
 use crate::hip::inventory::Entry;
 use crate::hip::version::Version;

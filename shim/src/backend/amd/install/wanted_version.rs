@@ -2,8 +2,7 @@
 
 use super::release;
 use crate::backend::install::Request;
-use crate::base::diagnostic::Result;
-use crate::base::origin::Sourced;
+use crate::base::{Result, Sourced};
 use crate::hip::version::Version;
 use crate::hip::wanted::Wanted;
 

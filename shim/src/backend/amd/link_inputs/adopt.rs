@@ -8,12 +8,11 @@ use crate::backend::amd::gpu::flags;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
+use crate::base::{Machine, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 use crate::fatbin::contents::Driver;
 
 pub fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) -> Result<()> {

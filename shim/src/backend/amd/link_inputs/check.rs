@@ -5,10 +5,10 @@ use bstr::ByteSlice;
 use super::{LinkInputs, RdcObject};
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
+use crate::cmdline::Arg;
 use crate::fatbin::contents::Driver;
 use crate::gpu::target::Target;
 

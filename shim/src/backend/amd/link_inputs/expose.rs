@@ -6,10 +6,10 @@ use bstr::BString;
 
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::link_line::{LinkLine, LinkerWord, Route};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Path, Result};
 use crate::clang::opt;
-use crate::cmdline::arg::{Arg, Meaning, Word};
+use crate::cmdline::Arg;
+use crate::cmdline::arg::{Meaning, Word};
 
 pub fn expose(call: &mut Invocation, line: &LinkLine) -> Result<()> {
     let rdc_objects = call.link_inputs.rdc_objects.iter();

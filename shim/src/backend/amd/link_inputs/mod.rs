@@ -11,9 +11,7 @@ use std::fmt;
 
 use bstr::BString;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::origin::{Guess, Origin, Sourced};
-use crate::base::path::Path;
+use crate::base::{Diagnostic, Guess, Origin, Path, Sourced};
 use crate::fatbin::contents::Driver;
 use crate::gpu::target::Target;
 

@@ -6,14 +6,10 @@ use bstr::BString;
 
 use super::context::Context;
 use crate::backend::amd::link_inputs::RdcObject;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Diagnostic, Machine, Path, Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Edit, Place, Query};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);

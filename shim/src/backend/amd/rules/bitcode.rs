@@ -6,11 +6,10 @@ use super::context::Context;
 use crate::backend::amd::device_code::Mode;
 use crate::backend::amd::device_code::lists::List;
 use crate::backend::amd::install::bitcode::Bitcode;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Edit, Place, Query};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let decision = context.device_code;

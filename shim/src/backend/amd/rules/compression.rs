@@ -3,13 +3,11 @@
 use bstr::BString;
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::base::vars::COMPRESSED_BUNDLE_FORMAT_VERSION;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Edit, Name, Place, Query};
 
 const OPTIONS: &[Name] = &[
     opt::offload_compress,

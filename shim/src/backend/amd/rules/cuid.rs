@@ -1,8 +1,8 @@
 //! Passes on the id that makes an object the same in any build directory.
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
-use crate::cmdline::edit::{Edit, Place};
+use crate::base::Result;
+use crate::cmdline::{Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let why = "clang's own id would depend on the directory, in spite of the prefix map";

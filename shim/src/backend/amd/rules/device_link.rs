@@ -5,10 +5,9 @@ use bstr::BString;
 use super::context::Context;
 use crate::backend::amd::gpu::flags;
 use crate::backend::amd::link_inputs::check::{Link, flag_of};
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Edit, Place, Query};
 use crate::fatbin::contents::Driver;
 
 /// Those clangs pass the option on, and yet report it as unused.

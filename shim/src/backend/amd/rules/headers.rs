@@ -4,14 +4,10 @@ use super::context::Context;
 use super::libc_headers::is_misplaced;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path, Result};
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Edit, Name, Place, Query};
 use crate::hip::root::{Hip, MAIN_HEADER, own_version};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {

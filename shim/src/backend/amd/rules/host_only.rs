@@ -7,13 +7,11 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::clang::table::forwarded;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name, Place};
 
 /// Each row has a case in `lit-tests/kernels/host-flags.test`.
 const TABLE: &[Row] = &[

@@ -2,8 +2,8 @@
 //! within 2 GiB of each other.
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
-use crate::cmdline::edit::{Edit, Place};
+use crate::base::Result;
+use crate::cmdline::{Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let Some(script) = context.facts.linker_script.clone().transpose()? else {

@@ -5,12 +5,10 @@ use bstr::BString;
 use super::context::Context;
 use crate::backend::amd::device_code::code_object;
 use crate::backend::amd::install::bitcode::Bitcode;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Edit, Name, Place, Query};
 use crate::hip::root::{Hip, OLD_VERSION_FILE};
 
 const INSTALL_FLAGS: &[Name] = &[

@@ -2,12 +2,10 @@
 
 use super::context::Context;
 use crate::backend::hipcc_options;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Edit, Place, Query};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;

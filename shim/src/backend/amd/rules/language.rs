@@ -3,10 +3,10 @@
 use super::context::Context;
 use crate::backend::amd::invocation::LanguageChoice;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::opt;
 use crate::clang::summary::{Optimization, Phase};
-use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::{Edit, Place};
 
 pub fn defaults(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;

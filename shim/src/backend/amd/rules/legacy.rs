@@ -5,17 +5,14 @@ use bstr::BString;
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::hipcc_options;
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::settings::Settings;
-use crate::base::text;
+use crate::base::{Diagnostic, Result, text};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Optimization;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::{Name, Row};
+use crate::cmdline::table::Row;
+use crate::cmdline::{Arg, Edit, Name, Place, Query};
 
 /// Each deprecated spelling, with what to do about it.
 const DEPRECATED: &[(Row, &str)] = &[

@@ -7,13 +7,11 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::vars::CPLUS_INCLUDE_PATH;
+use crate::base::{Machine, Result};
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Edit, Place, Query};
 
 const WHY: &str = "the C library's headers have to come after the C++ library's";
 

@@ -5,15 +5,10 @@ use bstr::{BString, ByteSlice};
 use super::context::Context;
 use super::profiles;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::path::Path;
-use crate::base::text;
+use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Edit, Place, Query};
 use crate::hip::runtime::{Runtime, SHARED_LIBRARY, library_major};
 
 const ACCEPT_THE_MIX: &str = "HIPSHIM_MISMATCH=ignore accepts the mix";

@@ -2,12 +2,10 @@
 //! read those of bitcode. So its relocatable objects go without LTO on the host.
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Edit, Name, Place, Query};
 
 /// What clang refuses without LTO, and the option that takes each back.
 const NEEDS_LTO: &[(Name, Name)] = &[

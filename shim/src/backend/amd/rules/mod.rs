@@ -31,9 +31,10 @@ mod wavefront;
 use bstr::BString;
 
 use super::install::mismatch;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::clang::summary::Phase;
-use crate::cmdline::edit::{Change, Edit};
+use crate::cmdline::Edit;
+use crate::cmdline::edit::Change;
 pub use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;

@@ -3,13 +3,10 @@
 
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::Result;
-use crate::base::text;
+use crate::base::{Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Edit, Place, Query};
 
 const WHY_TEXT: &str =
     "a header that was precompiled for C++ cannot serve HIP, so its text is read";

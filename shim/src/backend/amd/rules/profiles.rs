@@ -4,13 +4,10 @@ use bstr::BString;
 
 use super::context::Context;
 use super::host_only::confine;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::table::forwarded;
 use crate::clang::{opt, runtimes};
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name, Place, Query};
 
 const INSTRUMENTS: &[Name] = &[
     opt::fprofile_generate,

@@ -6,12 +6,9 @@ use bstr::{BString, ByteSlice};
 use super::context::Context;
 use super::host_only::confine;
 use crate::backend::amd::device_code::may_sanitize;
-use crate::base::diagnostic::Result;
-use crate::base::text;
+use crate::base::{Result, text};
 use crate::clang::{opt, runtimes};
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Edit, Place, Query};
 
 const WHY: &str = "no GPU target of this command can take that sanitizer";
 

@@ -2,12 +2,10 @@
 //! the user's.
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Edit, Place, Query};
 
 /// The warning groups that have line markers in them, besides `-pedantic`.
 const GROUPS: [&str; 3] = ["pedantic", "gnu", "everything"];

@@ -7,10 +7,9 @@ use bstr::{BString, ByteSlice};
 use super::context::Context;
 use crate::backend::amd::link_inputs::RdcObject;
 use crate::backend::plan::{Content, ScratchFile};
-use crate::base::diagnostic::Result;
-use crate::base::path::Path;
+use crate::base::{Path, Result};
 use crate::clang::language::extension;
-use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::{Edit, Place};
 use crate::fatbin::contents::Driver;
 
 /// What takes the place of one input.

@@ -4,8 +4,8 @@ use bstr::BString;
 
 use super::context::Context;
 use crate::backend::compiler_cache::{Cache, WHY_DIGEST};
-use crate::base::diagnostic::Result;
-use crate::cmdline::edit::{Edit, Place};
+use crate::base::Result;
+use crate::cmdline::{Edit, Place};
 
 pub fn dependencies(context: &Context) -> Result<Vec<Edit>> {
     let why = "clang lists only what the host pass reads, so the device passes' headers are added";

@@ -4,14 +4,12 @@
 use bstr::{BString, ByteSlice};
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
 use crate::base::machine::Kind;
 use crate::base::stream::{STANDARD_INPUT, Stream};
-use crate::base::text;
+use crate::base::{Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Edit, Place, Query};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;

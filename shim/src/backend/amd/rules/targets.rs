@@ -6,13 +6,11 @@ use crate::backend::amd::device_code::uncertain::UncertainOption;
 use crate::backend::amd::gpu::flags::{self, NATIVE};
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::hipcc_options;
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::gpu::target::Target;
 
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Edit, Place, Query};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::origin::Guess;
+use crate::base::Guess;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{plan, transcript, words};
 

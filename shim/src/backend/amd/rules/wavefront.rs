@@ -7,12 +7,10 @@ use crate::backend::amd::device_code::switches::Switches;
 use crate::backend::amd::device_code::uncertain::UncertainOption;
 use crate::backend::amd::gpu::flags;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::opt;
 use crate::clang::table::forwarded;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Edit, Place, Query};
 use crate::gpu::target::Target;
 
 const MACRO: &str = "__AMDGCN_WAVEFRONT_SIZE";

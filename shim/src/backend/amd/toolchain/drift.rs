@@ -6,15 +6,10 @@ use crate::backend::amd::detected::Amd;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::rules::headers;
 use crate::backend::toolchain::record::{Change, Record};
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::origin::Origin;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
-use crate::base::{advice, text, vars};
+use crate::base::{Machine, Origin, Path, Probe, Result, advice, text, vars};
 use crate::clang::opt;
 use crate::clang::program::Clang;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 use crate::hip::runtime::SHARED_LIBRARY;
 
 /// Only a compiler's own include directory has it.

@@ -4,12 +4,9 @@ use super::windows::msvc_toolset;
 use crate::backend::amd::host_library::gcc_installs;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::{text, vars};
+use crate::base::{Diagnostic, Machine, Path, text, vars};
 use crate::clang::opt;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 
 /// The library that clang will use, if that can be told.
 #[derive(Default)]

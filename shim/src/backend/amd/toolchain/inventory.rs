@@ -4,8 +4,7 @@ use crate::backend::amd::configure;
 use crate::backend::amd::install::{Install, request};
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::toolchain::inventory::{Inventory, Row, Table};
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
+use crate::base::{Machine, Result};
 use crate::hip::inventory::Entry;
 
 pub fn gather(machine: &dyn Machine, call: Invocation) -> Result<Inventory> {

@@ -8,7 +8,7 @@ use crate::backend::amd::device_code::lists::Picker;
 use crate::backend::amd::device_code::{DeviceCode, Mode, may_sanitize};
 use crate::backend::plan::Plan;
 use crate::backend::toolchain::libraries::{DeviceLibraries, ListSource, PickedBy};
-use crate::base::probe::Probe;
+use crate::base::Probe;
 use crate::clang::listing::{self, Listing};
 use crate::gpu::target::Target;
 

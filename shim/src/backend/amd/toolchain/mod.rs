@@ -22,9 +22,7 @@ use crate::backend::toolchain::{
     ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, SharedRuntime,
     Toolchain,
 };
-use crate::base::diagnostic::Result;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Path, Probe, Result};
 use crate::clang::language::Language;
 use crate::clang::program::Clang;
 use crate::gpu::device::Device;

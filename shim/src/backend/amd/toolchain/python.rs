@@ -1,8 +1,7 @@
 //! What users of PyTorch, CuPy and ROCm's wheels should know about their set-up.
 
 use crate::backend::amd::install::Install;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
+use crate::base::{Diagnostic, Machine};
 use crate::hip::candidates::is_hipshim;
 use crate::hip::root::has_headers;
 use crate::hip::wheels;

@@ -4,12 +4,7 @@ use super::windows::resource_compiler;
 use crate::backend::amd::install::{Install, release};
 use crate::backend::install::Request;
 use crate::backend::toolchain::{CMAKE_PREFIX_PATH, DefaultTargets, OverlayParts, PartPins};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::origin::{Guess, Sourced};
-use crate::base::os::Os;
-use crate::base::path::Path;
-use crate::base::{overlay, vars};
+use crate::base::{Diagnostic, Guess, Machine, Os, Path, Result, Sourced, overlay, vars};
 use crate::gpu::target::Target;
 
 const BITCODE: &str = "amdgcn/bitcode";

@@ -2,10 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::{pattern, text};
+use crate::base::{Diagnostic, Machine, Path, pattern, text};
 use crate::clang::program::Clang;
 
 /// From this MSVC on, some of `<cmath>` is constexpr.

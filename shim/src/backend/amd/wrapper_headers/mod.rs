@@ -11,8 +11,7 @@ use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::clang::summary::Optimization;
 use crate::clang::table::forwarded;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Query};
 
 /// The first HIP that was released with clang 23.
 const FIRST_HIP_FOR_CLANG_23: (u32, u32) = (7, 13);

@@ -4,12 +4,9 @@ use bstr::ByteSlice;
 
 use super::context::Context;
 use super::dialect::LEVELS;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name, Place, Query};
 
 const WHY: &str = "the same floating-point rules for device code";
 

@@ -9,11 +9,8 @@ use crate::backend::nvidia::language_split::LanguageSplit;
 use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::targets::Targets;
 use crate::backend::nvidia::toolkit::Toolkit;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::machine::Machine;
-use crate::base::os::Os;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
+use crate::base::{Diagnostic, Machine, Os};
+use crate::cmdline::{Arg, Edit, Place};
 
 /// One command, and what was found for it.
 pub struct Context<'a> {

@@ -4,13 +4,10 @@ use super::context::Context;
 use crate::backend::hipcc_options;
 use crate::backend::nvidia::escape;
 use crate::backend::nvidia::options;
-use crate::base::diagnostic::Result;
-use crate::base::path::Path;
+use crate::base::{Path, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Edit, Name, Place, Query};
 
 /// Each has had its effect before nvcc runs.
 pub const OWN_OPTIONS: &[Name] = &[

@@ -6,16 +6,11 @@ use super::context::{Context, no_equivalent};
 use crate::backend::hipcc_options;
 use crate::backend::nvidia::options;
 use crate::backend::nvidia::targets;
-use crate::base::diagnostic::Result;
-use crate::base::origin::Guess;
 use crate::base::settings::JobCount;
-use crate::base::text;
+use crate::base::{Guess, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name, Place, Query};
 
 /// Options that overrule one another, each with nvcc's words for it. nvcc warns of a repeat, so only
 /// the last of a group is kept.

@@ -5,8 +5,8 @@ use super::link::list_option;
 use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::source::Kind;
 use crate::backend::plan::{Content, ScratchFile};
-use crate::base::diagnostic::Result;
-use crate::cmdline::edit::{Edit, Place};
+use crate::base::Result;
+use crate::cmdline::{Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();

@@ -5,13 +5,9 @@ use bstr::{BString, ByteSlice};
 use super::context::{Context, no_equivalent};
 use crate::backend::nvidia::escape::for_host;
 use crate::backend::nvidia::options::value_of;
-use crate::base::diagnostic::Result;
-use crate::base::os::Os;
-use crate::base::text;
+use crate::base::{Os, Result, text};
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::Edit;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name};
 
 pub const STANDARD: &[Name] = &[opt::std_EQ];
 pub const LEVELS: &[Name] = &[opt::O, opt::O0, opt::O4, opt::Ofast];

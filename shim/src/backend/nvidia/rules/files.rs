@@ -5,13 +5,10 @@ use bstr::{BString, ByteSlice};
 use super::context::Context;
 use crate::backend::nvidia::escape;
 use crate::backend::nvidia::options::value_of;
-use crate::base::diagnostic::Result;
-use crate::base::text;
+use crate::base::{Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name, Place};
 
 const SEARCH_PATHS: &[Name] = &[opt::I, opt::L, opt::isystem, opt::include];
 const DEPENDENCY_TARGETS: &[Name] = &[opt::MT, opt::MQ];

@@ -8,11 +8,10 @@ use super::context::{Context, no_equivalent};
 use super::{defaults, device, dialect, files, link, macros, sccache, warnings};
 use crate::backend::nvidia::escape::for_host;
 use crate::backend::nvidia::options::is_nvccs;
-use crate::base::diagnostic::Result;
-use crate::base::os::Os;
+use crate::base::{Os, Result};
 use crate::clang::opt;
-use crate::cmdline::arg::{Arg, Meaning};
-use crate::cmdline::edit::{Edit, Place};
+use crate::cmdline::arg::Meaning;
+use crate::cmdline::{Arg, Edit, Place};
 
 /// Clang's options that gcc spells otherwise.
 const FOR_GCC: &[(&str, &str)] = &[

@@ -8,12 +8,10 @@ use crate::backend::nvidia::escape;
 use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, value_of};
 use crate::backend::nvidia::source::{Language, is_binary};
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
+use crate::cmdline::{Arg, Edit, Place, Query};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let Context {

@@ -10,15 +10,10 @@ use super::context::{Context, no_equivalent};
 use crate::backend::nvidia::escape;
 use crate::backend::nvidia::options::{self, value_of};
 use crate::backend::nvidia::source::Kind;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::os::Os;
-use crate::base::text;
+use crate::base::{Diagnostic, Os, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::query::Query;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name, Place, Query};
 
 pub const OPTIONS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::rpath, opt::r];
 const LINKER_FLAGS: &[Name] = &[opt::Wl_COMMA, opt::Xlinker, opt::rpath];

@@ -7,12 +7,9 @@ use bstr::{BStr, BString, ByteSlice};
 use super::context::Context;
 use crate::backend::nvidia::escape;
 use crate::backend::nvidia::options::value_of;
-use crate::base::diagnostic::Result;
-use crate::base::text;
+use crate::base::{Result, text};
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::Edit;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name};
 
 pub const OPTIONS: &[Name] = &[opt::D, opt::U];
 

@@ -17,8 +17,9 @@ mod warnings;
 
 use bstr::BString;
 
-use crate::base::diagnostic::Result;
-use crate::cmdline::edit::{Change, Edit, Edited};
+use crate::base::Result;
+use crate::cmdline::Edit;
+use crate::cmdline::edit::{Change, Edited};
 pub use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;

@@ -6,11 +6,9 @@ use super::context::{Context, no_equivalent};
 use super::{arithmetic, defaults, device};
 use crate::backend::meaning::{Effect, effect_of};
 use crate::backend::nvidia::options::{self, is_nvccs, value_of};
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::opt;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::Edit;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Edit, Name};
 
 /// Why an option is refused, and what to do.
 type Refusal = (&'static str, &'static str);

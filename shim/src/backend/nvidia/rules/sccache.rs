@@ -3,10 +3,9 @@
 
 use super::context::Context;
 use crate::backend::compiler_cache::Cache;
-use crate::base::diagnostic::Result;
+use crate::base::Result;
 use crate::clang::opt;
-use crate::cmdline::edit::{Edit, Place};
-use crate::cmdline::table::Name;
+use crate::cmdline::{Edit, Name, Place};
 
 /// sccache preprocesses a file of this name to tell compilers apart.
 const DETECTION_SOURCE: &str = "testfile.c";

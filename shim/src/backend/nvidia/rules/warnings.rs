@@ -1,9 +1,8 @@
 //! `-Werror`, which has to reach nvcc's own front end as well as the host's compiler.
 
 use super::context::Context;
-use crate::base::diagnostic::Result;
-use crate::cmdline::arg::Arg;
-use crate::cmdline::edit::Edit;
+use crate::base::Result;
+use crate::cmdline::{Arg, Edit};
 
 pub fn translates(arg: &Arg) -> bool {
     !arg.is_input() && (arg.text() == "-Werror" || arg.text() == "-Wno-error")

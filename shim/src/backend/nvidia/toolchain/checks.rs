@@ -8,10 +8,7 @@ use crate::backend::nvidia::host_compiler::HostCompiler;
 use crate::backend::nvidia::install::outdated_platform;
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::backend::toolchain::findings::Findings;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::machine::Machine;
-use crate::base::probe::Probe;
-use crate::base::text;
+use crate::base::{Diagnostic, Machine, Probe, Result, text};
 
 /// HIP's headers include these. conda has each in a package of its own.
 const NEEDED_HEADERS: [(&str, &str); 2] = [

@@ -7,17 +7,14 @@ use crate::backend::nvidia::detected::Nvidia;
 use crate::backend::nvidia::options::{self, is_nvccs, value_of};
 use crate::backend::nvidia::source::{Kind, Language};
 use crate::backend::toolchain::ClangCommand;
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
 use crate::base::origin::Source;
-use crate::base::path::Path;
-use crate::base::probe::{Probe, SupportFile};
-use crate::base::text;
+use crate::base::probe::SupportFile;
+use crate::base::{Machine, Path, Probe, Result, text};
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
-use crate::cmdline::arg::{Arg, Word};
+use crate::cmdline::arg::Word;
 use crate::cmdline::parse::parse;
-use crate::cmdline::table::Name;
+use crate::cmdline::{Arg, Name};
 
 const CUDA: &str = "cuda";
 

@@ -5,12 +5,9 @@ use bstr::ByteSlice;
 use crate::backend::nvidia::detected::Nvidia;
 use crate::backend::nvidia::toolkit::{Toolkit, VERSION_HEADER};
 use crate::backend::toolchain::record::{Change, Record};
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::vars;
+use crate::base::{Machine, Path, Result, vars};
 use crate::clang::opt;
-use crate::cmdline::query::Query;
+use crate::cmdline::Query;
 
 pub fn changes(nvidia: &Nvidia, record: &Record) -> Result<Vec<Change>> {
     let (machine, call, install) = nvidia.unpack();

@@ -6,8 +6,7 @@ use crate::backend::nvidia::invocation::Invocation;
 use crate::backend::nvidia::layout;
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::backend::toolchain::inventory::{Inventory, Row, Table};
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
+use crate::base::{Machine, Result};
 use crate::hip::inventory::Entry;
 
 pub fn gather(machine: &dyn Machine, call: &Invocation) -> Result<Inventory> {

@@ -19,11 +19,7 @@ use crate::backend::toolchain::{
     ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, SharedRuntime,
     Toolchain,
 };
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::origin::{Guess, Sourced};
-use crate::base::path::Path;
-use crate::base::probe::Probe;
-use crate::base::{overlay, vars};
+use crate::base::{Diagnostic, Guess, Path, Probe, Result, Sourced, overlay, vars};
 use crate::clang::program::Clang;
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;

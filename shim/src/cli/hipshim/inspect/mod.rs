@@ -7,10 +7,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::base::diagnostic::Result;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
-use crate::base::probe::Probe;
+use crate::base::{Machine, Path, Probe, Result};
 use crate::fatbin::code::Depth;
 use crate::inspect::examine::Examiner;
 use crate::inspect::progress::Progress;

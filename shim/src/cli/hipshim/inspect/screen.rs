@@ -3,8 +3,8 @@
 use anstyle::Style;
 use bytesize::ByteSize;
 
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
+use crate::base::{Diagnostic, Result};
 use crate::cli::style::{BAD, GOOD, NOTABLE};
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Image};

@@ -9,7 +9,7 @@ use super::making;
 use super::recipe::PchRecipe;
 use super::review::{self, PreambleLimit};
 use super::usage::Pch;
-use crate::base::path::Path;
+use crate::base::Path;
 use crate::cache::key::Key;
 use crate::cache::store::{EntryKind, Store};
 use crate::fast::fallback::Fallback;

@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::recipe::PchRecipe;
 use super::search::beside;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 use crate::cache::key::Key;
 use crate::clang::directives::{HeaderName, is_in_identifier};
 

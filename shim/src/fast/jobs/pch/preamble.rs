@@ -13,7 +13,7 @@ use bstr::{BString, ByteSlice};
 
 use super::search::{Search, beside};
 use super::weight::ParseCost;
-use crate::base::machine::Machine;
+use crate::base::Machine;
 use crate::clang::directives::{self, Directive, HeaderName};
 use crate::clang::includes::SourceFile;
 

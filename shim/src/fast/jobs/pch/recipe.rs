@@ -5,7 +5,7 @@ use bstr::{BString, ByteSlice};
 use super::preamble::{Preamble, PreambleBuilder, RELATIVE_MARK};
 use super::review::PreambleLimit;
 use super::search::Search;
-use crate::base::machine::Machine;
+use crate::base::Machine;
 use crate::clang::job::Job;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;

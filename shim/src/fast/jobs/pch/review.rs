@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::plain;
 use super::preamble::{Preamble, Step};
 use super::trust::Trust;
-use crate::base::machine::Machine;
-use crate::base::text;
+use crate::base::{Machine, text};
 use crate::clang::includes::SourceFile;
 use crate::clang::tokens::tokens;
 

@@ -2,8 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 use crate::clang::directives::HeaderName;
 use crate::clang::job::Job;
 use crate::fast::fallback::Fallback;

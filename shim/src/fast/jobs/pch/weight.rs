@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use bstr::BString;
 
 use super::search::Search;
-use crate::base::machine::Machine;
-use crate::base::path::Path;
+use crate::base::{Machine, Path};
 use crate::clang::directives::HeaderName;
 use crate::clang::includes::IncludeWalk;
 
