@@ -31,6 +31,8 @@ pub trait Backend {
     fn verbose_paths(&self) -> Vec<(&'static str, Result<Path>)>;
 }
 
+type LogReader = fn(&dyn Machine, log: &[u8], source: &str) -> Option<Vec<Path>>;
+
 /// What holds for every command and install of one vendor.
 pub struct Platform {
     /// As `HIP_PLATFORM` has it.
@@ -58,5 +60,5 @@ pub struct Platform {
     pub cmake_id: &'static str,
     /// Where CMake cannot tell the system include directories of a trial: finds them in its log, by the
     /// source's name. `None` if this compiler has not written there.
-    pub include_dirs_in_log: fn(&dyn Machine, &[u8], &str) -> Option<Vec<Path>>,
+    pub include_dirs_in_log: LogReader,
 }
