@@ -53,13 +53,13 @@ hits() {
     esac
 }
 
-# cached ARGUMENT...: compiles k.cpp through the cache. Prints `hit` or `miss`, and the object's
+# cached COMMAND...: it compiles k.cpp through the cache. Prints `hit` or `miss`, and the object's
 # target and words.
 cached() {
     rm -f k.o k.d
     "$CACHE" --zero-stats >/dev/null
     # shellcheck disable=SC2086 # FLAGS may be empty
-    silent "${IN_FRONT[@]}" hipcc $FLAGS -MD -MF k.d "$@" -c k.cpp -o k.o
+    silent "${IN_FRONT[@]}" "$1" $FLAGS -MD -MF k.d "${@:2}" -o k.o
     {
         if [ "$(misses)" = 0 ] && [ "$(hits)" != 0 ]; then echo hit; else echo miss; fi
         grep -aoE 'gfx90[68]|sm_[89]0' k.o | sort -u
@@ -122,11 +122,11 @@ ignore_directory_of() {
     export CCACHE_IGNOREHEADERS=${file%/*}
 }
 
-# compiles_hip_file_with STACK: the cache in front gives an object for that stack's GPU.
+# compiles_hip_file_with STACK COMMAND...: the cache in front gives an object for that stack's GPU.
 compiles_hip_file_with() (
     use_stack "$1"
     cp k.cpp k.hip
     # shellcheck disable=SC2086 # FLAGS may be empty
-    silent "$CACHE" hipcc $FLAGS -c k.hip
+    silent "$CACHE" "${@:2}" $FLAGS
     grep -aF "$FIRST" k.o >/dev/null
 )

@@ -20,11 +20,11 @@ paste_last_line() { tail -n 1 | bash; }
 # listing DIR: prints each entry with its link target and its size.
 listing() { find "$1" -printf '%p %l %s\n' | sort; }
 
-# overlay_is_refused DIR: `hipshim overlay` fails and changes nothing. Prints its message.
-overlay_is_refused() {
-    listing "$1" >"$HOME/before"
-    exits 1 hipshim overlay "$1"
-    listing "$1" >"$HOME/after"
+# fails_harmlessly COMMAND... DIR: it fails, and changes nothing in that directory. Prints its message.
+fails_harmlessly() {
+    listing "${!#}" >"$HOME/before"
+    exits 1 "$@"
+    listing "${!#}" >"$HOME/after"
     same_text "$HOME/before" "$HOME/after" >&2
 }
 

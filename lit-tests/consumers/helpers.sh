@@ -42,9 +42,9 @@ spack_expect() {
     export LLVM_PREFIX=$WORK/store/llvm-amdgpu-$RELEASE.3-$2
 }
 
-# traced_hello: builds and runs hello.hip, and prints every file that was used.
-traced_hello() {
-    hipcc -v --offload-arch=gfx900 "$SRC/hello.hip" -o hello -Wl,--trace 2>&1
+# traced COMMAND...: it builds a program, which is then run. Prints every file that was used.
+traced() {
+    "$@" -v -o hello -Wl,--trace 2>&1
     ./hello
 }
 
@@ -53,11 +53,8 @@ configure_checked() {
     cmake -S "$INPUTS/projects/checked" -B "$@" -DCMAKE_POLICY_VERSION_MINIMUM=3.5 >/dev/null
 }
 
-# is_healthy DIR: the doctor finds no problem in that build, and has left nothing unchecked.
-is_healthy() { hipshim doctor "$1" --json | json ok problems remarks | equals 'true [] []'; }
-
-# problems_of DIR: prints the kinds of the problems that the doctor finds in that build.
-problems_of() { exits 1 hipshim doctor "$1" --json | json 'problems.*.kind'; }
+# is_healthy: the doctor's JSON has no problem, and nothing that was left unchecked.
+is_healthy() { json ok problems remarks | equals 'true [] []'; }
 
 # configure_as_advised DIR OPTION...: runs the cmake command in the fix for the first problem.
 configure_as_advised() {

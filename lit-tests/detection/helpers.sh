@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # For the tests that compare our tables with clang's.
 
-# every_processor_is_named: a bare code object for each processor of clang's gets that name from us.
+# every_processor_is_named COMMAND...: a bare code object for each processor of clang's gets that name from it.
 every_processor_is_named() {
     local name
     processors_in "$LLVM" >expected
@@ -10,12 +10,12 @@ every_processor_is_named() {
         "$LLVM/llvm-mc" -triple=amdgcn-amd-amdhsa "-mcpu=$name" -filetype=obj \
             -o "processors/$name" </dev/null
     done <expected
-    exits 3 hipshim inspect --json processors/* | json 'files.*.targets.0.target' |
+    exits 3 "$@" processors/* | json 'files.*.targets.0.target' |
         xargs -n 1 | cut -d : -f 1 | sort >actual
     same_text expected actual
 }
 
-# every_feature_is_known: `inspect --gpu` takes each target id of a real GPU that clang takes.
+# every_feature_is_known COMMAND...: its last option takes each target id of a real GPU that clang takes.
 every_feature_is_known() {
     local id
     processors_in "$LLVM" | grep -v generic | sed 's/.*/&:xnack+\n&:sramecc+/' >candidates
@@ -25,7 +25,7 @@ every_feature_is_known() {
         fi
     done <candidates >taken
     [ -s taken ] || fail "clang takes no feature"
-    exits 3 hipshim inspect --gpu "$(paste -sd , taken)" /bin/true
+    exits 3 "$@" "$(paste -sd , taken)" /bin/true
 }
 
 # rows_taking_words TABLE: prints the spelling and shape of each option that takes further words.

@@ -172,9 +172,9 @@ holds_at_most() {
 # fill_cache COUNT: makes a cache with that many old entries of generated code.
 fill_cache() (
     mkdir -p "$HIPSHIM_CACHE"
-    cd "$HIPSHIM_CACHE"
+    cd "$HIPSHIM_CACHE" || exit
     mkdir -m 700 "headers-v1-$UID"
-    cd "headers-v1-$UID"
+    cd "headers-v1-$UID" || exit
     printf 'shards/%02x\n' {0..255} | xargs mkdir -p
     seq "$1" | awk '{ printf "shards/%02x/%d.out shards/%02x/%d.json\n", $1 % 256, $1, $1 % 256, $1 }' |
         xargs touch -d yesterday

@@ -1,4 +1,4 @@
-//! Runs the `.test` files of `lit-tests/` and the oracle tests. `docs/testing.md` is the guide.
+//! Runs the `.test` files of `lit-tests/` and the oracle tests. `CONTRIBUTING.md` is the guide.
 //!
 //! Started under the name `check` or `json`, this program is that tool of the RUN lines.
 #![allow(clippy::disallowed_methods)]

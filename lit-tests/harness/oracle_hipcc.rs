@@ -89,7 +89,7 @@ fn comparable_jobs(sandbox: &Sandbox, stack: Stack, mut hipcc: Command, line: &s
     jobs.iter().map(comparable).collect()
 }
 
-/// Leaves out what `docs/switching.md` lists under "Differences in clang's jobs".
+/// Leaves out what is meant to differ, as `CONTRIBUTING.md` says.
 fn without_listed_differences(job: &Job, root: &str, scratch: &str) -> Job {
     let headers = format!("{root}/include");
     let library_dir = format!("-L{root}/lib");

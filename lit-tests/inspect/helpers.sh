@@ -30,15 +30,15 @@ add_gpu() {
         "gfx_target_version $2" "capability ${3:-0}"
 }
 
-# report ARGUMENT...: prints the JSON, whatever the verdict. A file that cannot be read fails.
-report() {
+# any_verdict COMMAND...: runs inspect, which may give any verdict. A file that cannot be read fails.
+any_verdict() {
     local status=0
-    hipshim inspect --json "$@" || status=$?
+    "$@" || status=$?
     [[ $status == [013] ]] || fail "inspect ended with status $status"
 }
 
 # each FILE FIELD: prints that field of all its images, one a line.
-each() { report "$1" | json "files.0.bundles.*.images.*.$2" | xargs -n 1; }
+each() { any_verdict hipshim inspect --json "$1" | json "files.0.bundles.*.images.*.$2" | xargs -n 1; }
 
 # our_images FILE: prints each image's target and size, sorted.
 our_images() { paste -d ' ' <(each "$1" target) <(each "$1" size) | sort; }
@@ -96,7 +96,7 @@ targets_agree_with_objdump() {
 kernels_agree_with_readelf() {
     local pair
     "$ORACLES/llvm-readelf" --notes "$1" >notes
-    report "$1" >ours.json
+    any_verdict hipshim inspect --json "$1" >ours.json
     for pair in name=symbol vgpr_count=vgprs sgpr_count=sgprs vgpr_spill_count=vgpr_spills \
         sgpr_spill_count=sgpr_spills group_segment_fixed_size=lds \
         private_segment_fixed_size=scratch wavefront_size=wavefront_size; do
@@ -111,15 +111,15 @@ agrees_with_ldd() {
     local found
     found=$(ldd "$1" | sed -nE 's/^\s*(libamdhip64\S* => )?(\S*libamdhip64\S*) \(.*/\2/p')
     realpath "$found" >expected
-    report "$1" | json files.0.runtimes.0.found.real_path >actual
+    any_verdict hipshim inspect --json "$1" | json files.0.runtimes.0.found.real_path >actual
     same_text expected actual
-    report "$1" | json files.0.runtimes.0.found.source | equals "$2"
+    any_verdict hipshim inspect --json "$1" | json files.0.runtimes.0.found.source | equals "$2"
 }
 
 # both_miss_the_runtime FILE: neither we nor the real loader find it.
 both_miss_the_runtime() {
     ldd "$1" | grep 'libamdhip64.* => not found'
-    report "$1" | json files.0.runtimes.0.{searched,found} | equals 'true null'
+    any_verdict hipshim inspect --json "$1" | json files.0.runtimes.0.{searched,found} | equals 'true null'
 }
 
 # overwrite FILE OFFSET BYTES: changes bytes in place. They are written as for printf's %b.
@@ -156,12 +156,10 @@ link_for_windows() {
     "$LLVM/lld-link" /nodefaultlib library.obj runtime.lib "${@:2}" "/out:$1"
 }
 
-# lacks_one_kernel FLAG...: of two builds with these flags, only the faulty one fails. It stays as `built`.
-lacks_one_kernel() {
-    hipcc "$@" -DSOUND "$SRC/host_only_kernel.cpp" -o built
-    hipshim inspect --gpu gfx90a built
+# sound_and_faulty FLAG...: with these flags, builds `sound`, and `built`, which lacks a kernel for the GPU.
+sound_and_faulty() {
+    hipcc "$@" -DSOUND "$SRC/host_only_kernel.cpp" -o sound
     hipcc "$@" "$SRC/host_only_kernel.cpp" -o built
-    exits 1 hipshim inspect --gpu gfx90a built | grep -F 'lacks 1 of the kernels'
 }
 
 # without_last_member ARCHIVE FILE: cuts off that member, with its header and its padding.

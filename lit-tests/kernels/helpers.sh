@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # For the tests on targets, host flags and relocatable device code.
 
-# first_error_for_each: prints hipcc's first line for each target on stdin, all of which must fail.
+# first_error_for_each COMMAND...: prints its first line for each target on stdin, all of which must fail.
 first_error_for_each() {
     local target
     while read -r target; do
-        exits 1 hipcc -nogpulib -### "--offload-arch=$target" -c "$SRC/tiny.cpp" | sed -n 1p
+        exits 1 "$@" "--offload-arch=$target" | sed -n 1p
     done
 }
 
@@ -34,12 +34,12 @@ plain_clang_fails() {
     if plain_clang "$@" 2>&1; then fail "plain clang takes $*"; fi
 }
 
-# cured FLAG...: plain clang fails on a small kernel with these flags, and hipcc builds it.
-cured() {
+# unlike_plain_clang COMMAND...: it builds a small kernel, on which plain clang fails with its flags.
+unlike_plain_clang() {
     local common=(-nogpuinc -nogpulib -fno-crash-diagnostics -c "$SRC/local_array.cpp" -o cured.o)
     plain_clang "${common[@]}"
-    plain_clang_fails "${common[@]}" "$@" >/dev/null
-    silent hipcc --offload-arch=gfx90a -Werror "${common[@]}" "$@"
+    plain_clang_fails "${common[@]}" "${@:2}" >/dev/null
+    silent "$1" --offload-arch=gfx90a -Werror "${common[@]}" "${@:2}"
 }
 
 # distro_flags NAME: sets the array FLAGS to a distribution's defaults for C++ and for linking.
@@ -74,10 +74,10 @@ distro_flags() {
     FLAGS+=("${common[@]}" "${cet[@]}" "${relro[@]}")
 }
 
-# builds_as_on NAME: a real kernel builds with that distribution's flags, into the program NAME.
+# builds_as_on NAME COMMAND...: it builds a kernel with that distribution's flags, into the program NAME.
 builds_as_on() {
     distro_flags "$1"
-    hipcc --offload-arch=gfx90a -std=c++17 "${FLAGS[@]}" "$SRC/hardened.hip" -o "$1"
+    "${@:2}" --offload-arch=gfx90a -std=c++17 "${FLAGS[@]}" -o "$1"
     "./$1"
     kernels_in "$1" | equals gfx90a
 }
@@ -89,22 +89,22 @@ rdc_objects() {
     hipcc -fgpu-rdc -nogpuinc "${@:2}" -c "$SRC/rdc_user.cpp" -o "u$1.o"
 }
 
-# links ARGUMENT...: hipcc links a program that starts. Prints the targets that have its kernel.
+# links COMMAND...: it links a program that starts. Prints the targets that have its kernel.
 links() {
     rm -f program
-    hipcc -Werror "$@" -o program >&2
+    "$1" -Werror "${@:2}" -o program >&2
     ./program
     kernels_in program
 }
 
-# compile_in DIR ARGUMENT...: compiles in it as a distribution's build would.
+# compile_in DIR COMMAND...: compiles in it as a distribution's build would.
 compile_in() (
     cd "$1" || exit
-    hipcc --offload-arch=gfx90a -nogpuinc -g "-I$SRC" "-ffile-prefix-map=$PWD=." -c "${@:2}"
+    "$2" --offload-arch=gfx90a -nogpuinc -g "-I$SRC" "-ffile-prefix-map=$PWD=." -c "${@:3}"
 )
 
-# cuid_in DIR: prints the id that clang's passes get for its k.cpp.
-cuid_in() { compile_in "$1" k.cpp -### 2>&1 | grep -o -- '-cuid=[0-9a-f]\+' | sort -u; }
+# cuid_in DIR COMMAND...: prints the CUID that clang's passes get for it there.
+cuid_in() { compile_in "$@" -### 2>&1 | grep -o -- '-cuid=[0-9a-f]\+' | sort -u; }
 
 # finished_by_gcc INPUT...: GCC links a program that starts. Prints the targets that have its kernel.
 finished_by_gcc() {
@@ -126,7 +126,7 @@ with_huge_fat_binary() {
     truncate -s $((2 ** 31 + 4096)) "$1"
 }
 
-# writes_profile ARGUMENT...: hipcc links a program that has its kernel and leaves a profile.
+# writes_profile COMMAND...: hipcc links a program that has its kernel and leaves a profile.
 writes_profile() {
     rm -f profile
     LLVM_PROFILE_FILE=profile links "$@" | equals gfx90a

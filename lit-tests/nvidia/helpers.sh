@@ -12,10 +12,10 @@ cuda_targets() {
     "$TOOLS/cuda/bin/cuobjdump" --list-elf --list-ptx "$1" | grep -oE 'sm_\w+\.\w+$' | sort -u | xargs
 }
 
-# defines_as_gcc ARGUMENT...: the macros whose names start with T_ come out as they do with g++.
+# defines_as_gcc COMMAND...: the macros whose names start with T_ come out as they do with g++.
 defines_as_gcc() {
-    g++ -x c++ -E -dM /dev/null "$@" | grep ' T_' | sort >gcc.macros
-    hipcc -x c++ -E -dM /dev/null "$@" | grep ' T_' | sort >hipcc.macros
+    g++ -x c++ -E -dM /dev/null "${@:2}" | grep ' T_' | sort >gcc.macros
+    "$@" -x c++ -E -dM /dev/null | grep ' T_' | sort >hipcc.macros
     same_text gcc.macros hipcc.macros
 }
 
@@ -35,12 +35,12 @@ options_of_nvcc() {
     done
 }
 
-# passes_intact: each line of stdin, put before a source, reaches nvcc as it is, with the source still one.
+# passes_intact COMMAND...: each line of stdin, put before a source, reaches nvcc as it is, with the source still one.
 passes_intact() {
     local -a words
     local count=0
     while read -r -a words; do
-        hipcc "${words[@]}" k.hip >words.out
+        "$@" "${words[@]}" k.hip >words.out
         tr -d '\n' <words.out | grep -qF -- "$(printf '[%s]' "${words[@]}" k.hip)" || fail "${words[*]}: $(cat words.out)"
         grep -qxF '[-x]' words.out || fail "${words[*]} took the source for its value"
         count=$((count + 1))
@@ -60,17 +60,16 @@ pin_by() {
     unset HIP_PLATFORM HIP_PATH CUDA_PATH
 }
 
-# division_with FLAG...: prints the instruction by which k.hip divides.
-division_with() {
-    # shellcheck disable=SC2086 # PTX is a list
-    silent hipcc $PTX "$@"
+# division_of COMMAND...: prints the instruction by which its k.ptx divides.
+division_of() {
+    silent "$@"
     grep -o 'div\.[a-z0-9.]*' k.ptx
 }
 
-# are_refused FLAG...: each gets an error that names it.
-are_refused() {
+# refuses_each COMMAND FLAG...: it compiles k.hip with each flag, and its error names that.
+refuses_each() {
     local flag
-    for flag in "$@"; do
-        exits 1 hipcc -c k.hip "$flag" | grep -F "error: nvcc has no equivalent of '$flag'"
+    for flag in "${@:2}"; do
+        exits 1 "$1" -c k.hip "$flag" | grep -F "error: nvcc has no equivalent of '$flag'"
     done
 }

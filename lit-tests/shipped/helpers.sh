@@ -57,11 +57,11 @@ without_repairs() {
     if [ "$CLANG" = "$BITCODE_LLVM" ]; then cat; else sed -E '/\/hip\.bc|daz_opt|abi_version/d'; fi
 }
 
-# same_as_amd ARGUMENT...: both hipccs make the same choices for the command, with the offload driver
+# same_as_amd COMMAND...: both hipccs make the same choices for the command, with the offload driver
 # in DRIVER. Prints ours, on one line.
 same_as_amd() {
-    amd_hipcc -### "$DRIVER" "$@" 2>&1 | choices >amd.choices
-    hipcc -### "$DRIVER" "$@" 2>&1 | choices >our.choices
+    amd_hipcc -### "$DRIVER" "${@:2}" 2>&1 | choices >amd.choices
+    "$1" -### "$DRIVER" "${@:2}" 2>&1 | choices >our.choices
     same_text amd.choices our.choices >&2
     xargs <our.choices
 }

@@ -78,9 +78,9 @@ start_in_group() {
 # reap: waits for the command that was started last. Wine chose its status, not we.
 reap() { wait "$STARTED" || true; }
 
-# windows_jobs ARGUMENT...: prints the jobs for the MSVC target, with backslashes not doubled.
+# windows_jobs COMMAND...: prints the jobs for the MSVC target, with backslashes not doubled.
 windows_jobs() {
-    win hipcc -### --target=x86_64-pc-windows-msvc --offload-arch=gfx1100 "$@" 2>&1 |
+    win "$1" -### --target=x86_64-pc-windows-msvc --offload-arch=gfx1100 "${@:2}" 2>&1 |
         sed 's/\\\\/\\/g'
 }
 
