@@ -25,6 +25,6 @@ done
 "$built/hipshim" completions bash >"$share/bash-completion/completions/hipshim"
 "$built/hipshim" completions zsh >"$share/zsh/site-functions/_hipshim"
 "$built/hipshim" completions fish >"$share/fish/vendor_completions.d/hipshim.fish"
-cp -r "$project"/{README.md,LICENSE,docs} "$share/doc/hipshim/"
+cp -r "$project"/{README.md,CHANGELOG.md,LICENSE,docs} "$share/doc/hipshim/"
 tar --owner=0 --group=0 -czf "$output/$name.tar.gz" -C "$staging" "$name"
 echo "$output/$name.tar.gz"

@@ -3,7 +3,7 @@
 //! The product is four programs. This library holds their `main` functions and nothing else that
 //! is public; scripts should use `hipshim explain --json`.
 
-// The layers. Each imports only from earlier ones, as `docs/architecture.md` shows.
+// The layers. Each imports only from earlier ones, as `CONTRIBUTING.md` shows.
 mod base;
 
 mod gpu;

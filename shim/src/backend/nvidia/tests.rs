@@ -51,7 +51,7 @@ fn every_layout_is_found_whole() {
     for layout in LAYOUTS {
         assert!(names.contains(&layout.name), "{}", layout.name);
         assert!(
-            page.contains(&format!("| {} |", layout.name)),
+            page.contains(&format!("`{}`", layout.name)),
             "{}",
             layout.name
         );
