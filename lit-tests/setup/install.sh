@@ -34,6 +34,9 @@ once python python_tools
 conda_tools() { conda_create "$1" sccache powershell; }
 once conda-tools conda_tools
 
+cargo_deny() { conda_create "$1" cargo-deny; }
+once cargo-deny cargo_deny
+
 # Zig's Windows wheel holds a real clang 20.
 windows_clang() {
     "$TOOLS/python/bin/pip" download --quiet --no-deps --only-binary :all: --platform win_amd64 \
