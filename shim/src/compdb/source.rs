@@ -13,6 +13,10 @@ const TOO_LARGE: &str = "it is 1 GiB or larger";
 pub fn read<T: DeserializeOwned>(machine: &dyn Machine, input: &Path) -> Result<T> {
     let refuse = |cause: &str| Diagnostic::cannot("read compile database", input, cause);
     let metadata = fs::metadata(input.to_native());
+    if let Err(error) = &metadata {
+        let fix = "CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON";
+        return Err(refuse(&error.to_string()).fix(fix));
+    }
     if metadata.is_ok_and(|metadata| metadata.len() >= MAX_BYTES as u64) {
         return Err(refuse(TOO_LARGE));
     }

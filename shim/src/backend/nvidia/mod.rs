@@ -13,6 +13,7 @@ pub mod layout;
 mod link_inputs;
 mod listing;
 mod options;
+mod options_files;
 mod rules;
 mod search;
 mod source;

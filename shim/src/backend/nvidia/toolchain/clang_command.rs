@@ -5,6 +5,7 @@ use bstr::{BStr, BString, ByteSlice};
 
 use crate::backend::nvidia::detected::Nvidia;
 use crate::backend::nvidia::options::{self, is_nvccs, value_of};
+use crate::backend::nvidia::options_files;
 use crate::backend::nvidia::source::{Kind, Language};
 use crate::backend::toolchain::ClangCommand;
 use crate::base::origin::Source;
@@ -59,12 +60,17 @@ pub fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<ClangCommand> {
     let (machine, call, _) = nvidia.unpack();
     // gcc has warnings that clang lacks.
     let mut arguments: Vec<BString> = vec!["-Wno-unknown-warning-option".into()];
+    arguments.extend(macros(nvidia)?);
     for arg in call
         .prepended
         .iter()
         .chain(&call.args)
         .chain(&call.appended)
     {
+        if arg.is(options::options_file) {
+            let inner = options_files::arguments(machine, arg);
+            arguments.extend(inner.iter().flat_map(|it| translate(machine, it)));
+        }
         arguments.extend(translate(machine, arg));
     }
     arguments.extend(headers(nvidia, probe)?);
@@ -88,6 +94,16 @@ pub fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<ClangCommand> {
         gpu_sources,
         gpu_language: CUDA,
     })
+}
+
+/// What nvcc defines, but for `__NVCC__`: with that, headers would use what clang cannot parse.
+fn macros(nvidia: &Nvidia) -> Result<Vec<BString>> {
+    let mut macros: Vec<BString> = vec!["-D__HIP_PLATFORM_NVIDIA__=".into()];
+    if let Some(release) = nvidia.install.cuda()?.release {
+        macros.push(format!("-D__CUDACC_VER_MAJOR__={}", release.major).into());
+        macros.push(format!("-D__CUDACC_VER_MINOR__={}", release.minor).into());
+    }
+    Ok(macros)
 }
 
 fn headers(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Vec<BString>> {
