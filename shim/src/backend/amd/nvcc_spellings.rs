@@ -273,7 +273,8 @@ impl Translations {
             }
             Treatment::Refused(fix) => {
                 let message = format!("nvcc's option {spelling} cannot be used for AMD's GPUs");
-                Err(Diagnostic::new(message).fix(fix))
+                let note = "a build for NVIDIA's needs HIP_PLATFORM=nvidia";
+                Err(Diagnostic::new(message).note(note).fix(fix))
             }
         }
     }

@@ -56,6 +56,11 @@ impl HostCompiler {
         })
     }
 
+    /// The first number of the version that the compiler gives for itself.
+    pub fn major(&self) -> Option<u32> {
+        self.version.filter(|_| self.family != Family::Msvc)
+    }
+
     /// Fails when nvcc is sure to refuse it.
     pub fn check(&self, machine: &dyn Machine, probe: &dyn Probe, cuda: &Toolkit) -> Result<()> {
         let Some(guess) = self.version else {

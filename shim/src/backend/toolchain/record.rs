@@ -12,6 +12,8 @@ pub struct Record {
     /// That of the compiler that did the work, if it can be told.
     pub platform: Option<&'static Platform>,
     pub compiler_version: Option<BString>,
+    /// That version is not of the compiler itself, but of the one that it runs for the host.
+    pub names_host_compiler: bool,
     pub include_dirs: Vec<Path>,
     pub link_dirs: Vec<Path>,
     /// The build's own.

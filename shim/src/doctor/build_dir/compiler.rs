@@ -230,6 +230,7 @@ impl<'a> Sources<'a> {
                 .facts
                 .text(&name("COMPILER_VERSION"))
                 .map(BString::from),
+            names_host_compiler: platform.is_some_and(|it| id != it.cmake_id),
             shows_hip: has_wrappers || names_headers,
             include_dirs,
             linker_flags: self.build.cache.words(machine, "CMAKE_EXE_LINKER_FLAGS"),

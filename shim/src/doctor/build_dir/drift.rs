@@ -7,6 +7,7 @@ use super::compiler::{Compiler, Present};
 use super::dir::BuildDir;
 use crate::backend::toolchain::record::{Change, Record};
 use crate::base::{Diagnostic, Machine, Probe, Result, vars};
+use crate::plan::vendor::Command;
 
 pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
     let present = compiler
@@ -41,10 +42,10 @@ pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option
 /// The first is the likeliest cause of the others.
 fn changes(probe: &dyn Probe, record: Option<&Record>, present: &Present) -> Result<Vec<Change>> {
     let machine: &dyn Machine = &present.machine;
-    let toolchain = present.toolchain()?;
     let empty = Record::default();
     let record = record.unwrap_or(&empty);
-    let (then, now) = (record.platform, toolchain.platform());
+    // The build's flags may mean nothing to another vendor's compiler.
+    let (then, now) = (record.platform, Command::bare(machine)?.platform());
     if let Some(then) = then.filter(|then| then.name != now.name) {
         return Ok(vec![Change {
             note: format!(
@@ -58,7 +59,7 @@ fn changes(probe: &dyn Probe, record: Option<&Record>, present: &Present) -> Res
             ),
         }]);
     }
-    let changes = toolchain.changes_since(probe, record)?;
+    let changes = present.toolchain()?.changes_since(probe, record)?;
     // With a directory gone, the rest of the list would point to an install that was never used.
     if let Some(lost) = record.include_dirs.iter().find(|dir| !machine.is_dir(dir)) {
         let note = format!("the include directory '{lost}' was used then, and is gone");

@@ -3,9 +3,10 @@
 use bstr::ByteSlice;
 
 use crate::backend::nvidia::detected::Nvidia;
+use crate::backend::nvidia::host_compiler::HostCompiler;
 use crate::backend::nvidia::toolkit::{Toolkit, VERSION_HEADER};
 use crate::backend::toolchain::record::{Change, Record};
-use crate::base::{Machine, Path, Result, vars};
+use crate::base::{Machine, Path, Result, text, vars};
 use crate::clang::opt;
 use crate::cmdline::Query;
 
@@ -17,6 +18,7 @@ pub fn changes(nvidia: &Nvidia, record: &Record) -> Result<Vec<Change>> {
     let changes = [
         record.other_headers(machine, hip, &include_dirs),
         other_toolkit(machine, cuda, record, &include_dirs),
+        other_host_compiler(&HostCompiler::find(machine, call, cuda)?, record),
     ];
     Ok(changes.into_iter().flatten().collect())
 }
@@ -30,6 +32,22 @@ pub fn include_dirs_in_log(machine: &dyn Machine, log: &[u8], source: &str) -> O
     let words = machine.os().split_shell_words(command)?;
     let named = words.windows(2).filter(|pair| pair[0] == "-isystem");
     Some(named.map(|pair| machine.path(&pair[1])).collect())
+}
+
+/// CMake takes nvcc for the host's compiler, unless it runs nvcc itself.
+fn other_host_compiler(host: &HostCompiler, record: &Record) -> Option<Change> {
+    let then = record
+        .compiler_version
+        .as_ref()
+        .filter(|_| record.names_host_compiler)?;
+    let now = host.major()?;
+    (text::leading_number(then) != Some(now)).then(|| Change {
+        note: format!(
+            "then a host compiler of version {then}; now {now}, {}",
+            host.program
+        ),
+        remedy: None,
+    })
 }
 
 fn other_toolkit(

@@ -161,9 +161,11 @@ impl Toolchain for Nvidia<'_> {
                     "--targets has '{name}', which {} cannot build for",
                     cuda.title()
                 );
-                return Err(
-                    Diagnostic::new(message).fix("give names such as sm_90, with commas between")
-                );
+                let offered = known.iter().map(|it| format!("sm_{it}"));
+                let offered = format!("it builds for {}", Vec::from_iter(offered).join(", "));
+                return Err(Diagnostic::new(message)
+                    .notes((!known.is_empty()).then_some(offered))
+                    .fix("give names such as sm_90, with commas between"));
             };
             let kind = if name.starts_with("sm_") {
                 ""
