@@ -91,7 +91,8 @@ impl Existing<'_> {
     }
 
     fn check_dirs_are_free(&self, place: &str) -> Result<()> {
-        for outer in ancestors(place) {
+        // What is seen through a link of ours belongs to the install.
+        for outer in ancestors(place).take_while(|outer| !self.is_ours(outer)) {
             if self.foreign(outer).is_some_and(|found| !found.is_dir()) {
                 return Err(self.in_the_way(outer));
             }
