@@ -1,35 +1,32 @@
 //! One link or file of an overlay, on disk.
 
-use std::fs::{self, Permissions};
-use std::{io, path};
+use std::{fs, io, path};
 
 use bstr::BString;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::access;
 use crate::base::{Diagnostic, Path, Result, atomic};
 
 /// What a place should hold.
 pub enum Item {
     Link(Path),
-    File {
-        content: Vec<u8>,
-        permissions: Option<Permissions>,
-    },
+    File { content: Vec<u8>, is_program: bool },
 }
 
 impl Item {
-    pub fn text(text: BString) -> Self {
+    pub fn text(content: BString) -> Self {
         Self::File {
-            content: text.into(),
-            permissions: None,
+            content: content.into(),
+            is_program: false,
         }
     }
 
-    pub fn copy_of(source: &Path) -> io::Result<Self> {
-        Ok(Self::File {
-            content: fs::read(source.to_native())?,
-            permissions: Some(fs::metadata(source.to_native())?.permissions()),
-        })
+    pub fn program(content: Vec<u8>) -> Self {
+        Self::File {
+            content,
+            is_program: true,
+        }
     }
 
     /// `None` for a directory, or for nothing.
@@ -37,7 +34,7 @@ impl Item {
         let native = path.to_native();
         match fs::read_link(&native) {
             Ok(target) => Some(Self::Link(Path::from_native(target))),
-            Err(_) if native.is_file() => Self::copy_of(path).ok(),
+            Err(_) if native.is_file() => Some(Self::text(fs::read(native).ok()?.into())),
             Err(_) => None,
         }
     }
@@ -59,8 +56,11 @@ impl Item {
             }
             Self::File {
                 content,
-                permissions,
-            } => atomic::write(&path.to_native(), content, permissions.clone()),
+                is_program,
+            } => {
+                let permissions = access::permissions_for(path, *is_program);
+                atomic::write(&path.to_native(), content, permissions)
+            }
         }
     }
 }

@@ -7,9 +7,10 @@ use std::path::Component;
 use serde::{Deserialize, Serialize};
 
 use super::contents::LLVM_TOOLS;
+use super::item::Item;
 use super::source::{Source, StoredPath};
 use super::team::Team;
-use crate::base::{Diagnostic, Machine, Path, Result, atomic, json, overlay, text};
+use crate::base::{Diagnostic, Machine, Path, Result, json, overlay, text};
 
 const FORMAT: u64 = 2;
 /// It has neither `source` nor `team`, and its `llvm` is a link to the real compiler's prefix.
@@ -77,7 +78,8 @@ impl Manifest {
     pub fn write(&self, dir: &Path) -> Result<()> {
         let file = dir.join(overlay::MANIFEST);
         let content = json::render(self)?;
-        atomic::write(&file.to_native(), content.as_bytes(), None)
+        Item::text(content.into())
+            .write(&file)
             .map_err(|error| Diagnostic::cannot("write", &file, error))
     }
 

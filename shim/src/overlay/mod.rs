@@ -1,6 +1,7 @@
 //! `hipshim overlay` and `hipshim setup`: one whole ROCm root, made of links to the detected parts.
 #![allow(clippy::disallowed_methods)]
 
+mod access;
 mod contents;
 mod item;
 mod lock;

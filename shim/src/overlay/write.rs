@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use super::access;
 use super::contents::{Contents, Entry, ancestors};
 use super::item::{self, Item};
 use super::lock::Lock;
@@ -27,6 +28,7 @@ pub fn update(
         new.add(place, item.state());
     }
     fs::create_dir_all(dir.to_native()).map_err(|error| Diagnostic::cannot("make", dir, error))?;
+    access::extend_from(dir);
     let _lock = Lock::take(dir).map_err(|error| Diagnostic::cannot("write in", dir, error))?;
 
     let manifest = Manifest::read(machine, dir)?;
@@ -129,7 +131,8 @@ fn load(machine: &dyn Machine, contents: Contents) -> Result<BTreeMap<String, It
     for (place, entry) in contents {
         let item = match entry {
             Entry::Text(text) => Item::text(text),
-            Entry::Copy(source) => Item::copy_of(&source)
+            Entry::Copy(source) => fs::read(source.to_native())
+                .map(Item::program)
                 .map_err(|error| Diagnostic::cannot("read", &source, error))?,
             Entry::Link(target) => Item::Link(target),
             Entry::Alias(other) => {

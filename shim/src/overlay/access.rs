@@ -1,0 +1,49 @@
+//! Keeps an overlay open to those who could read it, whatever the umask of the one who refreshes it.
+
+use std::fs::{self, Permissions};
+
+use crate::base::Path;
+
+/// Whatever this process makes from now on can be read by all who can read `dir`.
+#[cfg(unix)]
+pub fn extend_from(dir: &Path) {
+    use std::os::unix::fs::MetadataExt;
+
+    const READ_BY_OTHERS: u32 = 0o055;
+    if let Ok(metadata) = fs::metadata(dir.to_native()) {
+        set_umask(umask() & !(metadata.mode() & READ_BY_OTHERS));
+    }
+}
+
+/// A file that is replaced keeps its mode. `None` leaves it to the system.
+#[cfg(unix)]
+pub fn permissions_for(file: &Path, is_program: bool) -> Option<Permissions> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let old = fs::symlink_metadata(file.to_native()).ok();
+    let kept = old.filter(|it| it.is_file()).map(|it| it.permissions());
+    kept.or(is_program.then(|| Permissions::from_mode(0o777 & !umask())))
+}
+
+#[cfg(unix)]
+fn umask() -> u32 {
+    let mask = set_umask(0o077);
+    set_umask(mask);
+    mask
+}
+
+/// Gives the mask that it replaces.
+#[cfg(unix)]
+fn set_umask(mask: u32) -> u32 {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::umask(mask as libc::mode_t) as u32 }
+}
+
+/// Here a new file inherits the rights of its directory.
+#[cfg(windows)]
+pub fn extend_from(_: &Path) {}
+
+#[cfg(windows)]
+pub fn permissions_for(file: &Path, _: bool) -> Option<Permissions> {
+    Some(fs::metadata(file.to_native()).ok()?.permissions())
+}
