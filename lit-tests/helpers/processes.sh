@@ -61,3 +61,12 @@ as_anyone() {
     [ "$(id -u)" != 0 ] || set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"
     "$@"
 }
+
+# unprivileged COMMAND...: runs it as nobody if we are root, who could read and write everywhere.
+unprivileged() {
+    if [ "$(id -u)" = 0 ]; then
+        setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+    else
+        "$@"
+    fi
+}

@@ -46,15 +46,6 @@ share_programs() {
     chmod a+w "$TMPDIR"
 }
 
-# Root could read every directory.
-unprivileged() {
-    if [ "$(id -u)" = 0 ]; then
-        setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
-    else
-        "$@"
-    fi
-}
-
 # answers: runs each command that looks at the machine, and prints its status and then its output.
 answers() {
     local command words output status

@@ -1,9 +1,14 @@
-//! Whose a directory is.
+//! Directories that are one user's, and those that hold one for each.
 #![allow(clippy::disallowed_methods)]
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::fs::{self, DirBuilder, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::Path;
+
+/// With it, an entry can be removed or renamed by its owner alone.
+const STICKY: u32 = 0o1000;
+const WRITE_BY_OTHERS: u32 = 0o022;
 
 /// What we keep there is compiled into programs, so nobody else may have access.
 pub fn is_private(dir: &Path) -> bool {
@@ -11,6 +16,37 @@ pub fn is_private(dir: &Path) -> bool {
         return false;
     };
     dir.is_dir() && dir.uid() == user_id() && dir.mode() & 0o077 == 0
+}
+
+/// Makes a directory that is this user's alone. Those above it may be a team's, so each that is
+/// missing is as open as the one that it is made in.
+pub fn make(dir: &Path) -> io::Result<()> {
+    let dir = std::path::absolute(dir)?;
+    let outer: Vec<&Path> = dir.ancestors().skip(1).take_while(|it| !it.exists()).collect();
+    for missing in outer.into_iter().rev() {
+        make_with_mode(missing, fs::metadata(missing.with_file_name(""))?.mode())?;
+    }
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)
+}
+
+/// Makes a directory in which every user can have a private one, as in `/tmp`.
+pub fn make_shared(dir: &Path) -> io::Result<()> {
+    fs::create_dir_all(dir.with_file_name(""))?;
+    make_with_mode(dir, 0o777)
+}
+
+pub fn is_shared(dir: &Path) -> bool {
+    fs::metadata(dir).is_ok_and(|it| it.mode() & WRITE_BY_OTHERS != 0)
+}
+
+/// One that is there already stays as it is.
+fn make_with_mode(dir: &Path, mode: u32) -> io::Result<()> {
+    match DirBuilder::new().mode(0o700).create(dir) {
+        Err(_) if dir.is_dir() => return Ok(()),
+        made => made?,
+    }
+    let sticky = if mode & WRITE_BY_OTHERS == 0 { 0 } else { STICKY };
+    fs::set_permissions(dir, Permissions::from_mode(mode | sticky | 0o700))
 }
 
 pub fn user_id() -> u32 {

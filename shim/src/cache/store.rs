@@ -3,9 +3,8 @@
 //! An entry is its content and a record in JSON, each put in place by a rename. The record holds
 //! the content's checksum, so a half-replaced or damaged entry is only a miss.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -15,7 +14,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::shards::{self, Shards};
 use super::statistics::Statistics;
-use crate::base::private::{is_private, user_id};
+use crate::base::private::{self, is_private, user_id};
 use crate::base::{Machine, Path, atomic};
 
 // The extensions of an entry's files.
@@ -83,11 +82,7 @@ impl Store {
 
     /// Makes the directory if need be, and says whether it may be used.
     pub fn prepare(&self) -> bool {
-        let made = DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&self.dir);
-        made.is_ok() && self.is_private()
+        private::make(&self.dir).is_ok() && self.is_private()
     }
 
     pub fn is_private(&self) -> bool {

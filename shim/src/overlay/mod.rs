@@ -28,6 +28,7 @@ pub struct Summary {
     pub source: Path,
     /// What a member of the team types.
     pub activation: Option<String>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Makes or refreshes an overlay. With no `team` given, it keeps the team's files that it has.
@@ -61,7 +62,11 @@ pub fn update(
     let new = Manifest::new(Some(source), team.clone());
     let entries = write::update(machine, &dir, new, contents)?;
 
+    let mut warnings = Vec::new();
+    #[cfg(unix)]
+    warnings.extend(team.as_ref().and_then(Team::prepare_cache));
     Ok(Summary {
+        warnings,
         activation: team.map(|team| team.activation(machine.os(), &dir)),
         dir,
         entries,

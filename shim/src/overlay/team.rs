@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::contents::{Contents, Entry};
 use crate::backend::toolchain::Toolchain;
 use crate::base::settings::{JobCount, byte_count, on_or_off};
-use crate::base::{Machine, Os, Path, Probe, Result, vars};
+use crate::base::{Diagnostic, Machine, Os, Path, Probe, Result, vars};
 use crate::env::{self, Format, Pins};
 
 const MODULE_DIR: &str = "modulefiles";
@@ -91,6 +91,21 @@ impl Team {
         let (format, place) = self.format.file();
         files.insert(place.to_owned(), Entry::Text(env::write(&pins, format)?));
         Ok(files)
+    }
+
+    /// Makes the directory of the members' caches. Warns if they cannot write in it.
+    #[cfg(unix)]
+    pub(super) fn prepare_cache(&self) -> Option<Diagnostic> {
+        use crate::base::private;
+        use crate::base::quoting::quote_posix;
+
+        let dir = self.cache.as_ref().filter(|it| on_or_off(it.as_bytes()).is_none())?;
+        let fix = format!("give it mode 1777: chmod 1777 {}", quote_posix(dir.as_bytes()));
+        if let Err(error) = private::make_shared(dir.as_ref()) {
+            return Some(Diagnostic::cannot("make the cache's directory", dir, error));
+        }
+        let message = format!("only its owner can keep a cache in '{dir}'");
+        (!private::is_shared(dir.as_ref())).then(|| Diagnostic::new(message).fix(fix))
     }
 
     /// The command that a member of the team types.

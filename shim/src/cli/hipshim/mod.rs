@@ -194,7 +194,11 @@ fn print_overlay(summary: overlay::Summary) -> Result<()> {
         version,
         source,
         activation,
+        warnings,
     } = summary;
+    for warning in warnings {
+        print_error(warning.render("hipshim", "warning"));
+    }
     let version = version.map(|it| format!(" {it}")).unwrap_or_default();
     print(format!(
         "{dir} is a ROCm root of {entries} entries, with HIP{version} from {source}\n"
