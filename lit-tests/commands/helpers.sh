@@ -86,15 +86,6 @@ first_format_overlay() {
     write "$1/share/hipshim/overlay.json" "{\"format\": 1, \"entries\": {${entries[*]}}}"
 }
 
-# multiarch_prefix DIR: the distribution's HIP and its CMake packages, moved out of /usr.
-multiarch_prefix() {
-    local libraries=$1/lib/${RUNTIME_DIR##*/}
-    real_hip "$1" "lib/${RUNTIME_DIR##*/}"
-    real_bitcode "$1/amdgcn/bitcode"
-    mkdir -p "$libraries/cmake"
-    cp -rL "$RUNTIME_DIR"/cmake/hip "$libraries/cmake/"
-}
-
 # at_once COUNT COMMAND...: that many copies start together, and all succeed.
 at_once() {
     local id ids=()

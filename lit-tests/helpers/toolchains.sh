@@ -147,3 +147,12 @@ device_passes() {
         } | xargs
     done
 }
+
+# multiarch_prefix DIR: the distribution's HIP and its CMake packages, moved out of /usr.
+multiarch_prefix() {
+    local libraries=$1/lib/${RUNTIME_DIR##*/}
+    real_hip "$1" "lib/${RUNTIME_DIR##*/}"
+    real_bitcode "$1/amdgcn/bitcode"
+    mkdir -p "$libraries/cmake"
+    cp -rL "$RUNTIME_DIR"/cmake/hip "$libraries/cmake/"
+}

@@ -13,6 +13,9 @@ use crate::hip::version::Version;
 
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
 
+/// FindHIP needs it, and not every install has it.
+const LINKER_HELPER: &str = "bin/hipcc_cmake_linker_helper";
+
 /// CMake looks for these beside the compiler.
 pub const LLVM_TOOLS: [&str; 6] = [
     "llvm-ar",
@@ -67,6 +70,7 @@ pub enum Entry {
     /// Our programs are copied: tools that resolve `hipcc` must arrive in the overlay.
     Copy(Path),
     Text(BString),
+    Script(&'static str),
 }
 
 /// How much of a prefix's directories belongs to ROCm.
@@ -209,6 +213,9 @@ impl Gatherer<'_> {
                 return Err(Diagnostic::new(message));
             }
             self.add(&format!("bin/{file}"), Entry::Copy(source));
+        }
+        if !self.machine.os().is_windows() {
+            self.add(LINKER_HELPER, Entry::Script(include_str!("linker_helper.sh")));
         }
         Ok(())
     }

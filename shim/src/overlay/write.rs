@@ -131,6 +131,7 @@ fn load(machine: &dyn Machine, contents: Contents) -> Result<BTreeMap<String, It
     for (place, entry) in contents {
         let item = match entry {
             Entry::Text(text) => Item::text(text),
+            Entry::Script(text) => Item::program(text.into()),
             Entry::Copy(source) => fs::read(source.to_native())
                 .map(Item::program)
                 .map_err(|error| Diagnostic::cannot("read", &source, error))?,
