@@ -22,7 +22,11 @@ pub fn is_private(dir: &Path) -> bool {
 /// missing is as open as the one that it is made in.
 pub fn make(dir: &Path) -> io::Result<()> {
     let dir = std::path::absolute(dir)?;
-    let outer: Vec<&Path> = dir.ancestors().skip(1).take_while(|it| !it.exists()).collect();
+    let outer: Vec<&Path> = dir
+        .ancestors()
+        .skip(1)
+        .take_while(|it| !it.exists())
+        .collect();
     for missing in outer.into_iter().rev() {
         make_with_mode(missing, fs::metadata(missing.with_file_name(""))?.mode())?;
     }
@@ -45,7 +49,11 @@ fn make_with_mode(dir: &Path, mode: u32) -> io::Result<()> {
         Err(_) if dir.is_dir() => return Ok(()),
         made => made?,
     }
-    let sticky = if mode & WRITE_BY_OTHERS == 0 { 0 } else { STICKY };
+    let sticky = if mode & WRITE_BY_OTHERS == 0 {
+        0
+    } else {
+        STICKY
+    };
     fs::set_permissions(dir, Permissions::from_mode(mode | sticky | 0o700))
 }
 

@@ -55,6 +55,8 @@ pub struct Settings {
     pub has_hcc_compatibility: bool,
     pub compile_flags_append: Option<BString>,
     pub link_flags_append: Option<BString>,
+    /// Whether a link that does not say so itself gets an rpath to the runtime.
+    pub adds_rpath: Result<bool>,
     pub verbosity: Result<Verbosity>,
     pub launcher: Option<Sourced>,
     /// ccache turns itself off for the compiler that it runs.
@@ -176,6 +178,7 @@ impl Settings {
             has_hcc_compatibility: read.is(vars::HIP_CLANG_HCC_COMPAT_MODE, "1"),
             compile_flags_append: read.text(vars::HIPCC_COMPILE_FLAGS_APPEND),
             link_flags_append: read.text(vars::HIPCC_LINK_FLAGS_APPEND),
+            adds_rpath: read.switch(vars::HIPSHIM_RPATH),
             verbosity: read
                 .parsed(vars::HIPCC_VERBOSE, Verbosity::parse)
                 .map(Option::unwrap_or_default),

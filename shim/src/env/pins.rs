@@ -3,8 +3,9 @@
 use bstr::BString;
 
 use crate::backend::interface::Platform;
-use crate::backend::toolchain::Toolchain;
-use crate::base::{Machine, Os, Path, Result, overlay, vars};
+use crate::backend::toolchain::{PlannedOverlay, Toolchain};
+use crate::base::{Machine, Os, Path, Result, vars};
+use crate::hip::own_overlay::is_overlay;
 use crate::hip::version::Version;
 
 /// Everything that a format may need. All paths are absolute.
@@ -31,23 +32,23 @@ pub struct Pins {
 }
 
 impl Pins {
-    /// `overlay` is one that is about to be made from the install, and is pinned in its place.
     pub fn of(
         machine: &dyn Machine,
         toolchain: &dyn Toolchain,
-        overlay: Option<&Path>,
+        planned: Option<&PlannedOverlay>,
     ) -> Result<Self> {
         let install = toolchain.install();
+        let overlay = planned.map(|it| &it.dir);
         let hip = machine.absolute(overlay.unwrap_or(&install.hip()?.root.path));
         let root = machine.absolute(overlay.unwrap_or(&install.root()?.path));
         // Tools take the directory above the hipcc on PATH for the root.
-        let programs = if overlay.is_some() || machine.is_file(&root.join(overlay::MANIFEST)) {
+        let programs = if overlay.is_some() || is_overlay(machine, &root) {
             root.join("bin")
         } else {
             machine.own_dir()?
         };
         let compiler = machine.absolute(toolchain.compiler()?);
-        let mut parts = toolchain.pins(overlay)?;
+        let mut parts = toolchain.pins(planned)?;
         parts.prepended.push((vars::PATH, programs.clone()));
         parts.prepended.dedup();
         let roots = vec![

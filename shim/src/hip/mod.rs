@@ -8,6 +8,7 @@ pub mod layout;
 pub mod own_overlay;
 pub mod root;
 pub mod runtime;
+pub mod share;
 pub mod spack;
 pub mod version;
 pub mod wanted;

@@ -1,11 +1,23 @@
-//! The overlay that holds the running program, which that program takes as its root.
+//! Overlays, as a compile meets them. A program takes the one that holds it as its root.
 
 use super::candidates::own_root;
 use crate::base::origin::Source;
 use crate::base::{Machine, Origin, Path, Sourced, overlay};
 
 pub fn find(machine: &dyn Machine) -> Option<Path> {
-    own_root(machine).filter(|root| machine.is_file(&root.join(overlay::MANIFEST)))
+    own_root(machine).filter(|root| is_overlay(machine, root))
+}
+
+pub fn is_overlay(machine: &dyn Machine, root: &Path) -> bool {
+    machine.is_file(&root.join(overlay::MANIFEST))
+}
+
+/// Where a library really is, if `dir` is an overlay's and has it.
+pub fn real_dir(machine: &dyn Machine, dir: &Path, library: &[u8]) -> Option<Path> {
+    // The second is for a multiarch directory.
+    let roots = [dir.parent(), dir.parent().parent()];
+    roots.iter().find(|root| is_overlay(machine, root))?;
+    Some(machine.resolve(&dir.join(library))?.parent())
 }
 
 /// Whether a variable names the root that the overlay was made from. The overlay then takes its

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::layout;
+use super::{layout, own_overlay};
 use crate::base::{Machine, Os, Path, Sourced, pattern, text};
 
 pub const SHARED_LIBRARY: &str = "libamdhip64.so";
@@ -56,6 +56,13 @@ impl Runtime {
         self.file
             .as_ref()
             .filter(|file| soname_major(file).is_some())
+    }
+
+    /// The directory of the release itself, which outlives an overlay or a link such as `/opt/rocm`.
+    pub fn lasting_dir(&self, machine: &dyn Machine) -> Path {
+        let dir = machine.resolved_or_same(&machine.absolute(&self.dir.path));
+        let behind_overlay = |file: &Path| own_overlay::real_dir(machine, &dir, &file.name());
+        self.file.as_ref().and_then(behind_overlay).unwrap_or(dir)
     }
 
     pub fn major(&self, machine: &dyn Machine) -> Option<u32> {

@@ -9,9 +9,12 @@ use crate::base::{Diagnostic, Machine, Path, Result, overlay, pattern};
 use crate::clang::program::Clang;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
 use crate::hip::runtime::SHARED_LIBRARY;
+use crate::hip::share::{Share, is_system_dir};
 use crate::hip::version::Version;
 
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
+
+pub const LIBRARY_DIRS: [&str; 2] = ["lib64", "lib"];
 
 /// FindHIP needs it, and not every install has it.
 const LINKER_HELPER: &str = "bin/hipcc_cmake_linker_helper";
@@ -24,20 +27,6 @@ pub const LLVM_TOOLS: [&str; 6] = [
     "clang-scan-deps",
     "amdgpu-arch",
     "offload-arch",
-];
-
-/// How ROCm's own names start, for a prefix that also holds the rest of the system.
-const ROCM_NAMES: [&str; 10] = [
-    "hip",
-    "hsa",
-    "roc",
-    "amd_",
-    "amdhip",
-    "amddevicelibs",
-    "amdocl",
-    "rccl",
-    "miopen",
-    "thrust",
 ];
 
 /// A compiler's config file or AMD's own hipcc in `bin` would bypass us.
@@ -73,14 +62,6 @@ pub enum Entry {
     Script(&'static str),
 }
 
-/// How much of a prefix's directories belongs to ROCm.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Share {
-    Everything,
-    /// A system or conda prefix. Linking all of it would put a second C library on search paths.
-    RocmNames,
-}
-
 struct Gatherer<'a> {
     machine: &'a dyn Machine,
     contents: Contents,
@@ -110,14 +91,14 @@ pub fn gather(
         gatherer.add_compiler(clang);
     }
     if let Some(runtime) = toolchain.runtime()? {
-        gatherer.add_libraries(&runtime.dir, share_of(machine, &hip.root.path));
+        gatherer.add_libraries(&runtime.dir, Share::of(machine, &hip.root.path));
         if let Some(file) = &runtime.numbered_file {
             gatherer.link(&format!("lib/{SHARED_LIBRARY}"), file);
         }
     } else {
         // A distribution keeps HIP's CMake package there.
         let libraries = hip.root.path.join("lib").join(pattern::triplet());
-        gatherer.add_libraries(&libraries, share_of(machine, &hip.root.path));
+        gatherer.add_libraries(&libraries, Share::of(machine, &hip.root.path));
     }
 
     gatherer.add_prefix(&hip.root.path);
@@ -158,19 +139,8 @@ fn is_plain_for_cmake(text: &str) -> bool {
     text.bytes().all(is_plain)
 }
 
-fn share_of(machine: &dyn Machine, prefix: &Path) -> Share {
-    let marks = ["include/stdio.h", "conda-meta"];
-    let has_mark = marks.iter().any(|mark| machine.exists(&prefix.join(mark)));
-    if prefix.is_system_prefix() || prefix.name() == "usr" || has_mark {
-        Share::RocmNames
-    } else {
-        Share::Everything
-    }
-}
-
 fn is_wanted(place: &str, name: &str, share: Share) -> bool {
-    let stem = name.strip_prefix("lib").unwrap_or(name).to_lowercase();
-    let is_rocms = share == Share::Everything || ROCM_NAMES.iter().any(|it| stem.starts_with(it));
+    let is_rocms = share.includes(name.as_bytes());
     let is_foreign_driver = place == "bin" && FOREIGN_DRIVERS.iter().any(|it| name.starts_with(it));
 
     let is_another_overlays = place == "share" && name == "hipshim";
@@ -215,7 +185,10 @@ impl Gatherer<'_> {
             self.add(&format!("bin/{file}"), Entry::Copy(source));
         }
         if !self.machine.os().is_windows() {
-            self.add(LINKER_HELPER, Entry::Script(include_str!("linker_helper.sh")));
+            self.add(
+                LINKER_HELPER,
+                Entry::Script(include_str!("linker_helper.sh")),
+            );
         }
         Ok(())
     }
@@ -256,7 +229,7 @@ impl Gatherer<'_> {
     /// Links the real compiler, and puts the rest of its prefix around our stand-ins.
     fn add_llvm(&mut self, tools: &Path) {
         let prefix = tools.parent();
-        let share = share_of(self.machine, &prefix);
+        let share = Share::of(self.machine, &prefix);
         for name in utf8_names(self.machine, tools) {
             let is_llvms =
                 share == Share::Everything || LLVM_NAMES.iter().any(|it| name.starts_with(it));
@@ -293,6 +266,19 @@ impl Gatherer<'_> {
         }
         self.link_entries("lib/cmake", &packages, share);
         self.link_entries("lib", dir, share);
+        if share == Share::RocmNames && !is_system_dir(dir) {
+            self.add_dependencies(dir);
+        }
+    }
+
+    /// A library that is loaded through our link looks for those that it needs beside that link. With
+    /// their numbered names alone, no linker takes them by mistake.
+    fn add_dependencies(&mut self, dir: &Path) {
+        for name in utf8_names(self.machine, dir) {
+            if name.contains(".so.") {
+                self.link(&format!("lib/{name}"), &dir.join(name));
+            }
+        }
     }
 
     /// A multiarch package counts four directories up to its prefix, and from `lib/cmake` that would be
@@ -317,8 +303,8 @@ impl Gatherer<'_> {
     }
 
     fn add_prefix(&mut self, prefix: &Path) {
-        let share = share_of(self.machine, prefix);
-        for library in ["lib64", "lib"] {
+        let share = Share::of(self.machine, prefix);
+        for library in LIBRARY_DIRS {
             self.add_libraries(&prefix.join(library), share);
         }
         for part in ["share/cmake", "include", "bin", "libexec", "share"] {

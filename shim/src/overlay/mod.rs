@@ -11,6 +11,7 @@ mod source;
 pub mod team;
 mod write;
 
+use crate::backend::toolchain::PlannedOverlay;
 use crate::base::overlay::MANIFEST;
 use crate::base::{Diagnostic, Machine, Path, Probe, Result};
 use crate::hip::root::own_version;
@@ -53,7 +54,12 @@ pub fn update(
     let team = team.or(old.team.clone());
     let mut contents = contents::Contents::new();
     if let Some(team) = &team {
-        contents = team.files(machine, probe, &dir, toolchain)?;
+        let in_prefix = |prefix: &Path| contents::LIBRARY_DIRS.map(|it| prefix.join(it));
+        let planned = PlannedOverlay {
+            dir: dir.clone(),
+            library_dirs: prefixes.iter().flat_map(in_prefix).collect(),
+        };
+        contents = team.files(machine, probe, &planned, toolchain)?;
     }
     let contents = contents::gather(machine, toolchain, &prefixes, contents)?;
     loops::check(machine, &dir, &old, &contents)?;

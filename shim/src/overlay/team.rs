@@ -5,7 +5,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::contents::{Contents, Entry};
-use crate::backend::toolchain::Toolchain;
+use crate::backend::toolchain::{PlannedOverlay, Toolchain};
 use crate::base::settings::{JobCount, byte_count, on_or_off};
 use crate::base::{Diagnostic, Machine, Os, Path, Probe, Result, vars};
 use crate::env::{self, Format, Pins};
@@ -74,13 +74,13 @@ impl Team {
         &self,
         machine: &dyn Machine,
         probe: &dyn Probe,
-        dir: &Path,
+        overlay: &PlannedOverlay,
         toolchain: &dyn Toolchain,
     ) -> Result<Contents> {
         let mut files = Contents::new();
-        let mut pins = Pins::of(machine, toolchain, Some(dir))?;
+        let mut pins = Pins::of(machine, toolchain, Some(overlay))?;
         if !self.targets.is_empty() {
-            let defaults = toolchain.default_targets(probe, &self.targets, dir)?;
+            let defaults = toolchain.default_targets(probe, &self.targets, &overlay.dir)?;
             let list = self.targets.join("\n") + "\n";
             files.insert(defaults.list.to_owned(), Entry::Text(list.into()));
             pins.values.extend(defaults.variables);
@@ -99,8 +99,14 @@ impl Team {
         use crate::base::private;
         use crate::base::quoting::quote_posix;
 
-        let dir = self.cache.as_ref().filter(|it| on_or_off(it.as_bytes()).is_none())?;
-        let fix = format!("give it mode 1777: chmod 1777 {}", quote_posix(dir.as_bytes()));
+        let dir = self
+            .cache
+            .as_ref()
+            .filter(|it| on_or_off(it.as_bytes()).is_none())?;
+        let fix = format!(
+            "give it mode 1777: chmod 1777 {}",
+            quote_posix(dir.as_bytes())
+        );
         if let Err(error) = private::make_shared(dir.as_ref()) {
             return Some(Diagnostic::cannot("make the cache's directory", dir, error));
         }

@@ -45,8 +45,7 @@ pub trait Toolchain: Backend {
     fn runtime(&self) -> Result<Option<SharedRuntime>>;
 
     // For `env`, `overlay` and `setup`.
-    /// `overlay` is one that is about to be made from this install.
-    fn pins(&self, overlay: Option<&Path>) -> Result<PartPins>;
+    fn pins(&self, overlay: Option<&PlannedOverlay>) -> Result<PartPins>;
     /// The compiler, if it is one that `hipcxx` can stand in for.
     fn clang(&self) -> Result<Option<&Clang>>;
     fn overlay_parts(&self) -> Result<OverlayParts>;
@@ -81,6 +80,13 @@ pub struct SharedRuntime {
     pub numbered_file: Option<Path>,
     /// Whether the loader finds it with no help.
     pub is_system_wide: bool,
+}
+
+/// An overlay that is about to be made from the install, and is pinned in its place.
+pub struct PlannedOverlay {
+    pub dir: Path,
+    /// Those that its `lib` gathers.
+    pub library_dirs: Vec<Path>,
 }
 
 /// The settings that choose an install's parts, besides its roots. All paths are absolute.

@@ -4,6 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use super::profiles;
+use super::rpath::Rpath;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, text};
 use crate::clang::opt;
@@ -35,24 +36,16 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     }
 
     let runtime = context.install.runtime(machine)?;
-    // An rpath names the release itself, so that a program outlives a link such as /opt/rocm.
-    let dir = machine.absolute(&runtime.dir.path);
-    let has_rpath = wants_rpath(call) && !machine.os().is_windows();
-    let rpath = has_rpath.then(|| machine.resolved_or_same(&dir));
-    let is_same_rpath = rpath.as_ref().is_none_or(|rpath| *rpath == dir);
+    let rpath = Rpath::of(context, &runtime)?;
+    let by_clang = machine.absolute(&runtime.dir.path);
+    let is_same_rpath = rpath.as_ref().is_none_or(|it| it.dirs[0] == by_clang);
     if can_omit_runtime && !(is_same_rpath && clang_agrees(context, &runtime)) {
         let why = "clang's own flags for the runtime would not be right";
         edits.push(Place::Back.put(["-no-hip-rt"], why));
         edits.extend(profiles::offload_library(context));
     }
     edits.push(name_runtime(&runtime));
-    if let Some(rpath) = rpath {
-        let mut words = ["-Xlinker", "-rpath", "-Xlinker"]
-            .map(BString::from)
-            .to_vec();
-        words.push(rpath.to_word());
-        edits.push(Place::Back.put(words, "asked for by -frtlib-add-rpath"));
-    }
+    edits.extend(rpath.as_ref().map(Rpath::edit));
     Ok(edits)
 }
 
@@ -73,21 +66,6 @@ fn name_runtime(runtime: &Runtime) -> Edit {
     };
     let why = format!("the runtime ({})", runtime.dir.origin);
     Place::Back.put([runtime.dir.path.after("-L"), library], why)
-}
-
-fn wants_rpath(call: &Invocation) -> bool {
-    // Clang adds -frtlib-add-rpath for it.
-    if call.summary.offloads_algorithms {
-        return true;
-    }
-    let switches = [opt::frtlib_add_rpath, opt::fno_rtlib_add_rpath];
-    // An rpath too many does no harm, so a config file that clang may not read counts too.
-    let doubtful = call.config.doubtful.last_of(&switches);
-    let Some(last) = call.seen().last_of(&switches).or(doubtful) else {
-        return false;
-    };
-    // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
-    last.is(opt::frtlib_add_rpath) && last.text() != "--no-offload-add-rpath"
 }
 
 fn sdk_linker(context: &Context) -> Option<Edit> {

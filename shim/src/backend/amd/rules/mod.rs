@@ -18,6 +18,7 @@ mod link;
 mod lto;
 mod precompiled_header;
 mod profiles;
+mod rpath;
 mod sanitizers;
 mod saved_files;
 pub mod stand_ins;

@@ -19,8 +19,8 @@ use crate::backend::toolchain::libraries::DeviceLibraries;
 use crate::backend::toolchain::parts::{Found, Parts};
 use crate::backend::toolchain::record::{Change, Record};
 use crate::backend::toolchain::{
-    ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, SharedRuntime,
-    Toolchain,
+    ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, PlannedOverlay,
+    SharedRuntime, Toolchain,
 };
 use crate::base::{Path, Probe, Result};
 use crate::clang::language::Language;
@@ -93,7 +93,7 @@ impl Toolchain for Amd<'_> {
         }))
     }
 
-    fn pins(&self, overlay: Option<&Path>) -> Result<PartPins> {
+    fn pins(&self, overlay: Option<&PlannedOverlay>) -> Result<PartPins> {
         site::pins(self.machine, &self.install, overlay)
     }
 

@@ -3,20 +3,31 @@
 use super::windows::resource_compiler;
 use crate::backend::amd::install::{Install, release};
 use crate::backend::install::Request;
-use crate::backend::toolchain::{CMAKE_PREFIX_PATH, DefaultTargets, OverlayParts, PartPins};
+use crate::backend::toolchain::{
+    CMAKE_PREFIX_PATH, DefaultTargets, OverlayParts, PartPins, PlannedOverlay,
+};
 use crate::base::{Diagnostic, Guess, Machine, Os, Path, Result, Sourced, overlay, vars};
 use crate::gpu::target::Target;
+use crate::hip::share::shadows_system;
 
 const BITCODE: &str = "amdgcn/bitcode";
 const BITCODE_PACKAGE: &str = "lib/cmake/AMDDeviceLibs";
 /// Where AMD's `rocm_agent_enumerator` has it.
 const TARGET_LIST: &str = "bin/target.lst";
 
-pub fn pins(machine: &dyn Machine, install: &Install, overlay: Option<&Path>) -> Result<PartPins> {
+pub fn pins(
+    machine: &dyn Machine,
+    install: &Install,
+    overlay: Option<&PlannedOverlay>,
+) -> Result<PartPins> {
     let clang = install.clang()?;
-    let dir = |place: &str, own: &Path| overlay.map_or(machine.absolute(own), |it| it.join(place));
+    let dir =
+        |place: &str, own: &Path| overlay.map_or(machine.absolute(own), |it| it.dir.join(place));
     let bitcode = dir(BITCODE, &install.bitcode()?.dir.path);
-    let runtime = dir("lib", &install.runtime(machine)?.dir.path);
+    let found = install.runtime(machine)?;
+    let runtime = dir("lib", &found.dir.path);
+    let mut libraries = vec![found.lasting_dir(machine), found.dir.path];
+    libraries.extend(overlay.iter().flat_map(|it| it.library_dirs.clone()));
     let hip = dir("", &install.hip()?.root.path);
     let mut pins = PartPins {
         variables: vec![
@@ -34,10 +45,13 @@ pub fn pins(machine: &dyn Machine, install: &Install, overlay: Option<&Path>) ->
     // A system directory at the front of a list would hide what the user put there.
     if overlay.is_some() || !install.is_system_wide() {
         pins.prepended.push((CMAKE_PREFIX_PATH, hip.clone()));
-        pins.prepended.push(match machine.os() {
-            Os::Linux => (vars::LD_LIBRARY_PATH, runtime),
-            Os::Windows => (vars::PATH, hip.join("bin")),
-        });
+        match machine.os() {
+            Os::Windows => pins.prepended.push((vars::PATH, hip.join("bin"))),
+            Os::Linux if libraries.iter().any(|dir| shadows_system(machine, dir)) => {
+                pins.values.push((vars::HIPSHIM_RPATH, "1".into()));
+            }
+            Os::Linux => pins.prepended.push((vars::LD_LIBRARY_PATH, runtime)),
+        }
     }
     if machine.os().is_windows() {
         pins.resource_compiler = resource_compiler(machine, clang);

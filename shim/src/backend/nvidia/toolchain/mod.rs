@@ -16,8 +16,8 @@ use crate::backend::toolchain::libraries::DeviceLibraries;
 use crate::backend::toolchain::parts::{Found, HOST_COMPILER, Parts};
 use crate::backend::toolchain::record::{Change, Record};
 use crate::backend::toolchain::{
-    ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, SharedRuntime,
-    Toolchain,
+    ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, PlannedOverlay,
+    SharedRuntime, Toolchain,
 };
 use crate::base::{Diagnostic, Guess, Path, Probe, Result, Sourced, overlay, vars};
 use crate::clang::program::Clang;
@@ -93,10 +93,10 @@ impl Toolchain for Nvidia<'_> {
         Ok(None)
     }
 
-    fn pins(&self, overlay: Option<&Path>) -> Result<PartPins> {
+    fn pins(&self, overlay: Option<&PlannedOverlay>) -> Result<PartPins> {
         let machine = self.machine;
         headers::require_nvidia_part(machine, &self.install)?;
-        let hip = machine.absolute(overlay.unwrap_or(&self.install.hip()?.root.path));
+        let hip = machine.absolute(overlay.map_or(&self.install.hip()?.root.path, |it| &it.dir));
         let cuda = machine.absolute(&self.install.cuda()?.root.path);
         let mut pins = PartPins::default();
         if !hip.is_system_prefix() {
