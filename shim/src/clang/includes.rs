@@ -1,7 +1,7 @@
 //! Follows `#include` lines by their text. That needs no compiler and no generated file, and finds
 //! the headers of every `#if` branch. System directories are not searched.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use bstr::BString;
 
@@ -72,11 +72,12 @@ impl IncludeWalk {
     pub fn run(
         &mut self,
         machine: &dyn Machine,
-        mut unread: Vec<Path>,
+        sources: Vec<Path>,
         mut follow: impl FnMut(HeaderName, &Path) -> Option<Path>,
         mut visit: impl FnMut(&SourceFile),
     ) {
-        while let Some(path) = unread.pop() {
+        let mut unread = VecDeque::from(sources);
+        while let Some(path) = unread.pop_front() {
             let file = SourceFile::read(machine, path);
             visit(&file);
             let content = text::decode(&file.bytes).unwrap_or_default();
