@@ -1,6 +1,9 @@
 # For `hipshim doctor BUILD_DIR`, which reads what CMake configured. Nothing here is built.
 cmake_minimum_required(VERSION 3.21)
 project(checked CXX)
+if(LATE_COMPILER)
+  set(CMAKE_CXX_COMPILER ${LATE_COMPILER})
+endif()
 
 add_executable(app ../library/main.cpp)
 target_compile_options(app PRIVATE ${APP_OPTIONS})

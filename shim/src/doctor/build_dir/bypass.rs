@@ -12,13 +12,13 @@ pub fn check(
 ) -> Result<Vec<Diagnostic>> {
     let used = || compilers.iter().filter(|compiler| compiler.is_used);
     // Any compiler may build the plain C++, as long as another one builds the HIP code.
-    let is_cxx_alone = used().all(|compiler| compiler.role == Role::Cxx);
+    let is_cxx_alone = used().all(|it| it.role == Role::Cxx && !it.reaches_hipshim());
     let mut problems = Vec::new();
     for compiler in used().filter(|compiler| !compiler.reaches_hipshim()) {
         if compiler.compiles_hip || is_cxx_alone {
             problems.push(match &compiler.present {
                 Some(present) => not_chosen(machine, build, compiler, present),
-                None => describe(compiler).fix(fix(machine, build, compiler.role)?),
+                None => describe(compiler).fix(fix(machine, build, compiler)?),
             });
         }
     }
@@ -56,12 +56,16 @@ fn describe(compiler: &Compiler) -> Diagnostic {
     if compiler.identity == Identity::Missing {
         return Diagnostic::new(format!("{variable} is '{path}', which does not exist"));
     }
-    Diagnostic::new(format!("hipshim is bypassed: {variable} is '{path}'")).note(
-        "CMake keeps the compiler that it found first, whatever PATH, CXX or HIPCXX say later",
-    )
+    let cause = if compiler.is_replacement {
+        "the project sets it after project(), whatever the cache says"
+    } else {
+        "CMake keeps the compiler that it found first, whatever PATH, CXX or HIPCXX say later"
+    };
+    Diagnostic::new(format!("hipshim is bypassed: {variable} is '{path}'")).note(cause)
 }
 
-fn fix(machine: &dyn Machine, build: &BuildDir, role: Role) -> Result<String> {
+fn fix(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Result<String> {
+    let role = compiler.role;
     let toolchain = default_toolchain(machine).ok();
     if let Some(toolchain) =
         toolchain.filter(|it| role == Role::Hip && it.platform().cmake_runs_compiler)
@@ -82,6 +86,9 @@ fn fix(machine: &dyn Machine, build: &BuildDir, role: Role) -> Result<String> {
 
     let variable = role.variable();
     let mut definitions = Vec::new();
+    if compiler.is_replacement {
+        steps.push(format!("remove the project's own set({variable} ...)"));
+    }
     match deciding_toolchain_file(machine, build, role) {
         Some(file) => steps.push(format!("set {variable} to '{program}' in '{file}'")),
         None => definitions.push((variable, &program)),

@@ -43,6 +43,8 @@ pub enum Identity {
 pub struct Compiler {
     pub role: Role,
     pub path: Path,
+    /// The project has set it after CMake had tried another.
+    pub is_replacement: bool,
     pub identity: Identity,
     /// False only when the rules are known, and none runs it.
     pub is_used: bool,
@@ -65,6 +67,8 @@ pub struct Present {
 /// Where the facts about one compiler come from.
 struct Sources<'a> {
     build: &'a BuildDir,
+    program: Path,
+    is_replacement: bool,
     facts: Variables,
     usage: Option<&'a Usage>,
     /// The words that came with the compiler's name, as in `CXX="ccache hipcc"`.
@@ -92,16 +96,31 @@ impl Role {
 }
 
 impl Compiler {
-    /// `None` when the build has no such compiler.
-    pub fn find(
-        real: &RealMachine,
-        probe: &dyn Probe,
-        build: &BuildDir,
-        role: Role,
-    ) -> Option<Self> {
+    /// Those that the rules run for a role, or else the one that CMake found for it.
+    pub fn all(real: &RealMachine, probe: &dyn Probe, build: &BuildDir, role: Role) -> Vec<Self> {
+        let usages = build.rules.iter().flat_map(|rules| &rules.usages);
+        let of_role = usages.filter(|usage| Some(usage.language) == role.language());
+        let mut usages: Vec<Option<&Usage>> = of_role.map(Some).collect();
+        if usages.is_empty() {
+            usages.push(None);
+        }
+        // Of several commands with one compiler, the one for HIP code says most.
+        usages.sort_by_key(|usage| !usage.is_some_and(Usage::compiles_as_hip));
+        let mut all: Vec<Self> = Vec::new();
+        for sources in usages
+            .into_iter()
+            .filter_map(|it| Sources::of(real, build, role, it))
+        {
+            if all.iter().all(|other| other.path != sources.program) {
+                all.push(Self::of(real, probe, role, &sources));
+            }
+        }
+        all
+    }
+
+    fn of(real: &RealMachine, probe: &dyn Probe, role: Role, sources: &Sources) -> Self {
         let machine: &dyn Machine = real;
-        let sources = Sources::of(machine, build, role);
-        let path = sources.program(machine, role)?;
+        let (build, path) = (sources.build, sources.program.clone());
         let own = OwnCompiler::at(machine, &path);
         let mut identity = identify(machine, probe, &path, &sources.leading, own.as_ref());
         let own = own.filter(|_| identity == Identity::Hipshim);
@@ -110,8 +129,13 @@ impl Compiler {
             Role::Cxx | Role::Hip => sources.usage.is_some(),
         });
 
-        let record = sources.record(machine, role);
+        let is_replacement = sources.is_replacement;
+        let record = sources.record(machine, role).filter(|_| !is_replacement);
         let compiles_hip = role != Role::Cxx
+            || (is_replacement
+                && own
+                    .as_ref()
+                    .is_some_and(|it| it.invoked_as == InvokedAs::Hipcc))
             || record.as_ref().is_some_and(|record| record.shows_hip)
             || sources.usage.is_some_and(Usage::compiles_as_hip);
         let trial_flags = sources.trial_flags(machine, role);
@@ -127,15 +151,16 @@ impl Compiler {
                 identity = Identity::Chosen;
             }
         }
-        Some(Self {
+        Self {
             role,
             path,
+            is_replacement,
             identity,
             is_used,
             compiles_hip,
             record: record.filter(|_| !is_overruled),
             present,
-        })
+        }
     }
 
     pub fn reaches_hipshim(&self) -> bool {
@@ -158,31 +183,32 @@ impl Present {
 }
 
 impl<'a> Sources<'a> {
-    fn of(machine: &dyn Machine, build: &'a BuildDir, role: Role) -> Self {
+    /// `None` when the build has no such compiler.
+    fn of(
+        machine: &dyn Machine,
+        build: &'a BuildDir,
+        role: Role,
+        usage: Option<&'a Usage>,
+    ) -> Option<Self> {
         let facts = role.language().map(|it| build.compiler_facts(machine, it));
         let facts = facts.unwrap_or_default();
-        let usage = build.rules.as_ref().and_then(|rules| match role {
-            Role::Cxx => rules.cxx.as_ref(),
-            Role::Hip => rules.hip.as_ref(),
-            Role::FindHip => None,
-        });
-        let leading = facts.words(machine, &format!("{}_ARG1", role.variable()));
-        Self {
+        // A toolchain file's choice is not in the cache, and a failed trial leaves it nowhere else.
+        let recorded = facts.path(machine, role.variable());
+        let mut found = recorded.or_else(|| build.cache.path(machine, role.variable()))?;
+        if !found.is_absolute() {
+            found = machine.find_program(found.text()).unwrap_or(found);
+        }
+        let replacement = usage.and_then(|it| it.other_compiler(machine, &found));
+        let mut leading = facts.words(machine, &format!("{}_ARG1", role.variable()));
+        leading.retain(|_| replacement.is_none());
+        Some(Self {
             build,
+            is_replacement: replacement.is_some(),
+            program: replacement.unwrap_or(found),
             facts,
             usage,
             leading,
-        }
-    }
-
-    /// A toolchain file's choice is not in the cache, and a failed trial leaves it nowhere else.
-    fn program(&self, machine: &dyn Machine, role: Role) -> Option<Path> {
-        let recorded = self.facts.path(machine, role.variable());
-        let path = recorded.or_else(|| self.build.cache.path(machine, role.variable()))?;
-        if path.is_absolute() {
-            return Some(path);
-        }
-        machine.find_program(path.text()).or(Some(path))
+        })
     }
 
     fn record(&self, machine: &dyn Machine, role: Role) -> Option<Record> {

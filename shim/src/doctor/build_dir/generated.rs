@@ -3,10 +3,14 @@
 //! Only these show a launcher or a flag wherever it was set: in the cache, in a toolchain file or
 //! in the project.
 
-use bstr::{BString, ByteSlice};
+use std::collections::HashMap;
+
+use bstr::{BStr, BString, ByteSlice};
 
 use super::variables::read_text;
 use crate::base::{Machine, Path};
+
+const LANGUAGES: [&str; 2] = ["CXX", "HIP"];
 
 /// FindHIP's rules print this.
 const FIND_HIP_MARK: &str = "Building HIPCC object";
@@ -14,25 +18,21 @@ const FIND_HIP_MARK: &str = "Building HIPCC object";
 /// The compile rules of a whole build.
 #[derive(Default)]
 pub struct Rules {
-    pub cxx: Option<Usage>,
-    pub hip: Option<Usage>,
+    /// One for each language and command.
+    pub usages: Vec<Usage>,
     pub uses_find_hip: bool,
 }
 
-/// How the build compiles the sources of one language.
+/// How the build compiles some sources of one language.
 #[derive(Clone, Default)]
 pub struct Usage {
+    pub language: &'static str,
+    /// The words before a source's own flags: perhaps a launcher, the compiler, and a few options.
+    pub command: Vec<BString>,
     /// The variables that a launcher such as `cmake -E env` sets.
     pub variables: Vec<(BString, BString)>,
     /// Those of the first source that has `-x hip`, else of the first source.
     pub flags: Option<Vec<BString>>,
-}
-
-/// The part of a compile rule that a line holds.
-enum Part<'a> {
-    /// It starts with the launcher, if there is one.
-    Command(&'a [u8]),
-    Flags(&'a [u8]),
 }
 
 impl Rules {
@@ -41,16 +41,15 @@ impl Rules {
     pub fn read(machine: &dyn Machine, dir: &Path, made_in: &Path) -> Option<Self> {
         let mut rules = Self::default();
         if machine.is_file(&dir.join("build.ninja")) {
+            let mut by_rule = HashMap::new();
             for file in ninja_files(machine, dir) {
-                rules.add_ninja_file(machine, &read_text(machine, &file)?);
+                rules.add_ninja_file(machine, &read_text(machine, &file)?, &mut by_rule);
             }
         } else if machine.is_file(&dir.join("CMakeFiles/Makefile2")) {
             for target in target_dirs(machine, dir, made_in)? {
-                for name in ["build.make", "flags.make"] {
-                    // Targets such as `install` have neither.
-                    let content = read_text(machine, &target.join(name)).unwrap_or_default();
-                    rules.add_makefile(machine, &content);
-                }
+                // Targets such as `install` have neither.
+                let read = |name: &str| read_text(machine, &target.join(name)).unwrap_or_default();
+                rules.add_makefiles(machine, &read("build.make"), &read("flags.make"));
             }
         } else {
             return None;
@@ -58,80 +57,143 @@ impl Rules {
         Some(rules)
     }
 
-    fn add_ninja_file(&mut self, machine: &dyn Machine, content: &[u8]) {
+    /// `by_rule` has the index of each rule's usage.
+    fn add_ninja_file(
+        &mut self,
+        machine: &dyn Machine,
+        content: &[u8],
+        by_rule: &mut HashMap<BString, usize>,
+    ) {
         self.uses_find_hip |= content.contains_str(FIND_HIP_MARK);
-        let mut language = None;
+        let mut rule = None;
         for line in content.lines() {
             if line.starts_with(b"rule ") || line.starts_with(b"build ") {
-                let is_compiled = |it: &&str| line.contains_str(format!(" {it}_COMPILER__"));
-                language = ["CXX", "HIP"].into_iter().find(is_compiled);
+                rule = compile_rule(line);
             }
-            let (Some(language), Some((name, value))) = (language, line.split_once_str(" = "))
+            let (Some((language, rule)), Some((name, value))) = (rule, line.split_once_str(" = "))
             else {
                 continue;
             };
+            let usage = by_rule.get(rule).map(|index| &mut self.usages[*index]);
             // CMake 3.25 writes the launcher into the rule, and CMake 4 beside each source.
-            match name.trim_ascii() {
-                b"command" | b"LAUNCHER" => self.add(machine, language, Part::Command(value)),
-                b"FLAGS" => self.add(machine, language, Part::Flags(value)),
+            match (name.trim_ascii(), usage) {
+                (b"command", _) => {
+                    let command = value.split_str("$DEFINES").next().unwrap_or(value);
+                    let command = command
+                        .replace("${LAUNCHER}", "")
+                        .replace("${CODE_CHECK}", "");
+                    by_rule.insert(rule.into(), self.add(machine, language, &command));
+                }
+                (b"LAUNCHER", Some(usage)) if usage.variables.is_empty() => {
+                    usage.variables = launcher_variables(&words(machine, value));
+                }
+                (b"FLAGS", Some(usage)) => usage.add_flags(machine, value),
                 _ => {}
             }
         }
     }
 
-    fn add_makefile(&mut self, machine: &dyn Machine, content: &[u8]) {
-        self.uses_find_hip |= content.contains_str(FIND_HIP_MARK);
-        for language in ["CXX", "HIP"] {
-            let flags_variable = format!("{language}_FLAGS = ");
+    /// Those of one target.
+    fn add_makefiles(&mut self, machine: &dyn Machine, recipes: &[u8], flags: &[u8]) {
+        self.uses_find_hip |= recipes.contains_str(FIND_HIP_MARK);
+        for language in LANGUAGES {
             let command_end = format!("$({language}_DEFINES)");
-            for line in content.lines() {
-                if let Some(flags) = line.strip_prefix(flags_variable.as_bytes()) {
-                    self.add(machine, language, Part::Flags(flags));
-                } else if let Some((command, _)) = line.split_once_str(&command_end) {
-                    self.add(machine, language, Part::Command(command));
-                }
+            let Some((command, _)) = recipes
+                .lines()
+                .find_map(|it| it.split_once_str(&command_end))
+            else {
+                continue;
+            };
+            let after_cd = command.rsplit_str(" && ").next().unwrap_or(command);
+            let index = self.add(machine, language, after_cd);
+            let variable = format!("{language}_FLAGS = ");
+            for flags in flags
+                .lines()
+                .filter_map(|it| it.strip_prefix(variable.as_bytes()))
+            {
+                self.usages[index].add_flags(machine, flags);
             }
         }
     }
 
-    fn add(&mut self, machine: &dyn Machine, language: &str, part: Part) {
-        let usage = match language {
-            "CXX" => self.cxx.get_or_insert_default(),
-            _ => self.hip.get_or_insert_default(),
-        };
-        match part {
-            Part::Command(text) if usage.variables.is_empty() => {
-                usage.variables = launcher_variables(&words(machine, text));
-            }
-            Part::Flags(text) if !usage.compiles_as_hip() => {
-                let flags = words(machine, text);
-                if usage.flags.is_none() || has_x_hip(&flags) {
-                    usage.flags = Some(flags);
-                }
-            }
-            _ => {}
-        }
+    /// Gives the index of the command's usage.
+    fn add(&mut self, machine: &dyn Machine, language: &'static str, command: &[u8]) -> usize {
+        let command = words(machine, command);
+        let known = self
+            .usages
+            .iter()
+            .position(|it| it.language == language && it.command == command);
+        known.unwrap_or_else(|| {
+            self.usages.push(Usage {
+                language,
+                variables: launcher_variables(&command),
+                command,
+                flags: None,
+            });
+            self.usages.len() - 1
+        })
     }
 }
 
 impl Usage {
+    fn add_flags(&mut self, machine: &dyn Machine, text: &[u8]) {
+        if self.compiles_as_hip() {
+            return;
+        }
+        let flags = words(machine, text);
+        if self.flags.is_none() || has_x_hip(&flags) {
+            self.flags = Some(flags);
+        }
+    }
+
+    /// The compiler that it runs, unless that is the `recorded` one.
+    pub fn other_compiler(&self, machine: &dyn Machine, recorded: &Path) -> Option<Path> {
+        let is_operand = |word: &&BString| !word.starts_with(b"-") && !word.starts_with(b"$");
+        let operands = self.command.iter().filter(is_operand);
+        let located = |word: &BString| match machine.path(word) {
+            path if path.is_absolute() => Some(path),
+            _ => machine.find_program(word),
+        };
+        let mut programs: Vec<Path> = operands.clone().filter_map(located).collect();
+        // By its name too, since one program of ours stands in for several compilers.
+        let is_recorded = |it: &Path| {
+            it == recorded || (it.name() == recorded.name() && machine.same_file(it, recorded))
+        };
+        if programs.iter().any(is_recorded) {
+            return None;
+        }
+        programs.retain(|it| !machine.is_dir(it));
+        programs
+            .pop()
+            .or_else(|| Some(machine.path({ operands }.next_back()?)))
+    }
+
     /// As `hip::device` has it.
     pub fn compiles_as_hip(&self) -> bool {
         self.flags.as_deref().is_some_and(has_x_hip)
     }
 }
 
+/// The language and the name of the rule that a `rule` or `build` line has, if that one compiles.
+fn compile_rule(line: &[u8]) -> Option<(&'static str, &BStr)> {
+    line.split_str(" ").find_map(|word| {
+        let is_compiled = |it: &&str| word.starts_with_str(format!("{it}_COMPILER__"));
+        Some((LANGUAGES.into_iter().find(is_compiled)?, word.as_bstr()))
+    })
+}
+
 fn has_x_hip(flags: &[BString]) -> bool {
     flags.iter().any(|flag| flag == "-xhip") || flags.windows(2).any(|pair| pair == ["-x", "hip"])
 }
 
+/// The one that has the rules comes first.
 fn ninja_files(machine: &dyn Machine, dir: &Path) -> Vec<Path> {
     let inner = dir.join("CMakeFiles");
     let mut names = machine.sorted_list(&inner);
     names.retain(|name| name.ends_with(b".ninja"));
-    let mut files = vec![dir.join("build.ninja")];
-    files.extend(names.iter().map(|name| inner.join(name)));
-    files
+    names.sort_by_key(|name| name != "rules.ninja");
+    let files = names.iter().map(|name| inner.join(name));
+    files.chain([dir.join("build.ninja")]).collect()
 }
 
 fn target_dirs(machine: &dyn Machine, dir: &Path, made_in: &Path) -> Option<Vec<Path>> {

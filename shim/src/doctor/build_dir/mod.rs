@@ -33,8 +33,8 @@ fn fill_in(
     build: &BuildDir,
     report: &mut Report,
 ) -> Result<()> {
-    let find = |role: Role| Compiler::find(real, probe, build, role);
-    let compilers: Vec<Compiler> = Role::ALL.into_iter().filter_map(find).collect();
+    let find = |role: Role| Compiler::all(real, probe, build, role);
+    let compilers: Vec<Compiler> = Role::ALL.into_iter().flat_map(find).collect();
     let packages = packages::find(real, build);
 
     report.add(Kind::Bypass, bypass::check(real, build, &compilers)?);
