@@ -5,8 +5,7 @@ use bstr::{BString, ByteSlice};
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::Pins;
-use crate::backend::toolchain::CMAKE_PREFIX_PATH;
-use crate::base::{Os, Path};
+use crate::base::{Os, Path, vars};
 
 const LAUNCHED_TOOLS: [&str; 4] = ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"];
 
@@ -21,7 +20,7 @@ pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
         lines.push(set("CMAKE_RC_COMPILER", program));
     }
     for (name, path) in &pins.prepended {
-        if *name == CMAKE_PREFIX_PATH {
+        if *name == vars::CMAKE_PREFIX_PATH {
             lines.push(fill("list(PREPEND NAME VALUE)", name, &quoted(path)));
         }
     }
@@ -67,6 +66,13 @@ fn launchers(pins: &Pins) -> Vec<BString> {
     lines.push(r#"set(_hipshim_launcher "${CMAKE_COMMAND}" -E env"#.into());
     for name in pins.variable_names() {
         lines.push(fill(r#"  "NAME=$ENV{NAME}""#, name, b""));
+    }
+    if pins
+        .values
+        .iter()
+        .any(|(name, _)| *name == vars::HIPSHIM_RPATH)
+    {
+        lines.push(format!("  {}=1", vars::HIPSHIM_RPATH).into());
     }
     lines.push(")".into());
     for tool in LAUNCHED_TOOLS {

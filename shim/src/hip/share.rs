@@ -1,9 +1,9 @@
 //! How much of a prefix belongs to ROCm.
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Machine, Path};
+use crate::base::{Machine, Path, pattern, text};
 
 /// How ROCm's own names start.
 const ROCM_NAMES: [&str; 13] = [
@@ -23,10 +23,15 @@ const ROCM_NAMES: [&str; 13] = [
 ];
 
 /// How the names of libraries start that compilers and build tools load.
-const GENERAL_LIBRARIES: [&str; 13] = [
+const GENERAL_LIBRARIES: [&str; 18] = [
     "libLLVM",
     "libclang",
+    "ld-linux",
     "libc.so",
+    "libm.so",
+    "libdl.so",
+    "librt.so",
+    "libpthread.so",
     "libstdc++.so",
     "libgcc_s.so",
     "libz.so",
@@ -38,6 +43,9 @@ const GENERAL_LIBRARIES: [&str; 13] = [
     "libcrypto.so",
     "libcurl.so",
 ];
+
+/// GCC's own libraries serve every program that an earlier release of them did.
+const COMPATIBLE_IF_NEWER: [&str; 2] = ["libstdc++.so", "libgcc_s.so"];
 
 /// The part of its directories that an overlay links.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,8 +92,31 @@ pub fn is_system_dir(dir: &Path) -> bool {
 
 /// Whether other programs would get other libraries than their own, with `dir` on the loader's path.
 pub fn shadows_system(machine: &dyn Machine, dir: &Path) -> bool {
-    let is_general = |name: &[u8]| {
-        name.contains_str(".so") && GENERAL_LIBRARIES.iter().any(|it| name.starts_with_str(it))
+    let is_harmful = |name: &BString| {
+        let is_compatible = COMPATIBLE_IF_NEWER
+            .iter()
+            .any(|it| name.starts_with_str(it));
+        is_general_library(name) && (!is_compatible || has_older_cxx_library(machine, dir))
     };
-    !is_system_dir(dir) && machine.list(dir).iter().any(|name| is_general(name))
+    !is_system_dir(dir) && machine.list(dir).iter().any(is_harmful)
+}
+
+fn has_older_cxx_library(machine: &dyn Machine, dir: &Path) -> bool {
+    let version = |dir: &Path| {
+        Some(text::numbers(
+            &machine.resolve(&dir.join("libstdc++.so.6"))?.name(),
+        ))
+    };
+    let usr = machine.settings().system_root(machine.os()).join("usr");
+    let places = [
+        format!("lib/{}", pattern::triplet()),
+        "lib64".into(),
+        "lib".into(),
+    ];
+    let of_system = places.iter().find_map(|it| version(&usr.join(it)));
+    version(dir).is_some_and(|own| Some(own) < of_system)
+}
+
+pub fn is_general_library(name: &[u8]) -> bool {
+    name.contains_str(".so") && GENERAL_LIBRARIES.iter().any(|it| name.starts_with_str(it))
 }

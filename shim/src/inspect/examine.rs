@@ -1,13 +1,18 @@
 //! Reads one file, and turns what it holds into a report.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+
+use bstr::BString;
 
 use super::gpu::{self, Gpu};
 use super::inventory::Inventory;
 use super::kpack::Kpack;
+use super::libraries;
 use super::loader::{self, Need};
+use super::matching::Release;
 use super::missing_kernels::Comparison;
-use super::report::{FileReport, Kind, Status, TargetRow};
+use super::report::{FileReport, Kind, Library, Status, TargetRow};
 use super::verdict::{Case, Outcome};
 use crate::base::{Diagnostic, Machine, Path, Probe};
 use crate::fatbin::code::Depth;
@@ -103,11 +108,15 @@ fn kind_of(kind: FileKind, imports: Option<&Imports>) -> Kind {
     }
 }
 
+type LibraryKey = (BString, Option<String>);
+
 pub struct Examiner<'a> {
     pub machine: &'a dyn Machine,
     pub gpus: Vec<Gpu>,
     /// If not, the files may be meant for another machine, which has its own libraries.
     pub is_for_this_machine: bool,
+    /// By their path and the runtime's release, since many files need the same ones.
+    libraries: RefCell<HashMap<LibraryKey, Option<Library>>>,
 }
 
 impl<'a> Examiner<'a> {
@@ -121,21 +130,61 @@ impl<'a> Examiner<'a> {
             machine,
             gpus: gpu::choose(machine, probe, named)?,
             is_for_this_machine: named.is_empty(),
+            libraries: RefCell::default(),
         })
     }
 
     pub fn report(&self, contents: Contents) -> FileReport {
         let mut report = FileReport::new(contents.path.clone(), contents.kind, contents.size);
-        if let Some(imports) = &contents.imports {
-            report.runtimes = loader::runtimes(self.machine, &contents.path, imports);
-            self.check_runtimes(&mut report);
+        let search = |imports: &Imports| loader::search(self.machine, &contents.path, imports);
+        let needed = contents.imports.as_ref().map(search).unwrap_or_default();
+        report.runtimes = needed.runtimes;
+        self.check_runtimes(&mut report);
+        let runtime = self.runtime_release(&report);
+        let mut report = self.report_own_code(contents, report, runtime);
+        if !self.gpus.is_empty() {
+            report.libraries = needed
+                .libraries
+                .iter()
+                .filter_map(|it| self.library(it, runtime))
+                .collect();
+            report.remarks.extend(libraries::not_found(&needed.missing));
         }
+        for library in &report.libraries {
+            report.status = report.status.max(library.status);
+            report.problems.extend(library.problems.clone());
+        }
+        report
+    }
+
+    fn library(&self, path: &Path, runtime: Option<Release>) -> Option<Library> {
+        let judge = || match Contents::read(self.machine, path) {
+            Ok(contents) => {
+                let report = FileReport::new(path.clone(), Kind::SharedLibrary, 0);
+                Library::of(self.report_own_code(contents?, report, runtime))
+            }
+            Err(error) => Library::of(FileReport::unreadable(path.clone(), error)),
+        };
+        let key = (path.to_word(), runtime.map(|it| it.to_string()));
+        self.libraries
+            .borrow_mut()
+            .entry(key)
+            .or_insert_with(judge)
+            .clone()
+    }
+
+    fn report_own_code(
+        &self,
+        contents: Contents,
+        mut report: FileReport,
+        runtime: Option<Release>,
+    ) -> FileReport {
         let no_archive = contents.kpack.as_ref().and_then(Kpack::all_missing);
         let awaits_archives = contents.kpack.is_some() && contents.inventory.targets.is_empty();
         if let Some(problem) = no_archive.filter(|_| self.gpus.is_empty()) {
             report.problems.push(problem);
         } else if contents.inventory.may_have_kernels() || awaits_archives {
-            self.judge(&contents, &mut report);
+            self.judge(&contents, &mut report, runtime);
             report.problems.extend(missing_kernels(&contents, &report));
         } else if contents.lost_its_kernels {
             report.problems.push(lost_kernels());
@@ -178,13 +227,17 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    fn judge(&self, contents: &Contents, report: &mut FileReport) {
+    fn runtime_release(&self, report: &FileReport) -> Option<Release> {
         let mut runtime = report.runtimes.first().and_then(Need::release);
         if let Some(release) = &mut runtime
             && !self.is_for_this_machine
         {
             release.minor = None;
         }
+        runtime
+    }
+
+    fn judge(&self, contents: &Contents, report: &mut FileReport, runtime: Option<Release>) {
         let case = Case {
             inventory: &contents.inventory,
             kpack: contents.kpack.as_ref(),

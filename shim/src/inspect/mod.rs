@@ -5,6 +5,7 @@ pub mod examine;
 pub mod gpu;
 pub mod inventory;
 mod kpack;
+pub mod libraries;
 mod listing;
 pub mod loader;
 pub mod matching;

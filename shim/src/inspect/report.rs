@@ -53,6 +53,7 @@ pub struct FileReport {
     pub kpack_archives: Vec<Path>,
     pub targets: Vec<TargetRow>,
     pub runtimes: Vec<Need>,
+    pub libraries: Vec<Library>,
     pub verdicts: Vec<Verdict>,
     /// What keeps it from being read, or from running on any GPU.
     pub problems: Vec<Diagnostic>,
@@ -62,6 +63,15 @@ pub struct FileReport {
     pub sources: Vec<Path>,
     #[serde(skip)]
     pub kpack: Option<Kpack>,
+}
+
+/// A needed library that has device code, or cannot be read.
+#[derive(Clone, Serialize)]
+pub struct Library {
+    pub path: Path,
+    pub status: Status,
+    #[serde(skip)]
+    pub problems: Vec<Diagnostic>,
 }
 
 #[derive(Serialize)]
@@ -103,6 +113,7 @@ impl FileReport {
             kpack_archives: Vec::new(),
             targets: Vec::new(),
             runtimes: Vec::new(),
+            libraries: Vec::new(),
             verdicts: Vec::new(),
             problems: Vec::new(),
             remarks: Vec::new(),

@@ -8,17 +8,18 @@ use std::collections::{HashSet, VecDeque};
 use bstr::{BString, ByteSlice};
 
 use super::cache;
-use super::need::{Found, Need, Source, is_runtime};
+use super::need::{Dependencies, Found, Need, Source, is_runtime};
 use crate::base::{Machine, Path, pattern, vars};
 use crate::fatbin::file::Input;
 use crate::fatbin::imports::Imports;
+use crate::hip::share::is_general_library;
 
 const CACHE_READ_LIMIT: usize = 16 << 20;
 
 /// Real programs stay far below this. It bounds the time that a crafted one can take.
 const LOOKUP_LIMIT: usize = 500_000;
 
-pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Need> {
+pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
     // The kernel tells the loader a program's real path. A library keeps the one it was found by.
     let path = if imports.is_program {
         machine.resolved_or_same(file)
@@ -28,7 +29,7 @@ pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Ne
     let mut search = Search::new(machine, &path, imports.machine);
     let mut waiting = VecDeque::from([Loaded::new(None, &path, imports.clone(), &[])]);
     let mut asked_for = HashSet::new();
-    let mut needs = Vec::new();
+    let mut all = Dependencies::default();
     while let Some(user) = waiting.pop_front() {
         for name in &user.imports.libraries {
             if !asked_for.insert(name.clone()) {
@@ -36,7 +37,7 @@ pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Ne
             }
             let library = search.find(name, &user);
             if is_runtime(name) {
-                needs.push(Need {
+                all.runtimes.push(Need {
                     needed_by: user.name.clone(),
                     searched: true,
                     found: library.map(|it| Found::at(machine, it.path, it.source)),
@@ -45,10 +46,13 @@ pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Ne
             } else if let Some(Library { path, imports, .. }) = library {
                 let name = Some(name.to_string());
                 waiting.push_back(Loaded::new(name, &path, imports, &user.rpath));
+                all.libraries.push(path);
+            } else if !is_general_library(name) {
+                all.missing.push(name.to_string());
             }
         }
     }
-    needs
+    all
 }
 
 /// A file whose own libraries are yet to be found.

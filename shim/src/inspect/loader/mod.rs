@@ -1,4 +1,4 @@
-//! Which HIP runtime a program or library needs, and where the loader would find it.
+//! Which libraries a program or library needs, HIP's runtime above all, and where the loader would find them.
 //!
 //! The loader's search is retraced from the files' headers. Nothing is run.
 
@@ -9,12 +9,15 @@ mod windows;
 
 use crate::base::{Machine, Os, Path};
 use crate::fatbin::imports::Imports;
-pub use need::Need;
+pub use need::{Dependencies, Need};
 
-pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Need> {
+pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
     match imports.os {
-        Os::Linux if !machine.os().is_windows() => glibc::runtimes(machine, file, imports),
-        Os::Linux => Need::direct(imports).collect(),
-        Os::Windows => windows::runtimes(machine, file, imports),
+        Os::Linux if !machine.os().is_windows() => glibc::search(machine, file, imports),
+        Os::Linux => Dependencies {
+            runtimes: Need::direct(imports).collect(),
+            ..Dependencies::default()
+        },
+        Os::Windows => windows::search(machine, file, imports),
     }
 }

@@ -9,6 +9,16 @@ use crate::fatbin::imports::Imports;
 use crate::inspect::matching::Release;
 use crate::plan::vendor::default_toolchain;
 
+/// What the loader would load with a file.
+#[derive(Default)]
+pub struct Dependencies {
+    pub runtimes: Vec<Need>,
+    /// The others, apart from those that only a runtime needs.
+    pub libraries: Vec<Path>,
+    /// The names of those that it would not find, and that might have device code.
+    pub missing: Vec<String>,
+}
+
 #[derive(Serialize)]
 pub struct Need {
     /// Such as `libamdhip64.so.6`.

@@ -1,25 +1,31 @@
 //! Windows' standard search order for a DLL.
 
-use super::need::{Found, Need, Source};
+use super::need::{Dependencies, Found, Need, Source, is_runtime};
 use crate::base::{Machine, Path};
 use crate::fatbin::imports::Imports;
 
 /// On another system, only the file's own directory can be searched.
-pub fn runtimes(machine: &dyn Machine, file: &Path, imports: &Imports) -> Vec<Need> {
+pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
     let mut dirs = vec![(machine.absolute(file).parent(), Source::OwnDir)];
     if machine.os().is_windows() {
         dirs.extend(later_dirs(machine));
     }
+    let find = |name: &[u8]| {
+        let mut paths = dirs.iter().map(|(dir, source)| (dir.join(name), *source));
+        paths.find(|(path, _)| machine.is_file(path))
+    };
     let search = |mut need: Need| {
-        let mut paths = dirs
-            .iter()
-            .map(|(dir, source)| (dir.join(&need.name), *source));
-        let found = paths.find(|(path, _)| machine.is_file(path));
-        need.found = found.map(|(path, source)| Found::at(machine, path, source));
+        need.found =
+            find(need.name.as_bytes()).map(|(path, source)| Found::at(machine, path, source));
         need.searched = machine.os().is_windows() || need.found.is_some();
         need
     };
-    Need::direct(imports).map(search).collect()
+    let others = imports.libraries.iter().filter(|name| !is_runtime(name));
+    Dependencies {
+        runtimes: Need::direct(imports).map(search).collect(),
+        libraries: others.filter_map(|name| Some(find(name)?.0)).collect(),
+        missing: Vec::new(),
+    }
 }
 
 fn later_dirs(machine: &dyn Machine) -> Vec<(Path, Source)> {

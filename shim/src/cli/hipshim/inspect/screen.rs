@@ -182,6 +182,16 @@ fn kernel_line(kernel: &Kernel) -> String {
 
 fn findings(report: &FileReport) -> String {
     let mut text: String = report.runtimes.iter().map(runtime_line).collect();
+    for library in report
+        .libraries
+        .iter()
+        .filter(|it| it.status == Status::Runs)
+    {
+        text += &format!(
+            "  needs {}, whose device code runs\n",
+            printable(&library.path)
+        );
+    }
     for remark in &report.remarks {
         text += &paragraph(NOTABLE, "note:", remark);
     }
