@@ -69,11 +69,12 @@ impl Need {
             | "man" | "redis-server" | "strace" => (Tier::Matrix, program()),
             "conda-tools" | "debian-testing" | "python" | "wine" | "windows-clang"
             | "windows-sysroot" => (Tier::Matrix, prepared()),
-            "cuda" | "hip-nvidia" => (Tier::Matrix, prepared()),
+            "cuda" | "hip-nvidia" | "environment-modules" => (Tier::Matrix, prepared()),
             "openmpi" => (Tier::Matrix, "/usr/bin/mpicxx.openmpi".into()),
             "llvm-22" => (Tier::Matrix, "/usr/lib/llvm-22/bin/llvm-objdump".into()),
             "rocrand" => (Tier::Matrix, "/usr/share/doc/librocrand1".into()),
             "rocprim" => (Tier::Matrix, "/usr/include/rocprim".into()),
+            "yaml" => (Tier::Matrix, "/usr/lib/python3/dist-packages/yaml".into()),
             "lmod" => (Tier::Matrix, "/usr/share/lmod/lmod/libexec/lmod".into()),
             "clang-options" => (Tier::Matrix, CLANG_OPTIONS.into()),
             _ => return Err(format!("'{name}' is not a tool of harness/needs.rs")),

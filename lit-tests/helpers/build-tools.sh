@@ -10,10 +10,14 @@ use_generator() {
     esac
 }
 
-# module ARGUMENT...: Lmod's command, for the modules in the directory `modules`.
+# module ARGUMENT...: for the modules in the directory `modules`. It is Lmod's command, unless
+# MODULE_SYSTEM is environment-modules.
 module() {
-    local script
-    script=$(MODULEPATH=$WORK/modules /usr/share/lmod/lmod/libexec/lmod bash "$@")
+    local script program=(/usr/share/lmod/lmod/libexec/lmod)
+    if [ "${MODULE_SYSTEM:-}" = environment-modules ]; then
+        program=(tclsh "$TOOLS/environment-modules/usr/lib/x86_64-linux-gnu/modulecmd.tcl")
+    fi
+    script=$(MODULEPATH=$WORK/modules "${program[@]}" bash "$@")
     eval "$script"
 }
 

@@ -31,6 +31,19 @@ python_tools() {
 }
 once python python_tools
 
+# Debian's package of it cannot be installed beside Lmod's.
+environment_modules() {
+    unpack_from_suite bookworm "$1" environment-modules
+    sed -i "s|/usr/lib/x86_64-linux-gnu|$1&|g" "$1/usr/lib/x86_64-linux-gnu/modulecmd.tcl"
+}
+once environment-modules environment_modules
+
+python_linters() {
+    /usr/bin/python3 -m venv "$1"
+    "$1/bin/pip" install --quiet ruff mypy
+}
+once python-linters python_linters
+
 conda_tools() { conda_create "$1" sccache powershell; }
 once conda-tools conda_tools
 

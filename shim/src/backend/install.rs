@@ -2,7 +2,7 @@
 
 use crate::base::origin::Source;
 use crate::base::rejected::RejectedCandidates;
-use crate::base::{Guess, Machine, Origin, Path, Result, Sourced, overlay};
+use crate::base::{Guess, Machine, Origin, Path, Result, Sourced, overlay, vars};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::{Arg, Name};
@@ -10,9 +10,10 @@ use crate::hip::candidates::Search;
 use crate::hip::find::find;
 use crate::hip::inventory::{self, Entry};
 use crate::hip::own_overlay;
-use crate::hip::root::Hip;
+use crate::hip::root::{Hip, has_same_headers};
 use crate::hip::version::Version;
 use crate::hip::wanted::Wanted;
+use crate::hip::watch;
 
 /// The parts that are named. Detection finds the rest. A backend names only those that it has.
 #[derive(Clone, Default)]
@@ -51,8 +52,9 @@ impl Request {
         flag: impl Fn(Name) -> Option<Sourced>,
     ) -> Result<Self> {
         let settings = machine.settings();
+        let by_flag = flag(opt::rocm_path_EQ).filter(|it| !is_of_earlier_module(machine, it));
         Ok(Self {
-            rocm: flag(opt::rocm_path_EQ).or(settings.rocm_path.clone()),
+            rocm: by_flag.or(settings.rocm_path.clone()),
             hip: flag(opt::hip_path_EQ).or(settings.hip_path.clone()),
             sysroot: settings.sysroot.clone(),
             wanted_version: settings.wanted_version.clone()?,
@@ -152,6 +154,21 @@ impl HipInstall {
     pub fn installed_version(&self) -> Option<&Version> {
         self.hip.as_ref().ok()?.version.as_ref()
     }
+}
+
+/// Whether a root is one that another install's module put in an append variable, before ours was
+/// loaded. It could choose no part, since our variables name them all.
+pub fn is_of_earlier_module(machine: &dyn Machine, root: &Sourced) -> bool {
+    let settings = machine.settings();
+    let is_appended = matches!(
+        root.origin,
+        Origin::Flag(
+            _,
+            Source::Variable(vars::HIPCC_COMPILE_FLAGS_APPEND | vars::HIPCC_LINK_FLAGS_APPEND)
+        )
+    );
+    let is_other = |pinned: &Sourced| !has_same_headers(machine, &pinned.path, &root.path);
+    is_appended && settings.is_pinned && settings.hip_path.as_ref().is_some_and(is_other)
 }
 
 /// The path that a flag names.

@@ -4,6 +4,7 @@
 pub mod advice;
 pub mod atomic;
 pub mod diagnostic;
+pub mod environment;
 pub mod json;
 pub mod links;
 pub mod machine;
@@ -12,6 +13,7 @@ pub mod os;
 pub mod overlay;
 pub mod path;
 pub mod pattern;
+pub mod pinned;
 #[cfg(unix)]
 pub mod private;
 pub mod probe;

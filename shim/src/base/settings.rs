@@ -10,18 +10,13 @@ use bstr::{BString, ByteSlice};
 use bytesize::ByteSize;
 
 use super::diagnostic::{Diagnostic, Result};
+use super::environment::Environment;
 use super::origin::{Origin, Sourced};
 use super::os::Os;
 use super::path::Path;
-use super::{text, vars};
+use super::{pinned, text, vars};
 
 const DEFAULT_CACHE_SIZE: ByteSize = ByteSize::gib(2);
-
-/// The variables of a process.
-pub trait Environment {
-    fn get(&self, name: &str) -> Option<BString>;
-    fn all(&self) -> Vec<(BString, BString)>;
-}
 
 /// Every variable that decides something. An empty one counts as unset.
 pub struct Settings {
@@ -30,6 +25,8 @@ pub struct Settings {
     pub hip_path: Option<Sourced>,
     /// Clang obeys `HIP_PATH` even when it is empty.
     pub defines_hip_path: bool,
+    /// A file of ours was the last to name the roots.
+    pub is_pinned: bool,
     pub hip_lib_path: Option<Sourced>,
     pub hip_clang_path: Option<Sourced>,
     pub device_lib_path: Option<Sourced>,
@@ -104,6 +101,7 @@ pub struct Settings {
     pub search_path: Vec<Path>,
     pub loader_path: Vec<Path>,
     pub library_path: Vec<Path>,
+    pub cmake_prefixes: Vec<Path>,
     pub include_path: Vec<Path>,
     pub c_include_path: Vec<Path>,
     pub cxx_include_path: Vec<Path>,
@@ -155,6 +153,7 @@ impl Settings {
             rocm_path: read.sourced(vars::ROCM_PATH),
             hip_path: read.sourced(vars::HIP_PATH),
             defines_hip_path: environment.get(vars::HIP_PATH).is_some(),
+            is_pinned: pinned::is_in_force(environment),
             hip_lib_path: read.sourced(vars::HIP_LIB_PATH),
             hip_clang_path: read.sourced(vars::HIP_CLANG_PATH),
             device_lib_path: device_lib_path.or(read.sourced(vars::DEVICE_LIB_PATH)),
@@ -218,6 +217,7 @@ impl Settings {
             search_path: read.list(vars::PATH),
             loader_path: read.list(vars::LD_LIBRARY_PATH),
             library_path: read.list(vars::LIBRARY_PATH),
+            cmake_prefixes: read.list(vars::CMAKE_PREFIX_PATH),
             include_path: read.list(vars::CPATH),
             c_include_path: read.list(vars::C_INCLUDE_PATH),
             cxx_include_path: read.list(vars::CPLUS_INCLUDE_PATH),
@@ -267,7 +267,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn text(&self, name: &str) -> Option<BString> {
-        self.environment.get(name).filter(|value| !value.is_empty())
+        let value = self
+            .environment
+            .get(name)
+            .filter(|value| !value.is_empty())?;
+        (!pinned::is_left_over(self.environment, name)).then_some(value)
     }
 
     fn is(&self, name: &str, expected: &str) -> bool {

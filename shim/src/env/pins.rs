@@ -54,8 +54,17 @@ impl Pins {
         let roots = vec![
             (vars::ROCM_PATH, root.clone()),
             (vars::HIP_PATH, hip.clone()),
+            (vars::HIPSHIM_PINNED_ROCM_PATH, root.clone()),
         ];
+        let found = install.hip()?;
+        let is_whole =
+            planned.is_none() && is_overlay(machine, &root) && machine.same_file(&root, &hip);
+        let externals = is_whole.then(|| Externals {
+            release: release::name(machine, found, &[]),
+            libraries: packages::held_by(machine, &root),
+        });
         Ok(Self {
+            externals,
             os: machine.os(),
             platform: toolchain.platform(),
             variables: [roots, parts.variables].concat(),

@@ -5,7 +5,7 @@ use bstr::BString;
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::Pins;
-use crate::base::vars;
+use crate::base::{pinned, vars};
 
 /// One language's templates.
 pub struct Language {
@@ -44,18 +44,18 @@ pub const POWERSHELL: Language = Language {
 };
 
 pub const LMOD: Language = Language {
-    header: "-- TITLE\nfamily(\"hipshim\")",
+    header: include_str!("module.lua"),
     help: lua_help,
     quote: escape::lua,
-    set: r#"setenv("NAME", VALUE)"#,
+    set: r#"pin("NAME", VALUE)"#,
     prepend: r#"prepend_path("NAME", VALUE)"#,
 };
 
 pub const TCL: Language = Language {
-    header: "#%Module1.0\n# TITLE",
+    header: include_str!("module.tcl"),
     help: tcl_help,
     quote: escape::tcl,
-    set: "setenv NAME VALUE",
+    set: "pin NAME VALUE",
     prepend: "prepend-path NAME VALUE",
 };
 
@@ -68,7 +68,11 @@ impl Language {
         let platform = (self.quote)(pins.platform.name.as_bytes());
         lines.push(fill(self.set, vars::HIP_PLATFORM, &platform));
         for (name, path) in &pins.variables {
-            lines.push(fill(self.set, name, &(self.quote)(path.text())));
+            let path = (self.quote)(path.text());
+            lines.push(fill(self.set, name, &path));
+            if pinned::PARTS.contains(name) {
+                lines.push(fill(self.set, &pinned::record_of(name), &path));
+            }
         }
         for (name, value) in &pins.values {
             lines.push(fill(self.set, name, &(self.quote)(value)));

@@ -1,6 +1,7 @@
 //! Overlays, as a compile meets them. A program takes the one that holds it as its root.
 
 use super::candidates::own_root;
+use super::root::has_same_headers;
 use crate::base::origin::Source;
 use crate::base::{Machine, Origin, Path, Sourced, overlay};
 
@@ -30,6 +31,5 @@ pub fn supersedes(machine: &dyn Machine, overlay: &Path, named: &Sourced) -> boo
             Source::CommandLine | Source::ResponseFile(_) | Source::ConfigFile { .. }
         )
     );
-    let headers = |root: &Path| root.join("include/hip");
-    !is_typed && machine.same_file(&headers(&named.path), &headers(overlay))
+    !is_typed && has_same_headers(machine, &named.path, overlay)
 }

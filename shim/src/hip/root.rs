@@ -101,6 +101,11 @@ pub fn has_headers(machine: &dyn Machine, root: &Path) -> bool {
     machine.is_file(&root.join("include").join(MAIN_HEADER))
 }
 
+/// As an overlay and the install that it was made from have.
+pub fn has_same_headers(machine: &dyn Machine, first: &Path, second: &Path) -> bool {
+    machine.same_file(&first.join("include/hip"), &second.join("include/hip"))
+}
+
 /// The ROCm root that a directory of programs belongs to, by clang's own rule.
 pub fn root_above(programs: &Path) -> Path {
     let prefix = programs.parent();

@@ -5,6 +5,7 @@ use bstr::{BString, ByteSlice};
 use crate::base::{Machine, Path};
 
 pub const HIP: &str = "hip";
+pub const CORE: &str = "rocm-core";
 pub const LLVM: &str = "llvm-amdgpu";
 
 /// The version in a prefix's name, if it is that package's.

@@ -9,9 +9,10 @@ use bstr::{BString, ByteSlice};
 
 use super::project::project_file;
 use super::tree::{Node, Tree};
+use crate::base::environment::Environment;
 use crate::base::machine::Kind;
 use crate::base::probe::{Answer, SupportFile};
-use crate::base::settings::{Environment, Settings};
+use crate::base::settings::Settings;
 use crate::base::{Machine, Os, Path, Probe, diagnostic};
 
 /// More steps than any path of a fixture takes, so a loop of links ends.

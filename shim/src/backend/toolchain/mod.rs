@@ -22,8 +22,6 @@ use libraries::DeviceLibraries;
 use parts::Parts;
 use record::{Change, Record};
 
-pub const CMAKE_PREFIX_PATH: &str = "CMAKE_PREFIX_PATH";
-
 /// A backend's command and install, as the tools see them.
 pub trait Toolchain: Backend {
     // For `explain` and `doctor`.

@@ -7,9 +7,10 @@ use std::io;
 use bstr::BString;
 
 use super::diagnostic::{Diagnostic, Result};
+use super::environment::Environment;
 use super::os::Os;
 use super::path::Path;
-use super::settings::{Environment, Settings};
+use super::settings::Settings;
 
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

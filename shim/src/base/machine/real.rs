@@ -10,9 +10,10 @@ use std::sync::OnceLock;
 use bstr::BString;
 
 use super::{Kind, Machine};
+use crate::base::environment::Environment;
 use crate::base::os::Os;
 use crate::base::path::{Path, to_os_string};
-use crate::base::settings::{Environment, Settings};
+use crate::base::settings::Settings;
 
 /// This process's view of the file system and its variables.
 pub struct RealMachine {

@@ -5,11 +5,14 @@ use bstr::BString;
 use super::context::Context;
 use crate::backend::amd::device_code::code_object;
 use crate::backend::amd::install::bitcode::Bitcode;
+use crate::backend::install::{is_of_earlier_module, named_by};
 use crate::base::Result;
+use crate::base::origin::Source;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::{Edit, Name, Place, Query};
+use crate::cmdline::{Arg, Edit, Name, Place, Query};
 use crate::hip::root::{Hip, OLD_VERSION_FILE};
+use crate::hip::spack;
 
 const INSTALL_FLAGS: &[Name] = &[
     opt::rocm_path_EQ,
@@ -19,6 +22,37 @@ const INSTALL_FLAGS: &[Name] = &[
 ];
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let mut edits = of_earlier_module(context);
+    let mut others = for_this_install(context)?;
+    others.retain(|edit| !edits.iter().any(|it| it.place == edit.place));
+    edits.extend(others);
+    Ok(edits)
+}
+
+/// Spack's module appends its root, and the directory of `rocm_version.h`.
+fn of_earlier_module(context: &Context) -> Vec<Edit> {
+    let (machine, call) = (context.machine, context.call);
+    let is_its_root = |arg: &Arg| {
+        arg.is(opt::rocm_path_EQ)
+            && is_of_earlier_module(machine, &named_by(machine, opt::rocm_path_EQ, arg))
+    };
+    if !call.args.iter().any(is_its_root) {
+        return Vec::new();
+    }
+    let is_its_headers = |arg: &Arg| {
+        let prefix = machine.path(arg.value()).parent();
+        arg.is(opt::isystem)
+            && matches!(arg.source(), Source::Variable(_))
+            && spack::version(&prefix, spack::CORE).is_some()
+    };
+    let why = "it is of another install, whose module was loaded before hipshim's";
+    let flags = call
+        .indexed()
+        .filter(|(_, arg)| is_its_root(arg) || is_its_headers(arg));
+    flags.map(|(index, _)| Edit::remove(index, why)).collect()
+}
+
+fn for_this_install(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     if call.offloads_otherwise_to_amd() && !call.compiles_hip() {
         return Ok(vec![for_other_offloading(context)]);

@@ -3,9 +3,7 @@
 use super::windows::resource_compiler;
 use crate::backend::amd::install::{Install, release};
 use crate::backend::install::Request;
-use crate::backend::toolchain::{
-    CMAKE_PREFIX_PATH, DefaultTargets, OverlayParts, PartPins, PlannedOverlay,
-};
+use crate::backend::toolchain::{DefaultTargets, OverlayParts, PartPins, PlannedOverlay};
 use crate::base::{Diagnostic, Guess, Machine, Os, Path, Result, Sourced, overlay, vars};
 use crate::gpu::target::Target;
 use crate::hip::share::shadows_system;
@@ -42,9 +40,12 @@ pub fn pins(
         values: vec![("ROCM_HOME", dir("", &install.root()?.path).to_word())],
         ..PartPins::default()
     };
+    // `hipconfig` would name the headers of an earlier module's.
+    pins.variables
+        .extend(overlay.map(|it| (vars::HSA_PATH, it.dir.clone())));
     // A system directory at the front of a list would hide what the user put there.
     if overlay.is_some() || !install.is_system_wide() {
-        pins.prepended.push((CMAKE_PREFIX_PATH, hip.clone()));
+        pins.prepended.push((vars::CMAKE_PREFIX_PATH, hip.clone()));
         match machine.os() {
             Os::Windows => pins.prepended.push((vars::PATH, hip.join("bin"))),
             Os::Linux if libraries.iter().any(|dir| shadows_system(machine, dir)) => {

@@ -10,7 +10,6 @@ use super::targets::capability;
 use super::{Nvidia, headers, layout};
 use crate::backend::install::Request;
 use crate::backend::plan::Plan;
-use crate::backend::toolchain::CMAKE_PREFIX_PATH;
 use crate::backend::toolchain::findings::Findings;
 use crate::backend::toolchain::libraries::DeviceLibraries;
 use crate::backend::toolchain::parts::{Found, HOST_COMPILER, Parts};
@@ -100,7 +99,7 @@ impl Toolchain for Nvidia<'_> {
         let cuda = machine.absolute(&self.install.cuda()?.root.path);
         let mut pins = PartPins::default();
         if !hip.is_system_prefix() {
-            pins.prepended.push((CMAKE_PREFIX_PATH, hip));
+            pins.prepended.push((vars::CMAKE_PREFIX_PATH, hip));
         }
         // CMake's HIP language takes its nvcc from there.
         if !cuda.is_system_prefix() {

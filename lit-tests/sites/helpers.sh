@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# For the tests of what a cluster has: a Spack store, modules and other users.
+
+# real_store: lays the loaded toolchain out as Spack would. Exports each prefix, as in HIP and HSA.
+real_store() {
+    local debian=$TOOLS/debian-unstable/usr libraries=lib/x86_64-linux-gnu at=$WORK/store
+    local end=$RELEASE.4-q7w3hxm5
+    export HIP=$at/hip-$end AMDGPU=$at/llvm-amdgpu-$end HSA=$at/hsa-rocr-dev-$end
+    export ROCPRIM=$at/rocprim-$end ROCTHRUST=$at/rocthrust-$end
+    real_hip "$HIP" "$libraries"
+    copy_into "$HIP" "$debian" "$libraries"/cmake/hip{,-lang}
+    real_llvm "$AMDGPU"
+    ln -s clang "$AMDGPU/bin/amdclang++"
+    ln -s "$LLVM/../lib/clang/$CLANG/lib" "$AMDGPU/lib/clang/$CLANG/"
+    real_bitcode "$AMDGPU/amdgcn/bitcode"
+    copy_into "$HSA" /usr include/hsa
+    copy_into "$ROCPRIM" "$debian" include/rocprim share/cmake/rocprim
+    copy_into "$ROCTHRUST" "$debian" include/thrust share/cmake/rocthrust
+}
+
+# copy_into PREFIX FROM PLACE...: keeps each place.
+copy_into() {
+    mkdir -p "$1"
+    (cd "$2" && cp -rL --parents "${@:3}" "$1")
+}
+
+# as_dependent ROOT LLVM HSA BITCODE: exports the variables of a build that depends on Spack's hip.
+as_dependent() {
+    export ROCM_PATH=$1 HIP_CLANG_PATH=$2/bin LLVM_PATH=$2 HSA_PATH=$3 HIP_PLATFORM=amd HIP_COMPILER=clang
+    export DEVICE_LIB_PATH=$4 HIP_DEVICE_LIB_PATH=$4 HCC_AMDGPU_TARGET=gfx90a:xnack-
+    export HIPCC_COMPILE_FLAGS_APPEND=" --rocm-path=$1 --rocm-path=$1" HIPCC_LINK_FLAGS_APPEND=" --rocm-path=$1"
+}
+
+# yaml_to_json: reads standard input with a real parser.
+yaml_to_json() {
+    /usr/bin/python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin.buffer), sys.stdout)'
+}
+
+# stub_prefix NAME FILE...: a prefix of the store with those files.
+stub_prefix() {
+    local file
+    for file in "${@:2}"; do write "store/$1/$file" "$1"; done
+}
+
+# hip_module RELEASE ROOT: the module hip/RELEASE in Tcl, with Spack's variables for that root.
+hip_module() {
+    write "modules/hip/$1" '#%Module1.0' 'conflict hip' "setenv ROCM_PATH $2" 'setenv HIP_PLATFORM amd' \
+        "setenv HIP_CLANG_PATH $2/lib/llvm/bin" "setenv HSA_PATH $2" "prepend-path CMAKE_PREFIX_PATH $2" \
+        "setenv DEVICE_LIB_PATH $2/amdgcn/bitcode" "setenv HIP_DEVICE_LIB_PATH $2/amdgcn/bitcode" \
+        "append-path --delim { } HIPCC_COMPILE_FLAGS_APPEND --rocm-path=$2" \
+        "append-path --delim { } HIPCC_COMPILE_FLAGS_APPEND -isystem$2/rocm-core-$1-abc/include" \
+        "append-path --delim { } HIPCC_LINK_FLAGS_APPEND --rocm-path=$2"
+}
+
+# variables: prints them, apart from the shell's and the module systems' lists of what is loaded.
+variables() {
+    printenv | grep -vE '^(_|_ModuleTable.*|LOADEDMODULES|_LMFILES_|MODULEPATH|LMOD_.*|__LMOD_REF_COUNT.*)=' | sort
+}
+
+# releases_used: prints those whose directories a build, and hipconfig, would name.
+releases_used() {
+    { hipcc k.cpp && hipconfig -C; } | grep -oP '(rocm-|ov)\K[67]\b' | sort -u | xargs
+}
+
+# steps ACTION:MODULE[:MODULE]=RELEASE...: carries each out, after which only that release is used.
+# With no release it is not checked. In the end, the variables are as they were.
+steps() {
+    local step words
+    variables >"$HOME/before"
+    for step in "$@"; do
+        IFS=: read -ra words <<<"${step%=*}"
+        module "${words[@]}"
+        if [[ $step == *=* ]]; then releases_used | equals "${step#*=}"; fi
+    done
+    variables >"$HOME/after"
+    same_text "$HOME/before" "$HOME/after"
+}
+
+# as_advised COMMAND...: it fails, and the command in its fix is run.
+as_advised() { exits 1 "$@" | sed -n 's/.*as its owner, run: //p' | grep . | bash; }
+
+# try_to_load MODULE: it may be refused.
+try_to_load() { module load "$1" || true; }
+
+# ignoring_status COMMAND...: for a doctor whose trial build has only a stub.
+ignoring_status() { "$@" || true; }
