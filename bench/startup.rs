@@ -1,5 +1,7 @@
 //! What the wrapper itself costs.
 
+use std::fs;
+
 use crate::measure::{Bench, HIPCC, LLVM, PROJECT};
 
 const COMPILE: &str = "-O2 -std=c++17 -DNDEBUG -Iinclude -o k.o -c k.cpp";
@@ -13,7 +15,7 @@ fn prepare(bench: &Bench) {
     bench.shell(&format!("{script} {}", bench.tools));
     let hipshim = env!("CARGO_BIN_EXE_hipshim");
     bench.shell(&format!(
-        "ROCM_PATH=shipped/opt/rocm {hipshim} overlay overlay >/dev/null"
+        "ROCM_PATH=shipped/opt/rocm {hipshim} setup overlay >/dev/null"
     ));
 }
 
@@ -31,6 +33,14 @@ fn against_floor(bench: &Bench) {
     let mixed = format!("{named} HIP_CLANG_PATH={}", bench.path("newer/bin"));
     let shipped = format!("PATH={}:/usr/bin", bench.path("shipped/opt/rocm/bin"));
     let overlay = bench.path("overlay/bin/hipcc");
+    let activation = fs::read_to_string(bench.path("overlay/activate.sh")).unwrap();
+    let assignments = activation
+        .lines()
+        .filter_map(|line| line.strip_prefix("export "));
+    let plain = assignments
+        .filter(|it| !it.contains('$'))
+        .map(|it| it.replace('\'', ""));
+    let activated = Vec::from_iter(plain).join(" ");
     let nvidia = format!(
         "HIP_PLATFORM=nvidia HIPSHIM_SYSROOT={}",
         bench.path("nvidia")
@@ -49,6 +59,7 @@ fn against_floor(bench: &Bench) {
         ("as AMD ships it", HIPCC, &shipped, TARGET),
         ("the same, target.lst", HIPCC, &shipped, ""),
         ("an overlay of it", &overlay, "", TARGET),
+        ("the same, activated", &overlay, &activated, TARGET),
         ("NVIDIA, paths set", HIPCC, &nvidia_named, NVIDIA_TARGET),
         ("NVIDIA, default places", HIPCC, &nvidia, NVIDIA_TARGET),
     ];

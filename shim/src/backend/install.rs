@@ -125,6 +125,7 @@ impl HipInstall {
     pub fn find(request: Request, search: &Search, mut rejected: RejectedCandidates) -> Self {
         let mut rocm = request.rocm.clone();
         let hip = find(search, request.hip.as_ref(), &mut rocm, &mut rejected);
+        let hip = hip.and_then(|hip| watch::check(search.machine, &hip.root.path).map(|()| hip));
         Self {
             request,
             rocm,

@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 
 use crate::base::{Diagnostic, Machine, Origin, Path, Sourced, text};
 use crate::gpu::target::Target;
+use crate::hip::own_overlay;
 
 const FILE_NAME: &str = "target.lst";
 const ENUMERATOR: &str = "bin/rocm_agent_enumerator";
@@ -101,8 +102,12 @@ fn in_root(machine: &dyn Machine, root: &Path) -> Option<Path> {
     }
     // In an overlay or under Spack, the enumerator lives in another prefix.
     let mut prefixes = std::iter::once(root).chain(&machine.settings().dependency_prefixes);
-    let enumerator = prefixes.find_map(|prefix| machine.resolve(&prefix.join(ENUMERATOR)))?;
-    let file = enumerator.parent().join(FILE_NAME);
+    let enumerator = prefixes.find_map(|prefix| machine.resolve(&prefix.join(ENUMERATOR)));
+    let of_source = || Some(own_overlay::source_root(machine, root)?.join("bin"));
+    let file = enumerator
+        .map(|it| it.parent())
+        .or_else(of_source)?
+        .join(FILE_NAME);
     machine.exists(&file).then_some(file)
 }
 

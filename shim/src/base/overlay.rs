@@ -3,6 +3,9 @@
 /// Marks the directory, and lists what we made in it.
 pub const MANIFEST: &str = "share/hipshim/overlay.json";
 
+/// What a compile looks at, to see whether the install has changed.
+pub const WATCH_LIST: &str = "share/hipshim/watched.json";
+
 /// The directory whose `clang` and `clang++` are links to our `hipcxx`.
 pub const COMPILER_FRONT: &str = "lib/llvm/bin";
 

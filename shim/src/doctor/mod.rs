@@ -9,6 +9,7 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::backend::toolchain::findings::Findings;
 use crate::backend::toolchain::parts::Parts;
 use crate::base::{Machine, Probe, Result};
+use crate::overlay::audit;
 use crate::plan::vendor::Command;
 
 /// All that was seen, as far as the doctor got.
@@ -41,6 +42,10 @@ fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
     let toolchain = command.toolchain(machine)?;
     report.parts = Some(toolchain.parts());
     report.findings = toolchain.check(probe);
+    let root = toolchain.install().hip().ok().map(|hip| &hip.root.path);
+    if let Some(problem) = root.and_then(|root| audit::check(machine, root)) {
+        report.findings.add_problem(problem);
+    }
     let trial = trial::build(machine, probe)?;
     if let Some(problem) = trial.does_not_start {
         report.findings.add_problem(problem);

@@ -13,6 +13,12 @@ pub fn is_overlay(machine: &dyn Machine, root: &Path) -> bool {
     machine.is_file(&root.join(overlay::MANIFEST))
 }
 
+/// The root of the HIP that an overlay's links lead to.
+pub fn source_root(machine: &dyn Machine, root: &Path) -> Option<Path> {
+    let headers = is_overlay(machine, root).then(|| root.join("include/hip"))?;
+    Some(machine.resolve(&headers)?.parent().parent())
+}
+
 /// Where a library really is, if `dir` is an overlay's and has it.
 pub fn real_dir(machine: &dyn Machine, dir: &Path, library: &[u8]) -> Option<Path> {
     // The second is for a multiarch directory.

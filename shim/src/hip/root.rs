@@ -3,17 +3,13 @@
 use bstr::BString;
 
 use super::version::Version;
-use super::wheels;
-use crate::base::{Machine, Path, Sourced, text};
+use crate::base::{Machine, Path, Sourced};
 
 /// Relative to an include directory.
 pub const MAIN_HEADER: &str = "hip/hip_runtime.h";
 pub const VERSION_FILE: &str = "share/hip/version";
 pub const OLD_VERSION_FILE: &str = "bin/.hipVersion";
 const VERSION_HEADER: &str = "include/hip/hip_version.h";
-
-const RELEASE_FILE: &str = ".info/version";
-const RELEASE_READ_LIMIT: usize = 64;
 
 /// One install of HIP.
 #[derive(Clone, Debug)]
@@ -25,10 +21,28 @@ pub struct Hip {
 impl Hip {
     /// The directory that the user named as HIP's. It need only exist.
     pub fn named(machine: &dyn Machine, root: Sourced) -> Self {
-        let version = own_version(machine, &root.path)
-            .or_else(|| version_above(machine, &root.path))
-            .or_else(|| Version::read(machine, &root.path.join(VERSION_HEADER)));
+        let version = Self::version_in(machine, &root.path);
         Self { root, version }
+    }
+
+    pub fn version_in(machine: &dyn Machine, root: &Path) -> Option<Version> {
+        own_version(machine, root)
+            .or_else(|| version_above(machine, root))
+            .or_else(|| Version::read(machine, &root.join(VERSION_HEADER)))
+    }
+
+    /// The file that its version comes from.
+    pub fn version_file(&self, machine: &dyn Machine) -> Option<Path> {
+        let root = &self.root.path;
+        let files = [
+            root.join(VERSION_FILE),
+            root.join(OLD_VERSION_FILE),
+            root.parent().join(VERSION_FILE),
+            root.join(VERSION_HEADER),
+        ];
+        files
+            .into_iter()
+            .find(|file| Version::read(machine, file).is_some())
     }
 
     /// The HIP of a ROCm root that the user named, which need only exist too.
@@ -74,27 +88,6 @@ impl Hip {
 pub fn own_version(machine: &dyn Machine, root: &Path) -> Option<Version> {
     let read = |file: &str| Version::read(machine, &root.join(file));
     read(VERSION_FILE).or_else(|| read(OLD_VERSION_FILE))
-}
-
-/// The numbers of the ROCm release. In TheRock's, HIP has another minor version.
-pub fn rocm_release(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
-    // In /opt/rocm, TheRock's packages link the headers to a release, but not the file that names it.
-    let of_headers = || own_release(machine, &machine.resolve(&root.join("include"))?.parent());
-    own_release(machine, root).or_else(of_headers)
-}
-
-fn own_release(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
-    let stated = machine.read_start(&root.join(RELEASE_FILE), RELEASE_READ_LIMIT);
-    let stated = stated.and_then(|bytes| Some(BString::from(text::decode(&bytes)?.as_ref())));
-    let by_dir = || {
-        let name = machine.resolve(root)?.name();
-        (name.starts_with(b"rocm-") || name.starts_with(b"core-")).then_some(name)
-    };
-    let by_wheel = || Some(wheels::release_name(machine, root)?.name());
-    let mut numbers = text::numbers(&stated.or_else(by_dir).or_else(by_wheel)?);
-    // A build number may follow.
-    numbers.truncate(3);
-    (!numbers.is_empty()).then_some(numbers)
 }
 
 pub fn has_headers(machine: &dyn Machine, root: &Path) -> bool {

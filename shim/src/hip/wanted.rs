@@ -6,7 +6,8 @@ use std::cmp::Reverse;
 
 use super::find::check_unambiguous;
 use super::inventory::Entry;
-use super::root::{Hip, rocm_release};
+use super::release;
+use super::root::Hip;
 use super::version::Version;
 use crate::base::{Diagnostic, Machine, Origin, Result, Sourced, advice, vars};
 
@@ -36,7 +37,7 @@ impl Wanted<'_> {
     }
 
     fn is_wanted_release(&self, root: &Sourced) -> bool {
-        let release = rocm_release(self.machine, &root.path);
+        let release = release::of_root(self.machine, &root.path);
         release.is_some_and(|numbers| numbers.starts_with(self.numbers))
     }
 

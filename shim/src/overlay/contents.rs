@@ -1,9 +1,8 @@
 //! What goes into an overlay.
 
-use std::collections::BTreeMap;
-
 use bstr::BString;
 
+use super::tree::{Contents, Entry, Prefix, Tree, utf8_names};
 use crate::backend::toolchain::Toolchain;
 use crate::base::{Diagnostic, Machine, Path, Result, overlay, pattern};
 use crate::clang::program::Clang;
@@ -48,23 +47,9 @@ const LLVM_NAMES: [&str; 8] = [
 const AMD_COMPILERS: [&str; 2] = ["amdclang", "amdclang++"];
 const PLAIN_COMPILERS: [&str; 2] = ["clang", "clang++"];
 
-/// Entries by their place in the overlay, written with `/`.
-pub type Contents = BTreeMap<String, Entry>;
-
-/// What a place is to hold.
-pub enum Entry {
-    Link(Path),
-    /// A link to another place of the overlay.
-    Alias(String),
-    /// Our programs are copied: tools that resolve `hipcc` must arrive in the overlay.
-    Copy(Path),
-    Text(BString),
-    Script(&'static str),
-}
-
 struct Gatherer<'a> {
     machine: &'a dyn Machine,
-    contents: Contents,
+    tree: Tree<'a>,
 }
 
 /// Adds the install to `contents`. The first to claim a place keeps it, so the chosen parts come
@@ -78,43 +63,49 @@ pub fn gather(
     let install = toolchain.install();
     let hip = install.hip()?;
     let parts = toolchain.overlay_parts()?;
-    let mut gatherer = Gatherer { machine, contents };
+    let tree = Tree::new(machine, contents);
+    let mut gatherer = Gatherer { machine, tree };
     gatherer.add_our_programs()?;
     if let Some(version) = &hip.version {
-        gatherer.add(VERSION_FILE, Entry::Text(version_file(version)));
-        gatherer.add(OLD_VERSION_FILE, Entry::Text(version_file(version)));
+        for place in [VERSION_FILE, OLD_VERSION_FILE] {
+            gatherer.tree.add(place, Entry::Text(version_file(version)));
+        }
     }
     for (place, target) in &parts.links {
-        gatherer.link(place, target);
+        gatherer.tree.link(place, target);
     }
     if let Some(clang) = toolchain.clang()? {
         gatherer.add_compiler(clang);
     }
+
+    let roots = [&hip.root.path, &install.root()?.path].map(|it| Prefix::root(machine, it));
     if let Some(runtime) = toolchain.runtime()? {
-        gatherer.add_libraries(&runtime.dir, Share::of(machine, &hip.root.path));
+        gatherer.add_libraries(&runtime.dir, &roots[0]);
         if let Some(file) = &runtime.numbered_file {
-            gatherer.link(&format!("lib/{SHARED_LIBRARY}"), file);
+            gatherer.tree.link(&format!("lib/{SHARED_LIBRARY}"), file);
         }
     } else {
         // A distribution keeps HIP's CMake package there.
         let libraries = hip.root.path.join("lib").join(pattern::triplet());
-        gatherer.add_libraries(&libraries, Share::of(machine, &hip.root.path));
+        gatherer.add_libraries(&libraries, &roots[0]);
     }
-
-    gatherer.add_prefix(&hip.root.path);
-    gatherer.add_prefix(&install.root()?.path);
-    for prefix in prefixes {
-        gatherer.add_prefix(prefix);
+    for root in &roots {
+        gatherer.add_prefix(root);
+    }
+    for path in prefixes {
+        // ROCm 5 repeats each package in a directory of the root.
+        let is_gathered = !roots
+            .iter()
+            .any(|it| machine.same_file(&it.path, &path.parent()));
+        gatherer.add_prefix(&Prefix {
+            is_gathered,
+            ..Prefix::root(machine, path)
+        });
     }
     for (place, target) in &parts.fallback_links {
-        gatherer.link(place, target);
+        gatherer.tree.link(place, target);
     }
-    Ok(gatherer.contents)
-}
-
-/// The directories above a place, from the outermost.
-pub fn ancestors(place: &str) -> impl DoubleEndedIterator<Item = &str> {
-    place.match_indices('/').map(|(end, _)| &place[..end])
+    gatherer.tree.finish()
 }
 
 fn version_file(version: &Version) -> BString {
@@ -126,12 +117,6 @@ fn version_file(version: &Version) -> BString {
          HIP_VERSION_PATCH={patch}\nHIP_VERSION_GITHASH={hash}\n"
     )
     .into()
-}
-
-/// The manifest's places are JSON strings, so other names are left out.
-fn utf8_names(machine: &dyn Machine, dir: &Path) -> Vec<String> {
-    let names = machine.list(dir).into_iter();
-    names.filter_map(|name| name.try_into().ok()).collect()
 }
 
 fn is_plain_for_cmake(text: &str) -> bool {
@@ -149,27 +134,11 @@ fn is_wanted(place: &str, name: &str, share: Share) -> bool {
 }
 
 impl Gatherer<'_> {
-    /// Nothing is placed inside a link, since that would write into the install itself.
-    fn add(&mut self, place: &str, entry: Entry) {
-        let is_under_entry = ancestors(place).any(|outer| self.contents.contains_key(outer));
-        let inside = format!("{place}/");
-        let next = self.contents.range(inside.clone()..).next();
-        let is_over_entry = next.is_some_and(|(other, _)| other.starts_with(&inside));
-        if !is_under_entry && !is_over_entry {
-            self.contents.entry(place.to_owned()).or_insert(entry);
-        }
-    }
-
-    fn link(&mut self, place: &str, target: &Path) {
-        if self.machine.exists(target) {
-            self.add(place, Entry::Link(self.machine.absolute(target)));
-        }
-    }
-
-    fn link_entries(&mut self, place: &str, dir: &Path, share: Share) {
+    fn link_entries(&mut self, place: &str, dir: &Path, prefix: &Prefix) {
         for name in utf8_names(self.machine, dir) {
-            if is_wanted(place, &name, share) {
-                self.link(&format!("{place}/{name}"), &dir.join(name));
+            if is_wanted(place, &name, prefix.share) {
+                self.tree
+                    .offer(&format!("{place}/{name}"), &dir.join(name), prefix);
             }
         }
     }
@@ -182,10 +151,10 @@ impl Gatherer<'_> {
                 let message = format!("cannot find '{file}' beside hipshim in '{dir}'");
                 return Err(Diagnostic::new(message));
             }
-            self.add(&format!("bin/{file}"), Entry::Copy(source));
+            self.tree.add(&format!("bin/{file}"), Entry::Copy(source));
         }
         if !self.machine.os().is_windows() {
-            self.add(
+            self.tree.add(
                 LINKER_HELPER,
                 Entry::Script(include_str!("linker_helper.sh")),
             );
@@ -197,31 +166,34 @@ impl Gatherer<'_> {
         let os = self.machine.os();
         let hipcxx = || Entry::Alias(format!("bin/{}", os.program("hipcxx")));
         for name in PLAIN_COMPILERS.into_iter().chain(AMD_COMPILERS) {
-            self.add(
+            self.tree.add(
                 &format!("{}/{}", overlay::COMPILER_FRONT, os.program(name)),
                 hipcxx(),
             );
         }
         for name in AMD_COMPILERS {
-            self.add(&format!("bin/{}", os.program(name)), hipcxx());
+            self.tree
+                .add(&format!("bin/{}", os.program(name)), hipcxx());
         }
         // CMake takes a numbered one on PATH before a plain one beside the compiler.
         let numbered = clang
             .major
             .map(|major| format!("{}-{major}", overlay::SCANNER));
         for name in numbered.as_deref().into_iter().chain([overlay::SCANNER]) {
-            self.add(&format!("bin/{}", os.program(name)), hipcxx());
+            self.tree
+                .add(&format!("bin/{}", os.program(name)), hipcxx());
         }
-        self.add("llvm", Entry::Alias("lib/llvm".to_owned()));
+        self.tree.add("llvm", Entry::Alias("lib/llvm".to_owned()));
         self.add_llvm(&clang.tool_dir(self.machine));
 
         // HIP's CMake package looks for the builtins library in <compiler's directory>/../lib/clang.
         if let Some(resources) = clang.resource_dir(self.machine) {
-            self.link(&format!("lib/clang/{}", resources.name()), &resources);
+            self.tree
+                .link(&format!("lib/clang/{}", resources.name()), &resources);
         }
         for name in LLVM_TOOLS {
             if let Some(tool) = clang.tool(self.machine, name) {
-                self.link(&format!("bin/{}", os.program(name)), &tool);
+                self.tree.link(&format!("bin/{}", os.program(name)), &tool);
             }
         }
     }
@@ -235,48 +207,51 @@ impl Gatherer<'_> {
                 share == Share::Everything || LLVM_NAMES.iter().any(|it| name.starts_with(it));
             // Config files are read from beside the real compiler.
             if is_llvms && !name.ends_with(".cfg") {
-                self.link(
+                self.tree.link(
                     &format!("{}/{name}", overlay::COMPILER_FRONT),
                     &tools.join(name),
                 );
             }
         }
         if tools.name() != "bin" {
-            return self.link(&format!("{}/bin", overlay::COMPILER_PREFIX), tools);
+            return self
+                .tree
+                .link(&format!("{}/bin", overlay::COMPILER_PREFIX), tools);
         }
-        self.link(overlay::COMPILER_PREFIX, &prefix);
+        self.tree.link(overlay::COMPILER_PREFIX, &prefix);
         for name in utf8_names(self.machine, &prefix) {
             if share == Share::Everything || ["include", "lib", "lib64"].contains(&name.as_str()) {
-                self.link(&format!("lib/llvm/{name}"), &prefix.join(name));
+                self.tree
+                    .link(&format!("lib/llvm/{name}"), &prefix.join(name));
             }
         }
     }
 
     /// CMake packages find their libraries by a relative path, so the directory's name is kept too.
-    fn add_libraries(&mut self, dir: &Path, share: Share) {
+    fn add_libraries(&mut self, dir: &Path, prefix: &Prefix) {
         let packages = dir.join("cmake");
         let triplet = pattern::triplet();
         if dir.name() == triplet {
-            self.link_entries(&format!("lib/{triplet}/cmake"), &packages, share);
-            self.link_entries(&format!("lib/{triplet}"), dir, share);
-            self.forward_packages(&packages, &triplet, share);
+            self.link_entries(&format!("lib/{triplet}/cmake"), &packages, prefix);
+            self.link_entries(&format!("lib/{triplet}"), dir, prefix);
+            self.forward_packages(&packages, &triplet, prefix.share);
         } else if dir.name() == "lib64" {
-            self.link_entries("lib64/cmake", &packages, share);
-            self.link_entries("lib64", dir, share);
+            self.link_entries("lib64/cmake", &packages, prefix);
+            self.link_entries("lib64", dir, prefix);
         }
-        self.link_entries("lib/cmake", &packages, share);
-        self.link_entries("lib", dir, share);
-        if share == Share::RocmNames && !is_system_dir(dir) {
+        self.link_entries("lib/cmake", &packages, prefix);
+        self.link_entries("lib", dir, prefix);
+        if prefix.share == Share::RocmNames && !is_system_dir(dir) {
             self.add_dependencies(dir);
         }
     }
 
     /// A library that is loaded through our link looks for those that it needs beside that link. With
-    /// their numbered names alone, no linker takes them by mistake.
+    /// their numbered names alone, no linker takes them by mistake; but it needs the same C++ library.
     fn add_dependencies(&mut self, dir: &Path) {
         for name in utf8_names(self.machine, dir) {
-            if name.contains(".so.") {
-                self.link(&format!("lib/{name}"), &dir.join(name));
+            if name.contains(".so.") || name == "libstdc++.so" {
+                self.tree.link(&format!("lib/{name}"), &dir.join(name));
             }
         }
     }
@@ -294,22 +269,24 @@ impl Gatherer<'_> {
                 if file.ends_with(".cmake") && is_plain_for_cmake(&place) {
                     let real = format!("../../{triplet}/cmake/{package}/{file}");
                     let text = format!("include(\"${{CMAKE_CURRENT_LIST_DIR}}/{real}\")\n");
-                    self.add(&place, Entry::Text(text.into()));
+                    self.tree.add(&place, Entry::Text(text.into()));
                 } else {
-                    self.link(&place, &dir.join(file));
+                    self.tree.link(&place, &dir.join(file));
                 }
             }
         }
     }
 
-    fn add_prefix(&mut self, prefix: &Path) {
-        let share = Share::of(self.machine, prefix);
+    fn add_prefix(&mut self, prefix: &Prefix) {
         for library in LIBRARY_DIRS {
-            self.add_libraries(&prefix.join(library), share);
+            self.add_libraries(&prefix.path.join(library), prefix);
         }
         for part in ["share/cmake", "include", "bin", "libexec", "share"] {
-            self.link_entries(part, &prefix.join(part), share);
+            self.link_entries(part, &prefix.path.join(part), prefix);
         }
-        self.link(".info", &prefix.join(".info"));
+        // The second has the device code of the libraries, which look for it from their own place.
+        for part in [".info", ".kpack"] {
+            self.tree.link(part, &prefix.path.join(part));
+        }
     }
 }

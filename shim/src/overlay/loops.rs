@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::contents::{Contents, Entry};
 use super::manifest::Manifest;
+use super::tree::{Contents, Entry};
 use crate::base::{Diagnostic, Machine, Path, Result, links};
 
 /// A source may lie inside the overlay's directory, but not behind any place that we write or remove.

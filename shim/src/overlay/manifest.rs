@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::contents::LLVM_TOOLS;
 use super::item::Item;
-use super::source::{Source, StoredPath};
+use super::source::Source;
 use super::team::Team;
+use crate::base::json::StoredPath;
 use crate::base::{Diagnostic, Machine, Path, Result, json, overlay, text};
 
 const FORMAT: u64 = 2;

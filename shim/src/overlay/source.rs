@@ -1,11 +1,11 @@
 //! The install that an overlay is made from, and how a refresh finds it again.
 
-use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::install::Request;
 use crate::backend::interface::Platform;
 use crate::backend::toolchain::Toolchain;
+use crate::base::json::StoredPath;
 use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, vars};
 use crate::plan::vendor::{Command, default_toolchain, platform_of};
 
@@ -23,15 +23,7 @@ pub struct Source {
     pub prefixes: Vec<StoredPath>,
 }
 
-/// A path in JSON, with no byte lost.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum StoredPath {
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-/// The install to make an overlay from, and the further prefixes to link in.
+/// The install to make an overlay from, and the prefixes that were gathered with that install.
 ///
 /// A root that the settings name wins over the remembered one. Settings that lead into the overlay
 /// itself, as those of its own module do, say nothing about its source.
@@ -40,14 +32,13 @@ pub fn detect<'a>(
     remembered: Option<Source>,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<(Box<dyn Toolchain + 'a>, Vec<Path>)> {
-    let mut prefixes = machine.settings().dependency_prefixes.clone();
-    prefixes.retain(|prefix| !is_own_part(prefix));
     let Some(remembered) = remembered else {
-        return Ok((default_toolchain(machine)?, prefixes));
+        return Ok((default_toolchain(machine)?, Vec::new()));
     };
     let command = Command::bare(machine)?;
     remembered.require_platform(machine, command.platform())?;
     let stored = remembered.request(machine);
+    let prefixes = remembered.prefixes(machine);
 
     let mut named = command.request(machine)?;
     named.own_overlay = None;
@@ -66,7 +57,10 @@ pub fn detect<'a>(
     if named.rocm.is_some() || named.hip.is_some() || named.wanted_version.is_some() {
         let toolchain = command.toolchain_for(machine, named.clone())?;
         if !is_own_part(&toolchain.install().root()?.path) {
-            return Ok((toolchain, prefixes));
+            let hip = &toolchain.install().hip()?.root.path;
+            let mut roots = stored.hip.iter().chain(&stored.rocm);
+            let is_same = roots.any(|it| machine.same_file(&it.path, hip));
+            return Ok((toolchain, if is_same { prefixes } else { Vec::new() }));
         }
     }
 
@@ -77,11 +71,6 @@ pub fn detect<'a>(
         cuda: named.cuda,
         ..stored
     };
-    for prefix in remembered.prefixes.iter().map(|it| it.to_path(machine)) {
-        if !prefixes.contains(&prefix) {
-            prefixes.push(prefix);
-        }
-    }
     Ok((
         Command::bare(machine)?.toolchain_for(machine, request)?,
         prefixes,
@@ -106,7 +95,11 @@ impl Source {
         })
     }
 
-    fn request(&self, machine: &dyn Machine) -> Request {
+    pub fn prefixes(&self, machine: &dyn Machine) -> Vec<Path> {
+        self.prefixes.iter().map(|it| it.to_path(machine)).collect()
+    }
+
+    pub fn request(&self, machine: &dyn Machine) -> Request {
         let named = |part: &Option<StoredPath>| {
             Some(Sourced::guess(
                 part.as_ref()?.to_path(machine),
@@ -133,23 +126,5 @@ impl Source {
         let switch = machine.os().set_command(vars::HIP_PLATFORM, own.as_bytes());
         let message = format!("that overlay is for {own}, and HIP_PLATFORM is {chosen}");
         Err(Diagnostic::new(message).fix(format!("name a new directory, or {switch}")))
-    }
-}
-
-impl StoredPath {
-    fn to_path(&self, machine: &dyn Machine) -> Path {
-        match self {
-            Self::Text(text) => machine.path(text),
-            Self::Bytes(bytes) => machine.path(bytes),
-        }
-    }
-}
-
-impl From<&Path> for StoredPath {
-    fn from(path: &Path) -> Self {
-        match path.text().to_str() {
-            Ok(text) => Self::Text(text.to_owned()),
-            Err(_) => Self::Bytes(path.text().to_vec()),
-        }
     }
 }

@@ -1,17 +1,18 @@
 //! What `hipshim setup` adds to an overlay: a file that activates it, with a team's defaults.
 
 use bstr::BString;
+use clap::builder::ArgPredicate;
 use clap::{ArgGroup, Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use super::contents::{Contents, Entry};
+use super::module_tree::{MODULE_NAME, Module};
+use super::tree::{Contents, Entry};
 use crate::backend::toolchain::{PlannedOverlay, Toolchain};
 use crate::base::settings::{JobCount, byte_count, on_or_off};
 use crate::base::{Diagnostic, Machine, Os, Path, Probe, Result, vars};
 use crate::env::{self, Format, Pins};
 
 const MODULE_DIR: &str = "modulefiles";
-const MODULE_NAME: &str = "hipshim";
 
 /// The options of `hipshim setup`. The manifest keeps them for a refresh.
 #[derive(Clone, Args, Serialize, Deserialize)]
@@ -19,7 +20,12 @@ const MODULE_NAME: &str = "hipshim";
 pub struct Team {
     /// The language of the file that activates it
     #[arg(long, value_enum, default_value = env::DEFAULT_FORMAT)]
+    #[arg(default_value_if("module_tree", ArgPredicate::IsPresent, "tcl"))]
     format: Activator,
+    /// Put the module into this tree too, as hipshim/RELEASE. The format is then tcl, unless it is lmod
+    #[arg(long, value_name = "DIR")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    module_tree: Option<String>,
     /// The GPUs to build for when a command names none
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     targets: Vec<String>,
@@ -64,6 +70,13 @@ impl Team {
         {
             *dir = machine.absolute(&machine.path(&dir)).to_string();
         }
+        if let Some(tree) = &mut self.module_tree {
+            if !matches!(self.format, Activator::Lmod | Activator::Tcl) {
+                let error = Diagnostic::new("--module-tree needs a module file");
+                return Err(error.fix("give --format lmod or --format tcl"));
+            }
+            *tree = machine.absolute(&machine.path(&tree)).to_string();
+        }
         for name in &mut self.targets {
             *name = name.trim().to_lowercase();
         }
@@ -93,6 +106,28 @@ impl Team {
         Ok(files)
     }
 
+    pub(super) fn module_tree(&self, machine: &dyn Machine) -> Option<Path> {
+        Some(machine.path(self.module_tree.as_ref()?))
+    }
+
+    /// `None` unless a tree is named.
+    pub(super) fn module(
+        &self,
+        machine: &dyn Machine,
+        dir: &Path,
+        release: Option<String>,
+    ) -> Result<Option<Module>> {
+        let Some(tree) = self.module_tree(machine) else {
+            return Ok(None);
+        };
+        let no_name = || Diagnostic::new("cannot name the module: the install states no version");
+        Ok(Some(Module {
+            tree,
+            release: release.ok_or_else(no_name)?,
+            file: dir.join(self.format.file().1),
+        }))
+    }
+
     /// Makes the directory of the members' caches. Warns if they cannot write in it.
     #[cfg(unix)]
     pub(super) fn prepare_cache(&self) -> Option<Diagnostic> {
@@ -115,7 +150,11 @@ impl Team {
     }
 
     /// The command that a member of the team types.
-    pub(super) fn activation(&self, os: Os, dir: &Path) -> String {
+    pub(super) fn activation(&self, os: Os, dir: &Path, module: Option<&Module>) -> String {
+        if let Some(module) = module {
+            let tree = os.shell_line(&[module.tree.to_word()]);
+            return format!("module use {tree}; module load {}", module.name());
+        }
         let quoted = |place: &str| os.shell_line(&[dir.join(place).to_word()]);
         let (_, file) = self.format.file();
         match self.format {

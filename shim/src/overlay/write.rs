@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use super::access;
-use super::contents::{Contents, Entry, ancestors};
 use super::item::{self, Item};
 use super::lock::Lock;
 use super::manifest::Manifest;
+use super::tree::{Contents, Entry, ancestors};
 use crate::base::{Diagnostic, Machine, Path, Result, overlay};
 
 /// An overlay as it is on disk.

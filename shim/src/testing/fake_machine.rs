@@ -173,6 +173,10 @@ impl Machine for FakeMachine {
         })
     }
 
+    fn modified(&self, _: &Path) -> Option<std::time::SystemTime> {
+        None
+    }
+
     fn same_file(&self, first: &Path, second: &Path) -> bool {
         let first = self.resolve(first);
         first.is_some() && first == self.resolve(second)

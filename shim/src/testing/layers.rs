@@ -25,7 +25,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("env", &["plan"]),
     ("overlay", &["env"]),
     ("compdb", &["plan"]),
-    ("doctor", &["fast"]),
+    ("doctor", &["fast", "overlay"]),
     ("inspect", &["plan"]),
     (
         "cli",

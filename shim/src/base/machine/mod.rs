@@ -3,6 +3,7 @@
 pub mod real;
 
 use std::io;
+use std::time::SystemTime;
 
 use bstr::BString;
 
@@ -34,6 +35,8 @@ pub trait Machine: Sync {
     fn current_dir(&self) -> Option<Path>;
     /// Follows links. `None` when nothing is there.
     fn kind(&self, path: &Path) -> Option<Kind>;
+    /// Follows links.
+    fn modified(&self, path: &Path) -> Option<SystemTime>;
     fn same_file(&self, first: &Path, second: &Path) -> bool;
     fn resolve(&self, path: &Path) -> Option<Path>;
     /// The names in a directory, in any order; none if it cannot be read.

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use bstr::BString;
 
@@ -136,6 +137,10 @@ impl Machine for RealMachine {
         } else {
             Kind::File
         })
+    }
+
+    fn modified(&self, path: &Path) -> Option<SystemTime> {
+        fs::metadata(self.native(path)).ok()?.modified().ok()
     }
 
     #[cfg(unix)]

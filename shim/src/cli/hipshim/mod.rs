@@ -75,6 +75,8 @@ enum Command {
         /// The directory; it is made if need be
         #[arg(value_name = "DIR")]
         dir: PathBuf,
+        #[command(flatten)]
+        prefixes: overlay::prefixes::Changes,
     },
     /// Make an overlay, and the shell or module file with which a team activates it
     Setup {
@@ -83,6 +85,8 @@ enum Command {
         dir: PathBuf,
         #[command(flatten)]
         team: overlay::team::Team,
+        #[command(flatten)]
+        prefixes: overlay::prefixes::Changes,
     },
     /// Turn a compile database made with hipcc into the real clang commands
     Compdb {
@@ -149,18 +153,21 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             }
             print(script.text)?;
         }
-        Command::Overlay { dir } => print_overlay(overlay::update(
-            machine,
-            probe,
-            &Path::from_native(dir),
-            None,
-        )?)?,
-        Command::Setup { dir, team } => {
-            let team = team.checked(machine)?;
+        Command::Overlay { dir, prefixes } => {
+            let dir = Path::from_native(dir);
+            print_overlay(overlay::update(machine, probe, &dir, &prefixes, None)?)?;
+        }
+        Command::Setup {
+            dir,
+            team,
+            prefixes,
+        } => {
+            let (dir, team) = (Path::from_native(dir), team.checked(machine)?);
             print_overlay(overlay::update(
                 machine,
                 probe,
-                &Path::from_native(dir),
+                &dir,
+                &prefixes,
                 Some(team),
             )?)?;
         }
@@ -193,6 +200,7 @@ fn print_overlay(summary: overlay::Summary) -> Result<()> {
         entries,
         version,
         source,
+        prefixes,
         activation,
         warnings,
     } = summary;
@@ -203,5 +211,8 @@ fn print_overlay(summary: overlay::Summary) -> Result<()> {
     print(format!(
         "{dir} is a ROCm root of {entries} entries, with HIP{version} from {source}\n"
     ))?;
+    for prefix in prefixes {
+        print(format!("  and {prefix}\n"))?;
+    }
     activation.map_or(Ok(()), |command| print(format!("To use it: {command}\n")))
 }

@@ -10,6 +10,7 @@ use crate::base::{Machine, Result, Sourced, advice};
 use crate::clang::program::Clang;
 use crate::hip::root::Hip;
 use crate::hip::runtime::Runtime;
+use crate::hip::watch;
 
 /// HIP, with a clang and device libraries.
 pub struct Install {
@@ -79,6 +80,10 @@ impl Install {
             return Ok(Runtime::in_root(machine, &self.hip()?.root));
         };
         advice::require_dir(machine, "HIP runtime library", dir)?;
+        // A link needs no headers, but an overlay that is out of date would give it the wrong libraries.
+        if self.hip.is_err() {
+            watch::check(machine, &dir.path.parent())?;
+        }
         Ok(Runtime::in_dir(machine, dir))
     }
 

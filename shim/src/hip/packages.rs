@@ -1,0 +1,78 @@
+//! ROCm's libraries and tools, by their names in Spack.
+
+use crate::base::{Machine, Path};
+
+/// Those whose headers, library, CMake package or program has the same name.
+const PLAIN: [&str; 30] = [
+    "hipblas",
+    "hipblas-common",
+    "hipblaslt",
+    "hipcub",
+    "hipfft",
+    "hipfort",
+    "hipify-clang",
+    "hiprand",
+    "hipsolver",
+    "hipsparse",
+    "hipsparselt",
+    "migraphx",
+    "rccl",
+    "rocalution",
+    "rocblas",
+    "rocdecode",
+    "rocfft",
+    "rocjpeg",
+    "rocm-core",
+    "rocminfo",
+    "rocprim",
+    "rocprofiler-register",
+    "rocprofiler-sdk",
+    "rocrand",
+    "rocshmem",
+    "rocsolver",
+    "rocsparse",
+    "rocthrust",
+    "rocwmma",
+    "rpp",
+];
+
+/// The others, each with the name of such a part.
+const RENAMED: [(&str, &str); 10] = [
+    ("amdsmi", "amd_smi"),
+    ("comgr", "amd_comgr"),
+    ("composable-kernel", "composable_kernel"),
+    ("hip-tensor", "hiptensor"),
+    ("miopen-hip", "miopen"),
+    ("rocm-cmake", "rocmcmakebuildtools"),
+    ("rocm-smi-lib", "rocm_smi"),
+    ("rocprofiler-dev", "rocprofiler"),
+    ("rocthrust", "thrust/rocthrust_version.hpp"),
+    ("roctracer-dev", "roctracer"),
+];
+
+/// Where a prefix has its headers and its CMake packages.
+pub const INTERFACE_DIRS: [&str; 4] = ["include", "lib/cmake", "lib64/cmake", "share/cmake"];
+
+/// Those that a prefix holds, sorted.
+pub fn held_by(machine: &dyn Machine, prefix: &Path) -> Vec<&'static str> {
+    let has = |part: &str| {
+        let in_interface = INTERFACE_DIRS.map(|dir| format!("{dir}/{part}"));
+        let others = [
+            format!("lib/lib{part}.so"),
+            format!("bin/{part}"),
+            format!("share/{part}/cmake"),
+        ];
+        in_interface
+            .iter()
+            .chain(&others)
+            .any(|it| machine.exists(&prefix.join(it)))
+    };
+    let all = PLAIN.into_iter().map(|name| (name, name)).chain(RENAMED);
+    let mut held: Vec<&str> = all
+        .filter(|(_, part)| has(part))
+        .map(|(name, _)| name)
+        .collect();
+    held.sort_unstable();
+    held.dedup();
+    held
+}

@@ -1,0 +1,153 @@
+//! The prefixes that an overlay gathers besides its install's roots, as a Spack store has one for each
+//! library.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::backend::install::HipInstall;
+use crate::base::{Diagnostic, Machine, Path, Result, text};
+use crate::hip::root::own_version;
+use crate::hip::share::Share;
+use crate::hip::{packages, release, spack};
+
+/// The options that change them.
+#[derive(Args, Default)]
+pub struct Changes {
+    /// Gather this prefix too, besides the ROCm libraries on CMAKE_PREFIX_PATH
+    #[arg(long = "prefix", value_name = "DIR")]
+    added: Vec<PathBuf>,
+    /// Leave out, and forget, this prefix
+    #[arg(long = "drop-prefix", value_name = "DIR")]
+    dropped: Vec<PathBuf>,
+}
+
+/// Those that were remembered, then those of the loaded modules, then those that are named.
+pub fn choose(
+    machine: &dyn Machine,
+    install: &HipInstall,
+    remembered: Vec<Path>,
+    changes: &Changes,
+    is_own_part: &dyn Fn(&Path) -> bool,
+) -> Result<Vec<Path>> {
+    let settings = machine.settings();
+    let typed = |dirs: &[PathBuf]| {
+        Vec::from_iter(dirs.iter().map(|it| tidy(machine, &Path::from_native(it))))
+    };
+    let (added, dropped) = (typed(&changes.added), typed(&changes.dropped));
+    for prefix in &added {
+        check_named(machine, prefix, is_own_part)?;
+    }
+    let of_libraries = settings
+        .cmake_prefixes
+        .iter()
+        .filter(|it| has_rocm_library(machine, it));
+    let mut loaded: Vec<Path> = settings
+        .dependency_prefixes
+        .iter()
+        .chain(of_libraries)
+        .map(|it| tidy(machine, it))
+        .collect();
+    loaded
+        .retain(|it| machine.is_dir(it) && !is_own_part(it) && own_version(machine, it).is_none());
+
+    let is_in = |list: &[Path], prefix: &Path| {
+        list.iter()
+            .any(|it| it == prefix || machine.same_file(it, prefix))
+    };
+    let offered = [remembered.as_slice(), &loaded, &added].concat();
+    if let Some(unknown) = dropped.iter().find(|it| !is_in(&offered, it)) {
+        let message = format!("cannot drop '{unknown}', which the overlay does not gather");
+        return Err(
+            Diagnostic::new(message).notes(offered.iter().map(|it| format!("it gathers '{it}'")))
+        );
+    }
+    let roots = [
+        install.hip()?.root.path.clone(),
+        install.root()?.path.clone(),
+    ];
+    let mut chosen: Vec<Path> = Vec::new();
+    for prefix in offered {
+        if [&chosen, &dropped, &roots[..]]
+            .iter()
+            .any(|list| is_in(list, &prefix))
+        {
+            continue;
+        }
+        if !is_in(&remembered, &prefix) && !is_in(&added, &prefix) {
+            check_release(machine, &roots[0], &prefix)?;
+        }
+        chosen.push(prefix);
+    }
+    Ok(chosen)
+}
+
+/// It may only be on a file system that is not mounted, so it is not forgotten.
+pub fn gone(machine: &dyn Machine, prefix: &Path) -> Option<Diagnostic> {
+    let warning = Diagnostic::new(format!("the prefix '{prefix}' is gone, and was left out"));
+    (!machine.is_dir(prefix))
+        .then(|| warning.fix(format!("to forget it, {}", how_to_drop(machine, prefix))))
+}
+
+pub fn how_to_drop(machine: &dyn Machine, prefix: &Path) -> String {
+    format!(
+        "add {}",
+        machine
+            .os()
+            .shell_line(&["--drop-prefix".into(), prefix.to_word()])
+    )
+}
+
+/// Spack's modules end a prefix with `/.`.
+fn tidy(machine: &dyn Machine, prefix: &Path) -> Path {
+    let native = machine.absolute(prefix).to_native();
+    Path::from_native(native.components().collect::<PathBuf>())
+}
+
+fn check_named(
+    machine: &dyn Machine,
+    prefix: &Path,
+    is_own_part: &dyn Fn(&Path) -> bool,
+) -> Result<()> {
+    let parts = ["include", "lib", "lib64", "bin", "share"];
+    let cause = if !machine.is_dir(prefix) {
+        "there is no such directory"
+    } else if is_own_part(prefix) {
+        "it is a part of the overlay"
+    } else if !parts.iter().any(|it| machine.is_dir(&prefix.join(it))) {
+        "it has no include, lib, bin or share"
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::cannot("gather the prefix", prefix, cause))
+}
+
+/// The compiler's prefix has a place of its own, and NVIDIA has a Thrust too.
+fn has_rocm_library(machine: &dyn Machine, prefix: &Path) -> bool {
+    let names = packages::INTERFACE_DIRS
+        .iter()
+        .flat_map(|dir| machine.list(&prefix.join(dir)));
+    let has_name = { names }.any(|name| Share::RocmNames.includes(&name) && name != "thrust");
+    let is_compilers =
+        machine.exists(&prefix.join("bin/clang")) || machine.exists(&prefix.join("amdgcn"));
+    let holds_one = has_name || !packages::held_by(machine, prefix).is_empty();
+    holds_one && !is_compilers && !tidy(machine, prefix).is_system_prefix()
+}
+
+/// Spack gives each of ROCm's packages the version of its release.
+fn check_release(machine: &dyn Machine, hip: &Path, prefix: &Path) -> Result<()> {
+    let mut held = packages::held_by(machine, prefix).into_iter();
+    let theirs = held.find_map(|name| text::dotted_numbers::<u64>(&spack::version(prefix, name)?));
+    let ours = spack::version(hip, spack::HIP).and(release::of_root(machine, hip));
+    match (ours, theirs) {
+        (Some(ours), Some(theirs)) if ours.get(..2) != theirs.get(..2) => {
+            let message = format!("'{prefix}' is of another ROCm release than '{hip}'");
+            let fix = format!(
+                "unload its module, or {}; --prefix takes it all the same",
+                how_to_drop(machine, prefix)
+            );
+            Err(Diagnostic::new(message).fix(fix))
+        }
+        _ => Ok(()),
+    }
+}
