@@ -9,7 +9,7 @@ quick() { outer env CARGO_PROFILE_RELEASE_{LTO=off,OPT_LEVEL=0,CODEGEN_UNITS=16}
 commit_checkout() {
     mkdir "$1"
     tar -C "$PROJECT" --exclude=target --exclude=.git --exclude=corpus -c . | tar -C "$1" -x
-    git -C "$1" init -q
+    git -C "$1" init -q -b main
     git -C "$1" add .
     git -C "$1" -c user.name=test -c user.email=test@example.invalid commit -qm test
 }

@@ -9,7 +9,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 
 packages=(librocprim-dev llvm-19 llvm-22 libclang-22-dev libclang-rt-16-dev libclang-rt-19-dev
     libclang-rt-22-dev clangd-19 meson autoconf automake libtool lmod fish tcl
-    patchelf shellcheck python3-venv unzip git man-db time strace libopenmpi-dev openmpi-bin)
+    patchelf shellcheck python3-venv python3-yaml unzip git man-db time strace libopenmpi-dev openmpi-bin)
 # A clang-offload-bundler with no llvm-objcopy beside it looks for one on PATH.
 packages+=(llvm)
 packages+=(redis-server wine wine64 gcc-mingw-w64-x86-64-win32)

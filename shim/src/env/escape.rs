@@ -41,6 +41,18 @@ pub fn powershell(text: &[u8]) -> Vec<u8> {
     expression.into_bytes()
 }
 
+/// ASCII only: YAML takes some other characters for line ends, and forbids others.
+pub fn yaml(text: &[u8]) -> Vec<u8> {
+    let mut escaped = String::new();
+    for character in with_backslashes(text, b'"', b"").chars() {
+        match character {
+            ' '..='~' => escaped.push(character),
+            _ => escaped += &format!("\\U{:08X}", u32::from(character)),
+        }
+    }
+    escaped.into_bytes()
+}
+
 /// MSBuild's own escapes, inside XML's.
 pub fn msbuild(text: &[u8]) -> Vec<u8> {
     let mut escaped = String::new();

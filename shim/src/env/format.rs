@@ -18,19 +18,21 @@ pub enum Format {
     Cmake,
     /// A property sheet
     Msbuild,
+    /// A packages.yaml, for an overlay
+    Spack,
 }
 
 impl Format {
     pub fn needs_unicode(self) -> bool {
         matches!(
             self,
-            Self::Fish | Self::Powershell | Self::Tcl | Self::Msbuild
+            Self::Fish | Self::Powershell | Self::Tcl | Self::Msbuild | Self::Spack
         )
     }
 
     /// Whether it sets the variables of a shell, in which a search list is one text.
     pub fn is_script(self) -> bool {
-        !matches!(self, Self::Cmake | Self::Msbuild)
+        !matches!(self, Self::Cmake | Self::Msbuild | Self::Spack)
     }
 }
 

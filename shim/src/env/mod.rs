@@ -6,6 +6,7 @@ mod format;
 mod msbuild;
 mod pins;
 mod scripts;
+mod spack;
 
 use bstr::{BString, ByteSlice};
 
@@ -31,6 +32,7 @@ pub fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
     let fix = "they take an overlay; make one, with a file like this, by: hipshim setup DIR";
     let has_other_hipcc = format.is_script() && !pins.has_our_hipcc;
     let warning = has_other_hipcc.then(|| Diagnostic::new(message).fix(fix));
+    let warning = warning.or(spack::warning(&pins).filter(|_| format == Format::Spack));
     Ok(Script { text, warning })
 }
 
@@ -53,6 +55,7 @@ pub fn write(pins: &Pins, format: Format) -> Result<BString> {
         Format::Powershell => scripts::POWERSHELL.write(pins),
         Format::Lmod => scripts::LMOD.write(pins),
         Format::Tcl => scripts::TCL.write(pins),
+        Format::Spack => spack::packages(pins)?,
         Format::Cmake => cmake::toolchain_file(pins),
         Format::Msbuild => msbuild::property_sheet(pins),
     };

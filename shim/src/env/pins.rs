@@ -7,6 +7,7 @@ use crate::backend::toolchain::{PlannedOverlay, Toolchain};
 use crate::base::{Machine, Os, Path, Result, vars};
 use crate::hip::own_overlay::is_overlay;
 use crate::hip::version::Version;
+use crate::hip::{packages, release};
 
 /// Everything that a format may need. All paths are absolute.
 pub struct Pins {
@@ -28,7 +29,16 @@ pub struct Pins {
     pub compiler: Path,
     pub version: Option<Version>,
     pub resource_compiler: Option<Path>,
+    /// `None` unless all of it is in an overlay that exists.
+    pub externals: Option<Externals>,
     programs: Path,
+}
+
+/// What Spack is told of an overlay.
+pub struct Externals {
+    pub release: Option<String>,
+    /// By their names in Spack.
+    pub libraries: Vec<&'static str>,
 }
 
 impl Pins {

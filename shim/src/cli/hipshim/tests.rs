@@ -111,7 +111,8 @@ fn env_writes_every_format() {
     let windows = FakeMachine::with("windows-sdk").and(r"env OWN = C:\R&D $é%\bin\hipshim.exe");
     for format in Format::value_variants() {
         let name = format.to_possible_value().unwrap().get_name().to_owned();
-        if *format != Format::Msbuild {
+        // Spack's needs an overlay on disk, which the lit tests make.
+        if ![Format::Msbuild, Format::Spack].contains(format) {
             assert_snapshot!(format!("env-{name}"), pin(&linux, *format).unwrap().text);
         }
         if [Format::Powershell, Format::Cmake, Format::Msbuild].contains(format) {

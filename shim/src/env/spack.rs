@@ -1,0 +1,77 @@
+//! Spack's `packages.yaml`, which names an overlay as the external ROCm.
+
+use bstr::{BString, ByteSlice};
+
+use super::escape;
+use super::format::{TITLE, fill};
+use super::pins::{Externals, Pins};
+use crate::base::{Diagnostic, Path, Result};
+
+/// What every ROCm package of Spack's depends on, besides the compiler.
+const CORE: [(&str, &str); 3] = [("hip", " +rocm"), ("hipcc", ""), ("hsa-rocr-dev", "")];
+const COMPILER: &str = "llvm-amdgpu";
+
+pub fn packages(pins: &Pins) -> Result<Vec<BString>> {
+    let (release, libraries) = check(pins)?;
+    let quoted = |path: &Path| escape::yaml(path.text());
+    let entry = |name: &str, variants: &str, prefix: &Path| -> [BString; 5] {
+        [
+            format!("  {name}:").into(),
+            "    buildable: false".into(),
+            "    externals:".into(),
+            format!("    - spec: {name}@{release}{variants}").into(),
+            fill("      prefix: VALUE", "", &quoted(prefix)),
+        ]
+    };
+    let mut lines: Vec<BString> = vec![format!("# {TITLE}").into(), "packages:".into()];
+    for (name, variants) in CORE {
+        lines.extend(entry(name, variants, &pins.root));
+    }
+    let llvm = pins.root.join("llvm");
+    lines.extend(entry(COMPILER, "", &llvm));
+    lines.extend([
+        "      extra_attributes:".into(),
+        "        compilers:".into(),
+    ]);
+    for (language, program) in [("c", "bin/amdclang"), ("cxx", "bin/amdclang++")] {
+        lines.push(fill(
+            "          NAME: VALUE",
+            language,
+            &quoted(&llvm.join(program)),
+        ));
+    }
+    for name in libraries {
+        lines.extend(entry(name, "", &pins.root));
+    }
+    Ok(lines)
+}
+
+/// YAML keeps it as text, but Spack then looks for its own variables in it.
+pub fn warning(pins: &Pins) -> Option<Diagnostic> {
+    let message = format!("Spack may take the '$' in '{}' for a variable", pins.root);
+    let has_dollar = pins.root.text().contains_str("$");
+    has_dollar.then(|| Diagnostic::new(message).fix("make the overlay under a plainer name"))
+}
+
+fn check(pins: &Pins) -> Result<(&str, &[&'static str])> {
+    let root = &pins.root;
+    let refuse = |cause: &str| Diagnostic::cannot("give Spack the root", root, cause);
+    if pins.platform.cmake_runs_compiler {
+        return Err(refuse(&format!(
+            "it is for {}, and has no {COMPILER}",
+            pins.platform.name
+        )));
+    }
+    let Some(Externals { release, libraries }) = &pins.externals else {
+        let fix = "make one, and ask its own hipshim: hipshim overlay DIR && DIR/bin/hipshim env --format spack";
+        return Err(refuse("it is no overlay, so Spack would not run hipshim").fix(fix));
+    };
+    if root.name() == "hip" {
+        let cause = "Spack takes a prefix of that name for a subdirectory of the root";
+        return Err(refuse(cause).fix("make the overlay under another name"));
+    }
+    let release = release
+        .as_ref()
+        .ok_or_else(|| refuse("it states no version"))?;
+    Ok((release, libraries))
+}
