@@ -39,6 +39,7 @@ yaml_to_json() {
 # stub_prefix NAME FILE...: a prefix of the store with those files.
 stub_prefix() {
     local file
+    mkdir -p "store/$1/.spack"
     for file in "${@:2}"; do write "store/$1/$file" "$1"; done
 }
 

@@ -103,6 +103,8 @@ pub struct Settings {
     pub library_path: Vec<Path>,
     pub cmake_prefixes: Vec<Path>,
     pub include_path: Vec<Path>,
+    /// The same as it is, to pass on.
+    pub include_path_text: Option<BString>,
     pub c_include_path: Vec<Path>,
     pub cxx_include_path: Vec<Path>,
     /// The same as it is, with its empty entries, to pass on.
@@ -219,6 +221,7 @@ impl Settings {
             library_path: read.list(vars::LIBRARY_PATH),
             cmake_prefixes: read.list(vars::CMAKE_PREFIX_PATH),
             include_path: read.list(vars::CPATH),
+            include_path_text: read.text(vars::CPATH),
             c_include_path: read.list(vars::C_INCLUDE_PATH),
             cxx_include_path: read.list(vars::CPLUS_INCLUDE_PATH),
             cxx_include_path_text: read.text(vars::CPLUS_INCLUDE_PATH),

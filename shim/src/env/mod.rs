@@ -26,6 +26,9 @@ pub struct Script {
 
 pub fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
     let pins = Pins::of(machine, &*default_toolchain(machine)?, None)?;
+    if format == Format::Spack {
+        spack::check_is_own(machine, &pins)?;
+    }
     let text = write(&pins, format)?;
     let hipcc = pins.root.join("bin/hipcc");
     let message = format!("PyTorch, CuPy and FindHIP will run '{hipcc}', which is not hipshim");

@@ -38,7 +38,7 @@ proc pin_by_copy {name value current is_ours} {
         return
     }
     # On an unload, unsetenv sets.
-    if {$is_ours && [value_of $copy] ne ""} {
+    if {$is_ours && [value_of $copy] ne "" && !($::is_purged_after_hip && $name eq "HIP_PLATFORM")} {
         unsetenv $name [value_of $copy]
     } elseif {$is_ours} {
         setenv $name ""
@@ -46,7 +46,11 @@ proc pin_by_copy {name value current is_ours} {
     setenv $copy ""
 }
 
-# There, the values of a module that was just switched for this one can still be seen.
+# There, the values of a module that this command has unloaded can still be seen.
+set is_purged_after_hip 0
+if {[value_of ROCM_PATH] ne [value_of HIPSHIM_PINNED_ROCM_PATH]} {
+    catch {set is_purged_after_hip [module-info command purge]}
+}
 set replaces_hip 0
 if {![info exists ::env(HIPSHIM_PINNED_ROCM_PATH)]} {
     catch {set replaces_hip [expr {[module-info command switch] && ![is-loaded hip] && ![is-loaded rocm]}]}

@@ -5,7 +5,8 @@ use bstr::{BString, ByteSlice};
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::{Externals, Pins};
-use crate::base::{Diagnostic, Path, Result};
+use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::hip::own_overlay;
 
 /// What every ROCm package of Spack's depends on, besides the compiler.
 const CORE: [(&str, &str); 3] = [("hip", " +rocm"), ("hipcc", ""), ("hsa-rocr-dev", "")];
@@ -44,6 +45,18 @@ pub fn packages(pins: &Pins) -> Result<Vec<BString>> {
         lines.extend(entry(name, "", &pins.root));
     }
     Ok(lines)
+}
+
+/// An overlay's own program is asked about that overlay, whatever module is loaded.
+pub fn check_is_own(machine: &dyn Machine, pins: &Pins) -> Result<()> {
+    let own = own_overlay::find(machine).filter(|it| !machine.same_file(it, &pins.root));
+    match own {
+        Some(own) if machine.settings().is_pinned => {
+            let message = format!("this hipshim is of '{own}', but '{}' is active", pins.root);
+            Err(Diagnostic::new(message).fix("unload that module, or open a new shell"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// YAML keeps it as text, but Spack then looks for its own variables in it.

@@ -8,6 +8,15 @@ pub const HIP: &str = "hip";
 pub const CORE: &str = "rocm-core";
 pub const LLVM: &str = "llvm-amdgpu";
 
+pub fn is_prefix(machine: &dyn Machine, prefix: &Path) -> bool {
+    const HASH_LENGTH: usize = 32;
+    let has_hash = prefix
+        .name()
+        .rsplit_once_str("-")
+        .is_some_and(|(_, hash)| hash.len() == HASH_LENGTH);
+    has_hash || machine.is_dir(&prefix.join(".spack"))
+}
+
 /// The version in a prefix's name, if it is that package's.
 pub fn version(prefix: &Path, package: &str) -> Option<BString> {
     let name = prefix.name();

@@ -59,8 +59,18 @@ impl Watched {
         if is_untouched || self.digest == self.aspect.digest(machine, &path) {
             return None;
         }
+        let mut parts = vec![path.clone()];
+        if let Aspect::Entries(names) = &self.aspect {
+            parts.extend(
+                names
+                    .iter()
+                    .map(|name| path.join(name.to_path(machine).text())),
+            );
+        }
+        if let Some(gone) = parts.iter().find(|it| !machine.exists(it)) {
+            return Some(format!("'{gone}' is gone"));
+        }
         Some(match self.aspect {
-            _ if !machine.exists(&path) => format!("'{path}' is gone"),
             Aspect::Content => format!("'{path}' states another version"),
             _ => format!("'{path}' has gained or lost an entry"),
         })
@@ -115,10 +125,14 @@ pub fn check(machine: &dyn Machine, root: &Path) -> Result<()> {
         Some(list) => list.iter().find_map(|it| it.change(machine)),
         None => other_version(machine, root),
     };
-    change.map_or(
-        Ok(()),
-        |change| Err(out_of_date(machine, root).note(change)),
-    )
+    let Some(change) = change else {
+        return Ok(());
+    };
+    let moved = "if the install has moved, name its new place with ROCM_PATH for that command";
+    let is_lost = source_root(machine, root).is_none();
+    Err(out_of_date(machine, root)
+        .note(change)
+        .notes(is_lost.then(|| moved.to_owned())))
 }
 
 /// With no list, the links still lead to the version.

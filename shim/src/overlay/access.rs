@@ -2,7 +2,7 @@
 
 use std::fs::{self, Permissions};
 
-use crate::base::Path;
+use crate::base::{Diagnostic, Path};
 
 /// Whatever this process makes from now on can be read by all who can read `dir`.
 #[cfg(unix)]
@@ -23,6 +23,23 @@ pub fn permissions_for(file: &Path, is_program: bool) -> Option<Permissions> {
     let old = fs::symlink_metadata(file.to_native()).ok();
     let kept = old.filter(|it| it.is_file()).map(|it| it.permissions());
     kept.or(is_program.then(|| Permissions::from_mode(0o777 & !umask())))
+}
+
+/// Warns of the first directory that only its owner can read.
+pub fn closed_to_others(dirs: &[&Path]) -> Option<Diagnostic> {
+    let dir = dirs.iter().find(|dir| is_closed(dir))?;
+    let warning = Diagnostic::new(format!("other users cannot read '{dir}'"));
+    Some(warning.fix("open it with chmod -R go+rX, and the directories above it too"))
+}
+
+#[cfg(unix)]
+fn is_closed(dir: &Path) -> bool {
+    crate::base::private::is_private(&dir.to_native())
+}
+
+#[cfg(windows)]
+fn is_closed(_: &Path) -> bool {
+    false
 }
 
 #[cfg(unix)]

@@ -59,9 +59,17 @@ pub fn update(
     }
     let old = Manifest::read(machine, &dir)?;
     let is_own_part = |path: &Path| old.is_part(machine, &dir, path);
-    let (toolchain, remembered) = source::detect(machine, old.source(machine), &is_own_part)?;
-    let (toolchain, install) = (&*toolchain, toolchain.install());
-    let prefixes = prefixes::choose(machine, install, remembered, changes, &is_own_part)?;
+    let is_a_sites = team.is_none() && old.team.iter().any(|it| it.module_tree(machine).is_some());
+    let source = source::detect(machine, old.source(machine), is_a_sites, &is_own_part)?;
+    let (toolchain, install) = (&*source.toolchain, source.toolchain.install());
+    source::check_one_release(machine, install)?;
+    let prefixes = prefixes::choose(
+        machine,
+        &source,
+        own_version(machine, &dir),
+        changes,
+        &is_own_part,
+    )?;
     let team = team.or(old.team.clone());
 
     let contents = plan(machine, probe, &dir, toolchain, &prefixes, team.as_ref())?;
@@ -82,7 +90,12 @@ pub fn update(
         module_tree::remove_others(machine, &tree, &dir, module.as_ref())?;
     }
 
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(source.warning.clone());
+    warnings.extend(
+        module
+            .iter()
+            .filter_map(|it| access::closed_to_others(&[&dir, &it.tree])),
+    );
     warnings.extend(prefixes.iter().filter_map(|it| prefixes::gone(machine, it)));
     #[cfg(unix)]
     warnings.extend(team.as_ref().and_then(Team::prepare_cache));

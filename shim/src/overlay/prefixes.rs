@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::backend::install::HipInstall;
+use super::source::Detected;
 use crate::base::{Diagnostic, Machine, Path, Result, text};
-use crate::hip::root::own_version;
+use crate::hip::root::{Hip, own_version};
 use crate::hip::share::Share;
+use crate::hip::version::Version;
 use crate::hip::{packages, release, spack};
 
 /// The options that change them.
@@ -25,12 +26,16 @@ pub struct Changes {
 /// Those that were remembered, then those of the loaded modules, then those that are named.
 pub fn choose(
     machine: &dyn Machine,
-    install: &HipInstall,
-    remembered: Vec<Path>,
+    source: &Detected,
+    old_version: Option<Version>,
     changes: &Changes,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<Vec<Path>> {
-    let settings = machine.settings();
+    let (settings, install, remembered) = (
+        machine.settings(),
+        source.toolchain.install(),
+        &source.prefixes,
+    );
     let typed = |dirs: &[PathBuf]| {
         Vec::from_iter(dirs.iter().map(|it| tidy(machine, &Path::from_native(it))))
     };
@@ -48,8 +53,12 @@ pub fn choose(
         .chain(of_libraries)
         .map(|it| tidy(machine, it))
         .collect();
-    loaded
-        .retain(|it| machine.is_dir(it) && !is_own_part(it) && own_version(machine, it).is_none());
+    loaded.retain(|it| {
+        !source.ignores_variables
+            && machine.is_dir(it)
+            && !is_own_part(it)
+            && own_version(machine, it).is_none()
+    });
 
     let is_in = |list: &[Path], prefix: &Path| {
         list.iter()
@@ -66,6 +75,8 @@ pub fn choose(
         install.hip()?.root.path.clone(),
         install.root()?.path.clone(),
     ];
+    let is_same_release =
+        old_version.map(|it| it.release()) == install.installed_version().map(Version::release);
     let mut chosen: Vec<Path> = Vec::new();
     for prefix in offered {
         if [&chosen, &dropped, &roots[..]]
@@ -74,8 +85,9 @@ pub fn choose(
         {
             continue;
         }
-        if !is_in(&remembered, &prefix) && !is_in(&added, &prefix) {
-            check_release(machine, &roots[0], &prefix)?;
+        let is_accepted = is_in(&added, &prefix) || (is_same_release && is_in(remembered, &prefix));
+        if !is_accepted {
+            check_release(machine, install.hip()?, &prefix)?;
         }
         chosen.push(prefix);
     }
@@ -135,13 +147,16 @@ fn has_rocm_library(machine: &dyn Machine, prefix: &Path) -> bool {
 }
 
 /// Spack gives each of ROCm's packages the version of its release.
-fn check_release(machine: &dyn Machine, hip: &Path, prefix: &Path) -> Result<()> {
+fn check_release(machine: &dyn Machine, hip: &Hip, prefix: &Path) -> Result<()> {
     let mut held = packages::held_by(machine, prefix).into_iter();
     let theirs = held.find_map(|name| text::dotted_numbers::<u64>(&spack::version(prefix, name)?));
-    let ours = spack::version(hip, spack::HIP).and(release::of_root(machine, hip));
+    let ours = release::name(machine, hip, &[]).map(|it| text::numbers(it.as_bytes()));
     match (ours, theirs) {
         (Some(ours), Some(theirs)) if ours.get(..2) != theirs.get(..2) => {
-            let message = format!("'{prefix}' is of another ROCm release than '{hip}'");
+            let message = format!(
+                "'{prefix}' is of another ROCm release than '{}'",
+                hip.root.path
+            );
             let fix = format!(
                 "unload its module, or {}; --prefix takes it all the same",
                 how_to_drop(machine, prefix)

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::install::Request;
+use crate::backend::install::{HipInstall, Request};
 use crate::backend::interface::Platform;
 use crate::backend::toolchain::Toolchain;
 use crate::base::json::StoredPath;
-use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, vars};
+use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, advice, vars};
+use crate::hip::root::{has_same_headers, own_version};
 use crate::plan::vendor::{Command, default_toolchain, platform_of};
 
 /// The fewest directories that lead detection to the install.
@@ -23,17 +24,35 @@ pub struct Source {
     pub prefixes: Vec<StoredPath>,
 }
 
-/// The install to make an overlay from, and the prefixes that were gathered with that install.
-///
+/// The install to make an overlay from.
+pub struct Detected<'a> {
+    pub toolchain: Box<dyn Toolchain + 'a>,
+    /// Those that were gathered with that install.
+    pub prefixes: Vec<Path>,
+    /// The variables are another install's, so they offer no prefix.
+    pub ignores_variables: bool,
+    /// Says that the variables have named another install, and what came of that.
+    pub warning: Option<Diagnostic>,
+}
+
 /// A root that the settings name wins over the remembered one. Settings that lead into the overlay
 /// itself, as those of its own module do, say nothing about its source.
+///
+/// One that `is_a_sites` keeps an install that is still there, since its admin may have any module loaded.
 pub fn detect<'a>(
     machine: &'a dyn Machine,
     remembered: Option<Source>,
+    is_a_sites: bool,
     is_own_part: &dyn Fn(&Path) -> bool,
-) -> Result<(Box<dyn Toolchain + 'a>, Vec<Path>)> {
+) -> Result<Detected<'a>> {
+    let found = |toolchain, prefixes| Detected {
+        toolchain,
+        prefixes,
+        ignores_variables: false,
+        warning: None,
+    };
     let Some(remembered) = remembered else {
-        return Ok((default_toolchain(machine)?, Vec::new()));
+        return Ok(found(default_toolchain(machine)?, Vec::new()));
     };
     let command = Command::bare(machine)?;
     remembered.require_platform(machine, command.platform())?;
@@ -57,10 +76,33 @@ pub fn detect<'a>(
     if named.rocm.is_some() || named.hip.is_some() || named.wanted_version.is_some() {
         let toolchain = command.toolchain_for(machine, named.clone())?;
         if !is_own_part(&toolchain.install().root()?.path) {
-            let hip = &toolchain.install().hip()?.root.path;
-            let mut roots = stored.hip.iter().chain(&stored.rocm);
-            let is_same = roots.any(|it| machine.same_file(&it.path, hip));
-            return Ok((toolchain, if is_same { prefixes } else { Vec::new() }));
+            let new = toolchain.install().hip()?.root.path.clone();
+            let old = stored
+                .hip
+                .iter()
+                .chain(&stored.rocm)
+                .next()
+                .map(|it| it.path.clone());
+            let is_other =
+                |old: &Path| machine.is_dir(old) && !has_same_headers(machine, old, &new);
+            let Some(old) = old.filter(is_other) else {
+                return Ok(found(toolchain, prefixes));
+            };
+            if is_a_sites || machine.settings().is_pinned {
+                let toolchain = Command::bare(machine)?.toolchain_for(machine, stored)?;
+                let warning = Some(kept(&old, &new));
+                return Ok(Detected {
+                    toolchain,
+                    prefixes,
+                    ignores_variables: true,
+                    warning,
+                });
+            }
+            let warning = Some(changed(&old, &new, &prefixes));
+            return Ok(Detected {
+                warning,
+                ..found(toolchain, Vec::new())
+            });
         }
     }
 
@@ -71,10 +113,48 @@ pub fn detect<'a>(
         cuda: named.cuda,
         ..stored
     };
-    Ok((
+    Ok(found(
         Command::bare(machine)?.toolchain_for(machine, request)?,
         prefixes,
     ))
+}
+
+fn kept(old: &Path, named: &Path) -> Diagnostic {
+    Diagnostic::new(format!(
+        "the overlay keeps its install '{old}', although the variables name '{named}'"
+    ))
+    .fix("to change it, unload every module, and run hipshim setup with ROCM_PATH")
+}
+
+fn changed(old: &Path, new: &Path, prefixes: &[Path]) -> Diagnostic {
+    Diagnostic::new(format!(
+        "the overlay was made from '{old}', and is now made from '{new}'"
+    ))
+    .notes(
+        prefixes
+            .iter()
+            .map(|it| format!("it no longer gathers '{it}'")),
+    )
+}
+
+/// An overlay links the libraries of both roots, which a compile alone would not mix.
+pub fn check_one_release(machine: &dyn Machine, install: &HipInstall) -> Result<()> {
+    let (root, hip) = (install.root()?, install.hip()?);
+    let (Some(theirs), Some(ours)) = (own_version(machine, &root.path), &hip.version) else {
+        return Ok(());
+    };
+    let is_accepted =
+        hip.root.origin.is_guess() || !machine.settings().warns_of_mismatch.clone()?;
+    if theirs.release() == ours.release() || is_accepted {
+        return Ok(());
+    }
+    let withdrawal = advice::withdraw(machine.os(), &hip.root.origin);
+    Err(Diagnostic::new("the overlay would mix two ROCm releases")
+        .note(format!("HIP {ours} is {}", hip.root))
+        .note(format!("the root has HIP {theirs}: {root}"))
+        .fix(format!(
+            "unload the other's module, or {withdrawal}; HIPSHIM_MISMATCH=ignore accepts the mix"
+        )))
 }
 
 impl Source {

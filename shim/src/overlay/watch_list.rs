@@ -1,5 +1,5 @@
-//! Chooses the places at which a compile looks for a change of the install. They stay few, however
-//! many prefixes are gathered.
+//! Chooses the places at which a compile looks for a change of the install. Spack never changes
+//! a prefix, so all those of a store cost one look.
 
 use indexmap::IndexMap;
 
@@ -7,6 +7,7 @@ use crate::backend::toolchain::Toolchain;
 use crate::base::json::StoredPath;
 use crate::base::{Machine, Path, Result, json};
 use crate::hip::share::{Share, is_system_dir};
+use crate::hip::spack;
 use crate::hip::watch::{self, Aspect, Watched};
 
 /// Gives the list as JSON.
@@ -34,6 +35,13 @@ pub fn of(machine: &dyn Machine, toolchain: &dyn Toolchain, prefixes: &[Path]) -
         }
         for dir in [root.join("include"), libraries.join("cmake"), libraries] {
             watch(&dir, Aspect::Names(Share::of(machine, root)));
+        }
+    }
+
+    for prefix in prefixes.iter().filter(|it| !spack::is_prefix(machine, it)) {
+        let dirs = ["include", "lib", "lib64"].map(|it| prefix.join(it));
+        for dir in dirs.iter().filter(|it| machine.is_dir(it)) {
+            watch(dir, Aspect::Names(Share::of(machine, prefix)));
         }
     }
 

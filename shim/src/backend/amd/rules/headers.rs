@@ -1,10 +1,12 @@
 //! Puts HIP's headers on the search path, and keeps another HIP from hiding them.
 
+use bstr::{BString, ByteSlice};
+
 use super::context::Context;
 use super::libc_headers::is_misplaced;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::{Machine, Path, Result};
+use crate::base::{Machine, Path, Result, vars};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Name, Place, Query};
@@ -40,6 +42,30 @@ pub fn wrappers(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
+/// Hides from clang what another release's module has put on `CPATH`.
+pub fn variable(context: &Context) -> Option<(&'static str, BString)> {
+    let (machine, hip) = (context.machine, context.install.hip.as_ref().ok()?);
+    let kept = cpath(machine, hip);
+    if kept.len() == machine.settings().include_path.len() {
+        return None;
+    }
+    // An empty entry means the current directory, and stays.
+    let separator = [machine.os().list_separator()];
+    let text = machine.settings().include_path_text.as_ref()?;
+    let entries = text
+        .split_str(&separator)
+        .filter(|it| it.is_empty() || kept.contains(&machine.path(it)));
+    Some((vars::CPATH, bstr::join(separator, entries).into()))
+}
+
+/// Without another release's headers, if our module was the last to name the install.
+fn cpath(machine: &dyn Machine, hip: &Hip) -> Vec<Path> {
+    let settings = machine.settings();
+    let mut dirs = settings.include_path.clone();
+    dirs.retain(|dir| !(settings.is_pinned && is_other_release(machine, hip, dir)));
+    dirs
+}
+
 fn wants_headers(call: &Invocation) -> bool {
     let is_hip = call.any(|language| language == Language::Hip);
     // Other languages may include them too, and must then see those of the library they link.
@@ -67,7 +93,7 @@ pub fn unbeatable_rival(
     {
         return Some(rival);
     }
-    if let Some(rival) = first_rival(machine, hip, &machine.settings().include_path) {
+    if let Some(rival) = first_rival(machine, hip, &cpath(machine, hip)) {
         return Some(rival);
     }
     let rival = first_rival(machine, hip, &system_dirs)?;

@@ -87,6 +87,7 @@ pub fn changes(context: &Context) -> Result<Vec<Change>> {
 pub fn variables(context: &Context) -> Vec<(&'static str, BString)> {
     let changed = [
         compression::variable(context),
+        headers::variable(context),
         libc_headers::variable(context),
     ];
     changed.into_iter().flatten().collect()
