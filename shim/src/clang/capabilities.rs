@@ -41,6 +41,8 @@ pub struct Capabilities {
     /// Whether the new driver's `--emit-static-lib` skips the device link and miscompiles sources.
     pub archives_without_offloading: bool,
     pub takes_jobs_from_jobserver: bool,
+    /// Under `-MP`, it writes a blank line before each empty rule.
+    pub spaces_empty_rules: bool,
     /// Whether `half` arguments need no option. Such a clang rejects the option.
     pub allows_half_arguments: bool,
     pub defines_wavefront_size: bool,
@@ -93,6 +95,7 @@ impl Capabilities {
             links_device_archives_alone: major >= 21,
             archives_without_offloading: major >= 19,
             takes_jobs_from_jobserver: major >= 22,
+            spaces_empty_rules: major < 16,
             allows_half_arguments: major >= 16,
             defines_wavefront_size: major < 22,
             declares_half_precision_functions: major < 23,

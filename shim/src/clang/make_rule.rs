@@ -19,6 +19,8 @@ pub struct Style {
     pub targets: Vec<BString>,
     /// `-MP`: each file but the first also gets an empty rule.
     pub has_empty_rules: bool,
+    /// With a blank line before each of those.
+    pub is_spaced: bool,
     /// `-MV`.
     pub is_for_nmake: bool,
 }
@@ -46,6 +48,7 @@ impl Style {
         Self {
             targets: vec![OWN_TARGET.into()],
             has_empty_rules: false,
+            is_spaced: false,
             is_for_nmake: false,
         }
     }
@@ -66,6 +69,7 @@ impl Style {
         }
         text.push(b'\n');
         for header in names.iter().skip(1).filter(|_| self.has_empty_rules) {
+            text.extend(self.is_spaced.then_some(b'\n'));
             text.push_str(header);
             text.push_str(":\n");
         }
@@ -98,6 +102,7 @@ mod tests {
         let mut style = Style {
             targets: vec!["a.o".into(), "b\\ c.o".into()],
             has_empty_rules: true,
+            is_spaced: false,
             is_for_nmake: false,
         };
         let for_make = "a.o b\\ c.o: k.hip /a\\ $$\\#.h own.h\n/a\\ $$\\#.h:\nown.h:\n";

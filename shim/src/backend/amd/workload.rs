@@ -59,6 +59,7 @@ pub fn of(context: &Context) -> Workload {
         option_needing_driver: option_needing_driver.map(|arg| arg.text().into()),
         jobs_flag: hipcc_options::jobs_flag(call.seen()),
         compiler_takes_jobs_flag: facts.clang_takes_jobs_flag,
+        compiler_spaces_empty_rules: context.clang.capabilities.spaces_empty_rules,
         refuses_colour: call.seen().iter().any(refuses_colour),
     }
 }

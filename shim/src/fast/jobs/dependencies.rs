@@ -8,12 +8,13 @@ use bstr::BString;
 
 use crate::base::Path;
 use crate::base::path::to_os_string;
+use crate::clang::device_rules;
 use crate::clang::graph::Graph;
 use crate::clang::job::Job;
 use crate::clang::make_rule::{self, Style};
 use crate::clang::words::Words;
 
-const FILE_OPTION: &str = "-dependency-file";
+pub const FILE_OPTION: &str = "-dependency-file";
 pub const SYSTEM_HEADERS: &str = "-sys-header-deps";
 
 /// A dependency file that the command asks for.
@@ -24,8 +25,8 @@ pub struct Wanted {
     parts: Vec<BString>,
 }
 
-/// Points each pass of a HIP source at a file in `scratch`.
-pub fn divert(graph: &mut Graph, scratch: &Path) -> Vec<Wanted> {
+/// Points each pass of a HIP source at a file in `scratch`. `is_spaced` is that of [`Style`].
+pub fn divert(graph: &mut Graph, scratch: &Path, is_spaced: bool) -> Vec<Wanted> {
     let source_of = |job: &Job| job.source().map(|(_, file)| file.clone());
     let hip_passes = graph.jobs.iter().filter(|job| job.is_hip_pass());
     let mut sources: Vec<BString> = hip_passes.filter_map(source_of).collect();
@@ -38,8 +39,12 @@ pub fn divert(graph: &mut Graph, scratch: &Path) -> Vec<Wanted> {
         let mut passes: Vec<(usize, &mut Job)> = indexed
             .filter(|(_, job)| source_of(job).as_ref() == Some(&source))
             .collect();
-        let mut wanted = passes.iter().find_map(|(_, job)| Wanted::by(job));
-        let lists_system_headers = passes.iter().any(|(_, job)| job.has(SYSTEM_HEADERS));
+        let mut wanted = passes
+            .iter()
+            .find_map(|(_, job)| Wanted::by(job, is_spaced));
+        // With no file wanted, the whole list serves to check a worker.
+        let lists_system_headers =
+            wanted.is_none() || passes.iter().any(|(_, job)| job.has(SYSTEM_HEADERS));
         for (index, job) in &mut passes {
             let part = scratch.join(format!("job-{index}.d")).to_word();
             job.words = listing_in(&job.words, &part, lists_system_headers);
@@ -82,25 +87,31 @@ pub fn read(file: &BString) -> io::Result<Vec<BString>> {
 }
 
 impl Wanted {
-    fn by(job: &Job) -> Option<Self> {
+    fn by(job: &Job, is_spaced: bool) -> Option<Self> {
         Some(Self {
             file: file_of(job)?,
             style: Style {
                 targets: job.values("-MT").map(BString::from).collect(),
                 has_empty_rules: job.has("-MP"),
+                is_spaced,
                 is_for_nmake: job.has("-MV"),
             },
             parts: Vec::new(),
         })
     }
 
+    /// The device passes' files are added as a plain compile adds them, so that the bytes are the same.
     pub fn write(&self) -> io::Result<()> {
-        let mut files = Vec::new();
-        for part in &self.parts {
-            files.extend(read(part)?);
-        }
-        let mut seen = HashSet::new();
-        files.retain(|file| seen.insert(file.clone()));
-        fs::write(to_os_string(&self.file), self.style.rule(&files))
+        let rule_of = |part: &BString| Ok(self.style.rule(&read(part)?));
+        let mut texts: Vec<Vec<u8>> = self
+            .parts
+            .iter()
+            .rev()
+            .map(rule_of)
+            .collect::<io::Result<_>>()?;
+        let of_host = texts.pop().unwrap_or_default();
+        let rules = Vec::from_iter(texts.iter().filter_map(|it| device_rules::lines(it).next()));
+        let merged = device_rules::merge(&of_host, &rules, self.style.has_empty_rules);
+        fs::write(to_os_string(&self.file), merged.unwrap_or(of_host))
     }
 }

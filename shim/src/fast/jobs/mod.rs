@@ -149,7 +149,11 @@ impl Jobs {
         if !answer.success || !answer.stdout.is_empty() {
             return Err(Fallback::ListingDidMore);
         }
-        let dependency_files = dependencies::divert(&mut graph, &Path::from_native(scratch.path()));
+        let dependency_files = dependencies::divert(
+            &mut graph,
+            &Path::from_native(scratch.path()),
+            plan.workload.compiler_spaces_empty_rules,
+        );
         Ok(Self {
             graph,
             dependency_files,
