@@ -1,23 +1,43 @@
 //! Lets the host pass run beside the device passes.
 //!
 //! It waits for them only to copy the fat binary into its object. So it is given a stand-in, and
-//! the section is pointed at the real bytes afterwards. Its code is the same either way.
+//! the real bytes are put in afterwards. The object is the same either way.
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf, pod};
 
+use crate::base::text;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job, JobKind};
+use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 
 pub const STAND_IN: &[u8] = b"the fat binary comes later";
 
-const SECTION: &[u8] = b".hip_fatbin";
+/// With this, a host pass of the new driver embeds relocatable device code.
+pub const EMBEDDED: &str = "-fembed-offload-object=";
+
+/// That of the table of sections.
+const TABLE_ALIGNMENT: usize = 8;
+
+type Header = elf::FileHeader64<LittleEndian>;
+type Section = elf::SectionHeader64<LittleEndian>;
 
 /// The fat binary that a host pass embeds, and the option that names it.
 pub struct Awaited<'a> {
     pub option: &'static str,
     pub file: &'a [u8],
+}
+
+impl Awaited<'_> {
+    pub fn replace_in(&self, words: &mut Words, stand_in: BString) {
+        if self.option == EMBEDDED {
+            words.remove_starting_with(&[EMBEDDED]);
+            words.add([text::joined(EMBEDDED, stand_in)]);
+        } else {
+            words.set_value(self.option, stand_in);
+        }
+    }
 }
 
 /// Fails unless the pass embeds it in a way that we can finish later.
@@ -27,7 +47,17 @@ pub fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
             .last()
             .map(|file| Awaited { option, file })
     };
-    let awaited = FAT_BINARY_OPTIONS.into_iter().find_map(named_by);
+    let embedded = match Vec::from_iter(job.joined_values(EMBEDDED))[..] {
+        [file] => Some(Awaited {
+            option: EMBEDDED,
+            file,
+        }),
+        _ => None,
+    };
+    let awaited = FAT_BINARY_OPTIONS
+        .into_iter()
+        .find_map(named_by)
+        .or(embedded);
     let Some(awaited) = awaited.filter(|_| job.kind == JobKind::HostPass) else {
         return Ok(None);
     };
@@ -40,42 +70,74 @@ pub fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
             .starting_with(&["-ffat-lto-objects", "-fembed-bitcode"])
             .is_some()
     {
-        return Err(Fallback::HostMustWait);
+        return (awaited.option == EMBEDDED)
+            .then_some(None)
+            .ok_or(Fallback::HostMustWait);
     }
     Ok(Some(awaited))
 }
 
-/// `None` if the object holds the stand-in other than alone in its section.
-pub fn insert(mut object: Vec<u8>, fat_binary: &[u8]) -> Option<Vec<u8>> {
+/// `None` if the object holds the stand-in other than alone in its section, or is not laid out as
+/// LLVM lays one out.
+pub fn insert(object: &[u8], fat_binary: &[u8]) -> Option<Vec<u8>> {
     // Clang embeds nothing for a source with no kernel and no device variable.
     if !object.contains_str(STAND_IN) {
-        return Some(object);
+        return Some(object.to_vec());
     }
-    let header = elf::FileHeader64::<LittleEndian>::parse(object.as_slice()).ok()?;
-    let table = header.sections(LittleEndian, object.as_slice()).ok()?;
-    let (index, section) = table.section_by_name(LittleEndian, SECTION)?;
-    let content = section.data(LittleEndian, object.as_slice()).ok()?;
+    let header = Header::parse(object).ok()?;
+    let sections = header.section_headers(LittleEndian, object).ok()?;
+    // The first is no section, and may hold their count in the place of a size.
+    let contents = sections
+        .iter()
+        .skip(1)
+        .map(|it| it.data(LittleEndian, object).ok());
+    let mut contents: Vec<&[u8]> = [Some(&[][..])]
+        .into_iter()
+        .chain(contents)
+        .collect::<Option<_>>()?;
+    if lay_out(header, sections, &contents) != object {
+        return None;
+    }
+
     // Some clangs end the bytes with a NUL.
-    let ending = content
-        .strip_prefix(STAND_IN)
-        .filter(|rest| matches!(rest, [] | [0]))?
-        .to_vec();
-    let alignment = usize::try_from(section.sh_addralign(LittleEndian))
-        .ok()?
-        .max(1);
-    let table_offset = usize::try_from(header.e_shoff(LittleEndian)).ok()?;
-    let entry_offset = table_offset + index.0 * size_of_val(section);
+    let is_stand_in = |content: &&[u8]| matches!(content.strip_prefix(STAND_IN), Some([] | [0]));
+    let index = contents.iter().position(is_stand_in)?;
+    let content = [fat_binary, &contents[index][STAND_IN.len()..]].concat();
+    contents[index] = &content;
+    Some(lay_out(header, sections, &contents))
+}
 
-    let start = object.len().next_multiple_of(alignment);
-    object.resize(start, 0);
-    object.extend_from_slice(fat_binary);
-    object.extend(ending);
-    let size = object.len() - start;
+/// Writes the sections in their old order, each as early as its alignment allows, and then their table.
+fn lay_out(header: &Header, sections: &[Section], contents: &[&[u8]]) -> Vec<u8> {
+    let (mut header, mut table) = (*header, sections.to_vec());
+    let mut order: Vec<usize> = (1..table.len()).collect();
+    order.sort_by_key(|&index| {
+        (
+            table[index].sh_offset(LittleEndian),
+            !contents[index].is_empty(),
+        )
+    });
 
-    let (entry, _) =
-        pod::from_bytes_mut::<elf::SectionHeader64<LittleEndian>>(&mut object[entry_offset..])
-            .ok()?;
-    entry.sh_offset.set(LittleEndian, start as u64);
-    entry.sh_size.set(LittleEndian, size as u64);
-    Some(object)
+    let mut object = vec![0; size_of::<Header>()];
+    for index in order {
+        let (section, content) = (&mut table[index], contents[index]);
+        // LLVM has placed such a section before it raises its alignment.
+        let is_compressed = section.sh_flags(LittleEndian).contains(elf::SHF_COMPRESSED);
+        let alignment = if is_compressed {
+            1
+        } else {
+            section.sh_addralign(LittleEndian).max(1)
+        };
+        object.resize(object.len().next_multiple_of(alignment as usize), 0);
+        section.sh_offset.set(LittleEndian, object.len() as u64);
+        if !content.is_empty() {
+            section.sh_size.set(LittleEndian, content.len() as u64);
+        }
+        object.extend(content);
+    }
+    object.resize(object.len().next_multiple_of(TABLE_ALIGNMENT), 0);
+    header.e_shoff.set(LittleEndian, object.len() as u64);
+    object.extend(pod::bytes_of_slice(&table));
+    object[..size_of::<Header>()].copy_from_slice(pod::bytes_of(&header));
+    object
 }

@@ -35,7 +35,7 @@ fn run_early(
 ) -> Result<Ended, Fallback> {
     let worker = pass.worker;
     fs::write(worker.path("stand-in"), late_fat_binary::STAND_IN)?;
-    words.set_value(fat_binary.option, worker.word("stand-in"));
+    fat_binary.replace_in(&mut words, worker.word("stand-in"));
     words.set_value("-o", worker.word("o"));
     let ended = compile(pass, header, words, &worker.word("o"))?;
 
@@ -44,7 +44,7 @@ fn run_early(
         let object = fs::read(worker.path("o"))?;
         let fat_binary = fs::read(to_os_string(fat_binary.file))?;
         let object =
-            late_fat_binary::insert(object, &fat_binary).ok_or(Fallback::UnexpectedObject)?;
+            late_fat_binary::insert(&object, &fat_binary).ok_or(Fallback::UnexpectedObject)?;
         deliver(to_os_string(output).as_ref(), &object)?;
     }
     Ok(ended)
