@@ -94,3 +94,21 @@ pub fn bitcode_llvm_major(header: &[u8]) -> Option<u32> {
 pub fn check_fat_binary(bytes: &[u8]) {
     consistency::check(&bytes.to_vec());
 }
+
+/// Reads the bytes as a parcel, and gives the number of its files.
+#[cfg(unix)]
+pub fn unpack_parcel(bytes: &[u8]) -> Option<usize> {
+    let order = crate::farm::parcel::Order::unpack(bytes, |_| Ok(std::io::sink()));
+    Some(order.ok()?.files.len())
+}
+
+/// A parcel with these bytes in its gzip stream.
+#[cfg(unix)]
+pub fn seal_parcel(content: &[u8]) -> Vec<u8> {
+    use std::io::Read;
+
+    let mut parcel = b"hipshim parcel\n\0\x01\0\0\0".to_vec();
+    let mut stream = flate2::read::GzEncoder::new(content, flate2::Compression::none());
+    stream.read_to_end(&mut parcel).expect("memory can be read");
+    parcel
+}

@@ -23,6 +23,8 @@ mod plan;
 
 mod execute;
 
+#[cfg(unix)]
+mod farm;
 mod fast;
 
 mod cli;

@@ -3,8 +3,9 @@
 //! A variable that can be wrong is kept as a `Result`, so that only a command that uses it fails.
 
 use std::cmp::Reverse;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::thread;
+use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
 use bytesize::ByteSize;
@@ -17,6 +18,7 @@ use super::path::Path;
 use super::{pinned, text, vars};
 
 const DEFAULT_CACHE_SIZE: ByteSize = ByteSize::gib(2);
+const DEFAULT_FARM_TIMEOUT: Duration = Duration::from_secs(1800);
 
 /// Every variable that decides something. An empty one counts as unset.
 pub struct Settings {
@@ -58,6 +60,9 @@ pub struct Settings {
     pub launcher: Option<Sourced>,
     /// ccache turns itself off for the compiler that it runs.
     pub disables_ccache: bool,
+    /// Where ccache lets its compiler print what is not to be stored.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub uncached_errors: Option<i32>,
     #[cfg_attr(windows, allow(dead_code))]
     pub tunes_glibc: bool,
     /// The compilers and launchers that hipshim ran on the way to this process.
@@ -69,9 +74,9 @@ pub struct Settings {
     pub jobs: Result<Option<JobCount>>,
     /// The cache's directory, if the cache is on.
     pub cache: Option<Path>,
-    #[cfg_attr(windows, expect(dead_code, reason = "there is no cache on Windows"))]
     pub default_cache: Option<Path>,
     pub cache_size: Result<u64>,
+    pub farm: Result<Option<Farm>>,
     pub log_file: Option<Path>,
 
     // What clang reads for itself.
@@ -118,6 +123,16 @@ pub struct Settings {
     pub terminal: Option<BString>,
     #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
     pub refuses_colour: bool,
+}
+
+/// The engine that takes jobs to other machines.
+#[derive(Clone)]
+#[cfg_attr(windows, allow(dead_code))]
+pub struct Farm {
+    /// It is never empty.
+    pub command: Vec<BString>,
+    /// How long one job's answer is waited for.
+    pub timeout: Duration,
 }
 
 /// Who picks the device libraries.
@@ -185,6 +200,9 @@ impl Settings {
                 .map(Option::unwrap_or_default),
             launcher: read.sourced(vars::HIP_CLANG_LAUNCHER),
             disables_ccache: read.is(vars::CCACHE_DISABLE, "1"),
+            uncached_errors: read
+                .text(vars::UNCACHED_ERR_FD)
+                .and_then(|it| text::parse(&it)),
             tunes_glibc: read.text(vars::GLIBC_TUNABLES).is_some(),
             callers: callers.lines().map(BString::from).collect(),
 
@@ -196,6 +214,7 @@ impl Settings {
             cache_size: read
                 .parsed(vars::HIPSHIM_CACHE_SIZE, byte_count)
                 .map(|size| size.unwrap_or(DEFAULT_CACHE_SIZE.as_u64())),
+            farm: read.farm(),
             log_file: read.path(vars::HIPSHIM_LOG),
 
             clang_overrides: read.text(vars::CCC_OVERRIDE_OPTIONS),
@@ -328,6 +347,18 @@ impl Reader<'_> {
         }
     }
 
+    fn farm(&self) -> Result<Option<Farm>> {
+        let value = self.text(vars::HIPSHIM_FARM);
+        let timeout = self.parsed(vars::HIPSHIM_FARM_TIMEOUT, seconds);
+        let Some(value) = value.filter(|it| on_or_off(it) != Some(false)) else {
+            return Ok(None);
+        };
+        Ok(Some(Farm {
+            command: farm_command(self.os, vars::HIPSHIM_FARM, &value)?,
+            timeout: timeout?.unwrap_or(DEFAULT_FARM_TIMEOUT),
+        }))
+    }
+
     fn numbered_sdks(&self) -> Vec<Path> {
         if !self.os.is_windows() {
             return Vec::new();
@@ -395,6 +426,22 @@ pub fn on_or_off(value: &[u8]) -> Option<bool> {
         b"0" | b"off" | b"no" | b"false" => Some(false),
         _ => None,
     }
+}
+
+/// `name` is the variable or flag that has the value.
+pub fn farm_command(os: Os, name: &str, value: &[u8]) -> Result<Vec<BString>> {
+    let words = os
+        .split_shell_words(value)
+        .filter(|_| on_or_off(value).is_none());
+    words
+        .filter(|it| !it.is_empty())
+        .ok_or_else(|| must_be(name, value, "a command, such as distcc"))
+}
+
+fn seconds(name: &str, value: &[u8]) -> Result<Duration> {
+    let count = text::parse::<NonZeroU32>(value.trim_ascii());
+    let count = count.ok_or_else(|| must_be(name, value, "a number of seconds, from 1"))?;
+    Ok(Duration::from_secs(count.get().into()))
 }
 
 fn warn_or_ignore(name: &str, value: &[u8]) -> Result<bool> {

@@ -112,7 +112,7 @@ struct Stream<'a> {
 }
 
 enum Decoder<'a> {
-    Zlib(ZlibDecoder<BufReader<Packed<'a>>>),
+    Zlib(Box<ZlibDecoder<BufReader<Packed<'a>>>>),
     Zstd(Box<StreamingDecoder<BufReader<Packed<'a>>, FrameDecoder>>),
 }
 
@@ -120,7 +120,7 @@ impl<'a> Decoder<'a> {
     fn new(method: Method, packed: Region<'a>) -> Result<Self> {
         let input = BufReader::new(Packed(packed));
         Ok(match method {
-            Method::Zlib => Self::Zlib(ZlibDecoder::new(input)),
+            Method::Zlib => Self::Zlib(Box::new(ZlibDecoder::new(input))),
             Method::Zstd => Self::Zstd(Box::new(StreamingDecoder::new(input).map_err(broken)?)),
         })
     }

@@ -109,6 +109,15 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Do one job that a farm's engine has brought to this worker
+    Work {
+        /// The job
+        #[arg(short = 'c', value_name = "PARCEL")]
+        parcel: PathBuf,
+        /// The file for its result
+        #[arg(short = 'o', value_name = "ANSWER")]
+        answer: PathBuf,
+    },
     /// Print completions for a shell
     Completions {
         /// The shell
@@ -183,6 +192,14 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         Command::Cache { .. } => {
             let message = "the cache is not available on Windows";
             return Err(crate::base::diagnostic::Diagnostic::new(message));
+        }
+        #[cfg(unix)]
+        Command::Work { parcel, answer } => crate::farm::work::run(machine, &parcel, &answer)?,
+        #[cfg(windows)]
+        Command::Work { .. } => {
+            return Err(crate::base::Diagnostic::new(
+                "the farm does not apply on Windows",
+            ));
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,0 +1,142 @@
+//! The command that takes a parcel to a worker, and the ways in which that fails.
+
+use std::fmt;
+use std::fs::File;
+use std::io;
+use std::path::Path as NativePath;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use bstr::{BString, ByteSlice};
+
+use super::work::{OTHER_CLANG, OTHER_HIPSHIM};
+use crate::base::settings::Farm;
+use crate::base::{Machine, vars};
+use crate::process::program::command_of;
+
+/// distcc takes these for a preprocessed source and its object.
+pub const PARCEL: &str = "step.ii";
+pub const ANSWER: &str = "step.o";
+/// What the engine itself has printed.
+pub const LOG: &str = "engine.log";
+
+const IO_TIMEOUT: &str = "DISTCC_IO_TIMEOUT";
+const BACKOFF_PERIOD: &str = "DISTCC_BACKOFF_PERIOD";
+
+/// Why a job was not done on the farm.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// A worker could not give the same result. This continues "it has".
+    Unsuitable(String),
+    NoEngine(String),
+    NoAnswer(String),
+    Timeout(Duration),
+    OtherHipshim(String),
+    OtherClang(String),
+    DamagedAnswer(String),
+    /// The job failed there, or read other files, and then succeeded here.
+    OtherResult,
+}
+
+/// To be run in a directory that holds the parcel.
+pub fn command(machine: &dyn Machine, farm: &Farm, dir: &NativePath) -> io::Result<Command> {
+    let mut words = farm.command.clone();
+    if words[0].contains(&b'/') {
+        words[0] = machine.absolute(&machine.path(&words[0])).to_word();
+    }
+    // A Remote Execution server does not search PATH.
+    let own_dir = machine
+        .own_dir()
+        .map_err(|it| io::Error::other(it.message))?;
+    words.push(own_dir.join("hipshim").to_word());
+    words.extend(["work", "-c", PARCEL, "-o", ANSWER].map(BString::from));
+
+    let mut command = command_of(&words);
+    let log = File::create(dir.join(LOG))?;
+    command
+        .current_dir(dir)
+        .stdin(Stdio::null())
+        .stdout(log.try_clone()?)
+        .stderr(log);
+    // distcc would do the work here, and we would never learn of it.
+    command.env("DISTCC_FALLBACK", "0");
+    // Under ccache, distcc would print past our log.
+    command.env_remove(vars::UNCACHED_ERR_FD);
+    let variable = |name: &str| machine.environment().get(name);
+    if variable(IO_TIMEOUT).is_none() {
+        command.env(IO_TIMEOUT, farm.timeout.as_secs().to_string());
+    }
+    // With that, distcc tries a dead host for ever.
+    if variable(BACKOFF_PERIOD).is_some_and(|it| it == "0") {
+        command.env_remove(BACKOFF_PERIOD);
+    }
+    Ok(command)
+}
+
+impl Failure {
+    /// Of an engine that has brought no answer, by what it printed.
+    pub fn by_log(log: &[u8]) -> Self {
+        let line_with = |words: &str| {
+            log.lines()
+                .find_map(|it| Some(it[it.find(words)?..].to_str_lossy().into_owned()))
+        };
+        if let Some(line) = line_with(OTHER_CLANG) {
+            return Self::OtherClang(line);
+        }
+        if let Some(line) = line_with(OTHER_HIPSHIM) {
+            return Self::OtherHipshim(line);
+        }
+        let is_error = |line: &&[u8]| line.to_ascii_lowercase().contains_str("error");
+        let line = log.lines().find(is_error).or(log.lines().next());
+        Self::NoAnswer(line.map_or("it printed nothing".into(), |it| {
+            it.to_str_lossy().into_owned()
+        }))
+    }
+
+    /// The name under which it is counted. `docs/farm.md` lists them.
+    pub fn key(&self) -> &'static str {
+        match self {
+            Self::Unsuitable(_) => "farm-unsuitable",
+            Self::NoEngine(_) => "farm-no-engine",
+            Self::NoAnswer(_) => "farm-no-answer",
+            Self::Timeout(_) => "farm-timeout",
+            Self::OtherHipshim(_) => "farm-other-hipshim",
+            Self::OtherClang(_) => "farm-other-clang",
+            Self::DamagedAnswer(_) => "farm-damaged-answer",
+            Self::OtherResult => "farm-other-result",
+        }
+    }
+
+    /// `None` if the farm is not at fault.
+    pub fn fix(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Unsuitable(_) => return None,
+            Self::NoEngine(_) => "install it, or correct HIPSHIM_FARM",
+            Self::NoAnswer(_) => {
+                "check that the hosts are up, and may run hipshim; distcc avoids one for a minute after a failure"
+            }
+            Self::Timeout(_) => "check the workers' load, or raise HIPSHIM_FARM_TIMEOUT",
+            Self::OtherHipshim(_) => "install this release of hipshim on every worker",
+            Self::OtherClang(_) => "install this build of clang on every worker",
+            Self::DamagedAnswer(_) | Self::OtherResult => {
+                "check the workers' memory and disks; HIPSHIM_LOG has more"
+            }
+        })
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unsuitable(what) => write!(out, "it has {what}"),
+            Self::NoEngine(cause) => write!(out, "the engine does not start: {cause}"),
+            Self::NoAnswer(cause) => write!(out, "the engine brought no answer: {cause}"),
+            Self::Timeout(time) => write!(out, "no answer came within {} s", time.as_secs()),
+            Self::OtherHipshim(line) | Self::OtherClang(line) => out.write_str(line),
+            Self::DamagedAnswer(cause) => write!(out, "the answer is damaged: {cause}"),
+            Self::OtherResult => {
+                out.write_str("the job failed on the worker, or read other files there")
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Compiling on other machines, through an engine that a team already runs.
+//!
+//! A job and all that it reads go into one file, a parcel. The engine takes that to `hipshim work` on a
+//! worker, and brings one file back. It owns the hosts and the network, so nothing here opens a socket.
+#![allow(clippy::disallowed_methods)]
+
+pub mod answer;
+pub mod engine;
+mod envelope;
+pub mod identity;
+pub mod parcel;
+pub mod work;
