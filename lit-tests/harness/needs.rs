@@ -66,10 +66,12 @@ impl Need {
             "clang-oldest" | "clang-middle" | "clang-newest" => (Tier::Matrix, facts_file("rocm7")),
             "clang-14" | "clang-15" | "clang-16" | "clang-19" | "clang-22" | "clangd-19"
             | "autoreconf" | "automake" | "libtoolize" | "meson" | "fish" | "tclsh" | "git"
-            | "man" | "redis-server" | "strace" => (Tier::Matrix, program()),
+            | "man" | "redis-server" | "strace" | "distccd" => (Tier::Matrix, program()),
             "conda-tools" | "debian-testing" | "python" | "wine" | "windows-clang"
             | "windows-sysroot" => (Tier::Matrix, prepared()),
-            "cuda" | "hip-nvidia" | "environment-modules" => (Tier::Matrix, prepared()),
+            "cuda" | "hip-nvidia" | "environment-modules" | "buildbox" => {
+                (Tier::Matrix, prepared())
+            }
             "openmpi" => (Tier::Matrix, "/usr/bin/mpicxx.openmpi".into()),
             "llvm-22" => (Tier::Matrix, "/usr/lib/llvm-22/bin/llvm-objdump".into()),
             "rocrand" => (Tier::Matrix, "/usr/share/doc/librocrand1".into()),

@@ -83,6 +83,12 @@ suite_apt() {
         "-oAPT::Sandbox::User=$(id -un)" "${@:2}"
 }
 
+# libraries_of PACKAGE...: the shared libraries that they need, whatever those are called by now.
+libraries_of() {
+    suite_apt cache depends --recurse --important "$@" | grep -E '^(lib|zlib)' |
+        grep -vE -- '-dev$|-i386$|^lib32|^libpython'
+}
+
 # unpack DIR PACKAGE...: unpacks packages of the open suites.
 unpack() {
     mkdir -p "$1"

@@ -12,7 +12,7 @@ packages=(librocprim-dev llvm-19 llvm-22 libclang-22-dev libclang-rt-16-dev libc
     patchelf shellcheck python3-venv python3-yaml unzip git man-db time strace libopenmpi-dev openmpi-bin)
 # A clang-offload-bundler with no llvm-objcopy beside it looks for one on PATH.
 packages+=(llvm)
-packages+=(redis-server wine wine64 gcc-mingw-w64-x86-64-win32)
+packages+=(redis-server distcc wine wine64 gcc-mingw-w64-x86-64-win32)
 # A fat binary that Debian built.
 packages+=(librocrand1)
 for major in 14 15 16 19 22; do
@@ -37,6 +37,20 @@ environment_modules() {
     sed -i "s|/usr/lib/x86_64-linux-gnu|$1&|g" "$1/usr/lib/x86_64-linux-gnu/modulecmd.tcl"
 }
 once environment-modules environment_modules
+
+# A Remote Execution server and its client. They need their own suite's C library.
+buildbox() {
+    local libraries=$1/usr/lib/x86_64-linux-gnu needed program
+    open_suites unstable
+    mapfile -t needed < <(libraries_of buildbox)
+    unpack "$1" buildbox "${needed[@]}"
+    close_suites
+    for program in buildbox-casd buildbox-run-hosttools trexe; do
+        patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" --force-rpath --set-rpath "$libraries" \
+            "$1/usr/bin/$program"
+    done
+}
+once buildbox buildbox
 
 python_linters() {
     /usr/bin/python3 -m venv "$1"

@@ -23,12 +23,6 @@ newest() {
         sed -nE "s/^([0-9]+)${3:-}\$/\1/p" | sort -n | tail -n "$1"
 }
 
-# libraries_of PACKAGE...: the shared libraries that they need, whatever those are called by now.
-libraries_of() {
-    suite_apt cache depends --recurse --important "$@" | grep -E '^(lib|zlib)' |
-        grep -vE -- '-dev$|-i386$|^lib32|^libpython'
-}
-
 download() {
     local packages=(hipcc libamdhip64-dev librocprim-dev librocthrust-dev ccache binutils-x86-64-linux-gnu)
     local clangs gcc major needed

@@ -13,6 +13,9 @@ const ID_FEATURES: [&str; 2] = ["sramecc", "xnack"];
 /// With these, a host pass embeds the fat binary. Clang 24 renamed the option.
 pub const FAT_BINARY_OPTIONS: [&str; 2] = ["-fcuda-include-gpubinary", "-foffload-include-binary"];
 
+/// How many of the linker wrapper's jobs run at once. It does not change the output.
+pub const WRAPPER_JOBS: &str = "--wrapper-jobs=";
+
 const BUNDLERS: [&str; 3] = [
     "clang-offload-bundler",
     "clang-offload-packager",

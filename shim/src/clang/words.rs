@@ -39,6 +39,10 @@ impl Words {
         });
     }
 
+    pub fn remove(&mut self, option: &str) {
+        self.options.retain(|word| word != option);
+    }
+
     pub fn remove_starting_with(&mut self, starts: &[&str]) {
         self.options
             .retain(|word| !starts.iter().any(|start| word.starts_with_str(start)));

@@ -20,6 +20,8 @@ pub struct Report {
     pub parts: Option<Parts>,
     #[serde(flatten)]
     pub findings: Findings,
+    /// What became of the trial on the farm, if there is one and it has not failed.
+    pub farm: Option<String>,
     /// The targets of the trial build, if it succeeded.
     pub built_for: Option<Vec<String>>,
 }
@@ -27,17 +29,14 @@ pub struct Report {
 pub fn examine(machine: &dyn Machine, probe: &dyn Probe) -> Report {
     let mut report = Report::default();
     match fill_in(machine, probe, &mut report) {
-        Ok(targets) => {
-            report.ok = true;
-            report.built_for = Some(targets);
-        }
+        Ok(()) => report.ok = true,
         Err(error) => report.findings.add_problem(error),
     }
     report
 }
 
-/// Fills in the report as far as it gets, and returns the targets that the trial was built for.
-fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Result<Vec<String>> {
+/// Fills in the report as far as it gets.
+fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Result<()> {
     let command = Command::parse(machine, InvokedAs::Hipcc, &["probe.hip".into()])?;
     let toolchain = command.toolchain(machine)?;
     report.parts = Some(toolchain.parts());
@@ -50,5 +49,9 @@ fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
     if let Some(problem) = trial.does_not_start {
         report.findings.add_problem(problem);
     }
-    Ok(trial.targets)
+    report.built_for = Some(trial.targets);
+    if machine.settings().farm.as_ref().is_ok_and(Option::is_some) {
+        report.farm = trial::send(machine, probe)?;
+    }
+    Ok(())
 }

@@ -10,15 +10,18 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::backend::plan::Plan;
 use crate::base::probe::Answer;
 use crate::base::{Diagnostic, Machine, Path, Probe, Result};
+use crate::fast::fallback::Fallback;
 use crate::fast::speedups::Speedups;
 use crate::plan::vendor::Command;
 use crate::process::capture::capture;
 use crate::process::launch::defer_signals;
 use crate::process::scratch;
-use crate::{execute, plan};
+use crate::{execute, fast, plan};
 
 /// The kernel is only launched with an argument, which the doctor never gives.
 const KERNEL: &str = include_str!("trial.hip");
+
+const SMALL_KERNEL: &str = "#include <hip/hip_runtime.h>\n__global__ void probe() {}\n";
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 const SHOWN_LINES: usize = 6;
@@ -59,6 +62,34 @@ pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
         targets: plan.targets.map(|it| it.ids).unwrap_or_default(),
         does_not_start: check_start(probe, &program),
     })
+}
+
+/// Says what the farm has done, or that it does not apply. `None` if none is named.
+pub fn send(machine: &dyn Machine, probe: &dyn Probe) -> Result<Option<String>> {
+    let _deferral = defer_signals()?;
+    let scratch = scratch::dir().map_err(cannot_write)?;
+    let dir = Path::from_native(scratch.path());
+    let source = dir.join("probe.hip");
+    fs::write(source.to_native(), SMALL_KERNEL).map_err(cannot_write)?;
+
+    let arguments = [
+        "-c".into(),
+        source.to_word(),
+        "-o".into(),
+        dir.join("probe.o").to_word(),
+    ];
+    let backend = Command::parse(machine, InvokedAs::Hipcc, &arguments)?.backend(machine)?;
+    let plan = plan::make(machine, probe, &*backend)?;
+    let Some(speedups) = Speedups::for_plan(machine, &plan)?.and_then(Speedups::farm_alone) else {
+        return Ok(None);
+    };
+    match speedups.obstacle {
+        Some(Fallback::Nvcc) => return Ok(Some("does not apply to nvcc".to_owned())),
+        Some(Fallback::Windows) => return Ok(Some("does not apply on Windows".to_owned())),
+        _ => {}
+    }
+    fast::try_farm(machine, &plan, &speedups)?;
+    Ok(Some("has compiled a trial kernel".to_owned()))
 }
 
 /// Only the loader's failure counts. The runtime's own may just mean that there is no GPU.

@@ -104,7 +104,7 @@ impl fmt::Display for Fallback {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self {
             Self::LeftToClang => "this clang has -parallel-jobs itself",
-            Self::Nvcc => "the cache does not apply to nvcc, which only takes a number of jobs",
+            Self::Nvcc => "the cache does not apply to nvcc, and the farm does not apply either",
             Self::Windows => "it is not available on Windows",
             Self::Launcher => "HIP_CLANG_LAUNCHER has to see the whole command",
             Self::NoHipSource => "no HIP source is compiled",

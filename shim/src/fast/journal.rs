@@ -1,7 +1,8 @@
 //! Makes each decision of the speed-ups visible: in `HIPSHIM_LOG`, and in the cache's statistics.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -12,8 +13,13 @@ use crate::base::Diagnostic;
 use crate::cache::statistics::Statistics;
 use crate::cache::store::Store;
 use crate::clang::job::Job;
+use crate::farm::engine::Failure;
 
 const FALLBACK_PREFIX: &str = "fallback:";
+const SENT: &str = "farm-sent";
+const KEPT: &str = "farm-kept";
+const BYTES_SENT: &str = "farm-bytes";
+const ON_WORKERS: &str = "farm-ms";
 const SAVED: &str = "saved-ms";
 const LOST: &str = "lost-ms";
 
@@ -25,9 +31,12 @@ pub enum Stage {
 }
 
 /// Logs always, and counts when there is a cache to count in.
+#[derive(Default)]
 pub struct Journal {
     statistics: Option<Statistics>,
     first_fallback: OnceLock<Diagnostic>,
+    farm_failures: Mutex<Vec<Failure>>,
+    has_sent: AtomicBool,
 }
 
 /// How often the cache served one stage, and how often that had to be made.
@@ -37,6 +46,15 @@ pub struct Tally {
     pub misses: u64,
 }
 
+/// The jobs that the farm has done, and those that it was meant for and has not.
+#[derive(Serialize)]
+pub struct FarmTally {
+    pub sent: u64,
+    pub kept: u64,
+    pub bytes_sent: u64,
+    pub seconds_on_workers: f64,
+}
+
 /// What has been counted since the last reset.
 #[derive(Serialize)]
 pub struct Totals {
@@ -44,6 +62,7 @@ pub struct Totals {
     pub headers: Tally,
     #[serde(rename = "back_ends")]
     pub codegen: Tally,
+    pub farm: FarmTally,
     pub seconds_saved: f64,
     pub seconds_lost: f64,
     /// By [`Fallback::key`].
@@ -66,9 +85,48 @@ impl Stage {
 impl Journal {
     pub fn of(speedups: &Speedups) -> Self {
         Self {
-            statistics: speedups.store().map(|it| it.statistics()),
-            first_fallback: OnceLock::new(),
+            statistics: speedups.store_for_counts().map(|it| it.statistics()),
+            ..Self::default()
         }
+    }
+
+    pub fn uncounted() -> Self {
+        Self::default()
+    }
+
+    pub fn sent(&self, job: &Job, bytes: u64, time: Duration) {
+        log::info!("{job}: sent, in {bytes} bytes");
+        self.has_sent.store(true, Ordering::Relaxed);
+        self.count(SENT, 1);
+        self.count(BYTES_SENT, bytes);
+        self.count_time(ON_WORKERS, time);
+    }
+
+    pub fn kept(&self, job: &Job, failure: Failure) {
+        self.fell_back(
+            format!("{job}: ran here ({}): {failure}", failure.key()),
+            failure.key(),
+        );
+        self.count(KEPT, 1);
+        self.farm_failures().push(failure);
+    }
+
+    pub fn first_farm_failure(&self) -> Option<Failure> {
+        self.farm_failures().first().cloned()
+    }
+
+    /// Present if the farm is at fault.
+    pub fn nothing_sent(&self) -> Option<Diagnostic> {
+        let failures = self.farm_failures();
+        let (failure, fix) = failures.iter().find_map(|it| Some((it, it.fix()?)))?;
+        let warning = Diagnostic::new(format!("nothing was compiled on the farm: {failure}"));
+        (!self.has_sent.load(Ordering::Relaxed)).then(|| warning.fix(fix))
+    }
+
+    fn farm_failures(&self) -> MutexGuard<'_, Vec<Failure>> {
+        self.farm_failures
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// For a mode in which falling back is a failure.
@@ -82,16 +140,19 @@ impl Journal {
         if *why == Fallback::NoHipSource {
             return log::info!("{decision}");
         }
-        self.fell_back(decision, why);
+        self.fell_back(decision, why.key());
     }
 
     pub fn went_without(&self, job: &Job, why: &Fallback) {
-        self.fell_back(format!("{job}: skipped ({}): {why}", why.key()), why);
+        self.fell_back(format!("{job}: skipped ({}): {why}", why.key()), why.key());
     }
 
     /// `wasted` is the time of the steps whose result is thrown away.
     pub fn ran_again(&self, job: &Job, why: &Fallback, wasted: Duration) {
-        self.fell_back(format!("{job}: runs again ({}): {why}", why.key()), why);
+        self.fell_back(
+            format!("{job}: runs again ({}): {why}", why.key()),
+            why.key(),
+        );
         self.count_time(LOST, wasted);
     }
 
@@ -107,9 +168,9 @@ impl Journal {
         self.count_time(LOST, lost);
     }
 
-    fn fell_back(&self, decision: String, why: &Fallback) {
+    fn fell_back(&self, decision: String, key: &str) {
         log::info!("{decision}");
-        self.count(&format!("{FALLBACK_PREFIX}{}", why.key()), 1);
+        self.count(&format!("{FALLBACK_PREFIX}{key}"), 1);
         self.first_fallback
             .get_or_init(|| Diagnostic::new(decision));
     }
@@ -145,6 +206,12 @@ impl Totals {
         Self {
             headers: tally(Stage::Header),
             codegen: tally(Stage::Codegen),
+            farm: FarmTally {
+                sent: count(SENT),
+                kept: count(KEPT),
+                bytes_sent: count(BYTES_SENT),
+                seconds_on_workers: count(ON_WORKERS) as f64 / 1000.0,
+            },
             fallbacks,
             seconds_saved: count(SAVED) as f64 / 1000.0,
             seconds_lost: count(LOST) as f64 / 1000.0,

@@ -9,12 +9,16 @@ pub mod fallback;
 mod jobs;
 #[cfg(unix)]
 pub mod journal;
+pub mod preview;
 pub mod speedups;
 
 use crate::backend::plan::Plan;
-use crate::base::{Machine, Result};
+use crate::base::{Diagnostic, Machine, Result};
 use crate::execute;
+#[cfg(unix)]
+use crate::process::streams::print_uncached;
 use fallback::Fallback;
+use preview::Preview;
 use speedups::Speedups;
 
 /// Gives the exit code, unless the compiler replaces this process.
@@ -30,6 +34,12 @@ pub fn run(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<i3
         if let Some(fallback) = journal.first_fallback().filter(|_| speedups.is_strict) {
             return Err(fallback.clone().note("HIPSHIM_STRICT makes that an error"));
         }
+        if let Some(warning) = journal.nothing_sent() {
+            print_uncached(
+                machine.settings().uncached_errors,
+                &warning.render("hipshim", "warning"),
+            );
+        }
         if let Ok(code) = outcome {
             return Ok(code);
         }
@@ -37,18 +47,33 @@ pub fn run(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<i3
     execute::run(machine, plan)
 }
 
-/// Asks clang for its jobs, but runs none. Gives what keeps some pass from using the cache, and fails
-/// with why the command takes the plain path.
+/// Asks clang for its jobs, but runs none. Fails with why the command takes the plain path.
 pub fn preview(
     machine: &dyn Machine,
     plan: &Plan,
     speedups: &Speedups,
-) -> Result<Option<Fallback>, Fallback> {
+) -> Result<Preview, Fallback> {
     check(speedups)?;
     #[cfg(unix)]
     return jobs::preview(machine, plan, speedups);
     #[cfg(windows)]
-    Ok(None)
+    Ok(Preview::default())
+}
+
+/// Compiles through the farm alone, and counts nothing. Fails unless every pass was done there.
+pub fn try_farm(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<()> {
+    let unsent = |why: Fallback| Diagnostic::new(format!("the farm does not apply: {why}"));
+    check(speedups).map_err(unsent)?;
+    #[cfg(unix)]
+    {
+        let journal = journal::Journal::uncounted();
+        jobs::compile(machine, plan, speedups, &journal).map_err(unsent)?;
+        if let Some(failure) = journal.first_farm_failure() {
+            let error = Diagnostic::new(format!("the farm did not compile the trial: {failure}"));
+            return Err(error.fix(failure.fix().unwrap_or("unset HIPSHIM_FARM")));
+        }
+    }
+    Ok(())
 }
 
 fn check(speedups: &Speedups) -> Result<(), Fallback> {

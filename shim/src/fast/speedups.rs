@@ -4,7 +4,7 @@ use super::fallback::Fallback;
 use crate::backend::plan::Driver;
 use crate::backend::plan::Plan;
 use crate::base::machine::Kind;
-use crate::base::settings::JobCount;
+use crate::base::settings::{Farm, JobCount};
 use crate::base::{Machine, Path, Result};
 #[cfg(unix)]
 use crate::cache::store::Store;
@@ -18,6 +18,9 @@ pub struct Speedups {
     pub cache: Option<(Path, u64)>,
     /// Whether passes use precompiled headers and cached code. That may change the output's bytes.
     pub is_fast: bool,
+    pub farm: Option<Farm>,
+    /// Where the farm's jobs are counted when the cache is off.
+    default_cache: Option<Path>,
     /// Whether falling back is an error.
     pub is_strict: bool,
     /// Why they do not suit this command.
@@ -35,15 +38,35 @@ impl Speedups {
         let with_limit = |dir| settings.cache_size.clone().map(|limit| (dir, limit));
         let cache = settings.cache.clone().map(with_limit).transpose()?;
         let is_strict = settings.is_strict.clone()?;
+        let farm = settings.farm.clone()?;
         // nvcc's backend has turned the jobs into an option of nvcc's.
         let runs_jobs = jobs > 1 && plan.workload.driver == Driver::Clang;
-        Ok((runs_jobs || is_fast).then(|| Self {
+        Ok((runs_jobs || is_fast || farm.is_some()).then(|| Self {
             jobs,
             cache,
             is_fast,
             is_strict,
-            obstacle: obstacle(machine, plan, is_fast),
+            obstacle: obstacle(machine, plan, is_fast || farm.is_some()),
+            default_cache: settings.default_cache.clone().filter(|_| farm.is_some()),
+            farm,
         }))
+    }
+
+    /// The same with the farm and nothing else. `None` if there is none.
+    pub fn farm_alone(self) -> Option<Self> {
+        self.farm.is_some().then_some(Self {
+            cache: None,
+            is_fast: false,
+            ..self
+        })
+    }
+
+    /// The store that holds the counts.
+    #[cfg(unix)]
+    pub fn store_for_counts(&self) -> Option<Store> {
+        let default =
+            || Some(Store::within(self.default_cache.as_ref()?, 0)).filter(Store::prepare);
+        self.store().or_else(default)
     }
 
     #[cfg(unix)]
@@ -54,14 +77,15 @@ impl Speedups {
     }
 }
 
-/// Why we cannot be sure of a command, judging by its arguments.
-fn obstacle(machine: &dyn Machine, plan: &Plan, is_fast: bool) -> Option<Fallback> {
+/// Why we cannot be sure of a command, judging by its arguments. `needs_jobs` is for the speed-ups
+/// that clang cannot provide.
+fn obstacle(machine: &dyn Machine, plan: &Plan, needs_jobs: bool) -> Option<Fallback> {
     let workload = &plan.workload;
     let is_stream =
         |input: &Path| input.text() == "-" || machine.kind(input) == Some(Kind::Special);
     if workload.driver == Driver::Nvcc && workload.compiles_hip_source {
         Some(Fallback::Nvcc)
-    } else if workload.compiler_takes_jobs_flag && !is_fast {
+    } else if workload.compiler_takes_jobs_flag && !needs_jobs {
         Some(Fallback::LeftToClang)
     } else if machine.os().is_windows() {
         Some(Fallback::Windows)

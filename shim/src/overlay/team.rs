@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::module_tree::{MODULE_NAME, Module};
 use super::tree::{Contents, Entry};
 use crate::backend::toolchain::{PlannedOverlay, Toolchain};
-use crate::base::settings::{JobCount, byte_count, on_or_off};
+use crate::base::settings::{JobCount, byte_count, farm_command, on_or_off};
 use crate::base::{Diagnostic, Machine, Os, Path, Probe, Result, vars};
 use crate::env::{self, Format, Pins};
 
@@ -42,6 +42,10 @@ pub struct Team {
     /// How many of a compile's jobs run at once: a number, or auto
     #[arg(long, value_name = "N")]
     jobs: Option<String>,
+    /// The command that takes compiles to a build farm, such as distcc
+    #[arg(long, value_name = "COMMAND")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    farm: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum, Serialize, Deserialize)]
@@ -64,6 +68,9 @@ impl Team {
         }
         if let Some(jobs) = &self.jobs {
             JobCount::parse("--jobs", jobs.as_bytes())?;
+        }
+        if let Some(command) = &self.farm {
+            farm_command(machine.os(), "--farm", command.as_bytes())?;
         }
         if let Some(dir) = &mut self.cache
             && on_or_off(dir.as_bytes()).is_none()
@@ -90,6 +97,11 @@ impl Team {
         overlay: &PlannedOverlay,
         toolchain: &dyn Toolchain,
     ) -> Result<Contents> {
+        if self.farm.is_some() && (machine.os().is_windows() || toolchain.clang()?.is_none()) {
+            let error =
+                Diagnostic::new("the farm does not apply to this install: it needs clang on Linux");
+            return Err(error.fix("leave --farm out"));
+        }
         let mut files = Contents::new();
         let mut pins = Pins::of(machine, toolchain, Some(overlay))?;
         if !self.targets.is_empty() {
@@ -176,6 +188,7 @@ impl Team {
             (vars::HIPSHIM_CACHE, &self.cache),
             (vars::HIPSHIM_CACHE_SIZE, &self.cache_size),
             (vars::HIPSHIM_JOBS, &self.jobs),
+            (vars::HIPSHIM_FARM, &self.farm),
         ];
         for (name, value) in speed_settings {
             if let Some(value) = value {

@@ -19,6 +19,16 @@ pub fn print_error(text: impl AsRef<[u8]>) {
     let _ = io::stderr().write_all(text.as_ref());
 }
 
+/// The same for what holds only now, so that a compiler cache must not replay it.
+#[cfg(unix)]
+pub fn print_uncached(descriptor: Option<i32>, text: &str) {
+    // SAFETY: it only reads the text, and fails for a descriptor that is not open.
+    let write = |descriptor| unsafe { libc::write(descriptor, text.as_ptr().cast(), text.len()) };
+    if descriptor.is_none_or(|it| write(it) < 0) {
+        print_error(text);
+    }
+}
+
 /// A reader that has stopped listening is no error.
 fn write_output(stdout: &mut dyn Write, text: &[u8]) -> Result<()> {
     match stdout.write_all(text).and_then(|()| stdout.flush()) {

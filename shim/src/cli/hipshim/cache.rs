@@ -80,6 +80,13 @@ fn text(report: &Report) -> String {
         ),
         format!("time       about {saved:.1} s saved, {lost:.1} s lost"),
     ];
+    let farm = &totals.farm;
+    if farm.sent + farm.kept > 0 {
+        let (sent, kept, size) = (farm.sent, farm.kept, ByteSize(farm.bytes_sent));
+        lines.push(format!(
+            "farm       {sent} sent, in {size}; {kept} kept here"
+        ));
+    }
     for (reason, count) in &totals.fallbacks {
         lines.push(format!("skipped    {count} {reason}"));
     }

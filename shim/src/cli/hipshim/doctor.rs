@@ -47,7 +47,8 @@ pub fn install_text(
         parts,
         findings,
         built_for,
-        ..
+        farm,
+        ok,
     }: &Report,
 ) -> String {
     let mut text = String::new();
@@ -62,6 +63,7 @@ pub fn install_text(
             text += &format!("  host C++   {library}\n");
         }
     }
+    text.extend(farm.iter().map(|it| format!("  farm       {it}\n")));
     for remark in &findings.remarks {
         text += &paragraph(NOTABLE, "note:", remark);
     }
@@ -69,6 +71,9 @@ pub fn install_text(
         text += &paragraph(BAD, "problem:", problem);
     }
     text += &match built_for {
+        Some(_) if !ok => {
+            format!("\n{BAD}FAILED:{BAD:#} a kernel builds here, but not on the farm\n")
+        }
         Some(targets) => {
             let targets = targets.join(", ");
             format!("\n{GOOD}OK:{GOOD:#} a kernel compiles and links for {targets}\n")

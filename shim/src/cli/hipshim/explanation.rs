@@ -16,6 +16,7 @@ use crate::clang::summary::Phase;
 use crate::cli::json::Words;
 use crate::cmdline::edit::Change;
 use crate::cmdline::{Arg, Place};
+use crate::fast::preview::Placement;
 use crate::fast::speedups::Speedups;
 use crate::{fast, plan};
 
@@ -66,6 +67,7 @@ struct Speedup {
     cache: Option<Path>,
     plain_because: Option<String>,
     uncached_because: Option<String>,
+    farm: Vec<Placement>,
 }
 
 impl Explanation {
@@ -211,12 +213,15 @@ impl EditReport {
 impl Speedup {
     fn of(machine: &dyn Machine, plan: &Plan, speedups: Speedups) -> Self {
         let preview = fast::preview(machine, plan, &speedups);
+        let plain_because = preview.as_ref().err().map(ToString::to_string);
+        let preview = preview.unwrap_or_default();
         Self {
             fast: speedups.is_fast,
             jobs: speedups.jobs,
             cache: speedups.cache.map(|(dir, _)| dir),
-            plain_because: preview.as_ref().err().map(ToString::to_string),
-            uncached_because: preview.ok().flatten().map(|why| why.to_string()),
+            plain_because,
+            uncached_because: preview.uncached_because.map(|why| why.to_string()),
+            farm: preview.farm,
         }
     }
 
@@ -231,6 +236,18 @@ impl Speedup {
         let mut text = format!("  {} job(s) at a time, {cache}\n", self.jobs);
         if let Some(why) = &self.uncached_because {
             text += &format!("  no precompiled header for a pass with {why}\n");
+        }
+        for Placement {
+            job,
+            sent,
+            kept_because,
+        } in &self.farm
+        {
+            text += &match (sent, kept_because) {
+                (Some(part), _) => format!("  {job}: the farm gets {part}\n"),
+                (None, Some(why)) => format!("  {job}: runs here, since {why}\n"),
+                (None, None) => format!("  {job}: runs here\n"),
+            };
         }
         text
     }

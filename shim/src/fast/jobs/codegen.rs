@@ -8,7 +8,7 @@ use bstr::BString;
 use super::context::{MESSAGE_STYLE, PER_FILE, Pass};
 use super::message_history::MessageHistory;
 use super::worker::Ended;
-use super::{dependencies, inline_assembly, results};
+use super::{dependencies, inline_assembly, remote, results};
 use crate::clang::job::Job;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
@@ -50,9 +50,12 @@ pub fn run(pass: &Pass, words: Words, output: &BString) -> Result<Ended, Fallbac
         job,
         worker,
     } = *pass;
+    if !context.is_fast {
+        return in_one_piece(pass, words);
+    }
     if let Some(why) = obstacle(pass) {
         context.journal.went_without(job, &why);
-        return worker.run(words.into());
+        return in_one_piece(pass, words);
     }
     let front_end = worker.run(front_end_words(pass, words.clone()))?;
     if !front_end.is_success() {
@@ -69,7 +72,7 @@ pub fn run(pass: &Pass, words: Words, output: &BString) -> Result<Ended, Fallbac
     }
     codegen.set_value("-o", output.clone());
     codegen.set_input("ir", pass.worker.word("bc"));
-    let ended = worker.run_while_silent(codegen.into())?;
+    let ended = remote::run(pass, codegen, |words| worker.run_while_silent(words))?;
     if !ended.is_silent_success() {
         // Only with the source at hand can clang place its messages, and obey the pragmas for them.
         if let Some(store) = context.store {
@@ -78,7 +81,7 @@ pub fn run(pass: &Pass, words: Words, output: &BString) -> Result<Ended, Fallbac
         context
             .journal
             .ran_again(job, &Fallback::CodegenMessages, front_end.time + ended.time);
-        return worker.run(words.into());
+        return in_one_piece(pass, words);
     }
     match key.filter(|_| !may_embed_files(pass)) {
         Some(key) => results::keep(context, job, &key, output, ended.time),
@@ -87,6 +90,10 @@ pub fn run(pass: &Pass, words: Words, output: &BString) -> Result<Ended, Fallbac
             .went_without(job, &Fallback::CodegenReadsFiles),
     }
     Ok(front_end)
+}
+
+fn in_one_piece(pass: &Pass, words: Words) -> Result<Ended, Fallback> {
+    remote::run(pass, words, |words| pass.worker.run(words))
 }
 
 fn obstacle(pass: &Pass) -> Option<Fallback> {

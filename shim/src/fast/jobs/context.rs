@@ -4,10 +4,13 @@ use std::io::Write;
 use std::{fs, io};
 
 use super::worker::Worker;
+use crate::base::settings::Farm;
 use crate::base::{Machine, atomic};
 use crate::cache::key::Key;
 use crate::cache::store::Store;
+use crate::clang::graph::Graph;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
+use crate::farm::identity::Identities;
 use crate::fast::journal::Journal;
 
 /// Options of a pass that name its own files or shape its messages, and change nothing else.
@@ -25,6 +28,11 @@ pub struct JobContext<'a> {
     /// `None` when its directory cannot be used.
     pub store: Option<&'a Store>,
     pub journal: &'a Journal,
+    pub graph: &'a Graph,
+    /// Whether passes use the cache.
+    pub is_fast: bool,
+    pub farm: Option<&'a Farm>,
+    pub identities: Identities,
     /// A digest of the running program. Another build may mean something else by the same key.
     pub build: &'a str,
     /// What clang says about itself.

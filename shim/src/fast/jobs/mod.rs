@@ -9,6 +9,7 @@ mod late_fat_binary;
 mod message_history;
 mod pass;
 mod pch;
+mod remote;
 mod results;
 mod runner;
 mod worker;
@@ -23,6 +24,7 @@ use tempfile::TempDir;
 
 use super::fallback::Fallback;
 use super::journal::Journal;
+use super::preview::{Placement, Preview};
 use super::speedups::Speedups;
 use crate::backend::plan::Plan;
 use crate::base::path::to_os_string;
@@ -30,7 +32,7 @@ use crate::base::settings::Settings;
 use crate::base::{Machine, Path, vars};
 use crate::cache::store::checksum;
 use crate::clang::graph::Graph;
-use crate::clang::job::{Job, JobKind};
+use crate::clang::job::{Job, JobKind, WRAPPER_JOBS};
 use crate::clang::listing::{self, Listing};
 use crate::execute;
 use crate::process::capture::capture;
@@ -91,19 +93,39 @@ pub fn compile(
     Ok(report(&endings?))
 }
 
-/// What would keep some pass from using the cache.
 pub fn preview(
     machine: &dyn Machine,
     plan: &Plan,
     speedups: &Speedups,
-) -> Result<Option<Fallback>, Fallback> {
+) -> Result<Preview, Fallback> {
     let _deferral = defer_signals();
-    let jobs = Jobs::list(machine, plan)?;
-    if !speedups.is_fast {
-        return Ok(None);
+    let jobs = Jobs::list(machine, plan)?.graph.jobs;
+    let mut passes = jobs.iter().filter(|job| job.is_pass() && speedups.is_fast);
+    let on_farm = jobs.iter().filter(|_| speedups.farm.is_some());
+    Ok(Preview {
+        uncached_because: passes.find_map(pch::recipe::obstacle),
+        farm: on_farm
+            .map(|job| placement(job, speedups.is_fast))
+            .collect(),
+    })
+}
+
+fn placement(job: &Job, is_fast: bool) -> Placement {
+    let obstacle = remote::obstacle(job).filter(|_| job.is_hip_pass());
+    let sent = match job.kind {
+        JobKind::WrappedDeviceLink if is_fast => {
+            Some("each target's code generation, unless it is cached")
+        }
+        JobKind::WrappedDeviceLink => Some("each target's code generation"),
+        _ if !job.is_hip_pass() || obstacle.is_some() => None,
+        _ if is_fast => Some("its code generation, unless that is cached"),
+        _ => Some("all of it"),
+    };
+    Placement {
+        job: job.to_string(),
+        sent,
+        kept_because: obstacle.map(|it| it.to_string()),
     }
-    let mut passes = jobs.graph.jobs.iter().filter(|job| job.is_pass());
-    Ok(passes.find_map(pch::recipe::obstacle))
 }
 
 fn own_digest() -> io::Result<String> {
@@ -111,7 +133,7 @@ fn own_digest() -> io::Result<String> {
     checksum("/proc/self/exe".as_ref()).or_else(|_| checksum(&std::env::current_exe()?))
 }
 
-fn run_with_cache(context: &JobContext, worker: &Worker) -> Result<Ended, Fallback> {
+fn run_job(context: &JobContext, worker: &Worker) -> Result<Ended, Fallback> {
     let job = worker.job;
     if job.is_hip_pass() {
         pass::run(Pass {
@@ -119,8 +141,11 @@ fn run_with_cache(context: &JobContext, worker: &Worker) -> Result<Ended, Fallba
             worker,
             job,
         })
-    } else if job.kind == JobKind::WrappedDeviceLink {
+    } else if job.kind == JobKind::WrappedDeviceLink && context.is_fast {
         results::wrapped_codegen(context, worker)
+    } else if job.kind == JobKind::WrappedDeviceLink {
+        worker.await_prerequisites()?;
+        remote::wrapper::run(context, worker)
     } else {
         worker.run_plainly()
     }
@@ -182,7 +207,7 @@ impl Jobs {
         for wrapper in self.graph.jobs.iter_mut().filter(is_wrapper) {
             wrapper
                 .words
-                .insert(1, format!("{}{job_count}", results::WRAPPER_JOBS).into());
+                .insert(1, format!("{}{job_count}", WRAPPER_JOBS).into());
         }
         self.make_output_dirs()
     }
@@ -200,16 +225,24 @@ impl Jobs {
             environment: &self.environment,
             scratch: self.scratch.path(),
         };
-        let endings = if speedups.is_fast {
+        let endings = if speedups.is_fast || speedups.farm.is_some() {
             let store = speedups.store();
             let context = JobContext {
                 machine,
                 store: store.as_ref().filter(|it| it.prepare()),
                 journal,
-                build: &own_digest()?,
+                graph: &self.graph,
+                is_fast: speedups.is_fast,
+                farm: speedups.farm.as_ref(),
+                identities: Default::default(),
+                build: &speedups
+                    .is_fast
+                    .then(own_digest)
+                    .transpose()?
+                    .unwrap_or_default(),
                 banner: &self.banner,
             };
-            runner.run(&|worker| run_with_cache(&context, worker))?
+            runner.run(&|worker| run_job(&context, worker))?
         } else {
             runner.run(&|worker| worker.run_plainly())?
         };

@@ -1,4 +1,4 @@
-//! One pass on its way through the cache.
+//! One pass on its way through the cache and the farm.
 
 use std::fs;
 
@@ -16,7 +16,10 @@ pub fn run(pass: Pass) -> Result<Ended, Fallback> {
     let [output] = pass.job.outputs.as_slice() else {
         return pass.worker.run_plainly();
     };
-    let header = or_without(&pass, pch::obtain(&pass).map(Some))?;
+    let header = or_without(
+        &pass,
+        pass.context.is_fast.then(|| pch::obtain(&pass)).transpose(),
+    )?;
     let words = Words::of(&pass.job.words);
     if let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job))? {
         return run_early(&pass, header, words, fat_binary, output);
@@ -70,6 +73,8 @@ fn compile(
 fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Result<Option<T>, Fallback> {
     match speedup {
         Ok(_) | Err(Fallback::Cancelled | Fallback::System(_)) => speedup,
+        // The farm takes such a pass too, only later.
+        Err(_) if !pass.context.is_fast => Ok(None),
         Err(why) => {
             pass.context.journal.went_without(pass.job, &why);
             Ok(None)

@@ -6,16 +6,13 @@ use std::time::Duration;
 use bstr::BString;
 
 use super::context::{JobContext, deliver};
-use super::inline_assembly;
 use super::worker::{Ended, Worker};
+use super::{inline_assembly, remote};
 use crate::base::path::to_os_string;
 use crate::cache::store::EntryKind;
-use crate::clang::job::Job;
+use crate::clang::job::{Job, WRAPPER_JOBS};
 use crate::fast::fallback::Fallback;
 use crate::fast::journal::Stage;
-
-/// How many of the linker wrapper's jobs run at once. It does not change the output.
-pub const WRAPPER_JOBS: &str = "--wrapper-jobs=";
 
 /// Writes a kept result to `output`, and says whether there was one.
 pub fn restore(context: &JobContext, job: &Job, key: &str, output: &BString) -> bool {
@@ -60,7 +57,7 @@ pub fn wrapped_codegen(context: &JobContext, worker: &Worker) -> Result<Ended, F
     if restore(context, job, &key, output) {
         return Ok(Ended::default());
     }
-    let ended = worker.run(job.words.clone())?;
+    let ended = remote::wrapper::run(context, worker)?;
     if ended.is_silent_success() {
         keep(context, job, &key, output, ended.time);
     } else if ended.is_success() {

@@ -4,9 +4,11 @@ use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::process::{ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use bstr::BString;
@@ -87,6 +89,47 @@ impl Worker<'_> {
         self.check().and(ended.map_err(Fallback::from))
     }
 
+    /// Starts a process that outlives the slot.
+    pub fn spawn(&self, command: Command) -> io::Result<Child> {
+        self.slot
+            .borrow()
+            .as_ref()
+            .ok_or(io::ErrorKind::Interrupted)?
+            .spawn(command)
+    }
+
+    /// Waits for processes that use no processor here, and gives its slot up meanwhile. Those that
+    /// outlast the limit are ended, and have no status.
+    pub fn wait_idly(
+        &self,
+        mut waiting: Vec<Child>,
+        limit: Duration,
+    ) -> Result<Vec<Option<ExitStatus>>, Fallback> {
+        self.slot.take();
+        let (rank, is_late) = (self.rank, &AtomicBool::new(false));
+        let statuses = thread::scope(|scope| {
+            let (_until_done, done) = mpsc::channel::<()>();
+            thread::Builder::new().spawn_scoped(scope, move || {
+                if done.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
+                    is_late.store(true, Ordering::SeqCst);
+                    children::stop(rank..=rank, libc::SIGTERM);
+                    children::stop(rank..=rank, libc::SIGKILL);
+                }
+            })?;
+            waiting
+                .iter_mut()
+                .map(children::wait)
+                .collect::<io::Result<Vec<_>>>()
+        })?;
+        self.slot.replace(self.slots.take(rank));
+        self.check()?;
+        let is_own = |status: &ExitStatus| status.success() || !is_late.load(Ordering::SeqCst);
+        Ok(statuses
+            .into_iter()
+            .map(|it| Some(it).filter(is_own))
+            .collect())
+    }
+
     /// A file of this job's in the scratch directory.
     pub fn path(&self, extension: &str) -> PathBuf {
         self.scratch.join(format!("job-{}.{extension}", self.rank))
@@ -123,11 +166,7 @@ impl Worker<'_> {
         command.stderr(Stdio::from(for_messages));
 
         let started = Instant::now();
-        let slot = self.slot.borrow();
-        let mut child = slot
-            .as_ref()
-            .ok_or(io::ErrorKind::Interrupted)?
-            .spawn(command)?;
+        let mut child = self.spawn(command)?;
         let mut messages = BufReader::new(messages);
         if must_be_silent && messages.fill_buf().is_ok_and(|it| !it.is_empty()) {
             children::stop(self.rank..=self.rank, libc::SIGTERM);
@@ -152,6 +191,14 @@ impl Progress {
 impl Ended {
     pub fn is_success(&self) -> bool {
         self.status.success()
+    }
+
+    /// Adds a later step of the same job, and says whether that has succeeded.
+    pub fn append(&mut self, later: Self) -> bool {
+        self.stdout.extend(&later.stdout);
+        self.stderr.extend(&later.stderr);
+        self.time += later.time;
+        later.is_success()
     }
 
     pub fn is_silent_success(&self) -> bool {

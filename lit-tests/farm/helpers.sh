@@ -1,0 +1,96 @@
+# shellcheck shell=bash
+# For the tests of the farm: engines of a test's own, on the loopback address.
+
+free_port() {
+    /usr/bin/python3 -c 'import socket
+with socket.socket() as free: free.bind(("127.0.0.1", 0)); print(free.getsockname()[1])'
+}
+
+# is_listening PORT
+is_listening() { grep -qi "$(printf ':%04X 0*:0000 0A' "$1")" /proc/net/tcp /proc/net/tcp6; }
+
+# start_distccd: a worker that runs as nobody, and cannot read the test's own directory.
+start_distccd() {
+    local port
+    port=$(free_port)
+    WORKER=$(mktemp -d -p /tmp)
+    chmod 777 "$WORKER"
+    chmod 700 "$WORK"
+    cp "$BIN/hipshim" "$WORKER/"
+    chmod 755 "$WORKER/hipshim"
+    echo "$WORKER/hipshim" >"$WORKER/allowed"
+    start env -i PATH=/usr/bin DISTCC_CMDLIST="$WORKER/allowed" TMPDIR="$WORKER" distccd --daemon --no-detach \
+        --user nobody --jobs 4 --listen 127.0.0.1 --allow 127.0.0.1 --port "$port" --log-file "$WORKER/log"
+    SERVER=$STARTED
+    trap 'stop_server; rm -rf "$WORKER"' EXIT
+    eventually is_listening "$port"
+    export DISTCC_HOSTS=127.0.0.1:$port DISTCC_DIR=$HOME HIPSHIM_FARM=distcc
+}
+
+# start_buildbox: a Remote Execution server.
+start_buildbox() {
+    local port programs=$TOOLS/buildbox/usr/bin
+    port=$(free_port)
+    start "$programs/buildbox-casd" --bind "127.0.0.1:$port" --buildbox-run "$programs/buildbox-run-hosttools" \
+        --cache-failures=false "$HOME/cas" 2>"$HOME/casd.log"
+    SERVER=$STARTED
+    trap stop_server EXIT
+    eventually is_listening "$port"
+    export HIPSHIM_FARM="$programs/trexe --remote=http://127.0.0.1:$port --input-path=step.ii --output-path=step.o --d=. --"
+}
+
+stop_server() {
+    if [ -n "$SERVER" ]; then
+        kill "$SERVER"
+        wait "$SERVER" || true
+    fi
+    SERVER=
+}
+
+# engine LINE...: the farm is a script, which gets the worker's command as its arguments.
+engine() {
+    write_script engine "$@"
+    export HIPSHIM_FARM=./engine
+}
+
+# same_as_here COMMAND...: with and without the farm, it ends in the same way, prints the same, and
+# writes the same k.o and k.d.
+same_as_here() {
+    HIPSHIM_FARM='' outcome_of "$@" >"$HOME/here"
+    hipshim cache --reset >/dev/null
+    outcome_of "$@" >"$HOME/there"
+    same_text "$HOME/here" "$HOME/there"
+}
+
+outcome_of() {
+    local status=0
+    rm -f k.o k.d
+    "$@" 2>&1 || status=$?
+    echo "status $status"
+    if [ -e k.d ]; then cat k.d; fi
+    if [ -e k.o ]; then sha256sum k.o; fi
+}
+
+# counted: prints how many jobs were sent and kept, and the reasons.
+counted() { hipshim cache --json | json farm.sent farm.kept fallbacks; }
+
+# awkward_project: src/k.hip, to be compiled in `build`, with a warning on each side. Its headers are
+# reached by two names, through a link and through `..`, and one is only looked for.
+awkward_project() {
+    write 'src/a b/once.h' '#pragma once' 'struct Once {};'
+    ln -s 'a b' src/link
+    touch src/{seen,gpu}.h
+    write src/k.hip '#include <hip/hip_runtime.h>' '#include "a b/once.h"' '#include <once.h>' \
+        '#if !__has_include("seen.h") || __has_include("unseen.h")' '#error' '#endif' \
+        '#ifdef __HIP_DEVICE_COMPILE__' '#include "gpu.h"' '#endif' '__device__ int count;' '__global__ void k(int *x) { int unused; *x = count; }' \
+        'const char *run(int *x) { k<<<1, 1>>>(x); return __FILE__; }'
+    mkdir build
+}
+
+# falls_back REASON COMMAND...: both passes run here, with one warning, and k.o is right.o.
+falls_back() {
+    hipshim cache --reset >/dev/null
+    "${@:2}" 2>&1 | grep -c 'warning: nothing was compiled on the farm' | equals 1
+    cmp k.o right.o
+    counted | equals "0 2 {\"$1\":2}"
+}

@@ -1,0 +1,112 @@
+//! Packs tasks, hands them all to the engine at once, and waits for the answers.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+use std::process::{Child, ExitStatus};
+
+use bstr::BString;
+use tempfile::TempDir;
+
+use super::super::context::JobContext;
+use super::super::worker::Worker;
+use super::task::Task;
+use crate::base::settings::Farm;
+use crate::farm::answer::{Answer, Outputs};
+use crate::farm::engine::{self, Failure};
+use crate::farm::parcel::{self, Order};
+use crate::farm::work;
+use crate::fast::fallback::Fallback;
+
+/// An answer that has come back whole.
+pub struct Delivery {
+    pub answer: Answer,
+    pub outputs: Outputs,
+    /// The parcel's size.
+    pub bytes: u64,
+    _dir: TempDir,
+}
+
+/// Gives one outcome for each task.
+pub fn send(
+    context: &JobContext,
+    worker: &Worker,
+    tasks: &[Task],
+) -> Result<Vec<Result<Delivery, Failure>>, Fallback> {
+    let farm = context.farm.ok_or(Fallback::Cancelled)?;
+    let mut engines: Vec<Child> = Vec::new();
+    let mut dirs: Vec<Result<TempDir, Failure>> = Vec::new();
+    for task in tasks {
+        let dir = tempfile::tempdir_in(worker.scratch);
+        let started = dir.map_err(cannot_pack).and_then(|dir| {
+            engines.push(start(context, worker, farm, task, dir.path())?);
+            Ok(dir)
+        });
+        dirs.push(started);
+    }
+    let mut endings = worker.wait_idly(engines, farm.timeout)?.into_iter();
+    let finish = |dir: Result<TempDir, Failure>| {
+        let dir = dir?;
+        let status = endings
+            .next()
+            .flatten()
+            .ok_or(Failure::Timeout(farm.timeout))?;
+        collect(worker, dir, status)
+    };
+    Ok(dirs.into_iter().map(finish).collect())
+}
+
+fn start(
+    context: &JobContext,
+    worker: &Worker,
+    farm: &Farm,
+    task: &Task,
+    dir: &Path,
+) -> Result<Child, Failure> {
+    pack(context, task, &dir.join(engine::PARCEL)).map_err(cannot_pack)?;
+    let no_engine = |error| Failure::NoEngine(format!("'{}': {error}", farm.command[0]));
+    let command = engine::command(context.machine, farm, dir).map_err(no_engine)?;
+    worker.spawn(command).map_err(no_engine)
+}
+
+fn pack(context: &JobContext, task: &Task, file: &Path) -> io::Result<()> {
+    let order = Order {
+        hipshim: work::VERSION.to_owned(),
+        program: context
+            .machine
+            .absolute(&context.machine.path(&task.program))
+            .to_word(),
+        identity: context.identities.of(&task.program)?,
+        arguments: task.arguments.clone(),
+        files: task.files.clone(),
+    };
+    order.pack(&task.sources, File::create(file)?)?;
+    if fs::metadata(file)?.len() > parcel::SIZE_LIMIT {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    Ok(())
+}
+
+fn cannot_pack(error: io::Error) -> Failure {
+    Failure::Unsuitable(format!("a parcel that cannot be made: {error}"))
+}
+
+fn collect(worker: &Worker, dir: TempDir, status: ExitStatus) -> Result<Delivery, Failure> {
+    let file = |name: &str| dir.path().join(name);
+    let log = BString::from(fs::read(file(engine::LOG)).unwrap_or_default());
+    if !log.is_empty() {
+        log::info!("{}: the engine says: {log}", worker.job);
+    }
+    if !status.success() || !file(engine::ANSWER).is_file() {
+        return Err(Failure::by_log(&log));
+    }
+    let damaged = |error: io::Error| Failure::DamagedAnswer(error.to_string());
+    let outputs = Outputs::in_dir(dir.path()).map_err(damaged)?;
+    Ok(Delivery {
+        answer: Answer::read(&file(engine::ANSWER), &file(engine::PARCEL), &outputs)
+            .map_err(damaged)?,
+        bytes: fs::metadata(file(engine::PARCEL)).map_err(damaged)?.len(),
+        outputs,
+        _dir: dir,
+    })
+}

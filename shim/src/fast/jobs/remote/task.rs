@@ -1,0 +1,249 @@
+//! Works out all that a job reads, and whether a worker would then give the same result.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use bstr::{BString, ByteSlice, Finder};
+
+use super::super::context::Pass;
+use super::super::{dependencies, inline_assembly, late_fat_binary};
+use crate::base::path::to_os_string;
+use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
+use crate::clang::words::Words;
+use crate::farm::engine::Failure;
+use crate::farm::parcel::{Argument, Packed, by_its_text};
+use crate::farm::work::DEPTH;
+use crate::fast::fallback::Fallback;
+
+/// With these, a pass loads code, writes a further file, or shows where it runs.
+const STAYS_HERE: &[&str] = &[
+    "-load",
+    "-fpass-plugin",
+    "-ivfsoverlay",
+    "-vfsoverlay",
+    "-fdiagnostics-absolute-paths",
+    "-ftime-report",
+    "-coverage-data-file",
+    "-fembed-bitcode",
+    "-fthin-link-bitcode",
+    "-dependency-dot",
+];
+
+/// A source with one of these reads the clock, or a file in a way that a worker cannot repeat.
+const UNTRACKED: [&str; 8] = [
+    "__DATE__",
+    "__TIME__",
+    "__TIMESTAMP__",
+    ".incbin",
+    ".include \\\"",
+    "__has_embed",
+    "#embed",
+    "GCC dependency",
+];
+
+/// The preprocessor alone, with one warning. That finds a use of the clock that macros have put together.
+const LISTING: [&str; 5] = [
+    "-Eonly",
+    "-Wno-everything",
+    "-Wsystem-headers",
+    "-Wdate-time",
+    "-Wno-error=date-time",
+];
+
+const LIBRARY_OPTIONS: [&str; 2] = ["-mlink-builtin-bitcode", "-mlink-bitcode-file"];
+
+/// The values of these are no files that a pass reads, even if there is one of that name.
+const NOT_READ: [&str; 5] = ["-main-file-name", "-MT", "-D", "-U", "-dumpdir"];
+
+/// One job, ready to be packed.
+#[derive(Default)]
+pub struct Task {
+    pub program: BString,
+    pub arguments: Vec<Argument>,
+    pub files: Vec<Packed>,
+    /// Where each of those is.
+    pub sources: Vec<PathBuf>,
+    pub output: BString,
+    pub dependency_file: Option<BString>,
+    /// The source and its headers, as clang names them.
+    pub listed: Vec<BString>,
+    /// Whether its own dependency file names all of those.
+    pub lists_all: bool,
+    /// The number of the file with each device and inode.
+    numbers: HashMap<(u64, u64), usize>,
+    /// The number of the file that each name leads to on a worker.
+    by_name: HashMap<PathBuf, usize>,
+}
+
+/// What keeps a pass here, as far as its options show.
+pub fn obstacle(job: &Job) -> Option<Failure> {
+    let what = if !job.writes_code() {
+        "an output that is no object".to_owned()
+    } else if job.starting_with(&["-cuid="]).is_none() {
+        // Clang would name some symbols after the source's inode.
+        "no CUID".to_owned()
+    } else {
+        job.starting_with(STAYS_HERE)?.to_string()
+    };
+    Some(Failure::Unsuitable(what))
+}
+
+impl Task {
+    /// `words` are the pass's, or those of its code generation.
+    pub fn of_pass(pass: &Pass, words: &[BString]) -> Result<Result<Self, Failure>, Fallback> {
+        if let Some(obstacle) = obstacle(pass.job) {
+            return Ok(Err(obstacle));
+        }
+        if let [.., language, bitcode] = words
+            && language == "ir"
+        {
+            return Ok(Self::of_bitcode(words, bitcode));
+        }
+        let mut listing = Words::of(&dependencies::listing_in(
+            words,
+            &pass.worker.word("sent.d"),
+            true,
+        ));
+        listing.remove("-w");
+        listing.set_action(&LISTING);
+        listing.remove_with_value(&["-o"]);
+        let ended = pass.worker.run(listing.into())?;
+        if !ended.is_success() {
+            return Ok(Err(Failure::OtherResult));
+        }
+        if ended.stderr.contains_str("expansion of date or time macro") {
+            return Ok(Err(Failure::Unsuitable(
+                "a macro for the date or time".into(),
+            )));
+        }
+        let listed = dependencies::read(&pass.worker.word("sent.d"))?;
+        Ok(Self::of_source(words, listed))
+    }
+
+    /// A job that turns one file of bitcode into code.
+    pub fn of_bitcode(words: &[BString], bitcode: &BString) -> Result<Self, Failure> {
+        if inline_assembly::may_read_files(&read(bitcode)?) {
+            return Err(Failure::Unsuitable("assembly that may read a file".into()));
+        }
+        Self::default().with_words(words, &|word| word == bitcode)
+    }
+
+    fn of_source(words: &[BString], listed: Vec<BString>) -> Result<Self, Failure> {
+        let mut task = Self::default();
+        let finders = UNTRACKED.map(Finder::new);
+        for name in &listed {
+            let content = read(name)?;
+            let mut found = UNTRACKED
+                .iter()
+                .zip(&finders)
+                .filter(|(_, it)| it.find(&content).is_some());
+            if let Some((word, _)) = found.next() {
+                return Err(Failure::Unsuitable(format!("{word} in '{name}'")));
+            }
+            task.add_name(name)?;
+        }
+        task.listed = listed;
+        task.lists_all = words.iter().any(|it| it == dependencies::SYSTEM_HEADERS);
+        task.with_words(words, &|_| false)
+    }
+
+    fn with_words(
+        mut self,
+        words: &[BString],
+        is_input: &dyn Fn(&BString) -> bool,
+    ) -> Result<Self, Failure> {
+        self.program = words[0].clone();
+        let listed: HashSet<BString> = self.listed.iter().cloned().collect();
+        for pair in words.windows(2) {
+            let (before, word) = (&pair[0], &pair[1]);
+            let is_after = |options: &[&str]| options.iter().any(|it| before == it);
+            let argument = if before == "-o" {
+                self.output = word.clone();
+                Argument::Output
+            } else if before == dependencies::FILE_OPTION {
+                self.dependency_file = Some(word.clone());
+                Argument::DependencyFile
+            } else if is_input(word) || is_after(&FAT_BINARY_OPTIONS) {
+                Argument::File("".into(), self.add_file(word)?)
+            } else if let Some(file) = word.strip_prefix(late_fat_binary::EMBEDDED.as_bytes()) {
+                Argument::File(late_fat_binary::EMBEDDED.into(), self.add_file(file)?)
+            } else {
+                if is_after(&LIBRARY_OPTIONS) {
+                    self.add_name(word)?;
+                } else if !is_after(&NOT_READ) && !listed.contains(word) {
+                    self.refuse_other_file(word)?;
+                }
+                Argument::Text(word.clone())
+            };
+            self.arguments.push(argument);
+            if word == "-cc1" {
+                self.arguments
+                    .extend([Argument::Text("-ivfsoverlay".into()), Argument::NameMap]);
+            }
+        }
+        Ok(self)
+    }
+
+    /// An option that we do not know may read it, and a worker would read its own or none.
+    fn refuse_other_file(&self, word: &BString) -> Result<(), Failure> {
+        let value = word.rsplit_str("=").next().unwrap_or(word);
+        let metadata = fs::metadata(to_os_string(value))
+            .ok()
+            .filter(|it| it.is_file());
+        let is_macro = word.starts_with(b"-D");
+        match metadata {
+            Some(it) if !is_macro && !self.numbers.contains_key(&(it.dev(), it.ino())) => {
+                Err(Failure::Unsuitable(format!("the file of {word}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives its number.
+    fn add_file(&mut self, name: &[u8]) -> Result<usize, Failure> {
+        let path = PathBuf::from(to_os_string(name));
+        let metadata = fs::metadata(&path).ok().filter(|it| it.is_file());
+        let metadata = metadata.ok_or_else(|| unreadable(name))?;
+        let number = *self
+            .numbers
+            .entry((metadata.dev(), metadata.ino()))
+            .or_insert(self.files.len());
+        if number == self.files.len() {
+            self.files.push(Packed {
+                names: Vec::new(),
+                size: metadata.len(),
+            });
+            self.sources.push(path);
+        }
+        Ok(number)
+    }
+
+    fn add_name(&mut self, name: &BString) -> Result<(), Failure> {
+        let number = self.add_file(name)?;
+        let unsuitable = |what: &str| Failure::Unsuitable(format!("'{name}', {what}"));
+        let text = name
+            .to_str()
+            .map_err(|_| unsuitable("which is not UTF-8"))?;
+        // A relative name and an absolute one cannot meet there.
+        let on_worker = by_its_text(text, "/\0/".repeat(DEPTH).as_ref());
+        match self.by_name.insert(on_worker, number) {
+            None => self.files[number].names.push(text.to_owned()),
+            Some(other) if other != number => return Err(unsuitable("whose '..' follows a link")),
+            Some(_) => {}
+        }
+        Ok(())
+    }
+}
+
+/// A pipe is not opened.
+fn read(name: &[u8]) -> Result<Vec<u8>, Failure> {
+    let file = Some(PathBuf::from(to_os_string(name))).filter(|it| it.is_file());
+    file.and_then(|it| fs::read(it).ok())
+        .ok_or_else(|| unreadable(name))
+}
+
+fn unreadable(name: &[u8]) -> Failure {
+    Failure::Unsuitable(format!("'{}', which is no readable file", name.as_bstr()))
+}

@@ -1,0 +1,24 @@
+//! What the speed-ups would do with a command, for `hipshim explain`.
+
+use serde::Serialize;
+
+use super::fallback::Fallback;
+
+/// What clang's list of jobs shows.
+#[derive(Default)]
+pub struct Preview {
+    /// What keeps some pass from using the cache.
+    pub uncached_because: Option<Fallback>,
+    /// One for each job, if there is a farm.
+    pub farm: Vec<Placement>,
+}
+
+/// Where a job runs.
+#[derive(Serialize)]
+#[cfg_attr(windows, allow(dead_code))]
+pub struct Placement {
+    pub job: String,
+    /// Which part of it goes to the farm.
+    pub sent: Option<&'static str>,
+    pub kept_because: Option<String>,
+}
