@@ -4,6 +4,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod compile_time;
+mod farm;
 mod inspect;
 mod link;
 mod measure;
@@ -25,6 +26,7 @@ fn main() {
         ("edits", real_code::edits),
         ("clean", real_code::clean_build),
         ("project", real_code::whole_project),
+        ("farm", farm::farm),
         ("inspect", inspect::libraries),
     ];
     for (name, section) in sections {

@@ -148,13 +148,13 @@ impl Loop<'_> {
 }
 
 /// Returns the variables that name the install for it.
-fn copy_ggml(bench: &Bench) -> String {
+pub fn copy_ggml(bench: &Bench) -> String {
     let tools = &bench.tools;
     bench.shell(&format!("cp -r {tools}/llama/llama.cpp/ggml ."));
     format!("ROCM_PATH={tools}/rocm6-blas/rocm HIP_CLANG_PATH={LLVM}")
 }
 
-fn ggml_flags(bench: &Bench) -> String {
+pub fn ggml_flags(bench: &Bench) -> String {
     let ggml = bench.path("ggml");
     format!("{GGML_FLAGS} {ONE} -I{ggml}/include -I{ggml}/src")
 }
