@@ -9,9 +9,17 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::measure::{Bench, HIPCC, HIPSHIM, PROJECT};
-use crate::real_code::{copy_ggml, ggml_flags};
+use crate::real_code::{copy_ggml, ggml_flags, list_sources};
 
 const FOUR: &str = "--offload-arch=gfx90a,gfx942,gfx1030,gfx1100";
+
+const SORTS: &str = "#include <thrust/device_vector.h>
+#include <thrust/sort.h>
+void sort(thrust::device_vector<int> &whole, thrust::device_vector<float> &real) {
+    thrust::sort(whole.begin(), whole.end());
+    thrust::sort(real.begin(), real.end());
+}
+";
 
 /// Ends when it is dropped.
 struct Worker(Child);
@@ -19,19 +27,35 @@ struct Worker(Child);
 pub fn farm(bench: &Bench) {
     let (_worker, hosts) = Worker::start(bench);
     let (tools, blas) = (&bench.tools, copy_ggml(bench));
-    bench.shell("ls ggml/src/ggml-cuda/*.cu | head -n 10 >ggml.list");
+    fs::write(bench.path("sorts.hip"), SORTS).unwrap();
+    list_sources(bench, 14);
     bench.shell(&format!(
-        "echo {PROJECT}/inputs/sources/thrust.hip >thrust.list"
+        "echo sorts.hip >sorts; echo {PROJECT}/inputs/sources/thrust.hip >sum
+         head -n 10 sources >spread; ls ggml/src/ggml-cuda/*.cu | head -n 10 >first"
     ));
+    let for_thrust = (
+        format!("ROCM_PATH={tools}/rocm7"),
+        format!("-std=c++17 {FOUR}"),
+    );
+    let for_ggml = (blas, ggml_flags(bench));
 
     println!("\nCPU time that stays here (limits: 5% with clang 22, 10% with 23; 100 MB)");
-    for major in [22, 23] {
-        let clang = format!("HIP_CLANG_PATH={tools}/debian-unstable/usr/lib/llvm-{major}/bin");
-        let for_thrust = format!("ROCM_PATH={tools}/rocm7 {clang} {HIPCC} -std=c++17 {FOUR}");
-        let for_ggml = format!("{blas} {clang} {HIPCC} {}", ggml_flags(bench));
-        for (name, compiler) in [("thrust", for_thrust), ("ggml", for_ggml)] {
-            print!("  {name}, clang {major}: ");
-            compare(bench, &hosts, &compiler, &format!("{name}.list"));
+    let cases = [
+        ("sorts", &for_thrust),
+        ("spread", &for_ggml),
+        ("sum", &for_thrust),
+        ("first", &for_ggml),
+    ];
+    for (list, (install, flags)) in cases {
+        for major in [22, 23] {
+            let clang = format!("HIP_CLANG_PATH={tools}/debian-unstable/usr/lib/llvm-{major}/bin");
+            print!("  {list}, clang {major}: ");
+            compare(
+                bench,
+                &hosts,
+                &format!("{install} {clang} {HIPCC} {flags}"),
+                list,
+            );
         }
     }
 }

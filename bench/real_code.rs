@@ -93,8 +93,8 @@ pub fn whole_project(bench: &Bench) {
     show_cache(bench);
 }
 
-/// Compiles one source in `step`, two at a time.
-fn build_command(bench: &Bench, step: usize) -> String {
+/// Writes one source in `step` to the file `sources`.
+pub fn list_sources(bench: &Bench, step: usize) {
     let dir = bench.path("ggml/src/ggml-cuda");
     // A default build leaves out most instances of fattn-vec, and tells fattn.cu which by macros.
     bench.shell(&format!(
@@ -102,6 +102,11 @@ fn build_command(bench: &Bench, step: usize) -> String {
              grep -v -e fattn-vec-instance -e /fattn.cu |
              sed -n '1~{step}p' >sources"
     ));
+}
+
+/// Compiles one source in `step`, two at a time.
+fn build_command(bench: &Bench, step: usize) -> String {
+    list_sources(bench, step);
     let flags = ggml_flags(bench);
     format!("xargs -a sources -n 1 -P 2 {HIPCC} {flags} -c")
 }
