@@ -40,14 +40,15 @@ pub fn farm(bench: &Bench) {
     let for_ggml = (blas, ggml_flags(bench));
 
     println!("\nCPU time that stays here (limits: 5% with clang 22, 10% with 23; 100 MB)");
-    let cases = [
-        ("sorts", &for_thrust),
-        ("spread", &for_ggml),
-        ("sum", &for_thrust),
-        ("first", &for_ggml),
+    let cases: [(_, _, &[u32]); 4] = [
+        ("sum", &for_thrust, &[22, 23]),
+        ("first", &for_ggml, &[22, 23]),
+        ("sorts", &for_thrust, &[22, 23]),
+        // Clang 23 rejects ggml's mma.cuh for gfx90a, which most of these include.
+        ("spread", &for_ggml, &[22]),
     ];
-    for (list, (install, flags)) in cases {
-        for major in [22, 23] {
+    for (list, (install, flags), majors) in cases {
+        for major in majors {
             let clang = format!("HIP_CLANG_PATH={tools}/debian-unstable/usr/lib/llvm-{major}/bin");
             print!("  {list}, clang {major}: ");
             compare(
