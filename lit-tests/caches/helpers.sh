@@ -93,8 +93,7 @@ through_ccache() {
 # start_redis: starts a server of this test's own on a free local port, as ccache's remote storage.
 start_redis() {
     local port
-    port=$(/usr/bin/python3 -c 'import socket
-with socket.socket() as free: free.bind(("127.0.0.1", 0)); print(free.getsockname()[1])')
+    port=$(free_port)
     start redis-server --bind 127.0.0.1 --port "$port" --save '' --logfile "$WORK/redis.log"
     trap 'kill $STARTED' EXIT
     eventually redis-cli -h 127.0.0.1 -p "$port" ping

@@ -1,11 +1,6 @@
 # shellcheck shell=bash
 # For the tests of the farm: engines of a test's own, on the loopback address.
 
-free_port() {
-    /usr/bin/python3 -c 'import socket
-with socket.socket() as free: free.bind(("127.0.0.1", 0)); print(free.getsockname()[1])'
-}
-
 # is_listening PORT
 is_listening() { grep -qi "$(printf ':%04X 0*:0000 0A' "$1")" /proc/net/tcp /proc/net/tcp6; }
 

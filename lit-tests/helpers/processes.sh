@@ -70,3 +70,9 @@ unprivileged() {
         "$@"
     fi
 }
+
+# free_port: prints one of the loopback address.
+free_port() {
+    /usr/bin/python3 -c 'import socket
+with socket.socket() as free: free.bind(("127.0.0.1", 0)); print(free.getsockname()[1])'
+}

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::{Machine, Path, overlay, text};
+use crate::hip::own_overlay::is_overlay;
 
 /// In earlier overlays, a program with one of clang's names is plain clang.
 const FIRST_FORMAT_WITH_CLANG: u64 = 2;
@@ -55,7 +56,7 @@ impl OwnCompiler {
 fn overlay_with_clang_around(machine: &dyn Machine, program: &Path) -> Option<Path> {
     let dirs = std::iter::successors(Some(program.parent()), |it| Some(it.parent()));
     let mut dirs = dirs.take(MAX_DEPTH_IN_OVERLAY);
-    let root = dirs.find(|dir| machine.is_file(&dir.join(overlay::MANIFEST)))?;
+    let root = dirs.find(|dir| is_overlay(machine, dir))?;
     let bytes = machine.read_start(&root.join(overlay::MANIFEST), READ_LIMIT)?;
     let manifest: Manifest = serde_json::from_slice(&text::decode(&bytes)?).ok()?;
     (manifest.format >= FIRST_FORMAT_WITH_CLANG).then_some(root)

@@ -2,7 +2,8 @@
 
 use super::compiler::{Compiler, Identity, Present, Role};
 use super::dir::BuildDir;
-use crate::base::{Diagnostic, Machine, Path, Result, overlay};
+use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::hip::own_overlay::is_overlay;
 use crate::plan::vendor::default_toolchain;
 
 pub fn check(
@@ -75,7 +76,7 @@ fn fix(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Result<S
     let mut programs = machine.own_dir()?;
     let mut steps = Vec::new();
     // The HIP language and FindHIP expect a whole ROCm root around the compiler.
-    let is_in_overlay = machine.is_file(&programs.parent().join(overlay::MANIFEST));
+    let is_in_overlay = is_overlay(machine, &programs.parent());
     if role != Role::Cxx && !is_in_overlay {
         steps.push("make an overlay with: hipshim overlay OVERLAY".to_owned());
         programs = machine.path("OVERLAY/bin");
