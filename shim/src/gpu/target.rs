@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::processor::Processor;
+use super::spelling;
 
 const KNOWN_FEATURES: [&str; 4] = ["xnack+", "xnack-", "sramecc+", "sramecc-"];
 
@@ -17,7 +18,8 @@ pub struct Target {
 impl Target {
     pub fn new(id: &str) -> Self {
         let mut parts = id.split(':').map(str::to_owned);
-        let processor = parts.next().unwrap_or_default();
+        let name = parts.next().unwrap_or_default();
+        let processor = spelling::usual_name(&name).unwrap_or(name);
         let mut features: Vec<String> = parts.collect();
         features.sort();
         Self {
@@ -49,7 +51,7 @@ impl Target {
         self.processor.strip_prefix("gfx")
     }
 
-    /// 9 for `gfx90a` and `gfx9-generic`; `None` for SPIR-V, code names and mistakes.
+    /// 9 for `gfx90a` and `gfx9-generic`; `None` for SPIR-V and mistakes.
     pub fn generation(&self) -> Option<u32> {
         let isa = self.isa()?.split('-').next()?;
         let major = if self.is_generic() {

@@ -16,7 +16,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("fatbin", &["gpu"]),
     ("process", &["base"]),
     ("cache", &["base"]),
-    ("clang", &["cmdline"]),
+    ("clang", &["cmdline", "gpu"]),
     ("hip", &["base"]),
     ("backend", &["clang", "hip", "fatbin"]),
     ("plan", &["backend"]),
