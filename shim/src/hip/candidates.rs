@@ -120,13 +120,18 @@ fn of_previous_hipcc(search: &Search) -> Vec<Sourced> {
     roots_with_programs(machine, without_hipcc)
 }
 
-/// Like AMD's, this goes by where the program really is. A wheel's is a launcher in its Python.
+/// Like AMD's, this goes by where the program really is. A link to a clang outside any install goes
+/// by its own place. A wheel's is a launcher in its Python.
 fn roots_of_hipcc(machine: &dyn Machine, dir: &Path, resolved: &Path) -> Vec<Path> {
     let prefix = resolved.parent().parent();
-    if !prefix.is_system_prefix() && own_version(machine, &prefix).is_some() {
-        let as_on_path = dir.parent();
-        let keeps_spelling = machine.same_file(&as_on_path, &prefix) && as_on_path.is_absolute();
-        return vec![if keeps_spelling { as_on_path } else { prefix }];
+    let as_on_path = dir.parent();
+    let root = root_above(&resolved.parent());
+    if is_install(machine, &root) {
+        let keeps_spelling = machine.same_file(&as_on_path, &root) && as_on_path.is_absolute();
+        return vec![if keeps_spelling { as_on_path } else { root }];
+    }
+    if is_install(machine, &as_on_path) {
+        return vec![machine.absolute(&as_on_path)];
     }
     // Every compile on a distribution comes by here, and /usr/lib is slow to list.
     if prefix.text() == "/usr" && !wheels::are_likely_in(machine, &prefix) {
@@ -217,8 +222,14 @@ fn roots_with_programs<'a>(
     dirs: impl IntoIterator<Item = &'a Path>,
 ) -> Vec<Sourced> {
     let dirs = dirs.into_iter().filter(|dir| dir.name() == "bin");
-    let is_install = |root: &Path| !root.is_system_prefix() && own_version(machine, root).is_some();
-    guesses(dirs.map(root_above).filter(is_install), Guess::SearchPath)
+    let roots = dirs
+        .map(root_above)
+        .filter(|root| is_install(machine, root));
+    guesses(roots, Guess::SearchPath)
+}
+
+fn is_install(machine: &dyn Machine, root: &Path) -> bool {
+    !root.is_system_prefix() && own_version(machine, root).is_some()
 }
 
 /// Where Windows' installers put their programs.
