@@ -9,6 +9,8 @@ use crate::gpu::target::Target;
 use crate::hip::share::shadows_system;
 
 const BITCODE: &str = "amdgcn/bitcode";
+/// Where AMD's guide for leaving hipcc tells users to look.
+const BITCODE_BESIDE_CLANG: &str = "lib/llvm/amdgcn/bitcode";
 const BITCODE_PACKAGE: &str = "lib/cmake/AMDDeviceLibs";
 /// Where AMD's `rocm_agent_enumerator` has it.
 const TARGET_LIST: &str = "bin/target.lst";
@@ -62,9 +64,13 @@ pub fn pins(
 
 pub fn overlay_parts(install: &Install) -> Result<OverlayParts> {
     let clang = install.clang()?;
+    let bitcode = &install.bitcode()?.dir.path;
     let packages = release::roots_around(clang).into_iter();
     Ok(OverlayParts {
-        links: vec![(BITCODE, install.bitcode()?.dir.path.clone())],
+        links: vec![
+            (BITCODE, bitcode.clone()),
+            (BITCODE_BESIDE_CLANG, bitcode.clone()),
+        ],
         fallback_links: packages
             .map(|it| (BITCODE_PACKAGE, it.join(BITCODE_PACKAGE)))
             .collect(),
