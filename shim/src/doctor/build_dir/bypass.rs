@@ -16,7 +16,7 @@ pub fn check(
     let is_cxx_alone = used().all(|it| it.role == Role::Cxx && !it.reaches_hipshim());
     let mut problems = Vec::new();
     for compiler in used().filter(|compiler| !compiler.reaches_hipshim()) {
-        if compiler.compiles_hip || is_cxx_alone {
+        if compiler.compiles_hip || is_cxx_alone || compiler.identity == Identity::Missing {
             problems.push(match &compiler.present {
                 Some(present) => not_chosen(machine, build, compiler, present),
                 None => describe(compiler).fix(fix(machine, build, compiler)?),

@@ -97,7 +97,10 @@ impl BuildDir {
             let is_redefined = definitions.iter().any(|(defined, _)| *defined == name);
             // Without its words, a launcher such as `ccache` is no compiler.
             let has_words = self.cache.text(&format!("{name}_ARG1")).is_some();
+            // A bare name is looked for again, on `PATH` or among the sources.
+            let is_gone = |file: &Path| file.is_absolute() && !machine.exists(file);
             if let Some(value) = self.cache.path(machine, name)
+                && !is_gone(&value)
                 && !is_redefined
                 && !has_words
             {
