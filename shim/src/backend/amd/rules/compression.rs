@@ -1,6 +1,6 @@
 //! `--offload-compress`, which build systems give to every command.
 
-use bstr::BString;
+use bstr::{BStr, BString};
 
 use super::context::Context;
 use crate::base::Result;
@@ -28,16 +28,28 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if surely_bundles(context) {
         return Ok(edits);
     }
+    if is_compressed(context) && writes_text(context) {
+        let words = quietly("--no-offload-compress".into());
+        edits.push(Place::Back.put(words, "the output is text").repair());
+    }
     for (index, arg) in context.call.indexed().filter(|(_, it)| it.is_any(OPTIONS)) {
-        let words = [
-            "--start-no-unused-arguments".into(),
-            arg.text(),
-            "--end-no-unused-arguments".into(),
-        ];
         let why = "clang may have nothing to compress here, and would warn";
-        edits.push(Place::Instead(index).put(words, why).repair());
+        edits.push(Place::Instead(index).put(quietly(arg.text()), why).repair());
     }
     Ok(edits)
+}
+
+fn quietly(option: &BStr) -> [&BStr; 3] {
+    [
+        "--start-no-unused-arguments".into(),
+        option,
+        "--end-no-unused-arguments".into(),
+    ]
+}
+
+/// The old driver bundles the passes' texts too, and would compress that.
+fn writes_text(context: &Context) -> bool {
+    context.call.phase() <= Phase::Preprocess || context.call.seen().has(opt::S)
 }
 
 /// The user's own value is passed on too, so that caches learn of it.
