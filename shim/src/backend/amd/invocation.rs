@@ -7,6 +7,7 @@ use bstr::{BString, ByteSlice};
 use super::link_inputs::LinkInputs;
 use super::nvcc_spellings::{self, Translations};
 use super::options::Options;
+use super::split_values;
 use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::origin::Source;
@@ -371,7 +372,7 @@ fn parse_words(
 ) -> Result<Vec<Arg>> {
     nvcc_spellings::join_thread_count(&mut words);
     let table = Options(invoked_as);
-    let args = parse(&table, words)?;
+    let args = parse(&table, split_values::join(words))?;
     if !Translations::are_needed_by(&args) {
         return Ok(args);
     }

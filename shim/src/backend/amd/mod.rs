@@ -16,6 +16,7 @@ pub mod link_inputs;
 mod nvcc_spellings;
 pub mod options;
 pub mod rules;
+mod split_values;
 mod static_library;
 #[cfg(test)]
 mod tests;
