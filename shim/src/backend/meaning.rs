@@ -20,7 +20,7 @@ const LAYOUT: &str = "-funsigned-char -fno-signed-char -fshort-enums -fshort-wch
     -fabi-version= -fclang-abi-compat= -fc++-abi= -fexperimental-relative-c++-abi-vtables \
     -frandomize-layout-seed= -frandomize-layout-seed-file= -fplan9-extensions -mabi=ilp32 -mx32 -m16";
 
-const RESULTS: &str = "-ffast-math -fno-fast-math -funsafe-math-optimizations -freciprocal-math \
+const RESULTS: &str = "-Ofast -ffast-math -fno-fast-math -funsafe-math-optimizations -freciprocal-math \
     -fassociative-math -ffinite-math-only -fno-honor-nans -fno-honor-infinities -fno-signed-zeros \
     -fapprox-func -ffp-contract= -ffp-model= -ffp-eval-method= -ffp-exception-behavior= \
     -fdenormal-fp-math= -frounding-math -fsignaling-nans -fcx-limited-range -fcx-fortran-rules \

@@ -28,7 +28,9 @@ const OWN_CHOICE_OF_PRECISION: &[Name] = &[
 ];
 
 pub fn translates(arg: &Arg) -> bool {
-    arg.is_any(ALLOWING) || arg.is_any(FORBIDDING) || arg.is(opt::ffp_contract_EQ)
+    arg.is_any(ALLOWING)
+        || arg.is_any(FORBIDDING)
+        || arg.is_any(&[opt::ffp_contract_EQ, opt::Ofast])
 }
 
 pub fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
