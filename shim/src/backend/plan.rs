@@ -55,7 +55,7 @@ pub struct Steps {
     pub scratch_files: Vec<ScratchFile>,
     /// The arguments of the runs of the compiler that have to succeed first.
     pub earlier_runs: Vec<Vec<BString>>,
-    pub dependencies: Option<DeviceDependencies>,
+    pub dependencies: Option<Dependencies>,
     pub cache_digest: Option<CacheDigest>,
 }
 
@@ -79,9 +79,11 @@ impl ScratchFile {
     }
 }
 
-/// The dependencies that a command asks for, where the compiler would leave out the device passes'.
-pub struct DeviceDependencies {
-    pub listing: Listing,
+/// The dependencies that a command asks for, where the compiler would leave out the device passes'
+/// headers, or name ours.
+pub struct Dependencies {
+    /// `None` without device passes.
+    pub listing: Option<Listing>,
     /// Where the rules are written. `None` for standard output.
     pub outputs: Vec<Option<Path>>,
     pub has_host_pass: bool,
@@ -102,8 +104,10 @@ impl Steps {
     /// What the main run gets after the user's arguments and the edits.
     pub fn further_arguments(&self, digest: &str) -> Vec<BString> {
         let mut further = Vec::new();
-        if let Some(Listing::InMainRun(arguments)) =
-            self.dependencies.as_ref().map(|it| &it.listing)
+        if let Some(Listing::InMainRun(arguments)) = self
+            .dependencies
+            .as_ref()
+            .and_then(|it| it.listing.as_ref())
         {
             further.extend_from_slice(arguments);
         }

@@ -3,7 +3,7 @@
 //! This is apart from `Machine`, so that a signature shows whether a function can start a process
 //! or write a file.
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::diagnostic::Result;
 use super::path::Path;
@@ -15,6 +15,10 @@ pub struct Answer {
     pub stderr: BString,
 }
 
+/// How the name of the directory for support files starts.
+pub const SUPPORT_STORE: &str = "hipshim-support";
+const DIGEST_DIGITS: usize = 16;
+
 /// A file that ships inside our programs, and that the compiler has to read from disk.
 pub struct SupportFile {
     /// Names the directory that holds this file and no other.
@@ -22,6 +26,17 @@ pub struct SupportFile {
     /// Relative to that directory.
     pub name: &'static str,
     pub text: &'static str,
+}
+
+/// Whether a path leads into the store, and there into a directory that ends in a digest.
+pub fn is_support_file(path: &[u8]) -> bool {
+    let ends_in_digest = |name: &[u8]| {
+        let digest = name.rsplit_str("-").next().unwrap_or_default();
+        digest.len() == DIGEST_DIGITS && digest.iter().all(u8::is_ascii_hexdigit)
+    };
+    let names = path.split(|byte| b"/\\".contains(byte));
+    let mut inside = names.skip_while(|name| !name.starts_with_str(SUPPORT_STORE));
+    inside.nth(1).is_some_and(ends_in_digest)
 }
 
 pub trait Probe {

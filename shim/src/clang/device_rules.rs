@@ -78,6 +78,25 @@ pub fn merge(text: &[u8], device_rules: &[Rule], has_empty_rules: bool) -> Optio
     (copied > 0).then(|| [&merged, &text[copied..]].concat())
 }
 
+/// The rules without the files that `is_unwanted` picks, and without the empty rules for those.
+pub fn without(text: &[u8], is_unwanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
+    let mut kept = Vec::new();
+    for rule in lines(text) {
+        if rule.files.is_empty() && rule.targets.iter().any(|it| is_unwanted(it)) {
+            continue;
+        }
+        let mut rest = &text[rule.span];
+        for file in rule.files.iter().filter(|it| is_unwanted(it)) {
+            let (before, after) = rest.split_once_str(file).unwrap_or((rest, b""));
+            let before = before.trim_ascii_end();
+            kept.push_str(before.strip_suffix(b" \\").unwrap_or(before));
+            rest = after;
+        }
+        kept.push_str(rest);
+    }
+    kept
+}
+
 /// A rule for each source, which names only that. It stands for a host pass that does not run.
 pub fn bare_rules(device_rules: &[Rule]) -> Vec<u8> {
     let mut seen = HashSet::new();
@@ -164,6 +183,13 @@ mod tests {
     #[test]
     fn other_output_is_kept() {
         assert_eq!(extract(OUTPUT).1.as_bstr(), "before\nafter: this\n");
+    }
+
+    #[test]
+    fn a_file_is_taken_out_wherever_it_stands() {
+        let text = b"k.o: k.hip ours/a.h \\\n  b.h \\\n  ours/c.h\nours/a.h:\nb.h:\nours/c.h:\n";
+        let kept = without(text, |file| file.starts_with(b"ours/"));
+        assert_eq!(kept.as_bstr(), "k.o: k.hip \\\n  b.h\nb.h:\n");
     }
 
     #[test]

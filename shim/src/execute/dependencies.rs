@@ -1,10 +1,12 @@
-//! Adds the headers of the device passes to the rules that the compiler has written.
+//! Completes the rules that the compiler has written: adds the headers of the device passes, and
+//! takes out our own.
 #![allow(clippy::disallowed_methods)]
 
 use std::fs;
 
-use crate::backend::plan::DeviceDependencies;
+use crate::backend::plan::Dependencies;
 use crate::base::machine::Kind;
+use crate::base::probe::is_support_file;
 use crate::base::{Diagnostic, Machine, Path, Result};
 use crate::clang::device_rules::{self, Rule};
 
@@ -12,40 +14,49 @@ use crate::clang::device_rules::{self, Rule};
 /// Gives what is to be printed in its place.
 pub fn complete(
     machine: &dyn Machine,
-    wanted: &DeviceDependencies,
+    wanted: &Dependencies,
     rules: &[Rule],
     mut printed: Vec<u8>,
 ) -> Result<Vec<u8>> {
-    for output in wanted.outputs.iter().filter(|_| !rules.is_empty()) {
+    if rules.is_empty() && !wanted.has_host_pass {
+        return Ok(printed);
+    }
+    for output in &wanted.outputs {
         match output {
             Some(file) => complete_file(machine, wanted, rules, file)?,
-            None if wanted.has_host_pass => printed = merged(wanted, rules, printed),
-            None => printed = merged(wanted, rules, device_rules::bare_rules(rules)),
+            None => printed = completed(wanted, rules, printed),
         }
     }
     Ok(printed)
 }
 
+/// Our headers are among the user's caches, and make stops at a missing file that a rule names.
+pub fn without_our_headers(rules: &[u8]) -> Vec<u8> {
+    device_rules::without(rules, is_support_file)
+}
+
 fn complete_file(
     machine: &dyn Machine,
-    wanted: &DeviceDependencies,
+    wanted: &Dependencies,
     rules: &[Rule],
     file: &Path,
 ) -> Result<()> {
-    if machine.kind(file) == Some(Kind::Special) {
-        return Ok(());
-    }
-    let text = if wanted.has_host_pass {
-        let own =
-            fs::read(file.to_native()).map_err(|error| Diagnostic::cannot("read", file, error))?;
-        device_rules::merge(&own, rules, wanted.has_empty_rules)
-    } else {
-        Some(merged(wanted, rules, device_rules::bare_rules(rules)))
+    let of_host = match machine.kind(file) {
+        Some(Kind::Special) => return Ok(()),
+        None if rules.is_empty() => return Ok(()),
+        _ if !wanted.has_host_pass => Vec::new(),
+        _ => fs::read(file.to_native()).map_err(|error| Diagnostic::cannot("read", file, error))?,
     };
-    let written = text.map_or(Ok(()), |text| fs::write(file.to_native(), text));
-    written.map_err(|error| Diagnostic::cannot("write", file, error))
+    let text = completed(wanted, rules, of_host);
+    fs::write(file.to_native(), text).map_err(|error| Diagnostic::cannot("write", file, error))
 }
 
-fn merged(wanted: &DeviceDependencies, rules: &[Rule], text: Vec<u8>) -> Vec<u8> {
-    device_rules::merge(&text, rules, wanted.has_empty_rules).unwrap_or(text)
+fn completed(wanted: &Dependencies, rules: &[Rule], of_host: Vec<u8>) -> Vec<u8> {
+    let own = if wanted.has_host_pass {
+        of_host
+    } else {
+        device_rules::bare_rules(rules)
+    };
+    let merged = device_rules::merge(&own, rules, wanted.has_empty_rules);
+    without_our_headers(&merged.unwrap_or(own))
 }

@@ -1,7 +1,7 @@
 //! Carries a plan out: its inputs, its runs in turn, and what follows them.
 
 mod cache_digest;
-mod dependencies;
+pub mod dependencies;
 mod inputs;
 
 use std::process::ExitStatus;
@@ -63,8 +63,8 @@ impl Execution<'_> {
         let (own_rules, mut printed) = device_rules::extract(&printed);
         if let Some(wanted) = steps.dependencies.as_ref().filter(|_| status.success()) {
             let listed = match &wanted.listing {
-                Listing::InMainRun(_) => Vec::new(),
-                Listing::OwnRun(arguments) => self.list_dependencies(arguments)?,
+                Some(Listing::OwnRun(arguments)) => self.list_dependencies(arguments)?,
+                _ => Vec::new(),
             };
             let (mut rules, _) = device_rules::extract(&listed);
             rules.extend(own_rules);
@@ -125,7 +125,7 @@ impl Execution<'_> {
             return Ok((launch::run_last(&run)?, Vec::new()));
         }
         let prints_rules = steps.dependencies.as_ref().is_some_and(|it| {
-            matches!(it.listing, Listing::InMainRun(_)) || it.outputs.contains(&None)
+            matches!(it.listing, Some(Listing::InMainRun(_))) || it.outputs.contains(&None)
         });
         let output = if prints_rules {
             Output::Captured

@@ -1,6 +1,6 @@
 //! Puts the files that ship inside our programs on disk.
 //!
-//! Dependency files and compile databases name them, so they stay. A directory's name has a digest
+//! Compile databases name them, so they stay. A directory's name has a digest
 //! of its file, so that several versions of hipshim can share a home.
 
 use std::fs::{self, DirBuilder};
@@ -11,11 +11,9 @@ use std::time::{Duration, SystemTime};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::scratch;
-use crate::base::probe::SupportFile;
+use crate::base::probe::{SUPPORT_STORE, SupportFile};
 use crate::base::settings::Settings;
 use crate::base::{Diagnostic, Path, Result, atomic};
-
-const STORE: &str = "hipshim-support";
 
 /// With one early date, a file that is written again makes no object look stale.
 const DATE: Duration = Duration::from_secs(1_000_000_000);
@@ -26,7 +24,7 @@ pub fn provide(settings: &Settings, file: &SupportFile) -> Result<Path> {
     let in_caches = settings
         .user_caches
         .iter()
-        .map(|it| it.to_native().join(STORE));
+        .map(|it| it.to_native().join(SUPPORT_STORE));
     let mut failures = Vec::new();
     for store in in_caches.chain([temporary_store()]) {
         let directory = store.join(&name);
@@ -45,14 +43,14 @@ pub fn provide(settings: &Settings, file: &SupportFile) -> Result<Path> {
 
 #[cfg(unix)]
 fn temporary_store() -> PathBuf {
-    let name = format!("{STORE}-{}", crate::base::private::user_id());
+    let name = format!("{SUPPORT_STORE}-{}", crate::base::private::user_id());
     let parent = scratch::parent();
     std::path::absolute(&parent).unwrap_or(parent).join(name)
 }
 
 #[cfg(windows)]
 fn temporary_store() -> PathBuf {
-    scratch::parent().join(STORE)
+    scratch::parent().join(SUPPORT_STORE)
 }
 
 /// Whoever could write in the store could put code into the user's programs.

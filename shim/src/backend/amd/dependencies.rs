@@ -3,7 +3,7 @@
 use bstr::{BStr, BString, ByteSlice};
 
 use super::invocation::Invocation;
-use crate::backend::plan::{DeviceDependencies, Listing};
+use crate::backend::plan::{Dependencies, Listing};
 use crate::base::machine::Kind;
 use crate::base::origin::Source;
 use crate::base::{Machine, Path, text};
@@ -49,12 +49,10 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// `None` unless a HIP source has device passes whose headers are wanted.
+    /// `None` unless the command writes dependencies.
     pub fn of(call: &'a Invocation) -> Option<Self> {
         let args = call.seen();
-        let has_device_passes =
-            call.any(|it| it == Language::Hip) && call.summary.side != Some(Side::Host);
-        if !has_device_passes || args.has_any(&[opt::_HASH_HASH_HASH, opt::fdriver_only]) {
+        if !call.compiles() || args.has_any(&[opt::_HASH_HASH_HASH, opt::fdriver_only]) {
             return None;
         }
         let lists_all = |arg: &Arg| match arg.name()? {
@@ -75,6 +73,10 @@ impl<'a> Request<'a> {
         })
     }
 
+    pub fn has_device_passes(&self) -> bool {
+        self.call.any(|it| it == Language::Hip) && self.call.summary.side != Some(Side::Host)
+    }
+
     /// Whether the passes of the main run can print their rules. A launcher may answer from its
     /// cache, a static library may take several runs, and passes that run at once would mix their output.
     pub fn fits_main_run(&self, machine: &dyn Machine, has_parallel_passes: bool) -> bool {
@@ -85,8 +87,8 @@ impl<'a> Request<'a> {
             && !has_parallel_passes
     }
 
-    pub fn with(&self, machine: &dyn Machine, listing: Listing) -> DeviceDependencies {
-        DeviceDependencies {
+    pub fn with(&self, machine: &dyn Machine, listing: Option<Listing>) -> Dependencies {
+        Dependencies {
             listing,
             outputs: self.outputs(machine),
             has_host_pass: self.call.builds_host(),
@@ -104,8 +106,12 @@ impl<'a> Request<'a> {
             }
             (None, Some(output)) => vec![with_dependency_extension(machine, output)],
             (None, None) => {
-                let sources = hip_sources(call).map(|source| machine.path(source).name());
+                let sources = call.inputs.iter().filter(|it| {
+                    it.language == Language::Hip
+                        || (call.builds_host() && it.language.reads_headers())
+                });
                 sources
+                    .map(|source| machine.path(call.args[source.index].text()).name())
                     .map(|name| with_dependency_extension(machine, &name))
                     .collect()
             }

@@ -137,7 +137,7 @@ impl<'a> Amd<'a> {
     fn gather_facts(&self, probe: &dyn Probe) -> ProbedFacts {
         let (machine, call, install) = self.unpack();
         let mut facts = ProbedFacts::gather(self, probe);
-        if let Some(request) = dependencies::Request::of(call) {
+        if let Some(request) = dependencies::Request::of(call).filter(|it| it.has_device_passes()) {
             let lists_all = request.lists_system_headers;
             facts.dependency_listing =
                 if request.fits_main_run(machine, facts.clang_takes_jobs_flag) {
@@ -183,8 +183,13 @@ impl<'a> Amd<'a> {
         variables.extend(cache.and_then(Cache::variable));
         variables.extend(environment(machine, install, clang));
         let (earlier_runs, changes) = static_library::divide(&context, changes)?;
-        let dependencies = dependencies::Request::of(call).zip(facts.dependency_listing.clone());
-        let dependencies = dependencies.map(|(request, listing)| request.with(machine, listing));
+        let listing = facts.dependency_listing.clone();
+        let names_our_headers = |request: &dependencies::Request| {
+            request.lists_system_headers && !facts.wrapper_headers.is_empty()
+        };
+        let dependencies = dependencies::Request::of(call)
+            .filter(|request| listing.is_some() || names_our_headers(request))
+            .map(|request| request.with(machine, listing));
         Ok(Plan {
             launcher: None,
             compiler: clang.program.path.clone(),

@@ -13,6 +13,7 @@ use crate::clang::graph::Graph;
 use crate::clang::job::Job;
 use crate::clang::make_rule::{self, Style};
 use crate::clang::words::Words;
+use crate::execute::dependencies::without_our_headers;
 
 pub const FILE_OPTION: &str = "-dependency-file";
 pub const SYSTEM_HEADERS: &str = "-sys-header-deps";
@@ -112,6 +113,7 @@ impl Wanted {
         let of_host = texts.pop().unwrap_or_default();
         let rules = Vec::from_iter(texts.iter().filter_map(|it| device_rules::lines(it).next()));
         let merged = device_rules::merge(&of_host, &rules, self.style.has_empty_rules);
-        fs::write(to_os_string(&self.file), merged.unwrap_or(of_host))
+        let text = without_our_headers(&merged.unwrap_or(of_host));
+        fs::write(to_os_string(&self.file), text)
     }
 }
