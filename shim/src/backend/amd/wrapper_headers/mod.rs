@@ -7,20 +7,46 @@ use bstr::ByteSlice;
 use super::detected::Amd;
 use super::host_library;
 use crate::base::probe::SupportFile;
+use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::clang::summary::Optimization;
 use crate::clang::table::forwarded;
 use crate::cmdline::{Arg, Query};
+use crate::hip::root::Hip;
 
 /// The first HIP that was released with clang 23.
 const FIRST_HIP_FOR_CLANG_23: (u32, u32) = (7, 13);
+
+const DEFINING_HEADER: &str = "hip/amd_detail/host_defines.h";
+const HEADER_READ_LIMIT: usize = 64 << 10;
 
 /// One header, and why a command gets it.
 pub struct WrapperHeader {
     pub file: SupportFile,
     pub why: &'static str,
     is_needed: fn(&Amd, &Clang) -> bool,
+}
+
+/// Stands in front of a header of libstdc++ that has `[[__gnu__::__noinline__]]` in it.
+macro_rules! hiding_noinline {
+    ($name:literal, $is_needed:expr) => {
+        WrapperHeader {
+            file: SupportFile {
+                purpose: "noinline-macro",
+                name: $name,
+                text: concat!(
+                    "// From hipshim. HIP's macro would erase an attribute's name in this header.\n",
+                    "#pragma push_macro(\"__noinline__\")\n",
+                    "#undef __noinline__\n",
+                    "#include_next <", $name, ">\n",
+                    "#pragma pop_macro(\"__noinline__\")\n",
+                ),
+            },
+            why: concat!("HIP's macro __noinline__ would break libstdc++'s <", $name, ">"),
+            is_needed: $is_needed,
+        }
+    };
 }
 
 const ALL: &[WrapperHeader] = &[
@@ -51,26 +77,42 @@ const ALL: &[WrapperHeader] = &[
         why: "in C++26, this libstdc++'s placement delete clashes with clang's for the GPU",
         is_needed: has_clashing_delete,
     },
+    hiding_noinline!("format", |amd, clang| meets_noinline(amd, clang, 20, 16)),
+    hiding_noinline!("stacktrace", |amd, clang| meets_noinline(
+        amd, clang, 23, 12
+    )),
 ];
 
 pub fn needed(amd: &Amd, clang: &Clang) -> Vec<&'static WrapperHeader> {
-    let is_needed = |it: &&WrapperHeader| amd.call.compiles_hip() && (it.is_needed)(amd, clang);
-    ALL.iter().filter(is_needed).collect()
+    ALL.iter().filter(|it| (it.is_needed)(amd, clang)).collect()
 }
 
-/// True where the release is unknown, since each header is harmless with any.
+fn uses_libstdcxx(amd: &Amd) -> bool {
+    amd.call.seen().value(opt::stdlib_EQ) != Some("libc++".into()) && !amd.machine.os().is_windows()
+}
+
+/// True where the release is unknown, for a header that is harmless with any.
 fn may_have_libstdcxx(amd: &Amd, clang: &Clang, release: u32) -> bool {
-    let is_other_library = amd.call.seen().value(opt::stdlib_EQ) == Some("libc++".into());
-    if is_other_library || amd.machine.os().is_windows() {
-        return false;
+    let found = || host_library::newest_release(amd.machine, &amd.call, clang);
+    uses_libstdcxx(amd) && found().is_none_or(|found| found >= release)
+}
+
+/// The year of the C++ standard that the command names, from 20 on.
+fn standard_year(amd: &Amd) -> Option<u32> {
+    let (_, year) = amd.call.seen().value(opt::std_EQ)?.rsplit_once_str("++")?;
+    match year {
+        b"20" | b"2a" => Some(20),
+        b"23" | b"2b" => Some(23),
+        b"26" | b"2c" => Some(26),
+        b"29" | b"2d" => Some(29),
+        _ => None,
     }
-    let found = host_library::newest_release(amd.machine, &amd.call, clang);
-    found.is_none_or(|found| found >= release)
 }
 
 fn lacks_half_precision(amd: &Amd, clang: &Clang) -> bool {
     let version = amd.install.installed_version();
-    !clang.capabilities.declares_half_precision_functions
+    amd.call.compiles_hip()
+        && !clang.capabilities.declares_half_precision_functions
         && amd.call.summary.allows_gpu_headers
         && version.is_none_or(|version| version.release() < FIRST_HIP_FOR_CLANG_23)
 }
@@ -83,7 +125,8 @@ fn lacks_device_assertions(amd: &Amd, clang: &Clang) -> bool {
         Optimization::Unspecified => call.is_hipcc(),
     };
     let is_device_optimized = is_optimized && !call.seen().iter().any(unoptimizes_one_pass);
-    !clang.capabilities.has_device_glibcxx_assertions
+    call.compiles_hip()
+        && !clang.capabilities.has_device_glibcxx_assertions
         && !is_device_optimized
         && may_have_libstdcxx(amd, clang, 15)
 }
@@ -93,7 +136,33 @@ fn unoptimizes_one_pass(arg: &Arg) -> bool {
 }
 
 fn has_clashing_delete(amd: &Amd, clang: &Clang) -> bool {
-    let standard = amd.call.seen().value(opt::std_EQ).unwrap_or_default();
-    let year = standard.rsplit_str("++").next().unwrap_or_default();
-    matches!(year, b"26" | b"2c" | b"29" | b"2d") && may_have_libstdcxx(amd, clang, 16)
+    amd.call.compiles_hip() && standard_year(amd) >= Some(26) && may_have_libstdcxx(amd, clang, 16)
+}
+
+/// For a header that has the attribute from this standard and this release of libstdc++ on. The
+/// release has to be known, or `__has_include` might find our header where the library has none.
+fn meets_noinline(amd: &Amd, clang: &Clang, year: u32, release: u32) -> bool {
+    standard_year(amd) >= Some(year)
+        && uses_libstdcxx(amd)
+        && !amd.call.seen().has_any(&[opt::nostdinc, opt::nostdincxx])
+        && defines_noinline(amd)
+        && host_library::newest_release(amd.machine, &amd.call, clang) >= Some(release)
+}
+
+/// AMD's headers define it for plain C++. For HIP they only do until they know clang's keyword.
+fn defines_noinline(amd: &Amd) -> bool {
+    let read = |hip: &Hip| {
+        let header = hip.include_dir().join(DEFINING_HEADER);
+        amd.machine.read_start(&header, HEADER_READ_LIMIT)
+    };
+    let Some(text) = amd.install.hip.as_ref().ok().and_then(read) else {
+        return false;
+    };
+    let is_defined_empty = text.lines().any(|line| line == b"#define __noinline__");
+    let is_for_hip_too = !text.contains_str("cuda_noinline_keyword");
+    let is_concerned = |language: Language| match language {
+        Language::Cxx | Language::Header | Language::OtherSource => true,
+        language => language == Language::Hip && is_for_hip_too,
+    };
+    is_defined_empty && amd.call.any(is_concerned)
 }
