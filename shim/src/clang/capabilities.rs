@@ -57,6 +57,8 @@ pub struct Capabilities {
     pub has_device_undefined_sanitizer: bool,
     /// Whether a HIP link with `-fsanitize=undefined` gets a library for the reports of kernels.
     pub links_offload_sanitizer: bool,
+    /// Whether `-fno-gpu-sanitize` takes every other option from the device passes too.
+    pub misreads_no_gpu_sanitize: bool,
     pub warns_of_own_line_markers: bool,
     pub has_gcc_install_dir: bool,
     /// Whether its resource directory is `lib/clang/19`, not `lib/clang/15.0.6`.
@@ -105,6 +107,7 @@ impl Capabilities {
             instruments_device_for_profiles: major >= 21,
             has_device_undefined_sanitizer: major >= 23,
             links_offload_sanitizer: major >= 24,
+            misreads_no_gpu_sanitize: known_major.is_none_or(|it| (20..23).contains(&it)),
             warns_of_own_line_markers: (15..22).contains(&major),
             has_gcc_install_dir: major >= 16,
             names_resources_by_major: major >= 16,

@@ -3,7 +3,9 @@
 //! The table is searched in place, as sorted text: an array of 2,800 string slices would have to be
 //! relocated at every start.
 
-use bstr::{BString, ByteSlice};
+use std::borrow::Cow;
+
+use bstr::{BStr, BString, ByteSlice};
 
 use super::opt;
 use crate::base::quoting::Dialect;
@@ -42,6 +44,23 @@ pub fn forwarded(arg: &Arg) -> Option<Arg> {
     }
     let word = arg.words.get(1)?.clone();
     parse(&ClangTable, vec![word]).ok()?.pop()
+}
+
+/// The options that some device pass gets, each with the `-Xarch_` option that reaches the same passes.
+pub fn for_device_passes(args: &[Arg]) -> impl DoubleEndedIterator<Item = (&BStr, Cow<'_, Arg>)> {
+    let not_for_host = args.iter().filter(|arg| !arg.is(opt::Xarch_host));
+    not_for_host.map(|arg| match forwarded(arg) {
+        Some(option) => (arg.text(), Cow::Owned(option)),
+        None => (opt::Xarch_device.spelling().into(), Cow::Borrowed(arg)),
+    })
+}
+
+/// The words between the options that keep clang from reporting them as unused.
+pub fn quietly<W: Into<BString>>(words: impl IntoIterator<Item = W>) -> Vec<BString> {
+    let mut all = vec![opt::start_no_unused_arguments.spelling().into()];
+    all.extend(words.into_iter().map(Into::into));
+    all.push(opt::end_no_unused_arguments.spelling().into());
+    all
 }
 
 /// How clang will split response files. Only words outside them can choose it.

@@ -5,6 +5,7 @@ use bstr::{BStr, BString, ByteSlice};
 
 use crate::backend::meaning::{Effect, effect_of};
 use crate::base::{Diagnostic, Result};
+use crate::clang::table::quietly;
 use crate::cmdline::arg::{Meaning, Word};
 use crate::cmdline::table::{Row, Shape};
 use crate::cmdline::{Arg, Name};
@@ -297,8 +298,7 @@ fn for_host(option: BString) -> Vec<BString> {
         return vec![option];
     }
     // There may be no host pass.
-    let [start, end] = ["--start-no-unused-arguments", "--end-no-unused-arguments"];
-    vec![start.into(), "-Xarch_host".into(), option, end.into()]
+    quietly(["-Xarch_host".into(), option])
 }
 
 /// A comma only ends an option where another begins, and never inside `-Wl,` and its like.

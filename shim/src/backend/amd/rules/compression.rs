@@ -1,12 +1,13 @@
 //! `--offload-compress`, which build systems give to every command.
 
-use bstr::{BStr, BString};
+use bstr::BString;
 
 use super::context::Context;
 use crate::base::Result;
 use crate::base::vars::COMPRESSED_BUNDLE_FORMAT_VERSION;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
+use crate::clang::table::quietly;
 use crate::cmdline::{Edit, Name, Place, Query};
 
 const OPTIONS: &[Name] = &[
@@ -29,22 +30,18 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         return Ok(edits);
     }
     if is_compressed(context) && writes_text(context) {
-        let words = quietly("--no-offload-compress".into());
+        let words = quietly(["--no-offload-compress"]);
         edits.push(Place::Back.put(words, "the output is text").repair());
     }
     for (index, arg) in context.call.indexed().filter(|(_, it)| it.is_any(OPTIONS)) {
         let why = "clang may have nothing to compress here, and would warn";
-        edits.push(Place::Instead(index).put(quietly(arg.text()), why).repair());
+        edits.push(
+            Place::Instead(index)
+                .put(quietly([arg.text()]), why)
+                .repair(),
+        );
     }
     Ok(edits)
-}
-
-fn quietly(option: &BStr) -> [&BStr; 3] {
-    [
-        "--start-no-unused-arguments".into(),
-        option,
-        "--end-no-unused-arguments".into(),
-    ]
 }
 
 /// The old driver bundles the passes' texts too, and would compress that.

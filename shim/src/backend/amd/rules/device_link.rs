@@ -7,16 +7,9 @@ use crate::backend::amd::gpu::flags;
 use crate::backend::amd::link_inputs::check::{Link, flag_of};
 use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
+use crate::clang::table::quietly;
 use crate::cmdline::{Edit, Place, Query};
 use crate::fatbin::contents::Driver;
-
-/// Those clangs pass the option on, and yet report it as unused.
-const WHOLE_ARCHIVES: [&str; 4] = [
-    "--start-no-unused-arguments",
-    "-Xoffload-linker",
-    "--whole-archive",
-    "--end-no-unused-arguments",
-];
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
@@ -42,7 +35,9 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         && !context.clang.capabilities.links_whole_device_archives
     {
         let why = "this clang would drop an archive's kernels that no device code refers to";
-        edits.push(Place::Front.put(WHOLE_ARCHIVES, why).repair());
+        // It passes the option on, and yet reports it as unused.
+        let words = quietly(["-Xoffload-linker", "--whole-archive"]);
+        edits.push(Place::Front.put(words, why).repair());
     }
     for file in &call.link_inputs.exposed {
         let why = format!("'{file}' is named as an input, or clang might miss its device code");

@@ -10,6 +10,7 @@ use crate::base::Result;
 use crate::base::origin::Source;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
+use crate::clang::table::quietly;
 use crate::cmdline::{Arg, Edit, Name, Place, Query};
 use crate::hip::root::{Hip, OLD_VERSION_FILE};
 use crate::hip::spack;
@@ -83,8 +84,7 @@ fn for_other_offloading(context: &Context) -> Edit {
         edits.extend(name_root(context, hip));
         edits.extend(name_version(context));
     }
-    let mut words: Vec<BString> = vec!["--start-no-unused-arguments".into()];
-    words.extend(edits.into_iter().flat_map(|edit| edit.words));
+    let mut words: Vec<BString> = edits.into_iter().flat_map(|edit| edit.words).collect();
     if let Ok(bitcode) = &context.install.bitcode {
         words.push(
             bitcode
@@ -95,8 +95,10 @@ fn for_other_offloading(context: &Context) -> Edit {
         let version = older_code_object(context, bitcode);
         words.extend(version.map(|it| format!("-mcode-object-version={it}").into()));
     }
-    words.push("--end-no-unused-arguments".into());
-    Place::Back.put(words, "the install, for GPU code that is not HIP's")
+    Place::Back.put(
+        quietly(words),
+        "the install, for GPU code that is not HIP's",
+    )
 }
 
 /// A version that the bitcode has, if it lacks clang's default.

@@ -9,6 +9,7 @@ use crate::backend::amd::invocation::Invocation;
 use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
+use crate::clang::table::quietly;
 use crate::cmdline::{Edit, Place, Query};
 use crate::hip::runtime::{Runtime, SHARED_LIBRARY, library_major};
 
@@ -78,12 +79,8 @@ fn sdk_linker(context: &Context) -> Option<Edit> {
     }
     let linker = context.clang.tool(context.machine, "lld-link")?;
     // Upstream clang looks beside itself and reports --ld-path as unused.
-    let words: [BString; 4] = [
-        "-fuse-ld=lld".into(),
-        "--start-no-unused-arguments".into(),
-        linker.after("--ld-path="),
-        "--end-no-unused-arguments".into(),
-    ];
+    let mut words = vec![BString::from("-fuse-ld=lld")];
+    words.extend(quietly([linker.after("--ld-path=")]));
     Some(Place::Front.put(words, "the SDK's linker, not Visual Studio's"))
 }
 

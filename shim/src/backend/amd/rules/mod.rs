@@ -51,6 +51,7 @@ const RULES: &[(&str, Rule)] = &[
     ("targets", targets::edits),
     ("host-only flags", host_only::edits),
     ("sanitizers", sanitizers::edits),
+    ("sanitizers", sanitizers::overrule_no_gpu_sanitize),
     ("profiles", profiles::keep_to_host),
     ("LTO", lto::edits),
     ("compression", compression::edits),

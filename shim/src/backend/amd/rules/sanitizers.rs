@@ -7,6 +7,7 @@ use super::context::Context;
 use super::host_only::confine;
 use crate::backend::amd::device_code::may_sanitize;
 use crate::base::{Result, text};
+use crate::clang::table::{for_device_passes, quietly};
 use crate::clang::{opt, runtimes};
 use crate::cmdline::{Arg, Edit, Place, Query};
 
@@ -49,6 +50,27 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         edits.push(Place::Front.put(["-Wno-option-ignored"], why).repair());
     }
     Ok(edits)
+}
+
+/// The sanitizers are then behind `-Xarch_host`, so the flag has done its work. It is overruled and
+/// not removed, since it may be in a config file.
+pub fn overrule_no_gpu_sanitize(context: &Context) -> Result<Vec<Edit>> {
+    let is_affected =
+        context.targets.is_some() && context.clang.capabilities.misreads_no_gpu_sanitize;
+    let choice = for_device_passes(context.call.seen())
+        .rfind(|(_, option)| option.is_any(&[opt::fgpu_sanitize, opt::fno_gpu_sanitize]));
+    let Some((scope, _)) = choice.filter(|(_, it)| is_affected && it.is(opt::fno_gpu_sanitize))
+    else {
+        return Ok(Vec::new());
+    };
+    let why = "with -fno-gpu-sanitize, this clang would give the GPU none of the command's options";
+    let words = [
+        scope,
+        "-fgpu-sanitize".into(),
+        scope,
+        "-fno-sanitize=all".into(),
+    ];
+    Ok(vec![Place::Back.put(quietly(words), why).repair()])
 }
 
 /// Which sanitizers some device pass may take.

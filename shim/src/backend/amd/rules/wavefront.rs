@@ -1,6 +1,6 @@
 //! Restores a macro that HIP's headers need before release 7, and that clang 22 no longer defines.
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use crate::backend::amd::device_code::switches::Switches;
@@ -9,7 +9,7 @@ use crate::backend::amd::gpu::flags;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::Result;
 use crate::clang::opt;
-use crate::clang::table::forwarded;
+use crate::clang::table::{forwarded, quietly};
 use crate::cmdline::{Arg, Edit, Place, Query};
 use crate::gpu::target::Target;
 
@@ -62,10 +62,7 @@ fn define_in_doubt(
     {
         targets.retain(|target| !target.supports_wave32());
     }
-    let mut words = vec!["--start-no-unused-arguments".to_owned()];
-    words.extend(scoped_definitions(call, &targets).concat());
-    words.push("--end-no-unused-arguments".to_owned());
-    repair(words)
+    repair(quietly(scoped_definitions(call, &targets).concat()))
 }
 
 /// A target that we do not know gets no value, and so an error instead of a guess.
@@ -104,7 +101,7 @@ fn definition(size: u32) -> String {
     format!("-D{MACRO}={size}")
 }
 
-fn repair(words: Vec<String>) -> Edit {
+fn repair(words: Vec<impl Into<BString>>) -> Edit {
     let why = "these HIP headers need a macro that clang 22 dropped";
     Place::Front.put(words, why).repair()
 }
