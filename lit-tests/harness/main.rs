@@ -13,6 +13,7 @@ mod oracle_clang;
 mod oracle_config;
 mod oracle_fast;
 mod oracle_hipcc;
+mod oracle_math;
 mod random;
 mod sandbox;
 mod self_tests;
@@ -53,5 +54,6 @@ fn run_tests() -> Outcome {
     tests.extend(oracle_config::tests());
     tests.extend(oracle_fast::tests());
     tests.extend(oracle_hipcc::tests());
+    tests.extend(oracle_math::tests());
     suite::run(tests)
 }

@@ -148,7 +148,6 @@ const FLAG_SETS: &[&str] = &[
     "-Ofast",
     "-ffp-model=fast",
     "-ffast-math -fno-fast-math",
-    "-ffast-math -fno-finite-math-only",
     "-ffinite-math-only",
     "-funsafe-math-optimizations -mcode-object-version=5",
     "-fcuda-flush-denormals-to-zero",

@@ -1,10 +1,11 @@
 //! Decides who picks the device libraries, and picks them when it is us.
 //!
 //! A wrong control library changes numerical results silently, so the choices here mirror clang's,
-//! and the tests compare the two.
+//! and the tests compare the two. They differ only where clang overlooks a math option.
 
 pub mod code_object;
 pub mod lists;
+mod math;
 pub mod switches;
 pub mod uncertain;
 
@@ -16,6 +17,7 @@ use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::gpu::target::Target;
 use lists::{List, Picker};
+use switches::Switches;
 use uncertain::UncertainOption;
 
 /// Who picks the device libraries, and why.
@@ -41,8 +43,8 @@ pub struct DeviceCode {
     pub code_object: Option<u32>,
     /// Whether that version is our choice, which clang has to be told.
     pub pins_code_object: bool,
-    /// Whether clang and the bitcode are from different LLVM majors.
-    pub is_mixed: bool,
+    /// Whether clang's own choice would not do: the bitcode is of another LLVM, or clang is misled.
+    pub is_repair: bool,
 }
 
 impl DeviceCode {
@@ -77,9 +79,19 @@ impl DeviceCode {
 
         let majors = clang.major.zip(bitcode.llvm);
         let is_mixed = majors.is_some_and(|(clang, bitcode)| clang != bitcode);
-        let is_explicit = forced_picker.map_or(is_mixed, |it| it == LibraryPicker::Hipshim);
+        let hip = install.installed_version();
+        let our_version = || code_object::choose(machine, clang, bitcode, hip, targets);
+        // Relocatable objects only link with those of the same version, which clang may have chosen.
+        let may_pin = || {
+            let is_clangs =
+                clang.capabilities.defaults_to_code_object_6 && our_version() == Some(6);
+            !call.summary.is_relocatable || !is_version_open || is_clangs
+        };
+        let corrects_math = !is_mixed && is_clang_misled(call, targets) && may_pin();
+        let is_explicit =
+            forced_picker.map_or(is_mixed || corrects_math, |it| it == LibraryPicker::Hipshim);
         let mut decision = Self {
-            is_mixed,
+            is_repair: is_mixed || corrects_math,
             ..Self::default()
         };
 
@@ -90,15 +102,17 @@ impl DeviceCode {
         if let Some(given) = given_version {
             decision.code_object = text::parse(given);
         } else if needs_pin && is_version_open {
-            let hip = install.installed_version();
-            decision.code_object = code_object::choose(machine, clang, bitcode, hip, targets);
+            decision.code_object = our_version();
             decision.pins_code_object = true;
         }
         if !call.wants_device_libraries() {
             return Ok(decision);
         }
 
-        let why = reason(forced_picker, majors);
+        let why = match forced_picker {
+            None if corrects_math => "clang would overlook a later math option".to_owned(),
+            _ => reason(forced_picker, majors),
+        };
         if !is_explicit {
             decision.mode = Mode::ClangPicks { why };
             return Ok(decision);
@@ -128,6 +142,14 @@ impl DeviceCode {
     pub fn is_explicit(&self) -> bool {
         matches!(self.mode, Mode::Explicit { .. })
     }
+}
+
+/// Whether clang's own list would have a math library that takes a liberty which the command takes back.
+pub fn is_clang_misled(call: &Invocation, targets: &[Target]) -> bool {
+    let is_misled = |target| Switches::read(call.seen(), target).mislead_clang();
+    call.wants_device_libraries()
+        && !call.seen().has(opt::hip_device_lib_EQ)
+        && targets.iter().any(is_misled)
 }
 
 /// Whether the address sanitizer is left to the device passes, if the command has it.

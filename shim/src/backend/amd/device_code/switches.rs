@@ -1,23 +1,15 @@
 //! The options that choose a target's control libraries and its wavefront size.
 
-use crate::clang::opt;
+use super::math::{self, FAST_MATH, FINITE_MATH, Liberty, Switch, UNSAFE_MATH};
 use crate::clang::table::forwarded;
-use crate::cmdline::{Arg, Name, Query};
+use crate::clang::{opt, triple};
+use crate::cmdline::{Arg, Query};
 use crate::gpu::target::Target;
-
-/// An option and its negation.
-type Switch = [Name; 2];
 
 const FLUSH_DENORMALS: Switch = [
     opt::fgpu_flush_denormals_to_zero,
     opt::fno_gpu_flush_denormals_to_zero,
 ];
-const FAST_MATH: Switch = [opt::ffast_math, opt::fno_fast_math];
-const UNSAFE_MATH: Switch = [
-    opt::funsafe_math_optimizations,
-    opt::fno_unsafe_math_optimizations,
-];
-const FINITE_MATH: Switch = [opt::ffinite_math_only, opt::fno_finite_math_only];
 const ROUNDED_SQRT: Switch = [
     opt::fhip_fp32_correctly_rounded_divide_sqrt,
     opt::fno_hip_fp32_correctly_rounded_divide_sqrt,
@@ -53,10 +45,15 @@ impl<'a> Switches<'a> {
         let id = target.to_string();
         let mut args = Vec::new();
         for arg in all_args {
-            let is_for_target = arg.is(opt::Xarch_) && arg.joined_value() == id.as_str();
+            let scope = arg.joined_value();
+            let is_for_target =
+                arg.is(opt::Xarch_) && (scope == id.as_str() || triple::is_amd_gpu(scope));
             if is_for_target || arg.is(opt::Xarch_device) {
                 args.extend(forwarded(arg));
-            } else if is_switch(arg) {
+            } else if is_switch(arg)
+                || math::UNSAFE.is_touched_by(arg)
+                || math::FINITE.is_touched_by(arg)
+            {
                 args.push(arg.clone());
             }
         }
@@ -74,15 +71,34 @@ impl<'a> Switches<'a> {
         Some(if is_wave32 { 32 } else { 64 })
     }
 
+    /// Whether clang would link the library that takes this liberty.
+    fn is_assumed(&self, switch: Switch) -> bool {
+        self.get(FAST_MATH, false) || self.get(switch, false)
+    }
+
+    fn is_allowed(&self, switch: Switch, liberty: &Liberty) -> bool {
+        self.is_assumed(switch) && !liberty.is_taken_back(&self.args)
+    }
+
+    /// Whether clang's own choice of libraries would take a liberty that the command takes back.
+    pub fn mislead_clang(&self) -> bool {
+        let mut liberties = [(UNSAFE_MATH, math::UNSAFE), (FINITE_MATH, math::FINITE)].into_iter();
+        liberties.any(|(switch, it)| self.is_assumed(switch) && it.is_taken_back(&self.args))
+    }
+
+    /// Whether clang's headers would approximate functions, which the command takes back.
+    pub fn mislead_headers(&self) -> bool {
+        self.get(FAST_MATH, false) && math::APPROXIMATE.is_taken_back(&self.args)
+    }
+
     /// In link order.
     pub fn control_libraries(&self) -> [ControlLibrary; 5] {
-        let is_fast = self.get(FAST_MATH, false);
         let flushes_by_default = self.target.flushes_denormals_by_default();
         let library = |stem: &'static str, is_on: bool| ControlLibrary { stem, is_on };
         [
             library("daz_opt", self.get(FLUSH_DENORMALS, flushes_by_default)),
-            library("unsafe_math", is_fast || self.get(UNSAFE_MATH, false)),
-            library("finite_only", is_fast || self.get(FINITE_MATH, false)),
+            library("unsafe_math", self.is_allowed(UNSAFE_MATH, &math::UNSAFE)),
+            library("finite_only", self.is_allowed(FINITE_MATH, &math::FINITE)),
             library("correctly_rounded_sqrt", self.get(ROUNDED_SQRT, true)),
             library("wavefrontsize64", self.wavefront_size() == Some(64)),
         ]

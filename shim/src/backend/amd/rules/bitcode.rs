@@ -21,7 +21,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if let Ok(bitcode) = &context.install.bitcode {
         edits.extend(name_libraries(context, bitcode));
     }
-    if decision.is_mixed {
+    if decision.is_repair {
         edits = edits.into_iter().map(Edit::repair).collect();
     }
     Ok(edits)

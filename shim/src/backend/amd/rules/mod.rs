@@ -16,6 +16,7 @@ pub mod legacy;
 mod libc_headers;
 mod link;
 mod lto;
+mod math;
 mod precompiled_header;
 mod profiles;
 mod rpath;
@@ -62,6 +63,7 @@ const RULES: &[(&str, Rule)] = &[
     ("compiler cache", steps::cache_digest),
     (CUID, cuid::edits),
     ("wavefront size", wavefront::edits),
+    ("math", math::edits),
     ("device libraries", bitcode::edits),
     ("install", install_flags::edits),
     ("wrapper headers", headers::wrappers),

@@ -1,0 +1,44 @@
+//! Takes back on the GPU the part of `-ffast-math` that a later option takes back on the host.
+//!
+//! Our own list of device libraries does most of that. This is the rest.
+
+use super::context::Context;
+use crate::backend::amd::device_code::is_clang_misled;
+use crate::backend::amd::device_code::switches::Switches;
+use crate::base::Result;
+use crate::clang::opt;
+use crate::clang::table::for_device_passes;
+use crate::cmdline::{Edit, Name, Place};
+
+/// All that clang picks the math library by.
+const NO_LIBERTIES: [&str; 3] = [
+    "-fno-fast-math",
+    "-fno-finite-math-only",
+    "-fno-unsafe-math-optimizations",
+];
+
+const APPROXIMATION: &[Name] = &[
+    opt::fgpu_approx_transcendentals,
+    opt::fno_gpu_approx_transcendentals,
+];
+
+pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
+    let Some(selection) = context.targets.filter(|_| call.builds_device()) else {
+        return Ok(Vec::new());
+    };
+    let targets = &selection.targets;
+    if !context.device_code.is_explicit() && is_clang_misled(call, targets) {
+        let why = "clang picks the math library here, and would overlook a later math option";
+        let words = NO_LIBERTIES.iter().flat_map(|it| ["-Xarch_device", it]);
+        return Ok(vec![Place::Back.put(words, why).repair()]);
+    }
+    let approximates = |target| Switches::read(call.seen(), target).mislead_headers();
+    let is_chosen = || for_device_passes(call.seen()).any(|(_, it)| it.is_any(APPROXIMATION));
+    if !targets.iter().any(approximates) || is_chosen() {
+        return Ok(Vec::new());
+    }
+    let why = "a later option takes back the approximate functions of -ffast-math";
+    let words = ["-fno-cuda-approx-transcendentals"];
+    Ok(vec![Place::Back.put(words, why).repair()])
+}
