@@ -91,6 +91,11 @@ impl Target {
         self.processor == other.processor && self.features.iter().all(is_set_there)
     }
 
+    /// This target with a feature on, and with it off.
+    pub fn both_settings(&self, feature: &str) -> [Self; 2] {
+        ['+', '-'].map(|sign| Self::new(&format!("{self}:{feature}{sign}")))
+    }
+
     /// The target of the GPUs that both stand for, if there are any.
     pub fn narrowed_to(&self, other: &Self) -> Option<Self> {
         let specific = if self.processor == other.processor || self.belongs_to(other) {

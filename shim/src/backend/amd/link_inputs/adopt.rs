@@ -4,7 +4,6 @@ use super::check::Link;
 use super::expose::expose;
 use super::scan;
 use crate::backend::amd::gpu::defaults::Defaults;
-use crate::backend::amd::gpu::flags;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
@@ -74,12 +73,5 @@ fn check(machine: &dyn Machine, call: &Invocation, clang: &Capabilities) -> Resu
     if selection.has_unresolved_native() {
         return Ok(());
     }
-    let link = Link {
-        call,
-        inputs: &call.link_inputs,
-        selection: &selection,
-        clang,
-        has_named_targets: flags::users_choice(machine.settings(), call).is_some(),
-    };
-    link.check()
+    Link::new(machine.settings(), call, &selection, clang).check()
 }

@@ -3,8 +3,10 @@
 use bstr::ByteSlice;
 
 use super::{LinkInputs, RdcObject};
+use crate::backend::amd::gpu::flags;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::invocation::Invocation;
+use crate::base::settings::Settings;
 use crate::base::{Diagnostic, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
@@ -16,16 +18,34 @@ const FILES_SHOWN: usize = 4;
 
 /// One link, with its inputs read.
 pub struct Link<'a> {
-    pub call: &'a Invocation,
-    pub inputs: &'a LinkInputs,
-    pub selection: &'a Selection,
-    pub clang: &'a Capabilities,
+    call: &'a Invocation,
+    inputs: &'a LinkInputs,
+    selection: &'a Selection,
+    clang: &'a Capabilities,
     /// Whether the user chose the targets.
-    pub has_named_targets: bool,
+    has_named_targets: bool,
+    /// Whether the user accepts a target that lacks some of the kernels.
+    accepts_gaps: bool,
 }
 
-impl Link<'_> {
-    /// Fails if the program would have no kernels for one of its targets, or none of one file's.
+impl<'a> Link<'a> {
+    pub fn new(
+        settings: &Settings,
+        call: &'a Invocation,
+        selection: &'a Selection,
+        clang: &'a Capabilities,
+    ) -> Self {
+        Self {
+            call,
+            inputs: &call.link_inputs,
+            selection,
+            clang,
+            has_named_targets: flags::users_choice(settings, call).is_some(),
+            accepts_gaps: settings.warns_of_mismatch == Ok(false),
+        }
+    }
+
+    /// Fails if one of the program's targets would lack a kernel.
     pub fn check(&self) -> Result<()> {
         self.check_readable()?;
         self.check_drivers()?;
@@ -43,18 +63,22 @@ impl Link<'_> {
                 return Err(self.explain(Diagnostic::new(message), target, &lacking));
             }
         }
-        self.check_each_file_is_used()
+        self.check_each_file_is_used()?;
+        self.check_no_target_has_gaps()
     }
 
-    /// One for each target that some input was not compiled for.
-    pub fn warnings(&self) -> Vec<Diagnostic> {
-        let warning = |target: &Target| {
+    fn check_no_target_has_gaps(&self) -> Result<()> {
+        for target in self.selection.targets.iter().filter(|_| !self.accepts_gaps) {
             let lacking = self.lacking(target);
-            let first = lacking.first()?;
-            let message = format!("the kernels of {first} will be missing on {target}");
-            Some(self.explain(Diagnostic::new(message), target, &lacking))
-        };
-        self.selection.targets.iter().filter_map(warning).collect()
+            if let Some(first) = lacking.first() {
+                let message = format!("the kernels of {first} would be missing on {target}");
+                let error = self.explain(Diagnostic::new(message), target, &lacking);
+                return Err(
+                    error.note("if they are never launched there, set HIPSHIM_MISMATCH=ignore")
+                );
+            }
+        }
+        Ok(())
     }
 
     fn check_each_file_is_used(&self) -> Result<()> {
@@ -106,14 +130,18 @@ impl Link<'_> {
             .collect()
     }
 
-    /// The new driver links whatever settings of a processor's features the objects hold.
     fn has(&self, rdc_object: &RdcObject, wanted: &Target) -> bool {
-        let fits = |held: &Target| {
-            held == wanted
-                || (self.clang.matches_target_features && held.serves(wanted))
-                || (rdc_object.driver == Driver::New && held.processor == wanted.processor)
+        // The new driver goes by the objects' targets, and not by the link's.
+        let is_new = rdc_object.driver == Driver::New;
+        let matches_features = is_new || self.clang.matches_target_features;
+        let holds = |wanted: &Target| {
+            let fits = |held: &Target| held == wanted || (matches_features && held.serves(wanted));
+            rdc_object.targets.iter().any(fits)
         };
-        rdc_object.fault.is_some() || rdc_object.targets.iter().any(fits)
+        let holds_both_settings = |feature: &str| wanted.both_settings(feature).iter().all(holds);
+        rdc_object.fault.is_some()
+            || holds(wanted)
+            || (is_new && ["xnack", "sramecc"].into_iter().any(holds_both_settings))
     }
 
     fn explain(&self, problem: Diagnostic, target: &Target, lacking: &[&RdcObject]) -> Diagnostic {

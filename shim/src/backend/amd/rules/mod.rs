@@ -109,7 +109,7 @@ pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
     warnings.extend_from_slice(&call.from_nvcc.warnings);
     warnings.extend(targets::unknown_features(context));
     warnings.extend(targets::unwanted_default(context));
-    warnings.extend(device_link::missing_kernels(context));
+    warnings.extend(call.link_inputs.passed_over.clone());
     if warns_of_mismatch {
         warnings.extend(mixed_install(context).or_else(|| link::rival_runtime(context)));
     }
