@@ -1,15 +1,18 @@
-//! Temporary files that stand in for a link's files of device code, where clang would mishandle a name.
+//! Temporary files for a link of device code: stand-ins for the files whose names clang would
+//! mishandle, and for an object where the link has none.
 
 use std::collections::{HashMap, HashSet};
 
 use bstr::{BString, ByteSlice};
 
 use super::context::Context;
+use crate::backend::amd::invocation::Input;
 use crate::backend::amd::link_inputs::RdcObject;
 use crate::backend::plan::{Content, ScratchFile};
 use crate::base::{Path, Result};
 use crate::clang::language::extension;
-use crate::cmdline::{Edit, Place};
+use crate::clang::opt;
+use crate::cmdline::{Edit, Place, Query};
 use crate::fatbin::contents::Driver;
 
 /// What takes the place of one input.
@@ -24,14 +27,34 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         let word = file.as_ref().map(ScratchFile::word);
         Place::Instead(index).put(word, why).repair()
     };
-    Ok(stand_ins(context).into_iter().map(edit).collect())
+    let mut edits: Vec<Edit> = stand_ins(context).into_iter().map(edit).collect();
+    if let Some(object) = empty_object(context) {
+        let why = "the old driver links the device code of archives only beside an object";
+        edits.push(Place::Front.put([object.word()], why).repair());
+    }
+    Ok(edits)
 }
 
 pub fn files(context: &Context) -> Vec<ScratchFile> {
-    stand_ins(context)
-        .into_iter()
-        .filter_map(|it| it.file)
-        .collect()
+    let files = stand_ins(context).into_iter().filter_map(|it| it.file);
+    files.chain(empty_object(context)).collect()
+}
+
+/// Clang takes it for an object by its name. To the linker it is a script that says nothing, and so
+/// fits any processor.
+fn empty_object(context: &Context) -> Option<ScratchFile> {
+    let call = context.call;
+    let is_object = |input: &Input| extension(call.args[input.index].text()) == b"o";
+    let is_needed = call.links_device_code()
+        && call.link_inputs.has_archive_of(Driver::Old)
+        && !(call.compiles_hip() || call.link_inputs.has_objects())
+        && !call.inputs.iter().any(is_object)
+        && !call.seen().has(opt::emit_static_lib)
+        && !context.machine.os().is_windows();
+    is_needed.then(|| ScratchFile {
+        name: "empty.o".to_owned(),
+        content: Content::Text("/* Nothing. */\n".into()),
+    })
 }
 
 fn stand_ins(context: &Context) -> Vec<StandIn> {
