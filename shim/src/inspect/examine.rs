@@ -65,7 +65,7 @@ impl Contents {
         // Damage to a file without device code is not our concern.
         let has_unused_table = inventory.is_empty()
             && kpack.is_none()
-            && registration::has_table(file).unwrap_or(false);
+            && matches!(registration::in_table(file), Ok(Some(1..)));
         Ok(Some(Self {
             path: path.clone(),
             sources: vec![path.clone()],

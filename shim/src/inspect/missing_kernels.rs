@@ -1,5 +1,5 @@
-//! Finds the kernels that the host's code registers and the device code lacks. A launch of one fails
-//! with "invalid device function".
+//! Finds the kernels that the host's code registers and the device code lacks, and the reverse. A
+//! launch of one fails with "invalid device function".
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -30,6 +30,9 @@ pub struct Comparison<'a> {
 impl Comparison<'_> {
     /// Looks into the images for these targets.
     pub fn problem(&self, targets: &BTreeSet<String>) -> Result<Option<Diagnostic>> {
+        if self.has_lost_its_table(targets)? {
+            return Ok(Some(unregistered()));
+        }
         let missing = self.missing(targets)?;
         if missing.is_empty() {
             return Ok(None);
@@ -45,6 +48,20 @@ impl Comparison<'_> {
             .map(|name| format!("missing: {}", demangle(name)));
         let fix = "see that each is compiled for the GPU too, and that its -fgpu-rdc object is linked by hipcc";
         Ok(Some(Diagnostic::new(message).notes(names).fix(fix)))
+    }
+
+    /// A table may be empty by right, if all kernels are in objects that register their own.
+    fn has_lost_its_table(&self, targets: &BTreeSet<String>) -> Result<bool> {
+        let Some(input) = Input::open(self.path)? else {
+            return Ok(false);
+        };
+        let file = input.region();
+        if registration::in_table(file)? != Some(0) {
+            return Ok(false);
+        }
+        let held = |target: &String| self.kernel_count(&BTreeSet::from([target.clone()]));
+        let registered = registration::count(file, Some(self.path))?;
+        Ok(targets.iter().filter_map(held).any(|it| it > registered))
     }
 
     fn missing(&self, targets: &BTreeSet<String>) -> Result<BTreeSet<String>> {
@@ -107,4 +124,10 @@ impl Comparison<'_> {
         });
         counts.sum::<Option<u64>>().filter(|_| !targets.is_empty())
     }
+}
+
+fn unregistered() -> Diagnostic {
+    Diagnostic::new("the table that registers its kernels is empty")
+        .note("lld's --gc-sections leaves it so")
+        .fix("link it again with hipcc, or with -Wl,-z,nostart-stop-gc")
 }

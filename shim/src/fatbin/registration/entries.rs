@@ -38,6 +38,11 @@ const LAYOUTS: [Layout; 2] = [
     },
 ];
 
+pub fn has_table(sections: &Sections) -> bool {
+    let has = |layout: &Layout| sections.named(layout.section).next().is_some();
+    LAYOUTS.iter().any(has)
+}
+
 pub fn for_each(sections: &Sections, visit: Visit) -> Result<()> {
     for layout in &LAYOUTS {
         for table in sections.named(layout.section) {

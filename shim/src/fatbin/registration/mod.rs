@@ -43,17 +43,19 @@ pub fn for_each_name(
     })
 }
 
-/// Whether a linked file has a table of kernels for the runtime.
-pub fn has_table(file: Region) -> Result<bool> {
+/// How many kernels a linked file's table has for the runtime. `None` without such a table.
+pub fn in_table(file: Region) -> Result<Option<u64>> {
     let headers = Headers::read(file)?;
-    let mut is_found = false;
-    if Format::of(&headers)? == Format::ElfLinked {
-        entries::for_each(&Sections::read(&headers)?, &mut |_| {
-            is_found = true;
-            Ok(())
-        })?;
+    if Format::of(&headers)? != Format::ElfLinked {
+        return Ok(None);
     }
-    Ok(is_found)
+    let sections = Sections::read(&headers)?;
+    let mut count = 0;
+    entries::for_each(&sections, &mut |_| {
+        count += 1;
+        Ok(())
+    })?;
+    Ok(entries::has_table(&sections).then_some(count))
 }
 
 fn for_each(file: Region, path: Option<&Path>, visit: Visit) -> Result<()> {

@@ -33,6 +33,8 @@ pub struct LinkInputs {
     pub exposed: Vec<Path>,
     /// How many bytes of the inputs are device code that is linked already.
     pub linked_size: u64,
+    /// Whether the linker is told to drop the sections that nothing refers to.
+    pub collects_garbage: bool,
     /// Why the device code of some archives is left out.
     pub passed_over: Option<Diagnostic>,
 }

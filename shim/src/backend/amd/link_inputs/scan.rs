@@ -66,7 +66,10 @@ pub fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkIn
         .filter(counts)
         .map(|mention| &mention.file);
 
-    let mut inputs = LinkInputs::default();
+    let mut inputs = LinkInputs {
+        collects_garbage: collects_garbage(call, line),
+        ..LinkInputs::default()
+    };
     for file in files.filter(|file| seen.insert(file.to_word())) {
         let found = machine
             .on_disk(file)
@@ -84,6 +87,19 @@ pub fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkIn
             }));
     }
     inputs
+}
+
+/// The line has the linker's own response files, and lacks clang's config files.
+fn collects_garbage(call: &Invocation, line: &LinkLine) -> bool {
+    let is_option = |word: &BString| word == "--gc-sections" || word == "-gc-sections";
+    let mut configured = call
+        .config
+        .seen
+        .iter()
+        .flatten()
+        .chain(&call.config.doubtful);
+    line.words.iter().any(|word| is_option(&word.text))
+        || configured.any(|arg| for_linker(arg).iter().any(is_option))
 }
 
 fn device_code(file: &Path) -> Findings {

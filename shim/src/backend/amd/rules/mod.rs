@@ -15,6 +15,7 @@ mod language;
 pub mod legacy;
 mod libc_headers;
 mod link;
+mod lost_kernels;
 mod lto;
 mod math;
 mod precompiled_header;
@@ -72,6 +73,7 @@ const RULES: &[(&str, Rule)] = &[
     ("device link", device_link::edits),
     ("archives", archives::edits),
     ("device link", stand_ins::edits),
+    ("device link", lost_kernels::keep_registered),
     ("huge link", huge_link::edits),
     ("link", link::edits),
     ("parallel jobs", jobs::edits),
