@@ -21,7 +21,11 @@ const JUMP: u8 = 0xe9;
 const INDIRECT: u8 = 0xff;
 const TO_CALL: u8 = 0x15;
 const TO_JUMP: u8 = 0x25;
+const WIDE: u8 = 0x48;
 const LOAD_ADDRESS: u8 = 0x8d;
+/// Each is followed by a distance from the next instruction.
+const INTO_RCX: u8 = 0x0d;
+const INTO_RDX: u8 = 0x15;
 const MOVE_TO_ECX: u8 = 0xb9;
 const MOVE_TO_EDX: u8 = 0xba;
 
@@ -196,12 +200,13 @@ impl Branch<'_> {
         relative(self.address.wrapping_add(2), operand)
     }
 
-    /// The addresses that the code before it puts into registers, the nearest first.
+    /// The addresses that the code before it puts into the two registers for the name, the nearest
+    /// first. The new driver's loop over its table has others there, which are no names.
     fn loaded_addresses(&self, are_fixed: bool) -> impl Iterator<Item = u64> {
         (0..self.before.len()).rev().filter_map(move |at| {
             let address = self.address.wrapping_sub((self.before.len() - at) as u64);
             match &self.before[at..] {
-                [0x48 | 0x4c, LOAD_ADDRESS, mode, operand @ ..] if mode & 0xc7 == 5 => {
+                [WIDE, LOAD_ADDRESS, INTO_RCX | INTO_RDX, operand @ ..] => {
                     relative(address.wrapping_add(3), operand)
                 }
                 [MOVE_TO_ECX | MOVE_TO_EDX, operand @ ..] if are_fixed => {
