@@ -137,3 +137,8 @@ writes_profile() {
 header_version() {
     hipshim inspect --json --gpu gfx90a "$1" | json files.0.bundles.0.compression.header_version
 }
+
+# kernels_found_in FILE: prints how many kernels the real comgr finds in it.
+kernels_found_in() {
+    HIPSHIM_TEST_TOOLS=$TOOLS "$PROJECT/lit-tests/tools/kernels.sh" "$1" | grep -c '^kernel'
+}

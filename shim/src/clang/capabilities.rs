@@ -40,6 +40,8 @@ pub struct Capabilities {
     pub links_device_archives_alone: bool,
     /// Whether the new driver's `--emit-static-lib` skips the device link and miscompiles sources.
     pub archives_without_offloading: bool,
+    /// Whether some build of it generates a device link's code in several partitions.
+    pub may_partition_device_link: bool,
     pub takes_jobs_from_jobserver: bool,
     /// Under `-MP`, it writes a blank line before each empty rule.
     pub spaces_empty_rules: bool,
@@ -96,6 +98,7 @@ impl Capabilities {
             has_fat_binary_symbol_per_object: major >= 19,
             links_device_archives_alone: major >= 21,
             archives_without_offloading: major >= 19,
+            may_partition_device_link: major >= 19,
             takes_jobs_from_jobserver: major >= 22,
             spaces_empty_rules: major < 16,
             allows_half_arguments: major >= 16,

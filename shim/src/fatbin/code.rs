@@ -42,6 +42,8 @@ pub struct Code {
     pub own_target: Option<String>,
     /// `None` where the image does not say.
     pub kernel_count: Option<u64>,
+    /// How many of those are in notes that the runtime drops.
+    pub dropped_kernels: u64,
     /// Empty unless they were asked for.
     pub kernels: Vec<Kernel>,
 }
@@ -65,6 +67,7 @@ impl Code {
             version: None,
             own_target: None,
             kernel_count: None,
+            dropped_kernels: 0,
             kernels: Vec::new(),
         }
     }
@@ -85,6 +88,7 @@ impl Code {
         if identity.version < FIRST_WITH_MESSAGEPACK {
             return Ok(code);
         }
+        code.dropped_kernels = metadata::dropped_kernel_count(headers)?;
         if depth == Depth::ListKernels {
             code.kernels = metadata::kernels(headers)?;
             code.kernel_count = Some(code.kernels.len() as u64);

@@ -3,6 +3,7 @@
 use object::LittleEndian;
 use object::elf;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::container::Elf;
@@ -56,6 +57,8 @@ struct Document {
     kernels: Vec<Kernel>,
     #[serde(default, rename = "amdhsa.target")]
     target: String,
+    #[serde(default, rename = "amdhsa.printf")]
+    printf_formats: Option<IgnoredAny>,
 }
 
 /// The target ID, which versions from 4 on state.
@@ -91,6 +94,27 @@ pub fn kernel_count(code_object: &Headers) -> Result<u64> {
         Ok(())
     })?;
     Ok(total)
+}
+
+/// How many kernels the runtime does not find. It merges the notes, and drops one that has printf
+/// formats if an earlier one had some.
+pub fn dropped_kernel_count(code_object: &Headers) -> Result<u64> {
+    let mut note_count = 0;
+    for_each_document(code_object, |_| {
+        note_count += 1;
+        Ok(())
+    })?;
+    if note_count < 2 {
+        return Ok(0);
+    }
+    let mut counts_with_formats = Vec::new();
+    for_each_document(code_object, |document| {
+        let document = parse(document)?;
+        let count = document.kernels.len() as u64;
+        counts_with_formats.extend(document.printf_formats.map(|_| count));
+        Ok(())
+    })?;
+    Ok(counts_with_formats.iter().skip(1).sum())
 }
 
 /// The length of the kernels' array, if it comes first, as it does with LLVM's sorted keys.

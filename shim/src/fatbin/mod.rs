@@ -22,6 +22,7 @@ pub mod kpack;
 mod messagepack;
 pub mod metadata;
 mod offload_binary;
+pub mod printf;
 pub mod region;
 pub mod registration;
 pub mod relocatable;

@@ -251,9 +251,6 @@ impl<'a> Examiner<'a> {
 
 /// Compares the host's code with what each GPU would load, or with all the device code.
 fn missing_kernels(contents: &Contents, report: &FileReport) -> Vec<Diagnostic> {
-    if contents.is_loose_code() || contents.kind == Kind::Collection {
-        return Vec::new();
-    }
     let running = report
         .verdicts
         .iter()
@@ -274,6 +271,7 @@ fn missing_kernels(contents: &Contents, report: &FileReport) -> Vec<Diagnostic> 
         path: &contents.path,
         inventory: &contents.inventory,
         kpack: contents.kpack.as_ref(),
+        has_host_code: !contents.is_loose_code() && contents.kind != Kind::Collection,
     };
     let unreadable = |error| {
         Some(Diagnostic::cannot(

@@ -49,6 +49,9 @@ pub struct TargetTotals {
     pub size: u64,
     /// `None` if no image says.
     pub kernels: Option<u64>,
+    /// Those of them that the runtime does not find.
+    #[serde(skip)]
+    pub dropped_kernels: u64,
 }
 
 /// The target by which the runtime picks an image.
@@ -71,6 +74,7 @@ impl Inventory {
                     code_object_versions: code.version.into_iter().collect(),
                     size: image.size,
                     kernels: code.kernel_count,
+                    dropped_kernels: code.dropped_kernels,
                 });
             offers.push(Offer {
                 target,
@@ -130,6 +134,7 @@ impl Occurrences {
 impl TargetTotals {
     fn add(&mut self, other: Self) {
         self.bundles += other.bundles;
+        self.dropped_kernels += other.dropped_kernels;
         self.formats.extend(other.formats);
         self.code_object_versions.extend(other.code_object_versions);
         self.size = self.size.saturating_add(other.size);

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::demangle::demangle;
-use super::inventory::{Inventory, target_of};
+use super::inventory::{Inventory, TargetTotals, target_of};
 use super::kpack::Kpack;
 use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::{Code, CodeFormat, Depth};
@@ -13,6 +13,7 @@ use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
 use crate::fatbin::registration;
 use crate::fatbin::scan::scan;
+use crate::gpu::target::Target;
 
 /// The names of this many kernels take about three milliseconds to read. With more, they are read
 /// only if the numbers differ.
@@ -25,11 +26,21 @@ pub struct Comparison<'a> {
     pub path: &'a Path,
     pub inventory: &'a Inventory,
     pub kpack: Option<&'a Kpack>,
+    pub has_host_code: bool,
 }
 
 impl Comparison<'_> {
     /// Looks into the images for these targets.
     pub fn problem(&self, targets: &BTreeSet<String>) -> Result<Option<Diagnostic>> {
+        let is_dropped = |(target, totals): &(&Target, &TargetTotals)| {
+            totals.dropped_kernels > 0 && targets.contains(&target.to_string())
+        };
+        if let Some((target, totals)) = self.inventory.targets.iter().find(is_dropped) {
+            return Ok(Some(dropped(target, totals.dropped_kernels)));
+        }
+        if !self.has_host_code {
+            return Ok(None);
+        }
         if self.has_lost_its_table(targets)? {
             return Ok(Some(unregistered()));
         }
@@ -130,4 +141,14 @@ fn unregistered() -> Diagnostic {
     Diagnostic::new("the table that registers its kernels is empty")
         .note("lld's --gc-sections leaves it so")
         .fix("link it again with hipcc, or with -Wl,-z,nostart-stop-gc")
+}
+
+fn dropped(target: &Target, count: u64) -> Diagnostic {
+    Diagnostic::new(format!(
+        "the runtime will not find {count} of its kernels for {target}"
+    ))
+    .note(
+        "it was linked in partitions with buffered printf, and the runtime reads only one of those",
+    )
+    .fix("link it again with hipcc, or with -flto-partitions=1")
 }

@@ -20,6 +20,7 @@ fn image(text: &str) -> Image<Code> {
         target: target.to_owned(),
         size: 1,
         detail: Code {
+            dropped_kernels: 0,
             format: if is_spirv {
                 CodeFormat::Spirv
             } else {

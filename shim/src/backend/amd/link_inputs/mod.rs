@@ -33,6 +33,7 @@ pub struct LinkInputs {
     pub exposed: Vec<Path>,
     /// How many bytes of the inputs are device code that is linked already.
     pub linked_size: u64,
+    pub may_buffer_printf: bool,
     /// Whether the linker is told to drop the sections that nothing refers to.
     pub collects_garbage: bool,
     /// Why the device code of some archives is left out.

@@ -14,6 +14,7 @@ use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Query};
 use crate::fatbin::device_link;
+use crate::fatbin::printf::is_surely_unbuffered;
 use crate::fatbin::relocatable::{Findings, relocatable_code};
 use crate::gpu::target::Target;
 
@@ -86,6 +87,11 @@ pub fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkIn
                 fault: code.fault,
             }));
     }
+    let first = inputs
+        .leading()
+        .next()
+        .and_then(|it| machine.on_disk(&it.file));
+    inputs.may_buffer_printf = first.is_some_and(|it| !is_surely_unbuffered(&it).unwrap_or(false));
     inputs
 }
 

@@ -74,6 +74,7 @@ const RULES: &[(&str, Rule)] = &[
     ("archives", archives::edits),
     ("device link", stand_ins::edits),
     ("device link", lost_kernels::keep_registered),
+    ("device link", lost_kernels::keep_in_one_note),
     ("huge link", huge_link::edits),
     ("link", link::edits),
     ("parallel jobs", jobs::edits),
