@@ -42,6 +42,8 @@ pub struct Capabilities {
     pub archives_without_offloading: bool,
     /// Whether some build of it generates a device link's code in several partitions.
     pub may_partition_device_link: bool,
+    /// Whether the new driver links bundled bitcode under `--offload-device-only`. It never takes objects.
+    pub links_bitcode_for_device_alone: bool,
     pub takes_jobs_from_jobserver: bool,
     /// Under `-MP`, it writes a blank line before each empty rule.
     pub spaces_empty_rules: bool,
@@ -99,6 +101,7 @@ impl Capabilities {
             links_device_archives_alone: major >= 21,
             archives_without_offloading: major >= 19,
             may_partition_device_link: major >= 19,
+            links_bitcode_for_device_alone: major >= 24,
             takes_jobs_from_jobserver: major >= 22,
             spaces_empty_rules: major < 16,
             allows_half_arguments: major >= 16,

@@ -136,7 +136,7 @@ impl Phase {
 }
 
 /// The earliest phase that an option asks for wins, wherever it stands.
-fn phase(args: &[Arg]) -> Phase {
+pub fn phase(args: &[Arg]) -> Phase {
     let has_input = args.iter().any(Arg::is_input) || args.has_any(LINKER_INPUTS);
     if !has_input || args.iter().filter_map(Arg::name).any(is_question) {
         Phase::Query

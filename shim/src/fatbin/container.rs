@@ -10,7 +10,7 @@ use object::{LittleEndian, archive, elf};
 use super::error::{Error, Result};
 use super::headers::Headers;
 use super::region::Region;
-use super::{bitcode, bundle, compressed};
+use super::{bitcode, bundle, compressed, offload_binary};
 
 /// HIP has no 32-bit or big-endian host.
 pub type Elf = elf::FileHeader64<LittleEndian>;
@@ -42,6 +42,8 @@ pub enum Format {
     BigCoff,
     Pe,
     Bundle,
+    /// The new driver's bundle of relocatable code.
+    OffloadBinary,
     KpackArchive,
     /// What `-flto` makes in place of an object.
     Bitcode,
@@ -90,6 +92,9 @@ impl Format {
         }
         if starts(bundle::MAGIC) || starts(compressed::MAGIC) {
             return Ok(Self::Bundle);
+        }
+        if starts(offload_binary::MAGIC) {
+            return Ok(Self::OffloadBinary);
         }
         if starts(KPACK_MAGIC) {
             return Ok(Self::KpackArchive);

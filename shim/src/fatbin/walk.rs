@@ -72,7 +72,7 @@ fn kind_of(format: Format) -> FileKind {
         Format::Archive => FileKind::Archive,
         Format::ElfObject | Format::Coff | Format::BigCoff | Format::Bitcode => FileKind::Object,
         Format::ElfLinked | Format::Pe => FileKind::Linked,
-        Format::Bundle => FileKind::Bundle,
+        Format::Bundle | Format::OffloadBinary => FileKind::Bundle,
         Format::CodeObject => FileKind::CodeObject,
         Format::KpackArchive => FileKind::KpackArchive,
         Format::Other => FileKind::Other,
@@ -113,6 +113,9 @@ impl<V: Visitor> Walk<'_, V> {
         self.budget.earn(headers.region().size());
         match format {
             Format::Bundle => self.attempt(Some(Driver::Old), |it| it.bundles(headers.region())),
+            Format::OffloadBinary => self.attempt(Some(Driver::New), |it| {
+                it.offloading_section(headers.region())
+            }),
             Format::Bitcode => self.bitcode(headers),
             Format::ElfObject | Format::Coff | Format::BigCoff => self.object(headers, format),
             Format::ElfLinked | Format::Pe if V::WANTS_LINKED => self.linked(headers, format),

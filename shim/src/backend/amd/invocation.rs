@@ -16,7 +16,7 @@ use crate::clang::capabilities::Capabilities;
 use crate::clang::config::Config;
 use crate::clang::language::{self, Language};
 use crate::clang::opt;
-use crate::clang::summary::{Phase, Side, Summary};
+use crate::clang::summary::{self, Phase, Side, Summary};
 use crate::cmdline::arg::{Meaning, Word};
 use crate::cmdline::parse::parse;
 use crate::cmdline::{Arg, Name, Query};
@@ -343,7 +343,16 @@ impl Invocation {
 
     pub fn links_runtime(&self) -> bool {
         let is_hipccs_link = self.is_hipcc() && self.phase() == Phase::Link;
-        (is_hipccs_link || self.is_hip_link()) && self.summary.allows_runtime
+        (is_hipccs_link || self.is_hip_link())
+            && self.summary.allows_runtime
+            && !self.is_device_only_link()
+    }
+
+    /// Whether it links relocatable code into a bundle of device code, with nothing for the host.
+    pub fn is_device_only_link(&self) -> bool {
+        self.summary.side == Some(Side::Device)
+            && self.summary.is_relocatable
+            && summary::phase(self.seen()) == Phase::Link
     }
 
     pub fn wants_device_libraries(&self) -> bool {

@@ -19,11 +19,14 @@ use crate::fatbin::relocatable::{Findings, relocatable_code};
 use crate::gpu::target::Target;
 
 pub fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
+    let takes_bitcode = call.is_device_only_link();
+    let is_linked =
+        |it: Language| it == Language::Linked || (it == Language::Intermediate && takes_bitcode);
     let mut words = Vec::new();
     let mut inputs = call.inputs.iter().peekable();
     for (index, arg) in call.indexed() {
         let input = inputs.next_if(|input| input.index == index);
-        let is_input = input.is_some_and(|input| input.language == Language::Linked);
+        let is_input = input.is_some_and(|input| is_linked(input.language));
         let texts = if is_input {
             arg.texts()
         } else {

@@ -1,7 +1,9 @@
-//! Keeps a link from writing kernels that the runtime will never find.
+//! Keeps a link from losing kernels, or from writing them where the runtime will not find them.
 
 use super::context::Context;
-use crate::base::Result;
+use crate::backend::amd::invocation::Input;
+use crate::base::{Diagnostic, Result};
+use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::table::{for_device_passes, quietly};
 use crate::cmdline::{Edit, Place, Query};
@@ -38,4 +40,39 @@ pub fn keep_in_one_note(context: &Context) -> Result<Vec<Edit>> {
         "printf may be buffered, and the runtime then finds the kernels of one partition alone";
     let words = quietly(["-Xoffload-linker", "--lto-partitions=1"]);
     Ok(vec![Place::Back.put(words, why).repair()])
+}
+
+/// The new driver calls such inputs unused, and ends well with nothing written.
+pub fn refuse_device_only_link(context: &Context) -> Result<Vec<Edit>> {
+    let (call, clang) = (context.call, &context.clang.capabilities);
+    let is_bundled = |input: &Input| {
+        let file = context.machine.path(call.args[input.index].text());
+        call.link_inputs
+            .rdc_objects
+            .iter()
+            .any(|it| it.file == file)
+    };
+    let is_ignored = |input: &&Input| match input.language {
+        Language::Linked => true,
+        Language::Intermediate => !(clang.links_bitcode_for_device_alone && is_bundled(input)),
+        _ => false,
+    };
+    let is_affected = call.is_device_only_link() && context.uses_new_driver();
+    let Some(input) = call.inputs.iter().find(is_ignored).filter(|_| is_affected) else {
+        return Ok(Vec::new());
+    };
+    let file = call.args[input.index].text();
+    let other_way = match clang.has_old_driver {
+        true => "compile and link with --no-offload-new-driver",
+        false => "link what --offload-device-only --gpu-bundle-output -emit-llvm -c writes",
+    };
+    let fix = format!(
+        "{other_way}; or link objects with -fgpu-rdc -r, and take the bundle with \
+         objcopy -O binary --only-section=.hip_fatbin"
+    );
+    Err(Diagnostic::new(format!(
+        "this clang would leave '{file}' out of a device-only link"
+    ))
+    .note("its new offload driver links no such file that way")
+    .fix(fix))
 }

@@ -70,6 +70,7 @@ const RULES: &[(&str, Rule)] = &[
     ("wrapper headers", headers::wrappers),
     ("C library", libc_headers::edits),
     ("headers", headers::edits),
+    ("device link", lost_kernels::refuse_device_only_link),
     ("device link", device_link::edits),
     ("archives", archives::edits),
     ("device link", stand_ins::edits),

@@ -10,7 +10,7 @@ use crate::backend::amd::invocation::Input;
 use crate::backend::amd::link_inputs::RdcObject;
 use crate::backend::plan::{Content, ScratchFile};
 use crate::base::{Path, Result};
-use crate::clang::language::extension;
+use crate::clang::language::{Language, extension};
 use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
 use crate::fatbin::contents::Driver;
@@ -64,7 +64,11 @@ fn stand_ins(context: &Context) -> Vec<StandIn> {
         rdc_objects.map(|it| (it.file.to_word(), it)).collect();
     let mut seen = HashSet::new();
     let mut stand_ins = Vec::new();
-    for input in &call.inputs {
+    for input in call
+        .inputs
+        .iter()
+        .filter(|it| it.language == Language::Linked)
+    {
         let file = machine.path(call.args[input.index].text());
         let Some(rdc_object) = rdc_objects.get(&file.to_word()) else {
             continue;
