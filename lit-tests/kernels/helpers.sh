@@ -142,3 +142,25 @@ header_version() {
 kernels_found_in() {
     HIPSHIM_TEST_TOOLS=$TOOLS "$PROJECT/lit-tests/tools/kernels.sh" "$1" | grep -c '^kernel'
 }
+
+# host_pass_of COMMAND...: prints the options of its host pass, without those that name the device code.
+host_pass_of() {
+    "$@" -### 2>&1 | grep -F '"-cc1" "-triple" "x86_64' | xargs -n 1 |
+        grep -vE '^-cuid=|^-f(cuda-include-gpu|offload-include-)binary$|\.hipfb$|^-Wno-option-ignored$'
+}
+
+# reach_host_alone PROGRAM FLAGS...: each FLAGS breaks plain clang's compile but not the program's,
+# where it has its whole effect on the host.
+reach_host_alone() {
+    local common=(-nogpuinc -fno-crash-diagnostics -c "$SRC/many_forms.cpp") line flags
+    plain_clang "${common[@]}"
+    common+=(--offload-arch=gfx90a -Werror)
+    for line in "${@:2}"; do
+        read -ra flags <<<"$line"
+        plain_clang_fails "${common[@]}" "${flags[@]}" >/dev/null
+        silent "$1" "${common[@]}" "${flags[@]}"
+        host_pass_of "$1" "${common[@]}" "${flags[@]}" >beside-gpu
+        host_pass_of "$1" "${common[@]}" "${flags[@]}" --offload-host-only >alone
+        same_text beside-gpu alone
+    done
+}

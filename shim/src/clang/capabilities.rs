@@ -56,6 +56,8 @@ pub struct Capabilities {
     pub protects_device_stack: bool,
     /// Whether its headers give libstdc++'s assertions a version for the GPU.
     pub has_device_glibcxx_assertions: bool,
+    /// Whether it obeys `-fxray-instrument` behind `-Xarch_host`. Older ones only call it unused.
+    pub confines_xray: bool,
     pub instruments_device_for_gcov: bool,
     pub instruments_device_for_profiles: bool,
     pub has_device_undefined_sanitizer: bool,
@@ -109,6 +111,7 @@ impl Capabilities {
             declares_half_precision_functions: major < 23,
             protects_device_stack: major < 18,
             has_device_glibcxx_assertions: major >= 21,
+            confines_xray: major >= 22,
             instruments_device_for_gcov: major >= 21,
             instruments_device_for_profiles: major >= 21,
             has_device_undefined_sanitizer: major >= 23,

@@ -13,28 +13,53 @@ use crate::clang::opt;
 use crate::clang::table::forwarded;
 use crate::cmdline::{Arg, Edit, Name, Place};
 
-/// Each row has a case in `lit-tests/kernels/host-flags.test`.
+/// `lit-tests/kernels/host-flags.test` and `more-host-flags.test` have a case for each flag.
 const TABLE: &[Row] = &[
     Row {
         flags: Flags::Options(&[
+            opt::fbasic_block_address_map,
+            opt::fbasic_block_sections_EQ,
             opt::fcf_protection_EQ,
+            opt::fdevirtualize_speculatively,
+            opt::fextend_arguments_EQ,
+            opt::fno_basic_block_address_map,
+            opt::fpartition_static_data_sections,
             opt::fpatchable_function_entry_EQ,
+            opt::fprotect_parens,
+            opt::fsplit_machine_functions,
+            opt::fveclib_EQ,
+            opt::fvirtual_function_elimination,
+            opt::fwhole_program_vtables,
             opt::fzero_call_used_regs_EQ,
             opt::mfpmath_EQ,
             opt::mfunction_return_EQ,
+            opt::mlong_double_80,
+            opt::moutline,
             opt::mstack_protector_guard_EQ,
             opt::mstack_protector_guard_offset_EQ,
             opt::mstack_protector_guard_reg_EQ,
-            opt::mtls_dialect_EQ,
         ]),
         is_needed: |_| true,
         repair: Repair::Confine,
         why: "the device pass would reject the next flag",
     },
     Row {
+        flags: Flags::Options(&[opt::fxray_instrument]),
+        is_needed: |clang| clang.confines_xray,
+        repair: Repair::Confine,
+        why: "the device pass would reject the next flag",
+    },
+    Row {
         flags: Flags::Options(&[
+            opt::fcopyprof,
+            opt::fmemory_profile,
+            opt::fmemory_profile_EQ,
+            opt::fopenmp_simd,
             opt::fsplit_stack,
             opt::fsanitize_coverage_EQ,
+            opt::fno_sanitize_coverage_EQ,
+            opt::fsanitize_coverage_stack_depth_callback_min_EQ,
+            opt::finstrument_function_entry_bare,
             opt::finstrument_functions,
             opt::finstrument_functions_after_inlining,
         ]),
@@ -65,11 +90,48 @@ const TABLE: &[Row] = &[
         why: "the GPU has no errno, and no C library to call for it",
     },
     Row {
+        flags: Flags::Options(&[opt::fprotect_parens]),
+        is_needed: |_| true,
+        repair: Repair::Undo("-fno-associative-math"),
+        why: "the GPU cannot protect parentheses, except by reordering nothing",
+    },
+    Row {
+        flags: Flags::Options(&[
+            opt::ffp_exception_behavior_EQ,
+            opt::ffp_model_EQ,
+            opt::frounding_math,
+            opt::ftrapping_math,
+        ]),
+        is_needed: |_| true,
+        repair: Repair::Undo("-Wno-unsupported-floating-point-opt"),
+        why: "a kernel cannot ask for exceptions or set a rounding mode, and clang would warn of that",
+    },
+    Row {
         flags: Flags::Macro("_GLIBCXX_ASSERTIONS"),
         is_needed: |clang| !clang.has_device_glibcxx_assertions,
         // With -Wp, it comes after a definition in any spelling.
         repair: Repair::Undo("-Wp,-U_GLIBCXX_ASSERTIONS"),
         why: "libstdc++'s assertions call a host function",
+    },
+];
+
+/// These hold for a link of relocatable device code as well, which build systems give the same flags.
+const ALSO_FOR_LINKS: &[Row] = &[
+    Row {
+        flags: Flags::Options(&[opt::mtls_dialect_EQ]),
+        is_needed: |_| true,
+        repair: Repair::Confine,
+        why: "the GPU's side would reject the next flag",
+    },
+    Row {
+        flags: Flags::Options(&[
+            opt::fsanitize_coverage_EQ,
+            opt::fno_sanitize_coverage_EQ,
+            opt::fsanitize_coverage_stack_depth_callback_min_EQ,
+        ]),
+        is_needed: |_| true,
+        repair: Repair::Silence("-Wno-option-ignored"),
+        why: "a device link sees the host's flags, and would warn of this one",
     },
 ];
 
@@ -91,20 +153,26 @@ enum Repair {
     Confine,
     /// The device pass gets this flag last. That also serves for a flag in a config file.
     Undo(&'static str),
+    /// The whole command gets this flag first.
+    Silence(&'static str),
 }
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
-    if !context.call.builds_device() {
-        return Ok(Vec::new());
-    }
+    let call = context.call;
+    let for_passes = TABLE.iter().filter(|_| call.builds_device());
+    let for_links = ALSO_FOR_LINKS.iter().filter(|_| call.has_targets());
     let mut edits = Vec::new();
-    for row in TABLE {
+    for row in for_passes.chain(for_links) {
         if !(row.is_needed)(&context.clang.capabilities) {
             continue;
         }
         match row.repair {
             Repair::Confine => edits.extend(confine_all(context, row)),
             Repair::Undo(flag) => edits.extend(undo(context, row, flag)),
+            Repair::Silence(flag) if call.seen().iter().any(|arg| row.flags.include(arg)) => {
+                edits.push(Place::Front.put([flag], row.why).repair());
+            }
+            Repair::Silence(_) => {}
         }
     }
     Ok(edits)
