@@ -129,3 +129,36 @@ compiles_hip_file_with() (
     silent "$CACHE" "${@:2}" $FLAGS
     grep -aF "$FIRST" k.o >/dev/null
 )
+
+# without_immaterial_variables: passes on the names on stdin, but for those that are known not to
+# change an object. They place temporary files, shape messages and reports, or show in the
+# preprocessed text or the jobs.
+without_immaterial_variables() {
+    grep -vxE -e 'TMP|TMPDIR|TEMP|TEMPDIR|PWD|PATH|HOME|MAKEFLAGS|bar' \
+        -e 'TERM|COLUMNS|NO_?COLOR|LANG(UAGE)?|LC_.*|CC_(LOG|PRINT)_.*|FORCE_.*_DIAGNOSTICS_CRASH' \
+        -e 'GLIBCXX_TUNABLES|MALLOC_CONF|DUMP_KNOBS_TO_FILE' \
+        -e '(C|CPLUS|OBJC|OBJCPLUS)_INCLUDE_PATH|CPATH|(LIBRARY_|L)PATH' \
+        -e '(DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)|(BINUTILS|G\+\+)_ROOT|ROCM_PATH|HIP_DEVICE_LIB_PATH'
+}
+
+# variables_outside_digest COMMAND...: prints each name on stdin with which its digest stays the same.
+variables_outside_digest() {
+    local name usual
+    # shellcheck disable=SC2016 # for the script
+    write_script last-word 'for word; do :; done' 'echo "$word"'
+    export HIP_CLANG_LAUNCHER=$WORK/last-word
+    usual=$("$@")
+    while read -r name; do
+        if [ "$(env "$name=1" "$@" </dev/null)" = "$usual" ]; then echo "$name"; fi
+    done
+}
+
+# in_checkout NAME COMMAND...: copies the sources there, and compiles them in its `build` by absolute paths.
+in_checkout() (
+    local root=$WORK/$1
+    mkdir -p "$root"/{build,include}
+    cp -p k.cpp "$root/"
+    cp -p gpu.h host.h "$root/include/"
+    cd "$root/build" || exit
+    "${@:2}" -c "$root/k.cpp" "-I$root/include" "-DDATA=\"$root/data\""
+)

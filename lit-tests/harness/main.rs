@@ -9,6 +9,7 @@ mod jobs;
 mod json;
 mod lit;
 mod needs;
+mod oracle_cache;
 mod oracle_clang;
 mod oracle_config;
 mod oracle_fast;
@@ -50,6 +51,7 @@ fn main() -> ExitCode {
 fn run_tests() -> Outcome {
     let mut tests = self_tests::tests();
     tests.extend(lit::tests());
+    tests.extend(oracle_cache::tests());
     tests.extend(oracle_clang::tests());
     tests.extend(oracle_config::tests());
     tests.extend(oracle_fast::tests());

@@ -6,19 +6,16 @@
 
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
 use crate::Outcome;
 use crate::needs::{self, Clang, Need};
-use crate::random::sample;
+use crate::random::{case_count, sample};
 use crate::sandbox::{self, Sandbox};
 use crate::suite::Test;
-
-/// Asks for a longer run than the usual few.
-const CASES_VARIABLE: &str = "HIPSHIM_TEST_CASES";
 
 /// Each is some lines whose order matters. `@` stands for a number of its own.
 const AWKWARD: &[&[&str]] = &[
@@ -177,7 +174,7 @@ fn compare(mode: Mode, toolchain: &str, clang: &Clang) -> Outcome {
         Mode::Fast => 5,
         Mode::Groups => 3,
     };
-    let count = env::var(CASES_VARIABLE).map_or(usual, |it| it.parse().unwrap());
+    let count = case_count(usual);
     let mut runner = TestRunner::deterministic();
     let sandbox = Sandbox::new();
     // Each clang gets other programs.

@@ -10,6 +10,9 @@ use crate::cmdline::edit::Edited;
 /// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.
 pub const SCRATCH: &str = "<scratch>";
 
+/// ccache passes the word after this one on as it is.
+pub const CCACHE_SKIP: &str = "--ccache-skip";
+
 /// A command, its edits and its warnings.
 pub struct Plan {
     pub launcher: Option<Path>,
@@ -40,11 +43,34 @@ impl Plan {
 
     pub fn command(&self) -> Vec<BString> {
         let further = self.steps.further_arguments("<digest>");
-        [self.programs(), self.arguments.compact(), further].concat()
+        [self.programs(), self.main_arguments(), further].concat()
     }
 
+    /// ccache drops some `-Xarch_` options, and keeps no command that has several kinds. So as the
+    /// launcher, it is told to leave them all alone.
+    pub fn main_arguments(&self) -> Vec<BString> {
+        let Some(DigestRoute::Argument {
+            is_for_ccache: true,
+            ..
+        }) = self.steps.digest_route()
+        else {
+            return self.arguments.compact();
+        };
+        let mut shielded = Vec::new();
+        let mut follows_scope = false;
+        for word in self.arguments.expanded() {
+            let is_scope = word.starts_with(b"-Xarch_");
+            shielded.extend((is_scope || follows_scope).then(|| CCACHE_SKIP.into()));
+            shielded.push(word);
+            follows_scope = is_scope;
+        }
+        shielded
+    }
+
+    /// They go without the launcher, since a cache would get no digest for them.
     pub fn earlier_commands(&self) -> Vec<Vec<BString>> {
-        let command = |arguments: &Vec<BString>| [self.programs(), arguments.clone()].concat();
+        let command =
+            |arguments: &Vec<BString>| [&[self.compiler.to_word()], &arguments[..]].concat();
         self.steps.earlier_runs.iter().map(command).collect()
     }
 }
@@ -101,6 +127,10 @@ pub enum Listing {
 }
 
 impl Steps {
+    pub fn digest_route(&self) -> Option<&DigestRoute> {
+        Some(&self.cache_digest.as_ref()?.route)
+    }
+
     /// What the main run gets after the user's arguments and the edits.
     pub fn further_arguments(&self, digest: &str) -> Vec<BString> {
         let mut further = Vec::new();
@@ -111,27 +141,37 @@ impl Steps {
         {
             further.extend_from_slice(arguments);
         }
-        if let Some(DigestRoute::Argument(option)) = self.cache_digest.as_ref().map(|it| &it.route)
-        {
+        if let Some(DigestRoute::Argument { option, .. }) = self.digest_route() {
             further.push(format!("{option}{digest}").into());
         }
         further
     }
 }
 
-/// What decides a compile's result, and is hidden from a compiler cache.
+/// How to learn all that decides a compile's result, for a compiler cache.
 pub struct CacheDigest {
-    pub unseen: Vec<BString>,
-    /// Where the output of `-E` shows only one pass: the arguments with which the compiler prints
-    /// rules with the files of the others.
-    pub listing: Option<Vec<BString>>,
+    /// The arguments with which the compiler prints the commands of its jobs, and runs none.
+    pub list_jobs: Vec<BString>,
+    /// Where the output of `-E` shows only one pass: the arguments with which the compiler leaves
+    /// the others' texts on standard output, or in [`SCRATCH`].
+    pub preprocess_unseen: Option<Vec<BString>>,
+    /// The programs and the settings that no job may show.
+    pub programs: Vec<Path>,
+    pub settings: Vec<BString>,
+    /// Below these, the cache takes a path for the same in every checkout.
+    pub base_dirs: Vec<Path>,
+    /// Whether the cache is meant to keep apart the objects whose debug information names other directories.
+    pub keeps_debug_dir: bool,
     pub route: DigestRoute,
 }
 
 /// How the digest reaches the cache.
 pub enum DigestRoute {
-    /// In a further argument of the main run, after this text.
-    Argument(&'static str),
+    /// In a further argument of the main run, after this option.
+    Argument {
+        option: &'static str,
+        is_for_ccache: bool,
+    },
     /// After the preprocessed source, which is in a file or on standard output.
     Output {
         file: Option<Path>,

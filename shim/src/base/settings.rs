@@ -302,6 +302,22 @@ pub fn gfx_override(os: Os, environment: &dyn Environment, node: Option<u32>) ->
     text::dotted_numbers(&value)?.try_into().ok()
 }
 
+/// How the names of the variables start that the programs behind a compiler's driver read. What the
+/// driver itself reads, or a script in its place, shows in its jobs. `lit-tests/caches/variables.test`
+/// watches the real programs, and fails when one asks for a variable that is in neither class.
+const TOOL_PREFIXES: &str = "AMD_ AS_ CCC_ CICC_ CLANG_ COMPILER_PATH COMPRESSED_BUNDLE_ EDG_ \
+    ELF_ GCC_ HIPCC_COMPILE_ LIBNVVM_ LLD_ LLVM_ NVCC_ NVVM OFFLOAD_ PTXAS_ SOURCE_DATE_ USR_INCLUDE";
+
+/// Each such variable with its value, sorted. The rest of the environment differs from one shell or
+/// CI job to the next, so a cache that took it in would never hit.
+pub fn for_compilers_tools(environment: &dyn Environment) -> Vec<BString> {
+    let mut variables = environment.all();
+    variables.retain(|(name, _)| TOOL_PREFIXES.split(' ').any(|it| name.starts_with_str(it)));
+    variables.sort();
+    let assignment = |(name, value)| bstr::join("=", [name, value]).into();
+    variables.into_iter().map(assignment).collect()
+}
+
 struct Reader<'a> {
     os: Os,
     environment: &'a dyn Environment,

@@ -96,6 +96,23 @@ impl Edited {
         Self { words, changes }
     }
 
+    /// The words of a related command: without some of the user's options, and with more at the end.
+    pub fn variant(
+        args: &[Arg],
+        changes: &[Change],
+        left_out: impl Fn(&Arg) -> bool,
+        added: &[&str],
+    ) -> Vec<BString> {
+        let mut changes = changes.to_vec();
+        changes
+            .retain(|it| !matches!(it.edit.place, Place::Instead(index) if left_out(&args[index])));
+        let indices = (0..args.len()).filter(|index| left_out(&args[*index]));
+        let removals = indices.map(|index| Edit::remove(index, ""));
+        let edits = removals.chain([Place::Back.put(added.iter().copied(), "")]);
+        changes.extend(edits.map(|edit| edit.by("")));
+        Self::new(args, changes).expanded()
+    }
+
     /// The arguments, with every response file written out.
     pub fn expanded(&self) -> Vec<BString> {
         self.words.iter().map(|word| word.text.clone()).collect()

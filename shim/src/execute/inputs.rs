@@ -7,7 +7,7 @@ use bstr::{BString, ByteSlice};
 use tempfile::TempDir;
 
 use crate::backend::plan::Plan;
-use crate::backend::plan::{Content, Driver, SCRATCH, ScratchFile};
+use crate::backend::plan::{Content, SCRATCH, ScratchFile};
 use crate::base::{Diagnostic, Path, Result};
 use crate::process::launch::{Deferral, defer_signals};
 use crate::process::rereadable::Duplicate;
@@ -30,9 +30,7 @@ impl Inputs {
             .iter()
             .map(Duplicate::of)
             .collect::<Result<_>>()?;
-        let nvcc_lists = plan.workload.driver == Driver::Nvcc && steps.cache_digest.is_some();
-        let needs_dir =
-            nvcc_lists || !steps.scratch_files.is_empty() || !steps.earlier_runs.is_empty();
+        let needs_dir = !steps.scratch_files.is_empty() || !steps.earlier_runs.is_empty();
         // A dependency file must not be left without the device passes' headers either.
         let deferral = (needs_dir || steps.dependencies.is_some())
             .then(defer_signals)
@@ -40,8 +38,6 @@ impl Inputs {
         let directory = needs_dir
             .then(|| write_all(&steps.scratch_files))
             .transpose();
-        let cannot_write =
-            |error| Diagnostic::cannot("write in", scratch::parent().display(), error);
         Ok(Self {
             copies,
             directory: directory.map_err(cannot_write)?,
@@ -58,13 +54,21 @@ impl Inputs {
         for copy in &self.copies {
             copy.name_in(&mut arguments);
         }
-        if let Some(path) = self.dir() {
-            for word in &mut arguments {
-                *word = word.replace(SCRATCH, path.text()).into();
-            }
-        }
-        arguments
+        with_scratch(arguments, self.dir().as_ref())
     }
+}
+
+pub fn with_scratch(mut arguments: Vec<BString>, scratch: Option<&Path>) -> Vec<BString> {
+    if let Some(path) = scratch {
+        for word in &mut arguments {
+            *word = word.replace(SCRATCH, path.text()).into();
+        }
+    }
+    arguments
+}
+
+pub fn cannot_write(error: io::Error) -> Diagnostic {
+    Diagnostic::cannot("write in", scratch::parent().display(), error)
 }
 
 fn write_all(files: &[ScratchFile]) -> io::Result<TempDir> {

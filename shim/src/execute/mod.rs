@@ -3,25 +3,40 @@
 mod cache_digest;
 pub mod dependencies;
 mod inputs;
+mod side_run;
 
 use std::process::ExitStatus;
 
 use bstr::BString;
+use tempfile::TempDir;
 
 use crate::backend::plan::Plan;
-use crate::backend::plan::{CacheDigest, DigestRoute, Driver, Listing};
-use crate::base::{Diagnostic, Machine, Result};
+use crate::backend::plan::{CacheDigest, Dependencies, DigestRoute, Driver, Listing};
+use crate::base::{Diagnostic, Machine, Path, Result};
 use crate::clang::device_rules;
-use crate::process::launch::{self, Output, Run};
+use crate::process::launch::{self, Deferral, Output, Run};
 use crate::process::program::Program;
+use crate::process::scratch;
 use crate::process::streams::print;
+use cache_digest::Digest;
 use inputs::Inputs;
+use side_run::{SideRun, Started};
 
 /// One plan, while it is carried out.
 struct Execution<'a> {
     machine: &'a dyn Machine,
     plan: &'a Plan,
     inputs: Inputs,
+}
+
+/// The runs for a compiler cache's digest, which go on side by side.
+struct PendingDigest<'a> {
+    wanted: &'a CacheDigest,
+    jobs: Started,
+    unseen: Option<Started>,
+    scratch: TempDir,
+    /// Last, so that it is dropped last.
+    _deferral: Deferral,
 }
 
 /// Gives the exit code, unless the compiler replaces this process.
@@ -45,65 +60,115 @@ pub fn compiler(machine: &dyn Machine, plan: &Plan) -> Program {
     )
 }
 
-impl Execution<'_> {
+impl<'a> Execution<'a> {
     /// Gives the status of the first run that fails, or of the last. By then no temporary file is left.
     fn run_all(self) -> Result<ExitStatus> {
         let steps = &self.plan.steps;
         for arguments in &steps.earlier_runs {
-            let (status, _) = self.run(self.plan.programs(), arguments, Output::Shown)?;
+            let (status, _) = self.side_run(arguments, None).run(Output::Shown)?;
             if !status.success() {
                 return Ok(status);
             }
         }
-        let digest = match &steps.cache_digest {
-            Some(wanted) => self.digest(wanted)?,
-            None => String::new(),
-        };
-        let (status, printed) = self.run_main(&steps.further_arguments(&digest))?;
-        let (own_rules, mut printed) = device_rules::extract(&printed);
-        if let Some(wanted) = steps.dependencies.as_ref().filter(|_| status.success()) {
-            let listed = match &wanted.listing {
-                Some(Listing::OwnRun(arguments)) => self.list_dependencies(arguments)?,
-                _ => Vec::new(),
-            };
-            let (mut rules, _) = device_rules::extract(&listed);
-            rules.extend(own_rules);
-            printed = dependencies::complete(self.machine, wanted, &rules, printed)?;
+        let listing = self
+            .own_listing()
+            .map(|it| self.side_run(it, None).start(Output::CapturedQuietly));
+        let listing = listing.transpose()?;
+        let pending = steps.cache_digest.as_ref().map(|it| self.start_digest(it));
+        let mut pending = pending.transpose()?;
+        // A launcher needs the digest now. A cache in front gets it after the main run's output.
+        let for_launcher =
+            pending.take_if(|it| matches!(it.wanted.route, DigestRoute::Argument { .. }));
+        let digest = for_launcher.map(|it| self.digest(it)).transpose()?;
+        let further = steps.further_arguments(&digest.map(Digest::finish).unwrap_or_default());
+        let (status, mut printed) = self.run_main(&further)?;
+        let listed = listing.map(Started::wait).transpose()?;
+        if let Some(wanted) = &steps.dependencies {
+            printed = self.complete_dependencies(wanted, status, &printed, listed)?;
         }
-        print(printed)?;
-        if let Some(DigestRoute::Output { file, marker }) = self.digest_route()
+        print(&printed)?;
+        if let (Some(pending), Some(DigestRoute::Output { file, marker })) =
+            (pending, steps.digest_route())
             && status.success()
         {
-            cache_digest::append(self.machine, &digest, file.as_ref(), *marker)?;
+            self.digest(pending)?
+                .append(&printed, file.as_ref(), *marker)?;
         }
         Ok(status)
     }
 
-    fn digest(&self, wanted: &CacheDigest) -> Result<String> {
-        let mut rules = Vec::new();
-        if let Some(arguments) = &wanted.listing {
-            let status;
-            (status, rules) = self.list(arguments)?;
-            if !status.success() {
-                return Ok(cache_digest::unique());
-            }
+    fn own_listing(&self) -> Option<&[BString]> {
+        match self.plan.steps.dependencies.as_ref()?.listing.as_ref()? {
+            Listing::OwnRun(arguments) => Some(arguments),
+            Listing::InMainRun(_) => None,
         }
-        let digest = cache_digest::of(self.machine, &self.plan.compiler, &wanted.unseen, &rules);
-        Ok(digest.unwrap_or_else(cache_digest::unique))
+    }
+
+    /// Gives what is to be printed in the place of the main run's output.
+    fn complete_dependencies(
+        &self,
+        wanted: &Dependencies,
+        status: ExitStatus,
+        printed: &[u8],
+        listed: Option<(ExitStatus, Vec<u8>)>,
+    ) -> Result<Vec<u8>> {
+        let (own_rules, printed) = device_rules::extract(printed);
+        if !status.success() {
+            return Ok(printed);
+        }
+        let (listing_status, listed) = listed.unwrap_or_default();
+        if !listing_status.success() {
+            self.tolerate_failed_listing()?;
+        }
+        let (mut rules, _) = device_rules::extract(&listed);
+        rules.extend(own_rules);
+        dependencies::complete(self.machine, wanted, &rules, printed)
+    }
+
+    fn start_digest(&self, wanted: &'a CacheDigest) -> Result<PendingDigest<'a>> {
+        let deferral = launch::defer_signals()?;
+        let scratch = scratch::dir().map_err(inputs::cannot_write)?;
+        let dir = Path::from_native(scratch.path());
+        let start = |arguments, output| self.side_run(arguments, Some(&dir)).start(output);
+        let unseen = wanted.preprocess_unseen.as_ref();
+        Ok(PendingDigest {
+            wanted,
+            unseen: unseen
+                .map(|it| start(it, Output::CapturedQuietly))
+                .transpose()?,
+            jobs: start(&wanted.list_jobs, Output::MessagesCaptured)?,
+            scratch,
+            _deferral: deferral,
+        })
+    }
+
+    fn digest(&self, pending: PendingDigest) -> Result<Digest<'a>> {
+        let dir = Path::from_native(pending.scratch.path());
+        let mut digest = Digest::new(self.machine, pending.wanted, &dir);
+        match pending.jobs.output()? {
+            Some(jobs) => digest.add_jobs(&jobs),
+            None => digest.give_up("the compiler does not list its jobs"),
+        }
+        match pending.unseen.map(Started::output).transpose()? {
+            Some(Some(printed)) => digest.add_unseen_passes(&printed),
+            Some(None) => digest.give_up("a pass cannot be preprocessed"),
+            None => {}
+        }
+        Ok(digest)
     }
 
     /// After a signal nvcc leaves its temporary files, so it gets our directory for them. A launcher
     /// does not, since it may start a server that outlives us.
-    fn program(&self, words: Vec<BString>) -> Program {
+    fn program(&self, words: Vec<BString>, scratch: Option<&Path>) -> Program {
         let is_bare_nvcc = self.plan.workload.driver == Driver::Nvcc && words.len() == 1;
-        let dir = self.inputs.dir().filter(|_| is_bare_nvcc);
+        let dir = scratch
+            .cloned()
+            .or(self.inputs.dir().filter(|_| is_bare_nvcc));
         let mut environment = self.plan.environment.clone();
-        environment.extend(dir.map(|dir| ("TMPDIR", dir.to_word())));
+        for name in ["TMPDIR", "TMP"] {
+            environment.extend(dir.iter().map(|dir| (name, dir.to_word())));
+        }
         Program::new(self.machine.settings(), words, environment)
-    }
-
-    fn digest_route(&self) -> Option<&DigestRoute> {
-        Some(&self.plan.steps.cache_digest.as_ref()?.route)
     }
 
     /// If nothing follows it, it may take our place.
@@ -114,20 +179,20 @@ impl Execution<'_> {
                 .name_in([&plan.arguments.expanded(), further].concat())
         };
         let run = Run {
-            program: &self.program(plan.programs()),
+            program: &self.program(plan.programs(), None),
             arguments: &self
                 .inputs
-                .name_in([&plan.arguments.compact(), further].concat()),
+                .name_in([&plan.main_arguments(), further].concat()),
             expanded: reads_response_files(plan).then_some(&expanded),
         };
-        let appends_digest = matches!(self.digest_route(), Some(DigestRoute::Output { .. }));
+        let appends_digest = matches!(steps.digest_route(), Some(DigestRoute::Output { .. }));
         if steps.dependencies.is_none() && !appends_digest {
             return Ok((launch::run_last(&run)?, Vec::new()));
         }
         let prints_rules = steps.dependencies.as_ref().is_some_and(|it| {
             matches!(it.listing, Some(Listing::InMainRun(_))) || it.outputs.contains(&None)
         });
-        let output = if prints_rules {
+        let output = if prints_rules || appends_digest {
             Output::Captured
         } else {
             Output::Shown
@@ -136,38 +201,25 @@ impl Execution<'_> {
     }
 
     /// A device pass that the main run has not run may fail, and has then listed what it could.
-    fn list_dependencies(&self, arguments: &[BString]) -> Result<Vec<u8>> {
-        let (status, rules) = self.list(arguments)?;
-        if status.success() || !self.plan.workload.compiles_hip_source {
-            return Ok(rules);
+    fn tolerate_failed_listing(&self) -> Result<()> {
+        log::warn!("the listing of the headers of every pass failed");
+        if !self.plan.workload.compiles_hip_source {
+            return Ok(());
         }
+        let arguments = self.own_listing().unwrap_or_default();
         let command = [&[self.plan.compiler.to_word()], arguments].concat();
         let note = format!("this failed: {}", self.machine.os().shell_line(&command));
         Err(Diagnostic::new("cannot list the headers of the device passes").note(note))
     }
 
-    fn list(&self, arguments: &[BString]) -> Result<(ExitStatus, Vec<u8>)> {
-        let compiler = vec![self.plan.compiler.to_word()];
-        let (status, printed) = self.run(compiler, arguments, Output::CapturedQuietly)?;
-        if !status.success() {
-            log::warn!("the listing of the headers of every pass failed");
+    /// It goes without the launcher. `scratch` takes the place of the plan's directory.
+    fn side_run(&self, arguments: &[BString], scratch: Option<&Path>) -> SideRun {
+        let arguments = inputs::with_scratch(arguments.to_vec(), scratch);
+        SideRun {
+            program: self.program(vec![self.plan.compiler.to_word()], scratch),
+            arguments: self.inputs.name_in(arguments),
+            reads_response_files: reads_response_files(self.plan),
         }
-        Ok((status, printed))
-    }
-
-    fn run(
-        &self,
-        programs: Vec<BString>,
-        arguments: &[BString],
-        output: Output,
-    ) -> Result<(ExitStatus, Vec<u8>)> {
-        let expanded = || self.inputs.name_in(arguments.to_vec());
-        let run = Run {
-            program: &self.program(programs),
-            arguments: &expanded(),
-            expanded: reads_response_files(self.plan).then_some(&expanded),
-        };
-        launch::run(&run, output)
     }
 }
 

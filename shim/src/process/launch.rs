@@ -30,6 +30,8 @@ pub enum Output {
     Captured,
     /// The same, and its messages are dropped.
     CapturedQuietly,
+    /// Its messages come back, and its standard output is dropped.
+    MessagesCaptured,
 }
 
 /// Until the result is dropped, a signal ends our children and not us. So it has to outlive every
@@ -60,12 +62,16 @@ pub fn run_last(command: &Run) -> Result<ExitStatus> {
 
 fn spawn_and_wait(run: &Run, output: Output) -> io::Result<(ExitStatus, Vec<u8>)> {
     let (mut child, _response_file) = spawn(run, output)?;
-    let Some(mut stdout) = child.stdout.take() else {
+    let stdout = child
+        .stdout
+        .take()
+        .map(|it| Box::new(it) as Box<dyn Read + Send>);
+    let Some(mut stream) = stdout.or(child.stderr.take().map(|it| Box::new(it) as _)) else {
         return Ok((native::wait(&mut child)?, Vec::new()));
     };
     let reader = thread::Builder::new().spawn(move || {
         let mut bytes = Vec::new();
-        stdout.read_to_end(&mut bytes).map(|_| bytes)
+        stream.read_to_end(&mut bytes).map(|_| bytes)
     })?;
     let status = native::wait(&mut child)?;
     // What the signal has spared may still hold the pipe.
@@ -95,12 +101,18 @@ fn is_too_long(error: &io::Error) -> bool {
 
 impl Output {
     fn of(self, mut command: Command) -> Command {
-        if self != Self::Shown {
-            command.stdout(Stdio::piped());
-        }
-        if self == Self::CapturedQuietly {
-            command.stdin(Stdio::null()).stderr(Stdio::null());
-        }
+        match self {
+            Self::Shown => &mut command,
+            Self::Captured => command.stdout(Stdio::piped()),
+            Self::CapturedQuietly => command
+                .stdin(Stdio::null())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null()),
+            Self::MessagesCaptured => command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::piped()),
+        };
         command
     }
 }

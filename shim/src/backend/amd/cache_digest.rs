@@ -1,45 +1,47 @@
-//! Lists what a compiler cache cannot see of a command.
+//! The runs of clang from which a compiler cache's digest is made.
 
-use bstr::BString;
-
-use super::facts::DIGEST_OPTION;
-use super::rules::{CUID, Context};
-use crate::backend::compiler_cache::unseen_words;
-use crate::backend::plan::CacheDigest;
+use super::dependencies::chooses_output;
+use super::rules::Context;
+use crate::backend::compiler_cache::Cache;
+use crate::backend::plan::{CacheDigest, SCRATCH};
 use crate::clang::opt;
-use crate::cmdline::Query;
-use crate::cmdline::edit::Change;
+use crate::clang::table::quietly;
+use crate::cmdline::edit::{Change, Edited};
+use crate::cmdline::{Arg, Name, Place, Query};
 
-pub fn of(
-    context: &Context,
-    changes: &[Change],
-    variables: &[(&str, BString)],
-) -> Option<CacheDigest> {
-    let Context {
-        machine,
-        call,
-        facts,
-        ..
-    } = *context;
-    let cache = facts.cache.clone().ok()??;
-    let listing = facts.digest_listing.clone();
+/// Besides those that choose the output, these name or shape a file that is written.
+const SHAPE_OUTPUT: &[Name] = &[
+    opt::MT,
+    opt::MQ,
+    opt::P,
+    opt::gpu_bundle_output,
+    opt::foptimization_record_file_EQ,
+    opt::ftime_trace_EQ,
+    opt::serialize_diagnostics,
+];
 
-    let args = call.seen().iter().chain(&call.config.doubtful);
-    // The id follows from the typed arguments, among which may be a temporary file's name.
-    let changes = changes.iter().filter(|change| change.rule != CUID);
-    let mut unseen = unseen_words(args, changes, listing.is_none());
-    unseen.extend(machine.settings().clang_overrides.clone());
-    unseen.extend(variables.iter().map(|(_, value)| value.clone()));
-    let groups = machine.settings().split.clone().ok().flatten();
-    unseen.extend(groups.map(|it| format!("groups: {it:?}").into()));
-    let targets = context.targets.iter().flat_map(|it| it.names());
-    unseen.extend(targets.map(BString::from));
-    unseen.extend(facts.bitcode_digest.map(|it| it.to_string().into()));
+/// The new driver's `-E` runs the device passes too, and throws their text away.
+pub fn spare_device_passes(context: &Context, cache: &Cache) -> Option<Change> {
+    let call = context.call;
+    let are_wasted = call.builds_host() && call.builds_device() && context.uses_new_driver();
+    let why = "the cache gets the device passes in a digest";
+    let edit = Place::Back.put(quietly(["--offload-host-only"]), why);
+    (are_wasted && !cache.is_launcher()).then(|| edit.by("compiler cache"))
+}
 
+pub fn of(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
+    let call = context.call;
+    let is_left_out = |arg: &Arg| chooses_output(arg) || arg.is_any(SHAPE_OUTPUT);
+    let run = |added: &[&str]| Edited::variant(&call.args, changes, is_left_out, added);
+
+    let object = format!("{SCRATCH}/object");
+    let list_jobs = run(&["-###", "-w", "-c", "-o", &object]);
+    let hides_passes =
+        (call.builds_device() && context.uses_new_driver()) || call.offloads_otherwise();
+    let preprocess = hides_passes.then(|| run(&["-E", "-w", "--offload-device-only"]));
     let output = call.seen().value(opt::o).map(|it| it.as_ref());
-    Some(CacheDigest {
-        unseen,
-        listing,
-        route: cache.route(machine, output, DIGEST_OPTION),
-    })
+    // The linker wrapper runs lld by itself.
+    let mut programs = vec![context.clang.program.path.clone()];
+    programs.extend(context.clang.tool(context.machine, "lld"));
+    cache.digest(context.machine, output, programs, list_jobs, preprocess)
 }

@@ -152,9 +152,7 @@ pub fn listing_words(
     // The append variables apply to that command too.
     let is_left_out = |(index, arg): &(usize, &Arg)| {
         matches!(arg.source(), Source::Variable(_))
-            || arg.is_any(CHOOSE_OUTPUT)
-            || arg.is_any(SHAPE_PREPROCESSED_TEXT)
-            || for_preprocessor(arg).is_some()
+            || chooses_output(arg)
             || (arg.is_input() && is_other_input(*index))
     };
     let kept = call.indexed().filter(|it| !is_left_out(it));
@@ -176,6 +174,12 @@ pub fn listing_words(
     }
     words.extend(after_separator.iter().flat_map(|arg| arg.texts()));
     Some(words)
+}
+
+pub fn chooses_output(arg: &Arg) -> bool {
+    arg.is_any(CHOOSE_OUTPUT)
+        || arg.is_any(SHAPE_PREPROCESSED_TEXT)
+        || for_preprocessor(arg).is_some()
 }
 
 fn hip_sources(call: &Invocation) -> impl Iterator<Item = &BStr> {

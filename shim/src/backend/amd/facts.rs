@@ -1,9 +1,6 @@
 //! The facts that cost a process, a long read or a file. They are gathered before planning, and only for a
 //! command that needs them.
 
-use bstr::BString;
-use xxhash_rust::xxh3::Xxh3;
-
 use super::cuid;
 use super::gpu::defaults::Defaults;
 use super::gpu::refusal::Check;
@@ -14,14 +11,11 @@ use crate::backend::amd::detected::Amd;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::hipcc_options;
 use crate::backend::plan::Listing;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Probe, Result};
 use crate::cmdline::Query;
 
 /// Clang ignores it for a name that is no builtin. ccache can be told to ignore `-frandom-seed`.
-pub const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";
-
-/// The largest device library is about 3 MiB.
-const LIBRARY_READ_LIMIT: usize = 16 << 20;
+const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";
 
 /// What planning may know beyond the command, the settings and the install.
 pub struct ProbedFacts {
@@ -33,10 +27,6 @@ pub struct ProbedFacts {
     /// Whether the command has `-parallel-jobs`, and this clang takes it.
     pub clang_takes_jobs_flag: bool,
     pub cache: Result<Option<Cache>>,
-    /// For that cache: the arguments with which clang lists the files of the device passes.
-    pub digest_listing: Option<Vec<BString>>,
-    /// A digest of the device libraries, if a compiler cache may keep the result.
-    pub bitcode_digest: Option<u64>,
     /// The id of the source, if a prefix map asks for one that is the same in any directory.
     pub cuid: Option<u128>,
     /// Each header of ours that the command needs, and its directory.
@@ -50,10 +40,12 @@ pub struct ProbedFacts {
 impl ProbedFacts {
     pub fn gather(amd: &Amd, probe: &dyn Probe) -> Self {
         let (machine, call, install) = amd.unpack();
-        let cache = if call.compiles() {
-            Cache::find(machine, probe, call.phase(), call.seen(), DIGEST_OPTION)
-        } else {
-            Ok(None)
+        let cache = match &install.clang {
+            Ok(clang) if call.compiles() => {
+                let (compiler, args) = (&clang.program.path, call.seen());
+                Cache::find(machine, probe, compiler, call.phase(), args, DIGEST_OPTION)
+            }
+            _ => Ok(None),
         };
         let mut facts = Self {
             default_targets: Defaults::default(),
@@ -61,8 +53,6 @@ impl ProbedFacts {
             refusal: None,
             clang_takes_jobs_flag: false,
             cache,
-            digest_listing: None,
-            bitcode_digest: None,
             cuid: cuid::for_mapped_source(machine, call),
             wrapper_headers: Vec::new(),
             dependency_listing: None,
@@ -92,17 +82,7 @@ impl ProbedFacts {
         if call.args.has(hipcc_options::parallel_jobs_EQ) {
             facts.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
         }
-        if let Ok(bitcode) = &install.bitcode
-            && facts.has_cache()
-            && call.wants_device_libraries()
-        {
-            facts.bitcode_digest = Some(digest(machine, &bitcode.dir.path));
-        }
         facts
-    }
-
-    pub fn has_cache(&self) -> bool {
-        matches!(self.cache, Ok(Some(_)))
     }
 }
 
@@ -114,15 +94,4 @@ fn linker_script(probe: &dyn Probe) -> Result<Path> {
 fn takes_jobs_flag(probe: &dyn Probe, clang: &Path) -> bool {
     let answer = probe.ask(clang, &["-parallel-jobs=1".into(), "--version".into()]);
     answer.is_some_and(|answer| answer.success)
-}
-
-fn digest(machine: &dyn Machine, dir: &Path) -> u64 {
-    let mut names = machine.sorted_list(dir);
-    names.retain(|name| name.ends_with(b".bc") && name != "opencl.bc");
-    let mut hasher = Xxh3::new();
-    for name in names {
-        let content = machine.read_start(&dir.join(name), LIBRARY_READ_LIMIT);
-        hasher.update(&content.unwrap_or_default());
-    }
-    hasher.digest()
 }

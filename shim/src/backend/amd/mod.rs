@@ -135,7 +135,7 @@ impl<'a> Amd<'a> {
     }
 
     fn gather_facts(&self, probe: &dyn Probe) -> ProbedFacts {
-        let (machine, call, install) = self.unpack();
+        let (machine, call, _) = self.unpack();
         let mut facts = ProbedFacts::gather(self, probe);
         if let Some(request) = dependencies::Request::of(call).filter(|it| it.has_device_passes()) {
             let lists_all = request.lists_system_headers;
@@ -145,11 +145,6 @@ impl<'a> Amd<'a> {
                 } else {
                     listing_run(machine, probe, call, lists_all).map(Listing::OwnRun)
                 };
-        }
-        let hides_device_passes =
-            |clang: &Clang| call.builds_device() && call.uses_new_driver(&clang.capabilities);
-        if facts.has_cache() && install.clang.as_ref().is_ok_and(hides_device_passes) {
-            facts.digest_listing = listing_run(machine, probe, call, true);
         }
         facts
     }
@@ -177,10 +172,17 @@ impl<'a> Amd<'a> {
             targets: targets.as_ref(),
             device_code: &device_code,
         };
-        let changes = rules::changes(&context)?;
+        let mut changes = rules::changes(&context)?;
         let mut variables = rules::variables(&context);
-        let cache_digest = cache_digest::of(&context, &changes, &variables);
-        variables.extend(cache.and_then(Cache::variable));
+        let cache_digest = cache
+            .as_ref()
+            .map(|it| cache_digest::of(&context, it, &changes));
+        changes.extend(
+            cache
+                .iter()
+                .filter_map(|it| cache_digest::spare_device_passes(&context, it)),
+        );
+        variables.extend(cache.as_ref().and_then(Cache::variable));
         variables.extend(environment(machine, install, clang));
         let (earlier_runs, changes) = static_library::divide(&context, changes)?;
         let listing = facts.dependency_listing.clone();

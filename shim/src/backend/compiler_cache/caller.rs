@@ -11,7 +11,7 @@ use crate::clang::language::Language;
 /// Wrapper scripts may stand between the cache and us.
 const MAX_GENERATIONS: usize = 4;
 
-const READ_LIMIT: usize = 4 << 20;
+const READ_LIMIT: usize = 32 << 20;
 
 /// A running process.
 pub struct Process<'a> {
@@ -30,10 +30,25 @@ impl<'a> Process<'a> {
         Self::with_id(machine, b"self").parent().is_some()
     }
 
-    pub fn ancestor_named(machine: &'a dyn Machine, name: &str) -> Option<Self> {
+    pub fn calling_sccache(machine: &'a dyn Machine) -> Option<Self> {
+        Self::ancestors(machine).find(|it| it.is_named("sccache"))
+    }
+
+    /// Its file may have any name. But it is the nearest ancestor that was not itself started with
+    /// ccache turned off, so only that one's program is read.
+    pub fn calling_ccache(machine: &'a dyn Machine) -> Option<Self> {
+        let is_turned_off = |it: &Self| it.read("environ").contains_str("CCACHE_DISABLE=1");
+        let by_name = Self::ancestors(machine).find(|it| it.is_named("ccache"));
+        by_name.or_else(|| {
+            let ancestor = Self::ancestors(machine).find(|it| !is_turned_off(it))?;
+            let is_ccache = ancestor.read("exe").contains_str("CCACHE_CONFIGPATH");
+            is_ccache.then_some(ancestor)
+        })
+    }
+
+    fn ancestors(machine: &'a dyn Machine) -> impl Iterator<Item = Self> {
         let parent = Self::with_id(machine, b"self").parent();
-        let ancestors = std::iter::successors(parent, Self::parent);
-        ancestors.take(MAX_GENERATIONS).find(|it| it.is_named(name))
+        std::iter::successors(parent, Self::parent).take(MAX_GENERATIONS)
     }
 
     pub fn program(&self) -> Option<Path> {
@@ -50,8 +65,10 @@ impl<'a> Process<'a> {
 
     /// A cache may be called by a compiler's name, and its file may have been replaced since.
     fn is_named(&self, name: &str) -> bool {
-        self.read("comm").trim_ascii_end() == name.as_bytes()
-            || self.program().is_some_and(|it| it.name() == name)
+        self.read("comm").starts_with_str(name)
+            || self
+                .program()
+                .is_some_and(|it| it.name().starts_with_str(name))
     }
 
     fn shares_our_directory(&self) -> bool {
@@ -83,7 +100,7 @@ pub fn without_sccaches_language<'a>(
     let names_language =
         |pair: &[BString]| pair[0] == "-x" && (pair[1] == "c++" || pair[1] == "cuda");
     let is_added = |at: &usize| {
-        Process::ancestor_named(machine, "sccache").is_some()
+        Process::calling_sccache(machine).is_some()
             && !has_client_named(machine, &typed[at + 1], typed)
     };
     match typed.windows(2).position(names_language).filter(is_added) {

@@ -1,6 +1,5 @@
 //! The facts that cost a process or a long read.
 
-use super::cache_digest;
 use super::host_compiler::HostCompiler;
 use super::link_inputs::{self, RdcObject};
 use super::options;
@@ -9,6 +8,9 @@ use crate::backend::compiler_cache::Cache;
 use crate::backend::nvidia::detected::Nvidia;
 use crate::base::{Probe, Result};
 use crate::clang::summary::Phase;
+
+/// The caches would not hash a plain `-D`.
+const DIGEST_OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";
 
 /// Each is an error only once the plan is made.
 pub struct ProbedFacts {
@@ -21,7 +23,7 @@ pub struct ProbedFacts {
 
 impl ProbedFacts {
     pub fn gather(nvidia: &Nvidia, probe: &dyn Probe) -> Self {
-        let (machine, call, _) = nvidia.unpack();
+        let (machine, call, install) = nvidia.unpack();
         let rdc_objects = if call.phase == Phase::Link {
             link_inputs::read(nvidia)
         } else {
@@ -30,10 +32,16 @@ impl ProbedFacts {
         Self {
             targets: targets(nvidia, &rdc_objects),
             rdc_objects,
-            cache: if call.compiles() {
-                Cache::find(machine, probe, call.phase, &call.args, cache_digest::OPTION)
-            } else {
-                Ok(None)
+            cache: match install.cuda() {
+                Ok(cuda) if call.compiles() => Cache::find(
+                    machine,
+                    probe,
+                    &cuda.nvcc,
+                    call.phase,
+                    &call.args,
+                    DIGEST_OPTION,
+                ),
+                _ => Ok(None),
             },
             host_verdict: check_host(nvidia, probe),
         }

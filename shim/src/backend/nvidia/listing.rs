@@ -1,14 +1,16 @@
-//! Runs of nvcc that only list files. Its `-E` shows what one GPU's pass reads, and takes no `-MD`.
-//! But its `-M` names the files of every pass.
+//! Runs of nvcc that compile nothing. Its `-E` shows what one GPU's pass reads, and takes no `-MD`.
+//! But its `-M` preprocesses for every pass.
 
 use bstr::BString;
 
-use super::options;
+use super::options::{self, value_of};
 use super::rules::Context;
 use super::targets::gencode_options;
+use crate::backend::compiler_cache::Cache;
+use crate::backend::plan::{CacheDigest, SCRATCH};
 use crate::base::{Diagnostic, Result};
+use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::clang::{device_rules, opt};
 use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Edit, Name, Place, Query};
 
@@ -24,14 +26,21 @@ const CHOOSE_PRODUCT: &[Name] = &[
 const ASK_FOR_RULES: &[Name] = &[opt::MD, opt::MMD];
 const SHAPE_RULES: &[Name] = &[opt::MF, opt::MP, opt::MT, opt::MQ];
 
-pub fn for_digest(context: &Context, changes: &[Change]) -> Vec<BString> {
+pub fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
+    let call = context.call;
     let left_out = [CHOOSE_PRODUCT, ASK_FOR_RULES, SHAPE_RULES].concat();
-    arguments(
-        context,
-        changes,
-        &left_out,
-        &["-M", "-MT", device_rules::MARK],
-    )
+    // Kept files have the same names each time.
+    let run = |action: &[&str]| {
+        let added = [action, &["--keep", "--keep-dir", SCRATCH]].concat();
+        arguments(context, changes, &left_out, &added)
+    };
+    let list_jobs = run(&["--dryrun", "-c", "-o", &format!("{SCRATCH}/object")]);
+    let preprocess = call
+        .compiles_cuda()
+        .then(|| run(&["-M", "-o", &format!("{SCRATCH}/rules")]));
+    let output = call.args.last_of(&[opt::o]).map(|it| value_of(it).as_ref());
+    let programs = vec![context.cuda.nvcc.clone()];
+    cache.digest(context.machine, output, programs, list_jobs, preprocess)
 }
 
 /// For `-E -MD`, as sccache runs it: gives the run that writes the rules, and takes that from the main one.
@@ -69,17 +78,17 @@ fn arguments(
     added: &[&str],
 ) -> Vec<BString> {
     let mut changes = changes.to_vec();
-    leave_out(context, &mut changes, left_out, "");
     if context.call.phase == Phase::Preprocess {
         let further_targets = context.targets.offloaded.get(1..).unwrap_or_default();
-        changes.push(
-            Place::Back
-                .put(gencode_options(further_targets), "")
-                .by(RULE),
-        );
+        let options = gencode_options(further_targets);
+        changes.push(Place::Back.put(options, "").by(RULE));
     }
-    changes.push(Place::Back.put(added.iter().copied(), "").by(RULE));
-    Edited::new(&context.call.args, changes).expanded()
+    Edited::variant(
+        &context.call.args,
+        &changes,
+        |it| it.is_any(left_out),
+        added,
+    )
 }
 
 fn leave_out(context: &Context, changes: &mut Vec<Change>, names: &[Name], why: &str) {

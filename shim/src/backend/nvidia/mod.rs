@@ -1,6 +1,5 @@
 //! The backend for NVIDIA's GPUs, which runs nvcc.
 
-mod cache_digest;
 mod detected;
 mod escape;
 mod facts;
@@ -163,7 +162,7 @@ impl<'a> Nvidia<'a> {
         let targets = facts.targets.clone()?;
         check_headers(self)?;
         facts.host_verdict.clone()?;
-        let cache = facts.cache.clone()?;
+        let cache = facts.cache.as_ref().map_err(Clone::clone)?.as_ref();
 
         let context = Context {
             machine,
@@ -185,7 +184,7 @@ impl<'a> Nvidia<'a> {
                 scratch_files: rules::device_link::scratch_files(&context),
                 earlier_runs,
                 dependencies: None,
-                cache_digest: cache.map(|cache| cache_digest::of(&context, cache, &changes)),
+                cache_digest: cache.map(|cache| listing::cache_digest(&context, cache, &changes)),
             },
             arguments: Edited::new(&call.args, changes),
             environment: Vec::from_iter(cache.and_then(Cache::variable)),

@@ -12,7 +12,7 @@ use crate::cmdline::parse::parse;
 const READ_LIMIT: usize = 64 << 20;
 
 /// Of those that the option names, and that can be read.
-pub fn contents(machine: &dyn Machine, option: &Arg) -> Vec<BString> {
+fn contents(machine: &dyn Machine, option: &Arg) -> Vec<BString> {
     let files = value_of(option).split_str(",");
     let read = files.filter_map(|file| machine.read_start(&machine.path(file), READ_LIMIT));
     read.map(BString::from).collect()

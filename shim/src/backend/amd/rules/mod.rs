@@ -42,8 +42,6 @@ pub use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;
 
-pub const CUID: &str = "CUID";
-
 /// Additions to one place appear in this order.
 const RULES: &[(&str, Rule)] = &[
     ("defaults", language::defaults),
@@ -62,7 +60,7 @@ const RULES: &[(&str, Rule)] = &[
     ("streams", streams::edits),
     ("dependencies", steps::dependencies),
     ("compiler cache", steps::cache_digest),
-    (CUID, cuid::edits),
+    ("CUID", cuid::edits),
     ("wavefront size", wavefront::edits),
     ("math", math::edits),
     ("device libraries", bitcode::edits),

@@ -3,7 +3,6 @@
 use bstr::BString;
 
 use super::context::Context;
-use crate::backend::compiler_cache::{Cache, WHY_DIGEST};
 use crate::base::Result;
 use crate::cmdline::{Edit, Place};
 
@@ -13,10 +12,9 @@ pub fn dependencies(context: &Context) -> Result<Vec<Edit>> {
 }
 
 pub fn cache_digest(context: &Context) -> Result<Vec<Edit>> {
-    Ok(note_if(
-        matches!(context.facts.cache, Ok(Some(Cache::Launcher))),
-        WHY_DIGEST,
-    ))
+    let why = "the launcher may be a cache, so it gets a digest of what it cannot see";
+    let is_launcher = matches!(&context.facts.cache, Ok(Some(cache)) if cache.is_launcher());
+    Ok(note_if(is_launcher, why))
 }
 
 fn note_if(applies: bool, why: &str) -> Vec<Edit> {

@@ -19,7 +19,7 @@ pub struct Context<'a> {
     pub install: &'a Install,
     pub cuda: &'a Toolkit,
     pub targets: &'a Targets,
-    pub cache: Option<Cache>,
+    pub cache: Option<&'a Cache>,
     pub rdc_objects: &'a [RdcObject],
     pub language_split: &'a LanguageSplit,
 }

@@ -2,7 +2,6 @@
 //! `.hip` files, and run nvcc's steps by itself.
 
 use super::context::Context;
-use crate::backend::compiler_cache::Cache;
 use crate::base::Result;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Name, Place};
@@ -29,7 +28,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         .inputs
         .iter()
         .map(|input| machine.path(call.file(input)).name());
-    if matches!(cache, Some(Cache::Caller(_))) && names.any(|name| name == DETECTION_SOURCE) {
+    if cache.is_some_and(|it| !it.is_launcher()) && names.any(|name| name == DETECTION_SOURCE) {
         edits.push(Place::Back.put(["-U__NVCC__"], "sccache is to take hipcc for gcc"));
     }
     Ok(edits)

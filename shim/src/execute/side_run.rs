@@ -1,0 +1,54 @@
+//! A run of the compiler besides the main one, which may go on while we do something else.
+
+use std::process::ExitStatus;
+use std::thread::{self, JoinHandle};
+
+use bstr::BString;
+
+use crate::base::{Diagnostic, Result};
+use crate::process::launch::{self, Output, Run};
+use crate::process::program::Program;
+
+type Ending = Result<(ExitStatus, Vec<u8>)>;
+
+pub struct SideRun {
+    pub program: Program,
+    pub arguments: Vec<BString>,
+    pub reads_response_files: bool,
+}
+
+/// One that is under way. Signals have to be deferred for as long as it is.
+pub struct Started(JoinHandle<Ending>);
+
+impl SideRun {
+    pub fn run(&self, output: Output) -> Ending {
+        let expanded = || self.arguments.clone();
+        let run = Run {
+            program: &self.program,
+            arguments: &self.arguments,
+            expanded: self.reads_response_files.then_some(&expanded),
+        };
+        launch::run(&run, output)
+    }
+
+    pub fn start(self, output: Output) -> Result<Started> {
+        let thread = thread::Builder::new().spawn(move || self.run(output));
+        thread
+            .map(Started)
+            .map_err(|error| Diagnostic::new(format!("cannot start a thread: {error}")))
+    }
+}
+
+impl Started {
+    pub fn wait(self) -> Ending {
+        self.0
+            .join()
+            .map_err(|_| Diagnostic::new("a thread has died"))?
+    }
+
+    /// What it has printed. `None` if it has failed.
+    pub fn output(self) -> Result<Option<Vec<u8>>> {
+        let (status, printed) = self.wait()?;
+        Ok(status.success().then_some(printed))
+    }
+}
