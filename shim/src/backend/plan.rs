@@ -83,6 +83,14 @@ pub struct Steps {
     pub earlier_runs: Vec<Vec<BString>>,
     pub dependencies: Option<Dependencies>,
     pub cache_digest: Option<CacheDigest>,
+    pub kernel_warning: Option<KernelWarning>,
+}
+
+/// A warning that is only due if one of the outputs turns out to have a kernel for the target.
+pub struct KernelWarning {
+    pub outputs: Vec<Path>,
+    pub target: String,
+    pub warning: Diagnostic,
 }
 
 /// A file that is made in [`SCRATCH`].

@@ -3,6 +3,7 @@
 mod cache_digest;
 pub mod dependencies;
 mod inputs;
+pub mod kernel_warning;
 mod side_run;
 
 use std::process::ExitStatus;
@@ -186,7 +187,7 @@ impl<'a> Execution<'a> {
             expanded: reads_response_files(plan).then_some(&expanded),
         };
         let appends_digest = matches!(steps.digest_route(), Some(DigestRoute::Output { .. }));
-        if steps.dependencies.is_none() && !appends_digest {
+        if steps.dependencies.is_none() && steps.kernel_warning.is_none() && !appends_digest {
             return Ok((launch::run_last(&run)?, Vec::new()));
         }
         let prints_rules = steps.dependencies.as_ref().is_some_and(|it| {

@@ -104,7 +104,7 @@ impl<'a> Request<'a> {
             (None, _) if call.phase() == Phase::Dependencies => {
                 vec![output.unwrap_or("-".into()).into()]
             }
-            (None, Some(output)) => vec![with_dependency_extension(machine, output)],
+            (None, Some(output)) => vec![with_extension(machine, output, ".d")],
             (None, None) => {
                 let sources = call.inputs.iter().filter(|it| {
                     it.language == Language::Hip
@@ -112,7 +112,7 @@ impl<'a> Request<'a> {
                 });
                 sources
                     .map(|source| machine.path(call.args[source.index].text()).name())
-                    .map(|name| with_dependency_extension(machine, &name))
+                    .map(|name| with_extension(machine, &name, ".d"))
                     .collect()
             }
         };
@@ -182,7 +182,7 @@ pub fn chooses_output(arg: &Arg) -> bool {
         || for_preprocessor(arg).is_some()
 }
 
-fn hip_sources(call: &Invocation) -> impl Iterator<Item = &BStr> {
+pub fn hip_sources(call: &Invocation) -> impl Iterator<Item = &BStr> {
     let sources = call.inputs.iter().filter(|it| it.language == Language::Hip);
     sources.map(|source| call.args[source.index].text())
 }
@@ -200,7 +200,7 @@ fn for_preprocessor(arg: &Arg) -> Option<(bool, Option<&BStr>)> {
     Some((lists_system_headers, file.map(BStr::new)))
 }
 
-pub fn with_dependency_extension(machine: &dyn Machine, file: &[u8]) -> BString {
+pub fn with_extension(machine: &dyn Machine, file: &[u8], extension: &str) -> BString {
     let is_in_name = |dot: &usize| {
         !file[*dot..]
             .iter()
@@ -210,5 +210,5 @@ pub fn with_dependency_extension(machine: &dyn Machine, file: &[u8]) -> BString 
         .rfind_byte(b'.')
         .filter(is_in_name)
         .unwrap_or(file.len());
-    text::joined(&file[..stem_length], ".d")
+    text::joined(&file[..stem_length], extension)
 }

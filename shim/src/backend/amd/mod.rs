@@ -4,6 +4,7 @@ mod answers;
 mod cache_digest;
 mod configure;
 mod cuid;
+mod default_target;
 mod dependencies;
 mod detected;
 pub mod device_code;
@@ -201,6 +202,7 @@ impl<'a> Amd<'a> {
                 earlier_runs,
                 dependencies,
                 cache_digest,
+                kernel_warning: default_target::warning(&context),
             },
             environment: variables,
             warnings: rules::warnings(&context)?,

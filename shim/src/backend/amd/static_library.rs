@@ -4,7 +4,7 @@
 
 use bstr::BString;
 
-use super::dependencies::with_dependency_extension;
+use super::dependencies::with_extension;
 use super::invocation::Input;
 use super::rules::{Context, streams};
 use crate::backend::plan::SCRATCH;
@@ -146,10 +146,7 @@ fn side_files(context: &Context) -> Vec<BString> {
     }
     let lists_dependencies = args.has_any(&[opt::MD, opt::MMD]);
     if lists_dependencies && !args.has(opt::MF) {
-        words.extend([
-            "-MF".into(),
-            with_dependency_extension(context.machine, library),
-        ]);
+        words.extend(["-MF".into(), with_extension(context.machine, library, ".d")]);
     }
     if lists_dependencies && !args.has_any(&[opt::MT, opt::MQ]) {
         words.extend(["-MQ".into(), library.into()]);

@@ -184,6 +184,7 @@ impl<'a> Nvidia<'a> {
                 scratch_files: rules::device_link::scratch_files(&context),
                 earlier_runs,
                 dependencies: None,
+                kernel_warning: None,
                 cache_digest: cache.map(|cache| listing::cache_digest(&context, cache, &changes)),
             },
             arguments: Edited::new(&call.args, changes),

@@ -45,8 +45,14 @@ pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> R
         answers::announce(machine, backend, &plan, typed)?;
     }
 
-    match speedups {
-        Some(speedups) => fast::run(machine, &plan, &speedups),
-        None => execute::run(machine, &plan),
+    let code = match speedups {
+        Some(speedups) => fast::run(machine, &plan, &speedups)?,
+        None => execute::run(machine, &plan)?,
+    };
+    if code == 0
+        && let Some(warning) = execute::kernel_warning::if_due(&plan)
+    {
+        print_error(warning.render(invoked_as.name(), "warning"));
     }
+    Ok(code)
 }

@@ -26,7 +26,7 @@ mod saved_files;
 pub mod stand_ins;
 mod steps;
 pub mod streams;
-mod targets;
+pub mod targets;
 #[cfg(test)]
 mod tests;
 mod wavefront;

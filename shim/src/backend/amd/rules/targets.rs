@@ -82,7 +82,6 @@ pub fn unknown_features(context: &Context) -> Vec<Diagnostic> {
 }
 
 /// Says so when a build is for clang's default although the user or the machine may want another.
-/// With no GPU and no wish nothing is said, since CMake's probes are built that way.
 pub fn unwanted_default(context: &Context) -> Option<Diagnostic> {
     let selection = context.targets?;
     let targets = selection.names().join(", ");
