@@ -1,16 +1,19 @@
-//! `hipshim doctor`: the install on one screen, each problem with its fix, and a trial build.
+//! `hipshim doctor`: the install on one screen, each problem with its fix, and a trial run.
 
 pub mod build_dir;
+mod launch;
 mod trial;
 
 use serde::Serialize;
 
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
 use crate::backend::toolchain::parts::Parts;
 use crate::base::{Machine, Probe, Result};
 use crate::overlay::audit;
 use crate::plan::vendor::Command;
+use trial::Trial;
 
 /// All that was seen, as far as the doctor got.
 #[derive(Default, Serialize)]
@@ -24,6 +27,8 @@ pub struct Report {
     pub farm: Option<String>,
     /// The targets of the trial build, if it succeeded.
     pub built_for: Option<Vec<String>>,
+    /// The GPUs on which the trial's kernel gave the right result.
+    pub ran_on: Vec<String>,
 }
 
 pub fn examine(machine: &dyn Machine, probe: &dyn Probe) -> Report {
@@ -45,13 +50,21 @@ fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
     if let Some(problem) = root.and_then(|root| audit::check(machine, root)) {
         report.findings.add_problem(problem);
     }
-    let trial = trial::build(machine, probe)?;
-    if let Some(problem) = trial.does_not_start {
-        report.findings.add_problem(problem);
-    }
-    report.built_for = Some(trial.targets);
+    trial::build(machine, probe, |trial| {
+        try_out(machine, trial, &toolchain.gpu_access(), report);
+    })?;
     if machine.settings().farm.as_ref().is_ok_and(Option::is_some) {
         report.farm = trial::send(machine, probe)?;
     }
     Ok(())
+}
+
+fn try_out(machine: &dyn Machine, trial: Trial, access: &GpuAccess, report: &mut Report) {
+    report.built_for = Some(trial.targets.clone());
+    if let Some(problem) = trial.does_not_start {
+        return report.findings.add_problem(problem);
+    }
+    let launches = launch::on_each_gpu(machine, &trial, &report.findings.gpus, access);
+    report.ran_on = launches.ran_on;
+    report.findings.problems.extend(launches.problems);
 }

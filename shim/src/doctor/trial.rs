@@ -18,7 +18,6 @@ use crate::process::launch::defer_signals;
 use crate::process::scratch;
 use crate::{execute, fast, plan};
 
-/// The kernel is only launched with an argument, which the doctor never gives.
 const KERNEL: &str = include_str!("trial.hip");
 
 const SMALL_KERNEL: &str = "#include <hip/hip_runtime.h>\n__global__ void probe() {}\n";
@@ -29,10 +28,16 @@ const SHOWN_LINES: usize = 6;
 /// A trial that was built.
 pub struct Trial {
     pub targets: Vec<String>,
+    pub program: Path,
     pub does_not_start: Option<Diagnostic>,
 }
 
-pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
+/// Hands the program to `with_trial`, and removes it afterwards.
+pub fn build(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    with_trial: impl FnOnce(Trial),
+) -> Result<()> {
     let _deferral = defer_signals()?;
     let scratch = scratch::dir().map_err(cannot_write)?;
     let dir = Path::from_native(scratch.path());
@@ -58,10 +63,12 @@ pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
     if !answer.success {
         return Err(does_not_build(&answer));
     }
-    Ok(Trial {
+    with_trial(Trial {
         targets: plan.targets.map(|it| it.ids).unwrap_or_default(),
         does_not_start: check_start(probe, &program),
-    })
+        program,
+    });
+    Ok(())
 }
 
 /// Says what the farm has done, or that it does not apply. `None` if none is named.

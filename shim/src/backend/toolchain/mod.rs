@@ -30,6 +30,7 @@ pub trait Toolchain: Backend {
     /// `None` unless the plan has the compiler link some.
     fn device_libraries(&self, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries>;
     fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>>;
+    fn gpu_access(&self) -> GpuAccess;
     /// The faults that can be seen without compiling.
     fn check(&self, probe: &dyn Probe) -> Findings;
     /// The parts that are no longer those of a build, the likeliest cause first. Fails if one is missing.
@@ -69,6 +70,18 @@ pub struct CompilerSettings {
     pub override_options: Option<String>,
     #[serde(rename = "nvcc_variables")]
     pub variables: IndexMap<&'static str, String>,
+}
+
+/// What a program needs in order to reach the GPUs, and the fix for each lack.
+pub struct GpuAccess {
+    /// The runtime opens each to read and write.
+    pub device_files: Vec<Path>,
+    /// Each can keep a GPU from the runtime.
+    pub hiding_variables: &'static [&'static str],
+    pub to_provide: &'static str,
+    pub to_permit: &'static str,
+    /// For a GPU that is within reach, and still does not work.
+    pub to_update: &'static str,
 }
 
 /// The library that programs load.

@@ -47,6 +47,7 @@ pub fn install_text(
         parts,
         findings,
         built_for,
+        ran_on,
         farm,
         ok,
     }: &Report,
@@ -76,7 +77,12 @@ pub fn install_text(
         }
         Some(targets) => {
             let targets = targets.join(", ");
-            format!("\n{GOOD}OK:{GOOD:#} a kernel compiles and links for {targets}\n")
+            let runs = match ran_on.as_slice() {
+                [] if findings.gpus.is_empty() => String::new(),
+                [] => ", but runs on no GPU here".to_owned(),
+                gpus => format!(", and runs on {}", gpus.join(", ")),
+            };
+            format!("\n{GOOD}OK:{GOOD:#} a kernel compiles and links for {targets}{runs}\n")
         }
         None => format!("\n{BAD}FAILED:{BAD:#} a HIP program cannot be built\n"),
     };

@@ -1,11 +1,12 @@
 //! The GPUs that Linux's KFD driver lists.
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
-use crate::base::{Machine, text};
+use crate::base::{Machine, Path, text};
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
 
+const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
 const PROPERTIES_READ_LIMIT: usize = 8192;
 
 /// The bit of a node's capabilities from which the runtime takes the state of error correction.
@@ -26,7 +27,7 @@ pub fn read(machine: &dyn Machine) -> Topology {
     }
     // `--sysroot` describes the target system, but the GPUs are this machine's.
     let root = machine.settings().system_root(machine.os());
-    let nodes = root.join("sys/class/kfd/kfd/topology/nodes");
+    let nodes = root.join(NODES);
     let names = machine.sorted_list(&nodes);
     if names.is_empty() && machine.exists(&root.join("dev/dxg")) {
         return Topology::Unavailable;
@@ -53,6 +54,22 @@ pub fn read(machine: &dyn Machine) -> Topology {
         }
     }
     Topology::Gpus(devices)
+}
+
+/// The driver's own file, and one for each GPU. None where this driver is not in use.
+pub fn device_files(machine: &dyn Machine) -> Vec<Path> {
+    let root = machine.settings().system_root(machine.os());
+    let nodes = root.join(NODES);
+    let render_file = |name: &BString| {
+        let file = nodes.join(name).join("properties");
+        let properties = machine.read_start(&file, PROPERTIES_READ_LIMIT)?;
+        let minor = property(&properties, "drm_render_minor ");
+        (minor > 0).then(|| root.join(format!("dev/dri/renderD{minor}")))
+    };
+    let names = machine.sorted_list(&nodes);
+    let driver = (!names.is_empty()).then(|| root.join("dev/kfd"));
+    let render_files = names.iter().filter_map(render_file);
+    driver.into_iter().chain(render_files).collect()
 }
 
 /// Zero for a property that is missing.

@@ -3,10 +3,11 @@
 use super::host_library::HostLibrary;
 use super::{python, windows};
 use crate::backend::amd::detected::Amd;
-use crate::backend::amd::gpu::{discovery, flags};
+use crate::backend::amd::gpu::{discovery, flags, topology};
 use crate::backend::amd::install::{Install, mismatch};
 use crate::backend::amd::rules::{headers, legacy};
 use crate::backend::target_list::TargetList;
+use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
 use crate::base::{Diagnostic, Machine, Probe};
 use crate::clang::capabilities::NEWEST_KNOWN;
@@ -67,6 +68,23 @@ pub fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
         .remarks
         .extend(install.clang.iter().filter_map(untested_clang));
     findings
+}
+
+pub fn gpu_access(machine: &dyn Machine) -> GpuAccess {
+    GpuAccess {
+        device_files: topology::device_files(machine),
+        hiding_variables: &[
+            "ROCR_VISIBLE_DEVICES",
+            "HIP_VISIBLE_DEVICES",
+            "CUDA_VISIBLE_DEVICES",
+            "GPU_DEVICE_ORDINAL",
+        ],
+        to_provide: "start the container with --device=/dev/kfd --device=/dev/dri, \
+                     or ask the batch system for a GPU",
+        to_permit: "join the file's group and log in again: sudo usermod -aG render,video $USER",
+        to_update: "install a ROCm and an amdgpu driver that support this GPU; \
+                    AMD_LOG_LEVEL=1 has the runtime say more",
+    }
 }
 
 fn untested_clang(clang: &Clang) -> Option<Diagnostic> {

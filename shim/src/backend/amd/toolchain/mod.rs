@@ -19,8 +19,8 @@ use crate::backend::toolchain::libraries::DeviceLibraries;
 use crate::backend::toolchain::parts::{Found, Parts};
 use crate::backend::toolchain::record::{Change, Record};
 use crate::backend::toolchain::{
-    ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, PlannedOverlay,
-    SharedRuntime, Toolchain,
+    ClangCommand, CompilerSettings, DefaultTargets, GpuAccess, OverlayParts, PartPins,
+    PlannedOverlay, SharedRuntime, Toolchain,
 };
 use crate::base::{Path, Probe, Result};
 use crate::clang::language::Language;
@@ -61,6 +61,10 @@ impl Toolchain for Amd<'_> {
 
     fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>> {
         discovery::devices(self.machine, probe, &self.install)
+    }
+
+    fn gpu_access(&self) -> GpuAccess {
+        checks::gpu_access(self.machine)
     }
 
     fn check(&self, probe: &dyn Probe) -> Findings {

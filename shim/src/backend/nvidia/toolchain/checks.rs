@@ -7,6 +7,7 @@ use crate::backend::nvidia::headers;
 use crate::backend::nvidia::host_compiler::HostCompiler;
 use crate::backend::nvidia::install::outdated_platform;
 use crate::backend::nvidia::toolkit::Toolkit;
+use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
 use crate::base::{Diagnostic, Machine, Probe, Result, text};
 
@@ -56,6 +57,19 @@ pub fn gpus(machine: &dyn Machine, probe: &dyn Probe) -> Vec<String> {
     names.sort();
     names.dedup();
     names
+}
+
+pub fn gpu_access(machine: &dyn Machine) -> GpuAccess {
+    let devices = machine.settings().system_root(machine.os()).join("dev");
+    // WSL and Windows reach the driver another way.
+    let has_device_files = machine.exists(&devices.join("nvidiactl"));
+    GpuAccess {
+        device_files: Vec::from_iter(has_device_files.then(|| devices.join("nvidia-uvm"))),
+        hiding_variables: &["CUDA_VISIBLE_DEVICES"],
+        to_provide: "run nvidia-modprobe -u -c=0, or start the container with --gpus all",
+        to_permit: "join the file's group, and log in again",
+        to_update: "install a driver as new as this CUDA, and a CUDA that supports this GPU",
+    }
 }
 
 fn require_cuda_headers(machine: &dyn Machine, cuda: &Toolkit) -> Result<()> {

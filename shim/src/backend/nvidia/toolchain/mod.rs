@@ -15,8 +15,8 @@ use crate::backend::toolchain::libraries::DeviceLibraries;
 use crate::backend::toolchain::parts::{Found, HOST_COMPILER, Parts};
 use crate::backend::toolchain::record::{Change, Record};
 use crate::backend::toolchain::{
-    ClangCommand, CompilerSettings, DefaultTargets, OverlayParts, PartPins, PlannedOverlay,
-    SharedRuntime, Toolchain,
+    ClangCommand, CompilerSettings, DefaultTargets, GpuAccess, OverlayParts, PartPins,
+    PlannedOverlay, SharedRuntime, Toolchain,
 };
 use crate::base::{Diagnostic, Guess, Path, Probe, Result, Sourced, overlay, vars};
 use crate::clang::program::Clang;
@@ -70,6 +70,10 @@ impl Toolchain for Nvidia<'_> {
     fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>> {
         let names = checks::gpus(self.machine, probe);
         Ok(names.iter().map(|it| Device::of(Target::new(it))).collect())
+    }
+
+    fn gpu_access(&self) -> GpuAccess {
+        checks::gpu_access(self.machine)
     }
 
     fn check(&self, probe: &dyn Probe) -> Findings {
