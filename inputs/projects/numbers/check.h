@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 
 constexpr int COUNT = 1000;
 constexpr int BLOCK = 250;
@@ -29,15 +30,20 @@ inline float *zeros_on_gpu() {
     return static_cast<float *>(values);
 }
 
-// The expected values are whole numbers that a float holds exactly.
+// The expected values are ones that a float holds exactly.
+inline int compare_one(const char *name, float value, float expected) {
+    if (value == expected) return 0;
+    std::printf("%s is %g, not %g\n", name, value, expected);
+    return 1;
+}
+
 inline int compare(const float *on_gpu, float (*expected)(int)) {
     float values[COUNT];
     CHECK(hipGetLastError());
     CHECK(hipMemcpy(values, on_gpu, sizeof values, hipMemcpyDeviceToHost));
     for (int index = 0; index < COUNT; ++index) {
-        if (values[index] == expected(index)) continue;
-        std::printf("element %d is %g, not %g\n", index, values[index], expected(index));
-        return 1;
+        std::string name = "element " + std::to_string(index);
+        if (compare_one(name.c_str(), values[index], expected(index))) return 1;
     }
     return 0;
 }

@@ -1,4 +1,9 @@
+#ifndef SLOPE
+#define SLOPE 2
+#define OFFSET 3
+#endif
+
 float expected_line(int index) {
-    int new = 2 * index + 3; /* not C++ */
+    int new = SLOPE * index + OFFSET; /* not C++ */
     return (float)new;
 }

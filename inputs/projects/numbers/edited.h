@@ -1,0 +1,1 @@
+constexpr float OFFSET = 3;
