@@ -108,7 +108,7 @@ impl<'a> Digest<'a> {
             return;
         }
         for item in word.split_str(",") {
-            if item.contains_str(self.scratch.text()) {
+            if self.names_scratch(item) {
                 continue;
             }
             self.add(&self.checkout.word(item));
@@ -123,7 +123,14 @@ impl<'a> Digest<'a> {
         let value = word
             .split_once_str("=")
             .map_or(word.as_slice(), |(_, value)| value);
-        self.add_file(&self.machine.path(value), u64::MAX);
+        if !self.names_scratch(value) {
+            self.add_file(&self.machine.path(value), u64::MAX);
+        }
+    }
+
+    /// Such a name is random, and another run may still be writing the file.
+    fn names_scratch(&self, text: &[u8]) -> bool {
+        text.contains_str(self.scratch.text())
     }
 
     /// Clang prints their texts, and nvcc leaves a file for each.
