@@ -7,6 +7,7 @@ pub mod hipcc_options;
 pub mod install;
 pub mod interface;
 pub mod invoked_as;
+pub mod launcher;
 mod link_line;
 mod meaning;
 pub mod nvidia;

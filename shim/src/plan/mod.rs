@@ -3,31 +3,12 @@
 pub mod vendor;
 
 use crate::backend::interface::Backend;
+use crate::backend::launcher;
 use crate::backend::plan::Plan;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result, vars};
+use crate::base::{Machine, Probe, Result};
 
 pub fn make(machine: &dyn Machine, probe: &dyn Probe, backend: &dyn Backend) -> Result<Plan> {
     let plan = backend.plan(probe)?;
-    let launcher = find_launcher(machine)?;
+    let launcher = launcher::find(machine)?;
     Ok(Plan { launcher, ..plan })
-}
-
-fn find_launcher(machine: &dyn Machine) -> Result<Option<Path>> {
-    let Some(named) = &machine.settings().launcher else {
-        return Ok(None);
-    };
-    let text = named.path.text();
-    let is_path = text.iter().any(|&byte| machine.os().is_separator(byte));
-    let found = if is_path {
-        Some(named.path.clone()).filter(|path| machine.is_program(path))
-    } else {
-        machine.find_program(text)
-    };
-    if found.is_some() {
-        return Ok(found);
-    }
-    let unset = machine.os().unset_command(vars::HIP_CLANG_LAUNCHER);
-    Err(Diagnostic::new(format!("cannot find the launcher {named}"))
-        .note("it must be one program, by its path or its name on PATH, with no arguments")
-        .fix(format!("correct it, or {unset}")))
 }

@@ -3,10 +3,11 @@
 use bstr::{BString, ByteSlice};
 
 use super::caller::Process;
+use crate::backend::launcher;
 use crate::backend::plan::{CCACHE_SKIP, LineMarker};
 use crate::base::origin::Source;
 use crate::base::quoting::Dialect;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result, Sourced};
+use crate::base::{Diagnostic, Machine, Path, Probe, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::Arg;
@@ -57,16 +58,13 @@ impl Ccache {
 
     /// The launcher, or what a link with the compiler's name leads to.
     pub fn behind_us(machine: &dyn Machine, probe: &dyn Probe, compiler: &Path) -> Option<Self> {
-        let Some(Sourced { path: named, .. }) = &machine.settings().launcher else {
+        let Some(launcher) = launcher::find(machine).ok()? else {
             let program = machine.resolve(compiler)?;
             return program
                 .name()
                 .starts_with(b"ccache")
                 .then(|| Self::at(probe, &program))?;
         };
-        let launcher = machine
-            .find_program(named.text())
-            .unwrap_or_else(|| machine.absolute(named));
         let is_script_for_it =
             |text: Vec<u8>| text.starts_with(b"#!") && text.contains_str("ccache");
         let may_be_it = launcher.name().starts_with(b"ccache")
