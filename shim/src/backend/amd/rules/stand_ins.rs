@@ -45,10 +45,11 @@ pub fn files(context: &Context) -> Vec<ScratchFile> {
 fn empty_object(context: &Context) -> Option<ScratchFile> {
     let call = context.call;
     let is_object = |input: &Input| extension(call.args[input.index].text()) == b"o";
+    let has_object =
+        call.compiles_hip() || call.link_inputs.has_objects() || call.inputs.iter().any(is_object);
     let is_needed = call.links_device_code()
         && call.link_inputs.has_archive_of(Driver::Old)
-        && !(call.compiles_hip() || call.link_inputs.has_objects())
-        && !call.inputs.iter().any(is_object)
+        && !has_object
         && !call.seen().has(opt::emit_static_lib)
         && !context.machine.os().is_windows();
     is_needed.then(|| ScratchFile {
