@@ -100,7 +100,6 @@ pub struct Settings {
     /// Where this user's programs keep what they can make again.
     pub user_caches: Option<Path>,
     /// The current directory, as the shell spells it.
-    #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
     pub shell_dir: Option<Path>,
     /// `PATH` as it is, to pass on.
     pub search_path_text: Option<BString>,
