@@ -187,8 +187,12 @@ impl<'a> Execution<'a> {
             expanded: reads_response_files(plan).then_some(&expanded),
         };
         let appends_digest = matches!(steps.digest_route(), Some(DigestRoute::Output { .. }));
-        if steps.dependencies.is_none() && steps.kernel_warning.is_none() && !appends_digest {
-            return Ok((launch::run_last(&run)?, Vec::new()));
+        if steps.dependencies.is_none() && !appends_digest {
+            let status = match steps.kernel_warning {
+                Some(_) => launch::run_and_stay(&run)?,
+                None => launch::run_last(&run)?,
+            };
+            return Ok((status, Vec::new()));
         }
         let prints_rules = steps.dependencies.as_ref().is_some_and(|it| {
             matches!(it.listing, Some(Listing::InMainRun(_))) || it.outputs.contains(&None)

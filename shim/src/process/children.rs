@@ -93,7 +93,7 @@ fn running() -> MutexGuard<'static, Vec<(u32, Rank)>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn send(id: u32, signal: c_int) {
+pub fn send(id: u32, signal: c_int) {
     // SAFETY: `kill` touches no memory.
     unsafe { libc::kill(id as libc::pid_t, signal) };
 }

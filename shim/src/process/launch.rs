@@ -60,6 +60,19 @@ pub fn run_last(command: &Run) -> Result<ExitStatus> {
     Ok(run(command, Output::Shown)?.0)
 }
 
+/// As `run_last`, but it always returns, so that the command's product can be looked at.
+pub fn run_and_stay(command: &Run) -> Result<ExitStatus> {
+    #[cfg(unix)]
+    if !Deferral::is_in_force() {
+        match native::stand_by(command.program.command(command.arguments)) {
+            Err(error) if is_too_long(&error) => {}
+            Err(error) => return Err(Diagnostic::cannot("run", command.program.name(), error)),
+            Ok(status) => return Ok(status),
+        }
+    }
+    Ok(run(command, Output::Shown)?.0)
+}
+
 fn spawn_and_wait(run: &Run, output: Output) -> io::Result<(ExitStatus, Vec<u8>)> {
     let (mut child, _response_file) = spawn(run, output)?;
     let stdout = child

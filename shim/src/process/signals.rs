@@ -1,8 +1,9 @@
 //! Signals, for the times when we wait for children instead of being replaced by one.
 
 use std::io;
+use std::process::{Command, ExitStatus};
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::sync::{Arc, LazyLock, Once};
 use std::thread;
 
@@ -60,10 +61,38 @@ impl Drop for Deferral {
     }
 }
 
-fn watch(received: &Arc<AtomicUsize>) -> io::Result<()> {
+/// Runs a command that gets our signals, as if it had replaced us. This costs far less than a
+/// deferral's thread and a child that is tied to us, but `kill -9` does not reach it.
+pub fn stand_by(mut command: Command) -> io::Result<ExitStatus> {
+    static CHILD: AtomicU32 = AtomicU32::new(0);
+    extern "C" fn pass_on(signal: c_int) {
+        children::send(CHILD.load(SeqCst), signal);
+    }
+
+    let fatal = prepare_to_wait();
+    let handle_with = |handler: libc::sighandler_t| {
+        for &signal in &fatal {
+            // SAFETY: our handler only reads an atomic and calls `kill`.
+            unsafe { libc::signal(signal, handler) };
+        }
+    };
+    let mut child = command.spawn()?;
+    CHILD.store(child.id(), SeqCst);
+    handle_with(pass_on as *const () as libc::sighandler_t);
+    let status = child.wait();
+    handle_with(libc::SIG_DFL);
+    status
+}
+
+/// Gives the fatal signals that are to be handled.
+fn prepare_to_wait() -> Vec<c_int> {
     // SAFETY: it installs no handler. While this signal is ignored, no child can be waited for.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-    let fatal: Vec<c_int> = FATAL.into_iter().filter(|it| !is_ignored(*it)).collect();
+    FATAL.into_iter().filter(|it| !is_ignored(*it)).collect()
+}
+
+fn watch(received: &Arc<AtomicUsize>) -> io::Result<()> {
+    let fatal = prepare_to_wait();
     for &signal in &fatal {
         // In this order, a signal that comes during a `drop` is seen there or in its handler.
         flag::register_usize(signal, Arc::clone(received), signal as usize)?;

@@ -5,7 +5,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 
 pub use super::children::wait;
-pub use super::signals::Deferral;
+pub use super::signals::{Deferral, stand_by};
 use super::{children, signals};
 
 /// Does the two things that we need of Rust's own start-up, which the compilers skip. A broken pipe
