@@ -170,6 +170,8 @@ pub struct CacheDigest {
     pub base_dirs: Vec<Path>,
     /// Whether the cache is meant to keep apart the objects whose debug information names other directories.
     pub keeps_debug_dir: bool,
+    /// Why the digest would not cover all that is read.
+    pub blind_spot: Option<&'static str>,
     pub route: DigestRoute,
 }
 

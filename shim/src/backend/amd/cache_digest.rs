@@ -2,6 +2,7 @@
 
 use super::dependencies::chooses_output;
 use super::rules::Context;
+use crate::backend::amd::invocation::Invocation;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::plan::{CacheDigest, SCRATCH};
 use crate::clang::opt;
@@ -43,5 +44,21 @@ pub fn of(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
     // The linker wrapper runs lld by itself.
     let mut programs = vec![context.clang.program.path.clone()];
     programs.extend(context.clang.tool(context.machine, "lld"));
-    cache.digest(context.machine, output, programs, list_jobs, preprocess)
+    let why = "the device linker may read files that no job names";
+    CacheDigest {
+        blind_spot: may_feed_device_linker(call).then_some(why),
+        ..cache.digest(context.machine, output, programs, list_jobs, preprocess)
+    }
+}
+
+/// A linker searches for libraries and follows scripts. The options of its optimizer do neither.
+fn may_feed_device_linker(call: &Invocation) -> bool {
+    let is_for_optimizer = |arg: &Arg| {
+        let word = arg.words.last().map_or(b"".as_slice(), |it| &it.text);
+        ["--lto-", "-plugin-opt=", "--plugin-opt=", "-mllvm="]
+            .iter()
+            .any(|start| word.starts_with(start.as_bytes()))
+    };
+    let mut for_linker = call.seen().all(opt::Xoffload_linker);
+    !call.summary.is_relocatable && !for_linker.all(is_for_optimizer)
 }

@@ -98,7 +98,8 @@ impl Ccache {
     pub fn check_caller(&self, phase: Phase, args: &[Arg]) -> Result<()> {
         if let Some([scope, option]) = self.dropped_option(args) {
             let fix = "write --ccache-skip before each of the two words";
-            return Err(Diagnostic::new(format!("ccache has dropped {scope} {option}")).fix(fix));
+            let message = format!("ccache has dropped or split {scope} {option}");
+            return Err(Diagnostic::new(message).fix(fix));
         }
         match phase {
             Phase::Compile => self.check(args.iter().any(lists_dependencies)),
@@ -107,6 +108,7 @@ impl Ccache {
     }
 
     /// ccache 4.14 takes `-Xarch_gfx90a` for an option of Apple's, and passes it on only with `-arch`.
+    /// ccache 4.7 may move another option between the two words.
     fn dropped_option(&self, args: &[Arg]) -> Option<&[BString; 2]> {
         let is_dropped = |[scope, option]: &&[BString; 2]| {
             // An option may have been joined with its value since.

@@ -112,6 +112,7 @@ impl Cache {
             settings,
             base_dirs: ccache.map_or(Vec::new(), |it| it.base_dirs(machine)),
             keeps_debug_dir: ccache.is_some_and(Ccache::hashes_dir),
+            blind_spot: None,
             route,
         }
     }

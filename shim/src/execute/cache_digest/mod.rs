@@ -62,6 +62,9 @@ impl<'a> Digest<'a> {
             .for_each(|it| digest.add_file(it, PROGRAM_START));
         wanted.settings.iter().for_each(|it| digest.add(it));
         wanted.list_jobs.iter().for_each(|it| digest.add_word(it));
+        if let Some(why) = wanted.blind_spot {
+            digest.give_up(why);
+        }
         digest
     }
 
