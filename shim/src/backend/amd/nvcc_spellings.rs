@@ -294,7 +294,12 @@ fn choose(spelling: &str, value: &BStr, choices: &[(&str, &'static str)]) -> Res
 
 /// Under nvcc, such an option leaves a kernel's results alone. A layout has to be shared.
 fn for_host(option: BString) -> Vec<BString> {
-    if effect_of(&option) != Some(Effect::Results) {
+    let opposite = match option.strip_prefix(b"-fno-") {
+        Some(name) => [b"-f", name].concat(),
+        None => option.replacen("-f", "-fno-", 1),
+    };
+    let changes_results = |option: &[u8]| effect_of(option) == Some(Effect::Results);
+    if !changes_results(&option) && !changes_results(&opposite) {
         return vec![option];
     }
     // There may be no host pass.

@@ -11,7 +11,7 @@ use crate::base::Result;
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::clang::table::forwarded;
-use crate::cmdline::{Arg, Edit, Name, Place};
+use crate::cmdline::{Arg, Edit, Name, Place, Query};
 
 /// `lit-tests/kernels/host-flags.test` and `more-host-flags.test` have a case for each flag.
 const TABLE: &[Row] = &[
@@ -90,7 +90,7 @@ const TABLE: &[Row] = &[
         why: "the GPU has no errno, and no C library to call for it",
     },
     Row {
-        flags: Flags::Options(&[opt::fprotect_parens]),
+        flags: Flags::Switch([opt::fprotect_parens, opt::fno_protect_parens]),
         is_needed: |_| true,
         repair: Repair::Undo("-fno-associative-math"),
         why: "the GPU cannot protect parentheses, except by reordering nothing",
@@ -144,6 +144,8 @@ struct Row {
 
 enum Flags {
     Options(&'static [Name]),
+    /// The first option, unless the second takes it back.
+    Switch([Name; 2]),
     /// A definition of this macro.
     Macro(&'static str),
 }
@@ -212,6 +214,11 @@ fn undo(context: &Context, row: &Row, flag: &str) -> Option<Edit> {
     if !all_args.any(|arg| row.flags.include(arg)) {
         return None;
     }
+    if let Flags::Switch([on, off]) = row.flags
+        && call.seen().switch(on, off) == Some(false)
+    {
+        return None;
+    }
     let not_for_host = call.seen().iter().filter(|arg| !arg.is(opt::Xarch_host));
     let mut for_device = not_for_host.filter_map(forwarded);
     let is_meant_for_device = for_device.any(|arg| row.flags.include(&arg));
@@ -222,6 +229,7 @@ impl Flags {
     fn include(&self, arg: &Arg) -> bool {
         match self {
             Self::Options(names) => arg.is_any(names),
+            Self::Switch([on, _]) => arg.is(*on),
             Self::Macro(name) => defines(arg, name),
         }
     }
