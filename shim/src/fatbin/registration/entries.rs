@@ -14,7 +14,8 @@ const PART: &str = "the table of offloading entries";
 
 /// Where an entry has its fields.
 struct Layout {
-    section: &'static [&'static str],
+    /// A partial link appends a hash to that name.
+    section: &'static str,
     size: usize,
     /// The name's address. The size follows, which is 0 for a kernel.
     name: u64,
@@ -25,13 +26,13 @@ struct Layout {
 /// Up to clang 19, and since.
 const LAYOUTS: [Layout; 2] = [
     Layout {
-        section: &["hip_offloading_entries"],
+        section: "hip_offloading_entries",
         size: 32,
         name: 8,
         kind: None,
     },
     Layout {
-        section: &["llvm_offload_entries"],
+        section: "llvm_offload_entries",
         size: 56,
         name: 24,
         kind: Some(10),
@@ -39,13 +40,13 @@ const LAYOUTS: [Layout; 2] = [
 ];
 
 pub fn has_table(sections: &Sections) -> bool {
-    let has = |layout: &Layout| sections.named(layout.section).next().is_some();
+    let has = |layout: &Layout| sections.starting_with(layout.section).next().is_some();
     LAYOUTS.iter().any(has)
 }
 
 pub fn for_each(sections: &Sections, visit: Visit) -> Result<()> {
     for layout in &LAYOUTS {
-        for table in sections.named(layout.section) {
+        for table in sections.starting_with(layout.section) {
             let rdc_objects = sections.named(&[".llvm.rodata.offloading", ".rodata"]);
             let rdc_objects: Vec<&Section> = rdc_objects.collect();
             for address in kernel_names(sections, table, layout)? {

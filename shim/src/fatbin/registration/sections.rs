@@ -31,6 +31,14 @@ impl<'h, 'a> Sections<'h, 'a> {
         names.iter().filter_map(find).map(|(_, section)| section)
     }
 
+    pub fn starting_with(&self, start: &'h str) -> impl Iterator<Item = &'h Section> {
+        let has_it = move |section: &&Section| {
+            let name = self.table.section_name(LittleEndian, section);
+            name.is_ok_and(|name| name.starts_with(start.as_bytes()))
+        };
+        self.table.iter().filter(has_it)
+    }
+
     pub fn contents(&self, section: &Section) -> Result<Region<'a>> {
         let (offset, size) = section.file_range(LittleEndian).unwrap_or_default();
         self.headers.region().slice("a section", offset, size)
