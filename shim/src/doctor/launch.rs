@@ -1,6 +1,7 @@
 //! Runs the trial program's kernel on each GPU, and says why a GPU cannot be used.
 #![allow(clippy::disallowed_methods)]
 
+use std::collections::BTreeSet;
 use std::fs::OpenOptions;
 use std::io::ErrorKind;
 use std::time::Duration;
@@ -27,7 +28,7 @@ pub struct Launches {
     pub problems: Vec<Diagnostic>,
 }
 
-/// `listed` are the GPUs that the driver names, which the runtime may not all see.
+/// `listed` has the processor of each GPU that the driver names. The runtime may not see them all.
 pub fn on_each_gpu(
     machine: &dyn Machine,
     trial: &Trial,
@@ -37,13 +38,18 @@ pub fn on_each_gpu(
     let mut launches = Launches::default();
     let listing = run(trial, "list");
     let seen = listing.as_ref().map(gpus_in).unwrap_or_default();
-    for name in listed {
-        let processor = Target::new(name).processor;
-        if !seen.iter().any(|gpu| gpu.processor == processor) {
-            let problem = Diagnostic::new(format!("the runtime cannot use this machine's {name}"));
-            let problem = problem.notes(complaints(listing.as_ref()));
-            launches.problems.push(with_cause(problem, machine, access));
-        }
+    for name in BTreeSet::from_iter(listed) {
+        let present = listed.iter().filter(|it| *it == name).count();
+        let which = match seen.iter().filter(|it| it.processor == *name).count() {
+            0 => format!("this machine's {name}"),
+            usable if usable < present => {
+                format!("{} of this machine's {present} {name}", present - usable)
+            }
+            _ => continue,
+        };
+        let problem = Diagnostic::new(format!("the runtime cannot use {which}"));
+        let problem = problem.notes(complaints(listing.as_ref()));
+        launches.problems.push(with_cause(problem, machine, access));
     }
 
     // Each has a process of its own: HIP 7.2 crashes on a GPU that the program has no code for.
@@ -55,7 +61,7 @@ pub fn on_each_gpu(
                 let problem = Diagnostic::new(problem).notes(complaints(answer.as_ref()));
                 launches
                     .problems
-                    .push(with_fix(problem, trial, gpu, access));
+                    .push(with_fix(problem, machine, trial, gpu, access));
             }
         }
     }
@@ -93,20 +99,43 @@ fn complaints(answer: Option<&Answer>) -> Vec<String> {
     }
 }
 
-/// For a GPU that the runtime sees. The program may hold no code for it.
-fn with_fix(problem: Diagnostic, trial: &Trial, gpu: &Target, access: &GpuAccess) -> Diagnostic {
-    let is_for_it = |id: &String| {
-        let target = Target::new(id);
-        target.serves(gpu) || gpu.belongs_to(&target)
-    };
-    if trial.targets.iter().any(is_for_it) {
-        return problem.fix(access.to_update);
+/// For a GPU that the runtime sees. It may not be what it seems, or the program may lack its code.
+fn with_fix(
+    problem: Diagnostic,
+    machine: &dyn Machine,
+    trial: &Trial,
+    gpu: &Target,
+    access: &GpuAccess,
+) -> Diagnostic {
+    let is_for_it = |id: &String| Target::new(id).overlaps(gpu);
+    if let Some(targets) = &trial.targets
+        && !targets.ids.iter().any(is_for_it)
+    {
+        let (ids, origin) = (targets.ids.join(", "), &targets.origin);
+        let processor = &gpu.processor;
+        return problem
+            .note(format!(
+                "a build that names no target is for {ids} ({origin})"
+            ))
+            .fix(format!(
+                "change that, or pass --offload-arch={processor} to hipcc"
+            ));
     }
-    let targets = trial.targets.join(", ");
-    let processor = &gpu.processor;
-    problem
-        .note(format!("a build that names no target is for {targets}"))
-        .fix(format!("pass --offload-arch={processor}"))
+    match access
+        .disguising_variable
+        .and_then(|name| setting(machine, name))
+    {
+        Some((name, note)) => problem
+            .note(note)
+            .fix(format!("correct {name}, or unset it")),
+        None => problem.fix(access.to_update),
+    }
+}
+
+/// A variable that is set, and a note that says so.
+fn setting(machine: &dyn Machine, name: &'static str) -> Option<(&'static str, String)> {
+    let value = machine.environment().get(name)?;
+    Some((name, format!("{name} is '{value}'")))
 }
 
 /// Adds the first obstacle between this process and the GPUs, and its fix.
@@ -124,13 +153,12 @@ fn with_cause(problem: Diagnostic, machine: &dyn Machine, access: &GpuAccess) ->
             _ => {}
         }
     }
-    for name in access.hiding_variables {
-        if let Some(value) = machine.environment().get(name) {
-            let problem = problem.note(format!("{name} is '{value}'"));
-            return problem.fix(format!("unset {name}, unless it is meant to hide that GPU"));
-        }
-    }
-    problem.fix(access.to_update)
+    let mut hiding = access.hiding_variables.iter();
+    let Some((name, note)) = hiding.find_map(|name| setting(machine, name)) else {
+        return problem.fix(access.to_update);
+    };
+    let fix = format!("unset {name}, unless it is meant to hide that GPU");
+    problem.note(note).fix(fix)
 }
 
 fn open_error(file: &Path) -> Option<ErrorKind> {

@@ -11,6 +11,7 @@ use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
 use crate::backend::toolchain::parts::Parts;
 use crate::base::{Machine, Probe, Result};
+use crate::gpu::device::Device;
 use crate::overlay::audit;
 use crate::plan::vendor::Command;
 use trial::Trial;
@@ -50,8 +51,11 @@ fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
     if let Some(problem) = root.and_then(|root| audit::check(machine, root)) {
         report.findings.add_problem(problem);
     }
+    let devices = toolchain.gpus(probe).unwrap_or_default().into_iter();
+    let seen_as = |it: Device| it.seen_as(machine).processor;
+    let listed: Vec<String> = devices.map(seen_as).collect();
     trial::build(machine, probe, |trial| {
-        try_out(machine, trial, &toolchain.gpu_access(), report);
+        try_out(machine, trial, &listed, &toolchain.gpu_access(), report);
     })?;
     if machine.settings().farm.as_ref().is_ok_and(Option::is_some) {
         report.farm = trial::send(machine, probe)?;
@@ -59,12 +63,18 @@ fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
     Ok(())
 }
 
-fn try_out(machine: &dyn Machine, trial: Trial, access: &GpuAccess, report: &mut Report) {
-    report.built_for = Some(trial.targets.clone());
+fn try_out(
+    machine: &dyn Machine,
+    trial: Trial,
+    listed: &[String],
+    access: &GpuAccess,
+    report: &mut Report,
+) {
+    report.built_for = Some(trial.targets.clone().map(|it| it.ids).unwrap_or_default());
     if let Some(problem) = trial.does_not_start {
         return report.findings.add_problem(problem);
     }
-    let launches = launch::on_each_gpu(machine, &trial, &report.findings.gpus, access);
+    let launches = launch::on_each_gpu(machine, &trial, listed, access);
     report.ran_on = launches.ran_on;
     report.findings.problems.extend(launches.problems);
 }

@@ -7,7 +7,7 @@ use std::{fs, io};
 use bstr::ByteSlice;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::plan::Plan;
+use crate::backend::plan::{Plan, Targets};
 use crate::base::probe::Answer;
 use crate::base::{Diagnostic, Machine, Path, Probe, Result};
 use crate::fast::fallback::Fallback;
@@ -27,7 +27,7 @@ const SHOWN_LINES: usize = 6;
 
 /// A trial that was built.
 pub struct Trial {
-    pub targets: Vec<String>,
+    pub targets: Option<Targets>,
     pub program: Path,
     pub does_not_start: Option<Diagnostic>,
 }
@@ -64,7 +64,7 @@ pub fn build(
         return Err(does_not_build(&answer));
     }
     with_trial(Trial {
-        targets: plan.targets.map(|it| it.ids).unwrap_or_default(),
+        targets: plan.targets,
         does_not_start: check_start(probe, &program),
         program,
     });

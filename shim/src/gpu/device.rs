@@ -20,6 +20,10 @@ impl Device {
         }
     }
 
+    pub fn seen_as(self, machine: &dyn Machine) -> Target {
+        self.pretended(machine).unwrap_or(self.hardware)
+    }
+
     /// What `HSA_OVERRIDE_GFX_VERSION` has the runtime take it for. Only that one's code is loaded.
     pub fn pretended(&self, machine: &dyn Machine) -> Option<Target> {
         let version = settings::gfx_override(machine.os(), machine.environment(), self.node);

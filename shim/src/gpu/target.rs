@@ -91,6 +91,17 @@ impl Target {
         self.processor == other.processor && self.features.iter().all(is_set_there)
     }
 
+    /// Whether some GPU could load code for either.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let contradicts = |both: &Self| {
+            let name = |feature: &String| feature.trim_end_matches(['+', '-']).to_owned();
+            both.features
+                .windows(2)
+                .any(|it| name(&it[0]) == name(&it[1]))
+        };
+        self.narrowed_to(other).is_some_and(|it| !contradicts(&it))
+    }
+
     /// This target with a feature on, and with it off.
     pub fn both_settings(&self, feature: &str) -> [Self; 2] {
         ['+', '-'].map(|sign| Self::new(&format!("{self}:{feature}{sign}")))

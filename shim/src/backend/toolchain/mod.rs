@@ -78,6 +78,8 @@ pub struct GpuAccess {
     pub device_files: Vec<Path>,
     /// Each can keep a GPU from the runtime.
     pub hiding_variables: &'static [&'static str],
+    /// It makes a GPU pass for another.
+    pub disguising_variable: Option<&'static str>,
     pub to_provide: &'static str,
     pub to_permit: &'static str,
     /// For a GPU that is within reach, and still does not work.

@@ -15,7 +15,7 @@ const SIGNS_OF_NO_GPU: [&str; 2] = ["Failed to get device count", "Failed to loa
 
 /// The distinct GPUs as the runtime sees them, sorted. Fails if a GPU may have been missed.
 pub fn search(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Result<Vec<Target>> {
-    let seen_as = |device: Device| device.pretended(machine).unwrap_or(device.hardware);
+    let seen_as = |device: Device| device.seen_as(machine);
     let devices = devices(machine, probe, install)?;
     let mut targets: Vec<Target> = devices.into_iter().map(seen_as).collect();
     targets.sort();

@@ -9,7 +9,7 @@ use crate::backend::amd::rules::{headers, legacy};
 use crate::backend::target_list::TargetList;
 use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
-use crate::base::{Diagnostic, Machine, Probe};
+use crate::base::{Diagnostic, Machine, Probe, vars};
 use crate::clang::capabilities::NEWEST_KNOWN;
 use crate::clang::program::Clang;
 use crate::gpu::target::Target;
@@ -79,6 +79,7 @@ pub fn gpu_access(machine: &dyn Machine) -> GpuAccess {
             "CUDA_VISIBLE_DEVICES",
             "GPU_DEVICE_ORDINAL",
         ],
+        disguising_variable: Some(vars::HSA_OVERRIDE_GFX_VERSION),
         to_provide: "start the container with --device=/dev/kfd --device=/dev/dri, \
                      or ask the batch system for a GPU",
         to_permit: "join the file's group and log in again: sudo usermod -aG render,video $USER",

@@ -66,6 +66,7 @@ pub fn gpu_access(machine: &dyn Machine) -> GpuAccess {
     GpuAccess {
         device_files: Vec::from_iter(has_device_files.then(|| devices.join("nvidia-uvm"))),
         hiding_variables: &["CUDA_VISIBLE_DEVICES"],
+        disguising_variable: None,
         to_provide: "run nvidia-modprobe -u -c=0, or start the container with --gpus all",
         to_permit: "join the file's group, and log in again",
         to_update: "install a driver as new as this CUDA, and a CUDA that supports this GPU",
