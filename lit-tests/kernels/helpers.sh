@@ -89,6 +89,11 @@ rdc_objects() {
     hipcc -fgpu-rdc -nogpuinc "${@:2}" -c "$SRC/rdc_user.cpp" -o "u$1.o"
 }
 
+# new_driver_object TARGETS OBJECT: compiles a kernel that needs no other file.
+new_driver_object() {
+    hipcc --offload-new-driver -fgpu-rdc -nogpuinc "--offload-arch=$1" -c "$SRC/tiny.cpp" -o "$2"
+}
+
 # links COMMAND...: it links a program that starts. Prints the targets that have its kernel.
 links() {
     rm -f program

@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::base::stream::Stream;
 use crate::base::{Diagnostic, Origin, Path};
 use crate::cmdline::edit::Edited;
+use crate::gpu::target::Target;
 
 /// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.
 pub const SCRATCH: &str = "<scratch>";
@@ -84,6 +85,14 @@ pub struct Steps {
     pub dependencies: Option<Dependencies>,
     pub cache_digest: Option<CacheDigest>,
     pub kernel_warning: Option<KernelWarning>,
+    pub link_audit: Option<LinkAudit>,
+}
+
+/// A failure that is due if the output turns out to lack a kernel on a GPU of these targets.
+pub struct LinkAudit {
+    pub output: Path,
+    pub targets: Vec<Target>,
+    pub failure: Diagnostic,
 }
 
 /// A warning that is only due if one of the outputs turns out to have a kernel for the target.

@@ -188,9 +188,9 @@ impl<'a> Execution<'a> {
         };
         let appends_digest = matches!(steps.digest_route(), Some(DigestRoute::Output { .. }));
         if steps.dependencies.is_none() && !appends_digest {
-            let status = match steps.kernel_warning {
-                Some(_) => launch::run_and_stay(&run)?,
-                None => launch::run_last(&run)?,
+            let status = match steps.kernel_warning.is_some() || steps.link_audit.is_some() {
+                true => launch::run_and_stay(&run)?,
+                false => launch::run_last(&run)?,
             };
             return Ok((status, Vec::new()));
         }

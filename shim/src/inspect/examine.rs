@@ -134,6 +134,18 @@ impl<'a> Examiner<'a> {
         })
     }
 
+    /// Judges the file's own device code for these GPUs, whatever this machine has.
+    pub fn judge_alone(machine: &'a dyn Machine, gpus: Vec<Gpu>, contents: Contents) -> FileReport {
+        let examiner = Self {
+            machine,
+            gpus,
+            is_for_this_machine: false,
+            libraries: RefCell::default(),
+        };
+        let report = FileReport::new(contents.path.clone(), contents.kind, contents.size);
+        examiner.report_own_code(contents, report, None)
+    }
+
     pub fn report(&self, contents: Contents) -> FileReport {
         let mut report = FileReport::new(contents.path.clone(), contents.kind, contents.size);
         let search = |imports: &Imports| loader::search(self.machine, &contents.path, imports);

@@ -6,6 +6,7 @@ pub mod gpu;
 pub mod inventory;
 mod kpack;
 pub mod libraries;
+pub mod link_audit;
 mod listing;
 pub mod loader;
 pub mod matching;

@@ -203,6 +203,7 @@ impl<'a> Amd<'a> {
                 dependencies,
                 cache_digest,
                 kernel_warning: default_target::warning(&context),
+                link_audit: link_inputs::audit::wanted(&context),
             },
             environment: variables,
             warnings: rules::warnings(&context)?,

@@ -185,6 +185,7 @@ impl<'a> Nvidia<'a> {
                 earlier_runs,
                 dependencies: None,
                 kernel_warning: None,
+                link_audit: None,
                 cache_digest: cache.map(|cache| listing::cache_digest(&context, cache, &changes)),
             },
             arguments: Edited::new(&call.args, changes),

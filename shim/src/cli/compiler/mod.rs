@@ -10,6 +10,7 @@ use crate::base::{Machine, Result};
 use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::fast::speedups::Speedups;
+use crate::inspect::link_audit;
 use crate::plan::vendor::Command;
 use crate::process::capture::RealProbe;
 use crate::process::program::check_for_loop;
@@ -49,10 +50,14 @@ pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> R
         Some(speedups) => fast::run(machine, &plan, &speedups)?,
         None => execute::run(machine, &plan)?,
     };
-    if code == 0
-        && let Some(warning) = execute::kernel_warning::if_due(&plan)
-    {
+    if code != 0 {
+        return Ok(code);
+    }
+    if let Some(audit) = &plan.steps.link_audit {
+        link_audit::carry_out(machine, audit)?;
+    }
+    if let Some(warning) = execute::kernel_warning::if_due(&plan) {
         print_error(warning.render(invoked_as.name(), "warning"));
     }
-    Ok(code)
+    Ok(0)
 }

@@ -1,6 +1,7 @@
 //! Turns a link into one of device code, if its inputs call for that.
 
 use super::check::Link;
+use super::conflicts::{check_not_turned_off, check_single_device_link};
 use super::expose::expose;
 use super::scan;
 use crate::backend::amd::gpu::defaults::Defaults;
@@ -23,7 +24,9 @@ pub fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) ->
     }
     let line = scan::link_line(machine, call, install);
     call.link_inputs = scan::read(machine, call, &line);
+    check_single_device_link(machine, call)?;
     if !wants_device_link(call) {
+        check_not_turned_off(call, &clang.capabilities)?;
         call.link_inputs.rdc_objects.clear();
     }
     if call.link_inputs.rdc_objects.is_empty() {

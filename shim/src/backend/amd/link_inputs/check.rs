@@ -14,7 +14,8 @@ use crate::cmdline::Arg;
 use crate::fatbin::contents::Driver;
 use crate::gpu::target::Target;
 
-const FILES_SHOWN: usize = 4;
+pub const FILES_SHOWN: usize = 4;
+pub const WAY_OUT: &str = "if they are never launched there, set HIPSHIM_MISMATCH=ignore";
 
 /// One link, with its inputs read.
 pub struct Link<'a> {
@@ -63,19 +64,20 @@ impl<'a> Link<'a> {
                 return Err(self.explain(Diagnostic::new(message), target, &lacking));
             }
         }
+        if self.accepts_gaps {
+            return Ok(());
+        }
         self.check_each_file_is_used()?;
         self.check_no_target_has_gaps()
     }
 
     fn check_no_target_has_gaps(&self) -> Result<()> {
-        for target in self.selection.targets.iter().filter(|_| !self.accepts_gaps) {
+        for target in &self.selection.targets {
             let lacking = self.lacking(target);
             if let Some(first) = lacking.first() {
                 let message = format!("the kernels of {first} would be missing on {target}");
                 let error = self.explain(Diagnostic::new(message), target, &lacking);
-                return Err(
-                    error.note("if they are never launched there, set HIPSHIM_MISMATCH=ignore")
-                );
+                return Err(error.note(WAY_OUT));
             }
         }
         Ok(())
@@ -94,11 +96,9 @@ impl<'a> Link<'a> {
             "this link would lose all kernels of '{}'",
             rdc_objects[0].file
         );
-        Err(self.explain(
-            Diagnostic::new(message),
-            target,
-            &Vec::from_iter(rdc_objects),
-        ))
+        let lacking = Vec::from_iter(rdc_objects);
+        let error = self.explain(Diagnostic::new(message), target, &lacking);
+        Err(error.note(WAY_OUT))
     }
 
     /// There is no repair: `--whole-archive` would change the host's link too.
@@ -154,10 +154,10 @@ impl<'a> Link<'a> {
             notes.push(format!("{} more lack it too", lacking.len() - FILES_SHOWN));
         }
         notes.push(format!("the link's targets are {}", self.selection.origin));
-        let fix = format!(
-            "compile every file with {}, or link for what they hold",
-            target.flag()
-        );
+        let mut fix = format!("compile every file with {}", target.flag());
+        if let Some(common) = self.inputs.common_target() {
+            fix += &format!(", or link for what they hold, as with {}", common.flag());
+        }
         problem.notes(notes).fix(fix)
     }
 
@@ -209,7 +209,7 @@ impl<'a> Link<'a> {
     }
 }
 
-fn holdings(rdc_object: &RdcObject) -> String {
+pub fn holdings(rdc_object: &RdcObject) -> String {
     let targets: Vec<String> = rdc_object.targets.iter().map(Target::to_string).collect();
     format!("{rdc_object} holds {}", targets.join(", "))
 }

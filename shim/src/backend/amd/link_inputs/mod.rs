@@ -2,7 +2,9 @@
 //! a file that lacks a target for an empty one. So the flags have to follow the files.
 
 pub mod adopt;
+pub mod audit;
 pub mod check;
+mod conflicts;
 mod expose;
 pub mod placement;
 mod scan;
@@ -31,6 +33,8 @@ pub struct LinkInputs {
     pub rdc_objects: Vec<RdcObject>,
     /// The files that the command named only to the linker, and now names to clang.
     pub exposed: Vec<Path>,
+    /// The files that a clang before 19 has linked device code into. All give it one name.
+    pub old_products: Vec<Path>,
     /// How many bytes of the inputs are device code that is linked already.
     pub linked_size: u64,
     pub may_buffer_printf: bool,
@@ -43,9 +47,7 @@ pub struct LinkInputs {
 impl LinkInputs {
     /// Whether any is certain to be linked. A member of an archive may not be needed.
     pub fn has_objects(&self) -> bool {
-        self.rdc_objects
-            .iter()
-            .any(|rdc_object| rdc_object.member.is_none())
+        self.rdc_objects.iter().any(RdcObject::is_object)
     }
 
     pub fn first_unreadable(&self) -> Option<(&RdcObject, &str)> {
@@ -56,7 +58,7 @@ impl LinkInputs {
     /// Those that say what the program is for. A library may be built for many more GPUs.
     pub fn leading(&self) -> impl Iterator<Item = &RdcObject> {
         let has_objects = self.has_objects();
-        let is_leading = move |rdc_object: &&RdcObject| rdc_object.member.is_none() || !has_objects;
+        let is_leading = move |rdc_object: &&RdcObject| rdc_object.is_object() || !has_objects;
         self.rdc_objects.iter().filter(is_leading)
     }
 
@@ -84,9 +86,22 @@ impl LinkInputs {
         members.any(|rdc_object| rdc_object.driver == driver)
     }
 
+    /// A target that they all have code for.
+    pub fn common_target(&self) -> Option<&Target> {
+        let mut targets = self.rdc_objects.first()?.targets.iter();
+        targets.find(|target| self.all_serve(target))
+    }
+
     pub fn all_serve(&self, wanted: &Target) -> bool {
         let serves = |rdc_object: &RdcObject| rdc_object.targets.iter().any(|it| it.serves(wanted));
         self.rdc_objects.iter().all(serves)
+    }
+}
+
+impl RdcObject {
+    /// If not, it is in an archive.
+    pub fn is_object(&self) -> bool {
+        self.member.is_none()
     }
 }
 

@@ -15,7 +15,7 @@ use crate::clang::opt;
 use crate::cmdline::{Arg, Query};
 use crate::fatbin::device_link;
 use crate::fatbin::printf::is_surely_unbuffered;
-use crate::fatbin::relocatable::{Findings, relocatable_code};
+use crate::fatbin::relocatable::relocatable_code;
 use crate::gpu::target::Target;
 
 pub fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
@@ -75,10 +75,14 @@ pub fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkIn
         ..LinkInputs::default()
     };
     for file in files.filter(|file| seen.insert(file.to_word())) {
-        let found = machine
-            .on_disk(file)
-            .map(|it| device_code(&it))
-            .unwrap_or_default();
+        let Some(on_disk) = machine.on_disk(file) else {
+            continue;
+        };
+        let mut found = relocatable_code(&on_disk).unwrap_or_default();
+        if !found.relocatable.is_empty() && device_link::is_product(&on_disk).unwrap_or(false) {
+            found.relocatable.clear();
+            inputs.old_products.push(file.clone());
+        }
         inputs.linked_size += found.linked_size;
         inputs
             .rdc_objects
@@ -100,7 +104,8 @@ pub fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkIn
 
 /// The line has the linker's own response files, and lacks clang's config files.
 fn collects_garbage(call: &Invocation, line: &LinkLine) -> bool {
-    let is_option = |word: &BString| word == "--gc-sections" || word == "-gc-sections";
+    // GNU ld takes any start of an option's name.
+    let is_option = |word: &BString| word.starts_with(b"--gc-s") || word.starts_with(b"-gc-s");
     let mut configured = call
         .config
         .seen
@@ -109,12 +114,4 @@ fn collects_garbage(call: &Invocation, line: &LinkLine) -> bool {
         .chain(&call.config.doubtful);
     line.words.iter().any(|word| is_option(&word.text))
         || configured.any(|arg| for_linker(arg).iter().any(is_option))
-}
-
-fn device_code(file: &Path) -> Findings {
-    let mut found = relocatable_code(file).unwrap_or_default();
-    if !found.relocatable.is_empty() && device_link::is_product(file).unwrap_or(false) {
-        found.relocatable.clear();
-    }
-    found
 }

@@ -30,7 +30,9 @@ pub fn keep_registered(context: &Context) -> Result<Vec<Edit>> {
 pub fn keep_in_one_note(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let kind = for_device_passes(call.seen()).rfind(|(_, it)| it.is(opt::mprintf_kind_EQ));
-    let is_buffered = kind.is_some_and(|(_, it)| it.value() == "buffered");
+    let mut hidden = call.seen().all(opt::Xclang);
+    let is_buffered = kind.is_some_and(|(_, it)| it.value() == "buffered")
+        || hidden.any(|it| it.value() == "-mprintf-kind=buffered");
     let links = call.links_device_code() || (call.builds_device() && !call.summary.is_relocatable);
     let may_be_buffered = is_buffered || call.link_inputs.may_buffer_printf;
     if !links || !may_be_buffered || !context.clang.capabilities.may_partition_device_link {

@@ -1,0 +1,56 @@
+//! Asks for a link's product to be looked into, where its inputs leave the outcome in doubt.
+//!
+//! Each clang has its own way to match gfx90a with gfx90a:xnack-, or gfx11-generic with gfx1100. It
+//! depends on the order and kind of the files, and each loses kernels in some cases.
+
+use super::RdcObject;
+use super::check::{FILES_SHOWN, WAY_OUT, holdings};
+use crate::backend::amd::rules::Context;
+use crate::backend::plan::LinkAudit;
+use crate::base::Diagnostic;
+use crate::clang::opt;
+use crate::cmdline::{Name, Query};
+use crate::gpu::target::Target;
+
+const WRITE_NO_PROGRAM: &[Name] = &[
+    opt::_HASH_HASH_HASH,
+    opt::fdriver_only,
+    opt::emit_static_lib,
+];
+
+pub fn wanted(context: &Context) -> Option<LinkAudit> {
+    let (machine, call) = (context.machine, context.call);
+    let (inputs, targets) = (&call.link_inputs, &context.targets?.targets);
+    let accepts_gaps = machine.settings().warns_of_mismatch == Ok(false);
+    if accepts_gaps || call.seen().has_any(WRITE_NO_PROGRAM) {
+        return None;
+    }
+
+    let is_in_doubt = |rdc_object: &&RdcObject| {
+        let is_related = |held: &&Target| targets.iter().any(|it| it.narrowed_to(held).is_some());
+        let mut related = Vec::from_iter(rdc_object.targets.iter().filter(is_related));
+        related.sort();
+        let has_features = related.iter().any(|it| !it.features.is_empty());
+        !related.into_iter().eq(targets) || (has_features && !inputs.has_objects())
+    };
+    let mut doubtful = inputs.rdc_objects.iter().filter(is_in_doubt).peekable();
+    doubtful.peek()?;
+
+    let output = machine.path(call.seen().value(opt::o).unwrap_or("a.out".into()));
+    let flags = Vec::from_iter(targets.iter().map(Target::flag)).join(" ");
+    let mut fix = format!("compile every file with {flags} and no other target for those GPUs");
+    if !inputs.has_objects() {
+        fix += ", and link one as an object";
+    }
+    let failure = Diagnostic::new(format!(
+        "this link has lost kernels, so '{output}' is removed"
+    ))
+    .notes(doubtful.take(FILES_SHOWN).map(holdings))
+    .note(WAY_OUT)
+    .fix(fix);
+    Some(LinkAudit {
+        output,
+        targets: targets.clone(),
+        failure,
+    })
+}
