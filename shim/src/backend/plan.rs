@@ -169,9 +169,9 @@ impl Steps {
 pub struct CacheDigest {
     /// The arguments with which the compiler prints the commands of its jobs, and runs none.
     pub list_jobs: Vec<BString>,
-    /// Where the output of `-E` shows only one pass: the arguments with which the compiler leaves
-    /// the others' texts on standard output, or in [`SCRATCH`].
-    pub preprocess_unseen: Option<Vec<BString>>,
+    /// For the passes whose text the cache does not see or does not search: the arguments of each
+    /// run that leaves such texts on standard output, or in [`SCRATCH`].
+    pub preprocess_unseen: Vec<Vec<BString>>,
     /// The programs and the settings that no job may show.
     pub programs: Vec<Path>,
     pub settings: Vec<BString>,

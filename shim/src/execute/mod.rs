@@ -34,7 +34,7 @@ struct Execution<'a> {
 struct PendingDigest<'a> {
     wanted: &'a CacheDigest,
     jobs: Started,
-    unseen: Option<Started>,
+    unseen: Vec<Started>,
     scratch: TempDir,
     /// Last, so that it is dropped last.
     _deferral: Deferral,
@@ -131,12 +131,12 @@ impl<'a> Execution<'a> {
         let scratch = scratch::dir().map_err(inputs::cannot_write)?;
         let dir = Path::from_native(scratch.path());
         let start = |arguments, output| self.side_run(arguments, Some(&dir)).start(output);
-        let unseen = wanted.preprocess_unseen.as_ref();
+        let unseen = wanted.preprocess_unseen.iter();
         Ok(PendingDigest {
             wanted,
             unseen: unseen
                 .map(|it| start(it, Output::CapturedQuietly))
-                .transpose()?,
+                .collect::<Result<_>>()?,
             jobs: start(&wanted.list_jobs, Output::MessagesCaptured)?,
             scratch,
             _deferral: deferral,
@@ -150,10 +150,11 @@ impl<'a> Execution<'a> {
             Some(jobs) => digest.add_jobs(&jobs),
             None => digest.give_up("the compiler does not list its jobs"),
         }
-        match pending.unseen.map(Started::output).transpose()? {
-            Some(Some(printed)) => digest.add_unseen_passes(&printed),
-            Some(None) => digest.give_up("a pass cannot be preprocessed"),
-            None => {}
+        for run in pending.unseen {
+            match run.output()? {
+                Some(printed) => digest.add_unseen_passes(&printed),
+                None => digest.give_up("a pass cannot be preprocessed"),
+            }
         }
         Ok(digest)
     }

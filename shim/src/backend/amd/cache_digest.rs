@@ -39,7 +39,14 @@ pub fn of(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
     let list_jobs = run(&["-###", "-w", "-c", "-o", &object]);
     let hides_passes =
         (call.builds_device() && context.uses_new_driver()) || call.offloads_otherwise();
-    let preprocess = hides_passes.then(|| run(&["-E", "-w", "--offload-device-only"]));
+    let mut preprocess = Vec::new();
+    if hides_passes {
+        preprocess.push(run(&["-E", "-w", "--offload-device-only"]));
+    }
+    if cache.overlooks_assemblers_files() {
+        let the_rest = hides_passes.then_some("--offload-host-only");
+        preprocess.push(run(&[&["-E", "-w"], the_rest.as_slice()].concat()));
+    }
     let output = call.seen().value(opt::o).map(|it| it.as_ref());
     // The linker wrapper runs lld by itself.
     let mut programs = vec![context.clang.program.path.clone()];

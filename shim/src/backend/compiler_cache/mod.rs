@@ -76,6 +76,11 @@ impl Cache {
         self.marker.is_none()
     }
 
+    /// A cache in front passes its text through us, and ccache keeps no source with `.incbin`.
+    pub fn overlooks_assemblers_files(&self) -> bool {
+        self.is_launcher() && self.ccache.is_none()
+    }
+
     /// ccache's direct mode does not notice a new header that `__has_include` asks after.
     pub fn variable(&self) -> Option<(&'static str, BString)> {
         self.is_launcher()
@@ -89,7 +94,7 @@ impl Cache {
         output: Option<&[u8]>,
         programs: Vec<Path>,
         list_jobs: Vec<BString>,
-        preprocess_unseen: Option<Vec<BString>>,
+        preprocess_unseen: Vec<Vec<BString>>,
     ) -> CacheDigest {
         let route = match self.marker {
             None => DigestRoute::Argument {

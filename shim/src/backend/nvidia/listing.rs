@@ -35,9 +35,10 @@ pub fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> Cac
         arguments(context, changes, &left_out, &added)
     };
     let list_jobs = run(&["--dryrun", "-c", "-o", &format!("{SCRATCH}/object")]);
-    let preprocess = call
-        .compiles_cuda()
-        .then(|| run(&["-M", "-o", &format!("{SCRATCH}/rules")]));
+    let mut preprocess = Vec::new();
+    if call.compiles_cuda() {
+        preprocess.push(run(&["-M", "-o", &format!("{SCRATCH}/rules")]));
+    }
     let output = call.args.last_of(&[opt::o]).map(|it| value_of(it).as_ref());
     let programs = vec![context.cuda.nvcc.clone()];
     cache.digest(context.machine, output, programs, list_jobs, preprocess)
