@@ -265,6 +265,11 @@ impl Settings {
         }
     }
 
+    /// A wrong value of the variable counts as its default here, and is reported with the warnings.
+    pub fn ignores_mismatch(&self) -> bool {
+        self.warns_of_mismatch == Ok(false)
+    }
+
     /// How many jobs are asked for. `flag` is the command's own option for it, with its value.
     pub fn job_count(&self, flag: Option<&(&str, BString)>) -> Result<Option<JobCount>> {
         let wanted = match flag {

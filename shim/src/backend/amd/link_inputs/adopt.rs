@@ -26,8 +26,8 @@ pub fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) ->
     call.link_inputs = scan::read(machine, call, &line);
     check_single_device_link(machine, call)?;
     if !wants_device_link(call) {
-        check_not_turned_off(call, &clang.capabilities)?;
-        call.link_inputs.rdc_objects.clear();
+        let left_out = std::mem::take(&mut call.link_inputs.rdc_objects);
+        check_not_turned_off(call, &clang.capabilities, &left_out)?;
     }
     if call.link_inputs.rdc_objects.is_empty() {
         return Ok(());

@@ -21,7 +21,7 @@ const WRITE_NO_PROGRAM: &[Name] = &[
 pub fn wanted(context: &Context) -> Option<LinkAudit> {
     let (machine, call) = (context.machine, context.call);
     let (inputs, targets) = (&call.link_inputs, &context.targets?.targets);
-    let accepts_gaps = machine.settings().warns_of_mismatch == Ok(false);
+    let accepts_gaps = machine.settings().ignores_mismatch();
     if accepts_gaps || call.seen().has_any(WRITE_NO_PROGRAM) {
         return None;
     }

@@ -42,7 +42,7 @@ impl<'a> Link<'a> {
             selection,
             clang,
             has_named_targets: flags::users_choice(settings, call).is_some(),
-            accepts_gaps: settings.warns_of_mismatch == Ok(false),
+            accepts_gaps: settings.ignores_mismatch(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The links that would lose kernels whatever their targets are.
 
+use super::RdcObject;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::{Diagnostic, Machine, Path, Result};
 use crate::clang::capabilities::Capabilities;
@@ -16,7 +17,7 @@ pub fn check_single_device_link(machine: &dyn Machine, call: &Invocation) -> Res
     let is_another = |file: &&Path| !machine.same_file(file, first);
     let objects = inputs.rdc_objects.iter().filter(|it| it.is_object());
     let mut files = inputs.old_products.iter().chain(objects.map(|it| &it.file));
-    let accepts_gaps = machine.settings().warns_of_mismatch == Ok(false);
+    let accepts_gaps = machine.settings().ignores_mismatch();
     let Some(other) = files.find(is_another).filter(|_| !accepts_gaps) else {
         return Ok(());
     };
@@ -27,15 +28,18 @@ pub fn check_single_device_link(machine: &dyn Machine, call: &Invocation) -> Res
 }
 
 /// Without `-fgpu-rdc`, the new driver's objects link with no message and no device code.
-pub fn check_not_turned_off(call: &Invocation, clang: &Capabilities) -> Result<()> {
+/// `left_out` are no longer among the command's inputs.
+pub fn check_not_turned_off(
+    call: &Invocation,
+    clang: &Capabilities,
+    left_out: &[RdcObject],
+) -> Result<()> {
     let stays_relocatable = call.summary.is_partial_link || call.seen().has(opt::emit_static_lib);
-    let by_default = clang.defaults_to_new_driver;
-    let uses_new_driver = call
-        .chosen_driver()
-        .map_or(by_default, |it| it == Driver::New);
-    let mut rdc_objects = call.link_inputs.rdc_objects.iter();
-    let lost = rdc_objects.find(|it| it.driver == Driver::New && it.is_object());
-    let Some(lost) = lost.filter(|_| !stays_relocatable && !uses_new_driver) else {
+    if stays_relocatable || call.uses_new_driver(clang) {
+        return Ok(());
+    }
+    let is_lost = |it: &&RdcObject| it.driver == Driver::New && it.is_object();
+    let Some(lost) = left_out.iter().find(is_lost) else {
         return Ok(());
     };
     let message = format!("a link with -fno-gpu-rdc would lose the kernels of {lost}");
