@@ -44,7 +44,8 @@ pub fn warning(context: &Context) -> Option<KernelWarning> {
     })
 }
 
-fn output_names(context: &Context) -> Vec<BString> {
+/// The files that a compile or a link writes.
+pub fn output_names(context: &Context) -> Vec<BString> {
     let (machine, call) = (context.machine, context.call);
     let object = |source| with_extension(machine, &machine.path(source).name(), ".o");
     match call.seen().value(opt::o) {

@@ -5,6 +5,7 @@
 
 use super::RdcObject;
 use super::check::{FILES_SHOWN, WAY_OUT, holdings};
+use crate::backend::amd::default_target::output_names;
 use crate::backend::amd::rules::Context;
 use crate::backend::plan::LinkAudit;
 use crate::base::Diagnostic;
@@ -36,7 +37,7 @@ pub fn wanted(context: &Context) -> Option<LinkAudit> {
     let mut doubtful = inputs.rdc_objects.iter().filter(is_in_doubt).peekable();
     doubtful.peek()?;
 
-    let output = machine.path(call.seen().value(opt::o).unwrap_or("a.out".into()));
+    let output = machine.path(output_names(context).pop()?);
     let flags = Vec::from_iter(targets.iter().map(Target::flag)).join(" ");
     let mut fix = format!("compile every file with {flags} and no other target for those GPUs");
     if !inputs.has_objects() {
