@@ -3,7 +3,7 @@
 use std::io;
 use std::process::{Command, ExitStatus};
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicUsize};
 use std::sync::{Arc, LazyLock, Once};
 use std::thread;
 
@@ -65,23 +65,36 @@ impl Drop for Deferral {
 /// deferral's thread and a child that is tied to us, but `kill -9` does not reach it.
 pub fn stand_by(mut command: Command) -> io::Result<ExitStatus> {
     static CHILD: AtomicU32 = AtomicU32::new(0);
+    /// A signal that came before the child's id was known, or zero.
+    static EARLY: AtomicI32 = AtomicI32::new(0);
     extern "C" fn pass_on(signal: c_int) {
-        children::send(CHILD.load(SeqCst), signal);
+        match CHILD.load(SeqCst) {
+            0 => EARLY.store(signal, SeqCst),
+            child => children::send(child, signal),
+        }
     }
 
     let fatal = prepare_to_wait();
     let handle_with = |handler: libc::sighandler_t| {
         for &signal in &fatal {
-            // SAFETY: our handler only reads an atomic and calls `kill`.
+            // SAFETY: our handler only uses atomics and calls `kill`.
             unsafe { libc::signal(signal, handler) };
         }
     };
-    let mut child = command.spawn()?;
-    CHILD.store(child.id(), SeqCst);
+    // Before the child starts, or a signal could end us and leave it running.
     handle_with(pass_on as *const () as libc::sighandler_t);
-    let status = child.wait();
+    let status = command.spawn().and_then(|mut child| {
+        CHILD.store(child.id(), SeqCst);
+        if let signal @ 1.. = EARLY.swap(0, SeqCst) {
+            pass_on(signal);
+        }
+        child.wait()
+    });
     handle_with(libc::SIG_DFL);
-    status
+    match EARLY.load(SeqCst) {
+        0 => status,
+        signal => die_of(signal),
+    }
 }
 
 /// Gives the fatal signals that are to be handled.
