@@ -69,7 +69,7 @@ impl Need {
             | "man" | "redis-server" | "strace" | "distccd" => (Tier::Matrix, program()),
             "conda-tools" | "debian-testing" | "python" | "wine" | "windows-clang"
             | "windows-sysroot" => (Tier::Matrix, prepared()),
-            "cuda" | "hip-nvidia" | "environment-modules" | "buildbox" => {
+            "cuda" | "cuda-13" | "hip-nvidia" | "environment-modules" | "buildbox" => {
                 (Tier::Matrix, prepared())
             }
             "openmpi" => (Tier::Matrix, "/usr/bin/mpicxx.openmpi".into()),

@@ -5,10 +5,14 @@ set -euo pipefail
 # shellcheck source=lit-tests/setup/common.sh
 . "$(dirname "$0")/common.sh"
 
-cuda() {
-    conda_create "$1" cuda-version=12.9 cuda-nvcc-impl cuda-profiler-api cuda-driver-dev cuda-cuobjdump
-}
-once cuda cuda
+packages=(cuda-nvcc-impl cuda-profiler-api cuda-driver-dev cuda-cuobjdump)
+
+cuda_12() { conda_create "$1" cuda-version=12.9 "${packages[@]}"; }
+once cuda cuda_12
+
+# Debian's HIP is too old for it, so its tests do not include hip_runtime.h.
+cuda_13() { conda_create "$1" cuda-version=13.0 "${packages[@]}" cuda-nvrtc-dev; }
+once cuda-13 cuda_13
 
 hip_headers() {
     unpack_from_suite trixie "$1" libamdhip64-dev
