@@ -20,7 +20,7 @@ defines_as_gcc() {
 }
 
 # options_of_nvcc: prints each option of nvcc's help in its long and its short spelling, with a
-# value after those that take one. Those that take a value of gcc's kind, or end the run, are left out.
+# value after those that take one. Those that we read ourselves, or that end the run, are left out.
 options_of_nvcc() {
     local long rest short value
     "$TOOLS/cuda/bin/nvcc" --help | grep -E '^--.*\(-' | while read -r long rest; do
@@ -29,7 +29,7 @@ options_of_nvcc() {
         value=
         # The help shows no value for these two.
         if [[ $rest != '('* || $long == --dependency-output || $long == --qpp-config ]]; then value=cu; fi
-        case $long in --x | --std | --optimize | --Werror | --help | --version | --host-relocatable-link) continue ;; esac
+        case $long in --options-file | --x | --std | --optimize | --Werror | --help | --version | --host-relocatable-link) continue ;; esac
         echo "$long $value"
         echo "$short $value"
     done

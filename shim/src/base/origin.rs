@@ -13,6 +13,8 @@ pub enum Source {
     CommandLine,
     Variable(&'static str),
     ResponseFile(Arc<Path>),
+    /// A file that nvcc's `--options-file` names.
+    OptionsFile(Arc<Path>),
     /// One of clang's. It reads a default one with no `--config`.
     ConfigFile {
         path: Arc<Path>,
@@ -160,6 +162,7 @@ impl fmt::Display for Source {
             Self::CommandLine => formatter.write_str("the command line"),
             Self::Variable(name) => formatter.write_str(name),
             Self::ResponseFile(path) => write!(formatter, "@{path}"),
+            Self::OptionsFile(path) => write!(formatter, "the options file '{path}'"),
             Self::ConfigFile { path, .. } => write!(formatter, "the config file '{path}'"),
         }
     }

@@ -1,4 +1,4 @@
-//! The two ways in which clang splits a response file, and their inverses.
+//! The ways in which compilers split a file of arguments, and their inverses.
 
 use bstr::{BString, ByteSlice};
 
@@ -7,6 +7,8 @@ use bstr::{BString, ByteSlice};
 pub enum Dialect {
     /// Clang's default on every system. It cannot express an empty word.
     Gnu,
+    /// The same, but an apostrophe quotes nothing. It is nvcc's on Linux.
+    Nvcc,
     Windows,
 }
 
@@ -48,7 +50,7 @@ impl Dialect {
         let mut backslashes = 0;
         for &byte in word {
             let escapes = match (self, byte) {
-                (Self::Gnu, b'"' | b'\\') => 1,
+                (Self::Gnu | Self::Nvcc, b'"' | b'\\') => 1,
                 (Self::Windows, b'"') => backslashes + 1,
                 _ => 0,
             };
@@ -101,7 +103,8 @@ impl Words<'_> {
             match byte {
                 b'\\' => word.push(self.take_byte().unwrap_or(byte)),
                 _ if quote == Some(byte) => quote = None,
-                b'"' | b'\'' if quote.is_none() => quote = Some(byte),
+                b'"' if quote.is_none() => quote = Some(byte),
+                b'\'' if quote.is_none() && self.dialect == Dialect::Gnu => quote = Some(byte),
                 _ if quote.is_none() && self.dialect.is_blank(byte) => break,
                 _ => word.push(byte),
             }
@@ -152,7 +155,7 @@ impl Iterator for Words<'_> {
                 .position(|&byte| !self.dialect.is_blank(byte))?;
             self.rest = &self.rest[start..];
             let mut word = match self.dialect {
-                Dialect::Gnu => self.gnu_word(),
+                Dialect::Gnu | Dialect::Nvcc => self.gnu_word(),
                 Dialect::Windows => self.windows_word(),
             };
             if self.dialect == Dialect::Windows || !word.is_empty() {

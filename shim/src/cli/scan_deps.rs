@@ -85,7 +85,7 @@ fn launch(
     let run = Run {
         program: &program,
         arguments,
-        expanded: None,
+        overflow: None,
     };
     run_last(&run).map(exit_code)
 }

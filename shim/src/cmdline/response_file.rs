@@ -62,23 +62,35 @@ impl<'a> Expander<'a> {
             return Ok(());
         };
         self.drained_pipe |= kind == Kind::Special;
-        let bytes = self.read(&path)?;
-        let Some(content) = text::decode(&bytes) else {
-            return Err(self.refuse(&path, "it is not valid UTF-16"));
-        };
-
         let source = Source::ResponseFile(Arc::clone(&path));
-        self.open_files.push(Arc::clone(&path));
-        for inner in self.dialect.split(&content) {
-            self.words += 1;
-            if self.words > MAX_WORDS {
-                let cause = format!("response files hold more than {MAX_WORDS} arguments");
-                return Err(self.refuse(&path, &cause));
-            }
-            self.expand_word(inner, &source, words)?;
+        self.within(&path, |expander, inner| {
+            let mut inner = inner.into_iter();
+            inner.try_for_each(|text| expander.expand_word(text, &source, words))
+        })
+    }
+
+    /// Hands a file's words to `then`. A file that this reads counts as nested in it.
+    pub fn within<T>(
+        &mut self,
+        path: &Arc<Path>,
+        then: impl FnOnce(&mut Self, Vec<BString>) -> Result<T>,
+    ) -> Result<T> {
+        let bytes = self.read(path)?;
+        let Some(content) = text::decode(&bytes) else {
+            return Err(self.refuse(path, "it is not valid UTF-16"));
+        };
+        let allowed = MAX_WORDS - self.words;
+        let words: Vec<BString> = self.dialect.split(&content).take(allowed + 1).collect();
+        if words.len() > allowed {
+            let cause = format!("response files hold more than {MAX_WORDS} arguments");
+            return Err(self.refuse(path, &cause));
         }
+        self.words += words.len();
+
+        self.open_files.push(Arc::clone(path));
+        let outcome = then(self, words);
         self.open_files.pop();
-        Ok(())
+        outcome
     }
 
     /// A nested name is relative to the current directory too.

@@ -185,7 +185,7 @@ impl<'a> Execution<'a> {
             arguments: &self
                 .inputs
                 .name_in([&plan.main_arguments(), further].concat()),
-            expanded: reads_response_files(plan).then_some(&expanded),
+            overflow: Some(side_run::overflow(plan.workload.driver, &expanded)),
         };
         let appends_digest = matches!(steps.digest_route(), Some(DigestRoute::Output { .. }));
         if steps.dependencies.is_none() && !appends_digest {
@@ -224,11 +224,7 @@ impl<'a> Execution<'a> {
         SideRun {
             program: self.program(vec![self.plan.compiler.to_word()], scratch),
             arguments: self.inputs.name_in(arguments),
-            reads_response_files: reads_response_files(self.plan),
+            driver: self.plan.workload.driver,
         }
     }
-}
-
-fn reads_response_files(plan: &Plan) -> bool {
-    plan.workload.driver == Driver::Clang
 }

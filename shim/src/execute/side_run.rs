@@ -5,8 +5,9 @@ use std::thread::{self, JoinHandle};
 
 use bstr::BString;
 
+use crate::backend::plan::Driver;
 use crate::base::{Diagnostic, Result};
-use crate::process::launch::{self, Output, Run};
+use crate::process::launch::{self, Output, Overflow, Run};
 use crate::process::program::Program;
 
 type Ending = Result<(ExitStatus, Vec<u8>)>;
@@ -14,7 +15,7 @@ type Ending = Result<(ExitStatus, Vec<u8>)>;
 pub struct SideRun {
     pub program: Program,
     pub arguments: Vec<BString>,
-    pub reads_response_files: bool,
+    pub driver: Driver,
 }
 
 /// One that is under way. Signals have to be deferred for as long as it is.
@@ -26,7 +27,7 @@ impl SideRun {
         let run = Run {
             program: &self.program,
             arguments: &self.arguments,
-            expanded: self.reads_response_files.then_some(&expanded),
+            overflow: Some(overflow(self.driver, &expanded)),
         };
         launch::run(&run, output)
     }
@@ -50,5 +51,12 @@ impl Started {
     pub fn output(self) -> Result<Option<Vec<u8>>> {
         let (status, printed) = self.wait()?;
         Ok(status.success().then_some(printed))
+    }
+}
+
+pub fn overflow<'a>(driver: Driver, expanded: &'a dyn Fn() -> Vec<BString>) -> Overflow<'a> {
+    match driver {
+        Driver::Clang => Overflow::ResponseFile(expanded),
+        Driver::Nvcc => Overflow::OptionsFile,
     }
 }

@@ -17,9 +17,17 @@ pub use native::{Deferral, exit_code};
 pub struct Run<'a> {
     pub program: &'a Program,
     pub arguments: &'a [BString],
-    /// The same without response files, to be written to one of ours if the system finds the command
-    /// too long. `None` for a program that reads no response file.
-    pub expanded: Option<&'a dyn Fn() -> Vec<BString>>,
+    /// `None` for a program that reads no arguments from a file.
+    pub overflow: Option<Overflow<'a>>,
+}
+
+/// What is written to a file of ours, if the system finds a command too long.
+#[derive(Clone, Copy)]
+pub enum Overflow<'a> {
+    /// The arguments without response files, for clang's `@`.
+    ResponseFile(&'a dyn Fn() -> Vec<BString>),
+    /// The arguments as they are, for nvcc's `--options-file`.
+    OptionsFile,
 }
 
 /// What becomes of a command's output.
@@ -101,10 +109,11 @@ fn spawn(run: &Run, output: Output) -> io::Result<(Child, Option<TempPath>)> {
         Err(error) if is_too_long(&error) => {}
         outcome => return Ok((outcome?, None)),
     }
-    let Some(expanded) = run.expanded else {
-        return Err(io::Error::other("the command is too long for this system"));
+    let (file, arguments) = match run.overflow {
+        Some(Overflow::ResponseFile(expanded)) => response_file(&expanded())?,
+        Some(Overflow::OptionsFile) => options_file(run.arguments)?,
+        None => return Err(io::Error::other("the command is too long for this system")),
     };
-    let (file, arguments) = spill(&expanded())?;
     Ok((start(&arguments)?, Some(file)))
 }
 
@@ -131,7 +140,7 @@ impl Output {
 }
 
 /// Writes the arguments to a temporary response file, and returns the arguments that stand for it.
-fn spill(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
+fn response_file(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
     // Compiler caches read only the GNU dialect, so the other is kept for what GNU cannot express.
     let has_empty_word = words.iter().any(|word| word.is_empty());
     let dialect = if has_empty_word {
@@ -139,15 +148,34 @@ fn spill(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
     } else {
         Dialect::Gnu
     };
-    let content = bstr::join("\n", words.iter().map(|word| dialect.quote(word)));
-    let explain = |error| io::Error::other(format!("the command needs a response file: {error}"));
-    let mut file = scratch::file(".rsp").map_err(explain)?;
-    file.write_all(&content).map_err(explain)?;
+    let file = spill(words, dialect)?;
 
     let mut arguments: Vec<BString> = Vec::new();
     if has_empty_word {
         arguments.push("--rsp-quoting=windows".into());
     }
-    arguments.push(Path::from_native(file.path()).after("@"));
-    Ok((file.into_temp_path(), arguments))
+    arguments.push(Path::from_native(&file).after("@"));
+    Ok((file, arguments))
+}
+
+/// nvcc drops every quote that it reads from such a file, so the command keeps all up to the last.
+fn options_file(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
+    let last_quoted = words.iter().rposition(|word| word.contains(&b'"'));
+    let (kept, rest) = words.split_at(last_quoted.map_or(0, |index| index + 1));
+    let dialect = if cfg!(windows) {
+        Dialect::Windows
+    } else {
+        Dialect::Nvcc
+    };
+    let file = spill(rest, dialect)?;
+    let option = Path::from_native(&file).after("--options-file=");
+    Ok((file, [kept, &[option]].concat()))
+}
+
+fn spill(words: &[BString], dialect: Dialect) -> io::Result<TempPath> {
+    let content = bstr::join("\n", words.iter().map(|word| dialect.quote(word)));
+    let explain = |error| io::Error::other(format!("the command needs a response file: {error}"));
+    let mut file = scratch::file(".rsp").map_err(explain)?;
+    file.write_all(&content).map_err(explain)?;
+    Ok(file.into_temp_path())
 }

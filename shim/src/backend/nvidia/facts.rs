@@ -8,6 +8,7 @@ use crate::backend::compiler_cache::Cache;
 use crate::backend::nvidia::detected::Nvidia;
 use crate::base::{Probe, Result};
 use crate::clang::summary::Phase;
+use crate::cmdline::Query;
 
 /// The caches would not hash a plain `-D`.
 const DIGEST_OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";
@@ -51,10 +52,6 @@ impl ProbedFacts {
 fn targets(nvidia: &Nvidia, rdc_objects: &[RdcObject]) -> Result<Targets> {
     let (machine, call, install) = nvidia.unpack();
     let mut targets = Targets::of(machine, call)?;
-    // An options file may name targets.
-    if call.last_seen(options::options_file).is_some() {
-        return Ok(targets);
-    }
     if targets.is_default() {
         targets.adopt(link_inputs::targets_of(rdc_objects));
     }
@@ -70,9 +67,7 @@ fn targets(nvidia: &Nvidia, rdc_objects: &[RdcObject]) -> Result<Targets> {
 
 fn check_host(nvidia: &Nvidia, probe: &dyn Probe) -> Result<()> {
     let (machine, call, install) = nvidia.unpack();
-    // An options file may name another compiler.
-    let lift_check = [options::allow_unsupported_compiler, options::options_file];
-    if !call.compiles_cuda() || lift_check.iter().any(|it| call.last_seen(*it).is_some()) {
+    if !call.compiles_cuda() || call.args.has(options::allow_unsupported_compiler) {
         return Ok(());
     }
     let cuda = install.cuda()?;

@@ -14,6 +14,7 @@ use super::toolkit::Toolkit;
 use crate::base::{
     Diagnostic, Guess, Machine, Origin, Os, Path, Probe, Result, Sourced, pattern, text, vars,
 };
+use crate::cmdline::Query;
 
 /// Where nvcc's limits are stated, as conditions of the preprocessor.
 const LIMITS_HEADER: &str = "crt/host_config.h";
@@ -93,7 +94,7 @@ impl HostCompiler {
 }
 
 fn named(machine: &dyn Machine, call: &Invocation) -> Option<Sourced> {
-    let Some(arg) = call.last_seen(options::ccbin) else {
+    let Some(arg) = call.args.last_of(&[options::ccbin]) else {
         return machine.settings().nvcc_ccbin.clone();
     };
     Some(Sourced {

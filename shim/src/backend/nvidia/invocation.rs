@@ -2,16 +2,14 @@
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::options::{self, Options, value_of};
+use super::options::{self, value_of};
+use super::options_files::Reader;
 use super::source::{Kind, Language, is_binary};
 use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::origin::Source;
 use crate::base::{Diagnostic, Machine, Result, vars};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::arg::Word;
-use crate::cmdline::parse::parse;
 use crate::cmdline::{Arg, Name, Query};
 
 const QUESTIONS: &[Name] = &[opt::version, opt::help, options::lists_targets];
@@ -22,7 +20,7 @@ const STOPS_BEFORE_LINKING: &[Name] = &[
     options::stops_early,
 ];
 /// With one of these, a command has something to work on even when it names no file.
-const STAND_FOR_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker, options::options_file];
+const STAND_FOR_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
 
 /// An input file.
 #[derive(Clone, Copy, Debug)]
@@ -35,37 +33,37 @@ pub struct Input {
 /// A parsed command for nvcc.
 pub struct Invocation {
     pub invoked_as: InvokedAs,
-    /// The command line, then the append variables that apply to it.
+    /// The command line, with what the variables of nvcc and hipcc put around it.
     pub args: Vec<Arg>,
     pub inputs: Vec<Input>,
     pub phase: Phase,
-    /// What nvcc reads from its own variables, before and after the arguments.
-    pub prepended: Vec<Arg>,
-    pub appended: Vec<Arg>,
     unapplied: Unapplied,
 }
 
 impl Invocation {
     pub fn read(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
         let settings = machine.settings();
+        let mut reader = Reader::new(machine, invoked_as);
         let arguments = Arguments::read(machine, invoked_as, typed, |mut words| {
             // nvcc cannot read a response file, so none may stand for its words.
             words.iter_mut().for_each(|word| word.shorthand = None);
-            parse(&Options(invoked_as), options::join_optional_values(words))
+            reader.parse(words)
         })?;
+        let prepended = reader.variable(vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags)?;
+        let appended = reader.variable(vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags)?;
         let mut call = Self {
             invoked_as,
             args: Vec::new(),
             inputs: Vec::new(),
             phase: Phase::Query,
-            prepended: read_by_nvcc(vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags)?,
-            appended: read_by_nvcc(vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags)?,
             unapplied: Unapplied::default(),
         };
+        call.append(machine, prepended)?;
         call.unapplied = arguments.apply(|args| {
             call.append(machine, args)?;
             Ok((call.phase, call.compiles()))
         })?;
+        call.append(machine, appended)?;
         Ok(call)
     }
 
@@ -120,12 +118,6 @@ impl Invocation {
             .filter(|(_, arg)| arg.is_any(names) && !options::is_nvccs(arg))
     }
 
-    /// The last such option that nvcc will see, in its variables too.
-    pub fn last_seen(&self, name: Name) -> Option<&Arg> {
-        let sources = [&self.appended, &self.args, &self.prepended];
-        sources.into_iter().find_map(|args| args.last_of(&[name]))
-    }
-
     /// A flag that chooses the install.
     pub fn install_flag(&self, name: Name) -> Option<&Arg> {
         self.unapplied
@@ -167,14 +159,6 @@ impl Invocation {
         };
         prints_output || self.phase == Phase::Query
     }
-}
-
-fn read_by_nvcc(name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>> {
-    let texts = value
-        .iter()
-        .flat_map(|text| text.fields_with(char::is_whitespace));
-    let words = texts.map(|text| Word::new(text.into(), Source::Variable(name)));
-    parse(&Options(InvokedAs::Hipcxx), words.collect())
 }
 
 /// To nvcc, a `-x` after the last input holds for those before it. To gcc it means nothing.

@@ -177,6 +177,8 @@ impl<'a> Nvidia<'a> {
         let (mut changes, mut earlier_runs) = rules::apply(&context)?;
         earlier_runs.extend(listing::set_aside(&context, &mut changes)?);
         let has_targets = call.compiles_cuda() || call.phase == Phase::Link;
+        let mut environment = options_files::emptied_variables(machine);
+        environment.extend(cache.and_then(Cache::variable));
         Ok(Plan {
             launcher: None,
             compiler: cuda.nvcc.clone(),
@@ -189,7 +191,7 @@ impl<'a> Nvidia<'a> {
                 cache_digest: cache.map(|cache| listing::cache_digest(&context, cache, &changes)),
             },
             arguments: Edited::new(&call.args, changes),
-            environment: Vec::from_iter(cache.and_then(Cache::variable)),
+            environment,
             warnings: warnings(machine, call),
             workload: workload(machine, call),
             targets: has_targets.then(|| Targets {

@@ -8,11 +8,12 @@ use bstr::{BStr, ByteSlice};
 
 use crate::backend::hipcc_options;
 use crate::backend::invoked_as::InvokedAs;
+use crate::base::Result;
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
 use crate::cmdline::arg::{Meaning, Word};
 use crate::cmdline::table::{Row, Shape, Table};
-use crate::cmdline::{Arg, Name};
+use crate::cmdline::{self, Arg, Name};
 
 pub const allow_unsupported_compiler: Name = Name::declare("-allow-unsupported-compiler");
 pub const ccbin: Name = Name::declare("-ccbin");
@@ -160,7 +161,7 @@ const WARNING_KINDS: &str = "all-warnings cross-execution-space-call reorder \
                              missing-launch-bounds ext-lambda-captures-this";
 
 /// nvcc's, one program's own, and clang's.
-pub struct Options(pub InvokedAs);
+struct Options(InvokedAs);
 
 impl Table for Options {
     fn find(&self, word: &[u8]) -> Option<Row> {
@@ -170,6 +171,10 @@ impl Table for Options {
         let own = || hipcc_options::find(self.0, word);
         of_nvcc(word).or_else(own).or_else(|| ClangTable.find(word))
     }
+}
+
+pub fn parse(invoked_as: InvokedAs, words: Vec<Word>) -> Result<Vec<Arg>> {
+    cmdline::parse::parse(&Options(invoked_as), join_optional_values(words))
 }
 
 /// Whether nvcc takes the argument as it is written, and means the same by it.
@@ -186,7 +191,7 @@ pub fn value_of(arg: &Arg) -> &BStr {
 }
 
 /// Joins nvcc's `-O 2` and `-Werror all-warnings`. To gcc, both options are whole without a value.
-pub fn join_optional_values(words: Vec<Word>) -> Vec<Word> {
+fn join_optional_values(words: Vec<Word>) -> Vec<Word> {
     let mut joined: Vec<Word> = Vec::with_capacity(words.len());
     for word in words {
         match joined.last_mut() {

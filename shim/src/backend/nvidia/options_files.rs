@@ -1,28 +1,102 @@
-//! The files of `--options-file`, which nvcc reads by itself.
+//! The arguments that nvcc would read by itself: from an `--options-file`, and from its variables.
+//!
+//! They take their places in the command, so that every rule sees them, and nvcc reads none again.
+
+use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 
-use super::options::{self, Options, value_of};
+use super::options::{self, value_of};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::Machine;
+use crate::base::origin::Source;
+use crate::base::quoting::Dialect;
+use crate::base::{Machine, Os, Result, vars};
 use crate::cmdline::Arg;
 use crate::cmdline::arg::Word;
-use crate::cmdline::parse::parse;
+use crate::cmdline::response_file::Expander;
 
-const READ_LIMIT: usize = 64 << 20;
+const VARIABLES: [&str; 2] = [vars::NVCC_PREPEND_FLAGS, vars::NVCC_APPEND_FLAGS];
 
-/// Of those that the option names, and that can be read.
-fn contents(machine: &dyn Machine, option: &Arg) -> Vec<BString> {
-    let files = value_of(option).split_str(",");
-    let read = files.filter_map(|file| machine.read_start(&machine.path(file), READ_LIMIT));
-    read.map(BString::from).collect()
+/// Parses the parts of one command, which share the limits on files.
+pub struct Reader<'a> {
+    machine: &'a dyn Machine,
+    invoked_as: InvokedAs,
+    expander: Expander<'a>,
 }
 
-/// The arguments in them.
-pub fn arguments(machine: &dyn Machine, option: &Arg) -> Vec<Arg> {
-    let text = bstr::join("\n", contents(machine, option));
-    let texts = machine.os().split_shell_words(&text).unwrap_or_default();
-    let word = |text: BString| Word::new(text, option.source().clone());
-    let words = options::join_optional_values(texts.into_iter().map(word).collect());
-    parse(&Options(InvokedAs::Hipcxx), words).unwrap_or_default()
+impl<'a> Reader<'a> {
+    pub fn new(machine: &'a dyn Machine, invoked_as: InvokedAs) -> Self {
+        let dialect = match machine.os() {
+            Os::Linux => Dialect::Nvcc,
+            Os::Windows => Dialect::Windows,
+        };
+        Self {
+            machine,
+            invoked_as,
+            expander: Expander::new(machine, dialect),
+        }
+    }
+
+    /// Each options file is replaced by its arguments.
+    pub fn parse(&mut self, words: Vec<Word>) -> Result<Vec<Arg>> {
+        parse_with_files(self.machine, self.invoked_as, &mut self.expander, words)
+    }
+
+    /// nvcc ends a word at a space outside double quotes, and leaves the quotes in it.
+    pub fn variable(&mut self, name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>> {
+        let Some(text) = value else {
+            return Ok(Vec::new());
+        };
+        let mut is_quoted = false;
+        let texts = text.split(|byte| {
+            is_quoted ^= *byte == b'"';
+            byte.is_ascii_whitespace() && !is_quoted
+        });
+        let word = |text: &[u8]| Word::new(text.into(), Source::Variable(name));
+        self.parse(texts.filter(|it| !it.is_empty()).map(word).collect())
+    }
+}
+
+fn parse_with_files(
+    machine: &dyn Machine,
+    invoked_as: InvokedAs,
+    expander: &mut Expander,
+    words: Vec<Word>,
+) -> Result<Vec<Arg>> {
+    let mut args = Vec::with_capacity(words.len());
+    for arg in options::parse(invoked_as, words)? {
+        if !arg.is(options::options_file) {
+            args.push(arg);
+            continue;
+        }
+        for name in value_of(&arg).split_str(",") {
+            let path = Arc::new(machine.path(name));
+            let word = |text| Word::new(text, Source::OptionsFile(Arc::clone(&path)));
+            args.extend(expander.within(&path, |expander, texts| {
+                let words = texts.into_iter().map(word).collect();
+                parse_with_files(machine, invoked_as, expander, words)
+            })?);
+        }
+    }
+    Ok(args)
+}
+
+/// Such an argument has nvcc's commas, quotes and backslashes already.
+pub fn is_written_for_nvcc(arg: &Arg) -> bool {
+    match arg.source() {
+        Source::OptionsFile(_) => true,
+        Source::Variable(name) => VARIABLES.contains(name),
+        _ => false,
+    }
+}
+
+/// The settings that keep nvcc from reading its variables again.
+pub fn emptied_variables(machine: &dyn Machine) -> Vec<(&'static str, BString)> {
+    let settings = machine.settings();
+    let values = [&settings.nvcc_prepend_flags, &settings.nvcc_append_flags];
+    let set = VARIABLES
+        .into_iter()
+        .zip(values)
+        .filter(|(_, it)| it.is_some());
+    set.map(|(name, _)| (name, BString::default())).collect()
 }

@@ -45,12 +45,7 @@ impl Targets {
         }
 
         let mut direct: Vec<String> = Vec::new();
-        let everything = call
-            .prepended
-            .iter()
-            .chain(&call.args)
-            .chain(&call.appended);
-        for arg in everything.filter(|arg| arg.is(options::names_targets)) {
+        for arg in call.args.all(options::names_targets) {
             for name in names_in(arg) {
                 refuse_if_amds(machine, arg, &name)?;
                 if !direct.contains(&name) {
@@ -60,7 +55,7 @@ impl Targets {
         }
 
         let by_offload = call.args.last_of(FLAGS).filter(|_| !offloaded.is_empty());
-        let origin = match by_offload.or(call.last_seen(options::names_targets)) {
+        let origin = match by_offload.or(call.args.last_of(&[options::names_targets])) {
             Some(arg) => Origin::Flag(flag_of(arg), arg.source().clone()),
             None => Origin::Guess(Guess::NvccDefault),
         };

@@ -36,8 +36,7 @@ pub fn remove_own_options(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
 
 pub fn headers(context: &Context) -> Result<Vec<Edit>> {
     let Context { call, install, .. } = *context;
-    let may_compile = call.compiles() || call.args.has(options::options_file);
-    if !may_compile || call.phase == Phase::Query {
+    if !call.compiles() {
         return Ok(Vec::new());
     }
     let mut edits = Vec::new();

@@ -161,7 +161,7 @@ pub fn threads(Context { machine, call, .. }: &Context) -> Result<Vec<Edit>> {
         None => 1,
     };
     let has_use = call.compiles_cuda() && call.phase >= Phase::Compile;
-    if count != 1 && has_use && call.last_seen(options::threads).is_none() {
+    if count != 1 && has_use && !call.args.has(options::threads) {
         let why = "nvcc compiles the targets at once; 0 is one for each core";
         edits.push(Place::Back.put([format!("--threads={count}")], why));
     }
@@ -183,7 +183,7 @@ pub fn groups(context: &Context) -> Result<Vec<Edit>> {
 
     let is_too_old = cuda.release.is_some_and(|it| it < SPLITS_COMPILES);
     let has_use = call.compiles_cuda() && call.phase >= Phase::Compile && !is_too_old;
-    if !has_use || call.last_seen(hipcc_options::split_compile).is_some() {
+    if !has_use || call.args.has(hipcc_options::split_compile) {
         return Ok(edits);
     }
     let count = match context.machine.settings().group_count(None)? {

@@ -5,6 +5,7 @@ use bstr::{BString, ByteSlice};
 use super::context::Context;
 use crate::backend::nvidia::escape;
 use crate::backend::nvidia::options::value_of;
+use crate::backend::nvidia::options_files::is_written_for_nvcc;
 use crate::base::{Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
@@ -29,7 +30,7 @@ pub fn search_paths(context: &Context) -> Result<Vec<Edit>> {
         let path = value_of(arg);
         let is_nvccs_list = path.contains(&b',') && !machine.exists(&machine.path(path));
         let is_quoted_for_nvcc = path.starts_with(b"\"");
-        let value = if is_nvccs_list || is_quoted_for_nvcc {
+        let value = if is_nvccs_list || is_quoted_for_nvcc || is_written_for_nvcc(arg) {
             path.into()
         } else {
             escape::listed_path(context.os(), path)?

@@ -8,6 +8,7 @@ use super::context::{Context, no_equivalent};
 use super::{defaults, device, dialect, files, link, macros, sccache, warnings};
 use crate::backend::nvidia::escape::for_host;
 use crate::backend::nvidia::options::is_nvccs;
+use crate::backend::nvidia::options_files::is_written_for_nvcc;
 use crate::base::{Os, Result};
 use crate::clang::opt;
 use crate::cmdline::arg::Meaning;
@@ -81,7 +82,9 @@ fn is_left_over(arg: &Arg) -> bool {
         || files::translates(arg)
         || device::translates(arg)
         || warnings::translates(arg)
-        || is_nvccs(arg);
+        || is_nvccs(arg)
+        // A later nvcc may have it.
+        || (arg.meaning == Meaning::Unknown && is_written_for_nvcc(arg));
     !is_taken
 }
 

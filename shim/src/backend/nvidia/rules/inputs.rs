@@ -6,12 +6,12 @@ use super::context::Context;
 use super::link;
 use crate::backend::nvidia::escape;
 use crate::backend::nvidia::language_split::SeparateRun;
-use crate::backend::nvidia::options::{self, value_of};
+use crate::backend::nvidia::options;
 use crate::backend::nvidia::source::{Language, is_binary};
 use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::{Arg, Edit, Place, Query};
+use crate::cmdline::{Arg, Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let Context {
@@ -59,14 +59,11 @@ fn language(
     }: &Context,
 ) -> Vec<Edit> {
     let typed: Vec<(usize, &Arg)> = call.indexed().filter(|(_, it)| it.is(opt::x)).collect();
-    // The sources may be in an options file.
     let wanted = language_split.language.map(Language::name);
-    if let [(_, only)] = typed.as_slice() {
-        let is_right = wanted.is_some_and(|name| only.texts() == ["-x", name]);
-        let is_for_unseen = call.args.has(options::options_file) && value_of(only) == "cu";
-        if is_right || (is_for_unseen && call.inputs.is_empty()) {
-            return Vec::new();
-        }
+    if let [(_, only)] = typed.as_slice()
+        && wanted.is_some_and(|name| only.texts() == ["-x", name])
+    {
+        return Vec::new();
     }
     let why = "nvcc takes one -x, for all of its inputs";
     let mut edits: Vec<Edit> = typed

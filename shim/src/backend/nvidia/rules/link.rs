@@ -170,7 +170,7 @@ fn stand_in_input(context: &Context, has_no_input: bool) -> Result<Option<Edit>>
         call,
         ..
     } = *context;
-    if !has_no_input || !call.links_host() || call.args.has(options::options_file) {
+    if !has_no_input || !call.links_host() {
         return Ok(None);
     }
     let Some(dir) = cuda.library_dir(machine) else {

@@ -7,6 +7,7 @@ use bstr::{BStr, BString, ByteSlice};
 use super::context::Context;
 use crate::backend::nvidia::escape;
 use crate::backend::nvidia::options::value_of;
+use crate::backend::nvidia::options_files::is_written_for_nvcc;
 use crate::base::{Result, text};
 use crate::clang::opt;
 use crate::cmdline::{Arg, Edit, Name};
@@ -28,7 +29,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
                 index,
                 "a later -U takes it back, which nvcc would put first",
             ));
-        } else if !is_written_for_nvcc(value) {
+        } else if !is_written_for_nvcc(arg) && !has_nvccs_escapes(value) {
             let words = words_of(arg, "-D", escape::definition(context.os(), value));
             edits.extend(context.replace(index, words, "so that nvcc leaves the value whole"));
         }
@@ -50,7 +51,7 @@ fn name_of(definition: &BStr) -> &[u8] {
 }
 
 /// These mean nothing to gcc: a list such as `A,B`, an escaped comma, or a string in escaped quotes.
-fn is_written_for_nvcc(definition: &BStr) -> bool {
+fn has_nvccs_escapes(definition: &BStr) -> bool {
     let name = name_of(definition);
     let has_escaped_comma = definition.contains_str(r"\,") && !definition.contains_str(r"\\,");
     name.contains(&b',') || has_escaped_comma || definition[name.len()..].starts_with(br#"=\""#)

@@ -5,7 +5,7 @@ use bstr::{BStr, BString, ByteSlice};
 
 use crate::backend::nvidia::detected::Nvidia;
 use crate::backend::nvidia::options::{self, is_nvccs, value_of};
-use crate::backend::nvidia::options_files;
+use crate::backend::nvidia::options_files::is_written_for_nvcc;
 use crate::backend::nvidia::source::{Kind, Language};
 use crate::backend::toolchain::ClangCommand;
 use crate::base::origin::Source;
@@ -61,18 +61,7 @@ pub fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<ClangCommand> {
     // gcc has warnings that clang lacks.
     let mut arguments: Vec<BString> = vec!["-Wno-unknown-warning-option".into()];
     arguments.extend(macros(nvidia)?);
-    for arg in call
-        .prepended
-        .iter()
-        .chain(&call.args)
-        .chain(&call.appended)
-    {
-        if arg.is(options::options_file) {
-            let inner = options_files::arguments(machine, arg);
-            arguments.extend(inner.iter().flat_map(|it| translate(machine, it)));
-        }
-        arguments.extend(translate(machine, arg));
-    }
+    arguments.extend(call.args.iter().flat_map(|it| translate(machine, it)));
     arguments.extend(headers(nvidia, probe)?);
 
     let mut gpu_sources = Vec::new();
@@ -140,7 +129,8 @@ fn translate(machine: &dyn Machine, arg: &Arg) -> Vec<BString> {
         .iter()
         .find(|(name, long)| arg.is(*name) || long.as_bytes() == spelling);
     if let Some((name, _)) = valued {
-        let is_list = is_nvccs(arg) || is_list_for_nvcc(machine, *name, value);
+        let is_list =
+            is_nvccs(arg) || is_written_for_nvcc(arg) || is_list_for_nvcc(machine, *name, value);
         let items = value.splitn_str(if is_list { usize::MAX } else { 1 }, ",");
         return items
             .flat_map(|item| [name.spelling().into(), item.into()])
