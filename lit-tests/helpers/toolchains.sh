@@ -44,9 +44,9 @@ use_hip() {
     if [[ $1 == *+* ]]; then use_clang "${1#*+}"; fi
 }
 
-# use_nvidia: names the real nvcc, and HIP's headers for it.
+# use_nvidia: names the real nvcc, and HIP's headers for it. It hides the machine's GPUs.
 use_nvidia() {
-    export HIP_PLATFORM=nvidia CUDA_PATH=$TOOLS/cuda HIP_PATH=$TOOLS/hip-nvidia/usr
+    export HIP_PLATFORM=nvidia CUDA_PATH=$TOOLS/cuda HIP_PATH=$TOOLS/hip-nvidia/usr CUDA_VISIBLE_DEVICES=
 }
 
 # expose_distro: lets the distribution's install be found with no variable. /opt stays hidden.

@@ -5,7 +5,14 @@
 . "$PROJECT/lit-tests/consumers/helpers.sh"
 
 # use_stub_cuda: lets the tree cuda/toolkit be found. Its nvcc prints each argument as `[argument]`.
-use_stub_cuda() { export HIP_PLATFORM=nvidia HIPSHIM_SYSROOT=$WORK; }
+use_stub_cuda() { export HIP_PLATFORM=nvidia HIPSHIM_SYSROOT=$WORK CUDA_VISIBLE_DEVICES=; }
+
+# with_gpus CAPABILITY...: nvidia-smi lists a GPU for each, such as 9.0.
+with_gpus() {
+    write_script tools/nvidia-smi "printf '%s\\n' $*"
+    export PATH=$WORK/tools:$PATH
+    unset CUDA_VISIBLE_DEVICES
+}
 
 # cuda_targets FILE: prints its machine code and PTX, sorted, as in `sm_80.cubin sm_80.ptx`.
 cuda_targets() {

@@ -94,6 +94,8 @@ pub struct Settings {
     pub nvcc_ccbin: Option<Sourced>,
     pub nvcc_prepend_flags: Option<BString>,
     pub nvcc_append_flags: Option<BString>,
+    /// An empty value counts, and hides every GPU.
+    pub cuda_visible_devices: Option<BString>,
 
     // The surroundings.
     pub home: Option<Path>,
@@ -241,6 +243,7 @@ impl Settings {
             nvcc_ccbin: read.sourced(vars::NVCC_CCBIN),
             nvcc_prepend_flags: read.text(vars::NVCC_PREPEND_FLAGS),
             nvcc_append_flags: read.text(vars::NVCC_APPEND_FLAGS),
+            cuda_visible_devices: environment.get(vars::CUDA_VISIBLE_DEVICES),
 
             home: read.path(vars::HOME).filter(Path::is_absolute),
             user_caches,

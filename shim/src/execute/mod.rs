@@ -18,7 +18,7 @@ use crate::clang::device_rules;
 use crate::process::launch::{self, Deferral, Output, Run};
 use crate::process::program::Program;
 use crate::process::scratch;
-use crate::process::streams::print;
+use crate::process::streams::{print, print_error};
 use cache_digest::Digest;
 use inputs::Inputs;
 use side_run::{SideRun, Started};
@@ -137,7 +137,7 @@ impl<'a> Execution<'a> {
             unseen: unseen
                 .map(|it| start(it, Output::CapturedQuietly))
                 .collect::<Result<_>>()?,
-            jobs: start(&wanted.list_jobs, Output::MessagesCaptured)?,
+            jobs: start(&wanted.list_jobs, Output::OnlyMessagesCaptured)?,
             scratch,
             _deferral: deferral,
         })
@@ -180,13 +180,29 @@ impl<'a> Execution<'a> {
             self.inputs
                 .name_in([&plan.arguments.expanded(), further].concat())
         };
-        let run = Run {
+        let arguments = self
+            .inputs
+            .name_in([&plan.main_arguments(), further].concat());
+        let mut run = Run {
             program: &self.program(plan.programs(), None),
-            arguments: &self
-                .inputs
-                .name_in([&plan.main_arguments(), further].concat()),
+            arguments: &arguments,
             overflow: Some(side_run::overflow(plan.workload.driver, &expanded)),
         };
+        let required: Vec<BString>;
+        if let Some(optional) = &steps.optional_argument {
+            let (status, messages) = launch::run(&run, Output::MessagesCaptured)?;
+            if status.success() || status.code().is_none() {
+                print_error(messages);
+                return Ok((status, Vec::new()));
+            }
+            log::warn!("the compile failed with {optional}, and is repeated without it");
+            required = arguments
+                .iter()
+                .filter(|it| *it != optional)
+                .cloned()
+                .collect();
+            run.arguments = &required;
+        }
         let appends_digest = matches!(steps.digest_route(), Some(DigestRoute::Output { .. }));
         if steps.dependencies.is_none() && !appends_digest {
             let status = match steps.kernel_warning.is_some() || steps.link_audit.is_some() {

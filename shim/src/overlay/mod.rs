@@ -70,6 +70,7 @@ pub fn update(
         changes,
         &is_own_part,
     )?;
+    let team = team.map(|it| it.with_gpus(probe, toolchain)).transpose()?;
     let team = team.or(old.team.clone());
 
     let contents = plan(machine, probe, &dir, toolchain, &prefixes, team.as_ref())?;

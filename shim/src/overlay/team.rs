@@ -3,6 +3,7 @@
 use bstr::BString;
 use clap::builder::ArgPredicate;
 use clap::{ArgGroup, Args, ValueEnum};
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::module_tree::{MODULE_NAME, Module};
@@ -26,7 +27,7 @@ pub struct Team {
     #[arg(long, value_name = "DIR")]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     module_tree: Option<String>,
-    /// The GPUs to build for when a command names none
+    /// The GPUs to build for when a command names none, or native for those of this machine
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     targets: Vec<String>,
     /// Turn on the fast mode, with its parallel jobs
@@ -87,6 +88,23 @@ impl Team {
         for name in &mut self.targets {
             *name = name.trim().to_lowercase();
         }
+        Ok(self)
+    }
+
+    /// Puts this machine's GPUs in the place of `native`, so that a refresh on another keeps them.
+    pub(super) fn with_gpus(
+        mut self,
+        probe: &dyn Probe,
+        toolchain: &dyn Toolchain,
+    ) -> Result<Self> {
+        let mut names = IndexSet::new();
+        for name in self.targets {
+            match name.as_str() {
+                "native" => names.extend(toolchain.native_targets(probe)?),
+                _ => names.extend([name]),
+            }
+        }
+        self.targets = names.into_iter().collect();
         Ok(self)
     }
 

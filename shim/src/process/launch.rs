@@ -38,8 +38,10 @@ pub enum Output {
     Captured,
     /// The same, and its messages are dropped.
     CapturedQuietly,
-    /// Its messages come back, and its standard output is dropped.
+    /// Its messages come back.
     MessagesCaptured,
+    /// The same, and its standard output is dropped.
+    OnlyMessagesCaptured,
 }
 
 /// Until the result is dropped, a signal ends our children and not us. So it has to outlive every
@@ -130,7 +132,8 @@ impl Output {
                 .stdin(Stdio::null())
                 .stdout(Stdio::piped())
                 .stderr(Stdio::null()),
-            Self::MessagesCaptured => command
+            Self::MessagesCaptured => command.stdin(Stdio::null()).stderr(Stdio::piped()),
+            Self::OnlyMessagesCaptured => command
                 .stdin(Stdio::null())
                 .stdout(Stdio::null())
                 .stderr(Stdio::piped()),

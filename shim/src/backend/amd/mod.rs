@@ -202,6 +202,7 @@ impl<'a> Amd<'a> {
                 earlier_runs,
                 dependencies,
                 cache_digest,
+                optional_argument: None,
                 kernel_warning: default_target::warning(&context),
                 link_audit: link_inputs::audit::wanted(&context),
             },

@@ -31,7 +31,7 @@ impl ProbedFacts {
             Vec::new()
         };
         Self {
-            targets: targets(nvidia, &rdc_objects),
+            targets: targets(nvidia, probe, &rdc_objects),
             rdc_objects,
             cache: match install.cuda() {
                 Ok(cuda) if call.compiles() => Cache::find(
@@ -49,15 +49,18 @@ impl ProbedFacts {
     }
 }
 
-fn targets(nvidia: &Nvidia, rdc_objects: &[RdcObject]) -> Result<Targets> {
+fn targets(nvidia: &Nvidia, probe: &dyn Probe, rdc_objects: &[RdcObject]) -> Result<Targets> {
     let (machine, call, install) = nvidia.unpack();
-    let mut targets = Targets::of(machine, call)?;
+    let mut targets = Targets::of(nvidia, probe)?;
     if targets.is_default() {
         targets.adopt(link_inputs::targets_of(rdc_objects));
     }
     let has_use = call.compiles_cuda() || call.links_device_code();
     if let (true, Ok(root)) = (targets.is_default() && has_use, install.root()) {
         targets.adopt_list(machine, root)?;
+    }
+    if targets.is_default() && call.compiles_cuda() {
+        targets.adopt_gpus(machine, probe, install.cuda()?);
     }
     if call.links_device_code() {
         link_inputs::check(rdc_objects, &targets)?;

@@ -118,6 +118,15 @@ impl Invocation {
             .filter(|(_, arg)| arg.is_any(names) && !options::is_nvccs(arg))
     }
 
+    /// The last of nvcc's own options that has one of these names, which lack their dashes.
+    pub fn last_own(&self, names: &[&str]) -> Option<&Arg> {
+        self.args.iter().rfind(|arg| options::is_named(arg, names))
+    }
+
+    pub fn has_own(&self, names: &[&str]) -> bool {
+        self.last_own(names).is_some()
+    }
+
     /// A flag that chooses the install.
     pub fn install_flag(&self, name: Name) -> Option<&Arg> {
         self.unapplied

@@ -5,6 +5,7 @@ use bstr::BString;
 
 use super::options::{self, value_of};
 use super::rules::Context;
+use super::rules::device::portable_ptx_option;
 use super::targets::gencode_options;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::plan::{CacheDigest, SCRATCH};
@@ -81,7 +82,8 @@ fn arguments(
     let mut changes = changes.to_vec();
     if context.call.phase == Phase::Preprocess {
         let further_targets = context.targets.offloaded.get(1..).unwrap_or_default();
-        let options = gencode_options(further_targets);
+        let mut options = gencode_options(further_targets);
+        options.extend(portable_ptx_option(context));
         changes.push(Place::Back.put(options, "").by(RULE));
     }
     Edited::variant(

@@ -3,6 +3,7 @@
 mod detected;
 mod escape;
 mod facts;
+mod gpus;
 pub mod headers;
 pub mod host_compiler;
 pub mod install;
@@ -186,13 +187,15 @@ impl<'a> Nvidia<'a> {
                 scratch_files: rules::device_link::scratch_files(&context),
                 earlier_runs,
                 dependencies: None,
+                optional_argument: rules::device::portable_ptx_option(&context)
+                    .filter(|_| call.phase >= Phase::Compile),
                 kernel_warning: None,
                 link_audit: None,
                 cache_digest: cache.map(|cache| listing::cache_digest(&context, cache, &changes)),
             },
             arguments: Edited::new(&call.args, changes),
             environment,
-            warnings: warnings(machine, call),
+            warnings: warnings(machine, call, &targets),
             workload: workload(machine, call),
             targets: has_targets.then(|| Targets {
                 ids: targets.names(),
@@ -214,12 +217,18 @@ fn check_headers(nvidia: &Nvidia) -> Result<()> {
     Ok(())
 }
 
-fn warnings(machine: &dyn Machine, call: &Invocation) -> Vec<Diagnostic> {
+fn warnings(
+    machine: &dyn Machine,
+    call: &Invocation,
+    targets: &targets::Targets,
+) -> Vec<Diagnostic> {
     // Build systems discard a query's answer when anything is on stderr.
     if call.phase == Phase::Query || call.args.has(opt::w) {
         return Vec::new();
     }
-    Vec::from_iter(install::outdated_platform(machine))
+    let mut warnings = targets.warnings.clone();
+    warnings.extend(install::outdated_platform(machine));
+    warnings
 }
 
 fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {

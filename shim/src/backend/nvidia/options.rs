@@ -182,6 +182,14 @@ pub fn is_nvccs(arg: &Arg) -> bool {
     matches!(arg.meaning, Meaning::Option { .. }) && of_nvcc(arg.text()).is_some()
 }
 
+/// Whether it is one of nvcc's, by a name without dashes.
+pub fn is_named(arg: &Arg, names: &[&str]) -> bool {
+    let Meaning::Option { spelling, .. } = arg.meaning else {
+        return false;
+    };
+    names.contains(&spelling.trim_start_matches('-')) && is_nvccs(arg)
+}
+
 /// An option's value. nvcc allows a `=` before any.
 pub fn value_of(arg: &Arg) -> &BStr {
     match (arg.words.as_slice(), arg.value().strip_prefix(b"=")) {

@@ -4,40 +4,53 @@ use std::collections::BTreeSet;
 
 use bstr::{BString, ByteSlice};
 
-use super::invocation::Invocation;
+use super::detected::Nvidia;
+use super::gpus;
 use super::options::{self, value_of};
+use super::toolkit::Toolkit;
 use crate::backend::target_list::TargetList;
-use crate::base::{Diagnostic, Guess, Machine, Origin, Result, Sourced, overlay, text, vars};
+use crate::base::{
+    Diagnostic, Guess, Machine, Origin, Probe, Result, Sourced, overlay, text, vars,
+};
 use crate::clang::opt;
 use crate::cmdline::arg::Meaning;
 use crate::cmdline::{Arg, Name, Query};
 use crate::gpu::target::Target;
 
 const NATIVE: &str = "native";
+const SUFFIXES: [char; 2] = ['a', 'f'];
 pub const FLAGS: &[Name] = &[opt::offload_arch_EQ, opt::no_offload_arch_EQ];
-
-/// One of these exists where a driver is loaded. The second is WSL's.
-const DEVICE_FILES: [&str; 2] = ["dev/nvidiactl", "dev/dxg"];
 
 /// The targets of one command.
 #[derive(Clone)]
 pub struct Targets {
-    /// Those of `--offload-arch`, of a link's inputs or of an overlay's list, which nvcc has to be told.
+    /// Those of `--offload-arch`, of a link's inputs, of an overlay's list or of this machine, which nvcc has to be told.
     pub offloaded: Vec<String>,
     /// Those of nvcc's own options.
     pub direct: Vec<String>,
     pub origin: Origin,
+    /// Why a GPU of this machine is left out of the default.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Targets {
-    pub fn of(machine: &dyn Machine, call: &Invocation) -> Result<Self> {
+    pub fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Self> {
+        let (machine, call, install) = nvidia.unpack();
+        let native = || gpus::native(machine, probe, install.cuda()?);
         let mut offloaded: Vec<String> = Vec::new();
         for arg in call.args.iter().filter(|arg| arg.is_any(FLAGS)) {
-            for name in arg.value().to_str_lossy().split(',').map(str::trim) {
-                offloaded.retain(|known| known != name);
+            let list = arg.value().to_str_lossy();
+            for name in list.split([',', ';', ' ']).filter(|it| !it.is_empty()) {
+                let names = match name {
+                    NATIVE => native()?,
+                    _ => vec![name.to_owned()],
+                };
+                offloaded.retain(|known| !names.contains(known));
                 if arg.is(opt::offload_arch_EQ) {
-                    check_name(machine, arg, name)?;
-                    offloaded.push(name.to_owned());
+                    names
+                        .iter()
+                        .try_for_each(|it| check_name(machine, arg, it))?;
+                    offloaded.extend(names);
                 } else if name == "all" {
                     offloaded.clear();
                 }
@@ -48,6 +61,10 @@ impl Targets {
         for arg in call.args.all(options::names_targets) {
             for name in names_in(arg) {
                 refuse_if_amds(machine, arg, &name)?;
+                // With no GPU, nvcc would only warn, and build for its default.
+                if name == NATIVE {
+                    gpus::visible(machine, probe, install.cuda()?)?;
+                }
                 if !direct.contains(&name) {
                     direct.push(name);
                 }
@@ -63,6 +80,7 @@ impl Targets {
             offloaded,
             direct,
             origin,
+            warnings: Vec::new(),
         })
     }
 
@@ -94,6 +112,23 @@ impl Targets {
         list.fault.map_or(Ok(()), Err)
     }
 
+    /// Takes the GPUs of this machine, if any can be seen.
+    pub fn adopt_gpus(&mut self, machine: &dyn Machine, probe: &dyn Probe, cuda: &Toolkit) {
+        let Ok(gpus) = gpus::visible(machine, probe, cuda) else {
+            return;
+        };
+        for target in gpus::targets_for(&gpus, probe, cuda) {
+            match target {
+                Ok(name) if self.offloaded.contains(&name) => {}
+                Ok(name) => self.offloaded.push(name),
+                Err(too_old) => self.warnings.push(too_old),
+            }
+        }
+        if !self.offloaded.is_empty() {
+            self.origin = Origin::Guess(Guess::MachineGpus);
+        }
+    }
+
     /// For reports.
     pub fn names(&self) -> Vec<String> {
         let names = [self.offloaded.as_slice(), &self.direct].concat();
@@ -104,24 +139,40 @@ impl Targets {
     }
 }
 
-/// An option for each target. The newest also gets PTX, as it would with `-arch`.
+/// An option for each target. The newest also gets PTX, and so does the newest whose PTX is portable.
 pub fn gencode_options(names: &[String]) -> Vec<BString> {
-    let age = |name: &&String| text::numbers(name.as_bytes());
-    let newest = names.iter().max_by_key(age);
-    let option = |name: &String| match capability(name) {
-        None => format!("-arch={NATIVE}"),
-        Some(number) if Some(name) == newest && name.starts_with("sm_") => {
-            format!("-gencode=arch=compute_{number},code=[{name},compute_{number}]")
+    let portable = names.iter().filter(|it| !is_specific(it));
+    let with_ptx = [newest(names.iter()), newest(portable)];
+    let option = |name: &String| {
+        let ptx = name.replace("sm_", "compute_");
+        match with_ptx.contains(&Some(name)) && *name != ptx {
+            true => format!("-gencode=arch={ptx},code=[{name},{ptx}]"),
+            false => format!("-gencode=arch={ptx},code={name}"),
         }
-        Some(number) => format!("-gencode=arch=compute_{number},code={name}"),
     };
     names.iter().map(option).map(BString::from).collect()
+}
+
+/// The option for PTX that later GPUs can run, if no target has such.
+pub fn portable_ptx_option(names: &[String]) -> Option<BString> {
+    let newest = newest(names.iter()).filter(|_| names.iter().all(|it| is_specific(it)))?;
+    let number = capability(newest)?.trim_end_matches(SUFFIXES);
+    Some(format!("-gencode=arch=compute_{number},code=compute_{number}").into())
+}
+
+fn newest<'a>(names: impl Iterator<Item = &'a String>) -> Option<&'a String> {
+    names.max_by_key(|name| text::numbers(name.as_bytes()))
+}
+
+/// The code of such a target, PTX too, runs on one GPU or one family.
+pub fn is_specific(name: &str) -> bool {
+    name.ends_with(SUFFIXES)
 }
 
 /// `90a` for `sm_90a` or `compute_90a`.
 pub fn capability(name: &str) -> Option<&str> {
     let rest = name.strip_prefix("sm_").or(name.strip_prefix("compute_"))?;
-    let digits = rest.strip_suffix(['a', 'f']).unwrap_or(rest);
+    let digits = rest.strip_suffix(SUFFIXES).unwrap_or(rest);
     text::parse::<u32>(digits.as_bytes()).map(|_| rest)
 }
 
@@ -143,9 +194,6 @@ fn flag_of(arg: &Arg) -> &'static str {
 
 fn check_name(machine: &dyn Machine, arg: &Arg, name: &str) -> Result<()> {
     refuse_if_amds(machine, arg, name)?;
-    if name == NATIVE {
-        return require_gpu(machine);
-    }
     if capability(name).is_some() {
         return Ok(());
     }
@@ -167,15 +215,4 @@ fn refuse_if_amds(machine: &dyn Machine, arg: &Arg, name: &str) -> Result<()> {
 
 fn chosen_by(arg: &Arg) -> String {
     format!("it is named by {} in {}", flag_of(arg), arg.source())
-}
-
-/// With no GPU, nvcc would only warn, and build for its default.
-fn require_gpu(machine: &dyn Machine) -> Result<()> {
-    let root = machine.settings().system_root(machine.os());
-    let has_device = DEVICE_FILES.iter().any(|it| machine.exists(&root.join(it)));
-    if has_device || machine.os().is_windows() {
-        return Ok(());
-    }
-    let message = "the target is 'native', but no NVIDIA GPU was found on this machine";
-    Err(Diagnostic::new(message).fix("name the GPU, as in --offload-arch=sm_90"))
 }

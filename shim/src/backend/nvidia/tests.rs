@@ -165,6 +165,7 @@ fn targets_and_device_code() {
          hipcc -c k.cu --offload-arch=sm_80 -arch=sm_90
          hipcc -c k.cu --offload-arch=native
          file dev/nvidiactl => hipcc -c k.cu --offload-arch=native
+         program usr/bin/nvidia-smi;; file usr/bin/nvidia-smi.stdout = 8.6 => hipcc -c k.cu
          hipcc -c k.cu --offload-arch=gfx90a
          hipcc -c k.cu -arch gfx90a
          hipcc -c k.cu --offload-arch=90

@@ -1,11 +1,12 @@
 //! One CUDA toolkit: nvcc, and the parts beside it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use bstr::ByteSlice;
 
 use super::layout::{self, DEBIAN_TOOLS};
-use crate::base::{Machine, Path, Sourced, text};
+use crate::base::{Machine, Path, Probe, Sourced, text};
 
 pub const VERSION_HEADER: &str = "cuda_runtime_api.h";
 const VERSION_MACRO: &str = "#define CUDART_VERSION";
@@ -63,6 +64,14 @@ impl Toolkit {
         };
         let files = ["stubs/libcuda.so", "libcuda.so", "cuda.lib"];
         files.iter().any(|file| machine.is_file(&dir.join(file)))
+    }
+
+    /// The GPUs that it can build for. It is empty if nvcc does not say.
+    pub fn capabilities(&self, probe: &dyn Probe) -> BTreeSet<u32> {
+        let answer = probe.ask(&self.nvcc, &["--list-gpu-arch".into()]);
+        let listed = answer.map(|it| it.stdout).unwrap_or_default();
+        let numbers = listed.lines().filter_map(|it| it.strip_prefix(b"compute_"));
+        numbers.filter_map(text::parse).collect()
     }
 
     /// As messages name it.

@@ -50,6 +50,8 @@ pub trait Toolchain: Backend {
     fn overlay_parts(&self) -> Result<OverlayParts>;
     /// The fewest parts that have to be named to find this install again.
     fn source(&self) -> Result<Request>;
+    /// What `native` stands for. Fails if no GPU can be seen.
+    fn native_targets(&self, probe: &dyn Probe) -> Result<Vec<String>>;
     /// Fails unless it can build for each.
     fn default_targets(
         &self,

@@ -22,7 +22,7 @@ use crate::backend::toolchain::{
     ClangCommand, CompilerSettings, DefaultTargets, GpuAccess, OverlayParts, PartPins,
     PlannedOverlay, SharedRuntime, Toolchain,
 };
-use crate::base::{Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Probe, Result};
 use crate::clang::language::Language;
 use crate::clang::program::Clang;
 use crate::gpu::device::Device;
@@ -111,6 +111,15 @@ impl Toolchain for Amd<'_> {
 
     fn source(&self) -> Result<Request> {
         site::source(self.machine, &self.install)
+    }
+
+    fn native_targets(&self, probe: &dyn Probe) -> Result<Vec<String>> {
+        let gpus = discovery::search(self.machine, probe, &self.install)?;
+        if gpus.is_empty() {
+            let message = "the target is 'native', but no AMD GPU was found on this machine";
+            return Err(Diagnostic::new(message).fix("name the GPUs, as in --targets gfx90a"));
+        }
+        Ok(gpus.iter().map(|it| it.processor.clone()).collect())
     }
 
     fn default_targets(

@@ -8,7 +8,7 @@ use crate::backend::nvidia::options;
 use crate::backend::nvidia::targets;
 use crate::backend::nvidia::toolkit::Release;
 use crate::base::settings::{GroupCount, JobCount};
-use crate::base::{Guess, Result, text};
+use crate::base::{Guess, Origin, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Edit, Name, Place, Query};
@@ -70,26 +70,63 @@ pub fn targets(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = context.keep_last(&indices, target_options(context), why);
     if indices.is_empty() && !context.targets.offloaded.is_empty() {
         let edit = |why| Place::Front.put(target_options(context), why);
-        edits.push(if context.targets.origin.is(Guess::LinkInput) {
-            edit("the targets of the inputs' relocatable device code").repair()
-        } else {
-            edit("the overlay's targets, since the command names none")
+        edits.push(match context.targets.origin {
+            Origin::Guess(Guess::LinkInput) => {
+                edit("the targets of the inputs' relocatable device code").repair()
+            }
+            Origin::Guess(Guess::MachineGpus) => {
+                edit("this machine's GPUs, since the command names none")
+            }
+            _ => edit("the overlay's targets, since the command names none"),
         });
     }
     edits.extend(device_only(context)?);
     Ok(edits)
 }
 
-fn target_options(Context { targets, call, .. }: &Context) -> Vec<BString> {
+fn target_options(context: &Context) -> Vec<BString> {
+    let Context { targets, call, .. } = *context;
+    let is_guess = targets.origin.is(Guess::MachineGpus);
+    let takes_one = call.phase == Phase::Preprocess || (is_guess && asks_for_one_image(context));
     let names = match targets.offloaded.as_slice() {
-        // nvcc preprocesses for one target only.
-        [first, ..] if call.phase == Phase::Preprocess => std::slice::from_ref(first),
+        [first, ..] if takes_one => std::slice::from_ref(first),
         all => all,
     };
     match (names, targets.direct.as_slice()) {
-        ([only], []) => vec![format!("-arch={only}").into()],
+        ([only], []) if !targets::is_specific(only) || !embeds_images(context) => {
+            vec![format!("-arch={only}").into()]
+        }
         _ => targets::gencode_options(names),
     }
+}
+
+fn asks_for_one_image(Context { call, .. }: &Context) -> bool {
+    call.has_own(&["ptx", "cubin", "optix-ir", "ltoir"])
+}
+
+/// Whether the product can hold machine code and PTX side by side, as `-gencode` asks for them.
+fn embeds_images(context: &Context) -> bool {
+    let Context { call, targets, .. } = *context;
+    let is_lone_ptx = call.args.has(opt::offload_device_only)
+        && !call.args.has(options::stops_early)
+        && targets.offloaded.len() == 1;
+    let has_lto = call.has_own(&["dlto", "dlink-time-opt", "lto"]);
+    call.phase != Phase::Preprocess && !is_lone_ptx && !has_lto && !asks_for_one_image(context)
+}
+
+/// A source that uses its target's own instructions may not compile with this, and then goes without.
+pub fn portable_ptx_option(context: &Context) -> Option<BString> {
+    let Context { call, targets, .. } = *context;
+    let has_use = call.compiles_cuda() && targets.direct.is_empty();
+    // A compiler cache learns of the compile's passes from a run with `-E`.
+    let has_room = embeds_images(context) || call.phase == Phase::Preprocess;
+    targets::portable_ptx_option(&targets.offloaded).filter(|_| has_use && has_room)
+}
+
+pub fn portable_ptx(context: &Context) -> Result<Vec<Edit>> {
+    let option = portable_ptx_option(context).filter(|_| context.call.phase != Phase::Preprocess);
+    let why = "PTX for later GPUs, if the source compiles without its target's own instructions";
+    Ok(Vec::from_iter(option.map(|it| Place::Back.put([it], why))))
 }
 
 /// `--genco` and `--offload-device-only`, with any `-c` or `-S` beside them.

@@ -3,7 +3,7 @@
 mod arithmetic;
 mod context;
 mod defaults;
-mod device;
+pub mod device;
 pub mod device_link;
 mod dialect;
 mod files;
@@ -50,6 +50,7 @@ const SHARED: &[(&str, Rule)] = &[
 
 /// The rules for the main run's inputs and output.
 const MAIN: &[(&str, Rule)] = &[
+    ("targets", device::portable_ptx),
     ("output", files::output),
     ("language", inputs::edits),
     ("link", link::edits),

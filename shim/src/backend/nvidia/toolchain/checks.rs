@@ -1,15 +1,13 @@
 //! The faults of an install for NVIDIA that can be seen without compiling.
 
-use bstr::{BString, ByteSlice};
-
 use crate::backend::nvidia::detected::Nvidia;
-use crate::backend::nvidia::headers;
 use crate::backend::nvidia::host_compiler::HostCompiler;
 use crate::backend::nvidia::install::outdated_platform;
 use crate::backend::nvidia::toolkit::Toolkit;
+use crate::backend::nvidia::{gpus, headers};
 use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
-use crate::base::{Diagnostic, Machine, Probe, Result, text};
+use crate::base::{Diagnostic, Machine, Probe, Result, vars};
 
 /// HIP's headers include these. conda has each in a package of its own.
 const NEEDED_HEADERS: [(&str, &str); 2] = [
@@ -20,7 +18,7 @@ const NEEDED_HEADERS: [(&str, &str); 2] = [
 pub fn findings(nvidia: &Nvidia, probe: &dyn Probe) -> Findings {
     let (machine, call, install) = nvidia.unpack();
     let mut findings = Findings {
-        gpus: gpus(machine, probe),
+        gpus: gpus::names(machine, probe, install.cuda().ok()),
         ..Findings::default()
     };
     let mut verdicts = vec![
@@ -42,30 +40,13 @@ pub fn findings(nvidia: &Nvidia, probe: &dyn Probe) -> Findings {
     findings
 }
 
-/// As `sm_90`, each once.
-pub fn gpus(machine: &dyn Machine, probe: &dyn Probe) -> Vec<String> {
-    let question = ["--query-gpu=compute_cap", "--format=csv,noheader"].map(BString::from);
-    let tool = machine.find_program(b"nvidia-smi");
-    let Some(answer) = tool.and_then(|tool| probe.ask(&tool, &question)) else {
-        return Vec::new();
-    };
-    let name = |line: &[u8]| match text::dotted_numbers::<u32>(line.trim_ascii())?.as_slice() {
-        [major, minor] => Some(format!("sm_{major}{minor}")),
-        _ => None,
-    };
-    let mut names: Vec<String> = answer.stdout.lines().filter_map(name).collect();
-    names.sort();
-    names.dedup();
-    names
-}
-
 pub fn gpu_access(machine: &dyn Machine) -> GpuAccess {
     let devices = machine.settings().system_root(machine.os()).join("dev");
     // WSL and Windows reach the driver another way.
     let has_device_files = machine.exists(&devices.join("nvidiactl"));
     GpuAccess {
         device_files: Vec::from_iter(has_device_files.then(|| devices.join("nvidia-uvm"))),
-        hiding_variables: &["CUDA_VISIBLE_DEVICES"],
+        hiding_variables: &[vars::CUDA_VISIBLE_DEVICES],
         disguising_variable: None,
         to_provide: "run nvidia-modprobe -u -c=0, or start the container with --gpus all",
         to_permit: "join the file's group, and log in again",

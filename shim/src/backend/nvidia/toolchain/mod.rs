@@ -7,7 +7,7 @@ pub mod inventory;
 
 use super::host_compiler::HostCompiler;
 use super::targets::capability;
-use super::{Nvidia, headers, layout};
+use super::{Nvidia, gpus, headers, layout};
 use crate::backend::install::Request;
 use crate::backend::plan::Plan;
 use crate::backend::toolchain::findings::Findings;
@@ -18,7 +18,7 @@ use crate::backend::toolchain::{
     ClangCommand, CompilerSettings, DefaultTargets, GpuAccess, OverlayParts, PartPins,
     PlannedOverlay, SharedRuntime, Toolchain,
 };
-use crate::base::{Diagnostic, Guess, Path, Probe, Result, Sourced, overlay, vars};
+use crate::base::{Diagnostic, Guess, Path, Probe, Result, Sourced, overlay, text, vars};
 use crate::clang::program::Clang;
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
@@ -68,7 +68,7 @@ impl Toolchain for Nvidia<'_> {
     }
 
     fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>> {
-        let names = checks::gpus(self.machine, probe);
+        let names = gpus::names(self.machine, probe, self.install.cuda().ok());
         Ok(names.iter().map(|it| Device::of(Target::new(it))).collect())
     }
 
@@ -142,6 +142,10 @@ impl Toolchain for Nvidia<'_> {
         })
     }
 
+    fn native_targets(&self, probe: &dyn Probe) -> Result<Vec<String>> {
+        gpus::native(self.machine, probe, self.install.cuda()?)
+    }
+
     fn default_targets(
         &self,
         probe: &dyn Probe,
@@ -149,14 +153,11 @@ impl Toolchain for Nvidia<'_> {
         _: &Path,
     ) -> Result<DefaultTargets> {
         let cuda = self.install.cuda()?;
-        let answer = probe.ask(&cuda.nvcc, &["--list-gpu-arch".into()]);
-        let listed = answer.map(|it| it.stdout.to_string()).unwrap_or_default();
-        let known: Vec<&str> = listed
-            .lines()
-            .filter_map(|it| capability(it.trim()))
-            .collect();
-        let is_known =
-            |it: &&str| known.is_empty() || known.contains(&it.trim_end_matches(['a', 'f']));
+        let known = cuda.capabilities(probe);
+        let is_known = |it: &&str| {
+            let number = text::leading_number(it.as_bytes());
+            known.is_empty() || number.is_some_and(|it| known.contains(&it))
+        };
         let mut for_cmake = Vec::new();
         for name in names {
             let Some(number) = capability(name).filter(is_known) else {
@@ -179,7 +180,7 @@ impl Toolchain for Nvidia<'_> {
         }
         Ok(DefaultTargets {
             list: overlay::CUDA_TARGETS,
-            // CMake's HIP language runs nvcc itself.
+            // CMake's HIP language would drop a target's suffix, and add PTX for each.
             variables: vec![("CUDAARCHS", for_cmake.join(";").into())],
         })
     }

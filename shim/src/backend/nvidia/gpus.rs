@@ -1,0 +1,103 @@
+//! The GPUs of this machine, and the targets that serve them.
+
+use std::collections::BTreeSet;
+
+use bstr::{BString, ByteSlice};
+
+use super::toolkit::Toolkit;
+use crate::base::probe::Answer;
+use crate::base::{Diagnostic, Machine, Probe, Result, text, vars};
+
+/// One of these exists where a driver is loaded. The others are WSL's and Tegra's.
+const DEVICE_FILES: [&str; 3] = ["dev/nvidiactl", "dev/dxg", "dev/nvmap"];
+
+/// What nvcc runs for its own `native`. It starts the driver, which is slow.
+const NVCCS_QUERY: &str = "bin/__nvcc_device_query";
+
+/// A compute capability: 90 for `sm_90`.
+pub type Capability = u32;
+
+pub fn has_driver(machine: &dyn Machine) -> bool {
+    let root = machine.settings().system_root(machine.os());
+    DEVICE_FILES.iter().any(|it| machine.exists(&root.join(it)))
+}
+
+/// One for each GPU. Old drivers and Tegra have no `nvidia-smi` that can tell.
+fn listed(machine: &dyn Machine, probe: &dyn Probe, cuda: Option<&Toolkit>) -> Vec<Capability> {
+    let question = ["--query-gpu=compute_cap", "--format=csv,noheader"].map(BString::from);
+    let tool = machine.find_program(b"nvidia-smi");
+    let by_tool = tool.map_or(Vec::new(), |it| capabilities_in(probe.ask(&it, &question)));
+    let Some(cuda) = cuda.filter(|_| by_tool.is_empty() && has_driver(machine)) else {
+        return by_tool;
+    };
+    capabilities_in(probe.ask(&cuda.root.path.join(NVCCS_QUERY), &[]))
+}
+
+/// One program writes `9.0` on each line, and the other `90` between commas.
+fn capabilities_in(answer: Option<Answer>) -> Vec<Capability> {
+    let printed = answer.filter(|it| it.success).map(|it| it.stdout);
+    let digits = printed.unwrap_or_default().replace(".", "");
+    let fields = digits.split(|byte| b",\n".contains(byte));
+    fields
+        .filter_map(|it| text::parse(it.trim_ascii()))
+        .collect()
+}
+
+/// As `sm_90`, each once, whether or not a variable hides them.
+pub fn names(machine: &dyn Machine, probe: &dyn Probe, cuda: Option<&Toolkit>) -> Vec<String> {
+    let kinds = BTreeSet::from_iter(listed(machine, probe, cuda));
+    kinds.iter().map(|it| format!("sm_{it}")).collect()
+}
+
+/// Fails if no GPU can be seen. CUDA numbers them in its own order, so all count if any does.
+pub fn visible(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    cuda: &Toolkit,
+) -> Result<BTreeSet<Capability>> {
+    let gpus = listed(machine, probe, Some(cuda));
+    let error =
+        Diagnostic::new("the target is 'native', but no NVIDIA GPU was found on this machine")
+            .fix("name the GPU, as in --offload-arch=sm_90");
+    if gpus.is_empty() {
+        return Err(error);
+    }
+    match &machine.settings().cuda_visible_devices {
+        Some(list) if !shows_any(list, gpus.len()) => {
+            Err(error.note(format!("{}='{list}' hides all", vars::CUDA_VISIBLE_DEVICES)))
+        }
+        _ => Ok(gpus.into_iter().collect()),
+    }
+}
+
+/// CUDA stops reading the list at the first entry that names no GPU.
+fn shows_any(list: &[u8], count: usize) -> bool {
+    let first = list.split_str(",").next().unwrap_or_default().trim_ascii();
+    let is_index = text::parse::<usize>(first).is_some_and(|it| it < count);
+    is_index || first.starts_with(b"GPU-") || first.starts_with(b"MIG-")
+}
+
+/// Machine code for each GPU, or PTX for one that is newer than the toolkit. Fails for an older one.
+pub fn targets_for(
+    gpus: &BTreeSet<Capability>,
+    probe: &dyn Probe,
+    cuda: &Toolkit,
+) -> Vec<Result<String>> {
+    let known = cuda.capabilities(probe);
+    let target_for = |gpu: &Capability| match known.range(..=gpu).next_back() {
+        Some(older) if older != gpu => Ok(format!("compute_{older}")),
+        None if !known.is_empty() => {
+            let message = format!("{} cannot build for this machine's sm_{gpu}", cuda.title());
+            let fix = "use an older CUDA, or name another GPU, as in --offload-arch=sm_90";
+            Err(Diagnostic::new(message).fix(fix))
+        }
+        _ => Ok(format!("sm_{gpu}")),
+    };
+    gpus.iter().map(target_for).collect()
+}
+
+/// What `native` stands for.
+pub fn native(machine: &dyn Machine, probe: &dyn Probe, cuda: &Toolkit) -> Result<Vec<String>> {
+    let gpus = visible(machine, probe, cuda)?;
+    targets_for(&gpus, probe, cuda).into_iter().collect()
+}
