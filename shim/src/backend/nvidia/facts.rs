@@ -17,8 +17,8 @@ const DIGEST_OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";
 pub struct ProbedFacts {
     pub targets: Result<Targets>,
     pub rdc_objects: Vec<RdcObject>,
-    /// Why nvcc would refuse the host's compiler.
-    pub host_verdict: Result<()>,
+    /// An error if nvcc would refuse it.
+    pub host: Result<Option<HostCompiler>>,
     pub cache: Result<Option<Cache>>,
 }
 
@@ -44,7 +44,7 @@ impl ProbedFacts {
                 ),
                 _ => Ok(None),
             },
-            host_verdict: check_host(nvidia, probe),
+            host: checked_host(nvidia, probe),
         }
     }
 }
@@ -68,13 +68,18 @@ fn targets(nvidia: &Nvidia, probe: &dyn Probe, rdc_objects: &[RdcObject]) -> Res
     Ok(targets)
 }
 
-fn check_host(nvidia: &Nvidia, probe: &dyn Probe) -> Result<()> {
+fn checked_host(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Option<HostCompiler>> {
     let (machine, call, install) = nvidia.unpack();
-    if !call.compiles_cuda() || call.args.has(options::allow_unsupported_compiler) {
-        return Ok(());
+    if !call.compiles_cuda() {
+        return Ok(None);
     }
     let cuda = install.cuda()?;
     // nvcc says in one line that it has none, and on Windows it has other ways to find one.
-    let host = HostCompiler::find(machine, call, cuda);
-    host.map_or(Ok(()), |host| host.check(machine, probe, cuda))
+    let Ok(host) = HostCompiler::find(machine, call, cuda) else {
+        return Ok(None);
+    };
+    if !call.args.has(options::allow_unsupported_compiler) {
+        host.check(machine, probe, cuda)?;
+    }
+    Ok(Some(host))
 }

@@ -62,6 +62,15 @@ impl HostCompiler {
         self.version.filter(|_| self.family != Family::Msvc)
     }
 
+    /// Whether its default standard is an earlier one.
+    pub fn predates_cxx17(&self) -> bool {
+        match self.family {
+            Family::Gcc => self.version.is_some_and(|it| it < 11),
+            Family::Clang => self.version.is_some_and(|it| it < 16),
+            Family::Msvc => true,
+        }
+    }
+
     /// Fails when nvcc is sure to refuse it.
     pub fn check(&self, machine: &dyn Machine, probe: &dyn Probe, cuda: &Toolkit) -> Result<()> {
         let Some(guess) = self.version else {

@@ -162,7 +162,7 @@ impl<'a> Nvidia<'a> {
         let cuda = install.cuda()?;
         let targets = facts.targets.clone()?;
         check_headers(self)?;
-        facts.host_verdict.clone()?;
+        let host = facts.host.as_ref().map_err(Clone::clone)?.as_ref();
         let cache = facts.cache.as_ref().map_err(Clone::clone)?.as_ref();
 
         let context = Context {
@@ -170,6 +170,7 @@ impl<'a> Nvidia<'a> {
             call,
             install,
             cuda,
+            host,
             targets: &targets,
             cache,
             rdc_objects: &facts.rdc_objects,

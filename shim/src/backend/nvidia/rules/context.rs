@@ -3,6 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use crate::backend::compiler_cache::Cache;
+use crate::backend::nvidia::host_compiler::HostCompiler;
 use crate::backend::nvidia::install::Install;
 use crate::backend::nvidia::invocation::Invocation;
 use crate::backend::nvidia::language_split::LanguageSplit;
@@ -18,6 +19,8 @@ pub struct Context<'a> {
     pub call: &'a Invocation,
     pub install: &'a Install,
     pub cuda: &'a Toolkit,
+    /// Only where a HIP source is compiled.
+    pub host: Option<&'a HostCompiler>,
     pub targets: &'a Targets,
     pub cache: Option<&'a Cache>,
     pub rdc_objects: &'a [RdcObject],

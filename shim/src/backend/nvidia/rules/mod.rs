@@ -9,6 +9,7 @@ mod dialect;
 mod files;
 mod host;
 mod inputs;
+mod language;
 mod link;
 mod macros;
 mod refusals;
@@ -34,7 +35,10 @@ const SHARED: &[(&str, Rule)] = &[
     ("device code", device::switches),
     ("parallel jobs", device::threads),
     ("groups", device::groups),
+    ("language", language::defaults),
+    ("standard", language::standard),
     ("standard", dialect::standard),
+    ("optimisation", language::level),
     ("optimisation", dialect::optimisation),
     ("debug level", dialect::debug_level),
     ("warnings", warnings::edits),
