@@ -80,3 +80,9 @@ refuses_each() {
         exits 1 "$1" -c k.hip "$flag" | grep -F "error: nvcc has no equivalent of '$flag'"
     done
 }
+
+# in_kernel DECLARATION EXPRESSION: prints the error for a kernel that calls a constexpr function of x.
+in_kernel() {
+    write use.hip "$1" "constexpr int f(int x) { return x == 7 ? 0 : $2; }" '__global__ void k(int *p) { *p = f(*p); }'
+    exits 1 hipcc -fgpu-rdc -c use.hip
+}

@@ -88,6 +88,15 @@ pub struct Steps {
     pub cache_digest: Option<CacheDigest>,
     pub kernel_warning: Option<KernelWarning>,
     pub link_audit: Option<LinkAudit>,
+    pub host_call_audit: Option<HostCallAudit>,
+}
+
+/// After each run, the files that it has kept in [`SCRATCH`] are searched for the host's functions in GPU code.
+pub struct HostCallAudit {
+    /// The further arguments with which the main run keeps them. Empty if earlier runs stand in for it.
+    pub keeping: Vec<BString>,
+    /// They are removed if the audit fails.
+    pub outputs: Vec<Path>,
 }
 
 /// A failure that is due if the output turns out to lack a kernel on a GPU of these targets.
@@ -163,6 +172,11 @@ impl Steps {
         if let Some(DigestRoute::Argument { option, .. }) = self.digest_route() {
             further.push(format!("{option}{digest}").into());
         }
+        further.extend(
+            self.host_call_audit
+                .iter()
+                .flat_map(|it| it.keeping.clone()),
+        );
         further
     }
 }

@@ -3,6 +3,7 @@
 
 pub mod advice;
 pub mod atomic;
+pub mod demangle;
 pub mod diagnostic;
 pub mod environment;
 pub mod json;

@@ -30,7 +30,9 @@ impl Inputs {
             .iter()
             .map(Duplicate::of)
             .collect::<Result<_>>()?;
-        let needs_dir = !steps.scratch_files.is_empty() || !steps.earlier_runs.is_empty();
+        let needs_dir = !steps.scratch_files.is_empty()
+            || !steps.earlier_runs.is_empty()
+            || steps.host_call_audit.is_some();
         // A dependency file must not be left without the device passes' headers either.
         let deferral = (needs_dir || steps.dependencies.is_some())
             .then(defer_signals)

@@ -2,6 +2,7 @@
 
 mod cache_digest;
 pub mod dependencies;
+mod host_calls;
 mod inputs;
 pub mod kernel_warning;
 mod side_run;
@@ -70,6 +71,7 @@ impl<'a> Execution<'a> {
             if !status.success() {
                 return Ok(status);
             }
+            self.audit_host_calls()?;
         }
         let listing = self
             .own_listing()
@@ -84,6 +86,9 @@ impl<'a> Execution<'a> {
         let further = steps.further_arguments(&digest.map(Digest::finish).unwrap_or_default());
         let (status, mut printed) = self.run_main(&further)?;
         let listed = listing.map(Started::wait).transpose()?;
+        if status.success() {
+            self.audit_host_calls()?;
+        }
         if let Some(wanted) = &steps.dependencies {
             printed = self.complete_dependencies(wanted, status, &printed, listed)?;
         }
@@ -96,6 +101,13 @@ impl<'a> Execution<'a> {
                 .append(&printed, file.as_ref(), *marker)?;
         }
         Ok(status)
+    }
+
+    fn audit_host_calls(&self) -> Result<()> {
+        match (&self.plan.steps.host_call_audit, self.inputs.dir()) {
+            (Some(wanted), Some(dir)) => host_calls::audit(self.machine, wanted, &dir),
+            _ => Ok(()),
+        }
     }
 
     fn own_listing(&self) -> Option<&[BString]> {

@@ -3,9 +3,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::demangle::demangle;
 use super::inventory::{Inventory, TargetTotals, target_of};
 use super::kpack::Kpack;
+use crate::base::demangle::demangle;
 use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::Bundle;

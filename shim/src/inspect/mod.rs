@@ -1,6 +1,5 @@
 //! Will this run on my GPU? [`subjects::Subjects`] gives a report for each file, as it reads it.
 
-pub mod demangle;
 pub mod examine;
 pub mod gpu;
 pub mod inventory;

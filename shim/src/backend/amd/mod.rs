@@ -203,6 +203,7 @@ impl<'a> Amd<'a> {
                 dependencies,
                 cache_digest,
                 optional_argument: None,
+                host_call_audit: None,
                 kernel_warning: default_target::warning(&context),
                 link_audit: link_inputs::audit::wanted(&context),
             },

@@ -6,6 +6,7 @@ use bstr::BString;
 use super::options::{self, value_of};
 use super::rules::Context;
 use super::rules::device::portable_ptx_option;
+use super::rules::host_calls::KEEP;
 use super::targets::gencode_options;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::plan::{CacheDigest, SCRATCH};
@@ -32,7 +33,7 @@ pub fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> Cac
     let left_out = [CHOOSE_PRODUCT, ASK_FOR_RULES, SHAPE_RULES].concat();
     // Kept files have the same names each time.
     let run = |action: &[&str]| {
-        let added = [action, &["--keep", "--keep-dir", SCRATCH]].concat();
+        let added = [action, &KEEP].concat();
         arguments(context, changes, &left_out, &added)
     };
     let list_jobs = run(&["--dryrun", "-c", "-o", &format!("{SCRATCH}/object")]);

@@ -176,7 +176,11 @@ impl<'a> Nvidia<'a> {
             rdc_objects: &facts.rdc_objects,
             language_split: &LanguageSplit::of(machine.os(), call),
         };
-        let (mut changes, mut earlier_runs) = rules::apply(&context)?;
+        let rules::Runs {
+            mut changes,
+            earlier: mut earlier_runs,
+            audit,
+        } = rules::apply(&context)?;
         earlier_runs.extend(listing::set_aside(&context, &mut changes)?);
         let has_targets = call.compiles_cuda() || call.phase == Phase::Link;
         let mut environment = options_files::emptied_variables(machine);
@@ -192,6 +196,7 @@ impl<'a> Nvidia<'a> {
                     .filter(|_| call.phase >= Phase::Compile),
                 kernel_warning: None,
                 link_audit: None,
+                host_call_audit: audit,
                 cache_digest: cache.map(|cache| listing::cache_digest(&context, cache, &changes)),
             },
             arguments: Edited::new(&call.args, changes),

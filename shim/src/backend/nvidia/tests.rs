@@ -12,7 +12,9 @@ use crate::testing::{outcome, project_file, transcript, with_cuda};
 const BUILD: &str = "hipcc --offload-arch=sm_90 k.cpp f.o";
 
 /// What nearly every command has, which would hide the rest.
-const USUAL_WORDS: [&str; 6] = [
+const USUAL_WORDS: [&str; 8] = [
+    " -diag-suppress=20011,20014",
+    " --keep --keep-dir '<scratch>'",
     " --expt-relaxed-constexpr --extended-lambda -device-entity-has-hidden-visibility=false -static-global-template-stub=false",
     " -Xcompiler=-O3",
     "/usr/local/cuda/bin/",

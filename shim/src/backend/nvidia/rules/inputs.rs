@@ -11,6 +11,7 @@ use crate::backend::nvidia::source::{Language, is_binary};
 use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
+use crate::cmdline::edit::Change;
 use crate::cmdline::{Arg, Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
@@ -78,7 +79,11 @@ fn language(
 }
 
 /// Leaves a command that compiles that source alone. No one sees these edits' reasons.
-pub fn for_separate_run(Context { call, .. }: &Context, separate: &SeparateRun) -> Vec<Edit> {
+pub fn for_separate_run(
+    Context { call, .. }: &Context,
+    shared: &[Change],
+    separate: &SeparateRun,
+) -> Vec<Change> {
     let is_unwanted = |(index, arg): &(usize, &Arg)| {
         let is_other_input = arg.is_input() && *index != separate.input.index;
         let is_for_link = arg.is_any(link::OPTIONS) || arg.is(options::joins_inputs);
@@ -97,5 +102,6 @@ pub fn for_separate_run(Context { call, .. }: &Context, separate: &SeparateRun) 
         let words: [BString; 3] = ["-c".into(), "-o".into(), object.clone()];
         edits.push(Place::Back.put(words, ""));
     }
-    edits
+    let own = edits.into_iter().map(|edit| edit.by("language"));
+    shared.iter().cloned().chain(own).collect()
 }

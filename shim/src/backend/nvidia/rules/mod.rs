@@ -8,6 +8,7 @@ pub mod device_link;
 mod dialect;
 mod files;
 mod host;
+pub mod host_calls;
 mod inputs;
 mod language;
 mod link;
@@ -18,6 +19,7 @@ mod warnings;
 
 use bstr::BString;
 
+use crate::backend::plan::HostCallAudit;
 use crate::base::Result;
 use crate::cmdline::Edit;
 use crate::cmdline::edit::{Change, Edited};
@@ -42,6 +44,7 @@ const SHARED: &[(&str, Rule)] = &[
     ("optimisation", dialect::optimisation),
     ("debug level", dialect::debug_level),
     ("warnings", warnings::edits),
+    ("host calls", host_calls::quiet_warnings),
     ("macros", macros::edits),
     ("paths", files::search_paths),
     ("dependencies", files::dependency_targets),
@@ -62,17 +65,29 @@ const MAIN: &[(&str, Rule)] = &[
     ("runtime", link::runtime),
 ];
 
-/// The changes for the main run, and the arguments of each run before it.
-pub fn apply(context: &Context) -> Result<(Vec<Change>, Vec<Vec<BString>>)> {
+/// What the rules make of a command.
+pub struct Runs {
+    /// For the main run.
+    pub changes: Vec<Change>,
+    pub earlier: Vec<Vec<BString>>,
+    pub audit: Option<HostCallAudit>,
+}
+
+pub fn apply(context: &Context) -> Result<Runs> {
     let shared = changes_of(SHARED, context)?;
-    let mut earlier_runs = Vec::new();
+    let (audit, own_runs) = host_calls::audit(context, &shared).unzip();
+    let mut earlier = own_runs.unwrap_or_default();
     for separate in &context.language_split.separate {
-        let edits = inputs::for_separate_run(context, separate);
-        let own = edits.into_iter().map(|edit| edit.by("language"));
-        let changes = shared.iter().cloned().chain(own).collect();
-        earlier_runs.push(Edited::new(&context.call.args, changes).expanded());
+        let changes = inputs::for_separate_run(context, &shared, separate);
+        let mut run = Edited::new(&context.call.args, changes).expanded();
+        run.extend(audit.iter().flat_map(|it| it.keeping.clone()));
+        earlier.push(run);
     }
-    Ok(([shared, changes_of(MAIN, context)?].concat(), earlier_runs))
+    Ok(Runs {
+        changes: [shared, changes_of(MAIN, context)?].concat(),
+        earlier,
+        audit,
+    })
 }
 
 fn changes_of(rules: &[(&'static str, Rule)], context: &Context) -> Result<Vec<Change>> {

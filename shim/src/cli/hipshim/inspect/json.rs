@@ -6,12 +6,12 @@ use std::io::{self, Write};
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
+use crate::base::demangle::demangle;
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::cli::json::SCHEMA_VERSION;
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Compression, Driver, Image};
 use crate::fatbin::metadata::Kernel;
-use crate::inspect::demangle::demangle;
 use crate::inspect::gpu::Gpu;
 use crate::inspect::inventory::target_of;
 use crate::inspect::printable::is_unsafe;

@@ -3,6 +3,7 @@
 use anstyle::Style;
 use bytesize::ByteSize;
 
+use crate::base::demangle::demangle;
 use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
 use crate::base::{Diagnostic, Result};
 use crate::cli::style::{BAD, GOOD, NOTABLE};
@@ -10,7 +11,6 @@ use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::metadata::Kernel;
 use crate::gpu::target::Target;
-use crate::inspect::demangle::demangle;
 use crate::inspect::gpu::Gpu;
 use crate::inspect::inventory::target_of;
 use crate::inspect::loader::Need;

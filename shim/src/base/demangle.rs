@@ -1,4 +1,4 @@
-//! Kernels' names as they are written in C++.
+//! Symbols as they are written in C++.
 
 use std::fmt;
 

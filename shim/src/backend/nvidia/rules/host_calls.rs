@@ -1,0 +1,165 @@
+//! Has nvcc keep what shows whether GPU code calls the host's functions.
+
+use bstr::{BString, ByteSlice};
+
+use super::context::Context;
+use super::inputs;
+use crate::backend::nvidia::invocation::Input;
+use crate::backend::nvidia::language_split::SeparateRun;
+use crate::backend::nvidia::options::{self, value_of};
+use crate::backend::nvidia::source::{Kind, Language};
+use crate::backend::nvidia::toolkit::Release;
+use crate::backend::plan::{HostCallAudit, SCRATCH};
+use crate::base::{Path, Result};
+use crate::clang::opt;
+use crate::clang::summary::Phase;
+use crate::cmdline::edit::{Change, Edited};
+use crate::cmdline::{Arg, Edit, Place, Query};
+
+pub const KEEP: [&str; 3] = ["--keep", "--keep-dir", SCRATCH];
+
+/// nvcc's own options that decide where its intermediate files go.
+const PLACE_FILES: &[&str] = &[
+    "keep",
+    "save-temps",
+    "keep-dir",
+    "objtemp",
+    "objdir-as-tempdir",
+];
+
+/// nvcc's own options for what becomes of the output.
+const USE_OUTPUT: &[&str] = &["odir", "output-directory", "run"];
+
+const RELOCATABLE: &[&str] = &["dc", "device-c"];
+
+/// The oldest CUDA in which we have seen `-fdevice-syntax-only`.
+const CHECKS_SYNTAX: Release = Release {
+    major: 12,
+    minor: 9,
+};
+
+pub fn quiet_warnings(context: &Context) -> Result<Vec<Edit>> {
+    let why = "a host function's call is an error if a kernel reaches it, and else no fault";
+    let edit = || Place::Front.put(["-diag-suppress=20011,20014"], why);
+    Ok(Vec::from_iter(is_wanted(context).then(edit)))
+}
+
+fn is_wanted(Context { call, .. }: &Context) -> bool {
+    let declines = |arg: &Arg| {
+        let lists_it = || value_of(arg).split_str(",").any(|it| it == b"20011");
+        arg.is(opt::_HASH_HASH_HASH)
+            || options::is_named(arg, &["dryrun", "clean", "clean-targets"])
+            || (options::is_named(arg, &["diag-warn"]) && lists_it())
+    };
+    call.compiles_cuda() && call.phase >= Phase::Compile && !call.args.iter().any(declines)
+}
+
+/// With the runs that it needs besides those of the command. `shared` are the changes of every run.
+pub fn audit(context: &Context, shared: &[Change]) -> Option<(HostCallAudit, Vec<Vec<BString>>)> {
+    if !is_wanted(context) {
+        return None;
+    }
+    let outputs = known_outputs(context).filter(|_| may_keep_files(context));
+    let own_runs = match outputs {
+        Some(_) => Vec::new(),
+        None => hip_sources(context)
+            .map(|it| own_run(context, shared, it))
+            .collect(),
+    };
+    let audit = HostCallAudit {
+        keeping: Vec::from_iter(outputs.iter().flat_map(|_| KEEP).map(BString::from)),
+        outputs: outputs.unwrap_or_default(),
+    };
+    Some((audit, own_runs))
+}
+
+fn hip_sources<'a>(Context { call, .. }: &Context<'a>) -> impl Iterator<Item = &'a Input> {
+    call.inputs
+        .iter()
+        .filter(|it| it.kind == Kind::Source(Language::Cuda))
+}
+
+/// A launcher would cache the faulty object. Kept files are named after their sources' stems, and a
+/// run that ends at PTX does not write them.
+fn may_keep_files(context: &Context) -> bool {
+    let Context { machine, call, .. } = *context;
+    let mut stems = stems(context);
+    let count = stems.len();
+    stems.sort();
+    stems.dedup();
+    let ends_early =
+        call.args.has(opt::offload_device_only) || call.has_own(&["ptx", "optix-ir", "ltoir"]);
+    let has_launcher = machine.settings().launcher.is_some();
+    !has_launcher && !ends_early && !call.has_own(PLACE_FILES) && stems.len() == count
+}
+
+fn stems(Context { machine, call, .. }: &Context) -> Vec<BString> {
+    let sources = call.inputs.iter().filter(|it| it.kind.is_source());
+    let stem = |source| {
+        let name = machine.path(call.file(source)).name();
+        name.rsplit_once_str(".")
+            .map_or(&name[..], |it| it.0)
+            .into()
+    };
+    sources.map(stem).collect()
+}
+
+/// What has to be removed if the audit comes after the compile.
+fn known_outputs(context: &Context) -> Option<Vec<Path>> {
+    let Context { machine, call, .. } = *context;
+    let (object, program) = match context.os().is_windows() {
+        true => (".obj", "a.exe"),
+        false => (".o", "a.out"),
+    };
+    let makes_objects = !call.args.has(options::stops_early) || call.has_own(RELOCATABLE);
+    match call.args.last_of(&[opt::o]) {
+        _ if call.has_own(USE_OUTPUT) => None,
+        Some(output) if !call.stdout_is_product() => Some(vec![machine.path(value_of(output))]),
+        None if call.links_host() => Some(vec![machine.path(program)]),
+        None if call.phase == Phase::Compile && makes_objects => {
+            let named = |stem: BString| machine.path([&stem, object.as_bytes()].concat());
+            Some(stems(context).into_iter().map(named).collect())
+        }
+        _ => None,
+    }
+}
+
+/// Runs the front end for each GPU, and shows only its errors.
+fn own_run(context: &Context, shared: &[Change], source: &Input) -> Vec<BString> {
+    let Context { call, cuda, .. } = *context;
+    let separate = SeparateRun {
+        input: *source,
+        language: Some(Language::Cuda),
+        object: None,
+    };
+    let changes = inputs::for_separate_run(context, shared, &separate);
+
+    let products = [
+        opt::c,
+        opt::o,
+        opt::offload_device_only,
+        opt::S,
+        options::stops_early,
+    ];
+    let by_products = [
+        opt::MD,
+        opt::MMD,
+        opt::MF,
+        opt::MP,
+        opt::MT,
+        opt::MQ,
+        opt::v,
+    ];
+    let is_left_out = |arg: &Arg| {
+        arg.is_any(&products)
+            || arg.is_any(&by_products)
+            || [PLACE_FILES, USE_OUTPUT]
+                .iter()
+                .any(|it| options::is_named(arg, it))
+    };
+    let output = format!("{SCRATCH}/audited.fatbin");
+    let mut added = [&KEEP[..], &["-w", "-fatbin", "-o", &output]].concat();
+    added.extend(call.has_own(RELOCATABLE).then_some("-rdc=true"));
+    added.extend((cuda.release >= Some(CHECKS_SYNTAX)).then_some("-fdevice-syntax-only"));
+    Edited::variant(&call.args, &changes, is_left_out, &added)
+}

@@ -1,0 +1,227 @@
+//! What nvcc's front end writes for one GPU: C in which all that is on the GPU is declared. So a
+//! name that is used there and not declared is the host's.
+
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use super::built_in;
+use super::tokens::{Token, tokens};
+
+const TYPE_WORDS: &str = "auto char const double enum extern float int long register short signed \
+    static struct typedef union unsigned void volatile";
+
+/// With one of these words, no other file can be the only user of a function.
+const ONLY_IF_USED: [&str; 4] = ["static", "__inline__", "nv_linkonce_odr", "nv_weak_odr"];
+
+/// The files that nvcc has kept for one source and target.
+pub struct Kept {
+    pub preprocessed: Vec<u8>,
+    pub device_code: Vec<u8>,
+    pub host_variables: Vec<u8>,
+}
+
+/// A use of something of the host's.
+pub struct HostUse<'a> {
+    pub name: Token<'a>,
+    pub is_call: bool,
+    /// The function that has the use, its caller, and so on up to a kernel.
+    pub users: Vec<&'a [u8]>,
+}
+
+/// A function, or a variable with an initialiser.
+struct Definition<'a> {
+    name: Option<&'a [u8]>,
+    /// Whether it is emitted even if nothing here uses it.
+    is_root: bool,
+    /// The names that are not its own, each with whether it is called.
+    uses: Vec<(Token<'a>, bool)>,
+}
+
+#[derive(Default)]
+struct Unit<'a> {
+    types: HashSet<&'a [u8]>,
+    declared: HashSet<&'a [u8]>,
+    definitions: Vec<Definition<'a>>,
+}
+
+/// Code that no kernel reaches does not count, as with clang.
+pub fn first_host_use(kept: &Kept) -> Option<HostUse<'_>> {
+    let unit = Unit::read(&kept.device_code);
+    let host_variables: HashSet<&[u8]> = tokens(&kept.host_variables).map(|it| it.text).collect();
+    let intrinsics = LazyCell::new(|| built_in::in_nvccs_headers(&kept.preprocessed));
+    // CUDA's own constants, such as `threadIdx`, are not declared either.
+    let is_hosts = |name: &[u8], is_call: bool| match is_call || name.starts_with(b"_Z") {
+        true => !built_in::is_always_there(name) && !intrinsics.contains(name),
+        false => host_variables.contains(name),
+    };
+    let definitions = unit.definitions.iter().enumerate();
+    let named = definitions
+        .clone()
+        .filter_map(|(index, it)| Some((it.name?, index)));
+    let mut unreached: HashMap<&[u8], usize> = named.collect();
+    let roots = definitions.filter(|(_, it)| it.is_root);
+    let mut pending: VecDeque<usize> = roots.map(|(index, _)| index).collect();
+    unreached.retain(|_, index| !unit.definitions[*index].is_root);
+
+    let mut user_of: HashMap<usize, usize> = HashMap::new();
+    while let Some(index) = pending.pop_front() {
+        for &(name, is_call) in &unit.definitions[index].uses {
+            if let Some(used) = unreached.remove(name.text) {
+                user_of.insert(used, index);
+                pending.push_back(used);
+            } else if !unit.declares(name.text) && is_hosts(name.text, is_call) {
+                let chain = std::iter::successors(Some(index), |it| user_of.get(it).copied());
+                let users = chain.filter_map(|it| unit.definitions[it].name).collect();
+                return Some(HostUse {
+                    name,
+                    is_call,
+                    users,
+                });
+            }
+        }
+    }
+    None
+}
+
+impl<'a> Unit<'a> {
+    fn read(source: &'a [u8]) -> Self {
+        let mut unit = Self::default();
+        unit.types.extend(TYPE_WORDS.split(' ').map(str::as_bytes));
+
+        let mut tokens = tokens(source);
+        let mut head: Vec<Token> = Vec::new();
+        while let Some(token) = tokens.next() {
+            let follows_parameters = head.last().is_some_and(|it| it.is(")"));
+            match token.text {
+                b"__attribute__" => head.extend(attribute(&mut tokens)),
+                b"{" if follows_parameters => unit.add_function(&head, &rest_of_block(&mut tokens)),
+                b"{" if head.iter().any(|it| it.is("enum")) => {
+                    head.extend(rest_of_block(&mut tokens))
+                }
+                b"{" => drop(rest_of_block(&mut tokens)),
+                b"=" => {
+                    let initialiser = tokens.by_ref().take_while(|it| !it.is(";"));
+                    unit.add_variable(&head, &initialiser.collect::<Vec<_>>());
+                }
+                b";" => unit.declare(&head),
+                _ => head.push(token),
+            }
+            if token.is(";") || token.is("=") || (token.is("{") && follows_parameters) {
+                head.clear();
+            }
+        }
+        unit
+    }
+
+    fn declare(&mut self, head: &[Token<'a>]) {
+        match head.iter().any(|it| it.is("typedef")) {
+            true => self.types.extend(names(head)),
+            false => self.declared.extend(names(head)),
+        }
+    }
+
+    fn add_function(&mut self, head: &[Token<'a>], body: &[Token<'a>]) {
+        let name = function_name(head);
+        let has = |word: &str| head.iter().any(|it| it.is(word));
+        self.declared.extend(name);
+        self.definitions.push(Definition {
+            name,
+            is_root: has("__global__") || !ONLY_IF_USED.into_iter().any(has),
+            uses: self.uses_in(body, names(head).collect()),
+        });
+    }
+
+    /// A table of virtual functions is only emitted for a constructor.
+    fn add_variable(&mut self, head: &[Token<'a>], initialiser: &[Token<'a>]) {
+        self.declare(head);
+        let name = names(head).find(|it| it.starts_with(b"_ZT"));
+        self.definitions.push(Definition {
+            name,
+            is_root: name.is_none(),
+            uses: self.uses_in(initialiser, HashSet::new()),
+        });
+    }
+
+    fn uses_in(&self, body: &[Token<'a>], mut locals: HashSet<&'a [u8]>) -> Vec<(Token<'a>, bool)> {
+        let mut uses = Vec::new();
+        let mut is_declaring = false;
+        for (index, &token) in body.iter().enumerate() {
+            let before = index.checked_sub(1).map_or(&b"{"[..], |it| body[it].text);
+            let after = body.get(index + 1).map_or(&b""[..], |it| it.text);
+            let starts_statement = matches!(before, b"{" | b"}" | b";");
+            if starts_statement || token.is("=") {
+                is_declaring = self.types.contains(token.text)
+                    || (token.text.starts_with(b"__") && is_declarator(after));
+            }
+            let is_label =
+                before == b"goto" || (after == b":" && (starts_statement || before == b":"));
+            if !token.is_name() || is_label || matches!(before, b"." | b"->") {
+                continue;
+            }
+            if is_declaring {
+                locals.insert(token.text);
+            } else if !locals.contains(token.text) {
+                uses.push((token, after == b"("));
+            }
+        }
+        uses
+    }
+
+    fn declares(&self, name: &[u8]) -> bool {
+        self.declared.contains(name) || self.types.contains(name)
+    }
+}
+
+/// The first word before a parenthesis, other than in `__launch_bounds__(1)` and `int (*f(void))(int)`.
+fn function_name<'a>(head: &[Token<'a>]) -> Option<&'a [u8]> {
+    let is_specifier = |word: &[u8]| word.starts_with(b"__") && word.ends_with(b"__");
+    head.windows(3).find_map(|tokens| {
+        let has_parameters = tokens[1].is("(") && !tokens[2].is("*") && !tokens[2].is("(");
+        let word = tokens[0];
+        (word.is_name() && has_parameters && !is_specifier(word.text)).then_some(word.text)
+    })
+}
+
+/// Whether a word of the compiler's own before this token is a type, such as `__int128`.
+fn is_declarator(token: &[u8]) -> bool {
+    token
+        .first()
+        .is_some_and(|it| it.is_ascii_alphabetic() || b"_*".contains(it))
+}
+
+fn names<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a [u8]> {
+    tokens.iter().filter(|it| it.is_name()).map(|it| it.text)
+}
+
+/// Consumes the parentheses after `__attribute__`, and gives the one word of them that matters.
+fn attribute<'a>(tokens: &mut impl Iterator<Item = Token<'a>>) -> Option<Token<'a>> {
+    tokens.next();
+    rest_of_group(tokens, "(", ")")
+        .into_iter()
+        .find(|it| ONLY_IF_USED.iter().any(|word| it.is(word)))
+}
+
+fn rest_of_block<'a>(tokens: &mut impl Iterator<Item = Token<'a>>) -> Vec<Token<'a>> {
+    rest_of_group(tokens, "{", "}")
+}
+
+/// The tokens up to the bracket that closes the one just read, without their attributes.
+fn rest_of_group<'a>(
+    tokens: &mut impl Iterator<Item = Token<'a>>,
+    open: &str,
+    close: &str,
+) -> Vec<Token<'a>> {
+    let mut group = Vec::new();
+    let mut depth = 1;
+    while let Some(token) = tokens.next() {
+        depth += i32::from(token.is(open)) - i32::from(token.is(close));
+        if depth == 0 {
+            break;
+        }
+        match token.is("__attribute__") && open == "{" {
+            true => drop(attribute(tokens)),
+            false => group.push(token),
+        }
+    }
+    group
+}

@@ -1,0 +1,115 @@
+//! Fails a compile whose GPU code uses the host's functions or variables.
+//!
+//! nvcc leaves such code out of the kernel. It has no warning for the body of a `constexpr` function,
+//! and elsewhere it also warns of code that no kernel reaches. So we read what its front end has kept.
+#![allow(clippy::disallowed_methods)]
+
+mod built_in;
+mod device_code;
+mod tokens;
+
+use std::fs;
+
+use bstr::ByteSlice;
+
+use crate::backend::plan::HostCallAudit;
+use crate::base::demangle::demangle;
+use crate::base::{Diagnostic, Machine, Path, Result, text};
+use crate::process::streams::print_error;
+use device_code::{HostUse, Kept, first_host_use};
+
+// The ends of the files that nvcc keeps for each source and target.
+const DEVICE_CODE: &str = ".cudafe1.gpu";
+const HOST_VARIABLES: &str = ".cudafe1.c";
+const PREPROCESSED_FOR_GPU: &str = ".cpp1.ii";
+
+const THROW: &[u8] = b"__throw_setup";
+
+/// How many functions a message names.
+const USERS_LIMIT: usize = 8;
+
+/// For the files that the last run has kept in the directory.
+pub fn audit(machine: &dyn Machine, wanted: &HostCallAudit, dir: &Path) -> Result<()> {
+    let names = machine.sorted_list(dir);
+    let with_end = |end: &str| {
+        let matching = names.iter().filter(|it| it.ends_with_str(end));
+        matching.map(|it| dir.join(it)).collect::<Vec<Path>>()
+    };
+    let (device_codes, passes) = (with_end(DEVICE_CODE), with_end(PREPROCESSED_FOR_GPU));
+    if device_codes.is_empty() && !passes.is_empty() {
+        let message = "this nvcc has kept no device code, so calls of host functions are not found";
+        print_error(Diagnostic::new(message).render("hipcc", "warning"));
+    }
+    let verdict = device_codes.iter().try_for_each(|it| check(machine, it));
+    // The next run keeps its files here too.
+    device_codes.iter().chain(&passes).try_for_each(remove)?;
+    if verdict.is_err() {
+        // A build tool would take them for up to date.
+        let outputs = wanted.outputs.iter();
+        outputs
+            .filter(|it| machine.is_file(it))
+            .try_for_each(remove)?;
+    }
+    verdict
+}
+
+fn remove(file: &Path) -> Result<()> {
+    fs::remove_file(file.to_native()).map_err(|error| Diagnostic::cannot("remove", file, error))
+}
+
+fn check(machine: &dyn Machine, file: &Path) -> Result<()> {
+    let stem = &file.text()[..file.text().len() - DEVICE_CODE.len()];
+    let read = |end: &str| {
+        let file = machine.path(text::joined(stem, end));
+        fs::read(file.to_native()).map_err(|error| Diagnostic::cannot("read", &file, error))
+    };
+    let kept = Kept {
+        preprocessed: read(PREPROCESSED_FOR_GPU)?,
+        device_code: read(DEVICE_CODE)?,
+        host_variables: read(HOST_VARIABLES)?,
+    };
+    first_host_use(&kept).map_or(Ok(()), |found| Err(failure(&kept.device_code, &found)))
+}
+
+fn failure(source: &[u8], found: &HostUse) -> Diagnostic {
+    let name = readable(found.name.text);
+    let (deed, fix) = match found.is_call {
+        _ if found.name.text == THROW => (
+            "throws an exception".into(),
+            "throw only where __HIP_DEVICE_COMPILE__ is not defined",
+        ),
+        true if !found.name.text.starts_with(b"_") => (
+            format!("calls '{name}' or '__builtin_{name}', which nvcc has only on the host"),
+            "call a function that is for GPUs, such as one of HIP's intrinsics",
+        ),
+        true => (
+            format!("calls the host function '{name}'"),
+            "mark the function __host__ __device__, or do not call it from a kernel",
+        ),
+        false => (
+            format!("uses '{name}', which nvcc has only on the host"),
+            "mark it __device__, even if it is constexpr, or pass its value to the kernel",
+        ),
+    };
+    let place = tokens::place(source, found.name.offset).map_or(String::new(), |it| it + ": ");
+    let users = found.users.iter().take(USERS_LIMIT).enumerate();
+    let note = |(depth, user): (usize, &&[u8])| match depth {
+        0 => format!("in '{}'", readable(user)),
+        _ => format!("which '{}' uses", readable(user)),
+    };
+    Diagnostic::new(format!("{place}GPU code {deed}"))
+        .notes(users.map(note))
+        .note("if that code can never run, -diag-warn=20011 turns this check off")
+        .fix(fix)
+}
+
+fn readable(symbol: &[u8]) -> String {
+    demangle(&without_file_id(symbol).unwrap_or(symbol).to_str_lossy())
+}
+
+/// Relocatable code has `__nv_static_3_abc_name` for a static one.
+fn without_file_id(symbol: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = symbol.strip_prefix(b"__nv_static_")?.split_once_str("_")?;
+    rest.get(text::parse::<usize>(length)?..)?
+        .strip_prefix(b"_")
+}
