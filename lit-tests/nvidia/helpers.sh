@@ -73,6 +73,12 @@ division_of() {
     grep -o 'div\.[a-z0-9.]*' k.ptx
 }
 
+# sum_of COMMAND...: prints the instruction by which sum.hip adds.
+sum_of() {
+    silent "$@" --offload-arch=sm_80 --genco sum.hip -o sum.ptx
+    grep -oE '(fma|add)\.rn\.f32' sum.ptx
+}
+
 # refuses_each COMMAND FLAG...: it compiles k.hip with each flag, and its error names that.
 refuses_each() {
     local flag

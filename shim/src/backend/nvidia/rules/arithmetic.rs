@@ -1,6 +1,6 @@
-//! Gives kernels the floating-point rules that the command gives the host.
-
-use bstr::ByteSlice;
+//! Gives kernels no more freedom with floating-point numbers than clang gives them.
+//!
+//! So `-ffast-math` is not `-use_fast_math`, which flushes denormals and makes `powf(-3, 2)` NaN.
 
 use super::context::Context;
 use super::dialect::LEVELS;
@@ -8,19 +8,29 @@ use crate::base::Result;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Edit, Name, Place, Query};
 
-const WHY: &str = "the same floating-point rules for device code";
+/// Each allows an inexact division and square root.
+const ALLOWING: &[Name] = &[opt::ffast_math, opt::funsafe_math_optimizations];
 
-/// Each of these allows an inexact division.
-const ALLOWING: &[Name] = &[
-    opt::ffast_math,
-    opt::funsafe_math_optimizations,
-    opt::freciprocal_math,
-];
 const FORBIDDING: &[Name] = &[
     opt::fno_fast_math,
     opt::fno_unsafe_math_optimizations,
     opt::fno_reciprocal_math,
+    opt::fno_approx_func,
 ];
+
+/// Each allows something of which nvcc makes no use.
+const UNUSED_FREEDOMS: &[Name] = &[
+    opt::freciprocal_math,
+    opt::fassociative_math,
+    opt::fapprox_func,
+    opt::ffinite_math_only,
+    opt::fno_honor_nans,
+    opt::fno_honor_infinities,
+    opt::fno_signed_zeros,
+    opt::fcx_limited_range,
+];
+
+const CHOOSE_CONTRACTION: &[Name] = &[opt::ffp_contract_EQ, opt::ffp_model_EQ];
 
 const OWN_CHOICE_OF_PRECISION: &[Name] = &[
     opt::fhip_fp32_correctly_rounded_divide_sqrt,
@@ -28,55 +38,48 @@ const OWN_CHOICE_OF_PRECISION: &[Name] = &[
 ];
 
 pub fn translates(arg: &Arg) -> bool {
-    arg.is_any(ALLOWING)
-        || arg.is_any(FORBIDDING)
-        || arg.is_any(&[opt::ffp_contract_EQ, opt::Ofast])
+    let groups = [
+        ALLOWING,
+        FORBIDDING,
+        UNUSED_FREEDOMS,
+        CHOOSE_CONTRACTION,
+        &[opt::Ofast],
+    ];
+    groups.iter().any(|names| arg.is_any(names))
 }
 
 pub fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     let args = &call.args;
-    if !call.compiles_cuda() {
-        return Ok(Vec::new());
+    let mut choices = Vec::new();
+    if is_inexact(args) && !args.has_any(OWN_CHOICE_OF_PRECISION) {
+        choices.extend(["prec-div", "prec-sqrt"]);
     }
-    // nvcc warns of an option that it gets twice.
-    let is_typed = |option: &str| {
-        let name = option
-            .split('=')
-            .next()
-            .unwrap_or(option)
-            .trim_start_matches('-');
-        let has_it = |arg: &Arg| {
-            arg.text()
-                .trim_start_with(|it| it == '-')
-                .starts_with(name.as_bytes())
-        };
-        args.iter().any(has_it)
-            || (name.starts_with("prec-") && args.has_any(OWN_CHOICE_OF_PRECISION))
-    };
-    let since_last_ban = args
-        .rsplit(|arg| arg.is_any(FORBIDDING))
-        .next()
-        .unwrap_or_default();
-    let is_level_fast = since_last_ban
-        .last_of(LEVELS)
-        .is_some_and(|it| it.is(opt::Ofast));
-    let mut options = if since_last_ban.has(opt::ffast_math) || is_level_fast {
-        vec!["-use_fast_math"]
-    } else if since_last_ban.has(opt::funsafe_math_optimizations) {
-        vec!["-prec-div=false", "-prec-sqrt=false"]
-    } else if since_last_ban.has(opt::freciprocal_math) {
-        vec!["-prec-div=false"]
-    } else {
-        Vec::new()
-    };
+    // nvcc cannot keep to one expression, as `on` asks.
     if args
-        .value(opt::ffp_contract_EQ)
-        .is_some_and(|it| it == "off")
+        .last_of(CHOOSE_CONTRACTION)
+        .is_some_and(|it| !is_fast(it))
     {
-        options.push("-fmad=false");
+        choices.push("fmad");
     }
-    options.retain(|option| !is_typed(option));
-    Ok(Vec::from_iter(
-        (!options.is_empty()).then(|| Place::Back.put(options, WHY)),
-    ))
+    choices.retain(|name| call.compiles_cuda() && !call.has_own(&[name]));
+    let edit = |name| {
+        let why = "the same floating-point rules for device code";
+        Place::Back.put([format!("-{name}=false")], why)
+    };
+    Ok(choices.into_iter().map(edit).collect())
+}
+
+fn is_inexact(args: &[Arg]) -> bool {
+    let is_level_fast = args.last_of(LEVELS).is_some_and(|it| it.is(opt::Ofast));
+    let verdict = |arg: &Arg| match arg.name()? {
+        opt::ffp_model_EQ => Some(is_fast(arg)),
+        opt::Ofast if is_level_fast => Some(true),
+        name if ALLOWING.contains(&name) => Some(true),
+        name => FORBIDDING.contains(&name).then_some(false),
+    };
+    args.iter().rev().find_map(verdict).unwrap_or(false)
+}
+
+fn is_fast(choice: &Arg) -> bool {
+    choice.value().starts_with(b"fast") || choice.value() == "aggressive"
 }

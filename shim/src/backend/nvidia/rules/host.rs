@@ -5,7 +5,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::context::{Context, no_equivalent};
-use super::{defaults, device, dialect, files, link, macros, sccache, warnings};
+use super::{defaults, device, dialect, files, link, macros, needless, sccache, warnings};
 use crate::backend::nvidia::escape::for_host;
 use crate::backend::nvidia::options::is_nvccs;
 use crate::backend::nvidia::options_files::is_written_for_nvcc;
@@ -14,8 +14,23 @@ use crate::clang::opt;
 use crate::cmdline::arg::Meaning;
 use crate::cmdline::{Arg, Edit, Place};
 
-/// Clang's options that gcc spells otherwise.
+/// Clang's options that gcc spells otherwise. Nothing stands for a freedom that gcc cannot be given alone.
 const FOR_GCC: &[(&str, &str)] = &[
+    ("-fapprox-func", ""),
+    ("-fno-approx-func", "-fno-unsafe-math-optimizations"),
+    ("-fno-honor-nans", ""),
+    ("-fno-honor-infinities", ""),
+    ("-fhonor-nans", "-fno-finite-math-only"),
+    ("-fhonor-infinities", "-fno-finite-math-only"),
+    ("-ffp-contract=fast-honor-pragmas", "-ffp-contract=fast"),
+    ("-ffp-model=aggressive", "-ffast-math"),
+    ("-ffp-model=fast", "-funsafe-math-optimizations"),
+    ("-ffp-model=precise", "-fno-fast-math -ffp-contract=on"),
+    (
+        "-ffp-model=strict",
+        "-fno-fast-math -ffp-contract=off -frounding-math",
+    ),
+    ("-stdlib=libstdc++", ""),
     ("-fcolor-diagnostics", "-fdiagnostics-color=always"),
     ("-fno-color-diagnostics", "-fdiagnostics-color=never"),
     ("-fopenmp=libgomp", "-fopenmp"),
@@ -46,14 +61,19 @@ const ALSO_FOR_DEVICE: &[(&str, &str)] =
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
-    for (index, arg) in context.call.indexed().filter(|(_, arg)| is_left_over(arg)) {
+    let call = context.call;
+    let is_needed = |arg: &Arg| needless::reason(call, arg).is_none();
+    for (index, arg) in call
+        .indexed()
+        .filter(|(_, arg)| is_left_over(arg) && is_needed(arg))
+    {
         if arg.text().is_empty() || arg.meaning == Meaning::EndOfOptions {
             edits.push(Edit::remove(index, "nvcc would take it for a file"));
             continue;
         }
         let host_words = host_words(context.os(), arg)?;
         let mut words = Vec::new();
-        let mut why = "the host's compiler does that unasked";
+        let mut why = "the host's compiler does not need it";
         if !host_words.is_empty() {
             words.push(for_host(host_words));
             why = "for the host's compiler";

@@ -13,6 +13,7 @@ mod inputs;
 mod language;
 mod link;
 mod macros;
+mod needless;
 mod refusals;
 mod sccache;
 mod warnings;
@@ -33,6 +34,7 @@ const SHARED: &[(&str, Rule)] = &[
     ("refusals", refusals::check),
     ("defaults", defaults::quiet_default_target),
     ("hipcc options", defaults::remove_own_options),
+    ("needless options", needless::edits),
     ("targets", device::targets),
     ("device code", device::switches),
     ("parallel jobs", device::threads),

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::context::{Context, no_equivalent};
-use super::{arithmetic, defaults, device};
+use super::{arithmetic, defaults, device, needless};
 use crate::backend::meaning::{Effect, effect_of};
 use crate::backend::nvidia::options::{self, is_nvccs, value_of};
 use crate::base::Result;
@@ -12,25 +12,6 @@ use crate::cmdline::{Arg, Edit, Name};
 
 /// Why an option is refused, and what to do.
 type Refusal = (&'static str, &'static str);
-
-const PASS_TO_HOST: &str = "leave it out for HIP sources, or pass it with -Xcompiler all the same";
-
-/// These are refused only where a HIP source is compiled.
-const HARM_HIP_SOURCES: &[(&[Name], Refusal)] = &[
-    (&[opt::pedantic, opt::pedantic_errors], PEDANTIC),
-    (
-        &[opt::flto_EQ],
-        (
-            "objects that nvcc compiles with it cannot be linked together",
-            "leave it out for HIP sources; -dlto does the same for device code",
-        ),
-    ),
-];
-
-const PEDANTIC: Refusal = (
-    "the host's compiler would object to every line of the code that nvcc generates",
-    PASS_TO_HOST,
-);
 
 const CHANGES_LAYOUT: Refusal = (
     "it would change the host's types and not the GPU's",
@@ -51,11 +32,7 @@ const NEED_CLANG: &[Name] = &[
     opt::save_temps_EQ,
     opt::MG,
     opt::MJ,
-    opt::mcode_object_version_EQ,
-    opt::mcumode,
-    opt::mno_cumode,
     opt::mwavefrontsize64,
-    opt::mno_wavefrontsize64,
 ];
 
 /// An option of clang's with one of these in its name is about device code.
@@ -71,6 +48,7 @@ pub fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
             || arg.is_any(defaults::OWN_OPTIONS)
             || arg.is(opt::Xarch_host)
             || device::translates(arg)
+            || needless::reason(call, arg).is_some()
             || is_nvccs(arg)
     };
     if let Some(arg) = call
@@ -99,18 +77,10 @@ fn hands_layout_to_host(arg: &Arg) -> bool {
 }
 
 fn harm_to_hip_source(arg: &Arg) -> Option<Refusal> {
-    match effect_of(arg.text()) {
-        Some(Effect::Layout) => return Some(CHANGES_LAYOUT),
-        Some(Effect::Results) if !arithmetic::translates(arg) => return Some(CHANGES_RESULTS),
-        _ => {}
+    match effect_of(arg.text())? {
+        Effect::Layout => Some(CHANGES_LAYOUT),
+        Effect::Results => (!arithmetic::translates(arg)).then_some(CHANGES_RESULTS),
     }
-    if arg.text() == "-Wpedantic" || arg.text() == "-Werror=pedantic" {
-        return Some(PEDANTIC);
-    }
-    let row = HARM_HIP_SOURCES
-        .iter()
-        .find(|(names, _)| arg.is_any(names))?;
-    Some(row.1)
 }
 
 fn refusal(arg: &Arg) -> Option<Refusal> {
