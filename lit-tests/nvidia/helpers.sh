@@ -92,3 +92,9 @@ in_kernel() {
     write use.hip "$1" "constexpr int f(int x) { return x == 7 ? 0 : $2; }" '__global__ void k(int *p) { *p = f(*p); }'
     exits 1 hipcc -fgpu-rdc -c use.hip
 }
+
+# libraries_of COMMAND...: prints those of CUDA's shared libraries that its a.out needs, or `none`.
+libraries_of() {
+    silent "$@"
+    readelf -d a.out | sed -nE 's/.*\[(lib(cu|nv)\w+)\..*/\1/p' | sort | xargs | sed 's/^$/none/'
+}

@@ -33,8 +33,14 @@ pub fn definition(os: Os, value: &[u8]) -> BString {
     }
 }
 
-/// One word in the list of `-Xlinker` or `-Xnvlink`.
-pub fn for_linker(os: Os, word: &[u8]) -> Result<BString> {
+/// `-Xlinker=` or `-Xnvlink=` with its words.
+pub fn list_option(os: Os, option: &str, words: &[impl AsRef<[u8]>]) -> Result<BString> {
+    let escaped = words.iter().map(|word| for_linker(os, word.as_ref()));
+    let escaped: Vec<BString> = escaped.collect::<Result<_>>()?;
+    Ok(text::joined(option, bstr::join(",", escaped)))
+}
+
+fn for_linker(os: Os, word: &[u8]) -> Result<BString> {
     require_none_of(os, word, b"\"`\\\n")?;
     let is_plain = |byte: &u8| {
         byte.is_ascii_alphanumeric() || !byte.is_ascii() || br"-_=+./:@%$'\".contains(byte)

@@ -20,7 +20,7 @@ const USUAL_WORDS: [&str; 8] = [
     "/usr/local/cuda/bin/",
     " -Wno-deprecated-gpu-targets",
     " -isystem /opt/rocm/include -isystem /usr/local/cuda/include",
-    " -Xlinker=--push-state,--as-needed,-lcuda,--pop-state",
+    " -cudart=shared -Xlinker=--push-state,--as-needed,-lcuda,--pop-state -Xlinker=-rpath,/usr/local/cuda-12.9/targets/host/lib",
 ];
 
 fn on_linux(lines: &str) -> String {

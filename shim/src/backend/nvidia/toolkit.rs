@@ -57,12 +57,16 @@ impl Toolkit {
         dirs.find(|dir| machine.is_file(&dir.join(runtime)))
     }
 
-    /// Whether nvcc's own search finds the driver's library, or the stub of it.
-    pub fn has_driver_library(&self, machine: &dyn Machine) -> bool {
+    /// Whether nvcc's own search finds a shared library, or the stub of it.
+    pub fn has_library(&self, machine: &dyn Machine, name: &str) -> bool {
         let Some(dir) = self.library_dir(machine) else {
             return false;
         };
-        let files = ["stubs/libcuda.so", "libcuda.so", "cuda.lib"];
+        let files = [
+            format!("stubs/lib{name}.so"),
+            format!("lib{name}.so"),
+            format!("{name}.lib"),
+        ];
         files.iter().any(|file| machine.is_file(&dir.join(file)))
     }
 

@@ -17,6 +17,8 @@ pub const OWN_OPTIONS: &[Name] = &[
     opt::no_offload_inc,
     opt::print_rocm_search_dirs,
     opt::rsp_quoting_EQ,
+    opt::frtlib_add_rpath,
+    opt::fno_rtlib_add_rpath,
     hipcc_options::hipcc_verbose_EQ,
 ];
 

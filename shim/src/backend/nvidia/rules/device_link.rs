@@ -1,7 +1,7 @@
 //! Names to the device linker the files that only the host's linker would find.
 
 use super::context::Context;
-use super::link::list_option;
+use crate::backend::nvidia::escape::list_option;
 use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::source::Kind;
 use crate::backend::plan::{Content, ScratchFile};

@@ -7,13 +7,14 @@
 use bstr::{BStr, BString, ByteSlice};
 
 use super::context::{Context, no_equivalent};
-use crate::backend::nvidia::escape;
+use super::runtime;
+use crate::backend::nvidia::escape::{self, list_option};
 use crate::backend::nvidia::options::{self, value_of};
 use crate::backend::nvidia::source::Kind;
 use crate::base::{Diagnostic, Os, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::{Arg, Edit, Name, Place, Query};
+use crate::cmdline::{Edit, Name, Place, Query};
 
 pub const OPTIONS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::rpath, opt::r];
 const LINKER_FLAGS: &[Name] = &[opt::Wl_COMMA, opt::Xlinker, opt::rpath];
@@ -44,6 +45,12 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
             let why = "an earlier run of nvcc compiles it";
             edits.extend(context.replace(item.index, vec![item.word.into()], why));
         }
+        let is_renamed =
+            |item: &&Item| item.kind.is_none() && item.word != value_of(&call.args[item.index]);
+        for item in items.iter().filter(is_renamed) {
+            let word = text::joined("-l", item.word);
+            edits.push(Place::Instead(item.index).put([word], "CUDA's library for it"));
+        }
         edits.extend(stand_in_input(context, call.inputs.is_empty())?);
         return Ok(edits);
     };
@@ -69,6 +76,13 @@ fn linker_flags(context: &Context) -> Result<Vec<Edit>> {
         edits.push(if words.is_empty() {
             Edit::remove(index, "nvcc makes one group of all libraries")
         } else {
+            let renamed = |word: &&[u8]| match word.strip_prefix(b"-l") {
+                Some(name) => {
+                    text::joined("-l", runtime::counterpart(context.call, name.as_bstr()))
+                }
+                None => BString::from(*word),
+            };
+            let words: Vec<BString> = words.iter().map(renamed).collect();
             let option = list_option(context.os(), "-Xlinker=", &words)?;
             Place::Instead(index).put([option], "for the host's linker")
         });
@@ -106,7 +120,7 @@ fn items<'a>(
     }
     items.extend(call.foreign(&[opt::l]).map(|(index, arg)| Item {
         index,
-        word: value_of(arg),
+        word: runtime::counterpart(call, value_of(arg)),
         kind: None,
     }));
     items.sort_by_key(|item| item.index);
@@ -156,12 +170,6 @@ fn bypassing_words(context: &Context, item: &Item) -> Result<Vec<BString>> {
     Ok(words)
 }
 
-pub fn list_option(os: Os, option: &str, words: &[&[u8]]) -> Result<BString> {
-    let escaped = words.iter().map(|word| escape::for_linker(os, word));
-    let escaped: Vec<BString> = escaped.collect::<Result<_>>()?;
-    Ok(text::joined(option, bstr::join(",", escaped)))
-}
-
 /// nvcc refuses to link with no input of its own. It gets a library that it links anyway.
 fn stand_in_input(context: &Context, has_no_input: bool) -> Result<Option<Edit>> {
     let Context {
@@ -204,26 +212,4 @@ fn partial_link(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     ];
     let translate = |(index, _)| Place::Instead(index).put(words, why);
     Ok(call.foreign(&[opt::r]).map(translate).collect())
-}
-
-/// nvcc links the runtime by itself, but HIP's module functions call the driver.
-pub fn runtime(context: &Context) -> Result<Vec<Edit>> {
-    let Context {
-        machine,
-        call,
-        cuda,
-        ..
-    } = *context;
-    let is_declined =
-        |arg: &Arg| arg.is_any(&[opt::no_hip_rt, opt::r, opt::nostdlib]) || arg.text() == "-static";
-    if !call.links_host() || call.args.iter().any(is_declined) || !cuda.has_driver_library(machine)
-    {
-        return Ok(Vec::new());
-    }
-    let word = match context.os() {
-        Os::Linux => "-Xlinker=--push-state,--as-needed,-lcuda,--pop-state",
-        Os::Windows => "-lcuda",
-    };
-    let why = "the driver's library, if the program uses it";
-    Ok(vec![Place::Back.put([word], why)])
 }

@@ -15,6 +15,7 @@ mod link;
 mod macros;
 mod needless;
 mod refusals;
+mod runtime;
 mod sccache;
 mod warnings;
 
@@ -64,7 +65,7 @@ const MAIN: &[(&str, Rule)] = &[
     ("language", inputs::edits),
     ("link", link::edits),
     ("device link", device_link::edits),
-    ("runtime", link::runtime),
+    ("runtime", runtime::edits),
 ];
 
 /// What the rules make of a command.

@@ -75,5 +75,5 @@ fn no_driver_library(machine: &dyn Machine, cuda: &Toolkit) -> Option<Diagnostic
     ))
     .note("a program that calls hipInit or hipModuleLoad needs it")
     .fix("install the whole toolkit (conda: cuda-driver-dev), or pass -lcuda");
-    (!cuda.has_driver_library(machine)).then_some(remark)
+    (!cuda.has_library(machine, "cuda")).then_some(remark)
 }

@@ -92,6 +92,7 @@ impl Toolchain for Nvidia<'_> {
         Ok(self.install.cuda()?.include_dir.clone())
     }
 
+    /// It is CUDA's, and stays in the toolkit. A link names its directory.
     fn runtime(&self) -> Result<Option<SharedRuntime>> {
         Ok(None)
     }
