@@ -82,6 +82,8 @@ pub struct Steps {
     pub scratch_files: Vec<ScratchFile>,
     /// The arguments of the runs of the compiler that have to succeed first.
     pub earlier_runs: Vec<Vec<BString>>,
+    /// An output that is removed before the main run, which would add to it.
+    pub stale_output: Option<Path>,
     /// One of the main run's arguments. If the run fails, it is repeated without this one.
     pub optional_argument: Option<BString>,
     pub dependencies: Option<Dependencies>,

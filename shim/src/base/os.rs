@@ -18,6 +18,10 @@ impl Os {
         Self::Linux
     };
 
+    pub fn object_suffix(self) -> &'static str {
+        if self.is_windows() { ".obj" } else { ".o" }
+    }
+
     pub fn is_windows(self) -> bool {
         self == Self::Windows
     }

@@ -5,6 +5,7 @@ pub mod dependencies;
 mod host_calls;
 mod inputs;
 pub mod kernel_warning;
+mod outputs;
 mod side_run;
 
 use std::process::ExitStatus;
@@ -73,6 +74,7 @@ impl<'a> Execution<'a> {
             }
             self.audit_host_calls()?;
         }
+        outputs::remove(self.machine, steps.stale_output.as_slice())?;
         let listing = self
             .own_listing()
             .map(|it| self.side_run(it, None).start(Output::CapturedQuietly));

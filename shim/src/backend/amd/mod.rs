@@ -202,6 +202,7 @@ impl<'a> Amd<'a> {
                 earlier_runs,
                 dependencies,
                 cache_digest,
+                stale_output: None,
                 optional_argument: None,
                 host_call_audit: None,
                 kernel_warning: default_target::warning(&context),

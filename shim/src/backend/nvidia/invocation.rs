@@ -148,16 +148,30 @@ impl Invocation {
 
     /// Whether the host's linker runs.
     pub fn links_host(&self) -> bool {
-        self.phase == Phase::Link && !self.args.has(options::joins_inputs)
+        self.phase == Phase::Link && !self.args.has(options::joins_inputs) && !self.makes_archive()
+    }
+
+    /// Whether it does so in clang's way.
+    pub fn makes_archive(&self) -> bool {
+        self.phase == Phase::Link && self.args.has(opt::emit_static_lib)
+    }
+
+    pub fn is_relocatable(&self) -> bool {
+        let choices = [opt::fgpu_rdc, opt::fno_gpu_rdc, options::rdc];
+        let is_on =
+            |arg: &Arg| arg.is(opt::fgpu_rdc) || (arg.is(options::rdc) && value_of(arg) == "true");
+        self.args.last_of(&choices).is_some_and(is_on)
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        self.args.has(opt::_HASH_HASH_HASH) || self.has_own(&["dryrun", "clean", "clean-targets"])
     }
 
     pub fn links_device_code(&self) -> bool {
-        let declines = |arg: &Arg| {
-            arg.is_any(&[opt::r, options::no_device_link])
-                || arg.text() == "-lib"
-                || arg.text() == "--lib"
-        };
-        self.phase == Phase::Link && !self.args.iter().any(declines)
+        let declines = self.args.has_any(&[opt::r, options::no_device_link])
+            || self.has_own(&["lib"])
+            || (self.makes_archive() && !self.is_relocatable());
+        self.phase == Phase::Link && !declines
     }
 
     /// Whether a build system will read nvcc's standard output.

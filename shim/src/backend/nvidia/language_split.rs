@@ -36,18 +36,19 @@ impl LanguageSplit {
         // Only the host's linker can be given objects behind the back of a `-x`.
         let may_have_language = call.phase != Phase::Link || call.links_host() || has_one_kind;
         let language = call.inputs.iter().find_map(needed_by);
-        let language = language.filter(|_| may_have_language);
+        let language = language.filter(|_| may_have_language && !call.makes_archive());
 
         let fits = |input: &Input| match language {
             Some(language) => input.kind == Kind::Source(language),
-            None => needed_by(input).is_none(),
+            // An archive may need its objects twice: for a device link, and as members.
+            None => needed_by(input).is_none() && !call.makes_archive(),
         };
-        let suffix = if os.is_windows() { "obj" } else { "o" };
+        let suffix = os.object_suffix();
         let set_aside = |input: &Input| SeparateRun {
             input: *input,
             language: needed_by(input),
             object: (call.phase == Phase::Link)
-                .then(|| format!("{SCRATCH}/{}.{suffix}", input.index).into()),
+                .then(|| format!("{SCRATCH}/{}{suffix}", input.index).into()),
         };
         let sources = call.inputs.iter().filter(|input| input.kind.is_source());
         Self {

@@ -192,6 +192,7 @@ impl<'a> Nvidia<'a> {
                 scratch_files: rules::device_link::scratch_files(&context),
                 earlier_runs,
                 dependencies: None,
+                stale_output: rules::static_library::output(&context),
                 optional_argument: rules::device::portable_ptx_option(&context)
                     .filter(|_| call.phase >= Phase::Compile),
                 kernel_warning: None,

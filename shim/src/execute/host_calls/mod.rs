@@ -12,6 +12,7 @@ use std::fs;
 
 use bstr::ByteSlice;
 
+use super::outputs;
 use crate::backend::plan::HostCallAudit;
 use crate::base::demangle::demangle;
 use crate::base::{Diagnostic, Machine, Path, Result, text};
@@ -42,19 +43,12 @@ pub fn audit(machine: &dyn Machine, wanted: &HostCallAudit, dir: &Path) -> Resul
     }
     let verdict = device_codes.iter().try_for_each(|it| check(machine, it));
     // The next run keeps its files here too.
-    device_codes.iter().chain(&passes).try_for_each(remove)?;
+    outputs::remove(machine, &[device_codes, passes].concat())?;
     if verdict.is_err() {
         // A build tool would take them for up to date.
-        let outputs = wanted.outputs.iter();
-        outputs
-            .filter(|it| machine.is_file(it))
-            .try_for_each(remove)?;
+        outputs::remove(machine, &wanted.outputs)?;
     }
     verdict
-}
-
-fn remove(file: &Path) -> Result<()> {
-    fs::remove_file(file.to_native()).map_err(|error| Diagnostic::cannot("remove", file, error))
 }
 
 fn check(machine: &dyn Machine, file: &Path) -> Result<()> {

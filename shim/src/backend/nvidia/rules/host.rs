@@ -95,7 +95,7 @@ fn is_left_over(arg: &Arg) -> bool {
         defaults::OWN_OPTIONS,
         link::OPTIONS,
         sccache::OPTIONS,
-        &[opt::x],
+        &[opt::x, opt::emit_static_lib],
     ];
     let is_taken = arg.is_input()
         || groups.iter().any(|names| arg.is_any(names))

@@ -45,13 +45,10 @@ pub fn quiet_warnings(context: &Context) -> Result<Vec<Edit>> {
 }
 
 fn is_wanted(Context { call, .. }: &Context) -> bool {
-    let declines = |arg: &Arg| {
-        let lists_it = || value_of(arg).split_str(",").any(|it| it == b"20011");
-        arg.is(opt::_HASH_HASH_HASH)
-            || options::is_named(arg, &["dryrun", "clean", "clean-targets"])
-            || (options::is_named(arg, &["diag-warn"]) && lists_it())
-    };
-    call.compiles_cuda() && call.phase >= Phase::Compile && !call.args.iter().any(declines)
+    let lists_it = |arg: &Arg| value_of(arg).split_str(",").any(|it| it == b"20011");
+    let declines = |arg: &Arg| options::is_named(arg, &["diag-warn"]) && lists_it(arg);
+    let generates_code = call.phase >= Phase::Compile && !call.is_dry_run();
+    call.compiles_cuda() && generates_code && !call.args.iter().any(declines)
 }
 
 /// With the runs that it needs besides those of the command. `shared` are the changes of every run.
@@ -107,9 +104,11 @@ fn stems(Context { machine, call, .. }: &Context) -> Vec<BString> {
 /// What has to be removed if the audit comes after the compile.
 fn known_outputs(context: &Context) -> Option<Vec<Path>> {
     let Context { machine, call, .. } = *context;
-    let (object, program) = match context.os().is_windows() {
-        true => (".obj", "a.exe"),
-        false => (".o", "a.out"),
+    let object = context.os().object_suffix();
+    let program = if context.os().is_windows() {
+        "a.exe"
+    } else {
+        "a.out"
     };
     let makes_objects = !call.args.has(options::stops_early) || call.has_own(RELOCATABLE);
     match call.args.last_of(&[opt::o]) {

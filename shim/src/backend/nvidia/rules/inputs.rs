@@ -86,7 +86,8 @@ pub fn for_separate_run(
 ) -> Vec<Change> {
     let is_unwanted = |(index, arg): &(usize, &Arg)| {
         let is_other_input = arg.is_input() && *index != separate.input.index;
-        let is_for_link = arg.is_any(link::OPTIONS) || arg.is(options::joins_inputs);
+        let is_for_link =
+            arg.is_any(link::OPTIONS) || arg.is_any(&[options::joins_inputs, opt::emit_static_lib]);
         let is_for_result = arg.is(opt::o) || arg.text() == "-run" || arg.text() == "--run";
         is_other_input
             || is_for_link

@@ -199,7 +199,7 @@ fn partial_link(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     let Some(flag) = call.args.last_of(&[opt::r]).filter(|_| is_gccs) else {
         return Ok(Vec::new());
     };
-    if call.args.switch(opt::fgpu_rdc, opt::fno_gpu_rdc) == Some(true) {
+    if call.is_relocatable() {
         let error = no_equivalent(flag).note("it cannot link device code into a joined object");
         return Err(error.fix("make an archive, or add the object that -dlink makes"));
     }

@@ -17,6 +17,7 @@ mod needless;
 mod refusals;
 mod runtime;
 mod sccache;
+pub mod static_library;
 mod warnings;
 
 use bstr::BString;
@@ -65,6 +66,7 @@ const MAIN: &[(&str, Rule)] = &[
     ("language", inputs::edits),
     ("link", link::edits),
     ("device link", device_link::edits),
+    (static_library::RULE, static_library::edits),
     ("runtime", runtime::edits),
 ];
 
@@ -86,8 +88,10 @@ pub fn apply(context: &Context) -> Result<Runs> {
         run.extend(audit.iter().flat_map(|it| it.keeping.clone()));
         earlier.push(run);
     }
+    let changes = [shared, changes_of(MAIN, context)?].concat();
+    earlier.extend(static_library::device_link(context, &changes));
     Ok(Runs {
-        changes: [shared, changes_of(MAIN, context)?].concat(),
+        changes,
         earlier,
         audit,
     })
