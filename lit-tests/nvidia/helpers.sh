@@ -55,9 +55,15 @@ passes_intact() {
     [ $count -gt 200 ] || fail "only $count options"
 }
 
-# pin_by hipconfig|toolchain: leads CMake to the install with `hipshim env`, as a shell's variables
-# or as a toolchain file alone.
+# pin_by hipconfig|toolchain|overlay: leads CMake to the install with `hipshim env`, as a shell's variables
+# or as a toolchain file alone, or with `hipshim setup`.
 pin_by() {
+    if [ "$1" = overlay ]; then
+        hipshim setup team >/dev/null
+        # shellcheck source=/dev/null
+        . team/activate.sh
+        return
+    fi
     if [ "$1" = hipconfig ]; then
         eval "$(hipshim env 2>/dev/null)"
         return

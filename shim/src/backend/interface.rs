@@ -54,8 +54,10 @@ pub struct Platform {
     /// The macros that tell HIP's headers of the platform, each after a space.
     pub host_macros: &'static str,
     pub msbuild_property: &'static str,
-    /// Whether CMake's HIP language runs the compiler itself, and not through `hipcxx`.
-    pub cmake_runs_compiler: bool,
+    /// Whether CMake and Spack expect the compiler to be a clang within a ROCm root.
+    pub has_rocm_compiler: bool,
+    /// Where HIP's CMake package ignores `GPU_TARGETS`: CMake code that makes options of it, in `_hipshim_targets`.
+    pub cmake_targets: Option<&'static str>,
     /// CMake's name for the compiler.
     pub cmake_id: &'static str,
     /// Where CMake cannot tell the system include directories of a trial: finds them in its log, by the

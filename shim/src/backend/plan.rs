@@ -86,6 +86,8 @@ pub struct Steps {
     pub stale_output: Option<Path>,
     /// One of the main run's arguments. If the run fails, it is repeated without this one.
     pub optional_argument: Option<BString>,
+    /// The command that CMake is to find in the main run's messages, as the one that has linked.
+    pub cmake_linker: Option<Vec<BString>>,
     pub dependencies: Option<Dependencies>,
     pub cache_digest: Option<CacheDigest>,
     pub kernel_warning: Option<KernelWarning>,

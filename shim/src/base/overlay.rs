@@ -20,3 +20,6 @@ pub const CUDA_TARGETS: &str = "libexec/hipshim/target.lst";
 
 /// The program with which CMake finds C++ modules. `hipcxx` stands in for it too.
 pub const SCANNER: &str = "clang-scan-deps";
+
+/// The directory of the CMake package that an overlay puts before HIP's own.
+pub const OWN_PACKAGE: &str = "cmake";

@@ -14,7 +14,7 @@ use crate::backend::own_compiler::OwnCompiler;
 use crate::base::machine::real::RealMachine;
 use crate::base::{Diagnostic, Machine, Path, Probe, Result, json};
 use crate::clang::includes::IncludeWalk;
-use crate::plan::vendor::{Command, default_toolchain};
+use crate::plan::vendor::Command;
 use destination::FILE_NAME;
 use entry::Entry;
 use headers::Template;
@@ -27,8 +27,6 @@ struct Rewriter<'a> {
     probe: &'a dyn Probe,
     /// The database's directory.
     base: Path,
-    /// The compiler that hipcc would run, if CMake's HIP language has to run that itself.
-    real_compiler: Option<Path>,
     /// The files that have an entry already.
     listed: HashSet<BString>,
     /// Each file is read once, for the first command that reaches it.
@@ -60,7 +58,6 @@ pub fn rewrite(
         probe,
         listed: listed.map(|file| file.to_word()).collect(),
         base,
-        real_compiler: real_compiler(machine),
         walk: IncludeWalk::default(),
         header_entries: Vec::new(),
     };
@@ -79,15 +76,6 @@ pub fn rewrite(
     let written = destination::write(machine, &target, &database);
     written.map_err(|error| Diagnostic::cannot("write", &target, error))?;
     Ok(None)
-}
-
-fn real_compiler(machine: &dyn Machine) -> Option<Path> {
-    let toolchain = default_toolchain(machine).ok()?;
-    let compiler = toolchain.compiler().ok()?;
-    toolchain
-        .platform()
-        .cmake_runs_compiler
-        .then(|| compiler.clone())
 }
 
 fn choose_target(machine: &dyn Machine, output: &std::path::Path, input: &Path) -> Result<Path> {
@@ -115,10 +103,7 @@ impl Rewriter<'_> {
         let Some((typed, arguments)) = behind_launchers(machine, &words) else {
             return Ok(());
         };
-        let is_real = |it: &Path| machine.same_file(it, &machine.path(typed));
-        let as_real = self.real_compiler.as_ref().filter(|it| is_real(it));
-        let as_ours = as_real.map(|_| (InvokedAs::Hipcxx, None));
-        let Some((invoked_as, program)) = our_compiler(machine, typed, &dir).or(as_ours) else {
+        let Some((invoked_as, program)) = our_compiler(machine, typed, &dir) else {
             return Ok(());
         };
         // That program's own prefix is what it would have searched first.

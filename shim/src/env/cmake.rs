@@ -16,6 +16,10 @@ pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
         set("CMAKE_CXX_COMPILER", &pins.program("hipcc")),
     ];
     lines.extend(hip_language(pins));
+    if let Some(script) = pins.platform.cmake_targets {
+        lines.push(script.trim_end().into());
+        lines.push("add_compile_options(${_hipshim_targets})".into());
+    }
     if let Some(program) = &pins.resource_compiler {
         lines.push(set("CMAKE_RC_COMPILER", program));
     }
@@ -32,16 +36,14 @@ pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
     lines
 }
 
-/// Where CMake runs the compiler itself, it needs to be told where HIP's headers are.
+/// CMake learns the platform and the root from ROCm's clang. With nvcc it has to be told.
 fn hip_language(pins: &Pins) -> Vec<BString> {
-    if !pins.platform.cmake_runs_compiler {
-        return vec![set("CMAKE_HIP_COMPILER", &pins.program("hipcxx"))];
+    let mut lines = vec![set("CMAKE_HIP_COMPILER", &pins.program("hipcxx"))];
+    if !pins.platform.has_rocm_compiler {
+        lines.push(format!("set(CMAKE_HIP_PLATFORM {})", pins.platform.name).into());
+        lines.push(set("CMAKE_HIP_COMPILER_ROCM_ROOT", &pins.hip));
     }
-    vec![
-        format!("set(CMAKE_HIP_PLATFORM {})", pins.platform.name).into(),
-        set("CMAKE_HIP_COMPILER", &pins.compiler),
-        set("CMAKE_HIP_COMPILER_ROCM_ROOT", &pins.hip),
-    ]
+    lines
 }
 
 /// Why CMake would not take a path as it is. Paths pass through its lists, in which a bracket that

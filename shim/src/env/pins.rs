@@ -9,6 +9,8 @@ use crate::hip::own_overlay::is_overlay;
 use crate::hip::version::Version;
 use crate::hip::{packages, release};
 
+const HIPCXX: &str = "HIPCXX";
+
 /// Everything that a format may need. All paths are absolute.
 pub struct Pins {
     pub os: Os,
@@ -61,6 +63,11 @@ impl Pins {
         let mut parts = toolchain.pins(planned)?;
         parts.prepended.push((vars::PATH, programs.clone()));
         parts.prepended.dedup();
+        if !toolchain.platform().has_rocm_compiler {
+            // CMake's HIP language would take the nvcc on PATH.
+            let hipcxx = programs.join(machine.os().program("hipcxx"));
+            parts.values.push((HIPCXX, hipcxx.to_word()));
+        }
         let roots = vec![
             (vars::ROCM_PATH, root.clone()),
             (vars::HIP_PATH, hip.clone()),

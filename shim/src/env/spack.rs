@@ -69,7 +69,7 @@ pub fn warning(pins: &Pins) -> Option<Diagnostic> {
 fn check(pins: &Pins) -> Result<(&str, &[&'static str])> {
     let root = &pins.root;
     let refuse = |cause: &str| Diagnostic::cannot("give Spack the root", root, cause);
-    if pins.platform.cmake_runs_compiler {
+    if !pins.platform.has_rocm_compiler {
         return Err(refuse(&format!(
             "it is for {}, and has no {COMPILER}",
             pins.platform.name

@@ -1,6 +1,7 @@
 //! Carries a plan out: its inputs, its runs in turn, and what follows them.
 
 mod cache_digest;
+mod cmake_linker;
 pub mod dependencies;
 mod host_calls;
 mod inputs;
@@ -203,12 +204,16 @@ impl<'a> Execution<'a> {
             overflow: Some(side_run::overflow(plan.workload.driver, &expanded)),
         };
         let required: Vec<BString>;
-        if let Some(optional) = &steps.optional_argument {
+        if steps.optional_argument.is_some() || steps.cmake_linker.is_some() {
             let (status, messages) = launch::run(&run, Output::MessagesCaptured)?;
-            if status.success() || status.code().is_none() {
-                print_error(messages);
+            let has_failed = status.code().is_some_and(|it| it != 0);
+            let Some(optional) = steps.optional_argument.as_ref().filter(|_| has_failed) else {
+                print_error(&messages);
+                if let Some(command) = &steps.cmake_linker {
+                    print_error(cmake_linker::line(self.machine, command, &messages)?);
+                }
                 return Ok((status, Vec::new()));
-            }
+            };
             log::warn!("the compile failed with {optional}, and is repeated without it");
             required = arguments
                 .iter()

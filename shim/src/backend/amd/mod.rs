@@ -59,7 +59,8 @@ pub static PLATFORM: Platform = Platform {
     compiler_variable: vars::HIP_CLANG_PATH,
     host_macros: " -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__=",
     msbuild_property: "HipClang",
-    cmake_runs_compiler: false,
+    has_rocm_compiler: true,
+    cmake_targets: None,
     cmake_id: "Clang",
     include_dirs_in_log: |_, _, _| None,
 };
@@ -202,6 +203,7 @@ impl<'a> Amd<'a> {
                 earlier_runs,
                 dependencies,
                 cache_digest,
+                cmake_linker: None,
                 stale_output: None,
                 optional_argument: None,
                 host_call_audit: None,

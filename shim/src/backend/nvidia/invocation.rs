@@ -7,7 +7,7 @@ use super::options_files::Reader;
 use super::source::{Kind, Language, is_binary};
 use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::{Diagnostic, Machine, Result, vars};
+use crate::base::{Diagnostic, Machine, Result, text, vars};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Name, Query};
@@ -72,12 +72,18 @@ impl Invocation {
         let prefers_hip =
             self.invoked_as == InvokedAs::Hipcc && machine.settings().compiles_cxx_as_hip;
         let mut forced = trailing_language(&args)?;
+        let output = args
+            .last_of(&[opt::o])
+            .map(|it| BString::from(value_of(it)));
         for arg in args {
             if arg.is(opt::x) {
                 forced = language_of(&arg)?;
             } else if arg.is_input() {
                 let by_name = Kind::to_hipcc(arg.text(), prefers_hip);
                 let kind = match forced {
+                    Some(Language::Cxx) if is_marked_by_cmake(machine, arg.text(), &output) => {
+                        by_name
+                    }
                     // No one means a `-x` for an object.
                     Some(language) if !is_binary(arg.text()) => Kind::Source(language),
                     _ => by_name,
@@ -205,4 +211,12 @@ fn language_of(arg: &Arg) -> Result<Option<Language>> {
             Err(Diagnostic::new(message).fix("give -x one of hip, c++, c and none"))
         }
     }
+}
+
+/// Whether a `-x c++` is CMake's for a `.hip` file with `LANGUAGE CXX`. For AMD, `hip::device` then adds
+/// `-x hip`, but for NVIDIA that target is empty. CMake names an object after its whole source.
+fn is_marked_by_cmake(machine: &dyn Machine, file: &[u8], output: &Option<BString>) -> bool {
+    let is_hip_by_name = file.ends_with(b".hip") || file.ends_with(b".cu");
+    let object = text::joined(machine.path(file).name(), machine.os().object_suffix());
+    is_hip_by_name && output.as_ref().is_some_and(|it| it.ends_with(&object))
 }

@@ -1,5 +1,6 @@
 //! The backend for NVIDIA's GPUs, which runs nvcc.
 
+mod cmake_trial;
 mod detected;
 mod escape;
 mod facts;
@@ -58,7 +59,8 @@ pub static PLATFORM: Platform = Platform {
     compiler_variable: vars::CUDA_PATH,
     host_macros: " -D__HIP_PLATFORM_NVCC__= -D__HIP_PLATFORM_NVIDIA__=",
     msbuild_property: "HipNvcc",
-    cmake_runs_compiler: true,
+    has_rocm_compiler: false,
+    cmake_targets: Some(include_str!("targets.cmake")),
     cmake_id: "NVIDIA",
     include_dirs_in_log: toolchain::drift::include_dirs_in_log,
 };
@@ -192,6 +194,7 @@ impl<'a> Nvidia<'a> {
                 scratch_files: rules::device_link::scratch_files(&context),
                 earlier_runs,
                 dependencies: None,
+                cmake_linker: cmake_trial::linker(machine, call),
                 stale_output: rules::static_library::output(&context),
                 optional_argument: rules::device::portable_ptx_option(&context)
                     .filter(|_| call.phase >= Phase::Compile),

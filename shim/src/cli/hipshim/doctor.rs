@@ -99,7 +99,6 @@ fn build_text(report: &build_dir::report::Report) -> String {
         let identity = match compiler.identity {
             Identity::Hipshim => "hipshim",
             Identity::Wrapper => "runs hipshim",
-            Identity::Chosen => "as hipshim chooses",
             Identity::Other => "not hipshim",
             Identity::Missing => "missing",
         };

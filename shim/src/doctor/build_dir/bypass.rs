@@ -1,10 +1,10 @@
 //! Compilers that build the HIP code without hipshim.
 
-use super::compiler::{Compiler, Identity, Present, Role};
+use super::compiler::{Compiler, Identity, Role};
 use super::dir::BuildDir;
 use crate::base::{Diagnostic, Machine, Path, Result};
 use crate::hip::own_overlay::is_overlay;
-use crate::plan::vendor::default_toolchain;
+use crate::plan::vendor::Command;
 
 pub fn check(
     machine: &dyn Machine,
@@ -17,10 +17,7 @@ pub fn check(
     let mut problems = Vec::new();
     for compiler in used().filter(|compiler| !compiler.reaches_hipshim()) {
         if compiler.compiles_hip || is_cxx_alone || compiler.identity == Identity::Missing {
-            problems.push(match &compiler.present {
-                Some(present) => not_chosen(machine, build, compiler, present),
-                None => describe(compiler).fix(fix(machine, build, compiler)?),
-            });
+            problems.push(describe(compiler).fix(fix(machine, build, compiler)?));
         }
     }
     if used().next().is_none() {
@@ -28,28 +25,6 @@ pub fn check(
         problems.push(problem.fix("turn on the project's option for HIP, or name another build"));
     }
     Ok(problems)
-}
-
-/// For a real compiler that CMake has to run itself.
-fn not_chosen(
-    machine: &dyn Machine,
-    build: &BuildDir,
-    compiler: &Compiler,
-    present: &Present,
-) -> Diagnostic {
-    let (variable, path) = (compiler.role.variable(), &compiler.path);
-    let problem = Diagnostic::new(format!(
-        "{variable} is '{path}', which is not the compiler that hipcc would run"
-    ));
-    match present.compiler() {
-        Ok(chosen) => problem
-            .note(format!("that is '{chosen}'"))
-            .fix(build.afresh(machine, &[(variable, &chosen)])),
-        Err(error) => Diagnostic {
-            fix: error.fix,
-            ..problem.note(error.message)
-        },
-    }
 }
 
 fn describe(compiler: &Compiler) -> Diagnostic {
@@ -67,17 +42,16 @@ fn describe(compiler: &Compiler) -> Diagnostic {
 
 fn fix(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Result<String> {
     let role = compiler.role;
-    let toolchain = default_toolchain(machine).ok();
-    if let Some(toolchain) =
-        toolchain.filter(|it| role == Role::Hip && it.platform().cmake_runs_compiler)
-    {
-        return Ok(build.afresh(machine, &[(role.variable(), toolchain.compiler()?)]));
-    }
     let mut programs = machine.own_dir()?;
     let mut steps = Vec::new();
     // The HIP language and FindHIP expect a whole ROCm root around the compiler.
     let is_in_overlay = is_overlay(machine, &programs.parent());
-    if role != Role::Cxx && !is_in_overlay {
+    let needs_root = match role {
+        Role::Cxx => false,
+        Role::Hip => Command::bare(machine).is_ok_and(|it| it.platform().has_rocm_compiler),
+        Role::FindHip => true,
+    };
+    if needs_root && !is_in_overlay {
         steps.push("make an overlay with: hipshim overlay OVERLAY".to_owned());
         programs = machine.path("OVERLAY/bin");
     }

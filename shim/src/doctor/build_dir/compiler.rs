@@ -12,7 +12,7 @@ use crate::backend::own_compiler::OwnCompiler;
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::record::Record;
 use crate::base::machine::real::RealMachine;
-use crate::base::{Machine, Path, Probe, Result, vars};
+use crate::base::{Machine, Path, Probe, Result};
 use crate::plan::vendor::{Command, PLATFORMS};
 
 /// The first line of our `--help` has this.
@@ -33,8 +33,6 @@ pub enum Identity {
     Hipshim,
     /// Another program that runs ours, such as `mpicxx`.
     Wrapper,
-    /// The real compiler that ours would run, where CMake has to run that itself.
-    Chosen,
     Other,
     Missing,
 }
@@ -122,7 +120,7 @@ impl Compiler {
         let machine: &dyn Machine = real;
         let (build, path) = (sources.build, sources.program.clone());
         let own = OwnCompiler::at(machine, &path);
-        let mut identity = identify(machine, probe, &path, &sources.leading, own.as_ref());
+        let identity = identify(machine, probe, &path, &sources.leading, own.as_ref());
         let own = own.filter(|_| identity == Identity::Hipshim);
         let is_used = build.rules.as_ref().is_none_or(|rules| match role {
             Role::FindHip => rules.uses_find_hip,
@@ -141,16 +139,7 @@ impl Compiler {
         let trial_flags = sources.trial_flags(machine, role);
         let flags = sources.build_flags().unwrap_or_else(|| trial_flags.clone());
         let is_overruled = names_install(&flags) && !names_install(&trial_flags);
-        let mut present = own.and_then(|own| sources.present(real, own, flags));
-
-        let platform = record.as_ref().and_then(|it| it.platform);
-        if let Some(platform) = platform.filter(|it| role == Role::Hip && it.cmake_runs_compiler) {
-            present = Some(sources.for_real_compiler(real, platform));
-            let chosen = present.as_ref().and_then(|it| it.compiler().ok());
-            if chosen.is_some_and(|it| machine.same_file(&it, &path)) {
-                identity = Identity::Chosen;
-            }
-        }
+        let present = own.and_then(|own| sources.present(real, own, flags));
         Self {
             role,
             path,
@@ -164,21 +153,13 @@ impl Compiler {
     }
 
     pub fn reaches_hipshim(&self) -> bool {
-        matches!(
-            self.identity,
-            Identity::Hipshim | Identity::Wrapper | Identity::Chosen
-        )
+        matches!(self.identity, Identity::Hipshim | Identity::Wrapper)
     }
 }
 
 impl Present {
     pub fn toolchain(&self) -> Result<Box<dyn Toolchain + '_>> {
         Command::parse(&self.machine, self.invoked_as, &self.flags)?.toolchain(&self.machine)
-    }
-
-    /// The real one.
-    pub fn compiler(&self) -> Result<Path> {
-        self.toolchain()?.compiler().cloned()
     }
 }
 
@@ -230,7 +211,7 @@ impl<'a> Sources<'a> {
         );
         let in_log =
             |it: &'static Platform| Some((it, (it.include_dirs_in_log)(machine, &log, &source)?));
-        let (platform, mut include_dirs) = match by_id.filter(|it| it.cmake_runs_compiler) {
+        let (platform, mut include_dirs) = match by_id.filter(|it| !it.has_rocm_compiler) {
             Some(platform) => {
                 let root = self.facts.path(machine, &name("COMPILER_ROCM_ROOT"));
                 (
@@ -280,23 +261,6 @@ impl<'a> Sources<'a> {
     fn build_flags(&self) -> Option<Vec<BString>> {
         let flags = self.usage?.flags.clone()?;
         Some([self.leading.clone(), flags].concat())
-    }
-
-    /// What our programs would choose for a platform, with the build's variables.
-    fn for_real_compiler(&self, real: &RealMachine, platform: &Platform) -> Present {
-        let mut variables = self
-            .usage
-            .map_or(Vec::new(), |usage| usage.variables.clone());
-        variables.push((vars::HIP_PLATFORM.into(), platform.name.into()));
-        let machine = real
-            .seen_from(self.build.path.clone(), None)
-            .with_variables(&variables);
-        Present {
-            invoked_as: InvokedAs::Hipcc,
-            flags: Vec::new(),
-            machine,
-            is_pinned: variables.len() > 1,
-        }
     }
 
     fn present(

@@ -47,6 +47,10 @@ fn fill_in(
                 );
             }
         }
+        report.add(
+            Kind::Package,
+            packages::check_targets(real, build, compiler),
+        );
         report.add(Kind::Environment, drift::check(probe, build, compiler));
         report.remarks.extend(unchecked(compiler));
     }

@@ -38,6 +38,11 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         return Ok(edits);
     }
 
+    if call.links_host() && call.args.has(opt::v) && context.os() == Os::Linux {
+        let why = "shows the linker's command, from which CMake learns where libraries are";
+        edits.push(Place::Back.put(["-Xlinker=-v"], why));
+    }
+
     let items = items(context);
     let Some(why) = reason_to_bypass(context, &items) else {
         for item in items.iter().filter(|item| item.kind.is_some()) {

@@ -106,7 +106,7 @@ impl Toolchain for Nvidia<'_> {
         if !hip.is_system_prefix() {
             pins.prepended.push((vars::CMAKE_PREFIX_PATH, hip));
         }
-        // CMake's HIP language takes its nvcc from there.
+        // For cuobjdump and the other tools.
         if !cuda.is_system_prefix() {
             pins.prepended.push((vars::PATH, cuda.join("bin")));
         }
