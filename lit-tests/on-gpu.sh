@@ -31,6 +31,8 @@ build_for_both_vendors() {
     program variables "$sources/variables.cpp"
     program waves "$sources/waves.cpp"
     program math "$sources/math.cpp"
+    program power -ffast-math "$sources/power.cpp"
+    program language "$sources/language.cpp" "$sources/instance.cpp"
 
     compile -fgpu-rdc -c "$sources/callee.cpp" "$sources/caller.cpp"
     program separate -fgpu-rdc caller.o callee.o
@@ -38,6 +40,12 @@ build_for_both_vendors() {
     c++ -c "$sources/library_user.cpp"
     compile -fPIC -shared "$sources/squares.cpp" -Wl,-soname,libsquares.so.1 -o libsquares.so.1
     with_library library libsquares.so.1
+    program launcher "$sources/launcher.cpp" libsquares.so.1 -Wl,-rpath,\$ORIGIN
+    program unfused -ffp-contract=off library_user.o "$sources/unfused.hip"
+
+    compile -fgpu-rdc -fPIC -c "$sources/squares.cpp"
+    compile -fgpu-rdc --emit-static-lib squares.o -o libstatic.a
+    with_library static-library libstatic.a
 
     compile --genco "$sources/squares.cpp" -o squares.module
     with_module module squares.module
@@ -45,7 +53,7 @@ build_for_both_vendors() {
 
 # None of these links is told that its inputs hold relocatable device code.
 build_links() {
-    rm -f ./*.a
+    rm -f libcallee.a libwhole.a
     ar rc libcallee.a callee.o
     ar rc libwhole.a caller.o callee.o
     program archive caller.o -L. -lcallee
@@ -53,10 +61,6 @@ build_links() {
 
     compile -fgpu-rdc -r caller.o callee.o -o joined.o
     program partial-link joined.o
-
-    compile -fgpu-rdc -fPIC -c "$sources/squares.cpp"
-    compile -fgpu-rdc --emit-static-lib squares.o -o libstatic.a
-    with_library static-library libstatic.a
 
     # The linker would keep the table of kernels for the sake of its exported symbols.
     echo '{ global: *check_squares*; local: *; };' >exports.map
@@ -123,6 +127,19 @@ build_with_speedups() {
     program groups-variables --split-compile=4 "$sources/variables.cpp"
 }
 
+# For NVIDIA, CMake's HIP language would run nvcc by itself.
+build_with_cmake() {
+    if ! cmake --help-variable CMAKE_HIP_PLATFORM &>/dev/null; then
+        echo "skipped: CMake's HIP language, which needs CMake 3.28"
+        return
+    fi
+    hipshim env --format cmake >toolchain.cmake
+    cmake -S "$sources/../both-ways" -B cmake --toolchain "$PWD/toolchain.cmake" -DWAY=HIP \
+        -DCMAKE_HIP_ARCHITECTURES="${target#sm_}" >cmake.log
+    cmake --build cmake >>cmake.log
+    programs+=(cmake/unfused_user cmake/separate)
+}
+
 run_all() {
     local name status failures=0
     for name in "${programs[@]}"; do
@@ -145,5 +162,7 @@ if [ "$(hipconfig --platform)" = amd ]; then
     build_twins
     build_with_options
     build_with_speedups
+else
+    build_with_cmake
 fi
 run_all

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 
 constexpr int COUNT = 1000;
@@ -30,9 +31,9 @@ inline float *zeros_on_gpu() {
     return static_cast<float *>(values);
 }
 
-// The expected values are ones that a float holds exactly.
+// The expected values are ones that a float holds exactly. Under -ffast-math, == may hold for a NaN.
 inline int compare_one(const char *name, float value, float expected) {
-    if (value == expected) return 0;
+    if (std::memcmp(&value, &expected, sizeof value) == 0) return 0;
     std::printf("%s is %g, not %g\n", name, value, expected);
     return 1;
 }
