@@ -250,7 +250,7 @@ fn required_clang<'a>(amd: &'a Amd) -> Result<&'a Clang> {
     {
         let no_clang = install.clang.as_ref().err();
         let also = no_clang.map(|error| format!("also: {}", error.message));
-        let other_vendor = no_clang.and_then(|_| nvidia::install::suggestion(machine));
+        let other_vendor = nvidia::install::suggestion(machine);
         return Err(no_hip.clone().notes(also).notes(other_vendor));
     }
     install.clang()

@@ -20,6 +20,9 @@ const BREAKING_MAJORS: [u32; 2] = [12, 13];
 /// From this release on, HIP is known to guard for CUDA 12, so its header need not be read.
 const FIRST_SURE_OF_CUDA_12: (u32, u32) = (5, 7);
 
+const NEWER_HEADERS: &str = "newer headers are in AMD's package hip-runtime-nvidia, and in \
+                             projects/hip and projects/hipother of github.com/ROCm/rocm-systems";
+
 pub fn has_nvidia_part(machine: &dyn Machine, hip: &Hip) -> bool {
     machine.is_file(&hip.include_dir().join(NVIDIA_HEADER))
 }
@@ -56,6 +59,7 @@ pub fn require_new_enough(machine: &dyn Machine, install: &Install) -> Result<()
     Err(Diagnostic::new(message)
         .note(format!("HIP is {}", hip.root))
         .note(format!("CUDA is {}", cuda.root))
+        .note(NEWER_HEADERS)
         .note("with HIPSHIM_MISMATCH=ignore, they are tried all the same")
         .fix(fix.unwrap_or(general.to_owned())))
 }

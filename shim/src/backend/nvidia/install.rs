@@ -90,17 +90,23 @@ fn named_by_variable(machine: &dyn Machine) -> Option<Sourced> {
     settings.cuda_path.clone().or(settings.cuda_home.clone())
 }
 
-/// A note for whoever lacks AMD's compiler, if this machine has NVIDIA's.
+/// A note for whoever lacks AMD's parts and has chosen no platform, if this machine has NVIDIA's.
 pub fn suggestion(machine: &dyn Machine) -> Option<String> {
+    if machine.settings().hip_platform.is_some() {
+        return None;
+    }
     let search = cuda_search(machine, &Request::for_roots(machine, |_| None).ok()?);
-    let found = search.find(
-        named_by_variable(machine).as_ref(),
-        &mut RejectedCandidates::default(),
-    );
-    let nvcc = found.ok()?.nvcc;
+    let named = named_by_variable(machine);
     let switch = machine.os().set_command(vars::HIP_PLATFORM, b"nvidia");
+    let Ok(cuda) = search.find(named.as_ref(), &mut RejectedCandidates::default()) else {
+        let tool = machine.find_program(b"nvidia-smi")?;
+        return Some(format!(
+            "found '{tool}'; to build for NVIDIA's GPUs, install CUDA and: {switch}"
+        ));
+    };
     Some(format!(
-        "found '{nvcc}'; to build for NVIDIA's GPUs with it: {switch}"
+        "found '{}'; to build for NVIDIA's GPUs with it: {switch}",
+        cuda.nvcc
     ))
 }
 

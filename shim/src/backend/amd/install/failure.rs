@@ -7,12 +7,13 @@ use crate::base::rejected::{Part, RejectedCandidates};
 use crate::base::{Diagnostic, Machine, Origin, Os, advice};
 use crate::clang::program::Clang;
 
-pub fn no_bitcode(os: Os, rejected: &RejectedCandidates) -> Diagnostic {
-    let install = advice::install(os, "rocm-device-libs");
+pub fn no_bitcode(machine: &dyn Machine, rejected: &RejectedCandidates) -> Diagnostic {
+    let install = advice::install(machine.os(), "rocm-device-libs");
     let fix = format!("{install}, or set HIP_DEVICE_LIB_PATH to the directory of ocml.bc");
     Diagnostic::new("cannot find ROCm device library")
         .note("looked for amdgcn/bitcode/ocml.bc in every known layout")
         .notes(rejected.notes(Part::Bitcode))
+        .notes(nvidia::install::suggestion(machine))
         .fix(fix)
 }
 

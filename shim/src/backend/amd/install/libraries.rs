@@ -55,7 +55,7 @@ impl Finder<'_> {
 
         // An unreadable set is returned, not skipped: the next candidate's is another release's.
         let Some(found) = guide.or_else(|| self.discover(rejected)) else {
-            return Err(failure::no_bitcode(machine.os(), rejected));
+            return Err(failure::no_bitcode(machine, rejected));
         };
         let better = match found.dir.container() {
             Some(root) if !is_exact(&found, clang) => best_in(machine, root, clang, rejected),

@@ -6,6 +6,7 @@ use crate::backend::amd::detected::Amd;
 use crate::backend::amd::gpu::{discovery, flags, topology};
 use crate::backend::amd::install::{Install, mismatch};
 use crate::backend::amd::rules::{headers, legacy};
+use crate::backend::nvidia;
 use crate::backend::target_list::TargetList;
 use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
@@ -61,6 +62,11 @@ pub fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
         .remarks
         .extend(python::unexpanded_devel(machine, install));
     findings.remarks.extend(python::misleading_hipcc(machine));
+    if gpus.is_empty() {
+        findings
+            .remarks
+            .extend(nvidia::install::suggestion(machine).map(Diagnostic::new));
+    }
     if gpus.is_empty() && !has_other_targets {
         findings.remarks.push(search.err().unwrap_or_else(no_gpu));
     }
