@@ -232,3 +232,21 @@ cache_calls_below() {
     calls=$(grep -c "$HIPSHIM_CACHE" "$HOME/trace")
     [ "$calls" -lt "$1" ] || fail "$calls calls name the cache"
 }
+
+# kill_reader_of PIPE: waits until a process has opened it, and kills that one. Another would wait for ever.
+kill_reader_of() {
+    exec 8>"$1"
+    eventually kill_other_holder "$1"
+    exec 8>&-
+}
+
+kill_other_holder() {
+    local link
+    for link in /proc/[0-9]*/fd/*; do
+        [[ $link -ef $1 && ${link##*/} != 8 ]] || continue
+        link=${link#/proc/}
+        kill -KILL "${link%%/*}"
+        return
+    done
+    return 1
+}

@@ -66,6 +66,20 @@ impl Graph {
         self.jobs.iter().find(reads_it)
     }
 
+    /// Names a job with its source, also if it only reads what a pass has made of that.
+    pub fn describe(&self, job: &Job) -> String {
+        let writer_of = |later: &&Job| {
+            self.jobs
+                .iter()
+                .find(|it| it.outputs.iter().any(|file| later.inputs.contains(file)))
+        };
+        let source = std::iter::successors(Some(job), writer_of).find_map(Job::source);
+        match source.filter(|_| !job.is_pass() && job.kind != JobKind::HostLink) {
+            Some((_, source)) => format!("{job} of {source}"),
+            None => job.to_string(),
+        }
+    }
+
     /// Whether clang runs nothing after a pass that reports errors. It would go on with other sources.
     pub fn ends_with_first_error(&self) -> bool {
         let mut sources = self.jobs.iter().filter_map(Job::source);

@@ -26,8 +26,6 @@ pub enum Fallback {
     ListingDidMore,
     Unrecognised(Unrecognised),
     JobFailed(String),
-    /// A job, by the failure of another or by a signal.
-    Cancelled,
     UnexpectedObject,
     System(String),
 
@@ -76,7 +74,7 @@ impl Fallback {
             | Self::ListingDidMore
             | Self::Unrecognised(_)
             | Self::UnexpectedObject => "unknown-jobs",
-            Self::JobFailed(_) | Self::Cancelled => "job-failed",
+            Self::JobFailed(_) => "job-failed",
             Self::NoObjectOutput | Self::UnsupportedOption(_) | Self::UntrackedSearchDir => {
                 "unsupported-option"
             }
@@ -122,7 +120,6 @@ impl fmt::Display for Fallback {
             Self::ListingDidMore => "clang did more than list its jobs",
             Self::Unrecognised(why) => &why.to_string(),
             Self::JobFailed(job) => &format!("the {job} failed"),
-            Self::Cancelled => "its jobs were stopped",
             Self::System(error) => &format!("a job could not be run: {error}"),
             Self::NoObjectOutput => "an output that is no object",
             Self::UnsupportedOption(option) => &option.to_string(),

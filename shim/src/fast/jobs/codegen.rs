@@ -14,6 +14,7 @@ use super::worker::Ended;
 use super::{groups, inline_assembly, remote};
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::{Stop, unless_refused};
 
 /// The code generation of one whole module.
 struct Codegen<'a, 'w> {
@@ -27,12 +28,7 @@ struct Codegen<'a, 'w> {
 }
 
 /// `words` are the pass's, and write to `output`. `preamble` is the text of their precompiled header.
-pub fn run(
-    pass: &Pass,
-    words: Words,
-    preamble: &[u8],
-    output: &BString,
-) -> Result<Ended, Fallback> {
+pub fn run(pass: &Pass, words: Words, preamble: &[u8], output: &BString) -> Result<Ended, Stop> {
     let Pass { context, job, .. } = *pass;
     let group_count = groups::count_for(pass);
     let is_cached = context.is_fast && is_cached(pass);
@@ -44,11 +40,9 @@ pub fn run(
         return Ok(front_end.ended);
     }
     let split = group_count.map(|count| groups::compile(pass, &front_end, count, output));
-    let why_whole = match split {
-        Some(Ok(Some(ended))) => return Ok(ended),
-        Some(Err(why @ (Fallback::Cancelled | Fallback::System(_)))) => return Err(why),
-        Some(Err(why)) => Some(why),
-        Some(Ok(None)) | None => None,
+    let why_whole = match unless_refused(split.transpose())? {
+        Ok(Some(Some(ended))) => return Ok(ended),
+        refusal => refusal.err(),
     };
     let ended = Codegen::of(pass, &front_end, output)?.run(front_end)?;
     // An error in the source is no fault of the groups.
@@ -69,16 +63,12 @@ fn is_cached(pass: &Pass) -> bool {
     obstacle.is_none()
 }
 
-fn in_one_piece(pass: &Pass, words: Words) -> Result<Ended, Fallback> {
+fn in_one_piece(pass: &Pass, words: Words) -> Result<Ended, Stop> {
     remote::run(pass, words, |words| pass.worker.run(words))
 }
 
 impl<'a, 'w> Codegen<'a, 'w> {
-    fn of(
-        pass: &'a Pass<'a, 'w>,
-        front_end: &FrontEnd,
-        output: &'a BString,
-    ) -> Result<Self, Fallback> {
+    fn of(pass: &'a Pass<'a, 'w>, front_end: &FrontEnd, output: &'a BString) -> Result<Self, Stop> {
         let mut words = front_end.codegen_words(pass);
         let mut key = front_end::key_of_codegen(pass, &words);
         let note = key.digest();
@@ -96,7 +86,7 @@ impl<'a, 'w> Codegen<'a, 'w> {
         })
     }
 
-    fn run(&self, front_end: FrontEnd) -> Result<Ended, Fallback> {
+    fn run(&self, front_end: FrontEnd) -> Result<Ended, Stop> {
         let Pass {
             context,
             job,
@@ -134,7 +124,7 @@ impl<'a, 'w> Codegen<'a, 'w> {
         front_end: &FrontEnd,
         messages: &Messages,
         wasted: Duration,
-    ) -> Result<Ended, Fallback> {
+    ) -> Result<Ended, Stop> {
         let Pass { context, job, .. } = *self.pass;
         let lost = front_end.ended.time + wasted;
         context.journal.needs_source(job, lost);

@@ -9,6 +9,7 @@ use crate::cache::key::Key;
 use crate::clang::job::Job;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 
 /// With the order of its use lists, bitcode gives the same code as a pass in one piece.
 const ACTION: &[&str] = &[
@@ -52,7 +53,7 @@ pub struct FrontEnd<'a> {
 }
 
 impl<'a> FrontEnd<'a> {
-    pub fn run(pass: &Pass, words: Words, preamble: &'a [u8]) -> Result<Self, Fallback> {
+    pub fn run(pass: &Pass, words: Words, preamble: &'a [u8]) -> Result<Self, Stop> {
         let mut own = words.clone();
         own.set_action(ACTION);
         own.set_value("-o", pass.worker.word("bc"));

@@ -12,6 +12,7 @@ use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind, WRAPPER_JOBS};
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 
 const READS_FILES: &[&str] = &[
     "-l",
@@ -21,7 +22,7 @@ const READS_FILES: &[&str] = &[
 ];
 
 /// Its messages come from the bitcode alone, so they are kept as they are.
-pub fn run_cached(context: &JobContext, worker: &Worker) -> Result<Ended, Fallback> {
+pub fn run_cached(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
     let job = worker.job;
     worker.await_prerequisites()?;
     let (Some(key), [output]) = (key_of_wrapper(context, worker), job.outputs.as_slice()) else {

@@ -17,6 +17,7 @@ mod results;
 mod revived_warnings;
 mod runner;
 mod search;
+mod stop;
 mod worker;
 mod wrapper_commands;
 
@@ -49,6 +50,7 @@ use crate::process::streams::{print, print_error};
 use context::{JobContext, Pass};
 use dependencies::Wanted;
 use runner::Runner;
+use stop::Stop;
 use worker::{Ended, Worker};
 
 const LISTING_TIME: Duration = Duration::from_secs(60);
@@ -144,7 +146,7 @@ fn own_digest() -> io::Result<String> {
     checksum("/proc/self/exe".as_ref()).or_else(|_| checksum(&std::env::current_exe()?))
 }
 
-fn run_job(context: &JobContext, worker: &Worker) -> Result<Ended, Fallback> {
+fn run_job(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
     let job = worker.job;
     if job.is_hip_pass() {
         pass::run(Pass {

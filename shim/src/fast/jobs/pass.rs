@@ -11,17 +11,16 @@ use super::{codegen, late_fat_binary};
 use crate::base::path::to_os_string;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::{Stop, unless_refused};
 
-pub fn run(pass: Pass) -> Result<Ended, Fallback> {
+pub fn run(pass: Pass) -> Result<Ended, Stop> {
     let [output] = pass.job.outputs.as_slice() else {
         return pass.worker.run_plainly();
     };
-    let header = or_without(
-        &pass,
-        pass.context.is_fast.then(|| pch::obtain(&pass)).transpose(),
-    )?;
+    let header = pass.context.is_fast.then(|| pch::obtain(&pass));
+    let header = or_without(&pass, unless_refused(header.transpose())?);
     let words = Words::of(&pass.job.words);
-    if let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job))? {
+    if let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job)) {
         return run_early(&pass, header, words, fat_binary, output);
     }
     pass.worker.await_prerequisites()?;
@@ -35,7 +34,7 @@ fn run_early(
     mut words: Words,
     fat_binary: late_fat_binary::Awaited<'_>,
     output: &BString,
-) -> Result<Ended, Fallback> {
+) -> Result<Ended, Stop> {
     let worker = pass.worker;
     fs::write(worker.path("stand-in"), late_fat_binary::STAND_IN)?;
     fat_binary.replace_in(&mut words, worker.word("stand-in"));
@@ -59,7 +58,7 @@ fn compile(
     header: Option<Pch>,
     words: Words,
     output: &BString,
-) -> Result<Ended, Fallback> {
+) -> Result<Ended, Stop> {
     if let Some(header) = header {
         let words = header.added_to(words.clone());
         let mut ended = codegen::run(pass, words, header.text(), output)?;
@@ -71,14 +70,10 @@ fn compile(
     codegen::run(pass, words, b"", output)
 }
 
-fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Result<Option<T>, Fallback> {
-    match speedup {
-        Ok(_) | Err(Fallback::Cancelled | Fallback::System(_)) => speedup,
-        // The farm takes such a pass too, only later.
-        Err(_) if !pass.context.is_fast => Ok(None),
-        Err(why) => {
-            pass.context.journal.went_without(pass.job, &why);
-            Ok(None)
-        }
+fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Option<T> {
+    // Outside the fast mode, nothing of this was asked for.
+    if let (Err(why), true) = (&speedup, pass.context.is_fast) {
+        pass.context.journal.went_without(pass.job, why);
     }
+    speedup.ok()?
 }

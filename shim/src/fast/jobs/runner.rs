@@ -1,22 +1,25 @@
 //! Runs a graph's jobs, each on a thread of its own. It knows nothing of the cache.
 
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::process::ExitStatus;
 use std::sync::atomic::Ordering;
 use std::{fs, thread};
 
 use bstr::BString;
 
 use super::worker::{Ended, Progress, Worker};
+use crate::base::Diagnostic;
 use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
 use crate::clang::job::Job;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 use crate::process::children::Rank;
 use crate::process::slots::Slots;
 
 /// Carries out one job. An error stops the whole command, which then takes the plain path.
-pub type Task<'a> = dyn Fn(&Worker) -> Result<Ended, Fallback> + Sync + 'a;
+pub type Task<'a> = dyn Fn(&Worker) -> Result<Ended, Stop> + Sync + 'a;
 
 /// The jobs of one command.
 pub struct Runner<'a> {
@@ -64,51 +67,71 @@ impl Runner<'_> {
                 .for_each(|(job, _)| remove_outputs(job));
         }
         started?;
-        endings(progress.into_iter().map(|it| it.outcome))
+        endings(
+            progress
+                .into_iter()
+                .map(|it| it.outcome.into_inner().flatten()),
+        )
     }
 
     fn work(&self, worker: &Worker, task: &Task) {
         let job = worker.job;
-        let outcome = task(worker).and_then(|ended| {
-            log::info!(
-                "{job}: {}",
-                if ended.is_success() { "done" } else { "failed" }
-            );
-            let is_last_word = job.is_pass() && self.graph.ends_with_first_error();
-            let can_be_shown = ended.is_success() || (ended.is_refusal() && is_last_word);
-            can_be_shown
-                .then_some(ended)
-                .ok_or_else(|| Fallback::JobFailed(job.to_string()))
-        });
-        match &outcome {
-            Ok(ended) if !ended.is_success() => {
-                self.slots.cancel_from(Rank::of_job(worker.rank.job + 1))
+        let is_last_word = job.is_pass() && self.graph.ends_with_first_error();
+        let outcome = match task(worker) {
+            Ok(ended) if ended.is_success() || (ended.is_refusal() && is_last_word) => {
+                Some(Ok(ended))
             }
-            Ok(_) | Err(Fallback::Cancelled) => {}
-            Err(_) => self.slots.cancel_from(Rank::default()),
+            Ok(_) => Some(Err(Fallback::JobFailed(job.to_string()))),
+            Err(Stop::Killed) => Some(Ok(self.killed(job))),
+            Err(Stop::Refused(why)) => Some(Err(why)),
+            Err(Stop::System(error)) => Some(Err(error.into())),
+            Err(Stop::Cancelled) => None,
+        };
+        match &outcome {
+            Some(Ok(ended)) if ended.is_success() => log::info!("{job}: done"),
+            Some(Ok(_)) => {
+                log::info!("{job}: failed");
+                self.slots.cancel_from(Rank::of_job(worker.rank.job + 1));
+            }
+            Some(Err(_)) => self.slots.cancel_from(Rank::default()),
+            None => {}
         }
         let _ = worker.progress.outcome.set(outcome);
     }
-}
 
-fn endings(
-    outcomes: impl Iterator<Item = OnceLock<Result<Ended, Fallback>>>,
-) -> Result<Vec<Ended>, Fallback> {
-    let mut outcomes = outcomes.map(|it| it.into_inner().unwrap_or(Err(Fallback::Cancelled)));
-    let mut endings: Vec<Ended> = Vec::new();
-    while endings.last().is_none_or(Ended::is_success) {
-        match outcomes.next() {
-            None => break,
-            Some(Err(Fallback::Cancelled)) => {
-                let mut reasons = outcomes.filter_map(Result::err);
-                return Err(reasons
-                    .find(|it| *it != Fallback::Cancelled)
-                    .unwrap_or(Fallback::Cancelled));
-            }
-            Some(outcome) => endings.push(outcome?),
+    fn killed(&self, job: &Job) -> Ended {
+        let work = self.graph.describe(job);
+        let error = Diagnostic::new(format!("the {work} was ended by a signal: Killed"))
+            .note("lack of memory is the usual cause")
+            .fix("run fewer jobs at once, with make -j or HIPSHIM_JOBS");
+        Ended {
+            status: ExitStatus::from_raw(libc::SIGKILL),
+            stderr: error.render("hipshim", "error").into(),
+            ..Ended::default()
         }
     }
-    Ok(endings)
+}
+
+/// Up to the first failure. A job before that is only cancelled by another's fall-back, or by a signal.
+fn endings(
+    outcomes: impl Iterator<Item = Option<Result<Ended, Fallback>>>,
+) -> Result<Vec<Ended>, Fallback> {
+    let mut endings = Vec::new();
+    let mut is_whole = true;
+    for outcome in outcomes {
+        let Some(ended) = outcome.transpose()? else {
+            is_whole = false;
+            continue;
+        };
+        let has_failed = !ended.is_success();
+        endings.push(ended);
+        if has_failed && is_whole {
+            break;
+        }
+    }
+    is_whole
+        .then_some(endings)
+        .ok_or(Fallback::System("the jobs were stopped".into()))
 }
 
 fn remove_outputs(job: &Job) {

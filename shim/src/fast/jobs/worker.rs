@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
@@ -16,6 +17,7 @@ use bstr::BString;
 use crate::base::path::{self, to_os_string};
 use crate::clang::job::Job;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 use crate::process::children::{self, Rank};
 use crate::process::program::command_of;
 use crate::process::slots::{Slot, Slots};
@@ -34,7 +36,8 @@ pub struct Ended {
 /// What the other threads know of a job.
 #[derive(Default)]
 pub struct Progress {
-    pub outcome: OnceLock<Result<Ended, Fallback>>,
+    /// It holds `None` if the job was cancelled.
+    pub outcome: OnceLock<Option<Result<Ended, Fallback>>>,
     pub may_have_written: AtomicBool,
 }
 
@@ -54,13 +57,13 @@ pub struct Worker<'a> {
 
 impl Worker<'_> {
     /// Runs the job just as clang would.
-    pub fn run_plainly(&self) -> Result<Ended, Fallback> {
+    pub fn run_plainly(&self) -> Result<Ended, Stop> {
         self.await_prerequisites()?;
         self.run(self.job.words.clone())
     }
 
     /// Until then, none of the job's inputs and outputs may be touched.
-    pub fn await_prerequisites(&self) -> Result<(), Fallback> {
+    pub fn await_prerequisites(&self) -> Result<(), Stop> {
         if !self.prerequisites.iter().all(|it| it.has_succeeded()) {
             self.slot.take();
             for earlier in &self.prerequisites {
@@ -76,19 +79,26 @@ impl Worker<'_> {
         Ok(())
     }
 
-    pub fn run(&self, words: Vec<BString>) -> Result<Ended, Fallback> {
+    pub fn run(&self, words: Vec<BString>) -> Result<Ended, Stop> {
         self.run_with_input(words, b"")
     }
 
-    pub fn run_with_input(&self, words: Vec<BString>, input: &[u8]) -> Result<Ended, Fallback> {
-        let ended = self.spawn_and_wait(&words, input, false);
-        self.check().and(ended.map_err(Fallback::from))
+    pub fn run_with_input(&self, words: Vec<BString>, input: &[u8]) -> Result<Ended, Stop> {
+        self.judge(self.spawn_and_wait(&words, input, false))
     }
 
     /// Any message makes its work useless, so it is stopped at the first.
-    pub fn run_while_silent(&self, words: Vec<BString>) -> Result<Ended, Fallback> {
-        let ended = self.spawn_and_wait(&words, b"", true);
-        self.check().and(ended.map_err(Fallback::from))
+    pub fn run_while_silent(&self, words: Vec<BString>) -> Result<Ended, Stop> {
+        self.judge(self.spawn_and_wait(&words, b"", true))
+    }
+
+    fn judge(&self, ended: io::Result<Ended>) -> Result<Ended, Stop> {
+        self.check()?;
+        let ended = ended?;
+        match ended.status.signal() {
+            Some(libc::SIGKILL) => Err(Stop::Killed),
+            _ => Ok(ended),
+        }
     }
 
     /// Starts a process that outlives the slot.
@@ -106,7 +116,7 @@ impl Worker<'_> {
         &self,
         mut waiting: Vec<Child>,
         limit: Duration,
-    ) -> Result<Vec<Option<ExitStatus>>, Fallback> {
+    ) -> Result<Vec<Option<ExitStatus>>, Stop> {
         self.slot.take();
         let (rank, is_late) = (self.rank, &AtomicBool::new(false));
         let statuses = thread::scope(|scope| {
@@ -137,8 +147,8 @@ impl Worker<'_> {
     pub fn in_parts<Item: Sync, Done: Send>(
         &self,
         items: &[Item],
-        task: &(dyn Fn(&Worker, &Item) -> Result<Done, Fallback> + Sync),
-    ) -> Result<Vec<Done>, Fallback> {
+        task: &(dyn Fn(&Worker, &Item) -> Result<Done, Stop> + Sync),
+    ) -> Result<Vec<Done>, Stop> {
         let Self {
             job,
             rank,
@@ -154,7 +164,7 @@ impl Worker<'_> {
             for (number, item) in items.iter().enumerate() {
                 let part = Some(number);
                 let rank = Rank { part, ..rank };
-                let slot = slots.take(rank).ok_or(Fallback::Cancelled)?;
+                let slot = slots.take(rank).ok_or(Stop::Cancelled)?;
                 let worker = Worker {
                     job,
                     rank,
@@ -170,7 +180,7 @@ impl Worker<'_> {
             }
             let outcomes = threads.into_iter().map(|it| it.join());
             outcomes
-                .map(|it| it.unwrap_or(Err(Fallback::Cancelled)))
+                .map(|it| it.unwrap_or(Err(Stop::Cancelled)))
                 .collect()
         });
         self.slot.replace(slots.take(rank));
@@ -189,9 +199,9 @@ impl Worker<'_> {
         path::Path::from_native(self.path(extension)).to_word()
     }
 
-    fn check(&self) -> Result<(), Fallback> {
+    fn check(&self) -> Result<(), Stop> {
         let is_wanted = !self.slots.is_cancelled(self.rank);
-        is_wanted.then_some(()).ok_or(Fallback::Cancelled)
+        is_wanted.then_some(()).ok_or(Stop::Cancelled)
     }
 
     fn spawn_and_wait(
@@ -234,7 +244,7 @@ impl Worker<'_> {
 
 impl Progress {
     pub fn has_succeeded(&self) -> bool {
-        matches!(self.outcome.get(), Some(Ok(ended)) if ended.is_success())
+        matches!(self.outcome.get(), Some(Some(Ok(ended))) if ended.is_success())
     }
 }
 

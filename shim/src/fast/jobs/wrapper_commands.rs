@@ -5,10 +5,10 @@ use bstr::{BString, ByteSlice};
 use super::worker::Worker;
 use crate::clang::job::{Job, WRAPPER_JOBS};
 use crate::clang::listing::{self, Listing};
-use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 
 /// A compiler's command for each target, and then the bundler's. There are none if the wrapper fails.
-pub fn list(worker: &Worker, mut words: Vec<BString>) -> Result<Vec<Vec<BString>>, Fallback> {
+pub fn list(worker: &Worker, mut words: Vec<BString>) -> Result<Vec<Vec<BString>>, Stop> {
     words.retain(|word| !word.starts_with(WRAPPER_JOBS.as_bytes()));
     words.push("--dry-run".into());
     let dry_run = worker.run(words)?;
@@ -43,7 +43,7 @@ pub fn link_of(
     worker: &Worker,
     mut command: Vec<BString>,
     bitcode: &BString,
-) -> Result<Option<Vec<BString>>, Fallback> {
+) -> Result<Option<Vec<BString>>, Stop> {
     let program = command.remove(0);
     let listed = worker.run([vec![program], listing::arguments_for(command)].concat())?;
     let listing = Listing::parse(&listed.stderr);

@@ -14,6 +14,7 @@ use crate::base::text;
 use crate::cache::key::Key;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 
 /// A warning about a loop does not name its function, so a record of each goes to standard output.
 const RECORD_LOOPS: [&str; 4] = [
@@ -67,7 +68,7 @@ impl<'a> Recipe<'a> {
         pass: &Pass,
         ir: &[u8],
         may_miss_messages: &dyn Fn() -> bool,
-    ) -> Result<Compiled, Fallback> {
+    ) -> Result<Compiled, Stop> {
         let Pass { context, job, .. } = *pass;
         let mut key = Key::default();
         key.add(&self.key);
@@ -93,7 +94,7 @@ impl<'a> Recipe<'a> {
         Ok(Compiled { object, said })
     }
 
-    fn generate(&self, pass: &Pass, ir: &[u8], object: &BString) -> Result<Ended, Fallback> {
+    fn generate(&self, pass: &Pass, ir: &[u8], object: &BString) -> Result<Ended, Stop> {
         let worker = pass.worker;
         fs::write(worker.path("ll"), ir)?;
         let bitcode = worker.word("bc");
@@ -109,7 +110,7 @@ impl<'a> Recipe<'a> {
         }
         if !has_succeeded || ended.stderr.contains_str(LOST_DEBUG_INFO) {
             log::info!("{}: a group failed: {}", pass.job, ended.stderr.as_bstr());
-            return Err(Fallback::GroupFailed);
+            return Err(Fallback::GroupFailed.into());
         }
         Ok(ended)
     }

@@ -12,6 +12,7 @@ use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 
 const IMAGE: &str = "--image=file=";
 
@@ -75,7 +76,7 @@ fn other_input_of(link: &Job) -> Option<BString> {
 }
 
 impl Linker {
-    pub fn of(pass: &Pass) -> Result<Self, Fallback> {
+    pub fn of(pass: &Pass) -> Result<Self, Stop> {
         let words = match Route::of(pass.context.graph, pass.job)? {
             Route::Linked(link) => Some(link.words.clone()),
             Route::Wrapped { packager, wrapper } => ask_wrapper(pass, packager, wrapper)?,
@@ -127,11 +128,7 @@ impl Linker {
 }
 
 /// The wrapper's link for this pass, without its input. It is asked about an empty file.
-fn ask_wrapper(
-    pass: &Pass,
-    packager: &Job,
-    wrapper: &Job,
-) -> Result<Option<Vec<BString>>, Fallback> {
+fn ask_wrapper(pass: &Pass, packager: &Job, wrapper: &Job) -> Result<Option<Vec<BString>>, Stop> {
     let worker = pass.worker;
     let (empty, package) = (worker.word("empty.o"), worker.word("package"));
     fs::write(worker.path("empty.o"), "")?;

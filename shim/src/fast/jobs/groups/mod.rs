@@ -23,6 +23,7 @@ use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::triple;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 use group::{Compiled, Recipe};
 use linker::Linker;
 use module::Module;
@@ -68,7 +69,7 @@ pub fn compile(
     front_end: &FrontEnd,
     count: usize,
     output: &BString,
-) -> Result<Option<Ended>, Fallback> {
+) -> Result<Option<Ended>, Stop> {
     let Pass {
         context,
         job,
@@ -101,7 +102,7 @@ pub fn compile(
         .run(linker.join(objects, output))?
         .is_silent_success()
     {
-        return Err(Fallback::GroupFailed);
+        return Err(Fallback::GroupFailed.into());
     }
     match said_by(&module, &partition.groups, &compiled) {
         Some(said) => plain_messages(pass, front_end, &linker, &said).map(Some),
@@ -109,14 +110,14 @@ pub fn compile(
     }
 }
 
-fn text_of_ir(pass: &Pass, front_end: &FrontEnd) -> Result<Vec<u8>, Fallback> {
+fn text_of_ir(pass: &Pass, front_end: &FrontEnd) -> Result<Vec<u8>, Stop> {
     let worker = pass.worker;
     let mut words = front_end.codegen_words(pass);
     words.set_action(&["-emit-llvm", "-disable-llvm-passes"]);
     words.set_value("-o", worker.word("ll"));
     words.set_input("ir", worker.word("bc"));
     if !worker.run(words.into())?.is_silent_success() {
-        return Err(Fallback::GroupFailed);
+        return Err(Fallback::GroupFailed.into());
     }
     Ok(fs::read(worker.path("ll"))?)
 }
@@ -140,7 +141,7 @@ fn plain_messages(
     front_end: &FrontEnd,
     linker: &Linker,
     said: &str,
-) -> Result<Ended, Fallback> {
+) -> Result<Ended, Stop> {
     let Pass {
         context,
         job,
@@ -158,7 +159,7 @@ fn plain_messages(
     if let Some(words) = linker.for_whole(&whole, &worker.word("whole.img")) {
         let linked = worker.run(words)?;
         if !linked.is_success() {
-            return Err(Fallback::GroupFailed);
+            return Err(Fallback::GroupFailed.into());
         }
         ended.for_wrapper = linked.stderr;
         ended.time += linked.time;

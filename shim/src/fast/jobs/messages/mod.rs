@@ -23,6 +23,7 @@ use crate::cache::key::{self, Key};
 use crate::cache::store::EntryKind;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 use edit::Edit;
 use macros::Macros;
 
@@ -111,7 +112,7 @@ impl<'a, 'w> Messages<'a, 'w> {
     }
 
     /// Runs the pass in one piece.
-    pub fn compile(&self, output: &BString) -> Result<Ended, Fallback> {
+    pub fn compile(&self, output: &BString) -> Result<Ended, Stop> {
         let worker = self.pass.worker;
         let words = Vec::from(self.front_end.words.clone());
         let words = dependencies::listing_in(&words, &worker.word(LISTING), true);

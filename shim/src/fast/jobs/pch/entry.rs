@@ -14,6 +14,7 @@ use crate::cache::key::Key;
 use crate::cache::store::{EntryKind, Store};
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::Pass;
+use crate::fast::jobs::stop::Stop;
 
 /// What became of one prefix.
 enum Outcome {
@@ -25,7 +26,7 @@ enum Outcome {
     TooLong(PreambleLimit),
 }
 
-pub fn obtain(pass: &Pass) -> Result<Pch, Fallback> {
+pub fn obtain(pass: &Pass) -> Result<Pch, Stop> {
     let context = pass.context;
     let mut recipe = PchRecipe::of(context.machine, pass.job)?;
     loop {
@@ -35,7 +36,7 @@ pub fn obtain(pass: &Pass) -> Result<Pch, Fallback> {
                 details,
                 is_from_cache,
             } => {
-                return Pch::new(pass, recipe, file, *details, is_from_cache);
+                return Ok(Pch::new(pass, recipe, file, *details, is_from_cache)?);
             }
             Outcome::TooLong(limit) => {
                 log::info!("{}: read as text from {}", pass.job, limit.cause);
@@ -45,7 +46,7 @@ pub fn obtain(pass: &Pass) -> Result<Pch, Fallback> {
     }
 }
 
-fn find_or_make(pass: &Pass, recipe: &PchRecipe) -> Result<Outcome, Fallback> {
+fn find_or_make(pass: &Pass, recipe: &PchRecipe) -> Result<Outcome, Stop> {
     let context = pass.context;
     let key = key_of(pass, recipe);
     if let Some(store) = context.store
@@ -79,11 +80,11 @@ fn find_or_make(pass: &Pass, recipe: &PchRecipe) -> Result<Outcome, Fallback> {
     })
 }
 
-fn without_content(details: PchRecord) -> Result<Outcome, Fallback> {
+fn without_content(details: PchRecord) -> Result<Outcome, Stop> {
     details
         .limit
         .map(Outcome::TooLong)
-        .ok_or(Fallback::HeaderNotReusable)
+        .ok_or(Fallback::HeaderNotReusable.into())
 }
 
 fn key_of(pass: &Pass, recipe: &PchRecipe) -> String {
@@ -106,7 +107,7 @@ fn look_up(
     store: &Store,
     key: &str,
     recipe: &PchRecipe,
-) -> Result<Option<Outcome>, Fallback> {
+) -> Result<Option<Outcome>, Stop> {
     let machine = pass.context.machine;
     let Some(record) = store.record::<PchRecord>(machine, key) else {
         return Ok(None);

@@ -17,10 +17,11 @@ use crate::cache::key;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::Pass;
 use crate::fast::jobs::dependencies;
+use crate::fast::jobs::stop::Stop;
 use crate::fast::jobs::worker::Ended;
 
 /// Writes the header to the pass's scratch file, and says whether it can be used.
-pub fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, bool), Fallback> {
+pub fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, bool), Stop> {
     let Pass {
         context, worker, ..
     } = pass;
@@ -40,7 +41,7 @@ pub fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, bool), 
     }
     let has_faulty_text = ended.is_refusal() && !ended.stderr.contains_str("fatal error");
     if !ended.is_success() && !has_faulty_text {
-        return Err(Fallback::PrecompileFailed);
+        return Err(Fallback::PrecompileFailed.into());
     }
 
     let listed = dependencies::read(&worker.word("rule")).unwrap_or_default();
@@ -54,7 +55,7 @@ pub fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, bool), 
     let is_settled = state.predates(started) && key::links_predate(paths, started);
     // A limit needs no such proof: reading more as text is always right.
     if limit.is_none() && (!is_settled || identities(recipe) != dirs_before) {
-        return Err(Fallback::HeadersChanged);
+        return Err(Fallback::HeadersChanged.into());
     }
 
     let is_sound = ended.is_success() && limit.is_none() && inputs.is_predictable;
@@ -74,7 +75,7 @@ fn limit_after(
     pass: &Pass,
     recipe: &PchRecipe,
     ended: &Ended,
-) -> Result<Option<PreambleLimit>, Fallback> {
+) -> Result<Option<PreambleLimit>, Stop> {
     let first_read_again = recipe
         .preamble
         .steps
@@ -115,7 +116,7 @@ fn run_clang(
     recipe: &PchRecipe,
     action: &[&str],
     text: BString,
-) -> Result<Ended, Fallback> {
+) -> Result<Ended, Stop> {
     let worker = pass.worker;
     // Clang appends to this file.
     let _ = fs::remove_file(worker.path("included"));

@@ -15,7 +15,7 @@ use crate::base::path::to_os_string;
 use crate::clang::make_rule;
 use crate::clang::words::Words;
 use crate::farm::engine::Failure;
-use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 use shipment::Delivery;
 use task::Task;
 pub use task::obstacle;
@@ -24,8 +24,8 @@ pub use task::obstacle;
 pub fn run(
     pass: &Pass,
     words: Words,
-    here: impl Fn(Vec<BString>) -> Result<Ended, Fallback>,
-) -> Result<Ended, Fallback> {
+    here: impl Fn(Vec<BString>) -> Result<Ended, Stop>,
+) -> Result<Ended, Stop> {
     let Pass {
         context, worker, ..
     } = *pass;
@@ -39,7 +39,7 @@ pub fn run(
 }
 
 /// `words` are those of a linker that reads only `bitcode`.
-pub fn link(pass: &Pass, words: Vec<BString>, bitcode: &BString) -> Result<Ended, Fallback> {
+pub fn link(pass: &Pass, words: Vec<BString>, bitcode: &BString) -> Result<Ended, Stop> {
     let Pass {
         context, worker, ..
     } = *pass;
@@ -54,8 +54,8 @@ fn send_or_run(
     context: &JobContext,
     worker: &Worker,
     task: Result<Task, Failure>,
-    here: impl FnOnce() -> Result<Ended, Fallback>,
-) -> Result<Ended, Fallback> {
+    here: impl FnOnce() -> Result<Ended, Stop>,
+) -> Result<Ended, Stop> {
     let failure = match task {
         Ok(task) => match send_one(context, worker, task)? {
             Ok(ended) => return Ok(ended),
@@ -79,7 +79,7 @@ fn send_one(
     context: &JobContext,
     worker: &Worker,
     task: Task,
-) -> Result<Result<Ended, Failure>, Fallback> {
+) -> Result<Result<Ended, Failure>, Stop> {
     let delivery = shipment::send(context, worker, std::slice::from_ref(&task))?.remove(0);
     match delivery {
         Ok(delivery) => accept(context, worker, &task, &delivery),
@@ -93,7 +93,7 @@ fn accept(
     worker: &Worker,
     task: &Task,
     delivery: &Delivery,
-) -> Result<Result<Ended, Failure>, Fallback> {
+) -> Result<Result<Ended, Failure>, Stop> {
     let outputs = &delivery.outputs;
     let stderr = fs::read(&outputs.stderr)?;
     if !delivery.answer.is_success {

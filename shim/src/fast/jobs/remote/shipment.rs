@@ -16,7 +16,7 @@ use crate::farm::answer::{Answer, Outputs};
 use crate::farm::engine::{self, Failure};
 use crate::farm::parcel::{self, Order};
 use crate::farm::work;
-use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 
 /// An answer that has come back whole.
 pub struct Delivery {
@@ -32,8 +32,8 @@ pub fn send(
     context: &JobContext,
     worker: &Worker,
     tasks: &[Task],
-) -> Result<Vec<Result<Delivery, Failure>>, Fallback> {
-    let farm = context.farm.ok_or(Fallback::Cancelled)?;
+) -> Result<Vec<Result<Delivery, Failure>>, Stop> {
+    let farm = context.farm.ok_or(Stop::Cancelled)?;
     let mut engines: Vec<Child> = Vec::new();
     let mut dirs: Vec<Result<TempDir, Failure>> = Vec::new();
     for task in tasks {

@@ -15,7 +15,7 @@ use crate::clang::words::Words;
 use crate::farm::engine::Failure;
 use crate::farm::parcel::{Argument, Packed, by_its_text};
 use crate::farm::work::DEPTH;
-use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 
 /// With these, a pass loads code, writes a further file, or shows where it runs.
 const STAYS_HERE: &[&str] = &[
@@ -92,7 +92,7 @@ pub fn obstacle(job: &Job) -> Option<Failure> {
 
 impl Task {
     /// `words` are the pass's, or those of its code generation.
-    pub fn of_pass(pass: &Pass, words: &[BString]) -> Result<Result<Self, Failure>, Fallback> {
+    pub fn of_pass(pass: &Pass, words: &[BString]) -> Result<Result<Self, Failure>, Stop> {
         if let Some(obstacle) = obstacle(pass.job) {
             return Ok(Err(obstacle));
         }

@@ -14,7 +14,7 @@ use crate::base::path::to_os_string;
 use crate::base::text;
 use crate::clang::job::{Job, JobKind};
 use crate::farm::engine::Failure;
-use crate::fast::fallback::Fallback;
+use crate::fast::jobs::stop::Stop;
 
 /// The wrapper's commands, with files that we can reach.
 struct Steps {
@@ -24,7 +24,7 @@ struct Steps {
 }
 
 /// The job's prerequisites have ended.
-pub fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Fallback> {
+pub fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
     let words = worker.job.words.clone();
     if context.farm.is_none() {
         return worker.run(words);
@@ -45,7 +45,7 @@ fn run_steps(
     context: &JobContext,
     worker: &Worker,
     steps: Steps,
-) -> Result<Result<Ended, Failure>, Fallback> {
+) -> Result<Result<Ended, Failure>, Stop> {
     let tasks = steps
         .links
         .iter()
@@ -79,7 +79,7 @@ fn run_steps(
 }
 
 /// `None` unless it runs one compiler for each target, on that target's bitcode alone, and then the bundler.
-fn steps(context: &JobContext, worker: &Worker) -> Result<Option<Steps>, Fallback> {
+fn steps(context: &JobContext, worker: &Worker) -> Result<Option<Steps>, Stop> {
     let mut commands = wrapper_commands::list(worker, worker.job.words.clone())?;
     let Some(mut bundler) = commands.pop() else {
         return Ok(None);

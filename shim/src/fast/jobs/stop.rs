@@ -1,0 +1,35 @@
+//! Why a job, or a part of one, ends with no result.
+
+use std::io;
+
+use crate::fast::fallback::Fallback;
+
+pub enum Stop {
+    /// A speed-up cannot be had. The job goes on without it, or else the plain command runs.
+    Refused(Fallback),
+    /// By the failure of another job, or by a signal.
+    Cancelled,
+    /// One of the job's processes was killed from outside. Another try would fare no better.
+    Killed,
+    System(io::Error),
+}
+
+/// Parts a refusal, after which the job goes on, from all that ends the job.
+pub fn unless_refused<T>(outcome: Result<T, Stop>) -> Result<Result<T, Fallback>, Stop> {
+    match outcome {
+        Err(Stop::Refused(why)) => Ok(Err(why)),
+        other => other.map(Ok),
+    }
+}
+
+impl From<Fallback> for Stop {
+    fn from(why: Fallback) -> Self {
+        Self::Refused(why)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::System(error)
+    }
+}
