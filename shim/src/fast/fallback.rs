@@ -48,7 +48,7 @@ pub enum Fallback {
     SplitUnsupported(String),
     SplitUnsafe(String),
     KernelsShare(String),
-    GroupFailed,
+    GroupFailed(String),
 
     // One pass that had to run again.
     FailedWithHeader,
@@ -89,7 +89,7 @@ impl Fallback {
             Self::SplitUnsupported(_) => "split-unsupported",
             Self::SplitUnsafe(_) => "split-unsafe",
             Self::KernelsShare(_) => "kernels-share-state",
-            Self::GroupFailed => "group-failed",
+            Self::GroupFailed(_) => "group-failed",
             Self::FailedWithHeader => "failed-with-header",
             Self::UnnamedTypes => "unnamed-types",
             Self::DependencyFile => "dependency-file",
@@ -135,7 +135,9 @@ impl fmt::Display for Fallback {
             Self::CodegenReadsFiles => "code generation that may read files of its own",
             Self::SplitUnsupported(what) | Self::SplitUnsafe(what) => what,
             Self::KernelsShare(why) => &format!("kernels that all stay together: {why}"),
-            Self::GroupFailed => "kernels that compile together, but not in groups",
+            Self::GroupFailed(cause) => {
+                &format!("kernels that compile together, but not in groups: {cause}")
+            }
             Self::FailedWithHeader => "an error that the precompiled header may have caused",
             Self::UnnamedTypes => "symbols that number unnamed types",
             Self::DependencyFile => "a dependency file that could not be put in order",

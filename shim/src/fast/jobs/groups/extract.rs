@@ -107,7 +107,8 @@ impl Selection<'_> {
         }
         out.push_str(&entity.text[copied..]);
         if entity.kind == Kind::Constant {
-            out.push_str([b", comdat\n$", &entity.name[1..], b" = comdat any"].concat());
+            let name = self.name(id).unwrap_or_default();
+            out.push_str([b", comdat\n$", &name[1..], b" = comdat any"].concat());
         }
         out.push(b'\n');
     }
@@ -121,7 +122,9 @@ impl Selection<'_> {
             Kind::Function if self.is_first && is_original() => None,
             Kind::Function if entity.has_linkage("available_externally") => None,
             Kind::Function => Some("internal "),
-            Kind::Constant if entity.has_linkage("internal") => Some("linkonce_odr hidden "),
+            Kind::Constant if entity.has_linkage("internal") || entity.is_anonymous() => {
+                Some("linkonce_odr hidden ")
+            }
             _ => None,
         }
     }
@@ -149,6 +152,7 @@ impl Selection<'_> {
             Kind::Type => format!("%type.{number}").into(),
             Kind::Attributes => format!("#{number}").into(),
             Kind::Metadata => format!("!{number}").into(),
+            Kind::Constant if entity.is_anonymous() => self.module.new_names[&id].as_str().into(),
             _ if entity.is_anonymous() => format!("@anonymous.{number}").into(),
             _ => entity.name.into(),
         })

@@ -109,11 +109,20 @@ impl<'a> Recipe<'a> {
             has_succeeded = ended.append(remote::link(pass, link, &bitcode)?);
         }
         if !has_succeeded || ended.stderr.contains_str(LOST_DEBUG_INFO) {
-            log::info!("{}: a group failed: {}", pass.job, ended.stderr.as_bstr());
-            return Err(Fallback::GroupFailed.into());
+            return Err(failure(&ended));
         }
         Ok(ended)
     }
+}
+
+pub fn failure(ended: &Ended) -> Stop {
+    let mut lines = ended.stderr.lines();
+    let cause = lines
+        .clone()
+        .find(|it| it.contains_str("error"))
+        .or(lines.next());
+    let cause = cause.map_or(ended.status.to_string(), |it| it.as_bstr().to_string());
+    Fallback::GroupFailed(cause).into()
 }
 
 /// Where another kind of message belongs is not known, so that is tied to the group's `key`.

@@ -8,23 +8,25 @@ mod lexer;
 mod linker;
 mod loop_hints;
 mod module;
+mod notes;
 mod partition;
 
 use std::fs;
 
 use bstr::BString;
 
-use super::context::Pass;
+use super::context::{Pass, deliver};
 use super::front_end::{self, FrontEnd};
 use super::messages::Messages;
 use super::worker::{Ended, Worker};
+use crate::base::path::to_os_string;
 use crate::cache::key::Key;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::triple;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::stop::Stop;
-use group::{Compiled, Recipe};
+use group::{Compiled, Recipe, failure};
 use linker::Linker;
 use module::Module;
 use partition::Group;
@@ -97,17 +99,28 @@ pub fn compile(
         recipe.compile(&pass, &ir, &may_miss_messages)
     };
     let compiled = worker.in_parts(&partition.groups, &compile_one)?;
-    let objects = compiled.iter().map(|it| it.object.clone());
-    if !worker
-        .run(linker.join(objects, output))?
-        .is_silent_success()
-    {
-        return Err(Fallback::GroupFailed.into());
-    }
+    join(worker, &linker, &compiled, output)?;
     match said_by(&module, &partition.groups, &compiled) {
         Some(said) => plain_messages(pass, front_end, &linker, &said).map(Some),
         None => Ok(Some(front_end.ended.clone())),
     }
+}
+
+fn join(
+    worker: &Worker,
+    linker: &Linker,
+    compiled: &[Compiled],
+    output: &BString,
+) -> Result<(), Stop> {
+    let objects = compiled.iter().map(|it| it.object.clone());
+    let ended = worker.run(linker.join(objects, &worker.word("joined.o")))?;
+    if !ended.is_silent_success() {
+        return Err(failure(&ended));
+    }
+    let mut object = fs::read(worker.path("joined.o"))?;
+    let unknown = || Fallback::GroupFailed("their metadata cannot be merged".into());
+    notes::merge(&mut object).ok_or_else(unknown)?;
+    Ok(deliver(to_os_string(output).as_ref(), &object)?)
 }
 
 fn text_of_ir(pass: &Pass, front_end: &FrontEnd) -> Result<Vec<u8>, Stop> {
@@ -116,8 +129,9 @@ fn text_of_ir(pass: &Pass, front_end: &FrontEnd) -> Result<Vec<u8>, Stop> {
     words.set_action(&["-emit-llvm", "-disable-llvm-passes"]);
     words.set_value("-o", worker.word("ll"));
     words.set_input("ir", worker.word("bc"));
-    if !worker.run(words.into())?.is_silent_success() {
-        return Err(Fallback::GroupFailed.into());
+    let ended = worker.run(words.into())?;
+    if !ended.is_silent_success() {
+        return Err(failure(&ended));
     }
     Ok(fs::read(worker.path("ll"))?)
 }
@@ -159,7 +173,7 @@ fn plain_messages(
     if let Some(words) = linker.for_whole(&whole, &worker.word("whole.img")) {
         let linked = worker.run(words)?;
         if !linked.is_success() {
-            return Err(Fallback::GroupFailed.into());
+            return Err(failure(&linked));
         }
         ended.for_wrapper = linked.stderr;
         ended.time += linked.time;

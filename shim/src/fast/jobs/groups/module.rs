@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::{Index, Range};
 
 use bstr::ByteSlice;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::lexer::{self, Token};
 
@@ -31,6 +32,8 @@ pub type Id = usize;
 
 pub struct Module<'a> {
     pub entities: Vec<Entity<'a>>,
+    /// For each anonymous constant, a name by which the linker knows its copies.
+    pub new_names: HashMap<Id, String>,
 }
 
 pub struct Entity<'a> {
@@ -53,10 +56,10 @@ pub enum Kind {
     Type,
     /// A variable that may change or be looked up. There must be one only.
     State,
-    /// A constant with an address of its own, of whose copies the linker can keep one.
+    /// A constant or a literal, of whose copies the linker keeps one.
     Constant,
-    /// A literal, or shared memory. Nothing can tell its copies apart.
-    Copyable,
+    /// Each kernel has its own anyway.
+    SharedMemory,
     Alias,
     Declaration,
     Kernel,
@@ -99,7 +102,11 @@ impl<'a> Module<'a> {
         for entity in &mut entities {
             entity.find_spans(&ids)?;
         }
-        Ok(Self { entities })
+        let new_names = names_for_literals(&entities);
+        Ok(Self {
+            entities,
+            new_names,
+        })
     }
 
     /// The roots, and all that they need.
@@ -125,6 +132,27 @@ impl<'a> Index<Id> for Module<'a> {
     fn index(&self, id: Id) -> &Self::Output {
         &self.entities[id]
     }
+}
+
+/// Each follows from the content, since the compiler's own numbers change with an edit elsewhere.
+fn names_for_literals(entities: &[Entity]) -> HashMap<Id, String> {
+    let mut counts: HashMap<u64, usize> = HashMap::new();
+    let mut names = HashMap::new();
+    let is_literal = |(_, it): &(Id, &Entity)| it.kind == Kind::Constant && it.is_anonymous();
+    for (id, literal) in entities.iter().enumerate().filter(is_literal) {
+        let mut hasher = Xxh3::new();
+        let mut start = 0;
+        for (range, _) in &literal.spans {
+            hasher.update(&literal.text[start..range.start]);
+            start = range.end;
+        }
+        hasher.update(&literal.text[start..]);
+        let digest = hasher.digest();
+        let count = counts.entry(digest).or_default();
+        names.insert(id, format!("@.literal.{digest:016x}.{count}"));
+        *count += 1;
+    }
+    names
 }
 
 /// The text of each entity: one line, or a function's definition.
@@ -272,10 +300,10 @@ fn kind_of_variable(head: &[Token], text: &[u8]) -> Option<Kind> {
         b"ifunc" => return None,
         b"alias" => Kind::Alias,
         _ if has("external extern_weak available_externally") => Kind::Declaration,
-        _ if is_shared_memory => Kind::Copyable,
+        _ if is_shared_memory => Kind::SharedMemory,
         b"global" => Kind::State,
         _ if has("externally_initialized thread_local") || is_placed => Kind::State,
-        _ if is_anonymous && has("unnamed_addr") => Kind::Copyable,
+        _ if is_anonymous && has("unnamed_addr") => Kind::Constant,
         _ if !is_anonymous && has("internal linkonce_odr weak_odr") => Kind::Constant,
         _ => Kind::State,
     })
@@ -314,12 +342,24 @@ fn check_assembly(tokens: &[Token]) -> Result<(), String> {
     else {
         return Ok(());
     };
-    let assembly = assembly.replace("\\0A", " ").replace("\\09", " ");
-    let mut words = assembly.split(|byte| b"\" :;,".contains(byte));
+    let assembly = assembly.replace("\\0A", "\n").replace("\\09", " ");
+    if assembly[1..].lines().any(starts_with_named_label) {
+        return Err("assembly that has a named label".into());
+    }
+    let mut words = assembly.split(|byte| b"\" :;,\n".contains(byte));
     if assembly.find_byteset("@=").is_some() || words.any(|word| word.starts_with(b".")) {
         return Err("assembly that has a directive or names a symbol".into());
     }
     Ok(())
+}
+
+/// A number may label several places, and LLVM makes a name with `${:uid}` unique.
+fn starts_with_named_label(statement: &[u8]) -> bool {
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    statement.split_once_str(":").is_some_and(|(label, _)| {
+        let label = label.trim_ascii();
+        label.iter().all(is_in_name) && !label.iter().all(u8::is_ascii_digit)
+    })
 }
 
 #[cfg(test)]

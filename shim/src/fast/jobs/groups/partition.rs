@@ -111,7 +111,7 @@ fn left_over(module: &Module, kernels: &[Id]) -> Vec<Id> {
     let is_left = |id: &Id| match module[*id].kind {
         Kind::State | Kind::Alias => true,
         Kind::Function => !needed.contains(id) || is_exported(&module[*id]),
-        Kind::Constant | Kind::Copyable => !needed.contains(id),
+        Kind::Constant | Kind::SharedMemory => !needed.contains(id),
         _ => false,
     };
     let mut left = Vec::from_iter(module.ids().filter(is_left));
