@@ -132,6 +132,7 @@ impl Task {
 
     fn of_source(words: &[BString], listed: Vec<BString>) -> Result<Self, Failure> {
         let mut task = Self::default();
+        task.lists_all = words.iter().any(|it| it == dependencies::SYSTEM_HEADERS);
         let finders = UNTRACKED.map(Finder::new);
         for name in &listed {
             let content = read(name)?;
@@ -143,9 +144,14 @@ impl Task {
                 return Err(Failure::Unsuitable(format!("{word} in '{name}'")));
             }
             task.add_name(name)?;
+            // It may hide another header there, and only a whole list would show that.
+            if !task.lists_all && moves_on_worker(name) {
+                return Err(Failure::Unsuitable(format!(
+                    "'{name}', whose '..' follows a link"
+                )));
+            }
         }
         task.listed = listed;
-        task.lists_all = words.iter().any(|it| it == dependencies::SYSTEM_HEADERS);
         task.with_words(words, &|_| false)
     }
 
@@ -235,6 +241,17 @@ impl Task {
         }
         Ok(())
     }
+}
+
+/// Whether the name that a worker gives the file leads to another here, or to none.
+fn moves_on_worker(name: &BString) -> bool {
+    let by_text = |here: PathBuf| by_its_text(&name.to_str_lossy(), &here);
+    let is_same = |there| same_file::is_same_file(to_os_string(name), there);
+    name.contains_str("..")
+        && !std::env::current_dir()
+            .map(by_text)
+            .and_then(is_same)
+            .unwrap_or(false)
 }
 
 /// A pipe is not opened.
