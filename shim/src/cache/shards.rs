@@ -3,9 +3,9 @@
 //!
 //! Release 0.1 put its files into the store's own directory. They are counted, and go first.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Read};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
@@ -56,7 +56,7 @@ impl Shards<'_> {
     /// Counts a file that is about to be written, in the place of any of its name, and gives its path.
     pub fn reserve(&self, key: &str, extension: &str, size: u64) -> io::Result<PathBuf> {
         let (shard, file) = (shard_of(key), self.file(key, extension));
-        fs::create_dir_all(self.dir(shard))?;
+        make_dir(&self.dir(shard))?;
         self.with_counters(|counters| {
             let replaced = StoredFile::at(file.clone()).map_or(0, |it| it.size);
             let bytes = &mut counters.bytes[shard];
@@ -69,7 +69,7 @@ impl Shards<'_> {
 
     /// Evicts files down to the limit, and gives the size of the rest.
     pub fn trim(&self, limit: u64) -> io::Result<u64> {
-        fs::create_dir_all(self.0.join(PARENT))?;
+        make_dir(&self.0.join(PARENT))?;
         self.with_counters(|counters| {
             if counters.total() > limit && counters.unsharded_bytes > 0 {
                 for file in self.unsharded_files() {
@@ -182,6 +182,11 @@ impl StoredFile {
 
 pub fn size_of_all(files: &[StoredFile]) -> u64 {
     files.iter().map(|file| file.size).sum()
+}
+
+/// If the store has just been cleared, this makes its directory too, which has to be private.
+fn make_dir(dir: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)
 }
 
 fn shard_of(key: &str) -> usize {

@@ -175,11 +175,14 @@ impl Store {
         }
     }
 
+    /// The directory is moved away first, since builds may be writing to it.
     pub fn clear(&self) -> io::Result<()> {
-        match fs::remove_dir_all(&self.dir) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            outcome => outcome,
+        if !self.dir.exists() {
+            return Ok(());
         }
+        let trash = tempfile::tempdir_in(self.dir.with_file_name(""))?;
+        fs::rename(&self.dir, trash.path().join("store"))?;
+        trash.close()
     }
 
     fn shards(&self) -> Shards<'_> {
@@ -212,5 +215,36 @@ pub fn checksum(file: &std::path::Path) -> io::Result<String> {
             0 => return Ok(format!("{:032x}", hasher.digest128())),
             length => hasher.update(&buffer[..length]),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use super::*;
+
+    #[test]
+    fn it_can_be_cleared_while_a_build_writes_to_it() {
+        let parent = tempfile::tempdir().unwrap();
+        let store = Store::within(&Path::from_native(parent.path()), u64::MAX);
+        let is_done = AtomicBool::new(false);
+        let outcomes = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                for number in (0_u64..).take_while(|_| !is_done.load(Ordering::Relaxed)) {
+                    let _ = store.put_note(&format!("{:02x}{number}", number % 4));
+                }
+            });
+            let clear = |_| {
+                std::thread::sleep(Duration::from_millis(5));
+                store.clear().map_err(|error| error.to_string())
+            };
+            let outcomes = Vec::from_iter((0..20).map(clear));
+            is_done.store(true, Ordering::Relaxed);
+            outcomes
+        });
+        assert_eq!(outcomes, vec![Ok(()); 20]);
+        store.put_note("00").unwrap();
+        assert!(store.is_private());
     }
 }
