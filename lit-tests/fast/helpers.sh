@@ -250,3 +250,18 @@ kill_other_holder() {
     done
     return 1
 }
+
+# with_own_linker CLANG: chooses a copy of the loaded clang, with that one's lld beside it.
+with_own_linker() {
+    if [ ! -d llvm ]; then
+        mkdir -p llvm/bin
+        ln -s "$LLVM/../lib" llvm/
+        ln -s "$LLVM"/* llvm/bin/
+        cp --remove-destination "$LLVM"/{clang,clang-linker-wrapper} llvm/bin/
+        ln -sf clang llvm/bin/clang++
+    fi
+    ln -sf "$(llvm_of "$1")/lld" llvm/bin/ld.lld
+    export HIP_CLANG_PATH=$WORK/llvm/bin
+}
+
+linker_of() { grep -aom 1 'LLD [0-9]*' "$1"; }

@@ -66,13 +66,15 @@ impl Graph {
         self.jobs.iter().find(reads_it)
     }
 
+    /// The jobs that write what this one reads.
+    pub fn writers_for(&self, job: &Job) -> Vec<&Job> {
+        let writes_it = |earlier: &&Job| earlier.outputs.iter().any(|it| job.inputs.contains(it));
+        self.jobs.iter().filter(writes_it).collect()
+    }
+
     /// Names a job with its source, also if it only reads what a pass has made of that.
     pub fn describe(&self, job: &Job) -> String {
-        let writer_of = |later: &&Job| {
-            self.jobs
-                .iter()
-                .find(|it| it.outputs.iter().any(|file| later.inputs.contains(file)))
-        };
+        let writer_of = |later: &&Job| self.writers_for(later).first().copied();
         let source = std::iter::successors(Some(job), writer_of).find_map(Job::source);
         match source.filter(|_| !job.is_pass() && job.kind != JobKind::HostLink) {
             Some((_, source)) => format!("{job} of {source}"),

@@ -17,6 +17,7 @@ pub mod make_rule;
 pub mod opt;
 pub mod program;
 pub mod runtimes;
+pub mod step;
 pub mod summary;
 pub mod table;
 #[cfg(unix)]

@@ -22,25 +22,26 @@ const LOADER_TIME: Duration = Duration::from_secs(30);
 /// How the names of the libraries start that hold most of such a program.
 const OWN_LIBRARIES: [&str; 3] = ["libLLVM", "libclang", "liblld"];
 
-/// The identity of each program, which is worked out once for a command.
+/// The files of each program, which are worked out once for a command.
 #[derive(Default)]
-pub struct Identities(Mutex<HashMap<BString, String>>);
+pub struct Tools(Mutex<HashMap<BString, Vec<PathBuf>>>);
 
-impl Identities {
-    pub fn of(&self, program: &BString) -> io::Result<String> {
+impl Tools {
+    /// The program, and the libraries of LLVM that it loads.
+    pub fn files_of(&self, program: &BString) -> io::Result<Vec<PathBuf>> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(program) {
-            known.insert(program.clone(), of(to_os_string(program).as_ref())?);
+            known.insert(program.clone(), files_of(to_os_string(program).as_ref())?);
         }
         Ok(known[program].clone())
     }
 }
 
-pub fn of(program: &Path) -> io::Result<String> {
+/// `files` are those of one program.
+pub fn of(files: &[PathBuf]) -> io::Result<String> {
     let mut key = Key::default();
-    key.add(of_file(program)?);
-    for library in own_libraries(program)? {
-        key.add(of_file(&library)?);
+    for file in files {
+        key.add(of_file(file)?);
     }
     Ok(key.digest())
 }
@@ -57,8 +58,8 @@ fn of_file(file: &Path) -> io::Result<String> {
     }
 }
 
-/// With this variable, the loader lists them and does not run the program.
-fn own_libraries(program: &Path) -> io::Result<Vec<PathBuf>> {
+/// With this variable, the loader lists the libraries and does not run the program.
+pub fn files_of(program: &Path) -> io::Result<Vec<PathBuf>> {
     let mut command = Command::new(program);
     command.arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1");
     let answer =
@@ -69,5 +70,5 @@ fn own_libraries(program: &Path) -> io::Result<Vec<PathBuf>> {
         let is_own = OWN_LIBRARIES.iter().any(|it| name.starts_with_str(it));
         is_own.then(|| PathBuf::from(to_os_string(path)))
     });
-    Ok(found.collect())
+    Ok([program.to_owned()].into_iter().chain(found).collect())
 }

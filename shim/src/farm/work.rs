@@ -95,7 +95,11 @@ fn find_program(machine: &dyn Machine, order: &Order) -> Result<PathBuf> {
 
     let mut programs = candidates.iter().map(|it| machine.absolute(it).to_native());
     programs
-        .find(|it| identity::of(it).is_ok_and(|it| it == order.identity))
+        .find(|it| {
+            identity::files_of(it)
+                .and_then(|files| identity::of(&files))
+                .is_ok_and(|it| it == order.identity)
+        })
         .ok_or_else(|| {
             Diagnostic::new(format!(
                 "{OTHER_CLANG}, or none: the sender's is '{senders}'"

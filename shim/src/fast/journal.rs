@@ -63,7 +63,9 @@ pub struct Totals {
     #[serde(rename = "back_ends")]
     pub codegen: Tally,
     pub farm: FarmTally,
+    /// How long it took to make what was served. A build gains less, since its passes run at once.
     pub seconds_saved: f64,
+    /// How long the steps took whose results were thrown away.
     pub seconds_lost: f64,
     /// By [`Fallback::key`].
     pub fallbacks: BTreeMap<String, u64>,
@@ -168,10 +170,9 @@ impl Journal {
         self.count_time(SAVED, saved);
     }
 
-    pub fn missed(&self, job: &Job, stage: Stage, lost: Duration) {
+    pub fn missed(&self, job: &Job, stage: Stage) {
         log::info!("{job}: {} miss", stage.name());
         self.count(&stage.event("miss"), 1);
-        self.count_time(LOST, lost);
     }
 
     fn fell_back(&self, decision: String, key: &str) {

@@ -64,7 +64,6 @@ fn text(report: &Report) -> String {
     let (usage, totals) = (&report.usage, &report.totals);
     let tally = |it: &Tally| format!("{} served, {} missed", it.hits, it.misses);
     let (size, limit) = (ByteSize(usage.bytes), ByteSize(report.limit));
-    let (saved, lost) = (totals.seconds_saved, totals.seconds_lost);
     let mut lines = vec![
         format!("directory  {}", report.dir),
         format!("size       {size} of {limit}"),
@@ -78,7 +77,6 @@ fn text(report: &Report) -> String {
             usage.results,
             tally(&totals.codegen)
         ),
-        format!("time       about {saved:.1} s saved, {lost:.1} s lost"),
     ];
     let farm = &totals.farm;
     if farm.sent + farm.kept > 0 {

@@ -3,14 +3,17 @@
 use std::io::Write;
 use std::{fs, io};
 
+use bstr::BString;
+
+use super::expansion::Expansions;
 use super::worker::Worker;
 use crate::base::settings::Farm;
-use crate::base::{Machine, atomic};
+use crate::base::{Machine, Path, atomic};
 use crate::cache::key::Key;
 use crate::cache::store::Store;
 use crate::clang::graph::Graph;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
-use crate::farm::identity::Identities;
+use crate::farm::identity::Tools;
 use crate::fast::journal::Journal;
 
 /// Options of a pass that name its own files or shape its messages, and change nothing else.
@@ -34,7 +37,8 @@ pub struct JobContext<'a> {
     /// In how many groups each GPU's kernels are compiled.
     pub groups: Option<usize>,
     pub farm: Option<&'a Farm>,
-    pub identities: Identities,
+    pub tools: Tools,
+    pub expansions: Expansions,
     /// A digest of the running program. Another build may mean something else by the same key.
     pub build: &'a str,
     /// What clang says about itself.
@@ -49,14 +53,16 @@ pub struct Pass<'a, 'w> {
 }
 
 impl JobContext<'_> {
-    /// The start of a key for something that a job's program makes.
-    pub fn key(&self, kind: &str, job: &Job) -> Key {
+    /// The start of a key for something that a tool makes.
+    pub fn key(&self, kind: &str, tool: &BString) -> io::Result<Key> {
         let mut key = Key::default();
         key.add(kind);
         key.add(self.build);
         key.add(self.banner);
-        key.add_file(&self.machine.path(&job.words[0]));
-        key
+        for file in self.tools.files_of(tool)? {
+            key.add_file(&Path::from_native(file));
+        }
+        Ok(key)
     }
 }
 

@@ -2,11 +2,13 @@
 
 use std::time::SystemTime;
 
+use bstr::BString;
+
 use super::context::{MESSAGE_STYLE, PER_FILE, Pass};
 use super::worker::Ended;
 use super::{dependencies, revived_warnings};
-use crate::cache::key::Key;
 use crate::clang::job::Job;
+use crate::clang::step::Step;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::stop::Stop;
@@ -108,15 +110,9 @@ pub fn libraries<'a>(pass: &Pass<'a, '_>) -> impl Iterator<Item = &'a [u8]> {
     pass.job.values(LINK_LIBRARY)
 }
 
-/// The start of a key for what these words make of some IR.
-pub fn key_of_codegen(pass: &Pass, words: &Words) -> Key {
-    let Pass { context, job, .. } = *pass;
-    let mut key = context.key("code generation", job);
-    for word in words.options() {
-        key.add(word);
-    }
-    for library in libraries(pass).filter(|_| job.has(LINKS_AGAIN)) {
-        key.add_file(&context.machine.path(library));
-    }
-    key
+/// `words` are those of the second half.
+pub fn step(mut words: Words, ir: &BString, output: &BString) -> Step {
+    words.set_value("-o", output.clone());
+    words.set_input("ir", ir.clone());
+    Step::reading(ir, &Vec::from(words))
 }

@@ -1,85 +1,54 @@
-//! Under the new driver, the linker wrapper generates the GPUs' code from the passes' bitcode.
+//! Under the new driver, the linker wrapper generates the GPUs' code from the passes' bitcode. We run
+//! its commands as steps.
 
 use std::fs;
 
-use bstr::BString;
-
-use super::context::JobContext;
-use super::results::{self, Details};
+use super::chain::Chain;
+use super::context::{JobContext, deliver};
+use super::expansion::Link;
+use super::stop::Stop;
 use super::worker::{Ended, Worker};
-use super::{inline_assembly, remote};
 use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
-use crate::clang::job::{Job, JobKind, WRAPPER_JOBS};
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::Stop;
+use crate::clang::job::JobKind;
+use crate::clang::step::Step;
 
-const READS_FILES: &[&str] = &[
-    "-l",
-    "--device-linker",
-    "--offload-opt",
-    "--bitcode-library",
-];
-
-/// Its messages come from the bitcode alone, so they are kept as they are.
-pub fn run_cached(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
+pub fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
     let job = worker.job;
+    let expansion = context.expansions.of(context.graph, worker, job)?;
     worker.await_prerequisites()?;
-    let (Some(key), [output]) = (key_of_wrapper(context, worker), job.outputs.as_slice()) else {
-        context
-            .journal
-            .went_without(job, &Fallback::CodegenReadsFiles);
-        return worker.run(job.words.clone());
-    };
-    if let Some(kept) = results::find(context, &key) {
-        kept.deliver(context, job, output)?;
-        return Ok(Ended {
-            stderr: kept.details.messages.into(),
-            ..Ended::default()
-        });
-    }
-    let ended = remote::wrapper::run(context, worker)?;
-    if ended.is_success() && !ended.stdout.is_empty() {
-        context.journal.went_without(job, &Fallback::WritesToStdout);
-    } else if ended.is_success() {
-        let details = Details {
-            time: ended.time,
-            messages: ended.stderr.clone().into(),
-        };
-        results::keep(context, job, &key, output, details);
-    }
-    Ok(ended)
-}
-
-/// `None` if it may read more than the passes' outputs.
-fn key_of_wrapper(context: &JobContext, worker: &Worker) -> Option<String> {
-    let job = worker.job;
-    if option_that_reads_files(job).is_some() {
-        return None;
-    }
-    let mut key = context.key("linker wrapper", job);
-    for (name, value) in worker.environment {
-        key.add(name);
-        key.add(value);
-    }
-    for word in &job.words[1..] {
-        if job.inputs.contains(word) {
-            let bitcode = fs::read(to_os_string(word)).ok()?;
-            if inline_assembly::may_read_files(&bitcode) {
-                return None;
-            }
-            key.add(bitcode);
-        } else if !job.outputs.contains(word) && !word.starts_with(WRAPPER_JOBS.as_bytes()) {
-            key.add(word);
+    let expansion = match &*expansion {
+        Ok(expansion) => expansion,
+        Err(why) => {
+            context.journal.went_without(job, why);
+            return worker.run(job.words.clone());
         }
+    };
+    let mut whole = Ended::default();
+    for ended in worker.in_parts(&expansion.links, &|worker, link| {
+        run_link(context, worker, link)
+    })? {
+        whole.append(ended);
     }
-    Some(key.digest())
+    if whole.is_success() {
+        whole.append(worker.run(expansion.bundler.clone())?);
+    }
+    if whole.is_success() {
+        let fat_binary = fs::read(to_os_string(&expansion.fat_binary))?;
+        deliver(to_os_string(&job.outputs[0]).as_ref(), &fat_binary)?;
+    }
+    Ok(whole)
 }
 
-pub fn option_that_reads_files(wrapper: &Job) -> Option<&BString> {
-    wrapper
-        .starting_with(READS_FILES)
-        .or(wrapper.profile_option())
+fn run_link(context: &JobContext, worker: &Worker, link: &Link) -> Result<Ended, Stop> {
+    fs::copy(to_os_string(&link.of_pass), to_os_string(&link.input))?;
+    let step = Step::reading(&link.input, &link.job.words);
+    Chain::of(context, worker, vec![step])?
+        .run()
+        .map_err(|stop| match stop {
+            Stop::Killed(_) => Stop::Killed(link.job.target.clone()),
+            other => other,
+        })
 }
 
 /// Puts what the passes have left for it in its place among the messages.

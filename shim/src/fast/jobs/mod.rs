@@ -1,9 +1,11 @@
 //! Carries a command out by running the jobs that clang lists under `-###`.
 #![allow(clippy::disallowed_methods)]
 
+mod chain;
 mod codegen;
 mod context;
 mod dependencies;
+mod expansion;
 mod front_end;
 mod groups;
 mod inline_assembly;
@@ -13,13 +15,11 @@ mod messages;
 mod pass;
 mod pch;
 mod remote;
-mod results;
 mod revived_warnings;
 mod runner;
 mod search;
 mod stop;
 mod worker;
-mod wrapper_commands;
 
 use std::fs;
 use std::io::{self, IsTerminal};
@@ -154,11 +154,9 @@ fn run_job(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
             worker,
             job,
         })
-    } else if job.kind == JobKind::WrappedDeviceLink && context.is_fast {
-        linker_wrapper::run_cached(context, worker)
-    } else if job.kind == JobKind::WrappedDeviceLink {
-        worker.await_prerequisites()?;
-        remote::wrapper::run(context, worker)
+    } else if job.kind == JobKind::WrappedDeviceLink && (context.is_fast || context.farm.is_some())
+    {
+        linker_wrapper::run(context, worker)
     } else {
         worker.run_plainly()
     }
@@ -249,7 +247,8 @@ impl Jobs {
                     is_fast: speedups.is_fast,
                     groups: speedups.groups,
                     farm: speedups.farm.as_ref(),
-                    identities: Default::default(),
+                    tools: Default::default(),
+                    expansions: Default::default(),
                     build: &speedups
                         .is_fast
                         .then(own_digest)

@@ -82,7 +82,7 @@ impl Runner<'_> {
                 Some(Ok(ended))
             }
             Ok(_) => Some(Err(Fallback::JobFailed(job.to_string()))),
-            Err(Stop::Killed) => Some(Ok(self.killed(job))),
+            Err(Stop::Killed(target)) => Some(Ok(self.killed(job, target))),
             Err(Stop::Refused(why)) => Some(Err(why)),
             Err(Stop::System(error)) => Some(Err(error.into())),
             Err(Stop::Cancelled) => None,
@@ -99,8 +99,12 @@ impl Runner<'_> {
         let _ = worker.progress.outcome.set(outcome);
     }
 
-    fn killed(&self, job: &Job) -> Ended {
-        let work = self.graph.describe(job);
+    fn killed(&self, job: &Job, target: Option<String>) -> Ended {
+        let target = target.or(job.target.clone());
+        let work = self.graph.describe(&Job {
+            target,
+            ..job.clone()
+        });
         let error = Diagnostic::new(format!("the {work} was ended by a signal: Killed"))
             .note("lack of memory is the usual cause")
             .fix("run fewer jobs at once, with make -j or HIPSHIM_JOBS");

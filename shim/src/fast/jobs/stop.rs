@@ -9,8 +9,9 @@ pub enum Stop {
     Refused(Fallback),
     /// By the failure of another job, or by a signal.
     Cancelled,
-    /// One of the job's processes was killed from outside. Another try would fare no better.
-    Killed,
+    /// One of the job's processes was killed from outside. Another try would fare no better. It has the
+    /// target of that process, if the job has several.
+    Killed(Option<String>),
     System(io::Error),
 }
 

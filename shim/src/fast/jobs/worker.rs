@@ -96,7 +96,7 @@ impl Worker<'_> {
         self.check()?;
         let ended = ended?;
         match ended.status.signal() {
-            Some(libc::SIGKILL) => Err(Stop::Killed),
+            Some(libc::SIGKILL) => Err(Stop::Killed(None)),
             _ => Ok(ended),
         }
     }
@@ -110,16 +110,12 @@ impl Worker<'_> {
             .spawn(command)
     }
 
-    /// Waits for processes that use no processor here, and gives its slot up meanwhile. Those that
-    /// outlast the limit are ended, and have no status.
-    pub fn wait_idly(
-        &self,
-        mut waiting: Vec<Child>,
-        limit: Duration,
-    ) -> Result<Vec<Option<ExitStatus>>, Stop> {
+    /// Waits for a process that uses no processor here, and gives its slot up meanwhile. One that
+    /// outlasts the limit is ended, and has no status.
+    pub fn wait_idly(&self, mut child: Child, limit: Duration) -> Result<Option<ExitStatus>, Stop> {
         self.slot.take();
         let (rank, is_late) = (self.rank, &AtomicBool::new(false));
-        let statuses = thread::scope(|scope| {
+        let status = thread::scope(|scope| {
             let (_until_done, done) = mpsc::channel::<()>();
             thread::Builder::new().spawn_scoped(scope, move || {
                 if done.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
@@ -128,18 +124,11 @@ impl Worker<'_> {
                     children::stop(rank..=rank, libc::SIGKILL);
                 }
             })?;
-            waiting
-                .iter_mut()
-                .map(children::wait)
-                .collect::<io::Result<Vec<_>>>()
+            children::wait(&mut child)
         })?;
         self.slot.replace(self.slots.take(rank));
         self.check()?;
-        let is_own = |status: &ExitStatus| status.success() || !is_late.load(Ordering::SeqCst);
-        Ok(statuses
-            .into_iter()
-            .map(|it| Some(it).filter(is_own))
-            .collect())
+        Ok((status.success() || !is_late.load(Ordering::SeqCst)).then_some(status))
     }
 
     /// Does the task for all items at once, as far as there are slots. Each has a worker of its own, and
@@ -253,12 +242,14 @@ impl Ended {
         self.status.success()
     }
 
-    /// Adds a later step of the same job, and says whether that has succeeded.
-    pub fn append(&mut self, later: Self) -> bool {
+    /// Adds a later step of the same job.
+    pub fn append(&mut self, later: Self) {
         self.stdout.extend(&later.stdout);
         self.stderr.extend(&later.stderr);
         self.time += later.time;
-        later.is_success()
+        if self.is_success() {
+            self.status = later.status;
+        }
     }
 
     pub fn is_silent_success(&self) -> bool {

@@ -4,14 +4,14 @@ use std::fs;
 
 use bstr::{BString, ByteSlice};
 
+use super::super::chain::Chain;
 use super::super::context::Pass;
 use super::super::front_end::{self, FrontEnd};
-use super::super::remote;
-use super::super::results::{self, Details};
 use super::super::worker::Ended;
 use super::linker::Linker;
 use crate::base::text;
 use crate::cache::key::Key;
+use crate::clang::step::Step;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::stop::Stop;
@@ -32,7 +32,6 @@ const LOST_DEBUG_INFO: &str = "invalid debug info";
 pub struct Recipe<'a> {
     words: Words,
     linker: &'a Linker,
-    key: String,
 }
 
 pub struct Compiled {
@@ -50,16 +49,7 @@ impl<'a> Recipe<'a> {
         words.add(["-Wno-error"]);
         words.remove_starting_with(&["-pedantic-errors", "-cuid="]);
         words.add(RECORD_LOOPS);
-        let mut key = front_end::key_of_codegen(pass, &words);
-        linker
-            .options_for_bitcode()
-            .iter()
-            .for_each(|it| key.add(it));
-        Self {
-            words,
-            linker,
-            key: key.digest(),
-        }
+        Self { words, linker }
     }
 
     /// `pass` has the group's own worker.
@@ -67,51 +57,30 @@ impl<'a> Recipe<'a> {
         &self,
         pass: &Pass,
         ir: &[u8],
-        may_miss_messages: &dyn Fn() -> bool,
+        may_miss_messages: bool,
     ) -> Result<Compiled, Stop> {
-        let Pass { context, job, .. } = *pass;
-        let mut key = Key::default();
-        key.add(&self.key);
-        key.add(ir);
-        let (key, object) = (key.digest(), pass.worker.word("o"));
-        if let Some(kept) = results::find(context, &key) {
-            kept.deliver(context, job, &object)?;
-            let said = kept.details.messages;
-            return Ok(Compiled { object, said });
-        }
-
-        let ended = self.generate(pass, ir, &object)?;
-        let said = if may_miss_messages() {
-            key.as_str().into()
-        } else {
-            digest_of_messages(&ended, &key)
-        };
-        let details = Details {
-            time: ended.time,
-            messages: said.clone(),
-        };
-        results::keep(context, job, &key, &object, details);
-        Ok(Compiled { object, said })
-    }
-
-    fn generate(&self, pass: &Pass, ir: &[u8], object: &BString) -> Result<Ended, Stop> {
         let worker = pass.worker;
         fs::write(worker.path("ll"), ir)?;
-        let bitcode = worker.word("bc");
-        let link = self.linker.for_group(&bitcode, object);
-        let mut words = self.words.clone();
-        words.set_input("ir", worker.word("ll"));
-        words.set_value("-o", if link.is_some() { &bitcode } else { object }.clone());
+        let (bitcode, object) = (worker.word("bc"), worker.word("o"));
+        let link = self.linker.for_group(&bitcode, &object);
+        let output = if link.is_some() { &bitcode } else { &object };
+        let mut steps = vec![front_end::step(
+            self.words.clone(),
+            &worker.word("ll"),
+            output,
+        )];
+        steps.extend(link.map(|words| Step::reading(&bitcode, &words)));
 
-        let mut ended = remote::run(pass, words, |words| worker.run(words))?;
-        let mut has_succeeded = ended.is_success();
-        if let Some(link) = link.filter(|_| has_succeeded) {
-            has_succeeded = ended.append(remote::link(pass, link, &bitcode)?);
-        }
-        if !has_succeeded || ended.stderr.contains_str(LOST_DEBUG_INFO) {
+        let chain = Chain::of(pass.context, worker, steps)?;
+        let ended = chain.run()?;
+        if !ended.is_success() || ended.stderr.contains_str(LOST_DEBUG_INFO) {
             return Err(failure(&ended));
         }
-        Ok(ended)
+        let said = match may_miss_messages {
+            true => chain.key.into(),
+            false => digest_of_messages(&ended, &chain.key),
+        };
+        Ok(Compiled { object, said })
     }
 }
 

@@ -1,25 +1,18 @@
 //! The linker's part in compiling groups. It joins their objects, and under the new driver it first
 //! generates each one's code from bitcode, as it would for the whole.
 
-use std::fs;
-
 use bstr::BString;
 
 use super::super::context::Pass;
-use super::super::{linker_wrapper, wrapper_commands};
-use crate::base::text;
+use super::super::expansion::other_input_of;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::stop::Stop;
 
-const IMAGE: &str = "--image=file=";
-
 /// These suit a code object, and not a relocatable one.
 const FOR_CODE_OBJECT: &[&str] = &["-shared", "--no-undefined", "--gc-sections"];
-
-const REPLACES_SYMBOLS: &[&str] = &["-l", "--library", "-T", "--script", "--wrap", "--defsym"];
 
 /// The command that links one target.
 pub struct Linker {
@@ -31,7 +24,7 @@ pub struct Linker {
 /// What becomes of a pass's output.
 enum Route<'a> {
     Linked(&'a Job),
-    Wrapped { packager: &'a Job, wrapper: &'a Job },
+    Wrapped(&'a Job),
 }
 
 pub fn obstacle(graph: &Graph, pass: &Job) -> Option<Fallback> {
@@ -47,56 +40,29 @@ impl<'a> Route<'a> {
             if !pass.has("-emit-obj") {
                 return Err(unsupported("link-time optimisation under the old driver"));
             }
-            return match other_input_of(next) {
+            // Another input may replace a function, of which the groups have their own copies.
+            return match other_input_of(next, &next.inputs) {
                 Some(word) => Err(unsupported(&format!("{word} in its link"))),
                 None => Ok(Self::Linked(next)),
             };
         }
         let wrapper = graph.reader_of(next);
         let wrapper = wrapper.filter(|it| it.kind == JobKind::WrappedDeviceLink);
-        let wrapper = wrapper.ok_or_else(unlinked)?;
-        match linker_wrapper::option_that_reads_files(wrapper) {
-            Some(option) => Err(unsupported(&format!("{option} in its link"))),
-            None => Ok(Self::Wrapped {
-                packager: next,
-                wrapper,
-            }),
-        }
+        wrapper.map(Self::Wrapped).ok_or_else(unlinked)
     }
-}
-
-/// A word that may replace a function, of which the groups have their own copies.
-fn other_input_of(link: &Job) -> Option<BString> {
-    let mut words = Words::of(&link.words[1..]);
-    words.remove_with_value(&["-flavor", "-m", "-o"]);
-    link.inputs.iter().for_each(|input| words.remove(input));
-    let mut words = words.options().iter();
-    let file = words.find(|word| !word.starts_with(b"-"));
-    file.or(link.starting_with(REPLACES_SYMBOLS)).cloned()
 }
 
 impl Linker {
     pub fn of(pass: &Pass) -> Result<Self, Stop> {
-        let words = match Route::of(pass.context.graph, pass.job)? {
-            Route::Linked(link) => Some(link.words.clone()),
-            Route::Wrapped { packager, wrapper } => ask_wrapper(pass, packager, wrapper)?,
+        let mut words = match Route::of(pass.context.graph, pass.job)? {
+            Route::Linked(link) => Words::of(&link.words),
+            Route::Wrapped(wrapper) => link_in(pass, wrapper)?,
         };
-        let unknown = || Fallback::SplitUnsupported("a link that hipshim does not know".into());
-        let mut words = Words::of(&words.ok_or_else(unknown)?);
         words.remove_with_value(&["-o"]);
         Ok(Self {
             words,
             reads_bitcode: !pass.job.has("-emit-obj"),
         })
-    }
-
-    /// All that decides what it makes of bitcode. There is nothing if it gets none.
-    pub fn options_for_bitcode(&self) -> &[BString] {
-        if self.reads_bitcode {
-            self.words.options()
-        } else {
-            &[]
-        }
     }
 
     /// Makes a code object of bitcode, as the wrapper would. `None` if passes write objects.
@@ -127,36 +93,25 @@ impl Linker {
     }
 }
 
-/// The wrapper's link for this pass, without its input. It is asked about an empty file.
-fn ask_wrapper(pass: &Pass, packager: &Job, wrapper: &Job) -> Result<Option<Vec<BString>>, Stop> {
-    let worker = pass.worker;
-    let (empty, package) = (worker.word("empty.o"), worker.word("package"));
-    fs::write(worker.path("empty.o"), "")?;
-    let own_image = text::joined(IMAGE, &pass.job.outputs[0]);
-    let mut words = packager.words.iter();
-    let Some(fields) = words.find_map(|it| it.strip_prefix(own_image.as_slice())) else {
-        return Ok(None);
-    };
-    let mut packing = Words::of(&packager.words);
-    packing.remove_starting_with(&[IMAGE]);
-    packing.add([[IMAGE.as_bytes(), &empty, fields].concat()]);
-    packing.set_value("-o", package.clone());
-    if !worker.run(packing.into())?.is_success() {
-        return Ok(None);
-    }
-
-    let mut wrapping = Words::of(&wrapper.words);
-    for input in &wrapper.inputs {
-        wrapping.remove(input);
-    }
-    wrapping.add([package]);
-    let commands = wrapper_commands::list(worker, wrapping.into())?;
-    let Ok([mut command, _bundler]) = <[Vec<BString>; 2]>::try_from(commands) else {
-        return Ok(None);
-    };
-    if wrapper_commands::redirect(&mut command, &empty, &worker.word("img")).is_none() {
-        return Ok(None);
-    }
-    let link = wrapper_commands::link_of(worker, command, &empty)?;
-    Ok(link.map(|words| words.into_iter().filter(|it| *it != empty).collect()))
+/// The wrapper's link for this pass, without its input.
+fn link_in(pass: &Pass, wrapper: &Job) -> Result<Words, Stop> {
+    let Pass {
+        context,
+        worker,
+        job,
+    } = *pass;
+    let expansion = context.expansions.of(context.graph, worker, wrapper)?;
+    let expansion = (*expansion)
+        .as_ref()
+        .map_err(|why| Fallback::SplitUnsupported(why.to_string()))?;
+    let link = expansion
+        .links
+        .iter()
+        .find(|it| job.outputs.contains(&it.of_pass));
+    let link = link.ok_or(Fallback::SplitUnsupported(
+        "a link that hipshim does not know".into(),
+    ))?;
+    let mut words = Words::of(&link.job.words);
+    words.remove(&link.input);
+    Ok(words)
 }

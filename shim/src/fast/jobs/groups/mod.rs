@@ -95,8 +95,8 @@ pub fn compile(
             job,
         };
         let ir = extract::text_of(&module, group, linker.reads_bitcode);
-        let may_miss_messages = || loop_hints::depend_on_callers(&module, &group.roots);
-        recipe.compile(&pass, &ir, &may_miss_messages)
+        let may_miss_messages = loop_hints::depend_on_callers(&module, &group.roots);
+        recipe.compile(&pass, &ir, may_miss_messages)
     };
     let compiled = worker.in_parts(&partition.groups, &compile_one)?;
     join(worker, &linker, &compiled, output)?;
@@ -161,7 +161,7 @@ fn plain_messages(
         job,
         worker,
     } = *pass;
-    let messages = Messages::of(pass, front_end, said);
+    let messages = Messages::of(pass, front_end, said)?;
     if let Some(replayed) = messages.replay() {
         return Ok(replayed);
     }

@@ -67,18 +67,18 @@ struct SourceFile {
 
 impl<'a, 'w> Messages<'a, 'w> {
     /// `said` is the same only if code generation has the same to say.
-    pub fn of(pass: &'a Pass<'a, 'w>, front_end: &'a FrontEnd, said: impl AsRef<[u8]>) -> Self {
-        let mut key = pass.context.key("messages", pass.job);
+    pub fn of(pass: &'a Pass<'a, 'w>, front_end: &'a FrontEnd, said: &str) -> io::Result<Self> {
+        let mut key = pass.context.key("messages", &pass.job.words[0])?;
         for word in Vec::from(front_end.lasting_words()) {
             key.add(word);
         }
         key.add(front_end.preamble);
         key.add(said);
-        Self {
+        Ok(Self {
             pass,
             front_end,
             key: key.digest(),
-        }
+        })
     }
 
     /// What the pass in one piece would print now, if that is known.
@@ -118,7 +118,7 @@ impl<'a, 'w> Messages<'a, 'w> {
         let words = dependencies::listing_in(&words, &worker.word(LISTING), true);
         let mut words = Words::of(&words);
         words.set_value("-o", output.clone());
-        remote::run(self.pass, words, |words| worker.run(words))
+        remote::pass(self.pass, words)
     }
 
     /// `ended` is from [`Self::compile`]. Fails unless that has read what the front end has.

@@ -1,5 +1,6 @@
 //! Finds a pass's precompiled header in the store, or makes it.
 
+use std::io;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
@@ -48,7 +49,7 @@ pub fn obtain(pass: &Pass) -> Result<Pch, Stop> {
 
 fn find_or_make(pass: &Pass, recipe: &PchRecipe) -> Result<Outcome, Stop> {
     let context = pass.context;
-    let key = key_of(pass, recipe);
+    let key = key_of(pass, recipe)?;
     if let Some(store) = context.store
         && let Some(outcome) = look_up(pass, store, &key, recipe)?
     {
@@ -87,9 +88,9 @@ fn without_content(details: PchRecord) -> Result<Outcome, Stop> {
         .ok_or(Fallback::HeaderNotReusable.into())
 }
 
-fn key_of(pass: &Pass, recipe: &PchRecipe) -> String {
+fn key_of(pass: &Pass, recipe: &PchRecipe) -> io::Result<String> {
     let context = pass.context;
-    let mut key = context.key("preamble", pass.job);
+    let mut key = context.key("preamble", &pass.job.words[0])?;
     key.add(&recipe.preamble.text);
     key.add(review::input_for(&recipe.preamble));
     for word in recipe.command().options() {
@@ -99,7 +100,7 @@ fn key_of(pass: &Pass, recipe: &PchRecipe) -> String {
     if has_relative_dir || recipe.preamble.text.contains_str("\"./") {
         key.add(making::current_dir(pass));
     }
-    key.digest()
+    Ok(key.digest())
 }
 
 fn look_up(

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
 
@@ -24,9 +23,6 @@ use crate::fast::journal::Stage;
 
 /// An error with one of these in it may be the header's doing, and not the source's.
 const SIGNS_OF_HEADER: [&str; 4] = ["precompiled", "PCH file", "AST file", "after instantiation"];
-
-/// Of the time that making a header takes, one part in this many goes beyond parsing.
-const WRITING_SHARE: u32 = 5;
 
 /// A precompiled header that is fit for one pass.
 pub struct Pch {
@@ -155,12 +151,10 @@ impl Pch {
 
     fn count(&self, pass: &Pass) {
         let journal = pass.context.journal;
-        let writing: Duration = self.details.time / WRITING_SHARE;
-        log::info!("{}: used {}", pass.job, self.file.display());
         if self.is_from_cache {
-            journal.served(pass.job, Stage::Header, self.details.time - writing);
+            journal.served(pass.job, Stage::Header, self.details.time);
         } else {
-            journal.missed(pass.job, Stage::Header, writing);
+            journal.missed(pass.job, Stage::Header);
         }
     }
 }

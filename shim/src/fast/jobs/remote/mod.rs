@@ -2,7 +2,6 @@
 
 mod shipment;
 mod task;
-pub mod wrapper;
 
 use std::collections::HashSet;
 use std::fs;
@@ -12,7 +11,9 @@ use bstr::BString;
 use super::context::{JobContext, Pass, deliver};
 use super::worker::{Ended, Worker};
 use crate::base::path::to_os_string;
+use crate::base::settings::Farm;
 use crate::clang::make_rule;
+use crate::clang::step::Step;
 use crate::clang::words::Words;
 use crate::farm::engine::Failure;
 use crate::fast::jobs::stop::Stop;
@@ -20,71 +21,61 @@ use shipment::Delivery;
 use task::Task;
 pub use task::obstacle;
 
-/// `words` are the pass's, or those of its code generation. `here` runs them on this machine.
-pub fn run(
-    pass: &Pass,
-    words: Words,
-    here: impl Fn(Vec<BString>) -> Result<Ended, Stop>,
-) -> Result<Ended, Stop> {
+/// Runs a pass in one piece.
+pub fn pass(pass: &Pass, words: Words) -> Result<Ended, Stop> {
     let Pass {
         context, worker, ..
     } = *pass;
     let words = Vec::from(words);
     // A precompiled header knows its files by their times.
-    if context.farm.is_none() || words.iter().any(|word| word == "-include-pch") {
-        return here(words);
-    }
+    let Some(farm) = context
+        .farm
+        .filter(|_| words.iter().all(|it| it != "-include-pch"))
+    else {
+        return worker.run(words);
+    };
     let task = Task::of_pass(pass, &words)?;
-    send_or_run(context, worker, task, || here(words))
+    send_or_run(context, worker, farm, task, || worker.run(words))
 }
 
-/// `words` are those of a linker that reads only `bitcode`.
-pub fn link(pass: &Pass, words: Vec<BString>, bitcode: &BString) -> Result<Ended, Stop> {
-    let Pass {
-        context, worker, ..
-    } = *pass;
-    if context.farm.is_none() {
-        return worker.run(words);
-    }
-    let task = Task::of_bitcode(&words, bitcode);
-    send_or_run(context, worker, task, || worker.run(words))
+pub fn step<'w>(
+    context: &JobContext,
+    worker: &Worker<'w>,
+    step: &Step,
+    here: fn(&Worker<'w>, Vec<BString>) -> Result<Ended, Stop>,
+) -> Result<Ended, Stop> {
+    let Some(farm) = context.farm else {
+        return here(worker, step.words());
+    };
+    let obstacle = Some(worker.job)
+        .filter(|it| it.is_pass())
+        .and_then(obstacle);
+    let task = obstacle.map_or_else(|| Task::of_step(step), Err);
+    send_or_run(context, worker, farm, task, || here(worker, step.words()))
 }
 
 fn send_or_run(
     context: &JobContext,
     worker: &Worker,
+    farm: &Farm,
     task: Result<Task, Failure>,
     here: impl FnOnce() -> Result<Ended, Stop>,
 ) -> Result<Ended, Stop> {
-    let failure = match task {
-        Ok(task) => match send_one(context, worker, task)? {
-            Ok(ended) => return Ok(ended),
-            Err(failure) => failure,
+    let outcome = match task {
+        Ok(task) => match shipment::send(context, worker, farm, &task)? {
+            Ok(delivery) => accept(context, worker, &task, &delivery)?,
+            Err(failure) => Err(failure),
         },
-        Err(failure) => failure,
+        Err(failure) => Err(failure),
     };
-    let ended = here()?;
-    keep(context, worker, failure, &ended);
-    Ok(ended)
-}
-
-/// Only a run here can tell an error in the source from a fault of the worker's.
-fn keep(context: &JobContext, worker: &Worker, failure: Failure, ended: &Ended) {
-    if ended.is_success() || failure != Failure::OtherResult {
-        context.journal.kept(worker.job, failure);
-    }
-}
-
-fn send_one(
-    context: &JobContext,
-    worker: &Worker,
-    task: Task,
-) -> Result<Result<Ended, Failure>, Stop> {
-    let delivery = shipment::send(context, worker, std::slice::from_ref(&task))?.remove(0);
-    match delivery {
-        Ok(delivery) => accept(context, worker, &task, &delivery),
-        Err(failure) => Ok(Err(failure)),
-    }
+    outcome.or_else(|failure| {
+        let ended = here()?;
+        // Only a run here can tell an error in the source from a fault of the worker's.
+        if ended.is_success() || failure != Failure::OtherResult {
+            context.journal.kept(worker.job, failure);
+        }
+        Ok(ended)
+    })
 }
 
 /// Puts a job's outputs in their places.

@@ -1,4 +1,4 @@
-//! Packs tasks, hands them all to the engine at once, and waits for the answers.
+//! Packs a task, hands it to the engine, and waits for the answer.
 
 use std::fs::{self, File};
 use std::io;
@@ -15,7 +15,7 @@ use crate::base::settings::Farm;
 use crate::farm::answer::{Answer, Outputs};
 use crate::farm::engine::{self, Failure};
 use crate::farm::parcel::{self, Order};
-use crate::farm::work;
+use crate::farm::{identity, work};
 use crate::fast::jobs::stop::Stop;
 
 /// An answer that has come back whole.
@@ -27,33 +27,20 @@ pub struct Delivery {
     _dir: TempDir,
 }
 
-/// Gives one outcome for each task.
 pub fn send(
     context: &JobContext,
     worker: &Worker,
-    tasks: &[Task],
-) -> Result<Vec<Result<Delivery, Failure>>, Stop> {
-    let farm = context.farm.ok_or(Stop::Cancelled)?;
-    let mut engines: Vec<Child> = Vec::new();
-    let mut dirs: Vec<Result<TempDir, Failure>> = Vec::new();
-    for task in tasks {
-        let dir = tempfile::tempdir_in(worker.scratch);
-        let started = dir.map_err(cannot_pack).and_then(|dir| {
-            engines.push(start(context, worker, farm, task, dir.path())?);
-            Ok(dir)
-        });
-        dirs.push(started);
-    }
-    let mut endings = worker.wait_idly(engines, farm.timeout)?.into_iter();
-    let finish = |dir: Result<TempDir, Failure>| {
-        let dir = dir?;
-        let status = endings
-            .next()
-            .flatten()
-            .ok_or(Failure::Timeout(farm.timeout))?;
-        collect(worker, dir, status)
+    farm: &Farm,
+    task: &Task,
+) -> Result<Result<Delivery, Failure>, Stop> {
+    let dir = tempfile::tempdir_in(worker.scratch)?;
+    let engine = match start(context, worker, farm, task, dir.path()) {
+        Ok(engine) => engine,
+        Err(failure) => return Ok(Err(failure)),
     };
-    Ok(dirs.into_iter().map(finish).collect())
+    let status = worker.wait_idly(engine, farm.timeout)?;
+    let status = status.ok_or(Failure::Timeout(farm.timeout));
+    Ok(status.and_then(|status| collect(worker, dir, status)))
 }
 
 fn start(
@@ -76,7 +63,7 @@ fn pack(context: &JobContext, task: &Task, file: &Path) -> io::Result<()> {
             .machine
             .absolute(&context.machine.path(&task.program))
             .to_word(),
-        identity: context.identities.of(&task.program)?,
+        identity: identity::of(&context.tools.files_of(&task.program)?)?,
         arguments: task.arguments.clone(),
         files: task.files.clone(),
     };

@@ -11,6 +11,7 @@ use super::super::context::Pass;
 use super::super::{dependencies, inline_assembly, late_fat_binary};
 use crate::base::path::to_os_string;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
+use crate::clang::step::{Step, StepArg};
 use crate::clang::words::Words;
 use crate::farm::engine::Failure;
 use crate::farm::parcel::{Argument, Packed, by_its_text};
@@ -91,15 +92,9 @@ pub fn obstacle(job: &Job) -> Option<Failure> {
 }
 
 impl Task {
-    /// `words` are the pass's, or those of its code generation.
     pub fn of_pass(pass: &Pass, words: &[BString]) -> Result<Result<Self, Failure>, Stop> {
         if let Some(obstacle) = obstacle(pass.job) {
             return Ok(Err(obstacle));
-        }
-        if let [.., language, bitcode] = words
-            && language == "ir"
-        {
-            return Ok(Self::of_bitcode(words, bitcode));
         }
         let mut listing = Words::of(&dependencies::listing_in(
             words,
@@ -122,12 +117,26 @@ impl Task {
         Ok(Self::of_source(words, listed))
     }
 
-    /// A job that turns one file of bitcode into code.
-    pub fn of_bitcode(words: &[BString], bitcode: &BString) -> Result<Self, Failure> {
-        if inline_assembly::may_read_files(&read(bitcode)?) {
-            return Err(Failure::Unsuitable("assembly that may read a file".into()));
+    pub fn of_step(step: &Step) -> Result<Self, Failure> {
+        let mut task = Self {
+            program: step.tool.clone(),
+            ..Self::default()
+        };
+        for arg in &step.args {
+            match arg {
+                StepArg::Input(file) if inline_assembly::may_read_files(&read(file)?) => {
+                    return Err(Failure::Unsuitable("assembly that may read a file".into()));
+                }
+                StepArg::Input(file) => task.push_file("", file)?,
+                StepArg::Library(file) => {
+                    task.add_name(file)?;
+                    task.push_text(file);
+                }
+                StepArg::Output(file) => task.push_output(file),
+                StepArg::Word(word) => task.push_text(word),
+            }
         }
-        Self::default().with_words(words, &|word| word == bitcode)
+        Ok(task)
     }
 
     fn of_source(words: &[BString], listed: Vec<BString>) -> Result<Self, Failure> {
@@ -152,44 +161,53 @@ impl Task {
             }
         }
         task.listed = listed;
-        task.with_words(words, &|_| false)
+        task.with_words(words)
     }
 
-    fn with_words(
-        mut self,
-        words: &[BString],
-        is_input: &dyn Fn(&BString) -> bool,
-    ) -> Result<Self, Failure> {
+    fn with_words(mut self, words: &[BString]) -> Result<Self, Failure> {
         self.program = words[0].clone();
         let listed: HashSet<BString> = self.listed.iter().cloned().collect();
         for pair in words.windows(2) {
             let (before, word) = (&pair[0], &pair[1]);
             let is_after = |options: &[&str]| options.iter().any(|it| before == it);
-            let argument = if before == "-o" {
-                self.output = word.clone();
-                Argument::Output
+            if before == "-o" {
+                self.push_output(word);
             } else if before == dependencies::FILE_OPTION {
                 self.dependency_file = Some(word.clone());
-                Argument::DependencyFile
-            } else if is_input(word) || is_after(&FAT_BINARY_OPTIONS) {
-                Argument::File("".into(), self.add_file(word)?)
+                self.arguments.push(Argument::DependencyFile);
+            } else if is_after(&FAT_BINARY_OPTIONS) {
+                self.push_file("", word)?;
             } else if let Some(file) = word.strip_prefix(late_fat_binary::EMBEDDED.as_bytes()) {
-                Argument::File(late_fat_binary::EMBEDDED.into(), self.add_file(file)?)
+                self.push_file(late_fat_binary::EMBEDDED, file)?;
             } else {
                 if is_after(&LIBRARY_OPTIONS) {
                     self.add_name(word)?;
                 } else if !is_after(&NOT_READ) && !listed.contains(word) {
                     self.refuse_other_file(word)?;
                 }
-                Argument::Text(word.clone())
-            };
-            self.arguments.push(argument);
-            if word == "-cc1" {
-                self.arguments
-                    .extend([Argument::Text("-ivfsoverlay".into()), Argument::NameMap]);
+                self.push_text(word);
             }
         }
         Ok(self)
+    }
+
+    fn push_text(&mut self, word: &BString) {
+        self.arguments.push(Argument::Text(word.clone()));
+        if word == "-cc1" {
+            self.arguments
+                .extend([Argument::Text("-ivfsoverlay".into()), Argument::NameMap]);
+        }
+    }
+
+    fn push_file(&mut self, option: &str, file: &[u8]) -> Result<(), Failure> {
+        let number = self.add_file(file)?;
+        self.arguments.push(Argument::File(option.into(), number));
+        Ok(())
+    }
+
+    fn push_output(&mut self, file: &BString) {
+        self.output = file.clone();
+        self.arguments.push(Argument::Output);
     }
 
     /// An option that we do not know may read it, and a worker would read its own or none.
