@@ -15,6 +15,7 @@ int only_on_host() { return either(1); }
 int count, size, done, i;
 
 struct Shape {
+    virtual void only_on_host() {}
     __device__ virtual int area() const = 0;
     __device__ virtual ~Shape() {}
 };
@@ -23,6 +24,18 @@ struct Square : Shape {
     int size = 2;
     __device__ int area() const override { return size * size; }
 };
+
+// Its padding makes nvcc copy it with a function of its own.
+struct Particle {
+    double place = 0;
+    int kind = 0;
+    constexpr int checked_kind() const { return assert(kind >= 0), kind; }
+};
+
+__global__ void move(Particle *to, const Particle *from) {
+    *to = *from;
+    to->kind = from->checked_kind();
+}
 
 __device__ int twice(int x) { return 2 * x; }
 __device__ int (*chosen)(int) = twice;

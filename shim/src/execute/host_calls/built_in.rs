@@ -17,7 +17,15 @@ const OF_GCC: &str = "alloca assume assume_aligned clz clzll ffs ffsll inf inff 
     powi powif unreachable";
 
 /// How the names of the front end's own functions start.
-const STARTS: [&str; 5] = ["__builtin_", "__cxa_vec_", "__cxa_pure_", "__nv", "__cuda"];
+const STARTS: [&str; 7] = [
+    "__gen_nvvm_",
+    "__cxa_deleted_",
+    "__builtin_",
+    "__cxa_vec_",
+    "__cxa_pure_",
+    "__nv",
+    "__cuda",
+];
 
 /// The headers in this directory have nvcc's math functions and intrinsics.
 const NVCCS_HEADERS: &[u8] = b"crt";

@@ -1,10 +1,11 @@
 //! What nvcc's front end writes for one GPU: C in which all that is on the GPU is declared. So a
 //! name that is used there and not declared is the host's.
 
-use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashSet;
+use std::ops::Range;
 
-use super::built_in;
+use bstr::ByteSlice;
+
 use super::tokens::{Token, tokens};
 
 const TYPE_WORDS: &str = "auto char const double enum extern float int long register short signed \
@@ -13,78 +14,32 @@ const TYPE_WORDS: &str = "auto char const double enum extern float int long regi
 /// With one of these words, no other file can be the only user of a function.
 const ONLY_IF_USED: [&str; 4] = ["static", "__inline__", "nv_linkonce_odr", "nv_weak_odr"];
 
-/// The files that nvcc has kept for one source and target.
-pub struct Kept {
-    pub preprocessed: Vec<u8>,
-    pub device_code: Vec<u8>,
-    pub host_variables: Vec<u8>,
-}
-
-/// A use of something of the host's.
-pub struct HostUse<'a> {
-    pub name: Token<'a>,
-    pub is_call: bool,
-    /// The function that has the use, its caller, and so on up to a kernel.
-    pub users: Vec<&'a [u8]>,
-}
+/// Their last arguments describe the place. One is the function's name, which may be the host's.
+const ASSERTIONS: [&str; 2] = ["__assert_fail", "__glibcxx_assert_fail"];
 
 /// A function, or a variable with an initialiser.
-struct Definition<'a> {
-    name: Option<&'a [u8]>,
+pub struct Definition<'a> {
+    pub name: Option<&'a [u8]>,
+    pub is_kernel: bool,
     /// Whether it is emitted even if nothing here uses it.
-    is_root: bool,
+    pub is_root: bool,
     /// The names that are not its own, each with whether it is called.
-    uses: Vec<(Token<'a>, bool)>,
+    pub uses: Vec<(Token<'a>, bool)>,
+    /// Where its body or its initialiser is.
+    pub range: Range<usize>,
 }
 
 #[derive(Default)]
-struct Unit<'a> {
+pub struct Unit<'a> {
     types: HashSet<&'a [u8]>,
     declared: HashSet<&'a [u8]>,
-    definitions: Vec<Definition<'a>>,
-}
-
-/// Code that no kernel reaches does not count, as with clang.
-pub fn first_host_use(kept: &Kept) -> Option<HostUse<'_>> {
-    let unit = Unit::read(&kept.device_code);
-    let host_variables: HashSet<&[u8]> = tokens(&kept.host_variables).map(|it| it.text).collect();
-    let intrinsics = LazyCell::new(|| built_in::in_nvccs_headers(&kept.preprocessed));
-    // CUDA's own constants, such as `threadIdx`, are not declared either.
-    let is_hosts = |name: &[u8], is_call: bool| match is_call || name.starts_with(b"_Z") {
-        true => !built_in::is_always_there(name) && !intrinsics.contains(name),
-        false => host_variables.contains(name),
-    };
-    let definitions = unit.definitions.iter().enumerate();
-    let named = definitions
-        .clone()
-        .filter_map(|(index, it)| Some((it.name?, index)));
-    let mut unreached: HashMap<&[u8], usize> = named.collect();
-    let roots = definitions.filter(|(_, it)| it.is_root);
-    let mut pending: VecDeque<usize> = roots.map(|(index, _)| index).collect();
-    unreached.retain(|_, index| !unit.definitions[*index].is_root);
-
-    let mut user_of: HashMap<usize, usize> = HashMap::new();
-    while let Some(index) = pending.pop_front() {
-        for &(name, is_call) in &unit.definitions[index].uses {
-            if let Some(used) = unreached.remove(name.text) {
-                user_of.insert(used, index);
-                pending.push_back(used);
-            } else if !unit.declares(name.text) && is_hosts(name.text, is_call) {
-                let chain = std::iter::successors(Some(index), |it| user_of.get(it).copied());
-                let users = chain.filter_map(|it| unit.definitions[it].name).collect();
-                return Some(HostUse {
-                    name,
-                    is_call,
-                    users,
-                });
-            }
-        }
-    }
-    None
+    pub definitions: Vec<Definition<'a>>,
+    /// Each struct, with its base classes.
+    pub classes: Vec<(&'a [u8], Vec<&'a [u8]>)>,
 }
 
 impl<'a> Unit<'a> {
-    fn read(source: &'a [u8]) -> Self {
+    pub fn read(source: &'a [u8]) -> Self {
         let mut unit = Self::default();
         unit.types.extend(TYPE_WORDS.split(' ').map(str::as_bytes));
 
@@ -98,7 +53,7 @@ impl<'a> Unit<'a> {
                 b"{" if head.iter().any(|it| it.is("enum")) => {
                     head.extend(rest_of_block(&mut tokens))
                 }
-                b"{" => drop(rest_of_block(&mut tokens)),
+                b"{" => unit.add_class(&head, &rest_of_block(&mut tokens)),
                 b"=" => {
                     let initialiser = tokens.by_ref().take_while(|it| !it.is(";"));
                     unit.add_variable(&head, &initialiser.collect::<Vec<_>>());
@@ -120,12 +75,24 @@ impl<'a> Unit<'a> {
         }
     }
 
+    fn add_class(&mut self, head: &[Token<'a>], members: &[Token<'a>]) {
+        let is_base = |member: &[u8]| member.starts_with(b"__b_") || member.starts_with(b"__v_");
+        let bases = members
+            .windows(2)
+            .filter(|it| is_base(it[1].text))
+            .map(|it| it[0].text);
+        self.classes
+            .extend(head.last().map(|it| (it.text, bases.collect())));
+    }
+
     fn add_function(&mut self, head: &[Token<'a>], body: &[Token<'a>]) {
         let name = function_name(head);
         let has = |word: &str| head.iter().any(|it| it.is(word));
         self.declared.extend(name);
         self.definitions.push(Definition {
             name,
+            is_kernel: has("__global__"),
+            range: range_of(body),
             is_root: has("__global__") || !ONLY_IF_USED.into_iter().any(has),
             uses: self.uses_in(body, names(head).collect()),
         });
@@ -137,6 +104,8 @@ impl<'a> Unit<'a> {
         let name = names(head).find(|it| it.starts_with(b"_ZT"));
         self.definitions.push(Definition {
             name,
+            is_kernel: false,
+            range: range_of(initialiser),
             is_root: name.is_none(),
             uses: self.uses_in(initialiser, HashSet::new()),
         });
@@ -144,7 +113,7 @@ impl<'a> Unit<'a> {
 
     fn uses_in(&self, body: &[Token<'a>], mut locals: HashSet<&'a [u8]>) -> Vec<(Token<'a>, bool)> {
         let mut uses = Vec::new();
-        let mut is_declaring = false;
+        let (mut is_declaring, mut is_asserting) = (false, false);
         for (index, &token) in body.iter().enumerate() {
             let before = index.checked_sub(1).map_or(&b"{"[..], |it| body[it].text);
             let after = body.get(index + 1).map_or(&b""[..], |it| it.text);
@@ -153,6 +122,9 @@ impl<'a> Unit<'a> {
                 is_declaring = self.types.contains(token.text)
                     || (token.text.starts_with(b"__") && is_declarator(after));
             }
+            is_asserting &= !starts_statement;
+            is_asserting |=
+                after == b"(" && ASSERTIONS.iter().any(|it| token.text.contains_str(it));
             let is_label =
                 before == b"goto" || (after == b":" && (starts_statement || before == b":"));
             if !token.is_name() || is_label || matches!(before, b"." | b"->") {
@@ -160,14 +132,16 @@ impl<'a> Unit<'a> {
             }
             if is_declaring {
                 locals.insert(token.text);
-            } else if !locals.contains(token.text) {
+            } else if !(locals.contains(token.text)
+                || (is_asserting && token.text.starts_with(b"__T")))
+            {
                 uses.push((token, after == b"("));
             }
         }
         uses
     }
 
-    fn declares(&self, name: &[u8]) -> bool {
+    pub fn declares(&self, name: &[u8]) -> bool {
         self.declared.contains(name) || self.types.contains(name)
     }
 }
@@ -187,6 +161,13 @@ fn is_declarator(token: &[u8]) -> bool {
     token
         .first()
         .is_some_and(|it| it.is_ascii_alphabetic() || b"_*".contains(it))
+}
+
+fn range_of(tokens: &[Token]) -> Range<usize> {
+    let ends = tokens.first().zip(tokens.last());
+    ends.map_or(0..0, |(first, last)| {
+        first.offset..last.offset + last.text.len()
+    })
 }
 
 fn names<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a [u8]> {

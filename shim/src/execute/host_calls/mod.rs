@@ -6,7 +6,9 @@
 
 mod built_in;
 mod device_code;
+mod search;
 mod tokens;
+mod virtual_calls;
 
 use std::fs;
 
@@ -17,7 +19,7 @@ use crate::backend::plan::HostCallAudit;
 use crate::base::demangle::demangle;
 use crate::base::{Diagnostic, Machine, Path, Result, text};
 use crate::process::streams::print_error;
-use device_code::{HostUse, Kept, first_host_use};
+use search::{Deed, HostUse, Kept, first_host_use};
 
 // The ends of the files that nvcc keeps for each source and target.
 const DEVICE_CODE: &str = ".cudafe1.gpu";
@@ -66,26 +68,8 @@ fn check(machine: &dyn Machine, file: &Path) -> Result<()> {
 }
 
 fn failure(source: &[u8], found: &HostUse) -> Diagnostic {
-    let name = readable(found.name.text);
-    let (deed, fix) = match found.is_call {
-        _ if found.name.text == THROW => (
-            "throws an exception".into(),
-            "throw only where __HIP_DEVICE_COMPILE__ is not defined",
-        ),
-        true if !found.name.text.starts_with(b"_") => (
-            format!("calls '{name}' or '__builtin_{name}', which nvcc has only on the host"),
-            "call a function that is for GPUs, such as one of HIP's intrinsics",
-        ),
-        true => (
-            format!("calls the host function '{name}'"),
-            "mark the function __host__ __device__, or do not call it from a kernel",
-        ),
-        false => (
-            format!("uses '{name}', which nvcc has only on the host"),
-            "mark it __device__, even if it is constexpr, or pass its value to the kernel",
-        ),
-    };
-    let place = tokens::place(source, found.name.offset).map_or(String::new(), |it| it + ": ");
+    let (deed, fix) = describe(&found.deed);
+    let place = tokens::place(source, found.offset).map_or(String::new(), |it| it + ": ");
     let users = found.users.iter().take(USERS_LIMIT).enumerate();
     let note = |(depth, user): (usize, &&[u8])| match depth {
         0 => format!("in '{}'", readable(user)),
@@ -95,6 +79,36 @@ fn failure(source: &[u8], found: &HostUse) -> Diagnostic {
         .notes(users.map(note))
         .note("if that code can never run, -diag-warn=20011 turns this check off")
         .fix(fix)
+}
+
+/// What the code does, and what to do about it.
+fn describe(deed: &Deed) -> (String, &'static str) {
+    let mark = "mark the function __host__ __device__, or do not call it from a kernel";
+    match *deed {
+        Deed::Calls(THROW) => (
+            "throws an exception".into(),
+            "throw only where __HIP_DEVICE_COMPILE__ is not defined",
+        ),
+        Deed::Calls(name) if !name.starts_with(b"_") => (
+            format!(
+                "calls '{0}' or '__builtin_{0}', which nvcc has only on the host",
+                readable(name)
+            ),
+            "use an intrinsic of HIP's or code of your own, in place of it or of the library's function",
+        ),
+        Deed::Calls(name) => (
+            format!("calls the host function '{}'", readable(name)),
+            mark,
+        ),
+        Deed::CallsVirtual(class) => (
+            format!("calls a virtual host function of '{}'", readable(class)),
+            mark,
+        ),
+        Deed::Names(name) => (
+            format!("uses '{}', which nvcc has only on the host", readable(name)),
+            "mark it __device__, even if it is constexpr, or pass its value to the kernel",
+        ),
+    }
 }
 
 fn readable(symbol: &[u8]) -> String {
