@@ -34,7 +34,7 @@ pub struct Unit<'a> {
     types: HashSet<&'a [u8]>,
     declared: HashSet<&'a [u8]>,
     pub definitions: Vec<Definition<'a>>,
-    /// Each struct, with its base classes.
+    /// Each struct, with the members that stand for its base classes. Their names have those of the bases.
     pub classes: Vec<(&'a [u8], Vec<&'a [u8]>)>,
 }
 
@@ -77,10 +77,7 @@ impl<'a> Unit<'a> {
 
     fn add_class(&mut self, head: &[Token<'a>], members: &[Token<'a>]) {
         let is_base = |member: &[u8]| member.starts_with(b"__b_") || member.starts_with(b"__v_");
-        let bases = members
-            .windows(2)
-            .filter(|it| is_base(it[1].text))
-            .map(|it| it[0].text);
+        let bases = names(members).filter(|it| is_base(it));
         self.classes
             .extend(head.last().map(|it| (it.text, bases.collect())));
     }

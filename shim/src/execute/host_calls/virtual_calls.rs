@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
 use super::device_code::{Definition, Unit};
 use super::tokens::tokens;
@@ -23,8 +23,10 @@ pub struct Call<'a> {
 pub struct Tables<'a>(Vec<Table<'a>>);
 
 struct Table<'a> {
-    /// Its class and all bases of that. `None` if the class is not known.
-    classes: Option<Vec<&'a [u8]>>,
+    /// Mangled.
+    class: &'a [u8],
+    /// The members that stand for its bases. `None` if the class is not known.
+    bases: Option<Vec<&'a [u8]>>,
     has_function: Vec<bool>,
     /// The entries at which objects point.
     starts: Vec<usize>,
@@ -43,10 +45,13 @@ impl<'a> Tables<'a> {
         }
         let table_of = |definition: &&Definition<'a>| {
             let name = definition.name?;
+            let class = name.strip_prefix(TABLE)?;
+            let known = unit.classes.iter().find(|it| mangled(it.0) == class);
             let entries = source[definition.range.clone()].split_str(",");
             Some(Table {
                 starts: starts.remove(name)?,
-                classes: classes_of(unit, &name[TABLE.len()..]),
+                class,
+                bases: known.map(|it| it.1.clone()),
                 has_function: entries
                     .map(|it| tokens(it).any(|it| it.is_name()))
                     .collect(),
@@ -80,43 +85,28 @@ impl<'a> Tables<'a> {
         None
     }
 
-    /// The slot of a pure virtual function is null too, but not in the table of a derived class.
+    /// The slot of a pure virtual function is null too, but not in the table of a derived class. A class
+    /// does not show all its ancestors, so any that has a base may be derived from this one.
     fn is_empty(&self, class: &[u8], slot: usize) -> bool {
-        let is_kin = |it: &&Table| it.classes.as_ref().is_some_and(|it| it.contains(&class));
+        let class = mangled(class);
+        let is_kin = |it: &Table| {
+            it.class == class || it.bases.iter().flatten().any(|it| it.contains_str(&class))
+        };
+        let may_be_kin =
+            |it: &&Table| is_kin(it) || it.bases.as_ref().is_none_or(|it| !it.is_empty());
         let fills_it = |it: &Table| {
             it.starts
                 .iter()
                 .any(|start| it.has_function.get(start + slot) == Some(&true))
         };
-        let mut possible = self
-            .0
-            .iter()
-            .filter(|it| it.classes.is_none() || is_kin(it));
-        self.0.iter().any(|it| is_kin(&it)) && !possible.any(fills_it)
+        self.0.iter().any(is_kin) && !self.0.iter().filter(may_be_kin).any(fills_it)
     }
 }
 
-fn classes_of<'a>(unit: &Unit<'a>, mangled: &[u8]) -> Option<Vec<&'a [u8]>> {
-    let is_it = |tag: &[u8]| match tag.strip_prefix(b"_Z") {
-        Some(rest) => rest == mangled,
-        None => text::joined(tag.len().to_string(), tag) == mangled,
-    };
-    let mut classes = vec![unit.classes.iter().find(|it| is_it(it.0))?.0];
-    // A class is defined after its bases. As a base it may have a shorter twin, whose name has a prefix.
-    for (tag, bases) in unit.classes.iter().rev() {
-        if classes.contains(tag)
-            || classes
-                .iter()
-                .any(|it| Some(*it) == tag.strip_prefix(b"__SO_"))
-        {
-            classes.extend(
-                bases
-                    .iter()
-                    .map(|it| it.strip_prefix(b"__SO_").unwrap_or(it)),
-            );
-        }
-    }
-    Some(classes)
+/// A struct's name as it is in the name of its table.
+fn mangled(tag: &[u8]) -> BString {
+    tag.strip_prefix(b"_Z")
+        .map_or_else(|| text::joined(tag.len().to_string(), tag), BString::from)
 }
 
 fn number_after(text: &[u8], start: &str) -> Option<usize> {
