@@ -74,8 +74,8 @@ pub fn gather(
     for (place, target) in &parts.links {
         gatherer.tree.link(place, target);
     }
-    if let Some(script) = toolchain.platform().cmake_targets {
-        gatherer.add_hip_package(script);
+    for (place, text) in &parts.texts {
+        gatherer.tree.add(place, Entry::Text(text.as_str().into()));
     }
     if let Some(clang) = toolchain.clang()? {
         gatherer.add_compiler(clang);
@@ -163,16 +163,6 @@ impl Gatherer<'_> {
             );
         }
         Ok(())
-    }
-
-    /// CMake looks in this directory before it looks in `lib`.
-    fn add_hip_package(&mut self, targets: &str) {
-        let config = include_str!("hip-config.cmake").replace("@TARGETS@\n", targets);
-        let version = include_str!("hip-config-version.cmake").to_owned();
-        for (name, text) in [("config", config), ("config-version", version)] {
-            let place = format!("{}/hip-{name}.cmake", overlay::OWN_PACKAGE);
-            self.tree.add(&place, Entry::Text(text.into()));
-        }
     }
 
     fn add_compiler(&mut self, clang: &Clang) {

@@ -33,9 +33,10 @@ fn listed(machine: &dyn Machine, probe: &dyn Probe, cuda: Option<&Toolkit>) -> V
     capabilities_in(probe.ask(&cuda.root.path.join(NVCCS_QUERY), &[]))
 }
 
-/// One program writes `9.0` on each line, and the other `90` between commas.
+/// One program writes `9.0` on each line, and the other `90` between commas. One faulty GPU makes
+/// the first fail, though it lists the others.
 fn capabilities_in(answer: Option<Answer>) -> Vec<Capability> {
-    let printed = answer.filter(|it| it.success).map(|it| it.stdout);
+    let printed = answer.map(|it| it.stdout);
     let digits = printed.unwrap_or_default().replace(".", "");
     let fields = digits.split(|byte| b",\n".contains(byte));
     fields

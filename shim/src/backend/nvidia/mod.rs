@@ -60,7 +60,7 @@ pub static PLATFORM: Platform = Platform {
     host_macros: " -D__HIP_PLATFORM_NVCC__= -D__HIP_PLATFORM_NVIDIA__=",
     msbuild_property: "HipNvcc",
     has_rocm_compiler: false,
-    cmake_targets: Some(include_str!("targets.cmake")),
+    cmake_targets: Some(toolchain::package::READS_TARGETS),
     cmake_id: "NVIDIA",
     include_dirs_in_log: toolchain::drift::include_dirs_in_log,
 };

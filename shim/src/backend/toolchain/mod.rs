@@ -122,6 +122,8 @@ pub struct OverlayParts {
     pub links: Vec<(&'static str, Path)>,
     /// The same, for where the prefixes have nothing.
     pub fallback_links: Vec<(&'static str, Path)>,
+    /// Each place, and the text of its file.
+    pub texts: Vec<(String, String)>,
     /// How a module's help names the compiler.
     pub compiler_title: Option<String>,
 }

@@ -225,6 +225,7 @@ impl<'a> Sources<'a> {
                 .map_or((by_id, Vec::new()), |(it, dirs)| (Some(it), dirs)),
         };
         let names_headers = !include_dirs.is_empty();
+        include_dirs.extend(dirs("CUDA_TOOLKIT_INCLUDE_DIRECTORIES"));
         include_dirs.extend(dirs("IMPLICIT_INCLUDE_DIRECTORIES"));
         if include_dirs.is_empty() {
             return None;

@@ -9,6 +9,7 @@ mod drift;
 mod generated;
 mod packages;
 pub mod report;
+mod targets;
 mod variables;
 
 use crate::base::machine::real::RealMachine;
@@ -47,10 +48,7 @@ fn fill_in(
                 );
             }
         }
-        report.add(
-            Kind::Package,
-            packages::check_targets(real, build, compiler),
-        );
+        report.add(Kind::Package, targets::check(real, build, compiler));
         report.add(Kind::Environment, drift::check(probe, build, compiler));
         report.remarks.extend(unchecked(compiler));
     }

@@ -1,13 +1,11 @@
 //! HIP's CMake packages, and whether they belong to the compiler's install.
 
-use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::compiler::{Compiler, Role};
+use super::compiler::Compiler;
 use super::dir::BuildDir;
 use crate::backend::toolchain::record::{Record, describe};
 use crate::base::{Diagnostic, Machine, Path, overlay, pattern, vars};
-use crate::cmdline::Arg;
 use crate::hip::root::{MAIN_HEADER, has_headers};
 
 const HIP_LANG: &str = "hip-lang_DIR";
@@ -79,36 +77,6 @@ pub fn check(
         ))
         .note("the package adds its own headers and runtime, so the build mixes the two");
     Some(problem.fix(fix(machine, build, package, &root, owner)))
-}
-
-/// For NVIDIA, HIP's own package does nothing with `GPU_TARGETS`.
-pub fn check_targets(
-    machine: &dyn Machine,
-    build: &BuildDir,
-    compiler: &Compiler,
-) -> Option<Diagnostic> {
-    let wanted = build.cache.text("GPU_TARGETS")?;
-    let package = build.cache.path(machine, "hip_DIR")?;
-    let present = compiler
-        .present
-        .as_ref()
-        .filter(|_| compiler.role == Role::Cxx)?;
-    let toolchain = present.toolchain().ok()?;
-    toolchain.platform().cmake_targets?;
-
-    let is_for_amd = wanted.is_empty() || wanted.contains_str("gfx");
-    let names_target = |arg: &Arg| arg.texts().iter().any(|it| it.contains_str("arch="));
-    if is_for_amd
-        || package.name() == overlay::OWN_PACKAGE
-        || toolchain.args().iter().any(names_target)
-    {
-        return None;
-    }
-    let message = format!("GPU_TARGETS is '{wanted}', but the package in '{package}' ignores it");
-    let afresh = build.afresh(machine, &[]);
-    Some(Diagnostic::new(message).fix(format!(
-        "activate an overlay from hipshim setup; then {afresh}"
-    )))
 }
 
 fn fix(

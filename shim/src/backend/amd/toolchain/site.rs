@@ -67,6 +67,7 @@ pub fn overlay_parts(install: &Install) -> Result<OverlayParts> {
     let bitcode = &install.bitcode()?.dir.path;
     let packages = release::roots_around(clang).into_iter();
     Ok(OverlayParts {
+        texts: Vec::new(),
         links: vec![
             (BITCODE, bitcode.clone()),
             (BITCODE_BESIDE_CLANG, bitcode.clone()),

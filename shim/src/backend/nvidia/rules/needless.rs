@@ -55,6 +55,8 @@ const STEER_CLANG: &[Name] = &[
     opt::no_offload_new_driver,
     opt::Qunused_arguments,
     opt::rocm_device_lib_path_EQ,
+    opt::rtlib_EQ,
+    opt::unwindlib_EQ,
 ];
 
 pub fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {

@@ -4,6 +4,7 @@ mod checks;
 mod clang_command;
 pub mod drift;
 pub mod inventory;
+pub mod package;
 
 use super::host_compiler::HostCompiler;
 use super::targets::capability;
@@ -121,8 +122,15 @@ impl Toolchain for Nvidia<'_> {
     fn overlay_parts(&self) -> Result<OverlayParts> {
         headers::require_nvidia_part(self.machine, &self.install)?;
         let cuda = self.install.cuda()?;
+        let mut links = vec![(overlay::CUDA_ROOT, cuda.root.path.clone())];
+        links.extend(cuda.include_dir.clone().map(|dir| (package::HEADERS, dir)));
+        links.extend(
+            cuda.library_dir(self.machine)
+                .map(|dir| (package::LIBRARIES, dir)),
+        );
         Ok(OverlayParts {
-            links: vec![(overlay::CUDA_ROOT, cuda.root.path.clone())],
+            links,
+            texts: package::files(),
             compiler_title: Some(format!("nvcc, of {}", cuda.title())),
             ..OverlayParts::default()
         })
