@@ -5,21 +5,8 @@ use std::fmt;
 use bstr::BString;
 
 use super::job::{Job, JobKind};
+use super::job_options::Speedup;
 use super::listing::Listing;
-
-/// With these, a pass writes a file that another pass or the driver also handles.
-const SHARED_OUTPUTS: &[&str] = &[
-    "-serialize-diagnostic-file",
-    "-header-include-file",
-    "-diagnostic-log-file",
-    "-stack-usage-file",
-    "-stats-file",
-    "-ftime-trace",
-    "-split-dwarf-output",
-    "-opt-record-file",
-    "-coverage-notes-file",
-    "-fmodules",
-];
 
 /// Jobs in the driver's order, in which each depends only on earlier ones.
 pub struct Graph {
@@ -98,7 +85,7 @@ fn check(job: &Job) -> Result<(), Unrecognised> {
     if job.has("-include-pch") {
         return Err(Unrecognised::OwnPrecompiledHeader);
     }
-    match job.starting_with(SHARED_OUTPUTS) {
+    match job.obstacle_to(Speedup::Jobs) {
         Some(option) if job.is_pass() => Err(Unrecognised::SharedOutput(option.clone())),
         _ => Ok(()),
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use bstr::{BString, ByteSlice};
 
+use super::job_options::{self, Speedup};
 use super::triple;
 use crate::base::{Os, Path};
 
@@ -108,16 +109,9 @@ impl Job {
         self.words.iter().find(matches)
     }
 
-    /// One that may name a file of measurements, such as an `-mllvm` option.
-    pub fn profile_option(&self) -> Option<&BString> {
-        let is_about_profile = |word: &&BString| {
-            let name = word
-                .rsplit_once_str("=")
-                .map_or(word.as_slice(), |(name, _)| name);
-            let is_for_preprocessor = word.starts_with(b"-D") || word.starts_with(b"-I");
-            word.starts_with(b"-") && !is_for_preprocessor && name.contains_str("profile")
-        };
-        self.words.iter().find(is_about_profile)
+    /// The first word that rules a speed-up out.
+    pub fn obstacle_to(&self, speedup: Speedup) -> Option<&BString> {
+        job_options::obstacle(&self.words, &self.inputs, speedup)
     }
 
     /// The word after each occurrence of an option.

@@ -10,6 +10,7 @@ pub mod graph;
 pub mod includes;
 #[cfg_attr(windows, allow(dead_code))]
 pub mod job;
+pub mod job_options;
 pub mod language;
 pub mod listing;
 #[cfg_attr(windows, allow(dead_code))]

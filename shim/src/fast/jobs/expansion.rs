@@ -13,22 +13,12 @@ use crate::base::path::to_os_string;
 use crate::base::text;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, WRAPPER_JOBS};
+use crate::clang::job_options::Speedup;
 use crate::clang::listing::{self, Listing};
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 
 const IMAGE: &str = "--image=file=";
-
-/// With these, a link reads further files, or replaces a function.
-const TAKE_MORE: &[&str] = &[
-    "-l",
-    "--library",
-    "-T",
-    "--script",
-    "--wrap",
-    "--defsym",
-    "@",
-];
 
 /// A linker's command for each target, and then the bundler's. All their files are in the scratch directory.
 pub struct Expansion {
@@ -62,17 +52,6 @@ impl Expansions {
     }
 }
 
-/// A word with which a link may depend on more than these files.
-pub fn other_input_of(link: &Job, inputs: &[BString]) -> Option<BString> {
-    let mut words = Words::of(&link.words[1..]);
-    words.remove_with_value(&["-flavor", "-m", "-o", "-z"]);
-    inputs.iter().for_each(|input| words.remove(input));
-    let file = words.options().iter().find(|word| !word.starts_with(b"-"));
-    file.or(link.starting_with(TAKE_MORE))
-        .or(link.profile_option())
-        .cloned()
-}
-
 fn expand(graph: &Graph, worker: &Worker, wrapper: &Job) -> Result<Expansion, Stop> {
     let unknown = || Fallback::UnsupportedLink("steps that hipshim does not know".into());
     let [packager] = graph.writers_for(wrapper)[..] else {
@@ -103,7 +82,7 @@ fn expand(graph: &Graph, worker: &Worker, wrapper: &Job) -> Result<Expansion, St
             .find(|it| **it == text::joined("-input=", &old_image));
         *for_bundler.ok_or_else(unknown)? = text::joined("-input=", image);
         let job = link_of(worker, command, &input)?.ok_or_else(unknown)?;
-        if let Some(word) = other_input_of(&job, std::slice::from_ref(&input)) {
+        if let Some(word) = job.obstacle_to(Speedup::Halves) {
             return Err(Fallback::UnsupportedLink(word.to_string()).into());
         }
         links.push(Link {
@@ -198,7 +177,11 @@ fn link_of(
         ..
     } = Listing::parse(&listed.stderr);
     let is_alone = unexpected.is_none() && jobs.len() == 1;
-    Ok(jobs
+    let link = jobs
         .pop()
-        .filter(|link| is_alone && link.words.contains(input)))
+        .filter(|link| is_alone && link.words.contains(input));
+    Ok(link.map(|link| Job {
+        inputs: vec![input.clone()],
+        ..link
+    }))
 }

@@ -8,6 +8,7 @@ use super::context::{MESSAGE_STYLE, PER_FILE, Pass};
 use super::worker::Ended;
 use super::{dependencies, revived_warnings};
 use crate::clang::job::Job;
+use crate::clang::job_options::Speedup;
 use crate::clang::step::Step;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
@@ -17,26 +18,6 @@ use crate::fast::jobs::stop::Stop;
 const ACTION: &[&str] = &[
     "-emit-llvm-bc",
     "-emit-llvm-uselists",
-    "-disable-llvm-passes",
-];
-
-/// With these, code generation reports on the source, depends on the module's name, or reads or writes
-/// files of its own.
-const NEEDS_ONE_PIECE: &[&str] = &[
-    "-R",
-    "-fsanitize",
-    "-fprofile",
-    "-fmemory-profile",
-    "-fcoverage-mapping",
-    "-coverage-data-file",
-    "-fembed-bitcode",
-    "-ffat-lto-objects",
-    "-fthin",
-    "-fbasic-block-sections",
-    "-ftime-report",
-    "-fpass-plugin",
-    "-load",
-    "-mlink-bitcode-file",
     "-disable-llvm-passes",
 ];
 
@@ -99,9 +80,7 @@ pub fn obstacle(job: &Job) -> Option<Fallback> {
     if !job.writes_code() {
         return Some(Fallback::NoObjectOutput);
     }
-    let option = job
-        .starting_with(NEEDS_ONE_PIECE)
-        .or(job.profile_option())?;
+    let option = job.obstacle_to(Speedup::Halves)?;
     Some(Fallback::UnsupportedOption(option.clone()))
 }
 

@@ -4,9 +4,9 @@
 use bstr::BString;
 
 use super::super::context::Pass;
-use super::super::expansion::other_input_of;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
+use crate::clang::job_options::Speedup;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::stop::Stop;
@@ -41,7 +41,7 @@ impl<'a> Route<'a> {
                 return Err(unsupported("link-time optimisation under the old driver"));
             }
             // Another input may replace a function, of which the groups have their own copies.
-            return match other_input_of(next, &next.inputs) {
+            return match next.obstacle_to(Speedup::Halves) {
                 Some(word) => Err(unsupported(&format!("{word} in its link"))),
                 None => Ok(Self::Linked(next)),
             };

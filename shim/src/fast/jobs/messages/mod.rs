@@ -21,21 +21,12 @@ use super::worker::Ended;
 use super::{dependencies, remote};
 use crate::cache::key::{self, Key};
 use crate::cache::store::EntryKind;
+use crate::clang::job_options::Speedup;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::stop::Stop;
 use edit::Edit;
 use macros::Macros;
-
-/// With these, we cannot find the numbers of lines in a message, or cannot change them alone.
-const OTHER_LAYOUTS: &[&str] = &[
-    "-fdiagnostics-format",
-    "-fdiagnostics-parseable-fixits",
-    "-fdiagnostics-print-source-range-info",
-    "-fmessage-length=",
-    "-fno-diagnostics-show-line-numbers",
-    "-fno-show-",
-];
 
 /// The worker's file in which the pass in one piece lists all that it reads.
 const LISTING: &str = "read.d";
@@ -182,7 +173,7 @@ impl<'a, 'w> Messages<'a, 'w> {
         }
         let (file, new) = (&mut transcript.files[index], &texts[index]);
         let edit = Edit::between(file.text.as_ref()?, new, &macros)?;
-        if job.starting_with(OTHER_LAYOUTS).is_some() {
+        if job.obstacle_to(Speedup::MovedMessages).is_some() {
             return None;
         }
         let path = machine.path(&file.name);

@@ -6,6 +6,7 @@ use super::preamble::{Preamble, PreambleBuilder, RELATIVE_MARK};
 use super::review::PreambleLimit;
 use crate::base::Machine;
 use crate::clang::job::Job;
+use crate::clang::job_options::Speedup;
 use crate::clang::words::Words;
 use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::{MESSAGE_STYLE, PER_FILE};
@@ -21,32 +22,6 @@ const ONLY_FOR_CODE: &[&str] = &[
     "-fdebug-compilation-dir=",
     "-fcoverage-compilation-dir=",
     "-fembed-offload-object=",
-];
-
-/// Options that observe the preprocessor, or find headers in ways that we do not track.
-const UNSUPPORTED: &[&str] = &[
-    "-H",
-    "--show-includes",
-    "-imacros",
-    "-iprefix",
-    "-iwith",
-    "-iframework",
-    "-F",
-    "-ivfsoverlay",
-    "-vfsoverlay",
-    "-remap-file",
-    "-load",
-    "-fplugin",
-    "-fpch-",
-    "-fcoverage-mapping",
-    "-fprofile-instrument",
-    "-fembed-bitcode",
-    "-femit-all-decls",
-    "-fkeep-",
-    "-debug-info-macro",
-    "-Wsystem-headers",
-    "-Wunused-macros",
-    "-Weverything",
 ];
 
 /// What every pass with the same options and the same first headers starts with.
@@ -138,7 +113,7 @@ pub fn obstacle(job: &Job) -> Option<Fallback> {
     if !job.writes_code() {
         return Some(Fallback::NoObjectOutput);
     }
-    let option = job.starting_with(UNSUPPORTED)?;
+    let option = job.obstacle_to(Speedup::Header)?;
     Some(Fallback::UnsupportedOption(option.clone()))
 }
 

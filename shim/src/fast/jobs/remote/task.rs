@@ -11,26 +11,13 @@ use super::super::context::Pass;
 use super::super::{dependencies, inline_assembly, late_fat_binary};
 use crate::base::path::to_os_string;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
+use crate::clang::job_options::Speedup;
 use crate::clang::step::{Step, StepArg};
 use crate::clang::words::Words;
 use crate::farm::engine::Failure;
 use crate::farm::parcel::{Argument, Packed, by_its_text};
 use crate::farm::work::DEPTH;
 use crate::fast::jobs::stop::Stop;
-
-/// With these, a pass loads code, writes a further file, or shows where it runs.
-const STAYS_HERE: &[&str] = &[
-    "-load",
-    "-fpass-plugin",
-    "-ivfsoverlay",
-    "-vfsoverlay",
-    "-fdiagnostics-absolute-paths",
-    "-ftime-report",
-    "-coverage-data-file",
-    "-fembed-bitcode",
-    "-fthin-link-bitcode",
-    "-dependency-dot",
-];
 
 /// A source with one of these reads the clock, or a file in a way that a worker cannot repeat.
 const UNTRACKED: [&str; 8] = [
@@ -86,7 +73,7 @@ pub fn obstacle(job: &Job) -> Option<Failure> {
         // Clang would name some symbols after the source's inode.
         "no CUID".to_owned()
     } else {
-        job.starting_with(STAYS_HERE)?.to_string()
+        job.obstacle_to(Speedup::Farm)?.to_string()
     };
     Some(Failure::Unsuitable(what))
 }
