@@ -1,10 +1,11 @@
 //! Makes each decision of the speed-ups visible: in `HIPSHIM_LOG`, and in the cache's statistics.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use bstr::BString;
 use serde::Serialize;
 
 use super::fallback::Fallback;
@@ -37,6 +38,8 @@ pub struct Journal {
     first_fallback: OnceLock<Diagnostic>,
     farm_failures: Mutex<Vec<Failure>>,
     has_sent: AtomicBool,
+    /// The sources of which the log says how far they were precompiled.
+    described: Mutex<HashSet<BString>>,
 }
 
 /// How often the cache served one stage, and how often that had to be made.
@@ -162,6 +165,17 @@ impl Journal {
     pub fn needs_source(&self, job: &Job, wasted: Duration) {
         log::info!("{job}: runs in one piece, for its messages");
         self.count_time(LOST, wasted);
+    }
+
+    /// Only for the first of a source's passes, since they mostly agree.
+    pub fn precompiled(&self, source: &BString, extent: impl FnOnce() -> String) {
+        let mut described = self
+            .described
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if described.insert(source.clone()) {
+            log::info!("{source}: {}", extent());
+        }
     }
 
     pub fn served(&self, job: &Job, stage: Stage, saved: Duration) {

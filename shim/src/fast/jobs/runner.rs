@@ -88,6 +88,7 @@ impl Runner<'_> {
             Err(Stop::Cancelled) => None,
         };
         match &outcome {
+            Some(Ok(ended)) if ended.is_success() && !job.is_pass() => {}
             Some(Ok(ended)) if ended.is_success() => log::info!("{job}: done"),
             Some(Ok(_)) => {
                 log::info!("{job}: failed");

@@ -30,6 +30,7 @@ enum Outcome {
 pub fn obtain(pass: &Pass) -> Result<Pch, Stop> {
     let context = pass.context;
     let mut recipe = PchRecipe::of(context.machine, pass.job)?;
+    let mut cause = None;
     loop {
         match find_or_make(pass, &recipe)? {
             Outcome::Precompiled {
@@ -37,11 +38,14 @@ pub fn obtain(pass: &Pass) -> Result<Pch, Stop> {
                 details,
                 is_from_cache,
             } => {
+                context
+                    .journal
+                    .precompiled(&recipe.source, || recipe.describe_end(cause));
                 return Ok(Pch::new(pass, recipe, file, *details, is_from_cache)?);
             }
             Outcome::TooLong(limit) => {
-                log::info!("{}: read as text from {}", pass.job, limit.cause);
                 recipe.shorten(context.machine, &limit)?;
+                cause = Some(limit.cause);
             }
         }
     }

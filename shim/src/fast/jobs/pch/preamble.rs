@@ -67,6 +67,8 @@ pub struct Preamble {
     lines: Vec<(usize, usize)>,
     /// The start of the source, if the pass skips it.
     pub skipped: BString,
+    /// The last header, as it is written, that was seen not to be plain.
+    pub opened: Option<BString>,
 }
 
 impl Step {
@@ -153,11 +155,13 @@ impl<'a> PreambleBuilder<'a> {
         let mut cost = ParseCost::new(self.machine, self.search);
         let mut weights: Vec<usize> = Vec::new();
         let mut seen = HashSet::new();
+        let mut opened = None;
         while let Some(step) = steps.get(weights.len()) {
             let (header, file) = (step.header(), &step.place.file);
             if step.is_outermost
                 && header.is_some_and(|it| self.is_surely_not_plain(it, file, &mut seen))
             {
+                opened = header.map(|it| it.name.into());
                 self.open(&mut steps, weights.len());
                 seen.clear();
                 continue;
@@ -170,7 +174,10 @@ impl<'a> PreambleBuilder<'a> {
         let needed = ends().next_back().map_or(0, |last| weights[last] / 10 * 9);
         let last = ends().find(|index| weights[*index] >= needed.max(1));
         steps.truncate(last.map_or(0, |last| last + 1));
-        Preamble::of(steps, &self.source_text)
+        Preamble {
+            opened,
+            ..Preamble::of(steps, &self.source_text)
+        }
     }
 
     /// A quick look for templates and kernels in the project's headers, which saves asking clang.

@@ -80,6 +80,23 @@ impl PchRecipe {
         Ok(())
     }
 
+    /// `cause` is why the review has last shortened it.
+    pub fn describe_end(&self, cause: Option<String>) -> String {
+        let place = self.preamble.innermost();
+        let extent = match place {
+            Some(place) => format!("precompiled up to {}:{}", place.file, place.line),
+            None => "precompiled none of its own directives".to_owned(),
+        };
+        let cause = cause.or(self
+            .preamble
+            .opened
+            .as_ref()
+            .map(|it| format!("a template or kernel in {it}")));
+        let cause = cause
+            .unwrap_or("the first line of code, or of headers that are too light to matter".into());
+        format!("{extent}; read as text from {cause}")
+    }
+
     pub fn command(&self) -> Words {
         let mut command = self.command.clone();
         command.add(
