@@ -254,6 +254,7 @@ pub struct Workload {
     pub split_flag: Option<BString>,
     #[cfg_attr(windows, allow(dead_code))]
     pub compiler_spaces_empty_rules: bool,
+    pub compiler_precompiles_cxx20: bool,
     /// Whether an option turns coloured diagnostics off.
     #[cfg_attr(windows, allow(dead_code))]
     pub refuses_colour: bool,

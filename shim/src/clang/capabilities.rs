@@ -45,6 +45,8 @@ pub struct Capabilities {
     /// Whether the new driver links bundled bitcode under `--offload-device-only`. It never takes objects.
     pub links_bitcode_for_device_alone: bool,
     pub takes_jobs_from_jobserver: bool,
+    /// From C++20 on, others confuse the overloads for the host and the GPU in a precompiled header.
+    pub precompiles_cxx20: bool,
     /// Under `-MP`, it writes a blank line before each empty rule.
     pub spaces_empty_rules: bool,
     /// Whether `half` arguments need no option. Such a clang rejects the option.
@@ -97,6 +99,7 @@ impl Capabilities {
             matches_target_features: major >= 16,
             defaults_to_new_driver: major >= 23,
             has_old_driver: major < 24,
+            precompiles_cxx20: major >= 22,
             has_offload_jobs: major >= 21,
             links_whole_device_archives: major >= 17,
             has_fat_binary_symbol_per_object: major >= 19,

@@ -22,6 +22,7 @@ pub struct Speedups {
     pub cache: Option<(Path, u64)>,
     /// Whether passes use precompiled headers and cached code. That may change the output's bytes.
     pub is_fast: bool,
+    pub precompiles_cxx20: bool,
     /// In how many groups each GPU's kernels are compiled. That may change their instructions.
     pub groups: Option<usize>,
     pub farm: Option<Farm>,
@@ -54,6 +55,7 @@ impl Speedups {
             jobs,
             cache,
             is_fast,
+            precompiles_cxx20: plan.workload.compiler_precompiles_cxx20,
             groups,
             is_strict,
             obstacle: obstacle(machine, plan, needs_jobs),

@@ -62,6 +62,7 @@ pub fn of(context: &Context) -> Workload {
         compiler_takes_jobs_flag: facts.clang_takes_jobs_flag,
         split_flag: split_flag.map(|arg| arg.value().into()),
         compiler_spaces_empty_rules: context.clang.capabilities.spaces_empty_rules,
+        compiler_precompiles_cxx20: context.clang.capabilities.precompiles_cxx20,
         refuses_colour: call.seen().iter().any(refuses_colour),
     }
 }

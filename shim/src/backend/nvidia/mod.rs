@@ -257,6 +257,7 @@ fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {
         compiler_takes_jobs_flag: false,
         split_flag: None,
         compiler_spaces_empty_rules: false,
+        compiler_precompiles_cxx20: false,
         refuses_colour: false,
     }
 }

@@ -34,6 +34,7 @@ pub struct JobContext<'a> {
     pub graph: &'a Graph,
     /// Whether passes use the cache.
     pub is_fast: bool,
+    pub precompiles_cxx20: bool,
     /// In how many groups each GPU's kernels are compiled.
     pub groups: Option<usize>,
     pub farm: Option<&'a Farm>,

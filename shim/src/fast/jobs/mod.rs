@@ -115,7 +115,8 @@ pub fn preview(
     let mut passes = jobs.iter().filter(|job| job.is_pass() && speedups.is_fast);
     let on_farm = jobs.iter().filter(|_| speedups.farm.is_some());
     Ok(Preview {
-        uncached_because: passes.find_map(pch::recipe::obstacle),
+        uncached_because: passes
+            .find_map(|job| pch::recipe::obstacle(job, speedups.precompiles_cxx20)),
         unsplit_because: to_split.find_map(|job| groups::obstacle(&graph, job)),
         farm: on_farm.map(|job| placement(job, speedups)).collect(),
     })
@@ -245,6 +246,7 @@ impl Jobs {
                     journal,
                     graph: &self.graph,
                     is_fast: speedups.is_fast,
+                    precompiles_cxx20: speedups.precompiles_cxx20,
                     groups: speedups.groups,
                     farm: speedups.farm.as_ref(),
                     tools: Default::default(),

@@ -29,7 +29,7 @@ enum Outcome {
 
 pub fn obtain(pass: &Pass) -> Result<Pch, Stop> {
     let context = pass.context;
-    let mut recipe = PchRecipe::of(context.machine, pass.job)?;
+    let mut recipe = PchRecipe::of(context.machine, pass.job, context.precompiles_cxx20)?;
     let mut cause = None;
     loop {
         match find_or_make(pass, &recipe)? {

@@ -16,6 +16,8 @@ use crate::fast::jobs::search::Search;
 const WRAPPER: &str = "__clang_hip_runtime_wrapper.h";
 const PREFIX_MAP: &str = "-fmacro-prefix-map=";
 
+const BEFORE_CXX20: [&str; 8] = ["98", "03", "0x", "11", "1y", "14", "1z", "17"];
+
 /// Options that differ between files, and that only the generation of code heeds.
 const ONLY_FOR_CODE: &[&str] = &[
     "-cuid=",
@@ -36,13 +38,13 @@ pub struct PchRecipe {
 }
 
 impl PchRecipe {
-    pub fn of(machine: &dyn Machine, job: &Job) -> Result<Self, Fallback> {
+    pub fn of(machine: &dyn Machine, job: &Job, takes_cxx20: bool) -> Result<Self, Fallback> {
         let starts_with_wrapper = job.values("-include").next() == Some(WRAPPER.as_bytes());
         let source = match job.source() {
             Some((language, file)) if language == "hip" && starts_with_wrapper => file,
             _ => return Err(Fallback::NoHipHeaders),
         };
-        if let Some(why) = obstacle(job) {
+        if let Some(why) = obstacle(job, takes_cxx20) {
             return Err(why);
         }
         let search = Search::of(machine, job)?;
@@ -126,11 +128,14 @@ fn has_relative_path(preamble: &Preamble) -> bool {
 }
 
 /// Why a HIP pass must go without a precompiled header, judging by its options.
-pub fn obstacle(job: &Job) -> Option<Fallback> {
+pub fn obstacle(job: &Job, takes_cxx20: bool) -> Option<Fallback> {
     if !job.writes_code() {
         return Some(Fallback::NoObjectOutput);
     }
-    let option = job.obstacle_to(Speedup::Header)?;
+    let standard = job.words.iter().rfind(|it| it.starts_with(b"-std="));
+    let is_old = |word: &BString| BEFORE_CXX20.iter().any(|it| word.ends_with_str(it));
+    let too_new = standard.filter(|it| !takes_cxx20 && !is_old(it));
+    let option = job.obstacle_to(Speedup::Header).or(too_new)?;
     Some(Fallback::UnsupportedOption(option.clone()))
 }
 
