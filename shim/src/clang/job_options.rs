@@ -11,6 +11,7 @@ const FOR_LLVM: [&str; 2] = ["-mllvm", "-plugin-opt="];
 static TABLE: LazyLock<Table> = LazyLock::new(|| Table::parse(include_str!("job_options.txt")));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(windows, allow(dead_code))]
 pub enum Speedup {
     /// Running the jobs ourselves.
     Jobs,

@@ -18,6 +18,7 @@ pub mod make_rule;
 pub mod opt;
 pub mod program;
 pub mod runtimes;
+#[cfg(unix)]
 pub mod step;
 pub mod summary;
 pub mod table;

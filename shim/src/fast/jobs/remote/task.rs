@@ -127,8 +127,10 @@ impl Task {
     }
 
     fn of_source(words: &[BString], listed: Vec<BString>) -> Result<Self, Failure> {
-        let mut task = Self::default();
-        task.lists_all = words.iter().any(|it| it == dependencies::SYSTEM_HEADERS);
+        let mut task = Self {
+            lists_all: words.iter().any(|it| it == dependencies::SYSTEM_HEADERS),
+            ..Self::default()
+        };
         let finders = UNTRACKED.map(Finder::new);
         for name in &listed {
             let content = read(name)?;
