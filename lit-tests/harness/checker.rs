@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::{env, fs};
 
-use regex::{Regex, RegexBuilder};
+use regex::{Captures, Regex, RegexBuilder};
 
 use crate::Outcome;
 use crate::directive::directives;
@@ -47,8 +47,8 @@ pub fn main(arguments: &[String]) -> Outcome {
 }
 
 pub fn check(test: &str, arguments: &[String], input: &str) -> Outcome {
-    let options = Options::parse(arguments)?;
-    let patterns = options.patterns_in(test)?;
+    let mut options = Options::parse(arguments)?;
+    let lines = options.lines_in(test)?;
     let mut never = Vec::new();
     for text in &options.never {
         never.push(options.pattern("--implicit-check-not", text, Place::Absent)?);
@@ -59,31 +59,38 @@ pub fn check(test: &str, arguments: &[String], input: &str) -> Outcome {
 
     let input = options.normalise(input);
     let mut position = 0;
-    let mut forbidden: Vec<&Pattern> = never.iter().collect();
-    for pattern in &patterns {
-        if pattern.place == Place::Absent {
+    let mut forbidden = never.clone();
+    for (label, text, place) in lines {
+        // It may use what an earlier line has captured.
+        let pattern = options.pattern(&label, text, place)?;
+        if place == Place::Absent {
             forbidden.push(pattern);
             continue;
         }
         let found = pattern.find(&input, pattern.range_after(&input, position));
         let found = found.ok_or_else(|| format!("not found: {}", pattern.source))?;
-        require_absent(&forbidden, &input, position..found.start)?;
+        let range = found.get_match().range();
+        require_absent(&forbidden, &input, position..range.start)?;
         forbidden.truncate(never.len());
-        position = found.end;
+        position = range.end;
+        for name in pattern.regex.capture_names().flatten() {
+            options.variables.insert(name.into(), found[name].into());
+        }
     }
     require_absent(&forbidden, &input, position..input.len())
 }
 
-fn require_absent(patterns: &[&Pattern], input: &str, range: Range<usize>) -> Outcome {
+fn require_absent(patterns: &[Pattern], input: &str, range: Range<usize>) -> Outcome {
     for pattern in patterns {
         if let Some(found) = pattern.find(input, range.clone()) {
-            let text = &input[found];
+            let text = &found[0];
             return Err(format!("'{text}' is forbidden by {}", pattern.source));
         }
     }
     Ok(())
 }
 
+#[derive(Clone)]
 struct Pattern {
     /// How it was written, for messages.
     source: String,
@@ -106,9 +113,8 @@ impl Pattern {
         }
     }
 
-    fn find(&self, input: &str, range: Range<usize>) -> Option<Range<usize>> {
-        let found = self.regex.find_at(&input[..range.end], range.start)?;
-        Some(found.range())
+    fn find<'a>(&self, input: &'a str, range: Range<usize>) -> Option<Captures<'a>> {
+        self.regex.captures_at(&input[..range.end], range.start)
     }
 }
 
@@ -145,23 +151,23 @@ impl Options {
         Ok(options)
     }
 
-    fn patterns_in(&self, test: &str) -> Outcome<Vec<Pattern>> {
-        let mut patterns = Vec::new();
+    /// Each with its label for messages, and its text.
+    fn lines_in<'a>(&self, test: &'a str) -> Outcome<Vec<(String, &'a str, Place)>> {
+        let mut lines = Vec::new();
         for directive in directives(test) {
             let (prefix, place) = split_name(directive.name);
             let label = format!("line {}, {}", directive.line, directive.name);
             if prefix == self.prefix {
-                patterns.push(self.pattern(&label, directive.value, place)?);
+                lines.push((label, directive.value, place));
             } else if self.has_foreign_suffix(directive.name) {
                 return Err(format!(
                     "{label}: only -NEXT, -SAME and -NOT are implemented"
                 ));
             }
         }
-        let first_match = patterns.iter().find(|it| it.place != Place::Absent);
-        match first_match {
-            Some(first) if first.place == Place::Later => Ok(patterns),
-            Some(first) => Err(format!("{} follows no match", first.source)),
+        match lines.iter().find(|(_, _, place)| *place != Place::Absent) {
+            Some((_, _, Place::Later)) => Ok(lines),
+            Some((label, ..)) => Err(format!("{label} follows no match")),
             None => Err(format!("no {}: line says what must be there", self.prefix)),
         }
     }
@@ -194,7 +200,7 @@ impl Options {
         })
     }
 
-    /// The regular expression for a pattern of plain text, `{{regex}}` and `[[VARIABLE]]`.
+    /// The regular expression for a pattern of plain text, `{{regex}}`, `[[VARIABLE]]` and `[[VARIABLE:regex]]`.
     fn translate(&self, text: &str) -> Outcome<String> {
         let mut expression = String::new();
         let mut literal = String::new();
@@ -208,7 +214,13 @@ impl Options {
                 rest = after;
             } else if rest.starts_with("[[") && !rest.starts_with("[[[") {
                 let (name, after) = rest[2..].split_once("]]").ok_or("[[ is not closed")?;
-                literal += &self.variable(name)?;
+                if let Some((name, regex)) = name.split_once(':') {
+                    expression += &regex::escape(&self.normalise(&literal));
+                    expression += &format!("(?<{name}>{regex})");
+                    literal.clear();
+                } else {
+                    literal += &self.variable(name)?;
+                }
                 rest = after;
             } else {
                 literal.push(first);
@@ -218,7 +230,7 @@ impl Options {
         Ok(expression + &regex::escape(&self.normalise(&literal)))
     }
 
-    /// The value from `-D`, or else from the environment.
+    /// The value from a capture or `-D`, or else from the environment.
     fn variable(&self, name: &str) -> Outcome<String> {
         let defined = self.variables.get(name).cloned();
         let value = defined.or_else(|| env::var(name).ok());

@@ -54,6 +54,9 @@ const CHECKS: &[(&str, &str, Verdict)] = &[
     ("CHECK: one{{.*}}three", "", Err("not found")),
     ("CHECK: [[[WORD]]]", "-DWORD=three", Ok(())),
     ("CHECK: [[WORD]]", "-DWORD=t.o", Err("not found")),
+    ("CHECK: [[LETTER:\\w]]ne\nCHECK: f[[LETTER]]ur", "", Ok(())),
+    ("CHECK: o[[LETTER:\\w]]e\nCHECK: f[[LETTER]]ur", "", Err("not found: line 2")),
+    ("CHECK: [[LETTER:o]]ne two\nCHECK-NOT: [[LETTER]]", "", Err("forbidden")),
     ("CHECK: one two", "--match-full-lines", Ok(())),
     ("CHECK: one", "--match-full-lines", Err("not found")),
     ("CHECK: one  two", "--strict-whitespace", Ok(())),
@@ -61,7 +64,7 @@ const CHECKS: &[(&str, &str, Verdict)] = &[
     // What is not implemented, or could not fail.
     ("CHECK: one\nCHECK-DAG: two", "", Err("are implemented")),
     ("CHECK: one\nCHECK-COUNT-2: t", "", Err("are implemented")),
-    ("CHECK: [[WORD:o.*]]", "", Err("has no value")),
+    ("CHECK: [[LETTER:o]]ne tw[[LETTER]]", "", Err("has no value")),
     ("CHECK: one[[WORD]]", "-DWORD=", Err("has no value")),
     ("CHECK: {{one", "", Err("not closed")),
     ("CHECK: one", "--allow-empty", Err("unknown option")),
