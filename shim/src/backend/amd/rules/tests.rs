@@ -1,9 +1,12 @@
 //! Plans for many commands, as snapshots.
 
+use bstr::ByteSlice;
 use insta::assert_snapshot;
 
+use super::RULES;
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::Guess;
+use crate::cmdline::edit::Change;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{plan, transcript, words};
 
@@ -12,6 +15,65 @@ const SHORT: &str = "in /r;; version share/hip/version = 6.2.1;; headers include
 
 fn short() -> FakeMachine {
     FakeMachine::with("").and(SHORT)
+}
+
+/// A rule, further lines for the machine, and the arguments of a command that the rule edits.
+#[rustfmt::skip]
+const EXAMPLES: &[(&str, &str, &str)] = &[
+    ("defaults", "", "-c k.hip"),
+    ("language", "", "k.cpp g.c f.o"),
+    ("hipcc options", "", "--genco k.hip --amdgpu-target=gfx90a -use-staticlib"),
+    ("nvcc options", "", "-c k.hip -Xcompiler -fPIC --expt-relaxed-constexpr"),
+    ("targets", "env HCC_AMDGPU_TARGET = gfx908:xnack-,gfx900", "-c k.hip"),
+    ("host-only flags", "", "-c k.hip -fcf-protection -fxray-instrument"),
+    ("sanitizers", "", "-c k.hip --offload-arch=gfx90a -fsanitize=address,thread"),
+    ("profiles", CLANG_24, "-c k.hip -fprofile-instr-generate -fcoverage-mapping"),
+    ("LTO", CLANG_19, "-c k.hip -fgpu-rdc -flto -fwhole-program-vtables"),
+    ("compression", CLANG_19, "-E k.hip --offload-compress"),
+    ("saved files", "", "-c k.hip -save-temps -pedantic"),
+    ("precompiled header", "", "-c k.hip -Xclang -include-pch -Xclang h.pch -Xclang -include -Xclang h.h"),
+    ("streams", "", "-c -x hip -"),
+    ("dependencies", "", "-c k.hip -MD --offload-arch=gfx90a"),
+    ("CUID", "file k.hip", "-c /k.hip -ffile-prefix-map=/=."),
+    ("wavefront size", CLANG_24, "-c k.hip --offload-arch=gfx90a,gfx1100"),
+    ("math", "", "-c k.hip --offload-arch=gfx90a -ffast-math -fno-approx-func"),
+    ("device libraries", "env HIPSHIM_BITCODE = explicit", "-c k.hip --offload-arch=gfx90a"),
+    ("install", "", "-c k.hip"),
+    ("wrapper headers", CLANG_24, "-c k.hip"),
+    ("C library", "file usr/include/math.h", "-c k.hip -isystem /usr/include"),
+    ("headers", "", "-c g.c"),
+    ("link", "", "a.o -frtlib-add-rpath"),
+    ("parallel jobs", "", "-c k.hip -parallel-jobs=4 --split-compile=2"),
+];
+
+const CLANG_19: &str = "llvm new = 19;; env HIP_CLANG_PATH = /new/bin";
+const CLANG_24: &str = "llvm new = 24;; env HIP_CLANG_PATH = /new/bin";
+
+/// They read real files or need a real cache, so only lit tests show them.
+const NEED_MORE: [&str; 4] = ["compiler cache", "device link", "archives", "huge link"];
+
+#[test]
+fn each_rule_alone() {
+    for (rule, extra, line) in EXAMPLES {
+        let machine = if extra.is_empty() {
+            short()
+        } else {
+            short().and(extra)
+        };
+        let plan = plan(&machine, InvokedAs::Hipcc, &words(line)).unwrap();
+        let mut shown = format!("$ hipcc {line}\n");
+        for Change { edit, .. } in plan.arguments.changes.iter().filter(|it| it.rule == *rule) {
+            let words = bstr::join(" ", &edit.words).replace(".bc ", ".bc\n    ");
+            shown += &format!("{:?}: {}\n    {}\n", edit.place, edit.why, words.as_bstr());
+        }
+        assert!(shown.lines().count() > 1, "'{rule}' has no edit");
+        assert_snapshot!(rule.replace(' ', "-"), shown);
+    }
+    let is_covered = |rule| EXAMPLES.iter().any(|it| it.0 == rule) || NEED_MORE.contains(&rule);
+    assert_eq!(
+        RULES.iter().map(|it| it.0).find(|it| !is_covered(*it)),
+        None
+    );
 }
 
 #[test]
