@@ -9,16 +9,17 @@ use crate::backend::amd::install::producer;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::options::Options;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::machine::real::RealMachine;
-use crate::base::origin::Source;
-use crate::base::probe::{Answer, SupportFile};
 use crate::base::quoting::Dialect;
-use crate::base::{Path, Probe, diagnostic, text};
+use crate::base::{Path, diagnostic, text};
 use crate::cmdline::Arg;
 use crate::cmdline::arg::Word;
 use crate::cmdline::parse::parse;
 use crate::fatbin::consistency;
 use crate::hip::version::Version;
+use crate::machine::Probe;
+use crate::machine::origin::Source;
+use crate::machine::probe::{Answer, SupportFile};
+use crate::machine::real::RealMachine;
 
 static MACHINE: LazyLock<RealMachine> = LazyLock::new(RealMachine::new);
 

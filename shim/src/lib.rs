@@ -6,6 +6,8 @@
 // The layers. Each imports only from earlier ones, as `CONTRIBUTING.md` shows.
 mod base;
 
+mod machine;
+
 mod gpu;
 
 #[cfg(unix)]

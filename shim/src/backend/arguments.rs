@@ -3,13 +3,14 @@
 use bstr::BString;
 
 use super::invoked_as::InvokedAs;
-use crate::base::origin::Source;
-use crate::base::{Diagnostic, Machine, Result, vars};
+use crate::base::{Diagnostic, Result};
 use crate::clang::summary::Phase;
 use crate::clang::table;
 use crate::cmdline::arg::Word;
 use crate::cmdline::response_file::Expander;
 use crate::cmdline::{Arg, Name, Query};
+use crate::machine::origin::Source;
+use crate::machine::{Machine, vars};
 
 /// Those of each source, parsed.
 pub struct Arguments {

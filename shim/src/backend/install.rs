@@ -1,19 +1,19 @@
 //! The part of an install that every vendor has: HIP, and the ROCm root around it.
 
-use crate::base::origin::Source;
-use crate::base::rejected::RejectedCandidates;
-use crate::base::{Guess, Machine, Origin, Path, Result, Sourced, overlay, vars};
+use crate::base::{Path, Result};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::{Arg, Name};
 use crate::hip::candidates::Search;
 use crate::hip::find::find;
 use crate::hip::inventory::{self, Entry};
-use crate::hip::own_overlay;
+use crate::hip::rejected::RejectedCandidates;
 use crate::hip::root::{Hip, has_same_headers};
 use crate::hip::version::Version;
 use crate::hip::wanted::Wanted;
-use crate::hip::watch;
+use crate::hip::{own_overlay, watch};
+use crate::machine::origin::Source;
+use crate::machine::{Guess, Machine, Origin, Sourced, overlay, vars};
 
 /// The parts that are named. Detection finds the rest. A backend names only those that it has.
 #[derive(Clone, Default)]

@@ -5,9 +5,10 @@ use bstr::BString;
 use super::install::HipInstall;
 use super::invoked_as::InvokedAs;
 use super::plan::Plan;
-use crate::base::{Machine, Path, Probe, Result, Sourced};
+use crate::base::{Path, Result};
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Name};
+use crate::machine::{Machine, Probe, Sourced};
 
 /// One command, with the install that was found for it.
 pub trait Backend {

@@ -1,6 +1,7 @@
 //! The program that `HIP_CLANG_LAUNCHER` puts in front of the compiler.
 
-use crate::base::{Diagnostic, Machine, Path, Result, vars};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::{Machine, vars};
 
 pub fn find(machine: &dyn Machine) -> Result<Option<Path>> {
     let Some(named) = &machine.settings().launcher else {

@@ -4,8 +4,9 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::{Machine, Path, overlay, text};
+use crate::base::{Path, text};
 use crate::hip::own_overlay::is_overlay;
+use crate::machine::{Machine, overlay};
 
 /// In earlier overlays, a program with one of clang's names is plain clang.
 const FIRST_FORMAT_WITH_CLANG: u64 = 2;

@@ -4,9 +4,10 @@ use bstr::BString;
 use serde::Serialize;
 
 use crate::base::stream::Stream;
-use crate::base::{Diagnostic, Origin, Path};
+use crate::base::{Diagnostic, Path};
 use crate::cmdline::edit::Edited;
 use crate::gpu::target::Target;
+use crate::machine::Origin;
 
 /// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.
 pub const SCRATCH: &str = "<scratch>";

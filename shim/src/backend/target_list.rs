@@ -4,9 +4,10 @@
 
 use bstr::ByteSlice;
 
-use crate::base::{Diagnostic, Machine, Origin, Path, Sourced, text};
+use crate::base::{Diagnostic, Path, text};
 use crate::gpu::target::Target;
 use crate::hip::own_overlay;
+use crate::machine::{Machine, Origin, Sourced};
 
 const FILE_NAME: &str = "target.lst";
 const ENUMERATOR: &str = "bin/rocm_agent_enumerator";

@@ -102,7 +102,7 @@ impl Path {
         path
     }
 
-    /// `/usr` and its like hold everything, so a file there says nothing about which ROCm is meant.
+    /// `/usr` and its like hold everything, so a file there says nothing about which install is meant.
     pub fn is_system_prefix(&self) -> bool {
         matches!(self.text.as_slice(), b"/" | b"/usr" | b"/usr/local")
     }
@@ -165,12 +165,12 @@ mod tests {
     #[test]
     fn parents() {
         for (os, path, parent) in [
-            (Linux, "/opt/rocm//", "/opt"),
+            (Linux, "/opt/tool//", "/opt"),
             (Linux, "/opt", "/"),
             (Linux, "/", "/"),
-            (Linux, "rocm", "."),
+            (Linux, "tool", "."),
             (Linux, ".", "./.."),
-            (Linux, "/opt/rocm/..", "/opt/rocm/../.."),
+            (Linux, "/opt/tool/..", "/opt/tool/../.."),
             (Windows, r"C:\Program Files\AMD\", r"C:\Program Files"),
             (Windows, r"C:\AMD", r"C:\"),
             (Windows, r"C:\", r"C:\"),
@@ -182,9 +182,9 @@ mod tests {
     #[test]
     fn only_windows_ignores_case_slashes_and_quotes() {
         assert_eq!(
-            Path::new(Windows, r#""C:\ROCm\""#).join("a/b"),
-            Path::new(Windows, "c:/rocm/A/B")
+            Path::new(Windows, r#""C:\Tool\""#).join("a/b"),
+            Path::new(Windows, "c:/tool/A/B")
         );
-        assert_ne!(Path::new(Linux, "/ROCm"), Path::new(Linux, "/rocm"));
+        assert_ne!(Path::new(Linux, "/Tool"), Path::new(Linux, "/tool"));
     }
 }

@@ -7,8 +7,8 @@ use bstr::{BString, ByteSlice};
 pub enum Dialect {
     /// Clang's default on every system. It cannot express an empty word.
     Gnu,
-    /// The same, but an apostrophe quotes nothing. It is nvcc's on Linux.
-    Nvcc,
+    /// The same, but an apostrophe quotes nothing.
+    DoubleQuotes,
     Windows,
 }
 
@@ -50,7 +50,7 @@ impl Dialect {
         let mut backslashes = 0;
         for &byte in word {
             let escapes = match (self, byte) {
-                (Self::Gnu | Self::Nvcc, b'"' | b'\\') => 1,
+                (Self::Gnu | Self::DoubleQuotes, b'"' | b'\\') => 1,
                 (Self::Windows, b'"') => backslashes + 1,
                 _ => 0,
             };
@@ -155,7 +155,7 @@ impl Iterator for Words<'_> {
                 .position(|&byte| !self.dialect.is_blank(byte))?;
             self.rest = &self.rest[start..];
             let mut word = match self.dialect {
-                Dialect::Gnu | Dialect::Nvcc => self.gnu_word(),
+                Dialect::Gnu | Dialect::DoubleQuotes => self.gnu_word(),
                 Dialect::Windows => self.windows_word(),
             };
             if self.dialect == Dialect::Windows || !word.is_empty() {

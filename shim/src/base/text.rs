@@ -37,7 +37,7 @@ pub fn joined(start: impl AsRef<[u8]>, rest: impl AsRef<[u8]>) -> BString {
     [start.as_ref(), rest.as_ref()].concat().into()
 }
 
-/// The runs of digits in a name, for sorting by version: `rocm-3.10.0` after `rocm-3.9.0-1234`.
+/// The runs of digits in a name, for sorting by version: `a-3.10.0` after `a-3.9.0-1234`.
 pub fn numbers(name: &[u8]) -> Vec<u64> {
     let runs = name.split(|byte| !byte.is_ascii_digit());
     runs.filter_map(parse).collect()

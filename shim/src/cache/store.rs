@@ -15,7 +15,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::shards::{self, Shards};
 use super::statistics::Statistics;
 use crate::base::private::{self, is_private, user_id};
-use crate::base::{Machine, Path, atomic};
+use crate::base::{Path, atomic};
+use crate::machine::Machine;
 
 // The extensions of an entry's files.
 const NOTE: &str = "note";

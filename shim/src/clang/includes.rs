@@ -7,8 +7,9 @@ use bstr::BString;
 
 use super::directives::HeaderName;
 use super::opt;
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
 use crate::cmdline::{Arg, Name, Query};
+use crate::machine::Machine;
 
 const READ_LIMIT: usize = 16 << 20;
 

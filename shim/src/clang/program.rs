@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 
 use super::capabilities::Capabilities;
-use crate::base::{Guess, Machine, Os, Path, Sourced, overlay, pattern, text};
+use crate::base::{Os, Path, text};
+use crate::machine::{Guess, Machine, Sourced, overlay, pattern};
 
 /// One clang program.
 #[derive(Clone, Debug)]

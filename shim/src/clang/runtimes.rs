@@ -6,7 +6,8 @@ use bstr::ByteSlice;
 
 use super::program::Clang;
 use super::triple;
-use crate::base::{Machine, Path};
+use crate::base::Path;
+use crate::machine::Machine;
 
 /// The archive of a name such as `profile`, for this machine's CPU.
 pub fn for_host(machine: &dyn Machine, clang: &Clang, name: &str) -> Option<Path> {

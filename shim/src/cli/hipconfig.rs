@@ -5,7 +5,8 @@ use std::env::consts;
 use bstr::{BString, ByteSlice, ByteVec};
 
 use crate::backend::toolchain::Toolchain;
-use crate::base::{Diagnostic, Machine, Probe, Result, advice, vars};
+use crate::base::{Diagnostic, Result};
+use crate::machine::{Machine, Probe, advice, vars};
 use crate::plan::vendor::default_toolchain;
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};

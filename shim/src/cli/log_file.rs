@@ -8,7 +8,7 @@ use std::sync::Once;
 use log::{LevelFilter, Log, Metadata, Record};
 
 use crate::base::Diagnostic;
-use crate::base::settings::Settings;
+use crate::machine::settings::Settings;
 use crate::process::streams::print_error;
 
 struct LogFile {

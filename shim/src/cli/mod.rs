@@ -10,8 +10,8 @@ mod style;
 
 use bstr::BString;
 
-use crate::base::machine::real::RealMachine;
 use crate::base::{Path, Result};
+use crate::machine::real::RealMachine;
 use crate::process::streams::print_error;
 
 /// Runs a program on the real machine and exits with its code, all 32 bits of it.

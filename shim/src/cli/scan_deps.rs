@@ -6,8 +6,9 @@ use bstr::BString;
 
 use crate::backend::own_compiler::OwnCompiler;
 use crate::backend::toolchain::Toolchain;
-use crate::base::overlay::SCANNER;
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::Machine;
+use crate::machine::overlay::SCANNER;
 use crate::plan::vendor::{Command, default_toolchain};
 use crate::process::capture::RealProbe;
 use crate::process::launch::{Run, exit_code, run_last};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use bstr::{BStr, BString, ByteSlice};
 
 use super::table::{Name, Row};
-use crate::base::origin::Source;
+use crate::machine::origin::Source;
 
 /// An `@file` word that the compiler could expand by itself.
 #[derive(Debug)]

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use bstr::BString;
 
 use super::arg::{Shorthand, Word};
-use crate::base::machine::Kind;
-use crate::base::origin::Source;
 use crate::base::quoting::Dialect;
-use crate::base::{Diagnostic, Machine, Path, Result, text};
+use crate::base::{Diagnostic, Path, Result, text};
+use crate::machine::origin::Source;
+use crate::machine::{Kind, Machine};
 
 const MAX_MEBIBYTES: usize = 64;
 const MAX_BYTES: usize = MAX_MEBIBYTES << 20;

@@ -3,8 +3,8 @@
 
 use std::{fs, io};
 
-use crate::base::machine::Kind;
-use crate::base::{Machine, Path, atomic, links};
+use crate::base::{Path, atomic, links};
+use crate::machine::{Kind, Machine};
 
 pub const FILE_NAME: &str = "compile_commands.json";
 

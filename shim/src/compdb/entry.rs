@@ -4,7 +4,8 @@ use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::base::{Diagnostic, Machine, Os, Path, Result};
+use crate::base::{Diagnostic, Os, Path, Result};
+use crate::machine::Machine;
 
 /// It stays a map, so that fields we do not know keep their values and their order.
 #[derive(Default, Serialize, Deserialize)]

@@ -6,8 +6,7 @@
 use bstr::BString;
 
 use crate::backend::toolchain::ClangCommand;
-use crate::base::origin::Source;
-use crate::base::{Machine, Path, Result};
+use crate::base::{Path, Result};
 use crate::clang::directives::HeaderName;
 use crate::clang::includes::{IncludeWalk, SearchPath};
 use crate::clang::opt;
@@ -15,6 +14,8 @@ use crate::clang::table::ClangTable;
 use crate::cmdline::arg::{Meaning, Word};
 use crate::cmdline::parse::parse;
 use crate::cmdline::{Arg, Name};
+use crate::machine::Machine;
+use crate::machine::origin::Source;
 
 /// These belong to one source, and would have a header's command overwrite that source's outputs.
 const OF_THE_SOURCE: &[Name] = &[

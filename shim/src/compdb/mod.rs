@@ -11,9 +11,10 @@ use bstr::{BString, ByteSlice};
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::own_compiler::OwnCompiler;
-use crate::base::machine::real::RealMachine;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result, json};
+use crate::base::{Diagnostic, Path, Result, json};
 use crate::clang::includes::IncludeWalk;
+use crate::machine::real::RealMachine;
+use crate::machine::{Machine, Probe};
 use crate::plan::vendor::Command;
 use destination::FILE_NAME;
 use entry::Entry;

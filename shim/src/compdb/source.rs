@@ -5,7 +5,8 @@ use std::fs;
 
 use serde::de::DeserializeOwned;
 
-use crate::base::{Diagnostic, Machine, Path, Result, text};
+use crate::base::{Diagnostic, Path, Result, text};
+use crate::machine::Machine;
 
 const MAX_BYTES: usize = 1 << 30;
 const TOO_LARGE: &str = "it is 1 GiB or larger";

@@ -10,9 +10,10 @@ use bstr::ByteSlice;
 
 use super::trial::Trial;
 use crate::backend::toolchain::GpuAccess;
-use crate::base::probe::Answer;
-use crate::base::{Diagnostic, Machine, Path};
+use crate::base::{Diagnostic, Path};
 use crate::gpu::target::Target;
+use crate::machine::Machine;
+use crate::machine::probe::Answer;
 use crate::process::capture::capture;
 use crate::process::program::command_of;
 

@@ -8,10 +8,11 @@ use bstr::ByteSlice;
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::plan::{Plan, Targets};
-use crate::base::probe::Answer;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::fast::fallback::Fallback;
 use crate::fast::speedups::Speedups;
+use crate::machine::probe::Answer;
+use crate::machine::{Machine, Probe};
 use crate::plan::vendor::Command;
 use crate::process::capture::capture;
 use crate::process::launch::defer_signals;

@@ -5,7 +5,8 @@ use bstr::{BString, ByteSlice};
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::Pins;
-use crate::base::{Os, Path, vars};
+use crate::base::{Os, Path};
+use crate::machine::vars;
 
 const LAUNCHED_TOOLS: [&str; 4] = ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"];
 

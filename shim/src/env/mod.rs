@@ -10,7 +10,8 @@ mod spack;
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::{Diagnostic, Machine, Result, text};
+use crate::base::{Diagnostic, Result, text};
+use crate::machine::Machine;
 use crate::plan::vendor::default_toolchain;
 pub use format::Format;
 pub use pins::Pins;

@@ -5,7 +5,7 @@ use bstr::BString;
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::Pins;
-use crate::base::vars;
+use crate::machine::vars;
 
 const NAMESPACE: &str = "http://schemas.microsoft.com/developer/msbuild/2003";
 

@@ -4,10 +4,11 @@ use bstr::BString;
 
 use crate::backend::interface::Platform;
 use crate::backend::toolchain::{PlannedOverlay, Toolchain};
-use crate::base::{Machine, Os, Path, Result, vars};
+use crate::base::{Os, Path, Result};
 use crate::hip::own_overlay::is_overlay;
 use crate::hip::version::Version;
 use crate::hip::{packages, release};
+use crate::machine::{Machine, vars};
 
 const HIPCXX: &str = "HIPCXX";
 

@@ -5,7 +5,7 @@ use bstr::BString;
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::Pins;
-use crate::base::{pinned, vars};
+use crate::machine::{pinned, vars};
 
 /// One language's templates.
 pub struct Language {

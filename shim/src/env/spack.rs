@@ -5,8 +5,9 @@ use bstr::{BString, ByteSlice};
 use super::escape;
 use super::format::{TITLE, fill};
 use super::pins::{Externals, Pins};
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::hip::own_overlay;
+use crate::machine::Machine;
 
 /// What every ROCm package of Spack's depends on, besides the compiler.
 const CORE: [(&str, &str); 3] = [("hip", " +rocm"), ("hipcc", ""), ("hsa-rocr-dev", "")];

@@ -7,7 +7,8 @@ use std::{fs, io};
 use bstr::{BString, ByteSlice};
 
 use crate::base::quoting::quote_posix;
-use crate::base::{Diagnostic, Machine, Result};
+use crate::base::{Diagnostic, Result};
+use crate::machine::Machine;
 
 /// It is written where CMake runs its trial, and lasts as long as the build directory.
 const SCRIPT: &str = "hipshim-link";

@@ -3,7 +3,8 @@
 
 use std::fs;
 
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::Machine;
 
 /// Only regular files are removed, since an output may be `/dev/null`.
 pub fn remove(machine: &dyn Machine, files: &[Path]) -> Result<()> {

@@ -10,8 +10,8 @@ use std::time::Duration;
 use bstr::{BString, ByteSlice};
 
 use super::work::{OTHER_CLANG, OTHER_HIPSHIM};
-use crate::base::settings::Farm;
-use crate::base::{Machine, vars};
+use crate::machine::settings::Farm;
+use crate::machine::{Machine, vars};
 use crate::process::program::command_of;
 
 /// distcc takes these for a preprocessed source and its object.

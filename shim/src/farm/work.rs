@@ -18,7 +18,8 @@ use super::envelope::too_large;
 use super::identity;
 use super::parcel::{self, Argument, Order, by_its_text};
 use crate::base::path::to_os_string;
-use crate::base::{Diagnostic, Machine, Result};
+use crate::base::{Diagnostic, Result};
+use crate::machine::Machine;
 use crate::process::launch::defer_signals;
 use crate::process::{children, scratch};
 

@@ -13,8 +13,9 @@ pub mod preview;
 pub mod speedups;
 
 use crate::backend::plan::Plan;
-use crate::base::{Diagnostic, Machine, Result};
+use crate::base::{Diagnostic, Result};
 use crate::execute;
+use crate::machine::Machine;
 #[cfg(unix)]
 use crate::process::streams::print_uncached;
 use fallback::Fallback;

@@ -1,7 +1,7 @@
 //! One GPU of this machine.
 
 use super::target::Target;
-use crate::base::{Machine, settings};
+use crate::machine::{Machine, settings};
 
 /// As the driver or a tool describes it.
 pub struct Device {

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 
 use super::root::{own_version, root_above};
 use super::{spack, wheels};
-use crate::base::{Guess, Machine, Os, Path, Sourced, pattern, text};
+use crate::base::{Os, Path, text};
+use crate::machine::{Guess, Machine, Sourced, pattern};
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
 type Place = fn(&Search) -> Vec<Sourced>;

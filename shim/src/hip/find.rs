@@ -1,10 +1,11 @@
 //! Chooses HIP's root. The messages keep clang's wording, which users search for.
 
 use super::candidates::Search;
+use super::rejected::{Part, Reason, RejectedCandidates};
 use super::root::{Hip, has_headers};
 use super::spack;
-use crate::base::rejected::{Part, Reason, RejectedCandidates};
-use crate::base::{Diagnostic, Guess, Machine, Os, Result, Sourced, advice, vars};
+use crate::base::{Diagnostic, Os, Result};
+use crate::machine::{Guess, Machine, Sourced, advice, vars};
 
 /// The named HIP root, else the named ROCm root, else the first candidate with a version file, which
 /// is then put into `rocm`.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::candidates::Search;
 use super::root::Hip;
 use super::spack;
-use crate::base::{Guess, Machine, Sourced, pattern};
+use crate::machine::{Guess, Machine, Sourced, pattern};
 
 /// One install, and the ROCm root that it was found in.
 pub struct Entry {

@@ -4,7 +4,8 @@
 //! an install its name.
 
 use crate::base::os::Os::{Linux, Windows};
-use crate::base::{Machine, Os, Path, overlay, pattern};
+use crate::base::{Os, Path};
+use crate::machine::{Machine, overlay, pattern};
 
 /// One packaging. Places are patterns, relative to the root.
 pub struct Layout {

@@ -7,6 +7,7 @@ pub mod inventory;
 pub mod layout;
 pub mod own_overlay;
 pub mod packages;
+pub mod rejected;
 pub mod release;
 pub mod root;
 pub mod runtime;

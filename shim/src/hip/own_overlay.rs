@@ -2,8 +2,9 @@
 
 use super::candidates::own_root;
 use super::root::has_same_headers;
-use crate::base::origin::Source;
-use crate::base::{Machine, Origin, Path, Sourced, overlay};
+use crate::base::Path;
+use crate::machine::origin::Source;
+use crate::machine::{Machine, Origin, Sourced, overlay};
 
 pub fn find(machine: &dyn Machine) -> Option<Path> {
     own_root(machine).filter(|root| is_overlay(machine, root))

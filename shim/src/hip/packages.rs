@@ -1,6 +1,7 @@
 //! ROCm's libraries and tools, by their names in Spack.
 
-use crate::base::{Machine, Path};
+use crate::base::Path;
+use crate::machine::Machine;
 
 /// Those whose headers, library, CMake package or program has the same name.
 const PLAIN: [&str; 30] = [

@@ -6,7 +6,8 @@ use bstr::BString;
 use super::own_overlay::is_overlay;
 use super::root::Hip;
 use super::{spack, wheels};
-use crate::base::{Machine, Path, pattern, text};
+use crate::base::{Path, text};
+use crate::machine::{Machine, pattern};
 
 const RELEASE_FILE: &str = ".info/version";
 const READ_LIMIT: usize = 64;

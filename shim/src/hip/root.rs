@@ -3,7 +3,8 @@
 use bstr::BString;
 
 use super::version::Version;
-use crate::base::{Machine, Path, Sourced};
+use crate::base::Path;
+use crate::machine::{Machine, Sourced};
 
 /// Relative to an include directory.
 pub const MAIN_HEADER: &str = "hip/hip_runtime.h";

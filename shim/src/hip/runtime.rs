@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::{layout, own_overlay};
-use crate::base::{Machine, Os, Path, Sourced, pattern, text};
+use crate::base::{Os, Path, text};
+use crate::machine::{Machine, Sourced, pattern};
 
 pub const SHARED_LIBRARY: &str = "libamdhip64.so";
 const NUMBERED_PREFIX: &str = "libamdhip64.so.";

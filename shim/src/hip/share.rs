@@ -3,7 +3,8 @@
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Machine, Path, pattern, text};
+use crate::base::{Path, text};
+use crate::machine::{Machine, pattern};
 
 /// How ROCm's own names start.
 const ROCM_NAMES: [&str; 13] = [

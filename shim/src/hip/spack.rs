@@ -2,7 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::{Machine, Path};
+use crate::base::Path;
+use crate::machine::Machine;
 
 pub const HIP: &str = "hip";
 pub const CORE: &str = "rocm-core";

@@ -4,7 +4,8 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
+use crate::machine::Machine;
 
 /// Real version files are under 1 KiB.
 const READ_LIMIT: usize = 16 << 10;

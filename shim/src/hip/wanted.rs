@@ -9,7 +9,8 @@ use super::inventory::Entry;
 use super::release;
 use super::root::Hip;
 use super::version::Version;
-use crate::base::{Diagnostic, Machine, Origin, Result, Sourced, advice, vars};
+use crate::base::{Diagnostic, Result};
+use crate::machine::{Machine, Origin, Sourced, advice, vars};
 
 /// The version that is asked for, and the installs to choose from.
 pub struct Wanted<'a> {

@@ -12,8 +12,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::own_overlay::{is_overlay, source_root};
 use super::root::{Hip, own_version};
 use super::share::Share;
-use crate::base::json::StoredPath;
-use crate::base::{Diagnostic, Machine, Path, Result, overlay, text};
+use crate::base::{Diagnostic, Path, Result, text};
+use crate::machine::stored_path::StoredPath;
+use crate::machine::{Machine, overlay};
 
 const READ_LIMIT: usize = 1 << 20;
 

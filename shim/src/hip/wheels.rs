@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 
-use crate::base::{Machine, Os, Path, pattern};
+use crate::base::{Os, Path};
+use crate::machine::{Machine, pattern};
 
 const CORE: &str = "_rocm_sdk_core";
 const DEVEL: &str = "_rocm_sdk_devel";

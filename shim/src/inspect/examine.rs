@@ -14,16 +14,16 @@ use super::matching::Release;
 use super::missing_kernels::Comparison;
 use super::report::{FileReport, Kind, Library, Status, TargetRow};
 use super::verdict::{Case, Outcome};
-use crate::base::{Diagnostic, Machine, Path, Probe};
+use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::Depth;
 use crate::fatbin::contents::FileKind;
-use crate::fatbin::cuda;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
 use crate::fatbin::imports::{self, Imports};
 use crate::fatbin::kpack::reference::Reference;
-use crate::fatbin::registration;
 use crate::fatbin::scan::scan;
+use crate::fatbin::{cuda, registration};
+use crate::machine::{Machine, Probe};
 
 /// What one file holds, or the files of a collection.
 pub struct Contents {

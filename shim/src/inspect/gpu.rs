@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use crate::base::json::as_text;
 
-use crate::base::machine::real::RealMachine;
-use crate::base::{Diagnostic, Machine, Probe, Result, vars};
+use crate::base::{Diagnostic, Result};
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
+use crate::machine::real::RealMachine;
+use crate::machine::{Machine, Probe, vars};
 use crate::plan::vendor::default_toolchain;
 
 pub const XNACK_VARIABLE: &str = "HSA_XNACK";

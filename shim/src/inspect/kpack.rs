@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::matching::is_meant_for;
-use crate::base::{Diagnostic, Machine, Path, vars};
+use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::{Code, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::error::{Error, Result};
@@ -11,6 +11,7 @@ use crate::fatbin::file::Input;
 use crate::fatbin::kpack::archive::Archive;
 use crate::fatbin::kpack::reference::Reference;
 use crate::gpu::target::Target;
+use crate::machine::{Machine, vars};
 
 const PLACEHOLDER: &str = "@GFXARCH@";
 

@@ -7,9 +7,10 @@ use super::examine::{Contents, Examiner};
 use super::gpu::Gpu;
 use super::verdict::Outcome;
 use crate::backend::plan::LinkAudit;
-use crate::base::{Diagnostic, Machine, Result};
+use crate::base::{Diagnostic, Result};
 use crate::gpu::processor::PROCESSORS;
 use crate::gpu::target::Target;
+use crate::machine::Machine;
 
 pub fn carry_out(machine: &dyn Machine, audit: &LinkAudit) -> Result<()> {
     let Ok(Some(contents)) = Contents::read(machine, &audit.output) else {

@@ -8,9 +8,9 @@ use super::gpu::{Gpu, XNACK_VARIABLE, name_of, opposite};
 use super::inventory::{Inventory, Occurrences, Shape};
 use super::kpack::Kpack;
 use super::matching::{self, Miss, Release, RuntimeRequirement};
-use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
 use crate::base::{Diagnostic, Os};
 use crate::gpu::target::Target;
+use crate::machine::vars::HSA_OVERRIDE_GFX_VERSION;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -3,8 +3,9 @@
 use super::contents;
 use super::manifest::Manifest;
 use super::tree::{Contents, Entry};
-use crate::base::{Diagnostic, Machine, Path};
+use crate::base::{Diagnostic, Path};
 use crate::hip::watch::out_of_date;
+use crate::machine::Machine;
 use crate::plan::vendor::Command;
 
 /// `None` if a refresh would change no link, or the directory is no overlay.

@@ -4,12 +4,13 @@ use bstr::BString;
 
 use super::tree::{Contents, Entry, Prefix, Tree, utf8_names};
 use crate::backend::toolchain::Toolchain;
-use crate::base::{Diagnostic, Machine, Path, Result, overlay, pattern};
+use crate::base::{Diagnostic, Path, Result};
 use crate::clang::program::Clang;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
 use crate::hip::runtime::SHARED_LIBRARY;
 use crate::hip::share::{Share, is_system_dir};
 use crate::hip::version::Version;
+use crate::machine::{Machine, overlay, pattern};
 
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::manifest::Manifest;
 use super::tree::{Contents, Entry};
-use crate::base::{Diagnostic, Machine, Path, Result, links};
+use crate::base::{Diagnostic, Path, Result, links};
+use crate::machine::Machine;
 
 /// A source may lie inside the overlay's directory, but not behind any place that we write or remove.
 pub fn check(machine: &dyn Machine, dir: &Path, old: &Manifest, contents: &Contents) -> Result<()> {

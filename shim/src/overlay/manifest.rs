@@ -10,8 +10,9 @@ use super::contents::LLVM_TOOLS;
 use super::item::Item;
 use super::source::Source;
 use super::team::Team;
-use crate::base::json::StoredPath;
-use crate::base::{Diagnostic, Machine, Path, Result, json, overlay, text};
+use crate::base::{Diagnostic, Path, Result, json, text};
+use crate::machine::stored_path::StoredPath;
+use crate::machine::{Machine, overlay};
 
 const FORMAT: u64 = 2;
 /// It has neither `source` nor `team`, and its `llvm` is a link to the real compiler's prefix.

@@ -17,12 +17,13 @@ mod watch_list;
 mod write;
 
 use crate::backend::toolchain::{PlannedOverlay, Toolchain};
-use crate::base::overlay::WATCH_LIST;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::hip::own_overlay::is_overlay;
 use crate::hip::release;
 use crate::hip::root::own_version;
 use crate::hip::version::Version;
+use crate::machine::overlay::WATCH_LIST;
+use crate::machine::{Machine, Probe};
 use manifest::Manifest;
 use prefixes::Changes;
 use source::Source;

@@ -6,7 +6,8 @@
 use std::fs;
 
 use super::item::{self, Item};
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::Machine;
 
 pub const MODULE_NAME: &str = "hipshim";
 

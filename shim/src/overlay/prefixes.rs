@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::source::Detected;
-use crate::base::{Diagnostic, Machine, Path, Result, text};
+use crate::base::{Diagnostic, Path, Result, text};
 use crate::hip::root::{Hip, own_version};
 use crate::hip::share::Share;
 use crate::hip::version::Version;
 use crate::hip::{packages, release, spack};
+use crate::machine::Machine;
 
 /// The options that change them.
 #[derive(Args, Default)]

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::backend::install::{HipInstall, Request};
 use crate::backend::interface::Platform;
 use crate::backend::toolchain::Toolchain;
-use crate::base::json::StoredPath;
-use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, advice, vars};
+use crate::base::{Diagnostic, Path, Result};
 use crate::hip::root::{has_same_headers, own_version};
+use crate::machine::stored_path::StoredPath;
+use crate::machine::{Guess, Machine, Sourced, advice, vars};
 use crate::plan::vendor::{Command, default_toolchain, platform_of};
 
 /// The fewest directories that lead detection to the install.

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::module_tree::{MODULE_NAME, Module};
 use super::tree::{Contents, Entry};
 use crate::backend::toolchain::{PlannedOverlay, Toolchain};
-use crate::base::settings::{JobCount, byte_count, farm_command, on_or_off};
-use crate::base::{Diagnostic, Machine, Os, Path, Probe, Result, vars};
+use crate::base::{Diagnostic, Os, Path, Result};
 use crate::env::{self, Format, Pins};
+use crate::machine::settings::{JobCount, byte_count, farm_command, on_or_off};
+use crate::machine::{Machine, Probe, vars};
 
 const MODULE_DIR: &str = "modulefiles";
 

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use bstr::BString;
 
 use super::prefixes::how_to_drop;
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::hip::share::Share;
+use crate::machine::Machine;
 
 /// Entries by their place in the overlay, written with `/`.
 pub type Contents = BTreeMap<String, Entry>;

@@ -4,11 +4,12 @@
 use indexmap::IndexMap;
 
 use crate::backend::toolchain::Toolchain;
-use crate::base::json::StoredPath;
-use crate::base::{Machine, Path, Result, json};
+use crate::base::{Path, Result, json};
 use crate::hip::share::{Share, is_system_dir};
 use crate::hip::spack;
 use crate::hip::watch::{self, Aspect, Watched};
+use crate::machine::Machine;
+use crate::machine::stored_path::StoredPath;
 
 /// Gives the list as JSON.
 pub fn of(machine: &dyn Machine, toolchain: &dyn Toolchain, prefixes: &[Path]) -> Result<String> {

@@ -8,7 +8,8 @@ use super::item::{self, Item};
 use super::lock::Lock;
 use super::manifest::Manifest;
 use super::tree::{Contents, Entry, ancestors};
-use crate::base::{Diagnostic, Machine, Path, Result, overlay};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::{Machine, overlay};
 
 /// An overlay as it is on disk.
 struct Existing<'a> {

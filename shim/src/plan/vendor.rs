@@ -11,8 +11,9 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::backend::nvidia::{self, Nvidia};
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::inventory::Inventory;
-use crate::base::{Diagnostic, Machine, Result, vars};
+use crate::base::{Diagnostic, Result};
 use crate::cmdline::Arg;
+use crate::machine::{Machine, vars};
 
 /// It is never guessed from what is installed.
 pub static DEFAULT_PLATFORM: &Platform = &amd::PLATFORM;

@@ -10,9 +10,10 @@ use bstr::BString;
 
 use super::program::Program;
 use super::{native, support_files};
-use crate::base::probe::{Answer, SupportFile};
-use crate::base::settings::Settings;
-use crate::base::{Path, Probe, Result};
+use crate::base::{Path, Result};
+use crate::machine::Probe;
+use crate::machine::probe::{Answer, SupportFile};
+use crate::machine::settings::Settings;
 
 /// A GPU tool can hang on a broken driver.
 const ANSWER_TIME: Duration = Duration::from_secs(30);

@@ -168,7 +168,7 @@ fn options_file(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
     let dialect = if cfg!(windows) {
         Dialect::Windows
     } else {
-        Dialect::Nvcc
+        Dialect::DoubleQuotes
     };
     let file = spill(rest, dialect)?;
     let option = Path::from_native(&file).after("--options-file=");

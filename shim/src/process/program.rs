@@ -7,8 +7,9 @@ use std::process::Command;
 use bstr::BString;
 
 use crate::base::path::to_os_string;
-use crate::base::settings::Settings;
-use crate::base::{Diagnostic, Machine, Path, Result, vars};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::settings::Settings;
+use crate::machine::{Machine, vars};
 
 /// No real build nests compiler wrappers this deep.
 const MAX_CALLERS: usize = 8;

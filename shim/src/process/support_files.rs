@@ -11,9 +11,9 @@ use std::time::{Duration, SystemTime};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::scratch;
-use crate::base::probe::{SUPPORT_STORE, SupportFile};
-use crate::base::settings::Settings;
 use crate::base::{Diagnostic, Path, Result, atomic};
+use crate::machine::probe::{SUPPORT_STORE, SupportFile};
+use crate::machine::settings::Settings;
 
 /// With one early date, a file that is written again makes no object look stale.
 const DATE: Duration = Duration::from_secs(1_000_000_000);

@@ -9,11 +9,11 @@ use bstr::{BString, ByteSlice};
 
 use super::project::project_file;
 use super::tree::{Node, Tree};
-use crate::base::environment::Environment;
-use crate::base::machine::Kind;
-use crate::base::probe::{Answer, SupportFile};
-use crate::base::settings::Settings;
-use crate::base::{Machine, Os, Path, Probe, diagnostic};
+use crate::base::{Os, Path, diagnostic};
+use crate::machine::environment::Environment;
+use crate::machine::probe::{Answer, SupportFile};
+use crate::machine::settings::Settings;
+use crate::machine::{Kind, Machine, Probe};
 
 /// More steps than any path of a fixture takes, so a loop of links ends.
 const MAX_STEPS: usize = 200;

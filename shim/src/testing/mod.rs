@@ -10,8 +10,9 @@ use bstr::BString;
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::plan::Plan;
-use crate::base::{Machine, Os, Result};
+use crate::base::{Os, Result};
 use crate::fast::speedups::Speedups;
+use crate::machine::Machine;
 use crate::plan::vendor::Command;
 use fake_machine::FakeMachine;
 pub use project::{project_file, project_path};

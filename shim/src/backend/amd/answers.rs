@@ -9,9 +9,10 @@ use super::invocation::Invocation;
 use super::rules::legacy::hcc_compatibility_flags;
 use crate::backend::amd::detected::Amd;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::{Machine, Path, Probe, Result, vars};
+use crate::base::{Path, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::summary::Optimization;
+use crate::machine::{Machine, Probe, vars};
 
 pub fn options(invoked_as: InvokedAs) -> String {
     let own = match invoked_as {

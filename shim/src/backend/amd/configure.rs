@@ -8,8 +8,9 @@ use super::invocation::Invocation;
 use super::options::Options;
 use crate::backend::install::Request;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::{Machine, Result, Sourced};
+use crate::base::Result;
 use crate::clang::config::Config;
+use crate::machine::{Machine, Sourced};
 
 pub fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation, Install)> {
     let mut install = Install::detect(machine, request::read(machine, &call)?)?;

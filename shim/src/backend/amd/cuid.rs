@@ -10,12 +10,13 @@ use bstr::{BString, ByteSlice};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::invocation::Invocation;
-use crate::base::{Machine, Path};
+use crate::base::Path;
 use crate::clang::directives::HeaderName;
 use crate::clang::includes::{IncludeWalk, SearchPath};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Name, Query};
+use crate::machine::Machine;
 
 const PREFIX_MAPS: &[Name] = &[
     opt::ffile_prefix_map_EQ,

@@ -4,14 +4,14 @@ use bstr::{BStr, BString, ByteSlice};
 
 use super::invocation::Invocation;
 use crate::backend::plan::{Dependencies, Listing};
-use crate::base::machine::Kind;
-use crate::base::origin::Source;
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
 use crate::clang::language::Language;
 use crate::clang::summary::{Phase, Side};
 use crate::clang::{device_rules, opt};
 use crate::cmdline::arg::Meaning;
 use crate::cmdline::{Arg, Name, Query};
+use crate::machine::origin::Source;
+use crate::machine::{Kind, Machine};
 
 /// These choose what a command produces, and where.
 const CHOOSE_OUTPUT: &[Name] = &[

@@ -11,8 +11,9 @@ use crate::backend::amd::detected::Amd;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::hipcc_options;
 use crate::backend::plan::Listing;
-use crate::base::{Diagnostic, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::cmdline::Query;
+use crate::machine::Probe;
 
 /// Clang ignores it for a name that is no builtin. ccache can be told to ignore `-frandom-seed`.
 const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";

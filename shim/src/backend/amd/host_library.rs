@@ -6,10 +6,11 @@ use std::env::consts::ARCH;
 use bstr::ByteSlice;
 
 use super::invocation::Invocation;
-use crate::base::{Machine, Path, pattern, text};
+use crate::base::{Path, text};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::Query;
+use crate::machine::{Machine, pattern};
 
 /// The release of the newest GCC in the places where clang looks for this command.
 pub fn newest_release(machine: &dyn Machine, call: &Invocation, clang: &Clang) -> Option<u32> {

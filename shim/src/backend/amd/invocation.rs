@@ -10,8 +10,7 @@ use super::options::Options;
 use super::split_values;
 use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::origin::Source;
-use crate::base::{Diagnostic, Machine, Result};
+use crate::base::{Diagnostic, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::config::Config;
 use crate::clang::language::{self, Language};
@@ -21,6 +20,8 @@ use crate::cmdline::arg::{Meaning, Word};
 use crate::cmdline::parse::parse;
 use crate::cmdline::{Arg, Name, Query};
 use crate::fatbin::contents::Driver;
+use crate::machine::Machine;
+use crate::machine::origin::Source;
 
 /// An input file, in the language that it will be compiled as.
 #[derive(Clone, Copy, Debug)]

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
 use crate::clang::language::Language;
+use crate::machine::Machine;
 
 /// Wrapper scripts may stand between the cache and us.
 const MAX_GENERATIONS: usize = 4;

@@ -5,13 +5,14 @@ use bstr::{BString, ByteSlice};
 use super::caller::Process;
 use crate::backend::launcher;
 use crate::backend::plan::{CCACHE_SKIP, LineMarker};
-use crate::base::origin::Source;
 use crate::base::quoting::Dialect;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::Arg;
 use crate::cmdline::response_file::Expander;
+use crate::machine::origin::Source;
+use crate::machine::{Machine, Probe};
 
 const SCRIPT_READ_LIMIT: usize = 64 << 10;
 

@@ -10,10 +10,11 @@ mod ccache;
 use bstr::BString;
 
 use super::plan::{CacheDigest, DigestRoute, LineMarker};
-use crate::base::{Machine, Path, Probe, Result, settings, vars};
+use crate::base::{Path, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Query};
+use crate::machine::{Machine, Probe, settings, vars};
 use caller::Process;
 use ccache::Ccache;
 

@@ -9,10 +9,11 @@ use std::ops::Range;
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::origin::Source;
 use crate::base::quoting::Dialect;
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
 use crate::cmdline::response_file::Expander;
+use crate::machine::Machine;
+use crate::machine::origin::Source;
 use script::Entry;
 use search::Search;
 

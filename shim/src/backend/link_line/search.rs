@@ -1,6 +1,7 @@
 //! Finds the file that a `-l` stands for.
 
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
+use crate::machine::Machine;
 
 /// Where the compilers and linkers of Linux look by themselves.
 const DEFAULT_DIRECTORIES: [&str; 7] = [

@@ -4,9 +4,10 @@ use bstr::BString;
 
 use super::invocation::Invocation;
 use super::options::{self, value_of};
-use crate::base::{Machine, text};
+use crate::base::text;
 use crate::clang::opt;
 use crate::cmdline::Query;
+use crate::machine::Machine;
 
 /// CMake learns from this source's build how to link its HIP language.
 const TRIAL_SOURCE: &str = "CMakeHIPCompilerId.hip";

@@ -2,7 +2,7 @@
 
 use super::install::Install;
 use super::invocation::Invocation;
-use crate::base::Machine;
+use crate::machine::Machine;
 
 /// All that is known without starting a process.
 pub struct Nvidia<'a> {

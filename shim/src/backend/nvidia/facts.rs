@@ -6,9 +6,10 @@ use super::options;
 use super::targets::Targets;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::nvidia::detected::Nvidia;
-use crate::base::{Probe, Result};
+use crate::base::Result;
 use crate::clang::summary::Phase;
 use crate::cmdline::Query;
+use crate::machine::Probe;
 
 /// The caches would not hash a plain `-D`.
 const DIGEST_OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";

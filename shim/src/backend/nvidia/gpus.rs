@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use bstr::{BString, ByteSlice};
 
 use super::toolkit::Toolkit;
-use crate::base::probe::Answer;
-use crate::base::{Diagnostic, Machine, Probe, Result, text, vars};
+use crate::base::{Diagnostic, Result, text};
+use crate::machine::probe::Answer;
+use crate::machine::{Machine, Probe, vars};
 
 /// One of these exists where a driver is loaded. The others are WSL's and Tegra's.
 const DEVICE_FILES: [&str; 3] = ["dev/nvidiactl", "dev/dxg", "dev/nvmap"];

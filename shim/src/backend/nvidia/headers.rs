@@ -7,8 +7,9 @@ use bstr::ByteSlice;
 
 use super::install::{Install, hips, toolkits};
 use super::toolkit::Toolkit;
-use crate::base::{Diagnostic, Machine, Result, vars};
+use crate::base::{Diagnostic, Result};
 use crate::hip::root::Hip;
+use crate::machine::{Machine, vars};
 
 /// Relative to an include directory.
 const NVIDIA_HEADER: &str = "hip/nvidia_detail/nvidia_hip_runtime_api.h";

@@ -11,10 +11,9 @@ use super::invocation::Invocation;
 use super::layout::DEBIAN_TOOLS;
 use super::options::{self, value_of};
 use super::toolkit::Toolkit;
-use crate::base::{
-    Diagnostic, Guess, Machine, Origin, Os, Path, Probe, Result, Sourced, pattern, text, vars,
-};
+use crate::base::{Diagnostic, Os, Path, Result, text};
 use crate::cmdline::Query;
+use crate::machine::{Guess, Machine, Origin, Probe, Sourced, pattern, vars};
 
 /// Where nvcc's limits are stated, as conditions of the preprocessor.
 const LIMITS_HEADER: &str = "crt/host_config.h";

@@ -6,12 +6,13 @@ use super::invocation::Invocation;
 use super::search;
 use super::toolkit::Toolkit;
 use crate::backend::install::{HipInstall, Request, named_by};
-use crate::base::rejected::RejectedCandidates;
-use crate::base::{Diagnostic, Machine, Result, Sourced, vars};
+use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::cmdline::Name;
 use crate::hip::candidates::{CompilerDirs, Search};
 use crate::hip::inventory::Entry;
+use crate::hip::rejected::RejectedCandidates;
+use crate::machine::{Machine, Sourced, vars};
 
 /// HIP, with a toolkit. A link needs no headers, and `hipconfig --path` no CUDA.
 pub struct Install {

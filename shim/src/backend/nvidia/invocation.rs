@@ -7,10 +7,11 @@ use super::options_files::Reader;
 use super::source::{Kind, Language, is_binary};
 use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::{Diagnostic, Machine, Result, text, vars};
+use crate::base::{Diagnostic, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Name, Query};
+use crate::machine::{Machine, vars};
 
 const QUESTIONS: &[Name] = &[opt::version, opt::help, options::lists_targets];
 const STOPS_BEFORE_LINKING: &[Name] = &[

@@ -3,7 +3,8 @@
 //! As with HIP's layouts, a part is looked for in the places of every row, and a mark only gives a
 //! toolkit its name.
 
-use crate::base::{Machine, Os, Path, pattern};
+use crate::base::{Os, Path};
+use crate::machine::{Machine, pattern};
 
 /// Debian's real nvcc, and the scripts that choose a gcc for it.
 pub const DEBIAN_TOOLS: &str = "lib/nvidia-cuda-toolkit";

@@ -8,12 +8,13 @@ use bstr::{BString, ByteSlice};
 
 use super::options::{self, value_of};
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::origin::Source;
 use crate::base::quoting::Dialect;
-use crate::base::{Machine, Os, Result, vars};
+use crate::base::{Os, Result};
 use crate::cmdline::Arg;
 use crate::cmdline::arg::Word;
 use crate::cmdline::response_file::Expander;
+use crate::machine::origin::Source;
+use crate::machine::{Machine, vars};
 
 const VARIABLES: [&str; 2] = [vars::NVCC_PREPEND_FLAGS, vars::NVCC_APPEND_FLAGS];
 
@@ -27,7 +28,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(machine: &'a dyn Machine, invoked_as: InvokedAs) -> Self {
         let dialect = match machine.os() {
-            Os::Linux => Dialect::Nvcc,
+            Os::Linux => Dialect::DoubleQuotes,
             Os::Windows => Dialect::Windows,
         };
         Self {

@@ -1,11 +1,10 @@
 //! Chooses the CUDA toolkit. `docs/nvidia.md` states the order.
 
 use super::toolkit::Toolkit;
-use crate::base::rejected::{Part, Reason, RejectedCandidates};
-use crate::base::{
-    Diagnostic, Guess, Machine, Os, Path, Result, Sourced, advice, overlay, pattern,
-};
+use crate::base::{Diagnostic, Os, Path, Result};
 use crate::hip::candidates::{guesses, program_files};
+use crate::hip::rejected::{Part, Reason, RejectedCandidates};
+use crate::machine::{Guess, Machine, Sourced, advice, overlay, pattern};
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
 type Place = fn(&Search) -> Vec<Sourced>;

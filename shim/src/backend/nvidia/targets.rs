@@ -9,13 +9,12 @@ use super::gpus;
 use super::options::{self, value_of};
 use super::toolkit::Toolkit;
 use crate::backend::target_list::TargetList;
-use crate::base::{
-    Diagnostic, Guess, Machine, Origin, Probe, Result, Sourced, overlay, text, vars,
-};
+use crate::base::{Diagnostic, Result, text};
 use crate::clang::opt;
 use crate::cmdline::arg::Meaning;
 use crate::cmdline::{Arg, Name, Query};
 use crate::gpu::target::Target;
+use crate::machine::{Guess, Machine, Origin, Probe, Sourced, overlay, vars};
 
 const NATIVE: &str = "native";
 const SUFFIXES: [char; 2] = ['a', 'f'];

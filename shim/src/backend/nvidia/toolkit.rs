@@ -6,7 +6,8 @@ use std::fmt;
 use bstr::ByteSlice;
 
 use super::layout::{self, DEBIAN_TOOLS};
-use crate::base::{Machine, Path, Probe, Sourced, text};
+use crate::base::{Path, text};
+use crate::machine::{Machine, Probe, Sourced};
 
 pub const VERSION_HEADER: &str = "cuda_runtime_api.h";
 const VERSION_MACRO: &str = "#define CUDART_VERSION";

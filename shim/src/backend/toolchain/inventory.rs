@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use crate::base::{Diagnostic, Machine, Sourced};
+use crate::base::Diagnostic;
 use crate::hip::inventory::Entry;
 use crate::hip::layout;
 use crate::hip::root::Hip;
+use crate::machine::{Machine, Sourced};
 
 /// HIP's table, and one for each part that is chosen apart from HIP.
 pub struct Inventory {

@@ -5,9 +5,10 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::backend::install::HipInstall;
-use crate::base::{Diagnostic, Machine, Origin, Path, Result, Sourced};
+use crate::base::{Diagnostic, Path, Result};
 use crate::hip::layout;
 use crate::hip::root::has_headers;
+use crate::machine::{Machine, Origin, Sourced};
 
 pub const HOST_COMPILER: &str = "host_compiler";
 

@@ -3,8 +3,9 @@
 use bstr::BString;
 
 use crate::backend::interface::Platform;
-use crate::base::{Machine, Path, advice};
+use crate::base::Path;
 use crate::hip::root::{Hip, MAIN_HEADER, own_version};
+use crate::machine::{Machine, advice};
 
 /// What CMake has recorded of one compiler.
 #[derive(Default)]

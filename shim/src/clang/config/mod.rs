@@ -10,10 +10,11 @@ use std::borrow::Cow;
 use super::opt;
 use super::program::Clang;
 use super::table::ClangTable;
-use crate::base::{Machine, Result};
+use crate::base::Result;
 use crate::cmdline::parse::parse;
 use crate::cmdline::table::Table;
 use crate::cmdline::{Arg, Query};
+use crate::machine::Machine;
 use reader::Reader;
 use search::{ConfigFile, Search};
 

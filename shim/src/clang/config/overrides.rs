@@ -2,10 +2,11 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::origin::Source;
-use crate::base::{text, vars};
+use crate::base::text;
 use crate::cmdline::Arg;
 use crate::cmdline::arg::Word;
+use crate::machine::origin::Source;
+use crate::machine::vars;
 
 /// A command after the edits.
 pub struct Overridden {

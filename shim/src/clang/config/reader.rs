@@ -8,11 +8,12 @@ use std::sync::Arc;
 use bstr::{BString, ByteSlice};
 
 use super::search::{ConfigFile, Search};
-use crate::base::origin::Source;
 use crate::base::quoting::Dialect;
-use crate::base::{Diagnostic, Machine, Path, Result, text};
+use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::capabilities::Capabilities;
 use crate::cmdline::arg::Word;
+use crate::machine::Machine;
+use crate::machine::origin::Source;
 
 const MAX_MEBIBYTES: usize = 4;
 const MAX_BYTES: usize = MAX_MEBIBYTES << 20;

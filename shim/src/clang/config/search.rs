@@ -8,10 +8,11 @@ use std::env::consts::ARCH;
 use bstr::{BStr, ByteSlice};
 use serde::Serialize;
 
-use crate::base::{Machine, Os, Path};
+use crate::base::{Os, Path};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::{Arg, Query};
+use crate::machine::Machine;
 
 /// What follows the architecture in the default triples of the builds that we know.
 const LINUX_TRIPLES: &[&str] = &[

@@ -6,12 +6,13 @@ use crate::backend::hipcc_options::{cxxflags, hipcc_verbose_EQ, ldflags, short_v
 use crate::backend::interface::{Backend, Platform};
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::plan::Plan;
-use crate::base::settings::Verbosity;
-use crate::base::{Machine, Path, Probe, Result, Sourced, text, vars};
+use crate::base::{Path, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::Query;
 use crate::hip::version::Version;
+use crate::machine::settings::Verbosity;
+use crate::machine::{Machine, Probe, Sourced, vars};
 use crate::process::streams::{print, print_error};
 
 /// Whether anything is left for the real compiler to do.

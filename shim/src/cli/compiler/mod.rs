@@ -6,11 +6,12 @@ use bstr::BString;
 
 use super::log_file;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::{Machine, Result};
+use crate::base::Result;
 use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::fast::speedups::Speedups;
 use crate::inspect::link_audit;
+use crate::machine::Machine;
 use crate::plan::vendor::Command;
 use crate::process::capture::RealProbe;
 use crate::process::program::check_for_loop;

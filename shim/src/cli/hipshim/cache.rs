@@ -3,10 +3,11 @@
 use bytesize::ByteSize;
 use serde::Serialize;
 
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::cache::store::{Store, Usage};
 use crate::cli::json::print_report;
 use crate::fast::journal::{Tally, Totals};
+use crate::machine::Machine;
 use crate::process::streams::print;
 
 #[derive(Serialize)]

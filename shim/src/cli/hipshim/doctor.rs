@@ -2,12 +2,13 @@
 
 use anstyle::Style;
 
-use crate::base::machine::real::RealMachine;
-use crate::base::{Diagnostic, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::cli::json::print_report;
 use crate::cli::style::{BAD, GOOD, NOTABLE};
 use crate::doctor::build_dir::compiler::Identity;
 use crate::doctor::{self, Report, build_dir};
+use crate::machine::Probe;
+use crate::machine::real::RealMachine;
 use crate::process::streams::print_styled;
 
 pub fn run(

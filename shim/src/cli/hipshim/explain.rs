@@ -4,9 +4,10 @@ use bstr::BString;
 use serde::Serialize;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::{Diagnostic, Machine, Probe, Result};
+use crate::base::{Diagnostic, Result};
 use crate::cli::hipshim::explanation::Explanation;
 use crate::cli::json::print_report;
+use crate::machine::{Machine, Probe};
 use crate::plan::vendor::Command;
 use crate::process::streams::print;
 

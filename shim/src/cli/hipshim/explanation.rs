@@ -9,8 +9,7 @@ use crate::backend::plan::{Plan, Targets};
 use crate::backend::toolchain::libraries::DeviceLibraries;
 use crate::backend::toolchain::parts::Parts;
 use crate::backend::toolchain::{CompilerSettings, Toolchain};
-use crate::base::rejected::Rejection;
-use crate::base::{Diagnostic, Machine, Os, Path, Probe, Result, vars};
+use crate::base::{Diagnostic, Os, Path, Result};
 use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
 use crate::cli::json::Words;
@@ -18,6 +17,8 @@ use crate::cmdline::edit::Change;
 use crate::cmdline::{Arg, Place};
 use crate::fast::preview::Placement;
 use crate::fast::speedups::Speedups;
+use crate::hip::rejected::Rejection;
+use crate::machine::{Machine, Probe, vars};
 use crate::{fast, plan};
 
 /// The output of `hipshim explain`.

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::backend::toolchain::inventory::{Inventory, Row, Table};
-use crate::base::{Machine, Result};
+use crate::base::Result;
 use crate::cli::json::print_report;
+use crate::machine::Machine;
 use crate::plan::vendor::Command;
 use crate::process::streams::{print, print_error};
 

@@ -18,9 +18,10 @@ use bstr::BString;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::machine::real::RealMachine;
 use crate::base::path::to_os_string;
-use crate::base::{Machine, Path, Result};
+use crate::base::{Path, Result};
+use crate::machine::Machine;
+use crate::machine::real::RealMachine;
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};
 use crate::{compdb, env, overlay};

@@ -2,8 +2,9 @@
 
 use super::compiler::{Compiler, Identity, Role};
 use super::dir::BuildDir;
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::hip::own_overlay::is_overlay;
+use crate::machine::Machine;
 use crate::plan::vendor::Command;
 
 pub fn check(

@@ -11,8 +11,9 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::backend::own_compiler::OwnCompiler;
 use crate::backend::toolchain::Toolchain;
 use crate::backend::toolchain::record::Record;
-use crate::base::machine::real::RealMachine;
-use crate::base::{Machine, Path, Probe, Result};
+use crate::base::{Path, Result};
+use crate::machine::real::RealMachine;
+use crate::machine::{Machine, Probe};
 use crate::plan::vendor::{Command, PLATFORMS};
 
 /// The first line of our `--help` has this.

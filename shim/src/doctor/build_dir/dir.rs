@@ -4,7 +4,8 @@ use bstr::{BString, ByteSlice};
 
 use super::generated::Rules;
 use super::variables::{Variables, read_text};
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::Machine;
 
 const CACHE_FILE: &str = "CMakeCache.txt";
 const TOOLCHAIN_FILE: &str = "CMAKE_TOOLCHAIN_FILE";

@@ -6,7 +6,8 @@
 use super::compiler::{Compiler, Present};
 use super::dir::BuildDir;
 use crate::backend::toolchain::record::{Change, Record};
-use crate::base::{Diagnostic, Machine, Probe, Result, vars};
+use crate::base::{Diagnostic, Result};
+use crate::machine::{Machine, Probe, vars};
 use crate::plan::vendor::Command;
 
 pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {

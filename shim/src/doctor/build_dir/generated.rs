@@ -8,7 +8,8 @@ use std::collections::HashMap;
 use bstr::{BStr, BString, ByteSlice};
 
 use super::variables::read_text;
-use crate::base::{Machine, Path};
+use crate::base::Path;
+use crate::machine::Machine;
 
 const LANGUAGES: [&str; 2] = ["CXX", "HIP"];
 

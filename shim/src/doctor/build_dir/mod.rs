@@ -12,8 +12,9 @@ pub mod report;
 mod targets;
 mod variables;
 
-use crate::base::machine::real::RealMachine;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::real::RealMachine;
+use crate::machine::{Machine, Probe};
 use compiler::{Compiler, Identity, Role};
 use dir::BuildDir;
 use report::{Kind, Report};

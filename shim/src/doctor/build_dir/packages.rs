@@ -5,8 +5,9 @@ use serde::Serialize;
 use super::compiler::Compiler;
 use super::dir::BuildDir;
 use crate::backend::toolchain::record::{Record, describe};
-use crate::base::{Diagnostic, Machine, Path, overlay, pattern, vars};
+use crate::base::{Diagnostic, Path};
 use crate::hip::root::{MAIN_HEADER, has_headers};
+use crate::machine::{Machine, overlay, pattern, vars};
 
 const HIP_LANG: &str = "hip-lang_DIR";
 const PACKAGE_DIRS: [&str; 3] = ["lib/cmake/hip", "lib64/cmake/hip", "lib/TRIPLET/cmake/hip"];

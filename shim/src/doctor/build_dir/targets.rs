@@ -4,7 +4,8 @@ use bstr::ByteSlice;
 
 use super::compiler::{Compiler, Role};
 use super::dir::BuildDir;
-use crate::base::{Diagnostic, Machine, overlay};
+use crate::base::Diagnostic;
+use crate::machine::{Machine, overlay};
 
 pub fn check(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
     let wanted = build

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
+use crate::machine::Machine;
 
 /// The `build.ninja` of a large project has hundreds of megabytes.
 const READ_LIMIT: usize = 1 << 30;

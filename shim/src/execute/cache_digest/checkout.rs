@@ -3,7 +3,8 @@
 use bstr::{BString, ByteSlice};
 use indexmap::IndexSet;
 
-use crate::base::{Machine, Path};
+use crate::base::Path;
+use crate::machine::Machine;
 
 /// The current directory and those above it that the cache lets differ, each with what stands for it.
 pub struct Checkout {

@@ -18,7 +18,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::backend::plan::{CacheDigest, LineMarker};
 use crate::base::quoting::Dialect;
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::Machine;
 use crate::process::streams::print;
 use checkout::Checkout;
 

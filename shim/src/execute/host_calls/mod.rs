@@ -17,7 +17,8 @@ use bstr::ByteSlice;
 use super::outputs;
 use crate::backend::plan::HostCallAudit;
 use crate::base::demangle::demangle;
-use crate::base::{Diagnostic, Machine, Path, Result, text};
+use crate::base::{Diagnostic, Path, Result, text};
+use crate::machine::Machine;
 use crate::process::streams::print_error;
 use search::{Deed, HostUse, Kept, first_host_use};
 

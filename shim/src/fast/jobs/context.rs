@@ -7,14 +7,15 @@ use bstr::BString;
 
 use super::expansion::Expansions;
 use super::worker::Worker;
-use crate::base::settings::Farm;
-use crate::base::{Machine, Path, atomic};
+use crate::base::{Path, atomic};
 use crate::cache::key::Key;
 use crate::cache::store::Store;
 use crate::clang::graph::Graph;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
 use crate::farm::identity::Tools;
 use crate::fast::journal::Journal;
+use crate::machine::Machine;
+use crate::machine::settings::Farm;
 
 /// Options of a pass that name its own files or shape its messages, and change nothing else.
 pub const PER_FILE: &[&str] = &[

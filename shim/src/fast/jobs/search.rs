@@ -2,10 +2,11 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::{Machine, Path};
+use crate::base::Path;
 use crate::clang::directives::HeaderName;
 use crate::clang::job::Job;
 use crate::fast::fallback::Fallback;
+use crate::machine::Machine;
 
 const SYSTEM_OPTIONS: &[&str] = &[
     "-isystem",

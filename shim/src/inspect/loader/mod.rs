@@ -7,8 +7,9 @@ mod glibc;
 mod need;
 mod windows;
 
-use crate::base::{Machine, Os, Path};
+use crate::base::{Os, Path};
 use crate::fatbin::imports::Imports;
+use crate::machine::Machine;
 pub use need::{Dependencies, Need};
 
 pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {

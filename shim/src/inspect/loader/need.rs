@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::base::{Diagnostic, Machine, Path, text, vars};
+use crate::base::{Diagnostic, Path, text};
 use crate::fatbin::imports::Imports;
 use crate::inspect::matching::Release;
+use crate::machine::{Machine, vars};
 use crate::plan::vendor::default_toolchain;
 
 /// What the loader would load with a file.

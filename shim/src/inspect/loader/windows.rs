@@ -1,8 +1,9 @@
 //! Windows' standard search order for a DLL.
 
 use super::need::{Dependencies, Found, Need, Source, is_runtime};
-use crate::base::{Machine, Path};
+use crate::base::Path;
 use crate::fatbin::imports::Imports;
+use crate::machine::Machine;
 
 /// On another system, only the file's own directory can be searched.
 pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {

@@ -1,10 +1,10 @@
 //! The code object version, on which clang, the device libraries and the runtime must agree.
 
 use crate::backend::amd::install::bitcode::Bitcode;
-use crate::base::Machine;
 use crate::clang::program::Clang;
 use crate::gpu::target::Target;
 use crate::hip::version::Version;
+use crate::machine::Machine;
 
 /// The version of bitcode from before there were ABI libraries.
 pub const WITHOUT_ABI_LIBRARY: u32 = 4;

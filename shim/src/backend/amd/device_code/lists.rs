@@ -7,13 +7,13 @@ use bstr::{BString, ByteSlice};
 use super::code_object::{self, abi_library};
 use super::switches::{Switches, is_switch};
 use crate::backend::amd::install::bitcode::Bitcode;
-use crate::base::Machine;
-use crate::base::origin::Source;
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::clang::table::forwarded;
 use crate::cmdline::Arg;
 use crate::gpu::target::Target;
+use crate::machine::Machine;
+use crate::machine::origin::Source;
 
 /// One target's library files, in link order.
 pub struct List {

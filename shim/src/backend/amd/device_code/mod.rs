@@ -11,11 +11,11 @@ pub mod uncertain;
 
 use super::invocation::Invocation;
 use crate::backend::amd::detected::Amd;
-use crate::base::settings::LibraryPicker;
 use crate::base::{Result, text};
 use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::gpu::target::Target;
+use crate::machine::settings::LibraryPicker;
 use lists::{List, Picker};
 use switches::Switches;
 use uncertain::UncertainOption;

@@ -2,10 +2,10 @@
 
 use crate::backend::amd::install::bitcode::Bitcode;
 use crate::backend::amd::install::{Install, request};
-use crate::base::{Machine, vars};
 use crate::clang::program::Clang;
 use crate::gpu::processor::Processor;
 use crate::gpu::target::Target;
+use crate::machine::{Machine, vars};
 
 /// What to set in order to build for the target. Another clang is the smaller change.
 pub fn for_target(machine: &dyn Machine, install: &Install, target: &Target) -> Option<String> {

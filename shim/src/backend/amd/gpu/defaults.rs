@@ -3,8 +3,9 @@
 use super::{discovery, flags};
 use crate::backend::amd::detected::Amd;
 use crate::backend::target_list::TargetList;
-use crate::base::{Diagnostic, Probe};
+use crate::base::Diagnostic;
 use crate::gpu::target::Target;
+use crate::machine::Probe;
 
 /// The targets for a command that names none, and for `native`.
 #[derive(Default)]

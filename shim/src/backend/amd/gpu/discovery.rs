@@ -4,9 +4,10 @@ use bstr::ByteSlice;
 
 use super::topology::{self, Topology};
 use crate::backend::amd::install::Install;
-use crate::base::{Diagnostic, Machine, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
+use crate::machine::{Machine, Probe};
 
 const TOOLS: [&str; 2] = ["offload-arch", "amdgpu-arch"];
 

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 
 use crate::backend::amd::invocation::Invocation;
-use crate::base::settings::Settings;
-use crate::base::{Guess, Origin, vars};
 use crate::clang::opt;
 use crate::clang::table::forwarded;
 use crate::cmdline::{Arg, Query};
+use crate::machine::settings::Settings;
+use crate::machine::{Guess, Origin, vars};
 
 pub const NATIVE: &str = "native";
 

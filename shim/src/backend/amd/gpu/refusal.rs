@@ -12,13 +12,14 @@ use super::selection::Selection;
 use crate::backend::amd::detected::Amd;
 use crate::backend::amd::device_code::code_object::FOR_GENERIC_TARGETS;
 use crate::backend::amd::install::bitcode::Bitcode;
-use crate::base::{Diagnostic, Probe, Result, text, vars};
+use crate::base::{Diagnostic, Result, text};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::Query;
 use crate::gpu::processor::Processor;
 use crate::gpu::spelling;
 use crate::gpu::target::Target;
+use crate::machine::{Probe, vars};
 
 const TRIAL: [&str; 6] = ["-###", "-c", "-nogpuinc", "-x", "hip", "-"];
 

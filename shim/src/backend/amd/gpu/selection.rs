@@ -6,13 +6,13 @@ use super::defaults::Defaults;
 use super::flags::{self, NATIVE};
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::link_inputs::LinkInputs;
-use crate::base::origin::Source;
-use crate::base::settings::Settings;
-use crate::base::{Guess, Origin};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Query};
 use crate::gpu::target::Target;
+use crate::machine::origin::Source;
+use crate::machine::settings::Settings;
+use crate::machine::{Guess, Origin};
 
 /// The targets of one command, sorted.
 #[derive(Clone)]

@@ -2,9 +2,10 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
+use crate::machine::Machine;
 
 const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
 const PROPERTIES_READ_LIMIT: usize = 8192;

@@ -1,10 +1,11 @@
 //! A directory of device libraries.
 
 use super::{producer, release};
-use crate::base::{Guess, Machine, Path, Sourced, pattern};
+use crate::base::Path;
 use crate::clang::program::Clang;
 use crate::gpu::target::Target;
 use crate::hip::layout;
+use crate::machine::{Guess, Machine, Sourced, pattern};
 
 /// The one library that every release has.
 pub const MARKER: &str = "ocml.bc";

@@ -4,10 +4,11 @@
 use super::bitcode::Bitcode;
 use super::{failure, libraries};
 use crate::backend::install::Request;
-use crate::base::rejected::{Part, Reason, RejectedCandidates};
-use crate::base::{Machine, Result, Sourced, advice, pattern};
+use crate::base::Result;
 use crate::clang::program::Clang;
 use crate::hip::layout;
+use crate::hip::rejected::{Part, Reason, RejectedCandidates};
+use crate::machine::{Machine, Sourced, advice, pattern};
 
 /// How far the user's settings alone decide the compiler.
 pub enum BySettings {

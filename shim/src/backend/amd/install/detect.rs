@@ -5,12 +5,13 @@ use std::ops::Deref;
 use super::bitcode::Bitcode;
 use super::{compiler, failure, libraries, request, wanted_version};
 use crate::backend::install::{HipInstall, Request};
-use crate::base::rejected::RejectedCandidates;
-use crate::base::{Machine, Result, Sourced, advice};
+use crate::base::Result;
 use crate::clang::program::Clang;
+use crate::hip::rejected::RejectedCandidates;
 use crate::hip::root::Hip;
 use crate::hip::runtime::Runtime;
 use crate::hip::watch;
+use crate::machine::{Machine, Sourced, advice};
 
 /// HIP, with a clang and device libraries.
 pub struct Install {

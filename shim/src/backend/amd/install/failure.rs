@@ -3,9 +3,10 @@
 
 use super::bitcode::Bitcode;
 use crate::backend::nvidia;
-use crate::base::rejected::{Part, RejectedCandidates};
-use crate::base::{Diagnostic, Machine, Origin, Os, advice};
+use crate::base::{Diagnostic, Os};
 use crate::clang::program::Clang;
+use crate::hip::rejected::{Part, RejectedCandidates};
+use crate::machine::{Machine, Origin, advice};
 
 pub fn no_bitcode(machine: &dyn Machine, rejected: &RejectedCandidates) -> Diagnostic {
     let install = advice::install(machine.os(), "rocm-device-libs");

@@ -6,10 +6,11 @@
 use super::bitcode::{self, Bitcode};
 use super::failure;
 use crate::backend::install::Request;
-use crate::base::rejected::{Part, Reason, RejectedCandidates};
-use crate::base::{Machine, Result, Sourced, advice};
+use crate::base::Result;
 use crate::clang::program::Clang;
 use crate::hip::candidates::Search;
+use crate::hip::rejected::{Part, Reason, RejectedCandidates};
+use crate::machine::{Machine, Sourced, advice};
 
 const PART: &str = "ROCm device library";
 

@@ -2,9 +2,10 @@
 
 use super::detect::Install;
 use super::release;
-use crate::base::{Diagnostic, Machine, Path, Sourced, advice};
+use crate::base::{Diagnostic, Path};
 use crate::hip::root::{Hip, MAIN_HEADER};
 use crate::hip::version::Version;
+use crate::machine::{Machine, Sourced, advice};
 
 /// One warning for all the parts that disagree with the headers. `rival` is an include directory whose
 /// HIP clang will find first, whatever we add.

@@ -1,10 +1,11 @@
 //! Which ROCm a compiler or a directory was shipped in.
 
-use crate::base::{Machine, Path};
+use crate::base::Path;
 use crate::clang::program::Clang;
 use crate::hip::root::{own_version, root_above};
 use crate::hip::spack;
 use crate::hip::version::Version;
+use crate::machine::Machine;
 
 /// The deepest known place of a part is `lib/llvm/lib/clang/N/lib/amdgcn/bitcode`.
 const MAX_DEPTH: usize = 8;

@@ -3,13 +3,14 @@
 use super::release::roots_around;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::install::{Request, named_by};
-use crate::base::{Machine, Result, Sourced};
+use crate::base::Result;
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::{Name, Query};
 use crate::hip::candidates::{CompilerDirs, Search};
 use crate::hip::inventory::Entry;
 use crate::hip::version::Version;
+use crate::machine::{Machine, Sourced};
 
 pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
     let settings = machine.settings();

@@ -6,8 +6,7 @@ use insta::assert_snapshot;
 use crate::backend::amd::Amd;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::toolchain::Toolchain;
-use crate::hip::layout;
-use crate::hip::layout::LAYOUTS;
+use crate::hip::layout::{self, LAYOUTS};
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{outcome, project_file, project_path};
 
@@ -322,7 +321,7 @@ fn choosing_by_version_takes_steps_in_proportion_to_the_installs() {
 fn clang_and_bitcode_are_paired() {
     let multiarch = format!(
         "/usr/lib/{}/amdgcn/bitcode",
-        crate::base::pattern::triplet()
+        crate::machine::pattern::triplet()
     );
     let bare = |llvm: &str| format!("bitcode r/amdgcn/bitcode = {llvm};; env ROCM_PATH = /r");
     for (fixtures, extra, clang, bitcode) in [

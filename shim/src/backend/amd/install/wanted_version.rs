@@ -2,9 +2,10 @@
 
 use super::release;
 use crate::backend::install::Request;
-use crate::base::{Result, Sourced};
+use crate::base::Result;
 use crate::hip::version::Version;
 use crate::hip::wanted::Wanted;
+use crate::machine::Sourced;
 
 /// A compiler or bitcode shares only its major and minor with HIP.
 pub fn check_named_parts(wanted: &Wanted, request: &Request) -> Result<()> {

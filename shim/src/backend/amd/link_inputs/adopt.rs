@@ -8,12 +8,13 @@ use crate::backend::amd::gpu::defaults::Defaults;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::{Machine, Result};
+use crate::base::Result;
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::Query;
 use crate::fatbin::contents::Driver;
+use crate::machine::Machine;
 
 pub fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) -> Result<()> {
     let Ok(clang) = &install.clang else {

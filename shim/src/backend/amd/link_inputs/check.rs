@@ -6,13 +6,13 @@ use super::{LinkInputs, RdcObject};
 use crate::backend::amd::gpu::flags;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::settings::Settings;
 use crate::base::{Diagnostic, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::cmdline::Arg;
 use crate::fatbin::contents::Driver;
 use crate::gpu::target::Target;
+use crate::machine::settings::Settings;
 
 pub const FILES_SHOWN: usize = 4;
 pub const WAY_OUT: &str = "if they are never launched there, set HIPSHIM_MISMATCH=ignore";

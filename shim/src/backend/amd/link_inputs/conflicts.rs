@@ -2,11 +2,12 @@
 
 use super::RdcObject;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::{Diagnostic, Machine, Path, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::fatbin::contents::Driver;
+use crate::machine::Machine;
 
 /// Up to clang 18 every device link defines the same symbol, and the linker takes the first.
 pub fn check_single_device_link(machine: &dyn Machine, call: &Invocation) -> Result<()> {

@@ -13,9 +13,10 @@ use std::fmt;
 
 use bstr::BString;
 
-use crate::base::{Diagnostic, Guess, Origin, Path, Sourced};
+use crate::base::{Diagnostic, Path};
 use crate::fatbin::contents::Driver;
 use crate::gpu::target::Target;
+use crate::machine::{Guess, Origin, Sourced};
 
 /// An object, or a member of an archive, that was compiled with `-fgpu-rdc`.
 pub struct RdcObject {

@@ -3,10 +3,10 @@
 use bstr::ByteSlice;
 
 use crate::backend::amd::invocation::Invocation;
-use crate::base::Machine;
-use crate::base::probe::SupportFile;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Query};
+use crate::machine::Machine;
+use crate::machine::probe::SupportFile;
 
 /// Half of what a relocation can span. The rest is left to the host's own code and data.
 const HUGE: u64 = 1 << 30;

@@ -9,7 +9,7 @@ use super::{LinkInputs, RdcObject};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::link_line::{LinkLine, LinkerWord, Mention, Route, search};
-use crate::base::{Machine, Path, text};
+use crate::base::{Path, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Query};
@@ -17,6 +17,7 @@ use crate::fatbin::device_link;
 use crate::fatbin::printf::is_surely_unbuffered;
 use crate::fatbin::relocatable::relocatable_code;
 use crate::gpu::target::Target;
+use crate::machine::Machine;
 
 pub fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
     let takes_bitcode = call.is_device_only_link();

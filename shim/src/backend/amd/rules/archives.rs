@@ -6,10 +6,11 @@ use bstr::BString;
 
 use super::context::Context;
 use crate::backend::amd::link_inputs::RdcObject;
-use crate::base::{Diagnostic, Machine, Path, Result, text};
+use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
+use crate::machine::Machine;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);

@@ -4,11 +4,11 @@ use bstr::BString;
 
 use super::context::Context;
 use crate::base::Result;
-use crate::base::vars::COMPRESSED_BUNDLE_FORMAT_VERSION;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::clang::table::quietly;
 use crate::cmdline::{Edit, Name, Place, Query};
+use crate::machine::vars::COMPRESSED_BUNDLE_FORMAT_VERSION;
 
 const OPTIONS: &[Name] = &[
     opt::offload_compress,

@@ -5,8 +5,8 @@ use crate::backend::amd::facts::ProbedFacts;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::Machine;
 use crate::clang::program::Clang;
+use crate::machine::Machine;
 
 /// Everything that was read, found and decided before the rules run. It cannot start a process.
 pub struct Context<'a> {

@@ -6,11 +6,12 @@ use super::context::Context;
 use super::libc_headers::is_misplaced;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::{Machine, Path, Result, vars};
+use crate::base::{Path, Result};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Name, Place, Query};
 use crate::hip::root::{Hip, MAIN_HEADER, own_version};
+use crate::machine::{Machine, vars};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);

@@ -7,13 +7,13 @@ use crate::backend::amd::device_code::code_object;
 use crate::backend::amd::install::bitcode::Bitcode;
 use crate::backend::install::{is_of_earlier_module, named_by};
 use crate::base::Result;
-use crate::base::origin::Source;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::clang::table::quietly;
 use crate::cmdline::{Arg, Edit, Name, Place, Query};
 use crate::hip::root::{Hip, OLD_VERSION_FILE};
 use crate::hip::spack;
+use crate::machine::origin::Source;
 
 const INSTALL_FLAGS: &[Name] = &[
     opt::rocm_path_EQ,

@@ -5,7 +5,6 @@ use bstr::BString;
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::hipcc_options;
-use crate::base::settings::Settings;
 use crate::base::{Diagnostic, Result, text};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::language::Language;
@@ -13,6 +12,7 @@ use crate::clang::opt;
 use crate::clang::summary::Optimization;
 use crate::cmdline::table::Row;
 use crate::cmdline::{Arg, Edit, Name, Place, Query};
+use crate::machine::settings::Settings;
 
 /// Each deprecated spelling, with what to do about it.
 const DEPRECATED: &[(Row, &str)] = &[

@@ -7,11 +7,12 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::vars::CPLUS_INCLUDE_PATH;
-use crate::base::{Machine, Result};
+use crate::base::Result;
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
+use crate::machine::Machine;
+use crate::machine::vars::CPLUS_INCLUDE_PATH;
 
 const WHY: &str = "the C library's headers have to come after the C++ library's";
 

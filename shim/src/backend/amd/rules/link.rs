@@ -6,12 +6,13 @@ use super::context::Context;
 use super::profiles;
 use super::rpath::Rpath;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::{Diagnostic, Guess, Machine, Path, Result, Sourced, text};
+use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::clang::table::quietly;
 use crate::cmdline::{Edit, Place, Query};
 use crate::hip::runtime::{Runtime, SHARED_LIBRARY, library_major};
+use crate::machine::{Guess, Machine, Sourced};
 
 const ACCEPT_THE_MIX: &str = "HIPSHIM_MISMATCH=ignore accepts the mix";
 

@@ -4,12 +4,12 @@
 use bstr::{BString, ByteSlice};
 
 use super::context::Context;
-use crate::base::machine::Kind;
 use crate::base::stream::{STANDARD_INPUT, Stream};
 use crate::base::{Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
+use crate::machine::Kind;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;

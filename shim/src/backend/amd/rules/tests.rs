@@ -5,8 +5,8 @@ use insta::assert_snapshot;
 
 use super::RULES;
 use crate::backend::invoked_as::InvokedAs;
-use crate::base::Guess;
 use crate::cmdline::edit::Change;
+use crate::machine::Guess;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{plan, transcript, words};
 

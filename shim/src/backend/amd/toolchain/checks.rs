@@ -10,11 +10,12 @@ use crate::backend::nvidia;
 use crate::backend::target_list::TargetList;
 use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
-use crate::base::{Diagnostic, Machine, Probe, vars};
+use crate::base::Diagnostic;
 use crate::clang::capabilities::NEWEST_KNOWN;
 use crate::clang::program::Clang;
 use crate::gpu::target::Target;
 use crate::hip::root::has_headers;
+use crate::machine::{Machine, Probe, vars};
 
 pub fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
     let (machine, call, install) = amd.unpack();

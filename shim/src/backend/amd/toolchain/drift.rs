@@ -6,11 +6,12 @@ use crate::backend::amd::detected::Amd;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::rules::headers;
 use crate::backend::toolchain::record::{Change, Record};
-use crate::base::{Machine, Origin, Path, Probe, Result, advice, text, vars};
+use crate::base::{Path, Result, text};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::Query;
 use crate::hip::runtime::SHARED_LIBRARY;
+use crate::machine::{Machine, Origin, Probe, advice, vars};
 
 /// Only a compiler's own include directory has it.
 const CLANG_HEADER: &str = "__clang_hip_runtime_wrapper.h";

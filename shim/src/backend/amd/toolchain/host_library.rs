@@ -4,9 +4,10 @@ use super::windows::msvc_toolset;
 use crate::backend::amd::host_library::gcc_installs;
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::base::{Diagnostic, Machine, Path, text, vars};
+use crate::base::{Diagnostic, Path, text};
 use crate::clang::opt;
 use crate::cmdline::Query;
+use crate::machine::{Machine, vars};
 
 /// The library that clang will use, if that can be told.
 #[derive(Default)]

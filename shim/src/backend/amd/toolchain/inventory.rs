@@ -4,8 +4,9 @@ use crate::backend::amd::configure;
 use crate::backend::amd::install::{Install, request};
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::toolchain::inventory::{Inventory, Row, Table};
-use crate::base::{Machine, Result};
+use crate::base::Result;
 use crate::hip::inventory::Entry;
+use crate::machine::Machine;
 
 pub fn gather(machine: &dyn Machine, call: Invocation) -> Result<Inventory> {
     let request = request::read(machine, &call)?;

@@ -8,9 +8,9 @@ use crate::backend::amd::device_code::lists::Picker;
 use crate::backend::amd::device_code::{DeviceCode, Mode, may_sanitize};
 use crate::backend::plan::Plan;
 use crate::backend::toolchain::libraries::{DeviceLibraries, ListSource, PickedBy};
-use crate::base::Probe;
 use crate::clang::listing::{self, Listing};
 use crate::gpu::target::Target;
+use crate::machine::Probe;
 
 pub fn of(amd: &Amd, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries> {
     let (machine, call, install) = amd.unpack();

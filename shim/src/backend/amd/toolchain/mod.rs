@@ -22,10 +22,11 @@ use crate::backend::toolchain::{
     ClangCommand, CompilerSettings, DefaultTargets, GpuAccess, OverlayParts, PartPins,
     PlannedOverlay, SharedRuntime, Toolchain,
 };
-use crate::base::{Diagnostic, Path, Probe, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::clang::language::Language;
 use crate::clang::program::Clang;
 use crate::gpu::device::Device;
+use crate::machine::Probe;
 
 impl Toolchain for Amd<'_> {
     fn parts(&self) -> Parts {

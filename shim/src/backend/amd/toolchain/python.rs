@@ -1,10 +1,11 @@
 //! What users of PyTorch, CuPy and ROCm's wheels should know about their set-up.
 
 use crate::backend::amd::install::Install;
-use crate::base::{Diagnostic, Machine};
+use crate::base::Diagnostic;
 use crate::hip::candidates::is_hipshim;
 use crate::hip::root::has_headers;
 use crate::hip::wheels;
+use crate::machine::Machine;
 
 /// PyTorch and CuPy take the directory two above the real `hipcc` on `PATH` for the ROCm root.
 pub fn misleading_hipcc(machine: &dyn Machine) -> Option<Diagnostic> {

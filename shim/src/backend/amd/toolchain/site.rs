@@ -4,9 +4,10 @@ use super::windows::resource_compiler;
 use crate::backend::amd::install::{Install, release};
 use crate::backend::install::Request;
 use crate::backend::toolchain::{DefaultTargets, OverlayParts, PartPins, PlannedOverlay};
-use crate::base::{Diagnostic, Guess, Machine, Os, Path, Result, Sourced, overlay, vars};
+use crate::base::{Diagnostic, Os, Path, Result};
 use crate::gpu::target::Target;
 use crate::hip::share::shadows_system;
+use crate::machine::{Guess, Machine, Sourced, overlay, vars};
 
 const BITCODE: &str = "amdgcn/bitcode";
 /// Where AMD's guide for leaving hipcc tells users to look.

@@ -2,8 +2,9 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::base::{Diagnostic, Machine, Path, pattern, text};
+use crate::base::{Diagnostic, Path, text};
 use crate::clang::program::Clang;
+use crate::machine::{Machine, pattern};
 
 /// From this MSVC on, some of `<cmath>` is constexpr.
 const CONSTEXPR_CMATH: [u64; 2] = [14, 40];

@@ -6,7 +6,6 @@ use bstr::ByteSlice;
 
 use super::detected::Amd;
 use super::host_library;
-use crate::base::probe::SupportFile;
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::program::Clang;
@@ -14,6 +13,7 @@ use crate::clang::summary::Optimization;
 use crate::clang::table::forwarded;
 use crate::cmdline::{Arg, Query};
 use crate::hip::root::Hip;
+use crate::machine::probe::SupportFile;
 
 /// The first HIP that was released with clang 23.
 const FIRST_HIP_FOR_CLANG_23: (u32, u32) = (7, 13);

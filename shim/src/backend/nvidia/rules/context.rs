@@ -10,8 +10,9 @@ use crate::backend::nvidia::language_split::LanguageSplit;
 use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::targets::Targets;
 use crate::backend::nvidia::toolkit::Toolkit;
-use crate::base::{Diagnostic, Machine, Os};
+use crate::base::{Diagnostic, Os};
 use crate::cmdline::{Arg, Edit, Place};
+use crate::machine::Machine;
 
 /// One command, and what was found for it.
 pub struct Context<'a> {

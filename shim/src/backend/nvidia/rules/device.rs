@@ -4,14 +4,14 @@ use bstr::BString;
 
 use super::context::{Context, no_equivalent};
 use crate::backend::hipcc_options;
-use crate::backend::nvidia::options;
-use crate::backend::nvidia::targets;
 use crate::backend::nvidia::toolkit::Release;
-use crate::base::settings::{GroupCount, JobCount};
-use crate::base::{Guess, Origin, Result, text};
+use crate::backend::nvidia::{options, targets};
+use crate::base::{Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Edit, Name, Place, Query};
+use crate::machine::settings::{GroupCount, JobCount};
+use crate::machine::{Guess, Origin};
 
 /// Options that overrule one another, each with nvcc's words for it. nvcc warns of a repeat, so only
 /// the last of a group is kept.

@@ -7,7 +7,8 @@ use crate::backend::nvidia::toolkit::Toolkit;
 use crate::backend::nvidia::{gpus, headers};
 use crate::backend::toolchain::GpuAccess;
 use crate::backend::toolchain::findings::Findings;
-use crate::base::{Diagnostic, Machine, Probe, Result, vars};
+use crate::base::{Diagnostic, Result};
+use crate::machine::{Machine, Probe, vars};
 
 /// HIP's headers include these. conda has each in a package of its own.
 const NEEDED_HEADERS: [(&str, &str); 2] = [

@@ -8,14 +8,15 @@ use crate::backend::nvidia::options::{self, is_nvccs, value_of};
 use crate::backend::nvidia::options_files::is_written_for_nvcc;
 use crate::backend::nvidia::source::{Kind, Language};
 use crate::backend::toolchain::ClangCommand;
-use crate::base::origin::Source;
-use crate::base::probe::SupportFile;
-use crate::base::{Machine, Path, Probe, Result, text};
+use crate::base::{Path, Result, text};
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
 use crate::cmdline::arg::Word;
 use crate::cmdline::parse::parse;
 use crate::cmdline::{Arg, Name};
+use crate::machine::origin::Source;
+use crate::machine::probe::SupportFile;
+use crate::machine::{Machine, Probe};
 
 const CUDA: &str = "cuda";
 

@@ -6,9 +6,10 @@ use crate::backend::nvidia::detected::Nvidia;
 use crate::backend::nvidia::host_compiler::HostCompiler;
 use crate::backend::nvidia::toolkit::{Toolkit, VERSION_HEADER};
 use crate::backend::toolchain::record::{Change, Record};
-use crate::base::{Machine, Path, Result, text, vars};
+use crate::base::{Path, Result, text};
 use crate::clang::opt;
 use crate::cmdline::Query;
+use crate::machine::{Machine, vars};
 
 pub fn changes(nvidia: &Nvidia, record: &Record) -> Result<Vec<Change>> {
     let (machine, call, install) = nvidia.unpack();

@@ -6,8 +6,9 @@ use crate::backend::nvidia::invocation::Invocation;
 use crate::backend::nvidia::layout;
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::backend::toolchain::inventory::{Inventory, Row, Table};
-use crate::base::{Machine, Result};
+use crate::base::Result;
 use crate::hip::inventory::Entry;
+use crate::machine::Machine;
 
 pub fn gather(machine: &dyn Machine, call: &Invocation) -> Result<Inventory> {
     let request = install::request(machine, call)?;

@@ -19,10 +19,11 @@ use crate::backend::toolchain::{
     ClangCommand, CompilerSettings, DefaultTargets, GpuAccess, OverlayParts, PartPins,
     PlannedOverlay, SharedRuntime, Toolchain,
 };
-use crate::base::{Diagnostic, Guess, Path, Probe, Result, Sourced, overlay, text, vars};
+use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::program::Clang;
 use crate::gpu::device::Device;
 use crate::gpu::target::Target;
+use crate::machine::{Guess, Probe, Sourced, overlay, vars};
 
 impl Toolchain for Nvidia<'_> {
     fn parts(&self) -> Parts {

@@ -1,6 +1,6 @@
 //! An overlay's own CMake package. For NVIDIA, the targets of HIP's package are empty.
 
-use crate::base::overlay::OWN_PACKAGE;
+use crate::machine::overlay::OWN_PACKAGE;
 
 pub const READS_TARGETS: &str = include_str!("targets.cmake");
 

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::base::{Machine, Path, Probe, Result};
+use crate::base::{Path, Result};
 use crate::fatbin::code::Depth;
 use crate::inspect::examine::Examiner;
 use crate::inspect::progress::Progress;
 use crate::inspect::report::Status;
 use crate::inspect::subjects::Subjects;
+use crate::machine::{Machine, Probe};
 use crate::process::streams::print_error;
 
 #[derive(Args)]

@@ -4,7 +4,6 @@ use anstyle::Style;
 use bytesize::ByteSize;
 
 use crate::base::demangle::demangle;
-use crate::base::vars::HSA_OVERRIDE_GFX_VERSION;
 use crate::base::{Diagnostic, Result};
 use crate::cli::style::{BAD, GOOD, NOTABLE};
 use crate::fatbin::code::{Code, CodeFormat, Depth};
@@ -20,6 +19,7 @@ use crate::inspect::progress::Progress;
 use crate::inspect::report::{FileReport, Kind, Status, TargetRow, Totals};
 use crate::inspect::subjects::Subjects;
 use crate::inspect::verdict::{Outcome, Verdict};
+use crate::machine::vars::HSA_OVERRIDE_GFX_VERSION;
 use crate::process::streams::print_styled;
 
 const HEADING: Style = Style::new().bold();

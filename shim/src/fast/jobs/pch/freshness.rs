@@ -9,10 +9,11 @@ use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
 use super::recipe::PchRecipe;
-use crate::base::{Machine, Path};
+use crate::base::Path;
 use crate::cache::key::Key;
 use crate::clang::directives::{HeaderName, is_in_identifier};
 use crate::fast::jobs::search::beside;
+use crate::machine::Machine;
 
 /// What these stand for differs between a precompiled header and its source.
 const OF_THE_COMPILE: [&str; 5] = [

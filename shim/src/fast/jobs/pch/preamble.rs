@@ -12,10 +12,10 @@ use std::collections::HashSet;
 use bstr::{BString, ByteSlice};
 
 use super::weight::ParseCost;
-use crate::base::Machine;
 use crate::clang::directives::{self, Directive, HeaderName};
 use crate::clang::includes::SourceFile;
 use crate::fast::jobs::search::{Search, beside};
+use crate::machine::Machine;
 
 const MAX_DEPTH: usize = 16;
 const MAX_LOOKED_AT: usize = 256;

@@ -4,7 +4,6 @@ use bstr::{BString, ByteSlice};
 
 use super::preamble::{Preamble, PreambleBuilder, RELATIVE_MARK};
 use super::review::PreambleLimit;
-use crate::base::Machine;
 use crate::clang::job::Job;
 use crate::clang::job_options::Speedup;
 use crate::clang::words::Words;
@@ -12,6 +11,7 @@ use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::{MESSAGE_STYLE, PER_FILE};
 use crate::fast::jobs::dependencies;
 use crate::fast::jobs::search::Search;
+use crate::machine::Machine;
 
 const WRAPPER: &str = "__clang_hip_runtime_wrapper.h";
 const PREFIX_MAP: &str = "-fmacro-prefix-map=";

@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::plain;
 use super::preamble::{Preamble, Step};
 use super::trust::Trust;
-use crate::base::{Machine, text};
+use crate::base::text;
 use crate::clang::includes::SourceFile;
 use crate::clang::tokens::tokens;
+use crate::machine::Machine;
 
 const STEP_MARK: &str = "hipshim_step_";
 const AGAIN_MARK: &str = "hipshim_again";

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use bstr::BString;
 
-use crate::base::{Machine, Path};
+use crate::base::Path;
 use crate::clang::directives::HeaderName;
 use crate::clang::includes::IncludeWalk;
 use crate::fast::jobs::search::Search;
+use crate::machine::Machine;
 
 /// In bytes of a project's own header. System headers are not read: one such as
 /// `<hip/hip_runtime.h>` brings a whole library, and one such as `<vector>` much less.

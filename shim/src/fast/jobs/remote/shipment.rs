@@ -11,12 +11,12 @@ use tempfile::TempDir;
 use super::super::context::JobContext;
 use super::super::worker::Worker;
 use super::task::Task;
-use crate::base::settings::Farm;
 use crate::farm::answer::{Answer, Outputs};
 use crate::farm::engine::{self, Failure};
 use crate::farm::parcel::{self, Order};
 use crate::farm::{identity, work};
 use crate::fast::jobs::stop::Stop;
+use crate::machine::settings::Farm;
 
 /// An answer that has come back whole.
 pub struct Delivery {

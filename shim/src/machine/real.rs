@@ -10,11 +10,11 @@ use std::time::SystemTime;
 
 use bstr::BString;
 
+use super::environment::Environment;
+use super::settings::Settings;
 use super::{Kind, Machine};
-use crate::base::environment::Environment;
 use crate::base::os::Os;
 use crate::base::path::{Path, to_os_string};
-use crate::base::settings::Settings;
 
 /// This process's view of the file system and its variables.
 pub struct RealMachine {

@@ -1,11 +1,11 @@
 //! Errors about a path that the user named, with the command that corrects the setting.
 
-use super::diagnostic::{Diagnostic, Result};
-use super::machine::Machine;
 use super::origin::{Origin, Sourced};
-use super::os::Os;
-use super::path::Path;
 use super::vars;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::os::Os;
+use crate::base::path::Path;
+use crate::machine::Machine;
 
 /// How to take back the setting that a path came from.
 pub fn withdraw(os: Os, origin: &Origin) -> String {

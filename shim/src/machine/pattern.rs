@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 
 use bstr::BString;
 
-use super::machine::Machine;
-use super::path::Path;
-use super::text;
+use crate::base::path::Path;
+use crate::base::text;
+use crate::machine::Machine;
 
 /// Debian's multiarch name for this machine.
 pub fn triplet() -> String {

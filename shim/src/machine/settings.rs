@@ -10,12 +10,13 @@ use std::time::Duration;
 use bstr::{BString, ByteSlice};
 use bytesize::ByteSize;
 
-use super::diagnostic::{Diagnostic, Result};
 use super::environment::Environment;
 use super::origin::{Origin, Sourced};
-use super::os::Os;
-use super::path::Path;
-use super::{pinned, text, vars};
+use super::{pinned, vars};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::os::Os;
+use crate::base::path::Path;
+use crate::base::text;
 
 const DEFAULT_CACHE_SIZE: ByteSize = ByteSize::gib(2);
 const DEFAULT_FARM_TIMEOUT: Duration = Duration::from_secs(1800);

@@ -1,17 +1,31 @@
-//! The core's only view of the machine. Nothing here changes it, or starts a process.
+//! The core's only view of the machine: its files, its variables as typed settings, and where a value
+//! came from. Nothing here changes it, or starts a process.
 
+pub mod advice;
+pub mod environment;
+pub mod origin;
+pub mod overlay;
+pub mod pattern;
+pub mod pinned;
+pub mod probe;
 pub mod real;
+pub mod settings;
+pub mod stored_path;
+pub mod vars;
 
 use std::io;
 use std::time::SystemTime;
 
 use bstr::BString;
 
-use super::diagnostic::{Diagnostic, Result};
-use super::environment::Environment;
-use super::os::Os;
-use super::path::Path;
-use super::settings::Settings;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::os::Os;
+use crate::base::path::Path;
+use environment::Environment;
+use settings::Settings;
+
+pub use origin::{Guess, Origin, Sourced};
+pub use probe::Probe;
 
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::origin::Sourced;
+use crate::machine::origin::Sourced;
 
 /// A part of an install that is searched for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -36,7 +36,7 @@ pub struct Rejection {
     pub part: Part,
     #[serde(flatten)]
     pub candidate: Sourced,
-    #[serde(serialize_with = "super::json::as_text")]
+    #[serde(serialize_with = "crate::base::json::as_text")]
     pub reason: Reason,
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use super::path::Path;
+use crate::base::path::Path;
 
 /// Where a word of the user's was written.
 #[derive(Clone, Debug)]

@@ -5,8 +5,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::diagnostic::Result;
-use super::path::Path;
+use crate::base::diagnostic::Result;
+use crate::base::path::Path;
 
 /// What a program wrote, and whether it succeeded.
 pub struct Answer {
