@@ -54,7 +54,7 @@ pub fn detect(Parsed(call): Parsed) -> Option<Detected> {
 
 pub fn plan(Detected(backend): &Detected) -> Option<Vec<BString>> {
     Some(
-        crate::plan::make(&*MACHINE, &NoProbe, backend)
+        crate::backend::vendor::plan(&*MACHINE, &NoProbe, backend)
             .ok()?
             .command(),
     )

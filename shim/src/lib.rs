@@ -19,9 +19,9 @@ mod process;
 mod clang;
 mod hip;
 
-mod backend;
-
 mod plan;
+
+mod backend;
 
 mod execute;
 
@@ -29,12 +29,9 @@ mod execute;
 mod farm;
 mod fast;
 
+mod tools;
+
 mod cli;
-mod compdb;
-mod doctor;
-mod env;
-mod inspect;
-mod overlay;
 
 #[cfg(feature = "internals")]
 #[doc(hidden)]

@@ -23,7 +23,8 @@ pub struct Request {
     pub library: Option<Sourced>,
     pub bitcode: Option<Sourced>,
     pub clang: Option<Sourced>,
-    pub cuda: Option<Sourced>,
+    /// NVIDIA's.
+    pub toolkit: Option<Sourced>,
     /// The directory under which the default places are looked for.
     pub sysroot: Option<Path>,
     /// From `--hip-version`, which overrides the version file.

@@ -12,6 +12,5 @@ mod link_line;
 mod meaning;
 pub mod nvidia;
 pub mod own_compiler;
-pub mod plan;
-mod target_list;
-pub mod toolchain;
+pub mod target_list;
+pub mod vendor;

@@ -4,12 +4,12 @@ use std::env::consts;
 
 use bstr::{BString, ByteSlice, ByteVec};
 
-use crate::backend::toolchain::Toolchain;
 use crate::base::{Diagnostic, Result};
 use crate::machine::{Machine, Probe, advice, vars};
-use crate::plan::vendor::default_toolchain;
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};
+use crate::tools::toolchain::Toolchain;
+use crate::tools::toolchain::vendor::default_toolchain;
 
 #[derive(Clone, Copy)]
 enum Question {
@@ -156,7 +156,7 @@ impl Config<'_> {
 
     fn host_flags(&self) -> Result<BString> {
         let hip = self.toolchain.install().hip()?.include_dir();
-        let mut flags = BString::from(self.toolchain.platform().host_macros);
+        let mut flags = BString::from(self.toolchain.conventions().host_macros);
         for dir in [hip].iter().chain(&self.toolchain.further_headers()?) {
             flags.push_str(dir.after(" -I"));
         }
@@ -174,10 +174,10 @@ impl Config<'_> {
         let mut text = format!("HIP version: {}\n", value(Question::Version));
         text += "\n==hipconfig\n";
         text.extend(REPORTED.map(row));
-        let (toolchain, platform) = (&self.toolchain, self.toolchain.platform());
-        let section = platform.config_section;
+        let (toolchain, conventions) = (&self.toolchain, self.toolchain.conventions());
+        let section = conventions.config_section;
         text += &format!("\n=={section}\n");
-        text += &row((platform.compiler_variable, Question::CompilerDir));
+        text += &row((conventions.compiler_variable, Question::CompilerDir));
         text.extend(self.compiler_banner());
         for (label, flags) in [
             ("cxxflags", toolchain.compile_flags(self.probe)),

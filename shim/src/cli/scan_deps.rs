@@ -5,14 +5,15 @@
 use bstr::BString;
 
 use crate::backend::own_compiler::OwnCompiler;
-use crate::backend::toolchain::Toolchain;
+use crate::backend::vendor::Command;
 use crate::base::{Diagnostic, Path, Result};
 use crate::machine::Machine;
 use crate::machine::overlay::SCANNER;
-use crate::plan::vendor::{Command, default_toolchain};
 use crate::process::capture::RealProbe;
 use crate::process::launch::{Run, exit_code, run_last};
 use crate::process::program::{Program, check_for_loop};
+use crate::tools::toolchain::Toolchain;
+use crate::tools::toolchain::vendor::default_toolchain;
 
 pub fn is_called_for(called_as: &Path) -> bool {
     called_as.name().starts_with(SCANNER.as_bytes())

@@ -4,11 +4,11 @@
 
 use std::fs;
 
-use crate::backend::plan::Dependencies;
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::device_rules::{self, Rule};
 use crate::machine::probe::is_support_file;
 use crate::machine::{Kind, Machine};
+use crate::plan::Dependencies;
 
 /// `printed` is the main run's standard output, without the rules of its device passes.
 /// Gives what is to be printed in its place.

@@ -6,9 +6,8 @@ use std::{fs, io};
 use bstr::{BString, ByteSlice};
 use tempfile::TempDir;
 
-use crate::backend::plan::Plan;
-use crate::backend::plan::{Content, SCRATCH, ScratchFile};
 use crate::base::{Diagnostic, Path, Result};
+use crate::plan::{Content, Plan, SCRATCH, ScratchFile};
 use crate::process::launch::{Deferral, defer_signals};
 use crate::process::rereadable::Duplicate;
 use crate::process::scratch;

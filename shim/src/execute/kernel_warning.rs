@@ -2,13 +2,13 @@
 
 use bstr::ByteSlice;
 
-use crate::backend::plan::{KernelWarning, Plan};
 use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::{Code, Depth};
 use crate::fatbin::contents::Bundle;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
 use crate::fatbin::scan::scan;
+use crate::plan::{KernelWarning, Plan};
 
 /// How the name of the host's function for each kernel starts.
 const STUB: &str = "__device_stub__";

@@ -14,10 +14,10 @@ use std::process::ExitStatus;
 use bstr::BString;
 use tempfile::TempDir;
 
-use crate::backend::plan::{CacheDigest, Dependencies, DigestRoute, Driver, Listing, Plan};
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::device_rules;
 use crate::machine::Machine;
+use crate::plan::{CacheDigest, Dependencies, DigestRoute, Driver, Listing, Plan};
 use crate::process::launch::{self, Deferral, Output, Run};
 use crate::process::program::Program;
 use crate::process::scratch;

@@ -5,8 +5,8 @@ use std::thread::{self, JoinHandle};
 
 use bstr::BString;
 
-use crate::backend::plan::Driver;
 use crate::base::{Diagnostic, Result};
+use crate::plan::Driver;
 use crate::process::launch::{self, Output, Overflow, Run};
 use crate::process::program::Program;
 

@@ -12,10 +12,10 @@ pub mod journal;
 pub mod preview;
 pub mod speedups;
 
-use crate::backend::plan::Plan;
 use crate::base::{Diagnostic, Result};
 use crate::execute;
 use crate::machine::Machine;
+use crate::plan::Plan;
 #[cfg(unix)]
 use crate::process::streams::print_uncached;
 use fallback::Fallback;

@@ -19,20 +19,13 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("cache", &["machine"]),
     ("clang", &["cmdline", "gpu"]),
     ("hip", &["machine"]),
-    ("backend", &["clang", "hip", "fatbin"]),
-    ("plan", &["backend"]),
-    ("execute", &["plan", "process"]),
+    ("plan", &["clang"]),
+    ("backend", &["plan", "hip", "fatbin"]),
+    ("execute", &["plan", "process", "fatbin"]),
     ("farm", &["process", "cache"]),
     ("fast", &["execute", "farm"]),
-    ("env", &["plan"]),
-    ("overlay", &["env"]),
-    ("compdb", &["plan"]),
-    ("doctor", &["fast", "overlay"]),
-    ("inspect", &["plan"]),
-    (
-        "cli",
-        &["inspect", "doctor", "compdb", "overlay", "env", "fast"],
-    ),
+    ("tools", &["backend", "fast"]),
+    ("cli", &["tools"]),
     ("testing", &["cli"]),
 ];
 
@@ -55,14 +48,10 @@ fn no_layer_imports_from_a_later_one() {
 
 #[test]
 fn only_the_choice_of_a_backend_names_a_vendor() {
-    let is_vendors = |module: &Module| {
-        module
-            .get(1)
-            .is_some_and(|it| it == "amd" || it == "nvidia")
-    };
+    let is_vendors = |module: &Module| module.iter().any(|it| it == "amd" || it == "nvidia");
     let mut imports = imports_of(&sources_in("shim/src"));
-    imports.retain(|user, used| user[0] != "backend" && used.iter().any(is_vendors));
-    assert_eq!(Vec::from_iter(imports.keys()), [&["plan", "vendor"]]);
+    imports.retain(|user, used| !may_name_a_vendor(user) && used.iter().any(is_vendors));
+    assert!(imports.is_empty(), "{:?}", imports.keys());
 }
 
 #[test]
@@ -106,6 +95,10 @@ fn the_checks_see_every_form_of_import() {
         );
         assert_eq!(!modules_in_cycles(imports).is_empty(), is_cycle, "{text}");
     }
+}
+
+fn may_name_a_vendor(module: &Module) -> bool {
+    module[0] == "backend" || module.starts_with(&["tools".into(), "toolchain".into()])
 }
 
 fn wrong_way_imports(imports: &Imports) -> Vec<String> {

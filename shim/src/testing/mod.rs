@@ -9,11 +9,11 @@ pub mod tree;
 use bstr::BString;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::plan::Plan;
+use crate::backend::vendor::Command;
 use crate::base::{Os, Result};
 use crate::fast::speedups::Speedups;
 use crate::machine::Machine;
-use crate::plan::vendor::Command;
+use crate::plan::Plan;
 use fake_machine::FakeMachine;
 pub use project::{project_file, project_path};
 
@@ -27,7 +27,7 @@ pub fn words(line: &str) -> Vec<BString> {
 
 pub fn plan(machine: &FakeMachine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Plan> {
     let backend = Command::parse(machine, invoked_as, typed)?.backend(machine)?;
-    let plan = crate::plan::make(machine, machine, &*backend)?;
+    let plan = crate::backend::vendor::plan(machine, machine, &*backend)?;
     Speedups::for_plan(machine, &plan).map(|_| plan)
 }
 

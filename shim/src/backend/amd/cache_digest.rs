@@ -4,11 +4,11 @@ use super::dependencies::chooses_output;
 use super::rules::Context;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::compiler_cache::Cache;
-use crate::backend::plan::{CacheDigest, SCRATCH};
 use crate::clang::opt;
 use crate::clang::table::quietly;
 use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Arg, Name, Place, Query};
+use crate::plan::{CacheDigest, SCRATCH};
 
 /// Besides those that choose the output, these name or shape a file that is written.
 const SHAPE_OUTPUT: &[Name] = &[

@@ -7,11 +7,11 @@ use bstr::BString;
 
 use super::dependencies::{hip_sources, with_extension};
 use super::rules::{Context, targets};
-use crate::backend::plan::KernelWarning;
 use crate::base::Diagnostic;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Name, Query};
+use crate::plan::KernelWarning;
 
 const WRITE_NO_OBJECT: &[Name] = &[
     opt::_HASH_HASH_HASH,

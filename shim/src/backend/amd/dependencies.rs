@@ -3,7 +3,6 @@
 use bstr::{BStr, BString, ByteSlice};
 
 use super::invocation::Invocation;
-use crate::backend::plan::{Dependencies, Listing};
 use crate::base::{Path, text};
 use crate::clang::language::Language;
 use crate::clang::summary::{Phase, Side};
@@ -12,6 +11,7 @@ use crate::cmdline::arg::Meaning;
 use crate::cmdline::{Arg, Name, Query};
 use crate::machine::origin::Source;
 use crate::machine::{Kind, Machine};
+use crate::plan::{Dependencies, Listing};
 
 /// These choose what a command produces, and where.
 const CHOOSE_OUTPUT: &[Name] = &[

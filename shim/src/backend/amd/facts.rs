@@ -10,10 +10,10 @@ use super::wrapper_headers::{self, WrapperHeader};
 use crate::backend::amd::detected::Amd;
 use crate::backend::compiler_cache::Cache;
 use crate::backend::hipcc_options;
-use crate::backend::plan::Listing;
 use crate::base::{Diagnostic, Path, Result};
 use crate::cmdline::Query;
 use crate::machine::Probe;
+use crate::plan::Listing;
 
 /// Clang ignores it for a name that is no builtin. ccache can be told to ignore `-frandom-seed`.
 const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";

@@ -2,7 +2,7 @@
 
 mod answers;
 mod cache_digest;
-mod configure;
+pub mod configure;
 mod cuid;
 mod default_target;
 mod dependencies;
@@ -21,7 +21,6 @@ mod split_values;
 mod static_library;
 #[cfg(test)]
 mod tests;
-pub mod toolchain;
 mod workload;
 mod wrapper_headers;
 
@@ -33,7 +32,6 @@ use super::install::{HipInstall, Request};
 use super::interface::{Backend, Platform};
 use super::invoked_as::InvokedAs;
 use super::nvidia;
-use super::plan::{Listing, Plan, Steps, Targets};
 use crate::base::{Path, Result};
 use crate::clang::program::Clang;
 use crate::clang::summary::Phase;
@@ -41,6 +39,7 @@ use crate::clang::{device_rules, opt};
 use crate::cmdline::Arg;
 use crate::cmdline::edit::Edited;
 use crate::machine::{Machine, Probe, Sourced, vars};
+use crate::plan::{Listing, Plan, Steps, Targets};
 pub use detected::Amd;
 use device_code::DeviceCode;
 use facts::ProbedFacts;
@@ -56,14 +55,6 @@ pub static PLATFORM: Platform = Platform {
     options: answers::options,
     after_options: "Clang's own options follow.\n\n",
     compiler_questions: &[opt::v, opt::_HASH_HASH_HASH, opt::version, opt::help],
-    config_section: "hip-clang",
-    compiler_variable: vars::HIP_CLANG_PATH,
-    host_macros: " -D__HIP_PLATFORM_HCC__= -D__HIP_PLATFORM_AMD__=",
-    msbuild_property: "HipClang",
-    has_rocm_compiler: true,
-    cmake_targets: None,
-    cmake_id: "Clang",
-    include_dirs_in_log: |_, _, _| None,
 };
 
 impl Backend for Amd<'_> {

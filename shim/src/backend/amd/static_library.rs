@@ -7,7 +7,6 @@ use bstr::BString;
 use super::dependencies::with_extension;
 use super::invocation::Input;
 use super::rules::{Context, streams};
-use crate::backend::plan::SCRATCH;
 use crate::base::{Diagnostic, Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
@@ -15,6 +14,7 @@ use crate::clang::summary::Phase;
 use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Edit, Name, Place, Query};
 use crate::fatbin::contents::Driver;
+use crate::plan::SCRATCH;
 
 const RULE: &str = "static library";
 

@@ -3,11 +3,11 @@
 use super::rules::{Context, streams};
 use super::static_library;
 use crate::backend::hipcc_options;
-use crate::backend::plan::{Driver, Workload};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Name, Query};
+use crate::plan::{Driver, Workload};
 
 /// With these, the driver does more than run its jobs, or lists other jobs than it would run.
 const NEEDS_THE_DRIVER: &[Name] = &[

@@ -4,7 +4,6 @@ use bstr::{BString, ByteSlice};
 
 use super::caller::Process;
 use crate::backend::launcher;
-use crate::backend::plan::{CCACHE_SKIP, LineMarker};
 use crate::base::quoting::Dialect;
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::opt;
@@ -13,6 +12,7 @@ use crate::cmdline::Arg;
 use crate::cmdline::response_file::Expander;
 use crate::machine::origin::Source;
 use crate::machine::{Machine, Probe};
+use crate::plan::{CCACHE_SKIP, LineMarker};
 
 const SCRIPT_READ_LIMIT: usize = 64 << 10;
 

@@ -9,12 +9,12 @@ mod ccache;
 
 use bstr::BString;
 
-use super::plan::{CacheDigest, DigestRoute, LineMarker};
 use crate::base::{Path, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Query};
 use crate::machine::{Machine, Probe, settings, vars};
+use crate::plan::{CacheDigest, DigestRoute, LineMarker};
 use caller::Process;
 use ccache::Ccache;
 

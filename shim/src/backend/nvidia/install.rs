@@ -36,7 +36,7 @@ impl Install {
         let search = cuda_search(machine, &request);
         let mut shared =
             HipInstall::find(request, &hip_search(machine), RejectedCandidates::default());
-        let cuda = search.find(shared.request.cuda.as_ref(), &mut shared.rejected);
+        let cuda = search.find(shared.request.toolkit.as_ref(), &mut shared.rejected);
         Ok(Self { shared, cuda })
     }
 
@@ -52,7 +52,7 @@ impl Install {
 pub fn request(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
     let flag = |name: Name| Some(named_by(machine, name, call.install_flag(name)?));
     Ok(Request {
-        cuda: flag(opt::cuda_path_EQ).or(named_by_variable(machine)),
+        toolkit: flag(opt::cuda_path_EQ).or(named_by_variable(machine)),
         ..Request::for_roots(machine, flag)?
     })
 }
@@ -64,7 +64,7 @@ pub fn hips(machine: &dyn Machine, request: &Request) -> Vec<Entry> {
 
 /// Every toolkit that is named or can be found.
 pub fn toolkits(machine: &dyn Machine, request: &Request) -> Vec<Toolkit> {
-    let named = request.cuda.iter().chain(&machine.settings().cuda_home);
+    let named = request.toolkit.iter().chain(&machine.settings().cuda_home);
     cuda_search(machine, request).inventory(named.cloned())
 }
 

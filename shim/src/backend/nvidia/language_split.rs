@@ -4,9 +4,9 @@ use bstr::BString;
 
 use super::invocation::{Input, Invocation};
 use super::source::{Kind, Language};
-use crate::backend::plan::SCRATCH;
 use crate::base::Os;
 use crate::clang::summary::Phase;
+use crate::plan::SCRATCH;
 
 /// Which sources the main command compiles, and as what.
 pub struct LanguageSplit {

@@ -9,12 +9,12 @@ use super::rules::device::portable_ptx_option;
 use super::rules::host_calls::KEEP;
 use super::targets::gencode_options;
 use crate::backend::compiler_cache::Cache;
-use crate::backend::plan::{CacheDigest, SCRATCH};
 use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Edit, Name, Place, Query};
+use crate::plan::{CacheDigest, SCRATCH};
 
 const RULE: &str = "dependencies";
 

@@ -4,7 +4,7 @@ mod cmake_trial;
 mod detected;
 mod escape;
 mod facts;
-mod gpus;
+pub mod gpus;
 pub mod headers;
 pub mod host_compiler;
 pub mod install;
@@ -13,15 +13,14 @@ mod language_split;
 pub mod layout;
 mod link_inputs;
 mod listing;
-mod options;
-mod options_files;
+pub mod options;
+pub mod options_files;
 mod rules;
 mod search;
-mod source;
-mod targets;
+pub mod source;
+pub mod targets;
 #[cfg(test)]
 mod tests;
-pub mod toolchain;
 pub mod toolkit;
 
 use bstr::{BString, ByteVec};
@@ -32,13 +31,13 @@ use super::hipcc_options;
 use super::install::{HipInstall, Request};
 use super::interface::{Backend, Platform};
 use super::invoked_as::InvokedAs;
-use super::plan::{Driver, Plan, Steps, Targets, Workload};
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::edit::Edited;
 use crate::cmdline::{Arg, Query};
 use crate::machine::{Machine, Probe, Sourced, vars};
+use crate::plan::{Driver, Plan, Steps, Targets, Workload};
 pub use detected::Nvidia;
 use facts::ProbedFacts;
 use install::Install;
@@ -56,14 +55,6 @@ pub static PLATFORM: Platform = Platform {
     options: |_| include_str!("help.txt").to_owned(),
     after_options: "nvcc's own options follow.\n",
     compiler_questions: &[opt::version, opt::help],
-    config_section: "nvcc",
-    compiler_variable: vars::CUDA_PATH,
-    host_macros: " -D__HIP_PLATFORM_NVCC__= -D__HIP_PLATFORM_NVIDIA__=",
-    msbuild_property: "HipNvcc",
-    has_rocm_compiler: false,
-    cmake_targets: Some(toolchain::package::READS_TARGETS),
-    cmake_id: "NVIDIA",
-    include_dirs_in_log: toolchain::drift::include_dirs_in_log,
 };
 
 impl Backend for Nvidia<'_> {

@@ -5,9 +5,9 @@ use insta::assert_snapshot;
 use super::Nvidia;
 use super::layout::{self, LAYOUTS};
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::toolchain::Toolchain;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{outcome, project_file, transcript, with_cuda};
+use crate::tools::toolchain::Toolchain;
 
 const BUILD: &str = "hipcc --offload-arch=sm_90 k.cpp f.o";
 

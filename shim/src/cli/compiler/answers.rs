@@ -5,7 +5,6 @@ use bstr::{BString, ByteVec};
 use crate::backend::hipcc_options::{cxxflags, hipcc_verbose_EQ, ldflags, short_version};
 use crate::backend::interface::{Backend, Platform};
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::plan::Plan;
 use crate::base::{Path, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
@@ -13,6 +12,7 @@ use crate::cmdline::Query;
 use crate::hip::version::Version;
 use crate::machine::settings::Verbosity;
 use crate::machine::{Machine, Probe, Sourced, vars};
+use crate::plan::Plan;
 use crate::process::streams::{print, print_error};
 
 /// Whether anything is left for the real compiler to do.

@@ -6,17 +6,17 @@ use bstr::BString;
 
 use super::log_file;
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::vendor::{self, Command};
 use crate::base::Result;
 use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::fast::speedups::Speedups;
-use crate::inspect::link_audit;
 use crate::machine::Machine;
-use crate::plan::vendor::Command;
 use crate::process::capture::RealProbe;
 use crate::process::program::check_for_loop;
 use crate::process::streams::{print, print_error};
-use crate::{execute, fast, plan};
+use crate::tools::inspect::link_audit;
+use crate::{execute, fast};
 use answers::Answered;
 
 pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<i32> {
@@ -38,7 +38,7 @@ pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> R
         return Ok(0);
     }
 
-    let plan = plan::make(machine, probe, backend)?;
+    let plan = vendor::plan(machine, probe, backend)?;
     let speedups = Speedups::for_plan(machine, &plan)?;
     for warning in &plan.warnings {
         print_error(warning.render(invoked_as.name(), "warning"));

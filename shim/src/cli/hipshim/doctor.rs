@@ -5,11 +5,11 @@ use anstyle::Style;
 use crate::base::{Diagnostic, Path, Result};
 use crate::cli::json::print_report;
 use crate::cli::style::{BAD, GOOD, NOTABLE};
-use crate::doctor::build_dir::compiler::Identity;
-use crate::doctor::{self, Report, build_dir};
 use crate::machine::Probe;
 use crate::machine::real::RealMachine;
 use crate::process::streams::print_styled;
+use crate::tools::doctor::build_dir::compiler::Identity;
+use crate::tools::doctor::{self, Report, build_dir};
 
 pub fn run(
     machine: &RealMachine,

@@ -4,11 +4,11 @@ use bstr::BString;
 use serde::Serialize;
 
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::vendor::Command;
 use crate::base::{Diagnostic, Result};
 use crate::cli::hipshim::explanation::Explanation;
 use crate::cli::json::print_report;
 use crate::machine::{Machine, Probe};
-use crate::plan::vendor::Command;
 use crate::process::streams::print;
 
 /// All that there is to say when the arguments or the settings cannot be read.

@@ -5,21 +5,22 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::plan::{Plan, Targets};
-use crate::backend::toolchain::libraries::DeviceLibraries;
-use crate::backend::toolchain::parts::Parts;
-use crate::backend::toolchain::{CompilerSettings, Toolchain};
+use crate::backend::vendor;
 use crate::base::{Diagnostic, Os, Path, Result};
 use crate::clang::config::search::ConfigFile;
 use crate::clang::summary::Phase;
 use crate::cli::json::Words;
 use crate::cmdline::edit::Change;
 use crate::cmdline::{Arg, Place};
+use crate::fast;
 use crate::fast::preview::Placement;
 use crate::fast::speedups::Speedups;
 use crate::hip::rejected::Rejection;
 use crate::machine::{Machine, Probe, vars};
-use crate::{fast, plan};
+use crate::plan::{Plan, Targets};
+use crate::tools::toolchain::libraries::DeviceLibraries;
+use crate::tools::toolchain::parts::Parts;
+use crate::tools::toolchain::{CompilerSettings, Toolchain};
 
 /// The output of `hipshim explain`.
 #[derive(Serialize)]
@@ -165,7 +166,7 @@ fn rejection_text(it: &Rejection) -> String {
 
 impl PlanReport {
     fn of(machine: &dyn Machine, probe: &dyn Probe, toolchain: &dyn Toolchain) -> Result<Self> {
-        let plan = &plan::make(machine, probe, toolchain)?;
+        let plan = &vendor::plan(machine, probe, toolchain)?;
         let speedups = Speedups::for_plan(machine, plan)?;
         let edit = |change: &Change| EditReport::of(change, toolchain.args());
         let variable = |(name, value): &(&str, BString)| (name.to_string(), value.to_string());

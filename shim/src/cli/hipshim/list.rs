@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::backend::toolchain::inventory::{Inventory, Row, Table};
+use crate::backend::vendor::Command;
 use crate::base::Result;
 use crate::cli::json::print_report;
 use crate::machine::Machine;
-use crate::plan::vendor::Command;
 use crate::process::streams::{print, print_error};
+use crate::tools::toolchain::inventory::{Inventory, Row, Table};
 
 pub fn run(machine: &dyn Machine, as_json: bool) -> Result<()> {
     let inventory = Command::bare(machine)?.inventory(machine)?;

@@ -7,9 +7,9 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::vendor::DEFAULT_PLATFORM;
 use crate::base::{Diagnostic, Result};
 use crate::cli::hipconfig;
-use crate::plan::vendor::DEFAULT_PLATFORM;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Page {

@@ -24,7 +24,7 @@ use crate::machine::Machine;
 use crate::machine::real::RealMachine;
 use crate::process::capture::RealProbe;
 use crate::process::streams::{print, print_error};
-use crate::{compdb, env, overlay};
+use crate::tools::{compdb, env, overlay};
 
 /// Shows, checks and pins the ROCm install that hipcc uses.
 #[derive(Parser)]

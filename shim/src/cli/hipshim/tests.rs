@@ -5,15 +5,15 @@ use insta::assert_snapshot;
 
 use super::doctor::install_text;
 use super::list;
-use crate::backend::toolchain::findings::Findings;
-use crate::doctor::Report;
-use crate::env::{Format, pin};
+use crate::tools::doctor::Report;
+use crate::tools::env::{Format, pin};
+use crate::tools::toolchain::findings::Findings;
 
 use crate::backend::invoked_as::InvokedAs;
+use crate::backend::vendor::Command;
 use crate::base::Os;
 use crate::cli::hipshim::explanation::Explanation;
 use crate::cli::json::render_report;
-use crate::plan::vendor::Command;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::words;
 

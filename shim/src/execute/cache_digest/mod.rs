@@ -16,10 +16,10 @@ use bstr::{BString, ByteSlice};
 use indexmap::IndexSet;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::backend::plan::{CacheDigest, LineMarker};
 use crate::base::quoting::Dialect;
 use crate::base::{Diagnostic, Path, Result};
 use crate::machine::Machine;
+use crate::plan::{CacheDigest, LineMarker};
 use crate::process::streams::print;
 use checkout::Checkout;
 

@@ -15,10 +15,10 @@ use std::fs;
 use bstr::ByteSlice;
 
 use super::outputs;
-use crate::backend::plan::HostCallAudit;
 use crate::base::demangle::demangle;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::machine::Machine;
+use crate::plan::HostCallAudit;
 use crate::process::streams::print_error;
 use search::{Deed, HostUse, Kept, first_host_use};
 

@@ -5,10 +5,10 @@ use insta::assert_snapshot;
 
 use crate::backend::amd::Amd;
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::toolchain::Toolchain;
 use crate::hip::layout::{self, LAYOUTS};
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::{outcome, project_file, project_path};
+use crate::tools::toolchain::Toolchain;
 
 const COMPILE: &str = "hipcc --offload-arch=gfx900 -c k.cpp";
 const BUILD: &str = "hipcc --offload-arch=gfx900 k.cpp";

@@ -7,11 +7,11 @@ use super::RdcObject;
 use super::check::{FILES_SHOWN, WAY_OUT, holdings};
 use crate::backend::amd::default_target::output_names;
 use crate::backend::amd::rules::Context;
-use crate::backend::plan::LinkAudit;
 use crate::base::Diagnostic;
 use crate::clang::opt;
 use crate::cmdline::{Name, Query};
 use crate::gpu::target::Target;
+use crate::plan::LinkAudit;
 
 const WRITE_NO_PROGRAM: &[Name] = &[
     opt::_HASH_HASH_HASH,

@@ -8,12 +8,12 @@ use bstr::{BString, ByteSlice};
 use super::context::Context;
 use crate::backend::amd::invocation::Input;
 use crate::backend::amd::link_inputs::RdcObject;
-use crate::backend::plan::{Content, ScratchFile};
 use crate::base::{Path, Result};
 use crate::clang::language::{Language, extension};
 use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
 use crate::fatbin::contents::Driver;
+use crate::plan::{Content, ScratchFile};
 
 /// What takes the place of one input.
 struct StandIn {

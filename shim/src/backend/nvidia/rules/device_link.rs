@@ -4,9 +4,9 @@ use super::context::Context;
 use crate::backend::nvidia::escape::list_option;
 use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::source::Kind;
-use crate::backend::plan::{Content, ScratchFile};
 use crate::base::Result;
 use crate::cmdline::{Edit, Place};
+use crate::plan::{Content, ScratchFile};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();

@@ -9,12 +9,12 @@ use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, value_of};
 use crate::backend::nvidia::source::{Kind, Language};
 use crate::backend::nvidia::toolkit::Release;
-use crate::backend::plan::{HostCallAudit, SCRATCH};
 use crate::base::{Path, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Arg, Edit, Place, Query};
+use crate::plan::{HostCallAudit, SCRATCH};
 
 pub const KEEP: [&str; 3] = ["--keep", "--keep-dir", SCRATCH];
 

@@ -22,10 +22,10 @@ mod warnings;
 
 use bstr::BString;
 
-use crate::backend::plan::HostCallAudit;
 use crate::base::Result;
 use crate::cmdline::Edit;
 use crate::cmdline::edit::{Change, Edited};
+use crate::plan::HostCallAudit;
 pub use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;

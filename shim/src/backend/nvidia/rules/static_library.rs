@@ -4,11 +4,11 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use crate::backend::nvidia::options::value_of;
-use crate::backend::plan::SCRATCH;
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::opt;
 use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Edit, Place, Query};
+use crate::plan::SCRATCH;
 
 pub const RULE: &str = "static library";
 

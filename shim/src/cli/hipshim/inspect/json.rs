@@ -12,12 +12,12 @@ use crate::cli::json::SCHEMA_VERSION;
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Compression, Driver, Image};
 use crate::fatbin::metadata::Kernel;
-use crate::inspect::gpu::Gpu;
-use crate::inspect::inventory::target_of;
-use crate::inspect::printable::is_unsafe;
-use crate::inspect::report::{FileReport, Status, Totals};
-use crate::inspect::subjects::Subjects;
 use crate::process::streams;
+use crate::tools::inspect::gpu::Gpu;
+use crate::tools::inspect::inventory::target_of;
+use crate::tools::inspect::printable::is_unsafe;
+use crate::tools::inspect::report::{FileReport, Status, Totals};
+use crate::tools::inspect::subjects::Subjects;
 
 const BUFFER_SIZE: usize = 64 << 10;
 

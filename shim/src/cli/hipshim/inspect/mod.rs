@@ -9,12 +9,12 @@ use clap::Args;
 
 use crate::base::{Path, Result};
 use crate::fatbin::code::Depth;
-use crate::inspect::examine::Examiner;
-use crate::inspect::progress::Progress;
-use crate::inspect::report::Status;
-use crate::inspect::subjects::Subjects;
 use crate::machine::{Machine, Probe};
 use crate::process::streams::print_error;
+use crate::tools::inspect::examine::Examiner;
+use crate::tools::inspect::progress::Progress;
+use crate::tools::inspect::report::Status;
+use crate::tools::inspect::subjects::Subjects;
 
 #[derive(Args)]
 #[command(

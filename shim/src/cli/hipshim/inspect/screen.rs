@@ -10,17 +10,17 @@ use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::metadata::Kernel;
 use crate::gpu::target::Target;
-use crate::inspect::gpu::Gpu;
-use crate::inspect::inventory::target_of;
-use crate::inspect::loader::Need;
-use crate::inspect::matching::is_meant_for;
-use crate::inspect::printable::printable;
-use crate::inspect::progress::Progress;
-use crate::inspect::report::{FileReport, Kind, Status, TargetRow, Totals};
-use crate::inspect::subjects::Subjects;
-use crate::inspect::verdict::{Outcome, Verdict};
 use crate::machine::vars::HSA_OVERRIDE_GFX_VERSION;
 use crate::process::streams::print_styled;
+use crate::tools::inspect::gpu::Gpu;
+use crate::tools::inspect::inventory::target_of;
+use crate::tools::inspect::loader::Need;
+use crate::tools::inspect::matching::is_meant_for;
+use crate::tools::inspect::printable::printable;
+use crate::tools::inspect::progress::Progress;
+use crate::tools::inspect::report::{FileReport, Kind, Status, TargetRow, Totals};
+use crate::tools::inspect::subjects::Subjects;
+use crate::tools::inspect::verdict::{Outcome, Verdict};
 
 const HEADING: Style = Style::new().bold();
 

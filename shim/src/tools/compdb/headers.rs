@@ -1,0 +1,95 @@
+//! Commands for the headers of HIP sources.
+//!
+//! For a file with no entry, clang's tools borrow a neighbour's command and drop its `-x hip` and
+//! `-std`. So each header needs an entry of its own.
+
+use bstr::BString;
+
+use crate::base::{Path, Result};
+use crate::clang::directives::HeaderName;
+use crate::clang::includes::{IncludeWalk, SearchPath};
+use crate::clang::opt;
+use crate::clang::table::ClangTable;
+use crate::cmdline::arg::{Meaning, Word};
+use crate::cmdline::parse::parse;
+use crate::cmdline::{Arg, Name};
+use crate::machine::Machine;
+use crate::machine::origin::Source;
+use crate::tools::toolchain::ClangCommand;
+
+/// These belong to one source, and would have a header's command overwrite that source's outputs.
+const OF_THE_SOURCE: &[Name] = &[
+    opt::c,
+    opt::o,
+    opt::x,
+    opt::MD,
+    opt::MMD,
+    opt::MF,
+    opt::MJ,
+    opt::MP,
+    opt::MQ,
+    opt::MT,
+];
+
+/// HIP has no language name for headers, so clang warns of what is only wrong in a source.
+const AS_A_HEADER: [&str; 5] = [
+    "-Wno-pragma-once-outside-header",
+    "-Wno-unused-function",
+    "-Wno-unused-const-variable",
+    "-fsyntax-only",
+    "-x",
+];
+
+/// Clang's command for HIP sources, less what belongs to those sources.
+pub struct Template {
+    compiler: BString,
+    args: Vec<Arg>,
+    language: &'static str,
+}
+
+impl Template {
+    pub fn of(command: &ClangCommand) -> Result<Self> {
+        let word = |text: &BString| Word::new(text.clone(), Source::CommandLine);
+        let mut args = parse(&ClangTable, command.arguments.iter().map(word).collect())?;
+        args.retain(|arg| !matches!(arg.meaning, Meaning::Input | Meaning::EndOfOptions));
+        args.retain(|arg| !arg.is_any(OF_THE_SOURCE));
+        Ok(Self {
+            compiler: command.program.to_word(),
+            args,
+            language: command.gpu_language,
+        })
+    }
+
+    pub fn command_for(&self, header: &Path) -> Vec<BString> {
+        let mut command = vec![self.compiler.clone()];
+        command.extend(self.args.iter().flat_map(Arg::texts));
+        command.extend(AS_A_HEADER.map(BString::from));
+        command.extend([self.language.into(), header.to_word()]);
+        command
+    }
+
+    /// The headers that `sources` reach and the walk has not yet, with links resolved. Those that
+    /// ROCm's include directory `installed` supplies are left out.
+    pub fn new_headers(
+        &self,
+        machine: &dyn Machine,
+        walk: &mut IncludeWalk,
+        sources: &[Path],
+        installed: &Path,
+    ) -> Vec<Path> {
+        let search_path = SearchPath::of(machine, &self.args);
+        let follow = |header: HeaderName, includer: &Path| {
+            let file = search_path.find(machine, header, includer);
+            file.filter(|file| !machine.same_file(file, &installed.join(header.name)))
+        };
+        let mut files = Vec::new();
+        walk.run(machine, sources.to_vec(), follow, |file| {
+            files.push(file.path.clone())
+        });
+        files.retain(|file| !sources.contains(file));
+        files
+            .iter()
+            .map(|file| machine.resolved_or_same(file))
+            .collect()
+    }
+}

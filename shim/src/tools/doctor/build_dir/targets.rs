@@ -1,0 +1,41 @@
+//! A `GPU_TARGETS` that does not reach the compiler. For NVIDIA, HIP's own package does nothing with it.
+
+use bstr::ByteSlice;
+
+use super::compiler::{Compiler, Role};
+use super::dir::BuildDir;
+use crate::base::Diagnostic;
+use crate::machine::{Machine, overlay};
+
+pub fn check(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
+    let wanted = build
+        .cache
+        .text("GPU_TARGETS")
+        .filter(|it| !it.contains_str("gfx"))?;
+    let toolchain = compiler.present.as_ref()?.toolchain().ok()?;
+    toolchain.conventions().cmake_targets?;
+
+    let mut options = Vec::from_iter(toolchain.args().iter().flat_map(|arg| arg.texts()));
+    options.retain(|it| it.contains_str("arch="));
+    let mut numbers = wanted.fields_with(|it| !it.is_ascii_digit());
+    if numbers.all(|number| options.iter().any(|it| it.contains_str(number))) {
+        return None;
+    }
+    let problem = |cause: &str| Diagnostic::new(format!("GPU_TARGETS is '{wanted}', but {cause}"));
+    if compiler.role == Role::Hip {
+        return Some(
+            problem("CMake's HIP language ignores it")
+                .fix("set CMAKE_HIP_ARCHITECTURES, as in 80;90"),
+        );
+    }
+    // Ours gives the options only to some sources, which need not be those that we have seen.
+    let package = build
+        .cache
+        .path(machine, "hip_DIR")
+        .filter(|it| it.name() != overlay::OWN_PACKAGE)?;
+    let fix = format!(
+        "activate an overlay from hipshim setup; then {}",
+        build.afresh(machine, &[])
+    );
+    Some(problem(&format!("the package in '{package}' ignores it")).fix(fix))
+}

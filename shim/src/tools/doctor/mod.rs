@@ -1,0 +1,81 @@
+//! `hipshim doctor`: the install on one screen, each problem with its fix, and a trial run.
+
+pub mod build_dir;
+mod launch;
+mod trial;
+
+use serde::Serialize;
+
+use super::overlay::audit;
+use super::toolchain::GpuAccess;
+use super::toolchain::findings::Findings;
+use super::toolchain::parts::Parts;
+use crate::backend::invoked_as::InvokedAs;
+use crate::backend::vendor::Command;
+use crate::base::Result;
+use crate::gpu::device::Device;
+use crate::machine::{Machine, Probe};
+use trial::Trial;
+
+/// All that was seen, as far as the doctor got.
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub ok: bool,
+    /// `None` when the settings cannot be read.
+    pub parts: Option<Parts>,
+    #[serde(flatten)]
+    pub findings: Findings,
+    /// What became of the trial on the farm, if there is one and it has not failed.
+    pub farm: Option<String>,
+    /// The targets of the trial build, if it succeeded.
+    pub built_for: Option<Vec<String>>,
+    /// The GPUs on which the trial's kernel gave the right result.
+    pub ran_on: Vec<String>,
+}
+
+pub fn examine(machine: &dyn Machine, probe: &dyn Probe) -> Report {
+    let mut report = Report::default();
+    match fill_in(machine, probe, &mut report) {
+        Ok(()) => report.ok = true,
+        Err(error) => report.findings.add_problem(error),
+    }
+    report
+}
+
+/// Fills in the report as far as it gets.
+fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Result<()> {
+    let command = Command::parse(machine, InvokedAs::Hipcc, &["probe.hip".into()])?;
+    let toolchain = command.toolchain(machine)?;
+    report.parts = Some(toolchain.parts());
+    report.findings = toolchain.check(probe);
+    let root = toolchain.install().hip().ok().map(|hip| &hip.root.path);
+    if let Some(problem) = root.and_then(|root| audit::check(machine, root)) {
+        report.findings.add_problem(problem);
+    }
+    let devices = toolchain.gpus(probe).unwrap_or_default().into_iter();
+    let seen_as = |it: Device| it.seen_as(machine).processor;
+    let listed: Vec<String> = devices.map(seen_as).collect();
+    trial::build(machine, probe, |trial| {
+        try_out(machine, trial, &listed, &toolchain.gpu_access(), report);
+    })?;
+    if machine.settings().farm.as_ref().is_ok_and(Option::is_some) {
+        report.farm = trial::send(machine, probe)?;
+    }
+    Ok(())
+}
+
+fn try_out(
+    machine: &dyn Machine,
+    trial: Trial,
+    listed: &[String],
+    access: &GpuAccess,
+    report: &mut Report,
+) {
+    report.built_for = Some(trial.targets.clone().map(|it| it.ids).unwrap_or_default());
+    if let Some(problem) = trial.does_not_start {
+        return report.findings.add_problem(problem);
+    }
+    let launches = launch::on_each_gpu(machine, &trial, listed, access);
+    report.ran_on = launches.ran_on;
+    report.findings.problems.extend(launches.problems);
+}

@@ -1,0 +1,112 @@
+//! The paths that pin an install, whatever language they are written in.
+
+use bstr::BString;
+
+use crate::base::{Os, Path, Result};
+use crate::hip::own_overlay::is_overlay;
+use crate::hip::version::Version;
+use crate::hip::{packages, release};
+use crate::machine::{Machine, vars};
+use crate::tools::toolchain::Conventions;
+use crate::tools::toolchain::{PlannedOverlay, Toolchain};
+
+const HIPCXX: &str = "HIPCXX";
+
+/// Everything that a format may need. All paths are absolute.
+pub struct Pins {
+    pub os: Os,
+    pub platform: &'static Conventions,
+    /// The variables that choose each part.
+    pub variables: Vec<(&'static str, Path)>,
+    /// Further variables, for shells and modules.
+    pub values: Vec<(&'static str, BString)>,
+    /// What a module says about itself.
+    pub help: Vec<String>,
+    /// Whether the root's own `bin/hipcc` is ours.
+    pub has_our_hipcc: bool,
+    /// Entries for the front of search lists; a later one goes before an earlier one.
+    pub prepended: Vec<(&'static str, Path)>,
+    pub root: Path,
+    pub hip: Path,
+    /// The real one.
+    pub compiler: Path,
+    pub version: Option<Version>,
+    pub resource_compiler: Option<Path>,
+    /// `None` unless all of it is in an overlay that exists.
+    pub externals: Option<Externals>,
+    programs: Path,
+}
+
+/// What Spack is told of an overlay.
+pub struct Externals {
+    pub release: Option<String>,
+    /// By their names in Spack.
+    pub libraries: Vec<&'static str>,
+}
+
+impl Pins {
+    pub fn of(
+        machine: &dyn Machine,
+        toolchain: &dyn Toolchain,
+        planned: Option<&PlannedOverlay>,
+    ) -> Result<Self> {
+        let install = toolchain.install();
+        let overlay = planned.map(|it| &it.dir);
+        let hip = machine.absolute(overlay.unwrap_or(&install.hip()?.root.path));
+        let root = machine.absolute(overlay.unwrap_or(&install.root()?.path));
+        // Tools take the directory above the hipcc on PATH for the root.
+        let programs = if overlay.is_some() || is_overlay(machine, &root) {
+            root.join("bin")
+        } else {
+            machine.own_dir()?
+        };
+        let compiler = machine.absolute(toolchain.compiler()?);
+        let mut parts = toolchain.pins(planned)?;
+        parts.prepended.push((vars::PATH, programs.clone()));
+        parts.prepended.dedup();
+        if !toolchain.conventions().has_rocm_compiler {
+            // CMake's HIP language would take the nvcc on PATH.
+            let hipcxx = programs.join(machine.os().program("hipcxx"));
+            parts.values.push((HIPCXX, hipcxx.to_word()));
+        }
+        let roots = vec![
+            (vars::ROCM_PATH, root.clone()),
+            (vars::HIP_PATH, hip.clone()),
+            (vars::HIPSHIM_PINNED_ROCM_PATH, root.clone()),
+        ];
+        let found = install.hip()?;
+        let is_whole =
+            planned.is_none() && is_overlay(machine, &root) && machine.same_file(&root, &hip);
+        let externals = is_whole.then(|| Externals {
+            release: release::name(machine, found, &[]),
+            libraries: packages::held_by(machine, &root),
+        });
+        Ok(Self {
+            externals,
+            os: machine.os(),
+            platform: toolchain.conventions(),
+            variables: [roots, parts.variables].concat(),
+            values: parts.values,
+            help: Vec::new(),
+            has_our_hipcc: machine.same_file(&root.join("bin"), &programs),
+            prepended: parts.prepended,
+            root,
+            hip,
+            compiler,
+            version: install.version().cloned(),
+            resource_compiler: parts.resource_compiler,
+            programs,
+        })
+    }
+
+    /// The variables that a build has to be given.
+    pub fn variable_names(&self) -> impl Iterator<Item = &'static str> {
+        let names = self.variables.iter().map(|(name, _)| *name);
+        [vars::HIP_PLATFORM].into_iter().chain(names)
+    }
+
+    /// One of our own programs.
+    pub fn program(&self, name: &str) -> Path {
+        self.programs.join(self.os.program(name))
+    }
+}

@@ -1,0 +1,42 @@
+//! Compares an overlay with all of its install, which would take a compile too long.
+
+use super::contents;
+use super::manifest::Manifest;
+use super::tree::{Contents, Entry};
+use crate::backend::vendor::Command;
+use crate::base::{Diagnostic, Path};
+use crate::hip::watch::out_of_date;
+use crate::machine::Machine;
+
+/// `None` if a refresh would change no link, or the directory is no overlay.
+pub fn check(machine: &dyn Machine, dir: &Path) -> Option<Diagnostic> {
+    let manifest = match Manifest::read(machine, dir) {
+        Ok(manifest) => manifest,
+        Err(error) => return Some(error),
+    };
+    // A compile follows the list of targets by itself.
+    let is_missing = |place: &str| place != "bin/target.lst" && !machine.exists(&dir.join(place));
+    let lost = manifest.places().find(|place| is_missing(place));
+    let lost = lost.map(|place| format!("its '{place}' leads nowhere"));
+    let gained = || {
+        let source = manifest.source(machine)?;
+        let command = Command::bare(machine).ok()?;
+        let toolchain = command
+            .toolchain_for(machine, source.request(machine))
+            .ok()?;
+        let wanted = contents::gather(
+            machine,
+            &*toolchain,
+            &source.prefixes(machine),
+            Contents::new(),
+        );
+        wanted
+            .ok()?
+            .into_iter()
+            .find_map(|(place, entry)| match entry {
+                Entry::Link(target) if is_missing(&place) => Some(format!("it lacks '{target}'")),
+                _ => None,
+            })
+    };
+    Some(out_of_date(machine, dir).note(lost.or_else(gained)?))
+}

@@ -1,0 +1,182 @@
+//! The record of what we made in an overlay. `inputs/formats` has a sample of each released format.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Component;
+
+use serde::{Deserialize, Serialize};
+
+use super::contents::LLVM_TOOLS;
+use super::item::Item;
+use super::source::Source;
+use super::team::Team;
+use crate::base::{Diagnostic, Path, Result, json, text};
+use crate::machine::stored_path::StoredPath;
+use crate::machine::{Machine, overlay};
+
+const FORMAT: u64 = 2;
+/// It has neither `source` nor `team`, and its `llvm` is a link to the real compiler's prefix.
+const FIRST_FORMAT: u64 = 1;
+const READ_LIMIT: usize = 64 << 20;
+
+/// What an overlay holds, and what it was made from.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    format: u64,
+    source: Option<Source>,
+    pub team: Option<Team>,
+    /// For each place, the states in which it is ours: `link:<target>` or `file:<digest>`. There
+    /// are two while an update is under way, so that an interrupted one can be repeated.
+    entries: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// The one field that every format has.
+#[derive(Deserialize)]
+struct Header {
+    format: u64,
+}
+
+impl Manifest {
+    pub fn new(source: Option<Source>, team: Option<Team>) -> Self {
+        Self {
+            format: FORMAT,
+            source,
+            team,
+            entries: BTreeMap::new(),
+        }
+    }
+
+    /// Empty for a directory that is no overlay yet.
+    pub fn read(machine: &dyn Machine, dir: &Path) -> Result<Self> {
+        let file = dir.join(overlay::MANIFEST);
+        if fs::symlink_metadata(file.to_native()).is_err() {
+            return Ok(Self::new(None, None));
+        }
+        let read = match machine.read_start(&file, READ_LIMIT) {
+            Some(bytes) => Self::parse(&bytes),
+            None => Err("it is not a readable file".to_owned()),
+        };
+        read.map_err(|cause| {
+            Diagnostic::cannot("read overlay manifest", &file, cause).fix("name a new directory")
+        })
+    }
+
+    fn parse(bytes: &[u8]) -> std::result::Result<Self, String> {
+        let content = text::decode(bytes).unwrap_or_default();
+        let cause = |error: serde_json::Error| error.to_string();
+        let Header { format } = serde_json::from_slice(&content).map_err(cause)?;
+        if !(FIRST_FORMAT..=FORMAT).contains(&format) {
+            return Err(format!(
+                "its format is {format}, and this hipshim knows up to {FORMAT}"
+            ));
+        }
+        let manifest: Self = serde_json::from_slice(&content).map_err(cause)?;
+        if !manifest.places().all(is_inside) {
+            return Err("it lists a place outside the overlay".to_owned());
+        }
+        Ok(manifest)
+    }
+
+    pub fn write(&self, dir: &Path) -> Result<()> {
+        let file = dir.join(overlay::MANIFEST);
+        let content = json::render(self)?;
+        Item::text(content.into())
+            .write(&file)
+            .map_err(|error| Diagnostic::cannot("write", &file, error))
+    }
+
+    /// `None` for a directory that is no overlay yet.
+    pub fn source(&self, machine: &dyn Machine) -> Option<Source> {
+        self.source
+            .clone()
+            .or_else(|| self.source_by_links(machine))
+    }
+
+    /// The first format does not state its source, but its links lead there.
+    fn source_by_links(&self, machine: &dyn Machine) -> Option<Source> {
+        let target = |place: &str| self.link_target(machine, place);
+        // A part that an upgrade has moved is looked for afresh.
+        let store =
+            |path: Option<Path>| Some(StoredPath::from(&path.filter(|it| machine.exists(it))?));
+        let hip = target("include/hip")?.parent().parent();
+        let tools = target("lib/llvm").map(|prefix| prefix.join("bin"));
+
+        let mut prefixes: Vec<Path> = Vec::new();
+        for place in self.places().filter(|place| is_from_a_prefix(place)) {
+            let prefix = target(place).map(|entry| entry.parent().parent());
+            prefixes.extend(prefix.filter(|it| *it != hip && !prefixes.contains(it)));
+        }
+        Some(Source {
+            rocm: Some((&hip).into()),
+            hip: None,
+            library: store(target("lib/libamdhip64.so").map(|file| file.parent())),
+            clang: store(tools.or(target("lib/llvm/bin"))),
+            bitcode: store(target("amdgcn/bitcode")),
+            toolkit: None,
+            prefixes: prefixes.iter().map(StoredPath::from).collect(),
+        })
+    }
+
+    fn link_target(&self, machine: &dyn Machine, place: &str) -> Option<Path> {
+        let mut states = self.entries.get(place)?.iter();
+        let target = states.find_map(|state| state.strip_prefix("link:"))?;
+        Some(machine.path(target))
+    }
+
+    /// Whether a path is the overlay, or lies in one of the directories that we made in it.
+    pub fn is_part(&self, machine: &dyn Machine, dir: &Path, path: &Path) -> bool {
+        let path = machine.absolute(path).to_native();
+        let is_overlay =
+            |outer: &&std::path::Path| machine.same_file(&Path::from_native(outer), dir);
+        let inside = path
+            .ancestors()
+            .find(is_overlay)
+            .and_then(|outer| path.strip_prefix(outer).ok());
+        let Some(inside) = inside else {
+            return false;
+        };
+        let Some(top) = inside.components().next() else {
+            return true;
+        };
+        self.places()
+            .any(|it| std::path::Path::new(it).starts_with(top))
+    }
+
+    /// Takes over another manifest's entries as well.
+    pub fn with_entries_of(&self, other: &Self) -> Self {
+        let mut both = self.clone();
+        for (place, states) in &other.entries {
+            for state in states {
+                both.add(place, state.clone());
+            }
+        }
+        both
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    pub fn add(&mut self, place: &str, state: String) {
+        let states = self.entries.entry(place.to_owned()).or_default();
+        states.insert(state);
+    }
+
+    pub fn has(&self, place: &str, state: &str) -> bool {
+        self.entries.get(place).is_some_and(|it| it.contains(state))
+    }
+}
+
+/// Whether a place has an entry of some prefix's `bin` or `include`, the compiler's apart.
+fn is_from_a_prefix(place: &str) -> bool {
+    match place.split_once('/') {
+        Some(("bin", name)) => !LLVM_TOOLS.contains(&name),
+        Some((dir, _)) => dir == "include",
+        None => false,
+    }
+}
+
+fn is_inside(place: &str) -> bool {
+    let mut components = std::path::Path::new(place).components();
+    components.all(|component| matches!(component, Component::Normal(_)))
+}

@@ -1,0 +1,138 @@
+//! `hipshim overlay` and `hipshim setup`: one whole ROCm root, made of links to the detected parts.
+#![allow(clippy::disallowed_methods)]
+
+mod access;
+pub mod audit;
+mod contents;
+mod item;
+mod lock;
+mod loops;
+mod manifest;
+mod module_tree;
+pub mod prefixes;
+mod source;
+pub mod team;
+mod tree;
+mod watch_list;
+mod write;
+
+use super::toolchain::{PlannedOverlay, Toolchain};
+use crate::base::{Diagnostic, Path, Result};
+use crate::hip::own_overlay::is_overlay;
+use crate::hip::release;
+use crate::hip::root::own_version;
+use crate::hip::version::Version;
+use crate::machine::overlay::WATCH_LIST;
+use crate::machine::{Machine, Probe};
+use manifest::Manifest;
+use prefixes::Changes;
+use source::Source;
+use team::Team;
+use tree::{Contents, Entry};
+
+/// What an overlay has come to be.
+pub struct Summary {
+    pub dir: Path,
+    pub entries: usize,
+    pub version: Option<Version>,
+    /// The HIP that it was made from.
+    pub source: Path,
+    /// Those that it gathers.
+    pub prefixes: Vec<Path>,
+    /// What a member of the team types.
+    pub activation: Option<String>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Makes or refreshes an overlay. With no `team` given, it keeps the team's files that it has.
+pub fn update(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    dir: &Path,
+    changes: &Changes,
+    team: Option<Team>,
+) -> Result<Summary> {
+    let dir = machine.absolute(dir);
+    // In this order, since another run may be writing the manifest and then the version file.
+    if own_version(machine, &dir).is_some() && !is_overlay(machine, &dir) {
+        let error = Diagnostic::new(format!("'{dir}' is a HIP install, not an overlay"));
+        return Err(error.fix("name a new directory"));
+    }
+    let old = Manifest::read(machine, &dir)?;
+    let is_own_part = |path: &Path| old.is_part(machine, &dir, path);
+    let is_a_sites = team.is_none() && old.team.iter().any(|it| it.module_tree(machine).is_some());
+    let source = source::detect(machine, old.source(machine), is_a_sites, &is_own_part)?;
+    let (toolchain, install) = (&*source.toolchain, source.toolchain.install());
+    source::check_one_release(machine, install)?;
+    let prefixes = prefixes::choose(
+        machine,
+        &source,
+        own_version(machine, &dir),
+        changes,
+        &is_own_part,
+    )?;
+    let team = team.map(|it| it.with_gpus(probe, toolchain)).transpose()?;
+    let team = team.or(old.team.clone());
+
+    let contents = plan(machine, probe, &dir, toolchain, &prefixes, team.as_ref())?;
+    loops::check(machine, &dir, &old, &contents)?;
+    let release = release::name(machine, install.hip()?, &prefixes);
+    let module = team
+        .as_ref()
+        .map_or(Ok(None), |it| it.module(machine, &dir, release))?;
+    module.iter().try_for_each(|it| it.check(machine, &dir))?;
+
+    let new = Manifest::new(
+        Some(Source::of(machine, toolchain, &prefixes)?),
+        team.clone(),
+    );
+    let entries = write::update(machine, &dir, new, contents)?;
+    module.iter().try_for_each(|it| it.write())?;
+    for tree in old.team.iter().filter_map(|it| it.module_tree(machine)) {
+        module_tree::remove_others(machine, &tree, &dir, module.as_ref())?;
+    }
+
+    let mut warnings = Vec::from_iter(source.warning.clone());
+    warnings.extend(
+        module
+            .iter()
+            .filter_map(|it| access::closed_to_others(&[&dir, &it.tree])),
+    );
+    warnings.extend(prefixes.iter().filter_map(|it| prefixes::gone(machine, it)));
+    #[cfg(unix)]
+    warnings.extend(team.as_ref().and_then(Team::prepare_cache));
+    Ok(Summary {
+        activation: team.map(|team| team.activation(machine.os(), &dir, module.as_ref())),
+        dir,
+        entries,
+        version: install.version().cloned(),
+        source: install.hip()?.root.path.clone(),
+        prefixes: prefixes
+            .into_iter()
+            .filter(|it| machine.is_dir(it))
+            .collect(),
+        warnings,
+    })
+}
+
+fn plan(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    dir: &Path,
+    toolchain: &dyn Toolchain,
+    prefixes: &[Path],
+    team: Option<&Team>,
+) -> Result<Contents> {
+    // This is first, so that a change from now on is seen by the next compile.
+    let watch_list = watch_list::of(machine, toolchain, prefixes)?;
+    let mut own_files = Contents::from([(WATCH_LIST.to_owned(), Entry::Text(watch_list.into()))]);
+    if let Some(team) = team {
+        let in_prefix = |prefix: &Path| contents::LIBRARY_DIRS.map(|it| prefix.join(it));
+        let planned = PlannedOverlay {
+            dir: dir.clone(),
+            library_dirs: prefixes.iter().flat_map(in_prefix).collect(),
+        };
+        own_files.extend(team.files(machine, probe, &planned, toolchain)?);
+    }
+    contents::gather(machine, toolchain, prefixes, own_files)
+}

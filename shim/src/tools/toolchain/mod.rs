@@ -1,0 +1,155 @@
+//! What the tools ask of a backend. Each answer is plain data, so no tool names a vendor.
+
+mod amd;
+pub mod conventions;
+pub mod findings;
+pub mod inventory;
+pub mod libraries;
+mod nvidia;
+pub mod parts;
+pub mod record;
+pub mod vendor;
+
+use bstr::BString;
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::backend::install::Request;
+use crate::backend::interface::Backend;
+use crate::base::{Path, Result};
+use crate::clang::config::search::ConfigFile;
+use crate::clang::program::Clang;
+use crate::gpu::device::Device;
+use crate::machine::Probe;
+use crate::plan::Plan;
+pub use conventions::Conventions;
+use findings::Findings;
+use libraries::DeviceLibraries;
+use parts::Parts;
+use record::{Change, Record};
+
+/// A backend's command and install, as the tools see them.
+pub trait Toolchain: Backend {
+    fn conventions(&self) -> &'static Conventions;
+
+    // For `explain` and `doctor`.
+    fn parts(&self) -> Parts;
+    fn compiler_settings(&self) -> CompilerSettings;
+    /// `None` unless the plan has the compiler link some.
+    fn device_libraries(&self, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries>;
+    fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>>;
+    fn gpu_access(&self) -> GpuAccess;
+    /// The faults that can be seen without compiling.
+    fn check(&self, probe: &dyn Probe) -> Findings;
+    /// The parts that are no longer those of a build, the likeliest cause first. Fails if one is missing.
+    fn changes_since(&self, probe: &dyn Probe, record: &Record) -> Result<Vec<Change>>;
+
+    // For `hipconfig`.
+    fn compiler_dir(&self) -> Result<Path>;
+    /// What a host compiler needs besides HIP's headers.
+    fn further_headers(&self) -> Result<Option<Path>>;
+    /// `None` where programs are linked with the runtime statically.
+    fn runtime(&self) -> Result<Option<SharedRuntime>>;
+
+    // For `env`, `overlay` and `setup`.
+    fn pins(&self, overlay: Option<&PlannedOverlay>) -> Result<PartPins>;
+    /// The compiler, if it is one that `hipcxx` can stand in for.
+    fn clang(&self) -> Result<Option<&Clang>>;
+    fn overlay_parts(&self) -> Result<OverlayParts>;
+    /// The fewest parts that have to be named to find this install again.
+    fn source(&self) -> Result<Request>;
+    /// What `native` stands for. Fails if no GPU can be seen.
+    fn native_targets(&self, probe: &dyn Probe) -> Result<Vec<String>>;
+    /// Fails unless it can build for each.
+    fn default_targets(
+        &self,
+        probe: &dyn Probe,
+        names: &[String],
+        overlay: &Path,
+    ) -> Result<DefaultTargets>;
+
+    // For `compdb` and the dependency scanner.
+    fn clang_command(&self, probe: &dyn Probe) -> Result<ClangCommand>;
+}
+
+/// What the compiler reads for itself.
+#[derive(Default, Serialize)]
+pub struct CompilerSettings {
+    pub config_files: Vec<ConfigFile>,
+    /// The value of `CCC_OVERRIDE_OPTIONS`.
+    pub override_options: Option<String>,
+    #[serde(rename = "nvcc_variables")]
+    pub variables: IndexMap<&'static str, String>,
+}
+
+/// What a program needs in order to reach the GPUs, and the fix for each lack.
+pub struct GpuAccess {
+    /// The runtime opens each to read and write.
+    pub device_files: Vec<Path>,
+    /// Each can keep a GPU from the runtime.
+    pub hiding_variables: &'static [&'static str],
+    /// It makes a GPU pass for another.
+    pub disguising_variable: Option<&'static str>,
+    pub to_provide: &'static str,
+    pub to_permit: &'static str,
+    /// For a GPU that is within reach, and still does not work.
+    pub to_update: &'static str,
+}
+
+/// The library that programs load.
+pub struct SharedRuntime {
+    pub dir: Path,
+    /// The file to link, if it lacks the plain name.
+    pub numbered_file: Option<Path>,
+    /// Whether the loader finds it with no help.
+    pub is_system_wide: bool,
+}
+
+/// An overlay that is about to be made from the install, and is pinned in its place.
+pub struct PlannedOverlay {
+    pub dir: Path,
+    /// Those that its `lib` gathers.
+    pub library_dirs: Vec<Path>,
+}
+
+/// The settings that choose an install's parts, besides its roots. All paths are absolute.
+#[derive(Default)]
+pub struct PartPins {
+    pub variables: Vec<(&'static str, Path)>,
+    /// Further variables, for shells and modules.
+    pub values: Vec<(&'static str, BString)>,
+    /// Entries for the front of search lists; a later one goes before an earlier one.
+    pub prepended: Vec<(&'static str, Path)>,
+    pub resource_compiler: Option<Path>,
+}
+
+/// What an overlay holds besides the install's prefixes and its runtime.
+#[derive(Default)]
+pub struct OverlayParts {
+    /// Each place, and where it leads.
+    pub links: Vec<(&'static str, Path)>,
+    /// The same, for where the prefixes have nothing.
+    pub fallback_links: Vec<(&'static str, Path)>,
+    /// Each place, and the text of its file.
+    pub texts: Vec<(String, String)>,
+    /// How a module's help names the compiler.
+    pub compiler_title: Option<String>,
+}
+
+/// How an overlay gives targets to the commands that name none.
+pub struct DefaultTargets {
+    /// The place of their list, which holds with no file activated.
+    pub list: &'static str,
+    /// For the build systems that would not read that.
+    pub variables: Vec<(&'static str, BString)>,
+}
+
+/// A command as clang's tools can read it.
+pub struct ClangCommand {
+    pub program: Path,
+    pub arguments: Vec<BString>,
+    pub environment: Vec<(&'static str, BString)>,
+    /// The inputs that have device code, and clang's name for their language.
+    pub gpu_sources: Vec<Path>,
+    pub gpu_language: &'static str,
+}
