@@ -3,6 +3,7 @@
 pub mod amd;
 mod arguments;
 mod compiler_cache;
+mod detected;
 pub mod hipcc_options;
 pub mod install;
 pub mod interface;

@@ -2,7 +2,7 @@
 //! for device code only in the files that are named to them.
 
 mod script;
-pub mod search;
+mod search;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -11,6 +11,7 @@ use bstr::{BString, ByteSlice};
 
 use crate::base::quoting::Dialect;
 use crate::base::{Path, text};
+use crate::cmdline::Arg;
 use crate::cmdline::response_file::Expander;
 use crate::machine::Machine;
 use crate::machine::origin::Source;
@@ -77,25 +78,52 @@ struct Reader<'a> {
     mentions: Vec<Mention>,
 }
 
+/// A compiler's command, as far as it decides what the linker reads.
+pub struct LinkCommand<'a> {
+    pub args: &'a [Arg],
+    /// The places of the inputs that go to the linker as they are.
+    pub inputs: HashSet<usize>,
+    /// The words that any other argument gives the linker.
+    pub for_linker: fn(&Arg) -> Vec<BString>,
+    /// Those of the compiler's own `-L` options, which come first.
+    pub directories: Vec<Path>,
+    pub system_root: Path,
+    pub is_static: bool,
+}
+
+impl LinkCommand<'_> {
+    fn words(&self) -> Vec<LinkerWord> {
+        let mut words = Vec::new();
+        for (index, arg) in self.args.iter().enumerate() {
+            let is_input = self.inputs.contains(&index);
+            let texts = match is_input {
+                true => arg.texts(),
+                false => (self.for_linker)(arg),
+            };
+            words.extend(texts.into_iter().map(|text| LinkerWord {
+                index,
+                text,
+                is_input,
+            }));
+        }
+        words
+    }
+}
+
 impl LinkLine {
-    /// The compilers put their own `-L` options first, and the default directories last.
-    pub fn read(
-        machine: &dyn Machine,
-        words: Vec<LinkerWord>,
-        [first, last]: [Vec<Path>; 2],
-        is_static: bool,
-    ) -> Self {
-        let words = with_response_files_read(machine, words);
+    pub fn read(machine: &dyn Machine, command: LinkCommand) -> Self {
+        let words = with_response_files_read(machine, command.words());
         let named = (0..words.len()).filter_map(|at| value(&words[at..], "L", "library-path"));
-        let named = named.map(|(directory, _)| machine.path(directory));
-        let directories = first.into_iter().chain(named).chain(last).collect();
+        let mut directories = command.directories;
+        directories.extend(named.map(|(directory, _)| machine.path(directory)));
+        directories.extend(search::default_directories(machine, &command.system_root));
         let mut reader = Reader {
             search: Search {
                 machine,
                 directories,
             },
             state: State {
-                is_static,
+                is_static: command.is_static,
                 is_data: false,
             },
             pushed: Vec::new(),

@@ -7,11 +7,11 @@ use bstr::{BString, ByteSlice};
 
 use super::options::value_of;
 use super::targets::Targets;
-use crate::backend::link_line::{LinkLine, LinkerWord, Route, search};
+use crate::backend::link_line::{LinkCommand, LinkLine, LinkerWord, Route};
 use crate::backend::nvidia::detected::Nvidia;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::opt;
-use crate::cmdline::Query;
+use crate::cmdline::{Arg, Query};
 use crate::fatbin::cuda::{self, Entry};
 use crate::fatbin::file::Input;
 
@@ -66,39 +66,28 @@ pub fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
 
 fn link_line(nvidia: &Nvidia) -> LinkLine {
     let (machine, call, install) = nvidia.unpack();
-    let mut words = Vec::new();
-    let mut inputs = call.inputs.iter().peekable();
-    for (index, arg) in call.indexed() {
-        let is_input = inputs
-            .next_if(|it| it.index == index)
-            .is_some_and(|it| !it.kind.is_source());
-        let texts: Vec<BString> = match arg.name() {
-            Some(opt::Wl_COMMA | opt::Xlinker) => {
-                value_of(arg).split_str(",").map(BString::from).collect()
-            }
-            Some(opt::l) => vec![text::joined("-l", value_of(arg))],
-            _ if is_input => arg.texts(),
-            _ => Vec::new(),
-        };
-        words.extend(texts.into_iter().map(|text| LinkerWord {
-            index,
-            text,
-            is_input,
-        }));
+    let inputs = call.inputs.iter().filter(|it| !it.kind.is_source());
+    let named = call.args.all(opt::L).map(|it| machine.path(value_of(it)));
+    let runtime = install.cuda().ok().and_then(|it| it.library_dir(machine));
+    let command = LinkCommand {
+        args: &call.args,
+        inputs: inputs.map(|it| it.index).collect(),
+        for_linker,
+        directories: named.chain(runtime).collect(),
+        system_root: machine.settings().system_root(machine.os()),
+        is_static: false,
+    };
+    LinkLine::read(machine, command)
+}
+
+fn for_linker(arg: &Arg) -> Vec<BString> {
+    match arg.name() {
+        Some(opt::Wl_COMMA | opt::Xlinker) => {
+            value_of(arg).split_str(",").map(BString::from).collect()
+        }
+        Some(opt::l) => vec![text::joined("-l", value_of(arg))],
+        _ => Vec::new(),
     }
-    let mut first: Vec<Path> = call
-        .args
-        .all(opt::L)
-        .map(|it| machine.path(value_of(it)))
-        .collect();
-    first.extend(
-        install
-            .cuda()
-            .ok()
-            .and_then(|cuda| cuda.library_dir(machine)),
-    );
-    let last = search::default_directories(machine, &machine.settings().system_root(machine.os()));
-    LinkLine::read(machine, words, [first, last], false)
 }
 
 /// The targets that keep the objects' kernels. NVIDIA's own libraries hold code for every GPU.

@@ -8,8 +8,8 @@ use bstr::{BString, ByteSlice};
 use super::{LinkInputs, RdcObject};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
-use crate::backend::link_line::{LinkLine, LinkerWord, Mention, Route, search};
-use crate::base::{Path, text};
+use crate::backend::link_line::{LinkCommand, LinkLine, Mention, Route};
+use crate::base::text;
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Query};
@@ -23,31 +23,19 @@ pub fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) ->
     let takes_bitcode = call.is_device_only_link();
     let is_linked =
         |it: Language| it == Language::Linked || (it == Language::Intermediate && takes_bitcode);
-    let mut words = Vec::new();
-    let mut inputs = call.inputs.iter().peekable();
-    for (index, arg) in call.indexed() {
-        let input = inputs.next_if(|input| input.index == index);
-        let is_input = input.is_some_and(|input| is_linked(input.language));
-        let texts = if is_input {
-            arg.texts()
-        } else {
-            for_linker(arg)
-        };
-        words.extend(texts.into_iter().map(|text| LinkerWord {
-            index,
-            text,
-            is_input,
-        }));
-    }
     let args = call.seen();
-    let mut first: Vec<Path> = args
-        .all(opt::L)
-        .map(|it| machine.path(it.value()))
-        .collect();
-    first.extend(install.runtime(machine).map(|runtime| runtime.dir.path));
-    let last = search::default_directories(machine, &install.request.system_root(machine));
-    let is_static = args.has_any(&[opt::r#static, opt::static_pie, opt::r]);
-    LinkLine::read(machine, words, [first, last], is_static)
+    let inputs = call.inputs.iter().filter(|it| is_linked(it.language));
+    let named = args.all(opt::L).map(|it| machine.path(it.value()));
+    let runtime = install.runtime(machine).map(|it| it.dir.path);
+    let command = LinkCommand {
+        args: &call.args,
+        inputs: inputs.map(|it| it.index).collect(),
+        for_linker,
+        directories: named.chain(runtime).collect(),
+        system_root: install.request.system_root(machine),
+        is_static: args.has_any(&[opt::r#static, opt::static_pie, opt::r]),
+    };
+    LinkLine::read(machine, command)
 }
 
 fn for_linker(arg: &Arg) -> Vec<BString> {
