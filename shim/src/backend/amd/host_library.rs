@@ -19,18 +19,36 @@ pub fn newest_release(machine: &dyn Machine, call: &Invocation, clang: &Clang) -
     if let Some(install) = named(opt::gcc_install_dir_EQ) {
         return release(&install);
     }
-    let prefixes = match named(opt::gcc_toolchain_EQ) {
-        Some(prefix) => vec![prefix],
-        None => {
-            let root = named(opt::sysroot_EQ).unwrap_or(machine.path("/"));
-            let mut prefixes = pattern::expand(machine, &root, "opt/rh/gcc-toolset-*/root/usr");
-            prefixes.extend(clang.dirs().map(|programs| programs.parent()));
-            prefixes.push(root.join("usr"));
-            prefixes
-        }
-    };
+    let prefixes = gcc_prefixes(machine, call, Some(clang), machine.path("/"));
     let installs = prefixes.iter().flat_map(|it| gcc_installs(machine, it));
     installs.filter_map(|install| release(&install)).max()
+}
+
+/// Where clang looks for GCC, in its order. `root` stands for `/`, unless the command has `--sysroot`.
+pub fn gcc_prefixes(
+    machine: &dyn Machine,
+    call: &Invocation,
+    clang: Option<&Clang>,
+    root: Path,
+) -> Vec<Path> {
+    let named = |name| call.seen().nonempty_value(name).map(|it| machine.path(it));
+    if let Some(prefix) = named(opt::gcc_toolchain_EQ) {
+        return vec![prefix];
+    }
+    let own = Vec::from_iter(
+        clang
+            .iter()
+            .flat_map(|it| it.dirs())
+            .map(|programs| programs.parent()),
+    );
+    let of_system = |root: Path| {
+        let toolsets = pattern::expand(machine, &root, "opt/rh/gcc-toolset-*/root/usr");
+        [toolsets, vec![root.join("usr")]].concat()
+    };
+    match named(opt::sysroot_EQ) {
+        Some(sysroot) => [of_system(sysroot), own].concat(),
+        None => [own, of_system(root)].concat(),
+    }
 }
 
 /// The newest first.

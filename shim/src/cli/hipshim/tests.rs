@@ -26,6 +26,17 @@ fn findings(fixtures: &str, extra: &str) -> Findings {
 }
 
 #[test]
+fn doctor_looks_for_gcc_where_clang_does() {
+    let gcc = |prefix: &str, release: u32| {
+        let triple = format!("{}-linux-gnu", std::env::consts::ARCH);
+        format!("file {prefix}/lib/gcc/{triple}/{release}/crtbegin.o")
+    };
+    let toolset = gcc("opt/rh/gcc-toolset-13/root/usr", 13);
+    let found = findings("amd-6", &format!("{};; {toolset}", gcc("usr", 14)));
+    assert!(found.host_library.unwrap().contains("GCC 13 (/opt/rh/"));
+}
+
+#[test]
 fn doctor_names_each_fault() {
     let gcc = format!(
         "in /usr/lib/gcc/{}-linux-gnu;; file 12/crtbegin.o;; file 14/crtbegin.o;; in /usr;; file include/c++/12/cmath",

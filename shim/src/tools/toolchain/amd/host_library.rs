@@ -1,7 +1,7 @@
 //! The host's C++ standard library, which HIP's headers include.
 
 use super::windows::msvc_toolset;
-use crate::backend::amd::host_library::gcc_installs;
+use crate::backend::amd::host_library::{gcc_installs, gcc_prefixes};
 use crate::backend::amd::install::Install;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::{Diagnostic, Path, text};
@@ -26,15 +26,19 @@ impl HostLibrary {
             return Self::described(Some(format!("{}, from {}", flag.text(), flag.source())));
         }
 
-        // Clang takes the newest GCC that has start files, whether or not it has C++ headers.
-        let usr = install.request.system_root(machine).join("usr");
-        let installs = gcc_installs(machine, &usr);
-        let Some(newest) = installs.first() else {
+        // Clang takes the first prefix with a GCC, and there the newest, whether or not it has C++ headers.
+        let root = install.request.system_root(machine);
+        let prefixes = gcc_prefixes(machine, call, install.clang().ok(), root);
+        let mut searched = prefixes.iter().map(|it| (it, gcc_installs(machine, it)));
+        let Some((prefix, installs)) = searched.find(|(_, found)| !found.is_empty()) else {
             return Self::default();
         };
+        let newest = &installs[0];
         let description = format!("libstdc++ of GCC {} ({newest})", newest.name());
         let mut library = Self::described(Some(description));
-        let working = installs.iter().find(|gcc| has_headers(machine, &usr, gcc));
+        let working = installs
+            .iter()
+            .find(|gcc| has_headers(machine, prefix, gcc));
         if working != Some(newest) {
             library.problem = Some(no_headers(machine, install, newest, working));
         }
@@ -49,9 +53,9 @@ impl HostLibrary {
     }
 }
 
-fn has_headers(machine: &dyn Machine, usr: &Path, gcc: &Path) -> bool {
+fn has_headers(machine: &dyn Machine, prefix: &Path, gcc: &Path) -> bool {
     let dirs = [
-        usr.join("include/c++").join(gcc.name()),
+        prefix.join("include/c++").join(gcc.name()),
         gcc.join(format!("include/g++-v{}", gcc.name())),
         gcc.join("include/c++"),
     ];
