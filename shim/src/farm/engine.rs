@@ -20,9 +20,6 @@ pub const ANSWER: &str = "step.o";
 /// What the engine itself has printed.
 pub const LOG: &str = "engine.log";
 
-const IO_TIMEOUT: &str = "DISTCC_IO_TIMEOUT";
-const BACKOFF_PERIOD: &str = "DISTCC_BACKOFF_PERIOD";
-
 /// Why a job was not done on the farm.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
@@ -62,13 +59,11 @@ pub fn command(machine: &dyn Machine, farm: &Farm, dir: &NativePath) -> io::Resu
     command.env("DISTCC_FALLBACK", "0");
     // Under ccache, distcc would print past our log.
     command.env_remove(vars::UNCACHED_ERR_FD);
-    let variable = |name: &str| machine.environment().get(name);
-    if variable(IO_TIMEOUT).is_none() {
-        command.env(IO_TIMEOUT, farm.timeout.as_secs().to_string());
+    if !farm.has_io_timeout {
+        command.env(vars::DISTCC_IO_TIMEOUT, farm.timeout.as_secs().to_string());
     }
-    // With that, distcc tries a dead host for ever.
-    if variable(BACKOFF_PERIOD).is_some_and(|it| it == "0") {
-        command.env_remove(BACKOFF_PERIOD);
+    if farm.has_no_backoff {
+        command.env_remove(vars::DISTCC_BACKOFF_PERIOD);
     }
     Ok(command)
 }

@@ -1,7 +1,7 @@
 //! One GPU of this machine.
 
 use super::target::Target;
-use crate::machine::{Machine, settings};
+use crate::machine::Machine;
 
 /// As the driver or a tool describes it.
 pub struct Device {
@@ -26,7 +26,7 @@ impl Device {
 
     /// What `HSA_OVERRIDE_GFX_VERSION` has the runtime take it for. Only that one's code is loaded.
     pub fn pretended(&self, machine: &dyn Machine) -> Option<Target> {
-        let version = settings::gfx_override(machine.os(), machine.environment(), self.node);
+        let version = machine.gfx_override(self.node);
         version.map(Target::from_version)
     }
 }

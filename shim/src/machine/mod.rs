@@ -68,6 +68,14 @@ impl dyn Machine + '_ {
         Path::new(self.os(), text)
     }
 
+    pub fn gfx_override(&self, node: Option<u32>) -> Option<[u32; 3]> {
+        settings::gfx_override(self.os(), self.environment(), node)
+    }
+
+    pub fn variables_of_tools(&self) -> Vec<BString> {
+        settings::for_compilers_tools(self.environment())
+    }
+
     /// The directory of our four programs.
     pub fn own_dir(&self) -> Result<Path> {
         let dir = self.own_path().map(|program| program.parent());

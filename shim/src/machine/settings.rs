@@ -88,6 +88,7 @@ pub struct Settings {
     pub has_jobserver: bool,
 
     // What HIP's runtime reads for itself.
+    pub wants_xnack: bool,
     pub kpack_path: Vec<Path>,
     pub kpack_path_prefix: Vec<Path>,
 
@@ -108,6 +109,8 @@ pub struct Settings {
     pub search_path_text: Option<BString>,
     pub search_path: Vec<Path>,
     pub loader_path: Vec<Path>,
+    /// The same as it is, in which an empty entry is the current directory.
+    pub loader_path_text: Option<BString>,
     pub library_path: Vec<Path>,
     pub cmake_prefixes: Vec<Path>,
     pub include_path: Vec<Path>,
@@ -121,6 +124,7 @@ pub struct Settings {
     pub conda_prefix: Option<Path>,
     pub program_files: Option<Path>,
     pub local_app_data: Option<Path>,
+    pub windows_dir: Option<Path>,
     pub msvc_toolset: Option<BString>,
     #[cfg_attr(windows, expect(dead_code, reason = "only the speed-ups ask"))]
     pub terminal: Option<BString>,
@@ -136,6 +140,10 @@ pub struct Farm {
     pub command: Vec<BString>,
     /// How long one job's answer is waited for.
     pub timeout: Duration,
+    /// Whether the user has told distcc how long to wait.
+    pub has_io_timeout: bool,
+    /// Whether distcc is told to try a dead host for ever.
+    pub has_no_backoff: bool,
 }
 
 /// Who picks the device libraries.
@@ -238,6 +246,7 @@ impl Settings {
                 .text(vars::MAKEFLAGS)
                 .is_some_and(|it| it.contains_str("--jobserver-")),
 
+            wants_xnack: read.is(vars::HSA_XNACK, "1"),
             kpack_path: read.list(vars::ROCM_KPACK_PATH),
             kpack_path_prefix: read.list(vars::ROCM_KPACK_PATH_PREFIX),
 
@@ -252,6 +261,7 @@ impl Settings {
             search_path_text: read.text(vars::PATH),
             search_path: read.list(vars::PATH),
             loader_path: read.list(vars::LD_LIBRARY_PATH),
+            loader_path_text: read.text(vars::LD_LIBRARY_PATH),
             library_path: read.list(vars::LIBRARY_PATH),
             cmake_prefixes: read.list(vars::CMAKE_PREFIX_PATH),
             include_path: read.list(vars::CPATH),
@@ -263,6 +273,7 @@ impl Settings {
             conda_prefix: read.path(vars::CONDA_PREFIX),
             program_files: read.path(vars::PROGRAMFILES),
             local_app_data: read.path(vars::LOCALAPPDATA),
+            windows_dir: read.path(vars::SYSTEMROOT),
             msvc_toolset: read.text(vars::VCTOOLSVERSION),
             terminal: read.text(vars::TERM),
             refuses_colour: read.text(vars::NO_COLOR).is_some(),
@@ -400,6 +411,8 @@ impl Reader<'_> {
         Ok(Some(Farm {
             command: farm_command(self.os, vars::HIPSHIM_FARM, &value)?,
             timeout: timeout?.unwrap_or(DEFAULT_FARM_TIMEOUT),
+            has_io_timeout: self.environment.get(vars::DISTCC_IO_TIMEOUT).is_some(),
+            has_no_backoff: self.is(vars::DISTCC_BACKOFF_PERIOD, "0"),
         }))
     }
 

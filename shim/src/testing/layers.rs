@@ -55,6 +55,16 @@ fn only_the_choice_of_a_backend_names_a_vendor() {
 }
 
 #[test]
+fn only_the_settings_read_variables() {
+    let mut sources = sources_in("shim/src");
+    sources.retain(|module, _| module[0] != "machine" && module[0] != "testing");
+    sources.retain(|_, text| text.contains(".environment()"));
+    // These two show variables as they are, and decide nothing by them.
+    let users = Vec::from_iter(sources.keys().map(|it| it.join("::")));
+    assert_eq!(users, ["cli::hipconfig", "tools::doctor::launch"]);
+}
+
+#[test]
 fn no_modules_import_each_other() {
     for dir in ["shim/src", "lit-tests/harness"] {
         assert_eq!(modules_in_cycles(imports_of(&sources_in(dir))), [""; 0]);

@@ -13,7 +13,7 @@ use crate::base::{Path, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Query};
-use crate::machine::{Machine, Probe, settings, vars};
+use crate::machine::{Machine, Probe, vars};
 use crate::plan::{CacheDigest, DigestRoute, LineMarker};
 use caller::Process;
 use ccache::Ccache;
@@ -107,7 +107,7 @@ impl Cache {
                 marker,
             },
         };
-        let mut settings = settings::for_compilers_tools(machine.environment());
+        let mut settings = machine.variables_of_tools();
         let groups = machine.settings().split.clone().ok().flatten();
         settings.extend(groups.map(|it| format!("groups: {it:?}").into()));
         let ccache = self.ccache.as_ref();

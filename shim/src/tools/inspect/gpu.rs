@@ -12,8 +12,6 @@ use crate::machine::real::RealMachine;
 use crate::machine::{Machine, Probe, vars};
 use crate::tools::toolchain::vendor::default_toolchain;
 
-pub const XNACK_VARIABLE: &str = "HSA_XNACK";
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Gpu {
     /// What the runtime takes it for. A feature whose state is not known is left out.
@@ -32,8 +30,7 @@ pub fn choose(machine: &dyn Machine, probe: &dyn Probe, named: &[String]) -> Res
         let device = |id: &String| parse(id).map(Device::of);
         named.iter().map(device).collect::<Result<_>>()?
     };
-    let xnack = machine.environment().get(XNACK_VARIABLE);
-    let wants_xnack = xnack.is_some_and(|value| value == "1");
+    let wants_xnack = machine.settings().wants_xnack;
 
     let mut gpus = Vec::new();
     for device in devices {

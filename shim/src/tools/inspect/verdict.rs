@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::gpu::{Gpu, XNACK_VARIABLE, name_of, opposite};
+use super::gpu::{Gpu, name_of, opposite};
 use super::inventory::{Inventory, Occurrences, Shape};
 use super::kpack::Kpack;
 use super::matching::{self, Miss, Release, RuntimeRequirement};
 use crate::base::{Diagnostic, Os};
 use crate::gpu::target::Target;
-use crate::machine::vars::HSA_OVERRIDE_GFX_VERSION;
+use crate::machine::vars::{HSA_OVERRIDE_GFX_VERSION, HSA_XNACK};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -213,7 +213,7 @@ impl Case<'_> {
                 switched.features.push(feature.clone());
                 let value = u8::from(feature.ends_with('+'));
                 self.runs_on(&switched)
-                    .then(|| format!("run it with {XNACK_VARIABLE}={value}"))
+                    .then(|| format!("run it with {HSA_XNACK}={value}"))
             }
             Miss::OtherProcessors => {
                 let version = self.version_to_pretend(&gpu.hardware)?;

@@ -13,7 +13,7 @@ use crate::base::Path;
 use crate::fatbin::file::Input;
 use crate::fatbin::imports::Imports;
 use crate::hip::share::is_general_library;
-use crate::machine::{Machine, pattern, vars};
+use crate::machine::{Machine, pattern};
 
 const CACHE_READ_LIMIT: usize = 16 << 20;
 
@@ -102,8 +102,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(machine: &'a dyn Machine, file: &Path, processor: u16) -> Self {
-        // The settings drop empty entries, which here mean the current directory.
-        let variable = machine.environment().get(vars::LD_LIBRARY_PATH);
+        let variable = machine.settings().loader_path_text.clone();
         let library_path = variable.unwrap_or_default().replace(";", ":");
         let root = machine.settings().system_root(machine.os());
         let cache = machine.read_start(&root.join("etc/ld.so.cache"), CACHE_READ_LIMIT);

@@ -31,9 +31,9 @@ pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependen
 
 fn later_dirs(machine: &dyn Machine) -> Vec<(Path, Source)> {
     let mut dirs = Vec::new();
-    if let Some(windows) = machine.environment().get("SystemRoot") {
+    if let Some(windows) = &machine.settings().windows_dir {
         for name in ["System32", "System", ""] {
-            dirs.push((machine.path(&windows).join(name), Source::SystemDir));
+            dirs.push((windows.join(name), Source::SystemDir));
         }
     }
     dirs.extend(machine.current_dir().map(|it| (it, Source::CurrentDir)));
