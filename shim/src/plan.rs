@@ -4,10 +4,10 @@ use bstr::BString;
 use serde::Serialize;
 
 use crate::base::stream::Stream;
-use crate::base::{Diagnostic, Path};
+use crate::base::{Diagnostic, Path, Result};
 use crate::cmdline::edit::Edited;
 use crate::gpu::target::Target;
-use crate::machine::Origin;
+use crate::machine::{Machine, Origin};
 
 /// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.
 pub const SCRATCH: &str = "<scratch>";
@@ -87,8 +87,7 @@ pub struct Steps {
     pub stale_output: Option<Path>,
     /// One of the main run's arguments. If the run fails, it is repeated without this one.
     pub optional_argument: Option<BString>,
-    /// The command that CMake is to find in the main run's messages, as the one that has linked.
-    pub cmake_linker: Option<Vec<BString>>,
+    pub cmake_linker: Option<CmakeLinker>,
     pub dependencies: Option<Dependencies>,
     pub cache_digest: Option<CacheDigest>,
     pub kernel_warning: Option<KernelWarning>,
@@ -102,6 +101,22 @@ pub struct HostCallAudit {
     pub keeping: Vec<BString>,
     /// They are removed if the audit fails.
     pub outputs: Vec<Path>,
+    /// It gets the directory. Only the backend knows those files.
+    pub examine: fn(&dyn Machine, &Path) -> Audited,
+}
+
+/// What the kept files of one run have shown.
+pub struct Audited {
+    pub files: Vec<Path>,
+    pub warning: Option<Diagnostic>,
+    pub verdict: Result<()>,
+}
+
+/// CMake is to find a command in the main run's messages, as the one that has linked.
+pub struct CmakeLinker {
+    pub command: Vec<BString>,
+    /// What is added to the messages, for that command as one quoted word.
+    pub line: fn(messages: &[u8], program: &[u8]) -> Option<Vec<u8>>,
 }
 
 /// A failure that is due if the output turns out to lack a kernel on a GPU of these targets.
@@ -229,17 +244,20 @@ pub enum LineMarker {
     MissingFile,
 }
 
-/// The kind of program that a plan runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Driver {
-    Clang,
-    /// It has no list of jobs that we could run, and does not read `@file`.
-    Nvcc,
+/// What the program that a plan runs can do.
+pub struct Driver {
+    pub name: &'static str,
+    /// Whether it prints a list of jobs that we could run.
+    pub lists_jobs: bool,
+    /// If it does not read `@file`, a long command goes into an options file.
+    pub reads_response_files: bool,
+    /// Whether it removes its temporary files after a signal.
+    pub cleans_up: bool,
 }
 
 /// What decides whether a command may be split into its jobs.
 pub struct Workload {
-    pub driver: Driver,
+    pub driver: &'static Driver,
     pub compiles_hip_source: bool,
     pub inputs: Vec<Path>,
     /// The sources that have to be copied to files before the compiler runs.

@@ -133,7 +133,7 @@ impl Job {
             program.starts_with(b"ld") || program.starts_with(b"lld") || program.ends_with(b"-ld");
         let is_bundler = BUNDLERS.iter().any(|name| program.starts_with_str(name));
         let is_wrapper = program.starts_with(b"clang-linker-wrapper");
-        let is_for_gpu = self.values("-triple").any(triple::is_amd_gpu);
+        let is_for_gpu = self.values("-triple").any(triple::is_amdgpu);
 
         if is_pass && (is_for_gpu || self.has("-fcuda-is-device")) {
             JobKind::DevicePass

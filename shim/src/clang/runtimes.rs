@@ -16,7 +16,7 @@ pub fn for_host(machine: &dyn Machine, clang: &Clang, name: &str) -> Option<Path
 
 /// The same for AMD's GPUs. Only some builds of clang have any.
 pub fn for_gpu(machine: &dyn Machine, clang: &Clang, name: &str) -> Option<Path> {
-    find(machine, clang, name, "amdgcn", triple::is_amd_gpu)
+    find(machine, clang, name, "amdgcn", triple::is_amdgpu)
 }
 
 /// A build has a directory for each triple, or else the architecture in each name.

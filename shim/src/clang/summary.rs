@@ -98,7 +98,7 @@ impl Summary {
         let is_on_unless_off = |on: Name, off: Name| args.switch(on, off).unwrap_or(true);
         let is_for_amd_gpu = args
             .value(opt::target_EQ)
-            .is_some_and(|it| triple::is_amd_gpu(it));
+            .is_some_and(|it| triple::is_amdgpu(it));
         let offload_triples = args.value(opt::offload_targets_EQ).unwrap_or_default();
         Self {
             phase: phase(args),
@@ -117,7 +117,7 @@ impl Summary {
             offloads_otherwise: args.has_any(&[opt::fsycl, opt::offload_targets_EQ])
                 || is_for_amd_gpu,
             names_amd_triple: is_for_amd_gpu
-                || offload_triples.split_str(",").any(triple::is_amd_gpu),
+                || offload_triples.split_str(",").any(triple::is_amdgpu),
             silences_warnings: args.has(opt::w),
         }
     }

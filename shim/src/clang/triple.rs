@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::gpu::spelling;
 
-pub fn is_amd_gpu(triple: &[u8]) -> bool {
+pub fn is_amdgpu(triple: &[u8]) -> bool {
     triple.starts_with(b"amdgcn") || triple.starts_with(b"amdgpu")
 }
 

@@ -1,35 +1,22 @@
-//! Adds a link to the commands that nvcc shows. CMake links with the first word of the last command
-//! that has nvcc's library directories.
+//! Tells CMake which program is to link. It takes one word, so a longer command needs a script.
 #![allow(clippy::disallowed_methods)]
 
 use std::{fs, io};
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use crate::base::quoting::quote_posix;
 use crate::base::{Diagnostic, Result};
 use crate::machine::Machine;
+use crate::plan::CmakeLinker;
 
 /// It is written where CMake runs its trial, and lasts as long as the build directory.
 const SCRIPT: &str = "hipshim-link";
 
-/// Empty unless nvcc has shown its directories. CMake takes the runtime's kind from this line too.
-pub fn line(machine: &dyn Machine, command: &[BString], messages: &[u8]) -> Result<Vec<u8>> {
-    let Some(dirs) = messages
-        .lines()
-        .rev()
-        .find_map(|it| it.strip_prefix(b"#$ LIBRARIES="))
-    else {
-        return Ok(Vec::new());
-    };
-    let is_static = messages.contains_str(" -lcudart_static ");
-    let runtime = if is_static {
-        " -lcudart_static\n"
-    } else {
-        " -lcudart\n"
-    };
-    let program = quote_posix(&as_one_word(machine, command)?);
-    Ok([b"#$ ", &program[..], b" ", dirs, runtime.as_bytes()].concat())
+/// What is to follow the main run's messages.
+pub fn line(machine: &dyn Machine, linker: &CmakeLinker, messages: &[u8]) -> Result<Vec<u8>> {
+    let program = quote_posix(&as_one_word(machine, &linker.command)?);
+    Ok((linker.line)(messages, &program).unwrap_or_default())
 }
 
 fn as_one_word(machine: &dyn Machine, command: &[BString]) -> Result<BString> {

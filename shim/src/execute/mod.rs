@@ -3,7 +3,6 @@
 mod cache_digest;
 mod cmake_linker;
 pub mod dependencies;
-mod host_calls;
 mod inputs;
 pub mod kernel_warning;
 mod outputs;
@@ -17,7 +16,7 @@ use tempfile::TempDir;
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::device_rules;
 use crate::machine::Machine;
-use crate::plan::{CacheDigest, Dependencies, DigestRoute, Driver, Listing, Plan};
+use crate::plan::{CacheDigest, Dependencies, DigestRoute, Listing, Plan};
 use crate::process::launch::{self, Deferral, Output, Run};
 use crate::process::program::Program;
 use crate::process::scratch;
@@ -107,10 +106,21 @@ impl<'a> Execution<'a> {
     }
 
     fn audit_host_calls(&self) -> Result<()> {
-        match (&self.plan.steps.host_call_audit, self.inputs.dir()) {
-            (Some(wanted), Some(dir)) => host_calls::audit(self.machine, wanted, &dir),
-            _ => Ok(()),
+        let (Some(wanted), Some(dir)) = (&self.plan.steps.host_call_audit, self.inputs.dir())
+        else {
+            return Ok(());
+        };
+        let audited = (wanted.examine)(self.machine, &dir);
+        if let Some(warning) = audited.warning {
+            print_error(warning.render("hipcc", "warning"));
         }
+        // The next run keeps its files there too.
+        outputs::remove(self.machine, &audited.files)?;
+        if audited.verdict.is_err() {
+            // A build tool would take them for up to date.
+            outputs::remove(self.machine, &wanted.outputs)?;
+        }
+        audited.verdict
     }
 
     fn own_listing(&self) -> Option<&[BString]> {
@@ -174,13 +184,13 @@ impl<'a> Execution<'a> {
         Ok(digest)
     }
 
-    /// After a signal nvcc leaves its temporary files, so it gets our directory for them. A launcher
-    /// does not, since it may start a server that outlives us.
+    /// A driver that would leave its temporary files after a signal gets our directory for them. A
+    /// launcher does not, since it may start a server that outlives us.
     fn program(&self, words: Vec<BString>, scratch: Option<&Path>) -> Program {
-        let is_bare_nvcc = self.plan.workload.driver == Driver::Nvcc && words.len() == 1;
+        let would_leave_files = !self.plan.workload.driver.cleans_up && words.len() == 1;
         let dir = scratch
             .cloned()
-            .or(self.inputs.dir().filter(|_| is_bare_nvcc));
+            .or(self.inputs.dir().filter(|_| would_leave_files));
         let mut environment = self.plan.environment.clone();
         for name in ["TMPDIR", "TMP"] {
             environment.extend(dir.iter().map(|dir| (name, dir.to_word())));
@@ -209,8 +219,8 @@ impl<'a> Execution<'a> {
             let has_failed = status.code().is_some_and(|it| it != 0);
             let Some(optional) = steps.optional_argument.as_ref().filter(|_| has_failed) else {
                 print_error(&messages);
-                if let Some(command) = &steps.cmake_linker {
-                    print_error(cmake_linker::line(self.machine, command, &messages)?);
+                if let Some(linker) = &steps.cmake_linker {
+                    print_error(cmake_linker::line(self.machine, linker, &messages)?);
                 }
                 return Ok((status, Vec::new()));
             };

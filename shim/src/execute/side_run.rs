@@ -15,7 +15,7 @@ type Ending = Result<(ExitStatus, Vec<u8>)>;
 pub struct SideRun {
     pub program: Program,
     pub arguments: Vec<BString>,
-    pub driver: Driver,
+    pub driver: &'static Driver,
 }
 
 /// One that is under way. Signals have to be deferred for as long as it is.
@@ -54,9 +54,9 @@ impl Started {
     }
 }
 
-pub fn overflow<'a>(driver: Driver, expanded: &'a dyn Fn() -> Vec<BString>) -> Overflow<'a> {
-    match driver {
-        Driver::Clang => Overflow::ResponseFile(expanded),
-        Driver::Nvcc => Overflow::OptionsFile,
+pub fn overflow<'a>(driver: &Driver, expanded: &'a dyn Fn() -> Vec<BString>) -> Overflow<'a> {
+    match driver.reads_response_files {
+        true => Overflow::ResponseFile(expanded),
+        false => Overflow::OptionsFile,
     }
 }

@@ -12,7 +12,8 @@ use crate::clang::graph::Unrecognised;
 pub enum Fallback {
     // The command, by its arguments.
     LeftToClang,
-    Nvcc,
+    /// It has the name of a driver that lists no jobs.
+    OtherDriver(&'static str),
     Windows,
     Launcher,
     NoHipSource,
@@ -63,7 +64,7 @@ impl Fallback {
     pub fn key(&self) -> &'static str {
         match self {
             Self::LeftToClang => "left-to-clang",
-            Self::Nvcc => "nvcc",
+            Self::OtherDriver(name) => name,
             Self::Windows => "windows",
             Self::Launcher => "launcher",
             Self::NoHipSource => "no-hip-source",
@@ -109,7 +110,9 @@ impl fmt::Display for Fallback {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self {
             Self::LeftToClang => "this clang has -parallel-jobs itself",
-            Self::Nvcc => "the cache does not apply to nvcc, and the farm does not apply either",
+            Self::OtherDriver(name) => {
+                &format!("the cache does not apply to {name}, and the farm does not apply either")
+            }
             Self::Windows => "it is not available on Windows",
             Self::Launcher => "HIP_CLANG_LAUNCHER has to see the whole command",
             Self::NoHipSource => "no HIP source is compiled",

@@ -6,7 +6,7 @@ use crate::base::{Path, Result};
 use crate::cache::store::Store;
 use crate::machine::settings::{Farm, GroupCount, JobCount};
 use crate::machine::{Kind, Machine};
-use crate::plan::{Driver, Plan};
+use crate::plan::Plan;
 
 /// It does not follow the number of cores, so that every machine gives the same bytes.
 const USUAL_GROUPS: usize = 16;
@@ -47,8 +47,8 @@ impl Speedups {
         let cache = settings.cache.clone().map(with_limit).transpose()?;
         let is_strict = settings.is_strict.clone()?;
         let farm = settings.farm.clone()?;
-        // nvcc's backend has turned the jobs into an option of nvcc's.
-        let runs_jobs = jobs > 1 && plan.workload.driver == Driver::Clang;
+        // For any other driver, the backend has turned the jobs into an option.
+        let runs_jobs = jobs > 1 && plan.workload.driver.lists_jobs;
         let needs_jobs = is_fast || groups.is_some() || farm.is_some();
         Ok((runs_jobs || needs_jobs).then(|| Self {
             jobs,
@@ -90,7 +90,7 @@ impl Speedups {
 }
 
 fn group_count(machine: &dyn Machine, plan: &Plan) -> Result<Option<usize>> {
-    if plan.workload.driver != Driver::Clang {
+    if !plan.workload.driver.lists_jobs {
         return Ok(None);
     }
     let flag = plan.workload.split_flag.as_ref();
@@ -106,8 +106,8 @@ fn obstacle(machine: &dyn Machine, plan: &Plan, needs_jobs: bool) -> Option<Fall
     let workload = &plan.workload;
     let is_stream =
         |input: &Path| input.text() == "-" || machine.kind(input) == Some(Kind::Special);
-    if workload.driver == Driver::Nvcc && workload.compiles_hip_source {
-        Some(Fallback::Nvcc)
+    if !workload.driver.lists_jobs && workload.compiles_hip_source {
+        Some(Fallback::OtherDriver(workload.driver.name))
     } else if workload.compiler_takes_jobs_flag && !needs_jobs {
         Some(Fallback::LeftToClang)
     } else if machine.os().is_windows() {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use regex::{Match, Regex};
 use walkdir::WalkDir;
 
 use super::project::project_path;
@@ -52,6 +53,25 @@ fn only_the_choice_of_a_backend_names_a_vendor() {
     let mut imports = imports_of(&sources_in("shim/src"));
     imports.retain(|user, used| !may_name_a_vendor(user) && used.iter().any(is_vendors));
     assert!(imports.is_empty(), "{:?}", imports.keys());
+}
+
+#[test]
+fn no_identifier_above_the_backends_names_a_vendor() {
+    let vendors = ["amd", "nvidia", "nvcc", "cuda"];
+    let mut sources = sources_in("shim/src");
+    sources.retain(|module, _| !may_name_a_vendor(module) && may_use(&module[0], "plan"));
+    sources.retain(|module, _| module[0] != "testing");
+    // `inspect` says whose code a file holds.
+    sources.retain(|module, _| !module.contains(&"inspect".to_owned()));
+    assert_eq!(identifiers_with(&vendors, &sources), [""; 0]);
+}
+
+#[test]
+fn base_knows_nothing_of_hip() {
+    let mut sources = sources_in("shim/src");
+    sources.retain(|module, _| module[0] == "base");
+    let terms = ["hip", "rocm", "gpu", "clang", "nvcc", "overlay", "farm"];
+    assert_eq!(identifiers_with(&terms, &sources), [""; 0]);
 }
 
 #[test]
@@ -105,6 +125,32 @@ fn the_checks_see_every_form_of_import() {
         );
         assert_eq!(!modules_in_cycles(imports).is_empty(), is_cycle, "{text}");
     }
+}
+
+/// Those that have one of the words, in any case.
+fn identifiers_with(words: &[&str], sources: &BTreeMap<Module, String>) -> Vec<String> {
+    let word = Regex::new("[A-Z]?[a-z]+|[A-Z]+").unwrap();
+    let is_listed = |it: Match| words.contains(&it.as_str().to_lowercase().as_str());
+    let mut found = Vec::new();
+    for (module, text) in sources {
+        let names = identifiers(without_tests(text).parse().unwrap()).into_iter();
+        let listed = names.filter(|name| word.find_iter(name).any(is_listed));
+        found.extend(listed.map(|name| format!("{} has {name}", module.join("::"))));
+    }
+    found
+}
+
+fn identifiers(tokens: TokenStream) -> Vec<String> {
+    let within = |token| match token {
+        TokenTree::Ident(name) => vec![name.to_string()],
+        TokenTree::Group(group) => identifiers(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(within).collect()
+}
+
+fn without_tests(text: &str) -> &str {
+    text.split("#[cfg(test)]\nmod tests {").next().unwrap()
 }
 
 fn may_name_a_vendor(module: &Module) -> bool {
@@ -164,9 +210,8 @@ fn sources_in(dir: &str) -> BTreeMap<Module, String> {
 fn imports_of(sources: &BTreeMap<Module, String>) -> Imports {
     let mut imports = Imports::new();
     for (module, text) in sources {
-        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
         let mut paths = Vec::new();
-        collect_paths(code.parse().unwrap(), &[], &mut paths);
+        collect_paths(without_tests(text).parse().unwrap(), &[], &mut paths);
         let used = paths.iter().filter_map(|it| resolve(sources, module, it));
         imports.insert(module.clone(), used.filter(|it| it != module).collect());
     }

@@ -9,6 +9,13 @@ use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Name, Query};
 use crate::plan::{Driver, Workload};
 
+const CLANG: Driver = Driver {
+    name: "clang",
+    lists_jobs: true,
+    reads_response_files: true,
+    cleans_up: true,
+};
+
 /// With these, the driver does more than run its jobs, or lists other jobs than it would run.
 const NEEDS_THE_DRIVER: &[Name] = &[
     opt::_HASH_HASH_HASH,
@@ -52,7 +59,7 @@ pub fn of(context: &Context) -> Workload {
         .or(call.seen().last_of(NEEDS_THE_DRIVER));
     let split_flag = call.args.last_of(&[hipcc_options::split_compile]);
     Workload {
-        driver: Driver::Clang,
+        driver: &CLANG,
         compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,
         inputs: inputs.map(|arg| machine.path(arg.text())).collect(),
         streams: streams.map(|(_, stream)| stream).collect(),

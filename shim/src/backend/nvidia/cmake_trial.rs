@@ -1,6 +1,6 @@
 //! CMake's trial of its HIP compiler.
 
-use bstr::BString;
+use bstr::ByteSlice;
 
 use super::invocation::Invocation;
 use super::options::{self, value_of};
@@ -8,13 +8,14 @@ use crate::base::text;
 use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::machine::Machine;
+use crate::plan::CmakeLinker;
 
 /// CMake learns from this source's build how to link its HIP language.
 const TRIAL_SOURCE: &str = "CMakeHIPCompilerId.hip";
 
 /// The command with which CMake is to link, if this is its trial. It would take the host's compiler,
 /// which adds no rpath and links no device code. With MSVC it takes the linker, whatever we say.
-pub fn linker(machine: &dyn Machine, call: &Invocation) -> Option<Vec<BString>> {
+pub fn linker(machine: &dyn Machine, call: &Invocation) -> Option<CmakeLinker> {
     let is_trial = call.inputs.iter().any(|it| call.file(it) == TRIAL_SOURCE);
     if !is_trial || !call.links_host() || !call.args.has(opt::v) || machine.os().is_windows() {
         return None;
@@ -22,5 +23,17 @@ pub fn linker(machine: &dyn Machine, call: &Invocation) -> Option<Vec<BString>> 
     let mut command = vec![machine.own_path()?.to_word()];
     let host = call.args.last_of(&[options::ccbin]);
     command.extend(host.map(|it| text::joined("-ccbin=", value_of(it))));
-    Some(command)
+    Some(CmakeLinker { command, line })
+}
+
+/// CMake links with the first word of the last command that has nvcc's library directories, and takes
+/// the runtime's kind from there too. `None` unless nvcc has shown its directories.
+fn line(messages: &[u8], program: &[u8]) -> Option<Vec<u8>> {
+    let mut from_last = messages.lines().rev();
+    let dirs = from_last.find_map(|it| it.strip_prefix(b"#$ LIBRARIES="))?;
+    let runtime = match messages.contains_str(" -lcudart_static ") {
+        true => " -lcudart_static\n",
+        false => " -lcudart\n",
+    };
+    Some([b"#$ ", program, b" ", dirs, runtime.as_bytes()].concat())
 }

@@ -6,6 +6,7 @@ mod escape;
 mod facts;
 pub mod gpus;
 pub mod headers;
+mod host_calls;
 pub mod host_compiler;
 pub mod install;
 pub mod invocation;
@@ -46,6 +47,13 @@ use language_split::LanguageSplit;
 use rules::Context;
 
 const QUIET: &str = " -Wno-deprecated-gpu-targets";
+
+const NVCC: Driver = Driver {
+    name: "nvcc",
+    lists_jobs: false,
+    reads_response_files: false,
+    cleans_up: false,
+};
 
 pub static PLATFORM: Platform = Platform {
     name: "nvidia",
@@ -239,7 +247,7 @@ fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {
         .iter()
         .map(|input| machine.path(call.file(input)));
     Workload {
-        driver: Driver::Nvcc,
+        driver: &NVCC,
         compiles_hip_source: call.compiles_cuda() && call.phase >= Phase::Compile,
         inputs: paths.collect(),
         streams: Vec::new(),

@@ -92,7 +92,7 @@ pub fn send(machine: &dyn Machine, probe: &dyn Probe) -> Result<Option<String>> 
         return Ok(None);
     };
     match speedups.obstacle {
-        Some(Fallback::Nvcc) => return Ok(Some("does not apply to nvcc".to_owned())),
+        Some(Fallback::OtherDriver(name)) => return Ok(Some(format!("does not apply to {name}"))),
         Some(Fallback::Windows) => return Ok(Some("does not apply on Windows".to_owned())),
         _ => {}
     }

@@ -45,7 +45,7 @@ const LLVM_NAMES: [&str; 8] = [
 ];
 
 /// The names under which projects call ROCm's compiler. `hipcxx` stands in for each.
-const AMD_COMPILERS: [&str; 2] = ["amdclang", "amdclang++"];
+const ROCM_COMPILERS: [&str; 2] = ["amdclang", "amdclang++"];
 const PLAIN_COMPILERS: [&str; 2] = ["clang", "clang++"];
 
 struct Gatherer<'a> {
@@ -169,13 +169,13 @@ impl Gatherer<'_> {
     fn add_compiler(&mut self, clang: &Clang) {
         let os = self.machine.os();
         let hipcxx = || Entry::Alias(format!("bin/{}", os.program("hipcxx")));
-        for name in PLAIN_COMPILERS.into_iter().chain(AMD_COMPILERS) {
+        for name in PLAIN_COMPILERS.into_iter().chain(ROCM_COMPILERS) {
             self.tree.add(
                 &format!("{}/{}", overlay::COMPILER_FRONT, os.program(name)),
                 hipcxx(),
             );
         }
-        for name in AMD_COMPILERS {
+        for name in ROCM_COMPILERS {
             self.tree
                 .add(&format!("bin/{}", os.program(name)), hipcxx());
         }

@@ -47,7 +47,7 @@ impl<'a> Switches<'a> {
         for arg in all_args {
             let scope = arg.joined_value();
             let is_for_target =
-                arg.is(opt::Xarch_) && (scope == id.as_str() || triple::is_amd_gpu(scope));
+                arg.is(opt::Xarch_) && (scope == id.as_str() || triple::is_amdgpu(scope));
             if is_for_target || arg.is(opt::Xarch_device) {
                 args.extend(forwarded(arg));
             } else if is_switch(arg)

@@ -44,7 +44,7 @@ impl UncertainOption {
 
 /// As in `-Xarch_amdgcn`, which only the newest clangs obey.
 fn is_for_architecture(arg: &Arg) -> bool {
-    arg.is(opt::Xarch_) && triple::is_amd_gpu(arg.joined_value())
+    arg.is(opt::Xarch_) && triple::is_amdgpu(arg.joined_value())
 }
 
 fn decisive_option(arg: &Arg) -> Option<Arg> {

@@ -96,8 +96,8 @@ fn ask_rocminfo(
 
 /// The tools list CPUs and other vendors' GPUs too.
 fn amd_gpus<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Target> {
-    let is_amd_gpu = |target: &Target| target.generation().is_some_and(|it| it > 0);
-    names.map(Target::new).filter(is_amd_gpu).collect()
+    let is_amdgpu = |target: &Target| target.generation().is_some_and(|it| it > 0);
+    names.map(Target::new).filter(is_amdgpu).collect()
 }
 
 fn cannot_tell(cause: &str) -> Diagnostic {

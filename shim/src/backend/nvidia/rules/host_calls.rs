@@ -4,6 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use super::inputs;
+use crate::backend::nvidia::host_calls::examine;
 use crate::backend::nvidia::invocation::Input;
 use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, value_of};
@@ -66,6 +67,7 @@ pub fn audit(context: &Context, shared: &[Change]) -> Option<(HostCallAudit, Vec
     let audit = HostCallAudit {
         keeping: Vec::from_iter(outputs.iter().flat_map(|_| KEEP).map(BString::from)),
         outputs: outputs.unwrap_or_default(),
+        examine,
     };
     Some((audit, own_runs))
 }

@@ -2,7 +2,6 @@
 //!
 //! nvcc leaves such code out of the kernel. It has no warning for the body of a `constexpr` function,
 //! and elsewhere it also warns of code that no kernel reaches. So we read what its front end has kept.
-#![allow(clippy::disallowed_methods)]
 
 mod built_in;
 mod device_code;
@@ -10,16 +9,12 @@ mod search;
 mod tokens;
 mod virtual_calls;
 
-use std::fs;
-
 use bstr::ByteSlice;
 
-use super::outputs;
 use crate::base::demangle::demangle;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::machine::Machine;
-use crate::plan::HostCallAudit;
-use crate::process::streams::print_error;
+use crate::plan::Audited;
 use search::{Deed, HostUse, Kept, first_host_use};
 
 // The ends of the files that nvcc keeps for each source and target.
@@ -33,32 +28,29 @@ const THROW: &[u8] = b"__throw_setup";
 const USERS_LIMIT: usize = 8;
 
 /// For the files that the last run has kept in the directory.
-pub fn audit(machine: &dyn Machine, wanted: &HostCallAudit, dir: &Path) -> Result<()> {
+pub fn examine(machine: &dyn Machine, dir: &Path) -> Audited {
     let names = machine.sorted_list(dir);
     let with_end = |end: &str| {
         let matching = names.iter().filter(|it| it.ends_with_str(end));
         matching.map(|it| dir.join(it)).collect::<Vec<Path>>()
     };
     let (device_codes, passes) = (with_end(DEVICE_CODE), with_end(PREPROCESSED_FOR_GPU));
-    if device_codes.is_empty() && !passes.is_empty() {
-        let message = "this nvcc has kept no device code, so calls of host functions are not found";
-        print_error(Diagnostic::new(message).render("hipcc", "warning"));
+    let message = "this nvcc has kept no device code, so calls of host functions are not found";
+    let is_blind = device_codes.is_empty() && !passes.is_empty();
+    Audited {
+        warning: is_blind.then(|| Diagnostic::new(message)),
+        verdict: device_codes.iter().try_for_each(|it| check(machine, it)),
+        files: [device_codes, passes].concat(),
     }
-    let verdict = device_codes.iter().try_for_each(|it| check(machine, it));
-    // The next run keeps its files here too.
-    outputs::remove(machine, &[device_codes, passes].concat())?;
-    if verdict.is_err() {
-        // A build tool would take them for up to date.
-        outputs::remove(machine, &wanted.outputs)?;
-    }
-    verdict
 }
 
 fn check(machine: &dyn Machine, file: &Path) -> Result<()> {
     let stem = &file.text()[..file.text().len() - DEVICE_CODE.len()];
     let read = |end: &str| {
         let file = machine.path(text::joined(stem, end));
-        fs::read(file.to_native()).map_err(|error| Diagnostic::cannot("read", &file, error))
+        machine
+            .read_stream(&file, usize::MAX)
+            .map_err(|error| Diagnostic::cannot("read", &file, error))
     };
     let kept = Kept {
         preprocessed: read(PREPROCESSED_FOR_GPU)?,
