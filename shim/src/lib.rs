@@ -23,10 +23,11 @@ mod plan;
 
 mod backend;
 
-mod execute;
-
 #[cfg(unix)]
 mod farm;
+
+mod run;
+
 mod fast;
 
 mod tools;

@@ -14,6 +14,11 @@ const ID_FEATURES: [&str; 2] = ["sramecc", "xnack"];
 /// With these, a host pass embeds the fat binary. Clang 24 renamed the option.
 pub const FAT_BINARY_OPTIONS: [&str; 2] = ["-fcuda-include-gpubinary", "-foffload-include-binary"];
 
+/// With this, a host pass of the new driver embeds relocatable device code.
+pub const EMBEDDED_OBJECT: &str = "-fembed-offload-object=";
+
+pub const DEPENDENCY_FILE: &str = "-dependency-file";
+
 /// How many of the linker wrapper's jobs run at once. It does not change the output.
 pub const WRAPPER_JOBS: &str = "--wrapper-jobs=";
 

@@ -18,8 +18,6 @@ pub mod make_rule;
 pub mod opt;
 pub mod program;
 pub mod runtimes;
-#[cfg(unix)]
-pub mod step;
 pub mod summary;
 pub mod table;
 #[cfg(unix)]

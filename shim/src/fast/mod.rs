@@ -4,21 +4,20 @@
 //! which is logged and counted.
 #![cfg_attr(windows, allow(unused_variables))]
 
-pub mod fallback;
 #[cfg(unix)]
 mod jobs;
-#[cfg(unix)]
-pub mod journal;
 pub mod preview;
 pub mod speedups;
 
 use crate::base::{Diagnostic, Result};
-use crate::execute;
 use crate::machine::Machine;
 use crate::plan::Plan;
 #[cfg(unix)]
 use crate::process::streams::print_uncached;
-use fallback::Fallback;
+use crate::run::fallback::Fallback;
+#[cfg(unix)]
+use crate::run::jobs::journal::Journal;
+use crate::run::plain;
 use preview::Preview;
 use speedups::Speedups;
 
@@ -26,7 +25,7 @@ use speedups::Speedups;
 pub fn run(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<i32> {
     #[cfg(unix)]
     {
-        let journal = journal::Journal::of(speedups);
+        let journal = Journal::counting_in(speedups.store_for_counts());
         let outcome =
             check(speedups).and_then(|()| jobs::compile(machine, plan, speedups, &journal));
         if let Err(why) = &outcome {
@@ -45,7 +44,7 @@ pub fn run(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<i3
             return Ok(code);
         }
     }
-    execute::run(machine, plan)
+    plain::run(machine, plan)
 }
 
 /// Asks clang for its jobs, but runs none. Fails with why the command takes the plain path.
@@ -67,7 +66,7 @@ pub fn try_farm(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Resu
     check(speedups).map_err(unsent)?;
     #[cfg(unix)]
     {
-        let journal = journal::Journal::uncounted();
+        let journal = Journal::counting_in(None);
         jobs::compile(machine, plan, speedups, &journal).map_err(unsent)?;
         if let Some(failure) = journal.first_farm_failure() {
             let error = Diagnostic::new(format!("the farm did not compile the trial: {failure}"));

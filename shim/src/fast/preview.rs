@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::fallback::Fallback;
+use crate::run::fallback::Fallback;
 
 /// What clang's list of jobs shows.
 #[derive(Default)]

@@ -1,12 +1,12 @@
 //! Which speed-ups a finished plan gets.
 
-use super::fallback::Fallback;
 use crate::base::{Path, Result};
 #[cfg(unix)]
 use crate::cache::store::Store;
 use crate::machine::settings::{Farm, GroupCount, JobCount};
 use crate::machine::{Kind, Machine};
 use crate::plan::Plan;
+use crate::run::fallback::Fallback;
 
 /// It does not follow the number of cores, so that every machine gives the same bytes.
 const USUAL_GROUPS: usize = 16;

@@ -10,13 +10,14 @@ use crate::backend::vendor::{self, Command};
 use crate::base::Result;
 use crate::clang::opt;
 use crate::cmdline::Query;
+use crate::fast;
 use crate::fast::speedups::Speedups;
 use crate::machine::Machine;
 use crate::process::capture::RealProbe;
 use crate::process::program::check_for_loop;
 use crate::process::streams::{print, print_error};
+use crate::run::plain;
 use crate::tools::inspect::link_audit;
-use crate::{execute, fast};
 use answers::Answered;
 
 pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<i32> {
@@ -49,7 +50,7 @@ pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> R
 
     let code = match speedups {
         Some(speedups) => fast::run(machine, &plan, &speedups)?,
-        None => execute::run(machine, &plan)?,
+        None => plain::run(machine, &plan)?,
     };
     if code != 0 {
         return Ok(code);
@@ -57,7 +58,7 @@ pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> R
     if let Some(audit) = &plan.steps.link_audit {
         link_audit::carry_out(machine, audit)?;
     }
-    if let Some(warning) = execute::kernel_warning::if_due(&plan) {
+    if let Some(warning) = plain::kernel_warning::if_due(&plan) {
         print_error(warning.render(invoked_as.name(), "warning"));
     }
     Ok(0)

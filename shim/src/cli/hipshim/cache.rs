@@ -6,9 +6,9 @@ use serde::Serialize;
 use crate::base::{Diagnostic, Path, Result};
 use crate::cache::store::{Store, Usage};
 use crate::cli::json::print_report;
-use crate::fast::journal::{Tally, Totals};
 use crate::machine::Machine;
 use crate::process::streams::print;
+use crate::run::jobs::journal::{Tally, Totals};
 
 #[derive(Serialize)]
 struct Report {

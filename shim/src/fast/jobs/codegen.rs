@@ -5,23 +5,24 @@ use std::time::Duration;
 
 use bstr::BString;
 
-use super::chain::{Chain, Record};
 use super::context::Pass;
 use super::front_end::{self, FrontEnd};
+use super::groups;
 use super::messages::Messages;
-use super::worker::{Ended, Worker};
-use super::{groups, remote};
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::{Stop, unless_refused};
+use crate::plan::step::Step;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::chain::{self, Chain, Record};
+use crate::run::jobs::stop::{Stop, unless_refused};
+use crate::run::jobs::worker::{Ended, Worker};
 
 /// `words` are the pass's, and write to `output`. `preamble` is the text of their precompiled header.
 pub fn run(pass: &Pass, words: Words, preamble: &[u8], output: &BString) -> Result<Ended, Stop> {
     let Pass { context, job, .. } = *pass;
     let group_count = groups::count_for(pass);
-    let is_cached = context.is_fast && is_cached(pass);
+    let is_cached = pass.speedups.is_fast && is_cached(pass);
     if !is_cached && group_count.is_none() {
-        return remote::pass(pass, words);
+        return chain::run(context, pass.worker, Step::compiling(&Vec::from(words)));
     }
     let front_end = FrontEnd::run(pass, words, preamble)?;
     if !front_end.ended.is_success() {

@@ -1,21 +1,9 @@
-//! What the jobs of one command share.
+//! What the techniques for one pass work with.
 
-use std::io::Write;
-use std::{fs, io};
-
-use bstr::BString;
-
-use super::expansion::Expansions;
-use super::worker::Worker;
-use crate::base::{Path, atomic};
-use crate::cache::key::Key;
-use crate::cache::store::Store;
-use crate::clang::graph::Graph;
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
-use crate::farm::identity::Tools;
-use crate::fast::journal::Journal;
-use crate::machine::Machine;
-use crate::machine::settings::Farm;
+use crate::fast::speedups::Speedups;
+use crate::run::jobs::context::JobContext;
+use crate::run::jobs::worker::Worker;
 
 /// Options of a pass that name its own files or shape its messages, and change nothing else.
 pub const PER_FILE: &[&str] = &[
@@ -26,52 +14,10 @@ pub const PER_FILE: &[&str] = &[
 ];
 pub const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
 
-/// The cache, and the other things that outlive a job.
-pub struct JobContext<'a> {
-    pub machine: &'a dyn Machine,
-    /// `None` when its directory cannot be used.
-    pub store: Option<&'a Store>,
-    pub journal: &'a Journal,
-    pub graph: &'a Graph,
-    /// Whether passes use the cache.
-    pub is_fast: bool,
-    pub precompiles_cxx20: bool,
-    /// In how many groups each GPU's kernels are compiled.
-    pub groups: Option<usize>,
-    pub farm: Option<&'a Farm>,
-    pub tools: Tools,
-    pub expansions: Expansions,
-    /// A digest of the running program. Another build may mean something else by the same key.
-    pub build: &'a str,
-    /// What clang says about itself.
-    pub banner: &'a [u8],
-}
-
-/// A job of the compiler proper, and what it works with.
+/// A job of the compiler proper.
 pub struct Pass<'a, 'w> {
     pub context: &'a JobContext<'a>,
+    pub speedups: &'a Speedups,
     pub worker: &'a Worker<'w>,
     pub job: &'a Job,
-}
-
-impl JobContext<'_> {
-    /// The start of a key for something that a tool makes.
-    pub fn key(&self, kind: &str, tool: &BString) -> io::Result<Key> {
-        let mut key = Key::default();
-        key.add(kind);
-        key.add(self.build);
-        key.add(self.banner);
-        for file in self.tools.files_of(tool)? {
-            key.add_file(&Path::from_native(file));
-        }
-        Ok(key)
-    }
-}
-
-/// Writes a job's output as clang would: in one step, unless it is a device or the like.
-pub fn deliver(output: &std::path::Path, content: &[u8]) -> io::Result<()> {
-    if fs::metadata(output).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(output, content);
-    }
-    atomic::replace(output, |file| file.write_all(content))
 }

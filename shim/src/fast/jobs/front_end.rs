@@ -5,14 +5,15 @@ use std::time::SystemTime;
 use bstr::BString;
 
 use super::context::{MESSAGE_STYLE, PER_FILE, Pass};
-use super::worker::Ended;
-use super::{dependencies, revived_warnings};
-use crate::clang::job::Job;
+use super::revived_warnings;
+use crate::clang::job::{EMBEDDED_OBJECT, Job};
 use crate::clang::job_options::Speedup;
-use crate::clang::step::Step;
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::Stop;
+use crate::plan::step::Step;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::dependencies;
+use crate::run::jobs::stop::Stop;
+use crate::run::jobs::worker::Ended;
 
 /// With the order of its use lists, bitcode gives the same code as a pass in one piece.
 const ACTION: &[&str] = &[
@@ -57,7 +58,7 @@ impl<'a> FrontEnd<'a> {
         words.remove_with_value(PER_FILE);
         words.remove_with_value(&["-include-pch"]);
         // The front end has put these into the IR.
-        words.remove_starting_with(&["-preamble-bytes=", "-fembed-offload-object="]);
+        words.remove_starting_with(&["-preamble-bytes=", EMBEDDED_OBJECT]);
         words
     }
 

@@ -8,14 +8,11 @@ use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf, pod};
 
 use crate::base::text;
-use crate::clang::job::{FAT_BINARY_OPTIONS, Job, JobKind};
+use crate::clang::job::{EMBEDDED_OBJECT, FAT_BINARY_OPTIONS, Job, JobKind};
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
+use crate::run::fallback::Fallback;
 
 pub const STAND_IN: &[u8] = b"the fat binary comes later";
-
-/// With this, a host pass of the new driver embeds relocatable device code.
-pub const EMBEDDED: &str = "-fembed-offload-object=";
 
 /// That of the table of sections.
 const TABLE_ALIGNMENT: usize = 8;
@@ -31,9 +28,9 @@ pub struct Awaited<'a> {
 
 impl Awaited<'_> {
     pub fn replace_in(&self, words: &mut Words, stand_in: BString) {
-        if self.option == EMBEDDED {
-            words.remove_starting_with(&[EMBEDDED]);
-            words.add([text::joined(EMBEDDED, stand_in)]);
+        if self.option == EMBEDDED_OBJECT {
+            words.remove_starting_with(&[EMBEDDED_OBJECT]);
+            words.add([text::joined(EMBEDDED_OBJECT, stand_in)]);
         } else {
             words.set_value(self.option, stand_in);
         }
@@ -47,9 +44,9 @@ pub fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
             .last()
             .map(|file| Awaited { option, file })
     };
-    let embedded = match Vec::from_iter(job.joined_values(EMBEDDED))[..] {
+    let embedded = match Vec::from_iter(job.joined_values(EMBEDDED_OBJECT))[..] {
         [file] => Some(Awaited {
-            option: EMBEDDED,
+            option: EMBEDDED_OBJECT,
             file,
         }),
         _ => None,
@@ -70,7 +67,7 @@ pub fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
             .starting_with(&["-ffat-lto-objects", "-fembed-bitcode"])
             .is_some()
     {
-        return (awaited.option == EMBEDDED)
+        return (awaited.option == EMBEDDED_OBJECT)
             .then_some(None)
             .ok_or(Fallback::HostMustWait);
     }

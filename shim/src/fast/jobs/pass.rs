@@ -4,20 +4,21 @@ use std::fs;
 
 use bstr::BString;
 
-use super::context::{Pass, deliver};
+use super::context::Pass;
 use super::pch::{self, Pch};
-use super::worker::Ended;
 use super::{codegen, late_fat_binary};
 use crate::base::path::to_os_string;
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::{Stop, unless_refused};
+use crate::run::fallback::Fallback;
+use crate::run::jobs::context::deliver;
+use crate::run::jobs::stop::{Stop, unless_refused};
+use crate::run::jobs::worker::Ended;
 
 pub fn run(pass: Pass) -> Result<Ended, Stop> {
     let [output] = pass.job.outputs.as_slice() else {
         return pass.worker.run_plainly();
     };
-    let header = pass.context.is_fast.then(|| pch::obtain(&pass));
+    let header = pass.speedups.is_fast.then(|| pch::obtain(&pass));
     let header = or_without(&pass, unless_refused(header.transpose())?);
     let words = Words::of(&pass.job.words);
     if let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job)) {
@@ -72,7 +73,7 @@ fn compile(
 
 fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Option<T> {
     // Outside the fast mode, nothing of this was asked for.
-    if let (Err(why), true) = (&speedup, pass.context.is_fast) {
+    if let (Err(why), true) = (&speedup, pass.speedups.is_fast) {
         pass.context.journal.went_without(pass.job, why);
     }
     speedup.ok()?

@@ -4,7 +4,7 @@
 use bstr::ByteSlice;
 
 use super::context::Pass;
-use super::dependencies;
+use crate::run::jobs::dependencies;
 
 pub const TURNS_OFF: &str = "-Wno-";
 

@@ -5,8 +5,8 @@ use bstr::{BString, ByteSlice};
 use crate::base::Path;
 use crate::clang::directives::HeaderName;
 use crate::clang::job::Job;
-use crate::fast::fallback::Fallback;
 use crate::machine::Machine;
+use crate::run::fallback::Fallback;
 
 const SYSTEM_OPTIONS: &[&str] = &[
     "-isystem",

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::vendor::{self, Command};
 use crate::base::{Diagnostic, Path, Result};
-use crate::fast::fallback::Fallback;
+use crate::fast;
 use crate::fast::speedups::Speedups;
 use crate::machine::probe::Answer;
 use crate::machine::{Machine, Probe};
@@ -17,7 +17,8 @@ use crate::plan::{Plan, Targets};
 use crate::process::capture::capture;
 use crate::process::launch::defer_signals;
 use crate::process::scratch;
-use crate::{execute, fast};
+use crate::run::fallback::Fallback;
+use crate::run::plain;
 
 const KERNEL: &str = include_str!("trial.hip");
 
@@ -55,7 +56,7 @@ pub fn build(
     // A wrong setting for the speed-ups stops a compile too.
     Speedups::for_plan(machine, &plan)?;
 
-    let mut command = execute::compiler(machine, &plan).command(&plan.arguments.compact());
+    let mut command = plain::compiler(machine, &plan).command(&plan.arguments.compact());
     command.env("TMPDIR", scratch.path());
     let Some(answer) = capture(command, BUILD_TIME) else {
         let cause = "it does not start, or does not end";

@@ -4,17 +4,17 @@ use std::fs;
 
 use bstr::{BString, ByteSlice};
 
-use super::super::chain::Chain;
 use super::super::context::Pass;
 use super::super::front_end::{self, FrontEnd};
-use super::super::worker::Ended;
 use super::linker::Linker;
 use crate::base::text;
 use crate::cache::key::Key;
-use crate::clang::step::Step;
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::Stop;
+use crate::plan::step::Step;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::chain::Chain;
+use crate::run::jobs::stop::Stop;
+use crate::run::jobs::worker::Ended;
 
 /// A warning about a loop does not name its function, so a record of each goes to standard output.
 const RECORD_LOOPS: [&str; 4] = [

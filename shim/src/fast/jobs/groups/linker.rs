@@ -8,8 +8,8 @@ use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::job_options::Speedup;
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::Stop;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::stop::Stop;
 
 /// These suit a code object, and not a relocatable one.
 const FOR_CODE_OBJECT: &[&str] = &["-shared", "--no-undefined", "--gc-sections"];
@@ -99,6 +99,7 @@ fn link_in(pass: &Pass, wrapper: &Job) -> Result<Words, Stop> {
         context,
         worker,
         job,
+        ..
     } = *pass;
     let expansion = context.expansions.of(context.graph, worker, wrapper)?;
     let expansion = (*expansion)

@@ -15,17 +15,18 @@ use std::fs;
 
 use bstr::BString;
 
-use super::context::{Pass, deliver};
+use super::context::Pass;
 use super::front_end::{self, FrontEnd};
 use super::messages::Messages;
-use super::worker::{Ended, Worker};
 use crate::base::path::to_os_string;
 use crate::cache::key::Key;
 use crate::clang::graph::Graph;
 use crate::clang::job::{Job, JobKind};
 use crate::clang::triple;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::Stop;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::context::deliver;
+use crate::run::jobs::stop::Stop;
+use crate::run::jobs::worker::{Ended, Worker};
 use group::{Compiled, Recipe, failure};
 use linker::Linker;
 use module::Module;
@@ -57,7 +58,7 @@ pub fn obstacle(graph: &Graph, job: &Job) -> Option<Fallback> {
 /// `None` if the pass is not to be split. The reason is counted.
 pub fn count_for(pass: &Pass) -> Option<usize> {
     let Pass { context, job, .. } = *pass;
-    let count = context.groups.filter(|_| are_for(job))?;
+    let count = pass.speedups.groups.filter(|_| are_for(job))?;
     let Some(why) = obstacle(context.graph, job) else {
         return Some(count);
     };
@@ -74,8 +75,9 @@ pub fn compile(
 ) -> Result<Option<Ended>, Stop> {
     let Pass {
         context,
-        job,
+        speedups,
         worker,
+        job,
     } = *pass;
     let text = text_of_ir(pass, front_end)?;
     if module::count_kernels(&text) < 2 {
@@ -91,6 +93,7 @@ pub fn compile(
     let compile_one = |worker: &Worker, group: &Group| {
         let pass = Pass {
             context,
+            speedups,
             worker,
             job,
         };
@@ -160,6 +163,7 @@ fn plain_messages(
         context,
         job,
         worker,
+        ..
     } = *pass;
     let messages = Messages::of(pass, front_end, said)?;
     if let Some(replayed) = messages.replay() {

@@ -17,14 +17,15 @@ use serde::{Deserialize, Serialize};
 use super::context::Pass;
 use super::front_end::{self, FrontEnd};
 use super::search::Search;
-use super::worker::Ended;
-use super::{dependencies, remote};
 use crate::cache::key::{self, Key};
 use crate::cache::store::EntryKind;
 use crate::clang::job_options::Speedup;
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::Stop;
+use crate::plan::step::Step;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::stop::Stop;
+use crate::run::jobs::worker::Ended;
+use crate::run::jobs::{chain, dependencies};
 use edit::Edit;
 use macros::Macros;
 
@@ -109,7 +110,8 @@ impl<'a, 'w> Messages<'a, 'w> {
         let words = dependencies::listing_in(&words, &worker.word(LISTING), true);
         let mut words = Words::of(&words);
         words.set_value("-o", output.clone());
-        remote::pass(self.pass, words)
+        let step = Step::compiling(&Vec::from(words));
+        chain::run(self.pass.context, worker, step)
     }
 
     /// `ended` is from [`Self::compile`]. Fails unless that has read what the front end has.

@@ -13,9 +13,9 @@ use super::usage::Pch;
 use crate::base::Path;
 use crate::cache::key::Key;
 use crate::cache::store::{EntryKind, Store};
-use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::Pass;
-use crate::fast::jobs::stop::Stop;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::stop::Stop;
 
 /// What became of one prefix.
 enum Outcome {
@@ -29,7 +29,7 @@ enum Outcome {
 
 pub fn obtain(pass: &Pass) -> Result<Pch, Stop> {
     let context = pass.context;
-    let mut recipe = PchRecipe::of(context.machine, pass.job, context.precompiles_cxx20)?;
+    let mut recipe = PchRecipe::of(context.machine, pass.job, pass.speedups.precompiles_cxx20)?;
     let mut cause = None;
     loop {
         match find_or_make(pass, &recipe)? {

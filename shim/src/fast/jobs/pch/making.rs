@@ -14,11 +14,11 @@ use super::recipe::PchRecipe;
 use super::review::{self, PreambleLimit};
 use super::trust::Trust;
 use crate::cache::key;
-use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::Pass;
-use crate::fast::jobs::dependencies;
-use crate::fast::jobs::stop::Stop;
-use crate::fast::jobs::worker::Ended;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::dependencies;
+use crate::run::jobs::stop::Stop;
+use crate::run::jobs::worker::Ended;
 
 /// Writes the header to the pass's scratch file, and says whether it can be used.
 pub fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, bool), Stop> {

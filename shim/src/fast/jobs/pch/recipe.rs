@@ -7,11 +7,11 @@ use super::review::PreambleLimit;
 use crate::clang::job::Job;
 use crate::clang::job_options::Speedup;
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::{MESSAGE_STYLE, PER_FILE};
-use crate::fast::jobs::dependencies;
 use crate::fast::jobs::search::Search;
 use crate::machine::Machine;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::dependencies;
 
 const WRAPPER: &str = "__clang_hip_runtime_wrapper.h";
 const PREFIX_MAP: &str = "-fmacro-prefix-map=";

@@ -15,11 +15,11 @@ use crate::base::path::to_os_string;
 use crate::clang::includes::SourceFile;
 use crate::clang::make_rule::Style;
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
 use crate::fast::jobs::context::Pass;
-use crate::fast::jobs::dependencies;
-use crate::fast::jobs::worker::Ended;
-use crate::fast::journal::Stage;
+use crate::run::fallback::Fallback;
+use crate::run::jobs::dependencies;
+use crate::run::jobs::journal::Stage;
+use crate::run::jobs::worker::Ended;
 
 /// An error with one of these in it may be the header's doing, and not the source's.
 const SIGNS_OF_HEADER: [&str; 4] = ["precompiled", "PCH file", "AST file", "after instantiation"];

@@ -7,17 +7,17 @@ use std::path::PathBuf;
 
 use bstr::{BString, ByteSlice, Finder};
 
-use super::super::context::Pass;
-use super::super::{dependencies, inline_assembly, late_fat_binary};
 use crate::base::path::to_os_string;
-use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
+use crate::clang::job::Job;
 use crate::clang::job_options::Speedup;
-use crate::clang::step::{Step, StepArg};
 use crate::clang::words::Words;
 use crate::farm::engine::Failure;
 use crate::farm::parcel::{Argument, Packed, by_its_text};
 use crate::farm::work::DEPTH;
-use crate::fast::jobs::stop::Stop;
+use crate::plan::step::{Step, StepArg};
+use crate::run::jobs::stop::Stop;
+use crate::run::jobs::worker::Worker;
+use crate::run::jobs::{dependencies, inline_assembly};
 
 /// A source with one of these reads the clock, or a file in a way that a worker cannot repeat.
 const UNTRACKED: [&str; 8] = [
@@ -39,8 +39,6 @@ const LISTING: [&str; 5] = [
     "-Wdate-time",
     "-Wno-error=date-time",
 ];
-
-const LIBRARY_OPTIONS: [&str; 2] = ["-mlink-builtin-bitcode", "-mlink-bitcode-file"];
 
 /// The values of these are no files that a pass reads, even if there is one of that name.
 const NOT_READ: [&str; 5] = ["-main-file-name", "-MT", "-D", "-U", "-dumpdir"];
@@ -79,19 +77,24 @@ pub fn obstacle(job: &Job) -> Option<Failure> {
 }
 
 impl Task {
-    pub fn of_pass(pass: &Pass, words: &[BString]) -> Result<Result<Self, Failure>, Stop> {
-        if let Some(obstacle) = obstacle(pass.job) {
+    pub fn of(worker: &Worker, step: &Step) -> Result<Result<Self, Failure>, Stop> {
+        let pass = Some(worker.job).filter(|it| it.is_pass());
+        if let Some(obstacle) = pass.and_then(obstacle) {
             return Ok(Err(obstacle));
         }
+        if !step.has_source() {
+            return Ok(Self::default().with_args(step));
+        }
+        let words = &step.words();
         let mut listing = Words::of(&dependencies::listing_in(
             words,
-            &pass.worker.word("sent.d"),
+            &worker.word("sent.d"),
             true,
         ));
         listing.remove("-w");
         listing.set_action(&LISTING);
         listing.remove_with_value(&["-o"]);
-        let ended = pass.worker.run(listing.into())?;
+        let ended = worker.run(listing.into())?;
         if !ended.is_success() {
             return Ok(Err(Failure::OtherResult));
         }
@@ -100,30 +103,8 @@ impl Task {
                 "a macro for the date or time".into(),
             )));
         }
-        let listed = dependencies::read(&pass.worker.word("sent.d"))?;
-        Ok(Self::of_source(words, listed))
-    }
-
-    pub fn of_step(step: &Step) -> Result<Self, Failure> {
-        let mut task = Self {
-            program: step.tool.clone(),
-            ..Self::default()
-        };
-        for arg in &step.args {
-            match arg {
-                StepArg::Input(file) if inline_assembly::may_read_files(&read(file)?) => {
-                    return Err(Failure::Unsuitable("assembly that may read a file".into()));
-                }
-                StepArg::Input(file) => task.push_file("", file)?,
-                StepArg::Library(file) => {
-                    task.add_name(file)?;
-                    task.push_text(file);
-                }
-                StepArg::Output(file) => task.push_output(file),
-                StepArg::Word(word) => task.push_text(word),
-            }
-        }
-        Ok(task)
+        let listed = dependencies::read(&worker.word("sent.d"))?;
+        Ok(Self::of_source(words, listed).and_then(|it| it.with_args(step)))
     }
 
     fn of_source(words: &[BString], listed: Vec<BString>) -> Result<Self, Failure> {
@@ -150,31 +131,44 @@ impl Task {
             }
         }
         task.listed = listed;
-        task.with_words(words)
+        Ok(task)
     }
 
-    fn with_words(mut self, words: &[BString]) -> Result<Self, Failure> {
-        self.program = words[0].clone();
+    fn with_args(mut self, step: &Step) -> Result<Self, Failure> {
+        self.program = step.tool.clone();
+        let has_source = step.has_source();
         let listed: HashSet<BString> = self.listed.iter().cloned().collect();
-        for pair in words.windows(2) {
-            let (before, word) = (&pair[0], &pair[1]);
-            let is_after = |options: &[&str]| options.iter().any(|it| before == it);
-            if before == "-o" {
-                self.push_output(word);
-            } else if before == dependencies::FILE_OPTION {
-                self.dependency_file = Some(word.clone());
-                self.arguments.push(Argument::DependencyFile);
-            } else if is_after(&FAT_BINARY_OPTIONS) {
-                self.push_file("", word)?;
-            } else if let Some(file) = word.strip_prefix(late_fat_binary::EMBEDDED.as_bytes()) {
-                self.push_file(late_fat_binary::EMBEDDED, file)?;
-            } else {
-                if is_after(&LIBRARY_OPTIONS) {
-                    self.add_name(word)?;
-                } else if !is_after(&NOT_READ) && !listed.contains(word) {
-                    self.refuse_other_file(word)?;
+        for (before, arg) in step.words().iter().zip(&step.args) {
+            match arg {
+                StepArg::Input(_, file)
+                    if !has_source && inline_assembly::may_read_files(&read(file)?) =>
+                {
+                    return Err(Failure::Unsuitable("assembly that may read a file".into()));
                 }
-                self.push_text(word);
+                StepArg::Input(option, file) => {
+                    let number = self.add_file(file)?;
+                    self.arguments
+                        .push(Argument::File((*option).into(), number));
+                }
+                StepArg::Library(file) => {
+                    self.add_name(file)?;
+                    self.push_text(file);
+                }
+                StepArg::Output(file) => {
+                    self.output = file.clone();
+                    self.arguments.push(Argument::Output);
+                }
+                StepArg::DependencyFile(file) => {
+                    self.dependency_file = Some(file.clone());
+                    self.arguments.push(Argument::DependencyFile);
+                }
+                StepArg::Word(word) | StepArg::Source(word) => {
+                    let may_be_read = has_source && NOT_READ.iter().all(|it| before != it);
+                    if may_be_read && !listed.contains(word) {
+                        self.refuse_other_file(word)?;
+                    }
+                    self.push_text(word);
+                }
             }
         }
         Ok(self)
@@ -186,17 +180,6 @@ impl Task {
             self.arguments
                 .extend([Argument::Text("-ivfsoverlay".into()), Argument::NameMap]);
         }
-    }
-
-    fn push_file(&mut self, option: &str, file: &[u8]) -> Result<(), Failure> {
-        let number = self.add_file(file)?;
-        self.arguments.push(Argument::File(option.into(), number));
-        Ok(())
-    }
-
-    fn push_output(&mut self, file: &BString) {
-        self.output = file.clone();
-        self.arguments.push(Argument::Output);
     }
 
     /// An option that we do not know may read it, and a worker would read its own or none.

@@ -1,5 +1,8 @@
 //! The command that will run, with the reason for everything in it. It is plain data, of no vendor.
 
+#[cfg(unix)]
+pub mod step;
+
 use bstr::BString;
 use serde::Serialize;
 

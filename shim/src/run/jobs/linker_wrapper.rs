@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use super::chain::Chain;
+use super::chain;
 use super::context::{JobContext, deliver};
 use super::expansion::Link;
 use super::stop::Stop;
@@ -11,7 +11,7 @@ use super::worker::{Ended, Worker};
 use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
 use crate::clang::job::JobKind;
-use crate::clang::step::Step;
+use crate::plan::step::Step;
 
 pub fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
     let job = worker.job;
@@ -43,12 +43,10 @@ pub fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
 fn run_link(context: &JobContext, worker: &Worker, link: &Link) -> Result<Ended, Stop> {
     fs::copy(to_os_string(&link.of_pass), to_os_string(&link.input))?;
     let step = Step::reading(&link.input, &link.job.words);
-    Chain::of(context, worker, vec![step])?
-        .run()
-        .map_err(|stop| match stop {
-            Stop::Killed(_) => Stop::Killed(link.job.target.clone()),
-            other => other,
-        })
+    chain::run(context, worker, step).map_err(|stop| match stop {
+        Stop::Killed(_) => Stop::Killed(link.job.target.clone()),
+        other => other,
+    })
 }
 
 /// Puts what the passes have left for it in its place among the messages.

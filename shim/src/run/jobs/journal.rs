@@ -8,13 +8,12 @@ use std::time::Duration;
 use bstr::BString;
 use serde::Serialize;
 
-use super::fallback::Fallback;
-use super::speedups::Speedups;
 use crate::base::Diagnostic;
 use crate::cache::statistics::Statistics;
 use crate::cache::store::Store;
 use crate::clang::job::Job;
 use crate::farm::engine::Failure;
+use crate::run::fallback::Fallback;
 
 const FALLBACK_PREFIX: &str = "fallback:";
 const SENT: &str = "farm-sent";
@@ -88,15 +87,11 @@ impl Stage {
 }
 
 impl Journal {
-    pub fn of(speedups: &Speedups) -> Self {
+    pub fn counting_in(store: Option<Store>) -> Self {
         Self {
-            statistics: speedups.store_for_counts().map(|it| it.statistics()),
+            statistics: store.map(|it| it.statistics()),
             ..Self::default()
         }
-    }
-
-    pub fn uncounted() -> Self {
-        Self::default()
     }
 
     pub fn sent(&self, job: &Job, bytes: u64, time: Duration) {

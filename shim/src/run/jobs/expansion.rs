@@ -16,7 +16,7 @@ use crate::clang::job::{Job, WRAPPER_JOBS};
 use crate::clang::job_options::Speedup;
 use crate::clang::listing::{self, Listing};
 use crate::clang::words::Words;
-use crate::fast::fallback::Fallback;
+use crate::run::fallback::Fallback;
 
 const IMAGE: &str = "--image=file=";
 

@@ -8,15 +8,15 @@ use std::process::{Child, ExitStatus};
 use bstr::BString;
 use tempfile::TempDir;
 
-use super::super::context::JobContext;
-use super::super::worker::Worker;
 use super::task::Task;
 use crate::farm::answer::{Answer, Outputs};
 use crate::farm::engine::{self, Failure};
 use crate::farm::parcel::{self, Order};
 use crate::farm::{identity, work};
-use crate::fast::jobs::stop::Stop;
 use crate::machine::settings::Farm;
+use crate::run::jobs::context::JobContext;
+use crate::run::jobs::stop::Stop;
+use crate::run::jobs::worker::Worker;
 
 /// An answer that has come back whole.
 pub struct Delivery {

@@ -1,4 +1,4 @@
-//! Runs steps that generate code: from the cache, else on the farm, else here.
+//! Runs steps: from the cache, else on the farm, else here.
 //!
 //! The key has the tools with what they load, the words, and the input's content. So an entry cannot go stale.
 
@@ -9,15 +9,15 @@ use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::context::{JobContext, deliver};
+use super::journal::Stage;
 use super::stop::Stop;
 use super::worker::{Ended, Worker};
 use super::{inline_assembly, remote};
 use crate::base::path::to_os_string;
 use crate::cache::key::Key;
 use crate::cache::store::EntryKind;
-use crate::clang::step::{Step, StepArg};
-use crate::fast::fallback::Fallback;
-use crate::fast::journal::Stage;
+use crate::plan::step::{Step, StepArg};
+use crate::run::fallback::Fallback;
 
 /// Steps of which each reads what the one before has written. Only the last one's output is kept.
 pub struct Chain<'a, 'w> {
@@ -45,8 +45,13 @@ pub struct Kept {
     content: Vec<u8>,
 }
 
-/// How a worker runs a command here.
-pub type Run<'w> = fn(&Worker<'w>, Vec<BString>) -> Result<Ended, Stop>;
+/// Runs any step. One with a source is never cached, since its key would lack the headers.
+pub fn run(context: &JobContext, worker: &Worker, step: Step) -> Result<Ended, Stop> {
+    match step.has_source() {
+        true => remote::run(context, worker, &step, Worker::run),
+        false => Chain::of(context, worker, vec![step])?.run(),
+    }
+}
 
 impl<'a, 'w> Chain<'a, 'w> {
     pub fn of(
@@ -56,7 +61,7 @@ impl<'a, 'w> Chain<'a, 'w> {
     ) -> io::Result<Self> {
         let ends = steps
             .first()
-            .and_then(Step::input)
+            .and_then(|it| it.inputs().next())
             .zip(steps.last().and_then(Step::output));
         let (input, output) = ends.ok_or(io::ErrorKind::InvalidInput)?;
         let (input, output) = (fs::read(to_os_string(input))?, output.clone());
@@ -110,10 +115,10 @@ impl<'a, 'w> Chain<'a, 'w> {
     }
 
     /// It ends with the first step that fails.
-    pub fn make(&self, here: Run<'w>) -> Result<Ended, Stop> {
+    pub fn make(&self, here: remote::Here<'w>) -> Result<Ended, Stop> {
         let mut whole = Ended::default();
         for step in &self.steps {
-            whole.append(remote::step(self.context, self.worker, step, here)?);
+            whole.append(remote::run(self.context, self.worker, step, here)?);
             if !whole.is_success() {
                 break;
             }
@@ -155,7 +160,11 @@ fn key_of_command(context: &JobContext, step: &Step) -> io::Result<String> {
         match arg {
             StepArg::Word(word) => key.add(word),
             StepArg::Library(file) => key.add_file(&context.machine.path(file)),
-            StepArg::Input(_) | StepArg::Output(_) => key.add(""),
+            StepArg::Input(option, _) => key.add(option),
+            StepArg::Output(_) => key.add(""),
+            StepArg::Source(_) | StepArg::DependencyFile(_) => {
+                return Err(io::ErrorKind::InvalidInput.into());
+            }
         }
     }
     Ok(key.digest())

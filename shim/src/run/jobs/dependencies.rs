@@ -10,12 +10,11 @@ use crate::base::Path;
 use crate::base::path::to_os_string;
 use crate::clang::device_rules;
 use crate::clang::graph::Graph;
-use crate::clang::job::Job;
+use crate::clang::job::{DEPENDENCY_FILE, Job};
 use crate::clang::make_rule::{self, Style};
 use crate::clang::words::Words;
-use crate::execute::dependencies::without_our_headers;
+use crate::run::plain::dependencies::without_our_headers;
 
-pub const FILE_OPTION: &str = "-dependency-file";
 pub const SYSTEM_HEADERS: &str = "-sys-header-deps";
 
 /// A dependency file that the command asks for.
@@ -62,7 +61,7 @@ pub fn divert(graph: &mut Graph, scratch: &Path, is_spaced: bool) -> Vec<Wanted>
 pub fn listing_in(words: &[BString], file: &BString, lists_system_headers: bool) -> Vec<BString> {
     let mut words = without_listing(Words::of(words));
     words.add([
-        FILE_OPTION.into(),
+        DEPENDENCY_FILE.into(),
         file.clone(),
         "-MT".into(),
         make_rule::OWN_TARGET.into(),
@@ -72,14 +71,14 @@ pub fn listing_in(words: &[BString], file: &BString, lists_system_headers: bool)
 }
 
 pub fn without_listing(mut words: Words) -> Words {
-    words.remove_with_value(&[FILE_OPTION, "-MT"]);
+    words.remove_with_value(&[DEPENDENCY_FILE, "-MT"]);
     words.remove_starting_with(&["-MP", "-MV", SYSTEM_HEADERS]);
     words
 }
 
 /// Where a diverted pass writes its rule.
 pub fn file_of(job: &Job) -> Option<BString> {
-    job.values(FILE_OPTION).last().map(BString::from)
+    job.values(DEPENDENCY_FILE).last().map(BString::from)
 }
 
 pub fn read(file: &BString) -> io::Result<Vec<BString>> {

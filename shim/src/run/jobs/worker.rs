@@ -14,13 +14,13 @@ use std::time::{Duration, Instant};
 
 use bstr::BString;
 
+use super::stop::Stop;
 use crate::base::path::{self, to_os_string};
 use crate::clang::job::Job;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::Stop;
 use crate::process::children::{self, Rank};
 use crate::process::program::command_of;
 use crate::process::slots::{Slot, Slots};
+use crate::run::fallback::Fallback;
 
 /// How a process ended. For a job, it is what the user is to see.
 #[derive(Clone, Default)]

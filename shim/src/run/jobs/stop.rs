@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::fast::fallback::Fallback;
+use crate::run::fallback::Fallback;
 
 pub enum Stop {
     /// A speed-up cannot be had. The job goes on without it, or else the plain command runs.

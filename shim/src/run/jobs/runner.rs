@@ -8,15 +8,15 @@ use std::{fs, thread};
 
 use bstr::BString;
 
+use super::stop::Stop;
 use super::worker::{Ended, Progress, Worker};
 use crate::base::Diagnostic;
 use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
 use crate::clang::job::Job;
-use crate::fast::fallback::Fallback;
-use crate::fast::jobs::stop::Stop;
 use crate::process::children::Rank;
 use crate::process::slots::Slots;
+use crate::run::fallback::Fallback;
 
 /// Carries out one job. An error stops the whole command, which then takes the plain path.
 pub type Task<'a> = dyn Fn(&Worker) -> Result<Ended, Stop> + Sync + 'a;

@@ -1,4 +1,4 @@
-//! Runs a job on the farm, and here if that fails.
+//! Runs a step on the farm, and here if that fails.
 
 mod shipment;
 mod task;
@@ -8,60 +8,33 @@ use std::fs;
 
 use bstr::BString;
 
-use super::context::{JobContext, Pass, deliver};
+use super::context::{JobContext, deliver};
+use super::stop::Stop;
 use super::worker::{Ended, Worker};
 use crate::base::path::to_os_string;
 use crate::clang::make_rule;
-use crate::clang::step::Step;
-use crate::clang::words::Words;
 use crate::farm::engine::Failure;
-use crate::fast::jobs::stop::Stop;
-use crate::machine::settings::Farm;
+use crate::plan::step::Step;
 use shipment::Delivery;
 use task::Task;
 pub use task::obstacle;
 
-/// Runs a pass in one piece.
-pub fn pass(pass: &Pass, words: Words) -> Result<Ended, Stop> {
-    let Pass {
-        context, worker, ..
-    } = *pass;
-    let words = Vec::from(words);
-    // A precompiled header knows its files by their times.
-    let Some(farm) = context
-        .farm
-        .filter(|_| words.iter().all(|it| it != "-include-pch"))
-    else {
-        return worker.run(words);
-    };
-    let task = Task::of_pass(pass, &words)?;
-    send_or_run(context, worker, farm, task, || worker.run(words))
-}
+/// How a worker runs a command here.
+pub type Here<'w> = fn(&Worker<'w>, Vec<BString>) -> Result<Ended, Stop>;
 
-pub fn step<'w>(
+pub fn run<'w>(
     context: &JobContext,
     worker: &Worker<'w>,
     step: &Step,
-    here: fn(&Worker<'w>, Vec<BString>) -> Result<Ended, Stop>,
+    here: Here<'w>,
 ) -> Result<Ended, Stop> {
-    let Some(farm) = context.farm else {
-        return here(worker, step.words());
+    let words = step.words();
+    // A precompiled header knows its files by their times.
+    let has_header = words.iter().any(|it| it == "-include-pch");
+    let Some(farm) = context.farm.filter(|_| !has_header) else {
+        return here(worker, words);
     };
-    let obstacle = Some(worker.job)
-        .filter(|it| it.is_pass())
-        .and_then(obstacle);
-    let task = obstacle.map_or_else(|| Task::of_step(step), Err);
-    send_or_run(context, worker, farm, task, || here(worker, step.words()))
-}
-
-fn send_or_run(
-    context: &JobContext,
-    worker: &Worker,
-    farm: &Farm,
-    task: Result<Task, Failure>,
-    here: impl FnOnce() -> Result<Ended, Stop>,
-) -> Result<Ended, Stop> {
-    let outcome = match task {
+    let outcome = match Task::of(worker, step)? {
         Ok(task) => match shipment::send(context, worker, farm, &task)? {
             Ok(delivery) => accept(context, worker, &task, &delivery)?,
             Err(failure) => Err(failure),
@@ -69,7 +42,7 @@ fn send_or_run(
         Err(failure) => Err(failure),
     };
     outcome.or_else(|failure| {
-        let ended = here()?;
+        let ended = here(worker, words)?;
         // Only a run here can tell an error in the source from a fault of the worker's.
         if ended.is_success() || failure != Failure::OtherResult {
             context.journal.kept(worker.job, failure);

@@ -1,0 +1,238 @@
+//! Carries a command out by running the jobs that clang lists under `-###`.
+#![allow(clippy::disallowed_methods)]
+
+pub mod chain;
+pub mod context;
+pub mod dependencies;
+pub mod expansion;
+pub mod inline_assembly;
+pub mod journal;
+pub mod linker_wrapper;
+pub mod remote;
+pub mod runner;
+pub mod stop;
+pub mod worker;
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bstr::{BString, ByteSlice};
+use tempfile::TempDir;
+
+use super::fallback::Fallback;
+use super::plain;
+use crate::base::Path;
+use crate::base::path::to_os_string;
+use crate::cache::store::{Store, checksum};
+use crate::clang::graph::Graph;
+use crate::clang::job::{Job, JobKind, WRAPPER_JOBS};
+use crate::clang::listing::{self, Listing};
+use crate::machine::settings::{Farm, Settings};
+use crate::machine::{Machine, vars};
+use crate::plan::Plan;
+use crate::process::capture::capture;
+use crate::process::launch::defer_signals;
+use crate::process::scratch;
+use crate::process::slots::{Jobserver, Slots};
+use crate::process::streams::{print, print_error};
+use context::JobContext;
+use dependencies::Wanted;
+use journal::Journal;
+use runner::Runner;
+use stop::Stop;
+use worker::{Ended, Worker};
+
+const LISTING_TIME: Duration = Duration::from_secs(60);
+
+/// Clang spends about a tenth of a short pass on page faults.
+const HUGE_PAGES: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216";
+
+/// How the names of the terminals start that clang takes to have colours.
+const COLOUR_TERMINALS: [&str; 7] = [
+    "ansi", "cygwin", "linux", "screen", "xterm", "vt100", "rxvt",
+];
+
+/// Where and how a command's jobs run.
+pub struct Means<'a> {
+    /// How many may run at once.
+    pub job_count: usize,
+    pub store: Option<Store>,
+    pub farm: Option<&'a Farm>,
+    pub journal: &'a Journal,
+    /// Carries out one of them.
+    pub run_job: &'a (dyn Fn(&JobContext, &Worker) -> Result<Ended, Stop> + Sync),
+}
+
+/// A command's jobs, ready to run.
+struct Jobs {
+    graph: Graph,
+    dependency_files: Vec<Wanted>,
+    /// What clang says about itself.
+    banner: BString,
+    environment: Vec<(&'static str, BString)>,
+    /// Holds every temporary file of the jobs.
+    scratch: TempDir,
+}
+
+/// Returns the exit code. After an `Err`, nothing of the attempt remains.
+/// After a signal, this process ends by it.
+pub fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i32, Fallback> {
+    let jobserver = match means.job_count {
+        1 => None,
+        // SAFETY: no pipe of ours is open.
+        _ => unsafe { Jobserver::inherit() },
+    };
+    let deferral = defer_signals().map_err(|error| Fallback::System(error.message))?;
+    let endings = Jobs::list(machine, plan).and_then(|mut jobs| {
+        jobs.prepare(
+            machine.settings(),
+            plan,
+            means.job_count,
+            jobserver.is_some(),
+        )?;
+        jobs.run(machine, means, Slots::new(means.job_count, jobserver)?)
+    });
+    drop(deferral);
+    Ok(report(&endings?))
+}
+
+/// The jobs, of which none is run.
+pub fn graph(machine: &dyn Machine, plan: &Plan) -> Result<Graph, Fallback> {
+    let _deferral = defer_signals();
+    Ok(Jobs::list(machine, plan)?.graph)
+}
+
+fn own_digest() -> io::Result<String> {
+    // That link still leads to this program after an upgrade has replaced its file.
+    checksum("/proc/self/exe".as_ref()).or_else(|_| checksum(&std::env::current_exe()?))
+}
+
+/// Prints what the jobs printed, in the driver's order, and returns the exit code.
+fn report(endings: &[Ended]) -> i32 {
+    for ended in endings {
+        let _ = print(&ended.stdout);
+        print_error(&ended.stderr);
+    }
+    i32::from(!endings.iter().all(Ended::is_success))
+}
+
+impl Jobs {
+    fn list(machine: &dyn Machine, plan: &Plan) -> Result<Self, Fallback> {
+        let scratch = scratch::dir().map_err(|error| Fallback::NoScratchDir(error.to_string()))?;
+        let compiler = plain::compiler(machine, plan);
+        let mut command = compiler.command(&listing::arguments_for(plan.arguments.compact()));
+        command.env("TMPDIR", scratch.path());
+        let answer = capture(command, LISTING_TIME).ok_or(Fallback::NoListing)?;
+
+        let listing = Listing::parse(&answer.stderr);
+        let banner = listing.banner.clone();
+        let mut graph = Graph::of(listing).map_err(Fallback::Unrecognised)?;
+        if !answer.success || !answer.stdout.is_empty() {
+            return Err(Fallback::ListingDidMore);
+        }
+        let dependency_files = dependencies::divert(
+            &mut graph,
+            &Path::from_native(scratch.path()),
+            plan.workload.compiler_spaces_empty_rules,
+        );
+        Ok(Self {
+            graph,
+            dependency_files,
+            banner,
+            environment: plan.environment.clone(),
+            scratch,
+        })
+    }
+
+    fn prepare(
+        &mut self,
+        settings: &Settings,
+        plan: &Plan,
+        job_count: usize,
+        has_jobserver: bool,
+    ) -> Result<(), Fallback> {
+        if wants_colour(settings, plan) {
+            self.force_colour();
+        }
+        if !settings.tunes_glibc {
+            self.environment
+                .push((vars::GLIBC_TUNABLES, HUGE_PAGES.into()));
+        }
+        // The wrapper runs alone, but takes no tokens.
+        let is_wrapper = |job: &&mut Job| job.kind == JobKind::WrappedDeviceLink && !has_jobserver;
+        for wrapper in self.graph.jobs.iter_mut().filter(is_wrapper) {
+            wrapper
+                .words
+                .insert(1, format!("{}{job_count}", WRAPPER_JOBS).into());
+        }
+        self.make_output_dirs()
+    }
+
+    fn run(
+        &self,
+        machine: &dyn Machine,
+        means: &Means,
+        slots: Slots,
+    ) -> Result<Vec<Ended>, Fallback> {
+        let runner = Runner {
+            graph: &self.graph,
+            slots,
+            environment: &self.environment,
+            scratch: self.scratch.path(),
+        };
+        let build = means.store.is_some().then(own_digest).transpose()?;
+        let context = JobContext {
+            machine,
+            store: means.store.as_ref().filter(|it| it.prepare()),
+            journal: means.journal,
+            graph: &self.graph,
+            farm: means.farm,
+            tools: Default::default(),
+            expansions: Default::default(),
+            build: &build.unwrap_or_default(),
+            banner: &self.banner,
+        };
+        let mut endings = runner.run(&|worker| (means.run_job)(&context, worker))?;
+        linker_wrapper::take_over_messages(&self.graph, &mut endings);
+        if endings.iter().all(Ended::is_success) {
+            self.dependency_files.iter().try_for_each(Wanted::write)?;
+        }
+        Ok(endings)
+    }
+
+    /// The driver makes directories for some temporary files, and may have removed them again.
+    fn make_output_dirs(&self) -> Result<(), Fallback> {
+        for output in self.graph.jobs.iter().flat_map(|job| &job.outputs) {
+            let output = PathBuf::from(to_os_string(output));
+            if let Some(dir) = output.parent()
+                && dir.starts_with(&self.scratch)
+            {
+                fs::create_dir_all(dir)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn force_colour(&mut self) {
+        for pass in self.graph.jobs.iter_mut().filter(|job| job.is_pass()) {
+            // Straight after the program and `-cc1`.
+            pass.words.insert(2, "-fcolor-diagnostics".into());
+        }
+    }
+}
+
+/// What the driver would have decided, had it not seen our pipe under `-###`. So this follows
+/// clang's rule for terminals, not ours.
+fn wants_colour(settings: &Settings, plan: &Plan) -> bool {
+    let Some(terminal) = &settings.terminal else {
+        return false;
+    };
+    let is_known = COLOUR_TERMINALS
+        .iter()
+        .any(|it| terminal.starts_with_str(it));
+    let has_colours = is_known || terminal.ends_with(b"color");
+    let is_refused = settings.refuses_colour || plan.workload.refuses_colour;
+    has_colours && !is_refused && io::stderr().is_terminal()
+}
