@@ -37,11 +37,14 @@ any_verdict() {
     [[ $status == [013] ]] || fail "inspect ended with status $status"
 }
 
-# each FILE FIELD: prints that field of all its images, one a line.
-each() { any_verdict hipshim inspect --json "$1" | json "files.0.bundles.*.images.*.$2" | xargs -n 1; }
+# each FIELD: prints that field of all the images in report.json, one a line.
+each() { json "files.0.bundles.*.images.*.$1" <report.json | xargs -n 1; }
 
-# our_images FILE: prints each image's target and size, sorted.
-our_images() { paste -d ' ' <(each "$1" target) <(each "$1" size) | sort; }
+# our_images COMMAND...: prints the target and size of each image in its JSON, sorted.
+our_images() {
+    any_verdict "$@" >report.json
+    paste -d ' ' <(each target) <(each size) | sort
+}
 
 # image_sizes FILE...: the same for files whose names end in their targets.
 image_sizes() {
@@ -64,62 +67,59 @@ unbundle() {
     done
 }
 
-# agrees_with_bundler FILE: we see the targets and sizes that clang-offload-bundler extracts.
+# agrees_with_bundler COMMAND... FILE: its JSON has the targets and sizes that clang-offload-bundler extracts.
 agrees_with_bundler() {
-    unbundle "$1"
+    unbundle "${!#}"
     image_sizes images/* >expected
-    our_images "$1" >actual
+    our_images "$@" >actual
     same_text expected actual
 }
 
-# agrees_with_objdump FILE: likewise for llvm-objdump, which extracts beside its input.
+# agrees_with_objdump COMMAND... FILE: likewise for llvm-objdump, which extracts beside its input.
 agrees_with_objdump() {
     rm -rf images
     mkdir images
-    cp "$1" images/.input
+    cp "${!#}" images/.input
     "$ORACLES/llvm-objdump" --offloading images/.input >/dev/null
     image_sizes images/.input.*hip* >expected
-    our_images "$1" >actual
+    our_images "$@" >actual
     same_text expected actual
 }
 
-# targets_agree_with_objdump FILE: for the new driver's section, which llvm-objdump only lists.
+# targets_agree_with_objdump COMMAND... FILE: for the new driver's section, which llvm-objdump only lists.
 targets_agree_with_objdump() {
     local tools=$ORACLES
     [ "$CLANG" -le 22 ] || tools=$LLVM
-    "$tools/llvm-objdump" --offloading "$1" | sed -n 's/^arch  *//p' | sort >expected
-    each "$1" target | sort >actual
+    "$tools/llvm-objdump" --offloading "${!#}" | sed -n 's/^arch  *//p' | sort >expected
+    any_verdict "$@" >report.json
+    each target | sort >actual
     same_text expected actual
 }
 
-# kernels_agree_with_readelf CODE_OBJECT: each kernel's figures are those that llvm-readelf prints.
+# kernels_agree_with_readelf COMMAND... CODE_OBJECT: its JSON has llvm-readelf's figures for each kernel.
 kernels_agree_with_readelf() {
     local pair
-    "$ORACLES/llvm-readelf" --notes "$1" >notes
-    any_verdict hipshim inspect --json "$1" >ours.json
+    "$ORACLES/llvm-readelf" --notes "${!#}" >notes
+    any_verdict "$@" >report.json
     for pair in name=symbol vgpr_count=vgprs sgpr_count=sgprs vgpr_spill_count=vgpr_spills \
         sgpr_spill_count=sgpr_spills group_segment_fixed_size=lds \
         private_segment_fixed_size=scratch wavefront_size=wavefront_size; do
         sed -n "s/^  [ -] \.${pair%=*}: *//p" notes | xargs >expected
-        json "files.0.bundles.0.images.0.kernels.*.${pair#*=}" <ours.json >actual
+        json "files.0.bundles.0.images.0.kernels.*.${pair#*=}" <report.json >actual
         same_text expected actual
     done
 }
 
-# agrees_with_ldd FILE SOURCE: we find the runtime where the real loader does, and by that means.
+# agrees_with_ldd COMMAND... FILE: its JSON has the runtime that the real loader finds. Prints by what
+# means it was found.
 agrees_with_ldd() {
     local found
-    found=$(ldd "$1" | sed -nE 's/^\s*(libamdhip64\S* => )?(\S*libamdhip64\S*) \(.*/\2/p')
+    found=$(ldd "${!#}" | sed -nE 's/^\s*(libamdhip64\S* => )?(\S*libamdhip64\S*) \(.*/\2/p')
     realpath "$found" >expected
-    any_verdict hipshim inspect --json "$1" | json files.0.runtimes.0.found.real_path >actual
-    same_text expected actual
-    any_verdict hipshim inspect --json "$1" | json files.0.runtimes.0.found.source | equals "$2"
-}
-
-# both_miss_the_runtime FILE: neither we nor the real loader find it.
-both_miss_the_runtime() {
-    ldd "$1" | grep 'libamdhip64.* => not found'
-    any_verdict hipshim inspect --json "$1" | json files.0.runtimes.0.{searched,found} | equals 'true null'
+    any_verdict "$@" >report.json
+    json files.0.runtimes.0.found.real_path <report.json >actual
+    same_text expected actual >&2
+    json files.0.runtimes.0.found.source <report.json
 }
 
 # overwrite FILE OFFSET BYTES: changes bytes in place. They are written as for printf's %b.
