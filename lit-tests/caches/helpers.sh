@@ -78,12 +78,12 @@ change_install() {
     fi
 }
 
-# through_ccache ARGUMENT...: compiles k.cpp to k.o with `ccache hipcc`, or with the compiler in
-# COMPILER. Prints `hit` or `miss`, and the object's targets.
-through_ccache() {
+# hit_or_miss COMMAND...: it compiles to k.o with ccache, and with no message. Prints `hit` or `miss`,
+# and the object's targets.
+hit_or_miss() {
     rm -f k.o
     ccache --zero-stats >/dev/null
-    silent ccache "${COMPILER:-hipcc}" -nogpuinc "-I$SRC" -MD "$@" -c k.cpp -o k.o
+    silent "$@"
     ccache --print-stats | awk '$2 > 0 && /^(direct_cache_hit|preprocessed_cache_hit|cache_miss)\t/ {
         printf "%s ", ($1 == "cache_miss" ? "miss" : "hit")
     }'
@@ -100,19 +100,19 @@ start_redis() {
     export CCACHE_REMOTE_STORAGE=redis://127.0.0.1:$port
 }
 
-# build_checkout NAME: makes a small project in that directory, and builds it with ccache as CMake's
-# launcher and an empty local cache. Prints whether there was a miss, and a remote hit.
-build_checkout() (
+# new_checkout NAME: makes a small project in that directory, and gives ccache an empty local cache for it.
+new_checkout() {
     export CCACHE_DIR=$WORK/$1.ccache CCACHE_BASEDIR=$WORK/$1
     mkdir "$1"
     cp "$SRC"/{tiny.cpp,tiny_hip.h} "$1/"
     write "$1/CMakeLists.txt" 'cmake_minimum_required(VERSION 3.21)' 'project(shared CXX)' \
         'add_library(shared tiny.cpp)' 'target_compile_options(shared PRIVATE -nogpuinc)'
-    cmake -G Ninja -S "$1" -B "$1/build" -DCMAKE_CXX_COMPILER=hipcc -DCMAKE_CXX_COMPILER_WORKS=ON \
-        -DCMAKE_CXX_COMPILER_LAUNCHER=ccache >/dev/null
-    cmake --build "$1/build" >/dev/null
+}
+
+# remote_outcome: prints whether ccache has had a miss, and a remote hit.
+remote_outcome() {
     ccache --print-stats | sort | awk '/^(remote_storage_hit|cache_miss)\t/ { print $1, ($2 > 0) }' | xargs
-)
+}
 
 # ignore_directory_of PROGRAM: has ccache overlook the files in the directory that holds it.
 ignore_directory_of() {
