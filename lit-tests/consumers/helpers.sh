@@ -56,11 +56,11 @@ configure_checked() {
 # is_healthy: the doctor's JSON has no problem, and nothing that was left unchecked.
 is_healthy() { json ok problems remarks | equals 'true [] []'; }
 
-# configure_as_advised DIR OPTION...: runs the cmake command in the fix for the first problem.
+# configure_as_advised OPTION...: runs the cmake command of the fix on stdin, with these options added.
 configure_as_advised() {
     local fix
-    fix=$(exits 1 hipshim doctor "$1" --json | json problems.0.fix)
-    eval "cmake --fresh ${fix##*cmake --fresh}" '"${@:2}"' >/dev/null
+    fix=$(cat)
+    eval "cmake --fresh ${fix##*cmake --fresh}" '"$@"' >/dev/null
 }
 
 # second_install ROOT: a copy of the loaded toolchain, with a CMake package that does nothing.
