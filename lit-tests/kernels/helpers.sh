@@ -154,18 +154,19 @@ host_pass_of() {
         grep -vE '^-cuid=|^-f(cuda-include-gpu|offload-include-)binary$|\.hipfb$|^-Wno-option-ignored$'
 }
 
-# reach_host_alone PROGRAM FLAGS...: each FLAGS breaks plain clang's compile but not the program's,
-# where it has its whole effect on the host.
+# reach_host_alone COMMAND...: each line of stdin has flags that break plain clang's compile but not
+# this one, where they have their whole effect on the host.
 reach_host_alone() {
-    local common=(-nogpuinc -fno-crash-diagnostics -c "$SRC/many_forms.cpp") line flags
-    plain_clang "${common[@]}"
-    common+=(--offload-arch=gfx90a -Werror)
-    for line in "${@:2}"; do
+    local lines line flags
+    mapfile -t lines
+    [ ${#lines[@]} -gt 0 ] || fail "no flags were given"
+    plain_clang "${@:2}"
+    for line in "${lines[@]}"; do
         read -ra flags <<<"$line"
-        plain_clang_fails "${common[@]}" "${flags[@]}" >/dev/null
-        silent "$1" "${common[@]}" "${flags[@]}"
-        host_pass_of "$1" "${common[@]}" "${flags[@]}" >beside-gpu
-        host_pass_of "$1" "${common[@]}" "${flags[@]}" --offload-host-only >alone
+        plain_clang_fails "${@:2}" "${flags[@]}" >/dev/null
+        silent "$@" "${flags[@]}"
+        host_pass_of "$@" "${flags[@]}" >beside-gpu
+        host_pass_of "$@" "${flags[@]}" --offload-host-only >alone
         same_text beside-gpu alone
     done
 }
