@@ -55,22 +55,15 @@ passes_intact() {
     [ $count -gt 200 ] || fail "only $count options"
 }
 
-# pin_by hipconfig|toolchain|overlay: leads CMake to the install with `hipshim env`, as a shell's variables
-# or as a toolchain file alone, or with `hipshim setup`.
-pin_by() {
-    if [ "$1" = overlay ]; then
-        hipshim setup team >/dev/null
+# use_pin FILE: leads CMake to the install with a shell's variables, or with a toolchain file alone.
+use_pin() {
+    if [[ $1 == *.cmake ]]; then
+        export CMAKE_TOOLCHAIN_FILE=$WORK/$1
+        unset HIP_PLATFORM HIP_PATH CUDA_PATH
+    else
         # shellcheck source=/dev/null
-        . team/activate.sh
-        return
+        . "./$1"
     fi
-    if [ "$1" = hipconfig ]; then
-        eval "$(hipshim env 2>/dev/null)"
-        return
-    fi
-    hipshim env --format cmake >toolchain.cmake
-    export CMAKE_TOOLCHAIN_FILE=$WORK/toolchain.cmake
-    unset HIP_PLATFORM HIP_PATH CUDA_PATH
 }
 
 # division_of COMMAND...: prints the instruction by which its k.ptx divides.
@@ -85,18 +78,19 @@ sum_of() {
     grep -oE '(fma|add)\.rn\.f32' sum.ptx
 }
 
-# refuses_each COMMAND FLAG...: it compiles k.hip with each flag, and its error names that.
+# refuses_each COMMAND...: it fails with each flag on stdin, and its error names that flag.
 refuses_each() {
-    local flag
-    for flag in "${@:2}"; do
-        exits 1 "$1" -c k.hip "$flag" | grep -F "error: nvcc has no equivalent of '$flag'"
+    local flags flag
+    mapfile -t flags
+    [ ${#flags[@]} -gt 0 ] || fail "no flags were given"
+    for flag in "${flags[@]}"; do
+        exits 1 "$@" "$flag" | grep -F "error: nvcc has no equivalent of '$flag'"
     done
 }
 
-# in_kernel DECLARATION EXPRESSION: prints the error for a kernel that calls a constexpr function of x.
-in_kernel() {
-    write use.hip "$1" "constexpr int f(int x) { return x == 7 ? 0 : $2; }" '__global__ void k(int *p) { *p = f(*p); }'
-    exits 1 hipcc -fgpu-rdc -c use.hip
+# constexpr_source FILE DECLARATION EXPRESSION: writes a kernel that calls a constexpr function of x.
+constexpr_source() {
+    write "$1" "$2" "constexpr int f(int x) { return x == 7 ? 0 : $3; }" '__global__ void k(int *p) { *p = f(*p); }'
 }
 
 # libraries_of COMMAND...: prints those of CUDA's shared libraries that its a.out needs, or `none`.
