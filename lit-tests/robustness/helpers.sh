@@ -46,11 +46,10 @@ share_programs() {
     chmod a+w "$TMPDIR"
 }
 
-# answers: runs each command that looks at the machine, and prints its status and then its output.
+# answers COMMAND_LINE...: runs each as another user, and prints its status and then its output.
 answers() {
     local command words output status
-    for command in 'hipcc -c k.cpp' 'hipcc a.o' hipconfig 'hipshim list' 'hipshim doctor' \
-        'hipshim env' 'hipshim cache' 'hipshim explain -- k.cpp'; do
+    for command in "$@"; do
         read -ra words <<<"$command"
         status=0
         output=$(unprivileged timeout 20 "$WORK/${words[0]}" "${words[@]:1}" 2>&1) || status=$?
