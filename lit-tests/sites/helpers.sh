@@ -58,20 +58,23 @@ variables() {
     printenv | grep -vE '^(_|_ModuleTable.*|LOADEDMODULES|_LMFILES_|MODULEPATH|LMOD_.*|__LMOD_REF_COUNT.*)=' | sort
 }
 
-# releases_used: prints those whose directories a build, and hipconfig, would name.
-releases_used() {
-    { hipcc k.cpp && hipconfig -C; } | grep -oP '(rocm-|ov)\K[67]\b' | sort -u | xargs
-}
+# releases_named: prints those whose directories are named on stdin.
+releases_named() { grep -oP '(rocm-|ov)\K[67]\b' | sort -u | xargs; }
 
-# steps ACTION:MODULE[:MODULE]=RELEASE...: carries each out, after which only that release is used.
-# With no release it is not checked. In the end, the variables are as they were.
+# steps ACTION:MODULE[:MODULE]=RELEASE...: carries each out, after which each command line in the array
+# AFTER_EACH_STEP names only that release. With no release it is not checked. In the end, the variables
+# are as they were.
 steps() {
-    local step words
+    local step words command
+    [ ${#AFTER_EACH_STEP[@]} -gt 0 ] || fail "AFTER_EACH_STEP has no command"
     variables >"$HOME/before"
     for step in "$@"; do
         IFS=: read -ra words <<<"${step%=*}"
         module "${words[@]}"
-        if [[ $step == *=* ]]; then releases_used | equals "${step#*=}"; fi
+        [[ $step == *=* ]] || continue
+        for command in "${AFTER_EACH_STEP[@]}"; do
+            $command | releases_named | equals "${step#*=}"
+        done
     done
     variables >"$HOME/after"
     same_text "$HOME/before" "$HOME/after"
