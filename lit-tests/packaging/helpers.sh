@@ -13,13 +13,3 @@ commit_checkout() {
     git -C "$1" add .
     git -C "$1" -c user.name=test -c user.email=test@example.invalid commit -qm test
 }
-
-# try_programs DIR: runs each of the four programs there, and a program that its hipcc built.
-try_programs() {
-    "$1/hipconfig" -P -n
-    "$1/hipshim" --version
-    "$1/hipcxx" --version
-    rm -f hello
-    "$1/hipcc" --offload-arch=gfx900 "$SRC/hello.hip" -o hello
-    ./hello
-}
