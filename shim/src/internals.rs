@@ -14,12 +14,12 @@ use crate::base::{Path, diagnostic, text};
 use crate::cmdline::Arg;
 use crate::cmdline::arg::Word;
 use crate::cmdline::parse::parse;
-use crate::fatbin::consistency;
 use crate::hip::version::Version;
 use crate::machine::Probe;
 use crate::machine::origin::Source;
 use crate::machine::probe::{Answer, SupportFile};
 use crate::machine::real::RealMachine;
+use crate::tools::inspect::formats::consistency;
 
 static MACHINE: LazyLock<RealMachine> = LazyLock::new(RealMachine::new);
 

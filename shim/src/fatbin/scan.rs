@@ -3,7 +3,6 @@
 use super::code::{Code, CodeFormat, Depth};
 use super::contents::{Bundle, FileKind};
 use super::error::Result;
-use super::kpack::archive::Archive;
 use super::region::Region;
 use super::walk::{Visitor, walk};
 use crate::base::Path;
@@ -15,11 +14,7 @@ pub fn scan(
     depth: Depth,
     take: &mut dyn FnMut(Bundle<Code>),
 ) -> Result<FileKind> {
-    let kind = walk(file, path, &mut Scanner { depth, take })?;
-    if kind == FileKind::KpackArchive {
-        Archive::read(file)?.scan(file, depth, take)?;
-    }
-    Ok(kind)
+    walk(file, path, &mut Scanner { depth, take })
 }
 
 struct Scanner<'a> {
@@ -53,10 +48,10 @@ mod tests {
 
     use super::*;
     use crate::fatbin::code::SPIRV_MAGIC;
-    use crate::fatbin::consistency::{self, images};
     use crate::fatbin::contents::Method;
     use crate::fatbin::samples::{self, bundle, code_object, compress, compress_claiming, elf};
     use crate::testing::property_config;
+    use crate::tools::inspect::formats::consistency::{self, images};
 
     const GFX906: &str = "hipv4-amdgcn-amd-amdhsa--gfx906";
 

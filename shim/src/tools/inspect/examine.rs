@@ -5,6 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use bstr::BString;
 
+use super::formats::imports::{self, Imports};
+use super::formats::kpack::reference::Reference;
+use super::formats::registration;
+use super::formats::scan::scan;
 use super::gpu::{self, Gpu};
 use super::inventory::Inventory;
 use super::kpack::Kpack;
@@ -17,12 +21,9 @@ use super::verdict::{Case, Outcome};
 use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::Depth;
 use crate::fatbin::contents::FileKind;
+use crate::fatbin::cuda;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
-use crate::fatbin::imports::{self, Imports};
-use crate::fatbin::kpack::reference::Reference;
-use crate::fatbin::scan::scan;
-use crate::fatbin::{cuda, registration};
 use crate::machine::{Machine, Probe};
 
 /// What one file holds, or the files of a collection.

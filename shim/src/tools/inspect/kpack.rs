@@ -2,14 +2,14 @@
 
 use bstr::ByteSlice;
 
+use super::formats::kpack::archive::Archive;
+use super::formats::kpack::reference::Reference;
 use super::matching::is_meant_for;
 use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::{Code, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::error::{Error, Result};
 use crate::fatbin::file::Input;
-use crate::fatbin::kpack::archive::Archive;
-use crate::fatbin::kpack::reference::Reference;
 use crate::gpu::target::Target;
 use crate::machine::{Machine, vars};
 

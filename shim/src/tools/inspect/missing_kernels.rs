@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::formats::registration;
+use super::formats::scan::scan;
 use super::inventory::{Inventory, TargetTotals, target_of};
 use super::kpack::Kpack;
 use crate::base::demangle::demangle;
@@ -11,8 +13,6 @@ use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::Bundle;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
-use crate::fatbin::registration;
-use crate::fatbin::scan::scan;
 use crate::gpu::target::Target;
 
 /// The names of this many kernels take about three milliseconds to read. With more, they are read

@@ -1,6 +1,7 @@
 //! Will this run on my GPU? [`subjects::Subjects`] gives a report for each file, as it reads it.
 
 pub mod examine;
+pub mod formats;
 pub mod gpu;
 pub mod inventory;
 mod kpack;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::formats::scan::scan;
 use super::inventory::TargetTotals;
 use super::kpack::Kpack;
 use super::loader::Need;
@@ -10,7 +11,6 @@ use crate::base::{Diagnostic, Path, Result};
 use crate::fatbin::code::{Code, Depth};
 use crate::fatbin::contents::Bundle;
 use crate::fatbin::file::Input;
-use crate::fatbin::scan::scan;
 
 /// The later one decides for the whole run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

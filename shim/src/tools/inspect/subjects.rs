@@ -11,13 +11,13 @@ use std::vec;
 use bstr::{BString, ByteSlice};
 
 use super::examine::{Contents, Examiner};
+use super::formats::kpack::archive::Archive;
 use super::listing::{self, Finding, Listed};
 use super::progress::Progress;
 use super::report::FileReport;
 use crate::base::Path;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
-use crate::fatbin::kpack::archive::Archive;
 
 /// Reads the files as their reports are asked for.
 pub struct Subjects<'a> {

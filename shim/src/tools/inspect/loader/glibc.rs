@@ -11,9 +11,9 @@ use super::cache;
 use super::need::{Dependencies, Found, Need, Source, is_runtime};
 use crate::base::Path;
 use crate::fatbin::file::Input;
-use crate::fatbin::imports::Imports;
 use crate::hip::share::is_general_library;
 use crate::machine::{Machine, pattern};
+use crate::tools::inspect::formats::imports::Imports;
 
 const CACHE_READ_LIMIT: usize = 16 << 20;
 

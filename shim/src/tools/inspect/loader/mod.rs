@@ -7,8 +7,8 @@ mod glibc;
 mod need;
 mod windows;
 
+use super::formats::imports::Imports;
 use crate::base::{Os, Path};
-use crate::fatbin::imports::Imports;
 use crate::machine::Machine;
 pub use need::{Dependencies, Need};
 

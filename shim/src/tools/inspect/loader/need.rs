@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::base::{Diagnostic, Path, text};
-use crate::fatbin::imports::Imports;
 use crate::machine::{Machine, vars};
+use crate::tools::inspect::formats::imports::Imports;
 use crate::tools::inspect::matching::Release;
 use crate::tools::toolchain::vendor::default_toolchain;
 

@@ -2,8 +2,8 @@
 
 use super::need::{Dependencies, Found, Need, Source, is_runtime};
 use crate::base::Path;
-use crate::fatbin::imports::Imports;
 use crate::machine::Machine;
+use crate::tools::inspect::formats::imports::Imports;
 
 /// On another system, only the file's own directory can be searched.
 pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {

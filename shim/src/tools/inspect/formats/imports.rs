@@ -5,11 +5,11 @@ use object::pe;
 use object::read::elf::{Dyn, FileHeader, ProgramHeader};
 use object::{LittleEndian, elf};
 
-use super::container::{Elf, Format, PeHeaders};
-use super::error::{Error, Result, require_within};
-use super::headers::Headers;
-use super::region::Region;
 use crate::base::Os;
+use crate::fatbin::container::{Elf, Format, PeHeaders};
+use crate::fatbin::error::{Error, Result, require_within};
+use crate::fatbin::headers::Headers;
+use crate::fatbin::region::Region;
 
 const PART: &str = "the table of dynamic strings";
 

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::reference::Reference;
 use crate::fatbin::code::Depth;
-use crate::fatbin::consistency::images;
 use crate::fatbin::region::Region;
 use crate::fatbin::samples::{kpack_archive, kpack_archive_with, kpack_library};
+use crate::tools::inspect::formats::consistency::images;
 
 const ENTRIES: &[(&str, &str)] = &[("lib#0", "gfx906"), ("lib#1", "gfx90a:xnack+")];
 

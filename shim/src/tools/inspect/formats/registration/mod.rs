@@ -11,12 +11,12 @@ use bstr::{BString, ByteSlice};
 use object::read::elf::FileHeader;
 use object::{LittleEndian, elf};
 
-use super::archive::for_each_object;
-use super::container::{Elf, Format};
-use super::error::Result;
-use super::headers::Headers;
-use super::region::Region;
 use crate::base::Path;
+use crate::fatbin::archive::for_each_object;
+use crate::fatbin::container::{Elf, Format};
+use crate::fatbin::error::Result;
+use crate::fatbin::headers::Headers;
+use crate::fatbin::region::Region;
 use sections::{Sections, Visit};
 
 /// Most names fit the first.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::code::Depth;
-use super::error::Result;
 use super::imports::{Imports, registers_kernels};
 use super::kpack::reference::Reference;
-use super::region::Region;
 use super::registration;
-use super::relocatable::relocatable_code_in;
 use super::scan::scan;
+use crate::fatbin::code::Depth;
+use crate::fatbin::error::Result;
+use crate::fatbin::region::Region;
+use crate::fatbin::relocatable::relocatable_code_in;
 
 /// Reads the bytes in every way, and panics if the answers disagree.
 pub fn check(bytes: &Vec<u8>) {
