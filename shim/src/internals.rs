@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use bstr::BString;
 
 use crate::backend::amd::Amd;
-use crate::backend::amd::install::producer;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::amd::options::Options;
 use crate::backend::invoked_as::InvokedAs;
@@ -14,6 +13,7 @@ use crate::base::{Path, diagnostic, text};
 use crate::cmdline::Arg;
 use crate::cmdline::arg::Word;
 use crate::cmdline::parse::parse;
+use crate::fatbin::bitcode;
 use crate::hip::version::Version;
 use crate::machine::Probe;
 use crate::machine::origin::Source;
@@ -88,7 +88,7 @@ pub fn parse_version_file(bytes: &[u8]) -> Option<String> {
 }
 
 pub fn bitcode_llvm_major(header: &[u8]) -> Option<u32> {
-    producer::llvm_major(header)
+    bitcode::llvm_major(header)
 }
 
 /// Reads the bytes as a file of device code in every way, and panics if the answers disagree.

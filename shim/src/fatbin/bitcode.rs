@@ -1,61 +1,107 @@
-//! Finds device code in the host's bitcode, which is what `-flto` makes in place of an object.
-//!
-//! The section is still an array constant there: its bytes in a row, but starting at any bit.
-
-use std::ops::RangeInclusive;
+//! What we ask of LLVM's bitcode.
 
 use bstr::ByteSlice;
 
+use super::bitstream::{Record, search};
 use super::error::Result;
 use super::headers::Headers;
-use super::{bundle, compressed, offload_binary};
+use crate::base::text;
 
-pub const MAGIC: &[u8] = b"BC\xC0\xDE";
+pub use super::bitstream::MAGIC;
 
-/// A magic number is four bytes, which would match by chance. So a version has to follow it, and
-/// this leaves room for those that are yet to come.
-const VERSIONS: RangeInclusive<u8> = 1..=9;
+/// A file names its producer well within this many bytes.
+pub const HEADER_BYTES: usize = 256;
 
-/// Whether the new driver put relocatable code in it. The file ends with the names of the last
-/// globals' sections, and clang adds this global last.
+// Blocks.
+const MODULE: u64 = 8;
+const CONSTANTS: u64 = 11;
+const FUNCTION: u64 = 12;
+const IDENTIFICATION: u64 = 13;
+const STRING_TABLE: u64 = 23;
+
+/// In a module.
+const SOURCE_NAME: u64 = 16;
+// Among constants. The second leaves its final NUL out.
+const STRING: u64 = 8;
+const C_STRING: u64 = 9;
+const NUMBERS: u64 = 22;
+
+/// That of the LLVM that wrote it.
+pub fn llvm_major(header: &[u8]) -> Option<u32> {
+    text::leading_number(first_record(header, IDENTIFICATION)?.strip_prefix(b"LLVM")?)
+}
+
+/// All of them, with nothing between.
+pub fn symbol_names(bitcode: &[u8]) -> Option<Vec<u8>> {
+    first_record(bitcode, STRING_TABLE)
+}
+
+/// Whether inline assembly may have `.incbin` or `.include`. LLVM keeps adding records for assembly, so
+/// all are searched that are not known to hold something else.
+pub fn may_read_files(bitcode: &[u8]) -> bool {
+    let mut has_directive = |record: Record| {
+        let is_other_text = matches!(
+            (record.block, record.code),
+            (FUNCTION, _) | (MODULE, SOURCE_NAME) | (CONSTANTS, STRING | C_STRING | NUMBERS)
+        );
+        (!is_other_text && record.bytes.to_ascii_lowercase().contains_str(".inc")).then_some(())
+    };
+    let outcome = search(bitcode, &[MODULE, FUNCTION, CONSTANTS], &mut has_directive);
+    bitcode.starts_with(MAGIC) && outcome.is_none_or(|it| it.is_break())
+}
+
+/// Whether the new driver put relocatable code in the host's bitcode. The file ends with the names of
+/// the last globals' sections, and clang adds this global last.
 pub fn has_offloading_section(headers: &Headers) -> Result<bool> {
     Ok(headers.tail()?.contains_str(".llvm.offloading"))
 }
 
-/// The file's bytes from its first offload binary on.
-pub fn embedded_offload_binaries(bitcode: &[u8]) -> Option<Vec<u8>> {
-    embedded(bitcode, |bytes| {
-        find_versioned(bytes, offload_binary::MAGIC)
-    })
-}
-
-/// The file's bytes from its first bundle on.
-pub fn embedded_bundle(bitcode: &[u8]) -> Option<Vec<u8>> {
-    embedded(bitcode, |bytes| {
-        let plain = bytes.find(bundle::MAGIC);
-        plain.or_else(|| find_versioned(bytes, compressed::MAGIC))
-    })
-}
-
-/// Tries each bit.
-fn embedded(bitcode: &[u8], find: impl Fn(&[u8]) -> Option<usize>) -> Option<Vec<u8>> {
-    (0..8).find_map(|shift| {
-        let mut bytes = shifted(bitcode, shift);
-        let start = find(&bytes)?;
-        bytes.drain(..start);
-        Some(bytes)
-    })
-}
-
-fn find_versioned(bytes: &[u8], magic: &[u8]) -> Option<usize> {
-    let has_version = |start: &usize| match bytes[start + magic.len()..] {
-        [version, 0, _, 0, ..] => VERSIONS.contains(&version),
-        _ => false,
+/// The first constant that starts with one of these. With `-flto`, device code is still such an array.
+pub fn constant_starting_with(bitcode: &[u8], magics: &[&[u8]]) -> Option<Vec<u8>> {
+    let mut matching = |Record {
+                            block,
+                            code,
+                            mut bytes,
+                        }| {
+        bytes.extend((code == C_STRING).then_some(0));
+        let is_array = block == CONSTANTS && matches!(code, STRING | C_STRING);
+        (is_array && magics.iter().any(|it| bytes.starts_with(it))).then_some(bytes)
     };
-    bytes.find_iter(magic).find(has_version)
+    search(bitcode, &[MODULE, CONSTANTS], &mut matching)?.break_value()
 }
 
-fn shifted(bytes: &[u8], shift: u32) -> Vec<u8> {
-    let byte_at = |pair: &[u8]| (u16::from_le_bytes([pair[0], pair[1]]) >> shift) as u8;
-    bytes.windows(2).map(byte_at).collect()
+fn first_record(bitcode: &[u8], block: u64) -> Option<Vec<u8>> {
+    search(bitcode, &[block], &mut |record| Some(record.bytes))?.break_value()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fatbin::tests::bitcode_with_constant;
+    use crate::testing::tree::bitcode_header;
+
+    #[test]
+    fn the_producer_is_read_in_both_encodings_and_not_from_a_cut_header() {
+        for (producer, major) in [
+            ("LLVM15.0.5", 15),
+            ("LLVM19.0.0git", 19),
+            ("LLVM20.1.0-rc1", 20),
+        ] {
+            let header = bitcode_header(producer);
+            assert_eq!(llvm_major(&header), Some(major));
+            assert!((0..header.len() - 1).all(|end| llvm_major(&header[..end]).is_none()));
+        }
+        assert_eq!(llvm_major(&bitcode_header("APPLE_1_1300")), None);
+    }
+
+    #[test]
+    fn a_directive_counts_in_any_record_but_a_string_and_so_does_damage() {
+        let unknown_code = 31;
+        let assembly = bitcode_with_constant(unknown_code, b"s_nop 0\n.INCBIN \"a\"");
+        assert!(may_read_files(&assembly));
+        assert!(!may_read_files(&bitcode_with_constant(STRING, b".incbin")));
+        let harmless = bitcode_with_constant(unknown_code, b"s_nop 0");
+        assert!(!may_read_files(&harmless));
+        assert!(may_read_files(&harmless[..harmless.len() - 8]));
+    }
 }

@@ -3,7 +3,8 @@
 //! Files are read in small pieces and never mapped, so that memory does not grow with them.
 
 pub mod archive;
-mod bitcode;
+pub mod bitcode;
+mod bitstream;
 mod bundle;
 pub mod code;
 mod code_object;

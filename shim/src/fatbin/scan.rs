@@ -50,6 +50,7 @@ mod tests {
     use crate::fatbin::code::SPIRV_MAGIC;
     use crate::fatbin::contents::Method;
     use crate::fatbin::samples::{self, bundle, code_object, compress, compress_claiming, elf};
+    use crate::fatbin::tests::host_bitcode;
     use crate::testing::property_config;
     use crate::tools::inspect::formats::consistency::{self, images};
 
@@ -259,7 +260,7 @@ mod tests {
 
         #[test]
         fn the_readings_of_a_damaged_file_agree(
-            mut file in select(good_files()),
+            mut file in select([good_files(), vec![host_bitcode(&samples::offload_binary(1, 4, "gfx906"))]].concat()),
             changes in prop::collection::vec((any::<Index>(), any::<u8>(), 1..=8usize), 1..4),
         ) {
             for (place, byte, length) in changes {

@@ -33,6 +33,30 @@ fn found_in(file: Vec<u8>) -> Vec<String> {
     describe(relocatable_code_in(Region::of_bytes(&file), None))
 }
 
+/// A block of constants with one record.
+pub fn bitcode_with_constant(code: u64, bytes: &[u8]) -> Vec<u8> {
+    let in_two_chunks = |value: usize| [(value & 31 | 32, 6), (value >> 5, 6)];
+    let (enter_block, constants, plain_record, end_block) = (1, 11, 3, 0);
+    let mut fields = vec![(enter_block, 2), (constants, 8), (2, 4), (0, 18), (0, 32)];
+    fields.extend([(plain_record, 2), (code as usize, 6)]);
+    fields.extend(in_two_chunks(bytes.len()));
+    fields.extend(bytes.iter().flat_map(|it| in_two_chunks((*it).into())));
+    fields.push((end_block, 2));
+    let mut file = crate::testing::tree::bitcode_of(&fields);
+    file.resize(file.len().next_multiple_of(4), 0);
+    file
+}
+
+/// The host's bitcode, with this as its section of relocatable code.
+pub fn host_bitcode(binary: &[u8]) -> Vec<u8> {
+    let string = 8;
+    [
+        &bitcode_with_constant(string, binary),
+        &b"\0.llvm.offloading"[..],
+    ]
+    .concat()
+}
+
 fn bitcode_bundle() -> Vec<u8> {
     bundle(&[
         ("hip-amdgcn-amd-amdhsa--gfx11-generic", BITCODE),
@@ -79,19 +103,9 @@ fn the_new_drivers_section_counts_only_hip_images() {
 }
 
 #[test]
-fn the_new_drivers_section_is_found_at_any_bit_of_the_hosts_bitcode() {
-    for shift in 0..8 {
-        let mut file = BITCODE.to_vec();
-        let mut carry = 0;
-        for byte in offload_binary(1, 4, "gfx906") {
-            let bits = u16::from(byte) << shift | carry;
-            file.push(bits as u8);
-            carry = bits >> 8;
-        }
-        file.push(carry as u8);
-        file.extend(b"more records, and .llvm.offloading");
-        assert_eq!(found_in(file), ["New gfx906"]);
-    }
+fn the_new_drivers_section_is_found_in_the_hosts_bitcode() {
+    let file = host_bitcode(&offload_binary(1, 4, "gfx906"));
+    assert_eq!(found_in(file), ["New gfx906"]);
 }
 
 #[test]
@@ -155,7 +169,6 @@ fn a_broken_member_hides_no_other() {
 fn device_code_that_cannot_be_read_is_not_taken_for_none() {
     let old = |id: &str| elf(&[(&format!("__CLANG_OFFLOAD_BUNDLE__{id}"), BITCODE)]);
     let new = |binary: Vec<u8>| elf(&[(".llvm.offloading", &binary)]);
-    let in_bitcode = |binary: &[u8]| [BITCODE, binary, b".llvm.offloading"].concat();
     for (file, expected) in [
         (
             old("hip-amdgcn-amd-amdhsa--gfx\x1b[2J"),
@@ -187,11 +200,11 @@ fn device_code_that_cannot_be_read_is_not_taken_for_none() {
         ),
         (new(b"a new format".into()), "New it is damaged"),
         (
-            in_bitcode(&offload_binary(4, 4, "gfx906")),
+            host_bitcode(&offload_binary(4, 4, "gfx906")),
             "New it has an offload binary of",
         ),
         (
-            in_bitcode(b"a new format"),
+            host_bitcode(b"a new format"),
             "New it has device code in a place or form",
         ),
     ] {

@@ -185,7 +185,8 @@ impl<V: Visitor> Walk<'_, V> {
         let read = || file.read("the bitcode", 0, file.size());
         if bitcode::has_offloading_section(headers)? {
             return self.attempt(Some(Driver::New), |walk| {
-                let binaries = bitcode::embedded_offload_binaries(&read()?).ok_or(Error::Hidden)?;
+                let found = bitcode::constant_starting_with(&read()?, &[offload_binary::MAGIC]);
+                let binaries = found.ok_or(Error::Hidden)?;
                 walk.offload_binaries(Region::of_bytes(&binaries)).map(drop)
             });
         }
@@ -194,7 +195,8 @@ impl<V: Visitor> Walk<'_, V> {
         }
         let bytes = read()?;
         if bytes.contains_str(".hip_fatbin")
-            && let Some(found) = bitcode::embedded_bundle(&bytes)
+            && let Some(found) =
+                bitcode::constant_starting_with(&bytes, &[bundle::MAGIC, compressed::MAGIC])
         {
             self.bundle(Region::of_bytes(&found))?;
         }

@@ -153,6 +153,11 @@ pub fn bitcode_header(producer: &str) -> Vec<u8> {
             );
         }
     }
+    bitcode_of(&fields)
+}
+
+/// Each field is a value and its width.
+pub fn bitcode_of(fields: &[(usize, usize)]) -> Vec<u8> {
     let bits: Vec<u8> = fields
         .iter()
         .flat_map(|&(value, width)| (0..width).map(move |it| (value >> it & 1) as u8))

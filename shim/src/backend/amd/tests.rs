@@ -1,12 +1,12 @@
 use bstr::BString;
 use proptest::prelude::*;
 
-use super::install::producer;
 use super::invocation::Invocation;
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::Os;
 use crate::base::quoting::Dialect;
 use crate::clang::summary::Phase;
+use crate::fatbin::bitcode;
 use crate::hip::version::Version;
 use crate::testing::fake_machine::FakeMachine;
 use crate::testing::tree::Node;
@@ -195,6 +195,6 @@ proptest! {
     #[test]
     fn noise_is_no_version(noise in prop::collection::vec(any::<u8>(), 0..64)) {
         prop_assert_eq!(Version::parse_file(&noise), None);
-        prop_assert_eq!(producer::llvm_major(&[b"BC\xC0\xDE\x35\x14\0\0\x05\0\0\0", &noise[..]].concat()), None);
+        prop_assert_eq!(bitcode::llvm_major(&[b"BC\xC0\xDE\x35\x14\0\0\x05\0\0\0", &noise[..]].concat()), None);
     }
 }

@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::context::{JobContext, deliver};
 use super::journal::Stage;
+use super::remote;
 use super::stop::Stop;
 use super::worker::{Ended, Worker};
-use super::{inline_assembly, remote};
 use crate::base::path::to_os_string;
 use crate::cache::key::Key;
 use crate::cache::store::EntryKind;
+use crate::fatbin::bitcode;
 use crate::plan::step::{Step, StepArg};
 use crate::run::fallback::Fallback;
 
@@ -132,7 +133,7 @@ impl<'a, 'w> Chain<'a, 'w> {
         let Some(store) = self.context.store else {
             return;
         };
-        if inline_assembly::may_read_files(&self.input) {
+        if bitcode::may_read_files(&self.input) {
             return journal.went_without(job, &Fallback::CodegenReadsFiles);
         }
         let file = to_os_string(&self.output);

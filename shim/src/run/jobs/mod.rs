@@ -5,7 +5,6 @@ pub mod chain;
 pub mod context;
 pub mod dependencies;
 pub mod expansion;
-pub mod inline_assembly;
 pub mod journal;
 pub mod linker_wrapper;
 pub mod remote;

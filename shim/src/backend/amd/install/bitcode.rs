@@ -1,8 +1,9 @@
 //! A directory of device libraries.
 
-use super::{producer, release};
+use super::release;
 use crate::base::Path;
 use crate::clang::program::Clang;
+use crate::fatbin::bitcode;
 use crate::gpu::target::Target;
 use crate::hip::layout;
 use crate::machine::{Guess, Machine, Sourced, pattern};
@@ -27,8 +28,8 @@ pub struct Bitcode {
 
 impl Bitcode {
     pub fn at(machine: &dyn Machine, dir: Sourced) -> Option<Self> {
-        let header = machine.read_start(&dir.path.join(MARKER), producer::HEADER_BYTES)?;
-        let llvm = producer::llvm_major(&header);
+        let header = machine.read_start(&dir.path.join(MARKER), bitcode::HEADER_BYTES)?;
+        let llvm = bitcode::llvm_major(&header);
         Some(Self { dir, llvm })
     }
 

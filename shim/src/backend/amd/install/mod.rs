@@ -6,7 +6,6 @@ mod detect;
 mod failure;
 mod libraries;
 pub mod mismatch;
-pub mod producer;
 pub mod release;
 pub mod request;
 #[cfg(test)]

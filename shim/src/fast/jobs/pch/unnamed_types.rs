@@ -5,13 +5,14 @@ use bstr::ByteSlice;
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object, ObjectSection};
 
-const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
-const STRING_TABLE_BLOCK: u8 = 23;
+use crate::fatbin::bitcode;
 
 /// `code` is a pass's output.
 pub fn are_numbered_in(code: &[u8]) -> bool {
     // Debug information also has the names of what was optimised away.
-    let names = names_in_bitcode(code)
+    let in_bitcode = bitcode::symbol_names(code);
+    let names = in_bitcode
+        .as_deref()
         .or_else(|| names_in_object(code))
         .unwrap_or(code);
     let is_mangled = |at: usize| {
@@ -26,18 +27,4 @@ pub fn are_numbered_in(code: &[u8]) -> bool {
 fn names_in_object(code: &[u8]) -> Option<&[u8]> {
     let object = ElfFile64::<Endianness>::parse(code).ok()?;
     object.section_by_name(".strtab")?.data().ok()
-}
-
-/// Each block starts with its number, after two bits, and with its length in words.
-fn names_in_bitcode(code: &[u8]) -> Option<&[u8]> {
-    let mut rest = code.strip_prefix(BITCODE_MAGIC)?;
-    loop {
-        let (start, after_start) = rest.split_first_chunk::<4>()?;
-        let (length, after_length) = after_start.split_first_chunk::<4>()?;
-        let block;
-        (block, rest) = after_length.split_at_checked(4 * u32::from_le_bytes(*length) as usize)?;
-        if start[0] >> 2 == STRING_TABLE_BLOCK {
-            return Some(block);
-        }
-    }
 }

@@ -14,10 +14,11 @@ use crate::clang::words::Words;
 use crate::farm::engine::Failure;
 use crate::farm::parcel::{Argument, Packed, by_its_text};
 use crate::farm::work::DEPTH;
+use crate::fatbin::bitcode;
 use crate::plan::step::{Step, StepArg};
+use crate::run::jobs::dependencies;
 use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::Worker;
-use crate::run::jobs::{dependencies, inline_assembly};
 
 /// A source with one of these reads the clock, or a file in a way that a worker cannot repeat.
 const UNTRACKED: [&str; 8] = [
@@ -140,9 +141,7 @@ impl Task {
         let listed: HashSet<BString> = self.listed.iter().cloned().collect();
         for (before, arg) in step.words().iter().zip(&step.args) {
             match arg {
-                StepArg::Input(_, file)
-                    if !has_source && inline_assembly::may_read_files(&read(file)?) =>
-                {
+                StepArg::Input(_, file) if !has_source && bitcode::may_read_files(&read(file)?) => {
                     return Err(Failure::Unsuitable("assembly that may read a file".into()));
                 }
                 StepArg::Input(option, file) => {
