@@ -4,9 +4,9 @@ use crate::base::{Path, Result};
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::{Arg, Name};
-use crate::hip::candidates::Search;
+use crate::hip::candidates::RootSearch;
 use crate::hip::find::find;
-use crate::hip::inventory::{self, Entry};
+use crate::hip::inventory::{self, FoundHip};
 use crate::hip::rejected::RejectedCandidates;
 use crate::hip::root::{Hip, has_same_headers};
 use crate::hip::version::Version;
@@ -70,12 +70,12 @@ impl Request {
     }
 
     /// Every HIP that is named or can be found.
-    pub fn inventory(&self, search: &Search) -> Vec<Entry> {
+    pub fn inventory(&self, search: &RootSearch) -> Vec<FoundHip> {
         inventory::all(search, self.hip.iter().chain(&self.rocm).cloned().collect())
     }
 
     /// The ROCm candidates, in the order in which they are tried.
-    pub fn candidates(&self, search: &Search) -> Vec<Sourced> {
+    pub fn candidates(&self, search: &RootSearch) -> Vec<Sourced> {
         match &self.rocm {
             Some(named) => vec![named.clone()],
             None => search.candidates().collect(),
@@ -102,7 +102,7 @@ impl Request {
     pub fn choose_version(
         &mut self,
         machine: &dyn Machine,
-        inventory: fn(&dyn Machine, &Self) -> Vec<Entry>,
+        inventory: fn(&dyn Machine, &Self) -> Vec<FoundHip>,
         check_other_parts: fn(&Wanted, &Self) -> Result<()>,
     ) -> Result<()> {
         let Some(numbers) = &self.wanted_version else {
@@ -123,7 +123,7 @@ impl Request {
 }
 
 impl HipInstall {
-    pub fn find(request: Request, search: &Search, mut rejected: RejectedCandidates) -> Self {
+    pub fn find(request: Request, search: &RootSearch, mut rejected: RejectedCandidates) -> Self {
         let mut rocm = request.rocm.clone();
         let hip = find(search, request.hip.as_ref(), &mut rocm, &mut rejected);
         let hip = hip.and_then(|hip| watch::check(search.machine, &hip.root.path).map(|()| hip));

@@ -9,7 +9,7 @@ use super::arg::{Shorthand, Word};
 use crate::base::quoting::Dialect;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::machine::origin::Source;
-use crate::machine::{Kind, Machine};
+use crate::machine::{Machine, NodeKind};
 
 const MAX_MEBIBYTES: usize = 64;
 const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
@@ -61,7 +61,7 @@ impl<'a> Expander<'a> {
             words.push(Word::new(text, source.clone()));
             return Ok(());
         };
-        self.drained_pipe |= kind == Kind::Special;
+        self.drained_pipe |= kind == NodeKind::Special;
         let source = Source::ResponseFile(Arc::clone(&path));
         self.within(&path, |expander, inner| {
             let mut inner = inner.into_iter();
@@ -94,7 +94,7 @@ impl<'a> Expander<'a> {
     }
 
     /// A nested name is relative to the current directory too.
-    fn file_named_by(&self, word: &[u8]) -> Option<(Arc<Path>, Kind)> {
+    fn file_named_by(&self, word: &[u8]) -> Option<(Arc<Path>, NodeKind)> {
         let name = word.strip_prefix(b"@").filter(|name| !name.is_empty())?;
         let path = self.machine.path(name);
         let kind = self.machine.kind(&path)?;

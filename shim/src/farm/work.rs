@@ -150,7 +150,7 @@ fn run_job(program: &Path, order: &Order, dir: &Path) -> io::Result<(bool, Outpu
 fn write_name_map(file: &Path, order: &Order, dir: &Path, current_dir: &Path) -> io::Result<()> {
     // Clang crashes without its current directory, which the map only has if a file is in it.
     let name = current_dir.join(".hipshim");
-    let mut roots = vec![Entry {
+    let mut roots = vec![MappedName {
         kind: "file",
         name,
         path: file.to_owned(),
@@ -163,7 +163,7 @@ fn write_name_map(file: &Path, order: &Order, dir: &Path, current_dir: &Path) ->
             .iter()
             .map(|name| by_its_text(name, current_dir));
         for name in names.chain([path.clone()]) {
-            roots.push(Entry {
+            roots.push(MappedName {
                 kind: "file",
                 name,
                 path: path.clone(),
@@ -186,11 +186,11 @@ struct NameMap {
     #[serde(rename = "use-external-names")]
     uses_external_names: bool,
     fallthrough: bool,
-    roots: Vec<Entry>,
+    roots: Vec<MappedName>,
 }
 
 #[derive(Serialize)]
-struct Entry {
+struct MappedName {
     #[serde(rename = "type")]
     kind: &'static str,
     name: PathBuf,

@@ -4,7 +4,7 @@ use crate::base::{Path, Result};
 #[cfg(unix)]
 use crate::cache::store::Store;
 use crate::machine::settings::{Farm, GroupCount, JobCount};
-use crate::machine::{Kind, Machine};
+use crate::machine::{Machine, NodeKind};
 use crate::plan::Plan;
 use crate::run::fallback::Fallback;
 
@@ -105,7 +105,7 @@ fn group_count(machine: &dyn Machine, plan: &Plan) -> Result<Option<usize>> {
 fn obstacle(machine: &dyn Machine, plan: &Plan, needs_jobs: bool) -> Option<Fallback> {
     let workload = &plan.workload;
     let is_stream =
-        |input: &Path| input.text() == "-" || machine.kind(input) == Some(Kind::Special);
+        |input: &Path| input.text() == "-" || machine.kind(input) == Some(NodeKind::Special);
     if !workload.driver.lists_jobs && workload.compiles_hip_source {
         Some(Fallback::OtherDriver(workload.driver.name))
     } else if workload.compiler_takes_jobs_flag && !needs_jobs {

@@ -12,14 +12,14 @@ pub const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const TABLE_LIMIT: u64 = 16 << 10;
 
 /// One image, not yet read.
-pub struct Entry<'a> {
+pub struct BundleEntry<'a> {
     pub target: String,
     pub code: Region<'a>,
 }
 
 /// A bundle's HIP entries, in the order of their offsets.
 pub struct Table<'a> {
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<BundleEntry<'a>>,
     /// Of the whole bundle, which the format does not state.
     pub size: u64,
 }
@@ -43,12 +43,12 @@ impl<'a> Table<'a> {
             let code = region.slice("a bundle's entry", offset, size)?;
             end = end.max(offset + size);
             if let Some(target) = hip_target(id)? {
-                entries.push(Entry { target, code });
+                entries.push(BundleEntry { target, code });
             }
         }
         entries.retain(|entry| entry.code.size() > 0);
         entries.sort_by_key(|entry| entry.code.start());
-        let overlap = |pair: &[Entry]| pair[0].code.end() > pair[1].code.start();
+        let overlap = |pair: &[BundleEntry]| pair[0].code.end() > pair[1].code.start();
         if entries.windows(2).any(overlap) {
             return Err(Error::damaged("a bundle's entries overlap"));
         }

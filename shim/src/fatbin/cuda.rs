@@ -41,7 +41,7 @@ pub fn is_in(file: Region, path: &Path) -> Result<bool> {
 
 /// One of the forms in which an object holds its relocatable code.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
+pub struct CodeForm {
     pub capability: u32,
     /// The letter in `sm_90a`.
     pub suffix: &'static str,
@@ -50,7 +50,7 @@ pub struct Entry {
 }
 
 /// What an object or archive has that is still to be linked.
-pub fn relocatable_entries(file: Region, path: &Path) -> Result<BTreeSet<Entry>> {
+pub fn relocatable_entries(file: Region, path: &Path) -> Result<BTreeSet<CodeForm>> {
     let mut entries = BTreeSet::new();
     for_each_object(file, Some(path), &mut |headers| {
         for section in sections(headers)? {
@@ -67,7 +67,7 @@ fn sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
     container::device_sections(headers, Format::of(headers)?)
 }
 
-fn add_entries(fat_binary: Region, found: &mut BTreeSet<Entry>) -> Result<()> {
+fn add_entries(fat_binary: Region, found: &mut BTreeSet<CodeForm>) -> Result<()> {
     const PART: &str = "CUDA's fat binary";
     let header = fat_binary.read(PART, 0, HEADER_SIZE)?;
     let mut fields = Fields::new(PART, &header);
@@ -88,7 +88,7 @@ fn add_entries(fat_binary: Region, found: &mut BTreeSet<Entry>) -> Result<()> {
         let flags = fields.u64()?;
 
         let suffix = SUFFIXES.iter().find(|(flag, _)| flags & flag != 0);
-        found.insert(Entry {
+        found.insert(CodeForm {
             capability,
             suffix: suffix.map_or("", |(_, letter)| letter),
             is_machine_code: kind == CUBIN,

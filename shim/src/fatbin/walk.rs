@@ -2,7 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::bundle::{self, Entry, Table};
+use super::bundle::{self, BundleEntry, Table};
 use super::code_object::{self, Identity};
 use super::container::{self, Format, Section};
 use super::contents::{Bundle, Compression, Driver, FileKind, Image};
@@ -126,7 +126,7 @@ impl<V: Visitor> Walk<'_, V> {
 
     fn code_object(&mut self, headers: &Headers) -> Result<()> {
         code_object::require_whole(headers)?;
-        let entry = Entry {
+        let entry = BundleEntry {
             target: Identity::read(headers)?.target(),
             code: headers.region(),
         };
@@ -310,7 +310,7 @@ impl<V: Visitor> Walk<'_, V> {
     }
 }
 
-fn image<Detail>(entry: Entry, detail: Detail) -> Image<Detail> {
+fn image<Detail>(entry: BundleEntry, detail: Detail) -> Image<Detail> {
     Image {
         target: entry.target,
         size: entry.code.size(),

@@ -9,7 +9,7 @@ use crate::base::{Os, Path, text};
 use crate::machine::{Guess, Machine, Sourced, pattern};
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
-type Place = fn(&Search) -> Vec<Sourced>;
+type Place = fn(&RootSearch) -> Vec<Sourced>;
 
 const LINUX: &[Place] = &[
     own_prefix,
@@ -36,7 +36,7 @@ const WINDOWS: &[Place] = &[
 ];
 
 /// What the candidates depend on.
-pub struct Search<'a> {
+pub struct RootSearch<'a> {
     pub machine: &'a dyn Machine,
     /// The directory that holds the system's `opt` and `usr`.
     pub system_root: Path,
@@ -53,7 +53,7 @@ pub struct CompilerDirs {
     pub resources: Option<Path>,
 }
 
-impl Search<'_> {
+impl RootSearch<'_> {
     pub fn candidates(&self) -> impl Iterator<Item = Sourced> {
         let os = self.machine.os();
         let places = match os {
@@ -81,7 +81,7 @@ pub fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourc
     paths.map(|path| Sourced::guess(path, guess)).collect()
 }
 
-fn own_prefix(search: &Search) -> Vec<Sourced> {
+fn own_prefix(search: &RootSearch) -> Vec<Sourced> {
     let machine = search.machine;
     let Some(root) = own_root(machine) else {
         return Vec::new();
@@ -96,7 +96,7 @@ fn own_prefix(search: &Search) -> Vec<Sourced> {
 /// The install that `hipcc` meant before we came first on `PATH`, so that switching changes no
 /// release. With no such hipcc, any root that has its `bin` there. The system's own hipcc ends the
 /// search, and leaves its prefix to the usual late place.
-fn of_previous_hipcc(search: &Search) -> Vec<Sourced> {
+fn of_previous_hipcc(search: &RootSearch) -> Vec<Sourced> {
     let machine = search.machine;
     let own_dir = machine.own_path().map(|program| program.parent());
     let mut without_hipcc = Vec::new();
@@ -141,7 +141,7 @@ fn roots_of_hipcc(machine: &dyn Machine, dir: &Path, resolved: &Path) -> Vec<Pat
     wheels::in_prefix(machine, &prefix)
 }
 
-fn around_named_compiler(search: &Search) -> Vec<Sourced> {
+fn around_named_compiler(search: &RootSearch) -> Vec<Sourced> {
     if search.is_compiler_named {
         around_compiler(search)
     } else {
@@ -149,7 +149,7 @@ fn around_named_compiler(search: &Search) -> Vec<Sourced> {
     }
 }
 
-fn around_compiler(search: &Search) -> Vec<Sourced> {
+fn around_compiler(search: &RootSearch) -> Vec<Sourced> {
     let CompilerDirs { roots, resources } = (search.compiler_dirs)();
     let mut found = guesses(roots.clone(), Guess::AroundClang);
     for root in &roots {
@@ -160,7 +160,7 @@ fn around_compiler(search: &Search) -> Vec<Sourced> {
     found
 }
 
-fn system(search: &Search) -> Vec<Sourced> {
+fn system(search: &RootSearch) -> Vec<Sourced> {
     let opt = search.system_root.join("opt");
     let usr = search.system_root.join("usr");
     let releases = pattern::versioned(search.machine, &opt, "rocm-");
@@ -171,7 +171,7 @@ fn system(search: &Search) -> Vec<Sourced> {
     found
 }
 
-fn older_releases(search: &Search) -> Vec<Sourced> {
+fn older_releases(search: &RootSearch) -> Vec<Sourced> {
     let opt = search.system_root.join("opt");
     let packages = pattern::expand(search.machine, &opt, "rocm/core-*");
     let releases = pattern::expand(search.machine, &opt, "rocm-*");
@@ -181,14 +181,14 @@ fn older_releases(search: &Search) -> Vec<Sourced> {
     found
 }
 
-fn active_wheels(search: &Search) -> Vec<Sourced> {
+fn active_wheels(search: &RootSearch) -> Vec<Sourced> {
     let settings = search.machine.settings();
     let prefixes = settings.virtual_env.iter().chain(&settings.conda_prefix);
     let roots = prefixes.flat_map(|prefix| wheels::in_prefix(search.machine, prefix));
     guesses(roots, Guess::ActiveWheel)
 }
 
-fn active_conda(search: &Search) -> Vec<Sourced> {
+fn active_conda(search: &RootSearch) -> Vec<Sourced> {
     guesses(
         search.machine.settings().conda_prefix.clone(),
         Guess::ActiveConda,
@@ -197,7 +197,7 @@ fn active_conda(search: &Search) -> Vec<Sourced> {
 
 /// The wheels of a Python that is no virtual environment: ours, one on `PATH`, the user's, and the
 /// system's.
-fn other_wheels(search: &Search) -> Vec<Sourced> {
+fn other_wheels(search: &RootSearch) -> Vec<Sourced> {
     let machine = search.machine;
     let settings = machine.settings();
     let mut prefixes = Vec::from_iter(own_root(machine));
@@ -213,7 +213,7 @@ fn other_wheels(search: &Search) -> Vec<Sourced> {
     guesses(roots, Guess::OtherWheel)
 }
 
-fn on_search_path(search: &Search) -> Vec<Sourced> {
+fn on_search_path(search: &RootSearch) -> Vec<Sourced> {
     roots_with_programs(search.machine, &search.machine.settings().search_path)
 }
 
@@ -239,7 +239,7 @@ pub fn program_files(machine: &dyn Machine) -> Path {
     named.unwrap_or_else(|| machine.path(r"C:\Program Files"))
 }
 
-fn windows_sdks(search: &Search) -> Vec<Sourced> {
+fn windows_sdks(search: &RootSearch) -> Vec<Sourced> {
     let machine = search.machine;
     let settings = machine.settings();
     let for_all_users = newest_first(machine, &program_files(machine));

@@ -1,6 +1,6 @@
 //! Chooses HIP's root. The messages keep clang's wording, which users search for.
 
-use super::candidates::Search;
+use super::candidates::RootSearch;
 use super::rejected::{Part, Reason, RejectedCandidates};
 use super::root::{Hip, has_headers};
 use super::spack;
@@ -10,7 +10,7 @@ use crate::machine::{Guess, Machine, Sourced, advice, vars};
 /// The named HIP root, else the named ROCm root, else the first candidate with a version file, which
 /// is then put into `rocm`.
 pub fn find(
-    search: &Search,
+    search: &RootSearch,
     hip: Option<&Sourced>,
     rocm: &mut Option<Sourced>,
     rejected: &mut RejectedCandidates,

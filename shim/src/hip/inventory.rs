@@ -2,32 +2,32 @@
 
 use std::collections::HashSet;
 
-use super::candidates::Search;
+use super::candidates::RootSearch;
 use super::root::Hip;
 use super::spack;
 use crate::machine::{Guess, Machine, Sourced, pattern};
 
 /// One install, and the ROCm root that it was found in.
-pub struct Entry {
+pub struct FoundHip {
     pub root: Sourced,
     pub hip: Hip,
 }
 
 /// The named roots first, then the candidates. An install that is reached twice is listed once.
-pub fn all(search: &Search, named: Vec<Sourced>) -> Vec<Entry> {
+pub fn all(search: &RootSearch, named: Vec<Sourced>) -> Vec<FoundHip> {
     let machine = search.machine;
     let mut roots = named;
     roots.extend(search.candidates());
     roots.extend(spack_neighbours(machine, &roots));
 
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<FoundHip> = Vec::new();
     let mut known = HashSet::new();
     for root in roots {
         let Some(hip) = hip_of(machine, &root) else {
             continue;
         };
         if known.insert(hip.identity(machine)) {
-            entries.push(Entry { root, hip });
+            entries.push(FoundHip { root, hip });
         }
     }
     entries

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 
 use super::find::check_unambiguous;
-use super::inventory::Entry;
+use super::inventory::FoundHip;
 use super::release;
 use super::root::Hip;
 use super::version::Version;
@@ -16,7 +16,7 @@ use crate::machine::{Machine, Origin, Sourced, advice, vars};
 pub struct Wanted<'a> {
     pub machine: &'a dyn Machine,
     pub numbers: &'a [u64],
-    pub inventory: &'a dyn Fn() -> Vec<Entry>,
+    pub inventory: &'a dyn Fn() -> Vec<FoundHip>,
 }
 
 impl Wanted<'_> {
@@ -52,7 +52,7 @@ impl Wanted<'_> {
 
     pub fn newest_match(&self) -> Result<Sourced> {
         let fits = |version: &Version| version.starts_with(self.numbers);
-        let fits_hip = |entry: &Entry| entry.hip.version.as_ref().is_some_and(fits);
+        let fits_hip = |entry: &FoundHip| entry.hip.version.as_ref().is_some_and(fits);
         let mut entries = (self.inventory)();
         // HIP's version comes first, since HIP 7.1 is part of both ROCm 7.1 and ROCm 7.9.
         if entries.iter().any(fits_hip) {
@@ -61,7 +61,7 @@ impl Wanted<'_> {
             entries.retain(|entry| self.is_wanted_release(&entry.root));
         }
 
-        let age = |entry: &Entry| {
+        let age = |entry: &FoundHip| {
             let version = entry.hip.version.as_ref();
             Reverse(version.map(|version| (version.release(), version.patch)))
         };
@@ -89,7 +89,7 @@ impl Wanted<'_> {
     /// The error lists the installs that exist.
     fn refusal(&self, problem: &str) -> Diagnostic {
         let numbers: Vec<String> = self.numbers.iter().map(u64::to_string).collect();
-        let describe = |Entry { root, hip }: Entry| {
+        let describe = |FoundHip { root, hip }: FoundHip| {
             Some(format!("found HIP {} in '{}'", hip.version?, root.path))
         };
         let entries = (self.inventory)();

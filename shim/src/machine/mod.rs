@@ -29,7 +29,7 @@ pub use probe::Probe;
 
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum NodeKind {
     Dir,
     File,
     /// A regular file that may be run.
@@ -48,7 +48,7 @@ pub trait Machine: Sync {
     fn own_path(&self) -> Option<Path>;
     fn current_dir(&self) -> Option<Path>;
     /// Follows links. `None` when nothing is there.
-    fn kind(&self, path: &Path) -> Option<Kind>;
+    fn kind(&self, path: &Path) -> Option<NodeKind>;
     /// Follows links.
     fn modified(&self, path: &Path) -> Option<SystemTime>;
     fn same_file(&self, first: &Path, second: &Path) -> bool;
@@ -87,15 +87,15 @@ impl dyn Machine + '_ {
     }
 
     pub fn is_dir(&self, path: &Path) -> bool {
-        self.kind(path) == Some(Kind::Dir)
+        self.kind(path) == Some(NodeKind::Dir)
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        matches!(self.kind(path), Some(Kind::File | Kind::Program))
+        matches!(self.kind(path), Some(NodeKind::File | NodeKind::Program))
     }
 
     pub fn is_program(&self, path: &Path) -> bool {
-        self.kind(path) == Some(Kind::Program)
+        self.kind(path) == Some(NodeKind::Program)
     }
 
     /// The start of a regular file. A pipe or device in its place is not opened.

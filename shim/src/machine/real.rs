@@ -12,7 +12,7 @@ use bstr::BString;
 
 use super::environment::Environment;
 use super::settings::Settings;
-use super::{Kind, Machine};
+use super::{Machine, NodeKind};
 use crate::base::os::Os;
 use crate::base::path::{Path, to_os_string};
 
@@ -126,16 +126,16 @@ impl Machine for RealMachine {
         self.dir.clone().or_else(real)
     }
 
-    fn kind(&self, path: &Path) -> Option<Kind> {
+    fn kind(&self, path: &Path) -> Option<NodeKind> {
         let metadata = fs::metadata(self.native(path)).ok()?;
         Some(if metadata.is_dir() {
-            Kind::Dir
+            NodeKind::Dir
         } else if !metadata.is_file() {
-            Kind::Special
+            NodeKind::Special
         } else if is_executable(&metadata) {
-            Kind::Program
+            NodeKind::Program
         } else {
-            Kind::File
+            NodeKind::File
         })
     }
 

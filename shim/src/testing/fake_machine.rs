@@ -13,7 +13,7 @@ use crate::base::{Os, Path, diagnostic};
 use crate::machine::environment::Environment;
 use crate::machine::probe::{Answer, SupportFile};
 use crate::machine::settings::Settings;
-use crate::machine::{Kind, Machine, Probe};
+use crate::machine::{Machine, NodeKind, Probe};
 
 /// More steps than any path of a fixture takes, so a loop of links ends.
 const MAX_STEPS: usize = 200;
@@ -165,11 +165,11 @@ impl Machine for FakeMachine {
         Some(Path::new(self.os, root))
     }
 
-    fn kind(&self, path: &Path) -> Option<Kind> {
+    fn kind(&self, path: &Path) -> Option<NodeKind> {
         Some(match self.node(path)? {
-            Node::File(_) => Kind::File,
-            Node::Program => Kind::Program,
-            _ => Kind::Dir,
+            Node::File(_) => NodeKind::File,
+            Node::Program => NodeKind::Program,
+            _ => NodeKind::Dir,
         })
     }
 
@@ -217,7 +217,7 @@ impl Machine for FakeMachine {
         let file = self.os.program(name.to_str().ok()?);
         let dirs = self.settings().search_path.iter();
         let mut paths = dirs.map(|dir| dir.join(&file));
-        paths.find(|path| self.kind(path) == Some(Kind::Program))
+        paths.find(|path| self.kind(path) == Some(NodeKind::Program))
     }
 }
 

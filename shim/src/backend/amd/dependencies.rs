@@ -10,7 +10,7 @@ use crate::clang::{device_rules, opt};
 use crate::cmdline::arg::Meaning;
 use crate::cmdline::{Arg, Name, Query};
 use crate::machine::origin::Source;
-use crate::machine::{Kind, Machine};
+use crate::machine::{Machine, NodeKind};
 use crate::plan::{Dependencies, Listing};
 
 /// These choose what a command produces, and where.
@@ -139,8 +139,9 @@ pub fn listing_words(
     call: &Invocation,
     lists_system_headers: bool,
 ) -> Option<Vec<BString>> {
-    let is_stream =
-        |source: &BStr| source == "-" || machine.kind(&machine.path(source)) == Some(Kind::Special);
+    let is_stream = |source: &BStr| {
+        source == "-" || machine.kind(&machine.path(source)) == Some(NodeKind::Special)
+    };
     if hip_sources(call).any(is_stream) {
         return None;
     }

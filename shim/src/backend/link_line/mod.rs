@@ -15,8 +15,8 @@ use crate::cmdline::Arg;
 use crate::cmdline::response_file::Expander;
 use crate::machine::Machine;
 use crate::machine::origin::Source;
-use script::Entry;
-use search::Search;
+use script::ScriptItem;
+use search::LibrarySearch;
 
 const SCRIPT_LIMIT: usize = 64 << 20;
 const MAX_SCRIPT_DEPTH: usize = 16;
@@ -69,7 +69,7 @@ struct State {
 }
 
 struct Reader<'a> {
-    search: Search<'a>,
+    search: LibrarySearch<'a>,
     state: State,
     pushed: Vec<State>,
     /// The words that are being read.
@@ -118,7 +118,7 @@ impl LinkLine {
         directories.extend(named.map(|(directory, _)| machine.path(directory)));
         directories.extend(search::default_directories(machine, &command.system_root));
         let mut reader = Reader {
-            search: Search {
+            search: LibrarySearch {
                 machine,
                 directories,
             },
@@ -213,10 +213,10 @@ impl Reader<'_> {
         for entry in script::entries(&text) {
             let route = Route::Script(file.clone());
             match entry {
-                Entry::SearchDirectory(name) => {
+                ScriptItem::SearchDirectory(name) => {
                     self.search.directories.push(self.search.machine.path(name))
                 }
-                Entry::Input(name) => match name.strip_prefix(b"-l") {
+                ScriptItem::Input(name) => match name.strip_prefix(b"-l") {
                     Some(library) => self.take_library(library, route, depth + 1),
                     None => self.take_named(&name, &file.parent(), route, depth + 1),
                 },

@@ -4,13 +4,13 @@ use bstr::{BString, ByteSlice};
 
 /// One thing that a script says about the link's inputs.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Entry {
+pub enum ScriptItem {
     /// A file's name, or `-l` and a library's.
     Input(BString),
     SearchDirectory(BString),
 }
 
-pub fn entries(script: &[u8]) -> Vec<Entry> {
+pub fn entries(script: &[u8]) -> Vec<ScriptItem> {
     let mut entries = Vec::new();
     // The word before each parenthesis that is open.
     let mut commands: Vec<&[u8]> = Vec::new();
@@ -27,12 +27,12 @@ pub fn entries(script: &[u8]) -> Vec<Entry> {
             entries.extend(
                 tokens
                     .next()
-                    .map(|it| Entry::Input(it.trim_with(|it| it == '"').into())),
+                    .map(|it| ScriptItem::Input(it.trim_with(|it| it == '"').into())),
             );
         } else {
             match commands.first().copied() {
-                Some(b"INPUT" | b"GROUP" | b"STARTUP") => entries.push(Entry::Input(name())),
-                Some(b"SEARCH_DIR") => entries.push(Entry::SearchDirectory(name())),
+                Some(b"INPUT" | b"GROUP" | b"STARTUP") => entries.push(ScriptItem::Input(name())),
+                Some(b"SEARCH_DIR") => entries.push(ScriptItem::SearchDirectory(name())),
                 _ => {}
             }
         }
@@ -71,8 +71,8 @@ mod tests {
         let script = b"/* INPUT(no.a) */ OUTPUT_FORMAT(elf64-x86-64) SEARCH_DIR(\"/a b\");\r\n\
             GROUP ( a.a, AS_NEEDED(-lb) \"c (1).a\" )\n INCLUDE more.ld\n\
             SECTIONS { .text : { *(.text) k.o(.data) } }";
-        let input = |name: &str| Entry::Input(name.into());
-        let directory = Entry::SearchDirectory("/a b".into());
+        let input = |name: &str| ScriptItem::Input(name.into());
+        let directory = ScriptItem::SearchDirectory("/a b".into());
         let expected = [
             directory,
             input("a.a"),

@@ -15,7 +15,7 @@ const DEFAULT_DIRECTORIES: [&str; 7] = [
 ];
 
 /// The directories that are searched, in their order.
-pub struct Search<'a> {
+pub struct LibrarySearch<'a> {
     pub machine: &'a dyn Machine,
     pub directories: Vec<Path>,
 }
@@ -35,7 +35,7 @@ pub fn default_directories(machine: &dyn Machine, system_root: &Path) -> Vec<Pat
     directories
 }
 
-impl Search<'_> {
+impl LibrarySearch<'_> {
     pub fn library(&self, name: &[u8], is_static: bool) -> Option<Library> {
         let only = |file: Path| Library {
             file,

@@ -9,8 +9,8 @@ use crate::backend::install::{HipInstall, Request, named_by};
 use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::cmdline::Name;
-use crate::hip::candidates::{CompilerDirs, Search};
-use crate::hip::inventory::Entry;
+use crate::hip::candidates::{CompilerDirs, RootSearch};
+use crate::hip::inventory::FoundHip;
 use crate::hip::rejected::RejectedCandidates;
 use crate::machine::{Machine, Sourced, vars};
 
@@ -58,7 +58,7 @@ pub fn request(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
 }
 
 /// Every HIP that is named or can be found.
-pub fn hips(machine: &dyn Machine, request: &Request) -> Vec<Entry> {
+pub fn hips(machine: &dyn Machine, request: &Request) -> Vec<FoundHip> {
     request.inventory(&hip_search(machine))
 }
 
@@ -68,8 +68,8 @@ pub fn toolkits(machine: &dyn Machine, request: &Request) -> Vec<Toolkit> {
     cuda_search(machine, request).inventory(named.cloned())
 }
 
-fn cuda_search<'a>(machine: &'a dyn Machine, request: &Request) -> search::Search<'a> {
-    search::Search {
+fn cuda_search<'a>(machine: &'a dyn Machine, request: &Request) -> search::ToolkitSearch<'a> {
+    search::ToolkitSearch {
         machine,
         system_root: machine.settings().system_root(machine.os()),
         own_overlay: request.own_overlay.clone(),
@@ -77,8 +77,8 @@ fn cuda_search<'a>(machine: &'a dyn Machine, request: &Request) -> search::Searc
 }
 
 /// No clang has a part in it here.
-fn hip_search(machine: &dyn Machine) -> Search<'_> {
-    Search {
+fn hip_search(machine: &dyn Machine) -> RootSearch<'_> {
+    RootSearch {
         machine,
         system_root: machine.settings().system_root(machine.os()),
         compiler_dirs: Box::new(CompilerDirs::default),

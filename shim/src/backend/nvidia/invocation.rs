@@ -4,7 +4,7 @@ use bstr::{BStr, BString, ByteSlice};
 
 use super::options::{self, value_of};
 use super::options_files::Reader;
-use super::source::{Kind, Language, is_binary};
+use super::source::{InputKind, Language, is_binary};
 use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::{Diagnostic, Result, text};
@@ -28,7 +28,7 @@ const STAND_FOR_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
 pub struct Input {
     /// Its place in [`Invocation::args`].
     pub index: usize,
-    pub kind: Kind,
+    pub kind: InputKind,
 }
 
 /// A parsed command for nvcc.
@@ -80,13 +80,13 @@ impl Invocation {
             if arg.is(opt::x) {
                 forced = language_of(&arg)?;
             } else if arg.is_input() {
-                let by_name = Kind::to_hipcc(arg.text(), prefers_hip);
+                let by_name = InputKind::to_hipcc(arg.text(), prefers_hip);
                 let kind = match forced {
                     Some(Language::Cxx) if is_marked_by_cmake(machine, arg.text(), &output) => {
                         by_name
                     }
                     // No one means a `-x` for an object.
-                    Some(language) if !is_binary(arg.text()) => Kind::Source(language),
+                    Some(language) if !is_binary(arg.text()) => InputKind::Source(language),
                     _ => by_name,
                 };
                 let index = self.args.len();
@@ -149,7 +149,7 @@ impl Invocation {
     }
 
     pub fn compiles_cuda(&self) -> bool {
-        let is_cuda = |input: &Input| input.kind == Kind::Source(Language::Cuda);
+        let is_cuda = |input: &Input| input.kind == InputKind::Source(Language::Cuda);
         self.phase != Phase::Query && self.inputs.iter().any(is_cuda)
     }
 

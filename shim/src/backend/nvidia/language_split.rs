@@ -3,7 +3,7 @@
 use bstr::BString;
 
 use super::invocation::{Input, Invocation};
-use super::source::{Kind, Language};
+use super::source::{InputKind, Language};
 use crate::base::Os;
 use crate::clang::summary::Phase;
 use crate::plan::SCRATCH;
@@ -27,7 +27,7 @@ pub struct SeparateRun {
 impl LanguageSplit {
     pub fn of(os: Os, call: &Invocation) -> Self {
         let needed_by = |input: &Input| match input.kind {
-            Kind::Source(language) if input.kind != Kind::to_nvcc(call.file(input)) => {
+            InputKind::Source(language) if input.kind != InputKind::to_nvcc(call.file(input)) => {
                 Some(language)
             }
             _ => None,
@@ -39,7 +39,7 @@ impl LanguageSplit {
         let language = language.filter(|_| may_have_language && !call.makes_archive());
 
         let fits = |input: &Input| match language {
-            Some(language) => input.kind == Kind::Source(language),
+            Some(language) => input.kind == InputKind::Source(language),
             // An archive may need its objects twice: for a device link, and as members.
             None => needed_by(input).is_none() && !call.makes_archive(),
         };

@@ -12,7 +12,7 @@ use crate::backend::nvidia::detected::Nvidia;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::opt;
 use crate::cmdline::{Arg, Query};
-use crate::fatbin::cuda::{self, Entry};
+use crate::fatbin::cuda::{self, CodeForm};
 use crate::fatbin::file::Input;
 
 /// Tegra's GPUs, which run no other's machine code.
@@ -21,7 +21,7 @@ const WITH_OWN_CODE: [u32; 6] = [53, 62, 72, 87, 101, 110];
 /// A file with such code.
 pub struct RdcObject {
     pub file: Path,
-    entries: BTreeSet<Entry>,
+    entries: BTreeSet<CodeForm>,
     /// Whether the host's link takes it.
     is_linked: bool,
     /// Whether the command names it in a way that only the host's linker follows.

@@ -7,19 +7,19 @@ use crate::hip::rejected::{Part, Reason, RejectedCandidates};
 use crate::machine::{Guess, Machine, Sourced, advice, overlay, pattern};
 
 /// A source of candidates. Each is only consulted once the earlier ones have failed.
-type Place = fn(&Search) -> Vec<Sourced>;
+type Place = fn(&ToolkitSearch) -> Vec<Sourced>;
 
 const PLACES: &[Place] = &[of_overlay, on_search_path, standard, active_conda, others];
 
 /// What the candidates depend on.
-pub struct Search<'a> {
+pub struct ToolkitSearch<'a> {
     pub machine: &'a dyn Machine,
     /// The directory that holds the system's `opt` and `usr`.
     pub system_root: Path,
     pub own_overlay: Option<Path>,
 }
 
-impl Search<'_> {
+impl ToolkitSearch<'_> {
     /// The named toolkit, else the first candidate that has nvcc.
     pub fn find(
         &self,
@@ -66,7 +66,7 @@ impl Search<'_> {
     }
 }
 
-fn of_overlay(search: &Search) -> Vec<Sourced> {
+fn of_overlay(search: &ToolkitSearch) -> Vec<Sourced> {
     let link = search
         .own_overlay
         .iter()
@@ -75,7 +75,7 @@ fn of_overlay(search: &Search) -> Vec<Sourced> {
     guesses(root, Guess::OverlaySource)
 }
 
-fn on_search_path(search: &Search) -> Vec<Sourced> {
+fn on_search_path(search: &ToolkitSearch) -> Vec<Sourced> {
     let machine = search.machine;
     let name = machine.os().program("nvcc");
     let root_of = |dir: &Path| {
@@ -90,7 +90,7 @@ fn on_search_path(search: &Search) -> Vec<Sourced> {
     guesses(roots, Guess::SearchPath)
 }
 
-fn standard(search: &Search) -> Vec<Sourced> {
+fn standard(search: &ToolkitSearch) -> Vec<Sourced> {
     let machine = search.machine;
     if !machine.os().is_windows() {
         let dir = search.system_root.join("usr/local/cuda");
@@ -101,7 +101,7 @@ fn standard(search: &Search) -> Vec<Sourced> {
     guesses(installed, Guess::ProgramFiles)
 }
 
-fn active_conda(search: &Search) -> Vec<Sourced> {
+fn active_conda(search: &ToolkitSearch) -> Vec<Sourced> {
     let machine = search.machine;
     let root = |prefix: &Path| match machine.os() {
         Os::Linux => prefix.clone(),
@@ -112,7 +112,7 @@ fn active_conda(search: &Search) -> Vec<Sourced> {
 }
 
 /// NVIDIA's numbered directories, then Arch's and Debian's.
-fn others(search: &Search) -> Vec<Sourced> {
+fn others(search: &ToolkitSearch) -> Vec<Sourced> {
     if search.machine.os().is_windows() {
         return Vec::new();
     }

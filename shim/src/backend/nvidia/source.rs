@@ -15,7 +15,7 @@ pub enum Language {
 
 /// What an input is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum InputKind {
     Source(Language),
     /// Assembly, PTX and the like, which nvcc knows by name alone.
     OtherSource,
@@ -36,7 +36,7 @@ impl Language {
     }
 }
 
-impl Kind {
+impl InputKind {
     /// What nvcc takes a file for when it gets no `-x`.
     pub fn to_nvcc(file: &[u8]) -> Self {
         match extension(file) {
@@ -70,5 +70,8 @@ impl Kind {
 
 /// Whether the name is that of an object or a library.
 pub fn is_binary(file: &[u8]) -> bool {
-    matches!(Kind::to_nvcc(file), Kind::Object | Kind::SharedLibrary) || file.contains_str(".so.")
+    matches!(
+        InputKind::to_nvcc(file),
+        InputKind::Object | InputKind::SharedLibrary
+    ) || file.contains_str(".so.")
 }

@@ -16,7 +16,7 @@ use crate::cmdline::table::Table;
 use crate::cmdline::{Arg, Query};
 use crate::machine::Machine;
 use reader::Reader;
-use search::{ConfigFile, Search};
+use search::{ConfigFile, ConfigSearch};
 
 /// What one clang will make of one command.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Config {
             args = Cow::Owned(parse(table, overridden.words)?);
         }
 
-        let search = Search::new(machine, clang, &args);
+        let search = ConfigSearch::new(machine, clang, &args);
         let mut files = search.default_files(&args, is_cxx);
         for name in args.all(opt::config_EQ).map(Arg::value) {
             let found = search.named_file(name);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 
-use super::search::{ConfigFile, Search};
+use super::search::{ConfigFile, ConfigSearch};
 use crate::base::quoting::Dialect;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::capabilities::Capabilities;
@@ -23,7 +23,7 @@ const OWN_DIR: &str = "<CFGDIR>";
 /// Reads the config files of one command, which share the limits.
 pub struct Reader<'a> {
     machine: &'a dyn Machine,
-    search: &'a Search<'a>,
+    search: &'a ConfigSearch<'a>,
     clang: &'a Capabilities,
     bytes: usize,
     read_files: Vec<ConfigFile>,
@@ -31,7 +31,11 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(machine: &'a dyn Machine, search: &'a Search<'a>, clang: &'a Capabilities) -> Self {
+    pub fn new(
+        machine: &'a dyn Machine,
+        search: &'a ConfigSearch<'a>,
+        clang: &'a Capabilities,
+    ) -> Self {
         Self {
             machine,
             search,

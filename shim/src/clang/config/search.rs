@@ -36,7 +36,7 @@ pub struct ConfigFile {
 }
 
 /// The directories in which one clang looks, in order.
-pub struct Search<'a> {
+pub struct ConfigSearch<'a> {
     machine: &'a dyn Machine,
     clang: &'a Clang,
     dirs: Vec<Dir>,
@@ -47,7 +47,7 @@ struct Dir {
     is_certain: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ConfigSearch<'a> {
     pub fn new(machine: &'a dyn Machine, clang: &'a Clang, args: &[Arg]) -> Self {
         let mut search = Self {
             machine,

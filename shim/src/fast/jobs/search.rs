@@ -18,13 +18,13 @@ const SYSTEM_OPTIONS: &[&str] = &[
 ];
 
 /// The first two are in the order of the search.
-pub struct Search {
+pub struct HeaderSearch {
     for_quoted: Vec<Path>,
     own: Vec<Path>,
     system: Vec<Path>,
 }
 
-impl Search {
+impl HeaderSearch {
     pub fn of(machine: &dyn Machine, job: &Job) -> Result<Self, Fallback> {
         let named_by = |option: &'static str| job.values(option).map(|dir| machine.path(dir));
         let system: Vec<Path> = SYSTEM_OPTIONS.iter().flat_map(|it| named_by(it)).collect();

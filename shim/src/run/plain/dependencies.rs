@@ -7,7 +7,7 @@ use std::fs;
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::device_rules::{self, Rule};
 use crate::machine::probe::is_support_file;
-use crate::machine::{Kind, Machine};
+use crate::machine::{Machine, NodeKind};
 use crate::plan::Dependencies;
 
 /// `printed` is the main run's standard output, without the rules of its device passes.
@@ -42,7 +42,7 @@ fn complete_file(
     file: &Path,
 ) -> Result<()> {
     let of_host = match machine.kind(file) {
-        Some(Kind::Special) => return Ok(()),
+        Some(NodeKind::Special) => return Ok(()),
         None if rules.is_empty() => return Ok(()),
         _ if !wanted.has_host_pass => Vec::new(),
         _ => fs::read(file.to_native()).map_err(|error| Diagnostic::cannot("read", file, error))?,

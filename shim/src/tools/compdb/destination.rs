@@ -4,7 +4,7 @@
 use std::{fs, io};
 
 use crate::base::{Path, atomic, links};
-use crate::machine::{Kind, Machine};
+use crate::machine::{Machine, NodeKind};
 
 pub const FILE_NAME: &str = "compile_commands.json";
 
@@ -15,7 +15,7 @@ pub fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path
         output = output.join(FILE_NAME);
     }
     // The links behind `/dev/stdout` end in no path.
-    if machine.kind(&output) == Some(Kind::Special) {
+    if machine.kind(&output) == Some(NodeKind::Special) {
         return Ok(output);
     }
     let absolute = std::path::absolute(output.to_native())?;
@@ -24,7 +24,7 @@ pub fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path
 
 pub fn write(machine: &dyn Machine, target: &Path, content: &str) -> io::Result<()> {
     // A pipe or a device must stay what it is.
-    if machine.kind(target) == Some(Kind::Special) {
+    if machine.kind(target) == Some(NodeKind::Special) {
         return fs::write(target.to_native(), content);
     }
     let existing = fs::metadata(target.to_native()).ok();

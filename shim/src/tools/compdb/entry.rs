@@ -10,9 +10,9 @@ use crate::machine::Machine;
 /// It stays a map, so that fields we do not know keep their values and their order.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Entry(Map<String, Value>);
+pub struct CompileCommand(Map<String, Value>);
 
-impl Entry {
+impl CompileCommand {
     pub fn new(dir: &Path, file: &Path, command: &[BString]) -> Result<Self> {
         let mut entry = Self::default();
         for (field, path) in [("directory", dir), ("file", file)] {

@@ -17,7 +17,7 @@ use crate::clang::includes::IncludeWalk;
 use crate::machine::real::RealMachine;
 use crate::machine::{Machine, Probe};
 use destination::FILE_NAME;
-use entry::Entry;
+use entry::CompileCommand;
 use headers::Template;
 
 const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
@@ -32,7 +32,7 @@ struct Rewriter<'a> {
     listed: HashSet<BString>,
     /// Each file is read once, for the first command that reaches it.
     walk: IncludeWalk,
-    header_entries: Vec<Entry>,
+    header_entries: Vec<CompileCommand>,
 }
 
 /// Gives the new database, unless that is written to `output`.
@@ -51,7 +51,7 @@ pub fn rewrite(
     let target = output.map(|output| choose_target(machine, output, &input));
     let target = target.transpose()?;
 
-    let mut entries: Vec<Entry> = source::read(machine, &input)?;
+    let mut entries: Vec<CompileCommand> = source::read(machine, &input)?;
     let base = machine.absolute(&input).parent();
     let listed = entries.iter().filter_map(|it| it.file(machine, &base));
     let mut rewriter = Rewriter {
@@ -97,7 +97,7 @@ fn would_replace_input(input: &Path) -> Diagnostic {
 
 impl Rewriter<'_> {
     /// Entries of other compilers stay as they are.
-    fn rewrite(&mut self, entry: &mut Entry) -> Result<()> {
+    fn rewrite(&mut self, entry: &mut CompileCommand) -> Result<()> {
         let machine: &dyn Machine = self.real;
         let words = entry.words(machine.os())?;
         let dir = entry.dir(machine, &self.base);
@@ -123,7 +123,7 @@ impl Rewriter<'_> {
         for header in headers {
             let command = template.command_for(&header);
             // A header whose path JSON cannot hold is no reason to fail the sources.
-            let header_entry = Entry::new(&dir, &header, &command).ok();
+            let header_entry = CompileCommand::new(&dir, &header, &command).ok();
             self.header_entries.extend(header_entry);
         }
         Ok(())

@@ -16,7 +16,7 @@ use super::libraries;
 use super::loader::{self, Need};
 use super::matching::Release;
 use super::missing_kernels::Comparison;
-use super::report::{FileReport, Kind, Library, Status, TargetRow};
+use super::report::{FileReport, Library, Status, SubjectKind, TargetRow};
 use super::verdict::{Case, Outcome};
 use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::Depth;
@@ -30,7 +30,7 @@ use crate::machine::{Machine, Probe};
 pub struct Contents {
     pub path: Path,
     pub sources: Vec<Path>,
-    pub kind: Kind,
+    pub kind: SubjectKind,
     pub size: u64,
     pub inventory: Inventory,
     pub has_cuda_code: bool,
@@ -82,30 +82,30 @@ impl Contents {
 
     /// Whether it is a file that some library loads while it runs.
     pub fn is_loose_code(&self) -> bool {
-        let is_bare = matches!(self.kind, Kind::Bundle | Kind::CodeObject);
+        let is_bare = matches!(self.kind, SubjectKind::Bundle | SubjectKind::CodeObject);
         is_bare && !self.inventory.has_relocatable_code()
     }
 
     /// Makes this a collection that has the other file too.
     pub fn absorb(&mut self, other: Self, dir: &Path) {
         self.path = dir.clone();
-        self.kind = Kind::Collection;
+        self.kind = SubjectKind::Collection;
         self.sources.extend(other.sources);
         self.size += other.size;
         self.inventory.merge(other.inventory);
     }
 }
 
-fn kind_of(kind: FileKind, imports: Option<&Imports>) -> Kind {
+fn kind_of(kind: FileKind, imports: Option<&Imports>) -> SubjectKind {
     match kind {
-        FileKind::Linked if imports.is_some_and(|it| it.is_program) => Kind::Program,
-        FileKind::Linked => Kind::SharedLibrary,
-        FileKind::Object => Kind::Object,
-        FileKind::Archive => Kind::Archive,
-        FileKind::Bundle => Kind::Bundle,
-        FileKind::CodeObject => Kind::CodeObject,
-        FileKind::KpackArchive => Kind::KpackArchive,
-        FileKind::Other => Kind::Other,
+        FileKind::Linked if imports.is_some_and(|it| it.is_program) => SubjectKind::Program,
+        FileKind::Linked => SubjectKind::SharedLibrary,
+        FileKind::Object => SubjectKind::Object,
+        FileKind::Archive => SubjectKind::Archive,
+        FileKind::Bundle => SubjectKind::Bundle,
+        FileKind::CodeObject => SubjectKind::CodeObject,
+        FileKind::KpackArchive => SubjectKind::KpackArchive,
+        FileKind::Other => SubjectKind::Other,
     }
 }
 
@@ -173,7 +173,7 @@ impl<'a> Examiner<'a> {
     fn library(&self, path: &Path, runtime: Option<Release>) -> Option<Library> {
         let judge = || match Contents::read(self.machine, path) {
             Ok(contents) => {
-                let report = FileReport::new(path.clone(), Kind::SharedLibrary, 0);
+                let report = FileReport::new(path.clone(), SubjectKind::SharedLibrary, 0);
                 Library::of(self.report_own_code(contents?, report, runtime))
             }
             Err(error) => Library::of(FileReport::unreadable(path.clone(), error)),
@@ -228,7 +228,7 @@ impl<'a> Examiner<'a> {
     fn check_runtimes(&self, report: &mut FileReport) {
         for need in report.runtimes.iter().filter(|need| need.is_missing()) {
             let missing = need.advice(self.machine);
-            if report.kind != Kind::Program {
+            if report.kind != SubjectKind::Program {
                 let note = "the program that loads this library may still provide it";
                 report.remarks.push(missing.note(note));
             } else if self.is_for_this_machine {
@@ -255,7 +255,7 @@ impl<'a> Examiner<'a> {
             inventory: &contents.inventory,
             kpack: contents.kpack.as_ref(),
             runtime,
-            needs_only_one: report.kind == Kind::Collection,
+            needs_only_one: report.kind == SubjectKind::Collection,
             os: self.machine.os(),
         };
         report.verdicts = self.gpus.iter().map(|gpu| case.judge(gpu)).collect();
@@ -284,7 +284,7 @@ fn missing_kernels(contents: &Contents, report: &FileReport) -> Vec<Diagnostic> 
         path: &contents.path,
         inventory: &contents.inventory,
         kpack: contents.kpack.as_ref(),
-        has_host_code: !contents.is_loose_code() && contents.kind != Kind::Collection,
+        has_host_code: !contents.is_loose_code() && contents.kind != SubjectKind::Collection,
     };
     let unreadable = |error| {
         Some(Diagnostic::cannot(

@@ -25,7 +25,7 @@ pub enum Status {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum SubjectKind {
     Program,
     SharedLibrary,
     Object,
@@ -43,7 +43,7 @@ pub enum Kind {
 #[derive(Serialize)]
 pub struct FileReport {
     pub path: Path,
-    pub kind: Kind,
+    pub kind: SubjectKind,
     pub size: u64,
     pub status: Status,
     pub bundle_count: u64,
@@ -102,7 +102,7 @@ impl Status {
 }
 
 impl FileReport {
-    pub fn new(path: Path, kind: Kind, size: u64) -> Self {
+    pub fn new(path: Path, kind: SubjectKind, size: u64) -> Self {
         Self {
             path,
             kind,
@@ -123,14 +123,14 @@ impl FileReport {
     }
 
     pub fn unreadable(path: Path, cause: impl std::fmt::Display) -> Self {
-        let mut report = Self::new(path, Kind::Other, 0);
+        let mut report = Self::new(path, SubjectKind::Other, 0);
         report.fail_to_read(Diagnostic::new(format!("cannot read it: {cause}")));
         report
     }
 
     pub fn link_to_outside(path: Path) -> Self {
         let remark = Diagnostic::new("it leads to a directory elsewhere, which was not searched");
-        let mut report = Self::new(path, Kind::Link, 0);
+        let mut report = Self::new(path, SubjectKind::Link, 0);
         report.remarks.push(remark.fix("name it as an argument"));
         report
     }
@@ -151,7 +151,7 @@ impl FileReport {
                 continue;
             };
             let mut name_and_take = |mut bundle: Bundle<Code>| {
-                if self.kind == Kind::Collection {
+                if self.kind == SubjectKind::Collection {
                     bundle.member = Some(path.to_word());
                 }
                 take(bundle);

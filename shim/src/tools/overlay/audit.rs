@@ -2,7 +2,7 @@
 
 use super::contents;
 use super::manifest::Manifest;
-use super::tree::{Contents, Entry};
+use super::tree::{Contents, Placed};
 use crate::backend::vendor::Command;
 use crate::base::{Diagnostic, Path};
 use crate::hip::watch::out_of_date;
@@ -34,7 +34,7 @@ pub fn check(machine: &dyn Machine, dir: &Path) -> Option<Diagnostic> {
             .ok()?
             .into_iter()
             .find_map(|(place, entry)| match entry {
-                Entry::Link(target) if is_missing(&place) => Some(format!("it lacks '{target}'")),
+                Placed::Link(target) if is_missing(&place) => Some(format!("it lacks '{target}'")),
                 _ => None,
             })
     };

@@ -2,7 +2,7 @@
 
 use bstr::BString;
 
-use super::tree::{Contents, Entry, Prefix, Tree, utf8_names};
+use super::tree::{Contents, Placed, Prefix, Tree, utf8_names};
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::program::Clang;
 use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
@@ -69,14 +69,16 @@ pub fn gather(
     gatherer.add_our_programs()?;
     if let Some(version) = &hip.version {
         for place in [VERSION_FILE, OLD_VERSION_FILE] {
-            gatherer.tree.add(place, Entry::Text(version_file(version)));
+            gatherer
+                .tree
+                .add(place, Placed::Text(version_file(version)));
         }
     }
     for (place, target) in &parts.links {
         gatherer.tree.link(place, target);
     }
     for (place, text) in &parts.texts {
-        gatherer.tree.add(place, Entry::Text(text.as_str().into()));
+        gatherer.tree.add(place, Placed::Text(text.as_str().into()));
     }
     if let Some(clang) = toolchain.clang()? {
         gatherer.add_compiler(clang);
@@ -155,12 +157,12 @@ impl Gatherer<'_> {
                 let message = format!("cannot find '{file}' beside hipshim in '{dir}'");
                 return Err(Diagnostic::new(message));
             }
-            self.tree.add(&format!("bin/{file}"), Entry::Copy(source));
+            self.tree.add(&format!("bin/{file}"), Placed::Copy(source));
         }
         if !self.machine.os().is_windows() {
             self.tree.add(
                 LINKER_HELPER,
-                Entry::Script(include_str!("linker_helper.sh")),
+                Placed::Script(include_str!("linker_helper.sh")),
             );
         }
         Ok(())
@@ -168,7 +170,7 @@ impl Gatherer<'_> {
 
     fn add_compiler(&mut self, clang: &Clang) {
         let os = self.machine.os();
-        let hipcxx = || Entry::Alias(format!("bin/{}", os.program("hipcxx")));
+        let hipcxx = || Placed::Alias(format!("bin/{}", os.program("hipcxx")));
         for name in PLAIN_COMPILERS.into_iter().chain(ROCM_COMPILERS) {
             self.tree.add(
                 &format!("{}/{}", overlay::COMPILER_FRONT, os.program(name)),
@@ -187,7 +189,7 @@ impl Gatherer<'_> {
             self.tree
                 .add(&format!("bin/{}", os.program(name)), hipcxx());
         }
-        self.tree.add("llvm", Entry::Alias("lib/llvm".to_owned()));
+        self.tree.add("llvm", Placed::Alias("lib/llvm".to_owned()));
         self.add_llvm(&clang.tool_dir(self.machine));
 
         // HIP's CMake package looks for the builtins library in <compiler's directory>/../lib/clang.
@@ -273,7 +275,7 @@ impl Gatherer<'_> {
                 if file.ends_with(".cmake") && is_plain_for_cmake(&place) {
                     let real = format!("../../{triplet}/cmake/{package}/{file}");
                     let text = format!("include(\"${{CMAKE_CURRENT_LIST_DIR}}/{real}\")\n");
-                    self.tree.add(&place, Entry::Text(text.into()));
+                    self.tree.add(&place, Placed::Text(text.into()));
                 } else {
                     self.tree.link(&place, &dir.join(file));
                 }

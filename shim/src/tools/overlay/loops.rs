@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::manifest::Manifest;
-use super::tree::{Contents, Entry};
+use super::tree::{Contents, Placed};
 use crate::base::{Diagnostic, Path, Result, links};
 use crate::machine::Machine;
 
@@ -16,7 +16,7 @@ pub fn check(machine: &dyn Machine, dir: &Path, old: &Manifest, contents: &Conte
     let places = old.places().chain(contents.keys().map(String::as_str));
     let ours: BTreeSet<PathBuf> = places.map(|it| real_dir.join(it).to_native()).collect();
     for entry in contents.values() {
-        if let Entry::Link(target) = entry
+        if let Placed::Link(target) = entry
             && let Ok(place) = links::follow(&target.to_native(), |it| ours.contains(it))
             && ours.contains(&place)
         {

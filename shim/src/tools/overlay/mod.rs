@@ -28,7 +28,7 @@ use manifest::Manifest;
 use prefixes::Changes;
 use source::Source;
 use team::Team;
-use tree::{Contents, Entry};
+use tree::{Contents, Placed};
 
 /// What an overlay has come to be.
 pub struct Summary {
@@ -125,7 +125,7 @@ fn plan(
 ) -> Result<Contents> {
     // This is first, so that a change from now on is seen by the next compile.
     let watch_list = watch_list::of(machine, toolchain, prefixes)?;
-    let mut own_files = Contents::from([(WATCH_LIST.to_owned(), Entry::Text(watch_list.into()))]);
+    let mut own_files = Contents::from([(WATCH_LIST.to_owned(), Placed::Text(watch_list.into()))]);
     if let Some(team) = team {
         let in_prefix = |prefix: &Path| contents::LIBRARY_DIRS.map(|it| prefix.join(it));
         let planned = PlannedOverlay {

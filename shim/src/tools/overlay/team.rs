@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::module_tree::{MODULE_NAME, Module};
-use super::tree::{Contents, Entry};
+use super::tree::{Contents, Placed};
 use crate::base::{Diagnostic, Os, Path, Result};
 use crate::machine::settings::{JobCount, byte_count, farm_command, on_or_off};
 use crate::machine::{Machine, Probe, vars};
@@ -126,14 +126,14 @@ impl Team {
         if !self.targets.is_empty() {
             let defaults = toolchain.default_targets(probe, &self.targets, &overlay.dir)?;
             let list = self.targets.join("\n") + "\n";
-            files.insert(defaults.list.to_owned(), Entry::Text(list.into()));
+            files.insert(defaults.list.to_owned(), Placed::Text(list.into()));
             pins.values.extend(defaults.variables);
         }
         pins.values.extend(self.variables());
         pins.help = self.help(toolchain)?;
 
         let (format, place) = self.format.file();
-        files.insert(place.to_owned(), Entry::Text(env::write(&pins, format)?));
+        files.insert(place.to_owned(), Placed::Text(env::write(&pins, format)?));
         Ok(files)
     }
 

@@ -10,10 +10,10 @@ use crate::hip::share::Share;
 use crate::machine::Machine;
 
 /// Entries by their place in the overlay, written with `/`.
-pub type Contents = BTreeMap<String, Entry>;
+pub type Contents = BTreeMap<String, Placed>;
 
 /// What a place is to hold.
-pub enum Entry {
+pub enum Placed {
     Link(Path),
     /// A link to another place of the overlay.
     Alias(String),
@@ -67,7 +67,7 @@ impl<'a> Tree<'a> {
 
     /// The first to claim a place keeps it. Nothing is placed inside a link, since that would write
     /// into the install itself.
-    pub fn add(&mut self, place: &str, entry: Entry) {
+    pub fn add(&mut self, place: &str, entry: Placed) {
         if self.is_free(place) {
             self.contents.insert(place.to_owned(), entry);
         }
@@ -75,7 +75,7 @@ impl<'a> Tree<'a> {
 
     pub fn link(&mut self, place: &str, target: &Path) {
         if self.machine.exists(target) {
-            self.add(place, Entry::Link(self.machine.absolute(target)));
+            self.add(place, Placed::Link(self.machine.absolute(target)));
         }
     }
 
@@ -95,7 +95,7 @@ impl<'a> Tree<'a> {
         else {
             return;
         };
-        if let Some(Entry::Link(theirs)) = self.contents.get(place) {
+        if let Some(Placed::Link(theirs)) = self.contents.get(place) {
             let theirs = theirs.clone();
             if first == prefix.path || self.machine.same_file(&theirs, target) {
                 return;

@@ -7,7 +7,7 @@ use super::access;
 use super::item::{self, Item};
 use super::lock::Lock;
 use super::manifest::Manifest;
-use super::tree::{Contents, Entry, ancestors};
+use super::tree::{Contents, Placed, ancestors};
 use crate::base::{Diagnostic, Path, Result};
 use crate::machine::{Machine, overlay};
 
@@ -131,13 +131,13 @@ fn load(machine: &dyn Machine, contents: Contents) -> Result<BTreeMap<String, It
     let mut items = BTreeMap::new();
     for (place, entry) in contents {
         let item = match entry {
-            Entry::Text(text) => Item::text(text),
-            Entry::Script(text) => Item::program(text.into()),
-            Entry::Copy(source) => fs::read(source.to_native())
+            Placed::Text(text) => Item::text(text),
+            Placed::Script(text) => Item::program(text.into()),
+            Placed::Copy(source) => fs::read(source.to_native())
                 .map(Item::program)
                 .map_err(|error| Diagnostic::cannot("read", &source, error))?,
-            Entry::Link(target) => Item::Link(target),
-            Entry::Alias(other) => {
+            Placed::Link(target) => Item::Link(target),
+            Placed::Alias(other) => {
                 let up = "../".repeat(ancestors(&place).count());
                 Item::Link(machine.path("").join(up + &other))
             }

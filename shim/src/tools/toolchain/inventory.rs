@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::base::Diagnostic;
-use crate::hip::inventory::Entry;
+use crate::hip::inventory::FoundHip;
 use crate::hip::layout;
 use crate::hip::root::Hip;
 use crate::machine::{Machine, Sourced};
@@ -35,7 +35,7 @@ pub struct Row {
 
 impl Row {
     /// Its first fact is HIP's version.
-    pub fn of_hip(machine: &dyn Machine, entry: &Entry, active: Option<&Hip>) -> Self {
+    pub fn of_hip(machine: &dyn Machine, entry: &FoundHip, active: Option<&Hip>) -> Self {
         Self {
             root: entry.root.clone(),
             is_active: active.is_some_and(|it| it.identity(machine) == entry.hip.identity(machine)),

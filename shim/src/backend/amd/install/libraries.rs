@@ -8,7 +8,7 @@ use super::failure;
 use crate::backend::install::Request;
 use crate::base::Result;
 use crate::clang::program::Clang;
-use crate::hip::candidates::Search;
+use crate::hip::candidates::RootSearch;
 use crate::hip::rejected::{Part, Reason, RejectedCandidates};
 use crate::machine::{Machine, Sourced, advice};
 
@@ -16,7 +16,7 @@ const PART: &str = "ROCm device library";
 
 /// What the search for device libraries depends on.
 pub struct Finder<'a> {
-    pub search: &'a Search<'a>,
+    pub search: &'a RootSearch<'a>,
     pub request: &'a Request,
     /// The ROCm root that was named or discovered.
     pub rocm: Option<&'a Sourced>,

@@ -7,8 +7,8 @@ use crate::base::Result;
 use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::cmdline::{Name, Query};
-use crate::hip::candidates::{CompilerDirs, Search};
-use crate::hip::inventory::Entry;
+use crate::hip::candidates::{CompilerDirs, RootSearch};
+use crate::hip::inventory::FoundHip;
 use crate::hip::version::Version;
 use crate::machine::{Machine, Sourced};
 
@@ -28,7 +28,7 @@ pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
 }
 
 /// Every install that is named or can be found.
-pub fn inventory(machine: &dyn Machine, request: &Request) -> Vec<Entry> {
+pub fn inventory(machine: &dyn Machine, request: &Request) -> Vec<FoundHip> {
     request.inventory(&request.search(machine, request.pinned_clang(machine)))
 }
 
@@ -63,7 +63,7 @@ impl Request {
     }
 
     /// The search for candidates around a compiler, which by default is the first on `PATH`.
-    pub fn search<'a>(&self, machine: &'a dyn Machine, clang: Option<Clang>) -> Search<'a> {
+    pub fn search<'a>(&self, machine: &'a dyn Machine, clang: Option<Clang>) -> RootSearch<'a> {
         let is_compiler_named = clang.is_some();
         let compiler_dirs = move || {
             let clang = clang
@@ -77,7 +77,7 @@ impl Request {
                 resources: clang.resource_dir(machine),
             }
         };
-        Search {
+        RootSearch {
             machine,
             system_root: self.system_root(machine),
             compiler_dirs: Box::new(compiler_dirs),

@@ -9,7 +9,7 @@ use crate::base::{Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
-use crate::machine::Kind;
+use crate::machine::NodeKind;
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
@@ -62,7 +62,8 @@ fn stream_at(context: &Context, index: usize) -> Option<Stream> {
         });
     }
     let machine = context.machine;
-    let is_pipe = text != "/dev/null" && machine.kind(&machine.path(text)) == Some(Kind::Special);
+    let is_pipe =
+        text != "/dev/null" && machine.kind(&machine.path(text)) == Some(NodeKind::Special);
     is_pipe.then(|| Stream {
         word: text.into(),
         name: text.into(),

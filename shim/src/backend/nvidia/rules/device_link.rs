@@ -3,7 +3,7 @@
 use super::context::Context;
 use crate::backend::nvidia::escape::list_option;
 use crate::backend::nvidia::link_inputs::RdcObject;
-use crate::backend::nvidia::source::Kind;
+use crate::backend::nvidia::source::InputKind;
 use crate::base::Result;
 use crate::cmdline::{Edit, Place};
 use crate::plan::{Content, ScratchFile};
@@ -40,7 +40,7 @@ fn overlooked<'a>(
         .enumerate()
         .filter(move |_| call.links_device_code());
     linked.filter_map(move |(number, rdc_object)| {
-        if Kind::to_nvcc(rdc_object.file.text()) == Kind::Object {
+        if InputKind::to_nvcc(rdc_object.file.text()) == InputKind::Object {
             return rdc_object.is_hidden.then_some((rdc_object, None));
         }
         let is_archive = machine

@@ -8,7 +8,7 @@ use crate::backend::nvidia::host_calls::examine;
 use crate::backend::nvidia::invocation::Input;
 use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, value_of};
-use crate::backend::nvidia::source::{Kind, Language};
+use crate::backend::nvidia::source::{InputKind, Language};
 use crate::backend::nvidia::toolkit::Release;
 use crate::base::{Path, Result};
 use crate::clang::opt;
@@ -75,7 +75,7 @@ pub fn audit(context: &Context, shared: &[Change]) -> Option<(HostCallAudit, Vec
 fn hip_sources<'a>(Context { call, .. }: &Context<'a>) -> impl Iterator<Item = &'a Input> {
     call.inputs
         .iter()
-        .filter(|it| it.kind == Kind::Source(Language::Cuda))
+        .filter(|it| it.kind == InputKind::Source(Language::Cuda))
 }
 
 /// A launcher would cache the faulty object. Kept files are named after their sources' stems, and a

@@ -5,7 +5,7 @@ use bstr::BString;
 use super::context::Context;
 use super::dialect::{LEVELS, STANDARD};
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::nvidia::source::{Kind, Language};
+use crate::backend::nvidia::source::{InputKind, Language};
 use crate::backend::nvidia::toolkit::Release;
 use crate::base::{Os, Result};
 use crate::cmdline::{Edit, Place, Query};
@@ -70,7 +70,7 @@ pub fn standard(context: &Context) -> Result<Vec<Edit>> {
     let has_c = call
         .inputs
         .iter()
-        .any(|it| it.kind == Kind::Source(Language::C));
+        .any(|it| it.kind == InputKind::Source(Language::C));
     if context.os() == Os::Linux && !has_c {
         words.push("-Xcompiler=-std=gnu++17".into());
     }

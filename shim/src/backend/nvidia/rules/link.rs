@@ -10,7 +10,7 @@ use super::context::{Context, no_equivalent};
 use super::runtime;
 use crate::backend::nvidia::escape::{self, list_option};
 use crate::backend::nvidia::options::{self, value_of};
-use crate::backend::nvidia::source::Kind;
+use crate::backend::nvidia::source::InputKind;
 use crate::base::{Diagnostic, Os, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
@@ -27,7 +27,7 @@ struct Item<'a> {
     index: usize,
     word: &'a BStr,
     /// `None` for a `-l`.
-    kind: Option<Kind>,
+    kind: Option<InputKind>,
 }
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
@@ -113,7 +113,7 @@ fn items<'a>(
             Some(object) => items.push(Item {
                 index,
                 word: object.as_bstr(),
-                kind: Some(Kind::Object),
+                kind: Some(InputKind::Object),
             }),
             None if input.kind.is_source() => {}
             None => items.push(Item {
@@ -145,7 +145,10 @@ fn reason_to_bypass(context: &Context, items: &[Item]) -> Option<&'static str> {
     let file_follows_library = !items.is_sorted_by_key(|item| !is_file(item));
     if language_split.language.is_some() && items.iter().any(is_file) {
         Some("for the linkers; with -x, nvcc would take any file for a source")
-    } else if items.iter().any(|item| item.kind == Some(Kind::Foreign)) {
+    } else if items
+        .iter()
+        .any(|item| item.kind == Some(InputKind::Foreign))
+    {
         Some("for the linkers; nvcc does not know every file of this link by its name")
     } else if (follows_flag || file_follows_library) && context.os() == Os::Linux {
         Some("for the linkers, in your order, which nvcc would change")
@@ -163,7 +166,7 @@ fn bypassing_words(context: &Context, item: &Item) -> Result<Vec<BString>> {
     let archive = rdc_object.map(|rdc_object| rdc_object.file.to_word());
     let library = text::joined("-l", item.word);
     let (for_host, for_device): (BString, Option<BString>) = match (item.kind, os) {
-        (Some(Kind::Object), _) => (item.word.into(), Some(item.word.into())),
+        (Some(InputKind::Object), _) => (item.word.into(), Some(item.word.into())),
         (Some(_), _) => (item.word.into(), None),
         (None, Os::Linux) => (library, archive),
         (None, Os::Windows) => (text::joined(item.word, ".lib"), archive),

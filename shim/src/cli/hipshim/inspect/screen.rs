@@ -18,7 +18,7 @@ use crate::tools::inspect::loader::Need;
 use crate::tools::inspect::matching::is_meant_for;
 use crate::tools::inspect::printable::printable;
 use crate::tools::inspect::progress::Progress;
-use crate::tools::inspect::report::{FileReport, Kind, Status, TargetRow, Totals};
+use crate::tools::inspect::report::{FileReport, Status, SubjectKind, TargetRow, Totals};
 use crate::tools::inspect::subjects::Subjects;
 use crate::tools::inspect::verdict::{Outcome, Verdict};
 
@@ -47,18 +47,18 @@ pub fn print(
 fn contents(report: &FileReport) -> String {
     let path = format!("{HEADING}{}{HEADING:#}", printable(&report.path));
     let kind = match report.kind {
-        Kind::Other if report.status == Status::Unreadable => return path + "\n",
-        Kind::Other if report.has_cuda_code => "device code",
-        Kind::Link => return path + ": link\n",
-        Kind::Program => "program",
-        Kind::SharedLibrary => "shared library",
-        Kind::Object => "object",
-        Kind::Archive => "archive",
-        Kind::Bundle => "offload bundle",
-        Kind::CodeObject => "code object",
-        Kind::KpackArchive => "kpack archive",
-        Kind::Collection => &format!("{} files of device code", report.sources.len()),
-        Kind::Other => "not a 64-bit program, library or object",
+        SubjectKind::Other if report.status == Status::Unreadable => return path + "\n",
+        SubjectKind::Other if report.has_cuda_code => "device code",
+        SubjectKind::Link => return path + ": link\n",
+        SubjectKind::Program => "program",
+        SubjectKind::SharedLibrary => "shared library",
+        SubjectKind::Object => "object",
+        SubjectKind::Archive => "archive",
+        SubjectKind::Bundle => "offload bundle",
+        SubjectKind::CodeObject => "code object",
+        SubjectKind::KpackArchive => "kpack archive",
+        SubjectKind::Collection => &format!("{} files of device code", report.sources.len()),
+        SubjectKind::Other => "not a 64-bit program, library or object",
     };
     let heading = format!("{path}: {kind}, {}", ByteSize(report.size));
     match report.bundle_count {

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::{BString, ByteVec};
 
-use super::module::{Id, Kind, Module, Span};
+use super::module::{EntityKind, Id, Module, Span};
 use super::partition::{self, Group};
 
 /// The entities of one group.
@@ -30,7 +30,12 @@ pub fn text_of(module: &Module, group: &Group, is_for_lto: bool) -> BString {
         ids: Vec::new(),
         numbers: HashMap::new(),
     };
-    let is_for_all = |id: &Id| matches!(module[*id].kind, Kind::Header | Kind::NamedMetadata);
+    let is_for_all = |id: &Id| {
+        matches!(
+            module[*id].kind,
+            EntityKind::Header | EntityKind::NamedMetadata
+        )
+    };
     selection.add(group.roots.iter().copied());
     selection.add(module.ids().filter(is_for_all));
     if group.is_first {
@@ -106,7 +111,7 @@ impl Selection<'_> {
             copied = range.end;
         }
         out.push_str(&entity.text[copied..]);
-        if entity.kind == Kind::Constant {
+        if entity.kind == EntityKind::Constant {
             let name = self.name(id).unwrap_or_default();
             out.push_str([b", comdat\n$", &name[1..], b" = comdat any"].concat());
         }
@@ -119,10 +124,10 @@ impl Selection<'_> {
         // Clang 19 crashes on an unused internal function, and a partial link would keep any other.
         let is_original = || !self.is_for_lto || partition::is_exported(entity);
         match entity.kind {
-            Kind::Function if self.is_first && is_original() => None,
-            Kind::Function if entity.has_linkage("available_externally") => None,
-            Kind::Function => Some("internal "),
-            Kind::Constant if entity.has_linkage("internal") || entity.is_anonymous() => {
+            EntityKind::Function if self.is_first && is_original() => None,
+            EntityKind::Function if entity.has_linkage("available_externally") => None,
+            EntityKind::Function => Some("internal "),
+            EntityKind::Constant if entity.has_linkage("internal") || entity.is_anonymous() => {
                 Some("linkonce_odr hidden ")
             }
             _ => None,
@@ -149,10 +154,12 @@ impl Selection<'_> {
     fn name(&self, id: Id) -> Option<BString> {
         let (entity, number) = (&self.module[id], self.numbers.get(&id)?);
         Some(match entity.kind {
-            Kind::Type => format!("%type.{number}").into(),
-            Kind::Attributes => format!("#{number}").into(),
-            Kind::Metadata => format!("!{number}").into(),
-            Kind::Constant if entity.is_anonymous() => self.module.new_names[&id].as_str().into(),
+            EntityKind::Type => format!("%type.{number}").into(),
+            EntityKind::Attributes => format!("#{number}").into(),
+            EntityKind::Metadata => format!("!{number}").into(),
+            EntityKind::Constant if entity.is_anonymous() => {
+                self.module.new_names[&id].as_str().into()
+            }
             _ if entity.is_anonymous() => format!("@anonymous.{number}").into(),
             _ => entity.name.into(),
         })

@@ -4,7 +4,7 @@
 //! let the optimiser obey a hint for a loop that it would otherwise warn of.
 
 use super::lexer;
-use super::module::{Id, Kind, Module};
+use super::module::{EntityKind, Id, Module};
 
 /// How the names of the hints end that the optimiser has to obey.
 const FORCING: [&str; 4] = [".enable\"", ".full\"", ".count\"", ".width\""];
@@ -21,15 +21,16 @@ fn is_optimised_apart(module: &Module, id: Id) -> bool {
     let has = |word: &str| {
         let mut sets = module[id]
             .needs()
-            .filter(|it| module[*it].kind == Kind::Attributes);
+            .filter(|it| module[*it].kind == EntityKind::Attributes);
         sets.any(|set| lexer::tokens(module[set].text).any(|it| it.is(word)))
     };
-    module[id].kind == Kind::Function && has("noinline") && !has("optnone")
+    module[id].kind == EntityKind::Function && has("noinline") && !has("optnone")
 }
 
 fn is_forcing_hint(module: &Module, id: Id) -> bool {
     let is_hint = |name: &[u8]| {
         name.starts_with(b"!\"llvm.loop.") && FORCING.iter().any(|it| name.ends_with(it.as_bytes()))
     };
-    module[id].kind == Kind::Metadata && lexer::tokens(module[id].text).any(|it| is_hint(it.text))
+    module[id].kind == EntityKind::Metadata
+        && lexer::tokens(module[id].text).any(|it| is_hint(it.text))
 }

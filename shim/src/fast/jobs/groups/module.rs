@@ -39,7 +39,7 @@ pub struct Module<'a> {
 pub struct Entity<'a> {
     /// With its sigil.
     pub name: &'a [u8],
-    pub kind: Kind,
+    pub kind: EntityKind,
     pub text: &'a [u8],
     /// The words for a global's linkage and visibility.
     pub linkage: Range<usize>,
@@ -50,7 +50,7 @@ pub struct Entity<'a> {
 
 /// In the order in which they have to be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum EntityKind {
     /// The target, or a type that has a number and so cannot be told from a function's values.
     Header,
     Type,
@@ -97,7 +97,7 @@ impl<'a> Module<'a> {
         let named = entities
             .iter()
             .enumerate()
-            .filter(|(_, it)| it.kind != Kind::Header);
+            .filter(|(_, it)| it.kind != EntityKind::Header);
         let ids: HashMap<&[u8], Id> = named.map(|(id, it)| (it.name, id)).collect();
         for entity in &mut entities {
             entity.find_spans(&ids)?;
@@ -138,7 +138,7 @@ impl<'a> Index<Id> for Module<'a> {
 fn names_for_literals(entities: &[Entity]) -> HashMap<Id, String> {
     let mut counts: HashMap<u64, usize> = HashMap::new();
     let mut names = HashMap::new();
-    let is_literal = |(_, it): &(Id, &Entity)| it.kind == Kind::Constant && it.is_anonymous();
+    let is_literal = |(_, it): &(Id, &Entity)| it.kind == EntityKind::Constant && it.is_anonymous();
     for (id, literal) in entities.iter().enumerate().filter(is_literal) {
         let mut hasher = Xxh3::new();
         let mut start = 0;
@@ -192,18 +192,20 @@ impl<'a> Entity<'a> {
         };
         let (name, kind) = match (first.text, global) {
             (b"source_filename" | b"target", _) | ([b'%', b'0'..=b'9', ..], _) => {
-                (first, Kind::Header)
+                (first, EntityKind::Header)
             }
-            ([b'%', ..], _) => (first, Kind::Type),
+            ([b'%', ..], _) => (first, EntityKind::Type),
             ([b'@', ..], _) => (first, kind_of_variable(&head, text).ok_or_else(unknown)?),
             (b"declare", Some(name)) if name.is("@printf") => return Err(BUFFERED_PRINTF.into()),
-            (b"declare", Some(name)) => (*name, Kind::Declaration),
-            (b"define", Some(name)) if head.iter().any(|it| it.is(KERNEL)) => (*name, Kind::Kernel),
-            (b"define", Some(name)) => (*name, Kind::Function),
-            (b"attributes", _) => (second, Kind::Attributes),
-            ([b'!', b'0'..=b'9', ..], _) => (first, Kind::Metadata),
+            (b"declare", Some(name)) => (*name, EntityKind::Declaration),
+            (b"define", Some(name)) if head.iter().any(|it| it.is(KERNEL)) => {
+                (*name, EntityKind::Kernel)
+            }
+            (b"define", Some(name)) => (*name, EntityKind::Function),
+            (b"attributes", _) => (second, EntityKind::Attributes),
+            ([b'!', b'0'..=b'9', ..], _) => (first, EntityKind::Metadata),
             (b"!llvm.printf.fmts", _) => return Err(BUFFERED_PRINTF.into()),
-            _ if is_one_of(KNOWN_METADATA, &first) => (first, Kind::NamedMetadata),
+            _ if is_one_of(KNOWN_METADATA, &first) => (first, EntityKind::NamedMetadata),
             (b"module", _) => return Err("assembly outside any function".into()),
             _ => return Err(unknown()),
         };
@@ -250,7 +252,7 @@ impl<'a> Entity<'a> {
             } else if let Some(id) = ids.get(rest[0].text) {
                 let span = self.span_for(*id, before, rest)?;
                 self.spans.push((rest[0].range(), span));
-            } else if matches!(self.kind, Kind::Kernel | Kind::Function) {
+            } else if matches!(self.kind, EntityKind::Kernel | EntityKind::Function) {
                 self.calls_indirectly |= is_called(rest) && matches!(rest[0].text[0], b'%' | b')');
                 check_assembly(rest)?;
             }
@@ -261,7 +263,7 @@ impl<'a> Entity<'a> {
 
     /// `rest` starts with the name of `id`.
     fn span_for(&self, id: Id, before: &[Token], rest: &[Token]) -> Result<Span, String> {
-        if self.kind != Kind::Metadata {
+        if self.kind != EntityKind::Metadata {
             let is_call = rest[0].text.starts_with(b"@") && is_called(rest);
             return Ok(if is_call {
                 Span::Call(id)
@@ -285,7 +287,7 @@ impl<'a> Entity<'a> {
 }
 
 /// `None` for what is neither a variable nor an alias.
-fn kind_of_variable(head: &[Token], text: &[u8]) -> Option<Kind> {
+fn kind_of_variable(head: &[Token], text: &[u8]) -> Option<EntityKind> {
     let end = head
         .iter()
         .position(|it| is_one_of("global constant alias ifunc", it))?;
@@ -298,19 +300,19 @@ fn kind_of_variable(head: &[Token], text: &[u8]) -> Option<Kind> {
     let is_anonymous = has("private") || head[0].text.get(1).is_some_and(u8::is_ascii_digit);
     Some(match keyword.text {
         b"ifunc" => return None,
-        b"alias" => Kind::Alias,
-        _ if has("external extern_weak available_externally") => Kind::Declaration,
-        _ if is_shared_memory => Kind::SharedMemory,
-        b"global" => Kind::State,
-        _ if has("externally_initialized thread_local") || is_placed => Kind::State,
-        _ if is_anonymous && has("unnamed_addr") => Kind::Constant,
-        _ if !is_anonymous && has("internal linkonce_odr weak_odr") => Kind::Constant,
-        _ => Kind::State,
+        b"alias" => EntityKind::Alias,
+        _ if has("external extern_weak available_externally") => EntityKind::Declaration,
+        _ if is_shared_memory => EntityKind::SharedMemory,
+        b"global" => EntityKind::State,
+        _ if has("externally_initialized thread_local") || is_placed => EntityKind::State,
+        _ if is_anonymous && has("unnamed_addr") => EntityKind::Constant,
+        _ if !is_anonymous && has("internal linkonce_odr weak_odr") => EntityKind::Constant,
+        _ => EntityKind::State,
     })
 }
 
 /// How many of the tokens go, from the first.
-fn length_to_drop(kind: Kind, tokens: &[Token]) -> usize {
+fn length_to_drop(kind: EntityKind, tokens: &[Token]) -> usize {
     let has_comma = tokens[0].is(",");
     let words = &tokens[usize::from(has_comma)..];
     let text = |index: usize| words.get(index).map_or(&b""[..], |it| it.text);
@@ -321,7 +323,7 @@ fn length_to_drop(kind: Kind, tokens: &[Token]) -> usize {
         (b"comdat", _) => 1,
         // The place of a statement in the source, for messages.
         (b"!srcloc", _) => 2,
-        (b"checksumkind" | b"checksum", b":") if kind == Kind::Metadata => 3,
+        (b"checksumkind" | b"checksum", b":") if kind == EntityKind::Metadata => 3,
         _ => return 0,
     };
     (length + usize::from(has_comma)).min(tokens.len())

@@ -8,7 +8,7 @@ use std::fmt;
 use bstr::ByteSlice;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::module::{Entity, Id, Kind, Module, Span};
+use super::module::{Entity, EntityKind, Id, Module, Span};
 
 pub struct Partition {
     pub groups: Vec<Group>,
@@ -34,7 +34,11 @@ enum Tie {
 /// Fails with the reason if all kernels have to stay together. There are at least two.
 pub fn of(module: &Module, count: usize) -> Result<Partition, String> {
     let ties = ties(module);
-    let mut kernels = Vec::from_iter(module.ids().filter(|id| module[*id].kind == Kind::Kernel));
+    let mut kernels = Vec::from_iter(
+        module
+            .ids()
+            .filter(|id| module[*id].kind == EntityKind::Kernel),
+    );
     kernels.sort_by_key(|id| module[*id].name);
     let (mut tied, free): (Vec<Id>, Vec<Id>) = kernels.iter().partition(|id| ties[**id].is_some());
     let reason = tied
@@ -71,8 +75,8 @@ fn ties(module: &Module) -> Vec<Option<Tie>> {
             users[id].push(user);
             // The first group has to hold it, and shared memory is laid out by a function's callers.
             let is_kept =
-                module[id].kind == Kind::Function && module[user].name.starts_with(b"@llvm.");
-            if module[id].kind == Kind::Kernel || is_kept {
+                module[id].kind == EntityKind::Function && module[user].name.starts_with(b"@llvm.");
+            if module[id].kind == EntityKind::Kernel || is_kept {
                 ties[id] = Some(Tie::Address(id));
             }
         }
@@ -92,14 +96,19 @@ fn ties(module: &Module) -> Vec<Option<Tie>> {
 fn own_tie(module: &Module, id: Id) -> Option<Tie> {
     let entity = &module[id];
     let address = entity.spans.iter().find_map(|(_, span)| match span {
-        Span::Use(used) if matches!(module[*used].kind, Kind::Function | Kind::Kernel) => {
+        Span::Use(used)
+            if matches!(
+                module[*used].kind,
+                EntityKind::Function | EntityKind::Kernel
+            ) =>
+        {
             Some(*used)
         }
         _ => None,
     });
     match entity.kind {
-        Kind::State => Some(Tie::Variable(id)),
-        Kind::Alias => Some(Tie::Address(id)),
+        EntityKind::State => Some(Tie::Variable(id)),
+        EntityKind::Alias => Some(Tie::Address(id)),
         _ if entity.calls_indirectly => Some(Tie::IndirectCall),
         _ => address.map(Tie::Address),
     }
@@ -109,9 +118,9 @@ fn own_tie(module: &Module, id: Id) -> Option<Tie> {
 fn left_over(module: &Module, kernels: &[Id]) -> Vec<Id> {
     let needed = module.needed_by(kernels);
     let is_left = |id: &Id| match module[*id].kind {
-        Kind::State | Kind::Alias => true,
-        Kind::Function => !needed.contains(id) || is_exported(&module[*id]),
-        Kind::Constant | Kind::SharedMemory => !needed.contains(id),
+        EntityKind::State | EntityKind::Alias => true,
+        EntityKind::Function => !needed.contains(id) || is_exported(&module[*id]),
+        EntityKind::Constant | EntityKind::SharedMemory => !needed.contains(id),
         _ => false,
     };
     let mut left = Vec::from_iter(module.ids().filter(is_left));
@@ -188,7 +197,7 @@ mod tests {
             let kernels = group
                 .roots
                 .iter()
-                .filter(|id| module[**id].kind == Kind::Kernel);
+                .filter(|id| module[**id].kind == EntityKind::Kernel);
             Vec::from_iter(kernels.map(|id| module[*id].name.to_str().unwrap())).join(" ")
         };
         of(&module, count)

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Pass;
 use super::front_end::{self, FrontEnd};
-use super::search::Search;
+use super::search::HeaderSearch;
 use crate::cache::key::{self, Key};
 use crate::cache::store::EntryKind;
 use crate::clang::job_options::Speedup;
@@ -121,7 +121,7 @@ impl<'a, 'w> Messages<'a, 'w> {
             return Err(Fallback::WritesToStdout);
         }
         let names = dependencies::read(&self.pass.worker.word(LISTING))?;
-        let search = Search::of(machine, job)?;
+        let search = HeaderSearch::of(machine, job)?;
         let file_of = |name: &BString| {
             let text = self.read(name).ok_or(Fallback::HeadersChanged)?;
             Ok(SourceFile {

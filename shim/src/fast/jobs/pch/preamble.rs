@@ -14,7 +14,7 @@ use bstr::{BString, ByteSlice};
 use super::weight::ParseCost;
 use crate::clang::directives::{self, Directive, HeaderName};
 use crate::clang::includes::SourceFile;
-use crate::fast::jobs::search::{Search, beside};
+use crate::fast::jobs::search::{HeaderSearch, beside};
 use crate::machine::Machine;
 
 const MAX_DEPTH: usize = 16;
@@ -119,13 +119,13 @@ impl Preamble {
 /// Chooses for one pass.
 pub struct PreambleBuilder<'a> {
     machine: &'a dyn Machine,
-    search: &'a Search,
+    search: &'a HeaderSearch,
     source: &'a BString,
     source_text: Vec<u8>,
 }
 
 impl<'a> PreambleBuilder<'a> {
-    pub fn new(machine: &'a dyn Machine, search: &'a Search, source: &'a BString) -> Self {
+    pub fn new(machine: &'a dyn Machine, search: &'a HeaderSearch, source: &'a BString) -> Self {
         let source_text = SourceFile::read(machine, machine.path(source)).bytes;
         Self {
             machine,
@@ -315,7 +315,7 @@ mod tests {
     fn cut_of(source: &str, more_files: &str, doubted: Option<usize>) -> String {
         let machine = FakeMachine::with("").and(FILES);
         let machine = machine.and(&format!("file /p/k.hip = {source};; {more_files}"));
-        let search = Search::of(&machine, &Job::read(words("clang -cc1"), &[])).unwrap();
+        let search = HeaderSearch::of(&machine, &Job::read(words("clang -cc1"), &[])).unwrap();
         let source = "/p/k.hip".into();
         let builder = PreambleBuilder::new(&machine, &search, &source);
         let mut preamble = builder.longest();

@@ -8,7 +8,7 @@ use crate::clang::job::Job;
 use crate::clang::job_options::Speedup;
 use crate::clang::words::Words;
 use crate::fast::jobs::context::{MESSAGE_STYLE, PER_FILE};
-use crate::fast::jobs::search::Search;
+use crate::fast::jobs::search::HeaderSearch;
 use crate::machine::Machine;
 use crate::run::fallback::Fallback;
 use crate::run::jobs::dependencies;
@@ -33,7 +33,7 @@ pub struct PchRecipe {
     /// The options that shape its messages.
     pub style: Vec<BString>,
     pub preamble: Preamble,
-    pub search: Search,
+    pub search: HeaderSearch,
     pub source: BString,
 }
 
@@ -47,7 +47,7 @@ impl PchRecipe {
         if let Some(why) = obstacle(job, takes_cxx20) {
             return Err(why);
         }
-        let search = Search::of(machine, job)?;
+        let search = HeaderSearch::of(machine, job)?;
         let preamble = PreambleBuilder::new(machine, &search, source).longest();
         let is_style = |word: &&BString| MESSAGE_STYLE.iter().any(|it| word.starts_with_str(it));
         let mut recipe = Self {

@@ -4,7 +4,7 @@
 use bstr::{BString, ByteSlice};
 
 use crate::clang::job::Job;
-use crate::fast::jobs::search::Search;
+use crate::fast::jobs::search::HeaderSearch;
 
 /// Their directories in a system include directory. rocRAND is not among them: it has GPU variables
 /// that its host code may use.
@@ -25,7 +25,7 @@ pub struct Trust {
 }
 
 impl Trust {
-    pub fn of(job: &Job, search: &Search) -> Self {
+    pub fn of(job: &Job, search: &HeaderSearch) -> Self {
         let directory = |path: &[u8]| BString::from([path, b"/"].concat());
         let system: Vec<BString> = search
             .system()

@@ -7,7 +7,7 @@ use bstr::BString;
 use crate::base::Path;
 use crate::clang::directives::HeaderName;
 use crate::clang::includes::IncludeWalk;
-use crate::fast::jobs::search::Search;
+use crate::fast::jobs::search::HeaderSearch;
 use crate::machine::Machine;
 
 /// In bytes of a project's own header. System headers are not read: one such as
@@ -18,13 +18,13 @@ const STANDARD_HEADER: usize = 200 << 10;
 /// Counts each header once.
 pub struct ParseCost<'a> {
     machine: &'a dyn Machine,
-    search: &'a Search,
+    search: &'a HeaderSearch,
     walk: IncludeWalk,
     system_headers: HashSet<BString>,
 }
 
 impl<'a> ParseCost<'a> {
-    pub fn new(machine: &'a dyn Machine, search: &'a Search) -> Self {
+    pub fn new(machine: &'a dyn Machine, search: &'a HeaderSearch) -> Self {
         Self {
             machine,
             search,

@@ -17,14 +17,14 @@ use crate::machine::real::RealMachine;
 use crate::machine::{Machine, Probe};
 use compiler::{Compiler, Identity, Role};
 use dir::BuildDir;
-use report::{Kind, Report};
+use report::{CheckKind, Report};
 
 pub fn examine(real: &RealMachine, probe: &dyn Probe, dir: &Path) -> Result<Report> {
     let machine: &dyn Machine = real;
     let mut report = Report::new(machine.absolute(dir));
     match BuildDir::read(machine, dir) {
         Ok(build) => fill_in(real, probe, &build, &mut report)?,
-        Err(error) => report.add(Kind::Unreadable, [error]),
+        Err(error) => report.add(CheckKind::Unreadable, [error]),
     }
     Ok(report)
 }
@@ -39,18 +39,18 @@ fn fill_in(
     let compilers: Vec<Compiler> = Role::ALL.into_iter().flat_map(find).collect();
     let packages = packages::find(real, build);
 
-    report.add(Kind::Bypass, bypass::check(real, build, &compilers)?);
+    report.add(CheckKind::Bypass, bypass::check(real, build, &compilers)?);
     for compiler in compilers.iter().filter(|compiler| compiler.is_used) {
         if compiler.compiles_hip {
             for package in &packages {
                 report.add(
-                    Kind::Package,
+                    CheckKind::Package,
                     packages::check(real, build, compiler, package),
                 );
             }
         }
-        report.add(Kind::Package, targets::check(real, build, compiler));
-        report.add(Kind::Environment, drift::check(probe, build, compiler));
+        report.add(CheckKind::Package, targets::check(real, build, compiler));
+        report.add(CheckKind::Environment, drift::check(probe, build, compiler));
         report.remarks.extend(unchecked(compiler));
     }
     if build.rules.is_none() {

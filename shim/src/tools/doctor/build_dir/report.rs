@@ -32,7 +32,7 @@ pub struct CompilerRow {
 /// A finding, with a kind that scripts can test.
 #[derive(Serialize)]
 pub struct Problem {
-    kind: Kind,
+    kind: CheckKind,
     #[serde(flatten)]
     pub diagnostic: Diagnostic,
 }
@@ -40,7 +40,7 @@ pub struct Problem {
 /// The check that found a problem.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum CheckKind {
     Unreadable,
     Bypass,
     Package,
@@ -72,7 +72,7 @@ impl Report {
     }
 
     /// Two compilers may come upon the same fault.
-    pub fn add(&mut self, kind: Kind, found: impl IntoIterator<Item = Diagnostic>) {
+    pub fn add(&mut self, kind: CheckKind, found: impl IntoIterator<Item = Diagnostic>) {
         for diagnostic in found {
             self.ok = false;
             if !self.problems.iter().any(|it| it.diagnostic == diagnostic) {

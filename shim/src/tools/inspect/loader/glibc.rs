@@ -27,7 +27,7 @@ pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependen
     } else {
         machine.absolute(file)
     };
-    let mut search = Search::new(machine, &path, imports.machine);
+    let mut search = LoaderSearch::new(machine, &path, imports.machine);
     let mut waiting = VecDeque::from([Loaded::new(None, &path, imports.clone(), &[])]);
     let mut asked_for = HashSet::new();
     let mut all = Dependencies::default();
@@ -91,7 +91,7 @@ struct Library {
     imports: Imports,
 }
 
-struct Search<'a> {
+struct LoaderSearch<'a> {
     machine: &'a dyn Machine,
     processor: u16,
     library_path: Vec<BString>,
@@ -100,7 +100,7 @@ struct Search<'a> {
     lookups: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> LoaderSearch<'a> {
     fn new(machine: &'a dyn Machine, file: &Path, processor: u16) -> Self {
         let variable = machine.settings().loader_path_text.clone();
         let library_path = variable.unwrap_or_default().replace(";", ":");

@@ -4,7 +4,7 @@ use crate::backend::amd::configure;
 use crate::backend::amd::install::{Install, request};
 use crate::backend::amd::invocation::Invocation;
 use crate::base::Result;
-use crate::hip::inventory::Entry;
+use crate::hip::inventory::FoundHip;
 use crate::machine::Machine;
 use crate::tools::toolchain::inventory::{Inventory, Row, Table};
 
@@ -15,7 +15,7 @@ pub fn gather(machine: &dyn Machine, call: Invocation) -> Result<Inventory> {
         .as_ref()
         .map_err(Clone::clone)
         .and_then(|it| it.hip());
-    let row = |entry: &Entry| {
+    let row = |entry: &FoundHip| {
         let mut row = Row::of_hip(machine, entry, hip.as_deref().ok());
         // Another install is shown as it would be if it alone were named.
         let other =

@@ -6,7 +6,7 @@ use bstr::{BStr, BString, ByteSlice};
 use crate::backend::nvidia::Nvidia;
 use crate::backend::nvidia::options::{self, is_nvccs, value_of};
 use crate::backend::nvidia::options_files::is_written_for_nvcc;
-use crate::backend::nvidia::source::{Kind, Language};
+use crate::backend::nvidia::source::{InputKind, Language};
 use crate::base::{Path, Result, text};
 use crate::clang::opt;
 use crate::clang::table::ClangTable;
@@ -68,8 +68,8 @@ pub fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<ClangCommand> {
     let mut gpu_sources = Vec::new();
     for input in &call.inputs {
         let language = match input.kind {
-            Kind::Source(Language::Cuda) => CUDA,
-            Kind::Source(other) => other.name(),
+            InputKind::Source(Language::Cuda) => CUDA,
+            InputKind::Source(other) => other.name(),
             _ => "none",
         };
         arguments.extend(["-x".into(), language.into(), call.file(input).into()]);

@@ -6,7 +6,7 @@ use crate::backend::nvidia::invocation::Invocation;
 use crate::backend::nvidia::layout;
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::base::Result;
-use crate::hip::inventory::Entry;
+use crate::hip::inventory::FoundHip;
 use crate::machine::Machine;
 use crate::tools::toolchain::inventory::{Inventory, Row, Table};
 
@@ -16,7 +16,7 @@ pub fn gather(machine: &dyn Machine, call: &Invocation) -> Result<Inventory> {
         Ok(install) => (install.hip.clone(), install.cuda),
         Err(error) => (Err(error.clone()), Err(error)),
     };
-    let hip_row = |entry: &Entry| {
+    let hip_row = |entry: &FoundHip| {
         let mut row = Row::of_hip(machine, entry, hip.as_ref().ok());
         row.facts.push(has_nvidia_part(machine, &entry.hip).into());
         row

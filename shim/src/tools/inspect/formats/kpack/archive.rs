@@ -24,7 +24,7 @@ const TABLE_LIMIT: u64 = 8 << 20;
 struct Table {
     compression_scheme: String,
     /// By bundle, and then by target.
-    toc: IndexMap<String, IndexMap<String, Entry>>,
+    toc: IndexMap<String, IndexMap<String, ImageRecord>>,
     #[serde(default)]
     blobs: Vec<Extent>,
     #[serde(default)]
@@ -34,7 +34,7 @@ struct Table {
 }
 
 #[derive(Deserialize)]
-struct Entry {
+struct ImageRecord {
     ordinal: usize,
     #[serde(default)]
     original_size: u64,
@@ -49,7 +49,7 @@ struct Extent {
 
 /// An archive's table. Its methods take the file again, since a library has many open at once.
 pub struct Archive {
-    bundles: IndexMap<String, IndexMap<String, Entry>>,
+    bundles: IndexMap<String, IndexMap<String, ImageRecord>>,
     /// By ordinal.
     extents: Vec<Extent>,
     is_compressed: bool,
