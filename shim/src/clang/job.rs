@@ -19,6 +19,9 @@ pub const EMBEDDED_OBJECT: &str = "-fembed-offload-object=";
 
 pub const DEPENDENCY_FILE: &str = "-dependency-file";
 
+/// With these, a pass writes the driver's command into its output.
+pub const RECORDED_COMMAND: [&str; 2] = ["-dwarf-debug-flags", "-record-command-line"];
+
 /// How many of the linker wrapper's jobs run at once. It does not change the output.
 pub const WRAPPER_JOBS: &str = "--wrapper-jobs=";
 

@@ -2,7 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::job::Job;
+use super::job::{Job, RECORDED_COMMAND};
 use crate::base::quoting::Dialect;
 
 const BANNER_STARTS: [&str; 5] = [
@@ -41,6 +41,25 @@ impl Listing {
             }
         }
         listing
+    }
+
+    pub fn records_command(&self) -> bool {
+        let records = |job: &Job| RECORDED_COMMAND.iter().any(|it| job.has(it));
+        self.jobs.iter().any(records)
+    }
+
+    /// Has the jobs record the command that `other` is the listing of, without the option that lists.
+    pub fn record_command_of(&mut self, other: &Self) -> Option<()> {
+        let is_alike = self.jobs.len() == other.jobs.len();
+        for (job, model) in self.jobs.iter_mut().zip(&other.jobs) {
+            for option in RECORDED_COMMAND {
+                if let Some(at) = job.words.iter().position(|it| it == option) {
+                    let recorded = model.values(option).next()?;
+                    job.words[at + 1] = recorded.replacen(" -### ", " ", 1).into();
+                }
+            }
+        }
+        is_alike.then_some(())
     }
 }
 

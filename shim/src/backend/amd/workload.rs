@@ -25,8 +25,6 @@ const NEEDS_THE_DRIVER: &[Name] = &[
     opt::include_pch,
     opt::MJ,
     opt::gen_cdb_fragment_path,
-    opt::frecord_command_line,
-    opt::grecord_command_line,
     opt::fproc_stat_report,
     opt::fproc_stat_report_EQ,
     opt::fdriver_only,

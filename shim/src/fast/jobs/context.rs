@@ -1,17 +1,22 @@
 //! What the techniques for one pass work with.
 
-use crate::clang::job::{FAT_BINARY_OPTIONS, Job};
+use crate::clang::job::{FAT_BINARY_OPTIONS, Job, RECORDED_COMMAND};
 use crate::fast::speedups::Speedups;
 use crate::run::jobs::context::JobContext;
 use crate::run::jobs::worker::Worker;
 
-/// Options of a pass that name its own files or shape its messages, and change nothing else.
+/// Options of a pass that name its own files, or record its command. Neither a precompiled header nor
+/// code generation depends on them.
 pub const PER_FILE: &[&str] = &[
     "-o",
     "-dumpdir",
     FAT_BINARY_OPTIONS[0],
     FAT_BINARY_OPTIONS[1],
+    RECORDED_COMMAND[0],
+    RECORDED_COMMAND[1],
 ];
+
+/// These shape its messages, and change nothing else.
 pub const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
 
 /// A job of the compiler proper.

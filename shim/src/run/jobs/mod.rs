@@ -121,11 +121,20 @@ impl Jobs {
     fn list(machine: &dyn Machine, plan: &Plan) -> Result<Self, Fallback> {
         let scratch = scratch::dir().map_err(|error| Fallback::NoScratchDir(error.to_string()))?;
         let compiler = plain::compiler(machine, plan);
-        let mut command = compiler.command(&listing::arguments_for(plan.arguments.compact()));
-        command.env("TMPDIR", scratch.path());
-        let answer = capture(command, LISTING_TIME).ok_or(Fallback::NoListing)?;
+        let ask = |arguments: Vec<BString>| {
+            let mut command = compiler.command(&listing::arguments_for(arguments));
+            command.env("TMPDIR", scratch.path());
+            capture(command, LISTING_TIME).ok_or(Fallback::NoListing)
+        };
+        let answer = ask(plan.arguments.compact())?;
 
-        let listing = Listing::parse(&answer.stderr);
+        let mut listing = Listing::parse(&answer.stderr);
+        if listing.records_command() {
+            // The plain command has further arguments, and the bytes are to be the same.
+            let plain = ask([plan.main_arguments(), plan.steps.further_arguments("")].concat())?;
+            let recorded = listing.record_command_of(&Listing::parse(&plain.stderr));
+            recorded.ok_or(Fallback::NoListing)?;
+        }
         let banner = listing.banner.clone();
         let mut graph = Graph::of(listing).map_err(Fallback::Unrecognised)?;
         if !answer.success || !answer.stdout.is_empty() {
