@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use regex::{Match, Regex};
 use walkdir::WalkDir;
 
-use super::project::project_path;
+use super::project::{project_file, project_path};
 
 /// Each layer, and those that it builds on. It may also use what they build on.
 const LAYERS: &[(&str, &[&str])] = &[
@@ -82,6 +82,20 @@ fn only_the_settings_read_variables() {
     // These two show variables as they are, and decide nothing by them.
     let users = Vec::from_iter(sources.keys().map(|it| it.join("::")));
     assert_eq!(users, ["cli::hipconfig", "tools::doctor::launch"]);
+}
+
+#[test]
+fn the_guide_has_these_layers() {
+    let guide = project_file("CONTRIBUTING.md");
+    for (layer, foundations) in LAYERS.iter().filter(|(name, _)| *name != "testing") {
+        let start = format!("| `{layer}/` |");
+        let row = guide
+            .lines()
+            .find(|it| it.starts_with(&start))
+            .expect(layer);
+        let listed = row.rsplit('|').nth(1).unwrap().replace('`', "");
+        assert_eq!(listed.trim(), foundations.join(", "), "{layer}");
+    }
 }
 
 #[test]
