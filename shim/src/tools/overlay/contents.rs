@@ -9,7 +9,8 @@ use crate::hip::root::{OLD_VERSION_FILE, VERSION_FILE};
 use crate::hip::runtime::SHARED_LIBRARY;
 use crate::hip::share::{Share, is_system_dir};
 use crate::hip::version::Version;
-use crate::machine::{Machine, overlay, pattern};
+use crate::machine::overlay::{COMPILER_FRONT, COMPILER_PREFIX, SCANNER};
+use crate::machine::{Machine, pattern};
 use crate::tools::toolchain::Toolchain;
 
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
@@ -48,11 +49,6 @@ const LLVM_NAMES: [&str; 8] = [
 const ROCM_COMPILERS: [&str; 2] = ["amdclang", "amdclang++"];
 const PLAIN_COMPILERS: [&str; 2] = ["clang", "clang++"];
 
-struct Gatherer<'a> {
-    machine: &'a dyn Machine,
-    tree: Tree<'a>,
-}
-
 /// Adds the install to `contents`. The first to claim a place keeps it, so the chosen parts come
 /// before whole prefixes.
 pub fn gather(
@@ -64,54 +60,54 @@ pub fn gather(
     let install = toolchain.install();
     let hip = install.hip()?;
     let parts = toolchain.overlay_parts()?;
-    let tree = Tree::new(machine, contents);
-    let mut gatherer = Gatherer { machine, tree };
-    gatherer.add_our_programs()?;
+    let mut tree = Tree::new(machine, contents);
+    add_our_programs(&mut tree)?;
     if let Some(version) = &hip.version {
         for place in [VERSION_FILE, OLD_VERSION_FILE] {
-            gatherer
-                .tree
-                .add(place, Placed::Text(version_file(version)));
+            tree.add(place, Placed::Text(version_file(version)));
         }
     }
     for (place, target) in &parts.links {
-        gatherer.tree.link(place, target);
+        tree.link(place, target);
     }
     for (place, text) in &parts.texts {
-        gatherer.tree.add(place, Placed::Text(text.as_str().into()));
+        tree.add(place, Placed::Text(text.as_str().into()));
     }
     if let Some(clang) = toolchain.clang()? {
-        gatherer.add_compiler(clang);
+        add_compiler(&mut tree, clang);
     }
 
     let roots = [&hip.root.path, &install.root()?.path].map(|it| Prefix::root(machine, it));
     if let Some(runtime) = toolchain.runtime()? {
-        gatherer.add_libraries(&runtime.dir, &roots[0]);
+        add_libraries(&mut tree, &runtime.dir, &roots[0]);
         if let Some(file) = &runtime.numbered_file {
-            gatherer.tree.link(&format!("lib/{SHARED_LIBRARY}"), file);
+            tree.link(&format!("lib/{SHARED_LIBRARY}"), file);
         }
     } else {
         // A distribution keeps HIP's CMake package there.
         let libraries = hip.root.path.join("lib").join(pattern::triplet());
-        gatherer.add_libraries(&libraries, &roots[0]);
+        add_libraries(&mut tree, &libraries, &roots[0]);
     }
     for root in &roots {
-        gatherer.add_prefix(root);
+        add_prefix(&mut tree, root);
     }
     for path in prefixes {
         // ROCm 5 repeats each package in a directory of the root.
         let is_gathered = !roots
             .iter()
             .any(|it| machine.same_file(&it.path, &path.parent()));
-        gatherer.add_prefix(&Prefix {
-            is_gathered,
-            ..Prefix::root(machine, path)
-        });
+        add_prefix(
+            &mut tree,
+            &Prefix {
+                is_gathered,
+                ..Prefix::root(machine, path)
+            },
+        );
     }
     for (place, target) in &parts.fallback_links {
-        gatherer.tree.link(place, target);
+        tree.link(place, target);
     }
-    gatherer.tree.finish()
+    tree.finish()
 }
 
 fn version_file(version: &Version) -> BString {
@@ -139,160 +135,143 @@ fn is_wanted(place: &str, name: &str, share: Share) -> bool {
     is_rocms && !is_foreign_driver && !is_another_overlays && name != "cmake"
 }
 
-impl Gatherer<'_> {
-    fn link_entries(&mut self, place: &str, dir: &Path, prefix: &Prefix) {
-        for name in utf8_names(self.machine, dir) {
-            if is_wanted(place, &name, prefix.share) {
-                self.tree
-                    .offer(&format!("{place}/{name}"), &dir.join(name), prefix);
+fn link_entries(tree: &mut Tree, place: &str, dir: &Path, prefix: &Prefix) {
+    for name in utf8_names(tree.machine, dir) {
+        if is_wanted(place, &name, prefix.share) {
+            tree.offer(&format!("{place}/{name}"), &dir.join(name), prefix);
+        }
+    }
+}
+
+fn add_our_programs(tree: &mut Tree) -> Result<()> {
+    let dir = tree.machine.own_dir()?;
+    for file in PROGRAMS.map(|name| tree.machine.os().program(name)) {
+        let source = dir.join(&file);
+        if !tree.machine.is_file(&source) {
+            let message = format!("cannot find '{file}' beside hipshim in '{dir}'");
+            return Err(Diagnostic::new(message));
+        }
+        tree.add(&format!("bin/{file}"), Placed::Copy(source));
+    }
+    if !tree.machine.os().is_windows() {
+        tree.add(
+            LINKER_HELPER,
+            Placed::Script(include_str!("linker_helper.sh")),
+        );
+    }
+    Ok(())
+}
+
+fn add_compiler(tree: &mut Tree, clang: &Clang) {
+    let os = tree.machine.os();
+    let hipcxx = || Placed::Alias(format!("bin/{}", os.program("hipcxx")));
+    for name in PLAIN_COMPILERS.into_iter().chain(ROCM_COMPILERS) {
+        tree.add(&format!("{COMPILER_FRONT}/{}", os.program(name)), hipcxx());
+    }
+    for name in ROCM_COMPILERS {
+        tree.add(&format!("bin/{}", os.program(name)), hipcxx());
+    }
+    // CMake takes a numbered one on PATH before a plain one beside the compiler.
+    let numbered = clang.major.map(|major| format!("{SCANNER}-{major}"));
+    for name in numbered.as_deref().into_iter().chain([SCANNER]) {
+        tree.add(&format!("bin/{}", os.program(name)), hipcxx());
+    }
+    tree.add("llvm", Placed::Alias("lib/llvm".to_owned()));
+    add_llvm(tree, &clang.tool_dir(tree.machine));
+
+    // HIP's CMake package looks for the builtins library in <compiler's directory>/../lib/clang.
+    if let Some(resources) = clang.resource_dir(tree.machine) {
+        tree.link(&format!("lib/clang/{}", resources.name()), &resources);
+    }
+    for name in LLVM_TOOLS {
+        if let Some(tool) = clang.tool(tree.machine, name) {
+            tree.link(&format!("bin/{}", os.program(name)), &tool);
+        }
+    }
+}
+
+/// Links the real compiler, and puts the rest of its prefix around our stand-ins.
+fn add_llvm(tree: &mut Tree, tools: &Path) {
+    let prefix = tools.parent();
+    let share = Share::of(tree.machine, &prefix);
+    for name in utf8_names(tree.machine, tools) {
+        let is_llvms =
+            share == Share::Everything || LLVM_NAMES.iter().any(|it| name.starts_with(it));
+        // Config files are read from beside the real compiler.
+        if is_llvms && !name.ends_with(".cfg") {
+            tree.link(&format!("{COMPILER_FRONT}/{name}"), &tools.join(name));
+        }
+    }
+    if tools.name() != "bin" {
+        return tree.link(&format!("{COMPILER_PREFIX}/bin"), tools);
+    }
+    tree.link(COMPILER_PREFIX, &prefix);
+    for name in utf8_names(tree.machine, &prefix) {
+        if share == Share::Everything || ["include", "lib", "lib64"].contains(&name.as_str()) {
+            tree.link(&format!("lib/llvm/{name}"), &prefix.join(name));
+        }
+    }
+}
+
+/// CMake packages find their libraries by a relative path, so the directory's name is kept too.
+fn add_libraries(tree: &mut Tree, dir: &Path, prefix: &Prefix) {
+    let packages = dir.join("cmake");
+    let triplet = pattern::triplet();
+    if dir.name() == triplet {
+        link_entries(tree, &format!("lib/{triplet}/cmake"), &packages, prefix);
+        link_entries(tree, &format!("lib/{triplet}"), dir, prefix);
+        forward_packages(tree, &packages, &triplet, prefix.share);
+    } else if dir.name() == "lib64" {
+        link_entries(tree, "lib64/cmake", &packages, prefix);
+        link_entries(tree, "lib64", dir, prefix);
+    }
+    link_entries(tree, "lib/cmake", &packages, prefix);
+    link_entries(tree, "lib", dir, prefix);
+    if prefix.share == Share::RocmNames && !is_system_dir(dir) {
+        add_dependencies(tree, dir);
+    }
+}
+
+/// A library that is loaded through our link looks for those that it needs beside that link. With
+/// their numbered names alone, no linker takes them by mistake; but it needs the same C++ library.
+fn add_dependencies(tree: &mut Tree, dir: &Path) {
+    for name in utf8_names(tree.machine, dir) {
+        if name.contains(".so.") || name == "libstdc++.so" {
+            tree.link(&format!("lib/{name}"), &dir.join(name));
+        }
+    }
+}
+
+/// A multiarch package counts four directories up to its prefix, and from `lib/cmake` that would be
+/// above the overlay. So each of its files there only includes the one at the right depth.
+fn forward_packages(tree: &mut Tree, packages: &Path, triplet: &str, share: Share) {
+    for package in utf8_names(tree.machine, packages) {
+        let dir = packages.join(&package);
+        if !is_wanted("lib/cmake", &package, share) {
+            continue;
+        }
+        for file in utf8_names(tree.machine, &dir) {
+            let place = format!("lib/cmake/{package}/{file}");
+            if file.ends_with(".cmake") && is_plain_for_cmake(&place) {
+                let real = format!("../../{triplet}/cmake/{package}/{file}");
+                let text = format!("include(\"${{CMAKE_CURRENT_LIST_DIR}}/{real}\")\n");
+                tree.add(&place, Placed::Text(text.into()));
+            } else {
+                tree.link(&place, &dir.join(file));
             }
         }
     }
+}
 
-    fn add_our_programs(&mut self) -> Result<()> {
-        let dir = self.machine.own_dir()?;
-        for file in PROGRAMS.map(|name| self.machine.os().program(name)) {
-            let source = dir.join(&file);
-            if !self.machine.is_file(&source) {
-                let message = format!("cannot find '{file}' beside hipshim in '{dir}'");
-                return Err(Diagnostic::new(message));
-            }
-            self.tree.add(&format!("bin/{file}"), Placed::Copy(source));
-        }
-        if !self.machine.os().is_windows() {
-            self.tree.add(
-                LINKER_HELPER,
-                Placed::Script(include_str!("linker_helper.sh")),
-            );
-        }
-        Ok(())
+fn add_prefix(tree: &mut Tree, prefix: &Prefix) {
+    for library in LIBRARY_DIRS {
+        add_libraries(tree, &prefix.path.join(library), prefix);
     }
-
-    fn add_compiler(&mut self, clang: &Clang) {
-        let os = self.machine.os();
-        let hipcxx = || Placed::Alias(format!("bin/{}", os.program("hipcxx")));
-        for name in PLAIN_COMPILERS.into_iter().chain(ROCM_COMPILERS) {
-            self.tree.add(
-                &format!("{}/{}", overlay::COMPILER_FRONT, os.program(name)),
-                hipcxx(),
-            );
-        }
-        for name in ROCM_COMPILERS {
-            self.tree
-                .add(&format!("bin/{}", os.program(name)), hipcxx());
-        }
-        // CMake takes a numbered one on PATH before a plain one beside the compiler.
-        let numbered = clang
-            .major
-            .map(|major| format!("{}-{major}", overlay::SCANNER));
-        for name in numbered.as_deref().into_iter().chain([overlay::SCANNER]) {
-            self.tree
-                .add(&format!("bin/{}", os.program(name)), hipcxx());
-        }
-        self.tree.add("llvm", Placed::Alias("lib/llvm".to_owned()));
-        self.add_llvm(&clang.tool_dir(self.machine));
-
-        // HIP's CMake package looks for the builtins library in <compiler's directory>/../lib/clang.
-        if let Some(resources) = clang.resource_dir(self.machine) {
-            self.tree
-                .link(&format!("lib/clang/{}", resources.name()), &resources);
-        }
-        for name in LLVM_TOOLS {
-            if let Some(tool) = clang.tool(self.machine, name) {
-                self.tree.link(&format!("bin/{}", os.program(name)), &tool);
-            }
-        }
+    for part in ["share/cmake", "include", "bin", "libexec", "share"] {
+        link_entries(tree, part, &prefix.path.join(part), prefix);
     }
-
-    /// Links the real compiler, and puts the rest of its prefix around our stand-ins.
-    fn add_llvm(&mut self, tools: &Path) {
-        let prefix = tools.parent();
-        let share = Share::of(self.machine, &prefix);
-        for name in utf8_names(self.machine, tools) {
-            let is_llvms =
-                share == Share::Everything || LLVM_NAMES.iter().any(|it| name.starts_with(it));
-            // Config files are read from beside the real compiler.
-            if is_llvms && !name.ends_with(".cfg") {
-                self.tree.link(
-                    &format!("{}/{name}", overlay::COMPILER_FRONT),
-                    &tools.join(name),
-                );
-            }
-        }
-        if tools.name() != "bin" {
-            return self
-                .tree
-                .link(&format!("{}/bin", overlay::COMPILER_PREFIX), tools);
-        }
-        self.tree.link(overlay::COMPILER_PREFIX, &prefix);
-        for name in utf8_names(self.machine, &prefix) {
-            if share == Share::Everything || ["include", "lib", "lib64"].contains(&name.as_str()) {
-                self.tree
-                    .link(&format!("lib/llvm/{name}"), &prefix.join(name));
-            }
-        }
-    }
-
-    /// CMake packages find their libraries by a relative path, so the directory's name is kept too.
-    fn add_libraries(&mut self, dir: &Path, prefix: &Prefix) {
-        let packages = dir.join("cmake");
-        let triplet = pattern::triplet();
-        if dir.name() == triplet {
-            self.link_entries(&format!("lib/{triplet}/cmake"), &packages, prefix);
-            self.link_entries(&format!("lib/{triplet}"), dir, prefix);
-            self.forward_packages(&packages, &triplet, prefix.share);
-        } else if dir.name() == "lib64" {
-            self.link_entries("lib64/cmake", &packages, prefix);
-            self.link_entries("lib64", dir, prefix);
-        }
-        self.link_entries("lib/cmake", &packages, prefix);
-        self.link_entries("lib", dir, prefix);
-        if prefix.share == Share::RocmNames && !is_system_dir(dir) {
-            self.add_dependencies(dir);
-        }
-    }
-
-    /// A library that is loaded through our link looks for those that it needs beside that link. With
-    /// their numbered names alone, no linker takes them by mistake; but it needs the same C++ library.
-    fn add_dependencies(&mut self, dir: &Path) {
-        for name in utf8_names(self.machine, dir) {
-            if name.contains(".so.") || name == "libstdc++.so" {
-                self.tree.link(&format!("lib/{name}"), &dir.join(name));
-            }
-        }
-    }
-
-    /// A multiarch package counts four directories up to its prefix, and from `lib/cmake` that would be
-    /// above the overlay. So each of its files there only includes the one at the right depth.
-    fn forward_packages(&mut self, packages: &Path, triplet: &str, share: Share) {
-        for package in utf8_names(self.machine, packages) {
-            let dir = packages.join(&package);
-            if !is_wanted("lib/cmake", &package, share) {
-                continue;
-            }
-            for file in utf8_names(self.machine, &dir) {
-                let place = format!("lib/cmake/{package}/{file}");
-                if file.ends_with(".cmake") && is_plain_for_cmake(&place) {
-                    let real = format!("../../{triplet}/cmake/{package}/{file}");
-                    let text = format!("include(\"${{CMAKE_CURRENT_LIST_DIR}}/{real}\")\n");
-                    self.tree.add(&place, Placed::Text(text.into()));
-                } else {
-                    self.tree.link(&place, &dir.join(file));
-                }
-            }
-        }
-    }
-
-    fn add_prefix(&mut self, prefix: &Prefix) {
-        for library in LIBRARY_DIRS {
-            self.add_libraries(&prefix.path.join(library), prefix);
-        }
-        for part in ["share/cmake", "include", "bin", "libexec", "share"] {
-            self.link_entries(part, &prefix.path.join(part), prefix);
-        }
-        // The second has the device code of the libraries, which look for it from their own place.
-        for part in [".info", ".kpack"] {
-            self.tree.link(part, &prefix.path.join(part));
-        }
+    // The second has the device code of the libraries, which look for it from their own place.
+    for part in [".info", ".kpack"] {
+        tree.link(part, &prefix.path.join(part));
     }
 }

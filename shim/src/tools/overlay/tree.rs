@@ -33,7 +33,7 @@ pub struct Prefix {
 
 /// The contents, while they are put together.
 pub struct Tree<'a> {
-    machine: &'a dyn Machine,
+    pub machine: &'a dyn Machine,
     contents: Contents,
     /// The prefix that first offered each place.
     origins: BTreeMap<String, Path>,
