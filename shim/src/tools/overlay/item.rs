@@ -47,11 +47,23 @@ impl Item {
         }
     }
 
-    pub fn write(&self, path: &Path) -> io::Result<()> {
+    pub fn write_if_changed(&self, path: &Path) -> Result<()> {
+        match Self::on_disk(path) {
+            Some(found) if found.state() == self.state() => Ok(()),
+            _ => self.write(path),
+        }
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let written = self.put_at(path);
+        written.map_err(|error| Diagnostic::cannot("write", path, error))
+    }
+
+    fn put_at(&self, path: &Path) -> io::Result<()> {
         match self {
             Self::Link(target) => {
                 fs::create_dir_all(path.parent().to_native())?;
-                let _ = remove(&path.to_native());
+                let _ = remove(path);
                 symlink(&target.to_native(), &path.to_native())
             }
             Self::File {
@@ -65,12 +77,14 @@ impl Item {
     }
 }
 
-pub fn remove(path: &path::Path) -> io::Result<()> {
-    match fs::remove_file(path) {
+pub fn remove(path: &Path) -> Result<()> {
+    let native = path.to_native();
+    let removed = match fs::remove_file(&native) {
         // Windows removes a link to a directory as a directory.
-        Err(_) if path.is_symlink() => fs::remove_dir(path),
+        Err(_) if native.is_symlink() => fs::remove_dir(&native),
         outcome => outcome,
-    }
+    };
+    removed.map_err(|error| Diagnostic::cannot("remove", path, error))
 }
 
 pub fn check_links_work(dir: &Path) -> Result<()> {
@@ -79,7 +93,7 @@ pub fn check_links_work(dir: &Path) -> Result<()> {
     let link = trial.path().join("link");
     // Some systems report success and make nothing.
     let outcome = symlink(&dir.to_native(), &link).and_then(|()| fs::read_link(&link));
-    let _ = remove(&link);
+    let _ = remove(&Path::from_native(&link));
     let Err(error) = outcome else {
         return Ok(());
     };

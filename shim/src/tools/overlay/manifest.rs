@@ -78,11 +78,8 @@ impl Manifest {
     }
 
     pub fn write(&self, dir: &Path) -> Result<()> {
-        let file = dir.join(overlay::MANIFEST);
         let content = json::render(self)?;
-        Item::text(content.into())
-            .write(&file)
-            .map_err(|error| Diagnostic::cannot("write", &file, error))
+        Item::text(content.into()).write(&dir.join(overlay::MANIFEST))
     }
 
     /// `None` for a directory that is no overlay yet.

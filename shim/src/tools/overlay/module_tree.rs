@@ -56,13 +56,7 @@ impl Module {
     }
 
     pub fn write(&self) -> Result<()> {
-        let (link, wanted) = (self.link(), Item::Link(self.file.clone()));
-        if Item::on_disk(&link).is_some_and(|found| found.state() == wanted.state()) {
-            return Ok(());
-        }
-        wanted
-            .write(&link)
-            .map_err(|error| Diagnostic::cannot("write", &link, error))
+        Item::Link(self.file.clone()).write_if_changed(&self.link())
     }
 
     fn link(&self) -> Path {
@@ -85,8 +79,7 @@ pub fn remove_others(
     let dir = tree.join(MODULE_NAME);
     for link in machine.list(&dir).iter().map(|name| dir.join(name)) {
         if leads_into(machine, &link, overlay) && kept.is_none_or(|it| it.link() != link) {
-            item::remove(&link.to_native())
-                .map_err(|error| Diagnostic::cannot("remove", &link, error))?;
+            item::remove(&link)?;
         }
     }
     Ok(())

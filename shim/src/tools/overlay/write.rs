@@ -47,11 +47,7 @@ pub fn update(
         }
     }
     for (place, item) in &wanted {
-        let path = dir.join(place);
-        if Item::on_disk(&path).map(|found| found.state()) != Some(item.state()) {
-            item.write(&path)
-                .map_err(|error| Diagnostic::cannot("write", &path, error))?;
-        }
+        item.write_if_changed(&dir.join(place))?;
     }
     new.write(dir)?;
     Ok(wanted.len())
@@ -117,8 +113,7 @@ impl Existing<'_> {
         if is_behind_link || !self.is_ours(place) {
             return Ok(());
         }
-        item::remove(&native(place))
-            .map_err(|error| Diagnostic::cannot("remove", self.dir.join(place), error))?;
+        item::remove(&self.dir.join(place))?;
         for outer in ancestors(place).rev() {
             // Fails, as it should, on a directory that still holds something.
             let _ = fs::remove_dir(native(outer));
