@@ -2,8 +2,8 @@
 
 use super::contents;
 use super::manifest::Manifest;
+use super::source::toolchain_for;
 use super::tree::{Contents, Placed};
-use crate::backend::vendor::Command;
 use crate::base::{Diagnostic, Path};
 use crate::hip::watch::out_of_date;
 use crate::machine::Machine;
@@ -20,23 +20,13 @@ pub fn check(machine: &dyn Machine, dir: &Path) -> Option<Diagnostic> {
     let lost = lost.map(|place| format!("its '{place}' leads nowhere"));
     let gained = || {
         let source = manifest.source(machine)?;
-        let command = Command::bare(machine).ok()?;
-        let toolchain = command
-            .toolchain_for(machine, source.request(machine))
-            .ok()?;
-        let wanted = contents::gather(
-            machine,
-            &*toolchain,
-            &source.prefixes(machine),
-            Contents::new(),
-        );
-        wanted
-            .ok()?
-            .into_iter()
-            .find_map(|(place, entry)| match entry {
-                Placed::Link(target) if is_missing(&place) => Some(format!("it lacks '{target}'")),
-                _ => None,
-            })
+        let toolchain = toolchain_for(machine, source.request(machine)).ok()?;
+        let prefixes = source.prefixes(machine);
+        let wanted = contents::gather(machine, &*toolchain, &prefixes, Contents::new()).ok()?;
+        wanted.into_iter().find_map(|(place, entry)| match entry {
+            Placed::Link(target) if is_missing(&place) => Some(format!("it lacks '{target}'")),
+            _ => None,
+        })
     };
     Some(out_of_date(machine, dir).note(lost.or_else(gained)?))
 }

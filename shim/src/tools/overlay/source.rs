@@ -47,14 +47,14 @@ pub fn detect<'a>(
     is_a_sites: bool,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<Detected<'a>> {
-    let found = |toolchain, prefixes| Detected {
+    let found = |toolchain, prefixes, warning| Detected {
         toolchain,
         prefixes,
         ignores_variables: false,
-        warning: None,
+        warning,
     };
     let Some(remembered) = remembered else {
-        return Ok(found(default_toolchain(machine)?, Vec::new()));
+        return Ok(found(default_toolchain(machine)?, Vec::new(), None));
     };
     let command = Command::bare(machine)?;
     remembered.require_platform(machine, command.platform())?;
@@ -79,32 +79,21 @@ pub fn detect<'a>(
         let toolchain = command.toolchain_for(machine, named.clone())?;
         if !is_own_part(&toolchain.install().root()?.path) {
             let new = toolchain.install().hip()?.root.path.clone();
-            let old = stored
-                .hip
-                .iter()
-                .chain(&stored.rocm)
-                .next()
-                .map(|it| it.path.clone());
+            let old = stored.hip.as_ref().or(stored.rocm.as_ref());
             let is_other =
                 |old: &Path| machine.is_dir(old) && !has_same_headers(machine, old, &new);
-            let Some(old) = old.filter(is_other) else {
-                return Ok(found(toolchain, prefixes));
+            let Some(old) = old.map(|it| it.path.clone()).filter(is_other) else {
+                return Ok(found(toolchain, prefixes, None));
             };
             if is_a_sites || machine.settings().is_pinned {
-                let toolchain = Command::bare(machine)?.toolchain_for(machine, stored)?;
-                let warning = Some(kept(&old, &new));
+                let toolchain = toolchain_for(machine, stored)?;
                 return Ok(Detected {
-                    toolchain,
-                    prefixes,
                     ignores_variables: true,
-                    warning,
+                    ..found(toolchain, prefixes, Some(kept(&old, &new)))
                 });
             }
-            let warning = Some(changed(&old, &new, &prefixes));
-            return Ok(Detected {
-                warning,
-                ..found(toolchain, Vec::new())
-            });
+            let warning = changed(&old, &new, &prefixes);
+            return Ok(found(toolchain, Vec::new(), Some(warning)));
         }
     }
 
@@ -115,10 +104,12 @@ pub fn detect<'a>(
         toolkit: named.toolkit,
         ..stored
     };
-    Ok(found(
-        Command::bare(machine)?.toolchain_for(machine, request)?,
-        prefixes,
-    ))
+    Ok(found(toolchain_for(machine, request)?, prefixes, None))
+}
+
+/// That of a `hipcc` with no arguments, with the install that these parts lead to.
+pub fn toolchain_for(machine: &dyn Machine, parts: Request) -> Result<Box<dyn Toolchain + '_>> {
+    Command::bare(machine)?.toolchain_for(machine, parts)
 }
 
 fn kept(old: &Path, named: &Path) -> Diagnostic {
