@@ -72,22 +72,13 @@ enum Command {
         format: env::Format,
     },
     /// Make a directory into one whole ROCm root, out of the detected parts, or refresh it
-    Overlay {
-        /// The directory; it is made if need be
-        #[arg(value_name = "DIR")]
-        dir: PathBuf,
-        #[command(flatten)]
-        prefixes: overlay::prefixes::Changes,
-    },
+    Overlay(overlay::Options),
     /// Make an overlay, and the shell or module file with which a team activates it
     Setup {
-        /// The directory; it is made if need be
-        #[arg(value_name = "DIR")]
-        dir: PathBuf,
         #[command(flatten)]
         team: overlay::team::Team,
         #[command(flatten)]
-        prefixes: overlay::prefixes::Changes,
+        options: overlay::Options,
     },
     /// Turn a compile database made with hipcc into the real clang commands
     Compdb {
@@ -163,23 +154,12 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             }
             print(script.text)?;
         }
-        Command::Overlay { dir, prefixes } => {
-            let dir = Path::from_native(dir);
-            print_overlay(overlay::update(machine, probe, &dir, &prefixes, None)?)?;
+        Command::Overlay(options) => {
+            print_overlay(overlay::update(machine, probe, &options, None)?)?;
         }
-        Command::Setup {
-            dir,
-            team,
-            prefixes,
-        } => {
-            let (dir, team) = (Path::from_native(dir), team.checked(machine)?);
-            print_overlay(overlay::update(
-                machine,
-                probe,
-                &dir,
-                &prefixes,
-                Some(team),
-            )?)?;
+        Command::Setup { team, options } => {
+            let team = team.checked(machine)?;
+            print_overlay(overlay::update(machine, probe, &options, Some(team))?)?;
         }
         Command::Compdb { input, output } => {
             let input = Path::from_native(input);
@@ -213,24 +193,14 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
 }
 
 fn print_overlay(summary: overlay::Summary) -> Result<()> {
-    let overlay::Summary {
-        dir,
-        entries,
-        version,
-        source,
-        prefixes,
-        activation,
-        warnings,
-    } = summary;
-    for warning in warnings {
+    for warning in summary.warnings {
         print_error(warning.render("hipshim", "warning"));
     }
-    let version = version.map(|it| format!(" {it}")).unwrap_or_default();
-    print(format!(
-        "{dir} is a ROCm root of {entries} entries, with HIP{version} from {source}\n"
-    ))?;
-    for prefix in prefixes {
-        print(format!("  and {prefix}\n"))?;
-    }
-    activation.map_or(Ok(()), |command| print(format!("To use it: {command}\n")))
+    let (dir, entries, source) = (summary.dir, summary.entries, summary.source);
+    let version = summary.version.map_or(String::new(), |it| format!(" {it}"));
+    let mut text =
+        format!("{dir} is a ROCm root of {entries} entries, with HIP{version} from {source}\n");
+    text.extend(summary.prefixes.iter().map(|it| format!("  and {it}\n")));
+    text.extend(summary.activation.map(|it| format!("To use it: {it}\n")));
+    print(text)
 }

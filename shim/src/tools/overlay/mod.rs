@@ -9,12 +9,14 @@ mod lock;
 mod loops;
 mod manifest;
 mod module_tree;
-pub mod prefixes;
+mod prefixes;
 mod source;
 pub mod team;
 mod tree;
 mod watch_list;
 mod write;
+
+use std::path::PathBuf;
 
 use super::toolchain::{PlannedOverlay, Toolchain};
 use crate::base::{Diagnostic, Path, Result};
@@ -29,6 +31,16 @@ use prefixes::Changes;
 use source::Source;
 use team::Team;
 use tree::{Contents, Placed};
+
+/// The options that `overlay` and `setup` share.
+#[derive(clap::Args)]
+pub struct Options {
+    /// The directory; it is made if need be
+    #[arg(value_name = "DIR")]
+    dir: PathBuf,
+    #[command(flatten)]
+    changes: Changes,
+}
 
 /// What an overlay has come to be.
 pub struct Summary {
@@ -48,11 +60,10 @@ pub struct Summary {
 pub fn update(
     machine: &dyn Machine,
     probe: &dyn Probe,
-    dir: &Path,
-    changes: &Changes,
+    options: &Options,
     team: Option<Team>,
 ) -> Result<Summary> {
-    let dir = machine.absolute(dir);
+    let dir = machine.absolute(&Path::from_native(&options.dir));
     // In this order, since another run may be writing the manifest and then the version file.
     if own_version(machine, &dir).is_some() && !is_overlay(machine, &dir) {
         let error = Diagnostic::new(format!("'{dir}' is a HIP install, not an overlay"));
@@ -64,13 +75,7 @@ pub fn update(
     let source = source::detect(machine, old.source(machine), is_a_sites, &is_own_part)?;
     let (toolchain, install) = (&*source.toolchain, source.toolchain.install());
     source::check_one_release(machine, install)?;
-    let prefixes = prefixes::choose(
-        machine,
-        &source,
-        own_version(machine, &dir),
-        changes,
-        &is_own_part,
-    )?;
+    let prefixes = prefixes::choose(machine, &source, &dir, &options.changes, &is_own_part)?;
     let team = team.map(|it| it.with_gpus(probe, toolchain)).transpose()?;
     let team = team.or(old.team.clone());
 

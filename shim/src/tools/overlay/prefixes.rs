@@ -28,15 +28,12 @@ pub struct Changes {
 pub fn choose(
     machine: &dyn Machine,
     source: &Detected,
-    old_version: Option<Version>,
+    dir: &Path,
     changes: &Changes,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<Vec<Path>> {
-    let (settings, install, remembered) = (
-        machine.settings(),
-        source.toolchain.install(),
-        &source.prefixes,
-    );
+    let settings = machine.settings();
+    let (install, remembered) = (source.toolchain.install(), &source.prefixes);
     let typed = |dirs: &[PathBuf]| {
         Vec::from_iter(dirs.iter().map(|it| tidy(machine, &Path::from_native(it))))
     };
@@ -72,18 +69,13 @@ pub fn choose(
             Diagnostic::new(message).notes(offered.iter().map(|it| format!("it gathers '{it}'")))
         );
     }
-    let roots = [
-        install.hip()?.root.path.clone(),
-        install.root()?.path.clone(),
-    ];
-    let is_same_release =
-        old_version.map(|it| it.release()) == install.installed_version().map(Version::release);
+    let roots = [&install.hip()?.root, install.root()?].map(|it| it.path.clone());
+    let left_out = [dropped.as_slice(), &roots].concat();
+    let old_release = own_version(machine, dir).map(|it| it.release());
+    let is_same_release = old_release == install.installed_version().map(Version::release);
     let mut chosen: Vec<Path> = Vec::new();
     for prefix in offered {
-        if [&chosen, &dropped, &roots[..]]
-            .iter()
-            .any(|list| is_in(list, &prefix))
-        {
+        if is_in(&chosen, &prefix) || is_in(&left_out, &prefix) {
             continue;
         }
         let is_accepted = is_in(&added, &prefix) || (is_same_release && is_in(remembered, &prefix));
