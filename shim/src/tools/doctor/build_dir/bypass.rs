@@ -3,22 +3,17 @@
 use super::compiler::{Compiler, Identity, Role};
 use super::dir::BuildDir;
 use crate::backend::vendor::Command;
-use crate::base::{Diagnostic, Path, Result};
+use crate::base::{Diagnostic, Result};
 use crate::hip::own_overlay::is_overlay;
-use crate::machine::Machine;
 
-pub fn check(
-    machine: &dyn Machine,
-    build: &BuildDir,
-    compilers: &[Compiler],
-) -> Result<Vec<Diagnostic>> {
+pub fn check(build: &BuildDir, compilers: &[Compiler]) -> Result<Vec<Diagnostic>> {
     let used = || compilers.iter().filter(|compiler| compiler.is_used);
     // Any compiler may build the plain C++, as long as another one builds the HIP code.
     let is_cxx_alone = used().all(|it| it.role == Role::Cxx && !it.reaches_hipshim());
     let mut problems = Vec::new();
     for compiler in used().filter(|compiler| !compiler.reaches_hipshim()) {
         if compiler.compiles_hip || is_cxx_alone || compiler.identity == Identity::Missing {
-            problems.push(describe(compiler).fix(fix(machine, build, compiler)?));
+            problems.push(describe(compiler).fix(fix(build, compiler)?));
         }
     }
     if used().next().is_none() {
@@ -41,8 +36,8 @@ fn describe(compiler: &Compiler) -> Diagnostic {
     Diagnostic::new(format!("hipshim is bypassed: {variable} is '{path}'")).note(cause)
 }
 
-fn fix(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Result<String> {
-    let role = compiler.role;
+fn fix(build: &BuildDir, compiler: &Compiler) -> Result<String> {
+    let (machine, role) = (build.machine, compiler.role);
     let mut programs = machine.own_dir()?;
     let mut steps = Vec::new();
     // The HIP language and FindHIP expect a whole ROCm root around the compiler.
@@ -65,19 +60,15 @@ fn fix(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Result<S
     if compiler.is_replacement {
         steps.push(format!("remove the project's own set({variable} ...)"));
     }
-    match deciding_toolchain_file(machine, build, role) {
+    // A toolchain file that names the compiler beats `-D`.
+    let is_cached = build.cache.text(variable).is_some();
+    match build.toolchain_file().filter(|_| !is_cached) {
         Some(file) => steps.push(format!("set {variable} to '{program}' in '{file}'")),
         None => definitions.push((variable, &program)),
     }
     if role == Role::FindHip {
         definitions.push(("HIP_ROOT_DIR", &root));
     }
-    steps.push(build.afresh(machine, &definitions));
+    steps.push(build.afresh(&definitions));
     Ok(steps.join("; then "))
-}
-
-/// A toolchain file that names the compiler beats `-D`.
-fn deciding_toolchain_file(machine: &dyn Machine, build: &BuildDir, role: Role) -> Option<Path> {
-    let is_cached = build.cache.text(role.variable()).is_some();
-    build.toolchain_file(machine).filter(|_| !is_cached)
 }

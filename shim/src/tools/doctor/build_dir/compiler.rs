@@ -66,7 +66,8 @@ pub struct Present {
 
 /// Where the facts about one compiler come from.
 struct Sources<'a> {
-    build: &'a BuildDir,
+    build: &'a BuildDir<'a>,
+    role: Role,
     program: Path,
     is_replacement: bool,
     facts: Variables,
@@ -109,18 +110,18 @@ impl Compiler {
         let mut all: Vec<Self> = Vec::new();
         for sources in usages
             .into_iter()
-            .filter_map(|it| Sources::of(real, build, role, it))
+            .filter_map(|it| Sources::of(build, role, it))
         {
             if all.iter().all(|other| other.path != sources.program) {
-                all.push(Self::of(real, probe, role, &sources));
+                all.push(Self::of(real, probe, &sources));
             }
         }
         all
     }
 
-    fn of(real: &RealMachine, probe: &dyn Probe, role: Role, sources: &Sources) -> Self {
+    fn of(real: &RealMachine, probe: &dyn Probe, sources: &Sources) -> Self {
         let machine: &dyn Machine = real;
-        let (build, path) = (sources.build, sources.program.clone());
+        let (build, role, path) = (sources.build, sources.role, sources.program.clone());
         let own = OwnCompiler::at(machine, &path);
         let identity = identify(machine, probe, &path, &sources.leading, own.as_ref());
         let own = own.filter(|_| identity == Identity::Hipshim);
@@ -130,7 +131,7 @@ impl Compiler {
         });
 
         let is_replacement = sources.is_replacement;
-        let record = sources.record(machine, role).filter(|_| !is_replacement);
+        let record = sources.record().filter(|_| !is_replacement);
         let compiles_hip = role != Role::Cxx
             || (is_replacement
                 && own
@@ -138,7 +139,7 @@ impl Compiler {
                     .is_some_and(|it| it.invoked_as == InvokedAs::Hipcc))
             || record.as_ref().is_some_and(|record| record.shows_hip)
             || sources.usage.is_some_and(Usage::compiles_as_hip);
-        let trial_flags = sources.trial_flags(machine, role);
+        let trial_flags = sources.trial_flags();
         let flags = sources.build_flags().unwrap_or_else(|| trial_flags.clone());
         let is_overruled = names_install(&flags) && !names_install(&trial_flags);
         let present = own.and_then(|own| sources.present(real, own, flags));
@@ -167,25 +168,24 @@ impl Present {
 
 impl<'a> Sources<'a> {
     /// `None` when the build has no such compiler.
-    fn of(
-        machine: &dyn Machine,
-        build: &'a BuildDir,
-        role: Role,
-        usage: Option<&'a Usage>,
-    ) -> Option<Self> {
-        let facts = role.language().map(|it| build.compiler_facts(machine, it));
-        let facts = facts.unwrap_or_default();
+    fn of(build: &'a BuildDir, role: Role, usage: Option<&'a Usage>) -> Option<Self> {
+        let machine = build.machine;
+        let facts = match role.language() {
+            Some(language) => build.compiler_facts(language),
+            None => Variables::of_script(machine.os(), b""),
+        };
         // A toolchain file's choice is not in the cache, and a failed trial leaves it nowhere else.
-        let recorded = facts.path(machine, role.variable());
-        let mut found = recorded.or_else(|| build.cache.path(machine, role.variable()))?;
+        let recorded = facts.path(role.variable());
+        let mut found = recorded.or_else(|| build.cache.path(role.variable()))?;
         if !found.is_absolute() {
             found = machine.find_program(found.text()).unwrap_or(found);
         }
         let replacement = usage.and_then(|it| it.other_compiler(machine, &found));
-        let mut leading = facts.words(machine, &format!("{}_ARG1", role.variable()));
+        let mut leading = facts.words(&format!("{}_ARG1", role.variable()));
         leading.retain(|_| replacement.is_none());
         Some(Self {
             build,
+            role,
             is_replacement: replacement.is_some(),
             program: replacement.unwrap_or(found),
             facts,
@@ -194,9 +194,9 @@ impl<'a> Sources<'a> {
         })
     }
 
-    fn record(&self, machine: &dyn Machine, role: Role) -> Option<Record> {
-        let Some(language) = role.language() else {
-            let root = self.build.cache.path(machine, "HIP_ROOT_DIR")?;
+    fn record(&self) -> Option<Record> {
+        let Some(language) = self.role.language() else {
+            let root = self.build.cache.path("HIP_ROOT_DIR")?;
             return Some(Record {
                 include_dirs: vec![root.join("include")],
                 shows_hip: true,
@@ -204,19 +204,17 @@ impl<'a> Sources<'a> {
             });
         };
         let name = |fact: &str| format!("CMAKE_{language}_{fact}");
-        let dirs = |fact: &str| self.facts.paths(machine, &name(fact));
+        let dirs = |fact: &str| self.facts.paths(&name(fact));
         let id = self.facts.text(&name("COMPILER_ID")).unwrap_or_default();
         let by_id = CONVENTIONS.into_iter().find(|it| id == it.cmake_id);
-        let (log, source) = (
-            self.build.log(machine),
-            format!("CMake{language}CompilerABI."),
-        );
+        let (machine, log) = (self.build.machine, self.build.log());
+        let source = format!("CMake{language}CompilerABI.");
         let in_log = |it: &'static Conventions| {
             Some((it, (it.include_dirs_in_log)(machine, &log, &source)?))
         };
         let (platform, mut include_dirs) = match by_id.filter(|it| !it.has_rocm_compiler) {
             Some(platform) => {
-                let root = self.facts.path(machine, &name("COMPILER_ROCM_ROOT"));
+                let root = self.facts.path(&name("COMPILER_ROCM_ROOT"));
                 (
                     Some(platform),
                     Vec::from_iter(root.map(|it| it.join("include"))),
@@ -244,22 +242,18 @@ impl<'a> Sources<'a> {
             names_host_compiler: platform.is_some_and(|it| id != it.cmake_id),
             shows_hip: has_wrappers || names_headers,
             include_dirs,
-            linker_flags: self.build.cache.words(machine, "CMAKE_EXE_LINKER_FLAGS"),
+            linker_flags: self.build.cache.words("CMAKE_EXE_LINKER_FLAGS"),
             link_dirs: dirs("IMPLICIT_LINK_DIRECTORIES"),
         })
     }
 
     /// Those that CMake's trial of the compiler had.
-    fn trial_flags(&self, machine: &dyn Machine, role: Role) -> Vec<BString> {
-        let variable = match role.language() {
+    fn trial_flags(&self) -> Vec<BString> {
+        let variable = match self.role.language() {
             Some(language) => format!("CMAKE_{language}_FLAGS"),
             None => "HIP_HIPCC_FLAGS".to_owned(),
         };
-        [
-            self.leading.clone(),
-            self.build.cache.words(machine, &variable),
-        ]
-        .concat()
+        [self.leading.clone(), self.build.cache.words(&variable)].concat()
     }
 
     fn build_flags(&self) -> Option<Vec<BString>> {
@@ -273,7 +267,7 @@ impl<'a> Sources<'a> {
         own: OwnCompiler,
         mut flags: Vec<BString>,
     ) -> Option<Present> {
-        let may_have_launcher = self.build.toolchain_file(real).is_some();
+        let may_have_launcher = self.build.toolchain_file().is_some();
         if self.build.rules.is_none() && may_have_launcher {
             return None;
         }

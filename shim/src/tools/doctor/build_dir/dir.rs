@@ -13,7 +13,8 @@ const CHOOSE_THE_COMPILERS: [&str; 3] =
     [TOOLCHAIN_FILE, "CMAKE_CXX_COMPILER", "CMAKE_HIP_COMPILER"];
 
 /// Its cache and its rules.
-pub struct BuildDir {
+pub struct BuildDir<'a> {
+    pub machine: &'a dyn Machine,
     pub path: Path,
     pub cache: Variables,
     /// Of the CMake that configured it.
@@ -21,8 +22,8 @@ pub struct BuildDir {
     pub rules: Option<Rules>,
 }
 
-impl BuildDir {
-    pub fn read(machine: &dyn Machine, typed: &Path) -> Result<Self> {
+impl<'a> BuildDir<'a> {
+    pub fn read(machine: &'a dyn Machine, typed: &Path) -> Result<Self> {
         let refuse = |cause: &str| {
             let fix = "name the directory that you gave to cmake -B, once it is configured";
             Diagnostic::cannot("read CMake build directory", typed, cause).fix(fix)
@@ -37,8 +38,8 @@ impl BuildDir {
         let Some(content) = read_text(machine, &path.join(CACHE_FILE)) else {
             return Err(refuse(&format!("it has no readable {CACHE_FILE}")));
         };
-        let cache = Variables::of_cache(&content);
-        let made_in = cache.path(machine, "CMAKE_CACHEFILE_DIR");
+        let cache = Variables::of_cache(machine.os(), &content);
+        let made_in = cache.path("CMAKE_CACHEFILE_DIR");
         let (Some(version), Some(made_in)) = (cmake_version(&cache), made_in) else {
             return Err(refuse(&format!(
                 "its {CACHE_FILE} is cut short, or is not CMake's"
@@ -46,6 +47,7 @@ impl BuildDir {
         };
         let rules = Rules::read(machine, &path, &made_in);
         Ok(Self {
+            machine,
             path,
             cache,
             version,
@@ -54,38 +56,38 @@ impl BuildDir {
     }
 
     /// What CMake found out about a language's compiler, which it never does a second time.
-    pub fn compiler_facts(&self, machine: &dyn Machine, language: &str) -> Variables {
+    pub fn compiler_facts(&self, language: &str) -> Variables {
         // Another CMake's directory may be left beside it. A name may go on, as in `4.1.0-rc2`.
         let is_current =
             |name: &BString| name.split_str("-").next() == Some(self.version.as_bytes());
         let inner = self.path.join("CMakeFiles");
-        let names = machine.sorted_list(&inner).into_iter();
+        let names = self.machine.sorted_list(&inner).into_iter();
         let mut scripts = names.filter(is_current).filter_map(|name| {
             let file = inner
                 .join(name)
                 .join(format!("CMake{language}Compiler.cmake"));
-            read_text(machine, &file)
+            read_text(self.machine, &file)
         });
-        Variables::of_script(&scripts.next().unwrap_or_default())
+        Variables::of_script(self.machine.os(), &scripts.next().unwrap_or_default())
     }
 
     /// What the compilers printed in CMake's trials.
-    pub fn log(&self, machine: &dyn Machine) -> Vec<u8> {
+    pub fn log(&self) -> Vec<u8> {
         let logs = [
             "CMakeFiles/CMakeConfigureLog.yaml",
             "CMakeFiles/CMakeOutput.log",
         ];
         logs.iter()
-            .find_map(|it| read_text(machine, &self.path.join(it)))
+            .find_map(|it| read_text(self.machine, &self.path.join(it)))
             .unwrap_or_default()
     }
 
-    pub fn toolchain_file(&self, machine: &dyn Machine) -> Option<Path> {
-        self.cache.path(machine, TOOLCHAIN_FILE)
+    pub fn toolchain_file(&self) -> Option<Path> {
+        self.cache.path(TOOLCHAIN_FILE)
     }
 
     /// The advice to configure it anew with these definitions. Anything less keeps what is cached.
-    pub fn afresh(&self, machine: &dyn Machine, definitions: &[(&str, &Path)]) -> String {
+    pub fn afresh(&self, definitions: &[(&str, &Path)]) -> String {
         let mut command: Vec<BString> = vec!["cmake".into(), "--fresh".into()];
         if let Some(source) = self.cache.text("CMAKE_HOME_DIRECTORY") {
             command.extend(["-S".into(), source.to_owned()]);
@@ -99,8 +101,8 @@ impl BuildDir {
             // Without its words, a launcher such as `ccache` is no compiler.
             let has_words = self.cache.text(&format!("{name}_ARG1")).is_some();
             // A bare name is looked for again, on `PATH` or among the sources.
-            let is_gone = |file: &Path| file.is_absolute() && !machine.exists(file);
-            if let Some(value) = self.cache.path(machine, name)
+            let is_gone = |file: &Path| file.is_absolute() && !self.machine.exists(file);
+            if let Some(value) = self.cache.path(name)
                 && !is_gone(&value)
                 && !is_redefined
                 && !has_words
@@ -111,7 +113,7 @@ impl BuildDir {
         for (name, value) in definitions {
             command.push(value.after(&format!("-D{name}=")));
         }
-        let line = machine.os().shell_line(&command);
+        let line = self.machine.os().shell_line(&command);
         format!("configure afresh, adding your other options: {line}")
     }
 }

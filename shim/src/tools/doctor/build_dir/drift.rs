@@ -11,23 +11,19 @@ use crate::machine::{Machine, Probe, vars};
 use crate::tools::toolchain::record::{Change, Record};
 
 pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
-    let present = compiler
-        .present
-        .as_ref()
-        .filter(|_| compiler.reaches_hipshim())?;
-    let machine: &dyn Machine = &present.machine;
+    let present = compiler.present.as_ref()?;
     let variable = compiler.role.variable();
     let changes = match changes(probe, compiler.record.as_ref(), present) {
         Ok(changes) if changes.is_empty() => return None,
         Ok(changes) => changes,
         Err(mut error) => {
             error.message = format!("{variable} cannot build now: {}", error.message);
-            error.fix.get_or_insert_with(|| build.afresh(machine, &[]));
+            error.fix.get_or_insert_with(|| build.afresh(&[]));
             return Some(error);
         }
     };
 
-    let afresh = build.afresh(machine, &[]);
+    let afresh = build.afresh(&[]);
     let fix = match &changes[0].remedy {
         Some(remedy) if !present.is_pinned => {
             format!("restore the variables of that time, starting with: {remedy}; or {afresh}")

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use bstr::{BStr, BString, ByteSlice};
 
 use super::variables::read_text;
-use crate::base::Path;
+use crate::base::{Os, Path};
 use crate::machine::Machine;
 
 const LANGUAGES: [&str; 2] = ["CXX", "HIP"];
@@ -44,13 +44,13 @@ impl Rules {
         if machine.is_file(&dir.join("build.ninja")) {
             let mut by_rule = HashMap::new();
             for file in ninja_files(machine, dir) {
-                rules.add_ninja_file(machine, &read_text(machine, &file)?, &mut by_rule);
+                rules.add_ninja_file(machine.os(), &read_text(machine, &file)?, &mut by_rule);
             }
         } else if machine.is_file(&dir.join("CMakeFiles/Makefile2")) {
             for target in target_dirs(machine, dir, made_in)? {
                 // Targets such as `install` have neither.
                 let read = |name: &str| read_text(machine, &target.join(name)).unwrap_or_default();
-                rules.add_makefiles(machine, &read("build.make"), &read("flags.make"));
+                rules.add_makefiles(machine.os(), &read("build.make"), &read("flags.make"));
             }
         } else {
             return None;
@@ -59,12 +59,7 @@ impl Rules {
     }
 
     /// `by_rule` has the index of each rule's usage.
-    fn add_ninja_file(
-        &mut self,
-        machine: &dyn Machine,
-        content: &[u8],
-        by_rule: &mut HashMap<BString, usize>,
-    ) {
+    fn add_ninja_file(&mut self, os: Os, content: &[u8], by_rule: &mut HashMap<BString, usize>) {
         self.uses_find_hip |= content.contains_str(FIND_HIP_MARK);
         let mut rule = None;
         for line in content.lines() {
@@ -83,19 +78,19 @@ impl Rules {
                     let command = command
                         .replace("${LAUNCHER}", "")
                         .replace("${CODE_CHECK}", "");
-                    by_rule.insert(rule.into(), self.add(machine, language, &command));
+                    by_rule.insert(rule.into(), self.add(os, language, &command));
                 }
                 (b"LAUNCHER", Some(usage)) if usage.variables.is_empty() => {
-                    usage.variables = launcher_variables(&words(machine, value));
+                    usage.variables = launcher_variables(&words(os, value));
                 }
-                (b"FLAGS", Some(usage)) => usage.add_flags(machine, value),
+                (b"FLAGS", Some(usage)) => usage.add_flags(os, value),
                 _ => {}
             }
         }
     }
 
     /// Those of one target.
-    fn add_makefiles(&mut self, machine: &dyn Machine, recipes: &[u8], flags: &[u8]) {
+    fn add_makefiles(&mut self, os: Os, recipes: &[u8], flags: &[u8]) {
         self.uses_find_hip |= recipes.contains_str(FIND_HIP_MARK);
         for language in LANGUAGES {
             let command_end = format!("$({language}_DEFINES)");
@@ -106,20 +101,20 @@ impl Rules {
                 continue;
             };
             let after_cd = command.rsplit_str(" && ").next().unwrap_or(command);
-            let index = self.add(machine, language, after_cd);
+            let index = self.add(os, language, after_cd);
             let variable = format!("{language}_FLAGS = ");
             for flags in flags
                 .lines()
                 .filter_map(|it| it.strip_prefix(variable.as_bytes()))
             {
-                self.usages[index].add_flags(machine, flags);
+                self.usages[index].add_flags(os, flags);
             }
         }
     }
 
     /// Gives the index of the command's usage.
-    fn add(&mut self, machine: &dyn Machine, language: &'static str, command: &[u8]) -> usize {
-        let command = words(machine, command);
+    fn add(&mut self, os: Os, language: &'static str, command: &[u8]) -> usize {
+        let command = words(os, command);
         let known = self
             .usages
             .iter()
@@ -137,11 +132,11 @@ impl Rules {
 }
 
 impl Usage {
-    fn add_flags(&mut self, machine: &dyn Machine, text: &[u8]) {
+    fn add_flags(&mut self, os: Os, text: &[u8]) {
         if self.compiles_as_hip() {
             return;
         }
-        let flags = words(machine, text);
+        let flags = words(os, text);
         if self.flags.is_none() || has_x_hip(&flags) {
             self.flags = Some(flags);
         }
@@ -204,8 +199,8 @@ fn target_dirs(machine: &dyn Machine, dir: &Path, made_in: &Path) -> Option<Vec<
 }
 
 /// Both Make and Ninja write `$` twice.
-fn words(machine: &dyn Machine, text: &[u8]) -> Vec<BString> {
-    let words = machine.os().split_shell_words(&text.replace("$$", "$"));
+fn words(os: Os, text: &[u8]) -> Vec<BString> {
+    let words = os.split_shell_words(&text.replace("$$", "$"));
     words.unwrap_or_default()
 }
 

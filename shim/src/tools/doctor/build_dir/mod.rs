@@ -37,19 +37,19 @@ fn fill_in(
 ) -> Result<()> {
     let find = |role: Role| Compiler::all(real, probe, build, role);
     let compilers: Vec<Compiler> = Role::ALL.into_iter().flat_map(find).collect();
-    let packages = packages::find(real, build);
+    let packages = packages::find(build);
 
-    report.add(CheckKind::Bypass, bypass::check(real, build, &compilers)?);
+    report.add(CheckKind::Bypass, bypass::check(build, &compilers)?);
     for compiler in compilers.iter().filter(|compiler| compiler.is_used) {
         if compiler.compiles_hip {
             for package in &packages {
                 report.add(
                     CheckKind::Package,
-                    packages::check(real, build, compiler, package),
+                    packages::check(build, compiler, package),
                 );
             }
         }
-        report.add(CheckKind::Package, targets::check(real, build, compiler));
+        report.add(CheckKind::Package, targets::check(build, compiler));
         report.add(CheckKind::Environment, drift::check(probe, build, compiler));
         report.remarks.extend(unchecked(compiler));
     }

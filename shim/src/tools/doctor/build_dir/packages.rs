@@ -19,45 +19,37 @@ pub struct Package {
     pub path: Path,
 }
 
-pub fn find(machine: &dyn Machine, build: &BuildDir) -> Vec<Package> {
-    let cached = |variable: &'static str| (variable, build.cache.path(machine, variable));
-    let mut found = vec![cached("hip_DIR"), cached("HIP_DIR")];
-    found.push((
-        HIP_LANG,
-        language_package(machine, build).or(cached(HIP_LANG).1),
-    ));
-    let packages = found.into_iter().filter_map(|(variable, path)| {
-        Some(Package {
-            variable,
-            path: path?,
-        })
-    });
-    packages.collect()
+pub fn find(build: &BuildDir) -> Vec<Package> {
+    let package = |variable| {
+        let path = match variable {
+            HIP_LANG => language_package(build).or(build.cache.path(variable))?,
+            _ => build.cache.path(variable)?,
+        };
+        Some(Package { variable, path })
+    };
+    let variables = ["hip_DIR", "HIP_DIR", HIP_LANG];
+    variables.into_iter().filter_map(package).collect()
 }
 
 /// CMake takes this one from the ROCm root that it recorded, and does not cache it.
-fn language_package(machine: &dyn Machine, build: &BuildDir) -> Option<Path> {
-    let facts = build.compiler_facts(machine, "HIP");
-    let root = facts.path(machine, "CMAKE_HIP_COMPILER_ROCM_ROOT")?;
+fn language_package(build: &BuildDir) -> Option<Path> {
+    let facts = build.compiler_facts("HIP");
+    let root = facts.path("CMAKE_HIP_COMPILER_ROCM_ROOT")?;
     // Only clang's builds use the package.
     facts
         .text("CMAKE_HIP_COMPILER_ID")
         .filter(|id| *id == "Clang")?;
-    let libraries = facts.path(machine, "CMAKE_HIP_COMPILER_ROCM_LIB");
+    let libraries = facts.path("CMAKE_HIP_COMPILER_ROCM_LIB");
     Some(libraries.unwrap_or(root.join("lib")).join("cmake/hip-lang"))
 }
 
-pub fn check(
-    machine: &dyn Machine,
-    build: &BuildDir,
-    compiler: &Compiler,
-    package: &Package,
-) -> Option<Diagnostic> {
+pub fn check(build: &BuildDir, compiler: &Compiler, package: &Package) -> Option<Diagnostic> {
+    let machine = build.machine;
     let Package { variable, path } = package;
     let root = compilers_root(machine, compiler)?;
     if !machine.is_dir(path) {
         let problem = Diagnostic::new(format!("{variable} is '{path}', which does not exist"));
-        return Some(problem.fix(build.afresh(machine, &[])));
+        return Some(problem.fix(build.afresh(&[])));
     }
     let owners = owners(machine, path);
     let header = |root: &Path| root.join("include").join(MAIN_HEADER);
@@ -77,22 +69,17 @@ pub fn check(
             describe(machine, &root)
         ))
         .note("the package adds its own headers and runtime, so the build mixes the two");
-    Some(problem.fix(fix(machine, build, package, &root, owner)))
+    Some(problem.fix(fix(build, package, &root, owner)))
 }
 
-fn fix(
-    machine: &dyn Machine,
-    build: &BuildDir,
-    package: &Package,
-    root: &Path,
-    owner: &Path,
-) -> String {
+fn fix(build: &BuildDir, package: &Package, root: &Path, owner: &Path) -> String {
+    let machine = build.machine;
     let mut dirs = PACKAGE_DIRS
         .iter()
         .flat_map(|it| pattern::expand(machine, root, it));
     if !dirs.any(|dir| machine.is_dir(&dir)) {
         let command = machine.os().set_command(vars::ROCM_PATH, owner.text());
-        let afresh = build.afresh(machine, &[]);
+        let afresh = build.afresh(&[]);
         return format!(
             "'{root}' has no CMake package, so use the other: {command}; then {afresh}"
         );
@@ -101,7 +88,7 @@ fn fix(
         HIP_LANG => "CMAKE_HIP_COMPILER_ROCM_ROOT",
         _ => "CMAKE_PREFIX_PATH",
     };
-    build.afresh(machine, &[(variable, root)])
+    build.afresh(&[(variable, root)])
 }
 
 /// As it was when CMake looked for the packages, if that is known. `drift` reports a later change.

@@ -5,9 +5,9 @@ use bstr::ByteSlice;
 use super::compiler::{Compiler, Role};
 use super::dir::BuildDir;
 use crate::base::Diagnostic;
-use crate::machine::{Machine, overlay};
+use crate::machine::overlay;
 
-pub fn check(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
+pub fn check(build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
     let wanted = build
         .cache
         .text("GPU_TARGETS")
@@ -31,11 +31,11 @@ pub fn check(machine: &dyn Machine, build: &BuildDir, compiler: &Compiler) -> Op
     // Ours gives the options only to some sources, which need not be those that we have seen.
     let package = build
         .cache
-        .path(machine, "hip_DIR")
+        .path("hip_DIR")
         .filter(|it| it.name() != overlay::OWN_PACKAGE)?;
     let fix = format!(
         "activate an overlay from hipshim setup; then {}",
-        build.afresh(machine, &[])
+        build.afresh(&[])
     );
     Some(problem(&format!("the package in '{package}' ignores it")).fix(fix))
 }

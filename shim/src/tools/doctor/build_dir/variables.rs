@@ -4,47 +4,51 @@ use std::collections::HashMap;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::base::{Path, text};
+use crate::base::{Os, Path, text};
 use crate::machine::Machine;
 
 /// The `build.ninja` of a large project has hundreds of megabytes.
 const READ_LIMIT: usize = 1 << 30;
 
 /// Values by name.
-#[derive(Default)]
-pub struct Variables(HashMap<BString, BString>);
+pub struct Variables {
+    os: Os,
+    values: HashMap<BString, BString>,
+}
 
 impl Variables {
     /// From the `NAME:TYPE=value` lines of `CMakeCache.txt`.
-    pub fn of_cache(content: &[u8]) -> Self {
-        Self(content.lines().filter_map(cache_entry).collect())
+    pub fn of_cache(os: Os, content: &[u8]) -> Self {
+        let values = content.lines().filter_map(cache_entry).collect();
+        Self { os, values }
     }
 
     /// From the `set(NAME "value")` lines of a script that CMake generated.
-    pub fn of_script(content: &[u8]) -> Self {
-        Self(content.lines().filter_map(assignment).collect())
+    pub fn of_script(os: Os, content: &[u8]) -> Self {
+        let values = content.lines().filter_map(assignment).collect();
+        Self { os, values }
     }
 
     /// `None` too for an empty value, and for that of a search that failed.
     pub fn text(&self, name: &str) -> Option<&BStr> {
-        let value = self.0.get(name.as_bytes())?;
+        let value = self.values.get(name.as_bytes())?;
         let is_unset = value.is_empty() || value.ends_with(b"-NOTFOUND");
         (!is_unset).then(|| value.as_bstr())
     }
 
-    pub fn path(&self, machine: &dyn Machine, name: &str) -> Option<Path> {
-        self.text(name).map(|text| machine.path(text))
+    pub fn path(&self, name: &str) -> Option<Path> {
+        self.text(name).map(|text| Path::new(self.os, text))
     }
 
-    pub fn paths(&self, machine: &dyn Machine, name: &str) -> Vec<Path> {
+    pub fn paths(&self, name: &str) -> Vec<Path> {
         let items = self.text(name).into_iter().flat_map(|it| it.split_str(";"));
-        items.map(|item| machine.path(item)).collect()
+        items.map(|item| Path::new(self.os, item)).collect()
     }
 
     /// A value that CMake pastes into a shell command.
-    pub fn words(&self, machine: &dyn Machine, name: &str) -> Vec<BString> {
+    pub fn words(&self, name: &str) -> Vec<BString> {
         let text = self.text(name).unwrap_or_default();
-        machine.os().split_shell_words(text).unwrap_or_default()
+        self.os.split_shell_words(text).unwrap_or_default()
     }
 }
 
