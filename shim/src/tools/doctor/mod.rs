@@ -7,15 +7,14 @@ mod trial;
 use serde::Serialize;
 
 use super::overlay::audit;
-use super::toolchain::GpuAccess;
+use super::toolchain::Toolchain;
 use super::toolchain::findings::Findings;
 use super::toolchain::parts::Parts;
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::vendor::Command;
 use crate::base::Result;
-use crate::gpu::device::Device;
 use crate::machine::{Machine, Probe};
-use trial::Trial;
+use crate::process::launch::defer_signals;
 
 /// All that was seen, as far as the doctor got.
 #[derive(Default, Serialize)]
@@ -52,12 +51,7 @@ fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
     if let Some(problem) = root.and_then(|root| audit::check(machine, root)) {
         report.findings.add_problem(problem);
     }
-    let devices = toolchain.gpus(probe).unwrap_or_default().into_iter();
-    let seen_as = |it: Device| it.seen_as(machine).processor;
-    let listed: Vec<String> = devices.map(seen_as).collect();
-    trial::build(machine, probe, |trial| {
-        try_out(machine, trial, &listed, &toolchain.gpu_access(), report);
-    })?;
+    try_out(machine, probe, &*toolchain, report)?;
     if machine.settings().farm.as_ref().is_ok_and(Option::is_some) {
         report.farm = trial::send(machine, probe)?;
     }
@@ -66,16 +60,21 @@ fn fill_in(machine: &dyn Machine, probe: &dyn Probe, report: &mut Report) -> Res
 
 fn try_out(
     machine: &dyn Machine,
-    trial: Trial,
-    listed: &[String],
-    access: &GpuAccess,
+    probe: &dyn Probe,
+    toolchain: &dyn Toolchain,
     report: &mut Report,
-) {
+) -> Result<()> {
+    let devices = toolchain.gpus(probe).unwrap_or_default().into_iter();
+    let listed: Vec<String> = devices.map(|it| it.seen_as(machine).processor).collect();
+    let _deferral = defer_signals()?;
+    let trial = trial::build(machine, probe)?;
     report.built_for = Some(trial.targets.clone().map(|it| it.ids).unwrap_or_default());
-    if let Some(problem) = trial.does_not_start {
-        return report.findings.add_problem(problem);
+    if let Some(problem) = trial::check_start(probe, &trial.program) {
+        report.findings.add_problem(problem);
+        return Ok(());
     }
-    let launches = launch::on_each_gpu(machine, &trial, listed, access);
+    let launches = launch::on_each_gpu(machine, &trial, &listed, &toolchain.gpu_access());
     report.ran_on = launches.ran_on;
     report.findings.problems.extend(launches.problems);
+    Ok(())
 }

@@ -4,7 +4,8 @@
 use std::time::Duration;
 use std::{fs, io};
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
+use tempfile::TempDir;
 
 use crate::backend::invoked_as::InvokedAs;
 use crate::backend::vendor::{self, Command};
@@ -27,32 +28,19 @@ const SMALL_KERNEL: &str = "#include <hip/hip_runtime.h>\n__global__ void probe(
 const BUILD_TIME: Duration = Duration::from_secs(300);
 const SHOWN_LINES: usize = 6;
 
-/// A trial that was built.
+/// A trial that was built. Its program is removed when it is dropped.
 pub struct Trial {
     pub targets: Option<Targets>,
     pub program: Path,
-    pub does_not_start: Option<Diagnostic>,
+    _scratch: TempDir,
 }
 
-/// Hands the program to `with_trial`, and removes it afterwards.
-pub fn build(
-    machine: &dyn Machine,
-    probe: &dyn Probe,
-    with_trial: impl FnOnce(Trial),
-) -> Result<()> {
-    let _deferral = defer_signals()?;
-    let scratch = scratch::dir().map_err(cannot_write)?;
-    let dir = Path::from_native(scratch.path());
-    let source = dir.join("probe.hip");
-    let program = dir.join(machine.os().program("probe"));
-    fs::write(source.to_native(), KERNEL).map_err(cannot_write)?;
-
+pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
+    let (scratch, source) = write_source(KERNEL).map_err(cannot_write)?;
+    let program = source.parent().join(machine.os().program("probe"));
     let arguments = [source.to_word(), "-o".into(), program.to_word()];
-    let backend = Command::parse(machine, InvokedAs::Hipcc, &arguments)?.backend(machine)?;
-    let plan = Plan {
-        launcher: None,
-        ..vendor::plan(machine, probe, &*backend)?
-    };
+    let mut plan = plan(machine, probe, &arguments)?;
+    plan.launcher = None;
     // A wrong setting for the speed-ups stops a compile too.
     Speedups::for_plan(machine, &plan)?;
 
@@ -65,30 +53,20 @@ pub fn build(
     if !answer.success {
         return Err(does_not_build(&answer));
     }
-    with_trial(Trial {
+    Ok(Trial {
         targets: plan.targets,
-        does_not_start: check_start(probe, &program),
         program,
-    });
-    Ok(())
+        _scratch: scratch,
+    })
 }
 
 /// Says what the farm has done, or that it does not apply. `None` if none is named.
 pub fn send(machine: &dyn Machine, probe: &dyn Probe) -> Result<Option<String>> {
     let _deferral = defer_signals()?;
-    let scratch = scratch::dir().map_err(cannot_write)?;
-    let dir = Path::from_native(scratch.path());
-    let source = dir.join("probe.hip");
-    fs::write(source.to_native(), SMALL_KERNEL).map_err(cannot_write)?;
-
-    let arguments = [
-        "-c".into(),
-        source.to_word(),
-        "-o".into(),
-        dir.join("probe.o").to_word(),
-    ];
-    let backend = Command::parse(machine, InvokedAs::Hipcc, &arguments)?.backend(machine)?;
-    let plan = vendor::plan(machine, probe, &*backend)?;
+    let (_scratch, source) = write_source(SMALL_KERNEL).map_err(cannot_write)?;
+    let object = source.parent().join("probe.o");
+    let arguments = ["-c".into(), source.to_word(), "-o".into(), object.to_word()];
+    let plan = plan(machine, probe, &arguments)?;
     let Some(speedups) = Speedups::for_plan(machine, &plan)?.and_then(Speedups::farm_alone) else {
         return Ok(None);
     };
@@ -101,8 +79,21 @@ pub fn send(machine: &dyn Machine, probe: &dyn Probe) -> Result<Option<String>> 
     Ok(Some("has compiled a trial kernel".to_owned()))
 }
 
+/// Gives a new directory, and the source in it.
+fn write_source(text: &str) -> io::Result<(TempDir, Path)> {
+    let scratch = scratch::dir()?;
+    let source = scratch.path().join("probe.hip");
+    fs::write(&source, text)?;
+    Ok((scratch, Path::from_native(source)))
+}
+
+fn plan(machine: &dyn Machine, probe: &dyn Probe, arguments: &[BString]) -> Result<Plan> {
+    let backend = Command::parse(machine, InvokedAs::Hipcc, arguments)?.backend(machine)?;
+    vendor::plan(machine, probe, &*backend)
+}
+
 /// Only the loader's failure counts. The runtime's own may just mean that there is no GPU.
-fn check_start(probe: &dyn Probe, program: &Path) -> Option<Diagnostic> {
+pub fn check_start(probe: &dyn Probe, program: &Path) -> Option<Diagnostic> {
     const LOADER_ERROR: &str = "error while loading shared libraries: ";
     let answer = probe.ask(program, &[])?;
     let (_, cause) = answer.stderr.split_once_str(LOADER_ERROR)?;
