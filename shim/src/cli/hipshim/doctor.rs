@@ -43,18 +43,10 @@ fn show<R: serde::Serialize>(
     Ok(i32::from(!is_ok))
 }
 
-pub fn install_text(
-    Report {
-        parts,
-        findings,
-        built_for,
-        ran_on,
-        farm,
-        ok,
-    }: &Report,
-) -> String {
+pub fn install_text(report: &Report) -> String {
+    let findings = &report.findings;
     let mut text = String::new();
-    if let Some(parts) = parts {
+    if let Some(parts) = &report.parts {
         let gpus = match findings.gpus.as_slice() {
             [] => "none".to_owned(),
             gpus => gpus.join(", "),
@@ -65,20 +57,16 @@ pub fn install_text(
             text += &format!("  host C++   {library}\n");
         }
     }
-    text.extend(farm.iter().map(|it| format!("  farm       {it}\n")));
-    for remark in &findings.remarks {
-        text += &paragraph(NOTABLE, "note:", remark);
-    }
-    for problem in &findings.problems {
-        text += &paragraph(BAD, "problem:", problem);
-    }
-    text += &match built_for {
-        Some(_) if !ok => {
+    text.extend(report.farm.iter().map(|it| format!("  farm       {it}\n")));
+    text.extend(findings.remarks.iter().map(remark));
+    text.extend(findings.problems.iter().map(problem));
+    text += &match &report.built_for {
+        Some(_) if !report.ok => {
             format!("\n{BAD}FAILED:{BAD:#} a kernel builds here, but not on the farm\n")
         }
         Some(targets) => {
             let targets = targets.join(", ");
-            let runs = match ran_on.as_slice() {
+            let runs = match report.ran_on.as_slice() {
                 [] if findings.gpus.is_empty() => String::new(),
                 [] => ", but runs on no GPU here".to_owned(),
                 gpus => format!(", and runs on {}", gpus.join(", ")),
@@ -116,17 +104,21 @@ fn build_text(report: &build_dir::report::Report) -> String {
     for package in &report.packages {
         text += &format!("  {:21} {}\n", package.variable, package.path);
     }
-    for remark in &report.remarks {
-        text += &paragraph(NOTABLE, "note:", remark);
-    }
-    for problem in &report.problems {
-        text += &paragraph(BAD, "problem:", &problem.diagnostic);
-    }
+    text.extend(report.remarks.iter().map(remark));
+    text.extend(report.problems.iter().map(|it| problem(&it.diagnostic)));
     text + &match report.problems.len() {
         0 => format!("\n{GOOD}OK:{GOOD:#} this build goes through hipshim\n"),
         1 => format!("\n{BAD}FAILED:{BAD:#} 1 problem\n"),
         count => format!("\n{BAD}FAILED:{BAD:#} {count} problems\n"),
     }
+}
+
+fn remark(diagnostic: &Diagnostic) -> String {
+    paragraph(NOTABLE, "note:", diagnostic)
+}
+
+fn problem(diagnostic: &Diagnostic) -> String {
+    paragraph(BAD, "problem:", diagnostic)
 }
 
 fn paragraph(style: Style, label: &str, diagnostic: &Diagnostic) -> String {
