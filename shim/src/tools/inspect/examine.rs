@@ -1,7 +1,7 @@
 //! Reads one file, and turns what it holds into a report.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use bstr::BString;
 
@@ -15,7 +15,7 @@ use super::kpack::Kpack;
 use super::libraries;
 use super::loader::{self, Need};
 use super::matching::Release;
-use super::missing_kernels::Comparison;
+use super::missing_kernels;
 use super::report::{FileReport, Library, Status, SubjectKind, TargetRow};
 use super::verdict::{Case, Outcome};
 use crate::base::{Diagnostic, Path};
@@ -28,13 +28,9 @@ use crate::machine::{Machine, Probe};
 
 /// What one file holds, or the files of a collection.
 pub struct Contents {
-    pub path: Path,
-    pub sources: Vec<Path>,
-    pub kind: SubjectKind,
-    pub size: u64,
+    /// What reading shows. Nothing in it is judged yet.
+    pub report: FileReport,
     pub inventory: Inventory,
-    pub has_cuda_code: bool,
-    kpack: Option<Kpack>,
     imports: Option<Imports>,
     /// The host's code launches kernels, and the device code has none.
     lost_its_kernels: bool,
@@ -67,14 +63,17 @@ impl Contents {
         let has_unused_table = inventory.is_empty()
             && kpack.is_none()
             && matches!(registration::in_table(file), Ok(Some(1..)));
-        Ok(Some(Self {
-            path: path.clone(),
+        let kind = kind_of(file_kind, imports.as_ref());
+        let report = FileReport {
             sources: vec![path.clone()],
-            kind: kind_of(file_kind, imports.as_ref()),
-            size: file.size(),
             has_cuda_code: inventory.is_empty() && cuda::is_in(file, path)?,
-            inventory,
+            kpack_archives: kpack.iter().flat_map(Kpack::archives).collect(),
             kpack,
+            ..FileReport::new(path.clone(), kind, file.size())
+        };
+        Ok(Some(Self {
+            report,
+            inventory,
             imports,
             lost_its_kernels: has_unused_table || (is_hollow && imports::registers_kernels(file)?),
         }))
@@ -82,16 +81,19 @@ impl Contents {
 
     /// Whether it is a file that some library loads while it runs.
     pub fn is_loose_code(&self) -> bool {
-        let is_bare = matches!(self.kind, SubjectKind::Bundle | SubjectKind::CodeObject);
+        let is_bare = matches!(
+            self.report.kind,
+            SubjectKind::Bundle | SubjectKind::CodeObject
+        );
         is_bare && !self.inventory.has_relocatable_code()
     }
 
     /// Makes this a collection that has the other file too.
     pub fn absorb(&mut self, other: Self, dir: &Path) {
-        self.path = dir.clone();
-        self.kind = SubjectKind::Collection;
-        self.sources.extend(other.sources);
-        self.size += other.size;
+        self.report.path = dir.clone();
+        self.report.kind = SubjectKind::Collection;
+        self.report.sources.extend(other.report.sources);
+        self.report.size += other.report.size;
         self.inventory.merge(other.inventory);
     }
 }
@@ -143,18 +145,17 @@ impl<'a> Examiner<'a> {
             is_for_this_machine: false,
             libraries: RefCell::default(),
         };
-        let report = FileReport::new(contents.path.clone(), contents.kind, contents.size);
-        examiner.report_own_code(contents, report, None)
+        examiner.report_own_code(contents, None)
     }
 
-    pub fn report(&self, contents: Contents) -> FileReport {
-        let mut report = FileReport::new(contents.path.clone(), contents.kind, contents.size);
-        let search = |imports: &Imports| loader::search(self.machine, &contents.path, imports);
+    pub fn report(&self, mut contents: Contents) -> FileReport {
+        let path = &contents.report.path;
+        let search = |imports: &Imports| loader::search(self.machine, path, imports);
         let needed = contents.imports.as_ref().map(search).unwrap_or_default();
-        report.runtimes = needed.runtimes;
-        self.check_runtimes(&mut report);
-        let runtime = self.runtime_release(&report);
-        let mut report = self.report_own_code(contents, report, runtime);
+        contents.report.runtimes = needed.runtimes;
+        self.check_runtimes(&mut contents.report);
+        let runtime = self.runtime_release(&contents.report);
+        let mut report = self.report_own_code(contents, runtime);
         if !self.gpus.is_empty() {
             report.libraries = needed
                 .libraries
@@ -172,10 +173,7 @@ impl<'a> Examiner<'a> {
 
     fn library(&self, path: &Path, runtime: Option<Release>) -> Option<Library> {
         let judge = || match Contents::read(self.machine, path) {
-            Ok(contents) => {
-                let report = FileReport::new(path.clone(), SubjectKind::SharedLibrary, 0);
-                Library::of(self.report_own_code(contents?, report, runtime))
-            }
+            Ok(contents) => Library::of(self.report_own_code(contents?, runtime)),
             Err(error) => Library::of(FileReport::unreadable(path.clone(), error)),
         };
         let key = (path.to_word(), runtime.map(|it| it.to_string()));
@@ -186,42 +184,31 @@ impl<'a> Examiner<'a> {
             .clone()
     }
 
-    fn report_own_code(
-        &self,
-        contents: Contents,
-        mut report: FileReport,
-        runtime: Option<Release>,
-    ) -> FileReport {
-        let no_archive = contents.kpack.as_ref().and_then(Kpack::all_missing);
-        let awaits_archives = contents.kpack.is_some() && contents.inventory.targets.is_empty();
+    fn report_own_code(&self, contents: Contents, runtime: Option<Release>) -> FileReport {
+        let has_host_code =
+            !contents.is_loose_code() && contents.report.kind != SubjectKind::Collection;
+        let (mut report, inventory) = (contents.report, contents.inventory);
+        let no_archive = report.kpack.as_ref().and_then(Kpack::all_missing);
+        let awaits_archives = report.kpack.is_some() && inventory.targets.is_empty();
         if let Some(problem) = no_archive.filter(|_| self.gpus.is_empty()) {
             report.problems.push(problem);
-        } else if contents.inventory.may_have_kernels() || awaits_archives {
-            self.judge(&contents, &mut report, runtime);
-            report.problems.extend(missing_kernels(&contents, &report));
+        } else if inventory.may_have_kernels() || awaits_archives {
+            self.judge(&inventory, &mut report, runtime);
+            let missing = missing_kernels::find(&report, &inventory, has_host_code);
+            report.problems.extend(missing);
         } else if contents.lost_its_kernels {
             report.problems.push(lost_kernels());
-        } else if !contents.inventory.is_empty() {
+        } else if !inventory.is_empty() {
             report
                 .remarks
                 .push(Diagnostic::new("its device code has no kernels"));
         }
-        if contents.has_cuda_code {
-            report.remarks.push(cuda_code(self.machine, &contents.path));
+        if report.has_cuda_code {
+            report.remarks.push(cuda_code(self.machine, &report.path));
         }
-        report.has_cuda_code = contents.has_cuda_code;
         report.status = status_of(&report);
-
-        report.bundle_count = contents.inventory.bundle_count();
-        report.targets = rows(contents.inventory);
-        report.sources = contents.sources;
-        report.kpack_archives = contents
-            .kpack
-            .iter()
-            .flat_map(Kpack::archives)
-            .cloned()
-            .collect();
-        report.kpack = contents.kpack;
+        report.bundle_count = inventory.bundle_count();
+        report.targets = rows(inventory);
         report
     }
 
@@ -250,53 +237,16 @@ impl<'a> Examiner<'a> {
         runtime
     }
 
-    fn judge(&self, contents: &Contents, report: &mut FileReport, runtime: Option<Release>) {
+    fn judge(&self, inventory: &Inventory, report: &mut FileReport, runtime: Option<Release>) {
         let case = Case {
-            inventory: &contents.inventory,
-            kpack: contents.kpack.as_ref(),
+            inventory,
+            kpack: report.kpack.as_ref(),
             runtime,
             needs_only_one: report.kind == SubjectKind::Collection,
             os: self.machine.os(),
         };
         report.verdicts = self.gpus.iter().map(|gpu| case.judge(gpu)).collect();
     }
-}
-
-/// Compares the host's code with what each GPU would load, or with all the device code.
-fn missing_kernels(contents: &Contents, report: &FileReport) -> Vec<Diagnostic> {
-    let running = report
-        .verdicts
-        .iter()
-        .filter(|it| it.outcome == Outcome::Runs);
-    let mut choices: BTreeSet<BTreeSet<String>> = running.map(|it| it.loads.clone()).collect();
-    // Other GPUs' archives may not be installed.
-    if report.verdicts.is_empty() && contents.kpack.is_none() {
-        choices.insert(
-            contents
-                .inventory
-                .targets
-                .keys()
-                .map(ToString::to_string)
-                .collect(),
-        );
-    }
-    let comparison = Comparison {
-        path: &contents.path,
-        inventory: &contents.inventory,
-        kpack: contents.kpack.as_ref(),
-        has_host_code: !contents.is_loose_code() && contents.kind != SubjectKind::Collection,
-    };
-    let unreadable = |error| {
-        Some(Diagnostic::cannot(
-            "read the kernels of",
-            &contents.path,
-            error,
-        ))
-    };
-    choices
-        .iter()
-        .filter_map(|targets| comparison.problem(targets).unwrap_or_else(unreadable))
-        .collect()
 }
 
 fn cuda_code(machine: &dyn Machine, file: &Path) -> Diagnostic {

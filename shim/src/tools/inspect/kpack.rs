@@ -54,8 +54,8 @@ impl Kpack {
         }
     }
 
-    pub fn archives(&self) -> impl Iterator<Item = &Path> {
-        self.found().map(|found| &found.path)
+    pub fn archives(&self) -> Vec<Path> {
+        self.found().map(|found| found.path.clone()).collect()
     }
 
     fn found(&self) -> impl Iterator<Item = &Found> {

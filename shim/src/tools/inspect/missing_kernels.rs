@@ -6,13 +6,15 @@ use std::collections::{BTreeSet, HashSet};
 use super::formats::registration;
 use super::formats::scan::scan;
 use super::inventory::{Inventory, TargetTotals, target_of};
-use super::kpack::Kpack;
+use super::report::FileReport;
+use super::verdict::Outcome;
+use crate::base::Diagnostic;
 use crate::base::demangle::demangle;
-use crate::base::{Diagnostic, Path};
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::Bundle;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
+use crate::fatbin::region::Region;
 use crate::gpu::target::Target;
 
 /// The names of this many kernels take about three milliseconds to read. With more, they are read
@@ -21,34 +23,55 @@ const ALWAYS_COMPARED: u64 = 500;
 
 const NAMES_SHOWN: usize = 3;
 
-/// One file's host code and device code.
-pub struct Comparison<'a> {
-    pub path: &'a Path,
-    pub inventory: &'a Inventory,
-    pub kpack: Option<&'a Kpack>,
-    pub has_host_code: bool,
+/// One file's host code, and its device code for some targets.
+struct Comparison<'a> {
+    report: &'a FileReport,
+    inventory: &'a Inventory,
+    targets: BTreeSet<String>,
+}
+
+/// Compares the host's code with what each GPU would load, or with all the device code.
+pub fn find(report: &FileReport, inventory: &Inventory, has_host_code: bool) -> Vec<Diagnostic> {
+    let verdicts = report.verdicts.iter();
+    let running = verdicts.filter(|it| it.outcome == Outcome::Runs);
+    let mut choices: BTreeSet<BTreeSet<String>> = running.map(|it| it.loads.clone()).collect();
+    // Other GPUs' archives may not be installed.
+    if report.verdicts.is_empty() && report.kpack.is_none() {
+        choices.insert(inventory.targets.keys().map(Target::to_string).collect());
+    }
+    let unreadable = |error| Diagnostic::cannot("read the kernels of", &report.path, error);
+    let mut problems = Vec::new();
+    for targets in choices {
+        let comparison = Comparison {
+            report,
+            inventory,
+            targets,
+        };
+        let found = comparison.problem(has_host_code);
+        problems.extend(found.unwrap_or_else(|error| Some(unreadable(error))));
+    }
+    problems
 }
 
 impl Comparison<'_> {
-    /// Looks into the images for these targets.
-    pub fn problem(&self, targets: &BTreeSet<String>) -> Result<Option<Diagnostic>> {
-        let is_dropped = |(target, totals): &(&Target, &TargetTotals)| {
-            totals.dropped_kernels > 0 && targets.contains(&target.to_string())
-        };
-        if let Some((target, totals)) = self.inventory.targets.iter().find(is_dropped) {
+    fn problem(&self, has_host_code: bool) -> Result<Option<Diagnostic>> {
+        if let Some((target, totals)) = self.chosen().find(|(_, it)| it.dropped_kernels > 0) {
             return Ok(Some(dropped(target, totals.dropped_kernels)));
         }
-        if !self.has_host_code {
+        if !has_host_code {
             return Ok(None);
         }
-        if self.has_lost_its_table(targets)? {
+        let Some(input) = Input::open(&self.report.path)? else {
+            return Ok(None);
+        };
+        if self.has_lost_its_table(input.region())? {
             return Ok(Some(unregistered()));
         }
-        let missing = self.missing(targets)?;
+        let missing = self.missing(input.region())?;
         if missing.is_empty() {
             return Ok(None);
         }
-        let list = Vec::from_iter(targets.iter().cloned()).join(", ");
+        let list = Vec::from_iter(self.targets.iter().cloned()).join(", ");
         let message = format!(
             "its code for {list} lacks {} of the kernels that the host registers",
             missing.len()
@@ -62,79 +85,64 @@ impl Comparison<'_> {
     }
 
     /// A table may be empty by right, if all kernels are in objects that register their own.
-    fn has_lost_its_table(&self, targets: &BTreeSet<String>) -> Result<bool> {
-        let Some(input) = Input::open(self.path)? else {
-            return Ok(false);
-        };
-        let file = input.region();
+    fn has_lost_its_table(&self, file: Region) -> Result<bool> {
         if registration::in_table(file)? != Some(0) {
             return Ok(false);
         }
-        let held = |target: &String| self.kernel_count(&BTreeSet::from([target.clone()]));
-        let registered = registration::count(file, Some(self.path))?;
-        Ok(targets.iter().filter_map(held).any(|it| it > registered))
+        let registered = registration::count(file, Some(&self.report.path))?;
+        let mut held = self.chosen().filter_map(|(_, it)| named_kernels(it));
+        Ok(held.any(|it| it > registered))
     }
 
-    fn missing(&self, targets: &BTreeSet<String>) -> Result<BTreeSet<String>> {
-        let (Some(held), Some(input)) = (self.kernel_count(targets), Input::open(self.path)?)
-        else {
+    fn missing(&self, file: Region) -> Result<BTreeSet<String>> {
+        let path = Some(&self.report.path);
+        let held: Option<u64> = self.chosen().map(|(_, it)| named_kernels(it)).sum();
+        let Some(held) = held.filter(|_| !self.targets.is_empty()) else {
             return Ok(BTreeSet::new());
         };
-        let file = input.region();
         let in_all: u64 = self
             .inventory
             .targets
             .values()
             .filter_map(|it| it.kernels)
             .sum();
-        let registered = registration::count(file, Some(self.path))?;
+        let registered = registration::count(file, path)?;
         if registered == 0 || (registered <= held && in_all > ALWAYS_COMPARED) {
             return Ok(BTreeSet::new());
         }
 
         let mut names: HashSet<String> = HashSet::new();
-        registration::for_each_name(file, Some(self.path), &mut |name| {
+        registration::for_each_name(file, path, &mut |name| {
             names.insert(name.to_string());
         })?;
         let mut strike_out = |bundle: Bundle<Code>| {
             let images = bundle
                 .images
                 .iter()
-                .filter(|it| targets.contains(&target_of(it).to_string()));
+                .filter(|it| self.targets.contains(&target_of(it).to_string()));
             for kernel in images.flat_map(|image| &image.detail.kernels) {
                 names.remove(&kernel.symbol);
             }
         };
-        match self.kpack {
+        match &self.report.kpack {
             Some(kpack) => kpack.scan(Depth::ListKernels, &mut strike_out)?,
-            None => drop(scan(
-                file,
-                Some(self.path),
-                Depth::ListKernels,
-                &mut strike_out,
-            )?),
+            None => drop(scan(file, path, Depth::ListKernels, &mut strike_out)?),
         }
         Ok(names.into_iter().collect())
     }
 
-    /// `None` if some of that code does not name its kernels.
-    fn kernel_count(&self, targets: &BTreeSet<String>) -> Option<u64> {
-        let chosen = self
-            .inventory
-            .targets
-            .iter()
-            .filter(|(target, _)| targets.contains(&target.to_string()));
-        let counts = chosen.map(|(_, totals)| {
-            let is_machine_code = totals
-                .formats
-                .iter()
-                .all(|it| *it == CodeFormat::CodeObject);
-            totals
-                .kernels
-                .filter(|_| is_machine_code && !totals.code_object_versions.contains(&2))
-        });
-        counts.sum::<Option<u64>>().filter(|_| !targets.is_empty())
+    fn chosen(&self) -> impl Iterator<Item = (&Target, &TargetTotals)> {
+        let all = self.inventory.targets.iter();
+        all.filter(|(target, _)| self.targets.contains(&target.to_string()))
     }
+}
+
+/// `None` if some of that code does not name its kernels.
+fn named_kernels(totals: &TargetTotals) -> Option<u64> {
+    let mut formats = totals.formats.iter();
+    let is_machine_code = formats.all(|it| *it == CodeFormat::CodeObject);
+    let has_names = is_machine_code && !totals.code_object_versions.contains(&2);
+    totals.kernels.filter(|_| has_names)
 }
 
 fn unregistered() -> Diagnostic {

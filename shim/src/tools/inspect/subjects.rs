@@ -57,7 +57,7 @@ impl<'a> Subjects<'a> {
             Err(error) => return Some(FileReport::unreadable(path, error)),
         };
         match root {
-            Some(_) if contents.inventory.is_empty() && !contents.has_cuda_code => None,
+            Some(_) if contents.inventory.is_empty() && !contents.report.has_cuda_code => None,
             Some(root) if contents.is_loose_code() => {
                 self.collect(contents, &root);
                 None
@@ -67,7 +67,7 @@ impl<'a> Subjects<'a> {
     }
 
     fn collect(&mut self, contents: Contents, root: &Path) {
-        let dir = collection_dir(&contents.path, root);
+        let dir = collection_dir(&contents.report.path, root);
         match self.collections.get_mut(dir.text()) {
             Some(collection) => collection.absorb(contents, &dir),
             None => drop(self.collections.insert(dir.to_word(), contents)),
