@@ -27,7 +27,7 @@ pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependen
     } else {
         machine.absolute(file)
     };
-    let mut search = LoaderSearch::new(machine, &path, imports.machine);
+    let mut search = LoaderSearch::new(machine, &path);
     let mut waiting = VecDeque::from([Loaded::new(None, &path, imports.clone(), &[])]);
     let mut asked_for = HashSet::new();
     let mut all = Dependencies::default();
@@ -41,10 +41,10 @@ pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependen
                 all.runtimes.push(Need {
                     needed_by: user.name.clone(),
                     searched: true,
-                    found: library.map(|it| Found::at(machine, it.path, it.source)),
+                    found: library.map(|(path, source, _)| Found::at(machine, path, source)),
                     ..Need::unsearched(name)
                 });
-            } else if let Some(Library { path, imports, .. }) = library {
+            } else if let Some((path, _, imports)) = library {
                 let name = Some(name.to_string());
                 waiting.push_back(Loaded::new(name, &path, imports, &user.rpath));
                 all.libraries.push(path);
@@ -85,15 +85,8 @@ impl Loaded {
     }
 }
 
-struct Library {
-    path: Path,
-    source: Source,
-    imports: Imports,
-}
-
 struct LoaderSearch<'a> {
     machine: &'a dyn Machine,
-    processor: u16,
     library_path: Vec<BString>,
     cache: Vec<u8>,
     system_dirs: Vec<BString>,
@@ -101,7 +94,7 @@ struct LoaderSearch<'a> {
 }
 
 impl<'a> LoaderSearch<'a> {
-    fn new(machine: &'a dyn Machine, file: &Path, processor: u16) -> Self {
+    fn new(machine: &'a dyn Machine, file: &Path) -> Self {
         let variable = machine.settings().loader_path_text.clone();
         let library_path = variable.unwrap_or_default().replace(";", ":");
         let root = machine.settings().system_root(machine.os());
@@ -110,7 +103,6 @@ impl<'a> LoaderSearch<'a> {
         let system_dirs = library_dir_names().into_iter().flat_map(in_root);
         Self {
             machine,
-            processor,
             library_path: dirs(&library_path, &file.parent()),
             cache: cache.unwrap_or_default(),
             system_dirs: system_dirs.map(|dir| dir.to_word()).collect(),
@@ -118,7 +110,7 @@ impl<'a> LoaderSearch<'a> {
         }
     }
 
-    fn find(&mut self, name: &[u8], user: &Loaded) -> Option<Library> {
+    fn find(&mut self, name: &[u8], user: &Loaded) -> Option<(Path, Source, Imports)> {
         if self.lookups > LOOKUP_LIMIT {
             return None;
         }
@@ -128,11 +120,7 @@ impl<'a> LoaderSearch<'a> {
             let input = Input::open(&path).ok()??;
             let imports = Imports::read(input.region()).ok()??;
             // The loader passes over a library for another processor.
-            (imports.machine == self.processor).then_some(Library {
-                path,
-                source,
-                imports,
-            })
+            (imports.machine == user.imports.machine).then_some((path, source, imports))
         })
     }
 

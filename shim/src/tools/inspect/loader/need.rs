@@ -87,15 +87,17 @@ impl Need {
     }
 
     pub fn advice(&self, machine: &dyn Machine) -> Diagnostic {
-        let problem = Diagnostic::new(format!("the loader will not find {}", self.name));
-        let Some(dir) = self.dir_in_install(machine) else {
-            let release = self.release().map_or("HIP".to_owned(), |it| it.to_string());
-            let variable = search_variable(machine);
-            return problem.fix(format!(
-                "install the runtime of {release}, or add its directory to {variable}"
-            ));
+        let variable = if machine.os().is_windows() {
+            vars::PATH
+        } else {
+            vars::LD_LIBRARY_PATH
         };
-        problem.fix(format!("add {dir} to {}", search_variable(machine)))
+        let release = self.release().map_or("HIP".to_owned(), |it| it.to_string());
+        let fix = match self.dir_in_install(machine) {
+            Some(dir) => format!("add {dir} to {variable}"),
+            None => format!("install the runtime of {release}, or add its directory to {variable}"),
+        };
+        Diagnostic::new(format!("the loader will not find {}", self.name)).fix(fix)
     }
 
     /// Where the install that hipcc would use has this very library.
@@ -107,14 +109,6 @@ impl Need {
             toolchain.runtime().ok()??.dir
         };
         machine.is_file(&dir.join(&self.name)).then_some(dir)
-    }
-}
-
-fn search_variable(machine: &dyn Machine) -> &'static str {
-    if machine.os().is_windows() {
-        vars::PATH
-    } else {
-        vars::LD_LIBRARY_PATH
     }
 }
 
