@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 
-use serde::ser::SerializeSeq;
+use serde::ser::{SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use crate::base::demangle::demangle;
@@ -16,26 +16,16 @@ use crate::process::streams;
 use crate::tools::inspect::gpu::Gpu;
 use crate::tools::inspect::inventory::target_of;
 use crate::tools::inspect::printable::is_unsafe;
-use crate::tools::inspect::report::{FileReport, Status, Totals};
+use crate::tools::inspect::report::{FileReport, Totals};
 use crate::tools::inspect::subjects::Subjects;
 
 const BUFFER_SIZE: usize = 64 << 10;
 
-/// Fields are written in order, so `files` has filled in `totals` by the time that is written.
-#[derive(Serialize)]
-struct Document<'a> {
-    schema_version: u32,
-    gpus: &'a [Gpu],
-    files: Files<'a>,
-    totals: &'a Cell<Totals>,
-    #[serde(serialize_with = "status_of")]
-    status: &'a Cell<Totals>,
-}
-
 struct Files<'a> {
     subjects: RefCell<Subjects<'a>>,
     depth: Depth,
-    totals: &'a Cell<Totals>,
+    /// Known once they are written.
+    totals: Cell<Totals>,
 }
 
 /// The bundles come first, since reading their kernels can find a problem for the report.
@@ -80,32 +70,27 @@ struct KernelReport<'a> {
 }
 
 pub fn print(subjects: Subjects, gpus: &[Gpu], depth: Depth) -> diagnostic::Result<Totals> {
-    let totals = &Cell::default();
-    let subjects = RefCell::new(subjects);
-    let document = Document {
-        schema_version: SCHEMA_VERSION,
-        gpus,
-        files: Files {
-            subjects,
-            depth,
-            totals,
-        },
-        totals,
-        status: totals,
+    let files = Files {
+        subjects: RefCell::new(subjects),
+        depth,
+        totals: Cell::default(),
     };
-    write(&document).map_err(|error| Diagnostic::new(error.to_string()))?;
-    Ok(totals.get())
+    write(gpus, &files).map_err(|error| Diagnostic::new(error.to_string()))?;
+    Ok(files.totals.get())
 }
 
-fn write(document: &Document) -> io::Result<()> {
+fn write(gpus: &[Gpu], files: &Files) -> io::Result<()> {
     let mut output = Output(Vec::new());
-    serde_json::to_writer_pretty(&mut output, document)?;
+    let mut serializer = serde_json::Serializer::pretty(&mut output);
+    let mut document = serializer.serialize_map(None)?;
+    document.serialize_entry("schema_version", &SCHEMA_VERSION)?;
+    document.serialize_entry("gpus", gpus)?;
+    document.serialize_entry("files", files)?;
+    document.serialize_entry("totals", &files.totals)?;
+    document.serialize_entry("status", &files.totals.get().status())?;
+    SerializeMap::end(document)?;
     output.write_all(b"\n")?;
     output.flush()
-}
-
-fn status_of<S: Serializer>(totals: &Cell<Totals>, serializer: S) -> Result<S::Ok, S::Error> {
-    Status::serialize(&totals.get().status(), serializer)
 }
 
 impl Serialize for Files<'_> {
