@@ -46,44 +46,39 @@ impl Tree {
         tree
     }
 
+    fn file(&mut self, path: String, text: &str) {
+        let content = text.replace("\\n", "\n");
+        self.nodes.push((path, Node::File(content.into())));
+    }
+
     fn add(&mut self, kind: &str, path: String, value: &str) {
         let suffix = if path.starts_with('/') { "" } else { ".exe" };
         match kind {
             "directory" => self.nodes.push((path, Node::Dir)),
-            "file" => self
-                .nodes
-                .push((path, Node::File(value.replace("\\n", "\n").into()))),
+            "file" => self.file(path, value),
             "program" => self.nodes.push((path, Node::Program)),
             "link" => self.nodes.push((path, Node::Link(value.to_owned()))),
-            "headers" => self.add("file", format!("{path}/hip/hip_runtime.h"), ""),
+            "headers" => self.file(format!("{path}/hip/hip_runtime.h"), ""),
             "version" => {
                 let fields = ["MAJOR", "MINOR", "PATCH"].iter().zip(value.split('.'));
-                self.add(
-                    "file",
-                    path,
-                    &fields
-                        .map(|(key, it)| format!("HIP_VERSION_{key}={it}\n"))
-                        .collect::<String>(),
-                );
+                let lines = fields.map(|(key, it)| format!("HIP_VERSION_{key}={it}\n"));
+                self.file(path, &lines.collect::<String>());
             }
             "runtime" => {
-                self.add("file", format!("{path}/libamdhip64.so.{value}"), "");
-                self.add(
-                    "link",
-                    format!("{path}/libamdhip64.so"),
-                    &format!("libamdhip64.so.{value}"),
-                );
+                let numbered = format!("libamdhip64.so.{value}");
+                self.file(format!("{path}/{numbered}"), "");
+                self.add("link", format!("{path}/libamdhip64.so"), &numbered);
             }
             "nvidia-headers" => {
                 let header = format!("{path}/hip/nvidia_detail/nvidia_hip_runtime_api.h");
                 self.add("headers", path, "");
-                self.add("file", header, &format!("#if CUDA_VERSION < {value}000"));
+                self.file(header, &format!("#if CUDA_VERSION < {value}000"));
             }
             "cuda-headers" => {
                 let version = format!("#define CUDART_VERSION  {value}");
-                self.add("file", format!("{path}/cuda_runtime_api.h"), &version);
-                self.add("file", format!("{path}/cuda_profiler_api.h"), "");
-                self.add("file", format!("{path}/crt/host_config.h"), HOST_LIMITS);
+                self.file(format!("{path}/cuda_runtime_api.h"), &version);
+                self.file(format!("{path}/cuda_profiler_api.h"), "");
+                self.file(format!("{path}/crt/host_config.h"), HOST_LIMITS);
             }
             "llvm" => {
                 for tool in ["clang", "clang++", "lld", "clang-offload-bundler"] {
@@ -133,24 +128,15 @@ pub fn bitcode_header(producer: &str) -> Vec<u8> {
         (6, 4),
         (8, 4),
     ];
-    match producer
-        .chars()
-        .map(|it| CHAR6.find(it))
-        .collect::<Option<Vec<usize>>>()
-    {
-        Some(codes) => fields.extend(
-            [(4, 5), (codes.len(), 6)]
-                .into_iter()
-                .chain(codes.iter().map(|&it| (it, 6))),
-        ),
-        None => {
-            fields.extend([(3, 5), (1, 6), (producer.len(), 6)]);
-            fields.extend(
-                producer
-                    .bytes()
-                    .map(usize::from)
-                    .flat_map(|it| [(it & 31 | 32, 6), (it >> 5, 6)]),
-            );
+    let codes: Option<Vec<usize>> = producer.chars().map(|it| CHAR6.find(it)).collect();
+    if let Some(codes) = codes {
+        fields.extend([(4, 5), (codes.len(), 6)]);
+        fields.extend(codes.iter().map(|&it| (it, 6)));
+    } else {
+        fields.extend([(3, 5), (1, 6), (producer.len(), 6)]);
+        for byte in producer.bytes().map(usize::from) {
+            // Five bits at a time. The sixth says that more follow.
+            fields.extend([(byte & 31 | 32, 6), (byte >> 5, 6)]);
         }
     }
     bitcode_of(&fields)
