@@ -2,7 +2,6 @@
 
 use std::{fs, io, path};
 
-use bstr::BString;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::access;
@@ -11,30 +10,17 @@ use crate::base::{Diagnostic, Path, Result, atomic};
 /// What a place should hold.
 pub enum Item {
     Link(Path),
-    File { content: Vec<u8>, is_program: bool },
+    Text(Vec<u8>),
+    Program(Vec<u8>),
 }
 
 impl Item {
-    pub fn text(content: BString) -> Self {
-        Self::File {
-            content: content.into(),
-            is_program: false,
-        }
-    }
-
-    pub fn program(content: Vec<u8>) -> Self {
-        Self::File {
-            content,
-            is_program: true,
-        }
-    }
-
     /// `None` for a directory, or for nothing.
     pub fn on_disk(path: &Path) -> Option<Self> {
         let native = path.to_native();
         match fs::read_link(&native) {
             Ok(target) => Some(Self::Link(Path::from_native(target))),
-            Err(_) if native.is_file() => Some(Self::text(fs::read(native).ok()?.into())),
+            Err(_) if native.is_file() => fs::read(native).ok().map(Self::Text),
             Err(_) => None,
         }
     }
@@ -43,7 +29,9 @@ impl Item {
     pub fn state(&self) -> String {
         match self {
             Self::Link(target) => format!("link:{target}"),
-            Self::File { content, .. } => format!("file:{:032x}", xxh3_128(content)),
+            Self::Text(content) | Self::Program(content) => {
+                format!("file:{:032x}", xxh3_128(content))
+            }
         }
     }
 
@@ -66,11 +54,8 @@ impl Item {
                 let _ = remove(path);
                 symlink(&target.to_native(), &path.to_native())
             }
-            Self::File {
-                content,
-                is_program,
-            } => {
-                let permissions = access::permissions_for(path, *is_program);
+            Self::Text(content) | Self::Program(content) => {
+                let permissions = access::permissions_for(path, matches!(self, Self::Program(_)));
                 atomic::write(&path.to_native(), content, permissions)
             }
         }

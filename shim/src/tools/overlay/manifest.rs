@@ -79,7 +79,7 @@ impl Manifest {
 
     pub fn write(&self, dir: &Path) -> Result<()> {
         let content = json::render(self)?;
-        Item::text(content.into()).write(&dir.join(overlay::MANIFEST))
+        Item::Text(content.into()).write(&dir.join(overlay::MANIFEST))
     }
 
     /// `None` for a directory that is no overlay yet.

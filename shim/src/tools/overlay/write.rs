@@ -126,10 +126,10 @@ fn load(machine: &dyn Machine, contents: Contents) -> Result<BTreeMap<String, It
     let mut items = BTreeMap::new();
     for (place, entry) in contents {
         let item = match entry {
-            Placed::Text(text) => Item::text(text),
-            Placed::Script(text) => Item::program(text.into()),
+            Placed::Text(text) => Item::Text(text.into()),
+            Placed::Script(text) => Item::Program(text.into()),
             Placed::Copy(source) => fs::read(source.to_native())
-                .map(Item::program)
+                .map(Item::Program)
                 .map_err(|error| Diagnostic::cannot("read", &source, error))?,
             Placed::Link(target) => Item::Link(target),
             Placed::Alias(other) => {
