@@ -199,22 +199,15 @@ impl Team {
     }
 
     fn variables(&self) -> Vec<(&'static str, BString)> {
-        let mut variables: Vec<(&str, BString)> = Vec::new();
-        if self.fast {
-            variables.push((vars::HIPSHIM_FAST, "1".into()));
-        }
-        let speed_settings = [
-            (vars::HIPSHIM_CACHE, &self.cache),
-            (vars::HIPSHIM_CACHE_SIZE, &self.cache_size),
-            (vars::HIPSHIM_JOBS, &self.jobs),
-            (vars::HIPSHIM_FARM, &self.farm),
+        let settings = [
+            (vars::HIPSHIM_FAST, self.fast.then_some("1")),
+            (vars::HIPSHIM_CACHE, self.cache.as_deref()),
+            (vars::HIPSHIM_CACHE_SIZE, self.cache_size.as_deref()),
+            (vars::HIPSHIM_JOBS, self.jobs.as_deref()),
+            (vars::HIPSHIM_FARM, self.farm.as_deref()),
         ];
-        for (name, value) in speed_settings {
-            if let Some(value) = value {
-                variables.push((name, value.as_str().into()));
-            }
-        }
-        variables
+        let if_given = |(name, value): (_, Option<&str>)| Some((name, value?.into()));
+        settings.into_iter().filter_map(if_given).collect()
     }
 
     /// The first line is the summary.
