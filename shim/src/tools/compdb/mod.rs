@@ -51,7 +51,7 @@ pub fn rewrite(
     let target = output.map(|output| choose_target(machine, output, &input));
     let target = target.transpose()?;
 
-    let mut entries: Vec<CompileCommand> = source::read(machine, &input)?;
+    let mut entries = source::read(machine, &input)?;
     let base = machine.absolute(&input).parent();
     let listed = entries.iter().filter_map(|it| it.file(machine, &base));
     let mut rewriter = Rewriter {
@@ -83,16 +83,12 @@ fn choose_target(machine: &dyn Machine, output: &std::path::Path, input: &Path) 
     let located = destination::locate(machine, output);
     let target = located.map_err(|error| Diagnostic::cannot("write", output.display(), error))?;
     if machine.same_file(&target, input) {
-        return Err(would_replace_input(input));
+        let message =
+            format!("the output would replace the input '{input}', which the build system owns");
+        let fix = "write to another directory, and give that to clangd with --compile-commands-dir";
+        return Err(Diagnostic::new(message).fix(fix));
     }
     Ok(target)
-}
-
-fn would_replace_input(input: &Path) -> Diagnostic {
-    let message =
-        format!("the output would replace the input '{input}', which the build system owns");
-    Diagnostic::new(message)
-        .fix("write to another directory, and give that to clangd with --compile-commands-dir")
 }
 
 impl Rewriter<'_> {

@@ -3,22 +3,19 @@
 
 use std::fs;
 
-use serde::de::DeserializeOwned;
-
+use super::entry::CompileCommand;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::machine::Machine;
 
 const MAX_BYTES: usize = 1 << 30;
 const TOO_LARGE: &str = "it is 1 GiB or larger";
 
-pub fn read<T: DeserializeOwned>(machine: &dyn Machine, input: &Path) -> Result<T> {
+pub fn read(machine: &dyn Machine, input: &Path) -> Result<Vec<CompileCommand>> {
     let refuse = |cause: &str| Diagnostic::cannot("read compile database", input, cause);
-    let metadata = fs::metadata(input.to_native());
-    if let Err(error) = &metadata {
-        let fix = "CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON";
-        return Err(refuse(&error.to_string()).fix(fix));
-    }
-    if metadata.is_ok_and(|metadata| metadata.len() >= MAX_BYTES as u64) {
+    let metadata = fs::metadata(input.to_native()).map_err(|error| {
+        refuse(&error.to_string()).fix("CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    })?;
+    if metadata.len() >= MAX_BYTES as u64 {
         return Err(refuse(TOO_LARGE));
     }
     let read = machine.read_stream(input, MAX_BYTES);
