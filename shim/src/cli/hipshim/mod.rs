@@ -17,7 +17,6 @@ use std::path::PathBuf;
 use bstr::BString;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::backend::invoked_as::InvokedAs;
 use crate::base::path::to_os_string;
 use crate::base::{Path, Result};
 use crate::machine::Machine;
@@ -37,17 +36,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Show what hipcc would run for these arguments, and why. Compiles nothing
-    Explain {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-        /// Explain hipcxx instead of hipcc
-        #[arg(long)]
-        hipcxx: bool,
-        /// The compiler's arguments
-        #[arg(last = true)]
-        arguments: Vec<OsString>,
-    },
+    Explain(explain::Options),
     /// Check that a HIP program can be built, and say how to fix what is wrong
     Doctor {
         /// Check this CMake build directory instead: its compilers, packages and environment
@@ -128,20 +117,7 @@ pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
     let mut words = vec![OsString::from("hipshim")];
     words.extend(arguments.iter().map(|word| to_os_string(word)));
     match Cli::parse_from(words).command {
-        Command::Explain {
-            json,
-            hipcxx,
-            arguments,
-        } => {
-            let invoked_as = if hipcxx {
-                InvokedAs::Hipcxx
-            } else {
-                InvokedAs::Hipcc
-            };
-            let bytes = arguments.into_iter().map(OsString::into_encoded_bytes);
-            let arguments: Vec<BString> = bytes.map(BString::from).collect();
-            explain::run(machine, probe, invoked_as, &arguments, json)?;
-        }
+        Command::Explain(options) => explain::run(machine, probe, options)?,
         Command::Doctor { build, json } => {
             return doctor::run(machine, probe, build.map(Path::from_native), json);
         }
