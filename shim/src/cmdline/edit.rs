@@ -60,6 +60,20 @@ impl Place {
         }
     }
 
+    /// An edit that makes up for parts that were not made for each other.
+    pub fn repair<W: Into<BString>>(
+        self,
+        words: impl IntoIterator<Item = W>,
+        why: impl Into<String>,
+    ) -> Edit {
+        self.put(words, why).repair()
+    }
+
+    /// Gives the reason for a repair that is made in another way than by words.
+    pub fn note(self, why: impl Into<String>) -> Edit {
+        self.repair::<BString>([], why)
+    }
+
     /// The argument that it is at, and its rank among the edits there.
     fn order(self) -> (usize, u8) {
         match self {

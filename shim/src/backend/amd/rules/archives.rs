@@ -45,7 +45,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         let words = search.extent(&archive)?;
         if !words.is_empty() {
             let why = format!("clang 15 would miss the device code in {archive}");
-            edits.push(Place::Back.put(words, why).repair());
+            edits.push(Place::Back.repair(words, why));
         }
     }
     Ok(edits)

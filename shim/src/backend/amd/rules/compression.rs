@@ -24,22 +24,18 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if needs_version_2(context) && context.machine.settings().bundle_format.is_none() {
         let why =
             format!("{COMPRESSED_BUNDLE_FORMAT_VERSION}=2, since this HIP cannot unpack version 3");
-        edits.push(Place::Front.put::<BString>([], why).repair());
+        edits.push(Place::Front.note(why));
     }
     if surely_bundles(context) {
         return Ok(edits);
     }
     if is_compressed(context) && writes_text(context) {
         let words = quietly(["--no-offload-compress"]);
-        edits.push(Place::Back.put(words, "the output is text").repair());
+        edits.push(Place::Back.repair(words, "the output is text"));
     }
     for (index, arg) in context.call.indexed().filter(|(_, it)| it.is_any(OPTIONS)) {
         let why = "clang may have nothing to compress here, and would warn";
-        edits.push(
-            Place::Instead(index)
-                .put(quietly([arg.text()]), why)
-                .repair(),
-        );
+        edits.push(Place::Instead(index).repair(quietly([arg.text()]), why));
     }
     Ok(edits)
 }

@@ -6,6 +6,6 @@ use crate::cmdline::{Edit, Place};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let why = "clang's own id would depend on the directory, in spite of the prefix map";
-    let edit = |id: u128| Place::Front.put([format!("-cuid={id:032x}")], why).repair();
+    let edit = |id: u128| Place::Front.repair([format!("-cuid={id:032x}")], why);
     Ok(Vec::from_iter(context.facts.cuid.map(edit)))
 }

@@ -38,7 +38,7 @@ pub fn wrappers(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (header, directory) in &context.facts.wrapper_headers {
         let words = ["-isystem".into(), directory.clone()?.to_word()];
-        edits.push(Place::Front.put(words, header.why).repair());
+        edits.push(Place::Front.repair(words, header.why));
     }
     Ok(edits)
 }

@@ -172,7 +172,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
             Repair::Confine => edits.extend(confine_all(context, row)),
             Repair::Undo(flag) => edits.extend(undo(context, row, flag)),
             Repair::Silence(flag) if call.seen().iter().any(|arg| row.flags.include(arg)) => {
-                edits.push(Place::Front.put([flag], row.why).repair());
+                edits.push(Place::Front.repair([flag], row.why));
             }
             Repair::Silence(_) => {}
         }
@@ -222,7 +222,7 @@ fn undo(context: &Context, row: &Row, flag: &str) -> Option<Edit> {
     let not_for_host = call.seen().iter().filter(|arg| !arg.is(opt::Xarch_host));
     let mut for_device = not_for_host.filter_map(forwarded);
     let is_meant_for_device = for_device.any(|arg| row.flags.include(&arg));
-    (!is_meant_for_device).then(|| Place::Back.put(["-Xarch_device", flag], row.why).repair())
+    (!is_meant_for_device).then(|| Place::Back.repair(["-Xarch_device", flag], row.why))
 }
 
 impl Flags {

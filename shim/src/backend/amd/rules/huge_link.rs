@@ -11,8 +11,6 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     };
     let why = "with this much device code before the host's data, relocations would overflow";
     Ok(vec![
-        Place::Back
-            .put(["-T".into(), script.to_word()], why)
-            .repair(),
+        Place::Back.repair(["-T".into(), script.to_word()], why),
     ])
 }

@@ -1,7 +1,5 @@
 //! Options and variables that hipcc knows and clang does not.
 
-use bstr::BString;
-
 use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
 use crate::backend::hipcc_options;
@@ -100,9 +98,7 @@ fn translate_option(call: &Invocation, index: usize, arg: &Arg) -> Option<Edit> 
 /// They were translated before the command was looked at, so these edits only give the reasons.
 pub fn note_nvcc_options(context: &Context) -> Result<Vec<Edit>> {
     let notes = context.call.from_nvcc.notes.iter();
-    Ok(notes
-        .map(|note| Place::Front.put::<BString>([], note).repair())
-        .collect())
+    Ok(notes.map(|note| Place::Front.note(note)).collect())
 }
 
 pub fn hcc_compatibility_flags(settings: &Settings, clang: &Capabilities) -> Vec<&'static str> {

@@ -21,16 +21,12 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (index, arg) in call.indexed() {
         if arg.is(opt::isystem) && is_misplaced(machine, call, arg.value()) {
-            edits.push(
-                Place::Instead(index)
-                    .put(["-idirafter".into(), arg.value()], WHY)
-                    .repair(),
-            );
+            edits.push(Place::Instead(index).repair(["-idirafter".into(), arg.value()], WHY));
         }
     }
     if variable(context).is_some() {
         let why = format!("/usr/include is left out of {CPLUS_INCLUDE_PATH}: {WHY}");
-        edits.push(Place::Front.put::<BString>([], why).repair());
+        edits.push(Place::Front.note(why));
     }
     Ok(edits)
 }

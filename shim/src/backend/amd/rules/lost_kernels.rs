@@ -20,9 +20,7 @@ pub fn keep_registered(context: &Context) -> Result<Vec<Edit>> {
         return Ok(Vec::new());
     }
     let why = "--gc-sections would drop the table that registers the kernels";
-    Ok(vec![
-        Place::Back.put(["-Wl,-z,nostart-stop-gc"], why).repair(),
-    ])
+    Ok(vec![Place::Back.repair(["-Wl,-z,nostart-stop-gc"], why)])
 }
 
 /// Each partition of a link brings a note of metadata. With buffered printf each note has a table of
@@ -41,7 +39,7 @@ pub fn keep_in_one_note(context: &Context) -> Result<Vec<Edit>> {
     let why =
         "printf may be buffered, and the runtime then finds the kernels of one partition alone";
     let words = quietly(["-Xoffload-linker", "--lto-partitions=1"]);
-    Ok(vec![Place::Back.put(words, why).repair()])
+    Ok(vec![Place::Back.repair(words, why)])
 }
 
 /// The new driver calls such inputs unused, and ends well with nothing written.

@@ -35,5 +35,5 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let asked_for = NEEDS_LTO.iter().filter(|(on, _)| args.has(*on));
     words.extend(asked_for.map(|(_, off)| off.spelling()));
     let why = "no host LTO for this object: the link could not find its device code's handle";
-    Ok(vec![Place::Back.put(words, why).repair()])
+    Ok(vec![Place::Back.repair(words, why)])
 }

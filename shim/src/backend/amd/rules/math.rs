@@ -31,7 +31,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     if !context.device_code.is_explicit() && is_clang_misled(call, targets) {
         let why = "clang picks the math library here, and would overlook a later math option";
         let words = NO_LIBERTIES.iter().flat_map(|it| ["-Xarch_device", it]);
-        return Ok(vec![Place::Back.put(words, why).repair()]);
+        return Ok(vec![Place::Back.repair(words, why)]);
     }
     let approximates = |target| Switches::read(call.seen(), target).mislead_headers();
     let is_chosen = || for_device_passes(call.seen()).any(|(_, it)| it.is_any(APPROXIMATION));
@@ -40,5 +40,5 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     }
     let why = "a later option takes back the approximate functions of -ffast-math";
     let words = ["-fno-cuda-approx-transcendentals"];
-    Ok(vec![Place::Back.put(words, why).repair()])
+    Ok(vec![Place::Back.repair(words, why)])
 }

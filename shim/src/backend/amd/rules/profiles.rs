@@ -65,12 +65,6 @@ pub fn offload_library(context: &Context) -> Option<Edit> {
         "-Xlinker".into(),
         library.to_word(),
     ];
-    Some(
-        Place::Back
-            .put(
-                words,
-                "-no-hip-rt also drops clang's library for profiles of HIP",
-            )
-            .repair(),
-    )
+    let why = "-no-hip-rt also drops clang's library for profiles of HIP";
+    Some(Place::Back.repair(words, why))
 }

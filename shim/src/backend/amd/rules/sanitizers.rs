@@ -47,7 +47,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     // The device link sees the host's flags, even those behind -Xarch_host.
     if is_any_for_host && has_device_link {
         let why = "the device link would warn of a sanitizer that is meant for the host";
-        edits.push(Place::Front.put(["-Wno-option-ignored"], why).repair());
+        edits.push(Place::Front.repair(["-Wno-option-ignored"], why));
     }
     Ok(edits)
 }
@@ -70,7 +70,7 @@ pub fn overrule_no_gpu_sanitize(context: &Context) -> Result<Vec<Edit>> {
         scope,
         "-fno-sanitize=all".into(),
     ];
-    Ok(vec![Place::Back.put(quietly(words), why).repair()])
+    Ok(vec![Place::Back.repair(quietly(words), why)])
 }
 
 /// Which sanitizers some device pass may take.
@@ -129,5 +129,5 @@ fn divide(context: &Context, device: &Device, index: usize, arg: &Arg) -> Option
     if context.call.builds_host() {
         words.extend(["-Xarch_host".into(), flag(for_host)]);
     }
-    Some(Place::Instead(index).put(words, WHY).repair())
+    Some(Place::Instead(index).repair(words, WHY))
 }

@@ -23,9 +23,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         return Ok(Vec::new());
     }
     let why = "clang would warn of the line markers that it writes itself";
-    Ok(vec![
-        Place::Back.put(["-Wno-gnu-line-marker"], why).repair(),
-    ])
+    Ok(vec![Place::Back.repair(["-Wno-gnu-line-marker"], why)])
 }
 
 fn is_pedantic(arg: &Arg) -> bool {

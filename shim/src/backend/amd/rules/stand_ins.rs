@@ -25,12 +25,12 @@ struct StandIn {
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let edit = |StandIn { index, file, why }| {
         let word = file.as_ref().map(ScratchFile::word);
-        Place::Instead(index).put(word, why).repair()
+        Place::Instead(index).repair(word, why)
     };
     let mut edits: Vec<Edit> = stand_ins(context).into_iter().map(edit).collect();
     if let Some(object) = empty_object(context) {
         let why = "the old driver links the device code of archives only beside an object";
-        edits.push(Place::Front.put([object.word()], why).repair());
+        edits.push(Place::Front.repair([object.word()], why));
     }
     Ok(edits)
 }

@@ -1,7 +1,5 @@
 //! Gives the reasons for the arguments that the plan's steps add to the main run.
 
-use bstr::BString;
-
 use super::context::Context;
 use crate::base::Result;
 use crate::cmdline::{Edit, Place};
@@ -18,5 +16,5 @@ pub fn cache_digest(context: &Context) -> Result<Vec<Edit>> {
 }
 
 fn note_if(applies: bool, why: &str) -> Vec<Edit> {
-    Vec::from_iter(applies.then(|| Place::Back.put::<BString>([], why).repair()))
+    Vec::from_iter(applies.then(|| Place::Back.note(why)))
 }

@@ -16,7 +16,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (index, stream) in drained_inputs(context) {
         let why = "each pass reads the source, so it is copied to a file first";
-        edits.push(Place::Instead(index).put([stream.word], why).repair());
+        edits.push(Place::Instead(index).repair([stream.word], why));
 
         let source = context.machine.path(call.args[index].text());
         let dir = if source.text() == "-" {

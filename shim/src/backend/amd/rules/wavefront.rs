@@ -103,5 +103,5 @@ fn definition(size: u32) -> String {
 
 fn repair(words: Vec<impl Into<BString>>) -> Edit {
     let why = "these HIP headers need a macro that clang 22 dropped";
-    Place::Front.put(words, why).repair()
+    Place::Front.repair(words, why)
 }

@@ -14,7 +14,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         let word = stand_in.map_or_else(|| rdc_object.file.to_word(), |it| it.word());
         let option = list_option(context.os(), "-Xnvlink=", &[&word])?;
         let why = format!("nvcc would miss the device code of '{}'", rdc_object.file);
-        edits.push(Place::Back.put([option], why).repair());
+        edits.push(Place::Back.repair([option], why));
     }
     Ok(edits)
 }
