@@ -35,7 +35,7 @@ pub fn for_mapped_source(machine: &dyn Machine, call: &Invocation) -> Option<u12
     let (Some(source), None) = (sources.next(), sources.next()) else {
         return None;
     };
-    let path = machine.path(call.args[source.index].text());
+    let path = machine.path(call.file(source));
     if source.language != Language::Hip || !call.compiles_hip() || !machine.is_file(&path) {
         return None;
     }

@@ -111,7 +111,7 @@ impl<'a> Request<'a> {
                         || (call.builds_host() && it.language.reads_headers())
                 });
                 sources
-                    .map(|source| machine.path(call.args[source.index].text()).name())
+                    .map(|source| machine.path(call.file(source)).name())
                     .map(|name| with_extension(machine, &name, ".d"))
                     .collect()
             }
@@ -145,16 +145,12 @@ pub fn listing_words(
     if hip_sources(call).any(is_stream) {
         return None;
     }
-    let is_other_input = |index: usize| {
-        call.inputs
-            .iter()
-            .any(|it| it.index == index && it.language != Language::Hip)
-    };
+    let is_hip_source = |index: usize| call.files_in(Language::Hip).any(|(at, _)| at == index);
     // The append variables apply to that command too.
     let is_left_out = |(index, arg): &(usize, &Arg)| {
         matches!(arg.source(), Source::Variable(_))
             || chooses_output(arg)
-            || (arg.is_input() && is_other_input(*index))
+            || (arg.is_input() && !is_hip_source(*index))
     };
     let kept = call.indexed().filter(|it| !is_left_out(it));
     let kept: Vec<&Arg> = kept.map(|(_, arg)| arg).collect();
@@ -184,8 +180,7 @@ pub fn chooses_output(arg: &Arg) -> bool {
 }
 
 pub fn hip_sources(call: &Invocation) -> impl Iterator<Item = &BStr> {
-    let sources = call.inputs.iter().filter(|it| it.language == Language::Hip);
-    sources.map(|source| call.args[source.index].text())
+    call.files_in(Language::Hip).map(|(_, file)| file)
 }
 
 /// Reads `-Wp,-MD,file`: whether system headers are listed, and the file.

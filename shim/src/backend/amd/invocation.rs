@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bstr::{BString, ByteSlice};
+use bstr::{BStr, BString, ByteSlice};
 
 use super::link_inputs::LinkInputs;
 use super::nvcc_spellings::{self, Translations};
@@ -249,6 +249,16 @@ impl Invocation {
         self.args.iter().enumerate()
     }
 
+    pub fn file(&self, input: &Input) -> &BStr {
+        self.args[input.index].text()
+    }
+
+    /// The inputs of one language, with their places among the arguments.
+    pub fn files_in(&self, language: Language) -> impl Iterator<Item = (usize, &BStr)> {
+        let inputs = self.inputs.iter().filter(move |it| it.language == language);
+        inputs.map(|input| (input.index, self.file(input)))
+    }
+
     /// Whether clang will process an input of such a language.
     pub fn any(&self, test: impl Fn(Language) -> bool) -> bool {
         self.phase() != Phase::Query && self.inputs.iter().any(|input| test(input.language))
@@ -362,7 +372,7 @@ impl Invocation {
 
     /// Whether a build system will read clang's standard output.
     pub fn stdout_is_product(&self) -> bool {
-        let is_stdout = |file: &bstr::BStr| file == "-" || file == "/dev/stdout";
+        let is_stdout = |file: &BStr| file == "-" || file == "/dev/stdout";
         let prints_output = match self.args.value(opt::o) {
             Some(file) => is_stdout(file),
             None => self.phase() <= Phase::Preprocess,

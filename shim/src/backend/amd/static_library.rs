@@ -89,7 +89,7 @@ pub fn divide(
 fn parts(context: &Context) -> Vec<Part> {
     let call = context.call;
     let object_of = |input: &Input| {
-        let name = context.machine.path(call.args[input.index].text()).name();
+        let name = context.machine.path(call.file(input)).name();
         format!("{SCRATCH}/{name}-{}.o", input.index).into()
     };
     if call.summary.is_relocatable {

@@ -73,9 +73,7 @@ impl Invocation {
         let prefers_hip =
             self.invoked_as == InvokedAs::Hipcc && machine.settings().compiles_cxx_as_hip;
         let mut forced = trailing_language(&args)?;
-        let output = args
-            .last_of(&[opt::o])
-            .map(|it| BString::from(value_of(it)));
+        let output = args.last_of(&[opt::o]).map(|it| value_of(it).to_owned());
         for arg in args {
             if arg.is(opt::x) {
                 forced = language_of(&arg)?;
@@ -144,13 +142,26 @@ impl Invocation {
         self.args[input.index].text()
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &BStr> {
+        self.inputs.iter().map(|input| self.file(input))
+    }
+
+    pub fn sources_in(&self, language: Language) -> impl Iterator<Item = &Input> {
+        let kind = InputKind::Source(language);
+        self.inputs.iter().filter(move |it| it.kind == kind)
+    }
+
+    /// The value of `-o`.
+    pub fn output(&self) -> Option<&BStr> {
+        self.args.last_of(&[opt::o]).map(value_of)
+    }
+
     pub fn compiles(&self) -> bool {
         self.phase != Phase::Query && self.inputs.iter().any(|input| input.kind.is_source())
     }
 
     pub fn compiles_cuda(&self) -> bool {
-        let is_cuda = |input: &Input| input.kind == InputKind::Source(Language::Cuda);
-        self.phase != Phase::Query && self.inputs.iter().any(is_cuda)
+        self.phase != Phase::Query && self.sources_in(Language::Cuda).next().is_some()
     }
 
     /// Whether the host's linker runs.
@@ -183,7 +194,7 @@ impl Invocation {
 
     /// Whether a build system will read nvcc's standard output.
     pub fn stdout_is_product(&self) -> bool {
-        let prints_output = match self.args.last_of(&[opt::o]).map(value_of) {
+        let prints_output = match self.output() {
             Some(file) => file == "-" || file == "/dev/stdout",
             None => self.phase <= Phase::Preprocess,
         };

@@ -3,7 +3,7 @@
 
 use bstr::BString;
 
-use super::options::{self, value_of};
+use super::options;
 use super::rules::Context;
 use super::rules::device::portable_ptx_option;
 use super::rules::host_calls::KEEP;
@@ -41,7 +41,7 @@ pub fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> Cac
     if call.compiles_cuda() {
         preprocess.push(run(&["-M", "-o", &format!("{SCRATCH}/rules")]));
     }
-    let output = call.args.last_of(&[opt::o]).map(|it| value_of(it).as_ref());
+    let output = call.output().map(AsRef::as_ref);
     let programs = vec![context.cuda.nvcc.clone()];
     cache.digest(context.machine, output, programs, list_jobs, preprocess)
 }

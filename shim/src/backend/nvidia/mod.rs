@@ -242,14 +242,10 @@ fn warnings(
 }
 
 fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {
-    let paths = call
-        .inputs
-        .iter()
-        .map(|input| machine.path(call.file(input)));
     Workload {
         driver: &NVCC,
         compiles_hip_source: call.compiles_cuda() && call.phase >= Phase::Compile,
-        inputs: paths.collect(),
+        inputs: call.files().map(|it| machine.path(it)).collect(),
         streams: Vec::new(),
         writes_to_stdout: call.stdout_is_product(),
         option_needing_driver: None,

@@ -31,11 +31,8 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     };
 
     let mut edits = Vec::new();
-    for input in &call.inputs {
-        if input.language != Language::Linked {
-            continue;
-        }
-        let archive = machine.path(call.args[input.index].text());
+    for (_, file) in call.files_in(Language::Linked) {
+        let archive = machine.path(file);
         let holds_code = |it: &RdcObject| it.file == archive && it.member.is_some();
         if library_name(&archive.name()).is_none()
             && call.link_inputs.rdc_objects.iter().any(holds_code)

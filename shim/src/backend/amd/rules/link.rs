@@ -101,7 +101,7 @@ pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
 
 /// A runtime that the command names by path, or has in a `-L` directory. Those come before ours.
 fn users_runtime(machine: &dyn Machine, call: &Invocation) -> Option<Path> {
-    let mut inputs = call.inputs.iter().map(|it| call.args[it.index].text());
+    let mut inputs = call.inputs.iter().map(|it| call.file(it));
     if let Some(file) = inputs.find(|file| file.contains_str(SHARED_LIBRARY)) {
         return Some(machine.path(file));
     }

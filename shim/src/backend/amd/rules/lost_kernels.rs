@@ -46,7 +46,7 @@ pub fn keep_in_one_note(context: &Context) -> Result<Vec<Edit>> {
 pub fn refuse_device_only_link(context: &Context) -> Result<Vec<Edit>> {
     let (call, clang) = (context.call, &context.clang.capabilities);
     let is_bundled = |input: &Input| {
-        let file = context.machine.path(call.args[input.index].text());
+        let file = context.machine.path(call.file(input));
         call.link_inputs
             .rdc_objects
             .iter()
@@ -61,7 +61,7 @@ pub fn refuse_device_only_link(context: &Context) -> Result<Vec<Edit>> {
     let Some(input) = call.inputs.iter().find(is_ignored).filter(|_| is_affected) else {
         return Ok(Vec::new());
     };
-    let file = call.args[input.index].text();
+    let file = call.file(input);
     let other_way = match clang.has_old_driver {
         true => "compile and link with --no-offload-new-driver",
         false => "link what --offload-device-only --gpu-bundle-output -emit-llvm -c writes",

@@ -44,7 +44,7 @@ pub fn files(context: &Context) -> Vec<ScratchFile> {
 /// fits any processor.
 fn empty_object(context: &Context) -> Option<ScratchFile> {
     let call = context.call;
-    let is_object = |input: &Input| extension(call.args[input.index].text()) == b"o";
+    let is_object = |input: &Input| extension(call.file(input)) == b"o";
     let has_object =
         call.compiles_hip() || call.link_inputs.has_objects() || call.inputs.iter().any(is_object);
     let is_needed = call.links_device_code()
@@ -65,12 +65,8 @@ fn stand_ins(context: &Context) -> Vec<StandIn> {
         rdc_objects.map(|it| (it.file.to_word(), it)).collect();
     let mut seen = HashSet::new();
     let mut stand_ins = Vec::new();
-    for input in call
-        .inputs
-        .iter()
-        .filter(|it| it.language == Language::Linked)
-    {
-        let file = machine.path(call.args[input.index].text());
+    for (index, name) in call.files_in(Language::Linked) {
+        let file = machine.path(name);
         let Some(rdc_object) = rdc_objects.get(&file.to_word()) else {
             continue;
         };
@@ -78,9 +74,9 @@ fn stand_ins(context: &Context) -> Vec<StandIn> {
         let is_repeated = rdc_object.member.is_some() && !seen.insert(real.to_word());
         stand_ins.extend(
             if is_repeated && context.clang.capabilities.reads_archives_by_path {
-                Some(for_repeated_archive(context, input.index, &real))
+                Some(for_repeated_archive(context, index, &real))
             } else {
-                for_odd_name(input.index, rdc_object, real)
+                for_odd_name(index, rdc_object, real)
             },
         );
     }

@@ -1,15 +1,16 @@
 //! Lets every pass read a source that comes through a pipe. Left alone, the first would drain it,
 //! and the rest would compile nothing, with success.
 
-use bstr::{BString, ByteSlice};
+use bstr::BStr;
 
 use super::context::Context;
+use crate::backend::amd::dependencies::with_extension;
+use crate::base::Result;
 use crate::base::stream::{STANDARD_INPUT, Stream};
-use crate::base::{Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
-use crate::machine::NodeKind;
+use crate::machine::{Machine, NodeKind};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
@@ -26,12 +27,8 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         };
         edits.push(Place::Front.put(["-iquote".into(), dir], "the copy is in another directory"));
         if writes_default_object(context) {
-            let name = source.name();
-            let stem = name
-                .rsplit_once_str(".")
-                .map_or(name.as_slice(), |(stem, _)| stem);
-            let words = ["-o".into(), text::joined(stem, ".o")];
-            edits.push(Place::Back.put::<BString>(words, "the copy has another name"));
+            let object = with_extension(context.machine, &source.name(), ".o");
+            edits.push(Place::Back.put(["-o".into(), object], "the copy has another name"));
         }
     }
     Ok(edits)
@@ -42,26 +39,18 @@ pub fn drained_inputs(context: &Context) -> Vec<(usize, Stream)> {
     if !context.has_several_passes() {
         return Vec::new();
     }
-    let sources = context
-        .call
-        .inputs
-        .iter()
-        .filter(|it| it.language == Language::Hip);
-    let with_stream = |index: usize| Some((index, stream_at(context, index)?));
-    sources
-        .filter_map(|source| with_stream(source.index))
-        .collect()
+    let sources = context.call.files_in(Language::Hip);
+    let with_stream = |(index, file)| Some((index, stream_of(context.machine, file)?));
+    sources.filter_map(with_stream).collect()
 }
 
-fn stream_at(context: &Context, index: usize) -> Option<Stream> {
-    let text = context.call.args[index].text();
+fn stream_of(machine: &dyn Machine, text: &BStr) -> Option<Stream> {
     if text == "-" {
         return Some(Stream {
             word: STANDARD_INPUT.into(),
             name: "<stdin>".into(),
         });
     }
-    let machine = context.machine;
     let is_pipe =
         text != "/dev/null" && machine.kind(&machine.path(text)) == Some(NodeKind::Special);
     is_pipe.then(|| Stream {

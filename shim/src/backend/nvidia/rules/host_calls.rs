@@ -8,7 +8,7 @@ use crate::backend::nvidia::host_calls::examine;
 use crate::backend::nvidia::invocation::Input;
 use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, value_of};
-use crate::backend::nvidia::source::{InputKind, Language};
+use crate::backend::nvidia::source::Language;
 use crate::backend::nvidia::toolkit::Release;
 use crate::base::{Path, Result};
 use crate::clang::opt;
@@ -58,11 +58,10 @@ pub fn audit(context: &Context, shared: &[Change]) -> Option<(HostCallAudit, Vec
         return None;
     }
     let outputs = known_outputs(context).filter(|_| may_keep_files(context));
+    let sources = context.call.sources_in(Language::Cuda);
     let own_runs = match outputs {
         Some(_) => Vec::new(),
-        None => hip_sources(context)
-            .map(|it| own_run(context, shared, it))
-            .collect(),
+        None => sources.map(|it| own_run(context, shared, it)).collect(),
     };
     let audit = HostCallAudit {
         keeping: Vec::from_iter(outputs.iter().flat_map(|_| KEEP).map(BString::from)),
@@ -70,12 +69,6 @@ pub fn audit(context: &Context, shared: &[Change]) -> Option<(HostCallAudit, Vec
         examine,
     };
     Some((audit, own_runs))
-}
-
-fn hip_sources<'a>(Context { call, .. }: &Context<'a>) -> impl Iterator<Item = &'a Input> {
-    call.inputs
-        .iter()
-        .filter(|it| it.kind == InputKind::Source(Language::Cuda))
 }
 
 /// A launcher would cache the faulty object. Kept files are named after their sources' stems, and a
@@ -113,9 +106,9 @@ fn known_outputs(context: &Context) -> Option<Vec<Path>> {
         "a.out"
     };
     let makes_objects = !call.args.has(options::stops_early) || call.has_own(RELOCATABLE);
-    match call.args.last_of(&[opt::o]) {
+    match call.output() {
         _ if call.has_own(USE_OUTPUT) => None,
-        Some(output) if !call.stdout_is_product() => Some(vec![machine.path(value_of(output))]),
+        Some(output) if !call.stdout_is_product() => Some(vec![machine.path(output)]),
         None if call.links_host() => Some(vec![machine.path(program)]),
         None if call.phase == Phase::Compile && makes_objects => {
             let named = |stem: BString| machine.path([&stem, object.as_bytes()].concat());

@@ -5,7 +5,7 @@ use bstr::BString;
 use super::context::Context;
 use super::dialect::{LEVELS, STANDARD};
 use crate::backend::invoked_as::InvokedAs;
-use crate::backend::nvidia::source::{InputKind, Language};
+use crate::backend::nvidia::source::Language;
 use crate::backend::nvidia::toolkit::Release;
 use crate::base::{Os, Result};
 use crate::cmdline::{Edit, Place, Query};
@@ -67,10 +67,7 @@ pub fn standard(context: &Context) -> Result<Vec<Edit>> {
         return Ok(Vec::new());
     }
     let mut words = vec![BString::from("-std=c++17")];
-    let has_c = call
-        .inputs
-        .iter()
-        .any(|it| it.kind == InputKind::Source(Language::C));
+    let has_c = call.sources_in(Language::C).next().is_some();
     if context.os() == Os::Linux && !has_c {
         words.push("-Xcompiler=-std=gnu++17".into());
     }

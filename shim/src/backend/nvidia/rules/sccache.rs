@@ -24,10 +24,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         .into_iter()
         .map(|index| Edit::remove(index, "only clang has it"))
         .collect();
-    let mut names = call
-        .inputs
-        .iter()
-        .map(|input| machine.path(call.file(input)).name());
+    let mut names = call.files().map(|it| machine.path(it).name());
     if cache.is_some_and(|it| !it.is_launcher()) && names.any(|name| name == DETECTION_SOURCE) {
         edits.push(Place::Back.put(["-U__NVCC__"], "sccache is to take hipcc for gcc"));
     }

@@ -3,7 +3,6 @@
 use bstr::{BString, ByteSlice};
 
 use super::context::Context;
-use crate::backend::nvidia::options::value_of;
 use crate::base::{Diagnostic, Path, Result};
 use crate::clang::opt;
 use crate::cmdline::edit::{Change, Edited};
@@ -62,9 +61,8 @@ pub fn device_link(context: &Context, changes: &[Change]) -> Option<Vec<BString>
 
 /// nvcc would add to an old one.
 pub fn output(Context { machine, call, .. }: &Context) -> Option<Path> {
-    let named = call.args.last_of(&[opt::o]).map(value_of);
     let is_written = call.makes_archive() && !call.is_dry_run();
-    is_written.then(|| machine.path(named.unwrap_or(DEFAULT_OUTPUT.into())))
+    is_written.then(|| machine.path(call.output().unwrap_or(DEFAULT_OUTPUT.into())))
 }
 
 fn device_object(context: &Context) -> String {

@@ -150,15 +150,13 @@ impl Toolchain for Amd<'_> {
     }
 
     fn clang_command(&self, probe: &dyn Probe) -> Result<ClangCommand> {
-        let (plan, call) = (self.plan(probe)?, &self.call);
-        let sources = call.inputs.iter().filter(|it| it.language == Language::Hip);
+        let plan = self.plan(probe)?;
+        let sources = self.call.files_in(Language::Hip);
         Ok(ClangCommand {
             arguments: plan.arguments.expanded(),
             program: plan.compiler,
             environment: plan.environment,
-            gpu_sources: sources
-                .map(|it| self.machine.path(call.args[it.index].text()))
-                .collect(),
+            gpu_sources: sources.map(|(_, it)| self.machine.path(it)).collect(),
             gpu_language: "hip",
         })
     }
