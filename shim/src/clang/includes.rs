@@ -8,7 +8,7 @@ use bstr::BString;
 use super::directives::HeaderName;
 use super::opt;
 use crate::base::{Path, text};
-use crate::cmdline::{Arg, Name, Query};
+use crate::cmdline::{Arg, Query};
 use crate::machine::Machine;
 
 const READ_LIMIT: usize = 16 << 20;
@@ -35,14 +35,9 @@ impl SourceFile {
 
 impl SearchPath {
     pub fn of(machine: &dyn Machine, args: &[Arg]) -> Self {
-        let named_by = |name: Name| {
-            args.all(name)
-                .map(|arg| machine.path(arg.value()))
-                .collect()
-        };
         Self {
-            for_quoted: named_by(opt::iquote),
-            for_all: named_by(opt::I),
+            for_quoted: args.paths(machine, opt::iquote).collect(),
+            for_all: args.paths(machine, opt::I).collect(),
         }
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use bstr::{BString, ByteSlice};
 
 use super::arg::{Arg, Meaning, Shorthand};
+use super::query::Query;
 use crate::base::text;
 
 /// Where an edit goes. An index is that of one of the user's arguments.
@@ -90,6 +91,12 @@ impl Edit {
         Place::Instead(index).put::<BString>([], why)
     }
 
+    /// Removes each argument that passes a test.
+    pub fn remove_all(args: &[Arg], test: impl Fn(&Arg) -> bool, why: &str) -> Vec<Self> {
+        let indices = args.indices(test).into_iter();
+        indices.map(|index| Self::remove(index, why)).collect()
+    }
+
     pub fn repair(mut self) -> Self {
         self.is_repair = true;
         self
@@ -118,12 +125,8 @@ impl Edited {
         added: &[&str],
     ) -> Vec<BString> {
         let mut changes = changes.to_vec();
-        changes
-            .retain(|it| !matches!(it.edit.place, Place::Instead(index) if left_out(&args[index])));
-        let indices = (0..args.len()).filter(|index| left_out(&args[*index]));
-        let removals = indices.map(|index| Edit::remove(index, ""));
-        let edits = removals.chain([Place::Back.put(added.iter().copied(), "")]);
-        changes.extend(edits.map(|edit| edit.by("")));
+        leave_out(args, &mut changes, left_out, "", "");
+        changes.push(Place::Back.put(added.iter().copied(), "").by(""));
         Self::new(args, changes).expanded()
     }
 
@@ -144,6 +147,19 @@ impl Edited {
         }
         arguments
     }
+}
+
+/// Removes the arguments that pass a test, with what other rules have put in their place.
+pub fn leave_out(
+    args: &[Arg],
+    changes: &mut Vec<Change>,
+    test: impl Fn(&Arg) -> bool,
+    rule: &'static str,
+    why: &str,
+) {
+    changes.retain(|it| !matches!(it.edit.place, Place::Instead(index) if test(&args[index])));
+    let removals = Edit::remove_all(args, test, why);
+    changes.extend(removals.into_iter().map(|edit| edit.by(rule)));
 }
 
 /// Everything after `--` is an input, so it has to go when an option must follow it.

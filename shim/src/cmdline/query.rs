@@ -4,10 +4,19 @@ use bstr::BStr;
 
 use super::arg::Arg;
 use super::table::Name;
+use crate::base::Path;
+use crate::machine::Machine;
 
 pub trait Query {
     fn all(&self, name: Name) -> impl DoubleEndedIterator<Item = &Arg>;
     fn last_of(&self, names: &[Name]) -> Option<&Arg>;
+    /// The places of the arguments that pass a test.
+    fn indices(&self, test: impl Fn(&Arg) -> bool) -> Vec<usize>;
+
+    /// The value of each, as a path.
+    fn paths(&self, machine: &dyn Machine, name: Name) -> impl Iterator<Item = Path> {
+        self.all(name).map(move |arg| machine.path(arg.value()))
+    }
 
     fn has(&self, name: Name) -> bool {
         self.has_any(&[name])
@@ -39,5 +48,9 @@ impl Query for [Arg] {
 
     fn last_of(&self, names: &[Name]) -> Option<&Arg> {
         self.iter().rfind(|arg| arg.is_any(names))
+    }
+
+    fn indices(&self, test: impl Fn(&Arg) -> bool) -> Vec<usize> {
+        (0..self.len()).filter(|at| test(&self[*at])).collect()
     }
 }

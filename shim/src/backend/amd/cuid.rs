@@ -86,7 +86,7 @@ impl Maps {
 fn add_texts(machine: &dyn Machine, hasher: &mut Xxh3, maps: &Maps, args: &[Arg], source: Path) {
     let search_path = SearchPath::of(machine, args);
     let mut files = vec![source];
-    files.extend(args.all(opt::include).map(|arg| machine.path(arg.value())));
+    files.extend(args.paths(machine, opt::include));
     let follow = |header: HeaderName, includer: &Path| {
         search_path
             .find(machine, header, includer)

@@ -12,8 +12,8 @@ use crate::backend::compiler_cache::Cache;
 use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::edit::{Change, Edited};
-use crate::cmdline::{Edit, Name, Place, Query};
+use crate::cmdline::edit::{Change, Edited, leave_out};
+use crate::cmdline::{Arg, Name, Place, Query};
 use crate::plan::{CacheDigest, SCRATCH};
 
 const RULE: &str = "dependencies";
@@ -58,19 +58,11 @@ pub fn set_aside(context: &Context, changes: &mut Vec<Change>) -> Result<Option<
         );
     }
     let action = if args.has(opt::MMD) { "-MM" } else { "-M" };
-    let run = arguments(
-        context,
-        changes,
-        &[CHOOSE_PRODUCT, ASK_FOR_RULES].concat(),
-        &[action],
-    );
+    let left_out = [CHOOSE_PRODUCT, ASK_FOR_RULES].concat();
+    let run = arguments(context, changes, &left_out, &[action]);
     let why = "nvcc cannot list dependencies while it preprocesses, so an earlier run does";
-    leave_out(
-        context,
-        changes,
-        &[ASK_FOR_RULES, SHAPE_RULES].concat(),
-        why,
-    );
+    let is_for_rules = |it: &Arg| it.is_any(ASK_FOR_RULES) || it.is_any(SHAPE_RULES);
+    leave_out(args, changes, is_for_rules, RULE, why);
     Ok(Some(run))
 }
 
@@ -87,21 +79,6 @@ fn arguments(
         options.extend(portable_ptx_option(context));
         changes.push(Place::Back.put(options, "").by(RULE));
     }
-    Edited::variant(
-        &context.call.args,
-        &changes,
-        |it| it.is_any(left_out),
-        added,
-    )
-}
-
-fn leave_out(context: &Context, changes: &mut Vec<Change>, names: &[Name], why: &str) {
-    let indices = context.indices(|arg| arg.is_any(names));
-    changes
-        .retain(|it| !matches!(it.edit.place, Place::Instead(index) if indices.contains(&index)));
-    changes.extend(
-        indices
-            .iter()
-            .map(|index| Edit::remove(*index, why).by(RULE)),
-    );
+    let is_left_out = |it: &Arg| it.is_any(left_out);
+    Edited::variant(&context.call.args, &changes, is_left_out, added)
 }

@@ -25,13 +25,12 @@ pub fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) ->
         |it: Language| it == Language::Linked || (it == Language::Intermediate && takes_bitcode);
     let args = call.seen();
     let inputs = call.inputs.iter().filter(|it| is_linked(it.language));
-    let named = args.all(opt::L).map(|it| machine.path(it.value()));
     let runtime = install.runtime(machine).map(|it| it.dir.path);
     let command = LinkCommand {
         args: &call.args,
         inputs: inputs.map(|it| it.index).collect(),
         for_linker,
-        directories: named.chain(runtime).collect(),
+        directories: args.paths(machine, opt::L).chain(runtime).collect(),
         system_root: install.request.system_root(machine),
         is_static: args.has_any(&[opt::r#static, opt::static_pie, opt::r]),
     };

@@ -18,7 +18,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         return Ok(Vec::new());
     }
     let mut dirs = machine.settings().library_path.clone();
-    dirs.extend(call.seen().all(opt::L).map(|arg| machine.path(arg.value())));
+    dirs.extend(call.seen().paths(machine, opt::L));
     let names = call
         .seen()
         .all(opt::l)

@@ -103,7 +103,7 @@ pub fn unbeatable_rival(
 
 /// The `-I` directories, then the `-isystem` ones. Clang ignores `-I` for a system directory.
 fn users_dirs(machine: &dyn Machine, call: &Invocation, system: &[Path]) -> Vec<Path> {
-    let named_by = |name: Name| call.seen().all(name).map(|arg| machine.path(arg.value()));
+    let named_by = |name: Name| call.seen().paths(machine, name);
     let mut dirs: Vec<Path> = named_by(opt::I).collect();
     dirs.retain(|dir| !system.contains(dir));
     dirs.extend(named_by(opt::isystem).filter(|it| !is_misplaced(machine, call, it.text())));

@@ -47,10 +47,8 @@ fn of_earlier_module(context: &Context) -> Vec<Edit> {
             && spack::version(&prefix, spack::CORE).is_some()
     };
     let why = "it is of another install, whose module was loaded before hipshim's";
-    let flags = call
-        .indexed()
-        .filter(|(_, arg)| is_its_root(arg) || is_its_headers(arg));
-    flags.map(|(index, _)| Edit::remove(index, why)).collect()
+    let is_its = |arg: &Arg| is_its_root(arg) || is_its_headers(arg);
+    Edit::remove_all(&call.args, is_its, why)
 }
 
 fn for_this_install(context: &Context) -> Result<Vec<Edit>> {
@@ -71,8 +69,7 @@ fn for_this_install(context: &Context) -> Result<Vec<Edit>> {
     let is_compile = !matches!(call.phase(), Phase::Query | Phase::Link);
     if call.is_hipcc() && is_compile && !call.offloads_otherwise() {
         let why = "it chose the install; clang would warn that it is unused";
-        let flags = call.indexed().filter(|(_, arg)| arg.is_any(INSTALL_FLAGS));
-        edits.extend(flags.map(|(index, _)| Edit::remove(index, why)));
+        edits = Edit::remove_all(&call.args, |arg| arg.is_any(INSTALL_FLAGS), why);
     }
     Ok(edits)
 }

@@ -21,8 +21,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         _ => false,
     };
     let why = "this clang would not use it, so hipshim provides it";
-    let flags = call.indexed().filter(|(_, arg)| is_ours_alone(arg));
-    let mut edits: Vec<Edit> = flags.map(|(index, _)| Edit::remove(index, why)).collect();
+    let mut edits = Edit::remove_all(&call.args, is_ours_alone, why);
     if uses_offload_jobs {
         edits.extend(for_device_links(context)?);
     }

@@ -105,10 +105,9 @@ fn users_runtime(machine: &dyn Machine, call: &Invocation) -> Option<Path> {
     if let Some(file) = inputs.find(|file| file.contains_str(SHARED_LIBRARY)) {
         return Some(machine.path(file));
     }
-    call.seen()
-        .all(opt::L)
-        .map(|arg| machine.path(arg.value()).join(SHARED_LIBRARY))
-        .find(|file| machine.is_file(file))
+    let dirs = call.seen().paths(machine, opt::L);
+    let mut files = dirs.map(|dir| dir.join(SHARED_LIBRARY));
+    files.find(|file| machine.is_file(file))
 }
 
 fn other_release(context: &Context, theirs: &Path) -> Option<Diagnostic> {

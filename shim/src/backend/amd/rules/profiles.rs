@@ -42,11 +42,9 @@ pub fn keep_to_host(context: &Context) -> Result<Vec<Edit>> {
         return Ok(Vec::new());
     }
     let is_for_profile = |arg: &Arg| arg.is_any(INSTRUMENTS) || arg.is_any(NEEDS_INSTRUMENTATION);
-    let flags = call.indexed().filter(|(_, arg)| is_for_profile(arg));
+    let flags = call.args.indices(is_for_profile).into_iter();
     let why = "the next flag needs a library that this clang lacks for the GPU";
-    Ok(flags
-        .map(|(index, _)| confine(context, index, why))
-        .collect())
+    Ok(flags.map(|index| confine(context, index, why)).collect())
 }
 
 /// What clang adds to an instrumented link together with HIP's runtime, and so leaves out with it.

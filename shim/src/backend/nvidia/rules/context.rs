@@ -11,7 +11,7 @@ use crate::backend::nvidia::link_inputs::RdcObject;
 use crate::backend::nvidia::targets::Targets;
 use crate::backend::nvidia::toolkit::Toolkit;
 use crate::base::{Diagnostic, Os};
-use crate::cmdline::{Arg, Edit, Place};
+use crate::cmdline::{Arg, Edit, Place, Query};
 use crate::machine::Machine;
 
 /// One command, and what was found for it.
@@ -52,8 +52,7 @@ impl Context<'_> {
 
     /// The places of the arguments that pass a test.
     pub fn indices(&self, test: impl Fn(&Arg) -> bool) -> Vec<usize> {
-        let passing = self.call.indexed().filter(|(_, arg)| test(arg));
-        passing.map(|(index, _)| index).collect()
+        self.call.args.indices(test)
     }
 }
 

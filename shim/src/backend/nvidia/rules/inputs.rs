@@ -12,7 +12,7 @@ use crate::base::{Diagnostic, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::edit::Change;
-use crate::cmdline::{Arg, Edit, Place};
+use crate::cmdline::{Arg, Edit, Place, Query};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     let Context {
@@ -52,25 +52,17 @@ fn require_binary(file: &BStr) -> Result<()> {
     Err(error.fix("put -x hip before it, or -Xcompiler if it is an option"))
 }
 
-fn language(
-    Context {
-        call,
-        language_split,
-        ..
-    }: &Context,
-) -> Vec<Edit> {
-    let typed: Vec<(usize, &Arg)> = call.indexed().filter(|(_, it)| it.is(opt::x)).collect();
-    let wanted = language_split.language.map(Language::name);
-    if let [(_, only)] = typed.as_slice()
+fn language(context: &Context) -> Vec<Edit> {
+    let args = &context.call.args;
+    let typed: Vec<&Arg> = args.all(opt::x).collect();
+    let wanted = context.language_split.language.map(Language::name);
+    if let [only] = typed.as_slice()
         && wanted.is_some_and(|name| only.texts() == ["-x", name])
     {
         return Vec::new();
     }
     let why = "nvcc takes one -x, for all of its inputs";
-    let mut edits: Vec<Edit> = typed
-        .iter()
-        .map(|(index, _)| Edit::remove(*index, why))
-        .collect();
+    let mut edits = Edit::remove_all(args, |arg| arg.is(opt::x), why);
     if let Some(name) = wanted {
         let why = "nvcc would not know the sources' language by their names";
         edits.push(Place::Front.put(["-x", name], why));

@@ -19,11 +19,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
         ..
     } = *context;
     // A server that has first met hipcc building for AMD passes this.
-    let for_clang = context.indices(|arg| arg.is_any(OPTIONS));
-    let mut edits: Vec<Edit> = for_clang
-        .into_iter()
-        .map(|index| Edit::remove(index, "only clang has it"))
-        .collect();
+    let mut edits = Edit::remove_all(&call.args, |arg| arg.is_any(OPTIONS), "only clang has it");
     let mut names = call.files().map(|it| machine.path(it).name());
     if cache.is_some_and(|it| !it.is_launcher()) && names.any(|name| name == DETECTION_SOURCE) {
         edits.push(Place::Back.put(["-U__NVCC__"], "sccache is to take hipcc for gcc"));

@@ -20,7 +20,7 @@ pub fn changes(amd: &Amd, probe: &dyn Probe, record: &Record) -> Result<Vec<Chan
     let (machine, call, install) = amd.unpack();
     let (hip, clang) = (install.hip()?, install.clang()?);
     install.bitcode()?;
-    let named_by = |name| call.args.all(name).map(|arg| machine.path(arg.value()));
+    let named_by = |name| call.args.paths(machine, name);
     let mut include_dirs: Vec<Path> = named_by(opt::I).chain(named_by(opt::isystem)).collect();
     include_dirs.extend(headers::unbeatable_rival(machine, call, install));
     let changes = [

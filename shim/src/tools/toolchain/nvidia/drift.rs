@@ -14,7 +14,7 @@ use crate::tools::toolchain::record::{Change, Record};
 pub fn changes(nvidia: &Nvidia, record: &Record) -> Result<Vec<Change>> {
     let (machine, call, install) = nvidia.unpack();
     let (hip, cuda) = (install.hip()?, install.cuda()?);
-    let named_by = |name| call.args.all(name).map(|arg| machine.path(arg.value()));
+    let named_by = |name| call.args.paths(machine, name);
     let include_dirs: Vec<Path> = named_by(opt::I).chain(named_by(opt::isystem)).collect();
     let changes = [
         record.other_headers(machine, hip, &include_dirs),
