@@ -119,12 +119,7 @@ pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
 }
 
 fn mixed_install(context: &Context) -> Option<Diagnostic> {
-    let Context {
-        machine,
-        call,
-        install,
-        ..
-    } = *context;
+    let (machine, call, install) = (context.machine, context.call, context.install);
     if !call.compiles_hip() {
         return None;
     }

@@ -28,12 +28,7 @@ const NEEDS_INSTRUMENTATION: &[Name] = &[
 const REGISTERS_MODULES: &str = "__llvm_profile_offload_register_dynamic_module";
 
 pub fn keep_to_host(context: &Context) -> Result<Vec<Edit>> {
-    let Context {
-        machine,
-        call,
-        clang,
-        ..
-    } = *context;
+    let (machine, call, clang) = (context.machine, context.call, context.clang);
     let is_instrumented = call.builds_device() && call.args.has_any(INSTRUMENTS);
     if !is_instrumented
         || !clang.capabilities.instruments_device_for_profiles

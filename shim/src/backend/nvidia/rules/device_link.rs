@@ -29,16 +29,9 @@ pub fn scratch_files(context: &Context) -> Vec<ScratchFile> {
 fn overlooked<'a>(
     context: &'a Context,
 ) -> impl Iterator<Item = (&'a RdcObject, Option<ScratchFile>)> {
-    let Context {
-        machine,
-        call,
-        rdc_objects,
-        ..
-    } = *context;
-    let linked = rdc_objects
-        .iter()
-        .enumerate()
-        .filter(move |_| call.links_device_code());
+    let (machine, call) = (context.machine, context.call);
+    let numbered = context.rdc_objects.iter().enumerate();
+    let linked = numbered.filter(move |_| call.links_device_code());
     linked.filter_map(move |(number, rdc_object)| {
         if InputKind::to_nvcc(rdc_object.file.text()) == InputKind::Object {
             return rdc_object.is_hidden.then_some((rdc_object, None));

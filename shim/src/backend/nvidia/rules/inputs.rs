@@ -15,11 +15,7 @@ use crate::cmdline::edit::Change;
 use crate::cmdline::{Arg, Edit, Place, Query};
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
-    let Context {
-        call,
-        language_split,
-        ..
-    } = *context;
+    let (call, language_split) = (context.call, context.language_split);
     let mut edits = language(context);
     for input in &call.inputs {
         let is_aside = language_split.separate_at(input.index).is_some();

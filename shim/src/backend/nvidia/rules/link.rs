@@ -96,32 +96,18 @@ fn linker_flags(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// In the order of the command.
-fn items<'a>(
-    Context {
-        call,
-        language_split,
-        ..
-    }: &Context<'a>,
-) -> Vec<Item<'a>> {
+fn items<'a>(context: &Context<'a>) -> Vec<Item<'a>> {
+    let call = context.call;
     let mut items = Vec::new();
     for input in &call.inputs {
         let index = input.index;
-        match language_split
-            .separate_at(index)
-            .and_then(|it| it.object.as_ref())
-        {
-            Some(object) => items.push(Item {
-                index,
-                word: object.as_bstr(),
-                kind: Some(InputKind::Object),
-            }),
-            None if input.kind.is_source() => {}
-            None => items.push(Item {
-                index,
-                word: call.file(input),
-                kind: Some(input.kind),
-            }),
-        }
+        let separate = context.language_split.separate_at(index);
+        let (word, kind) = match separate.and_then(|it| it.object.as_ref()) {
+            Some(object) => (object.as_bstr(), Some(InputKind::Object)),
+            None if input.kind.is_source() => continue,
+            None => (call.file(input), Some(input.kind)),
+        };
+        items.push(Item { index, word, kind });
     }
     items.extend(call.foreign(&[opt::l]).map(|(index, arg)| Item {
         index,
@@ -134,16 +120,12 @@ fn items<'a>(
 
 /// Why the items cannot be left to nvcc.
 fn reason_to_bypass(context: &Context, items: &[Item]) -> Option<&'static str> {
-    let Context {
-        call,
-        language_split,
-        ..
-    } = *context;
+    let call = context.call;
     let last = items.last().filter(|_| call.links_host())?;
     let is_file = |item: &Item| item.kind.is_some();
     let follows_flag = call.args[..last.index].has_any(LINKER_FLAGS);
     let file_follows_library = !items.is_sorted_by_key(|item| !is_file(item));
-    if language_split.language.is_some() && items.iter().any(is_file) {
+    if context.language_split.language.is_some() && items.iter().any(is_file) {
         Some("for the linkers; with -x, nvcc would take any file for a source")
     } else if items
         .iter()
@@ -180,16 +162,11 @@ fn bypassing_words(context: &Context, item: &Item) -> Result<Vec<BString>> {
 
 /// nvcc refuses to link with no input of its own. It gets a library that it links anyway.
 fn stand_in_input(context: &Context, has_no_input: bool) -> Result<Option<Edit>> {
-    let Context {
-        machine,
-        cuda,
-        call,
-        ..
-    } = *context;
-    if !has_no_input || !call.links_host() {
+    let cuda = context.cuda;
+    if !has_no_input || !context.call.links_host() {
         return Ok(None);
     }
-    let Some(dir) = cuda.library_dir(machine) else {
+    let Some(dir) = cuda.library_dir(context.machine) else {
         let message = format!("cannot find CUDA's runtime library in {}", cuda.root);
         return Err(Diagnostic::new(message));
     };

@@ -85,12 +85,7 @@ fn if_used(Context { machine, cuda, .. }: &Context) -> Option<Edit> {
 
 /// The real directory, so that a program outlives an overlay, and a change of `/usr/local/cuda`.
 fn rpath(context: &Context) -> Option<Path> {
-    let Context {
-        machine,
-        call,
-        cuda,
-        ..
-    } = *context;
+    let (machine, call, cuda) = (context.machine, context.call, context.cuda);
     // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
     let declines =
         |arg: &Arg| arg.is(opt::fno_rtlib_add_rpath) || arg.text() == "--no-offload-add-rpath";

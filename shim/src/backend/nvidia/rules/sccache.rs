@@ -12,12 +12,7 @@ const DETECTION_SOURCE: &str = "testfile.c";
 pub const OPTIONS: &[Name] = &[opt::fminimize_whitespace];
 
 pub fn edits(context: &Context) -> Result<Vec<Edit>> {
-    let Context {
-        machine,
-        call,
-        cache,
-        ..
-    } = *context;
+    let (machine, call, cache) = (context.machine, context.call, context.cache);
     // A server that has first met hipcc building for AMD passes this.
     let mut edits = Edit::remove_all(&call.args, |arg| arg.is_any(OPTIONS), "only clang has it");
     let mut names = call.files().map(|it| machine.path(it).name());
