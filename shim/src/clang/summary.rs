@@ -35,7 +35,7 @@ const STOPS_BEFORE_LINKING: &[Name] = &[
 ];
 
 /// Options that clang counts as inputs to the linker.
-const LINKER_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
+pub const LINKER_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
 
 const OMITS_RUNTIME: &[Name] = &[opt::no_hip_rt, opt::nostdlib, opt::r, opt::emit_static_lib];
 
@@ -135,20 +135,32 @@ impl Phase {
     }
 }
 
-/// The earliest phase that an option asks for wins, wherever it stands.
 pub fn phase(args: &[Arg]) -> Phase {
     let has_input = args.iter().any(Arg::is_input) || args.has_any(LINKER_INPUTS);
     if !has_input || args.iter().filter_map(Arg::name).any(is_question) {
-        Phase::Query
-    } else if args.has_any(&[opt::M, opt::MM]) {
+        return Phase::Query;
+    }
+    phase_of_work(args, STOPS_BEFORE_LINKING)
+}
+
+/// For a command that is no query. The earliest phase that an option asks for wins, wherever it stands.
+pub fn phase_of_work(args: &[Arg], stops_before_linking: &[Name]) -> Phase {
+    if args.has_any(&[opt::M, opt::MM]) {
         Phase::Dependencies
     } else if args.has(opt::E) {
         Phase::Preprocess
-    } else if args.has_any(STOPS_BEFORE_LINKING) {
+    } else if args.has_any(stops_before_linking) {
         Phase::Compile
     } else {
         Phase::Link
     }
+}
+
+/// What the last option for an rpath says.
+pub fn wants_rpath(args: &[Arg]) -> Option<bool> {
+    let last = args.last_of(&[opt::frtlib_add_rpath, opt::fno_rtlib_add_rpath])?;
+    // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
+    Some(last.is(opt::frtlib_add_rpath) && last.text() != "--no-offload-add-rpath")
 }
 
 fn is_question(name: Name) -> bool {

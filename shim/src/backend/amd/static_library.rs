@@ -10,9 +10,9 @@ use super::rules::{Context, streams};
 use crate::base::{Diagnostic, Result, text};
 use crate::clang::language::Language;
 use crate::clang::opt;
-use crate::clang::summary::Phase;
+use crate::clang::summary::{LINKER_INPUTS, Phase};
 use crate::cmdline::edit::{Change, Edited};
-use crate::cmdline::{Edit, Name, Place, Query};
+use crate::cmdline::{Edit, Place, Query};
 use crate::fatbin::contents::Driver;
 use crate::plan::SCRATCH;
 
@@ -28,9 +28,6 @@ const JOIN: &[&str] = &[
     "-noprofilelib",
     "-fno-sanitize-link-runtime",
 ];
-
-/// `--emit-static-lib` ignores them, and a partial link would not.
-const FOR_LINKER: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
 
 /// Some of the inputs, and the object that a run of their own makes of them.
 struct Part {
@@ -118,7 +115,9 @@ fn run_for(context: &Context, changes: &[Change], part: &Part) -> Vec<BString> {
     let is_own = |index: usize| part.inputs.iter().any(|it| it.index == index);
     let mut edits = Vec::new();
     for (index, arg) in call.indexed() {
-        let is_for_last_run = arg.is_any(&[opt::emit_static_lib, opt::o]) || arg.is_any(FOR_LINKER);
+        // `--emit-static-lib` ignores the linker's options, and a partial link would not.
+        let is_for_last_run =
+            arg.is_any(LINKER_INPUTS) || arg.is_any(&[opt::emit_static_lib, opt::o]);
         if is_for_last_run || (arg.is_input() && !is_own(index)) {
             edits.push(Edit::remove(index, "for another run"));
         }

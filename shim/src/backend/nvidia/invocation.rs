@@ -9,7 +9,7 @@ use crate::backend::arguments::{Arguments, Unapplied};
 use crate::backend::invoked_as::InvokedAs;
 use crate::base::{Diagnostic, Result, text};
 use crate::clang::opt;
-use crate::clang::summary::Phase;
+use crate::clang::summary::{LINKER_INPUTS, Phase, phase_of_work};
 use crate::cmdline::{Arg, Name, Query};
 use crate::machine::{Machine, vars};
 
@@ -20,8 +20,6 @@ const STOPS_BEFORE_LINKING: &[Name] = &[
     opt::offload_device_only,
     options::stops_early,
 ];
-/// With one of these, a command has something to work on even when it names no file.
-const STAND_FOR_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
 
 /// An input file.
 #[derive(Clone, Copy, Debug)]
@@ -98,18 +96,11 @@ impl Invocation {
 
     fn find_phase(&self) -> Phase {
         let args = &self.args;
-        let has_work = !self.inputs.is_empty() || args.has_any(STAND_FOR_INPUTS);
+        let has_work = !self.inputs.is_empty() || args.has_any(LINKER_INPUTS);
         if args.has_any(QUESTIONS) || !has_work {
-            Phase::Query
-        } else if args.has_any(&[opt::M, opt::MM]) {
-            Phase::Dependencies
-        } else if args.has(opt::E) {
-            Phase::Preprocess
-        } else if args.has_any(STOPS_BEFORE_LINKING) {
-            Phase::Compile
-        } else {
-            Phase::Link
+            return Phase::Query;
         }
+        phase_of_work(args, STOPS_BEFORE_LINKING)
     }
 
     /// The arguments with their indices, which edits refer to.

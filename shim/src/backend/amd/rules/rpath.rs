@@ -6,6 +6,7 @@ use super::context::Context;
 use crate::backend::amd::invocation::Invocation;
 use crate::base::{Path, Result, text};
 use crate::clang::opt;
+use crate::clang::summary::wants_rpath;
 use crate::cmdline::{Edit, Place, Query};
 use crate::hip::own_overlay;
 use crate::hip::runtime::Runtime;
@@ -62,10 +63,6 @@ fn asked_by_flags(call: &Invocation) -> Option<bool> {
     if call.summary.offloads_algorithms {
         return Some(true);
     }
-    let switches = [opt::frtlib_add_rpath, opt::fno_rtlib_add_rpath];
     // An rpath too many does no harm, so a config file that clang may not read counts too.
-    let doubtful = call.config.doubtful.last_of(&switches);
-    let last = call.seen().last_of(&switches).or(doubtful)?;
-    // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
-    Some(last.is(opt::frtlib_add_rpath) && last.text() != "--no-offload-add-rpath")
+    wants_rpath(call.seen()).or(wants_rpath(&call.config.doubtful))
 }

@@ -11,9 +11,8 @@ use crate::backend::nvidia::invocation::Invocation;
 use crate::backend::nvidia::options::value_of;
 use crate::base::{Os, Path, Result};
 use crate::clang::opt;
-use crate::cmdline::{Arg, Edit, Name, Place, Query};
-
-const RPATH_SWITCHES: &[Name] = &[opt::frtlib_add_rpath, opt::fno_rtlib_add_rpath];
+use crate::clang::summary::{LINKER_INPUTS, wants_rpath};
+use crate::cmdline::{Arg, Edit, Place, Query};
 
 const STATIC_RUNTIME: &str = "cudart_static";
 
@@ -59,8 +58,7 @@ fn is_wholly_static(call: &Invocation) -> bool {
 }
 
 fn names_static_runtime(call: &Invocation) -> bool {
-    let is_linked =
-        |arg: &&Arg| arg.is_input() || arg.is_any(&[opt::l, opt::Wl_COMMA, opt::Xlinker]);
+    let is_linked = |arg: &&Arg| arg.is_input() || arg.is_any(LINKER_INPUTS);
     let mut words = call.args.iter().filter(is_linked).flat_map(Arg::texts);
     words.any(|it| it.contains_str(STATIC_RUNTIME))
 }
@@ -86,10 +84,7 @@ fn if_used(Context { machine, cuda, .. }: &Context) -> Option<Edit> {
 /// The real directory, so that a program outlives an overlay, and a change of `/usr/local/cuda`.
 fn rpath(context: &Context) -> Option<Path> {
     let (machine, call, cuda) = (context.machine, context.call, context.cuda);
-    // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
-    let declines =
-        |arg: &Arg| arg.is(opt::fno_rtlib_add_rpath) || arg.text() == "--no-offload-add-rpath";
-    if context.os().is_windows() || call.args.last_of(RPATH_SWITCHES).is_some_and(declines) {
+    if context.os().is_windows() || wants_rpath(&call.args) == Some(false) {
         return None;
     }
     let dir = machine.resolved_or_same(&cuda.library_dir(machine)?);
