@@ -3,6 +3,7 @@
 use bstr::BString;
 
 use super::amd::{self, Amd};
+use super::compiler_cache::caller::without_sccaches_language;
 use super::interface::{Backend, Platform};
 use super::invoked_as::InvokedAs;
 use super::launcher;
@@ -23,6 +24,7 @@ pub enum Command {
 
 impl Command {
     pub fn parse(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
+        let typed = &without_sccaches_language(machine, typed);
         let name = machine.settings().hip_platform.as_ref();
         match name.map(|name| name.as_slice()) {
             None | Some(b"amd" | b"hcc") => {

@@ -27,7 +27,6 @@ mod wrapper_headers;
 use bstr::BString;
 
 use super::compiler_cache::Cache;
-use super::compiler_cache::caller::without_sccaches_language;
 use super::install::{HipInstall, Request};
 use super::interface::{Backend, Platform};
 use super::invoked_as::InvokedAs;
@@ -105,11 +104,7 @@ impl<'a> Amd<'a> {
         invoked_as: InvokedAs,
         typed: &[BString],
     ) -> Result<Invocation> {
-        Invocation::read(
-            machine,
-            invoked_as,
-            &without_sccaches_language(machine, typed),
-        )
+        Invocation::read(machine, invoked_as, typed)
     }
 
     /// The call gains what the compiler's own configuration, and its inputs, add to it.

@@ -27,7 +27,6 @@ pub mod toolkit;
 use bstr::{BString, ByteVec};
 
 use super::compiler_cache::Cache;
-use super::compiler_cache::caller::without_sccaches_language;
 use super::hipcc_options;
 use super::install::{HipInstall, Request};
 use super::interface::{Backend, Platform};
@@ -138,11 +137,7 @@ impl<'a> Nvidia<'a> {
             let unset = machine.os().unset_command(vars::HIP_PLATFORM);
             return Err(Diagnostic::new(message).fix(format!("call hipcc, or {unset}")));
         }
-        Invocation::read(
-            machine,
-            invoked_as,
-            &without_sccaches_language(machine, typed),
-        )
+        Invocation::read(machine, invoked_as, typed)
     }
 
     pub fn detect(machine: &'a dyn Machine, call: Invocation) -> Result<Self> {
