@@ -9,8 +9,9 @@ use super::link_inputs::placement;
 use super::wrapper_headers::{self, WrapperHeader};
 use crate::backend::amd::detected::Amd;
 use crate::backend::compiler_cache::Cache;
-use crate::backend::hipcc_options;
+use crate::backend::{hipcc_options, nvidia};
 use crate::base::{Diagnostic, Path, Result};
+use crate::clang::program::Clang;
 use crate::cmdline::Query;
 use crate::machine::Probe;
 use crate::plan::Listing;
@@ -27,7 +28,7 @@ pub struct ProbedFacts {
     pub refusal: Option<Diagnostic>,
     /// Whether the command has `-parallel-jobs`, and this clang takes it.
     pub clang_takes_jobs_flag: bool,
-    pub cache: Result<Option<Cache>>,
+    pub cache: Option<Cache>,
     /// The id of the source, if a prefix map asks for one that is the same in any directory.
     pub cuid: Option<u128>,
     /// Each header of ours that the command needs, and its directory.
@@ -39,34 +40,30 @@ pub struct ProbedFacts {
 }
 
 impl ProbedFacts {
-    pub fn gather(amd: &Amd, probe: &dyn Probe) -> Self {
-        let (machine, call, install) = amd.unpack();
-        let cache = match &install.clang {
-            Ok(clang) if call.compiles() => {
-                let (compiler, args) = (&clang.program.path, call.seen());
-                Cache::find(machine, probe, compiler, call.phase(), args, DIGEST_OPTION)
-            }
-            _ => Ok(None),
+    pub fn gather(amd: &Amd, probe: &dyn Probe) -> Result<Self> {
+        let (machine, call, _) = amd.unpack();
+        let clang = required_clang(amd)?;
+        if let Some(error) = &call.config_error {
+            return Err(error.clone());
+        }
+        let (compiler, args) = (&clang.program.path, call.seen());
+        let cache = match call.compiles() {
+            true => Cache::find(machine, probe, compiler, call.phase(), args, DIGEST_OPTION)?,
+            false => None,
         };
+        let headers = wrapper_headers::needed(amd, clang);
+        let has_jobs_flag = call.args.has(hipcc_options::parallel_jobs_EQ);
         let mut facts = Self {
             default_targets: Defaults::default(),
             targets: None,
             refusal: None,
-            clang_takes_jobs_flag: false,
+            clang_takes_jobs_flag: has_jobs_flag && takes_jobs_flag(probe, compiler),
             cache,
             cuid: cuid::for_mapped_source(machine, call),
-            wrapper_headers: Vec::new(),
+            wrapper_headers: headers.map(|it| (it, probe.provide(&it.file))).collect(),
             dependency_listing: None,
             linker_script: placement::needs_script(machine, call).then(|| linker_script(probe)),
         };
-        let Ok(clang) = &install.clang else {
-            return facts;
-        };
-        let provide = |header: &'static WrapperHeader| (header, probe.provide(&header.file));
-        facts.wrapper_headers = wrapper_headers::needed(amd, clang)
-            .into_iter()
-            .map(provide)
-            .collect();
         if call.has_targets() {
             facts.default_targets = Defaults::gather(amd, probe);
             let defaults = &facts.default_targets;
@@ -80,11 +77,24 @@ impl ProbedFacts {
             facts.refusal = check.run(probe, &selection).err();
             facts.targets = Some(selection);
         }
-        if call.args.has(hipcc_options::parallel_jobs_EQ) {
-            facts.clang_takes_jobs_flag = takes_jobs_flag(probe, &clang.program.path);
-        }
-        facts
+        Ok(facts)
     }
+}
+
+/// A missing HIP is reported first, since it is usually the cause of the other missing parts.
+fn required_clang<'a>(amd: &'a Amd) -> Result<&'a Clang> {
+    let (machine, call, install) = amd.unpack();
+    let needs_headers = call.compiles_hip() && call.summary.allows_gpu_headers;
+    let needs_runtime = call.links_runtime() && install.request.library.is_none();
+    if let Err(no_hip) = &install.hip
+        && (needs_headers || needs_runtime)
+    {
+        let no_clang = install.clang.as_ref().err();
+        let also = no_clang.map(|error| format!("also: {}", error.message));
+        let other_vendor = nvidia::install::suggestion(machine);
+        return Err(no_hip.clone().notes(also).notes(other_vendor));
+    }
+    install.clang()
 }
 
 fn linker_script(probe: &dyn Probe) -> Result<Path> {

@@ -30,7 +30,6 @@ use super::compiler_cache::Cache;
 use super::install::{HipInstall, Request};
 use super::interface::{Backend, Platform};
 use super::invoked_as::InvokedAs;
-use super::nvidia;
 use crate::base::{Path, Result};
 use crate::clang::program::Clang;
 use crate::clang::summary::Phase;
@@ -78,7 +77,9 @@ impl Backend for Amd<'_> {
     }
 
     fn plan(&self, probe: &dyn Probe) -> Result<Plan> {
-        self.apply_rules(&self.gather_facts(probe))
+        let mut facts = ProbedFacts::gather(self, probe)?;
+        facts.dependency_listing = self.listing(probe, facts.clang_takes_jobs_flag);
+        self.apply_rules(&facts)
     }
 
     fn search_dirs(&self) -> Vec<Sourced> {
@@ -123,31 +124,22 @@ impl<'a> Amd<'a> {
         Ok(Self::new(machine, call, install))
     }
 
-    fn gather_facts(&self, probe: &dyn Probe) -> ProbedFacts {
+    /// How the device passes come to list their headers, if the command asks for dependencies.
+    fn listing(&self, probe: &dyn Probe, has_parallel_passes: bool) -> Option<Listing> {
         let (machine, call, _) = self.unpack();
-        let mut facts = ProbedFacts::gather(self, probe);
-        if let Some(request) = dependencies::Request::of(call).filter(|it| it.has_device_passes()) {
-            let lists_all = request.lists_system_headers;
-            facts.dependency_listing =
-                if request.fits_main_run(machine, facts.clang_takes_jobs_flag) {
-                    Some(Listing::InMainRun(device_rules::options(lists_all).into()))
-                } else {
-                    listing_run(machine, probe, call, lists_all).map(Listing::OwnRun)
-                };
+        let request = dependencies::Request::of(call).filter(|it| it.has_device_passes())?;
+        let lists_all = request.lists_system_headers;
+        if request.fits_main_run(machine, has_parallel_passes) {
+            return Some(Listing::InMainRun(device_rules::options(lists_all).into()));
         }
-        facts
+        listing_run(machine, probe, call, lists_all).map(Listing::OwnRun)
     }
 
     fn apply_rules(&self, facts: &ProbedFacts) -> Result<Plan> {
         let (machine, call, install) = self.unpack();
-        let clang = required_clang(self)?;
-        if let Some(error) = &call.config_error {
-            return Err(error.clone());
-        }
-        let cache = facts.cache.clone()?;
-        let targets = facts.targets.clone();
-        let device_code =
-            DeviceCode::decide(self, targets.as_ref().map(|it| it.targets.as_slice()))?;
+        let clang = install.clang()?;
+        let (targets, cache) = (facts.targets.as_ref(), facts.cache.as_ref());
+        let device_code = DeviceCode::decide(self, targets.map(|it| it.targets.as_slice()))?;
         if let Some(refusal) = &facts.refusal {
             return Err(refusal.clone());
         }
@@ -158,20 +150,14 @@ impl<'a> Amd<'a> {
             install,
             clang,
             facts,
-            targets: targets.as_ref(),
+            targets,
             device_code: &device_code,
         };
         let mut changes = rules::changes(&context)?;
         let mut variables = rules::variables(&context);
-        let cache_digest = cache
-            .as_ref()
-            .map(|it| cache_digest::of(&context, it, &changes));
-        changes.extend(
-            cache
-                .iter()
-                .filter_map(|it| cache_digest::spare_device_passes(&context, it)),
-        );
-        variables.extend(cache.as_ref().and_then(Cache::variable));
+        let cache_digest = cache.map(|it| cache_digest::of(&context, it, &changes));
+        changes.extend(cache.and_then(|it| cache_digest::spare_device_passes(&context, it)));
+        variables.extend(cache.and_then(Cache::variable));
         variables.extend(environment(machine, install, clang));
         let (earlier_runs, changes) = static_library::divide(&context, changes)?;
         let listing = facts.dependency_listing.clone();
@@ -190,19 +176,16 @@ impl<'a> Amd<'a> {
                 earlier_runs,
                 dependencies,
                 cache_digest,
-                cmake_linker: None,
-                stale_output: None,
-                optional_argument: None,
-                host_call_audit: None,
                 kernel_warning: default_target::warning(&context),
                 link_audit: link_inputs::audit::wanted(&context),
+                ..Steps::default()
             },
             environment: variables,
             warnings: rules::warnings(&context)?,
             workload: workload::of(&context),
             targets: targets.map(|it| Targets {
                 ids: it.names(),
-                origin: it.origin,
+                origin: it.origin.clone(),
             }),
         })
     }
@@ -219,28 +202,12 @@ fn listing_run(
     let typed = dependencies::listing_words(machine, call, lists_system_headers)?;
     let plan = || -> Result<Vec<BString>> {
         let listing = Amd::detect(machine, Invocation::read(machine, call.invoked_as, &typed)?)?;
-        let facts = ProbedFacts::gather(&listing, probe);
+        let facts = ProbedFacts::gather(&listing, probe)?;
         Ok(listing.apply_rules(&facts)?.arguments.expanded())
     };
     plan()
         .inspect_err(|error| log::warn!("the device passes cannot be listed: {}", error.message))
         .ok()
-}
-
-/// A missing HIP is reported first, since it is usually the cause of the other missing parts.
-fn required_clang<'a>(amd: &'a Amd) -> Result<&'a Clang> {
-    let (machine, call, install) = amd.unpack();
-    let needs_headers = call.compiles_hip() && call.summary.allows_gpu_headers;
-    let needs_runtime = call.links_runtime() && install.request.library.is_none();
-    if let Err(no_hip) = &install.hip
-        && (needs_headers || needs_runtime)
-    {
-        let no_clang = install.clang.as_ref().err();
-        let also = no_clang.map(|error| format!("also: {}", error.message));
-        let other_vendor = nvidia::install::suggestion(machine);
-        return Err(no_hip.clone().notes(also).notes(other_vendor));
-    }
-    install.clang()
 }
 
 /// Windows finds DLLs and clang's helpers through `PATH`, and the SDK does not put itself there.

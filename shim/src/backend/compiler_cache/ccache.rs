@@ -17,7 +17,7 @@ use crate::plan::{CCACHE_SKIP, LineMarker};
 const SCRIPT_READ_LIMIT: usize = 64 << 10;
 
 /// One ccache.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Ccache {
     /// The weakest source first.
     settings: Vec<Setting>,
@@ -25,7 +25,6 @@ pub struct Ccache {
     words: Vec<BString>,
 }
 
-#[derive(Clone)]
 struct Setting {
     origin: BString,
     name: BString,

@@ -19,7 +19,6 @@ use caller::Process;
 use ccache::Ccache;
 
 /// The compiler cache that has a part in a command.
-#[derive(Clone)]
 pub struct Cache {
     /// Present if it has started us, to learn the preprocessed source. If not, we start it: as
     /// `HIP_CLANG_LAUNCHER`, which may also be no cache at all, or under the compiler's name.

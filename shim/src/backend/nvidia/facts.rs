@@ -2,51 +2,45 @@
 
 use super::host_compiler::HostCompiler;
 use super::link_inputs::{self, RdcObject};
-use super::options;
 use super::targets::Targets;
+use super::{headers, options};
 use crate::backend::compiler_cache::Cache;
 use crate::backend::nvidia::detected::Nvidia;
 use crate::base::Result;
-use crate::clang::summary::Phase;
+use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::machine::Probe;
 
 /// The caches would not hash a plain `-D`.
 const DIGEST_OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";
 
-/// Each is an error only once the plan is made.
+/// What planning may know beyond the command, the settings and the install.
 pub struct ProbedFacts {
-    pub targets: Result<Targets>,
     pub rdc_objects: Vec<RdcObject>,
-    /// An error if nvcc would refuse it.
-    pub host: Result<Option<HostCompiler>>,
-    pub cache: Result<Option<Cache>>,
+    pub targets: Targets,
+    /// Only where a HIP source is compiled.
+    pub host: Option<HostCompiler>,
+    pub cache: Option<Cache>,
 }
 
 impl ProbedFacts {
-    pub fn gather(nvidia: &Nvidia, probe: &dyn Probe) -> Self {
+    pub fn gather(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Self> {
         let (machine, call, install) = nvidia.unpack();
-        let rdc_objects = if call.phase == Phase::Link {
-            link_inputs::read(nvidia)
-        } else {
-            Vec::new()
+        let nvcc = &install.cuda()?.nvcc;
+        let rdc_objects = link_inputs::read(nvidia);
+        let targets = targets(nvidia, probe, &rdc_objects)?;
+        check_headers(nvidia)?;
+        let host = checked_host(nvidia, probe)?;
+        let cache = match call.compiles() {
+            true => Cache::find(machine, probe, nvcc, call.phase, &call.args, DIGEST_OPTION)?,
+            false => None,
         };
-        Self {
-            targets: targets(nvidia, probe, &rdc_objects),
+        Ok(Self {
             rdc_objects,
-            cache: match install.cuda() {
-                Ok(cuda) if call.compiles() => Cache::find(
-                    machine,
-                    probe,
-                    &cuda.nvcc,
-                    call.phase,
-                    &call.args,
-                    DIGEST_OPTION,
-                ),
-                _ => Ok(None),
-            },
-            host: checked_host(nvidia, probe),
-        }
+            targets,
+            host,
+            cache,
+        })
     }
 }
 
@@ -69,6 +63,19 @@ fn targets(nvidia: &Nvidia, probe: &dyn Probe, rdc_objects: &[RdcObject]) -> Res
     Ok(targets)
 }
 
+fn check_headers(nvidia: &Nvidia) -> Result<()> {
+    let (machine, call, install) = nvidia.unpack();
+    if !call.compiles_cuda() || call.args.has(opt::no_offload_inc) {
+        return Ok(());
+    }
+    headers::require_nvidia_part(machine, install)?;
+    if machine.settings().warns_of_mismatch.clone()? {
+        headers::require_new_enough(machine, install)?;
+    }
+    Ok(())
+}
+
+/// Fails if nvcc would refuse it.
 fn checked_host(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Option<HostCompiler>> {
     let (machine, call, install) = nvidia.unpack();
     if !call.compiles_cuda() {

@@ -11,6 +11,7 @@ use crate::backend::link_line::{LinkCommand, LinkLine, LinkerWord, Route};
 use crate::backend::nvidia::detected::Nvidia;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::opt;
+use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Query};
 use crate::fatbin::cuda::{self, CodeForm};
 use crate::fatbin::file::Input;
@@ -33,6 +34,9 @@ pub struct RdcObject {
 /// What cannot be read is left to the linkers.
 pub fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
     let (machine, call, _) = nvidia.unpack();
+    if call.phase != Phase::Link {
+        return Vec::new();
+    }
     let line = link_line(nvidia);
     let entries_of = |file: &Path| {
         let path = machine.on_disk(file)?;

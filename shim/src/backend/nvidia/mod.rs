@@ -86,7 +86,7 @@ impl Backend for Nvidia<'_> {
     }
 
     fn plan(&self, probe: &dyn Probe) -> Result<Plan> {
-        self.apply_rules(&ProbedFacts::gather(self, probe))
+        self.apply_rules(&ProbedFacts::gather(self, probe)?)
     }
 
     fn search_dirs(&self) -> Vec<Sourced> {
@@ -157,18 +157,14 @@ impl<'a> Nvidia<'a> {
     fn apply_rules(&self, facts: &ProbedFacts) -> Result<Plan> {
         let (machine, call, install) = self.unpack();
         let cuda = install.cuda()?;
-        let targets = facts.targets.clone()?;
-        check_headers(self)?;
-        let host = facts.host.as_ref().map_err(Clone::clone)?.as_ref();
-        let cache = facts.cache.as_ref().map_err(Clone::clone)?.as_ref();
-
+        let (targets, cache) = (&facts.targets, facts.cache.as_ref());
         let context = Context {
             machine,
             call,
             install,
             cuda,
-            host,
-            targets: &targets,
+            host: facts.host.as_ref(),
+            targets,
             cache,
             rdc_objects: &facts.rdc_objects,
             language_split: &LanguageSplit::of(machine.os(), call),
@@ -188,38 +184,24 @@ impl<'a> Nvidia<'a> {
             steps: Steps {
                 scratch_files: rules::device_link::scratch_files(&context),
                 earlier_runs,
-                dependencies: None,
                 cmake_linker: cmake_trial::linker(machine, call),
                 stale_output: rules::static_library::output(&context),
                 optional_argument: rules::device::portable_ptx_option(&context)
                     .filter(|_| call.phase >= Phase::Compile),
-                kernel_warning: None,
-                link_audit: None,
                 host_call_audit: audit,
                 cache_digest: cache.map(|cache| listing::cache_digest(&context, cache, &changes)),
+                ..Steps::default()
             },
             arguments: Edited::new(&call.args, changes),
             environment,
-            warnings: warnings(machine, call, &targets),
+            warnings: warnings(machine, call, targets),
             workload: workload(machine, call),
             targets: has_targets.then(|| Targets {
                 ids: targets.names(),
-                origin: targets.origin,
+                origin: targets.origin.clone(),
             }),
         })
     }
-}
-
-fn check_headers(nvidia: &Nvidia) -> Result<()> {
-    let (machine, call, install) = nvidia.unpack();
-    if !call.compiles_cuda() || call.args.has(opt::no_offload_inc) {
-        return Ok(());
-    }
-    headers::require_nvidia_part(machine, install)?;
-    if machine.settings().warns_of_mismatch.clone()? {
-        headers::require_new_enough(machine, install)?;
-    }
-    Ok(())
 }
 
 fn warnings(

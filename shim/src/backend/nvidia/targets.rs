@@ -21,7 +21,6 @@ const SUFFIXES: [char; 2] = ['a', 'f'];
 pub const FLAGS: &[Name] = &[opt::offload_arch_EQ, opt::no_offload_arch_EQ];
 
 /// The targets of one command.
-#[derive(Clone)]
 pub struct Targets {
     /// Those of `--offload-arch`, of a link's inputs, of an overlay's list or of this machine, which nvcc has to be told.
     pub offloaded: Vec<String>,

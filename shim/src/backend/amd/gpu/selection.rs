@@ -15,7 +15,6 @@ use crate::machine::settings::Settings;
 use crate::machine::{Guess, Origin};
 
 /// The targets of one command, sorted.
-#[derive(Clone)]
 pub struct Selection {
     pub targets: Vec<Target>,
     /// Those that no option names, and that clang has to be told.

@@ -11,7 +11,7 @@ pub fn dependencies(context: &Context) -> Result<Vec<Edit>> {
 
 pub fn cache_digest(context: &Context) -> Result<Vec<Edit>> {
     let why = "the launcher may be a cache, so it gets a digest of what it cannot see";
-    let is_launcher = matches!(&context.facts.cache, Ok(Some(cache)) if cache.is_launcher());
+    let is_launcher = context.facts.cache.iter().any(|it| it.is_launcher());
     Ok(note_if(is_launcher, why))
 }
 

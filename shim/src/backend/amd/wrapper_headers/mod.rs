@@ -83,8 +83,8 @@ const ALL: &[WrapperHeader] = &[
     )),
 ];
 
-pub fn needed(amd: &Amd, clang: &Clang) -> Vec<&'static WrapperHeader> {
-    ALL.iter().filter(|it| (it.is_needed)(amd, clang)).collect()
+pub fn needed(amd: &Amd, clang: &Clang) -> impl Iterator<Item = &'static WrapperHeader> {
+    ALL.iter().filter(|it| (it.is_needed)(amd, clang))
 }
 
 fn uses_libstdcxx(amd: &Amd) -> bool {
