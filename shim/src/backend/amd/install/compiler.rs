@@ -10,16 +10,12 @@ use crate::hip::layout;
 use crate::hip::rejected::{Part, Reason, RejectedCandidates};
 use crate::machine::{Machine, Sourced, advice, pattern};
 
-/// How far the user's settings alone decide the compiler.
-pub enum BySettings {
-    Decided {
-        clang: Result<Clang>,
-        guide: Option<Bitcode>,
-    },
-    Open {
-        guide: Option<Bitcode>,
-        too_old: Vec<Clang>,
-    },
+/// One search for a compiler, through all of its places.
+pub struct ClangSearch<'a> {
+    machine: &'a dyn Machine,
+    /// That of the compiler, once one is chosen.
+    pub guide: Option<Bitcode>,
+    too_old: Vec<Clang>,
 }
 
 /// Somewhere to look for a compiler.
@@ -28,192 +24,128 @@ enum Place<'a> {
     SearchPath,
 }
 
-/// A compiler that was found, before it is judged.
-struct Candidate {
-    clang: Clang,
-    is_hipshim: bool,
-}
-
-/// The compiler that fits best, and why others do not.
-#[derive(Default)]
-struct Choice {
-    best: Option<Clang>,
-    rejected: Vec<(Clang, Reason)>,
-}
-
-impl BySettings {
-    pub fn chosen(&self) -> Option<&Clang> {
-        match self {
-            Self::Decided { clang, .. } => clang.as_ref().ok(),
-            Self::Open { .. } => None,
+impl<'a> ClangSearch<'a> {
+    pub fn new(machine: &'a dyn Machine, request: &Request) -> Self {
+        Self {
+            machine,
+            guide: libraries::named(machine, request),
+            too_old: Vec::new(),
         }
     }
-}
 
-/// `HIP_CLANG_PATH`, else a clang in the named ROCm root, else one in the named HIP root.
-pub fn by_settings(
-    machine: &dyn Machine,
-    request: &Request,
-    rejected: &mut RejectedCandidates,
-) -> BySettings {
-    let guide = libraries::named(machine, request);
-    if let Some(clang) = request.settled_clang.clone() {
-        return BySettings::Decided {
-            clang: Ok(clang),
-            guide,
-        };
-    }
-    if let Some(dir) = &request.clang {
-        let clang = in_named_dir(machine, dir, wanted_major(&guide), rejected);
-        return BySettings::Decided { clang, guide };
-    }
-
-    let mut roots = Vec::new();
-    if let Some(root) = &request.rocm {
-        roots.push((root, guide.clone()));
-    }
-    if let Some(root) = &request.hip {
+    /// `HIP_CLANG_PATH`, else a clang in the named ROCm root, else one in the named HIP root. `None`
+    /// if the settings leave it open.
+    pub fn by_settings(
+        &mut self,
+        request: &Request,
+        rejected: &mut RejectedCandidates,
+    ) -> Option<Result<Clang>> {
+        if let Some(clang) = &request.settled_clang {
+            return Some(Ok(clang.clone()));
+        }
+        if let Some(dir) = &request.clang {
+            return Some(self.in_named_dir(dir, rejected));
+        }
+        if let Some(root) = &request.rocm
+            && let Some(clang) = self.look(&Place::Root(root), rejected)
+        {
+            return Some(Ok(clang));
+        }
+        let root = request.hip.as_ref()?;
         // Named alone, HIP's root gives the device libraries too.
-        let own_guide = if request.names_no_libraries() {
-            Bitcode::first_in(machine, root)
-        } else {
-            guide.clone()
-        };
-        roots.push((root, own_guide));
+        if request.names_no_libraries() {
+            self.guide = Bitcode::first_in(self.machine, root);
+        }
+        self.look(&Place::Root(root), rejected).map(Ok)
     }
-    let mut too_old = Vec::new();
-    for (root, guide) in roots {
-        let choice = look(machine, &Place::Root(root), wanted_major(&guide), rejected);
-        if let Some(clang) = choice.best {
-            return BySettings::Decided {
-                clang: Ok(clang),
-                guide,
+
+    /// The one in the discovered root, on `PATH`, or in the root of the device libraries.
+    pub fn discover(
+        &mut self,
+        libraries: &libraries::Finder,
+        rejected: &mut RejectedCandidates,
+    ) -> Result<Clang> {
+        let request = libraries.request;
+        if request.names_no_libraries() {
+            self.guide = libraries.discover(rejected);
+        }
+        let discovered_root = libraries.rocm.filter(|_| request.rocm.is_none());
+        let guides_dir = self.guide.as_ref().map(|guide| guide.dir.clone());
+        let guides_root = guides_dir.as_ref().and_then(Sourced::container);
+        let places = [
+            discovered_root.map(Place::Root),
+            Some(Place::SearchPath),
+            guides_root.map(Place::Root),
+        ];
+        let found = places
+            .iter()
+            .flatten()
+            .find_map(|it| self.look(it, rejected));
+        let clang = found.or_else(|| self.newest_of_too_old());
+        clang.ok_or_else(|| failure::no_clang(self.machine, rejected, self.wanted_major()))
+    }
+
+    fn in_named_dir(&mut self, dir: &Sourced, rejected: &mut RejectedCandidates) -> Result<Clang> {
+        let machine = self.machine;
+        advice::require_dir(machine, "clang", dir)?;
+        if let Some(clang) = Clang::plain_in(machine, dir) {
+            if clang.is_hipshim(machine) {
+                return Err(failure::is_ourselves(machine.os(), &clang));
+            }
+            return Ok(clang);
+        }
+        let found = self.choose(std::slice::from_ref(dir), rejected);
+        let clang = found.or_else(|| self.newest_of_too_old());
+        let fault = "has no clang++ or clang";
+        clang.ok_or_else(|| advice::wrong_path(machine.os(), "clang", dir, fault))
+    }
+
+    fn look(&mut self, place: &Place, rejected: &mut RejectedCandidates) -> Option<Clang> {
+        if let Some(clang) = at_a_glance(self.machine, place, self.wanted_major()) {
+            return Some(clang);
+        }
+        let Place::Root(root) = place else {
+            return self.choose(&Clang::search_path(self.machine), rejected);
+        };
+        let found = self.choose(&dirs_in(self.machine, root, None), rejected);
+        if found.is_none() {
+            rejected.reject(Part::Clang, root, Reason::NoUsableClang);
+        }
+        found
+    }
+
+    /// The nearest clang that can read bitcode of the wanted major. With no such major, the first.
+    fn choose(&mut self, dirs: &[Sourced], rejected: &mut RejectedCandidates) -> Option<Clang> {
+        let (machine, wanted) = (self.machine, self.wanted_major());
+        let mut usable = Vec::new();
+        for clang in dirs.iter().flat_map(|it| Clang::all_in(machine, it)) {
+            if clang.is_hipshim(machine) {
+                rejected.reject(Part::Clang, &clang.program, Reason::IsHipshim);
+                continue;
+            }
+            let Some(bitcode_major) = wanted else {
+                return Some(clang);
             };
+            if clang.capabilities.reads_bitcode_of(wanted) {
+                usable.push(clang);
+            } else {
+                let reason = Reason::ClangTooOld { bitcode_major };
+                rejected.reject(Part::Clang, &clang.program, reason);
+                self.too_old.push(clang);
+            }
         }
-        too_old.extend(choice.into_too_old());
+        let unknown_last = |clang: &Clang| clang.major.unwrap_or(u32::MAX);
+        usable.into_iter().min_by_key(unknown_last)
     }
-    BySettings::Open { guide, too_old }
-}
 
-/// The compiler and its guide. If the settings left it open, it is the one in the discovered root,
-/// on `PATH`, or in the root of the device libraries.
-pub fn settle(
-    by_settings: BySettings,
-    libraries: &libraries::Finder,
-    rejected: &mut RejectedCandidates,
-) -> (Result<Clang>, Option<Bitcode>) {
-    let (machine, request) = (libraries.search.machine, libraries.request);
-    let (mut guide, mut too_old) = match by_settings {
-        BySettings::Decided { clang, guide } => return (clang, guide),
-        BySettings::Open { guide, too_old } => (guide, too_old),
-    };
-    if request.names_no_libraries() {
-        guide = libraries.discover(rejected);
+    fn wanted_major(&self) -> Option<u32> {
+        self.guide.as_ref()?.llvm
     }
-    let wanted = wanted_major(&guide);
 
-    let discovered_root = libraries.rocm.filter(|_| request.rocm.is_none());
-    let guides_root = guide.as_ref().and_then(|guide| guide.dir.container());
-    let places = [
-        discovered_root.map(Place::Root),
-        Some(Place::SearchPath),
-        guides_root.map(Place::Root),
-    ];
-    for place in places.iter().flatten() {
-        let choice = look(machine, place, wanted, rejected);
-        if let Some(clang) = choice.best {
-            return (Ok(clang), guide);
-        }
-        too_old.extend(choice.into_too_old());
+    /// The first of those with the highest major. It still serves commands that need no device libraries.
+    fn newest_of_too_old(&mut self) -> Option<Clang> {
+        self.too_old.drain(..).rev().max_by_key(|clang| clang.major)
     }
-    // It still serves commands that need no device libraries.
-    let clang = newest(too_old).ok_or_else(|| failure::no_clang(machine, rejected, wanted));
-    (clang, guide)
-}
-
-/// The nearest clang that can read bitcode of the wanted major. With no such major, the first.
-fn choose(candidates: impl Iterator<Item = Candidate>, wanted: Option<u32>) -> Choice {
-    let mut choice = Choice::default();
-    let mut usable = Vec::new();
-    for Candidate { clang, is_hipshim } in candidates {
-        if is_hipshim {
-            choice.rejected.push((clang, Reason::IsHipshim));
-            continue;
-        }
-        let Some(bitcode_major) = wanted else {
-            choice.best = Some(clang);
-            return choice;
-        };
-        if clang.capabilities.reads_bitcode_of(wanted) {
-            usable.push(clang);
-        } else {
-            choice
-                .rejected
-                .push((clang, Reason::ClangTooOld { bitcode_major }));
-        }
-    }
-    let unknown_last = |clang: &Clang| clang.major.unwrap_or(u32::MAX);
-    choice.best = usable.into_iter().min_by_key(unknown_last);
-    choice
-}
-
-impl Choice {
-    fn into_too_old(self) -> Vec<Clang> {
-        let rejected = self.rejected.into_iter();
-        let too_old = rejected.filter(|(_, reason)| matches!(reason, Reason::ClangTooOld { .. }));
-        too_old.map(|(clang, _)| clang).collect()
-    }
-}
-
-fn wanted_major(guide: &Option<Bitcode>) -> Option<u32> {
-    guide.as_ref()?.llvm
-}
-
-/// The first of those with the highest major.
-fn newest(clangs: Vec<Clang>) -> Option<Clang> {
-    clangs.into_iter().rev().max_by_key(|clang| clang.major)
-}
-
-fn in_named_dir(
-    machine: &dyn Machine,
-    dir: &Sourced,
-    wanted: Option<u32>,
-    rejected: &mut RejectedCandidates,
-) -> Result<Clang> {
-    advice::require_dir(machine, "clang", dir)?;
-    if let Some(clang) = Clang::plain_in(machine, dir) {
-        if clang.is_hipshim(machine) {
-            return Err(failure::is_ourselves(machine.os(), &clang));
-        }
-        return Ok(clang);
-    }
-    let mut choice = choose_in(machine, std::slice::from_ref(dir), wanted, rejected);
-    let found = choice.best.take().or_else(|| newest(choice.into_too_old()));
-    let fault = "has no clang++ or clang";
-    found.ok_or_else(|| advice::wrong_path(machine.os(), "clang", dir, fault))
-}
-
-fn look(
-    machine: &dyn Machine,
-    place: &Place,
-    wanted: Option<u32>,
-    rejected: &mut RejectedCandidates,
-) -> Choice {
-    if let Some(clang) = at_a_glance(machine, place, wanted) {
-        return Choice {
-            best: Some(clang),
-            rejected: Vec::new(),
-        };
-    }
-    let dirs = match place {
-        Place::Root(root) => dirs_in(machine, root, None),
-        Place::SearchPath => Clang::search_path(machine),
-    };
-    let choice = choose_in(machine, &dirs, wanted, rejected);
-    if let (None, Place::Root(root)) = (&choice.best, place) {
-        rejected.reject(Part::Clang, root, Reason::NoUsableClang);
-    }
-    choice
 }
 
 /// A clang that none could beat, found without listing a directory. That keeps the usual start short.
@@ -234,24 +166,6 @@ fn at_a_glance(machine: &dyn Machine, place: &Place, wanted: Option<u32>) -> Opt
         let plain = Clang::plain_in(machine, dir).filter(fits);
         plain.or_else(|| Clang::numbered_in(machine, dir, major).filter(fits))
     })
-}
-
-fn choose_in(
-    machine: &dyn Machine,
-    dirs: &[Sourced],
-    wanted: Option<u32>,
-    rejected: &mut RejectedCandidates,
-) -> Choice {
-    let clangs = dirs.iter().flat_map(|it| Clang::all_in(machine, it));
-    let candidates = clangs.map(|clang| Candidate {
-        is_hipshim: clang.is_hipshim(machine),
-        clang,
-    });
-    let choice = choose(candidates, wanted);
-    for (clang, reason) in &choice.rejected {
-        rejected.reject(Part::Clang, &clang.program, *reason);
-    }
-    choice
 }
 
 /// The directories of a root that may hold a clang. With a major version, no directory is listed.

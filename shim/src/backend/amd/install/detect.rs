@@ -3,7 +3,8 @@
 use std::ops::Deref;
 
 use super::bitcode::Bitcode;
-use super::{compiler, failure, libraries, request, wanted_version};
+use super::compiler::ClangSearch;
+use super::{failure, libraries, request, wanted_version};
 use crate::backend::install::{HipInstall, Request};
 use crate::base::Result;
 use crate::clang::program::Clang;
@@ -42,8 +43,9 @@ impl Install {
         let mut rejected = RejectedCandidates::default();
 
         // A compiler that the settings lead to comes first, since it suggests places for HIP.
-        let named = compiler::by_settings(machine, &request, &mut rejected);
-        let named_clang = named.chosen().cloned();
+        let mut compiler = ClangSearch::new(machine, &request);
+        let named = compiler.by_settings(&request, &mut rejected);
+        let named_clang = named.clone().and_then(Result::ok);
         let search = request.search(machine, named_clang.clone());
         let mut shared = HipInstall::find(request, &search, rejected);
 
@@ -52,8 +54,8 @@ impl Install {
             request: &shared.request,
             rocm: shared.rocm.as_ref(),
         };
-        let (clang, guide) = compiler::settle(named, &libraries, &mut shared.rejected);
-        let found = libraries.find(clang.as_ref().ok(), guide, &mut shared.rejected);
+        let clang = named.unwrap_or_else(|| compiler.discover(&libraries, &mut shared.rejected));
+        let found = libraries.find(clang.as_ref().ok(), compiler.guide, &mut shared.rejected);
         let bitcode = found.and_then(|bitcode| check_readable(machine, &clang, bitcode));
         Ok(Self {
             shared,
