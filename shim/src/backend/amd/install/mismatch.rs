@@ -18,15 +18,9 @@ pub fn check(machine: &dyn Machine, install: &Install, rival: Option<&Path>) -> 
         ));
     }
     if let Some(version) = &hip.version {
-        let comparison = Comparison {
-            machine,
-            install,
-            hip,
-            version,
-        };
-        odd_parts.extend(comparison.odd_runtime());
-        odd_parts.extend(comparison.odd_compiler());
-        odd_parts.extend(comparison.odd_bitcode());
+        odd_parts.extend(odd_runtime(machine, install, version));
+        odd_parts.extend(odd_compiler(machine, install, hip));
+        odd_parts.extend(odd_bitcode(machine, install, hip));
     }
     if odd_parts.is_empty() {
         return None;
@@ -49,51 +43,40 @@ pub fn check(machine: &dyn Machine, install: &Install, rival: Option<&Path>) -> 
     Some(warning)
 }
 
-/// Compares each part with the version of the headers.
-struct Comparison<'a> {
-    machine: &'a dyn Machine,
-    install: &'a Install,
-    hip: &'a Hip,
-    version: &'a Version,
+/// Only the major counts: the library's name holds no more, and minor releases are compatible.
+fn odd_runtime(machine: &dyn Machine, install: &Install, headers: &Version) -> Option<String> {
+    let runtime = install.runtime(machine).ok()?;
+    let major = runtime.major(machine)?;
+    let dir = runtime.dir;
+    (major != headers.major).then(|| format!("the runtime is from HIP {major}: {dir}"))
 }
 
-impl Comparison<'_> {
-    /// Only the major counts: the library's name holds no more, and minor releases are compatible.
-    fn odd_runtime(&self) -> Option<String> {
-        let runtime = self.install.runtime(self.machine).ok()?;
-        let major = runtime.major(self.machine)?;
-        let dir = runtime.dir;
-        (major != self.version.major).then(|| format!("the runtime is from HIP {major}: {dir}"))
-    }
+fn odd_compiler(machine: &dyn Machine, install: &Install, hip: &Hip) -> Option<String> {
+    let clang = install.clang.as_ref().ok()?;
+    let version = || release::of_clang(machine, clang);
+    note_if_odd(hip, "the compiler is", &clang.program, version)
+}
 
-    fn odd_compiler(&self) -> Option<String> {
-        let clang = self.install.clang.as_ref().ok()?;
-        if self.is_inside_hip(&clang.program) {
-            return None;
-        }
-        let other = release::of_clang(self.machine, clang)?;
-        self.note_if_odd("the compiler is", &other, &clang.program)
-    }
+fn odd_bitcode(machine: &dyn Machine, install: &Install, hip: &Hip) -> Option<String> {
+    let dir = &install.bitcode.as_ref().ok()?.dir;
+    let version = || match dir.container() {
+        Some(root) => release::of_root(machine, &root.path),
+        None => release::around(machine, &dir.path),
+    };
+    note_if_odd(hip, "the device libraries are", dir, version)
+}
 
-    fn odd_bitcode(&self) -> Option<String> {
-        let dir = &self.install.bitcode.as_ref().ok()?.dir;
-        if self.is_inside_hip(dir) {
-            return None;
-        }
-        let other = match dir.container() {
-            Some(root) => release::of_root(self.machine, &root.path)?,
-            None => release::around(self.machine, &dir.path)?,
-        };
-        self.note_if_odd("the device libraries are", &other, dir)
+/// The version of a part inside HIP's root is not looked up.
+fn note_if_odd(
+    hip: &Hip,
+    subject: &str,
+    part: &Sourced,
+    version: impl Fn() -> Option<Version>,
+) -> Option<String> {
+    if part.container().is_some_and(|it| it.path == hip.root.path) {
+        return None;
     }
-
-    fn is_inside_hip(&self, part: &Sourced) -> bool {
-        part.container()
-            .is_some_and(|root| root.path == self.hip.root.path)
-    }
-
-    fn note_if_odd(&self, subject: &str, other: &Version, part: &Sourced) -> Option<String> {
-        let differs = other.release() != self.version.release();
-        differs.then(|| format!("{subject} from HIP {other}: {part}"))
-    }
+    let other = version()?;
+    let differs = other.release() != hip.version.as_ref()?.release();
+    differs.then(|| format!("{subject} from HIP {other}: {part}"))
 }
