@@ -1,5 +1,6 @@
 //! The words of a command, and the options and inputs that they form.
 
+use std::fmt;
 use std::rc::Rc;
 
 use bstr::{BStr, BString, ByteSlice};
@@ -106,5 +107,12 @@ impl Arg {
             Some(word) => word.text.as_bstr(),
             None => self.joined_value(),
         }
+    }
+}
+
+/// As a message shows it: the words, with spaces between.
+impl fmt::Display for Arg {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        bstr::join(" ", self.texts()).as_bstr().fmt(formatter)
     }
 }

@@ -233,22 +233,13 @@ impl Translations {
                 continue;
             };
             let texts = self.translate(spelling, &arg)?;
-            let typed = bstr::join(" ", arg.texts());
-            let meaning = if texts.is_empty() {
-                "nothing".into()
-            } else {
-                bstr::join(" ", &texts)
+            let meaning = match texts.is_empty() {
+                true => BString::from("nothing"),
+                false => bstr::join(" ", &texts).into(),
             };
-            self.notes.push(format!(
-                "{} is taken as {}",
-                typed.as_bstr(),
-                meaning.as_bstr()
-            ));
-            words.extend(
-                texts
-                    .into_iter()
-                    .map(|text| Word::new(text, arg.source().clone())),
-            );
+            self.notes.push(format!("{arg} is taken as {meaning}"));
+            let word = |text| Word::new(text, arg.source().clone());
+            words.extend(texts.into_iter().map(word));
         }
         Ok(words)
     }

@@ -1,8 +1,6 @@
 //! Each target's device libraries, as clang would pick them.
 
-use std::fmt;
-
-use bstr::{BString, ByteSlice};
+use bstr::ByteSlice;
 
 use super::code_object::{self, abi_library};
 use super::switches::{Switches, is_switch};
@@ -21,13 +19,6 @@ pub struct List {
     pub files: Vec<String>,
 }
 
-/// What keeps us from making the lists.
-pub enum Obstacle {
-    Argument(Vec<BString>),
-    CodeObjectVersion,
-    Target(Target),
-}
-
 /// What the lists depend on.
 pub struct Picker<'a> {
     pub machine: &'a dyn Machine,
@@ -40,22 +31,23 @@ pub struct Picker<'a> {
 }
 
 impl Picker<'_> {
-    pub fn lists(&self, targets: &[Target]) -> Result<Vec<List>, Obstacle> {
+    /// The error names what a list cannot express.
+    pub fn lists(&self, targets: &[Target]) -> Result<Vec<List>, String> {
         if let Some(arg) = self.args.iter().find(|arg| self.is_beyond_lists(arg)) {
-            return Err(Obstacle::Argument(arg.texts()));
+            return Err(arg.to_string());
         }
         let is_supported = |version: u32| {
             version <= code_object::WITHOUT_ABI_LIBRARY || self.has(&abi_library(version))
         };
         if !self.code_object.is_some_and(is_supported) {
-            return Err(Obstacle::CodeObjectVersion);
+            return Err("a code object version that this bitcode lacks".to_owned());
         }
 
         let mut lists = Vec::new();
         for target in targets.iter().cloned() {
             match self.files(&target) {
                 Some(files) => lists.push(List { target, files }),
-                None => return Err(Obstacle::Target(target)),
+                None => return Err(format!("the target {target}")),
             }
         }
         Ok(lists)
@@ -71,10 +63,12 @@ impl Picker<'_> {
             files.push("hip.bc".to_owned());
         }
         files.extend(["ocml.bc".to_owned(), "ockl.bc".to_owned()]);
-        for library in Switches::read(self.args, target).control_libraries() {
+        for (stem, is_on) in Switches::read(self.args, target).control_libraries() {
+            let [on, off] = ["on", "off"].map(|state| format!("oclc_{stem}_{state}.bc"));
+            let (taken, other) = if is_on { (on, off) } else { (off, on) };
             // Releases drop libraries as clang takes over their work, and then drop both variants.
-            if self.has(&library.file()) || self.has(&library.opposite_file()) {
-                files.push(library.file());
+            if self.has(&taken) || self.has(&other) {
+                files.push(taken);
             }
         }
         files.push(isa);
@@ -114,18 +108,6 @@ impl Picker<'_> {
             Some(opt::fsanitize_EQ) => self.may_sanitize && arg.value().contains_str("address"),
             Some(name) => name.spelling().starts_with("-cl-"),
             None => false,
-        }
-    }
-}
-
-impl fmt::Display for Obstacle {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Argument(words) => bstr::join(" ", words).as_bstr().fmt(formatter),
-            Self::CodeObjectVersion => {
-                formatter.write_str("a code object version that this bitcode lacks")
-            }
-            Self::Target(target) => write!(formatter, "the target {target}"),
         }
     }
 }

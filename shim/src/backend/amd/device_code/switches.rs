@@ -30,12 +30,6 @@ pub struct Switches<'a> {
     args: Vec<Arg>,
 }
 
-/// A library that exists in an `on` and an `off` variant.
-pub struct ControlLibrary {
-    stem: &'static str,
-    is_on: bool,
-}
-
 pub fn is_switch(arg: &Arg) -> bool {
     arg.is_any(ALL.as_flattened())
 }
@@ -91,31 +85,15 @@ impl<'a> Switches<'a> {
         self.get(FAST_MATH, false) && math::APPROXIMATE.is_taken_back(&self.args)
     }
 
-    /// In link order.
-    pub fn control_libraries(&self) -> [ControlLibrary; 5] {
+    /// In link order: the stem of each, and whether its `on` variant is taken.
+    pub fn control_libraries(&self) -> [(&'static str, bool); 5] {
         let flushes_by_default = self.target.flushes_denormals_by_default();
-        let library = |stem: &'static str, is_on: bool| ControlLibrary { stem, is_on };
         [
-            library("daz_opt", self.get(FLUSH_DENORMALS, flushes_by_default)),
-            library("unsafe_math", self.is_allowed(UNSAFE_MATH, &math::UNSAFE)),
-            library("finite_only", self.is_allowed(FINITE_MATH, &math::FINITE)),
-            library("correctly_rounded_sqrt", self.get(ROUNDED_SQRT, true)),
-            library("wavefrontsize64", self.wavefront_size() == Some(64)),
+            ("daz_opt", self.get(FLUSH_DENORMALS, flushes_by_default)),
+            ("unsafe_math", self.is_allowed(UNSAFE_MATH, &math::UNSAFE)),
+            ("finite_only", self.is_allowed(FINITE_MATH, &math::FINITE)),
+            ("correctly_rounded_sqrt", self.get(ROUNDED_SQRT, true)),
+            ("wavefrontsize64", self.wavefront_size() == Some(64)),
         ]
-    }
-}
-
-impl ControlLibrary {
-    pub fn file(&self) -> String {
-        self.variant(self.is_on)
-    }
-
-    pub fn opposite_file(&self) -> String {
-        self.variant(!self.is_on)
-    }
-
-    fn variant(&self, is_on: bool) -> String {
-        let state = if is_on { "on" } else { "off" };
-        format!("oclc_{}_{state}.bc", self.stem)
     }
 }

@@ -1,6 +1,6 @@
 //! Everything that a rule may look at.
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use crate::backend::compiler_cache::Cache;
 use crate::backend::nvidia::host_compiler::HostCompiler;
@@ -58,9 +58,6 @@ impl Context<'_> {
 
 /// The error for an option that cannot be translated.
 pub fn no_equivalent(arg: &Arg) -> Diagnostic {
-    let typed = bstr::join(" ", arg.texts());
-    Diagnostic::new(format!("nvcc has no equivalent of '{}'", typed.as_bstr())).note(format!(
-        "it is in {}, and HIP_PLATFORM is nvidia",
-        arg.source()
-    ))
+    let note = format!("it is in {}, and HIP_PLATFORM is nvidia", arg.source());
+    Diagnostic::new(format!("nvcc has no equivalent of '{arg}'")).note(note)
 }
