@@ -79,3 +79,12 @@ impl Row {
         }
     }
 }
+
+/// In a table whose rows start with spellings that have spaces between: the word's spelling, and the
+/// rest of its row.
+pub fn look_up<T: Copy>(table: &[(&'static str, T)], word: &[u8]) -> Option<(&'static str, T)> {
+    table.iter().find_map(|(spellings, rest)| {
+        let spelling = spellings.split(' ').find(|it| it.as_bytes() == word)?;
+        Some((spelling, *rest))
+    })
+}

@@ -7,8 +7,9 @@ use crate::backend::meaning::{Effect, effect_of};
 use crate::base::{Diagnostic, Result};
 use crate::clang::table::quietly;
 use crate::cmdline::arg::{Meaning, Word};
-use crate::cmdline::table::{Row, Shape};
+use crate::cmdline::table::{Row, Shape, look_up};
 use crate::cmdline::{Arg, Name};
+use Treatment::{ByValue, Ignored, Refused, Renamed, Translated, Unwrapped};
 
 const NVCC_OPTION: Name = Name::declare("an option of nvcc");
 
@@ -16,138 +17,107 @@ const NAME_TARGETS: &str =
     "name AMD's GPUs, as in --offload-arch=gfx90a, or set HIP_PLATFORM=nvidia";
 const REMOVE: &str = "remove it; there is nothing like it for AMD's GPUs";
 
-/// An option's spellings, whether it has a value, and what becomes of it.
-const TABLE: &[(&str, Arity, Treatment)] = {
-    use Arity::{Flag, Valued};
-    use Treatment::{ByValue, Ignored, Refused, Renamed, Translated, Unwrapped};
-    &[
-        ("-dc --device-c", Flag, Translated("-fgpu-rdc -c")),
-        ("-dw --device-w", Flag, Translated("-fno-gpu-rdc -c")),
-        ("-dryrun --dryrun", Flag, Translated("-###")),
-        ("-keep --keep", Flag, Translated("-save-temps")),
-        ("--generate-dependencies", Flag, Translated("-M")),
-        ("--generate-nonsystem-dependencies", Flag, Translated("-MM")),
-        (
-            "--generate-dependencies-with-compile",
-            Flag,
-            Translated("-MD"),
+/// The spellings of each option with no value, and what becomes of it.
+const FLAGS: &[(&str, Treatment)] = &[
+    ("-dc --device-c", Translated("-fgpu-rdc -c")),
+    ("-dw --device-w", Translated("-fno-gpu-rdc -c")),
+    ("-dryrun --dryrun", Translated("-###")),
+    ("-keep --keep", Translated("-save-temps")),
+    ("--generate-dependencies", Translated("-M")),
+    ("--generate-nonsystem-dependencies", Translated("-MM")),
+    ("--generate-dependencies-with-compile", Translated("-MD")),
+    (
+        "--generate-nonsystem-dependencies-with-compile",
+        Translated("-MMD"),
+    ),
+    ("--generate-dependency-targets", Translated("-MP")),
+    (
+        "-res-usage --resource-usage",
+        Translated("-Rpass-analysis=kernel-resource-usage"),
+    ),
+    // Clang always does what these ask for.
+    (
+        "-expt-relaxed-constexpr --expt-relaxed-constexpr",
+        Translated(""),
+    ),
+    ("-extended-lambda --extended-lambda", Translated("")),
+    (
+        "-expt-extended-lambda --expt-extended-lambda",
+        Translated(""),
+    ),
+    ("-forward-unknown-to-host-compiler", Translated("")),
+    // A compile with one of these works under AMD's hipcc, which ignores them too.
+    (
+        "-use_fast_math --use_fast_math",
+        Ignored("pass -ffast-math, which allows more and holds for the host too"),
+    ),
+    (
+        "-lineinfo --generate-line-info",
+        Ignored("pass -gline-tables-only"),
+    ),
+    (
+        "-dlto",
+        Ignored("remove it; device code is always linked that way"),
+    ),
+    (
+        "-dlink --device-link",
+        Refused(
+            "link the objects with hipcc, which does that step too; or join them with -fgpu-rdc -r",
         ),
-        (
-            "--generate-nonsystem-dependencies-with-compile",
-            Flag,
-            Translated("-MMD"),
-        ),
-        ("--generate-dependency-targets", Flag, Translated("-MP")),
-        ("--dependency-output", Valued, Renamed("-MF")),
-        ("--dependency-target-name", Valued, Renamed("-MT")),
-        (
-            "-res-usage --resource-usage",
-            Flag,
-            Translated("-Rpass-analysis=kernel-resource-usage"),
-        ),
-        // It changes no output.
-        ("-t --threads", Valued, Translated("")),
-        // Clang always does what these ask for.
-        (
-            "-expt-relaxed-constexpr --expt-relaxed-constexpr",
-            Flag,
-            Translated(""),
-        ),
-        ("-extended-lambda --extended-lambda", Flag, Translated("")),
-        (
-            "-expt-extended-lambda --expt-extended-lambda",
-            Flag,
-            Translated(""),
-        ),
-        ("-forward-unknown-to-host-compiler", Flag, Translated("")),
-        (
-            "-rdc --relocatable-device-code",
-            Valued,
-            ByValue(&[("true", "-fgpu-rdc"), ("false", "-fno-gpu-rdc")]),
-        ),
-        (
-            "-ftz --ftz",
-            Valued,
-            ByValue(&[
-                ("true", "-fgpu-flush-denormals-to-zero"),
-                ("false", "-fno-gpu-flush-denormals-to-zero"),
-            ]),
-        ),
-        (
-            "-default-stream --default-stream",
-            Valued,
-            ByValue(&[
-                ("per-thread", "-fgpu-default-stream=per-thread"),
-                ("legacy", ""),
-                ("null", ""),
-            ]),
-        ),
-        ("-Xcompiler --compiler-options", Valued, Unwrapped),
-        // A compile with one of these works under AMD's hipcc, which ignores them too.
-        (
-            "-use_fast_math --use_fast_math",
-            Flag,
-            Ignored("pass -ffast-math, which allows more and holds for the host too"),
-        ),
-        (
-            "-lineinfo --generate-line-info",
-            Flag,
-            Ignored("pass -gline-tables-only"),
-        ),
-        (
-            "-dlto",
-            Flag,
-            Ignored("remove it; device code is always linked that way"),
-        ),
-        (
-            "-dlink --device-link",
-            Flag,
-            Refused(
-                "link the objects with hipcc, which does that step too; or join them with -fgpu-rdc -r",
-            ),
-        ),
-        (
-            "-arch --gpu-architecture -code --gpu-code",
-            Valued,
-            Refused(NAME_TARGETS),
-        ),
-        ("-gencode --generate-code", Valued, Refused(NAME_TARGETS)),
-        ("-ptx --ptx", Flag, Refused("pass --cuda-device-only -S")),
-        (
-            "-cubin --cubin -fatbin --fatbin",
-            Flag,
-            Refused("pass --genco"),
-        ),
-        ("-G --device-debug", Flag, Refused("pass -g -O0")),
-        (
-            "-ccbin --compiler-bindir",
-            Valued,
-            Refused("remove it; clang compiles the host's code too"),
-        ),
-        (
-            "-odir --output-directory",
-            Valued,
-            Refused("name each output with -o"),
-        ),
-        (
-            "-maxrregcount --maxrregcount",
-            Valued,
-            Refused("use __launch_bounds__"),
-        ),
-        (
-            "-Xptxas --ptxas-options -Xnvlink -Xfatbin -Xcudafe -cudart --cudart",
-            Valued,
-            Refused(REMOVE),
-        ),
-    ]
-};
+    ),
+    ("-ptx --ptx", Refused("pass --cuda-device-only -S")),
+    ("-cubin --cubin -fatbin --fatbin", Refused("pass --genco")),
+    ("-G --device-debug", Refused("pass -g -O0")),
+];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Arity {
-    Flag,
-    /// After `=`, or in the next word.
-    Valued,
-}
+/// The same for those with a value, which follows `=` or is the next word.
+const VALUED: &[(&str, Treatment)] = &[
+    ("--dependency-output", Renamed("-MF")),
+    ("--dependency-target-name", Renamed("-MT")),
+    // It changes no output.
+    ("-t --threads", Translated("")),
+    (
+        "-rdc --relocatable-device-code",
+        ByValue(&[("true", "-fgpu-rdc"), ("false", "-fno-gpu-rdc")]),
+    ),
+    (
+        "-ftz --ftz",
+        ByValue(&[
+            ("true", "-fgpu-flush-denormals-to-zero"),
+            ("false", "-fno-gpu-flush-denormals-to-zero"),
+        ]),
+    ),
+    (
+        "-default-stream --default-stream",
+        ByValue(&[
+            ("per-thread", "-fgpu-default-stream=per-thread"),
+            ("legacy", ""),
+            ("null", ""),
+        ]),
+    ),
+    ("-Xcompiler --compiler-options", Unwrapped),
+    (
+        "-arch --gpu-architecture -code --gpu-code",
+        Refused(NAME_TARGETS),
+    ),
+    ("-gencode --generate-code", Refused(NAME_TARGETS)),
+    (
+        "-ccbin --compiler-bindir",
+        Refused("remove it; clang compiles the host's code too"),
+    ),
+    (
+        "-odir --output-directory",
+        Refused("name each output with -o"),
+    ),
+    (
+        "-maxrregcount --maxrregcount",
+        Refused("use __launch_bounds__"),
+    ),
+    (
+        "-Xptxas --ptxas-options -Xnvlink -Xfatbin -Xcudafe -cudart --cudart",
+        Refused(REMOVE),
+    ),
+];
 
 /// The texts are clang's options with spaces between, or a fix.
 #[derive(Clone, Copy)]
@@ -172,21 +142,16 @@ pub struct Translations {
 
 /// The option that a word starts, if it is one of nvcc's.
 pub fn find(word: &[u8]) -> Option<Row> {
-    let (name, has_value) = match word.split_once_str("=") {
+    let row = |table, name, shape| Some(Row::alias(look_up(table, name)?.0, shape, NVCC_OPTION));
+    match word.split_once_str("=") {
         // Alone, it is clang's option for the linker.
-        None if word == b"-t" => return None,
-        None if word.strip_prefix(b"-t").is_some_and(is_number) => (&word[..2], true),
-        Some((name, _)) => (name, true),
-        None => (word, false),
-    };
-    let (spelling, arity, _) = entry(name)?;
-    let shape = match (arity, has_value) {
-        (Arity::Flag, true) => return None,
-        (Arity::Flag, false) => Shape::Exact(0),
-        (Arity::Valued, true) => Shape::Joined(0),
-        (Arity::Valued, false) => Shape::Exact(1),
-    };
-    Some(Row::alias(spelling, shape, NVCC_OPTION))
+        None if word == b"-t" => None,
+        None if word.strip_prefix(b"-t").is_some_and(is_number) => {
+            row(VALUED, &word[..2], Shape::Joined(0))
+        }
+        Some((name, _)) => row(VALUED, name, Shape::Joined(0)),
+        None => row(FLAGS, word, Shape::Exact(0)).or_else(|| row(VALUED, word, Shape::Exact(1))),
+    }
 }
 
 /// Joins nvcc's `-t 4`, which only its value tells from clang's `-t`.
@@ -203,16 +168,6 @@ pub fn join_thread_count(words: &mut Vec<Word>) {
 
 fn is_number(word: &[u8]) -> bool {
     !word.is_empty() && word.iter().all(u8::is_ascii_digit)
-}
-
-fn entry(name: &[u8]) -> Option<(&'static str, Arity, Treatment)> {
-    if !name.starts_with(b"-") {
-        return None;
-    }
-    TABLE.iter().find_map(|(spellings, arity, treatment)| {
-        let spelling = spellings.split(' ').find(|it| it.as_bytes() == name)?;
-        Some((spelling, *arity, *treatment))
-    })
 }
 
 impl Translations {
@@ -245,7 +200,8 @@ impl Translations {
     }
 
     fn translate(&mut self, spelling: &str, arg: &Arg) -> Result<Vec<BString>> {
-        let Some((_, _, treatment)) = entry(spelling.as_bytes()) else {
+        let entry = |table| look_up(table, spelling.as_bytes());
+        let Some((_, treatment)) = entry(FLAGS).or_else(|| entry(VALUED)) else {
             return Ok(arg.texts());
         };
         let value = match arg.words.get(1) {
@@ -254,16 +210,16 @@ impl Translations {
         };
         let split = |options: &str| options.split_whitespace().map(BString::from).collect();
         match treatment {
-            Treatment::Translated(options) => Ok(split(options)),
-            Treatment::ByValue(choices) => Ok(split(choose(spelling, value, choices)?)),
-            Treatment::Renamed(option) => Ok(vec![option.into(), value.into()]),
-            Treatment::Unwrapped => Ok(unwrap_list(value).into_iter().flat_map(for_host).collect()),
-            Treatment::Ignored(fix) => {
+            Translated(options) => Ok(split(options)),
+            ByValue(choices) => Ok(split(choose(spelling, value, choices)?)),
+            Renamed(option) => Ok(vec![option.into(), value.into()]),
+            Unwrapped => Ok(unwrap_list(value).into_iter().flat_map(for_host).collect()),
+            Ignored(fix) => {
                 let message = format!("nvcc's option {spelling} has no effect here");
                 self.warnings.push(Diagnostic::new(message).fix(fix));
                 Ok(Vec::new())
             }
-            Treatment::Refused(fix) => {
+            Refused(fix) => {
                 let message = format!("nvcc's option {spelling} cannot be used for AMD's GPUs");
                 let note = "a build for NVIDIA's needs HIP_PLATFORM=nvidia";
                 Err(Diagnostic::new(message).note(note).fix(fix))

@@ -12,6 +12,7 @@ use crate::backend::nvidia::options_files::is_written_for_nvcc;
 use crate::base::{Os, Result};
 use crate::clang::opt;
 use crate::cmdline::arg::Meaning;
+use crate::cmdline::table::look_up;
 use crate::cmdline::{Arg, Edit, Place};
 
 /// Clang's options that gcc spells otherwise. Nothing stands for a freedom that gcc cannot be given alone.
@@ -78,7 +79,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
             words.push(for_host(host_words));
             why = "for the host's compiler";
         }
-        if let Some(option) = look_up(ALSO_FOR_DEVICE, arg.text()) {
+        if let Some((_, option)) = look_up(ALSO_FOR_DEVICE, arg.text()) {
             words.push(option.into());
             why = "for the host's compiler, and the same for device code";
         }
@@ -122,15 +123,10 @@ fn host_words(os: Os, arg: &Arg) -> Result<Vec<BString>> {
     }
     let table = if os.is_windows() { FOR_MSVC } else { FOR_GCC };
     match look_up(table, &words[0]) {
-        Some(others) => Ok(others.split_whitespace().map(BString::from).collect()),
+        Some((_, others)) => Ok(others.split_whitespace().map(BString::from).collect()),
         None if os.is_windows() => Err(no_equivalent(arg)
             .note("on Windows the host's compiler is MSVC")
             .fix("pass MSVC's own option, as in -Xcompiler /W4")),
         None => Ok(words),
     }
-}
-
-fn look_up(table: &[(&str, &'static str)], word: &[u8]) -> Option<&'static str> {
-    let (_, translation) = table.iter().find(|(typed, _)| typed.as_bytes() == word)?;
-    Some(translation)
 }
