@@ -16,11 +16,9 @@ pub fn abi_library(version: u32) -> String {
     format!("oclc_abi_version_{version}00.bc")
 }
 
-/// Whether bitcode of unknown origin is too old for this clang's default version.
-pub fn may_lack_default(machine: &dyn Machine, clang: &Clang, bitcode: &Bitcode) -> bool {
-    bitcode.llvm.is_none()
-        && clang.capabilities.defaults_to_code_object_6
-        && !bitcode.has(machine, &abi_library(6))
+/// Whether bitcode is too old for this clang's default version.
+pub fn lacks_default(machine: &dyn Machine, clang: &Clang, bitcode: &Bitcode) -> bool {
+    clang.capabilities.defaults_to_code_object_6 && !bitcode.has(machine, &abi_library(6))
 }
 
 /// The version that the runtime's own release builds by default, if clang and the bitcode have it.

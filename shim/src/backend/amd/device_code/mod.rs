@@ -98,7 +98,7 @@ impl DeviceCode {
         let needs_pin = is_explicit
             || is_mixed
             || lacks_generic_version
-            || code_object::may_lack_default(machine, clang, bitcode);
+            || (bitcode.llvm.is_none() && code_object::lacks_default(machine, clang, bitcode));
         if let Some(given) = given_version {
             decision.code_object = text::parse(given);
         } else if needs_pin && is_version_open {

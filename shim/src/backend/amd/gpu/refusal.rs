@@ -65,13 +65,9 @@ impl Check<'_> {
         if library_fault.is_none() && clang_fault.is_none() {
             return self.generic_in_old_code_object(target);
         }
-        let is_amds = || {
-            self.clang
-                .tool(self.amd.machine, MARK_OF_AMDS_BUILD)
-                .is_some()
-        };
-        let is_just_new =
-            Processor::named(&target.processor).is_none_or(|it| it.takes(&target.features));
+        let machine = self.amd.machine;
+        let is_amds = || self.clang.tool(machine, MARK_OF_AMDS_BUILD).is_some();
+        let is_just_new = target.known().is_none_or(|it| it.takes(&target.features));
         if library_fault.is_none() && is_just_new && target.is_well_formed() && is_amds() {
             return None;
         }
@@ -98,7 +94,7 @@ impl Check<'_> {
     /// What our table holds against the target. `None` if this clang should know it.
     fn fault_of_clang(&self, target: &Target) -> Option<Diagnostic> {
         let name = &target.processor;
-        let Some(processor) = Processor::named(name) else {
+        let Some(processor) = target.known() else {
             return self.fault_of_unlisted(target);
         };
         if !processor.takes(&target.features) {
@@ -145,10 +141,7 @@ impl Check<'_> {
     fn is_refused(&self, probe: &dyn Probe, target: &Target, bitcode: Option<&Bitcode>) -> bool {
         let mut words = TRIAL.map(BString::from).to_vec();
         words.push(target.flag().into());
-        words.push(match bitcode {
-            Some(it) => it.dir.path.after(opt::rocm_device_lib_path_EQ.spelling()),
-            None => "-nogpulib".into(),
-        });
+        words.push(bitcode.map_or("-nogpulib".into(), Bitcode::flag));
         let Some(answer) = probe.ask(&self.clang.program.path, &words) else {
             return false;
         };

@@ -1,7 +1,10 @@
 //! A directory of device libraries.
 
+use bstr::BString;
+
 use super::release;
 use crate::base::Path;
+use crate::clang::opt;
 use crate::clang::program::Clang;
 use crate::fatbin::bitcode;
 use crate::gpu::target::Target;
@@ -60,6 +63,11 @@ impl Bitcode {
         let places_in = |parent: Path| PLACES_WITH_CLANG.map(|place| parent.join(place));
         let dirs = parents.into_iter().flat_map(places_in);
         dirs.filter_map(move |it| Self::at(machine, Sourced::guess(it, Guess::WithClang)))
+    }
+
+    /// The option that names its directory to clang.
+    pub fn flag(&self) -> BString {
+        self.dir.path.after(opt::rocm_device_lib_path_EQ.spelling())
     }
 
     pub fn has(&self, machine: &dyn Machine, file: &str) -> bool {

@@ -46,9 +46,8 @@ fn name_libraries(context: &Context, bitcode: &Bitcode) -> Vec<Edit> {
 }
 
 fn name_dir(bitcode: &Bitcode, place: Place) -> Edit {
-    let dir = &bitcode.dir;
-    let flag = dir.path.after(opt::rocm_device_lib_path_EQ.spelling());
-    place.put([flag], format!("their directory ({})", dir.origin))
+    let why = format!("their directory ({})", bitcode.dir.origin);
+    place.put([bitcode.flag()], why)
 }
 
 /// `-Xclang` reaches every pass, so this only serves a command with a single one.

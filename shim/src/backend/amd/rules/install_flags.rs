@@ -56,63 +56,50 @@ fn for_this_install(context: &Context) -> Result<Vec<Edit>> {
     if call.offloads_otherwise_to_amd() && !call.compiles_hip() {
         return Ok(vec![for_other_offloading(context)]);
     }
-    let mut edits = Vec::new();
     // With -v, clang reports the install, and CMake reads the ROCm root from that.
     if call.compiles_hip() || call.is_hip_link() || call.seen().has(opt::v) {
-        if let Ok(hip) = &context.install.hip {
-            edits.extend(name_root(context, hip));
-            edits.extend(name_version(context));
-        }
-        return Ok(edits);
+        return Ok(name_hip(context));
     }
 
     let is_compile = !matches!(call.phase(), Phase::Query | Phase::Link);
-    if call.is_hipcc() && is_compile && !call.offloads_otherwise() {
-        let why = "it chose the install; clang would warn that it is unused";
-        edits = Edit::remove_all(&call.args, |arg| arg.is_any(INSTALL_FLAGS), why);
+    if !call.is_hipcc() || !is_compile || call.offloads_otherwise() {
+        return Ok(Vec::new());
     }
-    Ok(edits)
+    let why = "it chose the install; clang would warn that it is unused";
+    let is_install_flag = |arg: &Arg| arg.is_any(INSTALL_FLAGS);
+    Ok(Edit::remove_all(&call.args, is_install_flag, why))
 }
 
 /// Which of these flags a command uses depends on its language, its phase and clang's version.
 fn for_other_offloading(context: &Context) -> Edit {
-    let mut edits = Vec::new();
-    if let Ok(hip) = &context.install.hip {
-        edits.extend(name_root(context, hip));
-        edits.extend(name_version(context));
-    }
-    let mut words: Vec<BString> = edits.into_iter().flat_map(|edit| edit.words).collect();
+    let edits = name_hip(context).into_iter();
+    let mut words: Vec<BString> = edits.flat_map(|edit| edit.words).collect();
     if let Ok(bitcode) = &context.install.bitcode {
-        words.push(
-            bitcode
-                .dir
-                .path
-                .after(opt::rocm_device_lib_path_EQ.spelling()),
-        );
+        words.push(bitcode.flag());
         let version = older_code_object(context, bitcode);
         words.extend(version.map(|it| format!("-mcode-object-version={it}").into()));
     }
-    Place::Back.put(
-        quietly(words),
-        "the install, for GPU code that is not HIP's",
-    )
+    let why = "the install, for GPU code that is not HIP's";
+    Place::Back.put(quietly(words), why)
 }
 
 /// A version that the bitcode has, if it lacks clang's default.
 fn older_code_object(context: &Context, bitcode: &Bitcode) -> Option<u32> {
-    let Context {
-        machine,
-        call,
-        clang,
-        install,
-        ..
-    } = *context;
-    let lacks_default = clang.capabilities.defaults_to_code_object_6
-        && !bitcode.has(machine, &code_object::abi_library(6));
-    if !lacks_default || call.seen().has(opt::mcode_object_version_EQ) {
+    let (machine, clang) = (context.machine, context.clang);
+    let lacks_default = code_object::lacks_default(machine, clang, bitcode);
+    if !lacks_default || context.call.seen().has(opt::mcode_object_version_EQ) {
         return None;
     }
-    code_object::choose(machine, clang, bitcode, install.installed_version(), &[])
+    let hip = context.install.installed_version();
+    code_object::choose(machine, clang, bitcode, hip, &[])
+}
+
+fn name_hip(context: &Context) -> Vec<Edit> {
+    let Ok(hip) = &context.install.hip else {
+        return Vec::new();
+    };
+    let edits = [name_root(context, hip), name_version(context)];
+    edits.into_iter().flatten().collect()
 }
 
 /// An old clang takes `--hip-path` only with a `bin/.hipVersion`, but any `--rocm-path`. A new one
