@@ -8,19 +8,12 @@ use serde::Serialize;
 /// The `device_libraries` of `explain`.
 #[derive(Serialize)]
 pub struct DeviceLibraries {
-    pub mode: PickedBy,
+    /// Who chooses them.
+    pub mode: &'static str,
     pub why: String,
     pub source: ListSource,
     /// By target.
     pub files: IndexMap<String, Vec<String>>,
-}
-
-/// Who chooses them.
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum PickedBy {
-    Explicit,
-    Clang,
 }
 
 /// Who vouches for the lists.
@@ -35,15 +28,12 @@ pub enum ListSource {
 
 impl fmt::Display for DeviceLibraries {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mode = match self.mode {
-            PickedBy::Explicit => "explicit",
-            PickedBy::Clang => "clang",
-        };
+        let (mode, why) = (self.mode, &self.why);
         let caveat = match self.source {
             ListSource::Predicted => "; clang did not answer, so this is a prediction",
             ListSource::Hipshim | ListSource::Clang => "",
         };
-        writeln!(out, "Device libraries (mode {mode}: {}{caveat})", self.why)?;
+        writeln!(out, "Device libraries (mode {mode}: {why}{caveat})")?;
         for (target, files) in &self.files {
             writeln!(out, "  {target}")?;
             for file in files {

@@ -10,18 +10,13 @@ use crate::clang::listing::{self, Listing};
 use crate::gpu::target::Target;
 use crate::machine::Probe;
 use crate::plan::Plan;
-use crate::tools::toolchain::libraries::{DeviceLibraries, ListSource, PickedBy};
+use crate::tools::toolchain::libraries::{DeviceLibraries, ListSource};
 
 pub fn of(amd: &Amd, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries> {
     let (machine, call, install) = amd.unpack();
     let (clang, bitcode) = (install.clang().ok()?, install.bitcode().ok()?);
-    let targets: Vec<Target> = plan
-        .targets
-        .as_ref()?
-        .ids
-        .iter()
-        .map(|it| Target::new(it))
-        .collect();
+    let ids = &plan.targets.as_ref()?.ids;
+    let targets: Vec<Target> = ids.iter().map(|it| Target::new(it)).collect();
     let device_code = DeviceCode::decide(amd, Some(&targets)).ok()?;
     let entry = |target: &Target, files: &[String]| {
         let paths = files
@@ -38,27 +33,18 @@ pub fn of(amd: &Amd, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries> 
         may_sanitize: may_sanitize(call, &targets),
     };
     let predict = |target| entry(target, &picker.files(target).unwrap_or_default());
+    let predicted = || (ListSource::Predicted, targets.iter().map(predict).collect());
 
-    let (mode, why, source, files) = match device_code.mode {
+    let (mode, why, (source, files)) = match device_code.mode {
         Mode::Unused => return None,
         Mode::Explicit { why, lists } => {
             let files = lists.iter().map(|list| entry(&list.target, &list.files));
-            (
-                PickedBy::Explicit,
-                why,
-                ListSource::Hipshim,
-                files.collect(),
-            )
+            ("explicit", why, (ListSource::Hipshim, files.collect()))
         }
-        Mode::ClangPicks { why } => match ask_clang(probe, plan) {
-            Some(files) => (PickedBy::Clang, why, ListSource::Clang, files),
-            None => (
-                PickedBy::Clang,
-                why,
-                ListSource::Predicted,
-                targets.iter().map(predict).collect(),
-            ),
-        },
+        Mode::ClangPicks { why } => {
+            let answer = ask_clang(probe, plan).map(|files| (ListSource::Clang, files));
+            ("clang", why, answer.unwrap_or_else(predicted))
+        }
     };
     Some(DeviceLibraries {
         mode,
