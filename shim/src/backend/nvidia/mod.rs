@@ -176,7 +176,9 @@ impl<'a> Nvidia<'a> {
         } = rules::apply(&context)?;
         earlier_runs.extend(listing::set_aside(&context, &mut changes)?);
         let has_targets = call.compiles_cuda() || call.phase == Phase::Link;
-        let mut environment = options_files::emptied_variables(machine);
+        // nvcc's variables are emptied, so that it does not read them again.
+        let variables = options_files::given_variables(machine);
+        let mut environment = Vec::from_iter(variables.map(|(name, _)| (name, BString::default())));
         environment.extend(cache.and_then(Cache::variable));
         Ok(Plan {
             launcher: None,

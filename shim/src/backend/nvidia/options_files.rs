@@ -91,13 +91,10 @@ pub fn is_written_for_nvcc(arg: &Arg) -> bool {
     }
 }
 
-/// The settings that keep nvcc from reading its variables again.
-pub fn emptied_variables(machine: &dyn Machine) -> Vec<(&'static str, BString)> {
+/// Those of nvcc's variables that are set, with their values.
+pub fn given_variables(machine: &dyn Machine) -> impl Iterator<Item = (&'static str, &BString)> {
     let settings = machine.settings();
     let values = [&settings.nvcc_prepend_flags, &settings.nvcc_append_flags];
-    let set = VARIABLES
-        .into_iter()
-        .zip(values)
-        .filter(|(_, it)| it.is_some());
-    set.map(|(name, _)| (name, BString::default())).collect()
+    let all = VARIABLES.into_iter().zip(values);
+    all.filter_map(|(name, value)| Some((name, value.as_ref()?)))
 }

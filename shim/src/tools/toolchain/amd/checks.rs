@@ -48,32 +48,28 @@ pub fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
             problems.push(missing_tools(machine, clang));
         }
     }
+    problems.push(list.and_then(|list| list.fault));
+
+    let mut remarks = Vec::from_iter(legacy::outdated_platform(settings));
+    remarks.extend(python::unexpanded_devel(machine, install));
+    remarks.extend(python::misleading_hipcc(machine));
+    if gpus.is_empty() {
+        remarks.extend(nvidia::install::suggestion(machine).map(Diagnostic::new));
+    }
+    if gpus.is_empty() && !has_other_targets {
+        remarks.push(search.err().unwrap_or_else(no_gpu));
+    }
+    remarks.extend(install.clang.iter().filter_map(untested_clang));
 
     let mut findings = Findings {
         gpus: gpus.iter().map(Target::to_string).collect(),
         host_library: library.description,
-        ..Findings::default()
+        problems: Vec::new(),
+        remarks,
     };
-    let faults_of_list = list.and_then(|list| list.fault);
-    for problem in problems.into_iter().flatten().chain(faults_of_list) {
+    for problem in problems.into_iter().flatten() {
         findings.add_problem(problem);
     }
-    findings.remarks.extend(legacy::outdated_platform(settings));
-    findings
-        .remarks
-        .extend(python::unexpanded_devel(machine, install));
-    findings.remarks.extend(python::misleading_hipcc(machine));
-    if gpus.is_empty() {
-        findings
-            .remarks
-            .extend(nvidia::install::suggestion(machine).map(Diagnostic::new));
-    }
-    if gpus.is_empty() && !has_other_targets {
-        findings.remarks.push(search.err().unwrap_or_else(no_gpu));
-    }
-    findings
-        .remarks
-        .extend(install.clang.iter().filter_map(untested_clang));
     findings
 }
 

@@ -10,7 +10,7 @@ use super::Conventions;
 use crate::backend::install::Request;
 use crate::backend::nvidia::host_compiler::HostCompiler;
 use crate::backend::nvidia::targets::capability;
-use crate::backend::nvidia::{Nvidia, PLATFORM, gpus, headers, layout};
+use crate::backend::nvidia::{Nvidia, PLATFORM, gpus, headers, layout, options_files};
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::program::Clang;
 use crate::gpu::device::Device;
@@ -67,16 +67,9 @@ impl Toolchain for Nvidia<'_> {
     }
 
     fn compiler_settings(&self) -> CompilerSettings {
-        let settings = self.machine.settings();
-        let variables = [
-            (vars::NVCC_PREPEND_FLAGS, &settings.nvcc_prepend_flags),
-            (vars::NVCC_APPEND_FLAGS, &settings.nvcc_append_flags),
-        ];
-        let set = variables
-            .into_iter()
-            .filter_map(|(name, it)| Some((name, it.as_ref()?.to_string())));
+        let set = options_files::given_variables(self.machine);
         CompilerSettings {
-            variables: set.collect(),
+            variables: set.map(|(name, it)| (name, it.to_string())).collect(),
             ..CompilerSettings::default()
         }
     }
