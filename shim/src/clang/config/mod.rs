@@ -61,7 +61,7 @@ impl Config {
             files.extend(found);
         }
 
-        let mut reader = Reader::new(machine, &search, &clang.capabilities);
+        let mut reader = Reader::new(&search);
         let mut configured = Vec::new();
         for file in files {
             let options = reader
@@ -75,7 +75,7 @@ impl Config {
                 Err(_) => {}
             }
         }
-        config.files = reader.into_files();
+        config.files = reader.read_files;
         if !configured.is_empty() || matches!(args, Cow::Owned(_)) {
             configured.extend(args.into_owned());
             config.seen = Some(configured);

@@ -10,7 +10,6 @@ use bstr::{BString, ByteSlice};
 use super::search::{ConfigFile, ConfigSearch};
 use crate::base::quoting::Dialect;
 use crate::base::{Diagnostic, Path, Result, text};
-use crate::clang::capabilities::Capabilities;
 use crate::cmdline::arg::Word;
 use crate::machine::Machine;
 use crate::machine::origin::Source;
@@ -24,22 +23,17 @@ const OWN_DIR: &str = "<CFGDIR>";
 pub struct Reader<'a> {
     machine: &'a dyn Machine,
     search: &'a ConfigSearch<'a>,
-    clang: &'a Capabilities,
     bytes: usize,
-    read_files: Vec<ConfigFile>,
+    /// In order.
+    pub read_files: Vec<ConfigFile>,
     open_files: Vec<Path>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(
-        machine: &'a dyn Machine,
-        search: &'a ConfigSearch<'a>,
-        clang: &'a Capabilities,
-    ) -> Self {
+    pub fn new(search: &'a ConfigSearch<'a>) -> Self {
         Self {
-            machine,
+            machine: search.machine,
             search,
-            clang,
             bytes: 0,
             read_files: Vec::new(),
             open_files: Vec::new(),
@@ -51,11 +45,6 @@ impl<'a> Reader<'a> {
         let mut words = Vec::new();
         self.expand(file, &mut words)?;
         Ok(words)
-    }
-
-    /// Every file that was read, in order.
-    pub fn into_files(self) -> Vec<ConfigFile> {
-        self.read_files
     }
 
     fn expand(&mut self, file: &ConfigFile, words: &mut Vec<Word>) -> Result<()> {
@@ -78,7 +67,8 @@ impl<'a> Reader<'a> {
                 )?;
                 continue;
             }
-            if self.clang.has_link_only_config_options && word.starts_with(b"$") {
+            let clang = &self.search.clang.capabilities;
+            if clang.has_link_only_config_options && word.starts_with(b"$") {
                 word.remove(0);
             }
             words.push(Word::new(word, source.clone()));

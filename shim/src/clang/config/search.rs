@@ -37,8 +37,8 @@ pub struct ConfigFile {
 
 /// The directories in which one clang looks, in order.
 pub struct ConfigSearch<'a> {
-    machine: &'a dyn Machine,
-    clang: &'a Clang,
+    pub machine: &'a dyn Machine,
+    pub clang: &'a Clang,
     dirs: Vec<Dir>,
 }
 
@@ -56,21 +56,11 @@ impl<'a> ConfigSearch<'a> {
         };
         let settings = machine.settings();
         // Gentoo and Fedora build their clangs with these.
-        let usual_user_dirs = settings
-            .home
-            .iter()
-            .map(|home| home.join(".config/clang"))
-            .collect();
-        let system_root = settings
-            .sysroot
-            .clone()
-            .unwrap_or_else(|| machine.path("/"));
-        let mut usual_system_dirs = vec![system_root.join("etc/clang")];
-        usual_system_dirs.extend(
-            clang
-                .major
-                .map(|major| system_root.join(format!("etc/clang/{major}"))),
-        );
+        let in_home = |home: &Path| home.join(".config/clang");
+        let usual_user_dirs = settings.home.iter().map(in_home).collect();
+        let system_dir = settings.system_root(machine.os()).join("etc/clang");
+        let numbered = clang.major.map(|major| system_dir.join(major.to_string()));
+        let usual_system_dirs = [system_dir].into_iter().chain(numbered).collect();
         search.add_dirs(args.value(opt::config_user_dir_EQ), usual_user_dirs);
         search.add_dirs(args.value(opt::config_system_dir_EQ), usual_system_dirs);
 
