@@ -3,7 +3,7 @@
 
 use bstr::BString;
 
-use super::options;
+use super::options::{ASK_FOR_RULES, CHOOSE_PRODUCT, SHAPE_RULES};
 use super::rules::Context;
 use super::rules::device::portable_ptx_option;
 use super::rules::host_calls::KEEP;
@@ -17,16 +17,6 @@ use crate::cmdline::{Arg, Name, Place, Query};
 use crate::plan::{CacheDigest, SCRATCH};
 
 const RULE: &str = "dependencies";
-
-const CHOOSE_PRODUCT: &[Name] = &[
-    opt::c,
-    opt::E,
-    opt::offload_device_only,
-    options::stops_early,
-    opt::o,
-];
-const ASK_FOR_RULES: &[Name] = &[opt::MD, opt::MMD];
-const SHAPE_RULES: &[Name] = &[opt::MF, opt::MP, opt::MT, opt::MQ];
 
 pub fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
     let call = context.call;

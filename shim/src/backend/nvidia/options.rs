@@ -34,6 +34,17 @@ pub const lists_targets: Name = Name::declare("-arch-ls");
 /// Any of nvcc's that no rule asks about.
 const other: Name = Name::declare("an option of nvcc");
 
+// A further run of nvcc, which has another purpose, leaves these out.
+pub const CHOOSE_PRODUCT: &[Name] = &[
+    opt::c,
+    opt::E,
+    opt::offload_device_only,
+    stops_early,
+    opt::o,
+];
+pub const ASK_FOR_RULES: &[Name] = &[opt::MD, opt::MMD];
+pub const SHAPE_RULES: &[Name] = &[opt::MF, opt::MP, opt::MT, opt::MQ];
+
 /// The options with no value. Spellings have spaces between.
 const FLAGS: &[(Name, &str)] = &[
     (opt::c, "-c --compile"),

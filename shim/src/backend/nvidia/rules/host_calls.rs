@@ -7,7 +7,7 @@ use super::inputs;
 use crate::backend::nvidia::host_calls::examine;
 use crate::backend::nvidia::invocation::Input;
 use crate::backend::nvidia::language_split::SeparateRun;
-use crate::backend::nvidia::options::{self, value_of};
+use crate::backend::nvidia::options::{self, ASK_FOR_RULES, CHOOSE_PRODUCT, SHAPE_RULES, value_of};
 use crate::backend::nvidia::source::Language;
 use crate::backend::nvidia::toolkit::Release;
 use crate::base::{Path, Result};
@@ -128,29 +128,10 @@ fn own_run(context: &Context, shared: &[Change], source: &Input) -> Vec<BString>
     };
     let changes = inputs::for_separate_run(context, shared, &separate);
 
-    let products = [
-        opt::c,
-        opt::o,
-        opt::offload_device_only,
-        opt::S,
-        options::stops_early,
-    ];
-    let by_products = [
-        opt::MD,
-        opt::MMD,
-        opt::MF,
-        opt::MP,
-        opt::MT,
-        opt::MQ,
-        opt::v,
-    ];
-    let is_left_out = |arg: &Arg| {
-        arg.is_any(&products)
-            || arg.is_any(&by_products)
-            || [PLACE_FILES, USE_OUTPUT]
-                .iter()
-                .any(|it| options::is_named(arg, it))
-    };
+    let mut left_out = [CHOOSE_PRODUCT, ASK_FOR_RULES, SHAPE_RULES].concat();
+    left_out.extend([opt::S, opt::v]);
+    let own_left_out = [PLACE_FILES, USE_OUTPUT].concat();
+    let is_left_out = |arg: &Arg| arg.is_any(&left_out) || options::is_named(arg, &own_left_out);
     let output = format!("{SCRATCH}/audited.fatbin");
     let mut added = [&KEEP[..], &["-w", "-fatbin", "-o", &output]].concat();
     added.extend(call.has_own(RELOCATABLE).then_some("-rdc=true"));
