@@ -126,15 +126,16 @@ fn debian_prefix(machine: &dyn Machine, dir: &Path) -> Option<Path> {
 }
 
 impl Release {
+    pub const fn new(major: u32, minor: u32) -> Self {
+        Self { major, minor }
+    }
+
     fn read(machine: &dyn Machine, include_dir: &Path) -> Option<Self> {
         let header = machine.read_start(&include_dir.join(VERSION_HEADER), VERSION_READ_LIMIT)?;
         let (_, rest) = header.split_once_str(VERSION_MACRO)?;
         // 12090 is 12.9.
         let number = text::leading_number(rest.trim_ascii_start())?;
-        Some(Self {
-            major: number / 1000,
-            minor: number % 1000 / 10,
-        })
+        Some(Self::new(number / 1000, number % 1000 / 10))
     }
 }
 

@@ -49,10 +49,7 @@ const WITH_VALUES: &[Name] = &[opt::fgpu_default_stream_EQ, opt::Xcuda_ptxas];
 const JOBS_FLAGS: &[Name] = &[hipcc_options::parallel_jobs_EQ, opt::offload_jobs_EQ];
 
 /// The first CUDA that has `--split-compile`.
-const SPLITS_COMPILES: Release = Release {
-    major: 12,
-    minor: 1,
-};
+const SPLITS_COMPILES: Release = Release::new(12, 1);
 
 /// Whether a rule of this file takes care of the option.
 pub fn translates(arg: &Arg) -> bool {

@@ -34,10 +34,7 @@ const USE_OUTPUT: &[&str] = &["odir", "output-directory", "run"];
 const RELOCATABLE: &[&str] = &["dc", "device-c"];
 
 /// The oldest CUDA in which we have seen `-fdevice-syntax-only`.
-const CHECKS_SYNTAX: Release = Release {
-    major: 12,
-    minor: 9,
-};
+const CHECKS_SYNTAX: Release = Release::new(12, 9);
 
 pub fn quiet_warnings(context: &Context) -> Result<Vec<Edit>> {
     let why = "a host function's call is an error if a kernel reaches it, and else no fault";

@@ -20,10 +20,7 @@ struct Default {
 }
 
 /// From this release on nvcc can hide kernels, and warns that CUDA 13 does.
-const HIDES_KERNELS: Release = Release {
-    major: 12,
-    minor: 8,
-};
+const HIDES_KERNELS: Release = Release::new(12, 8);
 
 const DEFAULTS: &[Default] = &[
     Default {
