@@ -43,9 +43,9 @@ impl Config {
         let mut config = Self::default();
         let mut args = Cow::Borrowed(args);
         if let Some(edits) = &machine.settings().clang_overrides {
-            let overridden = overrides::apply(edits, &args);
-            config.unknown = overridden.not_followed;
-            args = Cow::Owned(parse(table, overridden.words)?);
+            let (words, not_followed) = overrides::apply(edits, &args);
+            config.unknown = not_followed;
+            args = Cow::Owned(parse(table, words)?);
         }
 
         let search = ConfigSearch::new(machine, clang, &args);

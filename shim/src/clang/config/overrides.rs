@@ -8,14 +8,8 @@ use crate::cmdline::arg::Word;
 use crate::machine::origin::Source;
 use crate::machine::vars;
 
-/// A command after the edits.
-pub struct Overridden {
-    pub words: Vec<Word>,
-    /// An edit that we cannot repeat.
-    pub not_followed: Option<String>,
-}
-
-pub fn apply(edits: &[u8], args: &[Arg]) -> Overridden {
+/// The words after the edits, and an edit that we cannot repeat.
+pub fn apply(edits: &[u8], args: &[Arg]) -> (Vec<Word>, Option<String>) {
     let mut words: Vec<Word> = args.iter().flat_map(|arg| arg.words.clone()).collect();
     let mut not_followed = None;
     let added = |text: BString| Word::new(text, Source::Variable(vars::CCC_OVERRIDE_OPTIONS));
@@ -32,19 +26,13 @@ pub fn apply(edits: &[u8], args: &[Arg]) -> Overridden {
             }
             // A regular expression, which would also rewrite what we add.
             [b's', b'/', ..] => {
-                not_followed = Some(format!(
-                    "'{}' in {}",
-                    edit.as_bstr(),
-                    vars::CCC_OVERRIDE_OPTIONS
-                ))
+                let variable = vars::CCC_OVERRIDE_OPTIONS;
+                not_followed = Some(format!("'{}' in {variable}", edit.as_bstr()));
             }
             _ => {}
         }
     }
-    Overridden {
-        words,
-        not_followed,
-    }
+    (words, not_followed)
 }
 
 fn without_option_and_value(words: Vec<Word>, option: &[u8]) -> Vec<Word> {
