@@ -234,14 +234,8 @@ impl Reader<'_> {
 fn value<'a>(words: &'a [LinkerWord], short: &str, long: &str) -> Option<(&'a [u8], usize)> {
     let word = words.first().filter(|it| !it.is_input)?;
     let joined = match word.text.strip_prefix(b"--") {
-        Some(option) => {
-            let rest = option.strip_prefix(long.as_bytes())?;
-            if rest.is_empty() {
-                rest
-            } else {
-                rest.strip_prefix(b"=")?
-            }
-        }
+        Some(option) if option == long.as_bytes() => &[],
+        Some(option) => option.strip_prefix(long.as_bytes())?.strip_prefix(b"=")?,
         None => word
             .text
             .strip_prefix(b"-")?

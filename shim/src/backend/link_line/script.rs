@@ -14,9 +14,9 @@ pub fn entries(script: &[u8]) -> Vec<ScriptItem> {
     let mut entries = Vec::new();
     // The word before each parenthesis that is open.
     let mut commands: Vec<&[u8]> = Vec::new();
+    let name = |token: &[u8]| BString::from(token.trim_with(|it| it == '"'));
     let mut tokens = tokens(script).peekable();
     while let Some(token) = tokens.next() {
-        let name = || BString::from(token.trim_with(|it| it == '"'));
         if tokens.next_if(|next| *next == b"(").is_some() {
             commands.push(token);
         } else if token == b")" {
@@ -24,15 +24,13 @@ pub fn entries(script: &[u8]) -> Vec<ScriptItem> {
         } else if token == b"(" {
             commands.push(token);
         } else if token == b"INCLUDE" {
-            entries.extend(
-                tokens
-                    .next()
-                    .map(|it| ScriptItem::Input(it.trim_with(|it| it == '"').into())),
-            );
+            entries.extend(tokens.next().map(name).map(ScriptItem::Input));
         } else {
             match commands.first().copied() {
-                Some(b"INPUT" | b"GROUP" | b"STARTUP") => entries.push(ScriptItem::Input(name())),
-                Some(b"SEARCH_DIR") => entries.push(ScriptItem::SearchDirectory(name())),
+                Some(b"INPUT" | b"GROUP" | b"STARTUP") => {
+                    entries.push(ScriptItem::Input(name(token)))
+                }
+                Some(b"SEARCH_DIR") => entries.push(ScriptItem::SearchDirectory(name(token))),
                 _ => {}
             }
         }

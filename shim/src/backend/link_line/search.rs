@@ -37,28 +37,26 @@ pub fn default_directories(machine: &dyn Machine, system_root: &Path) -> Vec<Pat
 
 impl LibrarySearch<'_> {
     pub fn library(&self, name: &[u8], is_static: bool) -> Option<Library> {
-        let only = |file: Path| Library {
+        let only = |(_, file)| Library {
             file,
             passed_over: None,
         };
         if let Some(file) = name.strip_prefix(b":") {
-            return self.find(file).map(|(_, file)| only(file));
+            return self.find(file).map(only);
         }
         if self.machine.os().is_windows() {
-            return self
-                .find(&text::joined(name, ".lib"))
-                .map(|(_, file)| only(file));
+            return self.find(&text::joined(name, ".lib")).map(only);
         }
         let named =
             |extension: &str| self.find(&text::joined(text::joined("lib", name), extension));
         let shared = if is_static { None } else { named(".so") };
         match (shared, named(".a")) {
-            (Some((rank, _)), Some((earlier, archive))) if earlier < rank => Some(only(archive)),
+            (Some((rank, _)), Some(archive)) if archive.0 < rank => Some(only(archive)),
             (Some((_, file)), archive) => Some(Library {
                 file,
                 passed_over: archive.map(|(_, file)| file),
             }),
-            (None, archive) => archive.map(|(_, file)| only(file)),
+            (None, archive) => archive.map(only),
         }
     }
 

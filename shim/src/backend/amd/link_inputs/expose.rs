@@ -63,20 +63,15 @@ pub fn expose(call: &mut Invocation, line: &LinkLine) -> Result<()> {
             Some(file) => file.map(|file| input(file, original)),
             None => Some(for_linker(&word.text, original)),
         };
+        let files = following.remove(&index).unwrap_or_default();
         let mut args: Vec<Arg> = if rewritten.contains(&index) {
             places.zip(words).filter_map(anew).collect()
-        } else if following.contains_key(&index) {
-            vec![original.clone()]
-        } else {
+        } else if files.is_empty() {
             continue;
+        } else {
+            vec![original.clone()]
         };
-        args.extend(
-            following
-                .get(&index)
-                .into_iter()
-                .flatten()
-                .map(|file| input(file, original)),
-        );
+        args.extend(files.into_iter().map(|file| input(file, original)));
         new_args.insert(index, args);
     }
     call.replace_linker_arguments(new_args);
