@@ -16,7 +16,7 @@ fn main() {
     let mut constants = String::new();
     for name in names.iter().filter(|name| **name != "--") {
         let identifier = identifier(name, &names);
-        constants += &format!("pub const r#{identifier}: Name = Name::declare({name:?});\n");
+        constants += &format!("pub(crate) const r#{identifier}: Name = Name::declare({name:?});\n");
     }
     let dir = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(dir.join("option_names.rs"), constants).expect("OUT_DIR is writable");

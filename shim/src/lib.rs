@@ -2,6 +2,7 @@
 //!
 //! The product is four programs. This library holds their `main` functions and nothing else that
 //! is public; scripts should use `hipshim explain --json`.
+#![warn(unreachable_pub)]
 
 // The layers. Each imports only from earlier ones, as `CONTRIBUTING.md` shows.
 mod base;

@@ -13,7 +13,7 @@ use crate::machine::origin::Source;
 use crate::machine::{Machine, vars};
 
 /// Those of each source, parsed.
-pub struct Arguments {
+pub(super) struct Arguments {
     typed: Vec<Arg>,
     compile_flags: Vec<Arg>,
     link_flags: Vec<Arg>,
@@ -21,11 +21,11 @@ pub struct Arguments {
 
 /// Those of the append variables that do not apply to a command.
 #[derive(Default)]
-pub struct Unapplied(Vec<Arg>);
+pub(super) struct Unapplied(Vec<Arg>);
 
 impl Arguments {
     /// `parse` gets the words of one source, with its response files expanded.
-    pub fn read(
+    pub(super) fn read(
         machine: &dyn Machine,
         invoked_as: InvokedAs,
         typed: &[BString],
@@ -56,7 +56,7 @@ impl Arguments {
 
     /// Hands each source that applies to `append`, which gives the command's phase from then on, and
     /// whether it compiles.
-    pub fn apply(
+    pub(super) fn apply(
         self,
         mut append: impl FnMut(Vec<Arg>) -> Result<(Phase, bool)>,
     ) -> Result<Unapplied> {
@@ -78,7 +78,11 @@ impl Arguments {
 
 impl Unapplied {
     /// A flag that chooses the install counts even here, so that compiles, links and queries agree.
-    pub fn install_flag<'a>(&'a self, name: Name, in_command: Option<&'a Arg>) -> Option<&'a Arg> {
+    pub(super) fn install_flag<'a>(
+        &'a self,
+        name: Name,
+        in_command: Option<&'a Arg>,
+    ) -> Option<&'a Arg> {
         let arg = in_command.or_else(|| self.0.last_of(&[name]))?;
         (!arg.value().is_empty()).then_some(arg)
     }

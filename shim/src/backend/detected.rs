@@ -3,14 +3,14 @@
 use crate::machine::Machine;
 
 /// All that is known without starting a process.
-pub struct Detected<'a, Call, Install> {
+pub(crate) struct Detected<'a, Call, Install> {
     pub machine: &'a dyn Machine,
     pub call: Call,
     pub install: Install,
 }
 
 impl<'a, Call, Install> Detected<'a, Call, Install> {
-    pub fn new(machine: &'a dyn Machine, call: Call, install: Install) -> Self {
+    pub(super) fn new(machine: &'a dyn Machine, call: Call, install: Install) -> Self {
         Self {
             machine,
             call,
@@ -18,7 +18,7 @@ impl<'a, Call, Install> Detected<'a, Call, Install> {
         }
     }
 
-    pub fn unpack(&self) -> (&'a dyn Machine, &Call, &Install) {
+    pub(crate) fn unpack(&self) -> (&'a dyn Machine, &Call, &Install) {
         (self.machine, &self.call, &self.install)
     }
 }

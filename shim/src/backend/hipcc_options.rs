@@ -8,38 +8,38 @@ use crate::clang::opt;
 use crate::cmdline::table::{Row, Shape};
 use crate::cmdline::{Arg, Name, Query};
 
-pub const short_version: Name = Name::declare("--short-version");
-pub const cxxflags: Name = Name::declare("--cxxflags");
-pub const ldflags: Name = Name::declare("--ldflags");
-pub const use_staticlib: Name = Name::declare("-use-staticlib");
-pub const use_sharedlib: Name = Name::declare("-use-sharedlib");
-pub const hipcc_func_supp: Name = Name::declare("--hipcc-func-supp");
-pub const hipcc_no_func_supp: Name = Name::declare("--hipcc-no-func-supp");
-pub const hipcc_verbose_EQ: Name = Name::declare("--hipcc-verbose=");
+pub(crate) const short_version: Name = Name::declare("--short-version");
+pub(crate) const cxxflags: Name = Name::declare("--cxxflags");
+pub(crate) const ldflags: Name = Name::declare("--ldflags");
+pub(super) const use_staticlib: Name = Name::declare("-use-staticlib");
+pub(super) const use_sharedlib: Name = Name::declare("-use-sharedlib");
+pub(super) const hipcc_func_supp: Name = Name::declare("--hipcc-func-supp");
+pub(super) const hipcc_no_func_supp: Name = Name::declare("--hipcc-no-func-supp");
+pub(crate) const hipcc_verbose_EQ: Name = Name::declare("--hipcc-verbose=");
 /// Any other option that starts with `--hipcc`.
-pub const hipcc_other: Name = Name::declare("--hipcc");
+pub(super) const hipcc_other: Name = Name::declare("--hipcc");
 /// AMD's clang has this one; we supply it for the others.
-pub const parallel_jobs_EQ: Name = Name::declare("-parallel-jobs=");
+pub(super) const parallel_jobs_EQ: Name = Name::declare("-parallel-jobs=");
 /// nvcc has this one; we supply it for clang.
-pub const split_compile: Name = Name::declare("--split-compile");
+pub(super) const split_compile: Name = Name::declare("--split-compile");
 
 const FLAG: Shape = Shape::Exact(0);
 const JOINED: Shape = Shape::Joined(0);
 
 // hipcc's spellings of clang's options.
-pub const GENCO: Row = Row::alias("--genco", FLAG, opt::offload_device_only);
-pub const SHORT_HELP: Row = Row::alias("-h", FLAG, opt::help);
-pub const AMDGPU_TARGET: Row = Row::alias("--amdgpu-target=", JOINED, opt::offload_arch_EQ);
-pub const AMDHSA_CODE_OBJECT: Row = Row::alias(
+pub(super) const GENCO: Row = Row::alias("--genco", FLAG, opt::offload_device_only);
+pub(super) const SHORT_HELP: Row = Row::alias("-h", FLAG, opt::help);
+pub(super) const AMDGPU_TARGET: Row = Row::alias("--amdgpu-target=", JOINED, opt::offload_arch_EQ);
+pub(super) const AMDHSA_CODE_OBJECT: Row = Row::alias(
     "--amdhsa-code-object-version=",
     JOINED,
     opt::mcode_object_version_EQ,
 );
 
-pub const USE_STATICLIB: Row = Row::of(use_staticlib, FLAG);
-pub const USE_SHAREDLIB: Row = Row::of(use_sharedlib, FLAG);
-pub const FUNC_SUPP: Row = Row::of(hipcc_func_supp, FLAG);
-pub const NO_FUNC_SUPP: Row = Row::of(hipcc_no_func_supp, FLAG);
+pub(super) const USE_STATICLIB: Row = Row::of(use_staticlib, FLAG);
+pub(super) const USE_SHAREDLIB: Row = Row::of(use_sharedlib, FLAG);
+pub(super) const FUNC_SUPP: Row = Row::of(hipcc_func_supp, FLAG);
+pub(super) const NO_FUNC_SUPP: Row = Row::of(hipcc_no_func_supp, FLAG);
 const PARALLEL_JOBS: Row = Row::of(parallel_jobs_EQ, JOINED);
 
 /// The first match wins.
@@ -68,7 +68,7 @@ const SPLIT_COMPILE: &[Row] = &[
 ];
 
 /// The option that a word starts, if it is one of this program's own.
-pub fn find(invoked_as: InvokedAs, word: &[u8]) -> Option<Row> {
+pub(super) fn find(invoked_as: InvokedAs, word: &[u8]) -> Option<Row> {
     let rows = match invoked_as {
         InvokedAs::Hipcc => HIPCC,
         InvokedAs::Hipcxx | InvokedAs::Clang => HIPCXX,
@@ -78,7 +78,7 @@ pub fn find(invoked_as: InvokedAs, word: &[u8]) -> Option<Row> {
 }
 
 /// The last option that gives a number of jobs, and its value.
-pub fn jobs_flag(args: &[Arg]) -> Option<(&'static str, BString)> {
+pub(super) fn jobs_flag(args: &[Arg]) -> Option<(&'static str, BString)> {
     let arg = args.last_of(&[parallel_jobs_EQ, opt::offload_jobs_EQ])?;
     // Clang's word for taking what a jobserver gives, which we always do.
     let value = if arg.value() == "jobserver" {

@@ -17,7 +17,7 @@ use crate::machine::{Guess, Machine, Origin, Sourced, overlay, vars};
 
 /// The parts that are named. Detection finds the rest. A backend names only those that it has.
 #[derive(Clone, Default)]
-pub struct Request {
+pub(crate) struct Request {
     pub rocm: Option<Sourced>,
     pub hip: Option<Sourced>,
     pub library: Option<Sourced>,
@@ -38,7 +38,7 @@ pub struct Request {
 }
 
 /// Each part is a `Result` of its own: a missing part is only an error for a command that needs it.
-pub struct HipInstall {
+pub(crate) struct HipInstall {
     pub request: Request,
     /// The ROCm root that was named or discovered.
     pub rocm: Option<Sourced>,
@@ -48,7 +48,7 @@ pub struct HipInstall {
 
 impl Request {
     /// The roots that flags and variables name. The first that is set wins.
-    pub fn for_roots(
+    pub(super) fn for_roots(
         machine: &dyn Machine,
         flag: impl Fn(Name) -> Option<Sourced>,
     ) -> Result<Self> {
@@ -65,24 +65,24 @@ impl Request {
     }
 
     /// The directory that holds the system's `opt` and `usr`.
-    pub fn system_root(&self, machine: &dyn Machine) -> Path {
+    pub(crate) fn system_root(&self, machine: &dyn Machine) -> Path {
         self.sysroot.clone().unwrap_or_else(|| machine.path("/"))
     }
 
     /// Every HIP that is named or can be found.
-    pub fn inventory(&self, search: &RootSearch) -> Vec<FoundHip> {
+    pub(super) fn inventory(&self, search: &RootSearch) -> Vec<FoundHip> {
         inventory::all(search, self.hip.iter().chain(&self.rocm).cloned().collect())
     }
 
     /// The ROCm candidates, in the order in which they are tried.
-    pub fn candidates(&self, search: &RootSearch) -> Vec<Sourced> {
+    pub(super) fn candidates(&self, search: &RootSearch) -> Vec<Sourced> {
         match &self.rocm {
             Some(named) => vec![named.clone()],
             None => search.candidates().collect(),
         }
     }
 
-    pub fn adopt_overlay(&mut self, machine: &dyn Machine) {
+    pub(super) fn adopt_overlay(&mut self, machine: &dyn Machine) {
         let Some(root) = &self.own_overlay else {
             return;
         };
@@ -99,7 +99,7 @@ impl Request {
     }
 
     /// Applies `HIPSHIM_VERSION`: names the ROCm root, unless a root is named already.
-    pub fn choose_version(
+    pub(super) fn choose_version(
         &mut self,
         machine: &dyn Machine,
         inventory: fn(&dyn Machine, &Self) -> Vec<FoundHip>,
@@ -123,7 +123,11 @@ impl Request {
 }
 
 impl HipInstall {
-    pub fn find(request: Request, search: &RootSearch, mut rejected: RejectedCandidates) -> Self {
+    pub(super) fn find(
+        request: Request,
+        search: &RootSearch,
+        mut rejected: RejectedCandidates,
+    ) -> Self {
         let mut rocm = request.rocm.clone();
         let hip = find(search, request.hip.as_ref(), &mut rocm, &mut rejected);
         let hip = hip.and_then(|hip| watch::check(search.machine, &hip.root.path).map(|()| hip));
@@ -136,31 +140,31 @@ impl HipInstall {
     }
 
     /// The root to report as `ROCM_PATH`. HIP's stands in when only that is known.
-    pub fn root(&self) -> Result<&Sourced> {
+    pub(crate) fn root(&self) -> Result<&Sourced> {
         match &self.rocm {
             Some(root) => Ok(root),
             None => Ok(&self.hip()?.root),
         }
     }
 
-    pub fn hip(&self) -> Result<&Hip> {
+    pub(crate) fn hip(&self) -> Result<&Hip> {
         self.hip.as_ref().map_err(Clone::clone)
     }
 
     /// The version that the compiler is told.
-    pub fn version(&self) -> Option<&Version> {
+    pub(crate) fn version(&self) -> Option<&Version> {
         let declared = self.request.declared_version.as_ref();
         declared.or(self.installed_version())
     }
 
-    pub fn installed_version(&self) -> Option<&Version> {
+    pub(crate) fn installed_version(&self) -> Option<&Version> {
         self.hip.as_ref().ok()?.version.as_ref()
     }
 }
 
 /// Whether a root is one that another install's module put in an append variable, before ours was
 /// loaded. It could choose no part, since our variables name them all.
-pub fn is_of_earlier_module(machine: &dyn Machine, root: &Sourced) -> bool {
+pub(super) fn is_of_earlier_module(machine: &dyn Machine, root: &Sourced) -> bool {
     let settings = machine.settings();
     let is_appended = matches!(
         root.origin,
@@ -174,7 +178,7 @@ pub fn is_of_earlier_module(machine: &dyn Machine, root: &Sourced) -> bool {
 }
 
 /// The path that a flag names.
-pub fn named_by(machine: &dyn Machine, name: Name, arg: &Arg) -> Sourced {
+pub(super) fn named_by(machine: &dyn Machine, name: Name, arg: &Arg) -> Sourced {
     let mut path = machine.path(arg.value());
     // Such a path is usually `<CFGDIR>/../../..`, which no message should show.
     if matches!(arg.source(), Source::ConfigFile { .. }) {

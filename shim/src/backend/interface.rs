@@ -11,7 +11,7 @@ use crate::machine::{Probe, Sourced};
 use crate::plan::Plan;
 
 /// One command, with the install that was found for it.
-pub trait Backend {
+pub(crate) trait Backend {
     fn platform(&self) -> &'static Platform;
     /// The command line, then the append variables that apply to it.
     fn args(&self) -> &[Arg];
@@ -33,7 +33,7 @@ pub trait Backend {
 }
 
 /// What holds for every command and install of one vendor.
-pub struct Platform {
+pub(crate) struct Platform {
     /// As `HIP_PLATFORM` has it.
     pub name: &'static str,
     /// HIP's names for the compiler and the runtime.

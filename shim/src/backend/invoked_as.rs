@@ -4,7 +4,7 @@ use crate::base::Path;
 
 /// The program that the user called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InvokedAs {
+pub(crate) enum InvokedAs {
     Hipcc,
     /// `clang++`, with our detection.
     Hipcxx,
@@ -14,7 +14,7 @@ pub enum InvokedAs {
 
 impl InvokedAs {
     /// What `hipcxx` is when it is called by this path, as it is through an overlay's links.
-    pub fn of_hipcxx(called_as: &Path) -> Self {
+    pub(crate) fn of_hipcxx(called_as: &Path) -> Self {
         let name = called_as.name();
         match name.strip_suffix(b".exe").unwrap_or(&name) {
             b"clang" | b"amdclang" => Self::Clang,
@@ -23,7 +23,7 @@ impl InvokedAs {
     }
 
     /// The program of ours that is running.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Hipcc => "hipcc",
             Self::Hipcxx | Self::Clang => "hipcxx",

@@ -3,7 +3,7 @@
 use crate::base::{Diagnostic, Path, Result};
 use crate::machine::{Machine, vars};
 
-pub fn find(machine: &dyn Machine) -> Result<Option<Path>> {
+pub(super) fn find(machine: &dyn Machine) -> Result<Option<Path>> {
     let Some(named) = &machine.settings().launcher else {
         return Ok(None);
     };

@@ -5,7 +5,7 @@
 
 /// How an option changes a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub(super) enum Effect {
     /// The size or layout of types, or the bytes of constants. Both sides must agree on those.
     Layout,
     /// What arithmetic and the like may give.
@@ -32,7 +32,7 @@ const RESULTS: &str = "-Ofast -ffast-math -fno-fast-math -funsafe-math-optimizat
 const DEFAULTS: &str =
     "-fexec-charset=utf-8 -fabi-version=0 -fclang-abi-compat=latest -fsso-struct=native";
 
-pub fn effect_of(option: &[u8]) -> Option<Effect> {
+pub(super) fn effect_of(option: &[u8]) -> Option<Effect> {
     // gcc takes `--name` for `-fname`, and `--machine-name` for `-mname`.
     match option
         .strip_prefix(b"--")

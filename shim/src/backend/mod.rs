@@ -1,17 +1,17 @@
 //! One backend for each vendor. It finds its compiler and targets, and holds its rules.
 
-pub mod amd;
+pub(crate) mod amd;
 mod arguments;
 mod compiler_cache;
 mod detected;
-pub mod hipcc_options;
-pub mod install;
-pub mod interface;
-pub mod invoked_as;
-pub mod launcher;
+pub(crate) mod hipcc_options;
+pub(crate) mod install;
+pub(crate) mod interface;
+pub(crate) mod invoked_as;
+pub(crate) mod launcher;
 mod link_line;
 mod meaning;
-pub mod nvidia;
-pub mod own_compiler;
-pub mod target_list;
-pub mod vendor;
+pub(crate) mod nvidia;
+pub(crate) mod own_compiler;
+pub(crate) mod target_list;
+pub(crate) mod vendor;

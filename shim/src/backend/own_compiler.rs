@@ -16,7 +16,7 @@ const MAX_DEPTH_IN_OVERLAY: usize = 4;
 const READ_LIMIT: usize = 64 << 20;
 
 /// A compiler of any hipshim, not only of the running one.
-pub struct OwnCompiler {
+pub(crate) struct OwnCompiler {
     pub invoked_as: InvokedAs,
     /// Its `hipcc` or `hipcxx`, with links resolved. Detection starts from there.
     pub program: Path,
@@ -29,7 +29,7 @@ struct Manifest {
 }
 
 impl OwnCompiler {
-    pub fn at(machine: &dyn Machine, path: &Path) -> Option<Self> {
+    pub(crate) fn at(machine: &dyn Machine, path: &Path) -> Option<Self> {
         let os = machine.os();
         let resolved = machine.resolve(path)?;
         let is_named = |name: &str| resolved.name() == os.program(name).as_bytes().as_bstr();

@@ -16,7 +16,7 @@ const ENUMERATOR: &str = "bin/rocm_agent_enumerator";
 const MAX_BYTES: usize = 64 << 10;
 
 /// What a list says.
-pub struct TargetList {
+pub(crate) struct TargetList {
     pub file: Sourced,
     pub targets: Vec<Target>,
     /// Why it may mean more than that. A build would then lack a GPU.
@@ -25,7 +25,7 @@ pub struct TargetList {
 
 impl TargetList {
     /// The file that `ROCM_TARGET_LST` names, else the one beside the root's enumerator.
-    pub fn find(machine: &dyn Machine, root: Option<&Sourced>) -> Option<Self> {
+    pub(crate) fn find(machine: &dyn Machine, root: Option<&Sourced>) -> Option<Self> {
         if machine.os().is_windows() {
             return None;
         }
@@ -40,7 +40,7 @@ impl TargetList {
     }
 
     /// `example` is a name that `is_target` accepts.
-    pub fn read(
+    pub(super) fn read(
         machine: &dyn Machine,
         file: Sourced,
         is_target: fn(&Target) -> bool,
@@ -61,7 +61,7 @@ impl TargetList {
         list
     }
 
-    pub fn origin(&self) -> Origin {
+    pub(super) fn origin(&self) -> Origin {
         Origin::Inside(self.file.clone().into())
     }
 

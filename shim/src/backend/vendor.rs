@@ -14,16 +14,20 @@ use crate::machine::{Machine, Probe, vars};
 use crate::plan::Plan;
 
 /// It is never guessed from what is installed.
-pub static DEFAULT_PLATFORM: &Platform = &amd::PLATFORM;
+pub(crate) static DEFAULT_PLATFORM: &Platform = &amd::PLATFORM;
 
 /// A command, as the backend that `HIP_PLATFORM` names has read it.
-pub enum Command {
+pub(crate) enum Command {
     Amd(Box<amd::invocation::Invocation>),
     Nvidia(Box<nvidia::invocation::Invocation>),
 }
 
 impl Command {
-    pub fn parse(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
+    pub(crate) fn parse(
+        machine: &dyn Machine,
+        invoked_as: InvokedAs,
+        typed: &[BString],
+    ) -> Result<Self> {
         let typed = &without_sccaches_language(machine, typed);
         let name = machine.settings().hip_platform.as_ref();
         match name.map(|name| name.as_slice()) {
@@ -45,18 +49,18 @@ impl Command {
     }
 
     /// A `hipcc` with no arguments.
-    pub fn bare(machine: &dyn Machine) -> Result<Self> {
+    pub(crate) fn bare(machine: &dyn Machine) -> Result<Self> {
         Self::parse(machine, InvokedAs::Hipcc, &[])
     }
 
-    pub fn platform(&self) -> &'static Platform {
+    pub(crate) fn platform(&self) -> &'static Platform {
         match self {
             Self::Amd(_) => &amd::PLATFORM,
             Self::Nvidia(_) => &nvidia::PLATFORM,
         }
     }
 
-    pub fn args(&self) -> &[Arg] {
+    pub(crate) fn args(&self) -> &[Arg] {
         match self {
             Self::Amd(call) => &call.args,
             Self::Nvidia(call) => &call.args,
@@ -64,7 +68,7 @@ impl Command {
     }
 
     /// Finds its install.
-    pub fn backend(self, machine: &dyn Machine) -> Result<Box<dyn Backend + '_>> {
+    pub(crate) fn backend(self, machine: &dyn Machine) -> Result<Box<dyn Backend + '_>> {
         Ok(match self {
             Self::Amd(call) => Box::new(Amd::detect(machine, *call)?),
             Self::Nvidia(call) => Box::new(Nvidia::detect(machine, *call)?),
@@ -72,7 +76,11 @@ impl Command {
     }
 }
 
-pub fn plan(machine: &dyn Machine, probe: &dyn Probe, backend: &dyn Backend) -> Result<Plan> {
+pub(crate) fn plan(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    backend: &dyn Backend,
+) -> Result<Plan> {
     let plan = backend.plan(probe)?;
     let launcher = launcher::find(machine)?;
     Ok(Plan { launcher, ..plan })

@@ -6,7 +6,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// `fill` gets an empty file, with the permissions of any new one.
-pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+pub(crate) fn replace<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<T>,
+) -> io::Result<T> {
     let mut partial = tempfile::Builder::new()
         .prefix(".hipshim-")
         .make_in(path.with_file_name(""), |name| File::create_new(name))?;
@@ -16,7 +19,11 @@ pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) ->
 }
 
 /// Makes its directory too.
-pub fn write(path: &Path, content: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
+pub(crate) fn write(
+    path: &Path,
+    content: &[u8],
+    permissions: Option<Permissions>,
+) -> io::Result<()> {
     fs::create_dir_all(path.with_file_name(""))?;
     replace(path, |file| {
         file.write_all(content)?;

@@ -11,7 +11,7 @@ const LENGTH_LIMIT: usize = 64 << 10;
 const DEPTH_LIMIT: u32 = 256;
 
 /// The symbol itself, if it is not mangled or cannot be read.
-pub fn demangle(symbol: &str) -> String {
+pub(crate) fn demangle(symbol: &str) -> String {
     try_to_demangle(symbol).unwrap_or_else(|| symbol.to_owned())
 }
 

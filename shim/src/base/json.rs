@@ -7,13 +7,16 @@ use serde::{Serialize, Serializer};
 use super::diagnostic::{Diagnostic, Result};
 
 /// Indented, with a final newline.
-pub fn render(value: &impl Serialize) -> Result<String> {
+pub(crate) fn render(value: &impl Serialize) -> Result<String> {
     match serde_json::to_string_pretty(value) {
         Ok(text) => Ok(text + "\n"),
         Err(error) => Err(Diagnostic::new(format!("cannot write JSON: {error}"))),
     }
 }
 
-pub fn as_text<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn as_text<S: Serializer>(
+    value: &impl Display,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_str(value)
 }

@@ -9,7 +9,7 @@ const MAX_LINKS: usize = 40;
 
 /// Like `canonicalize`, but a part that is missing counts as a directory. It ends early at a place
 /// where `stops` says so.
-pub fn follow(path: &Path, mut stops: impl FnMut(&Path) -> bool) -> io::Result<PathBuf> {
+pub(crate) fn follow(path: &Path, mut stops: impl FnMut(&Path) -> bool) -> io::Result<PathBuf> {
     let (mut reached, mut rest) = (PathBuf::new(), path.to_owned());
     let mut links = 0;
     while links <= MAX_LINKS {

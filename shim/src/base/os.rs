@@ -6,36 +6,36 @@ use super::quoting::{Dialect, quote_posix};
 
 /// Whose rules apply to paths, variables and shells. The GPU vendor is another matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Os {
+pub(crate) enum Os {
     Linux,
     Windows,
 }
 
 impl Os {
-    pub const NATIVE: Self = if cfg!(windows) {
+    pub(crate) const NATIVE: Self = if cfg!(windows) {
         Self::Windows
     } else {
         Self::Linux
     };
 
-    pub fn object_suffix(self) -> &'static str {
+    pub(crate) fn object_suffix(self) -> &'static str {
         if self.is_windows() { ".obj" } else { ".o" }
     }
 
-    pub fn is_windows(self) -> bool {
+    pub(crate) fn is_windows(self) -> bool {
         self == Self::Windows
     }
 
-    pub fn list_separator(self) -> u8 {
+    pub(crate) fn list_separator(self) -> u8 {
         if self.is_windows() { b';' } else { b':' }
     }
 
-    pub fn is_separator(self, byte: u8) -> bool {
+    pub(crate) fn is_separator(self, byte: u8) -> bool {
         byte == b'/' || (self.is_windows() && byte == b'\\')
     }
 
     /// The file name of a program.
-    pub fn program(self, stem: &str) -> String {
+    pub(crate) fn program(self, stem: &str) -> String {
         if self.is_windows() {
             format!("{stem}.exe")
         } else {
@@ -44,7 +44,7 @@ impl Os {
     }
 
     /// A name in the form in which equal names are equal bytes.
-    pub fn fold(self, name: &[u8]) -> BString {
+    pub(crate) fn fold(self, name: &[u8]) -> BString {
         if self.is_windows() {
             name.to_str_lossy().to_lowercase().into()
         } else {
@@ -54,14 +54,14 @@ impl Os {
 
     /// The entries of a list such as `PATH`. An empty one would mean the current directory, so it is
     /// left out.
-    pub fn split_list(self, list: &[u8]) -> impl Iterator<Item = &BStr> {
+    pub(crate) fn split_list(self, list: &[u8]) -> impl Iterator<Item = &BStr> {
         list.split(move |&byte| byte == self.list_separator())
             .map(move |entry| self.unquote(entry).as_bstr())
             .filter(|entry| !entry.is_empty())
     }
 
     /// Windows keeps the quotes of `set X="C:\a b"` in the value, and no path can hold one.
-    pub fn unquote(self, text: &[u8]) -> &[u8] {
+    pub(super) fn unquote(self, text: &[u8]) -> &[u8] {
         match text {
             [b'"', inner @ .., b'"'] if self.is_windows() => inner,
             _ => text,
@@ -69,7 +69,7 @@ impl Os {
     }
 
     /// A command as it would be typed in the user's shell.
-    pub fn shell_line(self, words: &[BString]) -> BString {
+    pub(crate) fn shell_line(self, words: &[BString]) -> BString {
         let quote = |word: &BString| match self {
             Self::Linux => quote_posix(word),
             Self::Windows => Dialect::Windows.quote(word),
@@ -79,7 +79,7 @@ impl Os {
 
     /// Splits a variable's or a compile database's text as a shell would. Nothing in it is expanded
     /// or run. `None` when a quote is left open.
-    pub fn split_shell_words(self, text: &[u8]) -> Option<Vec<BString>> {
+    pub(crate) fn split_shell_words(self, text: &[u8]) -> Option<Vec<BString>> {
         if self.is_windows() {
             return Dialect::Windows.split_whole(text);
         }
@@ -88,7 +88,7 @@ impl Os {
     }
 
     /// A command for the user's shell that sets a variable.
-    pub fn set_command(self, name: &str, value: &[u8]) -> String {
+    pub(crate) fn set_command(self, name: &str, value: &[u8]) -> String {
         if self.is_windows() {
             format!("set \"{name}={}\"", value.as_bstr())
         } else {
@@ -97,7 +97,7 @@ impl Os {
     }
 
     /// A command for the user's shell that removes a variable.
-    pub fn unset_command(self, name: &str) -> String {
+    pub(crate) fn unset_command(self, name: &str) -> String {
         if self.is_windows() {
             format!("set \"{name}=\"")
         } else {

@@ -12,13 +12,13 @@ use super::os::Os;
 
 /// A path as the user spelled it, less any trailing separator.
 #[derive(Clone, Debug)]
-pub struct Path {
+pub(crate) struct Path {
     text: BString,
     os: Os,
 }
 
 impl Path {
-    pub fn new(os: Os, text: impl AsRef<[u8]>) -> Self {
+    pub(crate) fn new(os: Os, text: impl AsRef<[u8]>) -> Self {
         let mut text = os.unquote(text.as_ref());
         while let [rest @ .., before, last] = text {
             let drive_root = os.is_windows() && *before == b':';
@@ -33,15 +33,15 @@ impl Path {
         }
     }
 
-    pub fn from_native(path: impl AsRef<std::path::Path>) -> Self {
+    pub(crate) fn from_native(path: impl AsRef<std::path::Path>) -> Self {
         Self::new(Os::NATIVE, path.as_ref().as_os_str().as_encoded_bytes())
     }
 
-    pub fn to_native(&self) -> PathBuf {
+    pub(crate) fn to_native(&self) -> PathBuf {
         to_os_string(&self.text).into()
     }
 
-    pub fn text(&self) -> &BStr {
+    pub(crate) fn text(&self) -> &BStr {
         self.text.as_bstr()
     }
 
@@ -55,7 +55,7 @@ impl Path {
     }
 
     /// Appends a path written with `/`.
-    pub fn join(&self, relative: impl AsRef<[u8]>) -> Self {
+    pub(crate) fn join(&self, relative: impl AsRef<[u8]>) -> Self {
         let separator = if self.os.is_windows() { b'\\' } else { b'/' };
         let names = relative.as_ref().split_str("/");
         let mut path = self.clone();
@@ -70,7 +70,7 @@ impl Path {
     }
 
     /// The containing directory. A root is its own parent.
-    pub fn parent(&self) -> Self {
+    pub(crate) fn parent(&self) -> Self {
         let typed = self.typed();
         match (typed.file_name(), typed.parent()) {
             (Some(_), Some(parent)) if parent.as_bytes().is_empty() => Self::new(self.os, "."),
@@ -81,16 +81,16 @@ impl Path {
     }
 
     /// The last component, with case folded where the system ignores it.
-    pub fn name(&self) -> BString {
+    pub(crate) fn name(&self) -> BString {
         self.os.fold(self.typed().file_name().unwrap_or_default())
     }
 
-    pub fn is_absolute(&self) -> bool {
+    pub(crate) fn is_absolute(&self) -> bool {
         self.typed().has_root()
     }
 
     /// This path as seen from `base`.
-    pub fn within(&self, base: &Self) -> Self {
+    pub(crate) fn within(&self, base: &Self) -> Self {
         if self.is_absolute() {
             return self.clone();
         }
@@ -103,12 +103,12 @@ impl Path {
     }
 
     /// `/usr` and its like hold everything, so a file there says nothing about which install is meant.
-    pub fn is_system_prefix(&self) -> bool {
+    pub(crate) fn is_system_prefix(&self) -> bool {
         matches!(self.text.as_slice(), b"/" | b"/usr" | b"/usr/local")
     }
 
     /// The spelling with forward slashes, which CMake needs.
-    pub fn with_slashes(&self) -> BString {
+    pub(crate) fn with_slashes(&self) -> BString {
         match self.os {
             Os::Linux => self.text.clone(),
             Os::Windows => self.text.replace("\\", "/").into(),
@@ -116,12 +116,12 @@ impl Path {
     }
 
     /// This path as one argument.
-    pub fn to_word(&self) -> BString {
+    pub(crate) fn to_word(&self) -> BString {
         self.text.clone()
     }
 
     /// `prefix` and this path as one argument.
-    pub fn after(&self, prefix: &str) -> BString {
+    pub(crate) fn after(&self, prefix: &str) -> BString {
         [prefix.as_bytes(), &self.text].concat().into()
     }
 }
@@ -147,13 +147,13 @@ impl Serialize for Path {
 }
 
 #[cfg(unix)]
-pub fn to_os_string(bytes: &[u8]) -> OsString {
+pub(crate) fn to_os_string(bytes: &[u8]) -> OsString {
     std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec())
 }
 
 /// Only an unpaired surrogate is lost here, and clang refuses those.
 #[cfg(windows)]
-pub fn to_os_string(bytes: &[u8]) -> OsString {
+pub(crate) fn to_os_string(bytes: &[u8]) -> OsString {
     bytes.to_str_lossy().into_owned().into()
 }
 

@@ -11,7 +11,7 @@ const STICKY: u32 = 0o1000;
 const WRITE_BY_OTHERS: u32 = 0o022;
 
 /// What we keep there is compiled into programs, so nobody else may have access.
-pub fn is_private(dir: &Path) -> bool {
+pub(crate) fn is_private(dir: &Path) -> bool {
     let Ok(dir) = fs::symlink_metadata(dir) else {
         return false;
     };
@@ -20,7 +20,7 @@ pub fn is_private(dir: &Path) -> bool {
 
 /// Makes a directory that is this user's alone. Those above it may be a team's, so each that is
 /// missing is as open as the one that it is made in.
-pub fn make(dir: &Path) -> io::Result<()> {
+pub(crate) fn make(dir: &Path) -> io::Result<()> {
     let dir = std::path::absolute(dir)?;
     let outer: Vec<&Path> = dir
         .ancestors()
@@ -34,12 +34,12 @@ pub fn make(dir: &Path) -> io::Result<()> {
 }
 
 /// Makes a directory in which every user can have a private one, as in `/tmp`.
-pub fn make_shared(dir: &Path) -> io::Result<()> {
+pub(crate) fn make_shared(dir: &Path) -> io::Result<()> {
     fs::create_dir_all(dir.with_file_name(""))?;
     make_with_mode(dir, 0o777)
 }
 
-pub fn is_shared(dir: &Path) -> bool {
+pub(crate) fn is_shared(dir: &Path) -> bool {
     fs::metadata(dir).is_ok_and(|it| it.mode() & WRITE_BY_OTHERS != 0)
 }
 
@@ -57,7 +57,7 @@ fn make_with_mode(dir: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(dir, Permissions::from_mode(mode | sticky | 0o700))
 }
 
-pub fn user_id() -> u32 {
+pub(crate) fn user_id() -> u32 {
     // SAFETY: it has no preconditions.
     unsafe { libc::geteuid() }
 }

@@ -4,7 +4,7 @@ use bstr::{BString, ByteSlice};
 
 /// The rules for quotes and backslashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
+pub(crate) enum Dialect {
     /// Clang's default on every system. It cannot express an empty word.
     Gnu,
     /// The same, but an apostrophe quotes nothing.
@@ -13,7 +13,7 @@ pub enum Dialect {
 }
 
 /// The words of a text, produced one at a time so that a caller can stop at a limit.
-pub struct Words<'a> {
+pub(crate) struct Words<'a> {
     rest: &'a [u8],
     dialect: Dialect,
     /// Whether a quote was still open at the end of the text.
@@ -21,7 +21,7 @@ pub struct Words<'a> {
 }
 
 impl Dialect {
-    pub fn split(self, text: &[u8]) -> Words<'_> {
+    pub(crate) fn split(self, text: &[u8]) -> Words<'_> {
         Words {
             rest: text,
             dialect: self,
@@ -30,13 +30,13 @@ impl Dialect {
     }
 
     /// The words of a text. `None` when a quote is left open.
-    pub fn split_whole(self, text: &[u8]) -> Option<Vec<BString>> {
+    pub(crate) fn split_whole(self, text: &[u8]) -> Option<Vec<BString>> {
         let mut words = self.split(text);
         let all: Vec<BString> = words.by_ref().collect();
         (!words.open_quote).then_some(all)
     }
 
-    pub fn quote(self, word: &[u8]) -> BString {
+    pub(crate) fn quote(self, word: &[u8]) -> BString {
         let is_plain = |byte: &u8| match byte {
             b'\\' => self == Self::Windows,
             b'@' => true,
@@ -71,7 +71,7 @@ impl Dialect {
 }
 
 /// A word as a POSIX shell would need it typed.
-pub fn quote_posix(word: &[u8]) -> BString {
+pub(crate) fn quote_posix(word: &[u8]) -> BString {
     // shlex quotes `=` and `,`, which would clutter nearly every option.
     if word.starts_with(b"-") && word.iter().all(needs_no_quotes) {
         return word.into();

@@ -3,11 +3,11 @@
 use bstr::BString;
 
 /// What a plan puts in the place of `-`, on any system.
-pub const STANDARD_INPUT: &str = "/dev/stdin";
+pub(crate) const STANDARD_INPUT: &str = "/dev/stdin";
 
 /// One that several passes of a compile have to read.
 #[derive(Clone)]
-pub struct Stream {
+pub(crate) struct Stream {
     /// As the planned command has it.
     pub word: BString,
     /// As the compiler's messages should have it.

@@ -13,13 +13,13 @@ const CLOCK_TICK: Duration = Duration::from_millis(10);
 
 /// Collects texts and the states of files.
 #[derive(Default)]
-pub struct Key {
+pub(crate) struct Key {
     hasher: blake3::Hasher,
     last_change: Duration,
 }
 
 impl Key {
-    pub fn add(&mut self, text: impl AsRef<[u8]>) {
+    pub(crate) fn add(&mut self, text: impl AsRef<[u8]>) {
         let text = text.as_ref();
         // The length keeps "ab", "c" apart from "a", "bc".
         self.hasher.update(&text.len().to_le_bytes());
@@ -27,7 +27,7 @@ impl Key {
     }
 
     /// The change time cannot be set back, so it catches edits that keep the size and the date.
-    pub fn add_file(&mut self, file: &Path) {
+    pub(crate) fn add_file(&mut self, file: &Path) {
         self.add(file.text());
         let Ok(metadata) = fs::metadata(file.to_native()) else {
             return self.add("missing");
@@ -41,19 +41,19 @@ impl Key {
         self.last_change = self.last_change.max(changed);
     }
 
-    pub fn digest(&self) -> String {
+    pub(crate) fn digest(&self) -> String {
         self.hasher.finalize().to_hex().to_string()
     }
 
     /// Whether every file was last changed before a moment.
-    pub fn predates(&self, moment: SystemTime) -> bool {
+    pub(crate) fn predates(&self, moment: SystemTime) -> bool {
         is_before(self.last_change, moment)
     }
 }
 
 /// Whether every link on the way to these files was made before a moment. One that has been
 /// switched since may lead to a file that is old, and yet not the one that was read.
-pub fn links_predate(files: impl Iterator<Item = Path>, moment: SystemTime) -> bool {
+pub(crate) fn links_predate(files: impl Iterator<Item = Path>, moment: SystemTime) -> bool {
     let mut unchecked: Vec<PathBuf> = files.map(|file| file.to_native()).collect();
     let mut seen = HashSet::new();
     while let Some(path) = unchecked.pop() {
@@ -74,7 +74,7 @@ pub fn links_predate(files: impl Iterator<Item = Path>, moment: SystemTime) -> b
 }
 
 /// The device and the inode.
-pub fn identity(path: &Path) -> Option<(u64, u64)> {
+pub(crate) fn identity(path: &Path) -> Option<(u64, u64)> {
     let metadata = fs::metadata(path.to_native()).ok()?;
     Some((metadata.dev(), metadata.ino()))
 }

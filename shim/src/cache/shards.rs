@@ -26,11 +26,11 @@ const SAMPLE: usize = 256;
 const LOCK_TIME: Duration = Duration::from_secs(2);
 
 /// Those of the store in this directory.
-pub struct Shards<'a>(pub &'a Path);
+pub(super) struct Shards<'a>(pub &'a Path);
 
 /// Sorts from the least recently used.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct StoredFile {
+pub(super) struct StoredFile {
     used: SystemTime,
     pub size: u64,
     pub path: PathBuf,
@@ -49,12 +49,12 @@ struct Counters {
 
 impl Shards<'_> {
     /// `key` is a digest in hexadecimal.
-    pub fn file(&self, key: &str, extension: &str) -> PathBuf {
+    pub(super) fn file(&self, key: &str, extension: &str) -> PathBuf {
         self.dir(shard_of(key)).join(format!("{key}.{extension}"))
     }
 
     /// Counts a file that is about to be written, in the place of any of its name, and gives its path.
-    pub fn reserve(&self, key: &str, extension: &str, size: u64) -> io::Result<PathBuf> {
+    pub(super) fn reserve(&self, key: &str, extension: &str, size: u64) -> io::Result<PathBuf> {
         let (shard, file) = (shard_of(key), self.file(key, extension));
         make_dir(&self.dir(shard))?;
         self.with_counters(|counters| {
@@ -68,7 +68,7 @@ impl Shards<'_> {
     }
 
     /// Evicts files down to the limit, and gives the size of the rest.
-    pub fn trim(&self, limit: u64) -> io::Result<u64> {
+    pub(super) fn trim(&self, limit: u64) -> io::Result<u64> {
         make_dir(&self.0.join(PARENT))?;
         self.with_counters(|counters| {
             if counters.total() > limit && counters.unsharded_bytes > 0 {
@@ -82,7 +82,7 @@ impl Shards<'_> {
         })
     }
 
-    pub fn all_files(&self) -> Vec<StoredFile> {
+    pub(super) fn all_files(&self) -> Vec<StoredFile> {
         let sharded = (0..COUNT).flat_map(|shard| files_in(&self.dir(shard)));
         sharded.chain(self.unsharded_files()).collect()
     }
@@ -180,7 +180,7 @@ impl StoredFile {
     }
 }
 
-pub fn size_of_all(files: &[StoredFile]) -> u64 {
+pub(super) fn size_of_all(files: &[StoredFile]) -> u64 {
     files.iter().map(|file| file.size).sum()
 }
 

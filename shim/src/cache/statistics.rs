@@ -9,27 +9,27 @@ use bstr::ByteSlice;
 
 use crate::base::text;
 
-pub const FILE_NAME: &str = "events";
+pub(super) const FILE_NAME: &str = "events";
 
 /// Past this size, the lines of each event are added up into one.
 const COMPACT_ABOVE: u64 = 256 << 10;
 
 /// How often each event happened, by its name.
-pub type Counts = BTreeMap<String, u64>;
+pub(super) type Counts = BTreeMap<String, u64>;
 
 /// The file of events in a store's directory. A line is a name and a count.
-pub struct Statistics {
+pub(crate) struct Statistics {
     file: PathBuf,
 }
 
 impl Statistics {
-    pub fn in_dir(dir: &Path) -> Self {
+    pub(super) fn in_dir(dir: &Path) -> Self {
         Self {
             file: dir.join(FILE_NAME),
         }
     }
 
-    pub fn record(&self, event: &str, amount: u64) -> io::Result<()> {
+    pub(crate) fn record(&self, event: &str, amount: u64) -> io::Result<()> {
         if !self
             .file
             .parent()
@@ -46,14 +46,14 @@ impl Statistics {
         Ok(())
     }
 
-    pub fn reset(&self) -> io::Result<()> {
+    pub(crate) fn reset(&self) -> io::Result<()> {
         match fs::remove_file(&self.file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             outcome => outcome,
         }
     }
 
-    pub fn counts(&self) -> Counts {
+    pub(crate) fn counts(&self) -> Counts {
         read_counts(&self.file)
     }
 

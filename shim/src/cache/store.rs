@@ -27,14 +27,14 @@ const NOTE_LIFE: Duration = Duration::from_secs(24 * 3600);
 const RECORD_READ_LIMIT: usize = 16 << 20;
 
 /// One user's cache.
-pub struct Store {
+pub(crate) struct Store {
     pub dir: PathBuf,
     pub limit: u64,
 }
 
 /// What is known about an entry. `D` is the caller's part.
 #[derive(Serialize, Deserialize)]
-pub struct Record<D> {
+pub(crate) struct Record<D> {
     /// `None` when the entry says that its content cannot be used.
     checksum: Option<String>,
     pub details: D,
@@ -42,18 +42,18 @@ pub struct Record<D> {
 
 /// The kinds of content.
 #[derive(Clone, Copy)]
-pub enum EntryKind {
+pub(crate) enum EntryKind {
     Headers,
     Results,
     Messages,
 }
 
 /// The right to make one entry.
-pub struct Lock(#[expect(dead_code, reason = "closing it ends the lock")] File);
+pub(crate) struct Lock(#[expect(dead_code, reason = "closing it ends the lock")] File);
 
 /// What a store holds.
 #[derive(Serialize)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub headers: usize,
     pub results: usize,
     pub bytes: u64,
@@ -70,7 +70,7 @@ impl EntryKind {
 }
 
 impl<D> Record<D> {
-    pub fn has_content(&self) -> bool {
+    pub(crate) fn has_content(&self) -> bool {
         self.checksum.is_some()
     }
 }
@@ -78,25 +78,25 @@ impl<D> Record<D> {
 impl Store {
     /// The store in a directory that the user named. It has a subdirectory of its own, so that nothing
     /// else there is ever removed.
-    pub fn within(parent: &Path, limit: u64) -> Self {
+    pub(crate) fn within(parent: &Path, limit: u64) -> Self {
         let dir = parent.to_native().join(format!("headers-v1-{}", user_id()));
         Self { dir, limit }
     }
 
     /// Makes the directory if need be, and says whether it may be used.
-    pub fn prepare(&self) -> bool {
+    pub(crate) fn prepare(&self) -> bool {
         private::make(&self.dir).is_ok() && self.is_private()
     }
 
-    pub fn is_private(&self) -> bool {
+    pub(crate) fn is_private(&self) -> bool {
         is_private(&self.dir)
     }
 
-    pub fn statistics(&self) -> Statistics {
+    pub(crate) fn statistics(&self) -> Statistics {
         Statistics::in_dir(&self.dir)
     }
 
-    pub fn record<D: DeserializeOwned>(
+    pub(crate) fn record<D: DeserializeOwned>(
         &self,
         machine: &dyn Machine,
         key: &str,
@@ -106,7 +106,12 @@ impl Store {
     }
 
     /// The entry's content, if it is intact. That counts as a use.
-    pub fn content<D>(&self, kind: EntryKind, key: &str, record: &Record<D>) -> Option<PathBuf> {
+    pub(crate) fn content<D>(
+        &self,
+        kind: EntryKind,
+        key: &str,
+        record: &Record<D>,
+    ) -> Option<PathBuf> {
         let file = self.file(key, kind.extension());
         if !file.is_file() || Some(checksum(&file).ok()?) != record.checksum {
             return None;
@@ -118,14 +123,14 @@ impl Store {
     }
 
     /// Fails with `WouldBlock` while another process is making the entry.
-    pub fn lock(&self, key: &str) -> io::Result<Lock> {
+    pub(crate) fn lock(&self, key: &str) -> io::Result<Lock> {
         let file = self.empty_file(key, LOCK)?;
         file.try_lock()?;
         Ok(Lock(file))
     }
 
     /// Stores a copy of a file, and makes room for it.
-    pub fn put(
+    pub(crate) fn put(
         &self,
         kind: EntryKind,
         key: &str,
@@ -142,28 +147,28 @@ impl Store {
     }
 
     /// Stores that the entry is not worth making again while its details hold.
-    pub fn put_unusable(&self, key: &str, details: impl Serialize) -> io::Result<()> {
+    pub(crate) fn put_unusable(&self, key: &str, details: impl Serialize) -> io::Result<()> {
         let checksum = None;
         self.put_record(key, &Record { checksum, details })
     }
 
     /// A note says only that something has happened, and is forgotten after a day.
-    pub fn put_note(&self, key: &str) -> io::Result<()> {
+    pub(crate) fn put_note(&self, key: &str) -> io::Result<()> {
         self.empty_file(key, NOTE)?.set_modified(SystemTime::now())
     }
 
-    pub fn has_note(&self, key: &str) -> bool {
+    pub(crate) fn has_note(&self, key: &str) -> bool {
         let written = fs::metadata(self.file(key, NOTE)).and_then(|note| note.modified());
         written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < NOTE_LIFE))
     }
 
     /// Whether a quarter of the limit is free. It trims first, as the limit may have been lowered.
-    pub fn has_room(&self) -> bool {
+    pub(crate) fn has_room(&self) -> bool {
         let size = self.shards().trim(self.limit);
         size.is_ok_and(|size| size <= self.limit / 4 * 3)
     }
 
-    pub fn usage(&self) -> Usage {
+    pub(crate) fn usage(&self) -> Usage {
         let files = self.shards().all_files();
         let count = |kind: EntryKind| {
             let extensions = files.iter().filter_map(|file| file.path.extension());
@@ -177,7 +182,7 @@ impl Store {
     }
 
     /// The directory is moved away first, since builds may be writing to it.
-    pub fn clear(&self) -> io::Result<()> {
+    pub(crate) fn clear(&self) -> io::Result<()> {
         if !self.dir.exists() {
             return Ok(());
         }
@@ -207,7 +212,7 @@ impl Store {
 }
 
 /// This only has to notice damage, in every megabyte of every hit, so speed decides the hash.
-pub fn checksum(file: &std::path::Path) -> io::Result<String> {
+pub(crate) fn checksum(file: &std::path::Path) -> io::Result<String> {
     let mut file = File::open(file)?;
     let mut hasher = Xxh3::new();
     let mut buffer = vec![0; 256 << 10];

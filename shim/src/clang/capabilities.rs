@@ -5,11 +5,11 @@
 const ASSUMED_MAJOR: u32 = 19;
 
 /// Any later clang gets this one's behaviour.
-pub const NEWEST_KNOWN: u32 = 24;
+pub(crate) const NEWEST_KNOWN: u32 = 24;
 
 /// The abilities and quirks that change what we tell one clang.
 #[derive(Clone, Copy, Debug)]
-pub struct Capabilities {
+pub(crate) struct Capabilities {
     pub is_untested: bool,
     /// The processor that it builds for when none is named.
     pub default_target: &'static str,
@@ -82,7 +82,7 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    pub fn of(known_major: Option<u32>) -> Self {
+    pub(crate) fn of(known_major: Option<u32>) -> Self {
         let major = known_major.unwrap_or(ASSUMED_MAJOR);
         Self {
             is_untested: major > NEWEST_KNOWN,
@@ -132,7 +132,7 @@ impl Capabilities {
 
     /// An LLVM reads its own bitcode and older bitcode. Where either version is unknown, clang is
     /// left to try.
-    pub fn reads_bitcode_of(&self, llvm_major: Option<u32>) -> bool {
+    pub(crate) fn reads_bitcode_of(&self, llvm_major: Option<u32>) -> bool {
         match (self.major, llvm_major) {
             (Some(own), Some(writer)) => own >= writer,
             _ => true,

@@ -9,11 +9,11 @@ use std::ops::Range;
 use bstr::{BString, ByteSlice, ByteVec};
 
 /// The last target of each such rule, which tells it from other output.
-pub const MARK: &str = "hipshim-device-pass";
+pub(super) const MARK: &str = "hipshim-device-pass";
 
 /// A line of a dependency file, with its continuation lines.
 #[derive(Default)]
-pub struct Rule<'a> {
+pub(crate) struct Rule<'a> {
     pub targets: Vec<&'a [u8]>,
     pub files: Vec<&'a [u8]>,
     /// Where it is in the text, with its line break.
@@ -21,7 +21,7 @@ pub struct Rule<'a> {
 }
 
 /// The driver's options that make each device pass print its rule.
-pub fn options(lists_system_headers: bool) -> [BString; 2] {
+pub(crate) fn options(lists_system_headers: bool) -> [BString; 2] {
     let system = if lists_system_headers {
         ",-sys-header-deps"
     } else {
@@ -32,7 +32,7 @@ pub fn options(lists_system_headers: bool) -> [BString; 2] {
 }
 
 /// Parts a command's standard output into those rules and all else.
-pub fn extract(output: &[u8]) -> (Vec<Rule<'_>>, Vec<u8>) {
+pub(crate) fn extract(output: &[u8]) -> (Vec<Rule<'_>>, Vec<u8>) {
     let mut rules = Vec::new();
     let mut rest = Vec::new();
     let mut follows_rule = false;
@@ -54,7 +54,7 @@ pub fn extract(output: &[u8]) -> (Vec<Rule<'_>>, Vec<u8>) {
 }
 
 /// Adds the files of device passes to the rules for the same targets. `None` if none is new.
-pub fn merge(text: &[u8], device_rules: &[Rule], has_empty_rules: bool) -> Option<Vec<u8>> {
+pub(crate) fn merge(text: &[u8], device_rules: &[Rule], has_empty_rules: bool) -> Option<Vec<u8>> {
     let mut merged = Vec::new();
     let mut copied = 0;
     for rule in lines(text).filter(|rule| !rule.files.is_empty()) {
@@ -79,7 +79,7 @@ pub fn merge(text: &[u8], device_rules: &[Rule], has_empty_rules: bool) -> Optio
 }
 
 /// The rules without the files that `is_unwanted` picks, and without the empty rules for those.
-pub fn without(text: &[u8], is_unwanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
+pub(crate) fn without(text: &[u8], is_unwanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
     let mut kept = Vec::new();
     for rule in lines(text) {
         if rule.files.is_empty() && rule.targets.iter().any(|it| is_unwanted(it)) {
@@ -98,7 +98,7 @@ pub fn without(text: &[u8], is_unwanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
 }
 
 /// A rule for each source, which names only that. It stands for a host pass that does not run.
-pub fn bare_rules(device_rules: &[Rule]) -> Vec<u8> {
+pub(crate) fn bare_rules(device_rules: &[Rule]) -> Vec<u8> {
     let mut seen = HashSet::new();
     let mut text = Vec::new();
     for rule in device_rules
@@ -120,7 +120,7 @@ pub fn bare_rules(device_rules: &[Rule]) -> Vec<u8> {
 }
 
 /// A line that is no rule has neither targets nor files.
-pub fn lines(text: &[u8]) -> impl Iterator<Item = Rule<'_>> {
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = Rule<'_>> {
     let mut start = 0;
     std::iter::from_fn(move || {
         let rule = (start < text.len()).then(|| line_at(text, start))?;

@@ -9,7 +9,7 @@ use crate::base::text::without_mark;
 
 /// One directive, with its continued lines.
 #[derive(Clone)]
-pub struct Directive<'a> {
+pub(crate) struct Directive<'a> {
     pub name: &'a [u8],
     /// What follows the name, comments included.
     pub operand: &'a [u8],
@@ -21,34 +21,34 @@ pub struct Directive<'a> {
 
 /// What an `#include` names.
 #[derive(Clone, Copy)]
-pub struct HeaderName<'a> {
+pub(crate) struct HeaderName<'a> {
     pub name: &'a [u8],
     pub is_quoted: bool,
 }
 
 impl<'a> Directive<'a> {
     /// `None` for another directive, and for an `#include` of a macro.
-    pub fn included(&self) -> Option<HeaderName<'a>> {
+    pub(crate) fn included(&self) -> Option<HeaderName<'a>> {
         HeaderName::at_start_of(self.operand).filter(|_| self.name == b"include")
     }
 
     /// The first identifier of its operand.
-    pub fn subject(&self) -> &'a [u8] {
+    pub(super) fn subject(&self) -> &'a [u8] {
         identifier_at_start_of(self.operand)
     }
 
     /// How it changes the depth of conditionals.
-    pub fn nesting(&self) -> i32 {
+    pub(crate) fn nesting(&self) -> i32 {
         nesting_of(self.name)
     }
 
-    pub fn is_pragma_once(&self) -> bool {
+    pub(crate) fn is_pragma_once(&self) -> bool {
         self.name == b"pragma" && self.subject() == b"once"
     }
 }
 
 impl<'a> HeaderName<'a> {
-    pub fn at_start_of(text: &'a [u8]) -> Option<Self> {
+    pub(crate) fn at_start_of(text: &'a [u8]) -> Option<Self> {
         let (rest, end) = match text.trim_ascii_start() {
             [b'"', rest @ ..] => (rest, b'"'),
             [b'<', rest @ ..] => (rest, b'>'),
@@ -64,7 +64,7 @@ impl<'a> HeaderName<'a> {
     }
 
     /// What each `#include` line of a text names, in every branch and comment.
-    pub fn all_in(text: &'a [u8]) -> impl Iterator<Item = Self> {
+    pub(crate) fn all_in(text: &'a [u8]) -> impl Iterator<Item = Self> {
         let includes = text
             .lines()
             .filter_map(split_line)
@@ -74,7 +74,7 @@ impl<'a> HeaderName<'a> {
 }
 
 /// The directives before a file's first line of code.
-pub fn leading(text: &[u8]) -> Vec<Directive<'_>> {
+pub(crate) fn leading(text: &[u8]) -> Vec<Directive<'_>> {
     let mut directives = Vec::new();
     let mut rest = without_mark(text);
     let (mut line, mut counted) = (1, 0);
@@ -97,7 +97,7 @@ pub fn leading(text: &[u8]) -> Vec<Directive<'_>> {
 }
 
 /// The macro of an include guard around the whole file.
-pub fn guard(text: &[u8]) -> Option<&[u8]> {
+pub(crate) fn guard(text: &[u8]) -> Option<&[u8]> {
     let directives = leading(text);
     let [test, definition, ..] = directives.as_slice() else {
         return None;
@@ -123,7 +123,7 @@ pub fn guard(text: &[u8]) -> Option<&[u8]> {
 }
 
 /// The lines that are in no conditional but the file's include guard.
-pub fn unconditional_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn unconditional_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut depth = -i32::from(guard(text).is_some());
     text.lines().filter(move |line| {
         depth += split_line(line).map_or(0, |(name, _)| nesting_of(name));
@@ -131,7 +131,7 @@ pub fn unconditional_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-pub fn is_in_identifier(byte: u8) -> bool {
+pub(crate) fn is_in_identifier(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
@@ -204,7 +204,7 @@ fn directive_length(code: &[u8]) -> Option<usize> {
     (directive.ends_with(b"\n") && !is_in_doubt).then_some(length)
 }
 
-pub fn is_continued(line: &[u8]) -> bool {
+pub(crate) fn is_continued(line: &[u8]) -> bool {
     line.trim_ascii_end().ends_with(b"\\")
 }
 

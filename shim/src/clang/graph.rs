@@ -9,13 +9,13 @@ use super::job_options::Speedup;
 use super::listing::Listing;
 
 /// Jobs in the driver's order, in which each depends only on earlier ones.
-pub struct Graph {
+pub(crate) struct Graph {
     pub jobs: Vec<Job>,
 }
 
 /// Why a listing is not safe to run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unrecognised {
+pub(crate) enum Unrecognised {
     DriverMessage(BString),
     UnknownProgram(BString),
     OwnPrecompiledHeader,
@@ -24,7 +24,7 @@ pub enum Unrecognised {
 }
 
 impl Graph {
-    pub fn of(listing: Listing) -> Result<Self, Unrecognised> {
+    pub(crate) fn of(listing: Listing) -> Result<Self, Unrecognised> {
         if let Some(line) = listing.unexpected {
             return Err(Unrecognised::DriverMessage(line));
         }
@@ -36,7 +36,7 @@ impl Graph {
     }
 
     /// The jobs that must have finished before one starts.
-    pub fn prerequisites(&self, index: usize) -> Vec<usize> {
+    pub(crate) fn prerequisites(&self, index: usize) -> Vec<usize> {
         let job = &self.jobs[index];
         // A linker can also reach a file through `-l` or a script, so it waits for everything.
         let waits_for_all = job.kind == JobKind::HostLink;
@@ -48,19 +48,19 @@ impl Graph {
     }
 
     /// The first job that reads what this one writes.
-    pub fn reader_of(&self, job: &Job) -> Option<&Job> {
+    pub(crate) fn reader_of(&self, job: &Job) -> Option<&Job> {
         let reads_it = |later: &&Job| job.outputs.iter().any(|it| later.inputs.contains(it));
         self.jobs.iter().find(reads_it)
     }
 
     /// The jobs that write what this one reads.
-    pub fn writers_for(&self, job: &Job) -> Vec<&Job> {
+    pub(crate) fn writers_for(&self, job: &Job) -> Vec<&Job> {
         let writes_it = |earlier: &&Job| earlier.outputs.iter().any(|it| job.inputs.contains(it));
         self.jobs.iter().filter(writes_it).collect()
     }
 
     /// Names a job with its source, also if it only reads what a pass has made of that.
-    pub fn describe(&self, job: &Job) -> String {
+    pub(crate) fn describe(&self, job: &Job) -> String {
         let writer_of = |later: &&Job| self.writers_for(later).first().copied();
         let source = std::iter::successors(Some(job), writer_of).find_map(Job::source);
         match source.filter(|_| !job.is_pass() && job.kind != JobKind::HostLink) {
@@ -70,7 +70,7 @@ impl Graph {
     }
 
     /// Whether clang runs nothing after a pass that reports errors. It would go on with other sources.
-    pub fn ends_with_first_error(&self) -> bool {
+    pub(crate) fn ends_with_first_error(&self) -> bool {
         let mut sources = self.jobs.iter().filter_map(Job::source);
         sources
             .next()

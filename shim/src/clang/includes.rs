@@ -14,34 +14,39 @@ use crate::machine::Machine;
 const READ_LIMIT: usize = 16 << 20;
 
 /// The directories that a command names for its own headers.
-pub struct SearchPath {
+pub(crate) struct SearchPath {
     for_quoted: Vec<Path>,
     for_all: Vec<Path>,
 }
 
 /// A source or header, as far as it is read.
-pub struct SourceFile {
+pub(crate) struct SourceFile {
     pub path: Path,
     pub bytes: Vec<u8>,
 }
 
 impl SourceFile {
     /// One that cannot be read is empty.
-    pub fn read(machine: &dyn Machine, path: Path) -> Self {
+    pub(crate) fn read(machine: &dyn Machine, path: Path) -> Self {
         let bytes = machine.read_start(&path, READ_LIMIT).unwrap_or_default();
         Self { path, bytes }
     }
 }
 
 impl SearchPath {
-    pub fn of(machine: &dyn Machine, args: &[Arg]) -> Self {
+    pub(crate) fn of(machine: &dyn Machine, args: &[Arg]) -> Self {
         Self {
             for_quoted: args.paths(machine, opt::iquote).collect(),
             for_all: args.paths(machine, opt::I).collect(),
         }
     }
 
-    pub fn find(&self, machine: &dyn Machine, header: HeaderName, includer: &Path) -> Option<Path> {
+    pub(crate) fn find(
+        &self,
+        machine: &dyn Machine,
+        header: HeaderName,
+        includer: &Path,
+    ) -> Option<Path> {
         let own_dir = includer.parent();
         let first = std::iter::once(&own_dir).chain(&self.for_quoted);
         let dirs = first.filter(|_| header.is_quoted).chain(&self.for_all);
@@ -53,19 +58,19 @@ impl SearchPath {
 
 /// Reads files and the headers that they reach, each header once.
 #[derive(Default)]
-pub struct IncludeWalk {
+pub(crate) struct IncludeWalk {
     /// Resolved paths.
     seen: HashSet<BString>,
 }
 
 impl IncludeWalk {
     /// Whether this is the first time that a header is come upon, under any of its names.
-    pub fn is_new(&mut self, machine: &dyn Machine, header: &Path) -> bool {
+    pub(crate) fn is_new(&mut self, machine: &dyn Machine, header: &Path) -> bool {
         self.seen.insert(machine.resolved_or_same(header).to_word())
     }
 
     /// `follow` gives the file that an `#include` of some file leads to, if that is wanted.
-    pub fn run(
+    pub(crate) fn run(
         &mut self,
         machine: &dyn Machine,
         sources: Vec<Path>,

@@ -12,18 +12,19 @@ use crate::base::{Os, Path};
 const ID_FEATURES: [&str; 2] = ["sramecc", "xnack"];
 
 /// With these, a host pass embeds the fat binary. Clang 24 renamed the option.
-pub const FAT_BINARY_OPTIONS: [&str; 2] = ["-fcuda-include-gpubinary", "-foffload-include-binary"];
+pub(crate) const FAT_BINARY_OPTIONS: [&str; 2] =
+    ["-fcuda-include-gpubinary", "-foffload-include-binary"];
 
 /// With this, a host pass of the new driver embeds relocatable device code.
-pub const EMBEDDED_OBJECT: &str = "-fembed-offload-object=";
+pub(crate) const EMBEDDED_OBJECT: &str = "-fembed-offload-object=";
 
-pub const DEPENDENCY_FILE: &str = "-dependency-file";
+pub(crate) const DEPENDENCY_FILE: &str = "-dependency-file";
 
 /// With these, a pass writes the driver's command into its output.
-pub const RECORDED_COMMAND: [&str; 2] = ["-dwarf-debug-flags", "-record-command-line"];
+pub(crate) const RECORDED_COMMAND: [&str; 2] = ["-dwarf-debug-flags", "-record-command-line"];
 
 /// How many of the linker wrapper's jobs run at once. It does not change the output.
-pub const WRAPPER_JOBS: &str = "--wrapper-jobs=";
+pub(crate) const WRAPPER_JOBS: &str = "--wrapper-jobs=";
 
 const BUNDLERS: [&str; 3] = [
     "clang-offload-bundler",
@@ -33,7 +34,7 @@ const BUNDLERS: [&str; 3] = [
 
 /// What a job does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JobKind {
+pub(crate) enum JobKind {
     /// The compiler proper, for one GPU target.
     DevicePass,
     /// The compiler proper, for the CPU.
@@ -50,7 +51,7 @@ pub enum JobKind {
 
 /// A command, and the files through which it depends on others.
 #[derive(Clone, Debug)]
-pub struct Job {
+pub(crate) struct Job {
     pub kind: JobKind,
     /// The id of the GPU target that it works for.
     pub target: Option<String>,
@@ -63,7 +64,7 @@ pub struct Job {
 
 impl Job {
     /// `earlier` are the jobs before it in the driver's list.
-    pub fn read(words: Vec<BString>, earlier: &[Self]) -> Self {
+    pub(crate) fn read(words: Vec<BString>, earlier: &[Self]) -> Self {
         let mut job = Self {
             kind: JobKind::Unknown,
             target: None,
@@ -82,54 +83,54 @@ impl Job {
         job
     }
 
-    pub fn is_pass(&self) -> bool {
+    pub(crate) fn is_pass(&self) -> bool {
         matches!(self.kind, JobKind::DevicePass | JobKind::HostPass)
     }
 
-    pub fn is_hip_pass(&self) -> bool {
+    pub(crate) fn is_hip_pass(&self) -> bool {
         self.source().is_some_and(|(language, _)| language == "hip")
     }
 
     /// Whether it writes an object or bitcode.
-    pub fn writes_code(&self) -> bool {
+    pub(crate) fn writes_code(&self) -> bool {
         self.has("-emit-obj") || self.has("-emit-llvm-bc")
     }
 
-    pub fn program_name(&self) -> BString {
+    pub(super) fn program_name(&self) -> BString {
         Path::new(Os::NATIVE, &self.words[0]).name()
     }
 
     /// The language and the source file, with which a pass's command ends.
-    pub fn source(&self) -> Option<(&BString, &BString)> {
+    pub(crate) fn source(&self) -> Option<(&BString, &BString)> {
         match self.words.as_slice() {
             [.., x, language, file] if self.is_pass() && x == "-x" => Some((language, file)),
             _ => None,
         }
     }
 
-    pub fn has(&self, word: &str) -> bool {
+    pub(crate) fn has(&self, word: &str) -> bool {
         self.words.iter().any(|own| own == word)
     }
 
     /// The first word that starts with any of these.
-    pub fn starting_with(&self, starts: &[&str]) -> Option<&BString> {
+    pub(crate) fn starting_with(&self, starts: &[&str]) -> Option<&BString> {
         let matches = |word: &&BString| starts.iter().any(|start| word.starts_with_str(start));
         self.words.iter().find(matches)
     }
 
     /// The first word that rules a speed-up out.
-    pub fn obstacle_to(&self, speedup: Speedup) -> Option<&BString> {
+    pub(crate) fn obstacle_to(&self, speedup: Speedup) -> Option<&BString> {
         job_options::obstacle(&self.words, &self.inputs, speedup)
     }
 
     /// The word after each occurrence of an option.
-    pub fn values(&self, option: &'static str) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn values(&self, option: &'static str) -> impl Iterator<Item = &[u8]> {
         let pairs = self.words.windows(2).filter(move |pair| pair[0] == option);
         pairs.map(|pair| pair[1].as_slice())
     }
 
     /// The rest of each word that starts with an option.
-    pub fn joined_values(&self, option: &'static str) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn joined_values(&self, option: &'static str) -> impl Iterator<Item = &[u8]> {
         let words = self.words.iter();
         words.filter_map(|word| word.strip_prefix(option.as_bytes()))
     }

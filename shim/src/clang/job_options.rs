@@ -12,7 +12,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| Table::parse(include_str!("job_
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(windows, allow(dead_code))]
-pub enum Speedup {
+pub(crate) enum Speedup {
     /// Running the jobs ourselves.
     Jobs,
     Header,
@@ -39,7 +39,7 @@ struct Table {
 }
 
 /// The first word of a command that rules the speed-up out. `inputs` are the files that it is known to read.
-pub fn obstacle<'a>(
+pub(super) fn obstacle<'a>(
     command: &'a [BString],
     inputs: &[BString],
     speedup: Speedup,

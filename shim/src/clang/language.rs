@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 /// An input's language, as far as our rules tell languages apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
+pub(crate) enum Language {
     C,
     Cxx,
     Hip,
@@ -24,7 +24,7 @@ pub enum Language {
 
 impl Language {
     /// The meaning of a `-x` value; `None` for `none`.
-    pub fn named(name: &[u8]) -> Option<Self> {
+    pub(crate) fn named(name: &[u8]) -> Option<Self> {
         Some(match name {
             b"none" => return None,
             b"c" => Self::C,
@@ -41,7 +41,7 @@ impl Language {
     }
 
     /// What clang makes of a file name.
-    pub fn of_file(name: &[u8]) -> Self {
+    pub(crate) fn of_file(name: &[u8]) -> Self {
         match extension(name) {
             _ if name == b"-" => Self::OtherSource,
             b"c" => Self::C,
@@ -61,19 +61,19 @@ impl Language {
         }
     }
 
-    pub fn reads_headers(self) -> bool {
+    pub(crate) fn reads_headers(self) -> bool {
         !matches!(
             self,
             Self::PreprocessedHip | Self::Intermediate | Self::Assembly | Self::Linked
         )
     }
 
-    pub fn is_hip(self) -> bool {
+    pub(crate) fn is_hip(self) -> bool {
         matches!(self, Self::Hip | Self::PreprocessedHip)
     }
 }
 
-pub fn extension(name: &[u8]) -> &[u8] {
+pub(crate) fn extension(name: &[u8]) -> &[u8] {
     name.rsplit_once_str(".")
         .map_or(b"", |(_, extension)| extension)
 }

@@ -15,7 +15,7 @@ const BANNER_STARTS: [&str; 5] = [
 
 /// The driver's jobs, in its order.
 #[derive(Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     /// The lines about clang itself.
     pub banner: BString,
     pub jobs: Vec<Job>,
@@ -24,7 +24,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn parse(text: &[u8]) -> Self {
+    pub(crate) fn parse(text: &[u8]) -> Self {
         let mut listing = Self::default();
         for (number, line) in text.lines().enumerate() {
             let is_version = number == 0 && line.contains_str("clang version");
@@ -43,13 +43,13 @@ impl Listing {
         listing
     }
 
-    pub fn records_command(&self) -> bool {
+    pub(crate) fn records_command(&self) -> bool {
         let records = |job: &Job| RECORDED_COMMAND.iter().any(|it| job.has(it));
         self.jobs.iter().any(records)
     }
 
     /// Has the jobs record the command that `other` is the listing of, without the option that lists.
-    pub fn record_command_of(&mut self, other: &Self) -> Option<()> {
+    pub(crate) fn record_command_of(&mut self, other: &Self) -> Option<()> {
         let is_alike = self.jobs.len() == other.jobs.len();
         for (job, model) in self.jobs.iter_mut().zip(&other.jobs) {
             for option in RECORDED_COMMAND {
@@ -64,7 +64,7 @@ impl Listing {
 }
 
 /// The arguments that make clang list its jobs for a command.
-pub fn arguments_for(command: Vec<BString>) -> Vec<BString> {
+pub(crate) fn arguments_for(command: Vec<BString>) -> Vec<BString> {
     [vec!["-###".into()], command].concat()
 }
 

@@ -5,7 +5,7 @@ use bstr::{BString, ByteSlice, ByteVec};
 use super::device_rules;
 
 /// The target of the rules that we have clang write for ourselves.
-pub const OWN_TARGET: &str = "pass";
+pub(crate) const OWN_TARGET: &str = "pass";
 
 /// With one of these in it, NMake needs a name in quotes.
 const SPECIAL_TO_NMAKE: &str = " #${}^!";
@@ -14,7 +14,7 @@ const SPECIAL_TO_NMAKE: &str = " #${}^!";
 const LINE_ROOM: usize = 72;
 
 /// How a rule is written.
-pub struct Style {
+pub(crate) struct Style {
     /// Already quoted for make.
     pub targets: Vec<BString>,
     /// `-MP`: each file but the first also gets an empty rule.
@@ -26,14 +26,14 @@ pub struct Style {
 }
 
 /// The files in a rule for [`OWN_TARGET`].
-pub fn files_of_own(text: &[u8]) -> Option<Vec<BString>> {
+pub(crate) fn files_of_own(text: &[u8]) -> Option<Vec<BString>> {
     let rule = device_rules::lines(text).next()?;
     let is_own = rule.targets == [OWN_TARGET.as_bytes()];
     is_own.then(|| rule.files.iter().map(|it| unquote(it).into()).collect())
 }
 
 /// A name as the file has it, from a rule for make or NMake.
-pub fn unquote(name: &[u8]) -> Vec<u8> {
+pub(super) fn unquote(name: &[u8]) -> Vec<u8> {
     match name {
         [b'"', inner @ .., b'"'] => inner.to_vec(),
         _ => name
@@ -44,7 +44,7 @@ pub fn unquote(name: &[u8]) -> Vec<u8> {
 }
 
 impl Style {
-    pub fn own() -> Self {
+    pub(crate) fn own() -> Self {
         Self {
             targets: vec![OWN_TARGET.into()],
             has_empty_rules: false,
@@ -53,7 +53,7 @@ impl Style {
         }
     }
 
-    pub fn rule(&self, files: &[BString]) -> Vec<u8> {
+    pub(crate) fn rule(&self, files: &[BString]) -> Vec<u8> {
         let names: Vec<Vec<u8>> = files.iter().map(|file| self.quote(file)).collect();
         let mut text = bstr::join(" ", &self.targets);
         text.push(b':');

@@ -1,26 +1,28 @@
 //! What we know about clang: its options, its abilities, its jobs and its dependency files.
 
-pub mod capabilities;
-pub mod config;
-pub mod device_rules;
+pub(crate) mod capabilities;
+pub(crate) mod config;
+pub(crate) mod device_rules;
 #[cfg_attr(windows, allow(dead_code))]
-pub mod directives;
+pub(crate) mod directives;
 #[cfg_attr(windows, allow(dead_code))]
-pub mod graph;
-pub mod includes;
+pub(crate) mod graph;
+pub(crate) mod includes;
 #[cfg_attr(windows, allow(dead_code))]
-pub mod job;
-pub mod job_options;
-pub mod language;
-pub mod listing;
+pub(crate) mod job;
+pub(crate) mod job_options;
+pub(crate) mod language;
 #[cfg_attr(windows, allow(dead_code))]
-pub mod make_rule;
-pub mod opt;
-pub mod program;
-pub mod runtimes;
-pub mod summary;
-pub mod table;
+pub(crate) mod listing;
+#[cfg_attr(windows, allow(dead_code))]
+pub(crate) mod make_rule;
+pub(crate) mod opt;
+pub(crate) mod program;
+pub(crate) mod runtimes;
+pub(crate) mod summary;
+pub(crate) mod table;
 #[cfg(unix)]
-pub mod tokens;
-pub mod triple;
-pub mod words;
+pub(crate) mod tokens;
+pub(crate) mod triple;
+#[cfg_attr(windows, allow(dead_code))]
+pub(crate) mod words;

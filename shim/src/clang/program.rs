@@ -8,7 +8,7 @@ use crate::machine::{Guess, Machine, Sourced, overlay, pattern};
 
 /// One clang program.
 #[derive(Clone, Debug)]
-pub struct Clang {
+pub(crate) struct Clang {
     /// Run as it was found: it may be a wrapper that depends on its name.
     pub program: Sourced,
     resolved: Path,
@@ -42,7 +42,7 @@ impl Clang {
     }
 
     /// The same compiler under the name that makes it the C driver, if it has that name too.
-    pub fn as_c_driver(&self, machine: &dyn Machine) -> Option<Self> {
+    pub(crate) fn as_c_driver(&self, machine: &dyn Machine) -> Option<Self> {
         let name = self.program.path.name().replace("++", "");
         let path = self.program.path.parent().join(name);
         if !machine.is_program(&path) {
@@ -58,19 +58,19 @@ impl Clang {
     }
 
     /// The directory's `clang++` or `clang`.
-    pub fn plain_in(machine: &dyn Machine, dir: &Sourced) -> Option<Self> {
+    pub(crate) fn plain_in(machine: &dyn Machine, dir: &Sourced) -> Option<Self> {
         let names = plain_names(machine.os());
         names.iter().find_map(|it| Self::named(machine, dir, it))
     }
 
     /// The directory's `clang++-N`.
-    pub fn numbered_in(machine: &dyn Machine, dir: &Sourced, major: u32) -> Option<Self> {
+    pub(crate) fn numbered_in(machine: &dyn Machine, dir: &Sourced, major: u32) -> Option<Self> {
         let name = machine.os().program(&format!("clang++-{major}"));
         Self::named(machine, dir, &name)
     }
 
     /// The directory's plain clang, then its numbered ones from the newest.
-    pub fn all_in(machine: &dyn Machine, dir: &Sourced) -> Vec<Self> {
+    pub(crate) fn all_in(machine: &dyn Machine, dir: &Sourced) -> Vec<Self> {
         let mut all = Vec::from_iter(Self::plain_in(machine, dir));
         for path in pattern::versioned(machine, &dir.path, "clang++-") {
             all.extend(Self::at(machine, dir.with_path(path)));
@@ -78,13 +78,13 @@ impl Clang {
         all
     }
 
-    pub fn search_path(machine: &dyn Machine) -> Vec<Sourced> {
+    pub(crate) fn search_path(machine: &dyn Machine) -> Vec<Sourced> {
         let dirs = machine.settings().search_path.iter().cloned();
         let on_path = |dir: Path| Sourced::guess(dir, Guess::SearchPath);
         dirs.map(on_path).collect()
     }
 
-    pub fn first_on_search_path(machine: &dyn Machine) -> Option<Self> {
+    pub(crate) fn first_on_search_path(machine: &dyn Machine) -> Option<Self> {
         Self::search_path(machine)
             .iter()
             .filter_map(|dir| Self::plain_in(machine, dir))
@@ -92,7 +92,7 @@ impl Clang {
     }
 
     /// Whether this is one of our own programs under clang's name.
-    pub fn is_hipshim(&self, machine: &dyn Machine) -> bool {
+    pub(crate) fn is_hipshim(&self, machine: &dyn Machine) -> bool {
         let Some(own) = machine.own_path() else {
             return false;
         };
@@ -101,17 +101,17 @@ impl Clang {
         siblings.contains(&self.resolved) || machine.same_file(&own, &self.resolved)
     }
 
-    pub fn is_cxx_driver(&self) -> bool {
+    pub(crate) fn is_cxx_driver(&self) -> bool {
         self.program.path.name().contains_str("++")
     }
 
     /// The directory that it was found in, and the one that its links lead to.
-    pub fn dirs(&self) -> [Path; 2] {
+    pub(crate) fn dirs(&self) -> [Path; 2] {
         [self.program.path.parent(), self.resolved.parent()]
     }
 
     /// The directory that holds this same compiler under its plain name, and LLVM's other tools.
-    pub fn tool_dir(&self, machine: &dyn Machine) -> Path {
+    pub(crate) fn tool_dir(&self, machine: &dyn Machine) -> Path {
         let plain = machine.os().program("clang");
         let has_clang = |dir: &Path| machine.is_program(&dir.join(&plain));
         let own_name = self.program.path.name();
@@ -127,18 +127,18 @@ impl Clang {
     }
 
     /// The directory to tell other programs. In an overlay it has our stand-ins for clang.
-    pub fn public_dir(&self, machine: &dyn Machine) -> Path {
+    pub(crate) fn public_dir(&self, machine: &dyn Machine) -> Path {
         self.front.clone().unwrap_or_else(|| self.tool_dir(machine))
     }
 
     /// One of LLVM's tools, from beside this clang.
-    pub fn tool(&self, machine: &dyn Machine, name: &str) -> Option<Path> {
+    pub(crate) fn tool(&self, machine: &dyn Machine, name: &str) -> Option<Path> {
         let file = machine.os().program(name);
         let paths = self.dirs().map(|dir| dir.join(&file));
         paths.into_iter().find(|path| machine.is_program(path))
     }
 
-    pub fn resource_dir(&self, machine: &dyn Machine) -> Option<Path> {
+    pub(crate) fn resource_dir(&self, machine: &dyn Machine) -> Option<Path> {
         let major = self.major?;
         let prefix = self.resolved.parent().parent();
         // Gentoo and Fedora keep it in /usr/lib/clang, outside the compiler's prefix.

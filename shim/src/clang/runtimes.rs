@@ -10,12 +10,12 @@ use crate::base::Path;
 use crate::machine::Machine;
 
 /// The archive of a name such as `profile`, for this machine's CPU.
-pub fn for_host(machine: &dyn Machine, clang: &Clang, name: &str) -> Option<Path> {
+pub(crate) fn for_host(machine: &dyn Machine, clang: &Clang, name: &str) -> Option<Path> {
     find(machine, clang, name, ARCH, |it| it.starts_with_str(ARCH))
 }
 
 /// The same for AMD's GPUs. Only some builds of clang have any.
-pub fn for_gpu(machine: &dyn Machine, clang: &Clang, name: &str) -> Option<Path> {
+pub(crate) fn for_gpu(machine: &dyn Machine, clang: &Clang, name: &str) -> Option<Path> {
     find(machine, clang, name, "amdgcn", triple::is_amdgpu)
 }
 

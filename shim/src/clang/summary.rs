@@ -35,14 +35,14 @@ const STOPS_BEFORE_LINKING: &[Name] = &[
 ];
 
 /// Options that clang counts as inputs to the linker.
-pub const LINKER_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
+pub(crate) const LINKER_INPUTS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::Xlinker];
 
 const OMITS_RUNTIME: &[Name] = &[opt::no_hip_rt, opt::nostdlib, opt::r, opt::emit_static_lib];
 
 /// Where clang stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Phase {
+pub(crate) enum Phase {
     /// No input: clang is asked for a version, a path or the like.
     Query,
     Dependencies,
@@ -53,7 +53,7 @@ pub enum Phase {
 
 /// Which passes of a HIP compile run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub(crate) enum Side {
     Host,
     Device,
     Both,
@@ -61,7 +61,7 @@ pub enum Side {
 
 /// What the last `-O` option says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Optimization {
+pub(crate) enum Optimization {
     Unspecified,
     Off,
     On,
@@ -69,7 +69,7 @@ pub enum Optimization {
 
 /// The options that many rules depend on. It says nothing about the languages of the inputs.
 #[derive(Clone, Debug)]
-pub struct Summary {
+pub(crate) struct Summary {
     pub phase: Phase,
     /// `None` unless an option chooses.
     pub side: Option<Side>,
@@ -94,7 +94,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(args: &[Arg]) -> Self {
+    pub(crate) fn of(args: &[Arg]) -> Self {
         let is_on_unless_off = |on: Name, off: Name| args.switch(on, off).unwrap_or(true);
         let is_for_amd_gpu = args
             .value(opt::target_EQ)
@@ -124,7 +124,7 @@ impl Summary {
 }
 
 impl Phase {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Query => "query",
             Self::Dependencies => "dependencies",
@@ -135,7 +135,7 @@ impl Phase {
     }
 }
 
-pub fn phase(args: &[Arg]) -> Phase {
+pub(crate) fn phase(args: &[Arg]) -> Phase {
     let has_input = args.iter().any(Arg::is_input) || args.has_any(LINKER_INPUTS);
     if !has_input || args.iter().filter_map(Arg::name).any(is_question) {
         return Phase::Query;
@@ -144,7 +144,7 @@ pub fn phase(args: &[Arg]) -> Phase {
 }
 
 /// For a command that is no query. The earliest phase that an option asks for wins, wherever it stands.
-pub fn phase_of_work(args: &[Arg], stops_before_linking: &[Name]) -> Phase {
+pub(crate) fn phase_of_work(args: &[Arg], stops_before_linking: &[Name]) -> Phase {
     if args.has_any(&[opt::M, opt::MM]) {
         Phase::Dependencies
     } else if args.has(opt::E) {
@@ -157,7 +157,7 @@ pub fn phase_of_work(args: &[Arg], stops_before_linking: &[Name]) -> Phase {
 }
 
 /// What the last option for an rpath says.
-pub fn wants_rpath(args: &[Arg]) -> Option<bool> {
+pub(crate) fn wants_rpath(args: &[Arg]) -> Option<bool> {
     let last = args.last_of(&[opt::frtlib_add_rpath, opt::fno_rtlib_add_rpath])?;
     // Clang's table makes the negative form of --offload-add-rpath an alias of the positive one.
     Some(last.is(opt::frtlib_add_rpath) && last.text() != "--no-offload-add-rpath")

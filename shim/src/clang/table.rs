@@ -17,7 +17,7 @@ use crate::cmdline::{Arg, Name};
 const OPTIONS: &str = include_str!("options.tsv");
 
 /// The options of the newest clang that we know. Older ones have a part of them.
-pub struct ClangTable;
+pub(crate) struct ClangTable;
 
 impl Table for ClangTable {
     /// The longest option that accepts the word, which is clang's own rule.
@@ -38,7 +38,7 @@ impl Table for ClangTable {
 }
 
 /// The option that `-Xarch_*` forwards, if it is a complete one.
-pub fn forwarded(arg: &Arg) -> Option<Arg> {
+pub(crate) fn forwarded(arg: &Arg) -> Option<Arg> {
     if !arg.is_any(&[opt::Xarch_, opt::Xarch_host, opt::Xarch_device]) {
         return None;
     }
@@ -47,7 +47,9 @@ pub fn forwarded(arg: &Arg) -> Option<Arg> {
 }
 
 /// The options that some device pass gets, each with the `-Xarch_` option that reaches the same passes.
-pub fn for_device_passes(args: &[Arg]) -> impl DoubleEndedIterator<Item = (&BStr, Cow<'_, Arg>)> {
+pub(crate) fn for_device_passes(
+    args: &[Arg],
+) -> impl DoubleEndedIterator<Item = (&BStr, Cow<'_, Arg>)> {
     let not_for_host = args.iter().filter(|arg| !arg.is(opt::Xarch_host));
     not_for_host.map(|arg| match forwarded(arg) {
         Some(option) => (arg.text(), Cow::Owned(option)),
@@ -56,7 +58,7 @@ pub fn for_device_passes(args: &[Arg]) -> impl DoubleEndedIterator<Item = (&BStr
 }
 
 /// The words between the options that keep clang from reporting them as unused.
-pub fn quietly<W: Into<BString>>(words: impl IntoIterator<Item = W>) -> Vec<BString> {
+pub(crate) fn quietly<W: Into<BString>>(words: impl IntoIterator<Item = W>) -> Vec<BString> {
     let mut all = vec![opt::start_no_unused_arguments.spelling().into()];
     all.extend(words.into_iter().map(Into::into));
     all.push(opt::end_no_unused_arguments.spelling().into());
@@ -64,7 +66,7 @@ pub fn quietly<W: Into<BString>>(words: impl IntoIterator<Item = W>) -> Vec<BStr
 }
 
 /// How clang will split response files. Only words outside them can choose it.
-pub fn response_file_dialect(typed: &[BString]) -> Dialect {
+pub(crate) fn response_file_dialect(typed: &[BString]) -> Dialect {
     let choice = typed.iter().rev().find_map(|word| match word.as_slice() {
         b"--rsp-quoting=windows" => Some(Dialect::Windows),
         b"--rsp-quoting=posix" => Some(Dialect::Gnu),

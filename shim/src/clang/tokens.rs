@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::directives::is_in_identifier;
 
 /// Each name, number and literal is one token, and so is each other character.
-pub fn tokens(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn tokens(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         text = after_blanks(text);
         let length = match text {
@@ -18,7 +18,7 @@ pub fn tokens(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-pub fn is_name(token: &[u8]) -> bool {
+pub(crate) fn is_name(token: &[u8]) -> bool {
     token
         .first()
         .is_some_and(|&it| is_in_name(it) && !it.is_ascii_digit())

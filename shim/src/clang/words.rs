@@ -5,13 +5,13 @@ use bstr::{BString, ByteSlice};
 
 /// A program, its options, and the `-x LANGUAGE FILE` with which a pass ends.
 #[derive(Clone)]
-pub struct Words {
+pub(crate) struct Words {
     options: Vec<BString>,
     input: Vec<BString>,
 }
 
 impl Words {
-    pub fn of(words: &[BString]) -> Self {
+    pub(crate) fn of(words: &[BString]) -> Self {
         let has_input = matches!(words, [.., x, _, _] if x == "-x");
         let (options, input) = words.split_at(words.len() - if has_input { 3 } else { 0 });
         Self {
@@ -21,16 +21,16 @@ impl Words {
     }
 
     /// All but the input.
-    pub fn options(&self) -> &[BString] {
+    pub(crate) fn options(&self) -> &[BString] {
         &self.options
     }
 
-    pub fn add<Word: Into<BString>>(&mut self, options: impl IntoIterator<Item = Word>) {
+    pub(crate) fn add<Word: Into<BString>>(&mut self, options: impl IntoIterator<Item = Word>) {
         self.options.extend(options.into_iter().map(Into::into));
     }
 
     /// Removes each of these options, and the word after it.
-    pub fn remove_with_value(&mut self, options: &[&str]) {
+    pub(crate) fn remove_with_value(&mut self, options: &[&str]) {
         let mut is_value = false;
         self.options.retain(|word| {
             let is_option = !is_value && options.iter().any(|option| word == option);
@@ -39,27 +39,27 @@ impl Words {
         });
     }
 
-    pub fn remove(&mut self, option: impl AsRef<[u8]>) {
+    pub(crate) fn remove(&mut self, option: impl AsRef<[u8]>) {
         self.options.retain(|word| word != option.as_ref());
     }
 
-    pub fn remove_starting_with(&mut self, starts: &[&str]) {
+    pub(crate) fn remove_starting_with(&mut self, starts: &[&str]) {
         self.options
             .retain(|word| !starts.iter().any(|start| word.starts_with_str(start)));
     }
 
-    pub fn set_value(&mut self, option: &str, value: BString) {
+    pub(crate) fn set_value(&mut self, option: &str, value: BString) {
         self.remove_with_value(&[option]);
         self.add([option.into(), value]);
     }
 
     /// Puts another action in the place of the one that writes an object or bitcode.
-    pub fn set_action(&mut self, action: &[&str]) {
+    pub(crate) fn set_action(&mut self, action: &[&str]) {
         self.remove_starting_with(&["-emit-obj", "-emit-llvm-bc", "-emit-llvm-uselists"]);
         self.add(action.iter().copied());
     }
 
-    pub fn set_input(&mut self, language: &str, file: BString) {
+    pub(crate) fn set_input(&mut self, language: &str, file: BString) {
         self.input = vec!["-x".into(), language.into(), file];
     }
 }

@@ -68,7 +68,7 @@ const REPORTED_VARIABLES: [&str; 8] = [
     "LD_LIBRARY_PATH",
 ];
 
-pub fn run(machine: &dyn Machine, arguments: &[BString]) -> Result<i32> {
+pub(crate) fn run(machine: &dyn Machine, arguments: &[BString]) -> Result<i32> {
     let config = Config {
         machine,
         probe: &RealProbe(machine.settings()),
@@ -83,7 +83,7 @@ pub fn run(machine: &dyn Machine, arguments: &[BString]) -> Result<i32> {
     Ok(0)
 }
 
-pub fn usage() -> String {
+pub(super) fn usage() -> String {
     let mut text = "usage: hipconfig [OPTIONS]\n".to_owned();
     for (short, long, _, help) in OPTIONS {
         let short = match *short {

@@ -8,7 +8,7 @@ use crate::base::json::render;
 use crate::process::streams::print;
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
-pub const SCHEMA_VERSION: u32 = 1;
+pub(super) const SCHEMA_VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Versioned<'a, R> {
@@ -19,13 +19,13 @@ struct Versioned<'a, R> {
 
 /// Arguments, as a list of strings. Bytes that are not UTF-8 appear as U+FFFD.
 #[derive(Default)]
-pub struct Words(pub Vec<BString>);
+pub(super) struct Words(pub Vec<BString>);
 
-pub fn print_report(report: &impl Serialize) -> Result<()> {
+pub(super) fn print_report(report: &impl Serialize) -> Result<()> {
     print(render_report(report)?)
 }
 
-pub fn render_report(report: &impl Serialize) -> Result<String> {
+pub(super) fn render_report(report: &impl Serialize) -> Result<String> {
     render(&Versioned {
         schema_version: SCHEMA_VERSION,
         report,

@@ -16,7 +16,7 @@ struct LogFile {
     warning: Once,
 }
 
-pub fn start(settings: &Settings) {
+pub(super) fn start(settings: &Settings) {
     let Some(path) = &settings.log_file else {
         return;
     };

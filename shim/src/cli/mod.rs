@@ -1,11 +1,11 @@
 //! The four programs, and their reports.
 
-pub mod compiler;
-pub mod hipconfig;
-pub mod hipshim;
+pub(crate) mod compiler;
+pub(crate) mod hipconfig;
+pub(crate) mod hipshim;
 mod json;
 mod log_file;
-pub mod scan_deps;
+pub(crate) mod scan_deps;
 mod style;
 
 use bstr::BString;
@@ -15,7 +15,7 @@ use crate::machine::real::RealMachine;
 use crate::process::streams::print_error;
 
 /// Runs a program on the real machine and exits with its code, all 32 bits of it.
-pub fn main(name: &str, program: fn(&RealMachine, &[BString]) -> Result<i32>) -> ! {
+pub(crate) fn main(name: &str, program: fn(&RealMachine, &[BString]) -> Result<i32>) -> ! {
     #[cfg(unix)]
     crate::process::unix::prepare_process();
     let words = std::env::args_os().skip(1);
@@ -28,6 +28,6 @@ pub fn main(name: &str, program: fn(&RealMachine, &[BString]) -> Result<i32>) ->
 }
 
 /// The path by which this process was started, which may be that of a link.
-pub fn called_as() -> Path {
+pub(crate) fn called_as() -> Path {
     Path::from_native(std::env::args_os().next().unwrap_or_default())
 }

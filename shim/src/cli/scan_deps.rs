@@ -15,11 +15,11 @@ use crate::process::program::{Program, check_for_loop};
 use crate::tools::toolchain::Toolchain;
 use crate::tools::toolchain::vendor::default_toolchain;
 
-pub fn is_called_for(called_as: &Path) -> bool {
+pub(crate) fn is_called_for(called_as: &Path) -> bool {
     called_as.name().starts_with(SCANNER.as_bytes())
 }
 
-pub fn run(machine: &dyn Machine, typed: &[BString]) -> Result<i32> {
+pub(crate) fn run(machine: &dyn Machine, typed: &[BString]) -> Result<i32> {
     let command_start = typed
         .iter()
         .position(|word| word == "--")

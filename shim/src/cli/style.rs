@@ -2,6 +2,6 @@
 
 use anstyle::{AnsiColor, Style};
 
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(super) const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();

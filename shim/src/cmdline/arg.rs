@@ -10,7 +10,7 @@ use crate::machine::origin::Source;
 
 /// An `@file` word that the compiler could expand by itself.
 #[derive(Debug)]
-pub struct Shorthand {
+pub(crate) struct Shorthand {
     pub text: BString,
     /// How many words it stands for.
     pub length: usize,
@@ -18,7 +18,7 @@ pub struct Shorthand {
 
 /// One word, byte for byte as the user wrote it.
 #[derive(Clone, Debug)]
-pub struct Word {
+pub(crate) struct Word {
     pub text: BString,
     pub source: Source,
     /// The `@file` that it came from, if that can be passed on.
@@ -27,7 +27,7 @@ pub struct Word {
 
 /// What the parser took an argument for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub(crate) enum Meaning {
     Option {
         name: Name,
         spelling: &'static str,
@@ -40,13 +40,13 @@ pub enum Meaning {
 
 /// An option with its values, or an input. It keeps the user's words, to forward them unchanged.
 #[derive(Clone, Debug)]
-pub struct Arg {
+pub(crate) struct Arg {
     pub words: Vec<Word>,
     pub meaning: Meaning,
 }
 
 impl Word {
-    pub fn new(text: BString, source: Source) -> Self {
+    pub(crate) fn new(text: BString, source: Source) -> Self {
         Self {
             text,
             source,
@@ -56,45 +56,45 @@ impl Word {
 }
 
 impl Arg {
-    pub fn name(&self) -> Option<Name> {
+    pub(crate) fn name(&self) -> Option<Name> {
         match self.meaning {
             Meaning::Option { name, .. } => Some(name),
             _ => None,
         }
     }
 
-    pub fn is(&self, name: Name) -> bool {
+    pub(crate) fn is(&self, name: Name) -> bool {
         self.name() == Some(name)
     }
 
-    pub fn is_any(&self, names: &[Name]) -> bool {
+    pub(crate) fn is_any(&self, names: &[Name]) -> bool {
         self.name().is_some_and(|name| names.contains(&name))
     }
 
     /// Whether it is this option in this one of its spellings.
-    pub fn is_spelled(&self, row: Row) -> bool {
+    pub(crate) fn is_spelled(&self, row: Row) -> bool {
         matches!(self.meaning, Meaning::Option { spelling, .. } if spelling == row.spelling)
     }
 
-    pub fn is_input(&self) -> bool {
+    pub(crate) fn is_input(&self) -> bool {
         self.meaning == Meaning::Input
     }
 
     /// The first word.
-    pub fn text(&self) -> &BStr {
+    pub(crate) fn text(&self) -> &BStr {
         self.words[0].text.as_bstr()
     }
 
-    pub fn texts(&self) -> Vec<BString> {
+    pub(crate) fn texts(&self) -> Vec<BString> {
         self.words.iter().map(|word| word.text.clone()).collect()
     }
 
-    pub fn source(&self) -> &Source {
+    pub(crate) fn source(&self) -> &Source {
         &self.words[0].source
     }
 
     /// What follows the option's spelling in the first word.
-    pub fn joined_value(&self) -> &BStr {
+    pub(crate) fn joined_value(&self) -> &BStr {
         match self.meaning {
             Meaning::Option { spelling, .. } => &self.text()[spelling.len()..],
             _ => self.text(),
@@ -102,7 +102,7 @@ impl Arg {
     }
 
     /// The second word if there is one, else the joined value.
-    pub fn value(&self) -> &BStr {
+    pub(crate) fn value(&self) -> &BStr {
         match self.words.get(1) {
             Some(word) => word.text.as_bstr(),
             None => self.joined_value(),

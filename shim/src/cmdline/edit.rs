@@ -10,7 +10,7 @@ use crate::base::text;
 
 /// Where an edit goes. An index is that of one of the user's arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub(crate) enum Place {
     /// Before all of the user's arguments, so that theirs override it.
     Front,
     Before(usize),
@@ -20,7 +20,7 @@ pub enum Place {
 
 /// Words to add, or to put in the place of an argument.
 #[derive(Clone, Debug)]
-pub struct Edit {
+pub(crate) struct Edit {
     pub place: Place,
     pub words: Vec<BString>,
     pub why: String,
@@ -30,13 +30,13 @@ pub struct Edit {
 
 /// An edit, and the rule that asked for it.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub(crate) struct Change {
     pub rule: &'static str,
     pub edit: Edit,
 }
 
 /// The user's arguments with the changes made.
-pub struct Edited {
+pub(crate) struct Edited {
     words: Vec<EditedWord>,
     /// In the order of the command.
     pub changes: Vec<Change>,
@@ -48,7 +48,7 @@ struct EditedWord {
 }
 
 impl Place {
-    pub fn put<W: Into<BString>>(
+    pub(crate) fn put<W: Into<BString>>(
         self,
         words: impl IntoIterator<Item = W>,
         why: impl Into<String>,
@@ -62,7 +62,7 @@ impl Place {
     }
 
     /// An edit that makes up for parts that were not made for each other.
-    pub fn repair<W: Into<BString>>(
+    pub(crate) fn repair<W: Into<BString>>(
         self,
         words: impl IntoIterator<Item = W>,
         why: impl Into<String>,
@@ -71,7 +71,7 @@ impl Place {
     }
 
     /// Gives the reason for a repair that is made in another way than by words.
-    pub fn note(self, why: impl Into<String>) -> Edit {
+    pub(crate) fn note(self, why: impl Into<String>) -> Edit {
         self.repair::<BString>([], why)
     }
 
@@ -87,29 +87,29 @@ impl Place {
 }
 
 impl Edit {
-    pub fn remove(index: usize, why: &str) -> Self {
+    pub(crate) fn remove(index: usize, why: &str) -> Self {
         Place::Instead(index).put::<BString>([], why)
     }
 
     /// Removes each argument that passes a test.
-    pub fn remove_all(args: &[Arg], test: impl Fn(&Arg) -> bool, why: &str) -> Vec<Self> {
+    pub(crate) fn remove_all(args: &[Arg], test: impl Fn(&Arg) -> bool, why: &str) -> Vec<Self> {
         let indices = args.indices(test).into_iter();
         indices.map(|index| Self::remove(index, why)).collect()
     }
 
-    pub fn repair(mut self) -> Self {
+    pub(crate) fn repair(mut self) -> Self {
         self.is_repair = true;
         self
     }
 
-    pub fn by(self, rule: &'static str) -> Change {
+    pub(crate) fn by(self, rule: &'static str) -> Change {
         Change { rule, edit: self }
     }
 }
 
 impl Edited {
     /// Changes to one place keep their order.
-    pub fn new(args: &[Arg], mut changes: Vec<Change>) -> Self {
+    pub(crate) fn new(args: &[Arg], mut changes: Vec<Change>) -> Self {
         let for_separator = dissolve_separator(args, &changes);
         changes.extend(for_separator.into_iter().map(|edit| edit.by("separator")));
         changes.sort_by_key(|change| change.edit.place.order());
@@ -118,7 +118,7 @@ impl Edited {
     }
 
     /// The words of a related command: without some of the user's options, and with more at the end.
-    pub fn variant(
+    pub(crate) fn variant(
         args: &[Arg],
         changes: &[Change],
         left_out: impl Fn(&Arg) -> bool,
@@ -131,12 +131,12 @@ impl Edited {
     }
 
     /// The arguments, with every response file written out.
-    pub fn expanded(&self) -> Vec<BString> {
+    pub(crate) fn expanded(&self) -> Vec<BString> {
         self.words.iter().map(|word| word.text.clone()).collect()
     }
 
     /// The arguments. A response file that no change touched stays a file.
-    pub fn compact(&self) -> Vec<BString> {
+    pub(crate) fn compact(&self) -> Vec<BString> {
         let file_of = |word: &EditedWord| word.shorthand.as_ref().map(Rc::as_ptr);
         let mut arguments = Vec::new();
         for run in self.words.chunk_by(|a, b| file_of(a) == file_of(b)) {
@@ -150,7 +150,7 @@ impl Edited {
 }
 
 /// Removes the arguments that pass a test, with what other rules have put in their place.
-pub fn leave_out(
+pub(crate) fn leave_out(
     args: &[Arg],
     changes: &mut Vec<Change>,
     test: impl Fn(&Arg) -> bool,

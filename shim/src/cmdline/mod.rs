@@ -1,14 +1,14 @@
 //! Command lines of any compiler: words, response files, a table-driven parser, and edits.
 
-pub mod arg;
-pub mod edit;
-pub mod parse;
-pub mod query;
-pub mod response_file;
-pub mod table;
+pub(crate) mod arg;
+pub(crate) mod edit;
+pub(crate) mod parse;
+pub(crate) mod query;
+pub(crate) mod response_file;
+pub(crate) mod table;
 
 // What nearly every file of the later layers uses.
-pub use arg::Arg;
-pub use edit::{Edit, Place};
-pub use query::Query;
-pub use table::Name;
+pub(crate) use arg::Arg;
+pub(crate) use edit::{Edit, Place};
+pub(crate) use query::Query;
+pub(crate) use table::Name;

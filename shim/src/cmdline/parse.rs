@@ -4,7 +4,7 @@ use super::arg::{Arg, Meaning, Word};
 use super::table::{Shape, Table};
 use crate::base::{Diagnostic, Result};
 
-pub fn parse(table: &dyn Table, words: Vec<Word>) -> Result<Vec<Arg>> {
+pub(crate) fn parse(table: &dyn Table, words: Vec<Word>) -> Result<Vec<Arg>> {
     let mut args = Vec::with_capacity(words.len());
     let mut words = words.into_iter();
     let mut only_inputs = false;

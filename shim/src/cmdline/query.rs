@@ -7,7 +7,7 @@ use super::table::Name;
 use crate::base::Path;
 use crate::machine::Machine;
 
-pub trait Query {
+pub(crate) trait Query {
     fn all(&self, name: Name) -> impl DoubleEndedIterator<Item = &Arg>;
     fn last_of(&self, names: &[Name]) -> Option<&Arg>;
     /// The places of the arguments that pass a test.

@@ -18,7 +18,7 @@ const MAX_READS: usize = 10_000;
 const MAX_DEPTH: usize = 64;
 
 /// Expands the parts of one command, which share the limits.
-pub struct Expander<'a> {
+pub(crate) struct Expander<'a> {
     machine: &'a dyn Machine,
     dialect: Dialect,
     bytes: usize,
@@ -30,7 +30,7 @@ pub struct Expander<'a> {
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(machine: &'a dyn Machine, dialect: Dialect) -> Self {
+    pub(crate) fn new(machine: &'a dyn Machine, dialect: Dialect) -> Self {
         Self {
             machine,
             dialect,
@@ -42,7 +42,7 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub fn expand(&mut self, typed: &[BString], source: &Source) -> Result<Vec<Word>> {
+    pub(crate) fn expand(&mut self, typed: &[BString], source: &Source) -> Result<Vec<Word>> {
         let mut words = Vec::with_capacity(typed.len());
         for text in typed {
             let start = words.len();
@@ -70,7 +70,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Hands a file's words to `then`. A file that this reads counts as nested in it.
-    pub fn within<T>(
+    pub(crate) fn within<T>(
         &mut self,
         path: &Arc<Path>,
         then: impl FnOnce(&mut Self, Vec<BString>) -> Result<T>,

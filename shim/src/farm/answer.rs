@@ -14,7 +14,7 @@ const MARK: &Mark = b"hipshim answer\n\0";
 
 /// The header of an answer.
 #[derive(Serialize, Deserialize)]
-pub struct Answer {
+pub(crate) struct Answer {
     /// Of the parcel, so that no engine can hand us the answer to another.
     checksum: String,
     pub is_success: bool,
@@ -23,7 +23,7 @@ pub struct Answer {
 }
 
 /// What a job writes.
-pub struct Outputs {
+pub(crate) struct Outputs {
     pub stdout: PathBuf,
     pub stderr: PathBuf,
     pub dependency_file: PathBuf,
@@ -32,7 +32,7 @@ pub struct Outputs {
 
 impl Outputs {
     /// Makes them, empty.
-    pub fn in_dir(dir: &Path) -> io::Result<Self> {
+    pub(crate) fn in_dir(dir: &Path) -> io::Result<Self> {
         let make = |name: &str| File::create(dir.join(name)).map(|_| dir.join(name));
         Ok(Self {
             stdout: make("stdout")?,
@@ -54,7 +54,7 @@ impl Outputs {
 }
 
 impl Answer {
-    pub fn write(
+    pub(super) fn write(
         file: &Path,
         parcel: &Path,
         is_success: bool,
@@ -84,7 +84,7 @@ impl Answer {
         writer.finish()
     }
 
-    pub fn read(file: &Path, parcel: &Path, outputs: &Outputs) -> io::Result<Self> {
+    pub(crate) fn read(file: &Path, parcel: &Path, outputs: &Outputs) -> io::Result<Self> {
         let (mut reader, answer) = Reader::start::<Self>(File::open(file)?, MARK)?;
         if answer.checksum != checksum(parcel)? {
             return Err(damaged("it is for another parcel"));

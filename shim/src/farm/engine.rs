@@ -15,14 +15,14 @@ use crate::machine::{Machine, vars};
 use crate::process::program::command_of;
 
 /// distcc takes these for a preprocessed source and its object.
-pub const PARCEL: &str = "step.ii";
-pub const ANSWER: &str = "step.o";
+pub(crate) const PARCEL: &str = "step.ii";
+pub(crate) const ANSWER: &str = "step.o";
 /// What the engine itself has printed.
-pub const LOG: &str = "engine.log";
+pub(crate) const LOG: &str = "engine.log";
 
 /// Why a job was not done on the farm.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure {
+pub(crate) enum Failure {
     /// A worker could not give the same result. This continues "it has".
     Unsuitable(String),
     NoEngine(String),
@@ -36,7 +36,7 @@ pub enum Failure {
 }
 
 /// To be run in a directory that holds the parcel.
-pub fn command(machine: &dyn Machine, farm: &Farm, dir: &NativePath) -> io::Result<Command> {
+pub(crate) fn command(machine: &dyn Machine, farm: &Farm, dir: &NativePath) -> io::Result<Command> {
     let mut words = farm.command.clone();
     if words[0].contains(&b'/') {
         words[0] = machine.absolute(&machine.path(&words[0])).to_word();
@@ -70,7 +70,7 @@ pub fn command(machine: &dyn Machine, farm: &Farm, dir: &NativePath) -> io::Resu
 
 impl Failure {
     /// Of an engine that has brought no answer, by what it printed.
-    pub fn by_log(log: &[u8]) -> Self {
+    pub(crate) fn by_log(log: &[u8]) -> Self {
         let line_with = |words: &str| {
             log.lines()
                 .find_map(|it| Some(it[it.find(words)?..].to_str_lossy().into_owned()))
@@ -89,7 +89,7 @@ impl Failure {
     }
 
     /// The name under which it is counted. `docs/farm.md` lists them.
-    pub fn key(&self) -> &'static str {
+    pub(crate) fn key(&self) -> &'static str {
         match self {
             Self::Unsuitable(_) => "farm-unsuitable",
             Self::NoEngine(_) => "farm-no-engine",
@@ -103,7 +103,7 @@ impl Failure {
     }
 
     /// `None` if the farm is not at fault.
-    pub fn fix(&self) -> Option<&'static str> {
+    pub(crate) fn fix(&self) -> Option<&'static str> {
         Some(match self {
             Self::Unsuitable(_) => return None,
             Self::NoEngine(_) => "install it, or correct HIPSHIM_FARM",

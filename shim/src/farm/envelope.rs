@@ -14,19 +14,19 @@ const FORMAT: u32 = 1;
 
 const HEADER_LIMIT: usize = 4 << 20;
 /// Of all the files in one, unpacked.
-pub const CONTENT_LIMIT: u64 = 2 << 30;
+pub(super) const CONTENT_LIMIT: u64 = 2 << 30;
 
-pub type Mark = [u8; 16];
+pub(super) type Mark = [u8; 16];
 
-pub struct Writer<W: Write>(GzEncoder<BufWriter<W>>);
+pub(super) struct Writer<W: Write>(GzEncoder<BufWriter<W>>);
 
-pub struct Reader<R: Read> {
+pub(super) struct Reader<R: Read> {
     stream: GzDecoder<BufReader<R>>,
     room: u64,
 }
 
 impl<W: Write> Writer<W> {
-    pub fn start(out: W, mark: &Mark, header: &impl Serialize) -> io::Result<Self> {
+    pub(super) fn start(out: W, mark: &Mark, header: &impl Serialize) -> io::Result<Self> {
         let mut out = BufWriter::new(out);
         out.write_all(mark)?;
         out.write_all(&FORMAT.to_le_bytes())?;
@@ -41,7 +41,7 @@ impl<W: Write> Writer<W> {
     }
 
     /// Fails unless the file has the size that the header has given.
-    pub fn add(&mut self, file: impl Read, size: u64) -> io::Result<()> {
+    pub(super) fn add(&mut self, file: impl Read, size: u64) -> io::Result<()> {
         let mut file = BufReader::with_capacity(1 << 16, file.take(size + 1));
         if io::copy(&mut file, &mut self.0)? != size {
             return Err(io::Error::other("a file changed while it was packed"));
@@ -49,14 +49,14 @@ impl<W: Write> Writer<W> {
         Ok(())
     }
 
-    pub fn finish(self) -> io::Result<()> {
+    pub(super) fn finish(self) -> io::Result<()> {
         self.0.finish()?.flush()
     }
 }
 
 impl<R: Read> Reader<R> {
     /// Another format gives an error of the kind `Unsupported`.
-    pub fn start<H: DeserializeOwned>(input: R, mark: &Mark) -> io::Result<(Self, H)> {
+    pub(super) fn start<H: DeserializeOwned>(input: R, mark: &Mark) -> io::Result<(Self, H)> {
         let mut input = BufReader::new(input);
         if read_array(&mut input).ok() != Some(*mark) {
             return Err(damaged("it does not start with hipshim's mark"));
@@ -83,7 +83,7 @@ impl<R: Read> Reader<R> {
         ))
     }
 
-    pub fn copy(&mut self, size: u64, mut out: impl Write) -> io::Result<()> {
+    pub(super) fn copy(&mut self, size: u64, mut out: impl Write) -> io::Result<()> {
         let room = self.room.checked_sub(size);
         self.room = room.ok_or_else(|| too_large("its content", CONTENT_LIMIT))?;
         if io::copy(&mut (&mut self.stream).take(size), &mut out)? != size {
@@ -93,7 +93,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// Only this compares the checksum, so nothing that was read may be used before it.
-    pub fn finish(mut self) -> io::Result<()> {
+    pub(super) fn finish(mut self) -> io::Result<()> {
         let in_stream = self.stream.read(&mut [0])?;
         match in_stream + self.stream.get_mut().read(&mut [0])? {
             0 => Ok(()),
@@ -102,11 +102,11 @@ impl<R: Read> Reader<R> {
     }
 }
 
-pub fn too_large(what: &str, limit: u64) -> io::Error {
+pub(super) fn too_large(what: &str, limit: u64) -> io::Error {
     damaged(format!("{what} is larger than {} MiB", limit >> 20))
 }
 
-pub fn damaged(cause: impl ToString) -> io::Error {
+pub(super) fn damaged(cause: impl ToString) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause.to_string())
 }
 

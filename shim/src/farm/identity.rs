@@ -24,11 +24,11 @@ const OWN_LIBRARIES: [&str; 3] = ["libLLVM", "libclang", "liblld"];
 
 /// The files of each program, which are worked out once for a command.
 #[derive(Default)]
-pub struct Tools(Mutex<HashMap<BString, Vec<PathBuf>>>);
+pub(crate) struct Tools(Mutex<HashMap<BString, Vec<PathBuf>>>);
 
 impl Tools {
     /// The program, and the libraries of LLVM that it loads.
-    pub fn files_of(&self, program: &BString) -> io::Result<Vec<PathBuf>> {
+    pub(crate) fn files_of(&self, program: &BString) -> io::Result<Vec<PathBuf>> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(program) {
             known.insert(program.clone(), files_of(to_os_string(program).as_ref())?);
@@ -38,7 +38,7 @@ impl Tools {
 }
 
 /// `files` are those of one program.
-pub fn of(files: &[PathBuf]) -> io::Result<String> {
+pub(crate) fn of(files: &[PathBuf]) -> io::Result<String> {
     let mut key = Key::default();
     for file in files {
         key.add(of_file(file)?);
@@ -59,7 +59,7 @@ fn of_file(file: &Path) -> io::Result<String> {
 }
 
 /// With this variable, the loader lists the libraries and does not run the program.
-pub fn files_of(program: &Path) -> io::Result<Vec<PathBuf>> {
+pub(super) fn files_of(program: &Path) -> io::Result<Vec<PathBuf>> {
     let mut command = Command::new(program);
     command.arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1");
     let answer =

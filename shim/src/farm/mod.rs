@@ -4,9 +4,9 @@
 //! worker, and brings one file back. It owns the hosts and the network, so nothing here opens a socket.
 #![allow(clippy::disallowed_methods)]
 
-pub mod answer;
-pub mod engine;
+pub(crate) mod answer;
+pub(crate) mod engine;
 mod envelope;
-pub mod identity;
-pub mod parcel;
-pub mod work;
+pub(crate) mod identity;
+pub(crate) mod parcel;
+pub(crate) mod work;

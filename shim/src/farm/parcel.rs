@@ -12,12 +12,12 @@ use super::envelope::{CONTENT_LIMIT, Mark, Reader, Writer, damaged, too_large};
 const MARK: &Mark = b"hipshim parcel\n\0";
 
 /// Of the parcel itself.
-pub const SIZE_LIMIT: u64 = 512 << 20;
+pub(crate) const SIZE_LIMIT: u64 = 512 << 20;
 const FILE_LIMIT: usize = 50_000;
 
 /// The header of a parcel.
 #[derive(Serialize, Deserialize)]
-pub struct Order {
+pub(crate) struct Order {
     /// The sender's version.
     pub hipshim: String,
     /// Where the sender has it.
@@ -30,7 +30,7 @@ pub struct Order {
 
 /// A word of the job. The worker puts its own paths in for all but the first kind.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Argument {
+pub(crate) enum Argument {
     Text(BString),
     /// An option, which may be empty, with the path of a file joined to it.
     File(BString, usize),
@@ -42,7 +42,7 @@ pub enum Argument {
 
 /// A file of a parcel.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Packed {
+pub(crate) struct Packed {
     /// As the job spells them. They are never paths on the worker's disk.
     pub names: Vec<String>,
     pub size: u64,
@@ -50,7 +50,7 @@ pub struct Packed {
 
 impl Order {
     /// `sources` has the path of each of its files.
-    pub fn pack(&self, sources: &[PathBuf], out: impl Write) -> io::Result<()> {
+    pub(crate) fn pack(&self, sources: &[PathBuf], out: impl Write) -> io::Result<()> {
         self.check()?;
         let mut writer = Writer::start(out, MARK, self)?;
         for (file, source) in self.files.iter().zip(sources) {
@@ -60,7 +60,7 @@ impl Order {
     }
 
     /// `create` gives the place for the file of each number.
-    pub fn unpack<W: Write>(
+    pub(crate) fn unpack<W: Write>(
         input: impl Read,
         mut create: impl FnMut(usize) -> io::Result<W>,
     ) -> io::Result<Self> {
@@ -92,7 +92,7 @@ impl Order {
 }
 
 /// A name as clang's map of names takes it: `..` undoes the name before it, even that of a link.
-pub fn by_its_text(name: &str, current_dir: &Path) -> PathBuf {
+pub(crate) fn by_its_text(name: &str, current_dir: &Path) -> PathBuf {
     let mut path = PathBuf::new();
     for component in current_dir.join(name).components() {
         match component {

@@ -24,15 +24,15 @@ use crate::process::launch::defer_signals;
 use crate::process::{children, scratch};
 
 /// The sender knows these two refusals by their words.
-pub const OTHER_HIPSHIM: &str = "the worker has another hipshim";
-pub const OTHER_CLANG: &str = "the worker has another clang";
+pub(super) const OTHER_HIPSHIM: &str = "the worker has another hipshim";
+pub(super) const OTHER_CLANG: &str = "the worker has another clang";
 
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The job runs this deep in our directory, so that a name that starts with `..` stays in it.
-pub const DEPTH: usize = 32;
+pub(crate) const DEPTH: usize = 32;
 
-pub fn run(machine: &dyn Machine, parcel: &Path, answer: &Path) -> Result<()> {
+pub(crate) fn run(machine: &dyn Machine, parcel: &Path, answer: &Path) -> Result<()> {
     let _deferral = defer_signals()?;
     let dir = scratch::dir()
         .map_err(|error| Diagnostic::cannot("write in", scratch::parent().display(), error))?;

@@ -6,8 +6,8 @@
 
 #[cfg(unix)]
 mod jobs;
-pub mod preview;
-pub mod speedups;
+pub(crate) mod preview;
+pub(crate) mod speedups;
 
 use crate::base::{Diagnostic, Result};
 use crate::machine::Machine;
@@ -22,7 +22,7 @@ use preview::Preview;
 use speedups::Speedups;
 
 /// Gives the exit code, unless the compiler replaces this process.
-pub fn run(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<i32> {
+pub(crate) fn run(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<i32> {
     #[cfg(unix)]
     {
         let journal = Journal::counting_in(speedups.store_for_counts());
@@ -48,7 +48,7 @@ pub fn run(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<i3
 }
 
 /// Asks clang for its jobs, but runs none. Fails with why the command takes the plain path.
-pub fn preview(
+pub(crate) fn preview(
     machine: &dyn Machine,
     plan: &Plan,
     speedups: &Speedups,
@@ -61,7 +61,7 @@ pub fn preview(
 }
 
 /// Compiles through the farm alone, and counts nothing. Fails unless every pass was done there.
-pub fn try_farm(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<()> {
+pub(crate) fn try_farm(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Result<()> {
     let unsent = |why: Fallback| Diagnostic::new(format!("the farm does not apply: {why}"));
     check(speedups).map_err(unsent)?;
     #[cfg(unix)]

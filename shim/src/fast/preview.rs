@@ -6,7 +6,7 @@ use crate::run::fallback::Fallback;
 
 /// What clang's list of jobs shows.
 #[derive(Default)]
-pub struct Preview {
+pub(crate) struct Preview {
     /// What keeps some pass from using the cache.
     pub uncached_because: Option<Fallback>,
     /// What keeps some GPU's kernels from being split into groups.
@@ -18,7 +18,7 @@ pub struct Preview {
 /// Where a job runs.
 #[derive(Serialize)]
 #[cfg_attr(windows, allow(dead_code))]
-pub struct Placement {
+pub(crate) struct Placement {
     pub job: String,
     /// Which part of it goes to the farm.
     pub sent: Option<&'static str>,

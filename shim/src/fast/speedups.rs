@@ -14,7 +14,7 @@ const MOST_GROUPS: usize = 256;
 
 /// The speed-ups that are asked for.
 #[cfg_attr(windows, allow(dead_code))]
-pub struct Speedups {
+pub(crate) struct Speedups {
     /// How many jobs may run at once.
     pub jobs: usize,
     /// The cache's directory, and how many bytes it may take.
@@ -35,7 +35,7 @@ pub struct Speedups {
 
 impl Speedups {
     /// `None` if none is asked for.
-    pub fn for_plan(machine: &dyn Machine, plan: &Plan) -> Result<Option<Self>> {
+    pub(crate) fn for_plan(machine: &dyn Machine, plan: &Plan) -> Result<Option<Self>> {
         let settings = machine.settings();
         let is_fast = settings.is_fast.clone()? || settings.cache.is_some();
         let groups = group_count(machine, plan)?;
@@ -64,7 +64,7 @@ impl Speedups {
     }
 
     /// The same with the farm and nothing else. `None` if there is none.
-    pub fn farm_alone(self) -> Option<Self> {
+    pub(crate) fn farm_alone(self) -> Option<Self> {
         self.farm.is_some().then_some(Self {
             cache: None,
             is_fast: false,
@@ -75,14 +75,14 @@ impl Speedups {
 
     /// The store that holds the counts.
     #[cfg(unix)]
-    pub fn store_for_counts(&self) -> Option<Store> {
+    pub(super) fn store_for_counts(&self) -> Option<Store> {
         let default =
             || Some(Store::within(self.default_cache.as_ref()?, 0)).filter(Store::prepare);
         self.store().or_else(default)
     }
 
     #[cfg(unix)]
-    pub fn store(&self) -> Option<Store> {
+    pub(super) fn store(&self) -> Option<Store> {
         self.cache
             .as_ref()
             .map(|(dir, limit)| Store::within(dir, *limit))

@@ -11,7 +11,7 @@ use crate::base::{Os, Path};
 
 /// Calls `visit` with each member's name and contents. Without the archive's `path`, the members
 /// of a thin one are left out.
-pub fn for_each_member(
+pub(super) fn for_each_member(
     headers: &Headers,
     path: Option<&Path>,
     visit: &mut dyn FnMut(&[u8], Region) -> Result<()>,
@@ -26,7 +26,7 @@ pub fn for_each_member(
 }
 
 /// An archive that ends between two members shows that only in its index.
-pub fn require_whole(headers: &Headers) -> Result<()> {
+pub(super) fn require_whole(headers: &Headers) -> Result<()> {
     let archive = headers.check(ArchiveFile::parse(headers))?;
     let mut index = headers
         .check(archive.symbols())?
@@ -60,7 +60,7 @@ fn visit_member(
 }
 
 /// Visits the file, or the members of an archive.
-pub fn for_each_object(
+pub(crate) fn for_each_object(
     file: Region,
     path: Option<&Path>,
     visit: &mut dyn FnMut(&Headers) -> Result<()>,

@@ -1,4 +1,8 @@
 //! What we ask of LLVM's bitcode.
+#![cfg_attr(
+    windows,
+    expect(dead_code, reason = "only the speed-ups ask some of it")
+)]
 
 use bstr::ByteSlice;
 
@@ -7,10 +11,10 @@ use super::error::Result;
 use super::headers::Headers;
 use crate::base::text;
 
-pub use super::bitstream::MAGIC;
+pub(super) use super::bitstream::MAGIC;
 
 /// A file names its producer well within this many bytes.
-pub const HEADER_BYTES: usize = 256;
+pub(crate) const HEADER_BYTES: usize = 256;
 
 // Blocks.
 const MODULE: u64 = 8;
@@ -27,18 +31,18 @@ const C_STRING: u64 = 9;
 const NUMBERS: u64 = 22;
 
 /// That of the LLVM that wrote it.
-pub fn llvm_major(header: &[u8]) -> Option<u32> {
+pub(crate) fn llvm_major(header: &[u8]) -> Option<u32> {
     text::leading_number(first_record(header, IDENTIFICATION)?.strip_prefix(b"LLVM")?)
 }
 
 /// All of them, with nothing between.
-pub fn symbol_names(bitcode: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn symbol_names(bitcode: &[u8]) -> Option<Vec<u8>> {
     first_record(bitcode, STRING_TABLE)
 }
 
 /// Whether inline assembly may have `.incbin` or `.include`. LLVM keeps adding records for assembly, so
 /// all are searched that are not known to hold something else.
-pub fn may_read_files(bitcode: &[u8]) -> bool {
+pub(crate) fn may_read_files(bitcode: &[u8]) -> bool {
     let mut has_directive = |record: Record| {
         let is_other_text = matches!(
             (record.block, record.code),
@@ -52,12 +56,12 @@ pub fn may_read_files(bitcode: &[u8]) -> bool {
 
 /// Whether the new driver put relocatable code in the host's bitcode. The file ends with the names of
 /// the last globals' sections, and clang adds this global last.
-pub fn has_offloading_section(headers: &Headers) -> Result<bool> {
+pub(super) fn has_offloading_section(headers: &Headers) -> Result<bool> {
     Ok(headers.tail()?.contains_str(".llvm.offloading"))
 }
 
 /// The first constant that starts with one of these. With `-flto`, device code is still such an array.
-pub fn constant_starting_with(bitcode: &[u8], magics: &[&[u8]]) -> Option<Vec<u8>> {
+pub(super) fn constant_starting_with(bitcode: &[u8], magics: &[&[u8]]) -> Option<Vec<u8>> {
     let mut matching = |Record {
                             block,
                             code,

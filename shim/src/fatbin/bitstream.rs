@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-pub const MAGIC: &[u8] = b"BC\xC0\xDE";
+pub(super) const MAGIC: &[u8] = b"BC\xC0\xDE";
 
 // What comes next in a block. Higher numbers are records, each by the abbreviation of that number.
 const END_BLOCK: u64 = 0;
@@ -24,7 +24,7 @@ const FIELD_LIMIT: u64 = 64;
 
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
-pub struct Record {
+pub(super) struct Record {
     pub block: u64,
     pub code: u64,
     /// The low byte of each operand, which for a text is all of it.
@@ -57,7 +57,7 @@ struct Reader<'a> {
 
 /// Shows the records of the wanted blocks to `visit`, until it breaks off with a value. `None` if
 /// the file is damaged before that.
-pub fn search<T>(file: &[u8], wanted: &[u64], visit: Visit<T>) -> Option<ControlFlow<T>> {
+pub(super) fn search<T>(file: &[u8], wanted: &[u64], visit: Visit<T>) -> Option<ControlFlow<T>> {
     let mut reader = Reader {
         bytes: file.strip_prefix(MAGIC)?,
         position: 0,

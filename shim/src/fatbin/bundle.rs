@@ -6,19 +6,19 @@ use super::error::{Error, Result};
 use super::region::{Fields, Region};
 use super::triple::target_after_triple;
 
-pub const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
 /// Room for two hundred entries. Clang knows about fifty targets.
 const TABLE_LIMIT: u64 = 16 << 10;
 
 /// One image, not yet read.
-pub struct BundleEntry<'a> {
+pub(super) struct BundleEntry<'a> {
     pub target: String,
     pub code: Region<'a>,
 }
 
 /// A bundle's HIP entries, in the order of their offsets.
-pub struct Table<'a> {
+pub(super) struct Table<'a> {
     pub entries: Vec<BundleEntry<'a>>,
     /// Of the whole bundle, which the format does not state.
     pub size: u64,
@@ -26,7 +26,7 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// Reads the bundle at the start of the region.
-    pub fn read(region: Region<'a>) -> Result<Self> {
+    pub(super) fn read(region: Region<'a>) -> Result<Self> {
         let bytes = region.read_start(TABLE_LIMIT)?;
         let mut fields = Fields::new("a bundle's table", &bytes);
         if fields.bytes(MAGIC.len() as u64)? != MAGIC {
@@ -61,7 +61,7 @@ impl<'a> Table<'a> {
 
 /// The target in an entry ID such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+`. `None` for the
 /// host's entry, and for those of other languages and vendors.
-pub fn hip_target(entry_id: &[u8]) -> Result<Option<String>> {
+pub(super) fn hip_target(entry_id: &[u8]) -> Result<Option<String>> {
     match entry_id.split_once_str("-") {
         Some((b"hip" | b"hipv4" | b"hcc", rest)) => target_after_triple(rest),
         Some((b"host" | b"openmp" | b"cuda" | b"sycl", _)) => Ok(None),

@@ -9,20 +9,20 @@ use super::headers::Headers;
 use super::metadata::{self, Kernel};
 use super::region::Region;
 
-pub const SPIRV_MAGIC: &[u8] = b"\x03\x02\x23\x07";
+pub(super) const SPIRV_MAGIC: &[u8] = b"\x03\x02\x23\x07";
 
 /// Version 2 describes its kernels in YAML, which is not read.
 const FIRST_WITH_MESSAGEPACK: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
+pub(crate) enum Depth {
     CountKernels,
     ListKernels,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum CodeFormat {
+pub(crate) enum CodeFormat {
     /// Machine code.
     CodeObject,
     /// The runtime compiles it for the GPU at hand.
@@ -33,7 +33,7 @@ pub enum CodeFormat {
 
 /// What an image holds.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Code {
+pub(crate) struct Code {
     pub format: CodeFormat,
     /// The code object version.
     pub version: Option<u32>,
@@ -50,7 +50,7 @@ pub struct Code {
 
 impl Code {
     /// Reads one image of linked code.
-    pub fn read(image: Region, depth: Depth) -> Result<Self> {
+    pub(crate) fn read(image: Region, depth: Depth) -> Result<Self> {
         let headers = Headers::read(image)?;
         if headers.head().starts_with(SPIRV_MAGIC) {
             return Ok(Self::opaque(CodeFormat::Spirv));
@@ -61,7 +61,7 @@ impl Code {
         Self::of_code_object(&headers, depth)
     }
 
-    pub fn opaque(format: CodeFormat) -> Self {
+    pub(super) fn opaque(format: CodeFormat) -> Self {
         Self {
             format,
             version: None,

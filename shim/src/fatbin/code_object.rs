@@ -9,16 +9,16 @@ use super::headers::Headers;
 use crate::gpu::processor::Processor;
 
 /// From this version on, code may leave a feature open. Before, each is either on or off.
-pub const FIRST_WITH_OPEN_FEATURES: u32 = 4;
+pub(super) const FIRST_WITH_OPEN_FEATURES: u32 = 4;
 
-pub struct Identity {
+pub(super) struct Identity {
     /// The code object version, from 2.
     pub version: u32,
     flags: u32,
 }
 
 /// The table of sections comes last, and no other reading needs it.
-pub fn require_whole(headers: &Headers) -> Result<()> {
+pub(super) fn require_whole(headers: &Headers) -> Result<()> {
     let header = headers.check(Elf::parse(headers))?;
     headers.check(header.section_headers(LittleEndian, headers))?;
     for segment in headers.check(header.program_headers(LittleEndian, headers))? {
@@ -29,7 +29,7 @@ pub fn require_whole(headers: &Headers) -> Result<()> {
 }
 
 impl Identity {
-    pub fn read(headers: &Headers) -> Result<Self> {
+    pub(super) fn read(headers: &Headers) -> Result<Self> {
         let header = headers.check(Elf::parse(headers))?;
         Ok(Self {
             version: u32::from(header.e_ident.abi_version) + 2,
@@ -38,16 +38,16 @@ impl Identity {
     }
 
     /// A link of no device code at all writes a header with no processor and no version.
-    pub fn is_blank(&self) -> bool {
+    pub(super) fn is_blank(&self) -> bool {
         self.processor_number() == 0
     }
 
-    pub fn has_known_processor(&self) -> bool {
+    pub(super) fn has_known_processor(&self) -> bool {
         Processor::numbered(self.processor_number()).is_some()
     }
 
     /// The target ID. A processor that is newer than our table is shown by its number.
-    pub fn target(&self) -> String {
+    pub(super) fn target(&self) -> String {
         let number = self.processor_number();
         let Some(processor) = Processor::numbered(number) else {
             return format!("unknown-{number:#x}");

@@ -5,12 +5,12 @@ use super::error::{Error, Result};
 use super::region::{Fields, Region};
 use super::unpacked::{UnpackBudget, Unpacked};
 
-pub const MAGIC: &[u8] = b"CCOB";
+pub(super) const MAGIC: &[u8] = b"CCOB";
 
 const LONGEST_HEADER: u64 = 32;
 const PART: &str = "a compressed bundle";
 
-pub struct Header {
+pub(super) struct Header {
     pub compression: Compression,
     size: u64,
     /// With the header. Version 1 does not state it.
@@ -19,7 +19,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn read(region: Region) -> Result<Self> {
+    pub(super) fn read(region: Region) -> Result<Self> {
         let bytes = region.read_start(LONGEST_HEADER)?;
         let mut fields = Fields::new(PART, &bytes);
         let _magic = fields.u32()?;
@@ -54,7 +54,7 @@ impl Header {
     }
 
     /// Opens the plain bundle inside the region that starts with this header.
-    pub fn unpack<'a>(
+    pub(super) fn unpack<'a>(
         &self,
         region: Region<'a>,
         budget: &mut UnpackBudget,
@@ -65,7 +65,7 @@ impl Header {
     }
 
     /// The bundle's size in its file, given that of its stream.
-    pub fn total_size(&self, stream_size: u64) -> u64 {
+    pub(super) fn total_size(&self, stream_size: u64) -> u64 {
         self.packed_size.unwrap_or(self.size + stream_size)
     }
 }

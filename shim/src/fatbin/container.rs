@@ -13,10 +13,10 @@ use super::region::Region;
 use super::{bitcode, bundle, compressed, offload_binary};
 
 /// HIP has no 32-bit or big-endian host.
-pub type Elf = elf::FileHeader64<LittleEndian>;
+pub(crate) type Elf = elf::FileHeader64<LittleEndian>;
 
 const ELF_MAGIC: &[u8] = b"\x7fELF\x02\x01";
-pub const KPACK_MAGIC: &[u8] = b"KPAK";
+pub(crate) const KPACK_MAGIC: &[u8] = b"KPAK";
 const OS_ABI_AMDGPU_HSA: u8 = 64;
 
 const OFFLOADING_SECTION: &[u8] = b".llvm.offloading";
@@ -32,7 +32,7 @@ const PE_NAMES: [(&str, &str); 4] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub(crate) enum Format {
     Archive,
     ElfObject,
     ElfLinked,
@@ -51,7 +51,7 @@ pub enum Format {
 }
 
 /// A section that has to do with device code.
-pub enum Section<'a> {
+pub(crate) enum Section<'a> {
     /// Linked device code: bundles, one after another.
     FatBinary(Region<'a>),
     /// The old driver's relocatable code for one target, or the host's part of its bundle.
@@ -81,7 +81,7 @@ impl Section<'_> {
 }
 
 impl Format {
-    pub fn of(headers: &Headers) -> Result<Self> {
+    pub(crate) fn of(headers: &Headers) -> Result<Self> {
         let head = headers.head();
         let starts = |magic: &[u8]| head.starts_with(magic);
         if starts(ELF_MAGIC) {
@@ -135,7 +135,10 @@ fn is_coff_object(head: &[u8]) -> bool {
     header.is_ok_and(|header| header.size_of_optional_header.get(LittleEndian) == 0)
 }
 
-pub fn device_sections<'a>(headers: &Headers<'a>, format: Format) -> Result<Vec<Section<'a>>> {
+pub(crate) fn device_sections<'a>(
+    headers: &Headers<'a>,
+    format: Format,
+) -> Result<Vec<Section<'a>>> {
     let sections = match format {
         Format::ElfObject | Format::ElfLinked => elf_sections(headers),
         Format::Coff => coff_sections::<ImageFileHeader>(headers),
@@ -222,14 +225,14 @@ fn pe_sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
 }
 
 /// The headers of a Windows program or DLL.
-pub struct PeHeaders<'h> {
+pub(crate) struct PeHeaders<'h> {
     pub file: &'h ImageFileHeader,
     pub directories: DataDirectories<'h>,
     pub sections: SectionTable<'h>,
 }
 
 impl<'h> PeHeaders<'h> {
-    pub fn read(headers: &'h Headers) -> Result<Self> {
+    pub(crate) fn read(headers: &'h Headers) -> Result<Self> {
         let stub = headers.check(ImageDosHeader::parse(headers))?;
         let mut offset = stub.nt_headers_offset().into();
         let (header, directories) = headers.check(ImageNtHeaders64::parse(headers, &mut offset))?;

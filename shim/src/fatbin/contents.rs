@@ -5,7 +5,7 @@ use serde::Serialize;
 
 /// What a file is, going by its headers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
+pub(crate) enum FileKind {
     Object,
     Archive,
     /// A program or a shared library.
@@ -20,7 +20,7 @@ pub enum FileKind {
 /// Which of clang's two offload drivers wrote relocatable code. Only that one can link it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Driver {
+pub(crate) enum Driver {
     Old,
     /// `--offload-new-driver`.
     New,
@@ -28,7 +28,7 @@ pub enum Driver {
 
 /// One piece of device code, built for several targets. The runtime loads one image from each.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Bundle<Detail> {
+pub(crate) struct Bundle<Detail> {
     /// The archive member that holds it.
     pub member: Option<BString>,
     /// `None` once the device code is linked.
@@ -38,7 +38,7 @@ pub struct Bundle<Detail> {
 }
 
 impl<Detail> Bundle<Detail> {
-    pub fn linked(member: Option<BString>, images: Vec<Image<Detail>>) -> Self {
+    pub(crate) fn linked(member: Option<BString>, images: Vec<Image<Detail>>) -> Self {
         Self {
             member,
             relocatable: None,
@@ -50,7 +50,7 @@ impl<Detail> Bundle<Detail> {
 
 /// The code for one target.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Image<Detail> {
+pub(crate) struct Image<Detail> {
     /// As it is written, such as `gfx90a:xnack+` or `amdgcnspirv`. Printable ASCII.
     pub target: String,
     /// Before any compression.
@@ -59,14 +59,14 @@ pub struct Image<Detail> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Compression {
+pub(crate) struct Compression {
     pub method: Method,
     pub header_version: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Method {
+pub(crate) enum Method {
     Zlib,
     Zstd,
 }

@@ -27,7 +27,7 @@ const CUBIN: u16 = 2;
 const SUFFIXES: [(u64, &str); 2] = [(1 << 20, "a"), (1 << 21, "f")];
 
 /// `path` is where the file is, which only a thin archive needs.
-pub fn is_in(file: Region, path: &Path) -> Result<bool> {
+pub(crate) fn is_in(file: Region, path: &Path) -> Result<bool> {
     let mut is_found = false;
     for_each_object(file, Some(path), &mut |headers| {
         let head = headers.head();
@@ -41,7 +41,7 @@ pub fn is_in(file: Region, path: &Path) -> Result<bool> {
 
 /// One of the forms in which an object holds its relocatable code.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct CodeForm {
+pub(crate) struct CodeForm {
     pub capability: u32,
     /// The letter in `sm_90a`.
     pub suffix: &'static str,
@@ -50,7 +50,7 @@ pub struct CodeForm {
 }
 
 /// What an object or archive has that is still to be linked.
-pub fn relocatable_entries(file: Region, path: &Path) -> Result<BTreeSet<CodeForm>> {
+pub(crate) fn relocatable_entries(file: Region, path: &Path) -> Result<BTreeSet<CodeForm>> {
     let mut entries = BTreeSet::new();
     for_each_object(file, Some(path), &mut |headers| {
         for section in sections(headers)? {

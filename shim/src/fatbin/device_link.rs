@@ -17,7 +17,7 @@ use crate::base::Path;
 const FAT_BINARY_SYMBOL: &[u8] = b"__hip_fatbin";
 
 /// Whether an ELF object, or a member of an archive, defines that symbol for others.
-pub fn is_product(path: &Path) -> Result<bool> {
+pub(crate) fn is_product(path: &Path) -> Result<bool> {
     let Some(input) = Input::open(path)? else {
         return Ok(false);
     };

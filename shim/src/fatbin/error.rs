@@ -5,11 +5,11 @@ use std::{fmt, io};
 use bstr::BString;
 use bytesize::ByteSize;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// Its text is a cause, to follow words such as "cannot read 'FILE': ".
 #[derive(Debug)]
-pub enum Error {
+pub(crate) enum Error {
     Io(io::Error),
     /// The named part reaches past the end of what holds it.
     Truncated(&'static str),
@@ -41,19 +41,19 @@ pub enum Error {
 const LONGEST_NAME_SHOWN: usize = 100;
 
 impl Error {
-    pub fn unknown(what: &'static str, name: &[u8]) -> Self {
+    pub(crate) fn unknown(what: &'static str, name: &[u8]) -> Self {
         let shown = &name[..name.len().min(LONGEST_NAME_SHOWN)];
         let name = shown.escape_ascii().to_string();
         Self::UnknownName { what, name }
     }
 
-    pub fn damaged(cause: impl fmt::Display) -> Self {
+    pub(crate) fn damaged(cause: impl fmt::Display) -> Self {
         Self::Damaged(cause.to_string())
     }
 }
 
 /// Fails unless `size` is within the limit.
-pub fn require_within(part: &'static str, size: u64, limit: u64) -> Result<()> {
+pub(crate) fn require_within(part: &'static str, size: u64, limit: u64) -> Result<()> {
     if size > limit {
         return Err(Error::TooLarge { part, size, limit });
     }

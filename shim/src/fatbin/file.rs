@@ -9,7 +9,7 @@ use super::region::{Region, Source};
 use crate::base::Path;
 
 /// An open regular file.
-pub struct Input {
+pub(crate) struct Input {
     file: File,
     size: u64,
 }
@@ -17,7 +17,7 @@ pub struct Input {
 impl Input {
     /// `None` for a directory, pipe or device. Those are not opened: merely opening a pipe wakes its
     /// writer, whose data the real reader would then miss.
-    pub fn open(path: &Path) -> Result<Option<Self>> {
+    pub(crate) fn open(path: &Path) -> Result<Option<Self>> {
         let path = path.to_native();
         let metadata = fs::metadata(&path)?;
         if !metadata.is_file() {
@@ -29,7 +29,7 @@ impl Input {
         }))
     }
 
-    pub fn region(&self) -> Region<'_> {
+    pub(crate) fn region(&self) -> Region<'_> {
         Region::whole(self, self.size)
     }
 }

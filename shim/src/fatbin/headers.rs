@@ -18,7 +18,7 @@ const LONGEST_NAME: u64 = 4096;
 const PART: &str = "a table of headers";
 
 /// The parts of a region that have been read. They are kept, since `object` borrows them.
-pub struct Headers<'a> {
+pub(crate) struct Headers<'a> {
     region: Region<'a>,
     head: Vec<u8>,
     tail: OnceCell<Vec<u8>>,
@@ -28,7 +28,7 @@ pub struct Headers<'a> {
 }
 
 impl<'a> Headers<'a> {
-    pub fn read(region: Region<'a>) -> Result<Self> {
+    pub(crate) fn read(region: Region<'a>) -> Result<Self> {
         let is_small = region.size() <= WINDOW;
         let head_size = if is_small { WINDOW } else { HEAD_OF_LARGE_FILE };
         Ok(Self {
@@ -40,17 +40,17 @@ impl<'a> Headers<'a> {
         })
     }
 
-    pub fn region(&self) -> Region<'a> {
+    pub(crate) fn region(&self) -> Region<'a> {
         self.region
     }
 
     /// Enough of the start to hold any format's magic number.
-    pub fn head(&self) -> &[u8] {
+    pub(super) fn head(&self) -> &[u8] {
         &self.head
     }
 
     /// The last few kilobytes.
-    pub fn tail(&self) -> Result<&[u8]> {
+    pub(super) fn tail(&self) -> Result<&[u8]> {
         if self.head.len() as u64 == self.region.size() {
             return Ok(&self.head);
         }
@@ -62,7 +62,7 @@ impl<'a> Headers<'a> {
     }
 
     /// Gives an error of `object` its real cause.
-    pub fn check<T>(&self, parsed: object::Result<T>) -> Result<T> {
+    pub(crate) fn check<T>(&self, parsed: object::Result<T>) -> Result<T> {
         let failure = self.failure.take();
         parsed.map_err(|error| failure.unwrap_or_else(|| Error::damaged(error)))
     }

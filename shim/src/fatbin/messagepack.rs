@@ -8,7 +8,7 @@ use super::error::{Error, Result};
 const DEPTH_LIMIT: usize = 32;
 
 /// `part` names the bytes, for the error. What follows the first value is ignored.
-pub fn parse<T: DeserializeOwned>(part: &str, bytes: &[u8]) -> Result<T> {
+pub(crate) fn parse<T: DeserializeOwned>(part: &str, bytes: &[u8]) -> Result<T> {
     let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
     deserializer.set_max_depth(DEPTH_LIMIT);
     let parsed = T::deserialize(&mut deserializer);

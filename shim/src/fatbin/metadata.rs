@@ -23,7 +23,7 @@ const COUNT_READ_SIZE: u64 = 64;
 
 /// What one kernel takes from the GPU. Sizes are in bytes.
 #[derive(Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-pub struct Kernel {
+pub(crate) struct Kernel {
     #[serde(rename(deserialize = ".name"))]
     pub symbol: String,
     #[serde(default, rename(deserialize = ".vgpr_count"))]
@@ -62,7 +62,7 @@ struct Document {
 }
 
 /// The target ID, which versions from 4 on state.
-pub fn target(code_object: &Headers) -> Result<Option<String>> {
+pub(super) fn target(code_object: &Headers) -> Result<Option<String>> {
     let mut stated = String::new();
     for_each_document(code_object, |document| {
         stated = parse(document)?.target;
@@ -74,7 +74,7 @@ pub fn target(code_object: &Headers) -> Result<Option<String>> {
     triple::target_after_triple(stated.as_bytes())
 }
 
-pub fn kernels(code_object: &Headers) -> Result<Vec<Kernel>> {
+pub(super) fn kernels(code_object: &Headers) -> Result<Vec<Kernel>> {
     let mut kernels = Vec::new();
     for_each_document(code_object, |document| {
         kernels.extend(parse(document)?.kernels);
@@ -84,7 +84,7 @@ pub fn kernels(code_object: &Headers) -> Result<Vec<Kernel>> {
 }
 
 /// Far quicker than listing them: the metadata is a tenth of a large library.
-pub fn kernel_count(code_object: &Headers) -> Result<u64> {
+pub(super) fn kernel_count(code_object: &Headers) -> Result<u64> {
     let mut total = 0;
     for_each_document(code_object, |document| {
         total += match leading_count(&document.read_start(COUNT_READ_SIZE)?) {
@@ -98,7 +98,7 @@ pub fn kernel_count(code_object: &Headers) -> Result<u64> {
 
 /// How many kernels the runtime does not find. It merges the notes, and drops one that has printf
 /// formats if an earlier one had some.
-pub fn dropped_kernel_count(code_object: &Headers) -> Result<u64> {
+pub(super) fn dropped_kernel_count(code_object: &Headers) -> Result<u64> {
     let mut note_count = 0;
     for_each_document(code_object, |_| {
         note_count += 1;

@@ -2,31 +2,31 @@
 //!
 //! Files are read in small pieces and never mapped, so that memory does not grow with them.
 
-pub mod archive;
-pub mod bitcode;
+pub(crate) mod archive;
+pub(crate) mod bitcode;
 mod bitstream;
 mod bundle;
-pub mod code;
+pub(crate) mod code;
 mod code_object;
 mod compressed;
-pub mod container;
-pub mod contents;
-pub mod cuda;
-pub mod device_link;
-pub mod error;
-pub mod file;
-pub mod headers;
-pub mod messagepack;
-pub mod metadata;
-pub mod offload_binary;
-pub mod printf;
-pub mod region;
-pub mod relocatable;
+pub(crate) mod container;
+pub(crate) mod contents;
+pub(crate) mod cuda;
+pub(crate) mod device_link;
+pub(crate) mod error;
+pub(crate) mod file;
+pub(crate) mod headers;
+pub(crate) mod messagepack;
+pub(crate) mod metadata;
+pub(crate) mod offload_binary;
+pub(crate) mod printf;
+pub(crate) mod region;
+pub(crate) mod relocatable;
 #[cfg(test)]
-pub mod samples;
-pub mod scan;
+pub(crate) mod samples;
+pub(crate) mod scan;
 #[cfg(test)]
 mod tests;
-pub mod triple;
-pub mod unpacked;
+pub(crate) mod triple;
+pub(crate) mod unpacked;
 mod walk;

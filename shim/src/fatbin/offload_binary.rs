@@ -10,7 +10,7 @@ use super::region::{Fields, Region};
 use super::triple::{after_amd_triple, checked_target};
 use super::unpacked::{UnpackBudget, Unpacked};
 
-pub const MAGIC: &[u8] = b"\x10\xFF\x10\xAD";
+pub(super) const MAGIC: &[u8] = b"\x10\xFF\x10\xAD";
 
 const PART: &str = "an offload binary";
 const LONGEST_HEADER: u64 = 40;
@@ -20,12 +20,12 @@ const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 const TABLES_LIMIT: u64 = 32 << 10;
 
 /// LLVM renumbered its offload kinds in release 21.
-pub const HIP_KINDS: [u16; 2] = [3, 4];
+pub(crate) const HIP_KINDS: [u16; 2] = [3, 4];
 /// None, OpenMP, CUDA and SYCL.
 const OTHER_KINDS: [u16; 4] = [0, 1, 2, 8];
 
 /// What one binary says of its HIP images.
-pub struct Listing {
+pub(super) struct Listing {
     /// Each one's target and size.
     pub images: Vec<(String, u64)>,
     pub compression: Option<Compression>,
@@ -35,14 +35,18 @@ pub struct Listing {
 
 /// How much of a compressed binary is unpacked.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum UnpackExtent {
+pub(super) enum UnpackExtent {
     Tables,
     /// All of it, which shows any damage.
     End,
 }
 
 /// Reads the binary at the start of the region.
-pub fn read(region: Region, extent: UnpackExtent, budget: &mut UnpackBudget) -> Result<Listing> {
+pub(super) fn read(
+    region: Region,
+    extent: UnpackExtent,
+    budget: &mut UnpackBudget,
+) -> Result<Listing> {
     let header = Header::read(region)?;
     let binary = region.slice(PART, 0, header.size)?;
     let (tables, compression) = match header.unpacked_size {

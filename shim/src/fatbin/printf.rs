@@ -13,7 +13,7 @@ const UNBUFFERED: &[u8] = b"hostcall";
 const PIECE_SIZE: u64 = 1 << 16;
 
 /// False if the flag cannot be seen, as in compressed code.
-pub fn is_surely_unbuffered(path: &Path) -> Result<bool> {
+pub(crate) fn is_surely_unbuffered(path: &Path) -> Result<bool> {
     let Some(input) = Input::open(path)? else {
         return Ok(false);
     };

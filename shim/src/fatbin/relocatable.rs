@@ -11,7 +11,7 @@ use crate::base::Path;
 
 /// The device code of one `-fgpu-rdc` object.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Relocatable {
+pub(crate) struct Relocatable {
     /// Its name, if it is in an archive.
     pub member: Option<BString>,
     pub driver: Driver,
@@ -23,7 +23,7 @@ pub struct Relocatable {
 
 /// What a link has to know of one input.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Findings {
+pub(crate) struct Findings {
     /// One value for each object or member that has such code.
     pub relocatable: Vec<Relocatable>,
     /// That of its objects' fat binaries.
@@ -31,14 +31,14 @@ pub struct Findings {
 }
 
 /// A directory, pipe or device is not opened, and has nothing.
-pub fn relocatable_code(path: &Path) -> Result<Findings> {
+pub(crate) fn relocatable_code(path: &Path) -> Result<Findings> {
     match Input::open(path)? {
         Some(input) => relocatable_code_in(input.region(), Some(path)),
         None => Ok(Findings::default()),
     }
 }
 
-pub fn relocatable_code_in(file: Region, path: Option<&Path>) -> Result<Findings> {
+pub(crate) fn relocatable_code_in(file: Region, path: Option<&Path>) -> Result<Findings> {
     let mut found = Findings::default();
     walk(file, path, &mut found)?;
     for code in &mut found.relocatable {

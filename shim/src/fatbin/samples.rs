@@ -10,9 +10,9 @@ use serde_json::json;
 use super::contents::Method;
 use super::{bundle, compressed, offload_binary};
 
-pub const BITCODE: &[u8] = b"BC\xC0\xDE and so on";
+pub(super) const BITCODE: &[u8] = b"BC\xC0\xDE and so on";
 
-pub fn object(format: BinaryFormat, sections: &[(&str, &[u8])]) -> Vec<u8> {
+pub(super) fn object(format: BinaryFormat, sections: &[(&str, &[u8])]) -> Vec<u8> {
     let mut object = Object::new(format, Architecture::X86_64, Endianness::Little);
     for (name, contents) in sections {
         let section = object.add_section(Vec::new(), name.as_bytes().into(), SectionKind::Data);
@@ -21,18 +21,18 @@ pub fn object(format: BinaryFormat, sections: &[(&str, &[u8])]) -> Vec<u8> {
     object.write().unwrap()
 }
 
-pub fn elf(sections: &[(&str, &[u8])]) -> Vec<u8> {
+pub(super) fn elf(sections: &[(&str, &[u8])]) -> Vec<u8> {
     object(BinaryFormat::Elf, sections)
 }
 
-pub fn library(sections: &[(&str, &[u8])]) -> Vec<u8> {
+pub(super) fn library(sections: &[(&str, &[u8])]) -> Vec<u8> {
     let (mut bytes, file_type, shared_object) = (elf(sections), 16, 3);
     bytes[file_type] = shared_object;
     bytes
 }
 
 /// A thin archive leaves the contents out.
-pub fn archive(members: &[(&str, &[u8])], is_thin: bool) -> Vec<u8> {
+pub(super) fn archive(members: &[(&str, &[u8])], is_thin: bool) -> Vec<u8> {
     let mut bytes = Vec::from(if is_thin { "!<thin>\n" } else { "!<arch>\n" });
     for (name, contents) in members {
         let name = format!("{name}/");
@@ -52,7 +52,7 @@ fn push_numbers(bytes: &mut Vec<u8>, numbers: &[usize]) {
 }
 
 /// Each entry is an ID and an image.
-pub fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
+pub(super) fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut bytes = bundle::MAGIC.to_vec();
     push_numbers(&mut bytes, &[entries.len()]);
     let table_size: usize = entries.iter().map(|(id, _)| 24 + id.len()).sum();
@@ -77,11 +77,16 @@ fn pack(plain: &[u8], method: Method) -> Vec<u8> {
     }
 }
 
-pub fn compress(plain: &[u8], version: u16, method: Method) -> Vec<u8> {
+pub(super) fn compress(plain: &[u8], version: u16, method: Method) -> Vec<u8> {
     compress_claiming(plain, plain.len(), version, method)
 }
 
-pub fn compress_claiming(plain: &[u8], claimed: usize, version: u16, method: Method) -> Vec<u8> {
+pub(super) fn compress_claiming(
+    plain: &[u8],
+    claimed: usize,
+    version: u16,
+    method: Method,
+) -> Vec<u8> {
     let stream = pack(plain, method);
     let mut bytes = compressed::MAGIC.to_vec();
     bytes.extend(version.to_le_bytes());
@@ -100,11 +105,16 @@ pub fn compress_claiming(plain: &[u8], claimed: usize, version: u16, method: Met
 }
 
 /// An offload binary with one image of bitcode.
-pub fn offload_binary(version: u32, offload_kind: u16, target: &str) -> Vec<u8> {
+pub(super) fn offload_binary(version: u32, offload_kind: u16, target: &str) -> Vec<u8> {
     offload_binary_for("amdgcn-amd-amdhsa", version, offload_kind, target)
 }
 
-pub fn offload_binary_for(triple: &str, version: u32, offload_kind: u16, target: &str) -> Vec<u8> {
+pub(super) fn offload_binary_for(
+    triple: &str,
+    version: u32,
+    offload_kind: u16,
+    target: &str,
+) -> Vec<u8> {
     let strings = format!("triple\0{triple}\0arch\0{target}\0");
     let pair_size = if version == 1 { 2 } else { 3 };
     let strings_at = 80 + 2 * 8 * pair_size;
@@ -131,7 +141,7 @@ pub fn offload_binary_for(triple: &str, version: u32, offload_kind: u16, target:
 }
 
 /// One of version 3, for gfx906.
-pub fn packed_offload_binary(method: Method) -> Vec<u8> {
+pub(super) fn packed_offload_binary(method: Method) -> Vec<u8> {
     let plain = offload_binary(3, 4, "gfx906");
     let stream = pack(&plain[40..], method);
     let mut bytes = plain[..8].to_vec();
@@ -140,7 +150,7 @@ pub fn packed_offload_binary(method: Method) -> Vec<u8> {
 }
 
 /// A library named `lib`, which asks for the bundles with these indices.
-pub fn kpack_library(search_paths: &[&str], bundles: &[usize]) -> Vec<u8> {
+pub(crate) fn kpack_library(search_paths: &[&str], bundles: &[usize]) -> Vec<u8> {
     let map = json!({ "kernel_name": "lib", "kpack_search_paths": search_paths });
     let mut records = Vec::new();
     for &index in bundles {
@@ -152,11 +162,11 @@ pub fn kpack_library(search_paths: &[&str], bundles: &[usize]) -> Vec<u8> {
 }
 
 /// Each entry is a bundle's key and a target, and gets a code object with one kernel.
-pub fn kpack_archive(entries: &[(&str, &str)], is_compressed: bool) -> Vec<u8> {
+pub(crate) fn kpack_archive(entries: &[(&str, &str)], is_compressed: bool) -> Vec<u8> {
     kpack_archive_with(entries, is_compressed, |_| {})
 }
 
-pub fn kpack_archive_with(
+pub(crate) fn kpack_archive_with(
     entries: &[(&str, &str)],
     is_compressed: bool,
     change_table: impl Fn(&mut serde_json::Value),
@@ -192,7 +202,7 @@ pub fn kpack_archive_with(
 }
 
 /// A code object of version 5 for gfx906, with one note for each list of kernels.
-pub fn code_object(notes: &[&[&str]]) -> Vec<u8> {
+pub(super) fn code_object(notes: &[&[&str]]) -> Vec<u8> {
     let documents = notes.iter().map(|names| {
         let kernel = |name| json!({ ".name": name, ".vgpr_count": 7, ".args": [{ ".size": 8 }] });
         let kernels: Vec<_> = names.iter().map(kernel).collect();
@@ -201,7 +211,7 @@ pub fn code_object(notes: &[&[&str]]) -> Vec<u8> {
     code_object_with(&documents.collect::<Vec<_>>())
 }
 
-pub fn code_object_with(documents: &[serde_json::Value]) -> Vec<u8> {
+pub(super) fn code_object_with(documents: &[serde_json::Value]) -> Vec<u8> {
     let mut notes = Vec::new();
     for document in documents {
         let packed = rmp_serde::to_vec(document).unwrap();

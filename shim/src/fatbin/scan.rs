@@ -8,7 +8,7 @@ use super::walk::{Visitor, walk};
 use crate::base::Path;
 
 /// Hands each bundle to `take`. `path` is where the file is, which only a thin archive needs.
-pub fn scan(
+pub(crate) fn scan(
     file: Region,
     path: Option<&Path>,
     depth: Depth,

@@ -34,7 +34,7 @@ fn found_in(file: Vec<u8>) -> Vec<String> {
 }
 
 /// A block of constants with one record.
-pub fn bitcode_with_constant(code: u64, bytes: &[u8]) -> Vec<u8> {
+pub(super) fn bitcode_with_constant(code: u64, bytes: &[u8]) -> Vec<u8> {
     let in_two_chunks = |value: usize| [(value & 31 | 32, 6), (value >> 5, 6)];
     let (enter_block, constants, plain_record, end_block) = (1, 11, 3, 0);
     let mut fields = vec![(enter_block, 2), (constants, 8), (2, 4), (0, 18), (0, 32)];
@@ -48,7 +48,7 @@ pub fn bitcode_with_constant(code: u64, bytes: &[u8]) -> Vec<u8> {
 }
 
 /// The host's bitcode, with this as its section of relocatable code.
-pub fn host_bitcode(binary: &[u8]) -> Vec<u8> {
+pub(super) fn host_bitcode(binary: &[u8]) -> Vec<u8> {
     let string = 8;
     [
         &bitcode_with_constant(string, binary),

@@ -11,7 +11,7 @@ const FOREIGN_ARCHITECTURES: [&str; 2] = ["nvptx", "spirv"];
 
 /// What follows AMD's triple, whatever its architecture: `amdgcn`, `amdgpu9.0a` or `spirv64`.
 /// `None` for another vendor's. A triple that is neither may well be AMD's next, so it is an error.
-pub fn after_amd_triple(text: &[u8]) -> Result<Option<&[u8]>> {
+pub(super) fn after_amd_triple(text: &[u8]) -> Result<Option<&[u8]>> {
     let (architecture, rest) = text.split_once_str("-").unwrap_or((text, b""));
     if let Some(rest) = rest.strip_prefix(b"amd-amdhsa") {
         return Ok(Some(rest));
@@ -24,7 +24,7 @@ pub fn after_amd_triple(text: &[u8]) -> Result<Option<&[u8]>> {
 }
 
 /// The target in `amdgcn-amd-amdhsa--gfx90a:xnack+`. `None` for another vendor's triple.
-pub fn target_after_triple(text: &[u8]) -> Result<Option<String>> {
+pub(super) fn target_after_triple(text: &[u8]) -> Result<Option<String>> {
     let Some(rest) = after_amd_triple(text)? else {
         return Ok(None);
     };
@@ -35,7 +35,7 @@ pub fn target_after_triple(text: &[u8]) -> Result<Option<String>> {
 }
 
 /// A target goes on to command lines and screens, so it must be a plain word.
-pub fn checked_target(text: &[u8]) -> Result<String> {
+pub(crate) fn checked_target(text: &[u8]) -> Result<String> {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b":+-_".contains(byte);
     if text.is_empty() || text.len() > LONGEST_TARGET || !text.iter().all(is_plain) {
         return Err(Error::damaged("device code has no readable target"));

@@ -17,13 +17,13 @@ const BASE_ALLOWANCE: u64 = 256 << 20;
 const ALLOWANCE_PER_BYTE: u64 = 500;
 
 /// How much one file's contents may unpack to, together. It bounds the time that a bomb can take.
-pub struct UnpackBudget {
+pub(crate) struct UnpackBudget {
     limit: u64,
     used: u64,
 }
 
 impl UnpackBudget {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             limit: BASE_ALLOWANCE,
             used: 0,
@@ -31,26 +31,26 @@ impl UnpackBudget {
     }
 
     /// Raises it for a file or an archive member of this size.
-    pub fn earn(&mut self, size: u64) {
+    pub(crate) fn earn(&mut self, size: u64) {
         let earned = size.saturating_mul(ALLOWANCE_PER_BYTE);
         self.limit = self.limit.saturating_add(earned);
     }
 
-    pub fn spend(&mut self, size: u64) -> Result<()> {
+    pub(crate) fn spend(&mut self, size: u64) -> Result<()> {
         self.used = self.used.saturating_add(size);
         require_within("the unpacked device code", self.used, self.limit)
     }
 }
 
 /// What a stream holds. It must be read from front to back.
-pub struct Unpacked<'a> {
+pub(crate) struct Unpacked<'a> {
     size: u64,
     stream: RefCell<Stream<'a>>,
 }
 
 impl<'a> Unpacked<'a> {
     /// `size` is what the stream is said to unpack to.
-    pub fn open(
+    pub(crate) fn open(
         method: Method,
         packed: Region<'a>,
         size: u64,
@@ -65,12 +65,12 @@ impl<'a> Unpacked<'a> {
         Ok(Self { size, stream })
     }
 
-    pub fn region(&self) -> Region<'_> {
+    pub(crate) fn region(&self) -> Region<'_> {
         Region::whole(self, self.size)
     }
 
     /// Checks that the stream is as long as it was said to be. Gives its packed size.
-    pub fn finish(self) -> Result<u64> {
+    pub(crate) fn finish(self) -> Result<u64> {
         self.release_before(self.size)?;
         let mut decoder = self.stream.into_inner().decoder;
         if decoder.copy(1, &mut io::sink())? != 0 {

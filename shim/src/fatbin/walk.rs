@@ -15,7 +15,7 @@ use super::{archive, bitcode, compressed};
 use crate::base::Path;
 
 /// Decides how much of a file is read, and takes what is found.
-pub trait Visitor {
+pub(super) trait Visitor {
     /// What is kept of each image.
     type Detail;
 
@@ -40,7 +40,7 @@ pub trait Visitor {
 }
 
 /// A part of a file that cannot be read.
-pub struct Fault {
+pub(super) struct Fault {
     pub member: Option<BString>,
     /// Present if the part is where that driver puts relocatable code.
     pub driver: Option<Driver>,
@@ -48,7 +48,11 @@ pub struct Fault {
 }
 
 /// `path` is where the file is, which only a thin archive needs.
-pub fn walk<V: Visitor>(file: Region, path: Option<&Path>, visitor: &mut V) -> Result<FileKind> {
+pub(super) fn walk<V: Visitor>(
+    file: Region,
+    path: Option<&Path>,
+    visitor: &mut V,
+) -> Result<FileKind> {
     let mut walk = Walk {
         visitor,
         member: None,

@@ -4,7 +4,7 @@ use super::target::Target;
 use crate::machine::Machine;
 
 /// As the driver or a tool describes it.
-pub struct Device {
+pub(crate) struct Device {
     pub hardware: Target,
     /// Its number in the kernel's topology, where CPUs count too.
     pub node: Option<u32>,
@@ -12,7 +12,7 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn of(hardware: Target) -> Self {
+    pub(crate) fn of(hardware: Target) -> Self {
         Self {
             hardware,
             node: None,
@@ -20,12 +20,12 @@ impl Device {
         }
     }
 
-    pub fn seen_as(self, machine: &dyn Machine) -> Target {
+    pub(crate) fn seen_as(self, machine: &dyn Machine) -> Target {
         self.pretended(machine).unwrap_or(self.hardware)
     }
 
     /// What `HSA_OVERRIDE_GFX_VERSION` has the runtime take it for. Only that one's code is loaded.
-    pub fn pretended(&self, machine: &dyn Machine) -> Option<Target> {
+    pub(crate) fn pretended(&self, machine: &dyn Machine) -> Option<Target> {
         let version = machine.gfx_override(self.node);
         version.map(Target::from_version)
     }

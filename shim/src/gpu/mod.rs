@@ -1,6 +1,6 @@
 //! AMD's GPUs: the table of processors, target ids, and which code runs on which.
 
-pub mod device;
-pub mod processor;
-pub mod spelling;
-pub mod target;
+pub(crate) mod device;
+pub(crate) mod processor;
+pub(crate) mod spelling;
+pub(crate) mod target;

@@ -3,7 +3,7 @@
 //! AMD's builds of clang learn of a GPU sooner. So the table explains a refusal, and never causes one.
 
 /// A GPU, or a generic target that stands for several.
-pub struct Processor {
+pub(crate) struct Processor {
     pub name: &'static str,
     /// The low byte of a code object's ELF flags.
     pub number: u8,
@@ -20,7 +20,7 @@ const NEITHER: &[&str] = &[];
 const XNACK: &[&str] = &["xnack"];
 const BOTH: &[&str] = &["sramecc", "xnack"];
 
-pub const PROCESSORS: &[Processor] = &[
+pub(crate) const PROCESSORS: &[Processor] = &[
     row("gfx600", 0x20, NEITHER, 14),
     row("gfx601", 0x21, NEITHER, 14),
     row("gfx602", 0x3a, NEITHER, 14),
@@ -114,20 +114,20 @@ impl Processor {
         self
     }
 
-    pub fn named(name: &str) -> Option<&'static Self> {
+    pub(super) fn named(name: &str) -> Option<&'static Self> {
         PROCESSORS.iter().find(|processor| processor.name == name)
     }
 
-    pub fn numbered(number: u8) -> Option<&'static Self> {
+    pub(crate) fn numbered(number: u8) -> Option<&'static Self> {
         PROCESSORS.iter().find(|it| it.number == number)
     }
 
-    pub fn is_in(&self, clang_major: u32) -> bool {
+    pub(crate) fn is_in(&self, clang_major: u32) -> bool {
         self.added_in <= clang_major && self.removed_in.is_none_or(|it| clang_major < it)
     }
 
     /// Whether it has each feature of settings such as `xnack+`, and none is set twice.
-    pub fn takes(&self, settings: &[String]) -> bool {
+    pub(crate) fn takes(&self, settings: &[String]) -> bool {
         let mut unset = self.features.to_vec();
         settings.iter().all(|setting| {
             let name = setting.strip_suffix(['+', '-']);
@@ -137,7 +137,7 @@ impl Processor {
     }
 
     /// Clang gives these xnack, but runtimes since mid-2026 never turn it on.
-    pub fn has_lost_xnack(&self) -> bool {
+    pub(crate) fn has_lost_xnack(&self) -> bool {
         matches!(self.name, "gfx902" | "gfx909" | "gfx90c")
     }
 }

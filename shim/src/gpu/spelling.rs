@@ -19,7 +19,7 @@ const CODE_NAMES: &str = "tahiti=gfx600 pitcairn=gfx601 verde=gfx601 hainan=gfx6
     stoney=gfx810";
 
 /// The name that objects and the runtime use, if this is another one that clang takes.
-pub fn usual_name(name: &str) -> Option<String> {
+pub(crate) fn usual_name(name: &str) -> Option<String> {
     if name.starts_with("gfx") {
         return None;
     }
@@ -47,7 +47,7 @@ fn of_architecture(architecture: &str) -> Option<String> {
 }
 
 /// The processors that a name which is not in the table may have been meant for.
-pub fn likely_meant(name: &str) -> Vec<&'static str> {
+pub(crate) fn likely_meant(name: &str) -> Vec<&'static str> {
     let name = name.to_lowercase().replace('_', "-");
     if let Some((_, processor)) = PRODUCTS.iter().find(|(it, _)| name.starts_with(it)) {
         return vec![processor];

@@ -36,7 +36,7 @@ const WINDOWS: &[Place] = &[
 ];
 
 /// What the candidates depend on.
-pub struct RootSearch<'a> {
+pub(crate) struct RootSearch<'a> {
     pub machine: &'a dyn Machine,
     /// The directory that holds the system's `opt` and `usr`.
     pub system_root: Path,
@@ -48,13 +48,13 @@ pub struct RootSearch<'a> {
 
 /// The directories that a backend's compiler points to.
 #[derive(Default)]
-pub struct CompilerDirs {
+pub(crate) struct CompilerDirs {
     pub roots: Vec<Path>,
     pub resources: Option<Path>,
 }
 
 impl RootSearch<'_> {
-    pub fn candidates(&self) -> impl Iterator<Item = Sourced> {
+    pub(crate) fn candidates(&self) -> impl Iterator<Item = Sourced> {
         let os = self.machine.os();
         let places = match os {
             Os::Linux => LINUX,
@@ -67,16 +67,16 @@ impl RootSearch<'_> {
 }
 
 /// The directory above the one that holds the running program.
-pub fn own_root(machine: &dyn Machine) -> Option<Path> {
+pub(super) fn own_root(machine: &dyn Machine) -> Option<Path> {
     Some(machine.own_path()?.parent().parent())
 }
 
 /// Whether a `hipcc`, with its links resolved, is one of ours.
-pub fn is_hipshim(machine: &dyn Machine, hipcc: &Path) -> bool {
+pub(crate) fn is_hipshim(machine: &dyn Machine, hipcc: &Path) -> bool {
     machine.exists(&hipcc.parent().join(machine.os().program("hipshim")))
 }
 
-pub fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourced> {
+pub(crate) fn guesses(paths: impl IntoIterator<Item = Path>, guess: Guess) -> Vec<Sourced> {
     let paths = paths.into_iter();
     paths.map(|path| Sourced::guess(path, guess)).collect()
 }
@@ -234,7 +234,7 @@ fn is_install(machine: &dyn Machine, root: &Path) -> bool {
 }
 
 /// Where Windows' installers put their programs.
-pub fn program_files(machine: &dyn Machine) -> Path {
+pub(crate) fn program_files(machine: &dyn Machine) -> Path {
     let named = machine.settings().program_files.clone();
     named.unwrap_or_else(|| machine.path(r"C:\Program Files"))
 }

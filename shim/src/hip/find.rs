@@ -9,7 +9,7 @@ use crate::machine::{Guess, Machine, Sourced, advice, vars};
 
 /// The named HIP root, else the named ROCm root, else the first candidate with a version file, which
 /// is then put into `rocm`.
-pub fn find(
+pub(crate) fn find(
     search: &RootSearch,
     hip: Option<&Sourced>,
     rocm: &mut Option<Sourced>,
@@ -52,7 +52,7 @@ fn check_named(machine: &dyn Machine, root: &Sourced) -> Result<()> {
 }
 
 /// Two builds of one Spack version are equally likely to be the one that is meant.
-pub fn check_unambiguous(machine: &dyn Machine, root: &Sourced) -> Result<()> {
+pub(super) fn check_unambiguous(machine: &dyn Machine, root: &Sourced) -> Result<()> {
     if !root.origin.is(Guess::SpackSibling) {
         return Ok(());
     }

@@ -8,13 +8,13 @@ use super::spack;
 use crate::machine::{Guess, Machine, Sourced, pattern};
 
 /// One install, and the ROCm root that it was found in.
-pub struct FoundHip {
+pub(crate) struct FoundHip {
     pub root: Sourced,
     pub hip: Hip,
 }
 
 /// The named roots first, then the candidates. An install that is reached twice is listed once.
-pub fn all(search: &RootSearch, named: Vec<Sourced>) -> Vec<FoundHip> {
+pub(crate) fn all(search: &RootSearch, named: Vec<Sourced>) -> Vec<FoundHip> {
     let machine = search.machine;
     let mut roots = named;
     roots.extend(search.candidates());

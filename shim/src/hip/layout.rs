@@ -8,7 +8,7 @@ use crate::base::{Os, Path};
 use crate::machine::{Machine, overlay, pattern};
 
 /// One packaging. Places are patterns, relative to the root.
-pub struct Layout {
+pub(crate) struct Layout {
     pub name: &'static str,
     pub os: Os,
     /// Paths that all exist in such an install. The first row that matches names it.
@@ -18,7 +18,7 @@ pub struct Layout {
     pub bitcode: &'static [&'static str],
 }
 
-pub const LAYOUTS: &[Layout] = &[
+pub(crate) const LAYOUTS: &[Layout] = &[
     Layout {
         name: "hipshim overlay",
         os: Linux,
@@ -180,7 +180,10 @@ pub const LAYOUTS: &[Layout] = &[
 ];
 
 /// The distinct places that the system's rows give for one part, in the table's order.
-pub fn places(os: Os, part: fn(&'static Layout) -> &'static [&'static str]) -> Vec<&'static str> {
+pub(crate) fn places(
+    os: Os,
+    part: fn(&'static Layout) -> &'static [&'static str],
+) -> Vec<&'static str> {
     let mut places = Vec::new();
     for place in layouts_of(os).flat_map(part) {
         if !places.contains(place) {
@@ -194,7 +197,7 @@ fn layouts_of(os: Os) -> impl Iterator<Item = &'static Layout> {
     LAYOUTS.iter().filter(move |layout| layout.os == os)
 }
 
-pub fn name_of(machine: &dyn Machine, root: &Path) -> &'static str {
+pub(crate) fn name_of(machine: &dyn Machine, root: &Path) -> &'static str {
     let has_mark = |mark: &&str| {
         let paths = pattern::expand(machine, root, mark);
         paths.iter().any(|path| machine.exists(path))

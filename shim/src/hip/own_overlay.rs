@@ -6,22 +6,22 @@ use crate::base::Path;
 use crate::machine::origin::Source;
 use crate::machine::{Machine, Origin, Sourced, overlay};
 
-pub fn find(machine: &dyn Machine) -> Option<Path> {
+pub(crate) fn find(machine: &dyn Machine) -> Option<Path> {
     own_root(machine).filter(|root| is_overlay(machine, root))
 }
 
-pub fn is_overlay(machine: &dyn Machine, root: &Path) -> bool {
+pub(crate) fn is_overlay(machine: &dyn Machine, root: &Path) -> bool {
     machine.is_file(&root.join(overlay::MANIFEST))
 }
 
 /// The root of the HIP that an overlay's links lead to.
-pub fn source_root(machine: &dyn Machine, root: &Path) -> Option<Path> {
+pub(crate) fn source_root(machine: &dyn Machine, root: &Path) -> Option<Path> {
     let headers = is_overlay(machine, root).then(|| root.join("include/hip"))?;
     Some(machine.resolve(&headers)?.parent().parent())
 }
 
 /// Where a library really is, if `dir` is an overlay's and has it.
-pub fn real_dir(machine: &dyn Machine, dir: &Path, library: &[u8]) -> Option<Path> {
+pub(crate) fn real_dir(machine: &dyn Machine, dir: &Path, library: &[u8]) -> Option<Path> {
     // The second is for a multiarch directory.
     let roots = [dir.parent(), dir.parent().parent()];
     roots.iter().find(|root| is_overlay(machine, root))?;
@@ -30,7 +30,7 @@ pub fn real_dir(machine: &dyn Machine, dir: &Path, library: &[u8]) -> Option<Pat
 
 /// Whether a variable names the root that the overlay was made from. The overlay then takes its
 /// place, so that a loaded Spack module does not split it up again.
-pub fn supersedes(machine: &dyn Machine, overlay: &Path, named: &Sourced) -> bool {
+pub(crate) fn supersedes(machine: &dyn Machine, overlay: &Path, named: &Sourced) -> bool {
     let is_typed = matches!(
         named.origin,
         Origin::Flag(

@@ -52,10 +52,10 @@ const RENAMED: [(&str, &str); 10] = [
 ];
 
 /// Where a prefix has its headers and its CMake packages.
-pub const INTERFACE_DIRS: [&str; 4] = ["include", "lib/cmake", "lib64/cmake", "share/cmake"];
+pub(crate) const INTERFACE_DIRS: [&str; 4] = ["include", "lib/cmake", "lib64/cmake", "share/cmake"];
 
 /// Those that a prefix holds, sorted.
-pub fn held_by(machine: &dyn Machine, prefix: &Path) -> Vec<&'static str> {
+pub(crate) fn held_by(machine: &dyn Machine, prefix: &Path) -> Vec<&'static str> {
     let has = |part: &str| {
         let in_interface = INTERFACE_DIRS.map(|dir| format!("{dir}/{part}"));
         let others = [

@@ -9,7 +9,7 @@ use crate::machine::origin::Sourced;
 /// A part of an install that is searched for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Part {
+pub(crate) enum Part {
     Hip,
     Bitcode,
     Clang,
@@ -18,7 +18,7 @@ pub enum Part {
 
 /// Why a candidate was not taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub(crate) enum Reason {
     NoDir,
     NoVersionFile,
     NoUsableClang,
@@ -32,7 +32,7 @@ pub enum Reason {
 
 /// One candidate that was not taken.
 #[derive(Clone, Debug, Serialize)]
-pub struct Rejection {
+pub(crate) struct Rejection {
     pub part: Part,
     #[serde(flatten)]
     pub candidate: Sourced,
@@ -42,10 +42,10 @@ pub struct Rejection {
 
 /// The rejections in their order, each candidate once.
 #[derive(Default)]
-pub struct RejectedCandidates(Vec<Rejection>);
+pub(crate) struct RejectedCandidates(Vec<Rejection>);
 
 impl RejectedCandidates {
-    pub fn reject(&mut self, part: Part, candidate: &Sourced, reason: Reason) {
+    pub(crate) fn reject(&mut self, part: Part, candidate: &Sourced, reason: Reason) {
         let is_same =
             |known: &Rejection| known.part == part && known.candidate.path == candidate.path;
         if !self.0.iter().any(is_same) {
@@ -58,12 +58,12 @@ impl RejectedCandidates {
         }
     }
 
-    pub fn rejections(&self) -> &[Rejection] {
+    pub(crate) fn rejections(&self) -> &[Rejection] {
         &self.0
     }
 
     /// One part's rejections, as notes to an error.
-    pub fn notes(&self, part: Part) -> impl Iterator<Item = String> {
+    pub(crate) fn notes(&self, part: Part) -> impl Iterator<Item = String> {
         let rejections = self.0.iter().filter(move |it| it.part == part);
         rejections.map(|it| format!("tried {}: {}", it.candidate, it.reason))
     }

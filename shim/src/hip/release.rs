@@ -13,7 +13,7 @@ const RELEASE_FILE: &str = ".info/version";
 const READ_LIMIT: usize = 64;
 
 /// As a module or a Spack spec has it. An install that states none goes by HIP's major and minor.
-pub fn name(machine: &dyn Machine, hip: &Hip, prefixes: &[Path]) -> Option<String> {
+pub(crate) fn name(machine: &dyn Machine, hip: &Hip, prefixes: &[Path]) -> Option<String> {
     let of_prefixes = || {
         prefixes
             .iter()
@@ -28,7 +28,7 @@ pub fn name(machine: &dyn Machine, hip: &Hip, prefixes: &[Path]) -> Option<Strin
     Some(Vec::from_iter(numbers.iter().map(u64::to_string)).join("."))
 }
 
-pub fn of_root(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
+pub(super) fn of_root(machine: &dyn Machine, root: &Path) -> Option<Vec<u64>> {
     // An overlay, and /opt/rocm of TheRock's packages, link the headers to a release.
     let of_headers = || {
         let headers = machine.resolve(&root.join("include/hip"))?;

@@ -7,33 +7,33 @@ use crate::base::Path;
 use crate::machine::{Machine, Sourced};
 
 /// Relative to an include directory.
-pub const MAIN_HEADER: &str = "hip/hip_runtime.h";
-pub const VERSION_FILE: &str = "share/hip/version";
-pub const OLD_VERSION_FILE: &str = "bin/.hipVersion";
+pub(crate) const MAIN_HEADER: &str = "hip/hip_runtime.h";
+pub(crate) const VERSION_FILE: &str = "share/hip/version";
+pub(crate) const OLD_VERSION_FILE: &str = "bin/.hipVersion";
 const VERSION_HEADER: &str = "include/hip/hip_version.h";
 
 /// One install of HIP.
 #[derive(Clone, Debug)]
-pub struct Hip {
+pub(crate) struct Hip {
     pub root: Sourced,
     pub version: Option<Version>,
 }
 
 impl Hip {
     /// The directory that the user named as HIP's. It need only exist.
-    pub fn named(machine: &dyn Machine, root: Sourced) -> Self {
+    pub(super) fn named(machine: &dyn Machine, root: Sourced) -> Self {
         let version = Self::version_in(machine, &root.path);
         Self { root, version }
     }
 
-    pub fn version_in(machine: &dyn Machine, root: &Path) -> Option<Version> {
+    pub(super) fn version_in(machine: &dyn Machine, root: &Path) -> Option<Version> {
         own_version(machine, root)
             .or_else(|| version_above(machine, root))
             .or_else(|| Version::read(machine, &root.join(VERSION_HEADER)))
     }
 
     /// The file that its version comes from.
-    pub fn version_file(&self, machine: &dyn Machine) -> Option<Path> {
+    pub(crate) fn version_file(&self, machine: &dyn Machine) -> Option<Path> {
         let root = &self.root.path;
         let files = [
             root.join(VERSION_FILE),
@@ -47,12 +47,12 @@ impl Hip {
     }
 
     /// The HIP of a ROCm root that the user named, which need only exist too.
-    pub fn in_named_root(machine: &dyn Machine, root: &Sourced) -> Self {
+    pub(super) fn in_named_root(machine: &dyn Machine, root: &Sourced) -> Self {
         Self::in_root(machine, root).unwrap_or_else(|| Self::named(machine, root.clone()))
     }
 
     /// The HIP of a ROCm root, if a version file shows one.
-    pub fn in_root(machine: &dyn Machine, root: &Sourced) -> Option<Self> {
+    pub(super) fn in_root(machine: &dyn Machine, root: &Sourced) -> Option<Self> {
         if let Some(version) = own_version(machine, &root.path) {
             return Some(Self::new(root.clone(), version));
         }
@@ -73,12 +73,12 @@ impl Hip {
         }
     }
 
-    pub fn include_dir(&self) -> Path {
+    pub(crate) fn include_dir(&self) -> Path {
         self.root.path.join("include")
     }
 
     /// Equal for two roots if the directories of one are links into the other.
-    pub fn identity(&self, machine: &dyn Machine) -> BString {
+    pub(crate) fn identity(&self, machine: &dyn Machine) -> BString {
         let headers = machine.resolve(&self.include_dir());
         let dir = headers.unwrap_or_else(|| machine.resolved_or_same(&self.root.path));
         machine.os().fold(dir.text())
@@ -86,22 +86,22 @@ impl Hip {
 }
 
 /// The version that a root's own version file states.
-pub fn own_version(machine: &dyn Machine, root: &Path) -> Option<Version> {
+pub(crate) fn own_version(machine: &dyn Machine, root: &Path) -> Option<Version> {
     let read = |file: &str| Version::read(machine, &root.join(file));
     read(VERSION_FILE).or_else(|| read(OLD_VERSION_FILE))
 }
 
-pub fn has_headers(machine: &dyn Machine, root: &Path) -> bool {
+pub(crate) fn has_headers(machine: &dyn Machine, root: &Path) -> bool {
     machine.is_file(&root.join("include").join(MAIN_HEADER))
 }
 
 /// As an overlay and the install that it was made from have.
-pub fn has_same_headers(machine: &dyn Machine, first: &Path, second: &Path) -> bool {
+pub(crate) fn has_same_headers(machine: &dyn Machine, first: &Path, second: &Path) -> bool {
     machine.same_file(&first.join("include/hip"), &second.join("include/hip"))
 }
 
 /// The ROCm root that a directory of programs belongs to, by clang's own rule.
-pub fn root_above(programs: &Path) -> Path {
+pub(crate) fn root_above(programs: &Path) -> Path {
     let prefix = programs.parent();
     let is_compilers_own = prefix.name() == "llvm" || prefix.name().starts_with(b"aomp");
     if !is_compilers_own {

@@ -6,12 +6,12 @@ use super::{layout, own_overlay};
 use crate::base::{Os, Path, text};
 use crate::machine::{Machine, Sourced, pattern};
 
-pub const SHARED_LIBRARY: &str = "libamdhip64.so";
+pub(crate) const SHARED_LIBRARY: &str = "libamdhip64.so";
 const NUMBERED_PREFIX: &str = "libamdhip64.so.";
 
 /// The directory that a link takes the runtime from.
 #[derive(Clone, Debug)]
-pub struct Runtime {
+pub(crate) struct Runtime {
     pub dir: Sourced,
     /// The library, if the directory has it.
     pub file: Option<Path>,
@@ -19,7 +19,7 @@ pub struct Runtime {
 
 impl Runtime {
     /// The first of the layouts' library directories that has it; else `lib`.
-    pub fn in_root(machine: &dyn Machine, root: &Sourced) -> Self {
+    pub(crate) fn in_root(machine: &dyn Machine, root: &Sourced) -> Self {
         let places = layout::places(machine.os(), |layout| std::slice::from_ref(&layout.library));
         let paths = places
             .iter()
@@ -29,7 +29,7 @@ impl Runtime {
         found.unwrap_or_else(|| Self::missing_in(root.holding(root.path.join("lib"))))
     }
 
-    pub fn in_dir(machine: &dyn Machine, dir: &Sourced) -> Self {
+    pub(crate) fn in_dir(machine: &dyn Machine, dir: &Sourced) -> Self {
         let found = Self::first_in(machine, std::slice::from_ref(dir));
         found.unwrap_or_else(|| Self::missing_in(dir.clone()))
     }
@@ -53,26 +53,26 @@ impl Runtime {
     }
 
     /// The library, when `-lamdhip64` would miss it.
-    pub fn numbered_file(&self) -> Option<&Path> {
+    pub(crate) fn numbered_file(&self) -> Option<&Path> {
         self.file
             .as_ref()
             .filter(|file| soname_major(file).is_some())
     }
 
     /// The directory of the release itself, which outlives an overlay or a link such as `/opt/rocm`.
-    pub fn lasting_dir(&self, machine: &dyn Machine) -> Path {
+    pub(crate) fn lasting_dir(&self, machine: &dyn Machine) -> Path {
         let dir = machine.resolved_or_same(&machine.absolute(&self.dir.path));
         let behind_overlay = |file: &Path| own_overlay::real_dir(machine, &dir, &file.name());
         self.file.as_ref().and_then(behind_overlay).unwrap_or(dir)
     }
 
-    pub fn major(&self, machine: &dyn Machine) -> Option<u32> {
+    pub(crate) fn major(&self, machine: &dyn Machine) -> Option<u32> {
         library_major(machine, self.file.as_ref()?)
     }
 }
 
 /// HIP's major version, as a runtime library's real name shows it.
-pub fn library_major(machine: &dyn Machine, file: &Path) -> Option<u32> {
+pub(crate) fn library_major(machine: &dyn Machine, file: &Path) -> Option<u32> {
     soname_major(&machine.resolve(file)?)
 }
 

@@ -51,14 +51,14 @@ const COMPATIBLE_IF_NEWER: [&str; 2] = ["libstdc++.so", "libgcc_s.so"];
 /// The part of its directories that an overlay links.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Share {
+pub(crate) enum Share {
     Everything,
     /// A system or conda prefix. Linking all of it would put a second C library on search paths.
     RocmNames,
 }
 
 impl Share {
-    pub fn of(machine: &dyn Machine, prefix: &Path) -> Self {
+    pub(crate) fn of(machine: &dyn Machine, prefix: &Path) -> Self {
         let marks = ["include/stdio.h", "conda-meta"];
         let has_mark = marks.iter().any(|mark| machine.exists(&prefix.join(mark)));
         if prefix.is_system_prefix() || prefix.name() == "usr" || has_mark {
@@ -68,7 +68,7 @@ impl Share {
         }
     }
 
-    pub fn includes(self, name: &[u8]) -> bool {
+    pub(crate) fn includes(self, name: &[u8]) -> bool {
         let stem = name
             .strip_prefix(b"lib")
             .unwrap_or(name)
@@ -81,7 +81,7 @@ impl Share {
 }
 
 /// Whether compilers, CMake and the loader look there by themselves.
-pub fn is_system_dir(dir: &Path) -> bool {
+pub(crate) fn is_system_dir(dir: &Path) -> bool {
     let is_multiarch = dir.parent().name() == "lib" && dir.name().contains_str("-linux-");
     let prefix = if is_multiarch {
         dir.parent().parent()
@@ -92,7 +92,7 @@ pub fn is_system_dir(dir: &Path) -> bool {
 }
 
 /// Whether other programs would get other libraries than their own, with `dir` on the loader's path.
-pub fn shadows_system(machine: &dyn Machine, dir: &Path) -> bool {
+pub(crate) fn shadows_system(machine: &dyn Machine, dir: &Path) -> bool {
     let is_harmful = |name: &BString| {
         let is_compatible = COMPATIBLE_IF_NEWER
             .iter()
@@ -118,6 +118,6 @@ fn has_older_cxx_library(machine: &dyn Machine, dir: &Path) -> bool {
     version(dir).is_some_and(|own| Some(own) < of_system)
 }
 
-pub fn is_general_library(name: &[u8]) -> bool {
+pub(crate) fn is_general_library(name: &[u8]) -> bool {
     name.contains_str(".so") && GENERAL_LIBRARIES.iter().any(|it| name.starts_with_str(it))
 }

@@ -5,11 +5,11 @@ use bstr::{BString, ByteSlice};
 use crate::base::Path;
 use crate::machine::Machine;
 
-pub const HIP: &str = "hip";
-pub const CORE: &str = "rocm-core";
-pub const LLVM: &str = "llvm-amdgpu";
+pub(super) const HIP: &str = "hip";
+pub(crate) const CORE: &str = "rocm-core";
+pub(crate) const LLVM: &str = "llvm-amdgpu";
 
-pub fn is_prefix(machine: &dyn Machine, prefix: &Path) -> bool {
+pub(crate) fn is_prefix(machine: &dyn Machine, prefix: &Path) -> bool {
     const HASH_LENGTH: usize = 32;
     let has_hash = prefix
         .name()
@@ -19,7 +19,7 @@ pub fn is_prefix(machine: &dyn Machine, prefix: &Path) -> bool {
 }
 
 /// The version in a prefix's name, if it is that package's.
-pub fn version(prefix: &Path, package: &str) -> Option<BString> {
+pub(crate) fn version(prefix: &Path, package: &str) -> Option<BString> {
     let name = prefix.name();
     let rest = name.strip_prefix(package.as_bytes())?.strip_prefix(b"-")?;
     let (version, _hash) = rest.rsplit_once_str("-")?;
@@ -27,7 +27,7 @@ pub fn version(prefix: &Path, package: &str) -> Option<BString> {
 }
 
 /// The `hip` prefixes in the same store that have the version of `prefix`, which is `package`'s.
-pub fn matching_hips(machine: &dyn Machine, prefix: &Path, package: &str) -> Vec<Path> {
+pub(super) fn matching_hips(machine: &dyn Machine, prefix: &Path, package: &str) -> Vec<Path> {
     let Some(wanted) = version(prefix, package) else {
         return Vec::new();
     };

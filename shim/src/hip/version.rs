@@ -12,7 +12,7 @@ const READ_LIMIT: usize = 16 << 10;
 
 /// What a version file says.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version {
+pub(crate) struct Version {
     pub major: u32,
     pub minor: u32,
     /// A build number, not ROCm's patch level.
@@ -22,7 +22,7 @@ pub struct Version {
 
 impl Version {
     /// Reads `KEY=value` lines, or the `#define KEY value` lines of `hip_version.h`.
-    pub fn parse_file(bytes: &[u8]) -> Option<Self> {
+    pub(crate) fn parse_file(bytes: &[u8]) -> Option<Self> {
         let content = text::decode(bytes)?;
         let field = |key: &str| {
             let lines = content.split(|byte| b"\r\n".contains(byte));
@@ -39,7 +39,7 @@ impl Version {
     }
 
     /// Reads `major[.minor[.patch]]`, as `--hip-version` takes it.
-    pub fn parse_dotted(dotted: &[u8]) -> Option<Self> {
+    pub(crate) fn parse_dotted(dotted: &[u8]) -> Option<Self> {
         let mut fields = dotted.split_str(".");
         Some(Self {
             major: text::parse(fields.next()?)?,
@@ -49,16 +49,16 @@ impl Version {
         })
     }
 
-    pub fn read(machine: &dyn Machine, file: &Path) -> Option<Self> {
+    pub(super) fn read(machine: &dyn Machine, file: &Path) -> Option<Self> {
         Self::parse_file(&machine.read_start(file, READ_LIMIT)?)
     }
 
     /// Major and minor, which HIP shares with the ROCm release.
-    pub fn release(&self) -> (u32, u32) {
+    pub(crate) fn release(&self) -> (u32, u32) {
         (self.major, self.minor)
     }
 
-    pub fn starts_with(&self, wanted: &[u64]) -> bool {
+    pub(crate) fn starts_with(&self, wanted: &[u64]) -> bool {
         [
             self.major.into(),
             self.minor.into(),
@@ -68,7 +68,7 @@ impl Version {
     }
 
     /// The form that hipcc and hipconfig print, where a missing field is 9999.
-    pub fn long(&self) -> String {
+    pub(crate) fn long(&self) -> String {
         let patch = self.patch.unwrap_or(9999);
         let hash = self.hash.as_deref().unwrap_or("9999");
         format!("{}.{}.{patch}-{hash}", self.major, self.minor)

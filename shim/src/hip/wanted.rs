@@ -13,7 +13,7 @@ use crate::base::{Diagnostic, Result};
 use crate::machine::{Machine, Origin, Sourced, advice, vars};
 
 /// The version that is asked for, and the installs to choose from.
-pub struct Wanted<'a> {
+pub(crate) struct Wanted<'a> {
     pub machine: &'a dyn Machine,
     pub numbers: &'a [u64],
     pub inventory: &'a dyn Fn() -> Vec<FoundHip>,
@@ -21,7 +21,10 @@ pub struct Wanted<'a> {
 
 impl Wanted<'_> {
     /// `roots` are HIP's and ROCm's, as far as they are named.
-    pub fn check_named_roots<'r>(&self, roots: impl Iterator<Item = &'r Sourced>) -> Result<()> {
+    pub(crate) fn check_named_roots<'r>(
+        &self,
+        roots: impl Iterator<Item = &'r Sourced>,
+    ) -> Result<()> {
         for (index, root) in roots.enumerate() {
             let version = Hip::in_named_root(self.machine, root).version;
             let fits = match &version {
@@ -42,7 +45,7 @@ impl Wanted<'_> {
         release.is_some_and(|numbers| numbers.starts_with(self.numbers))
     }
 
-    pub fn is_hip_of_wanted_release(&self, version: &Version) -> bool {
+    pub(crate) fn is_hip_of_wanted_release(&self, version: &Version) -> bool {
         let entries = (self.inventory)();
         let mut with_this_hip = entries
             .iter()
@@ -50,7 +53,7 @@ impl Wanted<'_> {
         with_this_hip.any(|entry| self.is_wanted_release(&entry.root))
     }
 
-    pub fn newest_match(&self) -> Result<Sourced> {
+    pub(crate) fn newest_match(&self) -> Result<Sourced> {
         let fits = |version: &Version| version.starts_with(self.numbers);
         let fits_hip = |entry: &FoundHip| entry.hip.version.as_ref().is_some_and(fits);
         let mut entries = (self.inventory)();
@@ -77,7 +80,7 @@ impl Wanted<'_> {
         })
     }
 
-    pub fn conflict(&self, named: &Sourced, version: Option<Version>) -> Diagnostic {
+    pub(crate) fn conflict(&self, named: &Sourced, version: Option<Version>) -> Diagnostic {
         let version = match version {
             Some(version) => format!("HIP {version}"),
             None => "of unknown version".to_owned(),

@@ -20,7 +20,7 @@ const READ_LIMIT: usize = 1 << 20;
 
 /// One place of the install, as it was when the overlay was made.
 #[derive(Serialize, Deserialize)]
-pub struct Watched {
+pub(crate) struct Watched {
     path: StoredPath,
     aspect: Aspect,
     /// `None` where it cannot tell.
@@ -31,7 +31,7 @@ pub struct Watched {
 /// What matters of a place.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Aspect {
+pub(crate) enum Aspect {
     /// Of a small file. Two releases may give theirs the same time.
     Content,
     /// The names in a directory.
@@ -41,7 +41,7 @@ pub enum Aspect {
 }
 
 impl Watched {
-    pub fn now(machine: &dyn Machine, path: &Path, aspect: Aspect) -> Self {
+    pub(crate) fn now(machine: &dyn Machine, path: &Path, aspect: Aspect) -> Self {
         let modified = machine
             .modified(path)
             .filter(|_| !matches!(aspect, Aspect::Content));
@@ -112,13 +112,13 @@ fn may_hide_a_change(time: SystemTime) -> bool {
 }
 
 /// `None` unless the root is an overlay with a list that can be read.
-pub fn list_of(machine: &dyn Machine, root: &Path) -> Option<Vec<Watched>> {
+pub(crate) fn list_of(machine: &dyn Machine, root: &Path) -> Option<Vec<Watched>> {
     let bytes = machine.read_start(&root.join(overlay::WATCH_LIST), READ_LIMIT)?;
     serde_json::from_slice(&text::decode(&bytes)?).ok()
 }
 
 /// Fails for an overlay that no longer matches its install.
-pub fn check(machine: &dyn Machine, root: &Path) -> Result<()> {
+pub(crate) fn check(machine: &dyn Machine, root: &Path) -> Result<()> {
     if !is_overlay(machine, root) {
         return Ok(());
     }
@@ -148,7 +148,7 @@ fn other_version(machine: &dyn Machine, root: &Path) -> Option<String> {
     (!is_same).then(|| format!("it states HIP {then}, and has the headers of HIP {now}"))
 }
 
-pub fn out_of_date(machine: &dyn Machine, root: &Path) -> Diagnostic {
+pub(crate) fn out_of_date(machine: &dyn Machine, root: &Path) -> Diagnostic {
     let root = machine.absolute(root);
     let name = machine.os().program("hipshim");
     let beside_us = machine.own_dir().ok().map(|dir| dir.join(&name));

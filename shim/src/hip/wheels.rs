@@ -12,7 +12,7 @@ const DEVEL: &str = "_rocm_sdk_devel";
 const PACKED_DEVEL: &str = "rocm_sdk_devel";
 
 /// The wheels of a Python's prefix: devel, which has everything, before core.
-pub fn in_prefix(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
+pub(super) fn in_prefix(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
     let mut roots = Vec::new();
     for packages in package_dirs(machine, prefix) {
         let names = machine.sorted_list(&packages);
@@ -25,7 +25,7 @@ pub fn in_prefix(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
 }
 
 /// Whether a prefix is worth listing before the usual places have been tried.
-pub fn are_likely_in(machine: &dyn Machine, prefix: &Path) -> bool {
+pub(super) fn are_likely_in(machine: &dyn Machine, prefix: &Path) -> bool {
     let launcher = match machine.os() {
         Os::Linux => "bin/rocm-sdk",
         Os::Windows => "Scripts/rocm-sdk.exe",
@@ -35,14 +35,14 @@ pub fn are_likely_in(machine: &dyn Machine, prefix: &Path) -> bool {
 }
 
 /// Whether a root is a core wheel with a devel package beside it that was never expanded.
-pub fn has_unexpanded_devel(machine: &dyn Machine, root: &Path) -> bool {
+pub(crate) fn has_unexpanded_devel(machine: &dyn Machine, root: &Path) -> bool {
     let names = machine.list(&root.parent());
     let has = |start: &str| names.iter().any(|name| name.starts_with_str(start));
     root.name().starts_with_str(CORE) && has(PACKED_DEVEL) && !has(DEVEL)
 }
 
 /// The ROCm release in the name of a wheel's metadata, such as `rocm_sdk_core-7.10.0.dist-info`.
-pub fn release_name(machine: &dyn Machine, root: &Path) -> Option<Path> {
+pub(super) fn release_name(machine: &dyn Machine, root: &Path) -> Option<Path> {
     if !root.name().starts_with_str("_rocm_sdk_") {
         return None;
     }

@@ -8,7 +8,7 @@ use crate::base::path::Path;
 use crate::machine::Machine;
 
 /// How to take back the setting that a path came from.
-pub fn withdraw(os: Os, origin: &Origin) -> String {
+pub(crate) fn withdraw(os: Os, origin: &Origin) -> String {
     match origin.first_cause() {
         Origin::Variable(name) => os.unset_command(name),
         Origin::Flag(name, source) => format!("remove {name} from {source}"),
@@ -17,7 +17,7 @@ pub fn withdraw(os: Os, origin: &Origin) -> String {
 }
 
 /// How to point the setting that a path came from elsewhere.
-pub fn redirect(os: Os, origin: &Origin, better: &Path) -> String {
+pub(crate) fn redirect(os: Os, origin: &Origin, better: &Path) -> String {
     match origin.first_cause() {
         Origin::Variable(name) => os.set_command(name, better.text()),
         Origin::Flag(name, _) => format!("pass {name}={better}"),
@@ -26,7 +26,7 @@ pub fn redirect(os: Os, origin: &Origin, better: &Path) -> String {
 }
 
 /// How to get a part that is missing. `packages` are Debian's.
-pub fn install(os: Os, packages: &str) -> String {
+pub(crate) fn install(os: Os, packages: &str) -> String {
     match os {
         Os::Windows => "install AMD's HIP SDK".to_owned(),
         Os::Linux => format!("install it (Debian: apt install {packages})"),
@@ -34,7 +34,7 @@ pub fn install(os: Os, packages: &str) -> String {
 }
 
 /// Fails unless the directory that was named for a part exists.
-pub fn require_dir(machine: &dyn Machine, part: &str, named: &Sourced) -> Result<()> {
+pub(crate) fn require_dir(machine: &dyn Machine, part: &str, named: &Sourced) -> Result<()> {
     if machine.is_dir(&named.path) {
         return Ok(());
     }
@@ -47,7 +47,7 @@ pub fn require_dir(machine: &dyn Machine, part: &str, named: &Sourced) -> Result
 }
 
 /// The error for a named path that does not hold its part. `fault` continues the sentence.
-pub fn wrong_path(os: Os, part: &str, named: &Sourced, fault: &str) -> Diagnostic {
+pub(crate) fn wrong_path(os: Os, part: &str, named: &Sourced, fault: &str) -> Diagnostic {
     let withdrawal = withdraw(os, &named.origin);
     Diagnostic::new(format!("cannot find {part}: {named} {fault}")).fix(format!(
         "correct the path, or let hipshim search: {withdrawal}"

@@ -3,7 +3,7 @@
 use bstr::BString;
 
 /// The variables of a process.
-pub trait Environment {
+pub(crate) trait Environment {
     fn get(&self, name: &str) -> Option<BString>;
     fn all(&self) -> Vec<(BString, BString)>;
 }

@@ -1,17 +1,17 @@
 //! The core's only view of the machine: its files, its variables as typed settings, and where a value
 //! came from. Nothing here changes it, or starts a process.
 
-pub mod advice;
-pub mod environment;
-pub mod origin;
-pub mod overlay;
-pub mod pattern;
-pub mod pinned;
-pub mod probe;
-pub mod real;
-pub mod settings;
-pub mod stored_path;
-pub mod vars;
+pub(crate) mod advice;
+pub(crate) mod environment;
+pub(crate) mod origin;
+pub(crate) mod overlay;
+pub(crate) mod pattern;
+pub(crate) mod pinned;
+pub(crate) mod probe;
+pub(crate) mod real;
+pub(crate) mod settings;
+pub(crate) mod stored_path;
+pub(crate) mod vars;
 
 use std::io;
 use std::time::SystemTime;
@@ -24,12 +24,12 @@ use crate::base::path::Path;
 use environment::Environment;
 use settings::Settings;
 
-pub use origin::{Guess, Origin, Sourced};
-pub use probe::Probe;
+pub(crate) use origin::{Guess, Origin, Sourced};
+pub(crate) use probe::Probe;
 
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NodeKind {
+pub(crate) enum NodeKind {
     Dir,
     File,
     /// A regular file that may be run.
@@ -39,7 +39,7 @@ pub enum NodeKind {
 }
 
 /// Files and settings, read-only. The tests have one in memory, of either operating system.
-pub trait Machine: Sync {
+pub(crate) trait Machine: Sync {
     fn os(&self) -> Os;
     fn settings(&self) -> &Settings;
     /// The raw variables, for a report that lists them. Decisions come from `settings`.
@@ -64,59 +64,59 @@ pub trait Machine: Sync {
 }
 
 impl dyn Machine + '_ {
-    pub fn path(&self, text: impl AsRef<[u8]>) -> Path {
+    pub(crate) fn path(&self, text: impl AsRef<[u8]>) -> Path {
         Path::new(self.os(), text)
     }
 
-    pub fn gfx_override(&self, node: Option<u32>) -> Option<[u32; 3]> {
+    pub(crate) fn gfx_override(&self, node: Option<u32>) -> Option<[u32; 3]> {
         settings::gfx_override(self.os(), self.environment(), node)
     }
 
-    pub fn variables_of_tools(&self) -> Vec<BString> {
+    pub(crate) fn variables_of_tools(&self) -> Vec<BString> {
         settings::for_compilers_tools(self.environment())
     }
 
     /// The directory of our four programs.
-    pub fn own_dir(&self) -> Result<Path> {
+    pub(crate) fn own_dir(&self) -> Result<Path> {
         let dir = self.own_path().map(|program| program.parent());
         dir.ok_or_else(|| Diagnostic::new("cannot tell where hipshim is installed"))
     }
 
-    pub fn exists(&self, path: &Path) -> bool {
+    pub(crate) fn exists(&self, path: &Path) -> bool {
         self.kind(path).is_some()
     }
 
-    pub fn is_dir(&self, path: &Path) -> bool {
+    pub(crate) fn is_dir(&self, path: &Path) -> bool {
         self.kind(path) == Some(NodeKind::Dir)
     }
 
-    pub fn is_file(&self, path: &Path) -> bool {
+    pub(crate) fn is_file(&self, path: &Path) -> bool {
         matches!(self.kind(path), Some(NodeKind::File | NodeKind::Program))
     }
 
-    pub fn is_program(&self, path: &Path) -> bool {
+    pub(crate) fn is_program(&self, path: &Path) -> bool {
         self.kind(path) == Some(NodeKind::Program)
     }
 
     /// The start of a regular file. A pipe or device in its place is not opened.
-    pub fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+    pub(crate) fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
         if !self.is_file(path) {
             return None;
         }
         self.read_stream(path, limit).ok()
     }
 
-    pub fn sorted_list(&self, dir: &Path) -> Vec<BString> {
+    pub(crate) fn sorted_list(&self, dir: &Path) -> Vec<BString> {
         let mut names = self.list(dir);
         names.sort();
         names
     }
 
-    pub fn resolved_or_same(&self, path: &Path) -> Path {
+    pub(crate) fn resolved_or_same(&self, path: &Path) -> Path {
         self.resolve(path).unwrap_or_else(|| path.clone())
     }
 
-    pub fn absolute(&self, path: &Path) -> Path {
+    pub(crate) fn absolute(&self, path: &Path) -> Path {
         match self.current_dir() {
             Some(current) => path.within(&current),
             None => path.clone(),

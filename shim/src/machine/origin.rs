@@ -9,7 +9,7 @@ use crate::base::path::Path;
 
 /// Where a word of the user's was written.
 #[derive(Clone, Debug)]
-pub enum Source {
+pub(crate) enum Source {
     CommandLine,
     Variable(&'static str),
     ResponseFile(Arc<Path>),
@@ -24,7 +24,7 @@ pub enum Source {
 
 /// Why a path or a target was chosen. `explain` and error messages show it.
 #[derive(Clone, Debug)]
-pub enum Origin {
+pub(crate) enum Origin {
     Flag(&'static str, Source),
     Variable(&'static str),
     Guess(Guess),
@@ -34,7 +34,7 @@ pub enum Origin {
 
 /// How something was found when the user did not name it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Guess {
+pub(crate) enum Guess {
     /// The running program is in an overlay.
     OwnOverlay,
     /// The install that an overlay was made from.
@@ -91,31 +91,31 @@ pub enum Guess {
 
 /// A path and its origin.
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Sourced {
+pub(crate) struct Sourced {
     pub path: Path,
     pub origin: Origin,
 }
 
 impl Sourced {
-    pub fn guess(path: Path, guess: Guess) -> Self {
+    pub(crate) fn guess(path: Path, guess: Guess) -> Self {
         let origin = Origin::Guess(guess);
         Self { path, origin }
     }
 
     /// A path that was found inside this one.
-    pub fn holding(&self, path: Path) -> Self {
+    pub(crate) fn holding(&self, path: Path) -> Self {
         let origin = Origin::Inside(Arc::new(self.clone()));
         Self { path, origin }
     }
 
     /// Another path, chosen for the same reason as this one.
-    pub fn with_path(&self, path: Path) -> Self {
+    pub(crate) fn with_path(&self, path: Path) -> Self {
         let origin = self.origin.clone();
         Self { path, origin }
     }
 
     /// The root that this path was found in.
-    pub fn container(&self) -> Option<&Self> {
+    pub(crate) fn container(&self) -> Option<&Self> {
         match &self.origin {
             Origin::Inside(outer) => Some(outer),
             _ => None,
@@ -125,18 +125,18 @@ impl Sourced {
 
 impl Origin {
     /// The flag, variable or guess at the start of the chain.
-    pub fn first_cause(&self) -> &Self {
+    pub(super) fn first_cause(&self) -> &Self {
         match self {
             Self::Inside(outer) => outer.origin.first_cause(),
             _ => self,
         }
     }
 
-    pub fn is_guess(&self) -> bool {
+    pub(crate) fn is_guess(&self) -> bool {
         matches!(self.first_cause(), Self::Guess(_))
     }
 
-    pub fn is(&self, guess: Guess) -> bool {
+    pub(crate) fn is(&self, guess: Guess) -> bool {
         matches!(self, Self::Guess(own) if *own == guess)
     }
 }

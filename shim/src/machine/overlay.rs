@@ -1,25 +1,25 @@
 //! The places by which a directory made by `hipshim overlay` is known.
 
 /// Marks the directory, and lists what we made in it.
-pub const MANIFEST: &str = "share/hipshim/overlay.json";
+pub(crate) const MANIFEST: &str = "share/hipshim/overlay.json";
 
 /// What a compile looks at, to see whether the install has changed.
-pub const WATCH_LIST: &str = "share/hipshim/watched.json";
+pub(crate) const WATCH_LIST: &str = "share/hipshim/watched.json";
 
 /// The directory whose `clang` and `clang++` are links to our `hipcxx`.
-pub const COMPILER_FRONT: &str = "lib/llvm/bin";
+pub(crate) const COMPILER_FRONT: &str = "lib/llvm/bin";
 
 /// A link to the prefix of the real compiler, which those stand in for.
-pub const COMPILER_PREFIX: &str = "libexec/hipshim/llvm";
+pub(crate) const COMPILER_PREFIX: &str = "libexec/hipshim/llvm";
 
 /// A link to the toolkit, in an overlay for NVIDIA.
-pub const CUDA_ROOT: &str = "libexec/hipshim/cuda";
+pub(crate) const CUDA_ROOT: &str = "libexec/hipshim/cuda";
 
 /// The targets of commands that name none, in an overlay for NVIDIA. Its `bin` may have AMD's list.
-pub const CUDA_TARGETS: &str = "libexec/hipshim/target.lst";
+pub(crate) const CUDA_TARGETS: &str = "libexec/hipshim/target.lst";
 
 /// The program with which CMake finds C++ modules. `hipcxx` stands in for it too.
-pub const SCANNER: &str = "clang-scan-deps";
+pub(crate) const SCANNER: &str = "clang-scan-deps";
 
 /// The directory of the CMake package that an overlay puts before HIP's own.
-pub const OWN_PACKAGE: &str = "cmake";
+pub(crate) const OWN_PACKAGE: &str = "cmake";

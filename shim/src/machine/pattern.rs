@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::machine::Machine;
 
 /// Debian's multiarch name for this machine.
-pub fn triplet() -> String {
+pub(crate) fn triplet() -> String {
     match std::env::consts::ARCH {
         "powerpc64" => "powerpc64le-linux-gnu".to_owned(),
         architecture => format!("{architecture}-linux-gnu"),
@@ -18,7 +18,7 @@ pub fn triplet() -> String {
 }
 
 /// The paths under `root` that `place` can mean, the highest version first. They may not exist.
-pub fn expand(machine: &dyn Machine, root: &Path, place: &str) -> Vec<Path> {
+pub(crate) fn expand(machine: &dyn Machine, root: &Path, place: &str) -> Vec<Path> {
     let Some((before, after)) = place.split_once('*') else {
         return vec![join(root, place)];
     };
@@ -31,7 +31,7 @@ pub fn expand(machine: &dyn Machine, root: &Path, place: &str) -> Vec<Path> {
 }
 
 /// `place` with one version put in, which needs no directory to be listed.
-pub fn with_version(root: &Path, place: &str, version: u32) -> Path {
+pub(crate) fn with_version(root: &Path, place: &str, version: u32) -> Path {
     join(root, &place.replace('*', &version.to_string()))
 }
 
@@ -44,7 +44,7 @@ fn join(root: &Path, place: &str) -> Path {
 }
 
 /// The entries of a directory that are `prefix` and then a version, the highest first.
-pub fn versioned(machine: &dyn Machine, dir: &Path, prefix: &str) -> Vec<Path> {
+pub(crate) fn versioned(machine: &dyn Machine, dir: &Path, prefix: &str) -> Vec<Path> {
     let prefix = machine.os().fold(prefix.as_bytes());
     let has_version = |name: &BString| {
         let folded = machine.os().fold(name);

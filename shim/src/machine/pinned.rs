@@ -7,7 +7,7 @@ use super::environment::Environment;
 use super::vars;
 
 /// The variables that name a part of a ROCm root.
-pub const PARTS: [&str; 5] = [
+pub(crate) const PARTS: [&str; 5] = [
     vars::HIP_PATH,
     vars::HIP_LIB_PATH,
     vars::HIP_CLANG_PATH,
@@ -25,18 +25,18 @@ enum State {
 }
 
 /// The variable that repeats this one.
-pub fn record_of(name: &str) -> String {
+pub(crate) fn record_of(name: &str) -> String {
     format!("HIPSHIM_PINNED_{name}")
 }
 
 /// Whether nobody has named another root since our file was read.
-pub fn is_in_force(environment: &dyn Environment) -> bool {
+pub(super) fn is_in_force(environment: &dyn Environment) -> bool {
     let is_kept = |name: &str| state(environment, name) == State::Kept;
     is_kept(vars::ROCM_PATH) && is_kept(vars::HIP_PATH)
 }
 
 /// Whether the variable is still ours, while the root that it is a part of has been replaced.
-pub fn is_left_over(environment: &dyn Environment, name: &str) -> bool {
+pub(super) fn is_left_over(environment: &dyn Environment, name: &str) -> bool {
     let is_replaced = |root: &str| state(environment, root) == State::Replaced;
     PARTS.contains(&name)
         && state(environment, name) == State::Kept

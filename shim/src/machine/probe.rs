@@ -9,18 +9,18 @@ use crate::base::diagnostic::Result;
 use crate::base::path::Path;
 
 /// What a program wrote, and whether it succeeded.
-pub struct Answer {
+pub(crate) struct Answer {
     pub success: bool,
     pub stdout: BString,
     pub stderr: BString,
 }
 
 /// How the name of the directory for support files starts.
-pub const SUPPORT_STORE: &str = "hipshim-support";
+pub(crate) const SUPPORT_STORE: &str = "hipshim-support";
 const DIGEST_DIGITS: usize = 16;
 
 /// A file that ships inside our programs, and that the compiler has to read from disk.
-pub struct SupportFile {
+pub(crate) struct SupportFile {
     /// Names the directory that holds this file and no other.
     pub purpose: &'static str,
     /// Relative to that directory.
@@ -29,7 +29,7 @@ pub struct SupportFile {
 }
 
 /// Whether a path leads into the store, and there into a directory that ends in a digest.
-pub fn is_support_file(path: &[u8]) -> bool {
+pub(crate) fn is_support_file(path: &[u8]) -> bool {
     let ends_in_digest = |name: &[u8]| {
         let digest = name.rsplit_str("-").next().unwrap_or_default();
         digest.len() == DIGEST_DIGITS && digest.iter().all(u8::is_ascii_hexdigit)
@@ -39,7 +39,7 @@ pub fn is_support_file(path: &[u8]) -> bool {
     inside.nth(1).is_some_and(ends_in_digest)
 }
 
-pub trait Probe {
+pub(crate) trait Probe {
     /// Runs a program that changes nothing. `None` if it cannot start or does not end.
     fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer>;
 

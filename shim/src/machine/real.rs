@@ -17,7 +17,7 @@ use crate::base::os::Os;
 use crate::base::path::{Path, to_os_string};
 
 /// This process's view of the file system and its variables.
-pub struct RealMachine {
+pub(crate) struct RealMachine {
     settings: Arc<Settings>,
     /// Stands in for the current directory, to plan a command that runs elsewhere.
     dir: Option<Path>,
@@ -60,7 +60,7 @@ impl Environment for ChangedEnvironment<'_> {
 
 impl RealMachine {
     /// Reads the settings.
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             settings: Arc::new(Settings::read(Os::NATIVE, &ProcessEnvironment)),
             dir: None,
@@ -69,7 +69,7 @@ impl RealMachine {
     }
 
     /// The machine as another program would see it from another directory.
-    pub fn seen_from(&self, dir: Path, program: Option<Path>) -> Self {
+    pub(crate) fn seen_from(&self, dir: Path, program: Option<Path>) -> Self {
         let own_path = match program {
             Some(program) => OnceLock::from(Some(program)),
             None => OnceLock::new(),
@@ -82,7 +82,7 @@ impl RealMachine {
     }
 
     /// The machine with the settings of a program that is given these variables besides ours.
-    pub fn with_variables(self, variables: &[(BString, BString)]) -> Self {
+    pub(crate) fn with_variables(self, variables: &[(BString, BString)]) -> Self {
         let settings = Arc::new(Settings::read(Os::NATIVE, &ChangedEnvironment(variables)));
         Self { settings, ..self }
     }

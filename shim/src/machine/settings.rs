@@ -22,7 +22,7 @@ const DEFAULT_CACHE_SIZE: ByteSize = ByteSize::gib(2);
 const DEFAULT_FARM_TIMEOUT: Duration = Duration::from_secs(1800);
 
 /// Every variable that decides something. An empty one counts as unset.
-pub struct Settings {
+pub(crate) struct Settings {
     // Which install is meant.
     pub rocm_path: Option<Sourced>,
     pub hip_path: Option<Sourced>,
@@ -135,7 +135,7 @@ pub struct Settings {
 /// The engine that takes jobs to other machines.
 #[derive(Clone)]
 #[cfg_attr(windows, allow(dead_code))]
-pub struct Farm {
+pub(crate) struct Farm {
     /// It is never empty.
     pub command: Vec<BString>,
     /// How long one job's answer is waited for.
@@ -148,21 +148,21 @@ pub struct Farm {
 
 /// Who picks the device libraries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LibraryPicker {
+pub(crate) enum LibraryPicker {
     Clang,
     Hipshim,
 }
 
 /// How many jobs may run at once.
 #[derive(Clone, Copy, Debug)]
-pub enum JobCount {
+pub(crate) enum JobCount {
     OnePerCore,
     Exactly(NonZeroUsize),
 }
 
 /// In how many groups a GPU's kernels are compiled.
 #[derive(Clone, Copy, Debug)]
-pub enum GroupCount {
+pub(crate) enum GroupCount {
     Auto,
     /// At least two.
     Exactly(usize),
@@ -170,14 +170,14 @@ pub enum GroupCount {
 
 /// What hipcc prints about itself.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Verbosity {
+pub(crate) struct Verbosity {
     pub command: bool,
     pub paths: bool,
     pub arguments: bool,
 }
 
 impl Settings {
-    pub fn read(os: Os, environment: &dyn Environment) -> Self {
+    pub(crate) fn read(os: Os, environment: &dyn Environment) -> Self {
         let read = Reader { os, environment };
         let user_caches = read.user_caches();
         let default_cache = user_caches.as_ref().map(|caches| caches.join("hipshim"));
@@ -281,12 +281,12 @@ impl Settings {
     }
 
     /// A wrong value of the variable counts as its default here, and is reported with the warnings.
-    pub fn ignores_mismatch(&self) -> bool {
+    pub(crate) fn ignores_mismatch(&self) -> bool {
         self.warns_of_mismatch == Ok(false)
     }
 
     /// How many jobs are asked for. `flag` is the command's own option for it, with its value.
-    pub fn job_count(&self, flag: Option<&(&str, BString)>) -> Result<Option<JobCount>> {
+    pub(crate) fn job_count(&self, flag: Option<&(&str, BString)>) -> Result<Option<JobCount>> {
         let wanted = match flag {
             Some((name, value)) => Some(JobCount::parse(name, value)?),
             None => self.jobs.clone()?,
@@ -295,7 +295,7 @@ impl Settings {
     }
 
     /// `None` if kernels are not split. `flag` is the value of the command's own option for it.
-    pub fn group_count(&self, flag: Option<&BString>) -> Result<Option<GroupCount>> {
+    pub(crate) fn group_count(&self, flag: Option<&BString>) -> Result<Option<GroupCount>> {
         match flag {
             Some(value) => GroupCount::parse("--split-compile", value),
             None => self.split.clone(),
@@ -303,14 +303,18 @@ impl Settings {
     }
 
     /// The directory that holds the system's `opt`, `usr` and `dev`.
-    pub fn system_root(&self, os: Os) -> Path {
+    pub(crate) fn system_root(&self, os: Os) -> Path {
         self.sysroot.clone().unwrap_or_else(|| Path::new(os, "/"))
     }
 }
 
 /// The major, minor and stepping of the GPU that the runtime is told to pretend. Each node of the
 /// kernel's topology may have a variable of its own, so this is read when the node is known.
-pub fn gfx_override(os: Os, environment: &dyn Environment, node: Option<u32>) -> Option<[u32; 3]> {
+pub(super) fn gfx_override(
+    os: Os,
+    environment: &dyn Environment,
+    node: Option<u32>,
+) -> Option<[u32; 3]> {
     if os.is_windows() {
         return None;
     }
@@ -329,7 +333,7 @@ const TOOL_PREFIXES: &str = "AMD_ AS_ CCC_ CICC_ CLANG_ COMPILER_PATH COMPRESSED
 
 /// Each such variable with its value, sorted. The rest of the environment differs from one shell or
 /// CI job to the next, so a cache that took it in would never hit.
-pub fn for_compilers_tools(environment: &dyn Environment) -> Vec<BString> {
+pub(super) fn for_compilers_tools(environment: &dyn Environment) -> Vec<BString> {
     let mut variables = environment.all();
     variables.retain(|(name, _)| TOOL_PREFIXES.split(' ').any(|it| name.starts_with_str(it)));
     variables.sort();
@@ -435,7 +439,7 @@ impl Reader<'_> {
 }
 
 impl JobCount {
-    pub fn get(self) -> usize {
+    pub(crate) fn get(self) -> usize {
         match self {
             Self::Exactly(count) => count.get(),
             Self::OnePerCore => thread::available_parallelism().map_or(1, NonZeroUsize::get),
@@ -443,7 +447,7 @@ impl JobCount {
     }
 
     /// `name` is the variable or flag that has the value.
-    pub fn parse(name: &str, value: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(name: &str, value: &[u8]) -> Result<Self> {
         let count = match value.trim_ascii() {
             b"auto" => Some(Self::OnePerCore),
             number => text::parse(number).map(Self::Exactly),
@@ -476,7 +480,7 @@ impl GroupCount {
 
 impl Verbosity {
     /// `name` is the variable or flag that has the value.
-    pub fn parse(name: &str, value: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(name: &str, value: &[u8]) -> Result<Self> {
         let Some(bits) = text::parse::<u32>(value.trim_ascii()) else {
             let expected = "a sum of 1 (command), 2 (paths) and 4 (arguments)";
             return Err(must_be(name, value, expected));
@@ -499,7 +503,7 @@ fn version_prefix(name: &str, value: &[u8]) -> Result<Vec<u64>> {
 }
 
 /// `None` for any other text.
-pub fn on_or_off(value: &[u8]) -> Option<bool> {
+pub(crate) fn on_or_off(value: &[u8]) -> Option<bool> {
     match value.trim_ascii().to_ascii_lowercase().as_slice() {
         b"1" | b"on" | b"yes" | b"true" => Some(true),
         b"0" | b"off" | b"no" | b"false" => Some(false),
@@ -508,7 +512,7 @@ pub fn on_or_off(value: &[u8]) -> Option<bool> {
 }
 
 /// `name` is the variable or flag that has the value.
-pub fn farm_command(os: Os, name: &str, value: &[u8]) -> Result<Vec<BString>> {
+pub(crate) fn farm_command(os: Os, name: &str, value: &[u8]) -> Result<Vec<BString>> {
     let words = os
         .split_shell_words(value)
         .filter(|_| on_or_off(value).is_none());
@@ -540,7 +544,7 @@ fn library_picker(name: &str, value: &[u8]) -> Result<LibraryPicker> {
 }
 
 /// `name` is the variable or flag that has the value.
-pub fn byte_count(name: &str, value: &[u8]) -> Result<u64> {
+pub(crate) fn byte_count(name: &str, value: &[u8]) -> Result<u64> {
     let mut size = value.to_ascii_uppercase();
     // A bare K, M or G is a power of 1024.
     if matches!(size.last(), Some(b'K' | b'M' | b'G')) {

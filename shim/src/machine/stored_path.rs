@@ -8,13 +8,13 @@ use crate::machine::Machine;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(untagged)]
-pub enum StoredPath {
+pub(crate) enum StoredPath {
     Text(String),
     Bytes(Vec<u8>),
 }
 
 impl StoredPath {
-    pub fn to_path(&self, machine: &dyn Machine) -> Path {
+    pub(crate) fn to_path(&self, machine: &dyn Machine) -> Path {
         match self {
             Self::Text(text) => machine.path(text),
             Self::Bytes(bytes) => machine.path(bytes),

@@ -2,7 +2,7 @@
 
 macro_rules! variables {
     ($($name:ident,)*) => {
-        $(pub const $name: &str = stringify!($name);)*
+        $(pub(crate) const $name: &str = stringify!($name);)*
     };
 }
 

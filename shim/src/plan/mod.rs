@@ -1,7 +1,7 @@
 //! The command that will run, with the reason for everything in it. It is plain data, of no vendor.
 
 #[cfg(unix)]
-pub mod step;
+pub(crate) mod step;
 
 use bstr::BString;
 use serde::Serialize;
@@ -13,13 +13,13 @@ use crate::gpu::target::Target;
 use crate::machine::{Machine, Origin};
 
 /// Stands, in the words of a plan, for a temporary directory that is made when the plan is run.
-pub const SCRATCH: &str = "<scratch>";
+pub(crate) const SCRATCH: &str = "<scratch>";
 
 /// ccache passes the word after this one on as it is.
-pub const CCACHE_SKIP: &str = "--ccache-skip";
+pub(crate) const CCACHE_SKIP: &str = "--ccache-skip";
 
 /// A command, its edits and its warnings.
-pub struct Plan {
+pub(crate) struct Plan {
     pub launcher: Option<Path>,
     pub compiler: Path,
     pub arguments: Edited,
@@ -34,26 +34,26 @@ pub struct Plan {
 
 /// The GPUs that a command builds for.
 #[derive(Clone, Serialize)]
-pub struct Targets {
+pub(crate) struct Targets {
     pub ids: Vec<String>,
     pub origin: Origin,
 }
 
 impl Plan {
     /// The launcher, if any, and the compiler.
-    pub fn programs(&self) -> Vec<BString> {
+    pub(crate) fn programs(&self) -> Vec<BString> {
         let programs = self.launcher.iter().chain([&self.compiler]);
         programs.map(Path::to_word).collect()
     }
 
-    pub fn command(&self) -> Vec<BString> {
+    pub(crate) fn command(&self) -> Vec<BString> {
         let further = self.steps.further_arguments("<digest>");
         [self.programs(), self.main_arguments(), further].concat()
     }
 
     /// ccache drops some `-Xarch_` options, and keeps no command that has several kinds. So as the
     /// launcher, it is told to leave them all alone.
-    pub fn main_arguments(&self) -> Vec<BString> {
+    pub(crate) fn main_arguments(&self) -> Vec<BString> {
         let Some(DigestRoute::Argument {
             is_for_ccache: true,
             ..
@@ -73,7 +73,7 @@ impl Plan {
     }
 
     /// They go without the launcher, since a cache would get no digest for them.
-    pub fn earlier_commands(&self) -> Vec<Vec<BString>> {
+    pub(crate) fn earlier_commands(&self) -> Vec<Vec<BString>> {
         let command =
             |arguments: &Vec<BString>| [&[self.compiler.to_word()], &arguments[..]].concat();
         self.steps.earlier_runs.iter().map(command).collect()
@@ -82,7 +82,7 @@ impl Plan {
 
 /// What has to be done before and after the compiler's main run. An ordinary compile has none of it.
 #[derive(Default)]
-pub struct Steps {
+pub(crate) struct Steps {
     pub scratch_files: Vec<ScratchFile>,
     /// The arguments of the runs of the compiler that have to succeed first.
     pub earlier_runs: Vec<Vec<BString>>,
@@ -99,7 +99,7 @@ pub struct Steps {
 }
 
 /// After each run, the files that it has kept in [`SCRATCH`] are searched for the host's functions in GPU code.
-pub struct HostCallAudit {
+pub(crate) struct HostCallAudit {
     /// The further arguments with which the main run keeps them. Empty if earlier runs stand in for it.
     pub keeping: Vec<BString>,
     /// They are removed if the audit fails.
@@ -109,28 +109,28 @@ pub struct HostCallAudit {
 }
 
 /// What the kept files of one run have shown.
-pub struct Audited {
+pub(crate) struct Audited {
     pub files: Vec<Path>,
     pub warning: Option<Diagnostic>,
     pub verdict: Result<()>,
 }
 
 /// CMake is to find a command in the main run's messages, as the one that has linked.
-pub struct CmakeLinker {
+pub(crate) struct CmakeLinker {
     pub command: Vec<BString>,
     /// What is added to the messages, for that command as one quoted word.
     pub line: fn(messages: &[u8], program: &[u8]) -> Option<Vec<u8>>,
 }
 
 /// A failure that is due if the output turns out to lack a kernel on a GPU of these targets.
-pub struct LinkAudit {
+pub(crate) struct LinkAudit {
     pub output: Path,
     pub targets: Vec<Target>,
     pub failure: Diagnostic,
 }
 
 /// A warning that is only due if one of the outputs turns out to have a kernel for the target.
-pub struct KernelWarning {
+pub(crate) struct KernelWarning {
     pub outputs: Vec<Path>,
     pub target: String,
     pub warning: Diagnostic,
@@ -138,27 +138,27 @@ pub struct KernelWarning {
 
 /// A file that is made in [`SCRATCH`].
 #[derive(Clone)]
-pub struct ScratchFile {
+pub(crate) struct ScratchFile {
     pub name: String,
     pub content: Content,
 }
 
 #[derive(Clone)]
-pub enum Content {
+pub(crate) enum Content {
     Text(BString),
     /// That of this file, by an absolute path.
     SameAs(Path),
 }
 
 impl ScratchFile {
-    pub fn word(&self) -> BString {
+    pub(crate) fn word(&self) -> BString {
         format!("{SCRATCH}/{}", self.name).into()
     }
 }
 
 /// The dependencies that a command asks for, where the compiler would leave out the device passes'
 /// headers, or name ours.
-pub struct Dependencies {
+pub(crate) struct Dependencies {
     /// `None` without device passes.
     pub listing: Option<Listing>,
     /// Where the rules are written. `None` for standard output.
@@ -170,7 +170,7 @@ pub struct Dependencies {
 
 /// How the device passes come to print their rules.
 #[derive(Clone)]
-pub enum Listing {
+pub(crate) enum Listing {
     /// The main run gets these further arguments.
     InMainRun(Vec<BString>),
     /// The compiler runs once more, with these arguments and no launcher.
@@ -178,12 +178,12 @@ pub enum Listing {
 }
 
 impl Steps {
-    pub fn digest_route(&self) -> Option<&DigestRoute> {
+    pub(crate) fn digest_route(&self) -> Option<&DigestRoute> {
         Some(&self.cache_digest.as_ref()?.route)
     }
 
     /// What the main run gets after the user's arguments and the edits.
-    pub fn further_arguments(&self, digest: &str) -> Vec<BString> {
+    pub(crate) fn further_arguments(&self, digest: &str) -> Vec<BString> {
         let mut further = Vec::new();
         if let Some(Listing::InMainRun(arguments)) = self
             .dependencies
@@ -205,7 +205,7 @@ impl Steps {
 }
 
 /// How to learn all that decides a compile's result, for a compiler cache.
-pub struct CacheDigest {
+pub(crate) struct CacheDigest {
     /// The arguments with which the compiler prints the commands of its jobs, and runs none.
     pub list_jobs: Vec<BString>,
     /// For the passes whose text the cache does not see or does not search: the arguments of each
@@ -224,7 +224,7 @@ pub struct CacheDigest {
 }
 
 /// How the digest reaches the cache.
-pub enum DigestRoute {
+pub(crate) enum DigestRoute {
     /// In a further argument of the main run, after this option.
     Argument {
         option: &'static str,
@@ -240,7 +240,7 @@ pub enum DigestRoute {
 /// A cache's direct mode would answer without asking for the preprocessed source again. This is what
 /// the source is said to have read, so that the cache gives that mode up.
 #[derive(Clone, Copy)]
-pub enum LineMarker {
+pub(crate) enum LineMarker {
     /// It has the time macro in it.
     OwnProgram,
     /// With this, a new ccache gives up caching too.
@@ -248,7 +248,7 @@ pub enum LineMarker {
 }
 
 /// What the program that a plan runs can do.
-pub struct Driver {
+pub(crate) struct Driver {
     pub name: &'static str,
     /// Whether it prints a list of jobs that we could run.
     pub lists_jobs: bool,
@@ -259,7 +259,7 @@ pub struct Driver {
 }
 
 /// What decides whether a command may be split into its jobs.
-pub struct Workload {
+pub(crate) struct Workload {
     pub driver: &'static Driver,
     pub compiles_hip_source: bool,
     pub inputs: Vec<Path>,

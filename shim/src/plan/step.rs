@@ -7,12 +7,12 @@ use crate::clang::job::{DEPENDENCY_FILE, EMBEDDED_OBJECT, FAT_BINARY_OPTIONS};
 
 const LIBRARY_OPTIONS: [&str; 2] = ["-mlink-builtin-bitcode", "-mlink-bitcode-file"];
 
-pub struct Step {
+pub(crate) struct Step {
     pub tool: BString,
     pub args: Vec<StepArg>,
 }
 
-pub enum StepArg {
+pub(crate) enum StepArg {
     Word(BString),
     /// A file whose name does not matter, and the option that it is joined to, if any.
     Input(&'static str, BString),
@@ -26,7 +26,7 @@ pub enum StepArg {
 
 impl Step {
     /// A command whose options name no other files that it reads.
-    pub fn reading(input: &BString, words: &[BString]) -> Self {
+    pub(crate) fn reading(input: &BString, words: &[BString]) -> Self {
         let typed = |pair: &[BString]| match StepArg::after(&pair[0], pair[1].clone()) {
             StepArg::Word(file) if file == *input => StepArg::Input("", file),
             other => other,
@@ -38,7 +38,7 @@ impl Step {
     }
 
     /// A pass in one piece. Its last word is its source.
-    pub fn compiling(words: &[BString]) -> Self {
+    pub(crate) fn compiling(words: &[BString]) -> Self {
         let typed = |pair: &[BString]| StepArg::after(&pair[0], pair[1].clone());
         let mut args = Vec::from_iter(words.windows(2).map(typed));
         let source = args.pop().map(|it| StepArg::Source(it.text()));
@@ -47,23 +47,23 @@ impl Step {
         Self { tool, args }
     }
 
-    pub fn words(&self) -> Vec<BString> {
+    pub(crate) fn words(&self) -> Vec<BString> {
         let texts = self.args.iter().map(StepArg::text);
         [self.tool.clone()].into_iter().chain(texts).collect()
     }
 
-    pub fn has_source(&self) -> bool {
+    pub(crate) fn has_source(&self) -> bool {
         self.args.iter().any(|it| matches!(it, StepArg::Source(_)))
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = &BString> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &BString> {
         self.args.iter().filter_map(|arg| match arg {
             StepArg::Input(_, file) => Some(file),
             _ => None,
         })
     }
 
-    pub fn output(&self) -> Option<&BString> {
+    pub(crate) fn output(&self) -> Option<&BString> {
         self.args.iter().rev().find_map(|arg| match arg {
             StepArg::Output(file) => Some(file),
             _ => None,

@@ -19,7 +19,7 @@ use crate::machine::settings::Settings;
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 
 /// Asks real programs.
-pub struct RealProbe<'a>(pub &'a Settings);
+pub(crate) struct RealProbe<'a>(pub &'a Settings);
 
 impl Probe for RealProbe<'_> {
     fn ask(&self, program: &Path, arguments: &[BString]) -> Option<Answer> {
@@ -33,7 +33,7 @@ impl Probe for RealProbe<'_> {
 }
 
 /// Gives the command no input. `None` if it cannot start or takes too long.
-pub fn capture(mut command: Command, limit: Duration) -> Option<Answer> {
+pub(crate) fn capture(mut command: Command, limit: Duration) -> Option<Answer> {
     #[cfg(unix)]
     let _deferral = native::Deferral::start();
     command.stdin(Stdio::null());

@@ -14,30 +14,30 @@ use libc::c_int;
 const GRACE: Duration = Duration::from_secs(2);
 
 /// The fatal signal that has come, or zero.
-pub static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+pub(super) static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// The id of each child, and the rank that it was given.
 static RUNNING: Mutex<Vec<(u32, Rank)>> = Mutex::new(Vec::new());
 
 /// Whose child it is. Earlier jobs come first, each before its parts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
+pub(crate) struct Rank {
     pub job: usize,
     pub part: Option<usize>,
 }
 
 impl Rank {
-    pub fn of_job(job: usize) -> Self {
+    pub(crate) fn of_job(job: usize) -> Self {
         Self { job, part: None }
     }
 }
 
-pub fn signal() -> Option<c_int> {
+pub(super) fn signal() -> Option<c_int> {
     Some(SIGNAL.load(Ordering::SeqCst) as c_int).filter(|signal| *signal != 0)
 }
 
 /// Starts a child that ends with this thread, even if we are killed outright.
-pub fn spawn(mut command: Command, rank: Rank) -> io::Result<Child> {
+pub(crate) fn spawn(mut command: Command, rank: Rank) -> io::Result<Child> {
     #[cfg(target_os = "linux")]
     // SAFETY: `prctl` is async-signal-safe and touches no memory.
     unsafe {
@@ -55,7 +55,7 @@ pub fn spawn(mut command: Command, rank: Rank) -> io::Result<Child> {
     Ok(child)
 }
 
-pub fn wait(child: &mut Child) -> io::Result<ExitStatus> {
+pub(crate) fn wait(child: &mut Child) -> io::Result<ExitStatus> {
     // It stays a zombie until it is off the list, so that its id cannot be another's by then.
     // SAFETY: an all-zero `siginfo_t` is valid, and the call only fills it in.
     let await_end = || unsafe {
@@ -69,7 +69,7 @@ pub fn wait(child: &mut Child) -> io::Result<ExitStatus> {
 
 /// Signals the children of these ranks and their descendants, to which neither nvcc nor clang's
 /// linker wrapper passes a signal on.
-pub fn stop(ranks: impl RangeBounds<Rank>, signal: c_int) {
+pub(crate) fn stop(ranks: impl RangeBounds<Rank>, signal: c_int) {
     let running = running();
     let chosen = running.iter().filter(|(_, rank)| ranks.contains(rank));
     let mut ids: Vec<u32> = chosen.map(|(id, _)| *id).collect();
@@ -93,7 +93,7 @@ fn running() -> MutexGuard<'static, Vec<(u32, Rank)>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn send(id: u32, signal: c_int) {
+pub(super) fn send(id: u32, signal: c_int) {
     // SAFETY: `kill` touches no memory.
     unsafe { libc::kill(id as libc::pid_t, signal) };
 }

@@ -11,10 +11,10 @@ use super::program::Program;
 use super::{native, scratch};
 use crate::base::quoting::Dialect;
 use crate::base::{Diagnostic, Path, Result};
-pub use native::{Deferral, exit_code};
+pub(crate) use native::{Deferral, exit_code};
 
 /// One command.
-pub struct Run<'a> {
+pub(crate) struct Run<'a> {
     pub program: &'a Program,
     pub arguments: &'a [BString],
     /// `None` for a program that reads no arguments from a file.
@@ -23,7 +23,7 @@ pub struct Run<'a> {
 
 /// What is written to a file of ours, if the system finds a command too long.
 #[derive(Clone, Copy)]
-pub enum Overflow<'a> {
+pub(crate) enum Overflow<'a> {
     /// The arguments without response files, for clang's `@`.
     ResponseFile(&'a dyn Fn() -> Vec<BString>),
     /// The arguments as they are, for nvcc's `--options-file`.
@@ -32,7 +32,7 @@ pub enum Overflow<'a> {
 
 /// What becomes of a command's output.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Output {
+pub(crate) enum Output {
     Shown,
     /// Its standard output comes back.
     Captured,
@@ -46,20 +46,20 @@ pub enum Output {
 
 /// Until the result is dropped, a signal ends our children and not us. So it has to outlive every
 /// temporary file.
-pub fn defer_signals() -> Result<Deferral> {
+pub(crate) fn defer_signals() -> Result<Deferral> {
     let cannot_watch = |error| Diagnostic::new(format!("cannot watch for signals: {error}"));
     Deferral::start().map_err(cannot_watch)
 }
 
 /// Waits for the command. Gives its standard output, if that is captured.
-pub fn run(run: &Run, output: Output) -> Result<(ExitStatus, Vec<u8>)> {
+pub(crate) fn run(run: &Run, output: Output) -> Result<(ExitStatus, Vec<u8>)> {
     let _deferral = defer_signals()?;
     spawn_and_wait(run, output)
         .map_err(|error| Diagnostic::cannot("run", run.program.name(), error))
 }
 
 /// The command takes our place, unless signals are deferred for the sake of temporary files.
-pub fn run_last(command: &Run) -> Result<ExitStatus> {
+pub(crate) fn run_last(command: &Run) -> Result<ExitStatus> {
     #[cfg(unix)]
     if !Deferral::is_in_force() {
         let error = native::replace_process(command.program.command(command.arguments));
@@ -71,7 +71,7 @@ pub fn run_last(command: &Run) -> Result<ExitStatus> {
 }
 
 /// As `run_last`, but it always returns, so that the command's product can be looked at.
-pub fn run_and_stay(command: &Run) -> Result<ExitStatus> {
+pub(crate) fn run_and_stay(command: &Run) -> Result<ExitStatus> {
     #[cfg(unix)]
     if !Deferral::is_in_force() {
         match native::stand_by(command.program.command(command.arguments)) {

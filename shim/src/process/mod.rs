@@ -1,21 +1,21 @@
 //! Starts processes, and writes to our own output. It knows nothing of what they compile.
 #![allow(clippy::disallowed_methods)]
 
-pub mod capture;
+pub(crate) mod capture;
 #[cfg(unix)]
-pub mod children;
-pub mod launch;
-pub mod program;
-pub mod rereadable;
-pub mod scratch;
+pub(crate) mod children;
+pub(crate) mod launch;
+pub(crate) mod program;
+pub(crate) mod rereadable;
+pub(crate) mod scratch;
 #[cfg(unix)]
 mod signals;
 #[cfg(unix)]
-pub mod slots;
-pub mod streams;
+pub(crate) mod slots;
+pub(crate) mod streams;
 mod support_files;
 #[cfg(unix)]
-pub mod unix;
+pub(crate) mod unix;
 #[cfg(windows)]
 mod windows;
 

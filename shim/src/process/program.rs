@@ -15,14 +15,14 @@ use crate::machine::{Machine, vars};
 const MAX_CALLERS: usize = 8;
 
 /// Everything about a command but its arguments.
-pub struct Program {
+pub(crate) struct Program {
     /// A launcher, if any, and the program.
     words: Vec<BString>,
     environment: Vec<(&'static str, BString)>,
 }
 
 impl Program {
-    pub fn new(
+    pub(crate) fn new(
         settings: &Settings,
         words: Vec<BString>,
         mut environment: Vec<(&'static str, BString)>,
@@ -33,11 +33,11 @@ impl Program {
     }
 
     /// The file that is run.
-    pub fn name(&self) -> &BString {
+    pub(super) fn name(&self) -> &BString {
         &self.words[0]
     }
 
-    pub fn command(&self, arguments: &[BString]) -> Command {
+    pub(crate) fn command(&self, arguments: &[BString]) -> Command {
         let mut command = command_of(&self.words);
         command.args(arguments.iter().map(|word| to_os_string(word)));
         for (name, value) in &self.environment {
@@ -48,14 +48,14 @@ impl Program {
 }
 
 /// The command whose first word is the program.
-pub fn command_of(words: &[BString]) -> Command {
+pub(crate) fn command_of(words: &[BString]) -> Command {
     let mut command = Command::new(to_os_string(&words[0]));
     command.args(words[1..].iter().map(|word| to_os_string(word)));
     command
 }
 
 /// Refuses to start a compiler that has led back to us.
-pub fn check_for_loop(machine: &dyn Machine, compiler: Option<&Path>) -> Result<()> {
+pub(crate) fn check_for_loop(machine: &dyn Machine, compiler: Option<&Path>) -> Result<()> {
     let callers = &machine.settings().callers;
     let is_compiler = |caller: &BString| Some(&machine.path(caller)) == compiler;
     if callers.len() < MAX_CALLERS && !callers.iter().any(is_compiler) {

@@ -13,14 +13,14 @@ use crate::base::{Diagnostic, Os, Path, Result};
 const MAX_MEBIBYTES: u64 = 256;
 
 /// A copy, which lasts as long as this value or, on Unix, as the process that replaces us.
-pub struct Duplicate {
+pub(crate) struct Duplicate {
     original: BString,
     name: BString,
     _file: native::Guard,
 }
 
 impl Duplicate {
-    pub fn of(stream: &Stream) -> Result<Self> {
+    pub(crate) fn of(stream: &Stream) -> Result<Self> {
         let cannot_copy = |error| Diagnostic::cannot("copy the source", &stream.name, error);
         let content = read(stream).map_err(cannot_copy)?;
         let (name, file) = native::store(stream, &content).map_err(cannot_copy)?;
@@ -32,7 +32,7 @@ impl Duplicate {
     }
 
     /// Puts the copy in the place of the stream.
-    pub fn name_in(&self, arguments: &mut [BString]) {
+    pub(crate) fn name_in(&self, arguments: &mut [BString]) {
         for word in arguments.iter_mut().filter(|word| **word == self.original) {
             word.clone_from(&self.name);
         }
@@ -69,9 +69,9 @@ mod native {
 
     use super::*;
 
-    pub type Guard = File;
+    pub(super) type Guard = File;
 
-    pub fn store(stream: &Stream, content: &[u8]) -> io::Result<(BString, Guard)> {
+    pub(super) fn store(stream: &Stream, content: &[u8]) -> io::Result<(BString, Guard)> {
         let mut file = scratch::file("")?.into_file();
         file.write_all(content)?;
         let is_standard_input = stream.word == STANDARD_INPUT;
@@ -96,9 +96,9 @@ mod native {
 mod native {
     use super::*;
 
-    pub type Guard = tempfile::TempPath;
+    pub(super) type Guard = tempfile::TempPath;
 
-    pub fn store(_: &Stream, content: &[u8]) -> io::Result<(BString, Guard)> {
+    pub(super) fn store(_: &Stream, content: &[u8]) -> io::Result<(BString, Guard)> {
         let mut file = scratch::file(".hip")?;
         file.write_all(content)?;
         Ok((

@@ -32,13 +32,13 @@ static IS_IMMEDIATE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.
 
 /// While this lives, a fatal signal ends our children and lets no new one start. It ends us when this
 /// is dropped, so whatever was made after this has been cleaned up by then.
-pub struct Deferral {
+pub(crate) struct Deferral {
     is_outermost: bool,
 }
 
 impl Deferral {
     /// Leaves out the signals that our parent had us ignore, as `nohup` does.
-    pub fn start() -> io::Result<Self> {
+    pub(super) fn start() -> io::Result<Self> {
         static WATCH: Once = Once::new();
         let mut outcome = Ok(());
         WATCH.call_once(|| outcome = watch(&children::SIGNAL));
@@ -47,7 +47,7 @@ impl Deferral {
         Ok(Self { is_outermost })
     }
 
-    pub fn is_in_force() -> bool {
+    pub(super) fn is_in_force() -> bool {
         !IS_IMMEDIATE.load(SeqCst)
     }
 }
@@ -63,7 +63,7 @@ impl Drop for Deferral {
 
 /// Runs a command that gets our signals, as if it had replaced us. This costs far less than a
 /// deferral's thread and a child that is tied to us, but `kill -9` does not reach it.
-pub fn stand_by(mut command: Command) -> io::Result<ExitStatus> {
+pub(crate) fn stand_by(mut command: Command) -> io::Result<ExitStatus> {
     static CHILD: AtomicU32 = AtomicU32::new(0);
     /// A signal that came before the child's id was known, or zero.
     static EARLY: AtomicI32 = AtomicI32::new(0);
@@ -126,7 +126,7 @@ fn is_ignored(signal: c_int) -> bool {
 }
 
 /// Ends this process by a signal, so that our parent sees that signal as the status.
-pub fn die_of(signal: c_int) -> ! {
+pub(super) fn die_of(signal: c_int) -> ! {
     let _ = signal_hook::low_level::emulate_default_handler(signal);
     std::process::exit(128 + signal)
 }

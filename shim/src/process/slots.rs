@@ -12,16 +12,16 @@ use jobserver::{Acquired, Client, HelperThread};
 use super::children::{self, Rank};
 
 /// The jobserver that our parent offers.
-pub struct Jobserver(Client);
+pub(crate) struct Jobserver(Client);
 
 /// The slots of one command. Dropping them gives the tokens back.
-pub struct Slots {
+pub(crate) struct Slots {
     shared: Arc<Shared>,
     jobserver: Option<HelperThread>,
 }
 
 /// The right to run one child at a time.
-pub struct Slot<'a> {
+pub(crate) struct Slot<'a> {
     shared: &'a Shared,
     rank: Rank,
 }
@@ -47,7 +47,7 @@ impl Jobserver {
     /// # Safety
     ///
     /// No pipe of ours may be open, so that a pipe that `MAKEFLAGS` names is make's.
-    pub unsafe fn inherit() -> Option<Self> {
+    pub(crate) unsafe fn inherit() -> Option<Self> {
         // SAFETY: the caller vouches for the descriptors.
         let found = unsafe { Client::from_env_ext(true) };
         found.client.ok().map(Self)
@@ -55,7 +55,7 @@ impl Jobserver {
 }
 
 impl Slots {
-    pub fn new(limit: usize, jobserver: Option<Jobserver>) -> io::Result<Self> {
+    pub(crate) fn new(limit: usize, jobserver: Option<Jobserver>) -> io::Result<Self> {
         let shared = Arc::new(Shared::default());
         shared.change(|state| state.limit = limit);
         let receiver = Arc::clone(&shared);
@@ -71,7 +71,7 @@ impl Slots {
     }
 
     /// Waits for a slot. `None` once the rank is cancelled.
-    pub fn take(&self, rank: Rank) -> Option<Slot<'_>> {
+    pub(crate) fn take(&self, rank: Rank) -> Option<Slot<'_>> {
         let shared = &*self.shared;
         let mut state = shared.lock();
         state.waiting.insert(rank);
@@ -93,7 +93,7 @@ impl Slots {
     }
 
     /// Ends the children of this rank and of all higher ones, and lets them start no other.
-    pub fn cancel_from(&self, rank: Rank) {
+    pub(crate) fn cancel_from(&self, rank: Rank) {
         self.shared.change(|state| {
             state.first_cancelled = Some(state.first_cancelled.map_or(rank, |it| it.min(rank)));
         });
@@ -102,7 +102,7 @@ impl Slots {
     }
 
     /// A signal cancels every rank.
-    pub fn is_cancelled(&self, rank: Rank) -> bool {
+    pub(crate) fn is_cancelled(&self, rank: Rank) -> bool {
         self.shared.lock().is_cancelled(rank)
     }
 
@@ -120,7 +120,7 @@ impl Slots {
 }
 
 impl Slot<'_> {
-    pub fn spawn(&self, command: Command) -> io::Result<Child> {
+    pub(crate) fn spawn(&self, command: Command) -> io::Result<Child> {
         let state = self.shared.lock();
         if state.is_cancelled(self.rank) {
             return Err(io::ErrorKind::Interrupted.into());

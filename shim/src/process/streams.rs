@@ -5,23 +5,23 @@ use std::io::{self, Write};
 use crate::base::{Diagnostic, Result};
 
 /// Writes to standard output, byte for byte.
-pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
     write_output(&mut io::stdout().lock(), text.as_ref())
 }
 
 /// Writes text that has colours, which only a terminal that wants them gets.
-pub fn print_styled(text: &str) -> Result<()> {
+pub(crate) fn print_styled(text: &str) -> Result<()> {
     write_output(&mut anstream::stdout().lock(), text.as_bytes())
 }
 
 /// Writes to standard error, where a failure has nowhere to be reported.
-pub fn print_error(text: impl AsRef<[u8]>) {
+pub(crate) fn print_error(text: impl AsRef<[u8]>) {
     let _ = io::stderr().write_all(text.as_ref());
 }
 
 /// The same for what holds only now, so that a compiler cache must not replay it.
 #[cfg(unix)]
-pub fn print_uncached(descriptor: Option<i32>, text: &str) {
+pub(crate) fn print_uncached(descriptor: Option<i32>, text: &str) {
     // SAFETY: it only reads the text, and fails for a descriptor that is not open.
     let write = |descriptor| unsafe { libc::write(descriptor, text.as_ptr().cast(), text.len()) };
     if descriptor.is_none_or(|it| write(it) < 0) {

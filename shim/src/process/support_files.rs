@@ -19,7 +19,7 @@ use crate::machine::settings::Settings;
 const DATE: Duration = Duration::from_secs(1_000_000_000);
 
 /// Gives the file's directory: among the user's caches, or else in the temporary directory.
-pub fn provide(settings: &Settings, file: &SupportFile) -> Result<Path> {
+pub(super) fn provide(settings: &Settings, file: &SupportFile) -> Result<Path> {
     let name = format!("{}-{:016x}", file.purpose, xxh3_64(file.text.as_bytes()));
     let in_caches = settings
         .user_caches

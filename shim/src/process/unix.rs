@@ -4,13 +4,13 @@ use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 
-pub use super::children::wait;
-pub use super::signals::{Deferral, stand_by};
+pub(super) use super::children::wait;
+pub(crate) use super::signals::{Deferral, stand_by};
 use super::{children, signals};
 
 /// Does the two things that we need of Rust's own start-up, which the compilers skip. A broken pipe
 /// becomes an error and no signal, and no file of ours can take the place of a closed stream.
-pub fn prepare_process() {
+pub(crate) fn prepare_process() {
     // SAFETY: no other thread exists yet, and the only pointer is to a C string literal.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_IGN);
@@ -23,16 +23,16 @@ pub fn prepare_process() {
 }
 
 /// Returns only if it fails. Only the kernel knows its limit on a command, so that is simply tried.
-pub fn replace_process(mut command: Command) -> io::Error {
+pub(super) fn replace_process(mut command: Command) -> io::Error {
     command.exec()
 }
 
-pub fn spawn(command: Command) -> io::Result<Child> {
+pub(super) fn spawn(command: Command) -> io::Result<Child> {
     children::spawn(command, Default::default())
 }
 
 /// A signal that ended the command ends us too.
-pub fn exit_code(status: ExitStatus) -> i32 {
+pub(crate) fn exit_code(status: ExitStatus) -> i32 {
     let die = || signals::die_of(status.signal().unwrap_or(libc::SIGKILL));
     status.code().unwrap_or_else(die)
 }

@@ -19,7 +19,7 @@ use crate::base::quoting::Dialect;
 /// The system's limit is 32,767 UTF-16 units; bytes never count fewer.
 const MAX_COMMAND_LINE: usize = 32_000;
 
-pub fn spawn(mut command: Command) -> io::Result<Child> {
+pub(super) fn spawn(mut command: Command) -> io::Result<Child> {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
     let quoted = words.map(|word| Dialect::Windows.quote(word.as_encoded_bytes()));
     let length: usize = quoted.map(|word| word.len() + 1).sum();
@@ -29,21 +29,21 @@ pub fn spawn(mut command: Command) -> io::Result<Child> {
     command.spawn()
 }
 
-pub fn wait(child: &mut Child) -> io::Result<ExitStatus> {
+pub(super) fn wait(child: &mut Child) -> io::Result<ExitStatus> {
     child.wait()
 }
 
-pub fn exit_code(status: ExitStatus) -> i32 {
+pub(crate) fn exit_code(status: ExitStatus) -> i32 {
     status.code().unwrap_or(1)
 }
 
 static IS_IN_FORCE: AtomicBool = AtomicBool::new(false);
 
 /// While this lives, Ctrl-C ends only our children, whose life is tied to ours.
-pub struct Deferral(Option<Job>);
+pub(crate) struct Deferral(Option<Job>);
 
 impl Deferral {
-    pub fn start() -> io::Result<Self> {
+    pub(super) fn start() -> io::Result<Self> {
         outlast_ctrl_c();
         let is_outermost = !IS_IN_FORCE.swap(true, Ordering::SeqCst);
         Ok(Self(is_outermost.then(Job::join).flatten()))

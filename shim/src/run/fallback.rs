@@ -9,7 +9,7 @@ use crate::clang::graph::Unrecognised;
 /// Why a command took the plain path, or a pass went without one of the techniques.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(windows, allow(dead_code))]
-pub enum Fallback {
+pub(crate) enum Fallback {
     // The command, by its arguments.
     LeftToClang,
     /// It has the name of a driver that lists no jobs.
@@ -61,7 +61,7 @@ pub enum Fallback {
 impl Fallback {
     /// The name under which it is counted. `docs/speed.md` lists them.
     #[cfg_attr(windows, allow(dead_code))]
-    pub fn key(&self) -> &'static str {
+    pub(super) fn key(&self) -> &'static str {
         match self {
             Self::LeftToClang => "left-to-clang",
             Self::OtherDriver(name) => name,

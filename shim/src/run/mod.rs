@@ -1,6 +1,6 @@
 //! Carries a plan out: plainly, or as the jobs that the driver lists.
 
-pub mod fallback;
+pub(crate) mod fallback;
 #[cfg(unix)]
-pub mod jobs;
-pub mod plain;
+pub(crate) mod jobs;
+pub(crate) mod plain;

@@ -18,7 +18,7 @@ use crate::machine::{Machine, NodeKind, Probe};
 /// More steps than any path of a fixture takes, so a loop of links ends.
 const MAX_STEPS: usize = 200;
 
-pub struct FakeMachine {
+pub(crate) struct FakeMachine {
     os: Os,
     /// By folded path, each with its name as written.
     nodes: BTreeMap<Vec<BString>, (BString, Node)>,
@@ -29,7 +29,7 @@ pub struct FakeMachine {
 }
 
 impl FakeMachine {
-    pub fn new(os: Os) -> Self {
+    pub(crate) fn new(os: Os) -> Self {
         Self {
             os,
             nodes: BTreeMap::new(),
@@ -40,7 +40,7 @@ impl FakeMachine {
     }
 
     /// A machine with fixtures from `inputs/installs`, named with spaces between.
-    pub fn with(fixtures: &str) -> Self {
+    pub(crate) fn with(fixtures: &str) -> Self {
         let is_windows = fixtures.starts_with("windows");
         let mut machine = Self::new(if is_windows { Os::Windows } else { Os::Linux });
         for name in fixtures.split_whitespace() {
@@ -50,7 +50,7 @@ impl FakeMachine {
     }
 
     /// Adds manifest lines. `;;` also ends a line, and `env OWN = path` places the running program.
-    pub fn and(mut self, manifest: &str) -> Self {
+    pub(crate) fn and(mut self, manifest: &str) -> Self {
         let tree = Tree::parse(&manifest.replace(";;", "\n"));
         for (path, node) in tree.nodes {
             self.insert(&path, node);
@@ -63,7 +63,7 @@ impl FakeMachine {
         self
     }
 
-    pub fn insert(&mut self, path: &str, node: Node) {
+    pub(crate) fn insert(&mut self, path: &str, node: Node) {
         let names = self.names(path.as_bytes());
         for end in 1..names.len() {
             let dir = (names[end - 1].clone(), Node::Dir);
@@ -74,7 +74,7 @@ impl FakeMachine {
     }
 
     /// How many paths have been looked at, each of which would be a system call or more.
-    pub fn lookups(&self) -> usize {
+    pub(crate) fn lookups(&self) -> usize {
         self.lookups.load(Ordering::Relaxed)
     }
 

@@ -1,10 +1,10 @@
 //! Helpers for the unit tests.
 #![allow(clippy::disallowed_methods)]
 
-pub mod fake_machine;
+pub(crate) mod fake_machine;
 mod layers;
 mod project;
-pub mod tree;
+pub(crate) mod tree;
 
 use bstr::BString;
 
@@ -15,9 +15,9 @@ use crate::fast::speedups::Speedups;
 use crate::machine::Machine;
 use crate::plan::Plan;
 use fake_machine::FakeMachine;
-pub use project::{project_file, project_path};
+pub(crate) use project::{project_file, project_path};
 
-pub fn words(line: &str) -> Vec<BString> {
+pub(crate) fn words(line: &str) -> Vec<BString> {
     shlex::split(line)
         .unwrap()
         .into_iter()
@@ -25,14 +25,18 @@ pub fn words(line: &str) -> Vec<BString> {
         .collect()
 }
 
-pub fn plan(machine: &FakeMachine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Plan> {
+pub(crate) fn plan(
+    machine: &FakeMachine,
+    invoked_as: InvokedAs,
+    typed: &[BString],
+) -> Result<Plan> {
     let backend = Command::parse(machine, invoked_as, typed)?.backend(machine)?;
     let plan = crate::backend::vendor::plan(machine, machine, &*backend)?;
     Speedups::for_plan(machine, &plan).map(|_| plan)
 }
 
 /// A machine with a fixture of `inputs/cuda`.
-pub fn with_cuda(fixture: &str) -> FakeMachine {
+pub(crate) fn with_cuda(fixture: &str) -> FakeMachine {
     let os = if fixture == "windows" {
         Os::Windows
     } else {
@@ -42,7 +46,7 @@ pub fn with_cuda(fixture: &str) -> FakeMachine {
 }
 
 /// What a `hipcc ...` or `hipcxx ...` line leads to: its warnings and command, or its error.
-pub fn outcome(machine: &FakeMachine, line: &str) -> String {
+pub(crate) fn outcome(machine: &FakeMachine, line: &str) -> String {
     let typed = words(line);
     let invoked_as = if typed[0] == "hipcc" {
         InvokedAs::Hipcc
@@ -67,7 +71,7 @@ pub fn outcome(machine: &FakeMachine, line: &str) -> String {
 }
 
 /// Each line is a command, after any manifest lines and ` => `.
-pub fn transcript(base: impl Fn() -> FakeMachine, lines: &str) -> String {
+pub(crate) fn transcript(base: impl Fn() -> FakeMachine, lines: &str) -> String {
     let run = |line: &str| match line.split_once(" => ") {
         Some((extra, line)) => format!("# {extra}\n{}", outcome(&base().and(extra), line)),
         None => outcome(&base(), line),
@@ -82,7 +86,7 @@ pub fn transcript(base: impl Fn() -> FakeMachine, lines: &str) -> String {
 }
 
 /// Seeded, so that a failure repeats.
-pub fn property_config() -> proptest::test_runner::Config {
+pub(crate) fn property_config() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(0x6869_7073);
     proptest::test_runner::Config {
         cases: 1000,

@@ -1,10 +1,10 @@
 //! The project's own files.
 
-pub fn project_path(relative: &str) -> String {
+pub(crate) fn project_path(relative: &str) -> String {
     format!("{}/../{relative}", env!("CARGO_MANIFEST_DIR"))
 }
 
-pub fn project_file(relative: &str) -> String {
+pub(crate) fn project_file(relative: &str) -> String {
     std::fs::read_to_string(project_path(relative))
         .unwrap_or_else(|error| panic!("{relative}: {error}"))
 }

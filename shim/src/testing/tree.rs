@@ -2,7 +2,7 @@
 //!
 //! The lit runner includes this file too, so it uses nothing else from the crate.
 
-pub enum Node {
+pub(crate) enum Node {
     Dir,
     File(Vec<u8>),
     Program,
@@ -10,7 +10,7 @@ pub enum Node {
 }
 
 #[derive(Default)]
-pub struct Tree {
+pub(crate) struct Tree {
     /// Paths use `/` on both platforms.
     pub nodes: Vec<(String, Node)>,
     pub variables: Vec<(String, String)>,
@@ -23,7 +23,7 @@ const HOST_LIMITS: &str =
     r"#if __GNUC__ > 14\n#if (__clang_major__ >= 20)\n#if _MSC_VER < 1910 || _MSC_VER >= 1950";
 
 impl Tree {
-    pub fn parse(manifest: &str) -> Self {
+    pub(crate) fn parse(manifest: &str) -> Self {
         let mut tree = Self::default();
         let mut root = "";
         for line in manifest
@@ -112,7 +112,7 @@ impl Tree {
 }
 
 /// The start of a bitcode file, as LLVM writes it: char6 where the producer's name allows.
-pub fn bitcode_header(producer: &str) -> Vec<u8> {
+pub(crate) fn bitcode_header(producer: &str) -> Vec<u8> {
     const CHAR6: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
     // Values with their widths: enter block 13, pad, give its length, and define the abbreviation.
     let mut fields = vec![
@@ -143,7 +143,7 @@ pub fn bitcode_header(producer: &str) -> Vec<u8> {
 }
 
 /// Each field is a value and its width.
-pub fn bitcode_of(fields: &[(usize, usize)]) -> Vec<u8> {
+pub(crate) fn bitcode_of(fields: &[(usize, usize)]) -> Vec<u8> {
     let bits: Vec<u8> = fields
         .iter()
         .flat_map(|&(value, width)| (0..width).map(move |it| (value >> it & 1) as u8))

@@ -1,8 +1,8 @@
 //! What `hipshim` does besides compiling, with all that only those commands need.
 
-pub mod compdb;
-pub mod doctor;
-pub mod env;
-pub mod inspect;
-pub mod overlay;
-pub mod toolchain;
+pub(crate) mod compdb;
+pub(crate) mod doctor;
+pub(crate) mod env;
+pub(crate) mod inspect;
+pub(crate) mod overlay;
+pub(crate) mod toolchain;

@@ -14,7 +14,7 @@ use crate::clang::capabilities::Capabilities;
 use crate::clang::summary::Optimization;
 use crate::machine::{Machine, Probe, vars};
 
-pub fn options(invoked_as: InvokedAs) -> String {
+pub(super) fn options(invoked_as: InvokedAs) -> String {
     let own = match invoked_as {
         InvokedAs::Hipcc => include_str!("help_hipcc.txt"),
         InvokedAs::Hipcxx | InvokedAs::Clang => "",
@@ -22,7 +22,7 @@ pub fn options(invoked_as: InvokedAs) -> String {
     format!("{own}{}", include_str!("help_shared.txt"))
 }
 
-pub fn compile_flags(amd: &Amd, probe: &dyn Probe) -> BString {
+pub(super) fn compile_flags(amd: &Amd, probe: &dyn Probe) -> BString {
     let (machine, call, install) = amd.unpack();
     let mut flags = String::new();
     if let Ok(clang) = &install.clang {
@@ -36,7 +36,7 @@ pub fn compile_flags(amd: &Amd, probe: &dyn Probe) -> BString {
     (flags + default_level(call)).into()
 }
 
-pub fn link_flags(amd: &Amd, probe: &dyn Probe) -> Result<BString> {
+pub(super) fn link_flags(amd: &Amd, probe: &dyn Probe) -> Result<BString> {
     let (machine, call, install) = amd.unpack();
     let mut flags = BString::from(format!("--driver-mode=g++{}", default_level(call)));
     if install.request.library.is_some() || install.request.hip.is_some() {
@@ -67,7 +67,7 @@ fn target_flags(amd: &Amd, probe: &dyn Probe) -> String {
     targets.map(|it| format!(" {}", it.flag())).collect()
 }
 
-pub fn paths(machine: &dyn Machine, install: &Install) -> Vec<(&'static str, Result<Path>)> {
+pub(super) fn paths(machine: &dyn Machine, install: &Install) -> Vec<(&'static str, Result<Path>)> {
     let root = install.root().map(|root| root.path.clone());
     let rocclr_home = machine
         .settings()

@@ -22,7 +22,7 @@ const SHAPE_OUTPUT: &[Name] = &[
 ];
 
 /// The new driver's `-E` runs the device passes too, and throws their text away.
-pub fn spare_device_passes(context: &Context, cache: &Cache) -> Option<Change> {
+pub(super) fn spare_device_passes(context: &Context, cache: &Cache) -> Option<Change> {
     let call = context.call;
     let are_wasted = call.builds_host() && call.builds_device() && context.uses_new_driver();
     let why = "the cache gets the device passes in a digest";
@@ -30,7 +30,7 @@ pub fn spare_device_passes(context: &Context, cache: &Cache) -> Option<Change> {
     (are_wasted && !cache.is_launcher()).then(|| edit.by("compiler cache"))
 }
 
-pub fn of(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
+pub(super) fn of(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
     let call = context.call;
     let is_left_out = |arg: &Arg| chooses_output(arg) || arg.is_any(SHAPE_OUTPUT);
     let run = |added: &[&str]| Edited::variant(&call.args, changes, is_left_out, added);

@@ -12,7 +12,7 @@ use crate::base::Result;
 use crate::clang::config::Config;
 use crate::machine::{Machine, Sourced};
 
-pub fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation, Install)> {
+pub(crate) fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Invocation, Install)> {
     let mut install = Install::detect(machine, request::read(machine, &call)?)?;
     let Ok(clang) = &mut install.clang else {
         return Ok((call, install));

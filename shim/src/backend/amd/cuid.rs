@@ -26,7 +26,7 @@ const PREFIX_MAPS: &[Name] = &[
 
 /// `None` unless the command maps a prefix and leaves the id to clang. One `-cuid` holds for all
 /// sources, so a command with several gets none.
-pub fn for_mapped_source(machine: &dyn Machine, call: &Invocation) -> Option<u128> {
+pub(super) fn for_mapped_source(machine: &dyn Machine, call: &Invocation) -> Option<u128> {
     let args = call.seen();
     if !args.has_any(PREFIX_MAPS) || args.has_any(&[opt::cuid_EQ, opt::fuse_cuid_EQ]) {
         return None;

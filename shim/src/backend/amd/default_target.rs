@@ -20,7 +20,7 @@ const WRITE_NO_OBJECT: &[Name] = &[
     opt::S,
 ];
 
-pub fn warning(context: &Context) -> Option<KernelWarning> {
+pub(super) fn warning(context: &Context) -> Option<KernelWarning> {
     let call = context.call;
     let selection = context.targets.filter(|it| it.is_clang_default())?;
     let writes_code = call.builds_device()
@@ -45,7 +45,7 @@ pub fn warning(context: &Context) -> Option<KernelWarning> {
 }
 
 /// The files that a compile or a link writes.
-pub fn output_names(context: &Context) -> Vec<BString> {
+pub(super) fn output_names(context: &Context) -> Vec<BString> {
     let (machine, call) = (context.machine, context.call);
     let object = |source| with_extension(machine, &machine.path(source).name(), ".o");
     match call.seen().value(opt::o) {

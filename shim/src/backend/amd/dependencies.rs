@@ -41,7 +41,7 @@ const SHAPE_PREPROCESSED_TEXT: &[Name] = &[
 ];
 
 /// What `-M` and its relatives ask for.
-pub struct Request<'a> {
+pub(super) struct Request<'a> {
     call: &'a Invocation,
     pub lists_system_headers: bool,
     /// `-MF`, or the file in `-Wp,-MD,file`.
@@ -50,7 +50,7 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     /// `None` unless the command writes dependencies.
-    pub fn of(call: &'a Invocation) -> Option<Self> {
+    pub(super) fn of(call: &'a Invocation) -> Option<Self> {
         let args = call.seen();
         if !call.compiles() || args.has_any(&[opt::_HASH_HASH_HASH, opt::fdriver_only]) {
             return None;
@@ -73,13 +73,13 @@ impl<'a> Request<'a> {
         })
     }
 
-    pub fn has_device_passes(&self) -> bool {
+    pub(super) fn has_device_passes(&self) -> bool {
         self.call.any(|it| it == Language::Hip) && self.call.summary.side != Some(Side::Host)
     }
 
     /// Whether the passes of the main run can print their rules. A launcher may answer from its
     /// cache, a static library may take several runs, and passes that run at once would mix their output.
-    pub fn fits_main_run(&self, machine: &dyn Machine, has_parallel_passes: bool) -> bool {
+    pub(super) fn fits_main_run(&self, machine: &dyn Machine, has_parallel_passes: bool) -> bool {
         self.call.phase() >= Phase::Compile
             && machine.settings().launcher.is_none()
             && !self.call.stdout_is_product()
@@ -87,7 +87,7 @@ impl<'a> Request<'a> {
             && !has_parallel_passes
     }
 
-    pub fn with(&self, machine: &dyn Machine, listing: Option<Listing>) -> Dependencies {
+    pub(super) fn with(&self, machine: &dyn Machine, listing: Option<Listing>) -> Dependencies {
         Dependencies {
             listing,
             outputs: self.outputs(machine),
@@ -134,7 +134,7 @@ impl<'a> Request<'a> {
 
 /// The words of a hipcc command that only prints the rules of this one's device passes. `None` where
 /// a source can be read only once.
-pub fn listing_words(
+pub(super) fn listing_words(
     machine: &dyn Machine,
     call: &Invocation,
     lists_system_headers: bool,
@@ -173,13 +173,13 @@ pub fn listing_words(
     Some(words)
 }
 
-pub fn chooses_output(arg: &Arg) -> bool {
+pub(super) fn chooses_output(arg: &Arg) -> bool {
     arg.is_any(CHOOSE_OUTPUT)
         || arg.is_any(SHAPE_PREPROCESSED_TEXT)
         || for_preprocessor(arg).is_some()
 }
 
-pub fn hip_sources(call: &Invocation) -> impl Iterator<Item = &BStr> {
+pub(super) fn hip_sources(call: &Invocation) -> impl Iterator<Item = &BStr> {
     call.files_in(Language::Hip).map(|(_, file)| file)
 }
 
@@ -196,7 +196,7 @@ fn for_preprocessor(arg: &Arg) -> Option<(bool, Option<&BStr>)> {
     Some((lists_system_headers, file.map(BStr::new)))
 }
 
-pub fn with_extension(machine: &dyn Machine, file: &[u8], extension: &str) -> BString {
+pub(super) fn with_extension(machine: &dyn Machine, file: &[u8], extension: &str) -> BString {
     let is_in_name = |dot: &usize| {
         !file[*dot..]
             .iter()

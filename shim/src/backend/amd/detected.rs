@@ -4,4 +4,4 @@ use super::install::Install;
 use super::invocation::Invocation;
 use crate::backend::detected::Detected;
 
-pub type Amd<'a> = Detected<'a, Invocation, Install>;
+pub(crate) type Amd<'a> = Detected<'a, Invocation, Install>;

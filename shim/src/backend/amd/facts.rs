@@ -20,7 +20,7 @@ use crate::plan::Listing;
 const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";
 
 /// What planning may know beyond the command, the settings and the install.
-pub struct ProbedFacts {
+pub(crate) struct ProbedFacts {
     pub default_targets: Defaults,
     /// Present when the command generates device code.
     pub targets: Option<Selection>,
@@ -40,7 +40,7 @@ pub struct ProbedFacts {
 }
 
 impl ProbedFacts {
-    pub fn gather(amd: &Amd, probe: &dyn Probe) -> Result<Self> {
+    pub(super) fn gather(amd: &Amd, probe: &dyn Probe) -> Result<Self> {
         let (machine, call, _) = amd.unpack();
         let clang = required_clang(amd)?;
         if let Some(error) = &call.config_error {

@@ -13,7 +13,11 @@ use crate::cmdline::Query;
 use crate::machine::{Machine, pattern};
 
 /// The release of the newest GCC in the places where clang looks for this command.
-pub fn newest_release(machine: &dyn Machine, call: &Invocation, clang: &Clang) -> Option<u32> {
+pub(super) fn newest_release(
+    machine: &dyn Machine,
+    call: &Invocation,
+    clang: &Clang,
+) -> Option<u32> {
     let named = |name| call.seen().nonempty_value(name).map(|it| machine.path(it));
     let release = |install: &Path| text::leading_number(&install.name());
     if let Some(install) = named(opt::gcc_install_dir_EQ) {
@@ -25,7 +29,7 @@ pub fn newest_release(machine: &dyn Machine, call: &Invocation, clang: &Clang) -
 }
 
 /// Where clang looks for GCC, in its order. `root` stands for `/`, unless the command has `--sysroot`.
-pub fn gcc_prefixes(
+pub(crate) fn gcc_prefixes(
     machine: &dyn Machine,
     call: &Invocation,
     clang: Option<&Clang>,
@@ -52,7 +56,7 @@ pub fn gcc_prefixes(
 }
 
 /// The newest first.
-pub fn gcc_installs(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
+pub(crate) fn gcc_installs(machine: &dyn Machine, prefix: &Path) -> Vec<Path> {
     let mut installs = Vec::new();
     for base in [prefix.join("lib/gcc"), prefix.join("lib64/gcc")] {
         for triple in machine.list(&base) {

@@ -25,7 +25,7 @@ use crate::machine::origin::Source;
 
 /// An input file, in the language that it will be compiled as.
 #[derive(Clone, Copy, Debug)]
-pub struct Input {
+pub(crate) struct Input {
     /// Its place in [`Invocation::args`].
     pub index: usize,
     pub language: Language,
@@ -34,7 +34,7 @@ pub struct Input {
 
 /// Who decided an input's language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LanguageChoice {
+pub(crate) enum LanguageChoice {
     /// The user, with `-x`.
     User,
     /// Clang, by the file's name.
@@ -44,7 +44,7 @@ pub enum LanguageChoice {
 }
 
 /// A parsed command for clang.
-pub struct Invocation {
+pub(crate) struct Invocation {
     pub invoked_as: InvokedAs,
     /// The command line, then the append variables that apply to it.
     pub args: Vec<Arg>,
@@ -64,7 +64,11 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn read(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
+    pub(super) fn read(
+        machine: &dyn Machine,
+        invoked_as: InvokedAs,
+        typed: &[BString],
+    ) -> Result<Self> {
         if invoked_as != InvokedAs::Hipcc && typed.first().is_some_and(|it| it.starts_with(b"-cc1"))
         {
             return Ok(Self::for_compiler_proper(invoked_as, typed));
@@ -142,7 +146,7 @@ impl Invocation {
     }
 
     /// Puts options for the linker, and files for it, in the place of some arguments.
-    pub fn replace_linker_arguments(&mut self, mut by_index: HashMap<usize, Vec<Arg>>) {
+    pub(super) fn replace_linker_arguments(&mut self, mut by_index: HashMap<usize, Vec<Arg>>) {
         let mut old_inputs = std::mem::take(&mut self.inputs).into_iter().peekable();
         for (old_index, arg) in std::mem::take(&mut self.args).into_iter().enumerate() {
             let mut known = old_inputs.next_if(|input| input.index == old_index);
@@ -163,7 +167,7 @@ impl Invocation {
         }
     }
 
-    pub fn configure(&mut self, config: Result<Config>) {
+    pub(super) fn configure(&mut self, config: Result<Config>) {
         match config {
             Ok(config) => self.config = config,
             Err(error) => self.config_error = Some(error),
@@ -180,12 +184,12 @@ impl Invocation {
         }
     }
 
-    pub fn is_configured(&self) -> bool {
+    pub(super) fn is_configured(&self) -> bool {
         self.config.seen.is_some()
     }
 
     /// The arguments that clang acts on, apart from our edits. Decisions are made from these.
-    pub fn seen(&self) -> &[Arg] {
+    pub(crate) fn seen(&self) -> &[Arg] {
         self.config.seen.as_deref().unwrap_or(&self.args)
     }
 
@@ -222,7 +226,7 @@ impl Invocation {
     }
 
     /// A flag that chooses the install. A default config file's rank below the variables, and do not count.
-    pub fn install_flag(&self, name: Name) -> Option<&Arg> {
+    pub(super) fn install_flag(&self, name: Name) -> Option<&Arg> {
         let is_default = |arg: &Arg| {
             matches!(
                 arg.source(),
@@ -236,56 +240,56 @@ impl Invocation {
         self.unapplied.install_flag(name, in_command)
     }
 
-    pub fn is_hipcc(&self) -> bool {
+    pub(super) fn is_hipcc(&self) -> bool {
         self.invoked_as == InvokedAs::Hipcc
     }
 
-    pub fn phase(&self) -> Phase {
+    pub(super) fn phase(&self) -> Phase {
         self.summary.phase
     }
 
     /// The arguments with their indices, which edits refer to.
-    pub fn indexed(&self) -> impl Iterator<Item = (usize, &Arg)> {
+    pub(super) fn indexed(&self) -> impl Iterator<Item = (usize, &Arg)> {
         self.args.iter().enumerate()
     }
 
-    pub fn file(&self, input: &Input) -> &BStr {
+    pub(super) fn file(&self, input: &Input) -> &BStr {
         self.args[input.index].text()
     }
 
     /// The inputs of one language, with their places among the arguments.
-    pub fn files_in(&self, language: Language) -> impl Iterator<Item = (usize, &BStr)> {
+    pub(crate) fn files_in(&self, language: Language) -> impl Iterator<Item = (usize, &BStr)> {
         let inputs = self.inputs.iter().filter(move |it| it.language == language);
         inputs.map(|input| (input.index, self.file(input)))
     }
 
     /// Whether clang will process an input of such a language.
-    pub fn any(&self, test: impl Fn(Language) -> bool) -> bool {
+    pub(super) fn any(&self, test: impl Fn(Language) -> bool) -> bool {
         self.phase() != Phase::Query && self.inputs.iter().any(|input| test(input.language))
     }
 
-    pub fn only(&self, test: impl Fn(Language) -> bool) -> bool {
+    pub(super) fn only(&self, test: impl Fn(Language) -> bool) -> bool {
         self.inputs.iter().all(|input| test(input.language))
     }
 
     /// Whether a compiler proper runs, as opposed to an assembler or a linker.
-    pub fn compiles(&self) -> bool {
+    pub(super) fn compiles(&self) -> bool {
         self.any(|language| !matches!(language, Language::Linked | Language::Assembly))
     }
 
-    pub fn compiles_hip(&self) -> bool {
+    pub(super) fn compiles_hip(&self) -> bool {
         self.any(Language::is_hip)
     }
 
     /// Whether clang offloads in a way that is not HIP's, but takes the same options.
-    pub fn offloads_otherwise(&self) -> bool {
+    pub(super) fn offloads_otherwise(&self) -> bool {
         self.summary.offloads_otherwise
             || self.offloads_openmp_by_target()
             || self.any(|language| language == Language::Cuda)
     }
 
     /// Whether that is for an AMD GPU, and so needs the install's device libraries.
-    pub fn offloads_otherwise_to_amd(&self) -> bool {
+    pub(super) fn offloads_otherwise_to_amd(&self) -> bool {
         let is_amds = |arg: &Arg| !arg.value().starts_with(b"sm_");
         let by_target =
             self.offloads_openmp_by_target() && self.seen().all(opt::offload_arch_EQ).any(is_amds);
@@ -299,21 +303,21 @@ impl Invocation {
     }
 
     /// hipcc lists dependencies from the host pass alone, to get one plain make rule.
-    pub fn implies_host_only(&self) -> bool {
+    pub(super) fn implies_host_only(&self) -> bool {
         self.is_hipcc() && self.phase() == Phase::Dependencies && self.summary.side.is_none()
     }
 
-    pub fn builds_host(&self) -> bool {
+    pub(super) fn builds_host(&self) -> bool {
         self.summary.side != Some(Side::Device) || !self.compiles_hip()
     }
 
     /// Whether a HIP source gets a device pass.
-    pub fn builds_device(&self) -> bool {
+    pub(super) fn builds_device(&self) -> bool {
         self.compiles_hip() && self.summary.side != Some(Side::Host) && !self.implies_host_only()
     }
 
     /// Whether clang is told to treat this as a HIP link, by the user or by us.
-    pub fn is_hip_link(&self) -> bool {
+    pub(super) fn is_hip_link(&self) -> bool {
         let has_use_for_it = !self.summary.is_partial_link || self.summary.is_relocatable;
         let by_default = self.is_hipcc() && has_use_for_it && !self.rules_out_hip_link();
         let is_asked_for = self.summary.asks_for_hip_link || self.summary.offloads_algorithms;
@@ -323,24 +327,24 @@ impl Invocation {
 
     /// Clang refuses a link that is for OpenMP's offloading too. And the new driver's wrapper would
     /// answer a question in the linker's place.
-    pub fn rules_out_hip_link(&self) -> bool {
+    pub(super) fn rules_out_hip_link(&self) -> bool {
         let is_openmp_link = self.summary.has_openmp && self.seen().has(opt::offload_targets_EQ);
         is_openmp_link || self.args.iter().any(asks_linker)
     }
 
     /// Whether the link generates device code from relocatable objects.
-    pub fn links_device_code(&self) -> bool {
+    pub(super) fn links_device_code(&self) -> bool {
         self.is_hip_link() && self.summary.is_relocatable
     }
 
     /// Whether clang runs its new offload driver, by the user's choice or by its own.
-    pub fn uses_new_driver(&self, clang: &Capabilities) -> bool {
+    pub(super) fn uses_new_driver(&self, clang: &Capabilities) -> bool {
         let of_inputs = || self.link_inputs.leading().next().map(|it| it.driver);
         let driver = self.chosen_driver().or_else(of_inputs);
         !clang.has_old_driver || driver.map_or(clang.defaults_to_new_driver, |it| it == Driver::New)
     }
 
-    pub fn chosen_driver(&self) -> Option<Driver> {
+    pub(super) fn chosen_driver(&self) -> Option<Driver> {
         let is_new = self
             .seen()
             .switch(opt::offload_new_driver, opt::no_offload_new_driver)?;
@@ -348,11 +352,11 @@ impl Invocation {
     }
 
     /// Whether any code is generated for GPU targets.
-    pub fn has_targets(&self) -> bool {
+    pub(super) fn has_targets(&self) -> bool {
         self.builds_device() || self.links_device_code()
     }
 
-    pub fn links_runtime(&self) -> bool {
+    pub(super) fn links_runtime(&self) -> bool {
         let is_hipccs_link = self.is_hipcc() && self.phase() == Phase::Link;
         (is_hipccs_link || self.is_hip_link())
             && self.summary.allows_runtime
@@ -360,18 +364,18 @@ impl Invocation {
     }
 
     /// Whether it links relocatable code into a bundle of device code, with nothing for the host.
-    pub fn is_device_only_link(&self) -> bool {
+    pub(super) fn is_device_only_link(&self) -> bool {
         self.summary.side == Some(Side::Device)
             && self.summary.is_relocatable
             && summary::phase(self.seen()) == Phase::Link
     }
 
-    pub fn wants_device_libraries(&self) -> bool {
+    pub(super) fn wants_device_libraries(&self) -> bool {
         self.builds_device() && self.summary.allows_device_libraries
     }
 
     /// Whether a build system will read clang's standard output.
-    pub fn stdout_is_product(&self) -> bool {
+    pub(super) fn stdout_is_product(&self) -> bool {
         let is_stdout = |file: &BStr| file == "-" || file == "/dev/stdout";
         let prints_output = match self.args.value(opt::o) {
             Some(file) => is_stdout(file),

@@ -2,21 +2,21 @@
 
 mod answers;
 mod cache_digest;
-pub mod configure;
+pub(crate) mod configure;
 mod cuid;
 mod default_target;
 mod dependencies;
 mod detected;
-pub mod device_code;
+pub(crate) mod device_code;
 mod facts;
-pub mod gpu;
-pub mod host_library;
-pub mod install;
-pub mod invocation;
-pub mod link_inputs;
+pub(crate) mod gpu;
+pub(crate) mod host_library;
+pub(crate) mod install;
+pub(crate) mod invocation;
+pub(super) mod link_inputs;
 mod nvcc_spellings;
-pub mod options;
-pub mod rules;
+pub(crate) mod options;
+pub(crate) mod rules;
 mod split_values;
 mod static_library;
 #[cfg(test)]
@@ -38,14 +38,14 @@ use crate::cmdline::Arg;
 use crate::cmdline::edit::Edited;
 use crate::machine::{Machine, Probe, Sourced, vars};
 use crate::plan::{Listing, Plan, Steps, Targets};
-pub use detected::Amd;
+pub(crate) use detected::Amd;
 use device_code::DeviceCode;
 use facts::ProbedFacts;
 use install::Install;
 use invocation::Invocation;
 use rules::Context;
 
-pub static PLATFORM: Platform = Platform {
+pub(crate) static PLATFORM: Platform = Platform {
     name: "amd",
     compiler: "clang",
     runtime: "rocclr",
@@ -100,7 +100,7 @@ impl Backend for Amd<'_> {
 }
 
 impl<'a> Amd<'a> {
-    pub fn parse(
+    pub(crate) fn parse(
         machine: &dyn Machine,
         invoked_as: InvokedAs,
         typed: &[BString],
@@ -109,13 +109,13 @@ impl<'a> Amd<'a> {
     }
 
     /// The call gains what the compiler's own configuration, and its inputs, add to it.
-    pub fn detect(machine: &'a dyn Machine, call: Invocation) -> Result<Self> {
+    pub(crate) fn detect(machine: &'a dyn Machine, call: Invocation) -> Result<Self> {
         let (mut call, install) = configure::detect(machine, call)?;
         link_inputs::adopt::adopt(machine, &mut call, &install)?;
         Ok(Self::new(machine, call, install))
     }
 
-    pub fn with_parts(
+    pub(crate) fn with_parts(
         machine: &'a dyn Machine,
         call: Invocation,
         request: Request,

@@ -134,14 +134,14 @@ enum Treatment {
 
 /// What became of the options of one command.
 #[derive(Default)]
-pub struct Translations {
+pub(crate) struct Translations {
     /// One sentence for each.
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
 }
 
 /// The option that a word starts, if it is one of nvcc's.
-pub fn find(word: &[u8]) -> Option<Row> {
+pub(super) fn find(word: &[u8]) -> Option<Row> {
     let row = |table, name, shape| Some(Row::alias(look_up(table, name)?.0, shape, NVCC_OPTION));
     match word.split_once_str("=") {
         // Alone, it is clang's option for the linker.
@@ -155,7 +155,7 @@ pub fn find(word: &[u8]) -> Option<Row> {
 }
 
 /// Joins nvcc's `-t 4`, which only its value tells from clang's `-t`.
-pub fn join_thread_count(words: &mut Vec<Word>) {
+pub(super) fn join_thread_count(words: &mut Vec<Word>) {
     words.dedup_by(|word, before| {
         let is_count = before.text == "-t" && is_number(&word.text);
         if is_count {
@@ -171,12 +171,12 @@ fn is_number(word: &[u8]) -> bool {
 }
 
 impl Translations {
-    pub fn are_needed_by(args: &[Arg]) -> bool {
+    pub(super) fn are_needed_by(args: &[Arg]) -> bool {
         args.iter().any(|arg| arg.is(NVCC_OPTION))
     }
 
     /// The words of the arguments, with clang's in the place of nvcc's.
-    pub fn apply(&mut self, args: Vec<Arg>) -> Result<Vec<Word>> {
+    pub(super) fn apply(&mut self, args: Vec<Arg>) -> Result<Vec<Word>> {
         let mut words = Vec::new();
         for arg in args {
             let Meaning::Option {

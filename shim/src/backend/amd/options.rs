@@ -7,7 +7,7 @@ use crate::clang::table::ClangTable;
 use crate::cmdline::table::{Row, Table};
 
 /// One program's own options, over clang's.
-pub struct Options(pub InvokedAs);
+pub(crate) struct Options(pub InvokedAs);
 
 impl Table for Options {
     fn find(&self, word: &[u8]) -> Option<Row> {

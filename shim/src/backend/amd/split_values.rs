@@ -9,7 +9,7 @@ use crate::cmdline::arg::Word;
 use crate::cmdline::table::{Shape, Table};
 
 /// Turns `-Xarch_device -mllvm -Xarch_device X` into `-Xarch_device -mllvm=X`.
-pub fn join(words: Vec<Word>) -> Vec<Word> {
+pub(super) fn join(words: Vec<Word>) -> Vec<Word> {
     let mut joined: Vec<Word> = Vec::with_capacity(words.len());
     for word in words {
         if let [.., scope, option, next_scope] = joined.as_mut_slice()

@@ -36,7 +36,7 @@ struct Part {
     action: &'static [&'static str],
 }
 
-pub fn is_divided(context: &Context) -> bool {
+pub(super) fn is_divided(context: &Context) -> bool {
     let call = context.call;
     let has_device_code = call.builds_device() || !call.link_inputs.rdc_objects.is_empty();
     call.phase() == Phase::Link
@@ -48,7 +48,7 @@ pub fn is_divided(context: &Context) -> bool {
 }
 
 /// Gives the runs that come first, and the changes for the one that archives.
-pub fn divide(
+pub(super) fn divide(
     context: &Context,
     mut changes: Vec<Change>,
 ) -> Result<(Vec<Vec<BString>>, Vec<Change>)> {

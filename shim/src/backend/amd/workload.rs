@@ -33,7 +33,7 @@ const NEEDS_THE_DRIVER: &[Name] = &[
     opt::time,
 ];
 
-pub fn of(context: &Context) -> Workload {
+pub(super) fn of(context: &Context) -> Workload {
     let Context {
         machine,
         call,

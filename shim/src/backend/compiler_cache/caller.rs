@@ -15,7 +15,7 @@ const MAX_GENERATIONS: usize = 4;
 const READ_LIMIT: usize = 32 << 20;
 
 /// A running process.
-pub struct Process<'a> {
+pub(super) struct Process<'a> {
     machine: &'a dyn Machine,
     directory: Path,
 }
@@ -27,17 +27,17 @@ impl<'a> Process<'a> {
     }
 
     /// Whether this system shows its processes.
-    pub fn are_visible(machine: &'a dyn Machine) -> bool {
+    pub(super) fn are_visible(machine: &'a dyn Machine) -> bool {
         Self::with_id(machine, b"self").parent().is_some()
     }
 
-    pub fn calling_sccache(machine: &'a dyn Machine) -> Option<Self> {
+    pub(super) fn calling_sccache(machine: &'a dyn Machine) -> Option<Self> {
         Self::ancestors(machine).find(|it| it.is_named("sccache"))
     }
 
     /// Its file may have any name. But it is the nearest ancestor that was not itself started with
     /// ccache turned off, so only that one's program is read.
-    pub fn calling_ccache(machine: &'a dyn Machine) -> Option<Self> {
+    pub(super) fn calling_ccache(machine: &'a dyn Machine) -> Option<Self> {
         let is_turned_off = |it: &Self| it.read("environ").contains_str("CCACHE_DISABLE=1");
         let by_name = Self::ancestors(machine).find(|it| it.is_named("ccache"));
         by_name.or_else(|| {
@@ -52,12 +52,12 @@ impl<'a> Process<'a> {
         std::iter::successors(parent, Self::parent).take(MAX_GENERATIONS)
     }
 
-    pub fn program(&self) -> Option<Path> {
+    pub(super) fn program(&self) -> Option<Path> {
         self.machine.resolve(&self.directory.join("exe"))
     }
 
     /// Its command, from the program on.
-    pub fn words(&self) -> Vec<BString> {
+    pub(super) fn words(&self) -> Vec<BString> {
         self.read("cmdline")
             .split_str("\0")
             .map(BString::from)
@@ -94,7 +94,7 @@ impl<'a> Process<'a> {
 
 /// The words without the `-x` that sccache adds. It takes `k.cpp` for C++ and `k.cu` for CUDA, where
 /// hipcc means HIP.
-pub fn without_sccaches_language<'a>(
+pub(crate) fn without_sccaches_language<'a>(
     machine: &dyn Machine,
     typed: &'a [BString],
 ) -> Cow<'a, [BString]> {

@@ -18,7 +18,7 @@ const SCRIPT_READ_LIMIT: usize = 64 << 10;
 
 /// One ccache.
 #[derive(Default)]
-pub struct Ccache {
+pub(super) struct Ccache {
     /// The weakest source first.
     settings: Vec<Setting>,
     /// Its own command, if it has started us.
@@ -33,7 +33,7 @@ struct Setting {
 
 impl Ccache {
     /// It turns itself off for its compiler, but so do users.
-    pub fn calling(machine: &dyn Machine, probe: &dyn Probe) -> Option<Self> {
+    pub(super) fn calling(machine: &dyn Machine, probe: &dyn Probe) -> Option<Self> {
         if !machine.settings().disables_ccache {
             return None;
         }
@@ -57,7 +57,11 @@ impl Ccache {
     }
 
     /// The launcher, or what a link with the compiler's name leads to.
-    pub fn behind_us(machine: &dyn Machine, probe: &dyn Probe, compiler: &Path) -> Option<Self> {
+    pub(super) fn behind_us(
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        compiler: &Path,
+    ) -> Option<Self> {
         let Some(launcher) = launcher::find(machine).ok()? else {
             let program = machine.resolve(compiler)?;
             return program
@@ -84,18 +88,18 @@ impl Ccache {
         ccache.get("direct_mode").is_some().then_some(ccache)
     }
 
-    pub fn base_dirs(&self, machine: &dyn Machine) -> Vec<Path> {
+    pub(super) fn base_dirs(&self, machine: &dyn Machine) -> Vec<Path> {
         let lists = self.get("base_dir").into_iter();
         let dirs = lists.flat_map(|it| machine.os().split_list(&it.value));
         dirs.map(|dir| machine.path(dir)).collect()
     }
 
-    pub fn hashes_dir(&self) -> bool {
+    pub(super) fn hashes_dir(&self) -> bool {
         self.with("hash_dir", "false").is_none()
     }
 
     /// After a failure under `-E`, ccache runs the user's own command, and keeps nothing.
-    pub fn check_caller(&self, phase: Phase, args: &[Arg]) -> Result<()> {
+    pub(super) fn check_caller(&self, phase: Phase, args: &[Arg]) -> Result<()> {
         if let Some([scope, option]) = self.dropped_option(args) {
             let fix = "write --ccache-skip before each of the two words";
             let message = format!("ccache has dropped or split {scope} {option}");
@@ -120,7 +124,7 @@ impl Ccache {
     }
 
     /// Fails if ccache, as the launcher, would not hash the option that has our digest.
-    pub fn check_launcher(&self, option: &str) -> Result<()> {
+    pub(super) fn check_launcher(&self, option: &str) -> Result<()> {
         let covers_it = |pattern: &[u8]| {
             pattern.strip_suffix(b"*").is_some_and(|it| {
                 option.as_bytes().starts_with(it) || it.starts_with(option.as_bytes())
@@ -155,7 +159,7 @@ impl Ccache {
         }
     }
 
-    pub fn line_marker(&self, machine: &dyn Machine) -> LineMarker {
+    pub(super) fn line_marker(&self, machine: &dyn Machine) -> LineMarker {
         let own_path = machine
             .own_path()
             .map(|it| it.to_word())

@@ -4,7 +4,7 @@
 //! hashes the output of `-E`, which shows only one pass under nvcc and clang's new driver. So it is
 //! given a digest of the whole compile.
 
-pub mod caller;
+pub(super) mod caller;
 mod ccache;
 
 use bstr::BString;
@@ -19,7 +19,7 @@ use caller::Process;
 use ccache::Ccache;
 
 /// The compiler cache that has a part in a command.
-pub struct Cache {
+pub(crate) struct Cache {
     /// Present if it has started us, to learn the preprocessed source. If not, we start it: as
     /// `HIP_CLANG_LAUNCHER`, which may also be no cache at all, or under the compiler's name.
     marker: Option<LineMarker>,
@@ -30,7 +30,7 @@ pub struct Cache {
 
 impl Cache {
     /// For a command that compiles something. Fails where the digest could not keep the cache right.
-    pub fn find(
+    pub(super) fn find(
         machine: &dyn Machine,
         probe: &dyn Probe,
         compiler: &Path,
@@ -72,23 +72,23 @@ impl Cache {
         }))
     }
 
-    pub fn is_launcher(&self) -> bool {
+    pub(super) fn is_launcher(&self) -> bool {
         self.marker.is_none()
     }
 
     /// A cache in front passes its text through us, and ccache keeps no source with `.incbin`.
-    pub fn overlooks_assemblers_files(&self) -> bool {
+    pub(super) fn overlooks_assemblers_files(&self) -> bool {
         self.is_launcher() && self.ccache.is_none()
     }
 
     /// ccache's direct mode does not notice a new header that `__has_include` asks after.
-    pub fn variable(&self) -> Option<(&'static str, BString)> {
+    pub(super) fn variable(&self) -> Option<(&'static str, BString)> {
         self.is_launcher()
             .then(|| (vars::CCACHE_NODIRECT, "1".into()))
     }
 
     /// `output` is the value of `-o`. The rest are the fields of the same names.
-    pub fn digest(
+    pub(super) fn digest(
         &self,
         machine: &dyn Machine,
         output: Option<&[u8]>,

@@ -26,7 +26,7 @@ const WITH_OTHER_FILE: &str = "o output h soname Map R just-symbols exclude-libs
                                in-implib out-implib";
 
 /// A word that the linker gets.
-pub struct LinkerWord {
+pub(super) struct LinkerWord {
     /// The place of its argument in the command.
     pub index: usize,
     pub text: BString,
@@ -35,7 +35,7 @@ pub struct LinkerWord {
 }
 
 /// A place where the link comes upon a file.
-pub struct Mention {
+pub(super) struct Mention {
     pub file: Path,
     /// The words that lead to it.
     pub words: Range<usize>,
@@ -43,7 +43,7 @@ pub struct Mention {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Route {
+pub(super) enum Route {
     /// It is one of the compiler's inputs.
     Input,
     /// It is named by `-l`, or in an option for the linker.
@@ -54,7 +54,7 @@ pub enum Route {
     BehindSharedLibrary,
 }
 
-pub struct LinkLine {
+pub(super) struct LinkLine {
     /// With the linker's own response files written out.
     pub words: Vec<LinkerWord>,
     pub mentions: Vec<Mention>,
@@ -79,7 +79,7 @@ struct Reader<'a> {
 }
 
 /// A compiler's command, as far as it decides what the linker reads.
-pub struct LinkCommand<'a> {
+pub(super) struct LinkCommand<'a> {
     pub args: &'a [Arg],
     /// The places of the inputs that go to the linker as they are.
     pub inputs: HashSet<usize>,
@@ -111,7 +111,7 @@ impl LinkCommand<'_> {
 }
 
 impl LinkLine {
-    pub fn read(machine: &dyn Machine, command: LinkCommand) -> Self {
+    pub(super) fn read(machine: &dyn Machine, command: LinkCommand) -> Self {
         let words = with_response_files_read(machine, command.words());
         let named = (0..words.len()).filter_map(|at| value(&words[at..], "L", "library-path"));
         let mut directories = command.directories;

@@ -4,13 +4,13 @@ use bstr::{BString, ByteSlice};
 
 /// One thing that a script says about the link's inputs.
 #[derive(Debug, PartialEq, Eq)]
-pub enum ScriptItem {
+pub(super) enum ScriptItem {
     /// A file's name, or `-l` and a library's.
     Input(BString),
     SearchDirectory(BString),
 }
 
-pub fn entries(script: &[u8]) -> Vec<ScriptItem> {
+pub(super) fn entries(script: &[u8]) -> Vec<ScriptItem> {
     let mut entries = Vec::new();
     // The word before each parenthesis that is open.
     let mut commands: Vec<&[u8]> = Vec::new();

@@ -15,19 +15,19 @@ const DEFAULT_DIRECTORIES: [&str; 7] = [
 ];
 
 /// The directories that are searched, in their order.
-pub struct LibrarySearch<'a> {
+pub(super) struct LibrarySearch<'a> {
     pub machine: &'a dyn Machine,
     pub directories: Vec<Path>,
 }
 
-pub struct Library {
+pub(super) struct Library {
     /// What the linker takes.
     pub file: Path,
     /// If that is a shared library: the archive of the same name.
     pub passed_over: Option<Path>,
 }
 
-pub fn default_directories(machine: &dyn Machine, system_root: &Path) -> Vec<Path> {
+pub(super) fn default_directories(machine: &dyn Machine, system_root: &Path) -> Vec<Path> {
     let mut directories = machine.settings().library_path.clone();
     if !machine.os().is_windows() {
         directories.extend(DEFAULT_DIRECTORIES.map(|it| system_root.join(it)));
@@ -36,7 +36,7 @@ pub fn default_directories(machine: &dyn Machine, system_root: &Path) -> Vec<Pat
 }
 
 impl LibrarySearch<'_> {
-    pub fn library(&self, name: &[u8], is_static: bool) -> Option<Library> {
+    pub(super) fn library(&self, name: &[u8], is_static: bool) -> Option<Library> {
         let only = |(_, file)| Library {
             file,
             passed_over: None,
@@ -61,7 +61,7 @@ impl LibrarySearch<'_> {
     }
 
     /// The first such file, and the rank of its directory.
-    pub fn find(&self, name: &[u8]) -> Option<(usize, Path)> {
+    pub(super) fn find(&self, name: &[u8]) -> Option<(usize, Path)> {
         let files = self
             .directories
             .iter()

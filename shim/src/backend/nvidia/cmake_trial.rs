@@ -15,7 +15,7 @@ const TRIAL_SOURCE: &str = "CMakeHIPCompilerId.hip";
 
 /// The command with which CMake is to link, if this is its trial. It would take the host's compiler,
 /// which adds no rpath and links no device code. With MSVC it takes the linker, whatever we say.
-pub fn linker(machine: &dyn Machine, call: &Invocation) -> Option<CmakeLinker> {
+pub(super) fn linker(machine: &dyn Machine, call: &Invocation) -> Option<CmakeLinker> {
     let is_trial = call.files().any(|it| it == TRIAL_SOURCE);
     if !is_trial || !call.links_host() || !call.args.has(opt::v) || machine.os().is_windows() {
         return None;

@@ -9,7 +9,7 @@ use crate::base::quoting::quote_posix;
 use crate::base::{Diagnostic, Os, Result, text};
 
 /// `-Xcompiler=` with words for the host's compiler. Any byte can pass this way.
-pub fn for_host<Word: AsRef<[u8]>>(words: impl IntoIterator<Item = Word>) -> BString {
+pub(super) fn for_host<Word: AsRef<[u8]>>(words: impl IntoIterator<Item = Word>) -> BString {
     // nvcc takes one level of backslashes away, and quotes nothing.
     let escape = |word: Word| with_backslashes(&quote_posix(word.as_ref()), br#"\,""#);
     let escaped: Vec<BString> = words.into_iter().map(escape).collect();
@@ -17,7 +17,7 @@ pub fn for_host<Word: AsRef<[u8]>>(words: impl IntoIterator<Item = Word>) -> BSt
 }
 
 /// The value of a `-D`.
-pub fn definition(os: Os, value: &[u8]) -> BString {
+pub(super) fn definition(os: Os, value: &[u8]) -> BString {
     // nvcc puts it between double quotes, and escapes only those inside it.
     let for_shell = match os {
         Os::Linux => with_backslashes(value, br"\$`"),
@@ -34,7 +34,7 @@ pub fn definition(os: Os, value: &[u8]) -> BString {
 }
 
 /// `-Xlinker=` or `-Xnvlink=` with its words.
-pub fn list_option(os: Os, option: &str, words: &[impl AsRef<[u8]>]) -> Result<BString> {
+pub(super) fn list_option(os: Os, option: &str, words: &[impl AsRef<[u8]>]) -> Result<BString> {
     let escaped = words.iter().map(|word| for_linker(os, word.as_ref()));
     let escaped: Vec<BString> = escaped.collect::<Result<_>>()?;
     Ok(text::joined(option, bstr::join(",", escaped)))
@@ -54,7 +54,7 @@ fn for_linker(os: Os, word: &[u8]) -> Result<BString> {
 }
 
 /// The value of `-I`, `-L`, `-isystem` or `-include`.
-pub fn listed_path(os: Os, path: &[u8]) -> Result<BString> {
+pub(super) fn listed_path(os: Os, path: &[u8]) -> Result<BString> {
     require_none_of(os, path, b"\"`")?;
     Ok(if path.contains(&b',') {
         in_quotes(path)
@@ -64,7 +64,7 @@ pub fn listed_path(os: Os, path: &[u8]) -> Result<BString> {
 }
 
 /// Refuses an input or output whose name nvcc's shell would change.
-pub fn check_file_name(os: Os, name: &[u8]) -> Result<()> {
+pub(super) fn check_file_name(os: Os, name: &[u8]) -> Result<()> {
     require_none_of(os, name, b"$`")
 }
 

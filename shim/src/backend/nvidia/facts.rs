@@ -15,7 +15,7 @@ use crate::machine::Probe;
 const DIGEST_OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";
 
 /// What planning may know beyond the command, the settings and the install.
-pub struct ProbedFacts {
+pub(super) struct ProbedFacts {
     pub rdc_objects: Vec<RdcObject>,
     pub targets: Targets,
     /// Only where a HIP source is compiled.
@@ -24,7 +24,7 @@ pub struct ProbedFacts {
 }
 
 impl ProbedFacts {
-    pub fn gather(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Self> {
+    pub(super) fn gather(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Self> {
         let (machine, call, install) = nvidia.unpack();
         let nvcc = &install.cuda()?.nvcc;
         let rdc_objects = link_inputs::read(nvidia);

@@ -16,9 +16,9 @@ const DEVICE_FILES: [&str; 3] = ["dev/nvidiactl", "dev/dxg", "dev/nvmap"];
 const NVCCS_QUERY: &str = "bin/__nvcc_device_query";
 
 /// A compute capability: 90 for `sm_90`.
-pub type Capability = u32;
+pub(super) type Capability = u32;
 
-pub fn has_driver(machine: &dyn Machine) -> bool {
+pub(super) fn has_driver(machine: &dyn Machine) -> bool {
     let root = machine.settings().system_root(machine.os());
     DEVICE_FILES.iter().any(|it| machine.exists(&root.join(it)))
 }
@@ -46,13 +46,17 @@ fn capabilities_in(answer: Option<Answer>) -> Vec<Capability> {
 }
 
 /// As `sm_90`, each once, whether or not a variable hides them.
-pub fn names(machine: &dyn Machine, probe: &dyn Probe, cuda: Option<&Toolkit>) -> Vec<String> {
+pub(crate) fn names(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    cuda: Option<&Toolkit>,
+) -> Vec<String> {
     let kinds = BTreeSet::from_iter(listed(machine, probe, cuda));
     kinds.iter().map(|it| format!("sm_{it}")).collect()
 }
 
 /// Fails if no GPU can be seen. CUDA numbers them in its own order, so all count if any does.
-pub fn visible(
+pub(super) fn visible(
     machine: &dyn Machine,
     probe: &dyn Probe,
     cuda: &Toolkit,
@@ -80,7 +84,7 @@ fn shows_any(list: &[u8], count: usize) -> bool {
 }
 
 /// Machine code for each GPU, or PTX for one that is newer than the toolkit. Fails for an older one.
-pub fn targets_for(
+pub(super) fn targets_for(
     gpus: &BTreeSet<Capability>,
     probe: &dyn Probe,
     cuda: &Toolkit,
@@ -99,7 +103,11 @@ pub fn targets_for(
 }
 
 /// What `native` stands for.
-pub fn native(machine: &dyn Machine, probe: &dyn Probe, cuda: &Toolkit) -> Result<Vec<String>> {
+pub(crate) fn native(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    cuda: &Toolkit,
+) -> Result<Vec<String>> {
     let gpus = visible(machine, probe, cuda)?;
     targets_for(&gpus, probe, cuda).into_iter().collect()
 }

@@ -24,12 +24,12 @@ const FIRST_SURE_OF_CUDA_12: (u32, u32) = (5, 7);
 const NEWER_HEADERS: &str = "newer headers are in AMD's package hip-runtime-nvidia, and in \
                              projects/hip and projects/hipother of github.com/ROCm/rocm-systems";
 
-pub fn has_nvidia_part(machine: &dyn Machine, hip: &Hip) -> bool {
+pub(crate) fn has_nvidia_part(machine: &dyn Machine, hip: &Hip) -> bool {
     machine.is_file(&hip.include_dir().join(NVIDIA_HEADER))
 }
 
 /// Fails unless the chosen HIP has NVIDIA's part.
-pub fn require_nvidia_part(machine: &dyn Machine, install: &Install) -> Result<()> {
+pub(crate) fn require_nvidia_part(machine: &dyn Machine, install: &Install) -> Result<()> {
     let hip = install.hip()?;
     if has_nvidia_part(machine, hip) {
         return Ok(());
@@ -44,7 +44,7 @@ pub fn require_nvidia_part(machine: &dyn Machine, install: &Install) -> Result<(
 }
 
 /// Fails when the headers were written before the toolkit's release.
-pub fn require_new_enough(machine: &dyn Machine, install: &Install) -> Result<()> {
+pub(crate) fn require_new_enough(machine: &dyn Machine, install: &Install) -> Result<()> {
     let (hip, cuda) = (install.hip()?, install.cuda()?);
     if knows(machine, hip, cuda) {
         return Ok(());

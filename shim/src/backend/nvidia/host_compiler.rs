@@ -30,7 +30,7 @@ enum Family {
 }
 
 /// The host's compiler, as far as it can be known without running it.
-pub struct HostCompiler {
+pub(crate) struct HostCompiler {
     pub program: Sourced,
     family: Family,
     /// The major version, or `_MSC_VER`.
@@ -38,7 +38,7 @@ pub struct HostCompiler {
 }
 
 impl HostCompiler {
-    pub fn find(machine: &dyn Machine, call: &Invocation, cuda: &Toolkit) -> Result<Self> {
+    pub(crate) fn find(machine: &dyn Machine, call: &Invocation, cuda: &Toolkit) -> Result<Self> {
         let program = match named(machine, call) {
             Some(named) => locate(machine, cuda, &named)?,
             None => by_default(machine, cuda)?,
@@ -57,12 +57,12 @@ impl HostCompiler {
     }
 
     /// The first number of the version that the compiler gives for itself.
-    pub fn major(&self) -> Option<u32> {
+    pub(crate) fn major(&self) -> Option<u32> {
         self.version.filter(|_| self.family != Family::Msvc)
     }
 
     /// Whether its default standard is an earlier one.
-    pub fn predates_cxx17(&self) -> bool {
+    pub(super) fn predates_cxx17(&self) -> bool {
         match self.family {
             Family::Gcc => self.version.is_some_and(|it| it < 11),
             Family::Clang => self.version.is_some_and(|it| it < 16),
@@ -71,7 +71,12 @@ impl HostCompiler {
     }
 
     /// Fails when nvcc is sure to refuse it.
-    pub fn check(&self, machine: &dyn Machine, probe: &dyn Probe, cuda: &Toolkit) -> Result<()> {
+    pub(super) fn check(
+        &self,
+        machine: &dyn Machine,
+        probe: &dyn Probe,
+        cuda: &Toolkit,
+    ) -> Result<()> {
         let Some(guess) = self.version else {
             return Ok(());
         };

@@ -15,7 +15,7 @@ use crate::hip::rejected::RejectedCandidates;
 use crate::machine::{Machine, Sourced, vars};
 
 /// HIP, with a toolkit. A link needs no headers, and `hipconfig --path` no CUDA.
-pub struct Install {
+pub(crate) struct Install {
     shared: HipInstall,
     pub cuda: Result<Toolkit>,
 }
@@ -30,7 +30,7 @@ impl Deref for Install {
 
 impl Install {
     /// Fails only when `HIPSHIM_VERSION` cannot be met.
-    pub fn detect(machine: &dyn Machine, mut request: Request) -> Result<Self> {
+    pub(crate) fn detect(machine: &dyn Machine, mut request: Request) -> Result<Self> {
         request.adopt_overlay(machine);
         request.choose_version(machine, hips, |_, _| Ok(()))?;
         let search = cuda_search(machine, &request);
@@ -40,16 +40,16 @@ impl Install {
         Ok(Self { shared, cuda })
     }
 
-    pub fn candidates(&self, machine: &dyn Machine) -> Vec<Sourced> {
+    pub(super) fn candidates(&self, machine: &dyn Machine) -> Vec<Sourced> {
         self.request.candidates(&hip_search(machine))
     }
 
-    pub fn cuda(&self) -> Result<&Toolkit> {
+    pub(crate) fn cuda(&self) -> Result<&Toolkit> {
         self.cuda.as_ref().map_err(Clone::clone)
     }
 }
 
-pub fn request(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
+pub(crate) fn request(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
     let flag = |name: Name| Some(named_by(machine, name, call.install_flag(name)?));
     Ok(Request {
         toolkit: flag(opt::cuda_path_EQ).or(named_by_variable(machine)),
@@ -58,12 +58,12 @@ pub fn request(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
 }
 
 /// Every HIP that is named or can be found.
-pub fn hips(machine: &dyn Machine, request: &Request) -> Vec<FoundHip> {
+pub(crate) fn hips(machine: &dyn Machine, request: &Request) -> Vec<FoundHip> {
     request.inventory(&hip_search(machine))
 }
 
 /// Every toolkit that is named or can be found.
-pub fn toolkits(machine: &dyn Machine, request: &Request) -> Vec<Toolkit> {
+pub(crate) fn toolkits(machine: &dyn Machine, request: &Request) -> Vec<Toolkit> {
     let named = request.toolkit.iter().chain(&machine.settings().cuda_home);
     cuda_search(machine, request).inventory(named.cloned())
 }
@@ -92,7 +92,7 @@ fn named_by_variable(machine: &dyn Machine) -> Option<Sourced> {
 }
 
 /// A note for whoever lacks AMD's parts and has chosen no platform, if this machine has NVIDIA's.
-pub fn suggestion(machine: &dyn Machine) -> Option<String> {
+pub(crate) fn suggestion(machine: &dyn Machine) -> Option<String> {
     if machine.settings().hip_platform.is_some() {
         return None;
     }
@@ -111,7 +111,7 @@ pub fn suggestion(machine: &dyn Machine) -> Option<String> {
     ))
 }
 
-pub fn outdated_platform(machine: &dyn Machine) -> Option<Diagnostic> {
+pub(crate) fn outdated_platform(machine: &dyn Machine) -> Option<Diagnostic> {
     let is_outdated = *machine.settings().hip_platform.as_ref()? == "nvcc";
     is_outdated.then(|| Diagnostic::new("HIP_PLATFORM=nvcc is deprecated; use HIP_PLATFORM=nvidia"))
 }

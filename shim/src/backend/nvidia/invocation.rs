@@ -23,14 +23,14 @@ const STOPS_BEFORE_LINKING: &[Name] = &[
 
 /// An input file.
 #[derive(Clone, Copy, Debug)]
-pub struct Input {
+pub(crate) struct Input {
     /// Its place in [`Invocation::args`].
     pub index: usize,
     pub kind: InputKind,
 }
 
 /// A parsed command for nvcc.
-pub struct Invocation {
+pub(crate) struct Invocation {
     pub invoked_as: InvokedAs,
     /// The command line, with what the variables of nvcc and hipcc put around it.
     pub args: Vec<Arg>,
@@ -40,7 +40,11 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn read(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<Self> {
+    pub(super) fn read(
+        machine: &dyn Machine,
+        invoked_as: InvokedAs,
+        typed: &[BString],
+    ) -> Result<Self> {
         let settings = machine.settings();
         let mut reader = Reader::new(machine, invoked_as);
         let arguments = Arguments::read(machine, invoked_as, typed, |mut words| {
@@ -104,79 +108,82 @@ impl Invocation {
     }
 
     /// The arguments with their indices, which edits refer to.
-    pub fn indexed(&self) -> impl Iterator<Item = (usize, &Arg)> {
+    pub(super) fn indexed(&self) -> impl Iterator<Item = (usize, &Arg)> {
         self.args.iter().enumerate()
     }
 
     /// Those of some options that are written in clang's way, and so may need translating.
-    pub fn foreign<'a>(&'a self, names: &'a [Name]) -> impl Iterator<Item = (usize, &'a Arg)> {
+    pub(super) fn foreign<'a>(
+        &'a self,
+        names: &'a [Name],
+    ) -> impl Iterator<Item = (usize, &'a Arg)> {
         self.indexed()
             .filter(|(_, arg)| arg.is_any(names) && !options::is_nvccs(arg))
     }
 
     /// The last of nvcc's own options that has one of these names, which lack their dashes.
-    pub fn last_own(&self, names: &[&str]) -> Option<&Arg> {
+    pub(super) fn last_own(&self, names: &[&str]) -> Option<&Arg> {
         self.args.iter().rfind(|arg| options::is_named(arg, names))
     }
 
-    pub fn has_own(&self, names: &[&str]) -> bool {
+    pub(super) fn has_own(&self, names: &[&str]) -> bool {
         self.last_own(names).is_some()
     }
 
     /// A flag that chooses the install.
-    pub fn install_flag(&self, name: Name) -> Option<&Arg> {
+    pub(super) fn install_flag(&self, name: Name) -> Option<&Arg> {
         self.unapplied
             .install_flag(name, self.args.last_of(&[name]))
     }
 
-    pub fn file(&self, input: &Input) -> &BStr {
+    pub(crate) fn file(&self, input: &Input) -> &BStr {
         self.args[input.index].text()
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &BStr> {
+    pub(super) fn files(&self) -> impl Iterator<Item = &BStr> {
         self.inputs.iter().map(|input| self.file(input))
     }
 
-    pub fn sources_in(&self, language: Language) -> impl Iterator<Item = &Input> {
+    pub(super) fn sources_in(&self, language: Language) -> impl Iterator<Item = &Input> {
         let kind = InputKind::Source(language);
         self.inputs.iter().filter(move |it| it.kind == kind)
     }
 
     /// The value of `-o`.
-    pub fn output(&self) -> Option<&BStr> {
+    pub(super) fn output(&self) -> Option<&BStr> {
         self.args.last_of(&[opt::o]).map(value_of)
     }
 
-    pub fn compiles(&self) -> bool {
+    pub(super) fn compiles(&self) -> bool {
         self.phase != Phase::Query && self.inputs.iter().any(|input| input.kind.is_source())
     }
 
-    pub fn compiles_cuda(&self) -> bool {
+    pub(crate) fn compiles_cuda(&self) -> bool {
         self.phase != Phase::Query && self.sources_in(Language::Cuda).next().is_some()
     }
 
     /// Whether the host's linker runs.
-    pub fn links_host(&self) -> bool {
+    pub(super) fn links_host(&self) -> bool {
         self.phase == Phase::Link && !self.args.has(options::joins_inputs) && !self.makes_archive()
     }
 
     /// Whether it does so in clang's way.
-    pub fn makes_archive(&self) -> bool {
+    pub(super) fn makes_archive(&self) -> bool {
         self.phase == Phase::Link && self.args.has(opt::emit_static_lib)
     }
 
-    pub fn is_relocatable(&self) -> bool {
+    pub(super) fn is_relocatable(&self) -> bool {
         let choices = [opt::fgpu_rdc, opt::fno_gpu_rdc, options::rdc];
         let is_on =
             |arg: &Arg| arg.is(opt::fgpu_rdc) || (arg.is(options::rdc) && value_of(arg) == "true");
         self.args.last_of(&choices).is_some_and(is_on)
     }
 
-    pub fn is_dry_run(&self) -> bool {
+    pub(super) fn is_dry_run(&self) -> bool {
         self.args.has(opt::_HASH_HASH_HASH) || self.has_own(&["dryrun", "clean", "clean-targets"])
     }
 
-    pub fn links_device_code(&self) -> bool {
+    pub(super) fn links_device_code(&self) -> bool {
         let declines = self.args.has_any(&[opt::r, options::no_device_link])
             || self.has_own(&["lib"])
             || (self.makes_archive() && !self.is_relocatable());
@@ -184,7 +191,7 @@ impl Invocation {
     }
 
     /// Whether a build system will read nvcc's standard output.
-    pub fn stdout_is_product(&self) -> bool {
+    pub(super) fn stdout_is_product(&self) -> bool {
         let prints_output = match self.output() {
             Some(file) => file == "-" || file == "/dev/stdout",
             None => self.phase <= Phase::Preprocess,

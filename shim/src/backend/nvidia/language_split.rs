@@ -9,7 +9,7 @@ use crate::clang::summary::Phase;
 use crate::plan::SCRATCH;
 
 /// Which sources the main command compiles, and as what.
-pub struct LanguageSplit {
+pub(super) struct LanguageSplit {
     /// The main command's `-x`, if it needs one.
     pub language: Option<Language>,
     /// In the order of the command.
@@ -17,7 +17,7 @@ pub struct LanguageSplit {
 }
 
 /// A source that gets a run of its own, before the main one.
-pub struct SeparateRun {
+pub(super) struct SeparateRun {
     pub input: Input,
     pub language: Option<Language>,
     /// The object that takes its place in a link.
@@ -25,7 +25,7 @@ pub struct SeparateRun {
 }
 
 impl LanguageSplit {
-    pub fn of(os: Os, call: &Invocation) -> Self {
+    pub(super) fn of(os: Os, call: &Invocation) -> Self {
         let needed_by = |input: &Input| match input.kind {
             InputKind::Source(language) if input.kind != InputKind::to_nvcc(call.file(input)) => {
                 Some(language)
@@ -57,7 +57,7 @@ impl LanguageSplit {
         }
     }
 
-    pub fn separate_at(&self, index: usize) -> Option<&SeparateRun> {
+    pub(super) fn separate_at(&self, index: usize) -> Option<&SeparateRun> {
         let position = self
             .separate
             .binary_search_by_key(&index, |it| it.input.index);

@@ -7,10 +7,10 @@ use crate::base::{Os, Path};
 use crate::machine::{Machine, pattern};
 
 /// Debian's real nvcc, and the scripts that choose a gcc for it.
-pub const DEBIAN_TOOLS: &str = "lib/nvidia-cuda-toolkit";
+pub(super) const DEBIAN_TOOLS: &str = "lib/nvidia-cuda-toolkit";
 
 /// One packaging. Places are patterns, relative to the directory above `bin`.
-pub struct Layout {
+pub(super) struct Layout {
     pub name: &'static str,
     pub os: Os,
     /// The first row whose mark exists names the toolkit.
@@ -20,7 +20,7 @@ pub struct Layout {
 }
 
 /// The most specific places come first: conda's and Debian's `include` hold much else.
-pub const LAYOUTS: &[Layout] = &[
+pub(super) const LAYOUTS: &[Layout] = &[
     Layout {
         name: "conda CUDA",
         os: Os::Linux,
@@ -52,7 +52,7 @@ pub const LAYOUTS: &[Layout] = &[
 ];
 
 /// The directories under a root that may hold one part.
-pub fn places<'a>(
+pub(super) fn places<'a>(
     machine: &'a dyn Machine,
     root: &'a Path,
     part: fn(&'static Layout) -> &'static [&'static str],
@@ -61,7 +61,7 @@ pub fn places<'a>(
     places.flat_map(move |place| pattern::expand(machine, root, place))
 }
 
-pub fn name_of(machine: &dyn Machine, root: &Path) -> &'static str {
+pub(crate) fn name_of(machine: &dyn Machine, root: &Path) -> &'static str {
     let fitting = layouts_of(machine.os()).find(|layout| machine.exists(&root.join(layout.mark)));
     fitting.map_or("custom", |layout| layout.name)
 }

@@ -20,7 +20,7 @@ use crate::fatbin::file::Input;
 const WITH_OWN_CODE: [u32; 6] = [53, 62, 72, 87, 101, 110];
 
 /// A file with such code.
-pub struct RdcObject {
+pub(super) struct RdcObject {
     pub file: Path,
     entries: BTreeSet<CodeForm>,
     /// Whether the host's link takes it.
@@ -32,7 +32,7 @@ pub struct RdcObject {
 }
 
 /// What cannot be read is left to the linkers.
-pub fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
+pub(super) fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
     let (machine, call, _) = nvidia.unpack();
     if call.phase != Phase::Link {
         return Vec::new();
@@ -95,7 +95,7 @@ fn for_linker(arg: &Arg) -> Vec<BString> {
 }
 
 /// The targets that keep the objects' kernels. NVIDIA's own libraries hold code for every GPU.
-pub fn targets_of(rdc_objects: &[RdcObject]) -> BTreeSet<String> {
+pub(super) fn targets_of(rdc_objects: &[RdcObject]) -> BTreeSet<String> {
     let own = rdc_objects
         .iter()
         .filter(|rdc_object| !rdc_object.is_nvidias());
@@ -103,7 +103,7 @@ pub fn targets_of(rdc_objects: &[RdcObject]) -> BTreeSet<String> {
 }
 
 /// Fails if the link would lose all kernels of a file.
-pub fn check(rdc_objects: &[RdcObject], targets: &Targets) -> Result<()> {
+pub(super) fn check(rdc_objects: &[RdcObject], targets: &Targets) -> Result<()> {
     let names = targets.names();
     let number_of = |name: &String| text::numbers(name.as_bytes()).first().map(|&it| it as u32);
     // Only nvcc knows what `native` and `all` stand for.
@@ -151,7 +151,7 @@ impl RdcObject {
     }
 
     /// nvcc links that by itself.
-    pub fn is_device_runtime(&self) -> bool {
+    pub(super) fn is_device_runtime(&self) -> bool {
         self.file.name().contains_str("cudadevrt")
     }
 

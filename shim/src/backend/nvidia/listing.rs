@@ -18,7 +18,7 @@ use crate::plan::{CacheDigest, SCRATCH};
 
 const RULE: &str = "dependencies";
 
-pub fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
+pub(super) fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
     let call = context.call;
     let left_out = [CHOOSE_PRODUCT, ASK_FOR_RULES, SHAPE_RULES].concat();
     // Kept files have the same names each time.
@@ -37,7 +37,10 @@ pub fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> Cac
 }
 
 /// For `-E -MD`, as sccache runs it: gives the run that writes the rules, and takes that from the main one.
-pub fn set_aside(context: &Context, changes: &mut Vec<Change>) -> Result<Option<Vec<BString>>> {
+pub(super) fn set_aside(
+    context: &Context,
+    changes: &mut Vec<Change>,
+) -> Result<Option<Vec<BString>>> {
     let args = &context.call.args;
     if context.call.phase != Phase::Preprocess || !args.has_any(ASK_FOR_RULES) {
         return Ok(None);

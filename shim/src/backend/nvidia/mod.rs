@@ -4,25 +4,25 @@ mod cmake_trial;
 mod detected;
 mod escape;
 mod facts;
-pub mod gpus;
-pub mod headers;
+pub(crate) mod gpus;
+pub(crate) mod headers;
 mod host_calls;
-pub mod host_compiler;
-pub mod install;
-pub mod invocation;
+pub(crate) mod host_compiler;
+pub(crate) mod install;
+pub(crate) mod invocation;
 mod language_split;
-pub mod layout;
+pub(crate) mod layout;
 mod link_inputs;
 mod listing;
-pub mod options;
-pub mod options_files;
+pub(crate) mod options;
+pub(crate) mod options_files;
 mod rules;
 mod search;
-pub mod source;
-pub mod targets;
+pub(crate) mod source;
+pub(crate) mod targets;
 #[cfg(test)]
 mod tests;
-pub mod toolkit;
+pub(crate) mod toolkit;
 
 use bstr::{BString, ByteVec};
 
@@ -38,7 +38,7 @@ use crate::cmdline::edit::Edited;
 use crate::cmdline::{Arg, Query};
 use crate::machine::{Machine, Probe, Sourced, vars};
 use crate::plan::{Driver, Plan, Steps, Targets, Workload};
-pub use detected::Nvidia;
+pub(crate) use detected::Nvidia;
 use facts::ProbedFacts;
 use install::Install;
 use invocation::Invocation;
@@ -54,7 +54,7 @@ const NVCC: Driver = Driver {
     cleans_up: false,
 };
 
-pub static PLATFORM: Platform = Platform {
+pub(crate) static PLATFORM: Platform = Platform {
     name: "nvidia",
     compiler: "nvcc",
     runtime: "cuda",
@@ -127,7 +127,7 @@ impl Backend for Nvidia<'_> {
 }
 
 impl<'a> Nvidia<'a> {
-    pub fn parse(
+    pub(super) fn parse(
         machine: &dyn Machine,
         invoked_as: InvokedAs,
         typed: &[BString],
@@ -140,12 +140,12 @@ impl<'a> Nvidia<'a> {
         Invocation::read(machine, invoked_as, typed)
     }
 
-    pub fn detect(machine: &'a dyn Machine, call: Invocation) -> Result<Self> {
+    pub(crate) fn detect(machine: &'a dyn Machine, call: Invocation) -> Result<Self> {
         let request = install::request(machine, &call)?;
         Self::with_parts(machine, call, request)
     }
 
-    pub fn with_parts(
+    pub(crate) fn with_parts(
         machine: &'a dyn Machine,
         call: Invocation,
         request: Request,

@@ -15,35 +15,35 @@ use crate::cmdline::arg::{Meaning, Word};
 use crate::cmdline::table::{Row, Shape, Table};
 use crate::cmdline::{self, Arg, Name};
 
-pub const allow_unsupported_compiler: Name = Name::declare("-allow-unsupported-compiler");
-pub const ccbin: Name = Name::declare("-ccbin");
-pub const for_host: Name = Name::declare("-Xcompiler");
-pub const host_linker_script: Name = Name::declare("-hls");
-pub const no_device_link: Name = Name::declare("-nodlink");
-pub const options_file: Name = Name::declare("-optf");
-pub const rdc: Name = Name::declare("-rdc");
-pub const threads: Name = Name::declare("--threads");
-pub const use_fast_math: Name = Name::declare("-use_fast_math");
+pub(super) const allow_unsupported_compiler: Name = Name::declare("-allow-unsupported-compiler");
+pub(super) const ccbin: Name = Name::declare("-ccbin");
+pub(crate) const for_host: Name = Name::declare("-Xcompiler");
+pub(super) const host_linker_script: Name = Name::declare("-hls");
+pub(super) const no_device_link: Name = Name::declare("-nodlink");
+pub(super) const options_file: Name = Name::declare("-optf");
+pub(crate) const rdc: Name = Name::declare("-rdc");
+pub(super) const threads: Name = Name::declare("--threads");
+pub(super) const use_fast_math: Name = Name::declare("-use_fast_math");
 /// `-arch`, `-code` and `-gencode`.
-pub const names_targets: Name = Name::declare("-arch");
+pub(super) const names_targets: Name = Name::declare("-arch");
 /// `-dc`, `-ptx` and the others that stop before the link.
-pub const stops_early: Name = Name::declare("-ptx");
+pub(super) const stops_early: Name = Name::declare("-ptx");
 /// `-dlink` and `-lib`, which join their inputs without the host's linker.
-pub const joins_inputs: Name = Name::declare("-dlink");
-pub const lists_targets: Name = Name::declare("-arch-ls");
+pub(super) const joins_inputs: Name = Name::declare("-dlink");
+pub(super) const lists_targets: Name = Name::declare("-arch-ls");
 /// Any of nvcc's that no rule asks about.
 const other: Name = Name::declare("an option of nvcc");
 
 // A further run of nvcc, which has another purpose, leaves these out.
-pub const CHOOSE_PRODUCT: &[Name] = &[
+pub(super) const CHOOSE_PRODUCT: &[Name] = &[
     opt::c,
     opt::E,
     opt::offload_device_only,
     stops_early,
     opt::o,
 ];
-pub const ASK_FOR_RULES: &[Name] = &[opt::MD, opt::MMD];
-pub const SHAPE_RULES: &[Name] = &[opt::MF, opt::MP, opt::MT, opt::MQ];
+pub(super) const ASK_FOR_RULES: &[Name] = &[opt::MD, opt::MMD];
+pub(super) const SHAPE_RULES: &[Name] = &[opt::MF, opt::MP, opt::MT, opt::MQ];
 
 /// The options with no value. Spellings have spaces between.
 const FLAGS: &[(Name, &str)] = &[
@@ -184,17 +184,17 @@ impl Table for Options {
     }
 }
 
-pub fn parse(invoked_as: InvokedAs, words: Vec<Word>) -> Result<Vec<Arg>> {
+pub(super) fn parse(invoked_as: InvokedAs, words: Vec<Word>) -> Result<Vec<Arg>> {
     cmdline::parse::parse(&Options(invoked_as), join_optional_values(words))
 }
 
 /// Whether nvcc takes the argument as it is written, and means the same by it.
-pub fn is_nvccs(arg: &Arg) -> bool {
+pub(crate) fn is_nvccs(arg: &Arg) -> bool {
     matches!(arg.meaning, Meaning::Option { .. }) && of_nvcc(arg.text()).is_some()
 }
 
 /// Whether it is one of nvcc's, by a name without dashes.
-pub fn is_named(arg: &Arg, names: &[&str]) -> bool {
+pub(super) fn is_named(arg: &Arg, names: &[&str]) -> bool {
     let Meaning::Option { spelling, .. } = arg.meaning else {
         return false;
     };
@@ -202,7 +202,7 @@ pub fn is_named(arg: &Arg, names: &[&str]) -> bool {
 }
 
 /// An option's value. nvcc allows a `=` before any.
-pub fn value_of(arg: &Arg) -> &BStr {
+pub(crate) fn value_of(arg: &Arg) -> &BStr {
     match (arg.words.as_slice(), arg.value().strip_prefix(b"=")) {
         ([_], Some(rest)) => rest.as_bstr(),
         _ => arg.value(),

@@ -19,14 +19,14 @@ use crate::machine::{Machine, vars};
 const VARIABLES: [&str; 2] = [vars::NVCC_PREPEND_FLAGS, vars::NVCC_APPEND_FLAGS];
 
 /// Parses the parts of one command, which share the limits on files.
-pub struct Reader<'a> {
+pub(super) struct Reader<'a> {
     machine: &'a dyn Machine,
     invoked_as: InvokedAs,
     expander: Expander<'a>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(machine: &'a dyn Machine, invoked_as: InvokedAs) -> Self {
+    pub(super) fn new(machine: &'a dyn Machine, invoked_as: InvokedAs) -> Self {
         let dialect = match machine.os() {
             Os::Linux => Dialect::DoubleQuotes,
             Os::Windows => Dialect::Windows,
@@ -39,12 +39,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Each options file is replaced by its arguments.
-    pub fn parse(&mut self, words: Vec<Word>) -> Result<Vec<Arg>> {
+    pub(super) fn parse(&mut self, words: Vec<Word>) -> Result<Vec<Arg>> {
         parse_with_files(self.machine, self.invoked_as, &mut self.expander, words)
     }
 
     /// nvcc ends a word at a space outside double quotes, and leaves the quotes in it.
-    pub fn variable(&mut self, name: &'static str, value: &Option<BString>) -> Result<Vec<Arg>> {
+    pub(super) fn variable(
+        &mut self,
+        name: &'static str,
+        value: &Option<BString>,
+    ) -> Result<Vec<Arg>> {
         let Some(text) = value else {
             return Ok(Vec::new());
         };
@@ -83,7 +87,7 @@ fn parse_with_files(
 }
 
 /// Such an argument has nvcc's commas, quotes and backslashes already.
-pub fn is_written_for_nvcc(arg: &Arg) -> bool {
+pub(crate) fn is_written_for_nvcc(arg: &Arg) -> bool {
     match arg.source() {
         Source::OptionsFile(_) => true,
         Source::Variable(name) => VARIABLES.contains(name),
@@ -92,7 +96,9 @@ pub fn is_written_for_nvcc(arg: &Arg) -> bool {
 }
 
 /// Those of nvcc's variables that are set, with their values.
-pub fn given_variables(machine: &dyn Machine) -> impl Iterator<Item = (&'static str, &BString)> {
+pub(crate) fn given_variables(
+    machine: &dyn Machine,
+) -> impl Iterator<Item = (&'static str, &BString)> {
     let settings = machine.settings();
     let values = [&settings.nvcc_prepend_flags, &settings.nvcc_append_flags];
     let all = VARIABLES.into_iter().zip(values);

@@ -12,7 +12,7 @@ type Place = fn(&ToolkitSearch) -> Vec<Sourced>;
 const PLACES: &[Place] = &[of_overlay, on_search_path, standard, active_conda, others];
 
 /// What the candidates depend on.
-pub struct ToolkitSearch<'a> {
+pub(super) struct ToolkitSearch<'a> {
     pub machine: &'a dyn Machine,
     /// The directory that holds the system's `opt` and `usr`.
     pub system_root: Path,
@@ -21,7 +21,7 @@ pub struct ToolkitSearch<'a> {
 
 impl ToolkitSearch<'_> {
     /// The named toolkit, else the first candidate that has nvcc.
-    pub fn find(
+    pub(super) fn find(
         &self,
         named: Option<&Sourced>,
         rejected: &mut RejectedCandidates,
@@ -46,7 +46,7 @@ impl ToolkitSearch<'_> {
     }
 
     /// The named toolkits first, then the candidates. One that is reached twice is listed once.
-    pub fn inventory(&self, named: impl Iterator<Item = Sourced>) -> Vec<Toolkit> {
+    pub(super) fn inventory(&self, named: impl Iterator<Item = Sourced>) -> Vec<Toolkit> {
         let machine = self.machine;
         let mut toolkits: Vec<Toolkit> = Vec::new();
         let dirs = named.chain(self.candidates());

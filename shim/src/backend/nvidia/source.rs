@@ -6,7 +6,7 @@ use crate::clang::language::extension;
 
 /// A language that nvcc's `-x` can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
+pub(crate) enum Language {
     /// What HIP is on this platform.
     Cuda,
     Cxx,
@@ -15,7 +15,7 @@ pub enum Language {
 
 /// What an input is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InputKind {
+pub(crate) enum InputKind {
     Source(Language),
     /// Assembly, PTX and the like, which nvcc knows by name alone.
     OtherSource,
@@ -27,7 +27,7 @@ pub enum InputKind {
 }
 
 impl Language {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Cuda => "cu",
             Self::Cxx => "c++",
@@ -38,7 +38,7 @@ impl Language {
 
 impl InputKind {
     /// What nvcc takes a file for when it gets no `-x`.
-    pub fn to_nvcc(file: &[u8]) -> Self {
+    pub(super) fn to_nvcc(file: &[u8]) -> Self {
         match extension(file) {
             b"cu" => Self::Source(Language::Cuda),
             b"cpp" | b"cc" | b"cxx" => Self::Source(Language::Cxx),
@@ -53,7 +53,7 @@ impl InputKind {
     }
 
     /// What hipcc takes it for.
-    pub fn to_hipcc(file: &[u8], compiles_cxx_as_hip: bool) -> Self {
+    pub(super) fn to_hipcc(file: &[u8], compiles_cxx_as_hip: bool) -> Self {
         match extension(file) {
             _ if file == b"-" => Self::Source(Language::C),
             b"hip" | b"cuh" => Self::Source(Language::Cuda),
@@ -63,13 +63,13 @@ impl InputKind {
         }
     }
 
-    pub fn is_source(self) -> bool {
+    pub(super) fn is_source(self) -> bool {
         matches!(self, Self::Source(_) | Self::OtherSource)
     }
 }
 
 /// Whether the name is that of an object or a library.
-pub fn is_binary(file: &[u8]) -> bool {
+pub(super) fn is_binary(file: &[u8]) -> bool {
     matches!(
         InputKind::to_nvcc(file),
         InputKind::Object | InputKind::SharedLibrary

@@ -18,10 +18,10 @@ use crate::machine::{Guess, Machine, Origin, Probe, Sourced, overlay, vars};
 
 const NATIVE: &str = "native";
 const SUFFIXES: [char; 2] = ['a', 'f'];
-pub const FLAGS: &[Name] = &[opt::offload_arch_EQ, opt::no_offload_arch_EQ];
+pub(super) const FLAGS: &[Name] = &[opt::offload_arch_EQ, opt::no_offload_arch_EQ];
 
 /// The targets of one command.
-pub struct Targets {
+pub(super) struct Targets {
     /// Those of `--offload-arch`, of a link's inputs, of an overlay's list or of this machine, which nvcc has to be told.
     pub offloaded: Vec<String>,
     /// Those of nvcc's own options.
@@ -32,7 +32,7 @@ pub struct Targets {
 }
 
 impl Targets {
-    pub fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Self> {
+    pub(super) fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Self> {
         let (machine, call, install) = nvidia.unpack();
         let native = || gpus::native(machine, probe, install.cuda()?);
         let mut offloaded: Vec<String> = Vec::new();
@@ -82,12 +82,12 @@ impl Targets {
         })
     }
 
-    pub fn is_default(&self) -> bool {
+    pub(super) fn is_default(&self) -> bool {
         self.origin.is(Guess::NvccDefault)
     }
 
     /// Takes the targets of a link's inputs, if they have any.
-    pub fn adopt(&mut self, names: BTreeSet<String>) {
+    pub(super) fn adopt(&mut self, names: BTreeSet<String>) {
         if !names.is_empty() {
             self.offloaded = names.into_iter().collect();
             self.origin = Origin::Guess(Guess::LinkInput);
@@ -95,7 +95,7 @@ impl Targets {
     }
 
     /// Takes those that `hipshim setup --targets` has put into the root, if it has.
-    pub fn adopt_list(&mut self, machine: &dyn Machine, root: &Sourced) -> Result<()> {
+    pub(super) fn adopt_list(&mut self, machine: &dyn Machine, root: &Sourced) -> Result<()> {
         let file = root.holding(root.path.join(overlay::CUDA_TARGETS));
         if !machine.exists(&file.path) {
             return Ok(());
@@ -111,7 +111,7 @@ impl Targets {
     }
 
     /// Takes the GPUs of this machine, if any can be seen.
-    pub fn adopt_gpus(&mut self, machine: &dyn Machine, probe: &dyn Probe, cuda: &Toolkit) {
+    pub(super) fn adopt_gpus(&mut self, machine: &dyn Machine, probe: &dyn Probe, cuda: &Toolkit) {
         let Ok(gpus) = gpus::visible(machine, probe, cuda) else {
             return;
         };
@@ -128,7 +128,7 @@ impl Targets {
     }
 
     /// For reports.
-    pub fn names(&self) -> Vec<String> {
+    pub(super) fn names(&self) -> Vec<String> {
         let names = [self.offloaded.as_slice(), &self.direct].concat();
         if names.is_empty() {
             return vec!["nvcc's default target".to_owned()];
@@ -138,7 +138,7 @@ impl Targets {
 }
 
 /// An option for each target. The newest also gets PTX, and so does the newest whose PTX is portable.
-pub fn gencode_options(names: &[String]) -> Vec<BString> {
+pub(super) fn gencode_options(names: &[String]) -> Vec<BString> {
     let portable = names.iter().filter(|it| !is_specific(it));
     let with_ptx = [newest(names.iter()), newest(portable)];
     let option = |name: &String| {
@@ -152,7 +152,7 @@ pub fn gencode_options(names: &[String]) -> Vec<BString> {
 }
 
 /// The option for PTX that later GPUs can run, if no target has such.
-pub fn portable_ptx_option(names: &[String]) -> Option<BString> {
+pub(super) fn portable_ptx_option(names: &[String]) -> Option<BString> {
     let newest = newest(names.iter()).filter(|_| names.iter().all(|it| is_specific(it)))?;
     let number = capability(newest)?.trim_end_matches(SUFFIXES);
     Some(format!("-gencode=arch=compute_{number},code=compute_{number}").into())
@@ -163,12 +163,12 @@ fn newest<'a>(names: impl Iterator<Item = &'a String>) -> Option<&'a String> {
 }
 
 /// The code of such a target, PTX too, runs on one GPU or one family.
-pub fn is_specific(name: &str) -> bool {
+pub(super) fn is_specific(name: &str) -> bool {
     name.ends_with(SUFFIXES)
 }
 
 /// `90a` for `sm_90a` or `compute_90a`.
-pub fn capability(name: &str) -> Option<&str> {
+pub(crate) fn capability(name: &str) -> Option<&str> {
     let rest = name.strip_prefix("sm_").or(name.strip_prefix("compute_"))?;
     let digits = rest.strip_suffix(SUFFIXES).unwrap_or(rest);
     text::parse::<u32>(digits.as_bytes()).map(|_| rest)

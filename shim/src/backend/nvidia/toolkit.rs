@@ -9,14 +9,14 @@ use super::layout::{self, DEBIAN_TOOLS};
 use crate::base::{Path, text};
 use crate::machine::{Machine, Probe, Sourced};
 
-pub const VERSION_HEADER: &str = "cuda_runtime_api.h";
+pub(crate) const VERSION_HEADER: &str = "cuda_runtime_api.h";
 const VERSION_MACRO: &str = "#define CUDART_VERSION";
 /// The macro follows 6 KiB of licence and introduction.
 const VERSION_READ_LIMIT: usize = 8 << 10;
 
 /// A toolkit whose nvcc exists.
 #[derive(Clone, Debug)]
-pub struct Toolkit {
+pub(crate) struct Toolkit {
     pub root: Sourced,
     pub nvcc: Path,
     /// Its headers, if they are installed.
@@ -26,14 +26,14 @@ pub struct Toolkit {
 
 /// CUDA's version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Release {
+pub(crate) struct Release {
     pub major: u32,
     pub minor: u32,
 }
 
 impl Toolkit {
     /// The toolkit that a directory holds, or stands in for.
-    pub fn at(machine: &dyn Machine, dir: &Sourced) -> Option<Self> {
+    pub(crate) fn at(machine: &dyn Machine, dir: &Sourced) -> Option<Self> {
         let root = dir.with_path(real_root(machine, &dir.path)?);
         let has_headers = |it: &Path| machine.is_file(&it.join(VERSION_HEADER));
         let include_dir = layout::places(machine, &root.path, |it| it.headers).find(has_headers);
@@ -48,7 +48,7 @@ impl Toolkit {
     }
 
     /// The directory of the runtime library.
-    pub fn library_dir(&self, machine: &dyn Machine) -> Option<Path> {
+    pub(crate) fn library_dir(&self, machine: &dyn Machine) -> Option<Path> {
         let runtime = if machine.os().is_windows() {
             "cudart_static.lib"
         } else {
@@ -59,7 +59,7 @@ impl Toolkit {
     }
 
     /// Whether nvcc's own search finds a shared library, or the stub of it.
-    pub fn has_library(&self, machine: &dyn Machine, name: &str) -> bool {
+    pub(crate) fn has_library(&self, machine: &dyn Machine, name: &str) -> bool {
         let Some(dir) = self.library_dir(machine) else {
             return false;
         };
@@ -72,7 +72,7 @@ impl Toolkit {
     }
 
     /// The GPUs that it can build for. It is empty if nvcc does not say.
-    pub fn capabilities(&self, probe: &dyn Probe) -> BTreeSet<u32> {
+    pub(crate) fn capabilities(&self, probe: &dyn Probe) -> BTreeSet<u32> {
         let answer = probe.ask(&self.nvcc, &["--list-gpu-arch".into()]);
         let listed = answer.map(|it| it.stdout).unwrap_or_default();
         let numbers = listed.lines().filter_map(|it| it.strip_prefix(b"compute_"));
@@ -80,7 +80,7 @@ impl Toolkit {
     }
 
     /// As messages name it.
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         match self.release {
             Some(release) => format!("CUDA {release}"),
             None => "this CUDA".to_owned(),
@@ -126,7 +126,7 @@ fn debian_prefix(machine: &dyn Machine, dir: &Path) -> Option<Path> {
 }
 
 impl Release {
-    pub const fn new(major: u32, minor: u32) -> Self {
+    pub(super) const fn new(major: u32, minor: u32) -> Self {
         Self { major, minor }
     }
 

@@ -3,7 +3,7 @@
 
 mod overrides;
 mod reader;
-pub mod search;
+pub(crate) mod search;
 
 use std::borrow::Cow;
 
@@ -20,7 +20,7 @@ use search::{ConfigFile, ConfigSearch};
 
 /// What one clang will make of one command.
 #[derive(Default)]
-pub struct Config {
+pub(crate) struct Config {
     /// Each file that it will or may read, with those that they include.
     pub files: Vec<ConfigFile>,
     /// The files' options and then the command's, overridden. `None` if nothing changes the command.
@@ -33,7 +33,7 @@ pub struct Config {
 
 impl Config {
     /// `table` is the one that `args` were parsed with. `is_cxx` says that clang acts as `clang++`.
-    pub fn read(
+    pub(crate) fn read(
         machine: &dyn Machine,
         clang: &Clang,
         table: &dyn Table,

@@ -9,7 +9,7 @@ use crate::machine::origin::Source;
 use crate::machine::vars;
 
 /// The words after the edits, and an edit that we cannot repeat.
-pub fn apply(edits: &[u8], args: &[Arg]) -> (Vec<Word>, Option<String>) {
+pub(super) fn apply(edits: &[u8], args: &[Arg]) -> (Vec<Word>, Option<String>) {
     let mut words: Vec<Word> = args.iter().flat_map(|arg| arg.words.clone()).collect();
     let mut not_followed = None;
     let added = |text: BString| Word::new(text, Source::Variable(vars::CCC_OVERRIDE_OPTIONS));

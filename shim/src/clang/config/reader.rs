@@ -20,7 +20,7 @@ const MAX_READS: usize = 256;
 const OWN_DIR: &str = "<CFGDIR>";
 
 /// Reads the config files of one command, which share the limits.
-pub struct Reader<'a> {
+pub(super) struct Reader<'a> {
     machine: &'a dyn Machine,
     search: &'a ConfigSearch<'a>,
     bytes: usize,
@@ -30,7 +30,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(search: &'a ConfigSearch<'a>) -> Self {
+    pub(super) fn new(search: &'a ConfigSearch<'a>) -> Self {
         Self {
             machine: search.machine,
             search,
@@ -40,7 +40,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn read(&mut self, file: &ConfigFile) -> Result<Vec<Word>> {
+    pub(super) fn read(&mut self, file: &ConfigFile) -> Result<Vec<Word>> {
         self.open_files.clear();
         let mut words = Vec::new();
         self.expand(file, &mut words)?;

@@ -26,7 +26,7 @@ const WINDOWS_TRIPLES: &[&str] = &["pc-windows-msvc"];
 
 /// A config file, and how sure we are that clang reads it.
 #[derive(Clone, Debug, Serialize)]
-pub struct ConfigFile {
+pub(crate) struct ConfigFile {
     pub path: Path,
     #[serde(rename = "certain")]
     pub is_certain: bool,
@@ -36,7 +36,7 @@ pub struct ConfigFile {
 }
 
 /// The directories in which one clang looks, in order.
-pub struct ConfigSearch<'a> {
+pub(super) struct ConfigSearch<'a> {
     pub machine: &'a dyn Machine,
     pub clang: &'a Clang,
     dirs: Vec<Dir>,
@@ -48,7 +48,7 @@ struct Dir {
 }
 
 impl<'a> ConfigSearch<'a> {
-    pub fn new(machine: &'a dyn Machine, clang: &'a Clang, args: &[Arg]) -> Self {
+    pub(super) fn new(machine: &'a dyn Machine, clang: &'a Clang, args: &[Arg]) -> Self {
         let mut search = Self {
             machine,
             clang,
@@ -98,7 +98,7 @@ impl<'a> ConfigSearch<'a> {
     }
 
     /// `<triple>-<mode>.cfg` alone; else `<mode>.cfg` and `<triple>.cfg`.
-    pub fn default_files(&self, args: &[Arg], is_cxx: bool) -> Vec<ConfigFile> {
+    pub(super) fn default_files(&self, args: &[Arg], is_cxx: bool) -> Vec<ConfigFile> {
         if self.machine.settings().refuses_default_config || args.has(opt::no_default_config) {
             return Vec::new();
         }
@@ -131,7 +131,7 @@ impl<'a> ConfigSearch<'a> {
     }
 
     /// The file that `--config` names. A name with no directory is searched for.
-    pub fn named_file(&self, name: &[u8]) -> Vec<ConfigFile> {
+    pub(super) fn named_file(&self, name: &[u8]) -> Vec<ConfigFile> {
         if self.has_dir(name) {
             let path = self.machine.absolute(&self.machine.path(name));
             return vec![ConfigFile {
@@ -147,7 +147,7 @@ impl<'a> ConfigSearch<'a> {
         self.first_of(vec![name])
     }
 
-    pub fn has_dir(&self, name: &[u8]) -> bool {
+    pub(super) fn has_dir(&self, name: &[u8]) -> bool {
         name.iter()
             .any(|&byte| self.machine.os().is_separator(byte))
     }

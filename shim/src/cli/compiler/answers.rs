@@ -17,12 +17,12 @@ use crate::process::streams::{print, print_error};
 
 /// Whether anything is left for the real compiler to do.
 #[derive(PartialEq, Eq)]
-pub enum Answered {
+pub(super) enum Answered {
     Fully,
     NotYet,
 }
 
-pub fn help(platform: &Platform, invoked_as: InvokedAs) -> String {
+pub(super) fn help(platform: &Platform, invoked_as: InvokedAs) -> String {
     let title = format!(
         "{} (hipshim {})",
         invoked_as.name(),
@@ -36,7 +36,7 @@ pub fn help(platform: &Platform, invoked_as: InvokedAs) -> String {
 }
 
 /// Answers the questions that need an install but no plan.
-pub fn answer(probe: &dyn Probe, backend: &dyn Backend) -> Result<Answered> {
+pub(super) fn answer(probe: &dyn Probe, backend: &dyn Backend) -> Result<Answered> {
     let args = backend.args();
     if args.has(opt::print_rocm_search_dirs) {
         let line = |root: &Sourced| root.path.after("ROCm installation search path: ");
@@ -68,7 +68,7 @@ pub fn answer(probe: &dyn Probe, backend: &dyn Backend) -> Result<Answered> {
 }
 
 /// Prints what goes before the real compiler's output: what `HIPCC_VERBOSE` asks for, and the version.
-pub fn announce(
+pub(super) fn announce(
     machine: &dyn Machine,
     backend: &dyn Backend,
     plan: &Plan,

@@ -20,7 +20,7 @@ use crate::run::plain;
 use crate::tools::inspect::link_audit;
 use answers::Answered;
 
-pub fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<i32> {
+pub(crate) fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString]) -> Result<i32> {
     if typed.is_empty() && invoked_as == InvokedAs::Hipcc {
         print("No Arguments passed, exiting ...\n")?;
         return Ok(0);

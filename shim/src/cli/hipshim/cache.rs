@@ -22,7 +22,7 @@ struct Report {
     totals: Totals,
 }
 
-pub fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Result<()> {
+pub(super) fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Result<()> {
     let settings = machine.settings();
     let Some(parent) = settings.cache.as_ref().or(settings.default_cache.as_ref()) else {
         let cause = "none of HIPSHIM_CACHE, XDG_CACHE_HOME and HOME names one";

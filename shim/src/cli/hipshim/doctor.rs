@@ -11,7 +11,7 @@ use crate::process::streams::print_styled;
 use crate::tools::doctor::build_dir::compiler::Identity;
 use crate::tools::doctor::{self, Report, build_dir};
 
-pub fn run(
+pub(super) fn run(
     machine: &RealMachine,
     probe: &dyn Probe,
     build: Option<Path>,
@@ -43,7 +43,7 @@ fn show<R: serde::Serialize>(
     Ok(i32::from(!is_ok))
 }
 
-pub fn install_text(report: &Report) -> String {
+pub(super) fn install_text(report: &Report) -> String {
     let findings = &report.findings;
     let mut text = String::new();
     if let Some(parts) = &report.parts {

@@ -14,7 +14,7 @@ use crate::machine::{Machine, Probe};
 use crate::process::streams::print;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub(super) struct Options {
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -32,7 +32,7 @@ struct Unreadable<'a> {
     error: &'a Diagnostic,
 }
 
-pub fn run(machine: &dyn Machine, probe: &dyn Probe, options: Options) -> Result<()> {
+pub(super) fn run(machine: &dyn Machine, probe: &dyn Probe, options: Options) -> Result<()> {
     let invoked_as = if options.hipcxx {
         InvokedAs::Hipcxx
     } else {

@@ -24,7 +24,7 @@ use crate::tools::toolchain::{CompilerSettings, Toolchain};
 
 /// The output of `hipshim explain`.
 #[derive(Serialize)]
-pub struct Explanation {
+pub(super) struct Explanation {
     program: &'static str,
     platform: &'static str,
     phase: Phase,
@@ -75,7 +75,7 @@ struct Speedup {
 }
 
 impl Explanation {
-    pub fn of(
+    pub(super) fn of(
         machine: &dyn Machine,
         probe: &dyn Probe,
         invoked_as: InvokedAs,
@@ -97,7 +97,7 @@ impl Explanation {
     }
 
     /// Bytes, so that the command on its last line can be pasted whatever it holds.
-    pub fn text(&self, os: Os) -> BString {
+    pub(super) fn text(&self, os: Os) -> BString {
         let mut sections = vec![format!("Parts\n{}", self.parts)];
         sections.extend(section(
             "Rejected candidates",

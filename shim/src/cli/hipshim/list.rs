@@ -9,7 +9,7 @@ use crate::machine::Machine;
 use crate::process::streams::{print, print_error};
 use crate::tools::toolchain::inventory::{Inventory, Row, Table};
 
-pub fn run(machine: &dyn Machine, as_json: bool) -> Result<()> {
+pub(super) fn run(machine: &dyn Machine, as_json: bool) -> Result<()> {
     let inventory = Command::bare(machine)?.inventory(machine)?;
     if as_json {
         return print_report(&document(&inventory));
@@ -40,7 +40,7 @@ fn document(inventory: &Inventory) -> Value {
     document
 }
 
-pub fn text(inventory: &Inventory) -> String {
+pub(super) fn text(inventory: &Inventory) -> String {
     let tables: Vec<String> = inventory.tables.iter().map(table_text).collect();
     tables.join("\n")
 }

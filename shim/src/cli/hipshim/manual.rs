@@ -12,14 +12,14 @@ use crate::base::{Diagnostic, Result};
 use crate::cli::hipconfig;
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Page {
+pub(super) enum Page {
     Hipshim,
     Hipcc,
     Hipcxx,
     Hipconfig,
 }
 
-pub fn render(page: Page, hipshim: Command) -> Result<Vec<u8>> {
+pub(super) fn render(page: Page, hipshim: Command) -> Result<Vec<u8>> {
     let (name, about) = match page {
         Page::Hipshim => (
             "hipshim",

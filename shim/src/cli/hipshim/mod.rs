@@ -112,7 +112,7 @@ enum Command {
     },
 }
 
-pub fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
+pub(crate) fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
     let probe = &RealProbe(machine.settings());
     let mut words = vec![OsString::from("hipshim")];
     words.extend(arguments.iter().map(|word| to_os_string(word)));

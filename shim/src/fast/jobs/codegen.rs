@@ -17,7 +17,12 @@ use crate::run::jobs::stop::{Stop, unless_refused};
 use crate::run::jobs::worker::{Ended, Worker};
 
 /// `words` are the pass's, and write to `output`. `preamble` is the text of their precompiled header.
-pub fn run(pass: &Pass, words: Words, preamble: &[u8], output: &BString) -> Result<Ended, Stop> {
+pub(super) fn run(
+    pass: &Pass,
+    words: Words,
+    preamble: &[u8],
+    output: &BString,
+) -> Result<Ended, Stop> {
     let Pass { context, job, .. } = *pass;
     let group_count = groups::count_for(pass);
     let is_cached = pass.speedups.is_fast && is_cached(pass);

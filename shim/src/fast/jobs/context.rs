@@ -7,7 +7,7 @@ use crate::run::jobs::worker::Worker;
 
 /// Options of a pass that name its own files, or record its command. Neither a precompiled header nor
 /// code generation depends on them.
-pub const PER_FILE: &[&str] = &[
+pub(super) const PER_FILE: &[&str] = &[
     "-o",
     "-dumpdir",
     FAT_BINARY_OPTIONS[0],
@@ -17,10 +17,10 @@ pub const PER_FILE: &[&str] = &[
 ];
 
 /// These shape its messages, and change nothing else.
-pub const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
+pub(super) const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
 
 /// A job of the compiler proper.
-pub struct Pass<'a, 'w> {
+pub(super) struct Pass<'a, 'w> {
     pub context: &'a JobContext<'a>,
     pub speedups: &'a Speedups,
     pub worker: &'a Worker<'w>,

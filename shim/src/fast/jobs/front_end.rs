@@ -26,7 +26,7 @@ const LINK_LIBRARY: &str = "-mlink-builtin-bitcode";
 const LINKS_AGAIN: &str = "-mlink-builtin-bitcode-postopt";
 
 /// A front end that has run. Its IR is in the worker's `bc` file.
-pub struct FrontEnd<'a> {
+pub(super) struct FrontEnd<'a> {
     /// Those of the pass in one piece.
     pub words: Words,
     /// The text of the precompiled header that they name, if any.
@@ -37,7 +37,7 @@ pub struct FrontEnd<'a> {
 }
 
 impl<'a> FrontEnd<'a> {
-    pub fn run(pass: &Pass, words: Words, preamble: &'a [u8]) -> Result<Self, Stop> {
+    pub(super) fn run(pass: &Pass, words: Words, preamble: &'a [u8]) -> Result<Self, Stop> {
         let mut own = words.clone();
         own.set_action(ACTION);
         own.set_value("-o", pass.worker.word("bc"));
@@ -53,7 +53,7 @@ impl<'a> FrontEnd<'a> {
     }
 
     /// Those of the pass, less the files that differ from run to run.
-    pub fn lasting_words(&self) -> Words {
+    pub(super) fn lasting_words(&self) -> Words {
         let mut words = dependencies::without_listing(self.words.clone());
         words.remove_with_value(PER_FILE);
         words.remove_with_value(&["-include-pch"]);
@@ -63,7 +63,7 @@ impl<'a> FrontEnd<'a> {
     }
 
     /// The options for the second half, without its input and output.
-    pub fn codegen_words(&self, pass: &Pass) -> Words {
+    pub(super) fn codegen_words(&self, pass: &Pass) -> Words {
         let mut words = self.lasting_words();
         words.remove_starting_with(MESSAGE_STYLE);
         if self.may_revive_warnings {
@@ -77,7 +77,7 @@ impl<'a> FrontEnd<'a> {
 }
 
 /// Why a pass cannot run as two halves.
-pub fn obstacle(job: &Job) -> Option<Fallback> {
+pub(super) fn obstacle(job: &Job) -> Option<Fallback> {
     if !job.writes_code() {
         return Some(Fallback::NoObjectOutput);
     }
@@ -86,12 +86,12 @@ pub fn obstacle(job: &Job) -> Option<Fallback> {
 }
 
 /// The device libraries that the front end reads.
-pub fn libraries<'a>(pass: &Pass<'a, '_>) -> impl Iterator<Item = &'a [u8]> {
+pub(super) fn libraries<'a>(pass: &Pass<'a, '_>) -> impl Iterator<Item = &'a [u8]> {
     pass.job.values(LINK_LIBRARY)
 }
 
 /// `words` are those of the second half.
-pub fn step(mut words: Words, ir: &BString, output: &BString) -> Step {
+pub(super) fn step(mut words: Words, ir: &BString, output: &BString) -> Step {
     words.set_value("-o", output.clone());
     words.set_input("ir", ir.clone());
     Step::reading(ir, &Vec::from(words))

@@ -12,7 +12,7 @@ use crate::clang::job::{EMBEDDED_OBJECT, FAT_BINARY_OPTIONS, Job, JobKind};
 use crate::clang::words::Words;
 use crate::run::fallback::Fallback;
 
-pub const STAND_IN: &[u8] = b"the fat binary comes later";
+pub(super) const STAND_IN: &[u8] = b"the fat binary comes later";
 
 /// That of the table of sections.
 const TABLE_ALIGNMENT: usize = 8;
@@ -21,13 +21,13 @@ type Header = elf::FileHeader64<LittleEndian>;
 type Section = elf::SectionHeader64<LittleEndian>;
 
 /// The fat binary that a host pass embeds, and the option that names it.
-pub struct Awaited<'a> {
+pub(super) struct Awaited<'a> {
     pub option: &'static str,
     pub file: &'a [u8],
 }
 
 impl Awaited<'_> {
-    pub fn replace_in(&self, words: &mut Words, stand_in: BString) {
+    pub(super) fn replace_in(&self, words: &mut Words, stand_in: BString) {
         if self.option == EMBEDDED_OBJECT {
             words.remove_starting_with(&[EMBEDDED_OBJECT]);
             words.add([text::joined(EMBEDDED_OBJECT, stand_in)]);
@@ -38,7 +38,7 @@ impl Awaited<'_> {
 }
 
 /// Fails unless the pass embeds it in a way that we can finish later.
-pub fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
+pub(super) fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
     let named_by = |option| {
         job.values(option)
             .last()
@@ -76,7 +76,7 @@ pub fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
 
 /// `None` if the object holds the stand-in other than alone in its section, or is not laid out as
 /// LLVM lays one out.
-pub fn insert(object: &[u8], fat_binary: &[u8]) -> Option<Vec<u8>> {
+pub(super) fn insert(object: &[u8], fat_binary: &[u8]) -> Option<Vec<u8>> {
     // Clang embeds nothing for a source with no kernel and no device variable.
     if !object.contains_str(STAND_IN) {
         return Some(object.to_vec());

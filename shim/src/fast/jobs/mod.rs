@@ -26,7 +26,7 @@ use crate::run::jobs::{self, Means, linker_wrapper, remote};
 use context::Pass;
 
 /// Returns the exit code.
-pub fn compile(
+pub(super) fn compile(
     machine: &dyn Machine,
     plan: &Plan,
     speedups: &Speedups,
@@ -59,7 +59,7 @@ fn run_job(context: &JobContext, speedups: &Speedups, worker: &Worker) -> Result
     }
 }
 
-pub fn preview(
+pub(super) fn preview(
     machine: &dyn Machine,
     plan: &Plan,
     speedups: &Speedups,

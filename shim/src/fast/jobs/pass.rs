@@ -14,7 +14,7 @@ use crate::run::jobs::context::deliver;
 use crate::run::jobs::stop::{Stop, unless_refused};
 use crate::run::jobs::worker::Ended;
 
-pub fn run(pass: Pass) -> Result<Ended, Stop> {
+pub(super) fn run(pass: Pass) -> Result<Ended, Stop> {
     let [output] = pass.job.outputs.as_slice() else {
         return pass.worker.run_plainly();
     };

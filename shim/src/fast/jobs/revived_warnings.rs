@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use super::context::Pass;
 use crate::run::jobs::dependencies;
 
-pub const TURNS_OFF: &str = "-Wno-";
+pub(super) const TURNS_OFF: &str = "-Wno-";
 
 /// The groups that have such warnings.
 const GROUPS: [&str; 7] = [
@@ -20,7 +20,7 @@ const GROUPS: [&str; 7] = [
 ];
 
 /// The front end has run, and has listed its files.
-pub fn may_be_in(pass: &Pass) -> bool {
+pub(super) fn may_be_in(pass: &Pass) -> bool {
     let Pass { context, job, .. } = *pass;
     let is_one =
         |name: &[u8]| name == b"everything" || GROUPS.iter().any(|it| name.starts_with_str(it));

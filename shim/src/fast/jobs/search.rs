@@ -18,14 +18,14 @@ const SYSTEM_OPTIONS: &[&str] = &[
 ];
 
 /// The first two are in the order of the search.
-pub struct HeaderSearch {
+pub(super) struct HeaderSearch {
     for_quoted: Vec<Path>,
     own: Vec<Path>,
     system: Vec<Path>,
 }
 
 impl HeaderSearch {
-    pub fn of(machine: &dyn Machine, job: &Job) -> Result<Self, Fallback> {
+    pub(super) fn of(machine: &dyn Machine, job: &Job) -> Result<Self, Fallback> {
         let named_by = |option: &'static str| job.values(option).map(|dir| machine.path(dir));
         let system: Vec<Path> = SYSTEM_OPTIONS.iter().flat_map(|it| named_by(it)).collect();
         let mut own = Vec::new();
@@ -50,15 +50,15 @@ impl HeaderSearch {
         Ok(search)
     }
 
-    pub fn dirs(&self) -> impl Iterator<Item = &Path> {
+    pub(super) fn dirs(&self) -> impl Iterator<Item = &Path> {
         self.for_quoted.iter().chain(&self.own).chain(&self.system)
     }
 
-    pub fn system(&self) -> &[Path] {
+    pub(super) fn system(&self) -> &[Path] {
         &self.system
     }
 
-    pub fn is_in_system_dir(&self, file: &[u8]) -> bool {
+    pub(super) fn is_in_system_dir(&self, file: &[u8]) -> bool {
         let holds = |dir: &Path| {
             file.strip_prefix(dir.text().as_bytes())
                 .is_some_and(|rest| rest.starts_with(b"/"))
@@ -67,7 +67,7 @@ impl HeaderSearch {
     }
 
     /// The project's own header that `includer` names, spelled as clang would spell it.
-    pub fn find_own(
+    pub(super) fn find_own(
         &self,
         machine: &dyn Machine,
         header: HeaderName,
@@ -90,7 +90,7 @@ impl HeaderSearch {
 }
 
 /// Where clang first looks for a name in quotes.
-pub fn beside(includer: &[u8], name: &[u8]) -> BString {
+pub(super) fn beside(includer: &[u8], name: &[u8]) -> BString {
     let dir = includer
         .rsplit_once_str("/")
         .map_or(&b"."[..], |(dir, _)| dir);

@@ -21,7 +21,7 @@ use crate::plan::step::{Step, StepArg};
 use crate::run::fallback::Fallback;
 
 /// Steps of which each reads what the one before has written. Only the last one's output is kept.
-pub struct Chain<'a, 'w> {
+pub(crate) struct Chain<'a, 'w> {
     context: &'a JobContext<'a>,
     worker: &'a Worker<'w>,
     steps: Vec<Step>,
@@ -34,20 +34,20 @@ pub struct Chain<'a, 'w> {
 
 /// How steps that have succeeded have ended.
 #[derive(Serialize, Deserialize)]
-pub struct Record {
+pub(crate) struct Record {
     pub time: Duration,
     pub stdout: BString,
     pub stderr: BString,
 }
 
 /// An output from the cache.
-pub struct Kept {
+pub(crate) struct Kept {
     pub record: Record,
     content: Vec<u8>,
 }
 
 /// Runs any step. One with a source is never cached, since its key would lack the headers.
-pub fn run(context: &JobContext, worker: &Worker, step: Step) -> Result<Ended, Stop> {
+pub(crate) fn run(context: &JobContext, worker: &Worker, step: Step) -> Result<Ended, Stop> {
     match step.has_source() {
         true => remote::run(context, worker, &step, Worker::run),
         false => Chain::of(context, worker, vec![step])?.run(),
@@ -55,7 +55,7 @@ pub fn run(context: &JobContext, worker: &Worker, step: Step) -> Result<Ended, S
 }
 
 impl<'a, 'w> Chain<'a, 'w> {
-    pub fn of(
+    pub(crate) fn of(
         context: &'a JobContext,
         worker: &'a Worker<'w>,
         steps: Vec<Step>,
@@ -83,7 +83,7 @@ impl<'a, 'w> Chain<'a, 'w> {
         })
     }
 
-    pub fn run(&self) -> Result<Ended, Stop> {
+    pub(crate) fn run(&self) -> Result<Ended, Stop> {
         if let Some(kept) = self.find() {
             return Ok(self.deliver(kept)?);
         }
@@ -94,7 +94,7 @@ impl<'a, 'w> Chain<'a, 'w> {
         Ok(ended)
     }
 
-    pub fn find(&self) -> Option<Kept> {
+    pub(crate) fn find(&self) -> Option<Kept> {
         let (store, key) = (self.context.store?, &self.key);
         let entry = store.record::<Record>(self.context.machine, key)?;
         let content = fs::read(store.content(EntryKind::Results, key, &entry)?).ok()?;
@@ -103,7 +103,7 @@ impl<'a, 'w> Chain<'a, 'w> {
     }
 
     /// Writes the output, which counts as a hit.
-    pub fn deliver(&self, Kept { record, content }: Kept) -> io::Result<Ended> {
+    pub(crate) fn deliver(&self, Kept { record, content }: Kept) -> io::Result<Ended> {
         deliver(to_os_string(&self.output).as_ref(), &content)?;
         self.context
             .journal
@@ -116,7 +116,7 @@ impl<'a, 'w> Chain<'a, 'w> {
     }
 
     /// It ends with the first step that fails.
-    pub fn make(&self, here: remote::Here<'w>) -> Result<Ended, Stop> {
+    pub(crate) fn make(&self, here: remote::Here<'w>) -> Result<Ended, Stop> {
         let mut whole = Ended::default();
         for step in &self.steps {
             whole.append(remote::run(self.context, self.worker, step, here)?);
@@ -128,7 +128,7 @@ impl<'a, 'w> Chain<'a, 'w> {
     }
 
     /// Keeps the output as it is now, which counts as a miss.
-    pub fn keep(&self, record: Record) {
+    pub(crate) fn keep(&self, record: Record) {
         let (journal, job) = (self.context.journal, self.worker.job);
         let Some(store) = self.context.store else {
             return;
@@ -146,7 +146,7 @@ impl<'a, 'w> Chain<'a, 'w> {
 }
 
 impl Record {
-    pub fn of(ended: &Ended) -> Self {
+    pub(crate) fn of(ended: &Ended) -> Self {
         Self {
             time: ended.time,
             stdout: ended.stdout.clone().into(),

@@ -16,7 +16,7 @@ use crate::machine::Machine;
 use crate::machine::settings::Farm;
 
 /// The cache, and the other things that outlive a job.
-pub struct JobContext<'a> {
+pub(crate) struct JobContext<'a> {
     pub machine: &'a dyn Machine,
     /// `None` when its directory cannot be used.
     pub store: Option<&'a Store>,
@@ -33,7 +33,7 @@ pub struct JobContext<'a> {
 
 impl JobContext<'_> {
     /// The start of a key for something that a tool makes.
-    pub fn key(&self, kind: &str, tool: &BString) -> io::Result<Key> {
+    pub(crate) fn key(&self, kind: &str, tool: &BString) -> io::Result<Key> {
         let mut key = Key::default();
         key.add(kind);
         key.add(self.build);
@@ -46,7 +46,7 @@ impl JobContext<'_> {
 }
 
 /// Writes a job's output as clang would: in one step, unless it is a device or the like.
-pub fn deliver(output: &std::path::Path, content: &[u8]) -> io::Result<()> {
+pub(crate) fn deliver(output: &std::path::Path, content: &[u8]) -> io::Result<()> {
     if fs::metadata(output).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::write(output, content);
     }

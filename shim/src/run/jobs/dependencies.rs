@@ -15,10 +15,10 @@ use crate::clang::make_rule::{self, Style};
 use crate::clang::words::Words;
 use crate::run::plain::dependencies::without_our_headers;
 
-pub const SYSTEM_HEADERS: &str = "-sys-header-deps";
+pub(crate) const SYSTEM_HEADERS: &str = "-sys-header-deps";
 
 /// A dependency file that the command asks for.
-pub struct Wanted {
+pub(super) struct Wanted {
     file: BString,
     style: Style,
     /// The passes' own files, the host's first.
@@ -26,7 +26,7 @@ pub struct Wanted {
 }
 
 /// Points each pass of a HIP source at a file in `scratch`. `is_spaced` is that of [`Style`].
-pub fn divert(graph: &mut Graph, scratch: &Path, is_spaced: bool) -> Vec<Wanted> {
+pub(super) fn divert(graph: &mut Graph, scratch: &Path, is_spaced: bool) -> Vec<Wanted> {
     let source_of = |job: &Job| job.source().map(|(_, file)| file.clone());
     let hip_passes = graph.jobs.iter().filter(|job| job.is_hip_pass());
     let mut sources: Vec<BString> = hip_passes.filter_map(source_of).collect();
@@ -58,7 +58,11 @@ pub fn divert(graph: &mut Graph, scratch: &Path, is_spaced: bool) -> Vec<Wanted>
 }
 
 /// A pass's words, changed so that it writes a plain rule to `file`.
-pub fn listing_in(words: &[BString], file: &BString, lists_system_headers: bool) -> Vec<BString> {
+pub(crate) fn listing_in(
+    words: &[BString],
+    file: &BString,
+    lists_system_headers: bool,
+) -> Vec<BString> {
     let mut words = without_listing(Words::of(words));
     words.add([
         DEPENDENCY_FILE.into(),
@@ -70,18 +74,18 @@ pub fn listing_in(words: &[BString], file: &BString, lists_system_headers: bool)
     words.into()
 }
 
-pub fn without_listing(mut words: Words) -> Words {
+pub(crate) fn without_listing(mut words: Words) -> Words {
     words.remove_with_value(&[DEPENDENCY_FILE, "-MT"]);
     words.remove_starting_with(&["-MP", "-MV", SYSTEM_HEADERS]);
     words
 }
 
 /// Where a diverted pass writes its rule.
-pub fn file_of(job: &Job) -> Option<BString> {
+pub(crate) fn file_of(job: &Job) -> Option<BString> {
     job.values(DEPENDENCY_FILE).last().map(BString::from)
 }
 
-pub fn read(file: &BString) -> io::Result<Vec<BString>> {
+pub(crate) fn read(file: &BString) -> io::Result<Vec<BString>> {
     let text = fs::read(to_os_string(file))?;
     make_rule::files_of_own(&text).ok_or(io::ErrorKind::InvalidData.into())
 }
@@ -101,7 +105,7 @@ impl Wanted {
     }
 
     /// The device passes' files are added as a plain compile adds them, so that the bytes are the same.
-    pub fn write(&self) -> io::Result<()> {
+    pub(super) fn write(&self) -> io::Result<()> {
         let rule_of = |part: &BString| Ok(self.style.rule(&read(part)?));
         let mut texts: Vec<Vec<u8>> = self
             .parts

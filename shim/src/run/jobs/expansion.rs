@@ -21,13 +21,13 @@ use crate::run::fallback::Fallback;
 const IMAGE: &str = "--image=file=";
 
 /// A linker's command for each target, and then the bundler's. All their files are in the scratch directory.
-pub struct Expansion {
+pub(crate) struct Expansion {
     pub links: Vec<Link>,
     pub bundler: Vec<BString>,
     pub fat_binary: BString,
 }
 
-pub struct Link {
+pub(crate) struct Link {
     pub job: Job,
     /// It is to be a copy of the pass's output. The driver would compile a file that is named as bitcode.
     pub input: BString,
@@ -38,10 +38,15 @@ type Outcome = Arc<Result<Expansion, Fallback>>;
 
 /// That of each wrapper, by its output. The first job that needs one works it out.
 #[derive(Default)]
-pub struct Expansions(Mutex<HashMap<Vec<BString>, Outcome>>);
+pub(crate) struct Expansions(Mutex<HashMap<Vec<BString>, Outcome>>);
 
 impl Expansions {
-    pub fn of(&self, graph: &Graph, worker: &Worker, wrapper: &Job) -> Result<Outcome, Stop> {
+    pub(crate) fn of(
+        &self,
+        graph: &Graph,
+        worker: &Worker,
+        wrapper: &Job,
+    ) -> Result<Outcome, Stop> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(outcome) = known.get(&wrapper.outputs) {
             return Ok(outcome.clone());

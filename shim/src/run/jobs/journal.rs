@@ -25,14 +25,14 @@ const LOST: &str = "lost-ms";
 
 /// The two things that the cache can do for a pass.
 #[derive(Clone, Copy)]
-pub enum Stage {
+pub(crate) enum Stage {
     Header,
     Codegen,
 }
 
 /// Logs always, and counts when there is a cache to count in.
 #[derive(Default)]
-pub struct Journal {
+pub(crate) struct Journal {
     statistics: Option<Statistics>,
     first_fallback: OnceLock<Diagnostic>,
     farm_failures: Mutex<Vec<Failure>>,
@@ -43,14 +43,14 @@ pub struct Journal {
 
 /// How often the cache served one stage, and how often that had to be made.
 #[derive(Serialize)]
-pub struct Tally {
+pub(crate) struct Tally {
     pub hits: u64,
     pub misses: u64,
 }
 
 /// The jobs that the farm has done, and those that it was meant for and has not.
 #[derive(Serialize)]
-pub struct FarmTally {
+pub(crate) struct FarmTally {
     pub sent: u64,
     pub kept: u64,
     pub bytes_sent: u64,
@@ -59,7 +59,7 @@ pub struct FarmTally {
 
 /// What has been counted since the last reset.
 #[derive(Serialize)]
-pub struct Totals {
+pub(crate) struct Totals {
     #[serde(flatten)]
     pub headers: Tally,
     #[serde(rename = "back_ends")]
@@ -87,14 +87,14 @@ impl Stage {
 }
 
 impl Journal {
-    pub fn counting_in(store: Option<Store>) -> Self {
+    pub(crate) fn counting_in(store: Option<Store>) -> Self {
         Self {
             statistics: store.map(|it| it.statistics()),
             ..Self::default()
         }
     }
 
-    pub fn sent(&self, job: &Job, bytes: u64, time: Duration) {
+    pub(super) fn sent(&self, job: &Job, bytes: u64, time: Duration) {
         log::info!("{job}: sent, in {bytes} bytes");
         self.has_sent.store(true, Ordering::Relaxed);
         self.count(SENT, 1);
@@ -102,7 +102,7 @@ impl Journal {
         self.count_time(ON_WORKERS, time);
     }
 
-    pub fn kept(&self, job: &Job, failure: Failure) {
+    pub(super) fn kept(&self, job: &Job, failure: Failure) {
         self.fell_back(
             format!("{job}: ran here ({}): {failure}", failure.key()),
             failure.key(),
@@ -111,12 +111,12 @@ impl Journal {
         self.farm_failures().push(failure);
     }
 
-    pub fn first_farm_failure(&self) -> Option<Failure> {
+    pub(crate) fn first_farm_failure(&self) -> Option<Failure> {
         self.farm_failures().first().cloned()
     }
 
     /// Present if the farm is at fault.
-    pub fn nothing_sent(&self) -> Option<Diagnostic> {
+    pub(crate) fn nothing_sent(&self) -> Option<Diagnostic> {
         let failures = self.farm_failures();
         let (failure, fix) = failures.iter().find_map(|it| Some((it, it.fix()?)))?;
         let warning = Diagnostic::new(format!("nothing was compiled on the farm: {failure}"));
@@ -130,11 +130,11 @@ impl Journal {
     }
 
     /// For a mode in which falling back is a failure.
-    pub fn first_fallback(&self) -> Option<&Diagnostic> {
+    pub(crate) fn first_fallback(&self) -> Option<&Diagnostic> {
         self.first_fallback.get()
     }
 
-    pub fn command_fell_back(&self, why: &Fallback) {
+    pub(crate) fn command_fell_back(&self, why: &Fallback) {
         let decision = format!("plain path ({}): {why}", why.key());
         // Links and plain C have nothing to speed up, and should not pay for a write.
         if *why == Fallback::NoHipSource {
@@ -143,12 +143,12 @@ impl Journal {
         self.fell_back(decision, why.key());
     }
 
-    pub fn went_without(&self, job: &Job, why: &Fallback) {
+    pub(crate) fn went_without(&self, job: &Job, why: &Fallback) {
         self.fell_back(format!("{job}: skipped ({}): {why}", why.key()), why.key());
     }
 
     /// `wasted` is the time of the steps whose result is thrown away.
-    pub fn ran_again(&self, job: &Job, why: &Fallback, wasted: Duration) {
+    pub(crate) fn ran_again(&self, job: &Job, why: &Fallback, wasted: Duration) {
         self.fell_back(
             format!("{job}: runs again ({}): {why}", why.key()),
             why.key(),
@@ -157,13 +157,13 @@ impl Journal {
     }
 
     /// Code generation had a message, and `wasted` has gone into steps that cannot place it.
-    pub fn needs_source(&self, job: &Job, wasted: Duration) {
+    pub(crate) fn needs_source(&self, job: &Job, wasted: Duration) {
         log::info!("{job}: runs in one piece, for its messages");
         self.count_time(LOST, wasted);
     }
 
     /// Only for the first of a source's passes, since they mostly agree.
-    pub fn precompiled(&self, source: &BString, extent: impl FnOnce() -> String) {
+    pub(crate) fn precompiled(&self, source: &BString, extent: impl FnOnce() -> String) {
         let mut described = self
             .described
             .lock()
@@ -173,13 +173,13 @@ impl Journal {
         }
     }
 
-    pub fn served(&self, job: &Job, stage: Stage, saved: Duration) {
+    pub(crate) fn served(&self, job: &Job, stage: Stage, saved: Duration) {
         log::info!("{job}: {} hit", stage.name());
         self.count(&stage.event("hit"), 1);
         self.count_time(SAVED, saved);
     }
 
-    pub fn missed(&self, job: &Job, stage: Stage) {
+    pub(crate) fn missed(&self, job: &Job, stage: Stage) {
         log::info!("{job}: {} miss", stage.name());
         self.count(&stage.event("miss"), 1);
     }
@@ -206,7 +206,7 @@ impl Journal {
 }
 
 impl Totals {
-    pub fn of(store: &Store) -> Self {
+    pub(crate) fn of(store: &Store) -> Self {
         let counts = store.statistics().counts();
         let count = |event: &str| counts.get(event).copied().unwrap_or(0);
         let tally = |stage: Stage| Tally {

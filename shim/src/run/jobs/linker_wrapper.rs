@@ -13,7 +13,7 @@ use crate::clang::graph::Graph;
 use crate::clang::job::JobKind;
 use crate::plan::step::Step;
 
-pub fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
+pub(crate) fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> {
     let job = worker.job;
     let expansion = context.expansions.of(context.graph, worker, job)?;
     worker.await_prerequisites()?;
@@ -50,7 +50,7 @@ fn run_link(context: &JobContext, worker: &Worker, link: &Link) -> Result<Ended,
 }
 
 /// Puts what the passes have left for it in its place among the messages.
-pub fn take_over_messages(graph: &Graph, endings: &mut [Ended]) {
+pub(super) fn take_over_messages(graph: &Graph, endings: &mut [Ended]) {
     let mut left: Vec<u8> = Vec::new();
     for (job, ended) in graph.jobs.iter().zip(endings) {
         left.append(&mut ended.for_wrapper);

@@ -1,16 +1,16 @@
 //! Carries a command out by running the jobs that clang lists under `-###`.
 #![allow(clippy::disallowed_methods)]
 
-pub mod chain;
-pub mod context;
-pub mod dependencies;
-pub mod expansion;
-pub mod journal;
-pub mod linker_wrapper;
-pub mod remote;
-pub mod runner;
-pub mod stop;
-pub mod worker;
+pub(crate) mod chain;
+pub(crate) mod context;
+pub(crate) mod dependencies;
+pub(super) mod expansion;
+pub(crate) mod journal;
+pub(crate) mod linker_wrapper;
+pub(crate) mod remote;
+pub(super) mod runner;
+pub(crate) mod stop;
+pub(crate) mod worker;
 
 use std::fs;
 use std::io::{self, IsTerminal};
@@ -54,7 +54,7 @@ const COLOUR_TERMINALS: [&str; 7] = [
 ];
 
 /// Where and how a command's jobs run.
-pub struct Means<'a> {
+pub(crate) struct Means<'a> {
     /// How many may run at once.
     pub job_count: usize,
     pub store: Option<Store>,
@@ -77,7 +77,7 @@ struct Jobs {
 
 /// Returns the exit code. After an `Err`, nothing of the attempt remains.
 /// After a signal, this process ends by it.
-pub fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i32, Fallback> {
+pub(crate) fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i32, Fallback> {
     let jobserver = match means.job_count {
         1 => None,
         // SAFETY: no pipe of ours is open.
@@ -98,7 +98,7 @@ pub fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i32, Fal
 }
 
 /// The jobs, of which none is run.
-pub fn graph(machine: &dyn Machine, plan: &Plan) -> Result<Graph, Fallback> {
+pub(crate) fn graph(machine: &dyn Machine, plan: &Plan) -> Result<Graph, Fallback> {
     let _deferral = defer_signals();
     Ok(Jobs::list(machine, plan)?.graph)
 }

@@ -19,10 +19,10 @@ use crate::process::slots::Slots;
 use crate::run::fallback::Fallback;
 
 /// Carries out one job. An error stops the whole command, which then takes the plain path.
-pub type Task<'a> = dyn Fn(&Worker) -> Result<Ended, Stop> + Sync + 'a;
+pub(super) type Task<'a> = dyn Fn(&Worker) -> Result<Ended, Stop> + Sync + 'a;
 
 /// The jobs of one command.
-pub struct Runner<'a> {
+pub(super) struct Runner<'a> {
     pub graph: &'a Graph,
     pub slots: Slots,
     pub environment: &'a [(&'static str, BString)],
@@ -33,7 +33,7 @@ impl Runner<'_> {
     /// Gives how each job ended, in the graph's order. If the source has errors, the list ends with
     /// the first pass that reports them, as clang's own run would. Unless all succeed, what the
     /// jobs wrote is removed.
-    pub fn run(&self, task: &Task) -> Result<Vec<Ended>, Fallback> {
+    pub(super) fn run(&self, task: &Task) -> Result<Vec<Ended>, Fallback> {
         let jobs = &self.graph.jobs;
         let progress: Vec<Progress> = jobs.iter().map(|_| Progress::default()).collect();
         let started = thread::scope(|scope| {

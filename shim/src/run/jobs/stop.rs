@@ -4,7 +4,7 @@ use std::io;
 
 use crate::run::fallback::Fallback;
 
-pub enum Stop {
+pub(crate) enum Stop {
     /// A speed-up cannot be had. The job goes on without it, or else the plain command runs.
     Refused(Fallback),
     /// By the failure of another job, or by a signal.
@@ -16,7 +16,7 @@ pub enum Stop {
 }
 
 /// Parts a refusal, after which the job goes on, from all that ends the job.
-pub fn unless_refused<T>(outcome: Result<T, Stop>) -> Result<Result<T, Fallback>, Stop> {
+pub(crate) fn unless_refused<T>(outcome: Result<T, Stop>) -> Result<Result<T, Fallback>, Stop> {
     match outcome {
         Err(Stop::Refused(why)) => Ok(Err(why)),
         other => other.map(Ok),

@@ -24,7 +24,7 @@ use crate::run::fallback::Fallback;
 
 /// How a process ended. For a job, it is what the user is to see.
 #[derive(Clone, Default)]
-pub struct Ended {
+pub(crate) struct Ended {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
@@ -35,14 +35,14 @@ pub struct Ended {
 
 /// What the other threads know of a job.
 #[derive(Default)]
-pub struct Progress {
+pub(crate) struct Progress {
     /// It holds `None` if the job was cancelled.
     pub outcome: OnceLock<Option<Result<Ended, Fallback>>>,
     pub may_have_written: AtomicBool,
 }
 
 /// A job, and the means to run its processes. Each method fails once the job is cancelled.
-pub struct Worker<'a> {
+pub(crate) struct Worker<'a> {
     pub job: &'a Job,
     /// Its place in the graph.
     pub rank: Rank,
@@ -57,13 +57,13 @@ pub struct Worker<'a> {
 
 impl Worker<'_> {
     /// Runs the job just as clang would.
-    pub fn run_plainly(&self) -> Result<Ended, Stop> {
+    pub(crate) fn run_plainly(&self) -> Result<Ended, Stop> {
         self.await_prerequisites()?;
         self.run(self.job.words.clone())
     }
 
     /// Until then, none of the job's inputs and outputs may be touched.
-    pub fn await_prerequisites(&self) -> Result<(), Stop> {
+    pub(crate) fn await_prerequisites(&self) -> Result<(), Stop> {
         if !self.prerequisites.iter().all(|it| it.has_succeeded()) {
             self.slot.take();
             for earlier in &self.prerequisites {
@@ -79,16 +79,16 @@ impl Worker<'_> {
         Ok(())
     }
 
-    pub fn run(&self, words: Vec<BString>) -> Result<Ended, Stop> {
+    pub(crate) fn run(&self, words: Vec<BString>) -> Result<Ended, Stop> {
         self.run_with_input(words, b"")
     }
 
-    pub fn run_with_input(&self, words: Vec<BString>, input: &[u8]) -> Result<Ended, Stop> {
+    pub(crate) fn run_with_input(&self, words: Vec<BString>, input: &[u8]) -> Result<Ended, Stop> {
         self.judge(self.spawn_and_wait(&words, input, false))
     }
 
     /// Any message makes its work useless, so it is stopped at the first.
-    pub fn run_while_silent(&self, words: Vec<BString>) -> Result<Ended, Stop> {
+    pub(crate) fn run_while_silent(&self, words: Vec<BString>) -> Result<Ended, Stop> {
         self.judge(self.spawn_and_wait(&words, b"", true))
     }
 
@@ -102,7 +102,7 @@ impl Worker<'_> {
     }
 
     /// Starts a process that outlives the slot.
-    pub fn spawn(&self, command: Command) -> io::Result<Child> {
+    pub(super) fn spawn(&self, command: Command) -> io::Result<Child> {
         self.slot
             .borrow()
             .as_ref()
@@ -112,7 +112,11 @@ impl Worker<'_> {
 
     /// Waits for a process that uses no processor here, and gives its slot up meanwhile. One that
     /// outlasts the limit is ended, and has no status.
-    pub fn wait_idly(&self, mut child: Child, limit: Duration) -> Result<Option<ExitStatus>, Stop> {
+    pub(super) fn wait_idly(
+        &self,
+        mut child: Child,
+        limit: Duration,
+    ) -> Result<Option<ExitStatus>, Stop> {
         self.slot.take();
         let (rank, is_late) = (self.rank, &AtomicBool::new(false));
         let status = thread::scope(|scope| {
@@ -133,7 +137,7 @@ impl Worker<'_> {
 
     /// Does the task for all items at once, as far as there are slots. Each has a worker of its own, and
     /// this one gives its slot up meanwhile.
-    pub fn in_parts<Item: Sync, Done: Send>(
+    pub(crate) fn in_parts<Item: Sync, Done: Send>(
         &self,
         items: &[Item],
         task: &(dyn Fn(&Worker, &Item) -> Result<Done, Stop> + Sync),
@@ -177,14 +181,14 @@ impl Worker<'_> {
     }
 
     /// A file of this job's in the scratch directory.
-    pub fn path(&self, extension: &str) -> PathBuf {
+    pub(crate) fn path(&self, extension: &str) -> PathBuf {
         let Rank { job, part } = self.rank;
         let part = part.map(|it| format!("-{it}")).unwrap_or_default();
         self.scratch.join(format!("job-{job}{part}.{extension}"))
     }
 
     /// The same as an argument.
-    pub fn word(&self, extension: &str) -> BString {
+    pub(crate) fn word(&self, extension: &str) -> BString {
         path::Path::from_native(self.path(extension)).to_word()
     }
 
@@ -232,18 +236,18 @@ impl Worker<'_> {
 }
 
 impl Progress {
-    pub fn has_succeeded(&self) -> bool {
+    pub(super) fn has_succeeded(&self) -> bool {
         matches!(self.outcome.get(), Some(Some(Ok(ended))) if ended.is_success())
     }
 }
 
 impl Ended {
-    pub fn is_success(&self) -> bool {
+    pub(crate) fn is_success(&self) -> bool {
         self.status.success()
     }
 
     /// Adds a later step of the same job.
-    pub fn append(&mut self, later: Self) {
+    pub(super) fn append(&mut self, later: Self) {
         self.stdout.extend(&later.stdout);
         self.stderr.extend(&later.stderr);
         self.time += later.time;
@@ -252,12 +256,12 @@ impl Ended {
         }
     }
 
-    pub fn is_silent_success(&self) -> bool {
+    pub(crate) fn is_silent_success(&self) -> bool {
         self.is_success() && self.stdout.is_empty() && self.stderr.is_empty()
     }
 
     /// Whether a compiler proper has reported errors, as opposed to having crashed.
-    pub fn is_refusal(&self) -> bool {
+    pub(crate) fn is_refusal(&self) -> bool {
         self.status.code() == Some(1)
     }
 }

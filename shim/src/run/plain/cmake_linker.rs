@@ -14,7 +14,11 @@ use crate::plan::CmakeLinker;
 const SCRIPT: &str = "hipshim-link";
 
 /// What is to follow the main run's messages.
-pub fn line(machine: &dyn Machine, linker: &CmakeLinker, messages: &[u8]) -> Result<Vec<u8>> {
+pub(super) fn line(
+    machine: &dyn Machine,
+    linker: &CmakeLinker,
+    messages: &[u8],
+) -> Result<Vec<u8>> {
     let program = quote_posix(&as_one_word(machine, &linker.command)?);
     Ok((linker.line)(messages, &program).unwrap_or_default())
 }

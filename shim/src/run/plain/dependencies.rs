@@ -12,7 +12,7 @@ use crate::plan::Dependencies;
 
 /// `printed` is the main run's standard output, without the rules of its device passes.
 /// Gives what is to be printed in its place.
-pub fn complete(
+pub(super) fn complete(
     machine: &dyn Machine,
     wanted: &Dependencies,
     rules: &[Rule],
@@ -31,7 +31,7 @@ pub fn complete(
 }
 
 /// Our headers are among the user's caches, and make stops at a missing file that a rule names.
-pub fn without_our_headers(rules: &[u8]) -> Vec<u8> {
+pub(crate) fn without_our_headers(rules: &[u8]) -> Vec<u8> {
     device_rules::without(rules, is_support_file)
 }
 

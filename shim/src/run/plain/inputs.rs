@@ -13,7 +13,7 @@ use crate::process::rereadable::Duplicate;
 use crate::process::scratch;
 
 /// The files, which last as long as this value.
-pub struct Inputs {
+pub(super) struct Inputs {
     copies: Vec<Duplicate>,
     directory: Option<TempDir>,
     /// Last, so that it is dropped last.
@@ -21,7 +21,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn make(plan: &Plan) -> Result<Self> {
+    pub(super) fn make(plan: &Plan) -> Result<Self> {
         let steps = &plan.steps;
         let copies = plan
             .workload
@@ -46,12 +46,12 @@ impl Inputs {
         })
     }
 
-    pub fn dir(&self) -> Option<Path> {
+    pub(super) fn dir(&self) -> Option<Path> {
         self.directory.as_ref().map(Path::from_native)
     }
 
     /// Puts the files' names into the arguments of a run.
-    pub fn name_in(&self, mut arguments: Vec<BString>) -> Vec<BString> {
+    pub(super) fn name_in(&self, mut arguments: Vec<BString>) -> Vec<BString> {
         for copy in &self.copies {
             copy.name_in(&mut arguments);
         }
@@ -59,7 +59,7 @@ impl Inputs {
     }
 }
 
-pub fn with_scratch(mut arguments: Vec<BString>, scratch: Option<&Path>) -> Vec<BString> {
+pub(super) fn with_scratch(mut arguments: Vec<BString>, scratch: Option<&Path>) -> Vec<BString> {
     if let Some(path) = scratch {
         for word in &mut arguments {
             *word = word.replace(SCRATCH, path.text()).into();
@@ -68,7 +68,7 @@ pub fn with_scratch(mut arguments: Vec<BString>, scratch: Option<&Path>) -> Vec<
     arguments
 }
 
-pub fn cannot_write(error: io::Error) -> Diagnostic {
+pub(super) fn cannot_write(error: io::Error) -> Diagnostic {
     Diagnostic::cannot("write in", scratch::parent().display(), error)
 }
 

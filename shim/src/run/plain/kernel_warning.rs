@@ -14,7 +14,7 @@ use crate::plan::{KernelWarning, Plan};
 const STUB: &str = "__device_stub__";
 
 /// For a command that has succeeded.
-pub fn if_due(plan: &Plan) -> Option<&Diagnostic> {
+pub(crate) fn if_due(plan: &Plan) -> Option<&Diagnostic> {
     let KernelWarning {
         outputs,
         target,

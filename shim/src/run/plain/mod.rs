@@ -2,9 +2,9 @@
 
 mod cache_digest;
 mod cmake_linker;
-pub mod dependencies;
+pub(super) mod dependencies;
 mod inputs;
-pub mod kernel_warning;
+pub(crate) mod kernel_warning;
 mod outputs;
 mod side_run;
 
@@ -43,7 +43,7 @@ struct PendingDigest<'a> {
 }
 
 /// Gives the exit code, unless the compiler replaces this process.
-pub fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
+pub(crate) fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
     let inputs = Inputs::make(plan)?;
     let status = Execution {
         machine,
@@ -55,7 +55,7 @@ pub fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
 }
 
 /// The plan's launcher and compiler, with its environment.
-pub fn compiler(machine: &dyn Machine, plan: &Plan) -> Program {
+pub(crate) fn compiler(machine: &dyn Machine, plan: &Plan) -> Program {
     Program::new(
         machine.settings(),
         plan.programs(),

@@ -12,17 +12,17 @@ use crate::process::program::Program;
 
 type Ending = Result<(ExitStatus, Vec<u8>)>;
 
-pub struct SideRun {
+pub(super) struct SideRun {
     pub program: Program,
     pub arguments: Vec<BString>,
     pub driver: &'static Driver,
 }
 
 /// One that is under way. Signals have to be deferred for as long as it is.
-pub struct Started(JoinHandle<Ending>);
+pub(super) struct Started(JoinHandle<Ending>);
 
 impl SideRun {
-    pub fn run(&self, output: Output) -> Ending {
+    pub(super) fn run(&self, output: Output) -> Ending {
         let expanded = || self.arguments.clone();
         let run = Run {
             program: &self.program,
@@ -32,7 +32,7 @@ impl SideRun {
         launch::run(&run, output)
     }
 
-    pub fn start(self, output: Output) -> Result<Started> {
+    pub(super) fn start(self, output: Output) -> Result<Started> {
         let thread = thread::Builder::new().spawn(move || self.run(output));
         thread
             .map(Started)
@@ -41,20 +41,23 @@ impl SideRun {
 }
 
 impl Started {
-    pub fn wait(self) -> Ending {
+    pub(super) fn wait(self) -> Ending {
         self.0
             .join()
             .map_err(|_| Diagnostic::new("a thread has died"))?
     }
 
     /// What it has printed. `None` if it has failed.
-    pub fn output(self) -> Result<Option<Vec<u8>>> {
+    pub(super) fn output(self) -> Result<Option<Vec<u8>>> {
         let (status, printed) = self.wait()?;
         Ok(status.success().then_some(printed))
     }
 }
 
-pub fn overflow<'a>(driver: &Driver, expanded: &'a dyn Fn() -> Vec<BString>) -> Overflow<'a> {
+pub(super) fn overflow<'a>(
+    driver: &Driver,
+    expanded: &'a dyn Fn() -> Vec<BString>,
+) -> Overflow<'a> {
     match driver.reads_response_files {
         true => Overflow::ResponseFile(expanded),
         false => Overflow::OptionsFile,

@@ -6,10 +6,10 @@ use std::{fs, io};
 use crate::base::{Path, atomic, links};
 use crate::machine::{Machine, NodeKind};
 
-pub const FILE_NAME: &str = "compile_commands.json";
+pub(super) const FILE_NAME: &str = "compile_commands.json";
 
 /// Where the bytes end up. It need not exist yet, and no part of a regular file's path is a link.
-pub fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path> {
+pub(super) fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path> {
     let mut output = Path::from_native(typed);
     if is_spelled_as_dir(machine, typed) || machine.is_dir(&output) {
         output = output.join(FILE_NAME);
@@ -22,7 +22,7 @@ pub fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path
     links::follow(&absolute, |_| false).map(Path::from_native)
 }
 
-pub fn write(machine: &dyn Machine, target: &Path, content: &str) -> io::Result<()> {
+pub(super) fn write(machine: &dyn Machine, target: &Path, content: &str) -> io::Result<()> {
     // A pipe or a device must stay what it is.
     if machine.kind(target) == Some(NodeKind::Special) {
         return fs::write(target.to_native(), content);

@@ -10,10 +10,10 @@ use crate::machine::Machine;
 /// It stays a map, so that fields we do not know keep their values and their order.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct CompileCommand(Map<String, Value>);
+pub(super) struct CompileCommand(Map<String, Value>);
 
 impl CompileCommand {
-    pub fn new(dir: &Path, file: &Path, command: &[BString]) -> Result<Self> {
+    pub(super) fn new(dir: &Path, file: &Path, command: &[BString]) -> Result<Self> {
         let mut entry = Self::default();
         for (field, path) in [("directory", dir), ("file", file)] {
             entry.0.insert(field.to_owned(), string(path.text())?);
@@ -22,12 +22,12 @@ impl CompileCommand {
         Ok(entry)
     }
 
-    pub fn text(&self, field: &str) -> Option<&str> {
+    pub(super) fn text(&self, field: &str) -> Option<&str> {
         self.0.get(field)?.as_str()
     }
 
     /// Where the command runs. `base` is the database's directory.
-    pub fn dir(&self, machine: &dyn Machine, base: &Path) -> Path {
+    pub(super) fn dir(&self, machine: &dyn Machine, base: &Path) -> Path {
         match self.text("directory") {
             Some(dir) => machine.path(dir).within(base),
             None => base.clone(),
@@ -35,12 +35,12 @@ impl CompileCommand {
     }
 
     /// The file that it compiles, with links resolved.
-    pub fn file(&self, machine: &dyn Machine, base: &Path) -> Option<Path> {
+    pub(super) fn file(&self, machine: &dyn Machine, base: &Path) -> Option<Path> {
         let file = machine.path(self.text("file")?);
         machine.resolve(&file.within(&self.dir(machine, base)))
     }
 
-    pub fn words(&self, os: Os) -> Result<Vec<BString>> {
+    pub(super) fn words(&self, os: Os) -> Result<Vec<BString>> {
         let word = |value: &Value| value.as_str().map(BString::from);
         let words = match (self.0.get("arguments"), self.text("command")) {
             (Some(Value::Array(words)), _) => words.iter().map(word).collect(),
@@ -52,7 +52,7 @@ impl CompileCommand {
         words.ok_or_else(|| Diagnostic::new(message))
     }
 
-    pub fn set_command(&mut self, command: &[BString]) -> Result<()> {
+    pub(super) fn set_command(&mut self, command: &[BString]) -> Result<()> {
         let arguments: Result<Value> = command.iter().map(|word| string(word)).collect();
         self.0.insert("arguments".to_owned(), arguments?);
         self.0.shift_remove("command");

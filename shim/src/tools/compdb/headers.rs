@@ -41,14 +41,14 @@ const AS_A_HEADER: [&str; 5] = [
 ];
 
 /// Clang's command for HIP sources, less what belongs to those sources.
-pub struct Template {
+pub(super) struct Template {
     compiler: BString,
     args: Vec<Arg>,
     language: &'static str,
 }
 
 impl Template {
-    pub fn of(command: &ClangCommand) -> Result<Self> {
+    pub(super) fn of(command: &ClangCommand) -> Result<Self> {
         let word = |text: &BString| Word::new(text.clone(), Source::CommandLine);
         let mut args = parse(&ClangTable, command.arguments.iter().map(word).collect())?;
         args.retain(|arg| !matches!(arg.meaning, Meaning::Input | Meaning::EndOfOptions));
@@ -60,7 +60,7 @@ impl Template {
         })
     }
 
-    pub fn command_for(&self, header: &Path) -> Vec<BString> {
+    pub(super) fn command_for(&self, header: &Path) -> Vec<BString> {
         let mut command = vec![self.compiler.clone()];
         command.extend(self.args.iter().flat_map(Arg::texts));
         command.extend(AS_A_HEADER.map(BString::from));
@@ -70,7 +70,7 @@ impl Template {
 
     /// The headers that `sources` reach and the walk has not yet, with links resolved. Those that
     /// ROCm's include directory `installed` supplies are left out.
-    pub fn new_headers(
+    pub(super) fn new_headers(
         &self,
         machine: &dyn Machine,
         walk: &mut IncludeWalk,

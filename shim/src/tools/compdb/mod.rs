@@ -36,7 +36,7 @@ struct Rewriter<'a> {
 }
 
 /// Gives the new database, unless that is written to `output`.
-pub fn rewrite(
+pub(crate) fn rewrite(
     real: &RealMachine,
     probe: &dyn Probe,
     input: &Path,

@@ -10,7 +10,7 @@ use crate::machine::Machine;
 const MAX_BYTES: usize = 1 << 30;
 const TOO_LARGE: &str = "it is 1 GiB or larger";
 
-pub fn read(machine: &dyn Machine, input: &Path) -> Result<Vec<CompileCommand>> {
+pub(super) fn read(machine: &dyn Machine, input: &Path) -> Result<Vec<CompileCommand>> {
     let refuse = |cause: &str| Diagnostic::cannot("read compile database", input, cause);
     let metadata = fs::metadata(input.to_native()).map_err(|error| {
         refuse(&error.to_string()).fix("CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON")

@@ -23,14 +23,14 @@ const SHOWN_LINES: usize = 4;
 
 /// What became of the launches.
 #[derive(Default)]
-pub struct Launches {
+pub(super) struct Launches {
     /// The processors on which the result was right, each once.
     pub ran_on: Vec<String>,
     pub problems: Vec<Diagnostic>,
 }
 
 /// `listed` has the processor of each GPU that the driver names. The runtime may not see them all.
-pub fn on_each_gpu(
+pub(super) fn on_each_gpu(
     machine: &dyn Machine,
     trial: &Trial,
     listed: &[String],

@@ -1,6 +1,6 @@
 //! `hipshim doctor`: the install on one screen, each problem with its fix, and a trial run.
 
-pub mod build_dir;
+pub(crate) mod build_dir;
 mod launch;
 mod trial;
 
@@ -18,7 +18,7 @@ use crate::process::launch::defer_signals;
 
 /// All that was seen, as far as the doctor got.
 #[derive(Default, Serialize)]
-pub struct Report {
+pub(crate) struct Report {
     pub ok: bool,
     /// `None` when the settings cannot be read.
     pub parts: Option<Parts>,
@@ -32,7 +32,7 @@ pub struct Report {
     pub ran_on: Vec<String>,
 }
 
-pub fn examine(machine: &dyn Machine, probe: &dyn Probe) -> Report {
+pub(crate) fn examine(machine: &dyn Machine, probe: &dyn Probe) -> Report {
     let mut report = Report::default();
     match fill_in(machine, probe, &mut report) {
         Ok(()) => report.ok = true,

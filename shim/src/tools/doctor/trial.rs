@@ -29,13 +29,13 @@ const BUILD_TIME: Duration = Duration::from_secs(300);
 const SHOWN_LINES: usize = 6;
 
 /// A trial that was built. Its program is removed when it is dropped.
-pub struct Trial {
+pub(super) struct Trial {
     pub targets: Option<Targets>,
     pub program: Path,
     _scratch: TempDir,
 }
 
-pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
+pub(super) fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
     let (scratch, source) = write_source(KERNEL).map_err(cannot_write)?;
     let program = source.parent().join(machine.os().program("probe"));
     let arguments = [source.to_word(), "-o".into(), program.to_word()];
@@ -61,7 +61,7 @@ pub fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
 }
 
 /// Says what the farm has done, or that it does not apply. `None` if none is named.
-pub fn send(machine: &dyn Machine, probe: &dyn Probe) -> Result<Option<String>> {
+pub(super) fn send(machine: &dyn Machine, probe: &dyn Probe) -> Result<Option<String>> {
     let _deferral = defer_signals()?;
     let (_scratch, source) = write_source(SMALL_KERNEL).map_err(cannot_write)?;
     let object = source.parent().join("probe.o");
@@ -93,7 +93,7 @@ fn plan(machine: &dyn Machine, probe: &dyn Probe, arguments: &[BString]) -> Resu
 }
 
 /// Only the loader's failure counts. The runtime's own may just mean that there is no GPU.
-pub fn check_start(probe: &dyn Probe, program: &Path) -> Option<Diagnostic> {
+pub(super) fn check_start(probe: &dyn Probe, program: &Path) -> Option<Diagnostic> {
     const LOADER_ERROR: &str = "error while loading shared libraries: ";
     let answer = probe.ask(program, &[])?;
     let (_, cause) = answer.stderr.split_once_str(LOADER_ERROR)?;

@@ -10,7 +10,7 @@ use crate::machine::vars;
 
 const LAUNCHED_TOOLS: [&str; 4] = ["CXX_COMPILER", "CXX_LINKER", "HIP_COMPILER", "HIP_LINKER"];
 
-pub fn toolchain_file(pins: &Pins) -> Vec<BString> {
+pub(super) fn toolchain_file(pins: &Pins) -> Vec<BString> {
     let mut lines = vec![
         format!("# {TITLE}").into(),
         "include_guard(GLOBAL)".into(),
@@ -49,7 +49,7 @@ fn hip_language(pins: &Pins) -> Vec<BString> {
 
 /// Why CMake would not take a path as it is. Paths pass through its lists, in which a bracket that
 /// is not closed hides the separators after it.
-pub fn obstacle(os: Os, path: &[u8]) -> Option<&'static str> {
+pub(super) fn obstacle(os: Os, path: &[u8]) -> Option<&'static str> {
     let count = |bracket: &str| path.find_iter(bracket).count();
     if path.contains(&b';') || path.contains_str("$<") {
         Some("it has ';' or '$<', which CMake interprets")

@@ -2,29 +2,29 @@
 
 use bstr::ByteSlice;
 
-pub fn sh(text: &[u8]) -> Vec<u8> {
+pub(super) fn sh(text: &[u8]) -> Vec<u8> {
     [b"'", text.replace("'", r"'\''").as_slice(), b"'"].concat()
 }
 
-pub fn fish(text: &[u8]) -> Vec<u8> {
+pub(super) fn fish(text: &[u8]) -> Vec<u8> {
     with_backslashes(text, b'\'', b"")
 }
 
-pub fn lua(text: &[u8]) -> Vec<u8> {
+pub(super) fn lua(text: &[u8]) -> Vec<u8> {
     with_backslashes(text, b'"', b"")
 }
 
-pub fn tcl(text: &[u8]) -> Vec<u8> {
+pub(super) fn tcl(text: &[u8]) -> Vec<u8> {
     with_backslashes(text, b'"', b"$[]{}")
 }
 
-pub fn cmake(text: &[u8]) -> Vec<u8> {
+pub(super) fn cmake(text: &[u8]) -> Vec<u8> {
     with_backslashes(text, b'"', b"$@")
 }
 
 /// ASCII only: Windows PowerShell reads scripts and pipes in a legacy code page, and takes curly
 /// quotes for quotes.
-pub fn powershell(text: &[u8]) -> Vec<u8> {
+pub(super) fn powershell(text: &[u8]) -> Vec<u8> {
     let mut body = String::new();
     for unit in text.to_str_lossy().encode_utf16() {
         match u8::try_from(unit) {
@@ -42,7 +42,7 @@ pub fn powershell(text: &[u8]) -> Vec<u8> {
 }
 
 /// ASCII only: YAML takes some other characters for line ends, and forbids others.
-pub fn yaml(text: &[u8]) -> Vec<u8> {
+pub(super) fn yaml(text: &[u8]) -> Vec<u8> {
     let mut escaped = String::new();
     for character in with_backslashes(text, b'"', b"").chars() {
         match character {
@@ -54,7 +54,7 @@ pub fn yaml(text: &[u8]) -> Vec<u8> {
 }
 
 /// MSBuild's own escapes, inside XML's.
-pub fn msbuild(text: &[u8]) -> Vec<u8> {
+pub(super) fn msbuild(text: &[u8]) -> Vec<u8> {
     let mut escaped = String::new();
     for character in text.chars() {
         let code = u32::from(character);

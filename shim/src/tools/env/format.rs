@@ -3,10 +3,10 @@
 use bstr::{BString, ByteSlice};
 use clap::ValueEnum;
 
-pub const TITLE: &str = "Made by hipshim env. It pins one ROCm install.";
+pub(super) const TITLE: &str = "Made by hipshim env. It pins one ROCm install.";
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     Sh,
     Fish,
     Powershell,
@@ -23,7 +23,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn needs_unicode(self) -> bool {
+    pub(super) fn needs_unicode(self) -> bool {
         matches!(
             self,
             Self::Fish | Self::Powershell | Self::Tcl | Self::Msbuild | Self::Spack
@@ -31,14 +31,14 @@ impl Format {
     }
 
     /// Whether it sets the variables of a shell, in which a search list is one text.
-    pub fn is_script(self) -> bool {
+    pub(super) fn is_script(self) -> bool {
         !matches!(self, Self::Cmake | Self::Msbuild | Self::Spack)
     }
 }
 
 /// Puts a name and a value in for `NAME` and `VALUE`. The value goes in last, so that nothing in it
 /// is taken for a placeholder.
-pub fn fill(template: &str, name: &str, value: &[u8]) -> BString {
+pub(super) fn fill(template: &str, name: &str, value: &[u8]) -> BString {
     let named = template.replace("NAME", name);
     named.as_bytes().replacen("VALUE", value, 1).into()
 }

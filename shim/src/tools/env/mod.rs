@@ -13,19 +13,19 @@ use bstr::{BString, ByteSlice};
 use crate::base::{Diagnostic, Result, text};
 use crate::machine::Machine;
 use crate::tools::toolchain::vendor::default_toolchain;
-pub use format::Format;
-pub use pins::Pins;
+pub(crate) use format::Format;
+pub(crate) use pins::Pins;
 
-pub const DEFAULT_FORMAT: &str = if cfg!(windows) { "powershell" } else { "sh" };
+pub(crate) const DEFAULT_FORMAT: &str = if cfg!(windows) { "powershell" } else { "sh" };
 
 /// The settings, in one language.
-pub struct Script {
+pub(crate) struct Script {
     pub text: BString,
     /// Present if they leave the tools that look into the root with another hipcc.
     pub warning: Option<Diagnostic>,
 }
 
-pub fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
+pub(crate) fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
     let pins = Pins::of(machine, &*default_toolchain(machine)?, None)?;
     if format == Format::Spack {
         spack::check_is_own(machine, &pins)?;
@@ -40,7 +40,7 @@ pub fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
     Ok(Script { text, warning })
 }
 
-pub fn write(pins: &Pins, format: Format) -> Result<BString> {
+pub(super) fn write(pins: &Pins, format: Format) -> Result<BString> {
     let paths = pins.variables.iter().chain(&pins.prepended);
     let paths = paths.map(|(name, path)| (name, path.text()));
     let values = pins

@@ -14,7 +14,7 @@ const EXPORT: &str = r#"    <BuildMacro Include="NAME">
       <EnvironmentVariable>true</EnvironmentVariable>
     </BuildMacro>"#;
 
-pub fn property_sheet(pins: &Pins) -> Vec<BString> {
+pub(super) fn property_sheet(pins: &Pins) -> Vec<BString> {
     let mut lines: Vec<BString> = vec![
         r#"<?xml version="1.0"?>"#.into(),
         format!("<!-- {TITLE} -->").into(),

@@ -13,7 +13,7 @@ use crate::tools::toolchain::{PlannedOverlay, Toolchain};
 const HIPCXX: &str = "HIPCXX";
 
 /// Everything that a format may need. All paths are absolute.
-pub struct Pins {
+pub(crate) struct Pins {
     pub os: Os,
     pub platform: &'static Conventions,
     /// The variables that choose each part.
@@ -38,14 +38,14 @@ pub struct Pins {
 }
 
 /// What Spack is told of an overlay.
-pub struct Externals {
+pub(crate) struct Externals {
     pub release: Option<String>,
     /// By their names in Spack.
     pub libraries: Vec<&'static str>,
 }
 
 impl Pins {
-    pub fn of(
+    pub(crate) fn of(
         machine: &dyn Machine,
         toolchain: &dyn Toolchain,
         planned: Option<&PlannedOverlay>,
@@ -100,13 +100,13 @@ impl Pins {
     }
 
     /// The variables that a build has to be given.
-    pub fn variable_names(&self) -> impl Iterator<Item = &'static str> {
+    pub(super) fn variable_names(&self) -> impl Iterator<Item = &'static str> {
         let names = self.variables.iter().map(|(name, _)| *name);
         [vars::HIP_PLATFORM].into_iter().chain(names)
     }
 
     /// One of our own programs.
-    pub fn program(&self, name: &str) -> Path {
+    pub(super) fn program(&self, name: &str) -> Path {
         self.programs.join(self.os.program(name))
     }
 }

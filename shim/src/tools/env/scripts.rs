@@ -8,7 +8,7 @@ use super::pins::Pins;
 use crate::machine::{pinned, vars};
 
 /// One language's templates.
-pub struct Language {
+pub(super) struct Language {
     header: &'static str,
     /// Writes the help text, whose first line is its summary.
     help: fn(&[String]) -> Vec<BString>,
@@ -19,7 +19,7 @@ pub struct Language {
 
 // No `prepend` adds a separator to an empty list: an empty entry would mean the current directory.
 
-pub const SH: Language = Language {
+pub(super) const SH: Language = Language {
     header: "# TITLE",
     help: as_comments,
     quote: escape::sh,
@@ -27,7 +27,7 @@ pub const SH: Language = Language {
     prepend: r#"export NAME=VALUE"${NAME:+:$NAME}""#,
 };
 
-pub const FISH: Language = Language {
+pub(super) const FISH: Language = Language {
     header: "# TITLE",
     help: as_comments,
     quote: escape::fish,
@@ -35,7 +35,7 @@ pub const FISH: Language = Language {
     prepend: "set -gx NAME VALUE (string match -rv '^$' -- $NAME)",
 };
 
-pub const POWERSHELL: Language = Language {
+pub(super) const POWERSHELL: Language = Language {
     header: "# TITLE",
     help: as_comments,
     quote: escape::powershell,
@@ -43,7 +43,7 @@ pub const POWERSHELL: Language = Language {
     prepend: "$env:NAME = @(VALUE, $env:NAME).Where({ $_ }) -join [IO.Path]::PathSeparator",
 };
 
-pub const LMOD: Language = Language {
+pub(super) const LMOD: Language = Language {
     header: include_str!("module.lua"),
     help: lua_help,
     quote: escape::lua,
@@ -51,7 +51,7 @@ pub const LMOD: Language = Language {
     prepend: r#"prepend_path("NAME", VALUE)"#,
 };
 
-pub const TCL: Language = Language {
+pub(super) const TCL: Language = Language {
     header: include_str!("module.tcl"),
     help: tcl_help,
     quote: escape::tcl,
@@ -60,7 +60,7 @@ pub const TCL: Language = Language {
 };
 
 impl Language {
-    pub fn write(&self, pins: &Pins) -> Vec<BString> {
+    pub(super) fn write(&self, pins: &Pins) -> Vec<BString> {
         let mut lines = vec![self.header.replace("TITLE", TITLE).into()];
         if !pins.help.is_empty() {
             lines.extend((self.help)(&pins.help));

@@ -13,7 +13,7 @@ use crate::machine::Machine;
 const CORE: [(&str, &str); 3] = [("hip", " +rocm"), ("hipcc", ""), ("hsa-rocr-dev", "")];
 const COMPILER: &str = "llvm-amdgpu";
 
-pub fn packages(pins: &Pins) -> Result<Vec<BString>> {
+pub(super) fn packages(pins: &Pins) -> Result<Vec<BString>> {
     let (release, libraries) = check(pins)?;
     let quoted = |path: &Path| escape::yaml(path.text());
     let entry = |name: &str, variants: &str, prefix: &Path| -> [BString; 5] {
@@ -49,7 +49,7 @@ pub fn packages(pins: &Pins) -> Result<Vec<BString>> {
 }
 
 /// An overlay's own program is asked about that overlay, whatever module is loaded.
-pub fn check_is_own(machine: &dyn Machine, pins: &Pins) -> Result<()> {
+pub(super) fn check_is_own(machine: &dyn Machine, pins: &Pins) -> Result<()> {
     let own = own_overlay::find(machine).filter(|it| !machine.same_file(it, &pins.root));
     match own {
         Some(own) if machine.settings().is_pinned => {
@@ -61,7 +61,7 @@ pub fn check_is_own(machine: &dyn Machine, pins: &Pins) -> Result<()> {
 }
 
 /// YAML keeps it as text, but Spack then looks for its own variables in it.
-pub fn warning(pins: &Pins) -> Option<Diagnostic> {
+pub(super) fn warning(pins: &Pins) -> Option<Diagnostic> {
     let message = format!("Spack may take the '$' in '{}' for a variable", pins.root);
     let has_dollar = pins.root.text().contains_str("$");
     has_dollar.then(|| Diagnostic::new(message).fix("make the overlay under a plainer name"))

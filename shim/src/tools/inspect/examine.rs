@@ -27,7 +27,7 @@ use crate::fatbin::file::Input;
 use crate::machine::{Machine, Probe};
 
 /// What one file holds, or the files of a collection.
-pub struct Contents {
+pub(super) struct Contents {
     /// What reading shows. Nothing in it is judged yet.
     pub report: FileReport,
     pub inventory: Inventory,
@@ -38,7 +38,7 @@ pub struct Contents {
 
 impl Contents {
     /// `None` unless it is a regular file.
-    pub fn read(machine: &dyn Machine, path: &Path) -> Result<Option<Self>> {
+    pub(super) fn read(machine: &dyn Machine, path: &Path) -> Result<Option<Self>> {
         let Some(input) = Input::open(path)? else {
             return Ok(None);
         };
@@ -80,7 +80,7 @@ impl Contents {
     }
 
     /// Whether it is a file that some library loads while it runs.
-    pub fn is_loose_code(&self) -> bool {
+    pub(super) fn is_loose_code(&self) -> bool {
         let is_bare = matches!(
             self.report.kind,
             SubjectKind::Bundle | SubjectKind::CodeObject
@@ -89,7 +89,7 @@ impl Contents {
     }
 
     /// Makes this a collection that has the other file too.
-    pub fn absorb(&mut self, other: Self, dir: &Path) {
+    pub(super) fn absorb(&mut self, other: Self, dir: &Path) {
         self.report.path = dir.clone();
         self.report.kind = SubjectKind::Collection;
         self.report.sources.extend(other.report.sources);
@@ -113,7 +113,7 @@ fn kind_of(kind: FileKind, imports: Option<&Imports>) -> SubjectKind {
 
 type LibraryKey = (BString, Option<String>);
 
-pub struct Examiner<'a> {
+pub(crate) struct Examiner<'a> {
     pub machine: &'a dyn Machine,
     pub gpus: Vec<Gpu>,
     /// If not, the files may be meant for another machine, which has its own libraries.
@@ -124,7 +124,7 @@ pub struct Examiner<'a> {
 
 impl<'a> Examiner<'a> {
     /// For the GPUs that are named, or else for this machine's.
-    pub fn new(
+    pub(crate) fn new(
         machine: &'a dyn Machine,
         probe: &dyn Probe,
         named: &[String],
@@ -138,7 +138,11 @@ impl<'a> Examiner<'a> {
     }
 
     /// Judges the file's own device code for these GPUs, whatever this machine has.
-    pub fn judge_alone(machine: &'a dyn Machine, gpus: Vec<Gpu>, contents: Contents) -> FileReport {
+    pub(super) fn judge_alone(
+        machine: &'a dyn Machine,
+        gpus: Vec<Gpu>,
+        contents: Contents,
+    ) -> FileReport {
         let examiner = Self {
             machine,
             gpus,
@@ -148,7 +152,7 @@ impl<'a> Examiner<'a> {
         examiner.report_own_code(contents, None)
     }
 
-    pub fn report(&self, mut contents: Contents) -> FileReport {
+    pub(super) fn report(&self, mut contents: Contents) -> FileReport {
         let path = &contents.report.path;
         let search = |imports: &Imports| loader::search(self.machine, path, imports);
         let needed = contents.imports.as_ref().map(search).unwrap_or_default();

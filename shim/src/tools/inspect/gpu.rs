@@ -13,7 +13,7 @@ use crate::machine::{Machine, Probe, vars};
 use crate::tools::toolchain::vendor::default_toolchain;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Gpu {
+pub(crate) struct Gpu {
     /// What the runtime takes it for. A feature whose state is not known is left out.
     #[serde(serialize_with = "as_text")]
     pub target: Target,
@@ -23,7 +23,11 @@ pub struct Gpu {
 }
 
 /// Those that are named, or else this machine's.
-pub fn choose(machine: &dyn Machine, probe: &dyn Probe, named: &[String]) -> Result<Vec<Gpu>> {
+pub(super) fn choose(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    named: &[String],
+) -> Result<Vec<Gpu>> {
     let devices = if named.is_empty() {
         installed(probe)?
     } else {
@@ -95,7 +99,7 @@ fn parse(id: &str) -> Result<Target> {
 }
 
 impl Gpu {
-    pub fn new(hardware: &Target, pretended: Option<&Target>, wants_xnack: bool) -> Self {
+    pub(super) fn new(hardware: &Target, pretended: Option<&Target>, wants_xnack: bool) -> Self {
         let mut features = hardware.features.clone();
         // The driver leaves xnack off unless it is asked for.
         let is_stated = features.iter().any(|feature| name_of(feature) == "xnack");
@@ -120,25 +124,25 @@ impl Gpu {
         }
     }
 
-    pub fn is_overridden(&self) -> bool {
+    pub(crate) fn is_overridden(&self) -> bool {
         self.target.processor != self.hardware.processor
     }
 }
 
 /// A processor that is newer than our table is taken to have every feature.
-pub fn supports(target: &Target, feature: &str) -> bool {
+pub(super) fn supports(target: &Target, feature: &str) -> bool {
     target
         .known()
         .is_none_or(|it| it.features.contains(&name_of(feature)))
 }
 
 /// `xnack` for `xnack+`.
-pub fn name_of(feature: &str) -> &str {
+pub(super) fn name_of(feature: &str) -> &str {
     feature.trim_end_matches(['+', '-'])
 }
 
 /// `xnack-` for `xnack+`.
-pub fn opposite(feature: &str) -> String {
+pub(super) fn opposite(feature: &str) -> String {
     let sign = if feature.ends_with('+') { '-' } else { '+' };
     format!("{}{sign}", name_of(feature))
 }

@@ -10,14 +10,14 @@ use crate::fatbin::contents::{Bundle, Image};
 use crate::gpu::target::Target;
 
 #[derive(Default)]
-pub struct Inventory {
+pub(super) struct Inventory {
     pub shapes: BTreeMap<Shape, Occurrences>,
     pub targets: BTreeMap<Target, TargetTotals>,
 }
 
 /// All of a bundle that decides which GPUs it serves.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Shape {
+pub(super) struct Shape {
     pub offers: Vec<Offer>,
     /// The version of its header, if it is compressed.
     pub compression: Option<u16>,
@@ -25,7 +25,7 @@ pub struct Shape {
 
 /// The same for one image.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Offer {
+pub(super) struct Offer {
     pub target: Target,
     pub format: CodeFormat,
     pub version: Option<u32>,
@@ -34,7 +34,7 @@ pub struct Offer {
 }
 
 #[derive(Clone, Default)]
-pub struct Occurrences {
+pub(super) struct Occurrences {
     pub count: u64,
     /// The first archive member with such a bundle.
     pub member: Option<BString>,
@@ -42,7 +42,7 @@ pub struct Occurrences {
 
 /// The images for one target, added up.
 #[derive(Clone, Default, Serialize)]
-pub struct TargetTotals {
+pub(crate) struct TargetTotals {
     pub bundles: u64,
     pub formats: BTreeSet<CodeFormat>,
     pub code_object_versions: BTreeSet<u32>,
@@ -55,12 +55,12 @@ pub struct TargetTotals {
 }
 
 /// The target by which the runtime picks an image.
-pub fn target_of(image: &Image<Code>) -> Target {
+pub(crate) fn target_of(image: &Image<Code>) -> Target {
     Target::new(image.detail.own_target.as_ref().unwrap_or(&image.target))
 }
 
 impl Inventory {
-    pub fn add(&mut self, bundle: Bundle<Code>) {
+    pub(super) fn add(&mut self, bundle: Bundle<Code>) {
         let mut offers = Vec::new();
         for image in &bundle.images {
             let code = &image.detail;
@@ -94,7 +94,7 @@ impl Inventory {
             .add(Occurrences { count: 1, member });
     }
 
-    pub fn merge(&mut self, other: Self) {
+    pub(super) fn merge(&mut self, other: Self) {
         for (shape, occurrences) in other.shapes {
             self.shapes.entry(shape).or_default().add(occurrences);
         }
@@ -103,19 +103,19 @@ impl Inventory {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.shapes.is_empty()
     }
 
-    pub fn bundle_count(&self) -> u64 {
+    pub(super) fn bundle_count(&self) -> u64 {
         self.shapes.values().map(|it| it.count).sum()
     }
 
-    pub fn has_relocatable_code(&self) -> bool {
+    pub(super) fn has_relocatable_code(&self) -> bool {
         self.offers().any(|it| it.format == CodeFormat::Bitcode)
     }
 
-    pub fn may_have_kernels(&self) -> bool {
+    pub(super) fn may_have_kernels(&self) -> bool {
         self.offers().any(|offer| !offer.is_empty)
     }
 

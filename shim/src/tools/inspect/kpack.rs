@@ -16,7 +16,7 @@ use crate::machine::{Machine, vars};
 const PLACEHOLDER: &str = "@GFXARCH@";
 
 /// Where the device code of one library is.
-pub struct Kpack {
+pub(crate) struct Kpack {
     reference: Reference,
     places: Vec<Place>,
     /// The variable that replaces the library's own paths.
@@ -36,7 +36,7 @@ struct Found {
 }
 
 impl Kpack {
-    pub fn find(machine: &dyn Machine, library: &Path, reference: Reference) -> Self {
+    pub(super) fn find(machine: &dyn Machine, library: &Path, reference: Reference) -> Self {
         let settings = machine.settings();
         let as_written = |path: &Path| Place::plain(machine, path.clone());
         let mut places: Vec<Place> = settings.kpack_path.iter().map(as_written).collect();
@@ -54,7 +54,7 @@ impl Kpack {
         }
     }
 
-    pub fn archives(&self) -> Vec<Path> {
+    pub(super) fn archives(&self) -> Vec<Path> {
         self.found().map(|found| found.path.clone()).collect()
     }
 
@@ -63,7 +63,7 @@ impl Kpack {
     }
 
     /// Hands over each bundle that the library asks for, even if no archive has it.
-    pub fn scan(&self, depth: Depth, take: &mut dyn FnMut(Bundle<Code>)) -> Result<()> {
+    pub(super) fn scan(&self, depth: Depth, take: &mut dyn FnMut(Bundle<Code>)) -> Result<()> {
         let mut archives: Vec<OpenArchive> =
             self.found().map(OpenArchive::new).collect::<Result<_>>()?;
         for &index in &self.reference.bundles {
@@ -81,7 +81,7 @@ impl Kpack {
     }
 
     /// Says which archives the GPU would open and not find, if there are such.
-    pub fn missing_for(&self, gpu: &Target) -> Option<Diagnostic> {
+    pub(super) fn missing_for(&self, gpu: &Target) -> Option<Diagnostic> {
         let suits = |found: &Found| {
             found
                 .named_for
@@ -99,7 +99,7 @@ impl Kpack {
     }
 
     /// Says so if there is no archive for any GPU.
-    pub fn all_missing(&self) -> Option<Diagnostic> {
+    pub(super) fn all_missing(&self) -> Option<Diagnostic> {
         let paths = self.places.iter().map(|place| place.path.to_string());
         let message = "its device code is in kpack archives, and all are missing".to_owned();
         let has_none = self.found().next().is_none();

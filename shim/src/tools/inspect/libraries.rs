@@ -6,7 +6,7 @@ use crate::base::Diagnostic;
 
 impl Library {
     /// `None` if there was nothing to judge in it.
-    pub fn of(report: FileReport) -> Option<Self> {
+    pub(super) fn of(report: FileReport) -> Option<Self> {
         let FileReport {
             path,
             status,
@@ -33,7 +33,7 @@ impl Library {
     }
 }
 
-pub fn not_found(names: &[String]) -> Option<Diagnostic> {
+pub(super) fn not_found(names: &[String]) -> Option<Diagnostic> {
     let message = format!(
         "the loader will not find {}, so any device code there was not judged",
         names.join(", ")

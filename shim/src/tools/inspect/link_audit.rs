@@ -12,7 +12,7 @@ use crate::gpu::target::Target;
 use crate::machine::Machine;
 use crate::plan::LinkAudit;
 
-pub fn carry_out(machine: &dyn Machine, audit: &LinkAudit) -> Result<()> {
+pub(crate) fn carry_out(machine: &dyn Machine, audit: &LinkAudit) -> Result<()> {
     let Ok(Some(contents)) = Contents::read(machine, &audit.output) else {
         log::warn!(
             "'{}' cannot be read, so its kernels are not checked",

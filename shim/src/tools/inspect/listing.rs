@@ -11,12 +11,12 @@ use walkdir::WalkDir;
 use super::progress::Progress;
 use crate::base::Path;
 
-pub struct Listed {
+pub(super) struct Listed {
     pub path: Path,
     pub finding: Finding,
 }
 
-pub enum Finding {
+pub(super) enum Finding {
     Argument,
     /// A file that was found under this argument.
     Under(Path),
@@ -25,7 +25,7 @@ pub enum Finding {
     Unreadable(io::Error),
 }
 
-pub fn list(arguments: &[Path], progress: &Progress) -> Vec<Listed> {
+pub(super) fn list(arguments: &[Path], progress: &Progress) -> Vec<Listed> {
     let mut lister = Lister {
         progress,
         seen: HashSet::new(),

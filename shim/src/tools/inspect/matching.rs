@@ -11,14 +11,14 @@ const FIRST_VERSION_WITH_GENERIC_TARGETS: u32 = 6;
 
 /// A runtime's version, as far as its file's name tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Release {
+pub(crate) struct Release {
     pub major: u32,
     pub minor: Option<u32>,
 }
 
 /// What a runtime must be new enough to load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum RuntimeRequirement {
+pub(super) enum RuntimeRequirement {
     Compression,
     CodeObject6,
     GenericTarget,
@@ -28,7 +28,7 @@ pub enum RuntimeRequirement {
 
 /// Why a bundle has nothing for a GPU. The later the case, the nearer the miss.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Miss {
+pub(super) enum Miss {
     OtherProcessors,
     /// The code needs this feature, such as `xnack+`.
     Feature(String),
@@ -46,7 +46,7 @@ enum Fit {
     Spirv,
 }
 
-pub fn choose<'a>(
+pub(super) fn choose<'a>(
     shape: &'a Shape,
     gpu: &Target,
     runtime: Option<Release>,
@@ -69,7 +69,7 @@ pub fn choose<'a>(
 }
 
 /// Whether code for `built` is meant for this processor, features aside.
-pub fn is_meant_for(built: &Target, gpu: &Target) -> bool {
+pub(crate) fn is_meant_for(built: &Target, gpu: &Target) -> bool {
     fit(built, gpu).is_some()
 }
 
@@ -123,7 +123,7 @@ impl RuntimeRequirement {
     }
 
     /// No earlier runtime loads it. Without a minor, the first few of that major may not either.
-    pub fn first_release(self) -> Release {
+    pub(super) fn first_release(self) -> Release {
         let (major, minor) = match self {
             Self::Compression | Self::CodeObject6 => (6, None),
             Self::GenericTarget | Self::Spirv => (6, Some(4)),

@@ -31,7 +31,11 @@ struct Comparison<'a> {
 }
 
 /// Compares the host's code with what each GPU would load, or with all the device code.
-pub fn find(report: &FileReport, inventory: &Inventory, has_host_code: bool) -> Vec<Diagnostic> {
+pub(super) fn find(
+    report: &FileReport,
+    inventory: &Inventory,
+    has_host_code: bool,
+) -> Vec<Diagnostic> {
     let verdicts = report.verdicts.iter();
     let running = verdicts.filter(|it| it.outcome == Outcome::Runs);
     let mut choices: BTreeSet<BTreeSet<String>> = running.map(|it| it.loads.clone()).collect();

@@ -1,20 +1,20 @@
 //! Will this run on my GPU? [`subjects::Subjects`] gives a report for each file, as it reads it.
 
-pub mod examine;
-pub mod formats;
-pub mod gpu;
-pub mod inventory;
+pub(crate) mod examine;
+pub(crate) mod formats;
+pub(crate) mod gpu;
+pub(crate) mod inventory;
 mod kpack;
-pub mod libraries;
-pub mod link_audit;
+pub(super) mod libraries;
+pub(crate) mod link_audit;
 mod listing;
-pub mod loader;
-pub mod matching;
+pub(crate) mod loader;
+pub(crate) mod matching;
 mod missing_kernels;
-pub mod printable;
-pub mod progress;
-pub mod report;
-pub mod subjects;
+pub(crate) mod printable;
+pub(crate) mod progress;
+pub(crate) mod report;
+pub(crate) mod subjects;
 #[cfg(test)]
 mod tests;
-pub mod verdict;
+pub(crate) mod verdict;

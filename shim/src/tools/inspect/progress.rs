@@ -10,26 +10,26 @@ use crate::base::Path;
 const WHILE_LISTING: &str = "looking for files: {len}";
 const WHILE_READING: &str = "[{bar:24}] {pos}/{len} {wide_msg}";
 
-pub struct Progress(ProgressBar);
+pub(crate) struct Progress(ProgressBar);
 
 impl Progress {
     /// JSON is written in pieces that end within a line, so it cannot share a screen with the bar.
-    pub fn start(prints_json: bool) -> Self {
+    pub(crate) fn start(prints_json: bool) -> Self {
         if prints_json && io::stdout().is_terminal() {
             return Self(ProgressBar::hidden());
         }
         Self(ProgressBar::new(0).with_style(style(WHILE_LISTING)))
     }
 
-    pub fn found_one(&self) {
+    pub(super) fn found_one(&self) {
         self.0.inc_length(1);
     }
 
-    pub fn begin_reading(&self) {
+    pub(super) fn begin_reading(&self) {
         self.0.set_style(style(WHILE_READING));
     }
 
-    pub fn reading(&self, file: &Path) {
+    pub(super) fn reading(&self, file: &Path) {
         if !self.0.is_hidden() {
             self.0.set_message(printable(file));
             self.0.inc(1);
@@ -37,11 +37,11 @@ impl Progress {
     }
 
     /// Takes the bar off the screen while something is printed.
-    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+    pub(crate) fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         self.0.suspend(print)
     }
 
-    pub fn finish(&self) {
+    pub(super) fn finish(&self) {
         self.0.finish_and_clear();
     }
 }

@@ -15,7 +15,7 @@ use crate::fatbin::file::Input;
 /// The later one decides for the whole run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub(crate) enum Status {
     /// There is no GPU, or no kernel, to judge.
     Unjudged,
     Runs,
@@ -25,7 +25,7 @@ pub enum Status {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum SubjectKind {
+pub(crate) enum SubjectKind {
     Program,
     SharedLibrary,
     Object,
@@ -41,7 +41,7 @@ pub enum SubjectKind {
 }
 
 #[derive(Serialize)]
-pub struct FileReport {
+pub(crate) struct FileReport {
     pub path: Path,
     pub kind: SubjectKind,
     pub size: u64,
@@ -67,7 +67,7 @@ pub struct FileReport {
 
 /// A needed library that has device code, or cannot be read.
 #[derive(Clone, Serialize)]
-pub struct Library {
+pub(crate) struct Library {
     pub path: Path,
     pub status: Status,
     #[serde(skip)]
@@ -75,7 +75,7 @@ pub struct Library {
 }
 
 #[derive(Serialize)]
-pub struct TargetRow {
+pub(crate) struct TargetRow {
     pub target: String,
     #[serde(flatten)]
     pub totals: TargetTotals,
@@ -83,7 +83,7 @@ pub struct TargetRow {
 
 /// How many reports had each status.
 #[derive(Clone, Copy, Default, Serialize)]
-pub struct Totals {
+pub(crate) struct Totals {
     pub runs: u64,
     pub fails: u64,
     pub unreadable: u64,
@@ -91,7 +91,7 @@ pub struct Totals {
 }
 
 impl Status {
-    pub fn exit_code(self) -> i32 {
+    pub(crate) fn exit_code(self) -> i32 {
         match self {
             Self::Runs => 0,
             Self::Fails => 1,
@@ -102,7 +102,7 @@ impl Status {
 }
 
 impl FileReport {
-    pub fn new(path: Path, kind: SubjectKind, size: u64) -> Self {
+    pub(super) fn new(path: Path, kind: SubjectKind, size: u64) -> Self {
         Self {
             path,
             kind,
@@ -122,26 +122,30 @@ impl FileReport {
         }
     }
 
-    pub fn unreadable(path: Path, cause: impl std::fmt::Display) -> Self {
+    pub(super) fn unreadable(path: Path, cause: impl std::fmt::Display) -> Self {
         let mut report = Self::new(path, SubjectKind::Other, 0);
         report.fail_to_read(Diagnostic::new(format!("cannot read it: {cause}")));
         report
     }
 
-    pub fn link_to_outside(path: Path) -> Self {
+    pub(super) fn link_to_outside(path: Path) -> Self {
         let remark = Diagnostic::new("it leads to a directory elsewhere, which was not searched");
         let mut report = Self::new(path, SubjectKind::Link, 0);
         report.remarks.push(remark.fix("name it as an argument"));
         report
     }
 
-    pub fn fail_to_read(&mut self, problem: Diagnostic) {
+    pub(crate) fn fail_to_read(&mut self, problem: Diagnostic) {
         self.status = self.status.max(Status::Unreadable);
         self.problems.push(problem);
     }
 
     /// Reads the bundles again. They are too many to keep from the first time.
-    pub fn for_each_bundle(&self, depth: Depth, take: &mut dyn FnMut(Bundle<Code>)) -> Result<()> {
+    pub(crate) fn for_each_bundle(
+        &self,
+        depth: Depth,
+        take: &mut dyn FnMut(Bundle<Code>),
+    ) -> Result<()> {
         for path in &self.sources {
             let cannot_read = |error| Diagnostic::cannot("list the kernels of", path, error);
             if let Some(kpack) = &self.kpack {
@@ -163,7 +167,7 @@ impl FileReport {
 }
 
 impl Totals {
-    pub fn count(&mut self, status: Status) {
+    pub(crate) fn count(&mut self, status: Status) {
         match status {
             Status::Runs => self.runs += 1,
             Status::Fails => self.fails += 1,
@@ -172,7 +176,7 @@ impl Totals {
         }
     }
 
-    pub fn status(self) -> Status {
+    pub(crate) fn status(self) -> Status {
         match self {
             Self { fails: 1.., .. } => Status::Fails,
             Self {

@@ -20,7 +20,7 @@ use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
 
 /// Reads the files as their reports are asked for.
-pub struct Subjects<'a> {
+pub(crate) struct Subjects<'a> {
     examiner: &'a Examiner<'a>,
     progress: &'a Progress,
     files: vec::IntoIter<Listed>,
@@ -29,7 +29,7 @@ pub struct Subjects<'a> {
 }
 
 impl<'a> Subjects<'a> {
-    pub fn new(examiner: &'a Examiner, paths: &[Path], progress: &'a Progress) -> Self {
+    pub(crate) fn new(examiner: &'a Examiner, paths: &[Path], progress: &'a Progress) -> Self {
         let files = listing::list(paths, progress);
         progress.begin_reading();
         Self {

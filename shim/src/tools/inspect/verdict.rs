@@ -14,7 +14,7 @@ use crate::machine::vars::{HSA_OVERRIDE_GFX_VERSION, HSA_XNACK};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub(crate) enum Outcome {
     Runs,
     /// Some bundles have code for the GPU, and others do not.
     Partly,
@@ -22,7 +22,7 @@ pub enum Outcome {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Verdict {
+pub(crate) struct Verdict {
     pub gpu: String,
     pub outcome: Outcome,
     pub bundles_covered: u64,
@@ -33,7 +33,7 @@ pub struct Verdict {
 }
 
 /// The device code to be judged, and its circumstances.
-pub struct Case<'a> {
+pub(super) struct Case<'a> {
     pub inventory: &'a Inventory,
     /// Where that code is, if not in the file.
     pub kpack: Option<&'a Kpack>,
@@ -53,7 +53,7 @@ struct Coverage<'a> {
 }
 
 impl Case<'_> {
-    pub fn judge(&self, gpu: &Gpu) -> Verdict {
+    pub(super) fn judge(&self, gpu: &Gpu) -> Verdict {
         let coverage = self.coverage(&gpu.target);
         let outcome = self.outcome(&coverage);
         let nearest_miss = coverage.missed.iter().max_by_key(|(miss, ..)| miss);

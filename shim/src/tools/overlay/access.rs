@@ -6,7 +6,7 @@ use crate::base::{Diagnostic, Path};
 
 /// Whatever this process makes from now on can be read by all who can read `dir`.
 #[cfg(unix)]
-pub fn extend_from(dir: &Path) {
+pub(super) fn extend_from(dir: &Path) {
     use std::os::unix::fs::MetadataExt;
 
     const READ_BY_OTHERS: u32 = 0o055;
@@ -17,7 +17,7 @@ pub fn extend_from(dir: &Path) {
 
 /// A file that is replaced keeps its mode. `None` leaves it to the system.
 #[cfg(unix)]
-pub fn permissions_for(file: &Path, is_program: bool) -> Option<Permissions> {
+pub(super) fn permissions_for(file: &Path, is_program: bool) -> Option<Permissions> {
     use std::os::unix::fs::PermissionsExt;
 
     let old = fs::symlink_metadata(file.to_native()).ok();
@@ -26,7 +26,7 @@ pub fn permissions_for(file: &Path, is_program: bool) -> Option<Permissions> {
 }
 
 /// Warns of the first directory that only its owner can read.
-pub fn closed_to_others(dirs: &[&Path]) -> Option<Diagnostic> {
+pub(super) fn closed_to_others(dirs: &[&Path]) -> Option<Diagnostic> {
     let dir = dirs.iter().find(|dir| is_closed(dir))?;
     let warning = Diagnostic::new(format!("other users cannot read '{dir}'"));
     Some(warning.fix("open it with chmod -R go+rX, and the directories above it too"))
@@ -58,9 +58,9 @@ fn set_umask(mask: u32) -> u32 {
 
 /// Here a new file inherits the rights of its directory.
 #[cfg(windows)]
-pub fn extend_from(_: &Path) {}
+pub(super) fn extend_from(_: &Path) {}
 
 #[cfg(windows)]
-pub fn permissions_for(file: &Path, _: bool) -> Option<Permissions> {
+pub(super) fn permissions_for(file: &Path, _: bool) -> Option<Permissions> {
     Some(fs::metadata(file.to_native()).ok()?.permissions())
 }

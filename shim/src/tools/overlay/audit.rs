@@ -9,7 +9,7 @@ use crate::hip::watch::out_of_date;
 use crate::machine::Machine;
 
 /// `None` if a refresh would change no link, or the directory is no overlay.
-pub fn check(machine: &dyn Machine, dir: &Path) -> Option<Diagnostic> {
+pub(crate) fn check(machine: &dyn Machine, dir: &Path) -> Option<Diagnostic> {
     let manifest = match Manifest::read(machine, dir) {
         Ok(manifest) => manifest,
         Err(error) => return Some(error),

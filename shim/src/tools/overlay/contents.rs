@@ -15,13 +15,13 @@ use crate::tools::toolchain::Toolchain;
 
 const PROGRAMS: [&str; 4] = ["hipcc", "hipcxx", "hipconfig", "hipshim"];
 
-pub const LIBRARY_DIRS: [&str; 2] = ["lib64", "lib"];
+pub(super) const LIBRARY_DIRS: [&str; 2] = ["lib64", "lib"];
 
 /// FindHIP needs it, and not every install has it.
 const LINKER_HELPER: &str = "bin/hipcc_cmake_linker_helper";
 
 /// CMake looks for these beside the compiler.
-pub const LLVM_TOOLS: [&str; 6] = [
+pub(super) const LLVM_TOOLS: [&str; 6] = [
     "llvm-ar",
     "llvm-ranlib",
     "llvm-rc",
@@ -51,7 +51,7 @@ const PLAIN_COMPILERS: [&str; 2] = ["clang", "clang++"];
 
 /// Adds the install to `contents`. The first to claim a place keeps it, so the chosen parts come
 /// before whole prefixes.
-pub fn gather(
+pub(super) fn gather(
     machine: &dyn Machine,
     toolchain: &dyn Toolchain,
     prefixes: &[Path],

@@ -8,7 +8,7 @@ use super::access;
 use crate::base::{Diagnostic, Path, Result, atomic};
 
 /// What a place should hold.
-pub enum Item {
+pub(super) enum Item {
     Link(Path),
     Text(Vec<u8>),
     Program(Vec<u8>),
@@ -16,7 +16,7 @@ pub enum Item {
 
 impl Item {
     /// `None` for a directory, or for nothing.
-    pub fn on_disk(path: &Path) -> Option<Self> {
+    pub(super) fn on_disk(path: &Path) -> Option<Self> {
         let native = path.to_native();
         match fs::read_link(&native) {
             Ok(target) => Some(Self::Link(Path::from_native(target))),
@@ -26,7 +26,7 @@ impl Item {
     }
 
     /// As the manifest records it.
-    pub fn state(&self) -> String {
+    pub(super) fn state(&self) -> String {
         match self {
             Self::Link(target) => format!("link:{target}"),
             Self::Text(content) | Self::Program(content) => {
@@ -35,14 +35,14 @@ impl Item {
         }
     }
 
-    pub fn write_if_changed(&self, path: &Path) -> Result<()> {
+    pub(super) fn write_if_changed(&self, path: &Path) -> Result<()> {
         match Self::on_disk(path) {
             Some(found) if found.state() == self.state() => Ok(()),
             _ => self.write(path),
         }
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub(super) fn write(&self, path: &Path) -> Result<()> {
         let written = self.put_at(path);
         written.map_err(|error| Diagnostic::cannot("write", path, error))
     }
@@ -62,7 +62,7 @@ impl Item {
     }
 }
 
-pub fn remove(path: &Path) -> Result<()> {
+pub(super) fn remove(path: &Path) -> Result<()> {
     let native = path.to_native();
     let removed = match fs::remove_file(&native) {
         // Windows removes a link to a directory as a directory.
@@ -72,7 +72,7 @@ pub fn remove(path: &Path) -> Result<()> {
     removed.map_err(|error| Diagnostic::cannot("remove", path, error))
 }
 
-pub fn check_links_work(dir: &Path) -> Result<()> {
+pub(super) fn check_links_work(dir: &Path) -> Result<()> {
     let trial = tempfile::tempdir_in(dir.to_native())
         .map_err(|error| Diagnostic::cannot("write in", dir, error))?;
     let link = trial.path().join("link");

@@ -10,14 +10,14 @@ use crate::base::Path;
 const FILE_NAME: &str = ".hipshim-lock";
 
 /// Held until it is dropped, which also removes its file.
-pub struct Lock {
+pub(super) struct Lock {
     path: PathBuf,
     _file: same_file::Handle,
 }
 
 impl Lock {
     /// Waits for any other run.
-    pub fn take(dir: &Path) -> io::Result<Self> {
+    pub(super) fn take(dir: &Path) -> io::Result<Self> {
         let path = dir.join(FILE_NAME).to_native();
         loop {
             let file = File::options()

@@ -9,7 +9,12 @@ use crate::base::{Diagnostic, Path, Result, links};
 use crate::machine::Machine;
 
 /// A source may lie inside the overlay's directory, but not behind any place that we write or remove.
-pub fn check(machine: &dyn Machine, dir: &Path, old: &Manifest, contents: &Contents) -> Result<()> {
+pub(super) fn check(
+    machine: &dyn Machine,
+    dir: &Path,
+    old: &Manifest,
+    contents: &Contents,
+) -> Result<()> {
     let Some(real_dir) = machine.resolve(dir) else {
         return Ok(());
     };

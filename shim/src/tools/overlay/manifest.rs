@@ -21,7 +21,7 @@ const READ_LIMIT: usize = 64 << 20;
 
 /// What an overlay holds, and what it was made from.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Manifest {
+pub(super) struct Manifest {
     format: u64,
     source: Option<Source>,
     pub team: Option<Team>,
@@ -37,7 +37,7 @@ struct Header {
 }
 
 impl Manifest {
-    pub fn new(source: Option<Source>, team: Option<Team>) -> Self {
+    pub(super) fn new(source: Option<Source>, team: Option<Team>) -> Self {
         Self {
             format: FORMAT,
             source,
@@ -47,7 +47,7 @@ impl Manifest {
     }
 
     /// Empty for a directory that is no overlay yet.
-    pub fn read(machine: &dyn Machine, dir: &Path) -> Result<Self> {
+    pub(super) fn read(machine: &dyn Machine, dir: &Path) -> Result<Self> {
         let file = dir.join(overlay::MANIFEST);
         if fs::symlink_metadata(file.to_native()).is_err() {
             return Ok(Self::new(None, None));
@@ -77,13 +77,13 @@ impl Manifest {
         Ok(manifest)
     }
 
-    pub fn write(&self, dir: &Path) -> Result<()> {
+    pub(super) fn write(&self, dir: &Path) -> Result<()> {
         let content = json::render(self)?;
         Item::Text(content.into()).write(&dir.join(overlay::MANIFEST))
     }
 
     /// `None` for a directory that is no overlay yet.
-    pub fn source(&self, machine: &dyn Machine) -> Option<Source> {
+    pub(super) fn source(&self, machine: &dyn Machine) -> Option<Source> {
         self.source
             .clone()
             .or_else(|| self.source_by_links(machine))
@@ -121,7 +121,7 @@ impl Manifest {
     }
 
     /// Whether a path is the overlay, or lies in one of the directories that we made in it.
-    pub fn is_part(&self, machine: &dyn Machine, dir: &Path, path: &Path) -> bool {
+    pub(super) fn is_part(&self, machine: &dyn Machine, dir: &Path, path: &Path) -> bool {
         let path = machine.absolute(path).to_native();
         let is_overlay =
             |outer: &&std::path::Path| machine.same_file(&Path::from_native(outer), dir);
@@ -140,7 +140,7 @@ impl Manifest {
     }
 
     /// Takes over another manifest's entries as well.
-    pub fn with_entries_of(&self, other: &Self) -> Self {
+    pub(super) fn with_entries_of(&self, other: &Self) -> Self {
         let mut both = self.clone();
         for (place, states) in &other.entries {
             for state in states {
@@ -150,16 +150,16 @@ impl Manifest {
         both
     }
 
-    pub fn places(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn places(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)
     }
 
-    pub fn add(&mut self, place: &str, state: String) {
+    pub(super) fn add(&mut self, place: &str, state: String) {
         let states = self.entries.entry(place.to_owned()).or_default();
         states.insert(state);
     }
 
-    pub fn has(&self, place: &str, state: &str) -> bool {
+    pub(super) fn has(&self, place: &str, state: &str) -> bool {
         self.entries.get(place).is_some_and(|it| it.contains(state))
     }
 }

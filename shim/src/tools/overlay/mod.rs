@@ -2,7 +2,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod access;
-pub mod audit;
+pub(super) mod audit;
 mod contents;
 mod item;
 mod lock;
@@ -11,7 +11,7 @@ mod manifest;
 mod module_tree;
 mod prefixes;
 mod source;
-pub mod team;
+pub(crate) mod team;
 mod tree;
 mod watch_list;
 mod write;
@@ -34,7 +34,7 @@ use tree::{Contents, Placed};
 
 /// The options that `overlay` and `setup` share.
 #[derive(clap::Args)]
-pub struct Options {
+pub(crate) struct Options {
     /// The directory; it is made if need be
     #[arg(value_name = "DIR")]
     dir: PathBuf,
@@ -43,7 +43,7 @@ pub struct Options {
 }
 
 /// What an overlay has come to be.
-pub struct Summary {
+pub(crate) struct Summary {
     pub dir: Path,
     pub entries: usize,
     pub version: Option<Version>,
@@ -57,7 +57,7 @@ pub struct Summary {
 }
 
 /// Makes or refreshes an overlay. With no `team` given, it keeps the team's files that it has.
-pub fn update(
+pub(crate) fn update(
     machine: &dyn Machine,
     probe: &dyn Probe,
     options: &Options,

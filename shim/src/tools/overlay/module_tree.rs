@@ -9,10 +9,10 @@ use super::item::{self, Item};
 use crate::base::{Diagnostic, Path, Result};
 use crate::machine::Machine;
 
-pub const MODULE_NAME: &str = "hipshim";
+pub(super) const MODULE_NAME: &str = "hipshim";
 
 /// One module in a tree.
-pub struct Module {
+pub(super) struct Module {
     pub tree: Path,
     pub release: String,
     /// In the overlay.
@@ -21,7 +21,7 @@ pub struct Module {
 
 impl Module {
     /// Fails if the name is another's.
-    pub fn check(&self, machine: &dyn Machine, overlay: &Path) -> Result<()> {
+    pub(super) fn check(&self, machine: &dyn Machine, overlay: &Path) -> Result<()> {
         let dir = self.tree.join(MODULE_NAME);
         if self.tree == self.file.parent() {
             let error =
@@ -51,11 +51,11 @@ impl Module {
         .fix("remove it, or name another tree"))
     }
 
-    pub fn name(&self) -> String {
+    pub(super) fn name(&self) -> String {
         format!("{MODULE_NAME}/{}", self.release)
     }
 
-    pub fn write(&self) -> Result<()> {
+    pub(super) fn write(&self) -> Result<()> {
         Item::Link(self.file.clone()).write_if_changed(&self.link())
     }
 
@@ -70,7 +70,7 @@ impl Module {
 }
 
 /// Removes an overlay's modules from a tree, but for the one that it has now.
-pub fn remove_others(
+pub(super) fn remove_others(
     machine: &dyn Machine,
     tree: &Path,
     overlay: &Path,

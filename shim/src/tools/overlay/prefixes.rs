@@ -15,7 +15,7 @@ use crate::machine::Machine;
 
 /// The options that change them.
 #[derive(Args, Default)]
-pub struct Changes {
+pub(super) struct Changes {
     /// Gather this prefix too, besides the ROCm libraries on CMAKE_PREFIX_PATH
     #[arg(long = "prefix", value_name = "DIR")]
     added: Vec<PathBuf>,
@@ -25,7 +25,7 @@ pub struct Changes {
 }
 
 /// Those that were remembered, then those of the loaded modules, then those that are named.
-pub fn choose(
+pub(super) fn choose(
     machine: &dyn Machine,
     source: &Detected,
     dir: &Path,
@@ -88,13 +88,13 @@ pub fn choose(
 }
 
 /// It may only be on a file system that is not mounted, so it is not forgotten.
-pub fn gone(machine: &dyn Machine, prefix: &Path) -> Option<Diagnostic> {
+pub(super) fn gone(machine: &dyn Machine, prefix: &Path) -> Option<Diagnostic> {
     let warning = Diagnostic::new(format!("the prefix '{prefix}' is gone, and was left out"));
     (!machine.is_dir(prefix))
         .then(|| warning.fix(format!("to forget it, {}", how_to_drop(machine, prefix))))
 }
 
-pub fn how_to_drop(machine: &dyn Machine, prefix: &Path) -> String {
+pub(super) fn how_to_drop(machine: &dyn Machine, prefix: &Path) -> String {
     format!(
         "add {}",
         machine

@@ -14,7 +14,7 @@ use crate::tools::toolchain::vendor::{default_toolchain, platform_of};
 
 /// The fewest directories that lead detection to the install.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Source {
+pub(super) struct Source {
     pub rocm: Option<StoredPath>,
     pub hip: Option<StoredPath>,
     pub library: Option<StoredPath>,
@@ -27,7 +27,7 @@ pub struct Source {
 }
 
 /// The install to make an overlay from.
-pub struct Detected<'a> {
+pub(super) struct Detected<'a> {
     pub toolchain: Box<dyn Toolchain + 'a>,
     /// Those that were gathered with that install.
     pub prefixes: Vec<Path>,
@@ -41,7 +41,7 @@ pub struct Detected<'a> {
 /// itself, as those of its own module do, say nothing about its source.
 ///
 /// One that `is_a_sites` keeps an install that is still there, since its admin may have any module loaded.
-pub fn detect<'a>(
+pub(super) fn detect<'a>(
     machine: &'a dyn Machine,
     remembered: Option<Source>,
     is_a_sites: bool,
@@ -108,7 +108,10 @@ pub fn detect<'a>(
 }
 
 /// That of a `hipcc` with no arguments, with the install that these parts lead to.
-pub fn toolchain_for(machine: &dyn Machine, parts: Request) -> Result<Box<dyn Toolchain + '_>> {
+pub(super) fn toolchain_for(
+    machine: &dyn Machine,
+    parts: Request,
+) -> Result<Box<dyn Toolchain + '_>> {
     Command::bare(machine)?.toolchain_for(machine, parts)
 }
 
@@ -131,7 +134,7 @@ fn changed(old: &Path, new: &Path, prefixes: &[Path]) -> Diagnostic {
 }
 
 /// An overlay links the libraries of both roots, which a compile alone would not mix.
-pub fn check_one_release(machine: &dyn Machine, install: &HipInstall) -> Result<()> {
+pub(super) fn check_one_release(machine: &dyn Machine, install: &HipInstall) -> Result<()> {
     let (root, hip) = (install.root()?, install.hip()?);
     let (Some(theirs), Some(ours)) = (own_version(machine, &root.path), &hip.version) else {
         return Ok(());
@@ -151,7 +154,11 @@ pub fn check_one_release(machine: &dyn Machine, install: &HipInstall) -> Result<
 }
 
 impl Source {
-    pub fn of(machine: &dyn Machine, toolchain: &dyn Toolchain, prefixes: &[Path]) -> Result<Self> {
+    pub(super) fn of(
+        machine: &dyn Machine,
+        toolchain: &dyn Toolchain,
+        prefixes: &[Path],
+    ) -> Result<Self> {
         let source = toolchain.source()?;
         let store = |part: Option<Sourced>| Some(StoredPath::from(&part?.path));
         Ok(Self {
@@ -168,11 +175,11 @@ impl Source {
         })
     }
 
-    pub fn prefixes(&self, machine: &dyn Machine) -> Vec<Path> {
+    pub(super) fn prefixes(&self, machine: &dyn Machine) -> Vec<Path> {
         self.prefixes.iter().map(|it| it.to_path(machine)).collect()
     }
 
-    pub fn request(&self, machine: &dyn Machine) -> Request {
+    pub(super) fn request(&self, machine: &dyn Machine) -> Request {
         let named = |part: &Option<StoredPath>| {
             Some(Sourced::guess(
                 part.as_ref()?.to_path(machine),

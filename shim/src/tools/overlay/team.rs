@@ -19,7 +19,7 @@ const MODULE_DIR: &str = "modulefiles";
 /// The options of `hipshim setup`. The manifest keeps them for a refresh.
 #[derive(Clone, Args, Serialize, Deserialize)]
 #[command(group(ArgGroup::new("caching").multiple(true)))]
-pub struct Team {
+pub(crate) struct Team {
     /// The language of the file that activates it
     #[arg(long, value_enum, default_value = env::DEFAULT_FORMAT)]
     #[arg(default_value_if("module_tree", ArgPredicate::IsPresent, "tcl"))]
@@ -64,7 +64,7 @@ enum Activator {
 
 impl Team {
     /// Checks the options, and makes them hold in any directory.
-    pub fn checked(mut self, machine: &dyn Machine) -> Result<Self> {
+    pub(crate) fn checked(mut self, machine: &dyn Machine) -> Result<Self> {
         if let Some(size) = &self.cache_size {
             byte_count("--cache-size", size.as_bytes())?;
         }

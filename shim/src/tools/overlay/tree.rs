@@ -10,10 +10,10 @@ use crate::hip::share::Share;
 use crate::machine::Machine;
 
 /// Entries by their place in the overlay, written with `/`.
-pub type Contents = BTreeMap<String, Placed>;
+pub(super) type Contents = BTreeMap<String, Placed>;
 
 /// What a place is to hold.
-pub enum Placed {
+pub(super) enum Placed {
     Link(Path),
     /// A link to another place of the overlay.
     Alias(String),
@@ -24,7 +24,7 @@ pub enum Placed {
 }
 
 /// A prefix whose entries are linked.
-pub struct Prefix {
+pub(super) struct Prefix {
     pub path: Path,
     pub share: Share,
     /// It is no root of the install. Its directories are joined with those of others.
@@ -32,7 +32,7 @@ pub struct Prefix {
 }
 
 /// The contents, while they are put together.
-pub struct Tree<'a> {
+pub(super) struct Tree<'a> {
     pub machine: &'a dyn Machine,
     contents: Contents,
     /// The prefix that first offered each place.
@@ -42,7 +42,7 @@ pub struct Tree<'a> {
 }
 
 impl Prefix {
-    pub fn root(machine: &dyn Machine, path: &Path) -> Self {
+    pub(super) fn root(machine: &dyn Machine, path: &Path) -> Self {
         Self {
             path: path.clone(),
             share: Share::of(machine, path),
@@ -52,7 +52,7 @@ impl Prefix {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(machine: &'a dyn Machine, contents: Contents) -> Self {
+    pub(super) fn new(machine: &'a dyn Machine, contents: Contents) -> Self {
         Self {
             machine,
             contents,
@@ -61,26 +61,26 @@ impl<'a> Tree<'a> {
         }
     }
 
-    pub fn finish(self) -> Result<Contents> {
+    pub(super) fn finish(self) -> Result<Contents> {
         self.clash.map_or(Ok(self.contents), Err)
     }
 
     /// The first to claim a place keeps it. Nothing is placed inside a link, since that would write
     /// into the install itself.
-    pub fn add(&mut self, place: &str, entry: Placed) {
+    pub(super) fn add(&mut self, place: &str, entry: Placed) {
         if self.is_free(place) {
             self.contents.insert(place.to_owned(), entry);
         }
     }
 
-    pub fn link(&mut self, place: &str, target: &Path) {
+    pub(super) fn link(&mut self, place: &str, target: &Path) {
         if self.machine.exists(target) {
             self.add(place, Placed::Link(self.machine.absolute(target)));
         }
     }
 
     /// Links an entry of a prefix.
-    pub fn offer(&mut self, place: &str, target: &Path, prefix: &Prefix) {
+    pub(super) fn offer(&mut self, place: &str, target: &Path, prefix: &Prefix) {
         if !self.machine.exists(target) {
             return;
         }
@@ -149,12 +149,12 @@ impl<'a> Tree<'a> {
 }
 
 /// The directories above a place, from the outermost.
-pub fn ancestors(place: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub(super) fn ancestors(place: &str) -> impl DoubleEndedIterator<Item = &str> {
     place.match_indices('/').map(|(end, _)| &place[..end])
 }
 
 /// The manifest's places are JSON strings, so other names are left out.
-pub fn utf8_names(machine: &dyn Machine, dir: &Path) -> Vec<String> {
+pub(super) fn utf8_names(machine: &dyn Machine, dir: &Path) -> Vec<String> {
     let names = machine.sorted_list(dir).into_iter();
     names.filter_map(|name| name.try_into().ok()).collect()
 }

@@ -12,7 +12,11 @@ use crate::machine::stored_path::StoredPath;
 use crate::tools::toolchain::Toolchain;
 
 /// Gives the list as JSON.
-pub fn of(machine: &dyn Machine, toolchain: &dyn Toolchain, prefixes: &[Path]) -> Result<String> {
+pub(super) fn of(
+    machine: &dyn Machine,
+    toolchain: &dyn Toolchain,
+    prefixes: &[Path],
+) -> Result<String> {
     let install = toolchain.install();
     let hip = install.hip()?;
     let mut list: Vec<Watched> = Vec::new();

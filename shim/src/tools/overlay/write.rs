@@ -18,7 +18,7 @@ struct Existing<'a> {
 }
 
 /// Returns the number of entries. Every conflict is found before anything is changed.
-pub fn update(
+pub(super) fn update(
     machine: &dyn Machine,
     dir: &Path,
     mut new: Manifest,

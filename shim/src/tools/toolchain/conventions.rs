@@ -5,7 +5,7 @@ use crate::machine::Machine;
 
 type LogReader = fn(&dyn Machine, log: &[u8], source: &str) -> Option<Vec<Path>>;
 
-pub struct Conventions {
+pub(crate) struct Conventions {
     /// As `HIP_PLATFORM` has it.
     pub name: &'static str,
     /// What `hipconfig` calls the compiler's section, and the variable that names its place.

@@ -6,7 +6,7 @@ use crate::base::Diagnostic;
 
 /// What the doctor saw.
 #[derive(Default, Serialize)]
-pub struct Findings {
+pub(crate) struct Findings {
     pub gpus: Vec<String>,
     pub host_library: Option<String>,
     pub problems: Vec<Diagnostic>,
@@ -16,7 +16,7 @@ pub struct Findings {
 
 impl Findings {
     /// Several checks may come upon the same fault.
-    pub fn add_problem(&mut self, problem: Diagnostic) {
+    pub(crate) fn add_problem(&mut self, problem: Diagnostic) {
         if !self.problems.iter().any(|it| it.message == problem.message) {
             self.problems.push(problem);
         }

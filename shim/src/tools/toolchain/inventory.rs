@@ -9,14 +9,14 @@ use crate::hip::root::Hip;
 use crate::machine::{Machine, Sourced};
 
 /// HIP's table, and one for each part that is chosen apart from HIP.
-pub struct Inventory {
+pub(crate) struct Inventory {
     pub tables: Vec<Table>,
     /// Why none is active.
     pub error: Option<Diagnostic>,
 }
 
 /// The installs of one kind.
-pub struct Table {
+pub(crate) struct Table {
     /// Its name in JSON.
     pub key: &'static str,
     /// The title and the JSON key of each of a row's facts.
@@ -25,7 +25,7 @@ pub struct Table {
 }
 
 /// One install.
-pub struct Row {
+pub(crate) struct Row {
     pub root: Sourced,
     pub is_active: bool,
     pub layout: &'static str,
@@ -35,7 +35,7 @@ pub struct Row {
 
 impl Row {
     /// Its first fact is HIP's version.
-    pub fn of_hip(machine: &dyn Machine, entry: &FoundHip, active: Option<&Hip>) -> Self {
+    pub(super) fn of_hip(machine: &dyn Machine, entry: &FoundHip, active: Option<&Hip>) -> Self {
         Self {
             root: entry.root.clone(),
             is_active: active.is_some_and(|it| it.identity(machine) == entry.hip.identity(machine)),

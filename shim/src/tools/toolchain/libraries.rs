@@ -7,7 +7,7 @@ use serde::Serialize;
 
 /// The `device_libraries` of `explain`.
 #[derive(Serialize)]
-pub struct DeviceLibraries {
+pub(crate) struct DeviceLibraries {
     /// Who chooses them.
     pub mode: &'static str,
     pub why: String,
@@ -19,7 +19,7 @@ pub struct DeviceLibraries {
 /// Who vouches for the lists.
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum ListSource {
+pub(crate) enum ListSource {
     Hipshim,
     Clang,
     /// Clang picks, but could not be asked.

@@ -1,14 +1,14 @@
 //! What the tools ask of a backend. Each answer is plain data, so no tool names a vendor.
 
 mod amd;
-pub mod conventions;
-pub mod findings;
-pub mod inventory;
-pub mod libraries;
+pub(super) mod conventions;
+pub(crate) mod findings;
+pub(crate) mod inventory;
+pub(crate) mod libraries;
 mod nvidia;
-pub mod parts;
-pub mod record;
-pub mod vendor;
+pub(crate) mod parts;
+pub(super) mod record;
+pub(crate) mod vendor;
 
 use bstr::BString;
 use indexmap::IndexMap;
@@ -22,14 +22,14 @@ use crate::clang::program::Clang;
 use crate::gpu::device::Device;
 use crate::machine::Probe;
 use crate::plan::Plan;
-pub use conventions::Conventions;
+pub(crate) use conventions::Conventions;
 use findings::Findings;
 use libraries::DeviceLibraries;
 use parts::Parts;
 use record::{Change, Record};
 
 /// A backend's command and install, as the tools see them.
-pub trait Toolchain: Backend {
+pub(crate) trait Toolchain: Backend {
     fn conventions(&self) -> &'static Conventions;
 
     // For `explain` and `doctor`.
@@ -74,7 +74,7 @@ pub trait Toolchain: Backend {
 
 /// What the compiler reads for itself.
 #[derive(Default, Serialize)]
-pub struct CompilerSettings {
+pub(crate) struct CompilerSettings {
     pub config_files: Vec<ConfigFile>,
     /// The value of `CCC_OVERRIDE_OPTIONS`.
     pub override_options: Option<String>,
@@ -83,7 +83,7 @@ pub struct CompilerSettings {
 }
 
 /// What a program needs in order to reach the GPUs, and the fix for each lack.
-pub struct GpuAccess {
+pub(crate) struct GpuAccess {
     /// The runtime opens each to read and write.
     pub device_files: Vec<Path>,
     /// Each can keep a GPU from the runtime.
@@ -97,7 +97,7 @@ pub struct GpuAccess {
 }
 
 /// The library that programs load.
-pub struct SharedRuntime {
+pub(crate) struct SharedRuntime {
     pub dir: Path,
     /// The file to link, if it lacks the plain name.
     pub numbered_file: Option<Path>,
@@ -106,7 +106,7 @@ pub struct SharedRuntime {
 }
 
 /// An overlay that is about to be made from the install, and is pinned in its place.
-pub struct PlannedOverlay {
+pub(crate) struct PlannedOverlay {
     pub dir: Path,
     /// Those that its `lib` gathers.
     pub library_dirs: Vec<Path>,
@@ -114,7 +114,7 @@ pub struct PlannedOverlay {
 
 /// The settings that choose an install's parts, besides its roots. All paths are absolute.
 #[derive(Default)]
-pub struct PartPins {
+pub(crate) struct PartPins {
     pub variables: Vec<(&'static str, Path)>,
     /// Further variables, for shells and modules.
     pub values: Vec<(&'static str, BString)>,
@@ -125,7 +125,7 @@ pub struct PartPins {
 
 /// What an overlay holds besides the install's prefixes and its runtime.
 #[derive(Default)]
-pub struct OverlayParts {
+pub(crate) struct OverlayParts {
     /// Each place, and where it leads.
     pub links: Vec<(&'static str, Path)>,
     /// The same, for where the prefixes have nothing.
@@ -137,7 +137,7 @@ pub struct OverlayParts {
 }
 
 /// How an overlay gives targets to the commands that name none.
-pub struct DefaultTargets {
+pub(crate) struct DefaultTargets {
     /// The place of their list, which holds with no file activated.
     pub list: &'static str,
     /// For the build systems that would not read that.
@@ -145,7 +145,7 @@ pub struct DefaultTargets {
 }
 
 /// A command as clang's tools can read it.
-pub struct ClangCommand {
+pub(crate) struct ClangCommand {
     pub program: Path,
     pub arguments: Vec<BString>,
     pub environment: Vec<(&'static str, BString)>,

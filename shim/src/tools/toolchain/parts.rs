@@ -10,10 +10,10 @@ use crate::hip::layout;
 use crate::hip::root::has_headers;
 use crate::machine::{Machine, Origin, Sourced};
 
-pub const HOST_COMPILER: &str = "host_compiler";
+pub(super) const HOST_COMPILER: &str = "host_compiler";
 
 /// The `parts` of `explain` and `doctor`.
-pub struct Parts(Vec<Row>);
+pub(crate) struct Parts(Vec<Row>);
 
 /// A key for JSON, a label for people, and the part.
 type Row = (&'static str, &'static str, Part);
@@ -31,7 +31,7 @@ enum Part {
 
 /// A part that is there.
 #[derive(Serialize)]
-pub struct Found {
+pub(super) struct Found {
     path: Path,
     version: Option<String>,
     origin: Origin,
@@ -48,19 +48,24 @@ pub struct Found {
 
 impl Parts {
     /// ROCm and HIP.
-    pub fn of(machine: &dyn Machine, install: &HipInstall) -> Self {
+    pub(super) fn of(machine: &dyn Machine, install: &HipInstall) -> Self {
         Self(Vec::new())
             .and("rocm", "ROCm root", rocm(machine, install))
             .and("hip", "HIP", hip(machine, install))
     }
 
-    pub fn and(mut self, key: &'static str, label: &'static str, part: Result<Found>) -> Self {
+    pub(super) fn and(
+        mut self,
+        key: &'static str,
+        label: &'static str,
+        part: Result<Found>,
+    ) -> Self {
         let part = part.map_or_else(|error| Part::Missing { path: (), error }, Part::Found);
         self.0.push((key, label, part));
         self
     }
 
-    pub fn has_host_compiler(&self) -> bool {
+    pub(crate) fn has_host_compiler(&self) -> bool {
         self.0.iter().any(|(key, ..)| *key == HOST_COMPILER)
     }
 }
@@ -83,7 +88,7 @@ fn hip(machine: &dyn Machine, install: &HipInstall) -> Result<Found> {
 }
 
 impl Found {
-    pub fn new(part: &Sourced, version: Option<impl ToString>) -> Self {
+    pub(super) fn new(part: &Sourced, version: Option<impl ToString>) -> Self {
         let version = version.map(|version| version.to_string());
         Self {
             path: part.path.clone(),

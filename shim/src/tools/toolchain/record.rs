@@ -9,7 +9,7 @@ use crate::machine::{Machine, advice};
 
 /// What CMake has recorded of one compiler.
 #[derive(Default)]
-pub struct Record {
+pub(crate) struct Record {
     /// That of the compiler that did the work, if it can be told.
     pub platform: Option<&'static Conventions>,
     pub compiler_version: Option<BString>,
@@ -24,7 +24,7 @@ pub struct Record {
 }
 
 /// One part that is no longer the same.
-pub struct Change {
+pub(crate) struct Change {
     pub note: String,
     /// The command that brings the old one back, if there is one.
     pub remedy: Option<String>,
@@ -32,7 +32,7 @@ pub struct Change {
 
 impl Record {
     /// `users` are the include directories that the user names.
-    pub fn other_headers(
+    pub(super) fn other_headers(
         &self,
         machine: &dyn Machine,
         hip: &Hip,
@@ -50,7 +50,7 @@ impl Record {
     }
 
     /// The directory that supplied the header `name`, unless that is the file that is used `now`.
-    pub fn other_include_dir(
+    pub(super) fn other_include_dir(
         &self,
         machine: &dyn Machine,
         name: &str,
@@ -61,7 +61,7 @@ impl Record {
     }
 
     /// The same for a library.
-    pub fn other_library_dir(
+    pub(super) fn other_library_dir(
         &self,
         machine: &dyn Machine,
         name: &str,
@@ -90,7 +90,7 @@ fn other_supplier(
     (!is_present(then)).then(|| then.clone())
 }
 
-pub fn describe(machine: &dyn Machine, root: &Path) -> String {
+pub(crate) fn describe(machine: &dyn Machine, root: &Path) -> String {
     match own_version(machine, root) {
         Some(version) => format!("HIP {version} in '{root}'"),
         None => format!("the HIP in '{root}'"),

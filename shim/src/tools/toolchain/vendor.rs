@@ -10,11 +10,11 @@ use crate::backend::vendor::Command;
 use crate::base::Result;
 use crate::machine::Machine;
 
-pub static CONVENTIONS: [&Conventions; 2] = [&amd::CONVENTIONS, &nvidia::CONVENTIONS];
+pub(crate) static CONVENTIONS: [&Conventions; 2] = [&amd::CONVENTIONS, &nvidia::CONVENTIONS];
 
 /// These are apart from [`Command::backend`], so that a compiler holds no tool's code.
 impl Command {
-    pub fn toolchain(self, machine: &dyn Machine) -> Result<Box<dyn Toolchain + '_>> {
+    pub(crate) fn toolchain(self, machine: &dyn Machine) -> Result<Box<dyn Toolchain + '_>> {
         Ok(match self {
             Self::Amd(call) => Box::new(Amd::detect(machine, *call)?),
             Self::Nvidia(call) => Box::new(Nvidia::detect(machine, *call)?),
@@ -22,7 +22,7 @@ impl Command {
     }
 
     /// The parts of an install that it and the settings name.
-    pub fn request(&self, machine: &dyn Machine) -> Result<Request> {
+    pub(crate) fn request(&self, machine: &dyn Machine) -> Result<Request> {
         match self {
             Self::Amd(call) => backend::amd::install::request::read(machine, call),
             Self::Nvidia(call) => backend::nvidia::install::request(machine, call),
@@ -30,7 +30,7 @@ impl Command {
     }
 
     /// With the install that these parts lead to, in the place of its own.
-    pub fn toolchain_for(
+    pub(crate) fn toolchain_for(
         self,
         machine: &dyn Machine,
         request: Request,
@@ -42,14 +42,14 @@ impl Command {
     }
 
     /// Every install that it could use. That needs none to be usable.
-    pub fn inventory(self, machine: &dyn Machine) -> Result<Inventory> {
+    pub(crate) fn inventory(self, machine: &dyn Machine) -> Result<Inventory> {
         match self {
             Self::Amd(call) => amd::inventory::gather(machine, *call),
             Self::Nvidia(call) => nvidia::inventory::gather(machine, &call),
         }
     }
 
-    pub fn conventions(&self) -> &'static Conventions {
+    pub(crate) fn conventions(&self) -> &'static Conventions {
         match self {
             Self::Amd(_) => &amd::CONVENTIONS,
             Self::Nvidia(_) => &nvidia::CONVENTIONS,
@@ -58,12 +58,12 @@ impl Command {
 }
 
 /// That of a `hipcc` with no path flags.
-pub fn default_toolchain(machine: &dyn Machine) -> Result<Box<dyn Toolchain + '_>> {
+pub(crate) fn default_toolchain(machine: &dyn Machine) -> Result<Box<dyn Toolchain + '_>> {
     Command::bare(machine)?.toolchain(machine)
 }
 
 /// The platform that has these parts.
-pub fn platform_of(parts: &Request) -> &'static str {
+pub(crate) fn platform_of(parts: &Request) -> &'static str {
     match parts.toolkit {
         Some(_) => backend::nvidia::PLATFORM.name,
         None => backend::amd::PLATFORM.name,

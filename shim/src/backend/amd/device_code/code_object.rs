@@ -7,22 +7,22 @@ use crate::hip::version::Version;
 use crate::machine::Machine;
 
 /// The version of bitcode from before there were ABI libraries.
-pub const WITHOUT_ABI_LIBRARY: u32 = 4;
+pub(super) const WITHOUT_ABI_LIBRARY: u32 = 4;
 
 /// The first version that can describe a generic target.
-pub const FOR_GENERIC_TARGETS: u32 = 6;
+pub(crate) const FOR_GENERIC_TARGETS: u32 = 6;
 
-pub fn abi_library(version: u32) -> String {
+pub(super) fn abi_library(version: u32) -> String {
     format!("oclc_abi_version_{version}00.bc")
 }
 
 /// Whether bitcode is too old for this clang's default version.
-pub fn lacks_default(machine: &dyn Machine, clang: &Clang, bitcode: &Bitcode) -> bool {
+pub(crate) fn lacks_default(machine: &dyn Machine, clang: &Clang, bitcode: &Bitcode) -> bool {
     clang.capabilities.defaults_to_code_object_6 && !bitcode.has(machine, &abi_library(6))
 }
 
 /// The version that the runtime's own release builds by default, if clang and the bitcode have it.
-pub fn choose(
+pub(crate) fn choose(
     machine: &dyn Machine,
     clang: &Clang,
     bitcode: &Bitcode,

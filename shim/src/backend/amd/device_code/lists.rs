@@ -14,13 +14,13 @@ use crate::machine::Machine;
 use crate::machine::origin::Source;
 
 /// One target's library files, in link order.
-pub struct List {
+pub(crate) struct List {
     pub target: Target,
     pub files: Vec<String>,
 }
 
 /// What the lists depend on.
-pub struct Picker<'a> {
+pub(crate) struct Picker<'a> {
     pub machine: &'a dyn Machine,
     pub args: &'a [Arg],
     pub clang: &'a Clang,
@@ -32,7 +32,7 @@ pub struct Picker<'a> {
 
 impl Picker<'_> {
     /// The error names what a list cannot express.
-    pub fn lists(&self, targets: &[Target]) -> Result<Vec<List>, String> {
+    pub(super) fn lists(&self, targets: &[Target]) -> Result<Vec<List>, String> {
         if let Some(arg) = self.args.iter().find(|arg| self.is_beyond_lists(arg)) {
             return Err(arg.to_string());
         }
@@ -54,7 +54,7 @@ impl Picker<'_> {
     }
 
     /// `None` for a target that the directory has no library for.
-    pub fn files(&self, target: &Target) -> Option<Vec<String>> {
+    pub(crate) fn files(&self, target: &Target) -> Option<Vec<String>> {
         target.generation()?;
         let isa = target.isa_library().filter(|file| self.has(file))?;
 

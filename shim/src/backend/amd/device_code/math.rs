@@ -7,18 +7,18 @@ use crate::clang::opt;
 use crate::cmdline::{Arg, Name};
 
 /// An option and its negation.
-pub type Switch = [Name; 2];
+pub(super) type Switch = [Name; 2];
 
-pub const FAST_MATH: Switch = [opt::ffast_math, opt::fno_fast_math];
-pub const FINITE_MATH: Switch = [opt::ffinite_math_only, opt::fno_finite_math_only];
-pub const UNSAFE_MATH: Switch = [
+pub(super) const FAST_MATH: Switch = [opt::ffast_math, opt::fno_fast_math];
+pub(super) const FINITE_MATH: Switch = [opt::ffinite_math_only, opt::fno_finite_math_only];
+pub(super) const UNSAFE_MATH: Switch = [
     opt::funsafe_math_optimizations,
     opt::fno_unsafe_math_optimizations,
 ];
 const APPROXIMATE_FUNCTIONS: Switch = [opt::fapprox_func, opt::fno_approx_func];
 
 /// A liberty that a part of the GPU's math library takes.
-pub struct Liberty {
+pub(super) struct Liberty {
     /// It holds while all of these are on.
     parts: &'static [Switch],
     /// Besides `-ffast-math`, this one sets all the parts.
@@ -28,7 +28,7 @@ pub struct Liberty {
 }
 
 /// That of `oclc_finite_only_on.bc`.
-pub const FINITE: Liberty = Liberty {
+pub(super) const FINITE: Liberty = Liberty {
     parts: &[
         [opt::fno_honor_infinities, opt::fhonor_infinities],
         [opt::fno_honor_nans, opt::fhonor_nans],
@@ -38,7 +38,7 @@ pub const FINITE: Liberty = Liberty {
 };
 
 /// That of `oclc_unsafe_math_on.bc`.
-pub const UNSAFE: Liberty = Liberty {
+pub(super) const UNSAFE: Liberty = Liberty {
     parts: &[
         APPROXIMATE_FUNCTIONS,
         [opt::fassociative_math, opt::fno_associative_math],
@@ -51,21 +51,21 @@ pub const UNSAFE: Liberty = Liberty {
 };
 
 /// That of clang's headers, which call the hardware's `sin` and `exp` under `-ffast-math`.
-pub const APPROXIMATE: Liberty = Liberty {
+pub(super) const APPROXIMATE: Liberty = Liberty {
     parts: &[APPROXIMATE_FUNCTIONS],
     ..UNSAFE
 };
 
 impl Liberty {
     /// `args` are those of one pass.
-    pub fn is_taken_back(&self, args: &[Arg]) -> bool {
+    pub(super) fn is_taken_back(&self, args: &[Arg]) -> bool {
         self.parts.iter().any(|part| {
             let last_word = args.iter().rev().find_map(|arg| self.setting(*part, arg));
             last_word == Some(false)
         })
     }
 
-    pub fn is_touched_by(&self, arg: &Arg) -> bool {
+    pub(super) fn is_touched_by(&self, arg: &Arg) -> bool {
         let touches = |part: &Switch| self.setting(*part, arg).is_some();
         self.parts.iter().any(touches)
     }

@@ -3,11 +3,11 @@
 //! A wrong control library changes numerical results silently, so the choices here mirror clang's,
 //! and the tests compare the two. They differ only where clang overlooks a math option.
 
-pub mod code_object;
-pub mod lists;
+pub(super) mod code_object;
+pub(crate) mod lists;
 mod math;
-pub mod switches;
-pub mod uncertain;
+pub(super) mod switches;
+pub(super) mod uncertain;
 
 use super::invocation::Invocation;
 use crate::backend::amd::detected::Amd;
@@ -22,7 +22,7 @@ use uncertain::UncertainOption;
 
 /// Who picks the device libraries, and why.
 #[derive(Default)]
-pub enum Mode {
+pub(crate) enum Mode {
     /// The command links none.
     #[default]
     Unused,
@@ -37,7 +37,7 @@ pub enum Mode {
 
 /// What was decided about a command's device code.
 #[derive(Default)]
-pub struct DeviceCode {
+pub(crate) struct DeviceCode {
     pub mode: Mode,
     /// The code object version, unless it is left to clang's default.
     pub code_object: Option<u32>,
@@ -48,7 +48,7 @@ pub struct DeviceCode {
 }
 
 impl DeviceCode {
-    pub fn decide(amd: &Amd, targets: Option<&[Target]>) -> Result<Self> {
+    pub(crate) fn decide(amd: &Amd, targets: Option<&[Target]>) -> Result<Self> {
         let (machine, call, install) = amd.unpack();
         let forced_picker = machine.settings().library_picker.clone()?;
         // With a list of their own, users may mean files that are not ROCm's.
@@ -139,13 +139,13 @@ impl DeviceCode {
         Ok(decision)
     }
 
-    pub fn is_explicit(&self) -> bool {
+    pub(super) fn is_explicit(&self) -> bool {
         matches!(self.mode, Mode::Explicit { .. })
     }
 }
 
 /// Whether clang's own list would have a math library that takes a liberty which the command takes back.
-pub fn is_clang_misled(call: &Invocation, targets: &[Target]) -> bool {
+pub(super) fn is_clang_misled(call: &Invocation, targets: &[Target]) -> bool {
     let is_misled = |target| Switches::read(call.seen(), target).mislead_clang();
     call.wants_device_libraries()
         && !call.seen().has(opt::hip_device_lib_EQ)
@@ -153,7 +153,7 @@ pub fn is_clang_misled(call: &Invocation, targets: &[Target]) -> bool {
 }
 
 /// Whether the address sanitizer is left to the device passes, if the command has it.
-pub fn may_sanitize(call: &Invocation, targets: &[Target]) -> bool {
+pub(crate) fn may_sanitize(call: &Invocation, targets: &[Target]) -> bool {
     // Someone who asks for it on the GPU should hear from clang that it is ignored.
     let is_asked_for = call
         .seen()

@@ -25,17 +25,17 @@ const ALL: [Switch; 6] = [
 ];
 
 /// The switches that one target's pass sees.
-pub struct Switches<'a> {
+pub(crate) struct Switches<'a> {
     target: &'a Target,
     args: Vec<Arg>,
 }
 
-pub fn is_switch(arg: &Arg) -> bool {
+pub(super) fn is_switch(arg: &Arg) -> bool {
     arg.is_any(ALL.as_flattened())
 }
 
 impl<'a> Switches<'a> {
-    pub fn read(all_args: &[Arg], target: &'a Target) -> Self {
+    pub(crate) fn read(all_args: &[Arg], target: &'a Target) -> Self {
         let id = target.to_string();
         let mut args = Vec::new();
         for arg in all_args {
@@ -59,7 +59,7 @@ impl<'a> Switches<'a> {
     }
 
     /// `None` for a target that we do not know.
-    pub fn wavefront_size(&self) -> Option<u32> {
+    pub(crate) fn wavefront_size(&self) -> Option<u32> {
         self.target.generation()?;
         let is_wave32 = self.target.supports_wave32() && !self.get(WAVE64, false);
         Some(if is_wave32 { 32 } else { 64 })
@@ -75,18 +75,18 @@ impl<'a> Switches<'a> {
     }
 
     /// Whether clang's own choice of libraries would take a liberty that the command takes back.
-    pub fn mislead_clang(&self) -> bool {
+    pub(super) fn mislead_clang(&self) -> bool {
         let mut liberties = [(UNSAFE_MATH, math::UNSAFE), (FINITE_MATH, math::FINITE)].into_iter();
         liberties.any(|(switch, it)| self.is_assumed(switch) && it.is_taken_back(&self.args))
     }
 
     /// Whether clang's headers would approximate functions, which the command takes back.
-    pub fn mislead_headers(&self) -> bool {
+    pub(crate) fn mislead_headers(&self) -> bool {
         self.get(FAST_MATH, false) && math::APPROXIMATE.is_taken_back(&self.args)
     }
 
     /// In link order: the stem of each, and whether its `on` variant is taken.
-    pub fn control_libraries(&self) -> [(&'static str, bool); 5] {
+    pub(super) fn control_libraries(&self) -> [(&'static str, bool); 5] {
         let flushes_by_default = self.target.flushes_denormals_by_default();
         [
             ("daz_opt", self.get(FLUSH_DENORMALS, flushes_by_default)),

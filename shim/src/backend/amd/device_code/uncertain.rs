@@ -22,14 +22,14 @@ const DECISIVE: &[Name] = &[
 ];
 
 /// What keeps us from being sure of a command's device passes.
-pub struct UncertainOption {
+pub(crate) struct UncertainOption {
     pub cause: String,
     /// The options in question, as far as they are known.
     pub options: Vec<Arg>,
 }
 
 impl UncertainOption {
-    pub fn of(call: &Invocation) -> Option<Self> {
+    pub(crate) fn of(call: &Invocation) -> Option<Self> {
         let by_architecture = call.seen().iter().filter(|arg| is_for_architecture(arg));
         let candidates = call.config.doubtful.iter().chain(by_architecture);
         let options: Vec<Arg> = candidates.filter_map(decisive_option).collect();

@@ -8,7 +8,11 @@ use crate::hip::inventory::FoundHip;
 use crate::machine::{Machine, vars};
 
 /// What to set in order to build for the target. Another clang is the smaller change.
-pub fn for_target(machine: &dyn Machine, install: &Install, target: &Target) -> Option<String> {
+pub(super) fn for_target(
+    machine: &dyn Machine,
+    install: &Install,
+    target: &Target,
+) -> Option<String> {
     let processor = target.known()?;
     let fits = |clang: &Clang, bitcode: &Bitcode| {
         clang.major.is_some_and(|major| processor.is_in(major))

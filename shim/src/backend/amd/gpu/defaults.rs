@@ -9,7 +9,7 @@ use crate::machine::Probe;
 
 /// The targets for a command that names none, and for `native`.
 #[derive(Default)]
-pub struct Defaults {
+pub(crate) struct Defaults {
     pub list: Option<TargetList>,
     pub gpus: Vec<Target>,
     /// Why the machine may have a GPU that is not among them.
@@ -17,7 +17,7 @@ pub struct Defaults {
 }
 
 impl Defaults {
-    pub fn gather(amd: &Amd, probe: &dyn Probe) -> Self {
+    pub(crate) fn gather(amd: &Amd, probe: &dyn Probe) -> Self {
         let (machine, call, install) = amd.unpack();
         let mut defaults = Self::default();
         let inputs = &call.link_inputs;
@@ -39,7 +39,7 @@ impl Defaults {
     }
 
     /// The list, if it names any target.
-    pub fn listed(&self) -> Option<&TargetList> {
+    pub(super) fn listed(&self) -> Option<&TargetList> {
         self.list.as_ref().filter(|list| !list.targets.is_empty())
     }
 }

@@ -15,7 +15,11 @@ const TOOLS: [&str; 2] = ["offload-arch", "amdgpu-arch"];
 const SIGNS_OF_NO_GPU: [&str; 2] = ["Failed to get device count", "Failed to load amdhip64"];
 
 /// The distinct GPUs as the runtime sees them, sorted. Fails if a GPU may have been missed.
-pub fn search(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Result<Vec<Target>> {
+pub(crate) fn search(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    install: &Install,
+) -> Result<Vec<Target>> {
     let seen_as = |device: Device| device.seen_as(machine);
     let devices = devices(machine, probe, install)?;
     let mut targets: Vec<Target> = devices.into_iter().map(seen_as).collect();
@@ -25,7 +29,11 @@ pub fn search(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Re
 }
 
 /// Starts a process only where the kernel cannot tell.
-pub fn devices(machine: &dyn Machine, probe: &dyn Probe, install: &Install) -> Result<Vec<Device>> {
+pub(crate) fn devices(
+    machine: &dyn Machine,
+    probe: &dyn Probe,
+    install: &Install,
+) -> Result<Vec<Device>> {
     let ask = || from_tools(machine, probe, install);
     let targets = match topology::read(machine) {
         Topology::Gpus(devices) => return Ok(devices),

@@ -11,27 +11,27 @@ use crate::cmdline::{Arg, Query};
 use crate::machine::settings::Settings;
 use crate::machine::{Guess, Origin, vars};
 
-pub const NATIVE: &str = "native";
+pub(crate) const NATIVE: &str = "native";
 
 /// Clang takes commas. CMake's lists have semicolons, and a tool's output has spaces or lines.
 const SEPARATORS: &[u8] = b",; \t\r\n";
 
 /// The ids in a list. `gfx000` is how AMD's enumerator reports a CPU.
-pub fn ids(list: &[u8]) -> Vec<String> {
+pub(crate) fn ids(list: &[u8]) -> Vec<String> {
     list.split(|byte| SEPARATORS.contains(byte))
         .map(|id| id.to_str_lossy().into_owned())
         .filter(|id| !id.is_empty() && id != "gfx000")
         .collect()
 }
 
-pub fn variable_ids(settings: &Settings) -> Vec<String> {
+pub(super) fn variable_ids(settings: &Settings) -> Vec<String> {
     let list = settings.gpu_targets.as_ref();
     list.map(|list| ids(list)).unwrap_or_default()
 }
 
 /// The options that add or remove targets. Clang 22 takes them behind `-Xarch_device` too; older
 /// ones refuse that.
-pub fn target_options(args: &[Arg]) -> impl DoubleEndedIterator<Item = Cow<'_, Arg>> {
+pub(super) fn target_options(args: &[Arg]) -> impl DoubleEndedIterator<Item = Cow<'_, Arg>> {
     let options = args.iter().filter_map(|arg| match arg.name()? {
         opt::Xarch_device => forwarded(arg).map(Cow::Owned),
         _ => Some(Cow::Borrowed(arg)),
@@ -40,7 +40,7 @@ pub fn target_options(args: &[Arg]) -> impl DoubleEndedIterator<Item = Cow<'_, A
 }
 
 /// The last option that names a target.
-pub fn last_naming(args: &[Arg]) -> Option<Origin> {
+pub(crate) fn last_naming(args: &[Arg]) -> Option<Origin> {
     let names_any = |arg: &Cow<Arg>| arg.is(opt::offload_arch_EQ) && !ids(arg.value()).is_empty();
     let arg = target_options(args).rfind(names_any)?;
     Some(Origin::Flag(
@@ -49,7 +49,7 @@ pub fn last_naming(args: &[Arg]) -> Option<Origin> {
     ))
 }
 
-pub fn asks_for_native(settings: &Settings, call: &Invocation) -> bool {
+pub(super) fn asks_for_native(settings: &Settings, call: &Invocation) -> bool {
     let options = target_options(call.seen());
     let mut names: Vec<String> = options.flat_map(|arg| ids(arg.value())).collect();
     if let Some(Origin::Variable(_)) = users_choice(settings, call) {
@@ -60,7 +60,7 @@ pub fn asks_for_native(settings: &Settings, call: &Invocation) -> bool {
 
 /// Where the user names the targets, if anywhere. As with AMD's hipcc, a config file's targets do
 /// not count here: they are built as well as the machine's.
-pub fn users_choice(settings: &Settings, call: &Invocation) -> Option<Origin> {
+pub(crate) fn users_choice(settings: &Settings, call: &Invocation) -> Option<Origin> {
     if let Some(flag) = last_naming(&call.args) {
         Some(flag)
     } else if call.seen().has(opt::offload_targets_EQ) {

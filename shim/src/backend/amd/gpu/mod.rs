@@ -1,9 +1,9 @@
 //! Which GPU targets a command builds for.
 
 mod alternative;
-pub mod defaults;
-pub mod discovery;
-pub mod flags;
-pub mod refusal;
-pub mod selection;
-pub mod topology;
+pub(super) mod defaults;
+pub(crate) mod discovery;
+pub(crate) mod flags;
+pub(super) mod refusal;
+pub(super) mod selection;
+pub(crate) mod topology;

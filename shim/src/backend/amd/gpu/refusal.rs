@@ -27,14 +27,14 @@ const TRIAL: [&str; 6] = ["-###", "-c", "-nogpuinc", "-x", "hip", "-"];
 const MARK_OF_AMDS_BUILD: &str = "amdclang++";
 
 /// What the targets of one command are checked against.
-pub struct Check<'a> {
+pub(crate) struct Check<'a> {
     pub amd: &'a Amd<'a>,
     pub clang: &'a Clang,
     pub defaults: &'a Defaults,
 }
 
 impl Check<'_> {
-    pub fn run(&self, probe: &dyn Probe, selection: &Selection) -> Result<()> {
+    pub(crate) fn run(&self, probe: &dyn Probe, selection: &Selection) -> Result<()> {
         if let Some(fault) = self
             .defaults
             .list

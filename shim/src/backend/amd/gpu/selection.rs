@@ -15,7 +15,7 @@ use crate::machine::settings::Settings;
 use crate::machine::{Guess, Origin};
 
 /// The targets of one command, sorted.
-pub struct Selection {
+pub(crate) struct Selection {
     pub targets: Vec<Target>,
     /// Those that no option names, and that clang has to be told.
     pub implicit: Vec<Target>,
@@ -25,7 +25,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn choose(
+    pub(crate) fn choose(
         settings: &Settings,
         call: &Invocation,
         clang: &Capabilities,
@@ -58,15 +58,15 @@ impl Selection {
         }
     }
 
-    pub fn is_clang_default(&self) -> bool {
+    pub(crate) fn is_clang_default(&self) -> bool {
         self.origin.is(Guess::ClangDefault)
     }
 
-    pub fn has_unresolved_native(&self) -> bool {
+    pub(crate) fn has_unresolved_native(&self) -> bool {
         self.targets.iter().any(|target| target.processor == NATIVE)
     }
 
-    pub fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         self.targets.iter().map(Target::to_string).collect()
     }
 }

@@ -14,7 +14,7 @@ const PROPERTIES_READ_LIMIT: usize = 8192;
 const SRAMECC_BIT: u32 = 1 << 26;
 
 /// What the kernel says.
-pub enum Topology {
+pub(super) enum Topology {
     Gpus(Vec<Device>),
     /// It has a GPU, but is too old to name it.
     UnnamedGpu,
@@ -22,7 +22,7 @@ pub enum Topology {
     Unavailable,
 }
 
-pub fn read(machine: &dyn Machine) -> Topology {
+pub(super) fn read(machine: &dyn Machine) -> Topology {
     if machine.os().is_windows() {
         return Topology::Unavailable;
     }
@@ -58,7 +58,7 @@ pub fn read(machine: &dyn Machine) -> Topology {
 }
 
 /// The driver's own file, and one for each GPU. None where this driver is not in use.
-pub fn device_files(machine: &dyn Machine) -> Vec<Path> {
+pub(crate) fn device_files(machine: &dyn Machine) -> Vec<Path> {
     let root = machine.settings().system_root(machine.os());
     let nodes = root.join(NODES);
     let render_file = |name: &BString| {

@@ -12,7 +12,7 @@ use crate::hip::layout;
 use crate::machine::{Guess, Machine, Sourced, pattern};
 
 /// The one library that every release has.
-pub const MARKER: &str = "ocml.bc";
+pub(super) const MARKER: &str = "ocml.bc";
 
 /// Relative to a compiler's resource directory or prefix.
 const PLACES_WITH_CLANG: [&str; 3] = [
@@ -23,21 +23,21 @@ const PLACES_WITH_CLANG: [&str; 3] = [
 
 /// One set of device libraries.
 #[derive(Clone, Debug)]
-pub struct Bitcode {
+pub(crate) struct Bitcode {
     pub dir: Sourced,
     /// The major version of the LLVM that wrote it.
     pub llvm: Option<u32>,
 }
 
 impl Bitcode {
-    pub fn at(machine: &dyn Machine, dir: Sourced) -> Option<Self> {
+    pub(super) fn at(machine: &dyn Machine, dir: Sourced) -> Option<Self> {
         let header = machine.read_start(&dir.path.join(MARKER), bitcode::HEADER_BYTES)?;
         let llvm = bitcode::llvm_major(&header);
         Some(Self { dir, llvm })
     }
 
     /// Every set in a root, lazily: fixed places first, then those that need a directory listed.
-    pub fn all_in<'a>(
+    pub(super) fn all_in<'a>(
         machine: &'a dyn Machine,
         root: &'a Sourced,
     ) -> impl Iterator<Item = Self> + 'a {
@@ -49,12 +49,12 @@ impl Bitcode {
             .filter_map(move |dir| Self::at(machine, root.holding(dir)))
     }
 
-    pub fn first_in(machine: &dyn Machine, root: &Sourced) -> Option<Self> {
+    pub(super) fn first_in(machine: &dyn Machine, root: &Sourced) -> Option<Self> {
         Self::all_in(machine, root).next()
     }
 
     /// The sets that were installed with a compiler.
-    pub fn all_with<'a>(
+    pub(super) fn all_with<'a>(
         machine: &'a dyn Machine,
         clang: &Clang,
     ) -> impl Iterator<Item = Self> + 'a {
@@ -66,20 +66,20 @@ impl Bitcode {
     }
 
     /// The option that names its directory to clang.
-    pub fn flag(&self) -> BString {
+    pub(crate) fn flag(&self) -> BString {
         self.dir.path.after(opt::rocm_device_lib_path_EQ.spelling())
     }
 
-    pub fn has(&self, machine: &dyn Machine, file: &str) -> bool {
+    pub(crate) fn has(&self, machine: &dyn Machine, file: &str) -> bool {
         machine.is_file(&self.dir.path.join(file))
     }
 
-    pub fn supports(&self, machine: &dyn Machine, target: &Target) -> bool {
+    pub(crate) fn supports(&self, machine: &dyn Machine, target: &Target) -> bool {
         let library = target.isa_library();
         library.is_some_and(|file| self.has(machine, &file))
     }
 
-    pub fn is_readable_by(&self, clang: &Clang) -> bool {
+    pub(crate) fn is_readable_by(&self, clang: &Clang) -> bool {
         clang.capabilities.reads_bitcode_of(self.llvm)
     }
 }

@@ -11,7 +11,7 @@ use crate::hip::rejected::{Part, Reason, RejectedCandidates};
 use crate::machine::{Machine, Sourced, advice, pattern};
 
 /// One search for a compiler, through all of its places.
-pub struct ClangSearch<'a> {
+pub(super) struct ClangSearch<'a> {
     machine: &'a dyn Machine,
     /// That of the compiler, once one is chosen.
     pub guide: Option<Bitcode>,
@@ -25,7 +25,7 @@ enum Place<'a> {
 }
 
 impl<'a> ClangSearch<'a> {
-    pub fn new(machine: &'a dyn Machine, request: &Request) -> Self {
+    pub(super) fn new(machine: &'a dyn Machine, request: &Request) -> Self {
         Self {
             machine,
             guide: libraries::named(machine, request),
@@ -35,7 +35,7 @@ impl<'a> ClangSearch<'a> {
 
     /// `HIP_CLANG_PATH`, else a clang in the named ROCm root, else one in the named HIP root. `None`
     /// if the settings leave it open.
-    pub fn by_settings(
+    pub(super) fn by_settings(
         &mut self,
         request: &Request,
         rejected: &mut RejectedCandidates,
@@ -60,7 +60,7 @@ impl<'a> ClangSearch<'a> {
     }
 
     /// The one in the discovered root, on `PATH`, or in the root of the device libraries.
-    pub fn discover(
+    pub(super) fn discover(
         &mut self,
         libraries: &libraries::Finder,
         rejected: &mut RejectedCandidates,

@@ -15,7 +15,7 @@ use crate::hip::watch;
 use crate::machine::{Machine, Sourced, advice};
 
 /// HIP, with a clang and device libraries.
-pub struct Install {
+pub(crate) struct Install {
     shared: HipInstall,
     pub clang: Result<Clang>,
     pub bitcode: Result<Bitcode>,
@@ -33,7 +33,7 @@ impl Deref for Install {
 
 impl Install {
     /// Fails only when `HIPSHIM_VERSION` cannot be met.
-    pub fn detect(machine: &dyn Machine, mut request: Request) -> Result<Self> {
+    pub(crate) fn detect(machine: &dyn Machine, mut request: Request) -> Result<Self> {
         request.adopt_overlay(machine);
         request.choose_version(
             machine,
@@ -65,20 +65,20 @@ impl Install {
         })
     }
 
-    pub fn candidates(&self, machine: &dyn Machine) -> Vec<Sourced> {
+    pub(crate) fn candidates(&self, machine: &dyn Machine) -> Vec<Sourced> {
         let search = self.request.search(machine, self.named_clang.clone());
         self.request.candidates(&search)
     }
 
-    pub fn clang(&self) -> Result<&Clang> {
+    pub(crate) fn clang(&self) -> Result<&Clang> {
         self.clang.as_ref().map_err(Clone::clone)
     }
 
-    pub fn bitcode(&self) -> Result<&Bitcode> {
+    pub(crate) fn bitcode(&self) -> Result<&Bitcode> {
         self.bitcode.as_ref().map_err(Clone::clone)
     }
 
-    pub fn runtime(&self, machine: &dyn Machine) -> Result<Runtime> {
+    pub(crate) fn runtime(&self, machine: &dyn Machine) -> Result<Runtime> {
         let Some(dir) = &self.request.library else {
             return Ok(Runtime::in_root(machine, &self.hip()?.root));
         };
@@ -91,7 +91,7 @@ impl Install {
     }
 
     /// Whether the loader and the compilers find this install with no help.
-    pub fn is_system_wide(&self) -> bool {
+    pub(crate) fn is_system_wide(&self) -> bool {
         let is_in_system = |hip: &Hip| hip.root.path.is_system_prefix();
         self.request.library.is_none() && self.hip.as_ref().is_ok_and(is_in_system)
     }

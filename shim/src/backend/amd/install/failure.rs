@@ -8,7 +8,7 @@ use crate::clang::program::Clang;
 use crate::hip::rejected::{Part, RejectedCandidates};
 use crate::machine::{Machine, Origin, advice};
 
-pub fn no_bitcode(machine: &dyn Machine, rejected: &RejectedCandidates) -> Diagnostic {
+pub(super) fn no_bitcode(machine: &dyn Machine, rejected: &RejectedCandidates) -> Diagnostic {
     let install = advice::install(machine.os(), "rocm-device-libs");
     let fix = format!("{install}, or set HIP_DEVICE_LIB_PATH to the directory of ocml.bc");
     Diagnostic::new("cannot find ROCm device library")
@@ -18,7 +18,7 @@ pub fn no_bitcode(machine: &dyn Machine, rejected: &RejectedCandidates) -> Diagn
         .fix(fix)
 }
 
-pub fn no_clang(
+pub(super) fn no_clang(
     machine: &dyn Machine,
     rejected: &RejectedCandidates,
     wanted: Option<u32>,
@@ -35,14 +35,14 @@ pub fn no_clang(
         ))
 }
 
-pub fn is_ourselves(os: Os, clang: &Clang) -> Diagnostic {
+pub(super) fn is_ourselves(os: Os, clang: &Clang) -> Diagnostic {
     let program = &clang.program;
     let withdrawal = advice::withdraw(os, &program.origin);
     Diagnostic::new(format!("compiler loop: {program} is hipshim itself"))
         .fix(format!("name the real clang's directory, or {withdrawal}"))
 }
 
-pub fn unreadable(os: Os, clang: &Clang, bitcode: &Bitcode) -> Diagnostic {
+pub(super) fn unreadable(os: Os, clang: &Clang, bitcode: &Bitcode) -> Diagnostic {
     let own = clang.major.unwrap_or_default();
     let needed = bitcode.llvm.unwrap_or_default();
     let fix = if matches!(clang.program.origin, Origin::Variable(_)) {

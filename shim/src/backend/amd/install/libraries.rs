@@ -15,7 +15,7 @@ use crate::machine::{Machine, Sourced, advice};
 const PART: &str = "ROCm device library";
 
 /// What the search for device libraries depends on.
-pub struct Finder<'a> {
+pub(super) struct Finder<'a> {
     pub search: &'a RootSearch<'a>,
     pub request: &'a Request,
     /// The ROCm root that was named or discovered.
@@ -23,7 +23,7 @@ pub struct Finder<'a> {
 }
 
 /// The set in the named directory, else the first in the named ROCm root.
-pub fn named(machine: &dyn Machine, request: &Request) -> Option<Bitcode> {
+pub(super) fn named(machine: &dyn Machine, request: &Request) -> Option<Bitcode> {
     match &request.bitcode {
         Some(dir) => Bitcode::at(machine, dir.clone()),
         None => Bitcode::first_in(machine, request.rocm.as_ref()?),
@@ -31,7 +31,7 @@ pub fn named(machine: &dyn Machine, request: &Request) -> Option<Bitcode> {
 }
 
 impl Finder<'_> {
-    pub fn find(
+    pub(super) fn find(
         &self,
         clang: Option<&Clang>,
         guide: Option<Bitcode>,
@@ -66,7 +66,7 @@ impl Finder<'_> {
     }
 
     /// The set of the root that gave HIP, else of the first candidate, else of the named HIP root.
-    pub fn discover(&self, rejected: &mut RejectedCandidates) -> Option<Bitcode> {
+    pub(super) fn discover(&self, rejected: &mut RejectedCandidates) -> Option<Bitcode> {
         let machine = self.search.machine;
         let may_search = self.request.rocm.is_none();
         let candidates = may_search

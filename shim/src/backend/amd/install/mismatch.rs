@@ -9,7 +9,11 @@ use crate::machine::{Machine, Sourced, advice};
 
 /// One warning for all the parts that disagree with the headers. `rival` is an include directory whose
 /// HIP clang will find first, whatever we add.
-pub fn check(machine: &dyn Machine, install: &Install, rival: Option<&Path>) -> Option<Diagnostic> {
+pub(crate) fn check(
+    machine: &dyn Machine,
+    install: &Install,
+    rival: Option<&Path>,
+) -> Option<Diagnostic> {
     let hip = install.hip.as_ref().ok()?;
     let mut odd_parts: Vec<String> = Vec::new();
     if let Some(dir) = rival {

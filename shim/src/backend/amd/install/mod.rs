@@ -1,15 +1,15 @@
 //! Finds the parts of a ROCm install. `docs/detection.md` states the order.
 
-pub mod bitcode;
-pub mod compiler;
+pub(super) mod bitcode;
+pub(super) mod compiler;
 mod detect;
 mod failure;
 mod libraries;
-pub mod mismatch;
-pub mod release;
-pub mod request;
+pub(crate) mod mismatch;
+pub(crate) mod release;
+pub(crate) mod request;
 #[cfg(test)]
 mod tests;
 mod wanted_version;
 
-pub use detect::Install;
+pub(crate) use detect::Install;

@@ -11,7 +11,7 @@ use crate::machine::Machine;
 const MAX_DEPTH: usize = 8;
 
 /// The private prefixes around a clang, in the order in which it would search them itself.
-pub fn roots_around(clang: &Clang) -> Vec<Path> {
+pub(crate) fn roots_around(clang: &Clang) -> Vec<Path> {
     let dirs = clang.dirs();
     let deduced = dirs.iter().map(root_above);
     let prefixes = dirs.iter().map(Path::parent);
@@ -25,13 +25,13 @@ pub fn roots_around(clang: &Clang) -> Vec<Path> {
 }
 
 /// A distribution's own clang belongs to no release.
-pub fn of_clang(machine: &dyn Machine, clang: &Clang) -> Option<Version> {
+pub(super) fn of_clang(machine: &dyn Machine, clang: &Clang) -> Option<Version> {
     let roots = roots_around(clang);
     roots.iter().find_map(|root| of_root(machine, root))
 }
 
 /// The release of the nearest private install above a directory.
-pub fn around(machine: &dyn Machine, dir: &Path) -> Option<Version> {
+pub(super) fn around(machine: &dyn Machine, dir: &Path) -> Option<Version> {
     let ancestors = std::iter::successors(Some(dir.parent()), |path| Some(path.parent()));
     ancestors
         .take(MAX_DEPTH)
@@ -39,7 +39,7 @@ pub fn around(machine: &dyn Machine, dir: &Path) -> Option<Version> {
         .find_map(|root| of_root(machine, &root))
 }
 
-pub fn of_root(machine: &dyn Machine, root: &Path) -> Option<Version> {
+pub(super) fn of_root(machine: &dyn Machine, root: &Path) -> Option<Version> {
     let by_name = || Version::parse_dotted(&spack::version(root, spack::LLVM)?);
     own_version(machine, root).or_else(by_name)
 }

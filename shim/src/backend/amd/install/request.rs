@@ -12,7 +12,7 @@ use crate::hip::inventory::FoundHip;
 use crate::hip::version::Version;
 use crate::machine::{Machine, Sourced};
 
-pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
+pub(crate) fn read(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
     let settings = machine.settings();
     let flag = |name: Name| Some(named_by(machine, name, call.install_flag(name)?));
     let sysroot = flag(opt::sysroot_EQ).map(|root| root.path);
@@ -28,14 +28,14 @@ pub fn read(machine: &dyn Machine, call: &Invocation) -> Result<Request> {
 }
 
 /// Every install that is named or can be found.
-pub fn inventory(machine: &dyn Machine, request: &Request) -> Vec<FoundHip> {
+pub(crate) fn inventory(machine: &dyn Machine, request: &Request) -> Vec<FoundHip> {
     request.inventory(&request.search(machine, request.pinned_clang(machine)))
 }
 
 impl Request {
     /// Fills in, from clang's default config files, what nothing else names. `first` is the request as
     /// detection completed it before the files were read.
-    pub fn add_defaults_of_config(
+    pub(crate) fn add_defaults_of_config(
         &mut self,
         machine: &dyn Machine,
         call: &Invocation,
@@ -58,12 +58,16 @@ impl Request {
     }
 
     /// Whether neither a directory of device libraries nor a ROCm root is named.
-    pub fn names_no_libraries(&self) -> bool {
+    pub(super) fn names_no_libraries(&self) -> bool {
         self.rocm.is_none() && self.bitcode.is_none()
     }
 
     /// The search for candidates around a compiler, which by default is the first on `PATH`.
-    pub fn search<'a>(&self, machine: &'a dyn Machine, clang: Option<Clang>) -> RootSearch<'a> {
+    pub(super) fn search<'a>(
+        &self,
+        machine: &'a dyn Machine,
+        clang: Option<Clang>,
+    ) -> RootSearch<'a> {
         let is_compiler_named = clang.is_some();
         let compiler_dirs = move || {
             let clang = clang
@@ -86,7 +90,7 @@ impl Request {
     }
 
     /// The request that names this root and no part of another install.
-    pub fn for_root_alone(&self, root: &Sourced) -> Self {
+    pub(crate) fn for_root_alone(&self, root: &Sourced) -> Self {
         Self {
             rocm: Some(root.clone()),
             sysroot: self.sysroot.clone(),
@@ -96,7 +100,7 @@ impl Request {
     }
 
     /// The plain clang in the directory that `HIP_CLANG_PATH` names.
-    pub fn pinned_clang(&self, machine: &dyn Machine) -> Option<Clang> {
+    pub(super) fn pinned_clang(&self, machine: &dyn Machine) -> Option<Clang> {
         Clang::plain_in(machine, self.clang.as_ref()?)
     }
 }

@@ -8,7 +8,7 @@ use crate::hip::wanted::Wanted;
 use crate::machine::Sourced;
 
 /// A compiler or bitcode shares only its major and minor with HIP.
-pub fn check_named_parts(wanted: &Wanted, request: &Request) -> Result<()> {
+pub(super) fn check_named_parts(wanted: &Wanted, request: &Request) -> Result<()> {
     let machine = wanted.machine;
     let wanted_release = &wanted.numbers[..wanted.numbers.len().min(2)];
     let check = |part: &Sourced, version: Option<Version>| match version {

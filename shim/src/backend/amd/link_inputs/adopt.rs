@@ -16,7 +16,7 @@ use crate::cmdline::Query;
 use crate::fatbin::contents::Driver;
 use crate::machine::Machine;
 
-pub fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) -> Result<()> {
+pub(crate) fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Install) -> Result<()> {
     let Ok(clang) = &install.clang else {
         return Ok(());
     };

@@ -19,7 +19,7 @@ const WRITE_NO_PROGRAM: &[Name] = &[
     opt::emit_static_lib,
 ];
 
-pub fn wanted(context: &Context) -> Option<LinkAudit> {
+pub(crate) fn wanted(context: &Context) -> Option<LinkAudit> {
     let (machine, call) = (context.machine, context.call);
     let (inputs, targets) = (&call.link_inputs, &context.targets?.targets);
     let accepts_gaps = machine.settings().ignores_mismatch();

@@ -14,11 +14,11 @@ use crate::fatbin::contents::Driver;
 use crate::gpu::target::Target;
 use crate::machine::settings::Settings;
 
-pub const FILES_SHOWN: usize = 4;
-pub const WAY_OUT: &str = "if they are never launched there, set HIPSHIM_MISMATCH=ignore";
+pub(super) const FILES_SHOWN: usize = 4;
+pub(super) const WAY_OUT: &str = "if they are never launched there, set HIPSHIM_MISMATCH=ignore";
 
 /// One link, with its inputs read.
-pub struct Link<'a> {
+pub(crate) struct Link<'a> {
     call: &'a Invocation,
     inputs: &'a LinkInputs,
     selection: &'a Selection,
@@ -30,7 +30,7 @@ pub struct Link<'a> {
 }
 
 impl<'a> Link<'a> {
-    pub fn new(
+    pub(crate) fn new(
         settings: &Settings,
         call: &'a Invocation,
         selection: &'a Selection,
@@ -47,7 +47,7 @@ impl<'a> Link<'a> {
     }
 
     /// Fails if one of the program's targets would lack a kernel.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         self.check_readable()?;
         self.check_drivers()?;
         self.check_archives_are_seen()?;
@@ -209,12 +209,12 @@ impl<'a> Link<'a> {
     }
 }
 
-pub fn holdings(rdc_object: &RdcObject) -> String {
+pub(super) fn holdings(rdc_object: &RdcObject) -> String {
     let targets: Vec<String> = rdc_object.targets.iter().map(Target::to_string).collect();
     format!("{rdc_object} holds {}", targets.join(", "))
 }
 
-pub fn flag_of(driver: Driver) -> &'static str {
+pub(crate) fn flag_of(driver: Driver) -> &'static str {
     match driver {
         Driver::New => opt::offload_new_driver.spelling(),
         Driver::Old => opt::no_offload_new_driver.spelling(),

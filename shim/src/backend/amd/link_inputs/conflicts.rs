@@ -10,7 +10,7 @@ use crate::fatbin::contents::Driver;
 use crate::machine::Machine;
 
 /// Up to clang 18 every device link defines the same symbol, and the linker takes the first.
-pub fn check_single_device_link(machine: &dyn Machine, call: &Invocation) -> Result<()> {
+pub(super) fn check_single_device_link(machine: &dyn Machine, call: &Invocation) -> Result<()> {
     let inputs = &call.link_inputs;
     let Some(first) = inputs.old_products.first() else {
         return Ok(());
@@ -30,7 +30,7 @@ pub fn check_single_device_link(machine: &dyn Machine, call: &Invocation) -> Res
 
 /// Without `-fgpu-rdc`, the new driver's objects link with no message and no device code.
 /// `left_out` are no longer among the command's inputs.
-pub fn check_not_turned_off(
+pub(super) fn check_not_turned_off(
     call: &Invocation,
     clang: &Capabilities,
     left_out: &[RdcObject],

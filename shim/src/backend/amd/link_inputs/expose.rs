@@ -11,7 +11,7 @@ use crate::clang::opt;
 use crate::cmdline::Arg;
 use crate::cmdline::arg::{Meaning, Word};
 
-pub fn expose(call: &mut Invocation, line: &LinkLine) -> Result<()> {
+pub(super) fn expose(call: &mut Invocation, line: &LinkLine) -> Result<()> {
     let rdc_objects = call.link_inputs.rdc_objects.iter();
     let is_archive: HashMap<BString, bool> = rdc_objects
         .map(|it| (it.file.to_word(), it.member.is_some()))

@@ -1,12 +1,12 @@
 //! The relocatable device code on a link line. Clang links only what its flags ask for, and takes
 //! a file that lacks a target for an empty one. So the flags have to follow the files.
 
-pub mod adopt;
-pub mod audit;
-pub mod check;
+pub(super) mod adopt;
+pub(super) mod audit;
+pub(super) mod check;
 mod conflicts;
 mod expose;
-pub mod placement;
+pub(super) mod placement;
 mod scan;
 
 use std::fmt;
@@ -19,7 +19,7 @@ use crate::gpu::target::Target;
 use crate::machine::{Guess, Origin, Sourced};
 
 /// An object, or a member of an archive, that was compiled with `-fgpu-rdc`.
-pub struct RdcObject {
+pub(crate) struct RdcObject {
     pub file: Path,
     pub member: Option<BString>,
     pub driver: Driver,
@@ -30,7 +30,7 @@ pub struct RdcObject {
 
 /// All the relocatable objects of one link, in its order.
 #[derive(Default)]
-pub struct LinkInputs {
+pub(crate) struct LinkInputs {
     pub rdc_objects: Vec<RdcObject>,
     /// The files that the command named only to the linker, and now names to clang.
     pub exposed: Vec<Path>,
@@ -47,24 +47,24 @@ pub struct LinkInputs {
 
 impl LinkInputs {
     /// Whether any is certain to be linked. A member of an archive may not be needed.
-    pub fn has_objects(&self) -> bool {
+    pub(super) fn has_objects(&self) -> bool {
         self.rdc_objects.iter().any(RdcObject::is_object)
     }
 
-    pub fn first_unreadable(&self) -> Option<(&RdcObject, &str)> {
+    pub(super) fn first_unreadable(&self) -> Option<(&RdcObject, &str)> {
         let mut rdc_objects = self.rdc_objects.iter();
         rdc_objects.find_map(|rdc_object| Some((rdc_object, rdc_object.fault.as_deref()?)))
     }
 
     /// Those that say what the program is for. A library may be built for many more GPUs.
-    pub fn leading(&self) -> impl Iterator<Item = &RdcObject> {
+    pub(super) fn leading(&self) -> impl Iterator<Item = &RdcObject> {
         let has_objects = self.has_objects();
         let is_leading = move |rdc_object: &&RdcObject| rdc_object.is_object() || !has_objects;
         self.rdc_objects.iter().filter(is_leading)
     }
 
     /// The targets of the leading relocatable objects, and the first of their files.
-    pub fn targets(&self) -> Option<(Origin, Vec<Target>)> {
+    pub(super) fn targets(&self) -> Option<(Origin, Vec<Target>)> {
         let first = Sourced::guess(self.leading().next()?.file.clone(), Guess::LinkInput);
         let mut all: Vec<&Target> = self.leading().flat_map(|it| &it.targets).collect();
         all.sort();
@@ -79,7 +79,7 @@ impl LinkInputs {
         Some((Origin::Inside(first.into()), kept.cloned().collect()))
     }
 
-    pub fn has_archive_of(&self, driver: Driver) -> bool {
+    pub(super) fn has_archive_of(&self, driver: Driver) -> bool {
         let mut members = self
             .rdc_objects
             .iter()
@@ -88,12 +88,12 @@ impl LinkInputs {
     }
 
     /// A target that they all have code for.
-    pub fn common_target(&self) -> Option<&Target> {
+    pub(super) fn common_target(&self) -> Option<&Target> {
         let mut targets = self.rdc_objects.first()?.targets.iter();
         targets.find(|target| self.all_serve(target))
     }
 
-    pub fn all_serve(&self, wanted: &Target) -> bool {
+    pub(super) fn all_serve(&self, wanted: &Target) -> bool {
         let serves = |rdc_object: &RdcObject| rdc_object.targets.iter().any(|it| it.serves(wanted));
         self.rdc_objects.iter().all(serves)
     }
@@ -101,7 +101,7 @@ impl LinkInputs {
 
 impl RdcObject {
     /// If not, it is in an archive.
-    pub fn is_object(&self) -> bool {
+    pub(super) fn is_object(&self) -> bool {
         self.member.is_none()
     }
 }

@@ -11,13 +11,13 @@ use crate::machine::probe::SupportFile;
 /// Half of what a relocation can span. The rest is left to the host's own code and data.
 const HUGE: u64 = 1 << 30;
 
-pub const LINKER_SCRIPT: SupportFile = SupportFile {
+pub(crate) const LINKER_SCRIPT: SupportFile = SupportFile {
     purpose: "fat-binary-last",
     name: "fat-binary-last.ld",
     text: "SECTIONS { .hip_fatbin : ALIGN(CONSTANT(MAXPAGESIZE)) { *(.hip_fatbin) } } INSERT AFTER .bss;\n",
 };
 
-pub fn needs_script(machine: &dyn Machine, call: &Invocation) -> bool {
+pub(crate) fn needs_script(machine: &dyn Machine, call: &Invocation) -> bool {
     let args = call.seen();
     let is_final = !call.summary.is_partial_link && !args.has(opt::emit_static_lib);
     call.link_inputs.linked_size >= HUGE

@@ -19,7 +19,7 @@ use crate::fatbin::relocatable::relocatable_code;
 use crate::gpu::target::Target;
 use crate::machine::Machine;
 
-pub fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
+pub(super) fn link_line(machine: &dyn Machine, call: &Invocation, install: &Install) -> LinkLine {
     let takes_bitcode = call.is_device_only_link();
     let is_linked =
         |it: Language| it == Language::Linked || (it == Language::Intermediate && takes_bitcode);
@@ -47,7 +47,7 @@ fn for_linker(arg: &Arg) -> Vec<BString> {
     }
 }
 
-pub fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkInputs {
+pub(super) fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) -> LinkInputs {
     let mut seen = HashSet::new();
     // With -fgpu-rdc, clang takes an archive's device code even if a shared library is beside it.
     let counts =

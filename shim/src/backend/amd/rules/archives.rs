@@ -12,7 +12,7 @@ use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
 use crate::machine::Machine;
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);
     if !call.links_device_code() || context.clang.capabilities.reads_archives_by_path {
         return Ok(Vec::new());

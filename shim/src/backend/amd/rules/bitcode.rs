@@ -11,7 +11,7 @@ use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let decision = context.device_code;
     let mut edits = Vec::new();
     if let Some(version) = decision.code_object.filter(|_| decision.pins_code_object) {

@@ -19,7 +19,7 @@ const OPTIONS: &[Name] = &[
 /// The first HIP whose runtime unpacks the bundles that new clangs write by default.
 const FIRST_HIP_WITH_VERSION_3: u32 = 7;
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     if needs_version_2(context) && context.machine.settings().bundle_format.is_none() {
         let why =
@@ -46,7 +46,7 @@ fn writes_text(context: &Context) -> bool {
 }
 
 /// The user's own value is passed on too, so that caches learn of it.
-pub fn variable(context: &Context) -> Option<(&'static str, BString)> {
+pub(super) fn variable(context: &Context) -> Option<(&'static str, BString)> {
     let own = context.machine.settings().bundle_format.clone();
     let own = own.filter(|_| is_compressed(context));
     let version = own.or_else(|| needs_version_2(context).then(|| "2".into()))?;

@@ -9,7 +9,7 @@ use crate::clang::program::Clang;
 use crate::machine::Machine;
 
 /// Everything that was read, found and decided before the rules run. It cannot start a process.
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub machine: &'a dyn Machine,
     pub call: &'a Invocation,
     pub install: &'a Install,
@@ -21,12 +21,12 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn uses_new_driver(&self) -> bool {
+    pub(crate) fn uses_new_driver(&self) -> bool {
         self.call.uses_new_driver(&self.clang.capabilities)
     }
 
     /// Whether a HIP source is read more than once. With `--offload`, only clang knows.
-    pub fn has_several_passes(&self) -> bool {
+    pub(super) fn has_several_passes(&self) -> bool {
         let target_count = self.targets.map_or(0, |selection| selection.targets.len());
         self.call.builds_device() && (self.call.builds_host() || target_count != 1)
     }

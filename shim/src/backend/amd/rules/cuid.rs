@@ -4,7 +4,7 @@ use super::context::Context;
 use crate::base::Result;
 use crate::cmdline::{Edit, Place};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let why = "clang's own id would depend on the directory, in spite of the prefix map";
     let edit = |id: u128| Place::Front.repair([format!("-cuid={id:032x}")], why);
     Ok(Vec::from_iter(context.facts.cuid.map(edit)))

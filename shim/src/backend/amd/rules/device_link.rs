@@ -8,7 +8,7 @@ use crate::clang::table::quietly;
 use crate::cmdline::{Edit, Place, Query};
 use crate::fatbin::contents::Driver;
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let (Some(selection), Some(rdc_object)) = (context.targets, call.link_inputs.leading().next())
     else {

@@ -13,7 +13,7 @@ use crate::cmdline::{Edit, Name, Place, Query};
 use crate::hip::root::{Hip, MAIN_HEADER, own_version};
 use crate::machine::{Machine, vars};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);
     // A HIP compile with no HIP has been refused before the rules run.
     let (true, Ok(hip)) = (wants_headers(call), &context.install.hip) else {
@@ -34,7 +34,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// They come first, so that each can include the header that it hides.
-pub fn wrappers(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn wrappers(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (header, directory) in &context.facts.wrapper_headers {
         let words = ["-isystem".into(), directory.clone()?.to_word()];
@@ -44,7 +44,7 @@ pub fn wrappers(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// Hides from clang what another release's module has put on `CPATH`.
-pub fn variable(context: &Context) -> Option<(&'static str, BString)> {
+pub(super) fn variable(context: &Context) -> Option<(&'static str, BString)> {
     let (machine, hip) = (context.machine, context.install.hip.as_ref().ok()?);
     let kept = cpath(machine, hip);
     if kept.len() == machine.settings().include_path.len() {
@@ -76,7 +76,7 @@ fn wants_headers(call: &Invocation) -> bool {
 }
 
 /// An include directory whose HIP wins over the chosen one in spite of our flags.
-pub fn unbeatable_rival(
+pub(crate) fn unbeatable_rival(
     machine: &dyn Machine,
     call: &Invocation,
     install: &Install,

@@ -159,7 +159,7 @@ enum Repair {
     Silence(&'static str),
 }
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let for_passes = TABLE.iter().filter(|_| call.builds_device());
     let for_links = ALSO_FOR_LINKS.iter().filter(|_| call.has_targets());
@@ -181,7 +181,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// Keeps one argument to the host pass.
-pub fn confine(context: &Context, index: usize, why: &str) -> Edit {
+pub(super) fn confine(context: &Context, index: usize, why: &str) -> Edit {
     let edit = if context.call.builds_host() {
         Place::Before(index).put(["-Xarch_host"], why)
     } else {

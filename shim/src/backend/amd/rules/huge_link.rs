@@ -5,7 +5,7 @@ use super::context::Context;
 use crate::base::Result;
 use crate::cmdline::{Edit, Place};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let Some(script) = context.facts.linker_script.clone().transpose()? else {
         return Ok(Vec::new());
     };

@@ -22,7 +22,7 @@ const INSTALL_FLAGS: &[Name] = &[
     opt::hip_version_EQ,
 ];
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = of_earlier_module(context);
     let mut others = for_this_install(context)?;
     others.retain(|edit| !edits.iter().any(|it| it.place == edit.place));

@@ -7,7 +7,7 @@ use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Edit, Place, Query};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     // Clang reads its own option in the new driver's device link, and nowhere else.
     let has_device_link =

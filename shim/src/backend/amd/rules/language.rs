@@ -8,7 +8,7 @@ use crate::clang::opt;
 use crate::clang::summary::{Optimization, Phase};
 use crate::cmdline::{Edit, Place};
 
-pub fn defaults(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn defaults(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
     edits.extend(driver_mode(context));
@@ -39,7 +39,7 @@ fn driver_mode(context: &Context) -> Option<Edit> {
 }
 
 /// `-x` is sticky, so one is added wherever the language in force is not the next input's.
-pub fn select(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn select(context: &Context) -> Result<Vec<Edit>> {
     const BY_NAME: &str = "none";
     let call = context.call;
     if call.phase() == Phase::Query {

@@ -51,7 +51,7 @@ const INLINE_EVERYTHING: [&str; 4] = [
     "-amdgpu-function-calls=false",
 ];
 
-pub fn translate(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn translate(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
     for (index, arg) in call.indexed() {
@@ -96,12 +96,15 @@ fn translate_option(call: &Invocation, index: usize, arg: &Arg) -> Option<Edit> 
 }
 
 /// They were translated before the command was looked at, so these edits only give the reasons.
-pub fn note_nvcc_options(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn note_nvcc_options(context: &Context) -> Result<Vec<Edit>> {
     let notes = context.call.from_nvcc.notes.iter();
     Ok(notes.map(|note| Place::Front.note(note)).collect())
 }
 
-pub fn hcc_compatibility_flags(settings: &Settings, clang: &Capabilities) -> Vec<&'static str> {
+pub(crate) fn hcc_compatibility_flags(
+    settings: &Settings,
+    clang: &Capabilities,
+) -> Vec<&'static str> {
     let mut flags = Vec::new();
     if settings.has_hcc_compatibility {
         if !clang.allows_half_arguments {
@@ -112,12 +115,12 @@ pub fn hcc_compatibility_flags(settings: &Settings, clang: &Capabilities) -> Vec
     flags
 }
 
-pub fn outdated_platform(settings: &Settings) -> Option<Diagnostic> {
+pub(crate) fn outdated_platform(settings: &Settings) -> Option<Diagnostic> {
     let is_outdated = *settings.hip_platform.as_ref()? == "hcc";
     is_outdated.then(|| Diagnostic::new("HIP_PLATFORM=hcc is deprecated; use HIP_PLATFORM=amd"))
 }
 
-pub fn deprecations(call: &Invocation) -> Vec<Diagnostic> {
+pub(super) fn deprecations(call: &Invocation) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for (row, advice) in DEPRECATED {
         if call.args.iter().any(|arg| arg.is_spelled(*row)) {

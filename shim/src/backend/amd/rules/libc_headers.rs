@@ -16,7 +16,7 @@ use crate::machine::vars::CPLUS_INCLUDE_PATH;
 
 const WHY: &str = "the C library's headers have to come after the C++ library's";
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);
     let mut edits = Vec::new();
     for (index, arg) in call.indexed() {
@@ -32,7 +32,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// The variable without that directory, if it has it.
-pub fn variable(context: &Context) -> Option<(&'static str, BString)> {
+pub(super) fn variable(context: &Context) -> Option<(&'static str, BString)> {
     let (machine, call) = (context.machine, context.call);
     let list = machine.settings().cxx_include_path_text.as_ref()?;
     let entries = list.split_str(":");
@@ -49,7 +49,7 @@ pub fn variable(context: &Context) -> Option<(&'static str, BString)> {
 }
 
 /// Whether it is the C library's directory, which this command searches anyway.
-pub fn is_misplaced(machine: &dyn Machine, call: &Invocation, directory: &[u8]) -> bool {
+pub(super) fn is_misplaced(machine: &dyn Machine, call: &Invocation, directory: &[u8]) -> bool {
     let directory = machine.path(directory);
     if directory.name() != "include" || machine.os().is_windows() {
         return false;

@@ -16,7 +16,7 @@ use crate::machine::{Guess, Machine, Sourced};
 
 const ACCEPT_THE_MIX: &str = "HIPSHIM_MISMATCH=ignore accepts the mix";
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call) = (context.machine, context.call);
     let mut edits = Vec::new();
     if call.is_hip_link() && !call.compiles_hip() && !call.summary.asks_for_hip_link {
@@ -86,7 +86,7 @@ fn sdk_linker(context: &Context) -> Option<Edit> {
 }
 
 /// Warns when the linker will take a runtime that is not the chosen install's.
-pub fn rival_runtime(context: &Context) -> Option<Diagnostic> {
+pub(super) fn rival_runtime(context: &Context) -> Option<Diagnostic> {
     let (machine, call) = (context.machine, context.call);
     if !call.links_runtime() {
         return None;

@@ -10,7 +10,7 @@ use crate::cmdline::{Edit, Place, Query};
 
 /// The new driver registers the kernels from a table, to which only the symbols for its start and
 /// its end refer. lld does not count those as uses.
-pub fn keep_registered(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn keep_registered(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     // Gold keeps the table, and rejects the option.
     let linker = call.seen().last_of(&[opt::fuse_ld_EQ, opt::ld_path_EQ]);
@@ -25,7 +25,7 @@ pub fn keep_registered(context: &Context) -> Result<Vec<Edit>> {
 
 /// Each partition of a link brings a note of metadata. With buffered printf each note has a table of
 /// formats, and the runtime drops every note after the first that has one.
-pub fn keep_in_one_note(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn keep_in_one_note(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let kind = for_device_passes(call.seen()).rfind(|(_, it)| it.is(opt::mprintf_kind_EQ));
     let mut hidden = call.seen().all(opt::Xclang);
@@ -43,7 +43,7 @@ pub fn keep_in_one_note(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// The new driver calls such inputs unused, and ends well with nothing written.
-pub fn refuse_device_only_link(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn refuse_device_only_link(context: &Context) -> Result<Vec<Edit>> {
     let (call, clang) = (context.call, &context.clang.capabilities);
     let is_bundled = |input: &Input| {
         let file = context.machine.path(call.file(input));

@@ -16,7 +16,7 @@ const NEEDS_LTO: &[(Name, Name)] = &[
     ),
 ];
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let args = call.seen();
     let makes_relocatable_object = call.summary.is_relocatable

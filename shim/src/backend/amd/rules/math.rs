@@ -22,7 +22,7 @@ const APPROXIMATION: &[Name] = &[
     opt::fno_gpu_approx_transcendentals,
 ];
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let Some(selection) = context.targets.filter(|_| call.builds_device()) else {
         return Ok(Vec::new());

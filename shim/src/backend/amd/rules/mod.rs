@@ -6,13 +6,13 @@ mod compression;
 mod context;
 mod cuid;
 mod device_link;
-pub mod headers;
+pub(crate) mod headers;
 mod host_only;
 mod huge_link;
 mod install_flags;
 mod jobs;
 mod language;
-pub mod legacy;
+pub(crate) mod legacy;
 mod libc_headers;
 mod link;
 mod lost_kernels;
@@ -23,10 +23,10 @@ mod profiles;
 mod rpath;
 mod sanitizers;
 mod saved_files;
-pub mod stand_ins;
+pub(super) mod stand_ins;
 mod steps;
-pub mod streams;
-pub mod targets;
+pub(super) mod streams;
+pub(super) mod targets;
 #[cfg(test)]
 mod tests;
 mod wavefront;
@@ -38,7 +38,7 @@ use crate::base::{Diagnostic, Result};
 use crate::clang::summary::Phase;
 use crate::cmdline::Edit;
 use crate::cmdline::edit::Change;
-pub use context::Context;
+pub(crate) use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;
 
@@ -79,7 +79,7 @@ const RULES: &[(&str, Rule)] = &[
     ("parallel jobs", jobs::edits),
 ];
 
-pub fn changes(context: &Context) -> Result<Vec<Change>> {
+pub(super) fn changes(context: &Context) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     for (name, rule) in RULES {
         let edits = rule(context)?;
@@ -89,7 +89,7 @@ pub fn changes(context: &Context) -> Result<Vec<Change>> {
 }
 
 /// The variables that clang gets with another value. The rules' edits give the reasons.
-pub fn variables(context: &Context) -> Vec<(&'static str, BString)> {
+pub(super) fn variables(context: &Context) -> Vec<(&'static str, BString)> {
     let changed = [
         compression::variable(context),
         headers::variable(context),
@@ -98,7 +98,7 @@ pub fn variables(context: &Context) -> Vec<(&'static str, BString)> {
     changed.into_iter().flatten().collect()
 }
 
-pub fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
+pub(super) fn warnings(context: &Context) -> Result<Vec<Diagnostic>> {
     let (settings, call) = (context.machine.settings(), context.call);
     let warns_of_mismatch = settings.warns_of_mismatch.clone()?;
     // Build systems discard a query's answer when anything is on stderr.

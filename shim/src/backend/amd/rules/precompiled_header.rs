@@ -11,7 +11,7 @@ use crate::cmdline::{Arg, Edit, Place, Query};
 const WHY_TEXT: &str =
     "a header that was precompiled for C++ cannot serve HIP, so its text is read";
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let edits = if call.compiles_hip() {
         use_text(context)

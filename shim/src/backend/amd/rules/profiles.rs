@@ -27,7 +27,7 @@ const NEEDS_INSTRUMENTATION: &[Name] = &[
 
 const REGISTERS_MODULES: &str = "__llvm_profile_offload_register_dynamic_module";
 
-pub fn keep_to_host(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn keep_to_host(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call, clang) = (context.machine, context.call, context.clang);
     let is_instrumented = call.builds_device() && call.args.has_any(INSTRUMENTS);
     if !is_instrumented
@@ -43,7 +43,7 @@ pub fn keep_to_host(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// What clang adds to an instrumented link together with HIP's runtime, and so leaves out with it.
-pub fn offload_library(context: &Context) -> Option<Edit> {
+pub(super) fn offload_library(context: &Context) -> Option<Edit> {
     let instruments = |arg: &Arg| {
         arg.is_any(INSTRUMENTS) || forwarded(arg).is_some_and(|it| it.is_any(INSTRUMENTS))
     };

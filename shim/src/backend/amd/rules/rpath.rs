@@ -12,14 +12,14 @@ use crate::hip::own_overlay;
 use crate::hip::runtime::Runtime;
 
 /// The entries that a link is to get, and why.
-pub struct Rpath {
+pub(super) struct Rpath {
     pub dirs: Vec<Path>,
     why: &'static str,
 }
 
 impl Rpath {
     /// `None` unless one is asked for.
-    pub fn of(context: &Context, runtime: &Runtime) -> Result<Option<Self>> {
+    pub(super) fn of(context: &Context, runtime: &Runtime) -> Result<Option<Self>> {
         let (machine, call) = (context.machine, context.call);
         let why = match asked_by_flags(call) {
             _ if machine.os().is_windows() => return Ok(None),
@@ -36,7 +36,7 @@ impl Rpath {
         Ok(Some(Self { dirs, why }))
     }
 
-    pub fn edit(&self) -> Edit {
+    pub(super) fn edit(&self) -> Edit {
         let option = |dir: &Path| {
             [
                 "-Xlinker".into(),

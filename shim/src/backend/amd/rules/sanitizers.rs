@@ -25,7 +25,7 @@ const ONLY_FOR_CPUS: &[&str] = &[
     "thread",
 ];
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     // The new driver prepares a device link whether or not there is code for one.
     let has_device_link =
@@ -54,7 +54,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 /// The sanitizers are then behind `-Xarch_host`, so the flag has done its work. It is overruled and
 /// not removed, since it may be in a config file.
-pub fn overrule_no_gpu_sanitize(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn overrule_no_gpu_sanitize(context: &Context) -> Result<Vec<Edit>> {
     let is_affected =
         context.targets.is_some() && context.clang.capabilities.misreads_no_gpu_sanitize;
     let choice = for_device_passes(context.call.seen())

@@ -10,7 +10,7 @@ use crate::cmdline::{Arg, Edit, Place, Query};
 /// The warning groups that have line markers in them, besides `-pedantic`.
 const GROUPS: [&str; 3] = ["pedantic", "gnu", "everything"];
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let args = call.seen();
     let saves_files =

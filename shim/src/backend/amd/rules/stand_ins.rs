@@ -22,7 +22,7 @@ struct StandIn {
     why: &'static str,
 }
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let edit = |StandIn { index, file, why }| {
         let word = file.as_ref().map(ScratchFile::word);
         Place::Instead(index).repair(word, why)
@@ -35,7 +35,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-pub fn files(context: &Context) -> Vec<ScratchFile> {
+pub(crate) fn files(context: &Context) -> Vec<ScratchFile> {
     let files = stand_ins(context).into_iter().filter_map(|it| it.file);
     files.chain(empty_object(context)).collect()
 }

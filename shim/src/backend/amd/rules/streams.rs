@@ -12,7 +12,7 @@ use crate::clang::opt;
 use crate::cmdline::{Edit, Place, Query};
 use crate::machine::{Machine, NodeKind};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
     for (index, stream) in drained_inputs(context) {
@@ -35,7 +35,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// The sources that have to be copied, with their places among the arguments.
-pub fn drained_inputs(context: &Context) -> Vec<(usize, Stream)> {
+pub(crate) fn drained_inputs(context: &Context) -> Vec<(usize, Stream)> {
     if !context.has_several_passes() {
         return Vec::new();
     }

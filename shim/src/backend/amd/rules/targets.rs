@@ -12,7 +12,7 @@ use crate::gpu::target::Target;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Edit, Place, Query};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let is_used = call.compiles_hip() || call.links_device_code() || call.offloads_otherwise();
     let mut edits = Vec::new();
@@ -72,7 +72,7 @@ fn respell(context: &Context, index: usize, arg: &Arg) -> Option<Edit> {
     Some(Place::Instead(index).put(words, "one --offload-arch for each target"))
 }
 
-pub fn unknown_features(context: &Context) -> Vec<Diagnostic> {
+pub(super) fn unknown_features(context: &Context) -> Vec<Diagnostic> {
     let Some(selection) = context.targets.filter(|_| context.call.is_hipcc()) else {
         return Vec::new();
     };
@@ -82,7 +82,7 @@ pub fn unknown_features(context: &Context) -> Vec<Diagnostic> {
 }
 
 /// Says so when a build is for clang's default although the user or the machine may want another.
-pub fn unwanted_default(context: &Context) -> Option<Diagnostic> {
+pub(crate) fn unwanted_default(context: &Context) -> Option<Diagnostic> {
     let selection = context.targets?;
     let targets = selection.names().join(", ");
     let outcome = format!("building for {targets} ({})", selection.origin);

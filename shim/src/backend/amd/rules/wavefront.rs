@@ -18,7 +18,7 @@ const MACRO: &str = "__AMDGCN_WAVEFRONT_SIZE";
 /// What older clangs gave the host pass, whatever the targets.
 const HOST_SIZE: u32 = 64;
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     if !needs_macro(context) {
         return Ok(Vec::new());
     }
@@ -83,7 +83,7 @@ fn size_of(call: &Invocation, target: &Target) -> Option<u32> {
     Switches::read(call.seen(), target).wavefront_size()
 }
 
-pub fn needs_macro(context: &Context) -> bool {
+pub(super) fn needs_macro(context: &Context) -> bool {
     let version = context.install.installed_version();
     context.call.compiles_hip()
         && !context.clang.capabilities.defines_wavefront_size

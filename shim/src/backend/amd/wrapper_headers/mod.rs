@@ -22,7 +22,7 @@ const DEFINING_HEADER: &str = "hip/amd_detail/host_defines.h";
 const HEADER_READ_LIMIT: usize = 64 << 10;
 
 /// One header, and why a command gets it.
-pub struct WrapperHeader {
+pub(crate) struct WrapperHeader {
     pub file: SupportFile,
     pub why: &'static str,
     is_needed: fn(&Amd, &Clang) -> bool,
@@ -83,7 +83,7 @@ const ALL: &[WrapperHeader] = &[
     )),
 ];
 
-pub fn needed(amd: &Amd, clang: &Clang) -> impl Iterator<Item = &'static WrapperHeader> {
+pub(super) fn needed(amd: &Amd, clang: &Clang) -> impl Iterator<Item = &'static WrapperHeader> {
     ALL.iter().filter(|it| (it.is_needed)(amd, clang))
 }
 

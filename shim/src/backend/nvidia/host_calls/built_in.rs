@@ -33,7 +33,7 @@ const NVCCS_HEADERS: &[u8] = b"crt";
 /// libstdc++ calls it when a precondition is broken.
 const FAILED_PRECONDITION: &str = "__glibcxx_assert_fail";
 
-pub fn is_always_there(function: &[u8]) -> bool {
+pub(super) fn is_always_there(function: &[u8]) -> bool {
     let mut listed = KEYWORDS.split(' ').chain(OF_GCC.split(' '));
     listed.any(|it| it.as_bytes() == function)
         || STARTS.iter().any(|it| function.starts_with_str(it))
@@ -41,7 +41,7 @@ pub fn is_always_there(function: &[u8]) -> bool {
 }
 
 /// The functions that nvcc's own headers name in a preprocessed source.
-pub fn in_nvccs_headers(preprocessed: &[u8]) -> HashSet<&[u8]> {
+pub(super) fn in_nvccs_headers(preprocessed: &[u8]) -> HashSet<&[u8]> {
     let mut functions = HashSet::new();
     let mut is_nvccs = false;
     for line in preprocessed.lines() {

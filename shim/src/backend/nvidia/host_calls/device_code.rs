@@ -18,7 +18,7 @@ const ONLY_IF_USED: [&str; 4] = ["static", "__inline__", "nv_linkonce_odr", "nv_
 const ASSERTIONS: [&str; 2] = ["__assert_fail", "__glibcxx_assert_fail"];
 
 /// A function, or a variable with an initialiser.
-pub struct Definition<'a> {
+pub(super) struct Definition<'a> {
     pub name: Option<&'a [u8]>,
     pub is_kernel: bool,
     /// Whether it is emitted even if nothing here uses it.
@@ -30,7 +30,7 @@ pub struct Definition<'a> {
 }
 
 #[derive(Default)]
-pub struct Unit<'a> {
+pub(super) struct Unit<'a> {
     types: HashSet<&'a [u8]>,
     declared: HashSet<&'a [u8]>,
     pub definitions: Vec<Definition<'a>>,
@@ -39,7 +39,7 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn read(source: &'a [u8]) -> Self {
+    pub(super) fn read(source: &'a [u8]) -> Self {
         let mut unit = Self::default();
         unit.types.extend(TYPE_WORDS.split(' ').map(str::as_bytes));
 
@@ -138,7 +138,7 @@ impl<'a> Unit<'a> {
         uses
     }
 
-    pub fn declares(&self, name: &[u8]) -> bool {
+    pub(super) fn declares(&self, name: &[u8]) -> bool {
         self.declared.contains(name) || self.types.contains(name)
     }
 }

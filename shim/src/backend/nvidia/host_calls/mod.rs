@@ -28,7 +28,7 @@ const THROW: &[u8] = b"__throw_setup";
 const USERS_LIMIT: usize = 8;
 
 /// For the files that the last run has kept in the directory.
-pub fn examine(machine: &dyn Machine, dir: &Path) -> Audited {
+pub(super) fn examine(machine: &dyn Machine, dir: &Path) -> Audited {
     let names = machine.sorted_list(dir);
     let with_end = |end: &str| {
         let matching = names.iter().filter(|it| it.ends_with_str(end));

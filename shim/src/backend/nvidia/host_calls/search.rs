@@ -8,14 +8,14 @@ use super::tokens::tokens;
 use super::{built_in, virtual_calls};
 
 /// The files that nvcc has kept for one source and target.
-pub struct Kept {
+pub(super) struct Kept {
     pub preprocessed: Vec<u8>,
     pub device_code: Vec<u8>,
     pub host_variables: Vec<u8>,
 }
 
 /// A use of something of the host's.
-pub struct HostUse<'a> {
+pub(super) struct HostUse<'a> {
     pub deed: Deed<'a>,
     /// In the device code.
     pub offset: usize,
@@ -23,7 +23,7 @@ pub struct HostUse<'a> {
     pub users: Vec<&'a [u8]>,
 }
 
-pub enum Deed<'a> {
+pub(super) enum Deed<'a> {
     Calls(&'a [u8]),
     Names(&'a [u8]),
     /// A virtual function of this class.
@@ -33,7 +33,7 @@ pub enum Deed<'a> {
 /// The definitions that some lead to, each with the place of its first user in this list.
 struct Reached<'u, 'a>(Vec<(&'u Definition<'a>, Option<usize>)>);
 
-pub fn first_host_use(kept: &Kept) -> Option<HostUse<'_>> {
+pub(super) fn first_host_use(kept: &Kept) -> Option<HostUse<'_>> {
     let unit = Unit::read(&kept.device_code);
     first_undeclared(kept, &unit).or_else(|| first_virtual(&kept.device_code, &unit))
 }

@@ -6,23 +6,23 @@ use crate::base::text;
 
 /// A word or a punctuator, and where it starts.
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
+pub(super) struct Token<'a> {
     pub text: &'a [u8],
     pub offset: usize,
 }
 
 impl Token<'_> {
-    pub fn is(self, text: &str) -> bool {
+    pub(super) fn is(self, text: &str) -> bool {
         self.text == text.as_bytes()
     }
 
-    pub fn is_name(self) -> bool {
+    pub(super) fn is_name(self) -> bool {
         is_in_word(self.text[0]) && !self.text[0].is_ascii_digit()
     }
 }
 
 /// Literals and the preprocessor's lines are left out.
-pub fn tokens(source: &[u8]) -> impl Iterator<Item = Token<'_>> {
+pub(super) fn tokens(source: &[u8]) -> impl Iterator<Item = Token<'_>> {
     let mut end = 0;
     std::iter::from_fn(move || {
         loop {
@@ -49,7 +49,7 @@ pub fn tokens(source: &[u8]) -> impl Iterator<Item = Token<'_>> {
 }
 
 /// As `k.hip:7`, by the last line marker before the offset.
-pub fn place(source: &[u8], offset: usize) -> Option<String> {
+pub(super) fn place(source: &[u8], offset: usize) -> Option<String> {
     let mut lines = source[..offset].rsplit_str("\n").enumerate();
     lines.find_map(|(distance, line)| {
         let (number, file) = line_marker(line)?;
@@ -59,7 +59,7 @@ pub fn place(source: &[u8], offset: usize) -> Option<String> {
 }
 
 /// The next line's number and file.
-pub fn line_marker(line: &[u8]) -> Option<(u32, &[u8])> {
+pub(super) fn line_marker(line: &[u8]) -> Option<(u32, &[u8])> {
     let marker = line.strip_prefix(b"# ").or(line.strip_prefix(b"#line "))?;
     Some((
         text::leading_number(marker)?,

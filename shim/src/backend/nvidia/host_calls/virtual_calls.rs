@@ -14,13 +14,13 @@ const TABLE: &[u8] = b"_ZTV";
 const CAST: &str = "(**)(";
 const SLOT: &str = "__vptr) + ";
 
-pub struct Call<'a> {
+pub(super) struct Call<'a> {
     pub class: &'a [u8],
     pub offset: usize,
 }
 
 /// The tables of the objects that kernels make.
-pub struct Tables<'a>(Vec<Table<'a>>);
+pub(super) struct Tables<'a>(Vec<Table<'a>>);
 
 struct Table<'a> {
     /// Mangled.
@@ -33,7 +33,7 @@ struct Table<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn of(source: &'a [u8], unit: &Unit<'a>, reached: &[&Definition<'a>]) -> Self {
+    pub(super) fn of(source: &'a [u8], unit: &Unit<'a>, reached: &[&Definition<'a>]) -> Self {
         let mut starts: HashMap<&[u8], Vec<usize>> = HashMap::new();
         let uses = reached.iter().flat_map(|it| &it.uses);
         for (table, _) in uses.filter(|it| it.0.text.starts_with(TABLE)) {
@@ -60,7 +60,11 @@ impl<'a> Tables<'a> {
         Self(reached.iter().filter_map(table_of).collect())
     }
 
-    pub fn first_empty_call(&self, source: &'a [u8], function: &Definition) -> Option<Call<'a>> {
+    pub(super) fn first_empty_call(
+        &self,
+        source: &'a [u8],
+        function: &Definition,
+    ) -> Option<Call<'a>> {
         let body = Some(&source[function.range.clone()]).filter(|_| !self.0.is_empty())?;
         let mut places = Vec::from_iter(body.find_iter(CAST).chain(body.find_iter(SLOT)));
         places.sort();

@@ -37,7 +37,7 @@ const OWN_CHOICE_OF_PRECISION: &[Name] = &[
     opt::fno_hip_fp32_correctly_rounded_divide_sqrt,
 ];
 
-pub fn translates(arg: &Arg) -> bool {
+pub(super) fn translates(arg: &Arg) -> bool {
     let groups = [
         ALLOWING,
         FORBIDDING,
@@ -48,7 +48,7 @@ pub fn translates(arg: &Arg) -> bool {
     groups.iter().any(|names| arg.is_any(names))
 }
 
-pub fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     let args = &call.args;
     let mut choices = Vec::new();
     if is_inexact(args) && !args.has_any(OWN_CHOICE_OF_PRECISION) {

@@ -15,7 +15,7 @@ use crate::cmdline::{Arg, Edit, Place, Query};
 use crate::machine::Machine;
 
 /// One command, and what was found for it.
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub machine: &'a dyn Machine,
     pub call: &'a Invocation,
     pub install: &'a Install,
@@ -29,18 +29,18 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn os(&self) -> Os {
+    pub(super) fn os(&self) -> Os {
         self.machine.os()
     }
 
     /// Puts words in the place of an argument, unless they are its own.
-    pub fn replace(&self, index: usize, words: Vec<BString>, why: &str) -> Option<Edit> {
+    pub(super) fn replace(&self, index: usize, words: Vec<BString>, why: &str) -> Option<Edit> {
         let is_same = self.call.args[index].texts() == words;
         (!is_same).then(|| Place::Instead(index).put(words, why))
     }
 
     /// Puts words in the place of the last of some arguments, and removes the others.
-    pub fn keep_last(&self, indices: &[usize], words: Vec<BString>, why: &str) -> Vec<Edit> {
+    pub(super) fn keep_last(&self, indices: &[usize], words: Vec<BString>, why: &str) -> Vec<Edit> {
         let Some((last, earlier)) = indices.split_last() else {
             return Vec::new();
         };
@@ -51,13 +51,13 @@ impl Context<'_> {
     }
 
     /// The places of the arguments that pass a test.
-    pub fn indices(&self, test: impl Fn(&Arg) -> bool) -> Vec<usize> {
+    pub(super) fn indices(&self, test: impl Fn(&Arg) -> bool) -> Vec<usize> {
         self.call.args.indices(test)
     }
 }
 
 /// The error for an option that cannot be translated.
-pub fn no_equivalent(arg: &Arg) -> Diagnostic {
+pub(super) fn no_equivalent(arg: &Arg) -> Diagnostic {
     let note = format!("it is in {}, and HIP_PLATFORM is nvidia", arg.source());
     Diagnostic::new(format!("nvcc has no equivalent of '{arg}'")).note(note)
 }

@@ -10,7 +10,7 @@ use crate::clang::summary::Phase;
 use crate::cmdline::{Edit, Name, Place, Query};
 
 /// Each has had its effect before nvcc runs.
-pub const OWN_OPTIONS: &[Name] = &[
+pub(super) const OWN_OPTIONS: &[Name] = &[
     opt::rocm_path_EQ,
     opt::hip_path_EQ,
     opt::cuda_path_EQ,
@@ -22,7 +22,7 @@ pub const OWN_OPTIONS: &[Name] = &[
     hipcc_options::hipcc_verbose_EQ,
 ];
 
-pub fn quiet_default_target(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+pub(super) fn quiet_default_target(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     if call.phase == Phase::Query {
         return Ok(Vec::new());
     }
@@ -30,13 +30,13 @@ pub fn quiet_default_target(Context { call, .. }: &Context) -> Result<Vec<Edit>>
     Ok(vec![Place::Front.put(["-Wno-deprecated-gpu-targets"], why)])
 }
 
-pub fn remove_own_options(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+pub(super) fn remove_own_options(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     let own = call.foreign(OWN_OPTIONS);
     let remove = |(index, _)| Edit::remove(index, "it is for hipcc, which has obeyed it");
     Ok(own.map(remove).collect())
 }
 
-pub fn headers(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn headers(context: &Context) -> Result<Vec<Edit>> {
     let Context { call, install, .. } = *context;
     if !call.compiles() {
         return Ok(Vec::new());

@@ -52,7 +52,7 @@ const JOBS_FLAGS: &[Name] = &[hipcc_options::parallel_jobs_EQ, opt::offload_jobs
 const SPLITS_COMPILES: Release = Release::new(12, 1);
 
 /// Whether a rule of this file takes care of the option.
-pub fn translates(arg: &Arg) -> bool {
+pub(super) fn translates(arg: &Arg) -> bool {
     let mut switches = SWITCHES.iter().copied().flatten();
     switches.any(|(name, _)| arg.is(*name))
         || [targets::FLAGS, WITH_VALUES, JOBS_FLAGS]
@@ -61,7 +61,7 @@ pub fn translates(arg: &Arg) -> bool {
         || arg.is_any(&[opt::offload_device_only, opt::S])
 }
 
-pub fn targets(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn targets(context: &Context) -> Result<Vec<Edit>> {
     let why = "nvcc's options for these targets; the newest also gets PTX, for later GPUs";
     let indices = context.indices(|arg| arg.is_any(targets::FLAGS));
     let mut edits = context.keep_last(&indices, target_options(context), why);
@@ -112,7 +112,7 @@ fn embeds_images(context: &Context) -> bool {
 }
 
 /// A source that uses its target's own instructions may not compile with this, and then goes without.
-pub fn portable_ptx_option(context: &Context) -> Option<BString> {
+pub(crate) fn portable_ptx_option(context: &Context) -> Option<BString> {
     let Context { call, targets, .. } = *context;
     let has_use = call.compiles_cuda() && targets.direct.is_empty();
     // A compiler cache learns of the compile's passes from a run with `-E`.
@@ -120,7 +120,7 @@ pub fn portable_ptx_option(context: &Context) -> Option<BString> {
     targets::portable_ptx_option(&targets.offloaded).filter(|_| has_use && has_room)
 }
 
-pub fn portable_ptx(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn portable_ptx(context: &Context) -> Result<Vec<Edit>> {
     let option = portable_ptx_option(context).filter(|_| context.call.phase != Phase::Preprocess);
     let why = "PTX for later GPUs, if the source compiles without its target's own instructions";
     Ok(Vec::from_iter(option.map(|it| Place::Back.put([it], why))))
@@ -152,7 +152,7 @@ fn device_only(context: &Context) -> Result<Vec<Edit>> {
     Ok(context.keep_last(&indices, words, why))
 }
 
-pub fn switches(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn switches(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
     for group in SWITCHES {
@@ -183,7 +183,7 @@ pub fn switches(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-pub fn threads(Context { machine, call, .. }: &Context) -> Result<Vec<Edit>> {
+pub(super) fn threads(Context { machine, call, .. }: &Context) -> Result<Vec<Edit>> {
     let flags = call.foreign(JOBS_FLAGS);
     let remove = |(index, _)| Edit::remove(index, "nvcc has --threads for it");
     let mut edits: Vec<Edit> = flags.map(remove).collect();
@@ -202,7 +202,7 @@ pub fn threads(Context { machine, call, .. }: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-pub fn groups(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn groups(context: &Context) -> Result<Vec<Edit>> {
     let Context { call, cuda, .. } = *context;
     let is_auto = |arg: &Arg| {
         arg.is(hipcc_options::split_compile) && options::value_of(arg).eq_ignore_ascii_case(b"auto")

@@ -8,7 +8,7 @@ use crate::base::Result;
 use crate::cmdline::{Edit, Place};
 use crate::plan::{Content, ScratchFile};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (rdc_object, stand_in) in overlooked(context) {
         let word = stand_in.map_or_else(|| rdc_object.file.to_word(), |it| it.word());
@@ -19,7 +19,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-pub fn scratch_files(context: &Context) -> Vec<ScratchFile> {
+pub(crate) fn scratch_files(context: &Context) -> Vec<ScratchFile> {
     overlooked(context)
         .filter_map(|(_, stand_in)| stand_in)
         .collect()

@@ -9,8 +9,8 @@ use crate::base::{Os, Result, text};
 use crate::clang::opt;
 use crate::cmdline::{Arg, Edit, Name};
 
-pub const STANDARD: &[Name] = &[opt::std_EQ];
-pub const LEVELS: &[Name] = &[opt::O, opt::O0, opt::O4, opt::Ofast];
+pub(super) const STANDARD: &[Name] = &[opt::std_EQ];
+pub(super) const LEVELS: &[Name] = &[opt::O, opt::O0, opt::O4, opt::Ofast];
 
 const LOWER_DEBUG_LEVELS: [&str; 4] = ["-g0", "-g1", "-gline-tables-only", "-gmlt"];
 
@@ -26,16 +26,16 @@ const STANDARDS: &[(&str, &str, u32)] = &[
     ("26", "2c", 13),
 ];
 
-pub fn standard(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn standard(context: &Context) -> Result<Vec<Edit>> {
     translate_last(context, STANDARD, standard_words)
 }
 
-pub fn optimisation(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn optimisation(context: &Context) -> Result<Vec<Edit>> {
     translate_last(context, LEVELS, level_words)
 }
 
 /// nvcc gives the host its `-g` after the other flags, where it would overrule a lower level.
-pub fn debug_level(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn debug_level(context: &Context) -> Result<Vec<Edit>> {
     let lowering = context.indices(|arg| LOWER_DEBUG_LEVELS.iter().any(|it| arg.text() == *it));
     let mut overruled = context.indices(|arg| arg.text() == "-g");
     overruled.retain(|index| lowering.last().is_some_and(|last| index < last));

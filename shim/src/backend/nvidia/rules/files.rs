@@ -18,12 +18,12 @@ const DEPENDENCY_TARGETS: &[Name] = &[opt::MT, opt::MQ];
 const SHARED_FLAGS: &[Name] = &[opt::c, opt::E, opt::M, opt::MM, opt::MD, opt::MMD, opt::w];
 
 /// Whether a rule of this file takes care of the option.
-pub fn translates(arg: &Arg) -> bool {
+pub(super) fn translates(arg: &Arg) -> bool {
     let groups = [SEARCH_PATHS, DEPENDENCY_TARGETS, SHARED_FLAGS];
     groups.iter().any(|names| arg.is_any(names)) || arg.is_any(&[opt::o, opt::MF, opt::help])
 }
 
-pub fn search_paths(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn search_paths(context: &Context) -> Result<Vec<Edit>> {
     let machine = context.machine;
     let mut edits = Vec::new();
     for (index, arg) in context.call.foreign(SEARCH_PATHS) {
@@ -40,7 +40,7 @@ pub fn search_paths(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-pub fn output(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn output(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (index, arg) in context.call.foreign(&[opt::o]) {
         escape::check_file_name(context.os(), value_of(arg))?;
@@ -50,7 +50,7 @@ pub fn output(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// nvcc has no `-MQ`, and keeps only the last `-MT`.
-pub fn dependency_targets(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn dependency_targets(context: &Context) -> Result<Vec<Edit>> {
     let indices = context.indices(|arg| arg.is_any(DEPENDENCY_TARGETS));
     let targets = indices
         .iter()
@@ -75,7 +75,7 @@ fn make_target(arg: &Arg) -> BString {
         .into()
 }
 
-pub fn spellings(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn spellings(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
     for (index, arg) in call.foreign(&[opt::MF]) {

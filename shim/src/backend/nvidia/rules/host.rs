@@ -60,7 +60,7 @@ const FOR_MSVC: &[(&str, &str)] = &[
 const ALSO_FOR_DEVICE: &[(&str, &str)] =
     &[("-gline-tables-only", "-lineinfo"), ("-gmlt", "-lineinfo")];
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     let call = context.call;
     let is_needed = |arg: &Arg| needless::reason(call, arg).is_none();

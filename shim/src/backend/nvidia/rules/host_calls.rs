@@ -17,7 +17,7 @@ use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Arg, Edit, Place, Query};
 use crate::plan::{HostCallAudit, SCRATCH};
 
-pub const KEEP: [&str; 3] = ["--keep", "--keep-dir", SCRATCH];
+pub(crate) const KEEP: [&str; 3] = ["--keep", "--keep-dir", SCRATCH];
 
 /// nvcc's own options that decide where its intermediate files go.
 const PLACE_FILES: &[&str] = &[
@@ -36,7 +36,7 @@ const RELOCATABLE: &[&str] = &["dc", "device-c"];
 /// The oldest CUDA in which we have seen `-fdevice-syntax-only`.
 const CHECKS_SYNTAX: Release = Release::new(12, 9);
 
-pub fn quiet_warnings(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn quiet_warnings(context: &Context) -> Result<Vec<Edit>> {
     let why = "a host function's call is an error if a kernel reaches it, and else no fault";
     let edit = || Place::Front.put(["-diag-suppress=20011,20014"], why);
     Ok(Vec::from_iter(is_wanted(context).then(edit)))
@@ -50,7 +50,10 @@ fn is_wanted(Context { call, .. }: &Context) -> bool {
 }
 
 /// With the runs that it needs besides those of the command. `shared` are the changes of every run.
-pub fn audit(context: &Context, shared: &[Change]) -> Option<(HostCallAudit, Vec<Vec<BString>>)> {
+pub(super) fn audit(
+    context: &Context,
+    shared: &[Change],
+) -> Option<(HostCallAudit, Vec<Vec<BString>>)> {
     if !is_wanted(context) {
         return None;
     }

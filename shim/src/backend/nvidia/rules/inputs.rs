@@ -14,7 +14,7 @@ use crate::clang::summary::Phase;
 use crate::cmdline::edit::Change;
 use crate::cmdline::{Arg, Edit, Place, Query};
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (call, language_split) = (context.call, context.language_split);
     let mut edits = language(context);
     for input in &call.inputs {
@@ -67,7 +67,7 @@ fn language(context: &Context) -> Vec<Edit> {
 }
 
 /// Leaves a command that compiles that source alone. No one sees these edits' reasons.
-pub fn for_separate_run(
+pub(super) fn for_separate_run(
     Context { call, .. }: &Context,
     shared: &[Change],
     separate: &SeparateRun,

@@ -49,7 +49,7 @@ const DEFAULTS: &[Default] = &[
     },
 ];
 
-pub fn defaults(Context { call, cuda, .. }: &Context) -> Result<Vec<Edit>> {
+pub(super) fn defaults(Context { call, cuda, .. }: &Context) -> Result<Vec<Edit>> {
     let is_due = |it: &&Default| {
         call.compiles_cuda() && cuda.release >= it.first_cuda && !call.has_own(it.names)
     };
@@ -58,7 +58,7 @@ pub fn defaults(Context { call, cuda, .. }: &Context) -> Result<Vec<Edit>> {
 }
 
 /// nvcc takes the default of the host's compiler.
-pub fn standard(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn standard(context: &Context) -> Result<Vec<Edit>> {
     let Context { call, host, .. } = *context;
     if !host.is_some_and(|it| it.predates_cxx17()) || call.args.has_any(STANDARD) {
         return Ok(Vec::new());
@@ -72,7 +72,7 @@ pub fn standard(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// nvcc's own `-O3` would come after any level in `-Xcompiler`, and overrule it.
-pub fn level(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn level(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let has_level = call.args.has_any(LEVELS) || call.has_own(&["optimize", "G", "device-debug"]);
     let has_use =

@@ -16,7 +16,7 @@ use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Edit, Name, Place, Query};
 
-pub const OPTIONS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::rpath, opt::r];
+pub(super) const OPTIONS: &[Name] = &[opt::l, opt::Wl_COMMA, opt::rpath, opt::r];
 const LINKER_FLAGS: &[Name] = &[opt::Wl_COMMA, opt::Xlinker, opt::rpath];
 
 /// nvcc puts the whole line into a group, and lld allows no group within another.
@@ -30,7 +30,7 @@ struct Item<'a> {
     kind: Option<InputKind>,
 }
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = linker_flags(context)?;
     edits.extend(partial_link(context)?);

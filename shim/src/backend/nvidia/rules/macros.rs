@@ -12,9 +12,9 @@ use crate::base::{Result, text};
 use crate::clang::opt;
 use crate::cmdline::{Arg, Edit, Name};
 
-pub const OPTIONS: &[Name] = &[opt::D, opt::U];
+pub(super) const OPTIONS: &[Name] = &[opt::D, opt::U];
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let options: Vec<(usize, &Arg)> = context.call.foreign(OPTIONS).collect();
     let mut undefined_later: HashSet<&[u8]> = HashSet::new();
     let mut edits = Vec::new();

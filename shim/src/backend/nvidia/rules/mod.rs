@@ -3,12 +3,12 @@
 mod arithmetic;
 mod context;
 mod defaults;
-pub mod device;
-pub mod device_link;
+pub(super) mod device;
+pub(super) mod device_link;
 mod dialect;
 mod files;
 mod host;
-pub mod host_calls;
+pub(super) mod host_calls;
 mod inputs;
 mod language;
 mod link;
@@ -17,7 +17,7 @@ mod needless;
 mod refusals;
 mod runtime;
 mod sccache;
-pub mod static_library;
+pub(super) mod static_library;
 mod warnings;
 
 use bstr::BString;
@@ -26,7 +26,7 @@ use crate::base::Result;
 use crate::cmdline::Edit;
 use crate::cmdline::edit::{Change, Edited};
 use crate::plan::HostCallAudit;
-pub use context::Context;
+pub(crate) use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;
 
@@ -71,14 +71,14 @@ const MAIN: &[(&str, Rule)] = &[
 ];
 
 /// What the rules make of a command.
-pub struct Runs {
+pub(super) struct Runs {
     /// For the main run.
     pub changes: Vec<Change>,
     pub earlier: Vec<Vec<BString>>,
     pub audit: Option<HostCallAudit>,
 }
 
-pub fn apply(context: &Context) -> Result<Runs> {
+pub(super) fn apply(context: &Context) -> Result<Runs> {
     let shared = changes_of(SHARED, context)?;
     let (audit, own_runs) = host_calls::audit(context, &shared).unzip();
     let mut earlier = own_runs.unwrap_or_default();

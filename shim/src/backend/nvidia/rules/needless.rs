@@ -59,13 +59,13 @@ const STEER_CLANG: &[Name] = &[
     opt::unwindlib_EQ,
 ];
 
-pub fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     let remove = |(index, arg)| Some(Edit::remove(index, reason(call, arg)?));
     Ok(call.indexed().filter_map(remove).collect())
 }
 
 /// Why the option is left out, if it is.
-pub fn reason(call: &Invocation, arg: &Arg) -> Option<&'static str> {
+pub(super) fn reason(call: &Invocation, arg: &Arg) -> Option<&'static str> {
     let text = arg.text();
     let is_for_amds_back_end = arg.is(opt::mllvm) && arg.value().contains_str("-amdgpu-");
     let is_pedantic = arg.is_any(&[opt::pedantic, opt::pedantic_errors])

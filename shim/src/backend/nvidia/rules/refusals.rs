@@ -41,7 +41,7 @@ const DEVICE_WORDS: [&str; 7] = ["hip", "gpu-", "cuda", "offload", "rocm", "amdg
 const QUESTION_STARTS: [&str; 3] = ["-print-", "--print-", "-dump"];
 
 /// It has no edits: it lets the command pass, or fails.
-pub fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+pub(super) fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     let compiles_cuda = call.compiles_cuda();
     let is_handled = |arg: &Arg| {
         arg.is_input()

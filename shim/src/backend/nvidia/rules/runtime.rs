@@ -16,7 +16,7 @@ use crate::cmdline::{Arg, Edit, Place, Query};
 
 const STATIC_RUNTIME: &str = "cudart_static";
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let mut edits = Vec::new();
     if !call.links_host() || call.args.has(opt::r) || is_wholly_static(call) {
@@ -38,7 +38,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// CUDA's library for one of AMD's, or else the name itself.
-pub fn counterpart<'a>(call: &Invocation, library: &'a BStr) -> &'a BStr {
+pub(super) fn counterpart<'a>(call: &Invocation, library: &'a BStr) -> &'a BStr {
     let is_static = || {
         let is_chosen = call
             .last_own(&["cudart"])

@@ -9,9 +9,9 @@ use crate::cmdline::{Edit, Name, Place};
 /// sccache preprocesses a file of this name to tell compilers apart.
 const DETECTION_SOURCE: &str = "testfile.c";
 
-pub const OPTIONS: &[Name] = &[opt::fminimize_whitespace];
+pub(super) const OPTIONS: &[Name] = &[opt::fminimize_whitespace];
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let (machine, call, cache) = (context.machine, context.call, context.cache);
     // A server that has first met hipcc building for AMD passes this.
     let mut edits = Edit::remove_all(&call.args, |arg| arg.is_any(OPTIONS), "only clang has it");

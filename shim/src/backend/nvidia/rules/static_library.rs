@@ -9,11 +9,11 @@ use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Edit, Place, Query};
 use crate::plan::SCRATCH;
 
-pub const RULE: &str = "static library";
+pub(super) const RULE: &str = "static library";
 
 const DEFAULT_OUTPUT: &str = "a.out";
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let flags = context.indices(|arg| arg.is(opt::emit_static_lib));
     if !call.makes_archive() {
@@ -43,7 +43,7 @@ pub fn edits(context: &Context) -> Result<Vec<Edit>> {
 }
 
 /// The run that makes the device link from the main run's inputs.
-pub fn device_link(context: &Context, changes: &[Change]) -> Option<Vec<BString>> {
+pub(super) fn device_link(context: &Context, changes: &[Change]) -> Option<Vec<BString>> {
     let call = context.call;
     let added = ["-dlink", "-o", &device_object(context)];
     let mut changes = changes.to_vec();
@@ -60,7 +60,7 @@ pub fn device_link(context: &Context, changes: &[Change]) -> Option<Vec<BString>
 }
 
 /// nvcc would add to an old one.
-pub fn output(Context { machine, call, .. }: &Context) -> Option<Path> {
+pub(crate) fn output(Context { machine, call, .. }: &Context) -> Option<Path> {
     let is_written = call.makes_archive() && !call.is_dry_run();
     is_written.then(|| machine.path(call.output().unwrap_or(DEFAULT_OUTPUT.into())))
 }

@@ -4,7 +4,7 @@ use super::context::Context;
 use crate::base::Result;
 use crate::cmdline::{Arg, Edit, Place};
 
-pub fn translates(arg: &Arg) -> bool {
+pub(super) fn translates(arg: &Arg) -> bool {
     !arg.is_input() && (arg.text() == "-Werror" || arg.text() == "-Wno-error")
 }
 
@@ -13,7 +13,7 @@ const ONLY_WITH_WALL: &str = "-diag-suppress=177,550";
 /// Of `__device__` on a defaulted function.
 const NEVER_FROM_CLANG: &str = "-diag-suppress=20012";
 
-pub fn edits(context: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let args = &context.call.args;
     let indices = context.indices(translates);
     if indices

@@ -69,7 +69,7 @@ struct KernelReport<'a> {
     kernel: &'a Kernel,
 }
 
-pub fn print(subjects: Subjects, gpus: &[Gpu], depth: Depth) -> diagnostic::Result<Totals> {
+pub(super) fn print(subjects: Subjects, gpus: &[Gpu], depth: Depth) -> diagnostic::Result<Totals> {
     let files = Files {
         subjects: RefCell::new(subjects),
         depth,

@@ -21,7 +21,7 @@ use crate::tools::inspect::subjects::Subjects;
     after_help = "Exit status: 0 if all of it runs, 1 if some does not, 2 if a file cannot be \
                   read, 3 if there is no GPU or no device code to judge."
 )]
-pub struct Options {
+pub(super) struct Options {
     /// Programs, libraries, objects, archives or code objects, or directories to search for them
     #[arg(value_name = "FILE", required = true)]
     paths: Vec<PathBuf>,
@@ -40,7 +40,7 @@ pub struct Options {
 }
 
 /// Gives the exit status. An error must not end in 1 here, since that is a verdict.
-pub fn run(machine: &dyn Machine, probe: &dyn Probe, options: &Options) -> i32 {
+pub(super) fn run(machine: &dyn Machine, probe: &dyn Probe, options: &Options) -> i32 {
     let status = inspect(machine, probe, options).unwrap_or_else(|error| {
         print_error(error.render("hipshim", "error"));
         Status::Unreadable

@@ -24,7 +24,7 @@ use crate::tools::inspect::verdict::{Outcome, Verdict};
 
 const HEADING: Style = Style::new().bold();
 
-pub fn print(
+pub(super) fn print(
     subjects: Subjects,
     gpus: &[Gpu],
     lists_kernels: bool,

@@ -22,7 +22,7 @@ struct Selection<'a> {
 }
 
 /// `is_for_lto` says that the linker will generate its code.
-pub fn text_of(module: &Module, group: &Group, is_for_lto: bool) -> BString {
+pub(super) fn text_of(module: &Module, group: &Group, is_for_lto: bool) -> BString {
     let mut selection = Selection {
         module,
         is_first: group.is_first,

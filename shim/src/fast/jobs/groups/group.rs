@@ -29,19 +29,19 @@ const ABOUT_LOOP: &str = "unable to perform the requested transformation";
 const LOST_DEBUG_INFO: &str = "invalid debug info";
 
 /// How the groups of one pass are compiled.
-pub struct Recipe<'a> {
+pub(super) struct Recipe<'a> {
     words: Words,
     linker: &'a Linker,
 }
 
-pub struct Compiled {
+pub(super) struct Compiled {
     pub object: BString,
     /// It is the same only for the same messages about the same functions, and empty for none.
     pub said: BString,
 }
 
 impl<'a> Recipe<'a> {
-    pub fn of(pass: &Pass, front_end: &FrontEnd, linker: &'a Linker) -> Self {
+    pub(super) fn of(pass: &Pass, front_end: &FrontEnd, linker: &'a Linker) -> Self {
         let mut words = front_end.codegen_words(pass);
         // The source may hide a warning, so only a compile of that can tell whether it is an error.
         let errors = pass.job.joined_values("-Werror=");
@@ -53,7 +53,7 @@ impl<'a> Recipe<'a> {
     }
 
     /// `pass` has the group's own worker.
-    pub fn compile(
+    pub(super) fn compile(
         &self,
         pass: &Pass,
         ir: &[u8],
@@ -84,7 +84,7 @@ impl<'a> Recipe<'a> {
     }
 }
 
-pub fn failure(ended: &Ended) -> Stop {
+pub(super) fn failure(ended: &Ended) -> Stop {
     let mut lines = ended.stderr.lines();
     let cause = lines
         .clone()

@@ -6,27 +6,27 @@ use bstr::ByteSlice;
 
 /// A word, a string, a name with its sigil, or one other character.
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
+pub(super) struct Token<'a> {
     pub text: &'a [u8],
     pub start: usize,
 }
 
 impl Token<'_> {
-    pub fn is(&self, text: &str) -> bool {
+    pub(super) fn is(&self, text: &str) -> bool {
         self.text == text.as_bytes()
     }
 
-    pub fn end(&self) -> usize {
+    pub(super) fn end(&self) -> usize {
         self.start + self.text.len()
     }
 
-    pub fn range(&self) -> Range<usize> {
+    pub(super) fn range(&self) -> Range<usize> {
         self.start..self.end()
     }
 }
 
 /// Without spaces and comments.
-pub fn tokens(text: &[u8]) -> impl Iterator<Item = Token<'_>> {
+pub(super) fn tokens(text: &[u8]) -> impl Iterator<Item = Token<'_>> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_ascii_start();

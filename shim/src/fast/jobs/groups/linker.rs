@@ -15,7 +15,7 @@ use crate::run::jobs::stop::Stop;
 const FOR_CODE_OBJECT: &[&str] = &["-shared", "--no-undefined", "--gc-sections"];
 
 /// The command that links one target.
-pub struct Linker {
+pub(super) struct Linker {
     /// Without its output, and under the new driver without its input.
     words: Words,
     pub reads_bitcode: bool,
@@ -27,7 +27,7 @@ enum Route<'a> {
     Wrapped(&'a Job),
 }
 
-pub fn obstacle(graph: &Graph, pass: &Job) -> Option<Fallback> {
+pub(super) fn obstacle(graph: &Graph, pass: &Job) -> Option<Fallback> {
     Route::of(graph, pass).err()
 }
 
@@ -53,7 +53,7 @@ impl<'a> Route<'a> {
 }
 
 impl Linker {
-    pub fn of(pass: &Pass) -> Result<Self, Stop> {
+    pub(super) fn of(pass: &Pass) -> Result<Self, Stop> {
         let mut words = match Route::of(pass.context.graph, pass.job)? {
             Route::Linked(link) => Words::of(&link.words),
             Route::Wrapped(wrapper) => link_in(pass, wrapper)?,
@@ -66,14 +66,14 @@ impl Linker {
     }
 
     /// Makes a code object of bitcode, as the wrapper would. `None` if passes write objects.
-    pub fn for_whole(&self, bitcode: &BString, image: &BString) -> Option<Vec<BString>> {
+    pub(super) fn for_whole(&self, bitcode: &BString, image: &BString) -> Option<Vec<BString>> {
         let mut words = self.reads_bitcode.then(|| self.words.clone())?;
         words.add([bitcode.clone(), "-o".into(), image.clone()]);
         Some(words.into())
     }
 
     /// The same for a relocatable object.
-    pub fn for_group(&self, bitcode: &BString, object: &BString) -> Option<Vec<BString>> {
+    pub(super) fn for_group(&self, bitcode: &BString, object: &BString) -> Option<Vec<BString>> {
         let mut words = Words::of(&self.for_whole(bitcode, object)?);
         FOR_CODE_OBJECT.iter().for_each(|it| words.remove(it));
         // An object of one partition has its functions in a fixed order.
@@ -82,7 +82,11 @@ impl Linker {
         Some(words.into())
     }
 
-    pub fn join(&self, objects: impl Iterator<Item = BString>, output: &BString) -> Vec<BString> {
+    pub(super) fn join(
+        &self,
+        objects: impl Iterator<Item = BString>,
+        output: &BString,
+    ) -> Vec<BString> {
         let options = self.words.options();
         let has_flavor = options.get(1).is_some_and(|it| it == "-flavor");
         let mut words =

@@ -10,7 +10,7 @@ use super::module::{EntityKind, Id, Module};
 const FORCING: [&str; 4] = [".enable\"", ".full\"", ".count\"", ".width\""];
 
 /// Whether the roots reach such a hint through a function that is never inlined.
-pub fn depend_on_callers(module: &Module, roots: &[Id]) -> bool {
+pub(super) fn depend_on_callers(module: &Module, roots: &[Id]) -> bool {
     let needed = module.needed_by(roots).into_iter();
     let uninlined = Vec::from_iter(needed.filter(|id| is_optimised_apart(module, *id)));
     let mut reached = module.needed_by(&uninlined).into_iter();

@@ -28,15 +28,15 @@ const UNIT_LISTS: &str = "enums retainedTypes imports macros";
 const BUFFERED_PRINTF: &str = "a buffered printf";
 
 /// An entity's place in the module.
-pub type Id = usize;
+pub(super) type Id = usize;
 
-pub struct Module<'a> {
+pub(super) struct Module<'a> {
     pub entities: Vec<Entity<'a>>,
     /// For each anonymous constant, a name by which the linker knows its copies.
     pub new_names: HashMap<Id, String>,
 }
 
-pub struct Entity<'a> {
+pub(super) struct Entity<'a> {
     /// With its sigil.
     pub name: &'a [u8],
     pub kind: EntityKind,
@@ -50,7 +50,7 @@ pub struct Entity<'a> {
 
 /// In the order in which they have to be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum EntityKind {
+pub(super) enum EntityKind {
     /// The target, or a type that has a number and so cannot be told from a function's values.
     Header,
     Type,
@@ -70,7 +70,7 @@ pub enum EntityKind {
 }
 
 #[derive(Clone, Copy)]
-pub enum Span {
+pub(super) enum Span {
     Call(Id),
     Use(Id),
     /// A global in debug information, which does not keep it alive.
@@ -83,7 +83,7 @@ pub enum Span {
     Dropped,
 }
 
-pub fn count_kernels(text: &[u8]) -> usize {
+pub(super) fn count_kernels(text: &[u8]) -> usize {
     let headers = text.lines().filter(|line| line.starts_with(b"define "));
     let is_kernel = |line: &&[u8]| lexer::tokens(line).any(|it| it.is(KERNEL));
     headers.filter(is_kernel).count()
@@ -91,7 +91,7 @@ pub fn count_kernels(text: &[u8]) -> usize {
 
 impl<'a> Module<'a> {
     /// Fails with what makes it unsafe to split.
-    pub fn parse(text: &'a [u8]) -> Result<Self, String> {
+    pub(super) fn parse(text: &'a [u8]) -> Result<Self, String> {
         let entities = paragraphs(text).map(Entity::declared_by);
         let mut entities: Vec<Entity> = entities.collect::<Result<_, _>>()?;
         let named = entities
@@ -110,7 +110,7 @@ impl<'a> Module<'a> {
     }
 
     /// The roots, and all that they need.
-    pub fn needed_by(&self, roots: &[Id]) -> HashSet<Id> {
+    pub(super) fn needed_by(&self, roots: &[Id]) -> HashSet<Id> {
         let mut needed = HashSet::new();
         let mut unread = roots.to_vec();
         while let Some(id) = unread.pop() {
@@ -121,7 +121,7 @@ impl<'a> Module<'a> {
         needed
     }
 
-    pub fn ids(&self) -> Range<Id> {
+    pub(super) fn ids(&self) -> Range<Id> {
         0..self.entities.len()
     }
 }
@@ -223,17 +223,17 @@ impl<'a> Entity<'a> {
         })
     }
 
-    pub fn has_linkage(&self, word: &str) -> bool {
+    pub(super) fn has_linkage(&self, word: &str) -> bool {
         lexer::tokens(&self.text[self.linkage.clone()]).any(|it| it.is(word))
     }
 
     /// Whether its name is only the compiler's own, with a number that depends on the whole module.
-    pub fn is_anonymous(&self) -> bool {
+    pub(super) fn is_anonymous(&self) -> bool {
         self.has_linkage("private") || matches!(self.name, [b'@', b'0'..=b'9', ..])
     }
 
     /// The entities that it cannot do without.
-    pub fn needs(&self) -> impl Iterator<Item = Id> {
+    pub(super) fn needs(&self) -> impl Iterator<Item = Id> {
         self.spans.iter().filter_map(|(_, span)| match span {
             Span::Call(id) | Span::Use(id) => Some(*id),
             _ => None,

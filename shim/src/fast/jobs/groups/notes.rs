@@ -13,7 +13,7 @@ const NT_AMDGPU_METADATA: u32 = 32;
 const ALIGNMENT: usize = 4;
 
 /// Changes the joined object in place, since the one note is the shorter. `None` if it has other notes.
-pub fn merge(object: &mut [u8]) -> Option<()> {
+pub(super) fn merge(object: &mut [u8]) -> Option<()> {
     let header = *Header::parse(&*object).ok()?;
     let sections = header.section_headers(LittleEndian, &*object).ok()?;
     let index = sections

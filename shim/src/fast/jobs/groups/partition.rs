@@ -10,14 +10,14 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::module::{Entity, EntityKind, Id, Module, Span};
 
-pub struct Partition {
+pub(super) struct Partition {
     pub groups: Vec<Group>,
     kernels: usize,
     /// How many of them are in the first group, and why one of those is.
     together: Option<(usize, String)>,
 }
 
-pub struct Group {
+pub(super) struct Group {
     /// It holds these, and all that they need.
     pub roots: Vec<Id>,
     pub is_first: bool,
@@ -32,7 +32,7 @@ enum Tie {
 }
 
 /// Fails with the reason if all kernels have to stay together. There are at least two.
-pub fn of(module: &Module, count: usize) -> Result<Partition, String> {
+pub(super) fn of(module: &Module, count: usize) -> Result<Partition, String> {
     let ties = ties(module);
     let mut kernels = Vec::from_iter(
         module
@@ -131,7 +131,7 @@ fn left_over(module: &Module, kernels: &[Id]) -> Vec<Id> {
 }
 
 /// Whether a function may be seen from outside the code object.
-pub fn is_exported(function: &Entity) -> bool {
+pub(super) fn is_exported(function: &Entity) -> bool {
     const UNSEEN: [&str; 6] = [
         "hidden",
         "internal",

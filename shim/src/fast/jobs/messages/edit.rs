@@ -21,7 +21,7 @@ const RUNNING_NUMBERS: &[&str] = &["__LINE__", "__COUNTER__"];
 const LOOP_PRAGMAS: [&str; 3] = ["#pragma unroll", "#pragma nounroll", "#pragma clang loop"];
 
 /// One stretch of lines that has been replaced. Lines count from 1.
-pub struct Edit {
+pub(super) struct Edit {
     old: Range<usize>,
     new_end: usize,
     /// The old lines whose text is also in the stretch. Either copy may be the one that has stayed.
@@ -30,7 +30,7 @@ pub struct Edit {
 
 impl Edit {
     /// `None` unless all from the first difference to the last is plain code, before and after.
-    pub fn between(old: &[u8], new: &[u8], macros: &Macros) -> Option<Self> {
+    pub(super) fn between(old: &[u8], new: &[u8], macros: &Macros) -> Option<Self> {
         if [old, new].into_iter().any(numbers_lines_otherwise) {
             return None;
         }
@@ -58,7 +58,7 @@ impl Edit {
     }
 
     /// `None` for a line that may have been replaced.
-    pub fn new_number(&self, line: usize) -> Option<usize> {
+    pub(super) fn new_number(&self, line: usize) -> Option<usize> {
         if self.uncertain.contains(&line) {
             return None;
         }
@@ -70,7 +70,7 @@ impl Edit {
 }
 
 /// Whether an edit of plain code, in any file, may choose another branch of this one.
-pub fn may_switch_branch(text: &[u8], macros: &Macros) -> bool {
+pub(super) fn may_switch_branch(text: &[u8], macros: &Macros) -> bool {
     let is_condition = |line: &[u8]| {
         let name = line
             .strip_prefix(b"#")

@@ -14,7 +14,7 @@ const FIRST_WIDE_NUMBER: usize = 10_000;
 
 /// `is_edited` is asked of each file's name, and `new_number` of that file's lines. `None` if the
 /// messages name a line that has no new number.
-pub fn moved(
+pub(super) fn moved(
     messages: &[u8],
     is_edited: &dyn Fn(&[u8]) -> bool,
     new_number: &dyn Fn(usize) -> Option<usize>,

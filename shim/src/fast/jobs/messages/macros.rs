@@ -7,11 +7,14 @@ use bstr::{BString, ByteSlice};
 use crate::clang::directives::{is_continued, is_in_identifier};
 
 /// The definitions of each macro.
-pub struct Macros<'a>(HashMap<&'a [u8], Vec<&'a [u8]>>);
+pub(super) struct Macros<'a>(HashMap<&'a [u8], Vec<&'a [u8]>>);
 
 impl<'a> Macros<'a> {
     /// `options` are the values of `-D`.
-    pub fn defined_in(texts: &'a [BString], options: impl Iterator<Item = &'a [u8]>) -> Self {
+    pub(super) fn defined_in(
+        texts: &'a [BString],
+        options: impl Iterator<Item = &'a [u8]>,
+    ) -> Self {
         let mut macros: HashMap<&[u8], Vec<&[u8]>> = HashMap::new();
         for definition in texts.iter().flat_map(|it| definitions(it)).chain(options) {
             if let Some(name) = identifiers(definition).next() {
@@ -22,7 +25,7 @@ impl<'a> Macros<'a> {
     }
 
     /// Whether the code has one of these identifiers, itself or through macros.
-    pub fn may_give(&self, code: &[u8], wanted: &[&str]) -> bool {
+    pub(super) fn may_give(&self, code: &[u8], wanted: &[&str]) -> bool {
         let mut unread: Vec<&[u8]> = vec![code];
         let mut seen = HashSet::new();
         while let Some(text) = unread.pop() {
@@ -49,7 +52,7 @@ fn definitions(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-pub fn identifiers(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn identifiers(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let words = text.split(|byte| !is_in_identifier(*byte));
     words.filter(|word| !word.is_empty())
 }

@@ -33,7 +33,7 @@ use macros::Macros;
 const LISTING: &str = "read.d";
 
 /// The messages of one pass.
-pub struct Messages<'a, 'w> {
+pub(super) struct Messages<'a, 'w> {
     pass: &'a Pass<'a, 'w>,
     front_end: &'a FrontEnd<'a>,
     key: String,
@@ -59,7 +59,11 @@ struct SourceFile {
 
 impl<'a, 'w> Messages<'a, 'w> {
     /// `said` is the same only if code generation has the same to say.
-    pub fn of(pass: &'a Pass<'a, 'w>, front_end: &'a FrontEnd, said: &str) -> io::Result<Self> {
+    pub(super) fn of(
+        pass: &'a Pass<'a, 'w>,
+        front_end: &'a FrontEnd,
+        said: &str,
+    ) -> io::Result<Self> {
         let mut key = pass.context.key("messages", &pass.job.words[0])?;
         for word in Vec::from(front_end.lasting_words()) {
             key.add(word);
@@ -74,7 +78,7 @@ impl<'a, 'w> Messages<'a, 'w> {
     }
 
     /// What the pass in one piece would print now, if that is known.
-    pub fn replay(&self) -> Option<Ended> {
+    pub(super) fn replay(&self) -> Option<Ended> {
         let mut transcript = self.load()?;
         if !self.are_all_listed(transcript.files.iter().map(|file| &file.name)) {
             return None;
@@ -104,7 +108,7 @@ impl<'a, 'w> Messages<'a, 'w> {
     }
 
     /// Runs the pass in one piece.
-    pub fn compile(&self, output: &BString) -> Result<Ended, Stop> {
+    pub(super) fn compile(&self, output: &BString) -> Result<Ended, Stop> {
         let worker = self.pass.worker;
         let words = Vec::from(self.front_end.words.clone());
         let words = dependencies::listing_in(&words, &worker.word(LISTING), true);
@@ -115,7 +119,7 @@ impl<'a, 'w> Messages<'a, 'w> {
     }
 
     /// `ended` is from [`Self::compile`]. Fails unless that has read what the front end has.
-    pub fn keep(&self, ended: &Ended) -> Result<(), Fallback> {
+    pub(super) fn keep(&self, ended: &Ended) -> Result<(), Fallback> {
         let (machine, job) = (self.pass.context.machine, self.pass.job);
         if ended.stdout != self.front_end.ended.stdout {
             return Err(Fallback::WritesToStdout);

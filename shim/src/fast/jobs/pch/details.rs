@@ -10,7 +10,7 @@ use super::review::PreambleLimit;
 
 /// What is known of a precompiled header.
 #[derive(Serialize, Deserialize)]
-pub struct PchRecord {
+pub(super) struct PchRecord {
     pub inputs: PchInputs,
     /// The digest of their state when it was made.
     pub state: String,

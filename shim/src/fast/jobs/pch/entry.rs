@@ -27,7 +27,7 @@ enum Outcome {
     TooLong(PreambleLimit),
 }
 
-pub fn obtain(pass: &Pass) -> Result<Pch, Stop> {
+pub(crate) fn obtain(pass: &Pass) -> Result<Pch, Stop> {
     let context = pass.context;
     let mut recipe = PchRecipe::of(context.machine, pass.job, pass.speedups.precompiles_cxx20)?;
     let mut cause = None;

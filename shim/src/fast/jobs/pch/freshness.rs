@@ -26,7 +26,7 @@ const OF_THE_COMPILE: [&str; 5] = [
 
 /// What a precompiled header was made from.
 #[derive(Serialize, Deserialize)]
-pub struct PchInputs {
+pub(super) struct PchInputs {
     /// As a dependency file lists them, with those that were only asked after.
     pub files: Vec<BString>,
     /// Those that were included, spelled as in clang's messages.
@@ -38,7 +38,7 @@ pub struct PchInputs {
 }
 
 impl PchInputs {
-    pub fn gather(
+    pub(super) fn gather(
         machine: &dyn Machine,
         recipe: &PchRecipe,
         files: Vec<BString>,
@@ -82,7 +82,7 @@ impl PchInputs {
         }
     }
 
-    pub fn state(&self, machine: &dyn Machine, recipe: &PchRecipe) -> Key {
+    pub(super) fn state(&self, machine: &dyn Machine, recipe: &PchRecipe) -> Key {
         let mut state = Key::default();
         for file in &self.files {
             state.add_file(&machine.path(file));

@@ -21,7 +21,7 @@ use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::Ended;
 
 /// Writes the header to the pass's scratch file, and says whether it can be used.
-pub fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, bool), Stop> {
+pub(super) fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, bool), Stop> {
     let Pass {
         context, worker, ..
     } = pass;
@@ -131,7 +131,7 @@ fn run_clang(
     worker.run_with_input(words, &text)
 }
 
-pub fn current_dir(pass: &Pass) -> BString {
+pub(super) fn current_dir(pass: &Pass) -> BString {
     // Clang goes by PWD where that is the current directory, even through a link.
     let machine = pass.context.machine;
     let here = machine.path(".");

@@ -10,18 +10,18 @@ const STANDARD_INPUT: &str = "<stdin>";
 const INCLUDED_FROM: &str = "In file included from ";
 
 /// The names under which one precompiled header knows its files.
-pub struct Respelling<'a> {
+pub(super) struct Respelling<'a> {
     preamble: &'a Preamble,
     details: &'a PchRecord,
 }
 
 impl<'a> Respelling<'a> {
-    pub fn of(preamble: &'a Preamble, details: &'a PchRecord) -> Self {
+    pub(super) fn of(preamble: &'a Preamble, details: &'a PchRecord) -> Self {
         Self { preamble, details }
     }
 
     /// Clang stores a path as an absolute one, without `.` in it.
-    pub fn stored_name(&self, file: &[u8]) -> BString {
+    pub(super) fn stored_name(&self, file: &[u8]) -> BString {
         let dir = if file.starts_with(b"/") {
             &b""[..]
         } else {
@@ -36,7 +36,7 @@ impl<'a> Respelling<'a> {
         stored
     }
 
-    pub fn apply(&self, messages: &[u8]) -> Vec<u8> {
+    pub(super) fn apply(&self, messages: &[u8]) -> Vec<u8> {
         if messages.is_empty() {
             return Vec::new();
         }
@@ -107,7 +107,7 @@ fn is_precompiled_text(line: &[u8]) -> bool {
 }
 
 /// The messages of two runs, with one count at the end.
-pub fn join(earlier: &[u8], later: &[u8]) -> Vec<u8> {
+pub(super) fn join(earlier: &[u8], later: &[u8]) -> Vec<u8> {
     let Some((first, first_count)) = Count::split_from(earlier) else {
         return [earlier, later].concat();
     };

@@ -7,12 +7,12 @@ mod making;
 mod messages;
 mod plain;
 mod preamble;
-pub mod recipe;
+pub(super) mod recipe;
 mod review;
 mod trust;
 mod unnamed_types;
 mod usage;
 mod weight;
 
-pub use entry::obtain;
-pub use usage::Pch;
+pub(crate) use entry::obtain;
+pub(crate) use usage::Pch;

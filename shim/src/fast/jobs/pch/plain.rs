@@ -34,18 +34,18 @@ const BEFORE_EXPRESSIONS: &str = "return throw case else do delete sizeof co_awa
 const AFTER_SUBSCRIPTS: &[u8] = b";,)]=.+*/%&|^?:!>";
 
 /// The first token that is not plain, and what it starts.
-pub struct Objection {
+pub(super) struct Objection {
     pub position: usize,
     pub what: &'static str,
 }
 
-pub fn is_plain_pragma(text: &[u8]) -> bool {
+pub(super) fn is_plain_pragma(text: &[u8]) -> bool {
     let words = bstr::join(" ", text.fields_with(char::is_whitespace));
     PRAGMAS.iter().any(|it| words.starts_with_str(it))
 }
 
 /// The tokens are preprocessed, and have no directives among them.
-pub fn first_objection(tokens: &[&[u8]]) -> Option<Objection> {
+pub(super) fn first_objection(tokens: &[&[u8]]) -> Option<Objection> {
     let mut reader = Reader {
         tokens,
         tables: HashSet::new(),

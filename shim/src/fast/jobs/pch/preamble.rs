@@ -29,11 +29,11 @@ const NEVER_PLAIN: [&str; 4] = [
 ];
 
 /// What clang puts before a relative path that we write, which is then taken off again.
-pub const RELATIVE_MARK: &str = "././";
+pub(super) const RELATIVE_MARK: &str = "././";
 
 /// Where a directive is, and how the plain compile gets there.
 #[derive(Clone, Default)]
-pub struct Place {
+pub(super) struct Place {
     /// As clang spells it.
     pub file: BString,
     pub line: usize,
@@ -45,7 +45,7 @@ pub struct Place {
 
 /// One directive.
 #[derive(Clone)]
-pub struct Step {
+pub(super) struct Step {
     pub text: BString,
     pub place: Place,
     /// Whether the pass reads it too. It skips only those of the source itself.
@@ -60,7 +60,7 @@ pub struct Step {
 
 /// Some directives, as a text of their own.
 #[derive(Clone, Default)]
-pub struct Preamble {
+pub(super) struct Preamble {
     pub steps: Vec<Step>,
     pub text: BString,
     /// For each line of the text, its step and its number in that step's file.
@@ -84,7 +84,7 @@ impl Step {
 impl Preamble {
     /// Bare `#include` lines can be shared by many files. Other directives keep their line numbers
     /// where they can, since messages about a macro show them.
-    pub fn of(steps: Vec<Step>, source_text: &[u8]) -> Self {
+    pub(super) fn of(steps: Vec<Step>, source_text: &[u8]) -> Self {
         let mut preamble = Self::default();
         for (index, step) in steps.iter().enumerate() {
             while step.included.is_none() && preamble.lines.len() + 1 < step.place.line {
@@ -102,7 +102,7 @@ impl Preamble {
     }
 
     /// The place of a line of the text, from 1.
-    pub fn place_of(&self, line: usize) -> Option<Place> {
+    pub(super) fn place_of(&self, line: usize) -> Option<Place> {
         let (step, line) = *self.lines.get(line.checked_sub(1)?)?;
         Some(Place {
             line,
@@ -111,13 +111,13 @@ impl Preamble {
     }
 
     /// That of the last step, whose way holds every file that was opened.
-    pub fn innermost(&self) -> Option<&Place> {
+    pub(super) fn innermost(&self) -> Option<&Place> {
         self.steps.last().map(|step| &step.place)
     }
 }
 
 /// Chooses for one pass.
-pub struct PreambleBuilder<'a> {
+pub(super) struct PreambleBuilder<'a> {
     machine: &'a dyn Machine,
     search: &'a HeaderSearch,
     source: &'a BString,
@@ -125,7 +125,11 @@ pub struct PreambleBuilder<'a> {
 }
 
 impl<'a> PreambleBuilder<'a> {
-    pub fn new(machine: &'a dyn Machine, search: &'a HeaderSearch, source: &'a BString) -> Self {
+    pub(super) fn new(
+        machine: &'a dyn Machine,
+        search: &'a HeaderSearch,
+        source: &'a BString,
+    ) -> Self {
         let source_text = SourceFile::read(machine, machine.path(source)).bytes;
         Self {
             machine,
@@ -135,7 +139,7 @@ impl<'a> PreambleBuilder<'a> {
         }
     }
 
-    pub fn longest(&self) -> Preamble {
+    pub(super) fn longest(&self) -> Preamble {
         let start = Place {
             file: self.source.clone(),
             ..Place::default()
@@ -145,7 +149,7 @@ impl<'a> PreambleBuilder<'a> {
     }
 
     /// The preamble without this step and those after it, but with what can be had from inside it.
-    pub fn before(&self, preamble: &Preamble, step: usize) -> Preamble {
+    pub(super) fn before(&self, preamble: &Preamble, step: usize) -> Preamble {
         let mut steps = preamble.steps.clone();
         self.open(&mut steps, step);
         self.finish(steps)

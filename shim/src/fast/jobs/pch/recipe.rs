@@ -27,7 +27,7 @@ const ONLY_FOR_CODE: &[&str] = &[
 ];
 
 /// What every pass with the same options and the same first headers starts with.
-pub struct PchRecipe {
+pub(super) struct PchRecipe {
     /// The options with which it is read, less its action, input, outputs and style.
     command: Words,
     /// The options that shape its messages.
@@ -38,7 +38,11 @@ pub struct PchRecipe {
 }
 
 impl PchRecipe {
-    pub fn of(machine: &dyn Machine, job: &Job, takes_cxx20: bool) -> Result<Self, Fallback> {
+    pub(super) fn of(
+        machine: &dyn Machine,
+        job: &Job,
+        takes_cxx20: bool,
+    ) -> Result<Self, Fallback> {
         let starts_with_wrapper = job.values("-include").next() == Some(WRAPPER.as_bytes());
         let source = match job.source() {
             Some((language, file)) if language == "hip" && starts_with_wrapper => file,
@@ -62,7 +66,7 @@ impl PchRecipe {
     }
 
     /// Leaves what is past the limit, and all that follows it, to be read as text.
-    pub fn shorten(
+    pub(super) fn shorten(
         &mut self,
         machine: &dyn Machine,
         limit: &PreambleLimit,
@@ -83,7 +87,7 @@ impl PchRecipe {
     }
 
     /// `cause` is why the review has last shortened it.
-    pub fn describe_end(&self, cause: Option<String>) -> String {
+    pub(super) fn describe_end(&self, cause: Option<String>) -> String {
         let place = self.preamble.innermost();
         let extent = match place {
             Some(place) => format!("precompiled up to {}:{}", place.file, place.line),
@@ -99,7 +103,7 @@ impl PchRecipe {
         format!("{extent}; read as text from {cause}")
     }
 
-    pub fn command(&self) -> Words {
+    pub(super) fn command(&self) -> Words {
         let mut command = self.command.clone();
         command.add(
             has_relative_path(&self.preamble).then(|| format!("{PREFIX_MAP}{RELATIVE_MARK}=")),
@@ -128,7 +132,7 @@ fn has_relative_path(preamble: &Preamble) -> bool {
 }
 
 /// Why a HIP pass must go without a precompiled header, judging by its options.
-pub fn obstacle(job: &Job, takes_cxx20: bool) -> Option<Fallback> {
+pub(crate) fn obstacle(job: &Job, takes_cxx20: bool) -> Option<Fallback> {
     if !job.writes_code() {
         return Some(Fallback::NoObjectOutput);
     }

@@ -24,14 +24,14 @@ const UNSEEN_PRAGMAS: [&str; 2] = ["push_macro", "pop_macro"];
 
 /// Why a prefix has to end sooner.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PreambleLimit {
+pub(super) struct PreambleLimit {
     /// The step of the preamble that brings it. `None` for the command's own `-include` files.
     pub step: Option<usize>,
     pub cause: String,
 }
 
 /// What clang is to preprocess, with `-dD`.
-pub fn input_for(preamble: &Preamble) -> BString {
+pub(super) fn input_for(preamble: &Preamble) -> BString {
     let marked =
         |(index, step): (usize, &Step)| text::joined(format!("{STEP_MARK}{index}\n"), &step.text);
     let steps = preamble.steps.iter().enumerate();
@@ -41,7 +41,7 @@ pub fn input_for(preamble: &Preamble) -> BString {
     parts.concat().into()
 }
 
-pub fn first_limit(
+pub(super) fn first_limit(
     machine: &dyn Machine,
     trust: &Trust,
     preprocessed: &[u8],

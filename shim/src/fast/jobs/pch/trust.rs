@@ -19,13 +19,13 @@ const ROCM_LIBRARIES: [&str; 7] = [
 ];
 
 /// Each path ends with a slash.
-pub struct Trust {
+pub(super) struct Trust {
     trusted: Vec<BString>,
     system: Vec<BString>,
 }
 
 impl Trust {
-    pub fn of(job: &Job, search: &HeaderSearch) -> Self {
+    pub(super) fn of(job: &Job, search: &HeaderSearch) -> Self {
         let directory = |path: &[u8]| BString::from([path, b"/"].concat());
         let system: Vec<BString> = search
             .system()
@@ -47,7 +47,7 @@ impl Trust {
     }
 
     /// What a trusted header takes from the system, such as the C library's headers, counts too.
-    pub fn covers(&self, file: &[u8], has_trusted_includer: bool) -> bool {
+    pub(super) fn covers(&self, file: &[u8], has_trusted_includer: bool) -> bool {
         let is_in = |directories: &[BString]| directories.iter().any(|it| file.starts_with(it));
         is_in(&self.trusted) || (has_trusted_includer && is_in(&self.system))
     }

@@ -8,7 +8,7 @@ use object::{Endianness, Object, ObjectSection};
 use crate::fatbin::bitcode;
 
 /// `code` is a pass's output.
-pub fn are_numbered_in(code: &[u8]) -> bool {
+pub(super) fn are_numbered_in(code: &[u8]) -> bool {
     // Debug information also has the names of what was optimised away.
     let in_bitcode = bitcode::symbol_names(code);
     let names = in_bitcode

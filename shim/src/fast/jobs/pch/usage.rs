@@ -25,7 +25,7 @@ use crate::run::jobs::worker::Ended;
 const SIGNS_OF_HEADER: [&str; 4] = ["precompiled", "PCH file", "AST file", "after instantiation"];
 
 /// A precompiled header that is fit for one pass.
-pub struct Pch {
+pub(crate) struct Pch {
     recipe: PchRecipe,
     file: PathBuf,
     details: PchRecord,
@@ -33,7 +33,7 @@ pub struct Pch {
 }
 
 impl Pch {
-    pub fn new(
+    pub(super) fn new(
         pass: &Pass,
         recipe: PchRecipe,
         file: PathBuf,
@@ -79,11 +79,11 @@ impl Pch {
     }
 
     /// What was precompiled. Messages name its lines.
-    pub fn text(&self) -> &[u8] {
+    pub(crate) fn text(&self) -> &[u8] {
         &self.recipe.preamble.text
     }
 
-    pub fn added_to(&self, mut words: Words) -> Words {
+    pub(crate) fn added_to(&self, mut words: Words) -> Words {
         words.set_value("-include-pch", Path::from_native(&self.file).to_word());
         let skipped = self.recipe.preamble.skipped.len();
         words.add((skipped > 0).then(|| format!("-preamble-bytes={skipped},1")));
@@ -91,7 +91,12 @@ impl Pch {
     }
 
     /// Makes the result that of a pass with no precompiled header, or says why it cannot be.
-    pub fn hide(&self, pass: &Pass, output: &BString, ended: &mut Ended) -> Result<(), Fallback> {
+    pub(crate) fn hide(
+        &self,
+        pass: &Pass,
+        output: &BString,
+        ended: &mut Ended,
+    ) -> Result<(), Fallback> {
         let is_suspect = SIGNS_OF_HEADER
             .iter()
             .any(|it| ended.stderr.contains_str(it));

@@ -16,7 +16,7 @@ const LIBRARY_HEADER: usize = 4 << 20;
 const STANDARD_HEADER: usize = 200 << 10;
 
 /// Counts each header once.
-pub struct ParseCost<'a> {
+pub(super) struct ParseCost<'a> {
     machine: &'a dyn Machine,
     search: &'a HeaderSearch,
     walk: IncludeWalk,
@@ -24,7 +24,7 @@ pub struct ParseCost<'a> {
 }
 
 impl<'a> ParseCost<'a> {
-    pub fn new(machine: &'a dyn Machine, search: &'a HeaderSearch) -> Self {
+    pub(super) fn new(machine: &'a dyn Machine, search: &'a HeaderSearch) -> Self {
         Self {
             machine,
             search,
@@ -34,7 +34,7 @@ impl<'a> ParseCost<'a> {
     }
 
     /// What a header, and all that it includes, add to those before it.
-    pub fn add(&mut self, header: HeaderName, includer: &[u8]) -> usize {
+    pub(super) fn add(&mut self, header: HeaderName, includer: &[u8]) -> usize {
         let (machine, mut of_system, mut of_own) = (self.machine, 0, 0);
         let mut follow = |header: HeaderName, includer: &Path| {
             let own = self.search.find_own(machine, header, includer.text());

@@ -17,12 +17,12 @@ use crate::farm::engine::Failure;
 use crate::plan::step::Step;
 use shipment::Delivery;
 use task::Task;
-pub use task::obstacle;
+pub(crate) use task::obstacle;
 
 /// How a worker runs a command here.
-pub type Here<'w> = fn(&Worker<'w>, Vec<BString>) -> Result<Ended, Stop>;
+pub(super) type Here<'w> = fn(&Worker<'w>, Vec<BString>) -> Result<Ended, Stop>;
 
-pub fn run<'w>(
+pub(super) fn run<'w>(
     context: &JobContext,
     worker: &Worker<'w>,
     step: &Step,

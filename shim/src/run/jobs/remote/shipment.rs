@@ -19,7 +19,7 @@ use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::Worker;
 
 /// An answer that has come back whole.
-pub struct Delivery {
+pub(super) struct Delivery {
     pub answer: Answer,
     pub outputs: Outputs,
     /// The parcel's size.
@@ -27,7 +27,7 @@ pub struct Delivery {
     _dir: TempDir,
 }
 
-pub fn send(
+pub(super) fn send(
     context: &JobContext,
     worker: &Worker,
     farm: &Farm,

@@ -46,7 +46,7 @@ const NOT_READ: [&str; 5] = ["-main-file-name", "-MT", "-D", "-U", "-dumpdir"];
 
 /// One job, ready to be packed.
 #[derive(Default)]
-pub struct Task {
+pub(super) struct Task {
     pub program: BString,
     pub arguments: Vec<Argument>,
     pub files: Vec<Packed>,
@@ -65,7 +65,7 @@ pub struct Task {
 }
 
 /// What keeps a pass here, as far as its options show.
-pub fn obstacle(job: &Job) -> Option<Failure> {
+pub(crate) fn obstacle(job: &Job) -> Option<Failure> {
     let what = if !job.writes_code() {
         "an output that is no object".to_owned()
     } else if job.starting_with(&["-cuid="]).is_none() {
@@ -78,7 +78,7 @@ pub fn obstacle(job: &Job) -> Option<Failure> {
 }
 
 impl Task {
-    pub fn of(worker: &Worker, step: &Step) -> Result<Result<Self, Failure>, Stop> {
+    pub(super) fn of(worker: &Worker, step: &Step) -> Result<Result<Self, Failure>, Stop> {
         let pass = Some(worker.job).filter(|it| it.is_pass());
         if let Some(obstacle) = pass.and_then(obstacle) {
             return Ok(Err(obstacle));

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 const KEYWORDS: [&[u8]; 3] = [b"asm", b"__asm", b"__asm__"];
 
 /// `None` if one cannot be told, or may name others.
-pub fn files_read(text: &[u8]) -> Option<Vec<Vec<u8>>> {
+pub(super) fn files_read(text: &[u8]) -> Option<Vec<Vec<u8>>> {
     let mut names = Vec::new();
     for operands in text.find_iter("asm").filter_map(|at| operands_at(text, at)) {
         let code = string_from(operands)?;

@@ -7,14 +7,14 @@ use crate::base::Path;
 use crate::machine::Machine;
 
 /// The current directory and those above it that the cache lets differ, each with what stands for it.
-pub struct Checkout {
+pub(super) struct Checkout {
     /// The innermost first.
     dirs: Vec<(BString, String)>,
     is_below_base: bool,
 }
 
 impl Checkout {
-    pub fn new(machine: &dyn Machine, base_dirs: &[Path]) -> Self {
+    pub(super) fn new(machine: &dyn Machine, base_dirs: &[Path]) -> Self {
         let is_below_base =
             |dir: &Path| base_dirs.iter().any(|it| dir.text().starts_with(it.text()));
         let parent = |dir: &Path| Some(dir.parent()).filter(|it| it != dir && is_below_base(it));
@@ -35,14 +35,14 @@ impl Checkout {
     }
 
     /// Where the directory does reach the object, as in a macro, the preprocessed text shows it.
-    pub fn word(&self, word: &[u8]) -> Vec<u8> {
+    pub(super) fn word(&self, word: &[u8]) -> Vec<u8> {
         let replace = |word: Vec<u8>, (dir, name): &(BString, String)| word.replace(dir, name);
         self.dirs.iter().fold(word.to_vec(), replace)
     }
 
     /// Hands over a preprocessed text in pieces. Only the `names` of the files that it has read are
     /// changed, in line markers and in `__FILE__`, since only those would the cache change.
-    pub fn text(&self, text: &[u8], names: &IndexSet<&[u8]>, mut take: impl FnMut(&[u8])) {
+    pub(super) fn text(&self, text: &[u8], names: &IndexSet<&[u8]>, mut take: impl FnMut(&[u8])) {
         if !self.is_below_base {
             return take(text);
         }

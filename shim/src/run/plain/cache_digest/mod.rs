@@ -34,7 +34,7 @@ const PROGRAM_START: u64 = 1 << 20;
 const IMMATERIAL: [&str; 3] = ["-cuid=", "PATH=", "LD_LIBRARY_PATH="];
 
 /// A digest, while it is made.
-pub struct Digest<'a> {
+pub(super) struct Digest<'a> {
     machine: &'a dyn Machine,
     keeps_debug_dir: bool,
     /// It holds the compiler's temporary files, whose names are random.
@@ -47,7 +47,7 @@ pub struct Digest<'a> {
 }
 
 impl<'a> Digest<'a> {
-    pub fn new(machine: &'a dyn Machine, wanted: &CacheDigest, scratch: &Path) -> Self {
+    pub(super) fn new(machine: &'a dyn Machine, wanted: &CacheDigest, scratch: &Path) -> Self {
         let mut digest = Self {
             machine,
             keeps_debug_dir: wanted.keeps_debug_dir,
@@ -70,13 +70,13 @@ impl<'a> Digest<'a> {
     }
 
     /// Makes it one that no other compile has.
-    pub fn give_up(&mut self, why: &str) {
+    pub(super) fn give_up(&mut self, why: &str) {
         log::warn!("{why}, so a compiler cache is made to miss");
         self.add(format!("{:?} {}", SystemTime::now(), std::process::id()).as_bytes());
     }
 
     /// Each line is a command, which nvcc starts with `#$`.
-    pub fn add_jobs(&mut self, listing: &[u8]) {
+    pub(super) fn add_jobs(&mut self, listing: &[u8]) {
         for line in listing.lines() {
             let command = line.strip_prefix(b"#$").unwrap_or(line);
             let words = Vec::from_iter(Dialect::Gnu.split(command));
@@ -138,7 +138,7 @@ impl<'a> Digest<'a> {
     }
 
     /// Clang prints their texts, and nvcc leaves a file for each.
-    pub fn add_unseen_passes(&mut self, printed: &[u8]) {
+    pub(super) fn add_unseen_passes(&mut self, printed: &[u8]) {
         self.add_pass(printed);
         for name in self.machine.sorted_list(&self.scratch) {
             if name.ends_with(b".ii") {
@@ -177,12 +177,12 @@ impl<'a> Digest<'a> {
         }
     }
 
-    pub fn finish(self) -> String {
+    pub(super) fn finish(self) -> String {
         format!("{:032x}", self.hasher.digest128())
     }
 
     /// Writes it after the preprocessed source, which is in `output` or else has been `printed`.
-    pub fn append(
+    pub(super) fn append(
         mut self,
         printed: &[u8],
         output: Option<&Path>,

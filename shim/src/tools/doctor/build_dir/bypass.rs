@@ -6,7 +6,7 @@ use crate::backend::vendor::Command;
 use crate::base::{Diagnostic, Result};
 use crate::hip::own_overlay::is_overlay;
 
-pub fn check(build: &BuildDir, compilers: &[Compiler]) -> Result<Vec<Diagnostic>> {
+pub(super) fn check(build: &BuildDir, compilers: &[Compiler]) -> Result<Vec<Diagnostic>> {
     let used = || compilers.iter().filter(|compiler| compiler.is_used);
     // Any compiler may build the plain C++, as long as another one builds the HIP code.
     let is_cxx_alone = used().all(|it| it.role == Role::Cxx && !it.reaches_hipshim());

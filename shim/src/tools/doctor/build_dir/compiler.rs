@@ -22,7 +22,7 @@ const HELP_MARK: &str = " (hipshim ";
 
 /// The ways in which CMake can compile HIP, each by the variable that names its compiler.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub(super) enum Role {
     Cxx,
     Hip,
     FindHip,
@@ -31,7 +31,7 @@ pub enum Role {
 /// What is behind a compiler's path.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Identity {
+pub(crate) enum Identity {
     Hipshim,
     /// Another program that runs ours, such as `mpicxx`.
     Wrapper,
@@ -40,7 +40,7 @@ pub enum Identity {
 }
 
 /// One compiler of the build.
-pub struct Compiler {
+pub(super) struct Compiler {
     pub role: Role,
     pub path: Path,
     /// The project has set it after CMake had tried another.
@@ -56,7 +56,7 @@ pub struct Compiler {
 }
 
 /// What a compiler of ours would use if the build ran now.
-pub struct Present {
+pub(super) struct Present {
     pub machine: RealMachine,
     invoked_as: InvokedAs,
     flags: Vec<BString>,
@@ -77,9 +77,9 @@ struct Sources<'a> {
 }
 
 impl Role {
-    pub const ALL: [Self; 3] = [Self::Cxx, Self::Hip, Self::FindHip];
+    pub(super) const ALL: [Self; 3] = [Self::Cxx, Self::Hip, Self::FindHip];
 
-    pub fn variable(self) -> &'static str {
+    pub(super) fn variable(self) -> &'static str {
         match self {
             Self::Cxx => "CMAKE_CXX_COMPILER",
             Self::Hip => "CMAKE_HIP_COMPILER",
@@ -98,7 +98,12 @@ impl Role {
 
 impl Compiler {
     /// Those that the rules run for a role, or else the one that CMake found for it.
-    pub fn all(real: &RealMachine, probe: &dyn Probe, build: &BuildDir, role: Role) -> Vec<Self> {
+    pub(super) fn all(
+        real: &RealMachine,
+        probe: &dyn Probe,
+        build: &BuildDir,
+        role: Role,
+    ) -> Vec<Self> {
         let usages = build.rules.iter().flat_map(|rules| &rules.usages);
         let of_role = usages.filter(|usage| Some(usage.language) == role.language());
         let mut usages: Vec<Option<&Usage>> = of_role.map(Some).collect();
@@ -155,13 +160,13 @@ impl Compiler {
         }
     }
 
-    pub fn reaches_hipshim(&self) -> bool {
+    pub(super) fn reaches_hipshim(&self) -> bool {
         matches!(self.identity, Identity::Hipshim | Identity::Wrapper)
     }
 }
 
 impl Present {
-    pub fn toolchain(&self) -> Result<Box<dyn Toolchain + '_>> {
+    pub(super) fn toolchain(&self) -> Result<Box<dyn Toolchain + '_>> {
         Command::parse(&self.machine, self.invoked_as, &self.flags)?.toolchain(&self.machine)
     }
 }

@@ -13,7 +13,7 @@ const CHOOSE_THE_COMPILERS: [&str; 3] =
     [TOOLCHAIN_FILE, "CMAKE_CXX_COMPILER", "CMAKE_HIP_COMPILER"];
 
 /// Its cache and its rules.
-pub struct BuildDir<'a> {
+pub(super) struct BuildDir<'a> {
     pub machine: &'a dyn Machine,
     pub path: Path,
     pub cache: Variables,
@@ -23,7 +23,7 @@ pub struct BuildDir<'a> {
 }
 
 impl<'a> BuildDir<'a> {
-    pub fn read(machine: &'a dyn Machine, typed: &Path) -> Result<Self> {
+    pub(super) fn read(machine: &'a dyn Machine, typed: &Path) -> Result<Self> {
         let refuse = |cause: &str| {
             let fix = "name the directory that you gave to cmake -B, once it is configured";
             Diagnostic::cannot("read CMake build directory", typed, cause).fix(fix)
@@ -56,7 +56,7 @@ impl<'a> BuildDir<'a> {
     }
 
     /// What CMake found out about a language's compiler, which it never does a second time.
-    pub fn compiler_facts(&self, language: &str) -> Variables {
+    pub(super) fn compiler_facts(&self, language: &str) -> Variables {
         // Another CMake's directory may be left beside it. A name may go on, as in `4.1.0-rc2`.
         let is_current =
             |name: &BString| name.split_str("-").next() == Some(self.version.as_bytes());
@@ -72,7 +72,7 @@ impl<'a> BuildDir<'a> {
     }
 
     /// What the compilers printed in CMake's trials.
-    pub fn log(&self) -> Vec<u8> {
+    pub(super) fn log(&self) -> Vec<u8> {
         let logs = [
             "CMakeFiles/CMakeConfigureLog.yaml",
             "CMakeFiles/CMakeOutput.log",
@@ -82,12 +82,12 @@ impl<'a> BuildDir<'a> {
             .unwrap_or_default()
     }
 
-    pub fn toolchain_file(&self) -> Option<Path> {
+    pub(super) fn toolchain_file(&self) -> Option<Path> {
         self.cache.path(TOOLCHAIN_FILE)
     }
 
     /// The advice to configure it anew with these definitions. Anything less keeps what is cached.
-    pub fn afresh(&self, definitions: &[(&str, &Path)]) -> String {
+    pub(super) fn afresh(&self, definitions: &[(&str, &Path)]) -> String {
         let mut command: Vec<BString> = vec!["cmake".into(), "--fresh".into()];
         if let Some(source) = self.cache.text("CMAKE_HOME_DIRECTORY") {
             command.extend(["-S".into(), source.to_owned()]);

@@ -10,7 +10,11 @@ use crate::base::{Diagnostic, Result};
 use crate::machine::{Machine, Probe, vars};
 use crate::tools::toolchain::record::{Change, Record};
 
-pub fn check(probe: &dyn Probe, build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
+pub(super) fn check(
+    probe: &dyn Probe,
+    build: &BuildDir,
+    compiler: &Compiler,
+) -> Option<Diagnostic> {
     let present = compiler.present.as_ref()?;
     let variable = compiler.role.variable();
     let changes = match changes(probe, compiler.record.as_ref(), present) {

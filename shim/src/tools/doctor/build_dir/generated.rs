@@ -18,7 +18,7 @@ const FIND_HIP_MARK: &str = "Building HIPCC object";
 
 /// The compile rules of a whole build.
 #[derive(Default)]
-pub struct Rules {
+pub(super) struct Rules {
     /// One for each language and command.
     pub usages: Vec<Usage>,
     pub uses_find_hip: bool,
@@ -26,7 +26,7 @@ pub struct Rules {
 
 /// How the build compiles some sources of one language.
 #[derive(Clone, Default)]
-pub struct Usage {
+pub(super) struct Usage {
     pub language: &'static str,
     /// The words before a source's own flags: perhaps a launcher, the compiler, and a few options.
     pub command: Vec<BString>,
@@ -39,7 +39,7 @@ pub struct Usage {
 impl Rules {
     /// `None` for another generator, and when CMake did not get as far as generating.
     /// `made_in` is where the directory was at that time.
-    pub fn read(machine: &dyn Machine, dir: &Path, made_in: &Path) -> Option<Self> {
+    pub(super) fn read(machine: &dyn Machine, dir: &Path, made_in: &Path) -> Option<Self> {
         let mut rules = Self::default();
         if machine.is_file(&dir.join("build.ninja")) {
             let mut by_rule = HashMap::new();
@@ -143,7 +143,7 @@ impl Usage {
     }
 
     /// The compiler that it runs, unless that is the `recorded` one.
-    pub fn other_compiler(&self, machine: &dyn Machine, recorded: &Path) -> Option<Path> {
+    pub(super) fn other_compiler(&self, machine: &dyn Machine, recorded: &Path) -> Option<Path> {
         let is_operand = |word: &&BString| !word.starts_with(b"-") && !word.starts_with(b"$");
         let operands = self.command.iter().filter(is_operand);
         let located = |word: &BString| match machine.path(word) {
@@ -165,7 +165,7 @@ impl Usage {
     }
 
     /// As `hip::device` has it.
-    pub fn compiles_as_hip(&self) -> bool {
+    pub(super) fn compiles_as_hip(&self) -> bool {
         self.flags.as_deref().is_some_and(has_x_hip)
     }
 }

@@ -3,12 +3,12 @@
 //! All that is known of the past is what CMake recorded, since a compile of ours writes no file.
 
 mod bypass;
-pub mod compiler;
+pub(crate) mod compiler;
 mod dir;
 mod drift;
 mod generated;
 mod packages;
-pub mod report;
+pub(crate) mod report;
 mod targets;
 mod variables;
 
@@ -19,7 +19,7 @@ use compiler::{Compiler, Identity, Role};
 use dir::BuildDir;
 use report::{CheckKind, Report};
 
-pub fn examine(real: &RealMachine, probe: &dyn Probe, dir: &Path) -> Result<Report> {
+pub(crate) fn examine(real: &RealMachine, probe: &dyn Probe, dir: &Path) -> Result<Report> {
     let machine: &dyn Machine = real;
     let mut report = Report::new(machine.absolute(dir));
     match BuildDir::read(machine, dir) {

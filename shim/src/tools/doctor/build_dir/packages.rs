@@ -14,12 +14,12 @@ const PACKAGE_DIRS: [&str; 3] = ["lib/cmake/hip", "lib64/cmake/hip", "lib/TRIPLE
 
 /// A package that the build has found.
 #[derive(Serialize)]
-pub struct Package {
+pub(crate) struct Package {
     pub variable: &'static str,
     pub path: Path,
 }
 
-pub fn find(build: &BuildDir) -> Vec<Package> {
+pub(super) fn find(build: &BuildDir) -> Vec<Package> {
     let package = |variable| {
         let path = match variable {
             HIP_LANG => language_package(build).or(build.cache.path(variable))?,
@@ -43,7 +43,11 @@ fn language_package(build: &BuildDir) -> Option<Path> {
     Some(libraries.unwrap_or(root.join("lib")).join("cmake/hip-lang"))
 }
 
-pub fn check(build: &BuildDir, compiler: &Compiler, package: &Package) -> Option<Diagnostic> {
+pub(super) fn check(
+    build: &BuildDir,
+    compiler: &Compiler,
+    package: &Package,
+) -> Option<Diagnostic> {
     let machine = build.machine;
     let Package { variable, path } = package;
     let root = compilers_root(machine, compiler)?;

@@ -8,7 +8,7 @@ use crate::base::{Diagnostic, Path};
 
 /// All that was seen, as far as the directory could be read.
 #[derive(Serialize)]
-pub struct Report {
+pub(crate) struct Report {
     pub ok: bool,
     #[serde(rename = "folder")]
     pub dir: Path,
@@ -22,7 +22,7 @@ pub struct Report {
 
 /// A compiler, by the variable that names it.
 #[derive(Serialize)]
-pub struct CompilerRow {
+pub(crate) struct CompilerRow {
     pub variable: &'static str,
     pub path: Path,
     pub identity: Identity,
@@ -31,7 +31,7 @@ pub struct CompilerRow {
 
 /// A finding, with a kind that scripts can test.
 #[derive(Serialize)]
-pub struct Problem {
+pub(crate) struct Problem {
     kind: CheckKind,
     #[serde(flatten)]
     pub diagnostic: Diagnostic,
@@ -40,7 +40,7 @@ pub struct Problem {
 /// The check that found a problem.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum CheckKind {
+pub(super) enum CheckKind {
     Unreadable,
     Bypass,
     Package,
@@ -59,7 +59,7 @@ impl From<&Compiler> for CompilerRow {
 }
 
 impl Report {
-    pub fn new(dir: Path) -> Self {
+    pub(super) fn new(dir: Path) -> Self {
         Self {
             ok: true,
             dir,
@@ -72,7 +72,7 @@ impl Report {
     }
 
     /// Two compilers may come upon the same fault.
-    pub fn add(&mut self, kind: CheckKind, found: impl IntoIterator<Item = Diagnostic>) {
+    pub(super) fn add(&mut self, kind: CheckKind, found: impl IntoIterator<Item = Diagnostic>) {
         for diagnostic in found {
             self.ok = false;
             if !self.problems.iter().any(|it| it.diagnostic == diagnostic) {

@@ -7,7 +7,7 @@ use super::dir::BuildDir;
 use crate::base::Diagnostic;
 use crate::machine::overlay;
 
-pub fn check(build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
+pub(super) fn check(build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic> {
     let wanted = build
         .cache
         .text("GPU_TARGETS")

@@ -11,49 +11,49 @@ use crate::machine::Machine;
 const READ_LIMIT: usize = 1 << 30;
 
 /// Values by name.
-pub struct Variables {
+pub(super) struct Variables {
     os: Os,
     values: HashMap<BString, BString>,
 }
 
 impl Variables {
     /// From the `NAME:TYPE=value` lines of `CMakeCache.txt`.
-    pub fn of_cache(os: Os, content: &[u8]) -> Self {
+    pub(super) fn of_cache(os: Os, content: &[u8]) -> Self {
         let values = content.lines().filter_map(cache_entry).collect();
         Self { os, values }
     }
 
     /// From the `set(NAME "value")` lines of a script that CMake generated.
-    pub fn of_script(os: Os, content: &[u8]) -> Self {
+    pub(super) fn of_script(os: Os, content: &[u8]) -> Self {
         let values = content.lines().filter_map(assignment).collect();
         Self { os, values }
     }
 
     /// `None` too for an empty value, and for that of a search that failed.
-    pub fn text(&self, name: &str) -> Option<&BStr> {
+    pub(super) fn text(&self, name: &str) -> Option<&BStr> {
         let value = self.values.get(name.as_bytes())?;
         let is_unset = value.is_empty() || value.ends_with(b"-NOTFOUND");
         (!is_unset).then(|| value.as_bstr())
     }
 
-    pub fn path(&self, name: &str) -> Option<Path> {
+    pub(super) fn path(&self, name: &str) -> Option<Path> {
         self.text(name).map(|text| Path::new(self.os, text))
     }
 
-    pub fn paths(&self, name: &str) -> Vec<Path> {
+    pub(super) fn paths(&self, name: &str) -> Vec<Path> {
         let items = self.text(name).into_iter().flat_map(|it| it.split_str(";"));
         items.map(|item| Path::new(self.os, item)).collect()
     }
 
     /// A value that CMake pastes into a shell command.
-    pub fn words(&self, name: &str) -> Vec<BString> {
+    pub(super) fn words(&self, name: &str) -> Vec<BString> {
         let text = self.text(name).unwrap_or_default();
         self.os.split_shell_words(text).unwrap_or_default()
     }
 }
 
 /// The text of a regular file, less any byte-order mark.
-pub fn read_text(machine: &dyn Machine, file: &Path) -> Option<Vec<u8>> {
+pub(super) fn read_text(machine: &dyn Machine, file: &Path) -> Option<Vec<u8>> {
     let bytes = machine.read_start(file, READ_LIMIT)?;
     text::decode(&bytes).map(Vec::from)
 }

@@ -12,7 +12,7 @@ use crate::fatbin::region::Region;
 use crate::fatbin::relocatable::relocatable_code_in;
 
 /// Reads the bytes in every way, and panics if the answers disagree.
-pub fn check(bytes: &Vec<u8>) {
+pub(crate) fn check(bytes: &Vec<u8>) {
     let file = Region::of_bytes(bytes);
     let _ = Imports::read(file);
     let _ = registers_kernels(file);
@@ -39,7 +39,7 @@ pub fn check(bytes: &Vec<u8>) {
 }
 
 /// Each image's target and number of kernels.
-pub fn images(file: Region, depth: Depth) -> Result<Vec<(String, Option<u64>)>> {
+pub(crate) fn images(file: Region, depth: Depth) -> Result<Vec<(String, Option<u64>)>> {
     let mut found = Vec::new();
     scan(file, None, depth, &mut |bundle| {
         let images = bundle.images.into_iter();

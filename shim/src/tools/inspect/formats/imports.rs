@@ -23,7 +23,7 @@ const DLL_COUNT_LIMIT: usize = 4096;
 type Segment = elf::ProgramHeader64<LittleEndian>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Imports {
+pub(crate) struct Imports {
     pub os: Os,
     /// The processor's number in the file's header.
     pub machine: u16,
@@ -37,7 +37,7 @@ pub struct Imports {
 
 impl Imports {
     /// `None` unless it is a 64-bit program or shared library.
-    pub fn read(file: Region) -> Result<Option<Self>> {
+    pub(crate) fn read(file: Region) -> Result<Option<Self>> {
         let headers = Headers::read(file)?;
         match Format::of(&headers)? {
             Format::ElfLinked => Self::of_elf(&headers).map(Some),
@@ -128,7 +128,7 @@ fn require_few(library_count: usize) -> Result<()> {
 }
 
 /// Whether the host's code announces any kernel to the runtime when it starts.
-pub fn registers_kernels(file: Region) -> Result<bool> {
+pub(crate) fn registers_kernels(file: Region) -> Result<bool> {
     const FUNCTION: &[u8] = b"__hipRegisterFunction\0";
     let headers = Headers::read(file)?;
     match Format::of(&headers)? {

@@ -7,7 +7,7 @@ use crate::fatbin::contents::{Bundle, FileKind};
 use crate::fatbin::error::Result;
 use crate::fatbin::region::Region;
 
-pub fn scan(
+pub(crate) fn scan(
     file: Region,
     path: Option<&Path>,
     depth: Depth,

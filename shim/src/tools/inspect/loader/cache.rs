@@ -10,7 +10,7 @@ const ENTRY_SIZE: usize = 24;
 const PART: &str = "the loader's cache";
 
 /// The paths that it has for a library, the preferred one first. None if it is damaged.
-pub fn paths_of<'a>(file: &'a [u8], library: &[u8]) -> Vec<&'a [u8]> {
+pub(super) fn paths_of<'a>(file: &'a [u8], library: &[u8]) -> Vec<&'a [u8]> {
     // Before glibc 2.32, a table in an older format came first.
     let cache = file.find(MAGIC).map_or(&[][..], |start| &file[start..]);
     let count = cache

@@ -20,7 +20,7 @@ const CACHE_READ_LIMIT: usize = 16 << 20;
 /// Real programs stay far below this. It bounds the time that a crafted one can take.
 const LOOKUP_LIMIT: usize = 500_000;
 
-pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
+pub(super) fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
     // The kernel tells the loader a program's real path. A library keeps the one it was found by.
     let path = if imports.is_program {
         machine.resolved_or_same(file)

@@ -10,9 +10,9 @@ mod windows;
 use super::formats::imports::Imports;
 use crate::base::{Os, Path};
 use crate::machine::Machine;
-pub use need::{Dependencies, Need};
+pub(crate) use need::{Dependencies, Need};
 
-pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
+pub(super) fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
     match imports.os {
         Os::Linux if !machine.os().is_windows() => glibc::search(machine, file, imports),
         Os::Linux => Dependencies {

@@ -12,7 +12,7 @@ use crate::tools::toolchain::vendor::default_toolchain;
 
 /// What the loader would load with a file.
 #[derive(Default)]
-pub struct Dependencies {
+pub(crate) struct Dependencies {
     pub runtimes: Vec<Need>,
     /// The others, apart from those that only a runtime needs.
     pub libraries: Vec<Path>,
@@ -21,7 +21,7 @@ pub struct Dependencies {
 }
 
 #[derive(Serialize)]
-pub struct Need {
+pub(crate) struct Need {
     /// Such as `libamdhip64.so.6`.
     pub name: String,
     /// The library that asks for it, unless the file itself does.
@@ -32,7 +32,7 @@ pub struct Need {
 }
 
 #[derive(Serialize)]
-pub struct Found {
+pub(crate) struct Found {
     pub path: Path,
     /// With links resolved, which often shows the whole version.
     pub real_path: Path,
@@ -42,7 +42,7 @@ pub struct Found {
 /// What led the loader there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub(crate) enum Source {
     /// The file names it by a path.
     Named,
     Rpath,
@@ -59,7 +59,7 @@ pub enum Source {
 }
 
 impl Need {
-    pub fn unsearched(name: &[u8]) -> Self {
+    pub(super) fn unsearched(name: &[u8]) -> Self {
         Self {
             name: String::from_utf8_lossy(name).into_owned(),
             needed_by: None,
@@ -69,16 +69,16 @@ impl Need {
     }
 
     /// The runtimes that the file itself names.
-    pub fn direct(imports: &Imports) -> impl Iterator<Item = Self> {
+    pub(super) fn direct(imports: &Imports) -> impl Iterator<Item = Self> {
         let runtimes = imports.libraries.iter().filter(|name| is_runtime(name));
         runtimes.map(|name| Self::unsearched(name))
     }
 
-    pub fn is_missing(&self) -> bool {
+    pub(crate) fn is_missing(&self) -> bool {
         self.searched && self.found.is_none()
     }
 
-    pub fn release(&self) -> Option<Release> {
+    pub(crate) fn release(&self) -> Option<Release> {
         let real_name = self.found.as_ref().map(|found| found.real_path.name());
         let found = real_name.and_then(|name| release_in(&name.to_string()));
         let named = release_in(&self.name);
@@ -86,7 +86,7 @@ impl Need {
         found.or(named)
     }
 
-    pub fn advice(&self, machine: &dyn Machine) -> Diagnostic {
+    pub(crate) fn advice(&self, machine: &dyn Machine) -> Diagnostic {
         let variable = if machine.os().is_windows() {
             vars::PATH
         } else {
@@ -113,7 +113,7 @@ impl Need {
 }
 
 impl Found {
-    pub fn at(machine: &dyn Machine, path: Path, source: Source) -> Self {
+    pub(super) fn at(machine: &dyn Machine, path: Path, source: Source) -> Self {
         let real_path = machine.resolved_or_same(&path);
         Self {
             path,
@@ -124,7 +124,7 @@ impl Found {
 }
 
 /// Wheels rename it, as in `libamdhip64-1a2b3c4d.so.6`.
-pub fn is_runtime(library: &[u8]) -> bool {
+pub(super) fn is_runtime(library: &[u8]) -> bool {
     let name = library
         .rsplit(|&byte| byte == b'/')
         .next()

@@ -6,7 +6,7 @@ use crate::machine::Machine;
 use crate::tools::inspect::formats::imports::Imports;
 
 /// On another system, only the file's own directory can be searched.
-pub fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
+pub(super) fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
     let mut dirs = vec![(machine.absolute(file).parent(), Source::OwnDir)];
     if machine.os().is_windows() {
         dirs.extend(later_dirs(machine));

@@ -17,7 +17,7 @@ use crate::machine::{Machine, Probe, vars};
 use crate::tools::toolchain::GpuAccess;
 use crate::tools::toolchain::findings::Findings;
 
-pub fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
+pub(super) fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
     let (machine, call, install) = amd.unpack();
     let settings = machine.settings();
     let search = discovery::search(machine, probe, install);
@@ -73,7 +73,7 @@ pub fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
     findings
 }
 
-pub fn gpu_access(machine: &dyn Machine) -> GpuAccess {
+pub(super) fn gpu_access(machine: &dyn Machine) -> GpuAccess {
     GpuAccess {
         device_files: topology::device_files(machine),
         hiding_variables: &[

@@ -16,7 +16,7 @@ use crate::tools::toolchain::record::{Change, Record};
 /// Only a compiler's own include directory has it.
 const CLANG_HEADER: &str = "__clang_hip_runtime_wrapper.h";
 
-pub fn changes(amd: &Amd, probe: &dyn Probe, record: &Record) -> Result<Vec<Change>> {
+pub(super) fn changes(amd: &Amd, probe: &dyn Probe, record: &Record) -> Result<Vec<Change>> {
     let (machine, call, install) = amd.unpack();
     let (hip, clang) = (install.hip()?, install.clang()?);
     install.bitcode()?;

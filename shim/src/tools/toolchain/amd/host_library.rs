@@ -11,13 +11,13 @@ use crate::machine::{Machine, vars};
 
 /// The library that clang will use, if that can be told.
 #[derive(Default)]
-pub struct HostLibrary {
+pub(super) struct HostLibrary {
     pub description: Option<String>,
     pub problem: Option<Diagnostic>,
 }
 
 impl HostLibrary {
-    pub fn find(machine: &dyn Machine, install: &Install, call: &Invocation) -> Self {
+    pub(super) fn find(machine: &dyn Machine, install: &Install, call: &Invocation) -> Self {
         if machine.os().is_windows() {
             return Self::described(msvc_toolset(machine).map(|toolset| format!("MSVC {toolset}")));
         }

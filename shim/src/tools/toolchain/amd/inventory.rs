@@ -8,7 +8,7 @@ use crate::hip::inventory::FoundHip;
 use crate::machine::Machine;
 use crate::tools::toolchain::inventory::{Inventory, Row, Table};
 
-pub fn gather(machine: &dyn Machine, call: Invocation) -> Result<Inventory> {
+pub(crate) fn gather(machine: &dyn Machine, call: Invocation) -> Result<Inventory> {
     let request = request::read(machine, &call)?;
     let active = configure::detect(machine, call).map(|(_, install)| install);
     let hip = active

@@ -12,7 +12,7 @@ use crate::machine::Probe;
 use crate::plan::Plan;
 use crate::tools::toolchain::libraries::{DeviceLibraries, ListSource};
 
-pub fn of(amd: &Amd, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries> {
+pub(super) fn of(amd: &Amd, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries> {
     let (machine, call, install) = amd.unpack();
     let (clang, bitcode) = (install.clang().ok()?, install.bitcode().ok()?);
     let ids = &plan.targets.as_ref()?.ids;

@@ -3,7 +3,7 @@
 mod checks;
 mod drift;
 mod host_library;
-pub mod inventory;
+pub(super) mod inventory;
 mod libraries;
 mod python;
 mod site;
@@ -29,7 +29,7 @@ use crate::tools::toolchain::{
     PlannedOverlay, SharedRuntime, Toolchain,
 };
 
-pub static CONVENTIONS: Conventions = Conventions {
+pub(super) static CONVENTIONS: Conventions = Conventions {
     name: PLATFORM.name,
     config_section: "hip-clang",
     compiler_variable: vars::HIP_CLANG_PATH,

@@ -8,7 +8,7 @@ use crate::hip::wheels;
 use crate::machine::Machine;
 
 /// PyTorch and CuPy take the directory two above the real `hipcc` on `PATH` for the ROCm root.
-pub fn misleading_hipcc(machine: &dyn Machine) -> Option<Diagnostic> {
+pub(super) fn misleading_hipcc(machine: &dyn Machine) -> Option<Diagnostic> {
     let hipcc = machine.resolve(&machine.find_program(b"hipcc")?)?;
     let root = hipcc.parent().parent();
     if !is_hipshim(machine, &hipcc) || has_headers(machine, &root) {
@@ -21,7 +21,7 @@ pub fn misleading_hipcc(machine: &dyn Machine) -> Option<Diagnostic> {
     Some(Diagnostic::new(message).note(note).fix(fix))
 }
 
-pub fn unexpanded_devel(machine: &dyn Machine, install: &Install) -> Option<Diagnostic> {
+pub(super) fn unexpanded_devel(machine: &dyn Machine, install: &Install) -> Option<Diagnostic> {
     let root = &install.root().ok()?.path;
     if !wheels::has_unexpanded_devel(machine, root) {
         return None;

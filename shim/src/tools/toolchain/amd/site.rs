@@ -16,7 +16,7 @@ const BITCODE_PACKAGE: &str = "lib/cmake/AMDDeviceLibs";
 /// Where AMD's `rocm_agent_enumerator` has it.
 const TARGET_LIST: &str = "bin/target.lst";
 
-pub fn pins(
+pub(super) fn pins(
     machine: &dyn Machine,
     install: &Install,
     overlay: Option<&PlannedOverlay>,
@@ -63,7 +63,7 @@ pub fn pins(
     Ok(pins)
 }
 
-pub fn overlay_parts(install: &Install) -> Result<OverlayParts> {
+pub(super) fn overlay_parts(install: &Install) -> Result<OverlayParts> {
     let clang = install.clang()?;
     let bitcode = &install.bitcode()?.dir.path;
     let packages = release::roots_around(clang).into_iter();
@@ -81,7 +81,7 @@ pub fn overlay_parts(install: &Install) -> Result<OverlayParts> {
 }
 
 /// What can be found from the root is left out, so that it is found afresh after an upgrade has moved it.
-pub fn source(machine: &dyn Machine, install: &Install) -> Result<Request> {
+pub(super) fn source(machine: &dyn Machine, install: &Install) -> Result<Request> {
     let named = |dir: &Path| Some(Sourced::guess(machine.absolute(dir), Guess::OverlaySource));
     let dirs = dirs_of(machine, install)?;
     let [hip, library, clang, bitcode] = dirs.each_ref().map(named);
@@ -131,7 +131,7 @@ fn dirs_of(machine: &dyn Machine, install: &Install) -> Result<[Path; 4]> {
     ])
 }
 
-pub fn default_targets(
+pub(super) fn default_targets(
     machine: &dyn Machine,
     install: &Install,
     names: &[String],

@@ -12,14 +12,17 @@ const DECLARATIONS: &str = "__clang_cuda_math_forward_declares.h";
 const HEADER_READ_LIMIT: usize = 1 << 20;
 
 /// The program that CMake needs as `CMAKE_RC_COMPILER`.
-pub fn resource_compiler(machine: &dyn Machine, clang: &Clang) -> Option<Path> {
+pub(super) fn resource_compiler(machine: &dyn Machine, clang: &Clang) -> Option<Path> {
     clang
         .tool(machine, "llvm-rc")
         .or_else(|| machine.find_program(b"llvm-rc"))
         .or_else(|| machine.find_program(b"rc"))
 }
 
-pub fn missing_resource_compiler(machine: &dyn Machine, clang: &Clang) -> Option<Diagnostic> {
+pub(super) fn missing_resource_compiler(
+    machine: &dyn Machine,
+    clang: &Clang,
+) -> Option<Diagnostic> {
     if resource_compiler(machine, clang).is_some() {
         return None;
     }
@@ -32,7 +35,7 @@ pub fn missing_resource_compiler(machine: &dyn Machine, clang: &Clang) -> Option
 }
 
 /// Clang copes with a constexpr `<cmath>` only if its own declarations come first.
-pub fn cmath_clash(machine: &dyn Machine, clang: &Clang) -> Option<Diagnostic> {
+pub(super) fn cmath_clash(machine: &dyn Machine, clang: &Clang) -> Option<Diagnostic> {
     let toolset = msvc_toolset(machine)?;
     if text::numbers(&toolset).as_slice() < CONSTEXPR_CMATH.as_slice() {
         return None;
@@ -62,7 +65,7 @@ fn line_including(source: &[u8], header: &str) -> Option<usize> {
 }
 
 /// The toolset that clang would use: the developer prompt's, else the newest that is installed.
-pub fn msvc_toolset(machine: &dyn Machine) -> Option<BString> {
+pub(super) fn msvc_toolset(machine: &dyn Machine) -> Option<BString> {
     let settings = machine.settings();
     if let Some(chosen) = &settings.msvc_toolset {
         return Some(chosen.clone());

@@ -16,7 +16,7 @@ const NEEDED_HEADERS: [(&str, &str); 2] = [
     ("cuda_profiler_api.h", "cuda-profiler-api"),
 ];
 
-pub fn findings(nvidia: &Nvidia, probe: &dyn Probe) -> Findings {
+pub(super) fn findings(nvidia: &Nvidia, probe: &dyn Probe) -> Findings {
     let (machine, call, install) = nvidia.unpack();
     let mut findings = Findings {
         gpus: gpus::names(machine, probe, install.cuda().ok()),
@@ -41,7 +41,7 @@ pub fn findings(nvidia: &Nvidia, probe: &dyn Probe) -> Findings {
     findings
 }
 
-pub fn gpu_access(machine: &dyn Machine) -> GpuAccess {
+pub(super) fn gpu_access(machine: &dyn Machine) -> GpuAccess {
     let devices = machine.settings().system_root(machine.os()).join("dev");
     // WSL and Windows reach the driver another way.
     let has_device_files = machine.exists(&devices.join("nvidiactl"));

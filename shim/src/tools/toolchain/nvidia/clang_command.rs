@@ -57,7 +57,7 @@ const KEPT: &[Name] = &[
 const KEPT_FAMILIES: [&str; 4] = ["-f", "-m", "-O", "-W"];
 const NOT_FOR_PARSING: [&str; 4] = ["-Wl,", "-Wa,", "-fhip-", "-fgpu-default-stream"];
 
-pub fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<ClangCommand> {
+pub(super) fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<ClangCommand> {
     let (machine, call, _) = nvidia.unpack();
     // gcc has warnings that clang lacks.
     let mut arguments: Vec<BString> = vec!["-Wno-unknown-warning-option".into()];

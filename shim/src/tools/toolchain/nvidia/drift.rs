@@ -11,7 +11,7 @@ use crate::cmdline::Query;
 use crate::machine::{Machine, vars};
 use crate::tools::toolchain::record::{Change, Record};
 
-pub fn changes(nvidia: &Nvidia, record: &Record) -> Result<Vec<Change>> {
+pub(super) fn changes(nvidia: &Nvidia, record: &Record) -> Result<Vec<Change>> {
     let (machine, call, install) = nvidia.unpack();
     let (hip, cuda) = (install.hip()?, install.cuda()?);
     let named_by = |name| call.args.paths(machine, name);
@@ -25,7 +25,11 @@ pub fn changes(nvidia: &Nvidia, record: &Record) -> Result<Vec<Change>> {
 }
 
 /// Under `-v`, nvcc prints each command that it runs after `#$`.
-pub fn include_dirs_in_log(machine: &dyn Machine, log: &[u8], source: &str) -> Option<Vec<Path>> {
+pub(super) fn include_dirs_in_log(
+    machine: &dyn Machine,
+    log: &[u8],
+    source: &str,
+) -> Option<Vec<Path>> {
     let mut commands = log
         .lines()
         .filter_map(|line| line.trim_ascii().strip_prefix(b"#$ "));

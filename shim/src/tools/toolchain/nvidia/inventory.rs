@@ -10,7 +10,7 @@ use crate::hip::inventory::FoundHip;
 use crate::machine::Machine;
 use crate::tools::toolchain::inventory::{Inventory, Row, Table};
 
-pub fn gather(machine: &dyn Machine, call: &Invocation) -> Result<Inventory> {
+pub(crate) fn gather(machine: &dyn Machine, call: &Invocation) -> Result<Inventory> {
     let request = install::request(machine, call)?;
     let (hip, cuda) = match Install::detect(machine, request.clone()) {
         Ok(install) => (install.hip.clone(), install.cuda),

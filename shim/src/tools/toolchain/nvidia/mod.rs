@@ -2,9 +2,9 @@
 
 mod checks;
 mod clang_command;
-pub mod drift;
-pub mod inventory;
-pub mod package;
+pub(super) mod drift;
+pub(super) mod inventory;
+pub(super) mod package;
 
 use super::Conventions;
 use crate::backend::install::Request;
@@ -26,7 +26,7 @@ use crate::tools::toolchain::{
     PlannedOverlay, SharedRuntime, Toolchain,
 };
 
-pub static CONVENTIONS: Conventions = Conventions {
+pub(super) static CONVENTIONS: Conventions = Conventions {
     name: PLATFORM.name,
     config_section: "nvcc",
     compiler_variable: vars::CUDA_PATH,

@@ -2,14 +2,14 @@
 
 use crate::machine::overlay::OWN_PACKAGE;
 
-pub const READS_TARGETS: &str = include_str!("targets.cmake");
+pub(super) const READS_TARGETS: &str = include_str!("targets.cmake");
 
 // The overlay's links to two directories of the toolkit.
-pub const HEADERS: &str = "libexec/hipshim/cuda-headers";
-pub const LIBRARIES: &str = "libexec/hipshim/cuda-libraries";
+pub(super) const HEADERS: &str = "libexec/hipshim/cuda-headers";
+pub(super) const LIBRARIES: &str = "libexec/hipshim/cuda-libraries";
 
 /// CMake looks in their directory before it looks in `lib`.
-pub fn files() -> Vec<(String, String)> {
+pub(super) fn files() -> Vec<(String, String)> {
     let config = include_str!("hip-config.cmake")
         .replace("@TARGETS@\n", READS_TARGETS)
         .replace("@HEADERS@", HEADERS)

@@ -48,7 +48,7 @@ struct Extent {
 }
 
 /// An archive's table. Its methods take the file again, since a library has many open at once.
-pub struct Archive {
+pub(crate) struct Archive {
     bundles: IndexMap<String, IndexMap<String, ImageRecord>>,
     /// By ordinal.
     extents: Vec<Extent>,
@@ -57,7 +57,7 @@ pub struct Archive {
 }
 
 impl Archive {
-    pub fn read(file: Region) -> Result<Self> {
+    pub(crate) fn read(file: Region) -> Result<Self> {
         let table = read_table(file)?;
         let (extents, is_compressed) = match table.compression_scheme.as_str() {
             "none" => (table.blobs, false),
@@ -74,12 +74,12 @@ impl Archive {
         })
     }
 
-    pub fn is_one(file: Region) -> Result<bool> {
+    pub(crate) fn is_one(file: Region) -> Result<bool> {
         file.starts_with(KPACK_MAGIC)
     }
 
     /// Hands over the bundles of all its libraries, each with its key as the member's name.
-    pub fn scan(
+    pub(crate) fn scan(
         &mut self,
         file: Region,
         depth: Depth,
@@ -94,7 +94,12 @@ impl Archive {
     }
 
     /// The images that it has for one bundle.
-    pub fn images(&mut self, file: Region, key: &str, depth: Depth) -> Result<Vec<Image<Code>>> {
+    pub(crate) fn images(
+        &mut self,
+        file: Region,
+        key: &str,
+        depth: Depth,
+    ) -> Result<Vec<Image<Code>>> {
         let mut images = Vec::new();
         for (target, entry) in self.bundles.get(key).into_iter().flatten() {
             let extent = self

@@ -1,6 +1,6 @@
 //! AMD's kpack: a library's device code, moved into archives that each serve one GPU or a few.
 
-pub mod archive;
-pub mod reference;
+pub(crate) mod archive;
+pub(crate) mod reference;
 #[cfg(test)]
 mod tests;

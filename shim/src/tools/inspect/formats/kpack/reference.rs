@@ -24,7 +24,7 @@ const RECORD_MAGIC: &[u8] = b"HIPK";
 const INDEX_OFFSET: usize = 16;
 
 #[derive(Deserialize)]
-pub struct Reference {
+pub(crate) struct Reference {
     /// The library's name in the archives.
     #[serde(rename = "kernel_name")]
     pub name: String,
@@ -38,7 +38,7 @@ pub struct Reference {
 
 impl Reference {
     /// `None` for any file but a program or library that kpack has emptied.
-    pub fn read(file: Region) -> Result<Option<Self>> {
+    pub(crate) fn read(file: Region) -> Result<Option<Self>> {
         let headers = Headers::read(file)?;
         let format = Format::of(&headers)?;
         if !matches!(format, Format::ElfLinked | Format::Pe) {
@@ -71,7 +71,7 @@ impl Reference {
     }
 
     /// That of one bundle in an archive's table.
-    pub fn key(&self, bundle: u32) -> String {
+    pub(crate) fn key(&self, bundle: u32) -> String {
         format!("{}#{bundle}", self.name)
     }
 }

@@ -32,7 +32,7 @@ const MOVE_TO_EDX: u8 = 0xba;
 /// What may precede the jump in an entry of the procedure linkage table: `endbr64`, and `bnd`.
 const ENTRY_STARTS: [&[u8]; 3] = [b"\xf3\x0f\x1e\xfa\xf2", b"\xf3\x0f\x1e\xfa", b""];
 
-pub fn in_object(sections: &Sections, visit: Visit) -> Result<()> {
+pub(super) fn in_object(sections: &Sections, visit: Visit) -> Result<()> {
     let Sections { headers, table } = sections;
     let Some(function) = function_in(sections, elf::SHT_SYMTAB)? else {
         return Ok(());
@@ -77,7 +77,11 @@ pub fn in_object(sections: &Sections, visit: Visit) -> Result<()> {
 }
 
 /// `has_fixed_addresses` is for a program that is not position-independent.
-pub fn in_linked(sections: &Sections, has_fixed_addresses: bool, visit: Visit) -> Result<()> {
+pub(super) fn in_linked(
+    sections: &Sections,
+    has_fixed_addresses: bool,
+    visit: Visit,
+) -> Result<()> {
     let (Some(slot), Some(strings)) = (
         slot_of_function(sections)?,
         sections.named(&[".rodata"]).next(),

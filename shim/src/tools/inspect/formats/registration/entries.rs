@@ -39,12 +39,12 @@ const LAYOUTS: [Layout; 2] = [
     },
 ];
 
-pub fn has_table(sections: &Sections) -> bool {
+pub(super) fn has_table(sections: &Sections) -> bool {
     let has = |layout: &Layout| sections.starting_with(layout.section).next().is_some();
     LAYOUTS.iter().any(has)
 }
 
-pub fn for_each(sections: &Sections, visit: Visit) -> Result<()> {
+pub(super) fn for_each(sections: &Sections, visit: Visit) -> Result<()> {
     for layout in &LAYOUTS {
         for table in sections.starting_with(layout.section) {
             let rdc_objects = sections.named(&[".llvm.rodata.offloading", ".rodata"]);

@@ -23,7 +23,7 @@ use sections::{Sections, Visit};
 const NAME_READ_SIZES: [u64; 2] = [1 << 10, 1 << 20];
 
 /// A kernel that several sources instantiate counts once for each.
-pub fn count(file: Region, path: Option<&Path>) -> Result<u64> {
+pub(crate) fn count(file: Region, path: Option<&Path>) -> Result<u64> {
     let mut count = 0;
     for_each(file, path, &mut |_| {
         count += 1;
@@ -32,7 +32,7 @@ pub fn count(file: Region, path: Option<&Path>) -> Result<u64> {
     Ok(count)
 }
 
-pub fn for_each_name(
+pub(crate) fn for_each_name(
     file: Region,
     path: Option<&Path>,
     take: &mut dyn FnMut(BString),
@@ -44,7 +44,7 @@ pub fn for_each_name(
 }
 
 /// How many kernels a linked file's table has for the runtime. `None` without such a table.
-pub fn in_table(file: Region) -> Result<Option<u64>> {
+pub(crate) fn in_table(file: Region) -> Result<Option<u64>> {
     let headers = Headers::read(file)?;
     if Format::of(&headers)? != Format::ElfLinked {
         return Ok(None);

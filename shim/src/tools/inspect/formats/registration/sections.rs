@@ -9,29 +9,29 @@ use crate::fatbin::headers::Headers;
 use crate::fatbin::region::Region;
 
 /// Hears of one kernel, by a region that starts with its name.
-pub type Visit<'v> = &'v mut dyn FnMut(Region) -> Result<()>;
+pub(super) type Visit<'v> = &'v mut dyn FnMut(Region) -> Result<()>;
 
-pub type Section = elf::SectionHeader64<LittleEndian>;
+pub(super) type Section = elf::SectionHeader64<LittleEndian>;
 
-pub struct Sections<'h, 'a> {
+pub(super) struct Sections<'h, 'a> {
     pub headers: &'h Headers<'a>,
     pub table: SectionTable<'h, Elf, &'h Headers<'a>>,
 }
 
 impl<'h, 'a> Sections<'h, 'a> {
-    pub fn read(headers: &'h Headers<'a>) -> Result<Self> {
+    pub(super) fn read(headers: &'h Headers<'a>) -> Result<Self> {
         let header = headers.check(Elf::parse(headers))?;
         let table = headers.check(header.sections(LittleEndian, headers))?;
         Ok(Self { headers, table })
     }
 
     /// The first section of each name.
-    pub fn named(&self, names: &'h [&str]) -> impl Iterator<Item = &'h Section> {
+    pub(super) fn named(&self, names: &'h [&str]) -> impl Iterator<Item = &'h Section> {
         let find = |name: &&str| self.table.section_by_name(LittleEndian, name.as_bytes());
         names.iter().filter_map(find).map(|(_, section)| section)
     }
 
-    pub fn starting_with(&self, start: &'h str) -> impl Iterator<Item = &'h Section> {
+    pub(super) fn starting_with(&self, start: &'h str) -> impl Iterator<Item = &'h Section> {
         let has_it = move |section: &&Section| {
             let name = self.table.section_name(LittleEndian, section);
             name.is_ok_and(|name| name.starts_with(start.as_bytes()))
@@ -39,18 +39,18 @@ impl<'h, 'a> Sections<'h, 'a> {
         self.table.iter().filter(has_it)
     }
 
-    pub fn contents(&self, section: &Section) -> Result<Region<'a>> {
+    pub(super) fn contents(&self, section: &Section) -> Result<Region<'a>> {
         let (offset, size) = section.file_range(LittleEndian).unwrap_or_default();
         self.headers.region().slice("a section", offset, size)
     }
 
     /// What follows an address in a linked file, if that is in this section.
-    pub fn at(&self, section: &Section, address: u64) -> Option<Region<'a>> {
+    pub(super) fn at(&self, section: &Section, address: u64) -> Option<Region<'a>> {
         let distance = address.checked_sub(section.sh_addr(LittleEndian))?;
         Some(self.contents(section).ok()?.after(distance)).filter(|rest| rest.size() > 0)
     }
 
-    pub fn relocations(&self, section: &Section) -> Result<&'h [elf::Rela64<LittleEndian>]> {
+    pub(super) fn relocations(&self, section: &Section) -> Result<&'h [elf::Rela64<LittleEndian>]> {
         let found = self
             .headers
             .check(section.rela(LittleEndian, self.headers))?;
