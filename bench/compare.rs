@@ -4,6 +4,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod compile_time;
+mod dead_passes;
 mod farm;
 mod inspect;
 mod link;
@@ -25,6 +26,7 @@ fn main() {
         ("compile", compile_time::small_kernel),
         ("edits", real_code::edits),
         ("kernels", real_code::kernel_edits),
+        ("dead", dead_passes::host_source),
         ("clean", real_code::clean_build),
         ("project", real_code::whole_project),
         ("farm", farm::farm),

@@ -6,6 +6,7 @@ use std::time::Instant;
 use tempfile::TempDir;
 
 pub const HIPCC: &str = env!("CARGO_BIN_EXE_hipcc");
+pub const HIPCXX: &str = env!("CARGO_BIN_EXE_hipcxx");
 pub const HIPSHIM: &str = env!("CARGO_BIN_EXE_hipshim");
 pub const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 pub const LLVM: &str = "/usr/lib/llvm-19/bin";

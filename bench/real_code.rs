@@ -9,7 +9,7 @@ const ONE: &str = "--offload-arch=gfx90a";
 const GGML_FLAGS: &str = "-x hip -DGGML_USE_HIP -DGGML_HIP_NO_VMM -O3 -DNDEBUG -std=gnu++17 -fPIC";
 
 /// The newer clangs, each with a GPU for which it compiles ggml. Clang 23 rejects `mma.cuh` for most.
-const NEWER: [(u32, &str); 2] = [(22, "gfx90a"), (23, "gfx1030")];
+pub const NEWER: [(u32, &str); 2] = [(22, "gfx90a"), (23, "gfx1030")];
 
 /// With ROCm 7.2, it has some 630 kernels.
 const THRUST: &str = "#include <thrust/device_vector.h>
@@ -250,6 +250,6 @@ pub fn ggml_flags(bench: &Bench) -> String {
     format!("{GGML_FLAGS} {ONE} -I{ggml}/include -I{ggml}/src")
 }
 
-fn fast(bench: &Bench) -> String {
+pub fn fast(bench: &Bench) -> String {
     format!("HIPSHIM_FAST=1 HIPSHIM_CACHE={}", bench.path("cache"))
 }

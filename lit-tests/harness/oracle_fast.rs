@@ -2,7 +2,7 @@
 //!
 //! Each is made of the parts of C++ and HIP that a precompiled header gets wrong, and of parts that it
 //! gets right. Its lines are divided at random between a header and the source. For groups, the parts
-//! are kernels that share something.
+//! are kernels that share something. For dead passes, an edit adds device code to a program that has none.
 
 use std::process::Command;
 use std::time::Duration;
@@ -146,6 +146,21 @@ const SHARING: &[&[&str]] = &[
     ],
 ];
 
+/// Whether these give a source a fat binary is for clang to say.
+const BORDERLINE: &[&str] = &[
+    "__global__ void added() {}",
+    "static __global__ void unused() {}",
+    "template <class T> __global__ void never(T) {}",
+    "template <class T> __global__ void used(T) {} void launch() { used<<<1, 1>>>(1); }",
+    "__global__ void elsewhere(); void launch() { elsewhere<<<1, 1>>>(); }",
+    "__device__ int function() { return 1; }",
+    "__device__ int variable;",
+    "static __constant__ int hidden = 1;",
+    "inline __device__ int merged = 1; int *address() { return &merged; }",
+    "__managed__ int managed;",
+    "#ifdef __HIP_DEVICE_COMPILE__\n__global__ void unseen() {}\n#endif",
+];
+
 const OPTIONS: [&str; 3] = ["-O3", "-O0", "-O2 -g"];
 
 /// What is compared with the plain compile.
@@ -153,6 +168,7 @@ const OPTIONS: [&str; 3] = ["-O3", "-O0", "-O2 -g"];
 enum Mode {
     Fast,
     Groups,
+    DeadPasses,
 }
 
 pub fn tests() -> Vec<Test> {
@@ -166,20 +182,23 @@ pub fn tests() -> Vec<Test> {
     let pairs = [("rocm6", "19"), ("rocm7", "oldest"), ("rocm7", "middle")];
     let fast = pairs.map(|pair| test("fast-mode", Mode::Fast, pair));
     let groups = pairs.map(|pair| test("groups", Mode::Groups, pair));
-    fast.into_iter().chain(groups).collect()
+    let dead = pairs.map(|pair| test("dead-passes", Mode::DeadPasses, pair));
+    fast.into_iter().chain(groups).chain(dead).collect()
 }
 
 fn compare(mode: Mode, toolchain: &str, clang: &Clang) -> Outcome {
     let usual = match mode {
         Mode::Fast => 5,
         Mode::Groups => 3,
+        Mode::DeadPasses => 2,
     };
     let count = case_count(usual);
     let mut runner = TestRunner::deterministic();
     let sandbox = Sandbox::new();
     // Each clang gets other programs.
     let programs = std::iter::repeat_with(|| Program::generate(mode, &mut runner));
-    for program in programs.skip(clang.major as usize * count).take(count) {
+    let programs = programs.skip(clang.major as usize * count).take(count);
+    for program in programs.flat_map(Program::versions) {
         fs::write(sandbox.work().join("own.h"), &program.header).unwrap();
         fs::write(sandbox.work().join("k.hip"), &program.source).unwrap();
         // The cache takes no file that has only just changed.
@@ -203,6 +222,7 @@ fn compare(mode: Mode, toolchain: &str, clang: &Clang) -> Outcome {
                 source,
                 options,
                 groups,
+                ..
             } = program;
             let difference = first_difference(plain, fast);
             return Err(format!(
@@ -225,7 +245,7 @@ fn contents(mode: Mode, sandbox: &Sandbox) -> Outcome<String> {
         )
     };
     let functions = run("functions.sh")?;
-    if let Mode::Fast = mode {
+    if let Mode::Fast | Mode::DeadPasses = mode {
         return Ok(functions);
     }
     // A second copy of anything that is named `one` would be a second symbol.
@@ -237,11 +257,14 @@ fn contents(mode: Mode, sandbox: &Sandbox) -> Outcome<String> {
     Ok(run("kernels.sh")? + &names.join("\n"))
 }
 
+#[derive(Clone)]
 struct Program {
     header: String,
     source: String,
     options: &'static str,
     groups: usize,
+    /// Each is added to the source in turn, in the place of the one before.
+    edits: Vec<&'static str>,
 }
 
 impl Program {
@@ -249,17 +272,24 @@ impl Program {
     fn generate(mode: Mode, runner: &mut TestRunner) -> Self {
         let mut parts = sample(runner, prop::sample::subsequence(PLAIN, 1..=PLAIN.len()));
         let (more, groups) = match mode {
-            Mode::Fast => (prop::sample::subsequence(AWKWARD, 0..=2), 1),
+            Mode::Fast | Mode::DeadPasses => (prop::sample::subsequence(AWKWARD, 0..=2), 1),
             Mode::Groups => (
                 prop::sample::subsequence(SHARING, 3..=6),
                 sample(runner, 3..12_usize),
             ),
         };
         parts.extend(sample(runner, more));
+        let mut source = "#include \"own.h\"\n".to_owned();
+        let mut edits = Vec::new();
+        if let Mode::DeadPasses = mode {
+            parts.retain(|lines| !lines.concat().contains("__global__"));
+            edits = sample(runner, prop::sample::subsequence(BORDERLINE, 2));
+        } else {
+            source += "__global__ void always() {}\n";
+        }
         let parts = sample(runner, Just(parts).prop_shuffle());
 
         let mut header = "#pragma once\n#include <hip/hip_runtime.h>\n".to_owned();
-        let mut source = "#include \"own.h\"\n__global__ void always() {}\n".to_owned();
         for (number, lines) in parts.iter().enumerate() {
             let (early, late) = lines.split_at(sample(runner, 1..lines.len()));
             let text = |lines: &[&str]| lines.join("\n").replace('@', &number.to_string()) + "\n";
@@ -273,7 +303,17 @@ impl Program {
             source,
             options,
             groups,
+            edits,
         }
+    }
+
+    /// As it is, and then after each edit.
+    fn versions(self) -> Vec<Self> {
+        let edited = |added: &&str| Self {
+            source: format!("{}{added}\n", self.source),
+            ..self.clone()
+        };
+        [""].iter().chain(&self.edits).map(edited).collect()
     }
 }
 

@@ -84,6 +84,7 @@ literals "$1"
 disassemble --reloc "$1"
 cp "${2:-$1}" "$dir/file"
 "$llvm/llvm-objdump" --offloading "$dir/file" >/dev/null
+shopt -s nullglob
 for image in "$dir"/*gfx*; do
     echo "${image##*-}"
     symbols "$image"

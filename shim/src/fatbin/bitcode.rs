@@ -61,7 +61,7 @@ pub(super) fn has_offloading_section(headers: &Headers) -> Result<bool> {
 }
 
 /// The first constant that starts with one of these. With `-flto`, device code is still such an array.
-pub(super) fn constant_starting_with(bitcode: &[u8], magics: &[&[u8]]) -> Option<Vec<u8>> {
+pub(crate) fn constant_starting_with(bitcode: &[u8], magics: &[&[u8]]) -> Option<Vec<u8>> {
     let mut matching = |Record {
                             block,
                             code,

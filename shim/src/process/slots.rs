@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::ops::Range;
 use std::process::{Child, Command};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -37,7 +38,7 @@ struct State {
     limit: usize,
     taken: usize,
     waiting: BTreeSet<Rank>,
-    first_cancelled: Option<Rank>,
+    cancelled_jobs: Vec<Range<usize>>,
     tokens: Vec<Acquired>,
     /// A request that has failed stays counted, so that it is not repeated.
     requested: usize,
@@ -92,13 +93,12 @@ impl Slots {
         None
     }
 
-    /// Ends the children of this rank and of all higher ones, and lets them start no other.
-    pub(crate) fn cancel_from(&self, rank: Rank) {
-        self.shared.change(|state| {
-            state.first_cancelled = Some(state.first_cancelled.map_or(rank, |it| it.min(rank)));
-        });
+    /// Ends the children of these jobs, and lets them start no other.
+    pub(crate) fn cancel(&self, jobs: Range<usize>) {
+        let ranks = Rank::of_job(jobs.start)..Rank::of_job(jobs.end);
+        self.shared.change(|state| state.cancelled_jobs.push(jobs));
         // Clang removes its own partial files on this signal.
-        children::stop(rank.., libc::SIGTERM);
+        children::stop(ranks, libc::SIGTERM);
     }
 
     /// A signal cancels every rank.
@@ -151,7 +151,7 @@ impl Shared {
 
 impl State {
     fn is_cancelled(&self, rank: Rank) -> bool {
-        self.first_cancelled.is_some_and(|first| first <= rank) || children::signal().is_some()
+        self.cancelled_jobs.iter().any(|it| it.contains(&rank.job)) || children::signal().is_some()
     }
 
     fn tokens_wanted(&self) -> usize {

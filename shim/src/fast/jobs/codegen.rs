@@ -7,8 +7,8 @@ use bstr::BString;
 
 use super::context::Pass;
 use super::front_end::{self, FrontEnd};
-use super::groups;
 use super::messages::Messages;
+use super::{dead_passes, groups};
 use crate::clang::words::Words;
 use crate::plan::step::Step;
 use crate::run::fallback::Fallback;
@@ -33,6 +33,7 @@ pub(super) fn run(
     if !front_end.ended.is_success() {
         return Ok(front_end.ended);
     }
+    dead_passes::judge_by_ir(pass);
     let split = group_count.map(|count| groups::compile(pass, &front_end, count, output));
     let why_whole = match unless_refused(split.transpose())? {
         Ok(Some(Some(ended))) => return Ok(ended),

@@ -77,10 +77,6 @@ pub(super) fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
 /// `None` if the object holds the stand-in other than alone in its section, or is not laid out as
 /// LLVM lays one out.
 pub(super) fn insert(object: &[u8], fat_binary: &[u8]) -> Option<Vec<u8>> {
-    // Clang embeds nothing for a source with no kernel and no device variable.
-    if !object.contains_str(STAND_IN) {
-        return Some(object.to_vec());
-    }
     let header = Header::parse(object).ok()?;
     let sections = header.section_headers(LittleEndian, object).ok()?;
     // The first is no section, and may hold their count in the place of a size.

@@ -3,6 +3,7 @@
 
 mod codegen;
 mod context;
+mod dead_passes;
 mod front_end;
 mod groups;
 mod late_fat_binary;
@@ -37,6 +38,10 @@ pub(super) fn compile(
         store: speedups.store(),
         farm: speedups.farm.as_ref(),
         journal,
+        maybe_dead: match speedups.is_fast {
+            true => dead_passes::candidates,
+            false => |_, _| 0..0,
+        },
         run_job: &|context, worker| run_job(context, speedups, worker),
     };
     jobs::run(machine, plan, &means)

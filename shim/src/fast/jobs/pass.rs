@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::context::Pass;
 use super::pch::{self, Pch};
@@ -42,14 +42,23 @@ fn run_early(
     words.set_value("-o", worker.word("o"));
     let ended = compile(pass, header, words, &worker.word("o"))?;
 
-    pass.worker.await_prerequisites()?;
-    if ended.is_success() {
-        let object = fs::read(worker.path("o"))?;
-        let fat_binary = fs::read(to_os_string(fat_binary.file))?;
-        let object =
-            late_fat_binary::insert(&object, &fat_binary).ok_or(Fallback::UnexpectedObject)?;
-        deliver(to_os_string(output).as_ref(), &object)?;
+    if !ended.is_success() {
+        worker.await_prerequisites()?;
+        return Ok(ended);
     }
+
+    let mut object = fs::read(worker.path("o"))?;
+    let has_stand_in = object.contains_str(late_fat_binary::STAND_IN);
+    let has_fat_binary = worker.needs_inputs(has_stand_in);
+    worker.await_prerequisites()?;
+    if has_stand_in {
+        let fat_binary = has_fat_binary.then(|| fs::read(to_os_string(fat_binary.file)));
+        let filled = fat_binary
+            .transpose()?
+            .and_then(|it| late_fat_binary::insert(&object, &it));
+        object = filled.ok_or(Fallback::UnexpectedObject)?;
+    }
+    deliver(to_os_string(output).as_ref(), &object)?;
     Ok(ended)
 }
 

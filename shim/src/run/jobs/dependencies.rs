@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use bstr::BString;
 
+use super::worker::Ended;
 use crate::base::Path;
 use crate::base::path::to_os_string;
 use crate::clang::device_rules;
@@ -21,8 +22,8 @@ pub(crate) const SYSTEM_HEADERS: &str = "-sys-header-deps";
 pub(super) struct Wanted {
     file: BString,
     style: Style,
-    /// The passes' own files, the host's first.
-    parts: Vec<BString>,
+    /// The passes' places among the jobs and their own files, the host's first.
+    parts: Vec<(usize, BString)>,
 }
 
 /// Points each pass of a HIP source at a file in `scratch`. `is_spaced` is that of [`Style`].
@@ -49,7 +50,7 @@ pub(super) fn divert(graph: &mut Graph, scratch: &Path, is_spaced: bool) -> Vec<
             let part = scratch.join(format!("job-{index}.d")).to_word();
             job.words = listing_in(&job.words, &part, lists_system_headers);
             if let Some(wanted) = &mut wanted {
-                wanted.parts.push(part);
+                wanted.parts.push((*index, part));
             }
         }
         all_wanted.extend(wanted);
@@ -105,14 +106,10 @@ impl Wanted {
     }
 
     /// The device passes' files are added as a plain compile adds them, so that the bytes are the same.
-    pub(super) fn write(&self) -> io::Result<()> {
-        let rule_of = |part: &BString| Ok(self.style.rule(&read(part)?));
-        let mut texts: Vec<Vec<u8>> = self
-            .parts
-            .iter()
-            .rev()
-            .map(rule_of)
-            .collect::<io::Result<_>>()?;
+    pub(super) fn write(&self, endings: &[Ended]) -> io::Result<()> {
+        let rule_of = |(_, part): &(usize, BString)| Ok(self.style.rule(&read(part)?));
+        let live = self.parts.iter().filter(|(job, _)| !endings[*job].is_dead);
+        let mut texts: Vec<Vec<u8>> = live.rev().map(rule_of).collect::<io::Result<_>>()?;
         let of_host = texts.pop().unwrap_or_default();
         let rules = Vec::from_iter(texts.iter().filter_map(|it| device_rules::lines(it).next()));
         let merged = device_rules::merge(&of_host, &rules, self.style.has_empty_rules);

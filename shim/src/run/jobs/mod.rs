@@ -14,6 +14,7 @@ pub(crate) mod worker;
 
 use std::fs;
 use std::io::{self, IsTerminal};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -60,6 +61,8 @@ pub(crate) struct Means<'a> {
     pub store: Option<Store>,
     pub farm: Option<&'a Farm>,
     pub journal: &'a Journal,
+    /// The jobs just before this one that only work for it, if it may turn out not to need them.
+    pub maybe_dead: fn(&Graph, usize) -> Range<usize>,
     /// Carries out one of them.
     pub run_job: &'a (dyn Fn(&JobContext, &Worker) -> Result<Ended, Stop> + Sync),
 }
@@ -184,11 +187,13 @@ impl Jobs {
         means: &Means,
         slots: Slots,
     ) -> Result<Vec<Ended>, Fallback> {
+        let maybe_dead = |index| (means.maybe_dead)(&self.graph, index);
         let runner = Runner {
             graph: &self.graph,
             slots,
             environment: &self.environment,
             scratch: self.scratch.path(),
+            maybe_dead: (0..self.graph.jobs.len()).map(maybe_dead).collect(),
         };
         let build = means.store.is_some().then(own_digest).transpose()?;
         let context = JobContext {
@@ -205,7 +210,9 @@ impl Jobs {
         let mut endings = runner.run(&|worker| (means.run_job)(&context, worker))?;
         linker_wrapper::take_over_messages(&self.graph, &mut endings);
         if endings.iter().all(Ended::is_success) {
-            self.dependency_files.iter().try_for_each(Wanted::write)?;
+            self.dependency_files
+                .iter()
+                .try_for_each(|it| it.write(&endings))?;
         }
         Ok(endings)
     }

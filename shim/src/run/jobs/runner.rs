@@ -1,5 +1,6 @@
 //! Runs a graph's jobs, each on a thread of its own. It knows nothing of the cache.
 
+use std::ops::Range;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
@@ -9,7 +10,7 @@ use std::{fs, thread};
 use bstr::BString;
 
 use super::stop::Stop;
-use super::worker::{Ended, Progress, Worker};
+use super::worker::{Ended, Outcome, Progress, Worker, is_success};
 use crate::base::Diagnostic;
 use crate::base::path::to_os_string;
 use crate::clang::graph::Graph;
@@ -27,6 +28,8 @@ pub(super) struct Runner<'a> {
     pub slots: Slots,
     pub environment: &'a [(&'static str, BString)],
     pub scratch: &'a Path,
+    /// For each job, the earlier ones that it may turn out not to need.
+    pub maybe_dead: Vec<Range<usize>>,
 }
 
 impl Runner<'_> {
@@ -36,12 +39,14 @@ impl Runner<'_> {
     pub(super) fn run(&self, task: &Task) -> Result<Vec<Ended>, Fallback> {
         let jobs = &self.graph.jobs;
         let progress: Vec<Progress> = jobs.iter().map(|_| Progress::default()).collect();
-        let started = thread::scope(|scope| {
-            for (index, job) in jobs.iter().enumerate() {
-                let rank = Rank::of_job(index);
+        thread::scope(|scope| {
+            for index in self.order_of_starts() {
+                let (job, rank) = (&jobs[index], Rank::of_job(index));
                 let Some(slot) = self.slots.take(rank) else {
-                    break;
+                    progress[index].end_with(None);
+                    continue;
                 };
+                let judge = self.judge_of(index).map(|it| &progress[it]);
                 let earlier = self.graph.prerequisites(index).into_iter();
                 let worker = Worker {
                     job,
@@ -51,33 +56,54 @@ impl Runner<'_> {
                     environment: self.environment,
                     scratch: self.scratch,
                     prerequisites: earlier.map(|it| &progress[it]).collect(),
+                    maybe_dead: self.maybe_dead[index].clone(),
                     progress: &progress[index],
                 };
-                let spawned =
-                    thread::Builder::new().spawn_scoped(scope, move || self.work(&worker, task));
-                spawned.inspect_err(|_| self.slots.cancel_from(Rank::default()))?;
+                let work = move || self.work(&worker, judge, task);
+                if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
+                    self.slots.cancel(0..jobs.len());
+                    progress[index].end_with(Some(Err(error.into())));
+                }
             }
-            Ok::<(), Fallback>(())
         });
 
-        if !progress.iter().all(Progress::has_succeeded) {
+        let outcome_of = |(index, own): (usize, &Progress)| {
+            let verdict = self
+                .judge_of(index)
+                .and_then(|it| progress[it].needs_inputs.get());
+            match verdict {
+                Some(false) => Some(Ok(Ended::dead())),
+                _ => own.outcome.get().cloned().flatten(),
+            }
+        };
+        let outcomes = Vec::from_iter(progress.iter().enumerate().map(outcome_of));
+        if !outcomes.iter().all(is_success) {
             let written = jobs.iter().zip(&progress);
             written
                 .filter(|(_, it)| it.may_have_written.load(Ordering::Relaxed))
                 .for_each(|(job, _)| remove_outputs(job));
         }
-        started?;
-        endings(
-            progress
-                .into_iter()
-                .map(|it| it.outcome.into_inner().flatten()),
-        )
+        endings(outcomes)
     }
 
-    fn work(&self, worker: &Worker, task: &Task) {
+    /// A job starts before those that it may find dead.
+    fn order_of_starts(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.graph.jobs.len());
+        for earlier in self.maybe_dead.iter().filter(|it| !it.is_empty()) {
+            order[earlier.start..=earlier.end].rotate_right(1);
+        }
+        order
+    }
+
+    /// The job that may find this one dead.
+    fn judge_of(&self, index: usize) -> Option<usize> {
+        self.maybe_dead.iter().position(|it| it.contains(&index))
+    }
+
+    fn work(&self, worker: &Worker, judge: Option<&Progress>, task: &Task) {
         let job = worker.job;
         let is_last_word = job.is_pass() && self.graph.ends_with_first_error();
-        let outcome = match task(worker) {
+        let mut outcome = match task(worker) {
             Ok(ended) if ended.is_success() || (ended.is_refusal() && is_last_word) => {
                 Some(Ok(ended))
             }
@@ -87,17 +113,23 @@ impl Runner<'_> {
             Err(Stop::System(error)) => Some(Err(error.into())),
             Err(Stop::Cancelled) => None,
         };
+        // The failure of a dead job is none, whichever of the two ends first.
+        if let Some(judge) = judge.filter(|_| !is_success(&outcome)) {
+            worker.slot.take();
+            outcome = outcome.filter(|_| *judge.needs_inputs.wait());
+        }
+        let count = self.graph.jobs.len();
         match &outcome {
             Some(Ok(ended)) if ended.is_success() && !job.is_pass() => {}
             Some(Ok(ended)) if ended.is_success() => log::info!("{job}: done"),
             Some(Ok(_)) => {
                 log::info!("{job}: failed");
-                self.slots.cancel_from(Rank::of_job(worker.rank.job + 1));
+                self.slots.cancel(worker.rank.job + 1..count);
             }
-            Some(Err(_)) => self.slots.cancel_from(Rank::default()),
+            Some(Err(_)) => self.slots.cancel(0..count),
             None => {}
         }
-        let _ = worker.progress.outcome.set(outcome);
+        worker.progress.end_with(outcome);
     }
 
     fn killed(&self, job: &Job, target: Option<String>) -> Ended {
@@ -118,9 +150,7 @@ impl Runner<'_> {
 }
 
 /// Up to the first failure. A job before that is only cancelled by another's fall-back, or by a signal.
-fn endings(
-    outcomes: impl Iterator<Item = Option<Result<Ended, Fallback>>>,
-) -> Result<Vec<Ended>, Fallback> {
+fn endings(outcomes: Vec<Outcome>) -> Result<Vec<Ended>, Fallback> {
     let mut endings = Vec::new();
     let mut is_whole = true;
     for outcome in outcomes {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
+use std::ops::Range;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -31,14 +32,20 @@ pub(crate) struct Ended {
     /// What the linker wrapper would print later, had this pass not done its work for it.
     pub for_wrapper: Vec<u8>,
     pub time: Duration,
+    /// Nothing needs its output, so it was stopped, or what it did is ignored.
+    pub is_dead: bool,
 }
+
+/// `None` if the job was cancelled.
+pub(super) type Outcome = Option<Result<Ended, Fallback>>;
 
 /// What the other threads know of a job.
 #[derive(Default)]
 pub(crate) struct Progress {
-    /// It holds `None` if the job was cancelled.
-    pub outcome: OnceLock<Option<Result<Ended, Fallback>>>,
+    pub outcome: OnceLock<Outcome>,
     pub may_have_written: AtomicBool,
+    /// Whether it has turned out to need the jobs that may be dead.
+    pub needs_inputs: OnceLock<bool>,
 }
 
 /// A job, and the means to run its processes. Each method fails once the job is cancelled.
@@ -52,6 +59,8 @@ pub(crate) struct Worker<'a> {
     pub environment: &'a [(&'static str, BString)],
     pub scratch: &'a Path,
     pub prerequisites: Vec<&'a Progress>,
+    /// The earlier jobs that only work for this one, which may turn out not to need them.
+    pub maybe_dead: Range<usize>,
     pub progress: &'a Progress,
 }
 
@@ -62,9 +71,24 @@ impl Worker<'_> {
         self.run(self.job.words.clone())
     }
 
+    /// Says whether the job needs what the earlier ones make, and stops them if not. The first word holds,
+    /// and is given back.
+    pub(crate) fn needs_inputs(&self, are_needed: bool) -> bool {
+        let are_needed = are_needed || self.maybe_dead.is_empty();
+        if self.progress.needs_inputs.set(are_needed).is_ok() && !are_needed {
+            log::info!(
+                "{}: no device code, so its device passes are dead",
+                self.job
+            );
+            self.slots.cancel(self.maybe_dead.clone());
+        }
+        *self.progress.needs_inputs.wait()
+    }
+
     /// Until then, none of the job's inputs and outputs may be touched.
     pub(crate) fn await_prerequisites(&self) -> Result<(), Stop> {
-        if !self.prerequisites.iter().all(|it| it.has_succeeded()) {
+        let is_ready = || self.prerequisites.iter().all(|it| it.has_succeeded());
+        if self.needs_inputs(true) && !is_ready() {
             self.slot.take();
             for earlier in &self.prerequisites {
                 earlier.outcome.wait();
@@ -166,6 +190,7 @@ impl Worker<'_> {
                     environment,
                     scratch,
                     prerequisites: Vec::new(),
+                    maybe_dead: 0..0,
                     progress,
                 };
                 threads
@@ -236,12 +261,28 @@ impl Worker<'_> {
 }
 
 impl Progress {
-    pub(super) fn has_succeeded(&self) -> bool {
-        matches!(self.outcome.get(), Some(Some(Ok(ended))) if ended.is_success())
+    fn has_succeeded(&self) -> bool {
+        self.outcome.get().is_some_and(is_success)
+    }
+
+    pub(super) fn end_with(&self, outcome: Outcome) {
+        let _ = self.needs_inputs.set(true);
+        let _ = self.outcome.set(outcome);
     }
 }
 
+pub(super) fn is_success(outcome: &Outcome) -> bool {
+    matches!(outcome, Some(Ok(ended)) if ended.is_success())
+}
+
 impl Ended {
+    pub(super) fn dead() -> Self {
+        Self {
+            is_dead: true,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn is_success(&self) -> bool {
         self.status.success()
     }
