@@ -251,7 +251,7 @@ kill_other_holder() {
     return 1
 }
 
-# with_own_linker CLANG: chooses a copy of the loaded clang, with that one's lld beside it.
+# with_own_linker CLANG [PLACE]: chooses a copy of the loaded clang, with that one's lld beside it.
 with_own_linker() {
     if [ ! -d llvm ]; then
         mkdir -p llvm/bin
@@ -260,7 +260,7 @@ with_own_linker() {
         cp --remove-destination "$LLVM"/{clang,clang-linker-wrapper} llvm/bin/
         ln -sf clang llvm/bin/clang++
     fi
-    ln -sf "$(llvm_of "$1")/lld" llvm/bin/ld.lld
+    ln -sf "$(llvm_of "$1")/lld" "${2:-llvm/bin/ld.lld}"
     export HIP_CLANG_PATH=$WORK/llvm/bin
 }
 

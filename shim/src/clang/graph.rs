@@ -59,6 +59,17 @@ impl Graph {
         self.jobs.iter().filter(writes_it).collect()
     }
 
+    /// That of a job, or for the linker wrapper those of its passes, any of which it may be working for.
+    pub(crate) fn targets_of(&self, job: &Job) -> Option<String> {
+        if job.kind != JobKind::WrappedDeviceLink {
+            return job.target.clone();
+        }
+        let packagers = self.writers_for(job).into_iter();
+        let passes = packagers.flat_map(|it| self.writers_for(it));
+        let targets = Vec::from_iter(passes.filter_map(|it| it.target.clone()));
+        (!targets.is_empty()).then(|| targets.join(" or "))
+    }
+
     /// Names a job with its source, also if it only reads what a pass has made of that.
     pub(crate) fn describe(&self, job: &Job) -> String {
         let writer_of = |later: &&Job| self.writers_for(later).first().copied();

@@ -15,19 +15,23 @@ use object::{Object, ReadCache};
 use crate::base::path::to_os_string;
 use crate::cache::key::Key;
 use crate::cache::store::checksum;
+use crate::machine::probe::Answer;
 use crate::process::capture::capture;
 
 const LOADER_TIME: Duration = Duration::from_secs(30);
 
-/// How the names of the libraries start that hold most of such a program.
-const OWN_LIBRARIES: [&str; 3] = ["libLLVM", "libclang", "liblld"];
+/// The name of each of LLVM's programs and libraries that we run has one of these.
+const OWN_NAMES: [&str; 3] = ["LLVM", "clang", "lld"];
+
+/// What the loader's trace has before each library and each program.
+const STARTS: [&str; 2] = ["calling init: ", "initialize program: "];
 
 /// The files of each program, which are worked out once for a command.
 #[derive(Default)]
 pub(crate) struct Tools(Mutex<HashMap<BString, Vec<PathBuf>>>);
 
 impl Tools {
-    /// The program, and the libraries of LLVM that it loads.
+    /// The program comes first.
     pub(crate) fn files_of(&self, program: &BString) -> io::Result<Vec<PathBuf>> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(program) {
@@ -58,17 +62,50 @@ fn of_file(file: &Path) -> io::Result<String> {
     }
 }
 
-/// With this variable, the loader lists the libraries and does not run the program.
+/// The program, with all of LLVM that it runs and loads. The loader says what that is.
 pub(super) fn files_of(program: &Path) -> io::Result<Vec<PathBuf>> {
+    // This lists the libraries and does not run the program, which is far quicker.
+    let listed = ask_loader(program, "LD_TRACE_LOADED_OBJECTS", "1")?.stdout;
+    let place_in = |line| {
+        Some(
+            ByteSlice::rsplit_once_str(line, " (")?
+                .0
+                .split_once_str(" => ")?
+                .1,
+        )
+    };
+    let mut files = Vec::from_iter(listed.lines().filter_map(place_in).filter_map(of_llvm));
+    if files.is_empty() {
+        // It is linked statically, or it is a wrapper that runs the real one.
+        let traced = ask_loader(program, "LD_DEBUG", "libs")?.stderr;
+        let started_in = |line: &[u8]| {
+            STARTS
+                .iter()
+                .find_map(|it| of_llvm(line.split_once_str(it)?.1))
+        };
+        files.extend(
+            traced
+                .lines()
+                .filter_map(started_in)
+                .filter(|it| it != program),
+        );
+    }
+    files.insert(0, program.to_owned());
+    Ok(files)
+}
+
+fn ask_loader(program: &Path, variable: &str, value: &str) -> io::Result<Answer> {
     let mut command = Command::new(program);
-    command.arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1");
-    let answer =
-        capture(command, LOADER_TIME).ok_or_else(|| io::Error::other("it does not start"))?;
-    let found = answer.stdout.lines().filter_map(|line| {
-        let (name, place) = line.trim_ascii().split_once_str(" => ")?;
-        let (path, _address) = place.rsplit_once_str(" (")?;
-        let is_own = OWN_LIBRARIES.iter().any(|it| name.starts_with_str(it));
-        is_own.then(|| PathBuf::from(to_os_string(path)))
-    });
-    Ok([program.to_owned()].into_iter().chain(found).collect())
+    command.arg("--version").env(variable, value);
+    capture(command, LOADER_TIME).ok_or_else(|| io::Error::other("it does not start"))
+}
+
+/// `None` for the shell, the C library and their like. A bare name is a program on `PATH`.
+fn of_llvm(path: &[u8]) -> Option<PathBuf> {
+    let name = path.rsplit_str("/").next()?;
+    let is_own = OWN_NAMES.iter().any(|it| name.contains_str(it));
+    match path.contains(&b'/') {
+        true => is_own.then(|| to_os_string(path).into()),
+        false => is_own.then(|| which::which(to_os_string(name)).ok())?,
+    }
 }

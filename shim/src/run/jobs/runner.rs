@@ -133,7 +133,7 @@ impl Runner<'_> {
     }
 
     fn killed(&self, job: &Job, target: Option<String>) -> Ended {
-        let target = target.or(job.target.clone());
+        let target = target.or_else(|| self.graph.targets_of(job));
         let work = self.graph.describe(&Job {
             target,
             ..job.clone()

@@ -13,7 +13,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::stop::Stop;
 use crate::base::path::{self, to_os_string};
@@ -22,6 +22,9 @@ use crate::process::children::{self, Rank};
 use crate::process::program::command_of;
 use crate::process::slots::{Slot, Slots};
 use crate::run::fallback::Fallback;
+
+/// The linker wrapper runs lld through a driver, which says this.
+const KILLED_CHILD: &str = "unable to execute command: Killed";
 
 /// How a process ended. For a job, it is what the user is to see.
 #[derive(Clone, Default)]
@@ -119,10 +122,12 @@ impl Worker<'_> {
     fn judge(&self, ended: io::Result<Ended>) -> Result<Ended, Stop> {
         self.check()?;
         let ended = ended?;
-        match ended.status.signal() {
-            Some(libc::SIGKILL) => Err(Stop::Killed(None)),
-            _ => Ok(ended),
+        let has_lost_child =
+            !ended.is_success() && !self.job.is_pass() && ended.stderr.contains_str(KILLED_CHILD);
+        if has_lost_child || ended.status.signal() == Some(libc::SIGKILL) {
+            return Err(Stop::Killed(None));
         }
+        Ok(ended)
     }
 
     /// Starts a process that outlives the slot.
