@@ -42,7 +42,7 @@ pub(crate) enum Fallback {
     CacheNotUsable,
     PrecompileFailed,
     HeadersChanged,
-    HeaderNotReusable,
+    HeaderNotReusable(String),
     CircularHeaders,
     CodegenReadsFiles,
 
@@ -84,7 +84,7 @@ impl Fallback {
             Self::CacheNotUsable => "cache-not-usable",
             Self::PrecompileFailed => "precompile-failed",
             Self::HeadersChanged => "headers-changed",
-            Self::HeaderNotReusable => "header-not-reusable",
+            Self::HeaderNotReusable(_) => "header-not-reusable",
             Self::HostMustWait => "host-must-wait",
             Self::CircularHeaders => "circular-headers",
             Self::CodegenReadsFiles | Self::UnsupportedLink(_) => "back-end-reads-files",
@@ -133,9 +133,11 @@ impl fmt::Display for Fallback {
             Self::CacheNotUsable => "a cache directory that is not private or cannot be written",
             Self::PrecompileFailed => "headers that could not be precompiled",
             Self::HeadersChanged => "files that changed while they were compiled",
-            Self::HeaderNotReusable => "headers that have errors, or macros that we cannot follow",
+            Self::HeaderNotReusable(what) => what,
             Self::UnexpectedObject => "the host's object has no place for the fat binary",
-            Self::HostMustWait => "an output that cannot be given its fat binary later",
+            Self::HostMustWait => {
+                "an output that cannot be given its fat binary later, as with -flto"
+            }
             Self::CircularHeaders => "headers that refer back to the file that includes them",
             Self::CodegenReadsFiles => "code generation that may read files of its own",
             Self::SplitUnsupported(what) | Self::SplitUnsafe(what) => what,

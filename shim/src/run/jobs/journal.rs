@@ -37,8 +37,8 @@ pub(crate) struct Journal {
     first_fallback: OnceLock<Diagnostic>,
     farm_failures: Mutex<Vec<Failure>>,
     has_sent: AtomicBool,
-    /// The sources of which the log says how far they were precompiled.
-    described: Mutex<HashSet<BString>>,
+    /// The sources and decisions that the log has already.
+    said: Mutex<HashSet<BString>>,
 }
 
 /// How often the cache served one stage, and how often that had to be made.
@@ -144,7 +144,11 @@ impl Journal {
     }
 
     pub(crate) fn went_without(&self, job: &Job, why: &Fallback) {
-        self.fell_back(format!("{job}: skipped ({}): {why}", why.key()), why.key());
+        let decision = format!("{job}: skipped ({}): {why}", why.key());
+        // One option may rule out several techniques.
+        if self.is_new(&decision) {
+            self.fell_back(decision, why.key());
+        }
     }
 
     /// `wasted` is the time of the steps whose result is thrown away.
@@ -164,11 +168,7 @@ impl Journal {
 
     /// Only for the first of a source's passes, since they mostly agree.
     pub(crate) fn precompiled(&self, source: &BString, extent: impl FnOnce() -> String) {
-        let mut described = self
-            .described
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        if described.insert(source.clone()) {
+        if self.is_new(source) {
             log::info!("{source}: {}", extent());
         }
     }
@@ -182,6 +182,11 @@ impl Journal {
     pub(crate) fn missed(&self, job: &Job, stage: Stage) {
         log::info!("{job}: {} miss", stage.name());
         self.count(&stage.event("miss"), 1);
+    }
+
+    fn is_new(&self, subject: impl AsRef<[u8]>) -> bool {
+        let mut said = self.said.lock().unwrap_or_else(PoisonError::into_inner);
+        said.insert(subject.as_ref().into())
     }
 
     fn fell_back(&self, decision: String, key: &str) {

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 
 use super::details::PchRecord;
 use super::making;
+use super::preamble::as_typed;
 use super::recipe::PchRecipe;
 use super::review::{self, PreambleLimit};
 use super::usage::Pch;
@@ -86,10 +87,18 @@ fn find_or_make(pass: &Pass, recipe: &PchRecipe) -> Result<Outcome, Stop> {
 }
 
 fn without_content(details: PchRecord) -> Result<Outcome, Stop> {
-    details
-        .limit
-        .map(Outcome::TooLong)
-        .ok_or(Fallback::HeaderNotReusable.into())
+    if let Some(limit) = details.limit {
+        return Ok(Outcome::TooLong(limit));
+    }
+    let place = details
+        .inputs
+        .culprit
+        .map_or("the source or the command".into(), |it| as_typed(&it));
+    let what = match details.inputs.is_predictable {
+        true => "headers that have errors".to_owned(),
+        false => format!("the time, #embed or another macro that we cannot follow, in {place}"),
+    };
+    Err(Fallback::HeaderNotReusable(what).into())
 }
 
 fn key_of(pass: &Pass, recipe: &PchRecipe) -> io::Result<String> {

@@ -35,6 +35,8 @@ pub(super) struct PchInputs {
     names: BTreeSet<BString>,
     /// Whether the result follows from the files and the names alone.
     pub is_predictable: bool,
+    /// The first file that has made it otherwise.
+    pub culprit: Option<BString>,
 }
 
 impl PchInputs {
@@ -49,6 +51,7 @@ impl PchInputs {
             included,
             names: BTreeSet::new(),
             is_predictable: true,
+            culprit: None,
         };
         inputs.scan(&recipe.preamble.text);
         for word in recipe.command().options() {
@@ -57,7 +60,11 @@ impl PchInputs {
         for file in &files {
             let in_dirs = recipe.search.dirs().filter_map(|it| name_within(it, file));
             inputs.names.extend(in_dirs);
+            let was_predictable = inputs.is_predictable;
             inputs.scan(&machine.read_start(&machine.path(file), usize::MAX)?);
+            if was_predictable && !inputs.is_predictable {
+                inputs.culprit = Some(file.clone());
+            }
         }
         inputs.files = files;
         (!inputs.files.is_empty()).then_some(inputs)
@@ -170,6 +177,7 @@ mod tests {
             included: Vec::new(),
             names: BTreeSet::new(),
             is_predictable: true,
+            culprit: None,
         };
         inputs.scan(text.as_bytes());
         inputs

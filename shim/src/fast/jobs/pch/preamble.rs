@@ -31,6 +31,12 @@ const NEVER_PLAIN: [&str; 4] = [
 /// What clang puts before a relative path that we write, which is then taken off again.
 pub(super) const RELATIVE_MARK: &str = "././";
 
+/// For the log.
+pub(super) fn as_typed(file: &[u8]) -> String {
+    let file = file.strip_prefix(RELATIVE_MARK.as_bytes()).unwrap_or(file);
+    file.as_bstr().to_string()
+}
+
 /// Where a directive is, and how the plain compile gets there.
 #[derive(Clone, Default)]
 pub(super) struct Place {
@@ -69,6 +75,10 @@ pub(super) struct Preamble {
     pub skipped: BString,
     /// The last header, as it is written, that was seen not to be plain.
     pub opened: Option<BString>,
+    /// Whether headers were left out for their small weight.
+    pub omits_light_headers: bool,
+    /// Whether one of the source's leading directives cannot be moved.
+    pub meets_fixed_directive: bool,
 }
 
 impl Step {
@@ -145,7 +155,11 @@ impl<'a> PreambleBuilder<'a> {
             ..Place::default()
         };
         let directives = directives::leading(&self.source_text);
-        self.finish(self.steps_of(&self.source_text, &directives, &start))
+        let steps = self.steps_of(&self.source_text, &directives, &start);
+        Preamble {
+            meets_fixed_directive: steps.len() < directives.len(),
+            ..self.finish(steps)
+        }
     }
 
     /// The preamble without this step and those after it, but with what can be had from inside it.
@@ -177,9 +191,10 @@ impl<'a> PreambleBuilder<'a> {
         let ends = || (0..steps.len()).filter(|index| steps[*index].is_outermost);
         let needed = ends().next_back().map_or(0, |last| weights[last] / 10 * 9);
         let last = ends().find(|index| weights[*index] >= needed.max(1));
-        steps.truncate(last.map_or(0, |last| last + 1));
+        let omitted = steps.split_off(last.map_or(0, |last| last + 1));
         Preamble {
             opened,
+            omits_light_headers: omitted.iter().any(|it| it.included.is_some()),
             ..Preamble::of(steps, &self.source_text)
         }
     }

@@ -79,7 +79,7 @@ impl PchRecipe {
         }
         let forced = self.command.options().iter().filter(|it| *it == "-include");
         if forced.count() == 1 {
-            return Err(Fallback::HeaderNotReusable);
+            return Err(Fallback::HeaderNotReusable(limit.cause.clone()));
         }
         self.command.set_value("-include", WRAPPER.into());
         self.preamble = Preamble::default();
@@ -93,14 +93,20 @@ impl PchRecipe {
             Some(place) => format!("precompiled up to {}:{}", place.file, place.line),
             None => "precompiled none of its own directives".to_owned(),
         };
-        let cause = cause.or(self
-            .preamble
-            .opened
-            .as_ref()
-            .map(|it| format!("a template or kernel in {it}")));
+        let preamble = &self.preamble;
+        let in_header = |name| format!("a template or kernel in {name}");
+        let cause = cause.or(preamble.opened.as_ref().map(in_header));
         let cause = cause
-            .unwrap_or("the first line of code, or of headers that are too light to matter".into());
-        format!("{extent}; read as text from {cause}")
+            .as_deref()
+            .unwrap_or(match preamble.meets_fixed_directive {
+                true => "a pragma, or another directive that has to stay in its place",
+                false => "the first line of code",
+            });
+        let light = match preamble.omits_light_headers {
+            true => ", as are the headers before that which are too light to matter",
+            false => "",
+        };
+        format!("{extent}; read as text from {cause}{light}")
     }
 
     pub(super) fn command(&self) -> Words {

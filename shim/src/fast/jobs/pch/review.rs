@@ -9,7 +9,7 @@ use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
 use super::plain;
-use super::preamble::{Preamble, Step};
+use super::preamble::{Preamble, Step, as_typed};
 use super::trust::Trust;
 use crate::base::text;
 use crate::clang::includes::SourceFile;
@@ -62,7 +62,7 @@ pub(super) fn first_limit(
         .find_map(|line| review.read(line).err());
     let in_code = plain::first_objection(&review.code).map(|objection| {
         let (step, file) = review.places[objection.position];
-        let cause = format!("{} in {}", objection.what, file.as_bstr());
+        let cause = format!("{} in {}", objection.what, as_typed(file));
         PreambleLimit { step, cause }
     });
     let limits = [in_code, in_lines, review.changed_macro()].into_iter();
@@ -177,12 +177,12 @@ impl<'a> Review<'a> {
     fn limit(&self, what: &str, file: &[u8]) -> PreambleLimit {
         PreambleLimit {
             step: self.step,
-            cause: format!("{what} in {}", file.as_bstr()),
+            cause: format!("{what} in {}", as_typed(file)),
         }
     }
 }
 
-/// The library's headers that may be read twice put these around their nothing.
+/// A header without an include guard may repeat these pragmas and no code.
 fn is_neutral(line: &[u8]) -> bool {
     line.strip_prefix(b"#pragma")
         .is_some_and(plain::is_plain_pragma)
