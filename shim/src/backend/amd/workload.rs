@@ -28,7 +28,6 @@ const NEEDS_THE_DRIVER: &[Name] = &[
     opt::fproc_stat_report,
     opt::fproc_stat_report_EQ,
     opt::fdriver_only,
-    opt::gen_reproducer_EQ,
     opt::working_directory,
     opt::time,
 ];
@@ -52,8 +51,13 @@ pub(super) fn of(context: &Context) -> Workload {
         .seen()
         .last_of(&[opt::MD, opt::MMD])
         .filter(|_| !call.builds_host());
+    // `-fno-crash-diagnostics` is another name for turning it off.
+    let reproducer = call.seen().last_of(&[opt::gen_reproducer_EQ]);
+    let reproducer =
+        reproducer.filter(|it| !it.text().starts_with(b"-fno-") && it.value() != "off");
     let option_needing_driver = divided
         .or(unlisted)
+        .or(reproducer)
         .or(call.seen().last_of(NEEDS_THE_DRIVER));
     let split_flag = call.args.last_of(&[hipcc_options::split_compile]);
     Workload {
