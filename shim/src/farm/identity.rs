@@ -66,29 +66,12 @@ fn of_file(file: &Path) -> io::Result<String> {
 pub(super) fn files_of(program: &Path) -> io::Result<Vec<PathBuf>> {
     // This lists the libraries and does not run the program, which is far quicker.
     let listed = ask_loader(program, "LD_TRACE_LOADED_OBJECTS", "1")?.stdout;
-    let place_in = |line| {
-        Some(
-            ByteSlice::rsplit_once_str(line, " (")?
-                .0
-                .split_once_str(" => ")?
-                .1,
-        )
-    };
-    let mut files = Vec::from_iter(listed.lines().filter_map(place_in).filter_map(of_llvm));
+    let mut files = Vec::from_iter(listed.lines().filter_map(listed_in).filter_map(of_llvm));
     if files.is_empty() {
         // It is linked statically, or it is a wrapper that runs the real one.
         let traced = ask_loader(program, "LD_DEBUG", "libs")?.stderr;
-        let started_in = |line: &[u8]| {
-            STARTS
-                .iter()
-                .find_map(|it| of_llvm(line.split_once_str(it)?.1))
-        };
-        files.extend(
-            traced
-                .lines()
-                .filter_map(started_in)
-                .filter(|it| it != program),
-        );
+        files.extend(traced.lines().filter_map(started_in).filter_map(of_llvm));
+        files.retain(|it| it != program);
     }
     files.insert(0, program.to_owned());
     Ok(files)
@@ -100,12 +83,26 @@ fn ask_loader(program: &Path, variable: &str, value: &str) -> io::Result<Answer>
     capture(command, LOADER_TIME).ok_or_else(|| io::Error::other("it does not start"))
 }
 
+/// The path in `NAME => PATH (ADDRESS)`.
+fn listed_in(line: &[u8]) -> Option<&[u8]> {
+    let (_name, place) = line.split_once_str(" => ")?;
+    let (path, _address) = place.rsplit_once_str(" (")?;
+    Some(path)
+}
+
+fn started_in(line: &[u8]) -> Option<&[u8]> {
+    let (_process, path) = STARTS.iter().find_map(|it| line.split_once_str(it))?;
+    Some(path)
+}
+
 /// `None` for the shell, the C library and their like. A bare name is a program on `PATH`.
 fn of_llvm(path: &[u8]) -> Option<PathBuf> {
     let name = path.rsplit_str("/").next()?;
-    let is_own = OWN_NAMES.iter().any(|it| name.contains_str(it));
+    if !OWN_NAMES.iter().any(|it| name.contains_str(it)) {
+        return None;
+    }
     match path.contains(&b'/') {
-        true => is_own.then(|| to_os_string(path).into()),
-        false => is_own.then(|| which::which(to_os_string(name)).ok())?,
+        true => Some(to_os_string(path).into()),
+        false => which::which(to_os_string(name)).ok(),
     }
 }
