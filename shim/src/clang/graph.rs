@@ -59,13 +59,18 @@ impl Graph {
         self.jobs.iter().filter(writes_it).collect()
     }
 
+    /// The passes whose bitcode the linker wrapper gets, through the packager.
+    pub(crate) fn passes_for(&self, wrapper: &Job) -> Vec<&Job> {
+        let packagers = self.writers_for(wrapper).into_iter();
+        packagers.flat_map(|it| self.writers_for(it)).collect()
+    }
+
     /// That of a job, or for the linker wrapper those of its passes, any of which it may be working for.
     pub(crate) fn targets_of(&self, job: &Job) -> Option<String> {
         if job.kind != JobKind::WrappedDeviceLink {
             return job.target.clone();
         }
-        let packagers = self.writers_for(job).into_iter();
-        let passes = packagers.flat_map(|it| self.writers_for(it));
+        let passes = self.passes_for(job).into_iter();
         let targets = Vec::from_iter(passes.filter_map(|it| it.target.clone()));
         (!targets.is_empty()).then(|| targets.join(" or "))
     }

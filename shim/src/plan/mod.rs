@@ -256,6 +256,9 @@ pub(crate) struct Driver {
     pub reads_response_files: bool,
     /// Whether it removes its temporary files after a signal.
     pub cleans_up: bool,
+    /// With this and a number, it runs that many jobs at once. Zero is one for each core.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub jobs_option: &'static str,
 }
 
 /// What decides whether a command may be split into its jobs.

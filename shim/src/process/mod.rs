@@ -5,6 +5,10 @@ pub(crate) mod capture;
 #[cfg(unix)]
 pub(crate) mod children;
 pub(crate) mod launch;
+#[cfg(unix)]
+pub(crate) mod load;
+#[cfg(unix)]
+pub(crate) mod memory;
 pub(crate) mod program;
 pub(crate) mod rereadable;
 pub(crate) mod scratch;

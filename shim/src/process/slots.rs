@@ -1,4 +1,5 @@
 //! How many jobs may run at once. Under Make's or Ninja's jobserver, each but the first needs a token.
+//! With none, it needs room on the machine.
 //!
 //! A job is known by its rank, and the lowest that waits gets the next slot.
 
@@ -7,10 +8,15 @@ use std::io;
 use std::ops::Range;
 use std::process::{Child, Command};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use jobserver::{Acquired, Client, HelperThread};
 
 use super::children::{self, Rank};
+use super::load::Load;
+
+/// How often a job that waits looks for room, of which no other process tells it.
+const LOOK_INTERVAL: Duration = Duration::from_millis(25);
 
 /// The jobserver that our parent offers.
 pub(crate) struct Jobserver(Client);
@@ -27,8 +33,8 @@ pub(crate) struct Slot<'a> {
     rank: Rank,
 }
 
-#[derive(Default)]
 struct Shared {
+    load: Load,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -56,8 +62,12 @@ impl Jobserver {
 }
 
 impl Slots {
-    pub(crate) fn new(limit: usize, jobserver: Option<Jobserver>) -> io::Result<Self> {
-        let shared = Arc::new(Shared::default());
+    pub(crate) fn new(limit: usize, jobserver: Option<Jobserver>, load: Load) -> io::Result<Self> {
+        let shared = Arc::new(Shared {
+            load,
+            state: Mutex::default(),
+            changed: Condvar::new(),
+        });
         shared.change(|state| state.limit = limit);
         let receiver = Arc::clone(&shared);
         let receive = move |token: io::Result<Acquired>| {
@@ -76,18 +86,28 @@ impl Slots {
         let shared = &*self.shared;
         let mut state = shared.lock();
         state.waiting.insert(rank);
+        let mut had_room = true;
         while !state.is_cancelled(rank) {
             let available = self.request_tokens(&mut state);
-            if state.taken < available && state.waiting.first() == Some(&rank) {
+            let is_next = state.taken < available && state.waiting.first() == Some(&rank);
+            let needs_room = is_next && state.taken > 0 && self.jobserver.is_none();
+            let has_room = !needs_room || state.taken < shared.load.room();
+            // Room that has just come free may be meant for the build's next compile, so look twice.
+            if is_next && (!needs_room || (has_room && had_room)) {
                 state.taken += 1;
                 state.waiting.remove(&rank);
+                shared.load.declare(state.taken);
                 shared.changed.notify_all();
                 return Some(Slot { shared, rank });
             }
-            state = shared
-                .changed
-                .wait(state)
-                .unwrap_or_else(PoisonError::into_inner);
+            had_room = has_room;
+            let patience = if needs_room {
+                LOOK_INTERVAL
+            } else {
+                Duration::MAX
+            };
+            let woken = shared.changed.wait_timeout(state, patience);
+            state = woken.unwrap_or_else(PoisonError::into_inner).0;
         }
         state.waiting.remove(&rank);
         None
@@ -145,6 +165,7 @@ impl Shared {
         change(&mut state);
         let wanted = state.tokens_wanted();
         state.tokens.truncate(wanted);
+        self.load.declare(state.taken);
         self.changed.notify_all();
     }
 }

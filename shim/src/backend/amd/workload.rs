@@ -14,6 +14,7 @@ const CLANG: Driver = Driver {
     lists_jobs: true,
     reads_response_files: true,
     cleans_up: true,
+    jobs_option: "--offload-jobs=",
 };
 
 /// With these, the driver does more than run its jobs, or lists other jobs than it would run.

@@ -52,6 +52,7 @@ const NVCC: Driver = Driver {
     lists_jobs: false,
     reads_response_files: false,
     cleans_up: false,
+    jobs_option: "--threads=",
 };
 
 pub(crate) static PLATFORM: Platform = Platform {

@@ -50,6 +50,8 @@ pub(super) fn compile(
 fn run_job(context: &JobContext, speedups: &Speedups, worker: &Worker) -> Result<Ended, Stop> {
     let job = worker.job;
     let has_steps = speedups.is_fast || speedups.farm.is_some();
+    // The linker wrapper would take no slots for its links.
+    let has_links_to_spread = || speedups.jobs > 1 && context.graph.passes_for(job).len() > 1;
     if job.is_hip_pass() && (has_steps || speedups.groups.is_some()) {
         pass::run(Pass {
             context,
@@ -57,7 +59,7 @@ fn run_job(context: &JobContext, speedups: &Speedups, worker: &Worker) -> Result
             worker,
             job,
         })
-    } else if job.kind == JobKind::WrappedDeviceLink && has_steps {
+    } else if job.kind == JobKind::WrappedDeviceLink && (has_steps || has_links_to_spread()) {
         linker_wrapper::run(context, worker)
     } else {
         worker.run_plainly()

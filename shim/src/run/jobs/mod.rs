@@ -27,13 +27,13 @@ use crate::base::Path;
 use crate::base::path::to_os_string;
 use crate::cache::store::{Store, checksum};
 use crate::clang::graph::Graph;
-use crate::clang::job::{Job, JobKind, WRAPPER_JOBS};
 use crate::clang::listing::{self, Listing};
 use crate::machine::settings::{Farm, Settings};
 use crate::machine::{Machine, vars};
 use crate::plan::Plan;
 use crate::process::capture::capture;
 use crate::process::launch::defer_signals;
+use crate::process::load::Load;
 use crate::process::scratch;
 use crate::process::slots::{Jobserver, Slots};
 use crate::process::streams::{print, print_error};
@@ -87,14 +87,16 @@ pub(crate) fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i
         _ => unsafe { Jobserver::inherit() },
     };
     let deferral = defer_signals().map_err(|error| Fallback::System(error.message))?;
+    // First, so that compiles which start together see each other before their second jobs.
+    let load = Load::of(machine);
+    load.declare(1);
     let endings = Jobs::list(machine, plan).and_then(|mut jobs| {
-        jobs.prepare(
-            machine.settings(),
-            plan,
-            means.job_count,
-            jobserver.is_some(),
-        )?;
-        jobs.run(machine, means, Slots::new(means.job_count, jobserver)?)
+        jobs.prepare(machine.settings(), plan)?;
+        jobs.run(
+            machine,
+            means,
+            Slots::new(means.job_count, jobserver, load)?,
+        )
     });
     drop(deferral);
     Ok(report(&endings?))
@@ -157,26 +159,13 @@ impl Jobs {
         })
     }
 
-    fn prepare(
-        &mut self,
-        settings: &Settings,
-        plan: &Plan,
-        job_count: usize,
-        has_jobserver: bool,
-    ) -> Result<(), Fallback> {
+    fn prepare(&mut self, settings: &Settings, plan: &Plan) -> Result<(), Fallback> {
         if wants_colour(settings, plan) {
             self.force_colour();
         }
         if !settings.tunes_glibc {
             self.environment
                 .push((vars::GLIBC_TUNABLES, HUGE_PAGES.into()));
-        }
-        // The wrapper runs alone, but takes no tokens.
-        let is_wrapper = |job: &&mut Job| job.kind == JobKind::WrappedDeviceLink && !has_jobserver;
-        for wrapper in self.graph.jobs.iter_mut().filter(is_wrapper) {
-            wrapper
-                .words
-                .insert(1, format!("{}{job_count}", WRAPPER_JOBS).into());
         }
         self.make_output_dirs()
     }

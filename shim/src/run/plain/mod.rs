@@ -6,6 +6,7 @@ pub(super) mod dependencies;
 mod inputs;
 pub(crate) mod kernel_warning;
 mod outputs;
+mod share;
 mod side_run;
 
 use std::process::ExitStatus;
@@ -23,6 +24,7 @@ use crate::process::scratch;
 use crate::process::streams::{print, print_error};
 use cache_digest::Digest;
 use inputs::Inputs;
+use share::Share;
 use side_run::{SideRun, Started};
 
 /// One plan, while it is carried out.
@@ -30,6 +32,7 @@ struct Execution<'a> {
     machine: &'a dyn Machine,
     plan: &'a Plan,
     inputs: Inputs,
+    share: Option<Share>,
 }
 
 /// The runs for a compiler cache's digest, which go on side by side.
@@ -49,6 +52,7 @@ pub(crate) fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
         machine,
         plan,
         inputs,
+        share: Share::take(machine, plan),
     }
     .run_all()?;
     Ok(launch::exit_code(status))
@@ -201,13 +205,8 @@ impl<'a> Execution<'a> {
     /// If nothing follows it, it may take our place.
     fn run_main(&self, further: &[BString]) -> Result<(ExitStatus, Vec<u8>)> {
         let (plan, steps) = (self.plan, &self.plan.steps);
-        let expanded = || {
-            self.inputs
-                .name_in([&plan.arguments.expanded(), further].concat())
-        };
-        let arguments = self
-            .inputs
-            .name_in([&plan.main_arguments(), further].concat());
+        let expanded = || self.completed([&plan.arguments.expanded(), further].concat());
+        let arguments = self.completed([&plan.main_arguments(), further].concat());
         let mut run = Run {
             program: &self.program(plan.programs(), None),
             arguments: &arguments,
@@ -263,12 +262,20 @@ impl<'a> Execution<'a> {
         Err(Diagnostic::new("cannot list the headers of the device passes").note(note))
     }
 
+    /// With what is only known now: the names of our inputs, and the number of jobs.
+    fn completed(&self, mut arguments: Vec<BString>) -> Vec<BString> {
+        if let Some(share) = &self.share {
+            share.apply(&mut arguments);
+        }
+        self.inputs.name_in(arguments)
+    }
+
     /// It goes without the launcher. `scratch` takes the place of the plan's directory.
     fn side_run(&self, arguments: &[BString], scratch: Option<&Path>) -> SideRun {
         let arguments = inputs::with_scratch(arguments.to_vec(), scratch);
         SideRun {
             program: self.program(vec![self.plan.compiler.to_word()], scratch),
-            arguments: self.inputs.name_in(arguments),
+            arguments: self.completed(arguments),
             driver: self.plan.workload.driver,
         }
     }
