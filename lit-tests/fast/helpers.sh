@@ -265,3 +265,24 @@ with_own_linker() {
 }
 
 linker_of() { grep -aom 1 'LLD [0-9]*' "$1"; }
+
+# links_as_plain COMMAND...: it links `program`, with the plain link's bytes and messages. Prints how
+# many of its device links were served, and how many were missed.
+links_as_plain() {
+    plainly "$@" 2>plain.err
+    mv program plain
+    hipshim cache --reset >/dev/null
+    "$@" 2>fast.err
+    cmp plain program
+    diff <(without_temporaries <plain.err) <(without_temporaries <fast.err) >&2
+    cache_says back_ends.hits back_ends.misses
+}
+
+# link_fails_as_plain COMMAND...: prints its messages, which are the plain link's but for temporary names.
+link_fails_as_plain() {
+    plainly exits 1 "$@" | without_temporaries >plain.err
+    exits 1 "$@" | without_temporaries | tee fast.err
+    diff plain.err fast.err >&2
+}
+
+without_temporaries() { sed -E 's,/[^ ]*/([^ /]*)-[0-9a-f]{6}\.,\1.,g'; }

@@ -83,6 +83,11 @@ impl Store {
         Self { dir, limit }
     }
 
+    /// Another process has prepared it.
+    pub(crate) fn for_reading(dir: PathBuf) -> Self {
+        Self { dir, limit: 0 }
+    }
+
     /// Makes the directory if need be, and says whether it may be used.
     pub(crate) fn prepare(&self) -> bool {
         private::make(&self.dir).is_ok() && self.is_private()

@@ -32,6 +32,13 @@ impl Graph {
             return Err(Unrecognised::NoJobs);
         }
         listing.jobs.iter().try_for_each(check)?;
+        let embedding = Vec::from_iter(listing.jobs.iter().filter(|it| it.kind == JobKind::Embed));
+        if embedding.len() != usize::from(!listing.assembly.is_empty()) {
+            let program = embedding.first().map(|it| it.program_name());
+            return Err(Unrecognised::UnknownProgram(
+                program.unwrap_or("assembly".into()),
+            ));
+        }
         Ok(Self { jobs: listing.jobs })
     }
 
@@ -39,7 +46,8 @@ impl Graph {
     pub(crate) fn prerequisites(&self, index: usize) -> Vec<usize> {
         let job = &self.jobs[index];
         // A linker can also reach a file through `-l` or a script, so it waits for everything.
-        let waits_for_all = job.kind == JobKind::HostLink;
+        // The assembler reaches one through `.incbin`.
+        let waits_for_all = matches!(job.kind, JobKind::HostLink | JobKind::Embed);
         let feeds_job =
             |earlier: &Job| earlier.outputs.iter().any(|file| job.inputs.contains(file));
         (0..index)
@@ -85,12 +93,14 @@ impl Graph {
         }
     }
 
-    /// Whether clang runs nothing after a pass that reports errors. It would go on with other sources.
-    pub(crate) fn ends_with_first_error(&self) -> bool {
+    /// Whether clang runs nothing after this job has reported errors, and we know what it then says. It
+    /// would go on with other sources.
+    pub(crate) fn ends_with_errors_of(&self, job: &Job) -> bool {
         let mut sources = self.jobs.iter().filter_map(Job::source);
-        sources
-            .next()
-            .is_some_and(|first| sources.all(|source| source == first))
+        match sources.next() {
+            Some(first) => job.is_pass() && sources.all(|source| source == first),
+            None => job.failure_message().is_some(),
+        }
     }
 }
 

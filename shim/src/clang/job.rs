@@ -41,10 +41,12 @@ pub(crate) enum JobKind {
     HostPass,
     /// Turns one target's objects into a code object.
     DeviceLink,
-    /// Joins the targets' code into one file.
+    /// Joins the targets' code into one file, or takes it out of one.
     Bundle,
     /// Under the new driver, turns all targets' bitcode into a fat binary.
     WrappedDeviceLink,
+    /// Under the old driver, makes an object that holds a link's fat binary.
+    Embed,
     HostLink,
     Unknown,
 }
@@ -89,6 +91,31 @@ impl Job {
 
     pub(crate) fn is_hip_pass(&self) -> bool {
         self.source().is_some_and(|(language, _)| language == "hip")
+    }
+
+    pub(crate) fn is_linker_wrapper(&self) -> bool {
+        self.program_name().starts_with(b"clang-linker-wrapper")
+    }
+
+    /// The file that the driver writes for this job, and removes again when it has only listed it.
+    pub(crate) fn generated_assembly(&self) -> Option<&BString> {
+        self.words.iter().find(|it| it.ends_with(b".mcin"))
+    }
+
+    /// What the driver adds when a link ends with status 1.
+    pub(crate) fn failure_message(&self) -> Option<String> {
+        let tool = match self.kind {
+            JobKind::DeviceLink => "amdgcn-link",
+            JobKind::HostLink if !self.is_archiver() => "linker",
+            _ => return None,
+        };
+        Some(format!(
+            "{tool} command failed with exit code 1 (use -v to see invocation)"
+        ))
+    }
+
+    fn is_archiver(&self) -> bool {
+        self.program_name().starts_with(b"llvm-ar")
     }
 
     /// Whether it writes an object or bitcode.
@@ -141,7 +168,7 @@ impl Job {
         let is_linker =
             program.starts_with(b"ld") || program.starts_with(b"lld") || program.ends_with(b"-ld");
         let is_bundler = BUNDLERS.iter().any(|name| program.starts_with_str(name));
-        let is_wrapper = program.starts_with(b"clang-linker-wrapper");
+        let is_wrapper = self.is_linker_wrapper();
         let is_for_gpu = self.values("-triple").any(triple::is_amdgpu);
 
         if is_pass && (is_for_gpu || self.has("-fcuda-is-device")) {
@@ -152,10 +179,12 @@ impl Job {
             JobKind::DeviceLink
         } else if is_wrapper && self.has("--emit-fatbin-only") {
             JobKind::WrappedDeviceLink
-        } else if is_linker || is_wrapper {
+        } else if is_linker || is_wrapper || self.is_archiver() {
             JobKind::HostLink
         } else if is_bundler && !self.outputs.is_empty() {
             JobKind::Bundle
+        } else if self.generated_assembly().is_some() {
+            JobKind::Embed
         } else {
             JobKind::Unknown
         }
@@ -224,6 +253,7 @@ impl fmt::Display for Job {
             JobKind::HostPass => "host pass",
             JobKind::DeviceLink | JobKind::WrappedDeviceLink => "device link",
             JobKind::Bundle => "bundle",
+            JobKind::Embed => "embedding of the fat binary",
             JobKind::HostLink => "link",
             JobKind::Unknown => "job",
         })?;

@@ -1,6 +1,6 @@
 //! Which speed-ups the options of a job allow, by the table in `job_options.txt`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use bstr::{BString, ByteSlice};
@@ -45,6 +45,7 @@ pub(super) fn obstacle<'a>(
     speedup: Speedup,
 ) -> Option<&'a BString> {
     let is_open_to_any = speedup == Speedup::Jobs;
+    let inputs: HashSet<&BString> = inputs.iter().collect();
     let mut words = command.iter().skip(1);
     while let Some(word) = words.next() {
         let Some(row) = TABLE.find(word) else {

@@ -13,12 +13,17 @@ const BANNER_STARTS: [&str; 5] = [
     "Build config: ",
 ];
 
+/// The first line of the assembly that `-fhip-dump-offload-linker-script` prints.
+const ASSEMBLY_START: &str = "#       HIP Object Generator";
+
 /// The driver's jobs, in its order.
 #[derive(Default)]
 pub(crate) struct Listing {
     /// The lines about clang itself.
     pub banner: BString,
     pub jobs: Vec<Job>,
+    /// What the old driver writes for the job that embeds a link's fat binary. It comes before the jobs.
+    pub assembly: Vec<u8>,
     /// The first line that is neither, such as a warning.
     pub unexpected: Option<BString>,
 }
@@ -27,6 +32,7 @@ impl Listing {
     pub(crate) fn parse(text: &[u8]) -> Self {
         let mut listing = Self::default();
         for (number, line) in text.lines().enumerate() {
+            let is_in_assembly = !listing.assembly.is_empty() && listing.jobs.is_empty();
             let is_version = number == 0 && line.contains_str("clang version");
             if is_version
                 || BANNER_STARTS
@@ -36,7 +42,10 @@ impl Listing {
                 listing.banner.extend_from_slice(line);
             } else if let Some(words) = job_words(line) {
                 listing.jobs.push(Job::read(words, &listing.jobs));
-            } else if line != b" (in-process)" {
+            } else if line == b" (in-process)" {
+            } else if line == ASSEMBLY_START.as_bytes() || (is_in_assembly && is_assembly(line)) {
+                listing.assembly.extend([line, b"\n"].concat());
+            } else {
                 listing.unexpected.get_or_insert_with(|| line.into());
             }
         }
@@ -66,6 +75,13 @@ impl Listing {
 /// The arguments that make clang list its jobs for a command.
 pub(crate) fn arguments_for(command: Vec<BString>) -> Vec<BString> {
     [vec!["-###".into()], command].concat()
+}
+
+/// A comment, a directive or a label, as opposed to a message.
+fn is_assembly(line: &[u8]) -> bool {
+    [&b"# "[..], b"  .", b"__"]
+        .iter()
+        .any(|it| line.starts_with(it))
 }
 
 fn job_words(line: &[u8]) -> Option<Vec<BString>> {

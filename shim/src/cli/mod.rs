@@ -1,6 +1,8 @@
 //! The four programs, and their reports.
 
 pub(crate) mod compiler;
+#[cfg(unix)]
+mod helpers;
 pub(crate) mod hipconfig;
 pub(crate) mod hipshim;
 mod json;
@@ -14,12 +16,18 @@ use crate::base::{Path, Result};
 use crate::machine::real::RealMachine;
 use crate::process::streams::print_error;
 
+type Program = fn(&RealMachine, &[BString]) -> Result<i32>;
+
 /// Runs a program on the real machine and exits with its code, all 32 bits of it.
-pub(crate) fn main(name: &str, program: fn(&RealMachine, &[BString]) -> Result<i32>) -> ! {
+pub(crate) fn main(name: &str, program: Program) -> ! {
     #[cfg(unix)]
     crate::process::unix::prepare_process();
-    let words = std::env::args_os().skip(1);
+    let mut words = std::env::args_os();
+    #[cfg_attr(windows, expect(unused_variables, reason = "it has no helpers"))]
+    let called_as = words.next().unwrap_or_default();
     let typed: Vec<BString> = words.map(|word| word.into_encoded_bytes().into()).collect();
+    #[cfg(unix)]
+    let program = helpers::called_for(&called_as).unwrap_or(program);
     let code = program(&RealMachine::new(), &typed).unwrap_or_else(|error| {
         print_error(error.render(name, "error"));
         1

@@ -22,6 +22,7 @@ pub(crate) struct Speedups {
     /// Whether passes use precompiled headers and cached code. That may change the output's bytes.
     pub is_fast: bool,
     pub precompiles_cxx20: bool,
+    pub links_device_code: bool,
     /// In how many groups each GPU's kernels are compiled. That may change their instructions.
     pub groups: Option<usize>,
     pub farm: Option<Farm>,
@@ -49,15 +50,17 @@ impl Speedups {
         let farm = settings.farm.clone()?;
         // For any other driver, the backend has turned the jobs into an option.
         let runs_jobs = jobs > 1 && plan.workload.driver.lists_jobs;
-        let needs_jobs = is_fast || groups.is_some() || farm.is_some();
+        let has_steps = is_fast || farm.is_some();
+        let needs_jobs = has_steps || groups.is_some();
         Ok((runs_jobs || needs_jobs).then(|| Self {
             jobs,
             cache,
             is_fast,
             precompiles_cxx20: plan.workload.compiler_precompiles_cxx20,
+            links_device_code: plan.workload.links_device_code,
             groups,
             is_strict,
-            obstacle: obstacle(machine, plan, needs_jobs),
+            obstacle: obstacle(machine, plan, needs_jobs, has_steps),
             default_cache: settings.default_cache.clone().filter(|_| farm.is_some()),
             farm,
         }))
@@ -101,8 +104,13 @@ fn group_count(machine: &dyn Machine, plan: &Plan) -> Result<Option<usize>> {
 }
 
 /// Why we cannot be sure of a command, judging by its arguments. `needs_jobs` is for the speed-ups
-/// that clang cannot provide.
-fn obstacle(machine: &dyn Machine, plan: &Plan, needs_jobs: bool) -> Option<Fallback> {
+/// that clang cannot provide, and `has_steps` for those that help a link.
+fn obstacle(
+    machine: &dyn Machine,
+    plan: &Plan,
+    needs_jobs: bool,
+    has_steps: bool,
+) -> Option<Fallback> {
     let workload = &plan.workload;
     let is_stream =
         |input: &Path| input.text() == "-" || machine.kind(input) == Some(NodeKind::Special);
@@ -114,7 +122,7 @@ fn obstacle(machine: &dyn Machine, plan: &Plan, needs_jobs: bool) -> Option<Fall
         Some(Fallback::Windows)
     } else if plan.launcher.is_some() {
         Some(Fallback::Launcher)
-    } else if !workload.compiles_hip_source {
+    } else if !(workload.compiles_hip_source || (workload.links_device_code && has_steps)) {
         Some(Fallback::NoHipSource)
     } else if workload.inputs.iter().any(is_stream) {
         Some(Fallback::ReadsStream)

@@ -5,13 +5,14 @@
 )]
 
 use bstr::ByteSlice;
+use object::read::archive::ArchiveFile;
 
 use super::bitstream::{Record, search};
 use super::error::Result;
 use super::headers::Headers;
 use crate::base::text;
 
-pub(super) use super::bitstream::MAGIC;
+pub(crate) use super::bitstream::MAGIC;
 
 /// A file names its producer well within this many bytes.
 pub(crate) const HEADER_BYTES: usize = 256;
@@ -40,9 +41,17 @@ pub(crate) fn symbol_names(bitcode: &[u8]) -> Option<Vec<u8>> {
     first_record(bitcode, STRING_TABLE)
 }
 
-/// Whether inline assembly may have `.incbin` or `.include`. LLVM keeps adding records for assembly, so
+/// Whether inline assembly may have `.incbin` or `.include`, in bitcode or an archive of it. LLVM keeps adding records for assembly, so
 /// all are searched that are not known to hold something else.
-pub(crate) fn may_read_files(bitcode: &[u8]) -> bool {
+pub(crate) fn may_read_files(file: &[u8]) -> bool {
+    let Ok(archive) = ArchiveFile::parse(file) else {
+        return has_file_directive(file);
+    };
+    let mut contents = archive.members().map(|it| it?.data(file));
+    archive.is_thin() || contents.any(|it| it.map_or(true, has_file_directive))
+}
+
+fn has_file_directive(bitcode: &[u8]) -> bool {
     let mut has_directive = |record: Record| {
         let is_other_text = matches!(
             (record.block, record.code),

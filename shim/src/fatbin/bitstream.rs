@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-pub(super) const MAGIC: &[u8] = b"BC\xC0\xDE";
+pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
 
 // What comes next in a block. Higher numbers are records, each by the abbreviation of that number.
 const END_BLOCK: u64 = 0;

@@ -86,6 +86,9 @@ pub(crate) struct Settings {
     pub refuses_default_config: bool,
     pub bundle_format: Option<BString>,
     pub has_jobserver: bool,
+    /// Where it first looks for its tools, as it is, to pass on.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub compiler_path_text: Option<BString>,
 
     // What HIP's runtime reads for itself.
     pub wants_xnack: bool,
@@ -242,6 +245,7 @@ impl Settings {
             clang_overrides: read.text(vars::CCC_OVERRIDE_OPTIONS),
             refuses_default_config: read.text(vars::CLANG_NO_DEFAULT_CONFIG).is_some(),
             bundle_format: read.text(vars::COMPRESSED_BUNDLE_FORMAT_VERSION),
+            compiler_path_text: read.text(vars::COMPILER_PATH),
             has_jobserver: read
                 .text(vars::MAKEFLAGS)
                 .is_some_and(|it| it.contains_str("--jobserver-")),

@@ -265,6 +265,11 @@ pub(crate) struct Driver {
 pub(crate) struct Workload {
     pub driver: &'static Driver,
     pub compiles_hip_source: bool,
+    /// Whether it generates the GPUs' code from relocatable code, in a way that we can take over.
+    pub links_device_code: bool,
+    /// With this, the driver also lists the assembly that it writes for such a link.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub assembly_option: Option<&'static str>,
     pub inputs: Vec<Path>,
     /// The sources that have to be copied to files before the compiler runs.
     pub streams: Vec<Stream>,
@@ -283,4 +288,7 @@ pub(crate) struct Workload {
     /// Whether an option turns coloured diagnostics off.
     #[cfg_attr(windows, allow(dead_code))]
     pub refuses_colour: bool,
+    /// Whether one turns them on for any stream.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub forces_colour: bool,
 }

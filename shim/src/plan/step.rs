@@ -1,5 +1,7 @@
 //! One run of the compiler proper or of lld that makes a file from others, as data.
 
+use std::collections::HashSet;
+
 use bstr::BString;
 
 use crate::base::text;
@@ -26,9 +28,10 @@ pub(crate) enum StepArg {
 
 impl Step {
     /// A command whose options name no other files that it reads.
-    pub(crate) fn reading(input: &BString, words: &[BString]) -> Self {
+    pub(crate) fn reading(inputs: &[BString], words: &[BString]) -> Self {
+        let inputs: HashSet<&BString> = inputs.iter().collect();
         let typed = |pair: &[BString]| match StepArg::after(&pair[0], pair[1].clone()) {
-            StepArg::Word(file) if file == *input => StepArg::Input("", file),
+            StepArg::Word(file) if inputs.contains(&file) => StepArg::Input("", file),
             other => other,
         };
         Self {

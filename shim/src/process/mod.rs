@@ -8,6 +8,8 @@ pub(crate) mod launch;
 #[cfg(unix)]
 pub(crate) mod load;
 #[cfg(unix)]
+pub(crate) mod mailbox;
+#[cfg(unix)]
 pub(crate) mod memory;
 pub(crate) mod program;
 pub(crate) mod rereadable;

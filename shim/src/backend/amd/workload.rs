@@ -61,9 +61,14 @@ pub(super) fn of(context: &Context) -> Workload {
         .or(reproducer)
         .or(call.seen().last_of(NEEDS_THE_DRIVER));
     let split_flag = call.args.last_of(&[hipcc_options::split_compile]);
+    let has_device_code = has_hip_source || call.link_inputs.leading().next().is_some();
+    let links_device_code = call.links_device_code() && has_device_code;
+    let writes_assembly = links_device_code && !context.uses_new_driver();
     Workload {
         driver: &CLANG,
         compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,
+        links_device_code,
+        assembly_option: writes_assembly.then_some("-fhip-dump-offload-linker-script"),
         inputs: inputs.map(|arg| machine.path(arg.text())).collect(),
         streams: streams.map(|(_, stream)| stream).collect(),
         writes_to_stdout: call.stdout_is_product(),
@@ -74,10 +79,16 @@ pub(super) fn of(context: &Context) -> Workload {
         compiler_spaces_empty_rules: context.clang.capabilities.spaces_empty_rules,
         compiler_precompiles_cxx20: context.clang.capabilities.precompiles_cxx20,
         refuses_colour: call.seen().iter().any(refuses_colour),
+        forces_colour: call.seen().iter().any(forces_colour),
     }
 }
 
 fn refuses_colour(arg: &Arg) -> bool {
     arg.is(opt::fno_color_diagnostics)
         || (arg.is(opt::fdiagnostics_color_EQ) && arg.value() == "never")
+}
+
+fn forces_colour(arg: &Arg) -> bool {
+    arg.is(opt::fcolor_diagnostics)
+        || (arg.is(opt::fdiagnostics_color_EQ) && arg.value() == "always")
 }

@@ -226,6 +226,8 @@ fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {
         driver: &NVCC,
         compiles_hip_source: call.compiles_cuda() && call.phase >= Phase::Compile,
         inputs: call.files().map(|it| machine.path(it)).collect(),
+        links_device_code: false,
+        assembly_option: None,
         streams: Vec::new(),
         writes_to_stdout: call.stdout_is_product(),
         option_needing_driver: None,
@@ -235,5 +237,6 @@ fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {
         compiler_spaces_empty_rules: false,
         compiler_precompiles_cxx20: false,
         refuses_colour: false,
+        forces_colour: false,
     }
 }

@@ -94,5 +94,5 @@ pub(super) fn libraries<'a>(pass: &Pass<'a, '_>) -> impl Iterator<Item = &'a [u8
 pub(super) fn step(mut words: Words, ir: &BString, output: &BString) -> Step {
     words.set_value("-o", output.clone());
     words.set_input("ir", ir.clone());
-    Step::reading(ir, &Vec::from(words))
+    Step::reading(std::slice::from_ref(ir), &Vec::from(words))
 }

@@ -23,7 +23,7 @@ use crate::run::jobs::context::JobContext;
 use crate::run::jobs::journal::Journal;
 use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::{Ended, Worker};
-use crate::run::jobs::{self, Means, linker_wrapper, remote};
+use crate::run::jobs::{self, Means, device_link, linker_wrapper, remote};
 use context::Pass;
 
 /// Returns the exit code.
@@ -61,6 +61,8 @@ fn run_job(context: &JobContext, speedups: &Speedups, worker: &Worker) -> Result
         })
     } else if job.kind == JobKind::WrappedDeviceLink && (has_steps || has_links_to_spread()) {
         linker_wrapper::run(context, worker)
+    } else if has_steps && speedups.links_device_code && device_link::is_in(job) {
+        device_link::run(context, worker)
     } else {
         worker.run_plainly()
     }
@@ -94,6 +96,10 @@ fn placement(job: &Job, speedups: &Speedups) -> Placement {
             Some("each target's code generation, unless it is cached")
         }
         JobKind::WrappedDeviceLink => Some("each target's code generation"),
+        _ if speedups.links_device_code && device_link::is_in(job) => match is_fast {
+            true => Some("the link of its device code, unless that is cached"),
+            false => Some("the link of its device code"),
+        },
         _ if !job.is_hip_pass() || obstacle.is_some() => None,
         _ if is_fast => Some("its code generation, unless that is cached"),
         _ if speedups.groups.is_some() && groups::are_for(job) => Some("its code generation"),

@@ -1,6 +1,6 @@
 //! Runs steps: from the cache, else on the farm, else here.
 //!
-//! The key has the tools with what they load, the words, and the input's content. So an entry cannot go stale.
+//! The key has the tools with what they load, the words, and the inputs' contents. So an entry cannot go stale.
 
 use std::time::Duration;
 use std::{fs, io};
@@ -13,10 +13,12 @@ use super::journal::Stage;
 use super::remote;
 use super::stop::Stop;
 use super::worker::{Ended, Worker};
+use crate::base::Path;
 use crate::base::path::to_os_string;
 use crate::cache::key::Key;
-use crate::cache::store::EntryKind;
+use crate::cache::store::{EntryKind, Store};
 use crate::fatbin::bitcode;
+use crate::machine::Machine;
 use crate::plan::step::{Step, StepArg};
 use crate::run::fallback::Fallback;
 
@@ -25,7 +27,6 @@ pub(crate) struct Chain<'a, 'w> {
     context: &'a JobContext<'a>,
     worker: &'a Worker<'w>,
     steps: Vec<Step>,
-    input: Vec<u8>,
     output: BString,
     pub key: String,
     /// The same for any input.
@@ -43,7 +44,7 @@ pub(crate) struct Record {
 /// An output from the cache.
 pub(crate) struct Kept {
     pub record: Record,
-    content: Vec<u8>,
+    pub(super) content: Vec<u8>,
 }
 
 /// Runs any step. One with a source is never cached, since its key would lack the headers.
@@ -60,25 +61,15 @@ impl<'a, 'w> Chain<'a, 'w> {
         worker: &'a Worker<'w>,
         steps: Vec<Step>,
     ) -> io::Result<Self> {
-        let ends = steps
-            .first()
-            .and_then(|it| it.inputs().next())
-            .zip(steps.last().and_then(Step::output));
-        let (input, output) = ends.ok_or(io::ErrorKind::InvalidInput)?;
-        let (input, output) = (fs::read(to_os_string(input))?, output.clone());
-        let mut key = Key::default();
-        for step in &steps {
-            key.add(key_of_command(context, step)?);
-        }
-        let key_of_commands = key.digest();
-        key.add(&input);
+        let output = steps.last().and_then(Step::output);
+        let output = output.ok_or(io::ErrorKind::InvalidInput)?.clone();
+        let (key_of_commands, key) = keys(&steps, |tool| key_of_tool(context, tool))?;
         Ok(Self {
             context,
             worker,
             steps,
-            input,
             output,
-            key: key.digest(),
+            key,
             key_of_commands,
         })
     }
@@ -95,11 +86,7 @@ impl<'a, 'w> Chain<'a, 'w> {
     }
 
     pub(crate) fn find(&self) -> Option<Kept> {
-        let (store, key) = (self.context.store?, &self.key);
-        let entry = store.record::<Record>(self.context.machine, key)?;
-        let content = fs::read(store.content(EntryKind::Results, key, &entry)?).ok()?;
-        let record = entry.details;
-        Some(Kept { record, content })
+        Kept::find(self.context.machine, self.context.store?, &self.key)
     }
 
     /// Writes the output, which counts as a hit.
@@ -133,7 +120,9 @@ impl<'a, 'w> Chain<'a, 'w> {
         let Some(store) = self.context.store else {
             return;
         };
-        if bitcode::may_read_files(&self.input) {
+        let may_read_files =
+            |it| fs::read(to_os_string(it)).map_or(true, |it| bitcode::may_read_files(&it));
+        if self.steps[0].inputs().any(|it| may_read_files(it)) {
             return journal.went_without(job, &Fallback::CodegenReadsFiles);
         }
         let file = to_os_string(&self.output);
@@ -142,6 +131,15 @@ impl<'a, 'w> Chain<'a, 'w> {
             Some(Err(_)) => journal.went_without(job, &Fallback::CacheNotUsable),
             _ => journal.missed(job, Stage::Codegen),
         }
+    }
+}
+
+impl Kept {
+    pub(super) fn find(machine: &dyn Machine, store: &Store, key: &str) -> Option<Self> {
+        let entry = store.record::<Record>(machine, key)?;
+        let content = fs::read(store.content(EntryKind::Results, key, &entry)?).ok()?;
+        let record = entry.details;
+        Some(Self { record, content })
     }
 }
 
@@ -155,18 +153,38 @@ impl Record {
     }
 }
 
-fn key_of_command(context: &JobContext, step: &Step) -> io::Result<String> {
-    let mut key = context.key("step", &step.tool)?;
+pub(super) fn key_of_tool(context: &JobContext, tool: &BString) -> io::Result<String> {
+    Ok(context.key("step", tool)?.digest())
+}
+
+/// That of the commands alone, and that with the contents of the first step's inputs.
+pub(super) fn keys(
+    steps: &[Step],
+    key_of_tool: impl Fn(&BString) -> io::Result<String>,
+) -> io::Result<(String, String)> {
+    let mut key = Key::default();
+    for step in steps {
+        if step.has_source() {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        key.add(key_of_tool(&step.tool)?);
+        add_arguments(&mut key, step);
+    }
+    let of_commands = key.digest();
+    for input in steps.iter().take(1).flat_map(Step::inputs) {
+        key.add(fs::read(to_os_string(input))?);
+    }
+    Ok((of_commands, key.digest()))
+}
+
+/// Without the names of the files that differ from run to run.
+pub(crate) fn add_arguments(key: &mut Key, step: &Step) {
     for arg in &step.args {
         match arg {
-            StepArg::Word(word) => key.add(word),
-            StepArg::Library(file) => key.add_file(&context.machine.path(file)),
+            StepArg::Word(word) | StepArg::Source(word) => key.add(word),
+            StepArg::Library(file) => key.add_file(&Path::from_native(to_os_string(file))),
             StepArg::Input(option, _) => key.add(option),
-            StepArg::Output(_) => key.add(""),
-            StepArg::Source(_) | StepArg::DependencyFile(_) => {
-                return Err(io::ErrorKind::InvalidInput.into());
-            }
+            StepArg::Output(_) | StepArg::DependencyFile(_) => key.add(""),
         }
     }
-    Ok(key.digest())
 }

@@ -42,11 +42,8 @@ pub(crate) fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> 
 
 fn run_link(context: &JobContext, worker: &Worker, link: &Link) -> Result<Ended, Stop> {
     fs::copy(to_os_string(&link.of_pass), to_os_string(&link.input))?;
-    let step = Step::reading(&link.input, &link.job.words);
-    chain::run(context, worker, step).map_err(|stop| match stop {
-        Stop::Killed(_) => Stop::Killed(link.job.target.clone()),
-        other => other,
-    })
+    let step = Step::reading(&link.job.inputs, &link.job.words);
+    chain::run(context, worker, step).map_err(|stop| stop.working_for(link.job.target.clone()))
 }
 
 /// Puts what the passes have left for it in its place among the messages.

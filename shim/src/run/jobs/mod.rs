@@ -4,6 +4,7 @@
 pub(crate) mod chain;
 pub(crate) mod context;
 pub(crate) mod dependencies;
+pub(crate) mod device_link;
 pub(super) mod expansion;
 pub(crate) mod journal;
 pub(crate) mod linker_wrapper;
@@ -27,6 +28,7 @@ use crate::base::Path;
 use crate::base::path::to_os_string;
 use crate::cache::store::{Store, checksum};
 use crate::clang::graph::Graph;
+use crate::clang::job::{Job, JobKind};
 use crate::clang::listing::{self, Listing};
 use crate::machine::settings::{Farm, Settings};
 use crate::machine::{Machine, vars};
@@ -45,6 +47,9 @@ use stop::Stop;
 use worker::{Ended, Worker};
 
 const LISTING_TIME: Duration = Duration::from_secs(60);
+
+/// What the driver says to a command with nothing to do.
+const NO_INPUT: &str = "no input files";
 
 /// Clang spends about a tenth of a short pass on page faults.
 const HUGE_PAGES: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216";
@@ -92,11 +97,17 @@ pub(crate) fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i
     load.declare(1);
     let endings = Jobs::list(machine, plan).and_then(|mut jobs| {
         jobs.prepare(machine.settings(), plan)?;
-        jobs.run(
-            machine,
-            means,
-            Slots::new(means.job_count, jobserver, load)?,
-        )
+        let slots = Slots::new(means.job_count, jobserver, load)?;
+        let mut endings = jobs.run(machine, means, slots)?;
+        let last = jobs.graph.jobs.iter().zip(&mut endings).next_back();
+        if let Some((job, ended)) = last.filter(|(_, ended)| ended.is_refusal())
+            && let Some(message) = job.failure_message()
+        {
+            ended
+                .stderr
+                .extend(as_driver_error(machine, plan, &message)?);
+        }
+        Ok(endings)
     });
     drop(deferral);
     Ok(report(&endings?))
@@ -111,6 +122,21 @@ pub(crate) fn graph(machine: &dyn Machine, plan: &Plan) -> Result<Graph, Fallbac
 fn own_digest() -> io::Result<String> {
     // That link still leads to this program after an upgrade has replaced its file.
     checksum("/proc/self/exe".as_ref()).or_else(|_| checksum(&std::env::current_exe()?))
+}
+
+/// The driver is made to fail, since its name and its colours in a message are its own choice.
+fn as_driver_error(machine: &dyn Machine, plan: &Plan, message: &str) -> Result<Vec<u8>, Fallback> {
+    let has_colour = wants_colour(machine.settings(), plan) || plan.workload.forces_colour;
+    let arguments = Vec::from_iter(has_colour.then(|| "-fcolor-diagnostics".into()));
+    let answer = capture(
+        plain::compiler(machine, plan).command(&arguments),
+        LISTING_TIME,
+    );
+    let said = answer.map(|it| it.stderr).unwrap_or_default();
+    let line = said
+        .lines_with_terminator()
+        .find(|it| it.contains_str(NO_INPUT));
+    Ok(line.ok_or(Fallback::NoListing)?.replace(NO_INPUT, message))
 }
 
 /// Prints what the jobs printed, in the driver's order, and returns the exit code.
@@ -131,7 +157,11 @@ impl Jobs {
             command.env("TMPDIR", scratch.path());
             capture(command, LISTING_TIME).ok_or(Fallback::NoListing)
         };
-        let answer = ask(plan.arguments.compact())?;
+        let shows_assembly = plan.workload.assembly_option.map(BString::from);
+        let answer = ask(shows_assembly
+            .into_iter()
+            .chain(plan.arguments.compact())
+            .collect())?;
 
         let mut listing = Listing::parse(&answer.stderr);
         if listing.records_command() {
@@ -140,10 +170,18 @@ impl Jobs {
             let recorded = listing.record_command_of(&Listing::parse(&plain.stderr));
             recorded.ok_or(Fallback::NoListing)?;
         }
-        let banner = listing.banner.clone();
+        let (banner, assembly) = (listing.banner.clone(), listing.assembly.clone());
         let mut graph = Graph::of(listing).map_err(Fallback::Unrecognised)?;
         if !answer.success || !answer.stdout.is_empty() {
             return Err(Fallback::ListingDidMore);
+        }
+        if let Some(file) = graph
+            .jobs
+            .iter()
+            .find(|it| it.kind == JobKind::Embed)
+            .and_then(Job::generated_assembly)
+        {
+            fs::write(to_os_string(file), assembly)?;
         }
         let dependency_files = dependencies::divert(
             &mut graph,

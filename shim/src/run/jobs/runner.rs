@@ -33,8 +33,8 @@ pub(super) struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// Gives how each job ended, in the graph's order. If the source has errors, the list ends with
-    /// the first pass that reports them, as clang's own run would. Unless all succeed, what the
+    /// Gives how each job ended, in the graph's order. If the source or the link has errors, the list ends with
+    /// the first job that reports them, as clang's own run would. Unless all succeed, what the
     /// jobs wrote is removed.
     pub(super) fn run(&self, task: &Task) -> Result<Vec<Ended>, Fallback> {
         let jobs = &self.graph.jobs;
@@ -102,7 +102,7 @@ impl Runner<'_> {
 
     fn work(&self, worker: &Worker, judge: Option<&Progress>, task: &Task) {
         let job = worker.job;
-        let is_last_word = job.is_pass() && self.graph.ends_with_first_error();
+        let is_last_word = self.graph.ends_with_errors_of(job);
         let mut outcome = match task(worker) {
             Ok(ended) if ended.is_success() || (ended.is_refusal() && is_last_word) => {
                 Some(Ok(ended))

@@ -15,6 +15,16 @@ pub(crate) enum Stop {
     System(io::Error),
 }
 
+impl Stop {
+    /// Names the target of the process that was killed, if one was.
+    pub(super) fn working_for(self, target: Option<String>) -> Self {
+        match self {
+            Self::Killed(_) => Self::Killed(target),
+            other => other,
+        }
+    }
+}
+
 /// Parts a refusal, after which the job goes on, from all that ends the job.
 pub(crate) fn unless_refused<T>(outcome: Result<T, Stop>) -> Result<Result<T, Fallback>, Stop> {
     match outcome {

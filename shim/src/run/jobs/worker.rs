@@ -111,12 +111,22 @@ impl Worker<'_> {
     }
 
     pub(crate) fn run_with_input(&self, words: Vec<BString>, input: &[u8]) -> Result<Ended, Stop> {
-        self.judge(self.spawn_and_wait(&words, input, false))
+        self.judge(self.spawn_and_wait(self.command(&words), input, false))
+    }
+
+    pub(super) fn run_with_variable(
+        &self,
+        words: Vec<BString>,
+        (name, value): (&str, BString),
+    ) -> Result<Ended, Stop> {
+        let mut command = self.command(&words);
+        command.env(name, to_os_string(&value));
+        self.judge(self.spawn_and_wait(command, b"", false))
     }
 
     /// Any message makes its work useless, so it is stopped at the first.
     pub(crate) fn run_while_silent(&self, words: Vec<BString>) -> Result<Ended, Stop> {
-        self.judge(self.spawn_and_wait(&words, b"", true))
+        self.judge(self.spawn_and_wait(self.command(&words), b"", true))
     }
 
     fn judge(&self, ended: io::Result<Ended>) -> Result<Ended, Stop> {
@@ -227,14 +237,7 @@ impl Worker<'_> {
         is_wanted.then_some(()).ok_or(Stop::Cancelled)
     }
 
-    fn spawn_and_wait(
-        &self,
-        words: &[BString],
-        input: &[u8],
-        must_be_silent: bool,
-    ) -> io::Result<Ended> {
-        fs::write(self.path("in"), input)?;
-        let (messages, for_messages) = io::pipe()?;
+    fn command(&self, words: &[BString]) -> Command {
         let mut command = command_of(words);
         command.envs(
             self.environment
@@ -243,6 +246,17 @@ impl Worker<'_> {
         );
         // What an interrupted tool leaves behind then goes with our directory.
         command.env("TMPDIR", self.scratch);
+        command
+    }
+
+    fn spawn_and_wait(
+        &self,
+        mut command: Command,
+        input: &[u8],
+        must_be_silent: bool,
+    ) -> io::Result<Ended> {
+        fs::write(self.path("in"), input)?;
+        let (messages, for_messages) = io::pipe()?;
         command.stdin(File::open(self.path("in"))?);
         command.stdout(File::create(self.path("out"))?);
         command.stderr(Stdio::from(for_messages));

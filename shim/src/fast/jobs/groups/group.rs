@@ -69,7 +69,7 @@ impl<'a> Recipe<'a> {
             &worker.word("ll"),
             output,
         )];
-        steps.extend(link.map(|words| Step::reading(&bitcode, &words)));
+        steps.extend(link.map(|words| Step::reading(std::slice::from_ref(&bitcode), &words)));
 
         let chain = Chain::of(pass.context, worker, steps)?;
         let ended = chain.run()?;
