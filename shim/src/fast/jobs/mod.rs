@@ -4,6 +4,7 @@
 mod codegen;
 mod context;
 mod dead_passes;
+mod freshness;
 mod front_end;
 mod groups;
 mod late_fat_binary;

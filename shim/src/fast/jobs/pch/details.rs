@@ -5,13 +5,15 @@ use std::time::Duration;
 use bstr::BString;
 use serde::{Deserialize, Serialize};
 
-use super::freshness::PchInputs;
 use super::review::PreambleLimit;
+use crate::fast::jobs::freshness::Reading;
 
 /// What is known of a precompiled header.
 #[derive(Serialize, Deserialize)]
 pub(super) struct PchRecord {
-    pub inputs: PchInputs,
+    pub inputs: Reading,
+    /// The files that were included, spelled as in clang's messages.
+    pub included: Vec<BString>,
     /// The digest of their state when it was made.
     pub state: String,
     /// The directory that it was made in, which clang has put before its relative paths.

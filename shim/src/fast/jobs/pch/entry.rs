@@ -127,7 +127,7 @@ fn look_up(
         return Ok(None);
     };
     let details = &record.details;
-    if details.inputs.state(machine, recipe).digest() != details.state {
+    if details.inputs.state(machine, &recipe.search).digest() != details.state {
         return Ok(None);
     }
     if !record.has_content() {

@@ -9,12 +9,12 @@ use std::time::SystemTime;
 use bstr::{BString, ByteSlice};
 
 use super::details::PchRecord;
-use super::freshness::PchInputs;
 use super::recipe::PchRecipe;
 use super::review::{self, PreambleLimit};
 use super::trust::Trust;
 use crate::cache::key;
 use crate::fast::jobs::context::Pass;
+use crate::fast::jobs::freshness::Reading;
 use crate::run::fallback::Fallback;
 use crate::run::jobs::dependencies;
 use crate::run::jobs::stop::Stop;
@@ -47,9 +47,11 @@ pub(super) fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, 
     let listed = dependencies::read(&worker.word("rule")).unwrap_or_default();
     let included = fs::read(worker.path("included")).unwrap_or_default();
     let included = included.lines().map(BString::from).collect();
-    let inputs =
-        PchInputs::gather(machine, recipe, listed, included).ok_or(Fallback::PrecompileFailed)?;
-    let state = inputs.state(machine, recipe);
+    let command = recipe.command();
+    let texts = command.options().iter().chain([&recipe.preamble.text]);
+    let inputs = Reading::gather(machine, &recipe.search, texts, listed);
+    let inputs = inputs.ok_or(Fallback::PrecompileFailed)?;
+    let state = inputs.state(machine, &recipe.search);
     // What is on disk now has to be what clang read, under every name that leads to it.
     let paths = inputs.files.iter().map(|file| machine.path(file));
     let is_settled = state.predates(started) && key::links_predate(paths, started);
@@ -61,6 +63,7 @@ pub(super) fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, 
     let is_sound = ended.is_success() && limit.is_none() && inputs.is_predictable;
     let details = PchRecord {
         inputs,
+        included,
         state: state.digest(),
         dir: current_dir(pass),
         messages: ended.stderr.into(),

@@ -42,7 +42,7 @@ impl<'a> Respelling<'a> {
         }
         let mut messages =
             messages.replace(self.stored_name(STANDARD_INPUT.as_bytes()), STANDARD_INPUT);
-        for file in &self.details.inputs.included {
+        for file in &self.details.included {
             let plain = text::joined(
                 file.strip_prefix(RELATIVE_MARK.as_bytes()).unwrap_or(file),
                 ":",

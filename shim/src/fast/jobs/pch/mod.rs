@@ -2,7 +2,6 @@
 
 mod details;
 mod entry;
-mod freshness;
 mod making;
 mod messages;
 mod plain;

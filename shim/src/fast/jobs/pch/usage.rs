@@ -139,7 +139,10 @@ impl Pch {
         let stored_names = |files: &[BString]| -> HashSet<BString> {
             files.iter().map(|it| respelling.stored_name(it)).collect()
         };
-        let (in_header, included) = (stored_names(&inputs.files), stored_names(&inputs.included));
+        let (in_header, included) = (
+            stored_names(&inputs.files),
+            stored_names(&self.details.included),
+        );
 
         let lists_all = pass.job.has(dependencies::SYSTEM_HEADERS);
         let is_listed = |file: &&BString| {

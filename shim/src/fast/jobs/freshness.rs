@@ -1,4 +1,4 @@
-//! Tells whether a precompiled header still matches the files on disk.
+//! Tells whether headers that clang has read earlier still match the files on disk.
 //!
 //! Clang does not revalidate system headers, and never notices a new header that would now be found
 //! first. So we record every file that was read, and every name that was or might be looked up.
@@ -8,14 +8,13 @@ use std::collections::{BTreeSet, HashSet};
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
-use super::recipe::PchRecipe;
+use super::search::{HeaderSearch, beside};
 use crate::base::Path;
 use crate::cache::key::Key;
 use crate::clang::directives::{HeaderName, is_in_identifier};
-use crate::fast::jobs::search::beside;
 use crate::machine::Machine;
 
-/// What these stand for differs between a precompiled header and its source.
+/// What these stand for differs when it is read early, or from another file.
 const OF_THE_COMPILE: [&str; 5] = [
     "__BASE_FILE__",
     "__INCLUDE_LEVEL__",
@@ -24,13 +23,11 @@ const OF_THE_COMPILE: [&str; 5] = [
     "__TIMESTAMP__",
 ];
 
-/// What a precompiled header was made from.
-#[derive(Serialize, Deserialize)]
-pub(super) struct PchInputs {
+/// What clang has read, and what it may have looked for.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Reading {
     /// As a dependency file lists them, with those that were only asked after.
     pub files: Vec<BString>,
-    /// Those that were included, spelled as in clang's messages.
-    pub included: Vec<BString>,
     /// As an `#include` would spell them.
     names: BTreeSet<BString>,
     /// Whether the result follows from the files and the names alone.
@@ -39,26 +36,23 @@ pub(super) struct PchInputs {
     pub culprit: Option<BString>,
 }
 
-impl PchInputs {
-    pub(super) fn gather(
+impl Reading {
+    /// `texts` are what it has read that is in no file, such as its options.
+    pub(super) fn gather<'a>(
         machine: &dyn Machine,
-        recipe: &PchRecipe,
+        search: &HeaderSearch,
+        texts: impl IntoIterator<Item = &'a BString>,
         files: Vec<BString>,
-        included: Vec<BString>,
     ) -> Option<Self> {
         let mut inputs = Self {
             files: Vec::new(),
-            included,
             names: BTreeSet::new(),
             is_predictable: true,
             culprit: None,
         };
-        inputs.scan(&recipe.preamble.text);
-        for word in recipe.command().options() {
-            inputs.scan(word);
-        }
+        texts.into_iter().for_each(|it| inputs.scan(it));
         for file in &files {
-            let in_dirs = recipe.search.dirs().filter_map(|it| name_within(it, file));
+            let in_dirs = search.dirs().filter_map(|it| name_within(it, file));
             inputs.names.extend(in_dirs);
             let was_predictable = inputs.is_predictable;
             inputs.scan(&machine.read_start(&machine.path(file), usize::MAX)?);
@@ -89,7 +83,7 @@ impl PchInputs {
         }
     }
 
-    pub(super) fn state(&self, machine: &dyn Machine, recipe: &PchRecipe) -> Key {
+    pub(super) fn state(&self, machine: &dyn Machine, search: &HeaderSearch) -> Key {
         let mut state = Key::default();
         for file in &self.files {
             state.add_file(&machine.path(file));
@@ -98,7 +92,7 @@ impl PchInputs {
         let mut dirs: BTreeSet<BString> =
             self.files.iter().map(|file| beside(file, b".")).collect();
         dirs.insert(".".into());
-        dirs.extend(recipe.search.dirs().map(Path::to_word));
+        dirs.extend(search.dirs().map(Path::to_word));
         for dir in dirs {
             for file in self.headers_in(machine, &machine.path(dir)) {
                 state.add(file.text());
@@ -171,10 +165,9 @@ fn is_in_wrapper_definition(before: &[u8]) -> bool {
 mod tests {
     use super::*;
 
-    fn scanned(text: &str) -> PchInputs {
-        let mut inputs = PchInputs {
+    fn scanned(text: &str) -> Reading {
+        let mut inputs = Reading {
             files: Vec::new(),
-            included: Vec::new(),
             names: BTreeSet::new(),
             is_predictable: true,
             culprit: None,
