@@ -11,7 +11,7 @@ use std::{fs, io};
 use bstr::BString;
 use serde::{Deserialize, Serialize};
 
-use super::step_of;
+use super::step::step_of;
 use crate::base::path::{self, to_os_string};
 use crate::base::{Diagnostic, Result};
 use crate::cache::store::Store;

@@ -8,7 +8,7 @@ use std::{fs, io};
 use bstr::BString;
 
 use super::stand_in::{self, BRIEF, Brief, LINKS, LinkResult, REPORT, RESULT, Report};
-use super::step_of;
+use super::step::step_of;
 use crate::base::path;
 use crate::clang::job::{Job, WRAPPER_JOBS};
 use crate::clang::words::Words;
