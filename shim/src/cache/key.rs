@@ -73,6 +73,10 @@ pub(crate) fn links_predate(files: impl Iterator<Item = Path>, moment: SystemTim
     true
 }
 
+pub(crate) fn last_change(file: &Path) -> Option<Duration> {
+    Some(change_time(&fs::metadata(file.to_native()).ok()?))
+}
+
 /// The device and the inode.
 pub(crate) fn identity(path: &Path) -> Option<(u64, u64)> {
     let metadata = fs::metadata(path.to_native()).ok()?;

@@ -151,8 +151,8 @@ impl Store {
         self.put_record(key, &Record { checksum, details })
     }
 
-    /// Stores that the entry is not worth making again while its details hold.
-    pub(crate) fn put_unusable(&self, key: &str, details: impl Serialize) -> io::Result<()> {
+    /// Stores an entry that has no content, such as one that is not worth making again.
+    pub(crate) fn put_details(&self, key: &str, details: impl Serialize) -> io::Result<()> {
         let checksum = None;
         self.put_record(key, &Record { checksum, details })
     }

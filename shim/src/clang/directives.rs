@@ -135,7 +135,7 @@ pub(crate) fn is_in_identifier(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-fn identifier_at_start_of(text: &[u8]) -> &[u8] {
+pub(crate) fn identifier_at_start_of(text: &[u8]) -> &[u8] {
     let text = text.trim_ascii_start();
     let length = text
         .iter()

@@ -21,6 +21,8 @@ pub(crate) enum Speedup {
     Farm,
     /// Replaying messages after an edit has moved their lines.
     MovedMessages,
+    /// Compiling the code of a source as an included file, as a clang on standby does.
+    IncludedSource,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +91,7 @@ impl Speedup {
             Self::Halves => "halves",
             Self::Farm => "farm",
             Self::MovedMessages => "moved-messages",
+            Self::IncludedSource => "included-source",
         }
     }
 }

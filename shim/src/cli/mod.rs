@@ -1,8 +1,6 @@
 //! The four programs, and their reports.
 
 pub(crate) mod compiler;
-#[cfg(unix)]
-mod helpers;
 pub(crate) mod hipconfig;
 pub(crate) mod hipshim;
 mod json;
@@ -27,7 +25,7 @@ pub(crate) fn main(name: &str, program: Program) -> ! {
     let called_as = words.next().unwrap_or_default();
     let typed: Vec<BString> = words.map(|word| word.into_encoded_bytes().into()).collect();
     #[cfg(unix)]
-    let program = helpers::called_for(&called_as).unwrap_or(program);
+    let program = helper_called_as(&called_as).unwrap_or(program);
     let code = program(&RealMachine::new(), &typed).unwrap_or_else(|error| {
         print_error(error.render(name, "error"));
         1
@@ -38,4 +36,17 @@ pub(crate) fn main(name: &str, program: Program) -> ! {
 /// The path by which this process was started, which may be that of a link.
 pub(crate) fn called_as() -> Path {
     Path::from_native(std::env::args_os().next().unwrap_or_default())
+}
+
+/// The speed-ups start processes for themselves. Each is the running program under another name.
+#[cfg(unix)]
+fn helper_called_as(path: &std::ffi::OsStr) -> Option<Program> {
+    use crate::fast::standby::keeper;
+    use crate::run::jobs::device_link::stand_in;
+
+    match std::path::Path::new(path).file_name()?.to_str()? {
+        stand_in::NAME => Some(|machine, typed| stand_in::run(machine, &called_as(), typed)),
+        keeper::NAME => Some(|machine, typed| keeper::run(machine, typed)),
+        _ => None,
+    }
 }

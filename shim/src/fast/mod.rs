@@ -18,6 +18,8 @@ use crate::run::fallback::Fallback;
 #[cfg(unix)]
 use crate::run::jobs::journal::Journal;
 use crate::run::plain;
+#[cfg(unix)]
+pub(crate) use jobs::standby;
 use preview::Preview;
 use speedups::Speedups;
 

@@ -9,6 +9,8 @@ use crate::run::fallback::Fallback;
 pub(crate) struct Preview {
     /// What keeps some pass from using the cache.
     pub uncached_because: Option<Fallback>,
+    /// What keeps a clang from waiting for some pass.
+    pub no_standby_because: Option<Fallback>,
     /// What keeps some GPU's kernels from being split into groups.
     pub unsplit_because: Option<Fallback>,
     /// One for each job, if there is a farm.

@@ -21,6 +21,8 @@ pub(crate) struct Speedups {
     pub cache: Option<(Path, u64)>,
     /// Whether passes use precompiled headers and cached code. That may change the output's bytes.
     pub is_fast: bool,
+    /// Whether a clang waits for each pass of a source that is being edited.
+    pub has_standby: bool,
     pub precompiles_cxx20: bool,
     pub links_device_code: bool,
     /// In how many groups each GPU's kernels are compiled. That may change their instructions.
@@ -39,6 +41,7 @@ impl Speedups {
     pub(crate) fn for_plan(machine: &dyn Machine, plan: &Plan) -> Result<Option<Self>> {
         let settings = machine.settings();
         let is_fast = settings.is_fast.clone()? || settings.cache.is_some();
+        let has_standby = settings.has_standby.clone()? && settings.cache.is_some();
         let groups = group_count(machine, plan)?;
         let jobs = settings
             .job_count(plan.workload.jobs_flag.as_ref())?
@@ -56,6 +59,7 @@ impl Speedups {
             jobs,
             cache,
             is_fast,
+            has_standby,
             precompiles_cxx20: plan.workload.compiler_precompiles_cxx20,
             links_device_code: plan.workload.links_device_code,
             groups,
@@ -71,6 +75,7 @@ impl Speedups {
         self.farm.is_some().then_some(Self {
             cache: None,
             is_fast: false,
+            has_standby: false,
             groups: None,
             ..self
         })

@@ -76,6 +76,11 @@ impl dyn Machine + '_ {
         settings::for_compilers_tools(self.environment())
     }
 
+    #[cfg_attr(windows, allow(dead_code))]
+    pub(crate) fn lasting_variables(&self) -> Vec<BString> {
+        settings::lasting(self.environment())
+    }
+
     /// The directory of our four programs.
     pub(crate) fn own_dir(&self) -> Result<Path> {
         let dir = self.own_path().map(|program| program.parent());

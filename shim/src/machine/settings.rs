@@ -71,6 +71,7 @@ pub(crate) struct Settings {
 
     // The speed-ups.
     pub is_fast: Result<bool>,
+    pub has_standby: Result<bool>,
     pub is_strict: Result<bool>,
     pub jobs: Result<Option<JobCount>>,
     pub split: Result<Option<GroupCount>>,
@@ -184,7 +185,11 @@ impl Settings {
         let read = Reader { os, environment };
         let user_caches = read.user_caches();
         let default_cache = user_caches.as_ref().map(|caches| caches.join("hipshim"));
-        let is_fast = read.switch(vars::HIPSHIM_FAST);
+        let has_standby = read.switch(vars::HIPSHIM_STANDBY);
+        let is_fast = match read.text(vars::HIPSHIM_FAST) {
+            Some(_) => read.switch(vars::HIPSHIM_FAST),
+            None => has_standby.clone(),
+        };
         let device_lib_path = read.sourced(vars::HIP_DEVICE_LIB_PATH);
         let dependencies = [vars::HSA_PATH, vars::COMGR_PATH, vars::ROCMINFO_PATH];
         let callers = read.text(vars::HIPSHIM_CALLERS).unwrap_or_default();
@@ -230,6 +235,7 @@ impl Settings {
 
             cache: read.cache(default_cache.as_ref(), is_fast == Ok(true)),
             is_fast,
+            has_standby,
             is_strict: read.switch(vars::HIPSHIM_STRICT),
             jobs: read.parsed(vars::HIPSHIM_JOBS, JobCount::parse),
             split: read
@@ -335,14 +341,33 @@ pub(super) fn gfx_override(
 const TOOL_PREFIXES: &str = "AMD_ AS_ CCC_ CICC_ CLANG_ COMPILER_PATH COMPRESSED_BUNDLE_ EDG_ \
     ELF_ GCC_ HIPCC_COMPILE_ LIBNVVM_ LLD_ LLVM_ NVCC_ NVVM OFFLOAD_ PTXAS_ SOURCE_DATE_ USR_INCLUDE";
 
-/// Each such variable with its value, sorted. The rest of the environment differs from one shell or
-/// CI job to the next, so a cache that took it in would never hit.
+/// How the names of the variables start that shells and build tools change from one command to the
+/// next. The compiler proper reads none of them.
+const PASSING_PREFIXES: &str = "CCACHE_ HIPSHIM_ MAKE MFLAGS OLDPWD SHLVL TMPDIR UNCACHED_ERR_FD";
+
+/// Each variable of the first kind with its value, sorted. The rest of the environment differs from one
+/// shell or CI job to the next, so a cache that took it in would never hit.
 pub(super) fn for_compilers_tools(environment: &dyn Environment) -> Vec<BString> {
+    assignments(environment, |name| has_prefix(name, TOOL_PREFIXES))
+}
+
+/// Each variable with its value, sorted, but for the passing ones.
+pub(super) fn lasting(environment: &dyn Environment) -> Vec<BString> {
+    assignments(environment, |name| {
+        name != b"_" && !has_prefix(name, PASSING_PREFIXES)
+    })
+}
+
+fn assignments(environment: &dyn Environment, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<BString> {
     let mut variables = environment.all();
-    variables.retain(|(name, _)| TOOL_PREFIXES.split(' ').any(|it| name.starts_with_str(it)));
+    variables.retain(|(name, _)| is_wanted(name));
     variables.sort();
     let assignment = |(name, value)| bstr::join("=", [name, value]).into();
     variables.into_iter().map(assignment).collect()
+}
+
+fn has_prefix(name: &[u8], prefixes: &str) -> bool {
+    prefixes.split(' ').any(|it| name.starts_with_str(it))
 }
 
 struct Reader<'a> {

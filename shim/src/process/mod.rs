@@ -18,6 +18,8 @@ pub(crate) mod scratch;
 mod signals;
 #[cfg(unix)]
 pub(crate) mod slots;
+#[cfg(unix)]
+pub(crate) mod status;
 pub(crate) mod streams;
 mod support_files;
 #[cfg(unix)]

@@ -1,8 +1,8 @@
 //! Launching on Unix.
 
-use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
+use std::{fs, io};
 
 pub(super) use super::children::wait;
 pub(crate) use super::signals::{Deferral, stand_by};
@@ -20,6 +20,23 @@ pub(crate) fn prepare_process() {
             }
         }
     }
+}
+
+/// For a process that outlives its command. It lets go of the build's pipes and jobserver, and it and
+/// its children give way to other work. It must have opened no file yet.
+pub(crate) fn step_aside() -> io::Result<()> {
+    /// Only root can undo this, so it is mild: somebody may come to wait for the work.
+    const NICENESS: libc::c_int = 5;
+    let entries = fs::read_dir("/proc/self/fd")?.flatten();
+    let open = Vec::from_iter(entries.filter_map(|it| it.file_name().to_str()?.parse().ok()));
+    // SAFETY: nothing of ours owns these descriptors, and the calls touch no memory.
+    unsafe {
+        for descriptor in open.into_iter().filter(|it| *it > libc::STDERR_FILENO) {
+            libc::close(descriptor);
+        }
+        libc::nice(NICENESS);
+    }
+    Ok(())
 }
 
 /// Returns only if it fails. Only the kernel knows its limit on a command, so that is simply tried.

@@ -45,6 +45,7 @@ pub(crate) enum Fallback {
     HeaderNotReusable(String),
     CircularHeaders,
     CodegenReadsFiles,
+    NoStandby(String),
 
     // One pass whose kernels are not split into groups.
     SplitUnsupported(String),
@@ -85,6 +86,7 @@ impl Fallback {
             Self::PrecompileFailed => "precompile-failed",
             Self::HeadersChanged => "headers-changed",
             Self::HeaderNotReusable(_) => "header-not-reusable",
+            Self::NoStandby(_) => "no-standby",
             Self::HostMustWait => "host-must-wait",
             Self::CircularHeaders => "circular-headers",
             Self::CodegenReadsFiles | Self::UnsupportedLink(_) => "back-end-reads-files",
@@ -133,7 +135,7 @@ impl fmt::Display for Fallback {
             Self::CacheNotUsable => "a cache directory that is not private or cannot be written",
             Self::PrecompileFailed => "headers that could not be precompiled",
             Self::HeadersChanged => "files that changed while they were compiled",
-            Self::HeaderNotReusable(what) => what,
+            Self::HeaderNotReusable(what) | Self::NoStandby(what) => what,
             Self::UnexpectedObject => "the host's object has no place for the fat binary",
             Self::HostMustWait => {
                 "an output that cannot be given its fat binary later, as with -flto"

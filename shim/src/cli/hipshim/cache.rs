@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::base::{Diagnostic, Path, Result};
 use crate::cache::store::{Store, Usage};
 use crate::cli::json::print_report;
+use crate::fast::standby::post::{self, Waiting};
 use crate::machine::Machine;
 use crate::process::streams::print;
 use crate::run::jobs::journal::{Tally, Totals};
@@ -20,6 +21,7 @@ struct Report {
     limit: u64,
     #[serde(flatten)]
     totals: Totals,
+    waiting: Vec<Waiting>,
 }
 
 pub(super) fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool) -> Result<()> {
@@ -54,6 +56,7 @@ pub(super) fn run(machine: &dyn Machine, clear: bool, reset: bool, as_json: bool
         usage: store.usage(),
         limit: store.limit,
         totals: Totals::of(&store),
+        waiting: post::waiting(&store),
     };
     if as_json {
         return print_report(&report);
@@ -79,6 +82,22 @@ fn text(report: &Report) -> String {
             tally(&totals.codegen)
         ),
     ];
+    if totals.standby.hits + totals.standby.misses > 0 || !report.waiting.is_empty() {
+        let count = report.waiting.len();
+        lines.push(format!(
+            "standby    {count} waiting; {}",
+            tally(&totals.standby)
+        ));
+    }
+    for waiting in &report.waiting {
+        let state = if waiting.ready {
+            "ready"
+        } else {
+            "reading ahead"
+        };
+        let (pass, size) = (&waiting.pass, ByteSize(waiting.bytes));
+        lines.push(format!("           {pass}: {state}, in {size}"));
+    }
     let farm = &totals.farm;
     if farm.sent + farm.kept > 0 {
         let (sent, kept, size) = (farm.sent, farm.kept, ByteSize(farm.bytes_sent));

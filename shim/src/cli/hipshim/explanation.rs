@@ -69,6 +69,8 @@ struct Speedup {
     cache: Option<Path>,
     plain_because: Option<String>,
     uncached_because: Option<String>,
+    standby: bool,
+    no_standby_because: Option<String>,
     groups: Option<usize>,
     unsplit_because: Option<String>,
     farm: Vec<Placement>,
@@ -225,6 +227,8 @@ impl Speedup {
             cache: speedups.cache.map(|(dir, _)| dir),
             plain_because,
             uncached_because: preview.uncached_because.map(|why| why.to_string()),
+            standby: speedups.has_standby,
+            no_standby_because: preview.no_standby_because.map(|why| why.to_string()),
             groups: speedups.groups,
             unsplit_because: preview.unsplit_because.map(|why| why.to_string()),
             farm: preview.farm,
@@ -242,6 +246,11 @@ impl Speedup {
         let mut text = format!("  {} job(s) at a time, {cache}\n", self.jobs);
         if let Some(why) = &self.uncached_because {
             text += &format!("  no precompiled header for a pass with {why}\n");
+        }
+        if let Some(why) = &self.no_standby_because {
+            text += &format!("  no standby for a pass with {why}\n");
+        } else if self.standby {
+            text += "  after an edit, a clang waits for each pass of the next compile\n";
         }
         if let Some(why) = &self.unsplit_because {
             text += &format!("  no groups for a pass with {why}\n");

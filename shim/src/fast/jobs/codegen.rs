@@ -23,18 +23,27 @@ pub(super) fn run(
     preamble: &[u8],
     output: &BString,
 ) -> Result<Ended, Stop> {
-    let Pass { context, job, .. } = *pass;
     let group_count = groups::count_for(pass);
     let is_cached = pass.speedups.is_fast && is_cached(pass);
     if !is_cached && group_count.is_none() {
-        return chain::run(context, pass.worker, Step::compiling(&Vec::from(words)));
+        return chain::run(
+            pass.context,
+            pass.worker,
+            Step::compiling(&Vec::from(words)),
+        );
     }
-    let front_end = FrontEnd::run(pass, words, preamble)?;
+    finish(pass, FrontEnd::run(pass, words, preamble)?, output)
+}
+
+/// All that follows the front end.
+pub(super) fn finish(pass: &Pass, front_end: FrontEnd, output: &BString) -> Result<Ended, Stop> {
+    let Pass { context, job, .. } = *pass;
     if !front_end.ended.is_success() {
         return Ok(front_end.ended);
     }
     dead_passes::judge_by_ir(pass);
-    let split = group_count.map(|count| groups::compile(pass, &front_end, count, output));
+    let split =
+        groups::count_for(pass).map(|count| groups::compile(pass, &front_end, count, output));
     let why_whole = match unless_refused(split.transpose())? {
         Ok(Some(Some(ended))) => return Ok(ended),
         refusal => refusal.err(),

@@ -65,7 +65,7 @@ impl Reading {
     }
 
     /// Notes the names after each `include`, `__has_include` and the like, active or not.
-    fn scan(&mut self, text: &[u8]) {
+    pub(super) fn scan(&mut self, text: &[u8]) {
         self.is_predictable &= !OF_THE_COMPILE.iter().any(|it| text.contains_str(it));
         self.is_predictable &= !embeds_files(text);
         for start in text.find_iter("include").chain(text.find_iter("INCLUDE")) {
@@ -84,8 +84,18 @@ impl Reading {
     }
 
     pub(super) fn state(&self, machine: &dyn Machine, search: &HeaderSearch) -> Key {
+        self.state_without(machine, search, &[])
+    }
+
+    /// The `edited` files have to be where they were, with any content.
+    pub(super) fn state_without(
+        &self,
+        machine: &dyn Machine,
+        search: &HeaderSearch,
+        edited: &[BString],
+    ) -> Key {
         let mut state = Key::default();
-        for file in &self.files {
+        for file in self.files.iter().filter(|it| !edited.contains(it)) {
             state.add_file(&machine.path(file));
         }
         // A name in quotes is also looked for beside the file that has it, or in the current directory.

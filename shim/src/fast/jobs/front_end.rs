@@ -26,7 +26,7 @@ const LINK_LIBRARY: &str = "-mlink-builtin-bitcode";
 const LINKS_AGAIN: &str = "-mlink-builtin-bitcode-postopt";
 
 /// A front end that has run. Its IR is in the worker's `bc` file.
-pub(super) struct FrontEnd<'a> {
+pub(crate) struct FrontEnd<'a> {
     /// Those of the pass in one piece.
     pub words: Words,
     /// The text of the precompiled header that they name, if any.
@@ -38,18 +38,26 @@ pub(super) struct FrontEnd<'a> {
 
 impl<'a> FrontEnd<'a> {
     pub(super) fn run(pass: &Pass, words: Words, preamble: &'a [u8]) -> Result<Self, Stop> {
-        let mut own = words.clone();
-        own.set_action(ACTION);
-        own.set_value("-o", pass.worker.word("bc"));
         let started = SystemTime::now();
+        let own = self::words(words.clone(), pass.worker.word("bc"));
         let ended = pass.worker.run(own.into())?;
-        Ok(Self {
+        Ok(Self::having_run(pass, words, preamble, started, ended))
+    }
+
+    pub(super) fn having_run(
+        pass: &Pass,
+        words: Words,
+        preamble: &'a [u8],
+        started: SystemTime,
+        ended: Ended,
+    ) -> Self {
+        Self {
             words,
             preamble,
             started,
             may_revive_warnings: ended.is_success() && revived_warnings::may_be_in(pass),
             ended,
-        })
+        }
     }
 
     /// Those of the pass, less the files that differ from run to run.
@@ -74,6 +82,13 @@ impl<'a> FrontEnd<'a> {
         }
         words
     }
+}
+
+/// Those of the front end, from those of a pass in one piece.
+pub(super) fn words(mut words: Words, ir: BString) -> Words {
+    words.set_action(ACTION);
+    words.set_value("-o", ir);
+    words
 }
 
 /// Why a pass cannot run as two halves.

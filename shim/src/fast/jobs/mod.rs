@@ -13,6 +13,7 @@ mod pass;
 mod pch;
 mod revived_warnings;
 mod search;
+pub(crate) mod standby;
 
 use super::preview::{Placement, Preview};
 use super::speedups::Speedups;
@@ -26,6 +27,7 @@ use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::{Ended, Worker};
 use crate::run::jobs::{self, Means, device_link, linker_wrapper, remote};
 use context::Pass;
+use standby::Standby;
 
 /// Returns the exit code.
 pub(super) fn compile(
@@ -34,6 +36,7 @@ pub(super) fn compile(
     speedups: &Speedups,
     journal: &Journal,
 ) -> Result<i32, Fallback> {
+    let standby = speedups.has_standby.then(Standby::default);
     let means = Means {
         job_count: speedups.jobs,
         store: speedups.store(),
@@ -43,23 +46,30 @@ pub(super) fn compile(
             true => dead_passes::candidates,
             false => |_, _| 0..0,
         },
-        run_job: &|context, worker| run_job(context, speedups, worker),
+        run_job: &|context, worker| run_job(context, speedups, standby.as_ref(), worker),
+        afterwards: &|context, endings| standby.iter().for_each(|it| it.prepare(context, endings)),
     };
     jobs::run(machine, plan, &means)
 }
 
-fn run_job(context: &JobContext, speedups: &Speedups, worker: &Worker) -> Result<Ended, Stop> {
+fn run_job(
+    context: &JobContext,
+    speedups: &Speedups,
+    standby: Option<&Standby>,
+    worker: &Worker,
+) -> Result<Ended, Stop> {
     let job = worker.job;
     let has_steps = speedups.is_fast || speedups.farm.is_some();
     // The linker wrapper would take no slots for its links.
     let has_links_to_spread = || speedups.jobs > 1 && context.graph.passes_for(job).len() > 1;
     if job.is_hip_pass() && (has_steps || speedups.groups.is_some()) {
-        pass::run(Pass {
+        let pass = Pass {
             context,
             speedups,
             worker,
             job,
-        })
+        };
+        pass::run(pass, standby)
     } else if job.kind == JobKind::WrappedDeviceLink && (has_steps || has_links_to_spread()) {
         linker_wrapper::run(context, worker)
     } else if has_steps && speedups.links_device_code && device_link::is_in(job) {
@@ -81,7 +91,11 @@ pub(super) fn preview(
         .filter(|job| speedups.groups.is_some() && groups::are_for(job));
     let mut passes = jobs.iter().filter(|job| job.is_pass() && speedups.is_fast);
     let on_farm = jobs.iter().filter(|_| speedups.farm.is_some());
+    let mut to_wait = jobs
+        .iter()
+        .filter(|job| job.is_hip_pass() && speedups.has_standby);
     Ok(Preview {
+        no_standby_because: to_wait.find_map(standby::foreseen_obstacle),
         uncached_because: passes
             .find_map(|job| pch::recipe::obstacle(job, speedups.precompiles_cxx20)),
         unsplit_because: to_split.find_map(|job| groups::obstacle(&graph, job)),

@@ -6,6 +6,7 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Pass;
 use super::pch::{self, Pch};
+use super::standby::{Claim, Standby};
 use super::{codegen, late_fat_binary};
 use crate::base::path::to_os_string;
 use crate::clang::words::Words;
@@ -14,24 +15,39 @@ use crate::run::jobs::context::deliver;
 use crate::run::jobs::stop::{Stop, unless_refused};
 use crate::run::jobs::worker::Ended;
 
-pub(super) fn run(pass: Pass) -> Result<Ended, Stop> {
+/// What spares a pass the reading of its headers.
+enum HeadStart {
+    None,
+    Header(Box<Pch>),
+    Standby(Box<Claim>),
+}
+
+pub(super) fn run(pass: Pass, standby: Option<&Standby>) -> Result<Ended, Stop> {
     let [output] = pass.job.outputs.as_slice() else {
         return pass.worker.run_plainly();
     };
-    let header = pass.speedups.is_fast.then(|| pch::obtain(&pass));
-    let header = or_without(&pass, unless_refused(header.transpose())?);
+    let start = match standby.and_then(|it| it.claim(&pass)) {
+        Some(claim) => HeadStart::Standby(claim.into()),
+        None => precompiled(&pass)?,
+    };
     let words = Words::of(&pass.job.words);
     if let Some(fat_binary) = or_without(&pass, late_fat_binary::awaited_by(pass.job)) {
-        return run_early(&pass, header, words, fat_binary, output);
+        return run_early(&pass, start, words, fat_binary, output);
     }
     pass.worker.await_prerequisites()?;
-    compile(&pass, header, words, output)
+    compile(&pass, start, words, output)
+}
+
+fn precompiled(pass: &Pass) -> Result<HeadStart, Stop> {
+    let header = pass.speedups.is_fast.then(|| pch::obtain(pass));
+    let header = or_without(pass, unless_refused(header.transpose())?);
+    Ok(header.map_or(HeadStart::None, |it| HeadStart::Header(it.into())))
 }
 
 /// Compiles for the host while the fat binary is still being made.
 fn run_early(
     pass: &Pass,
-    header: Option<Pch>,
+    start: HeadStart,
     mut words: Words,
     fat_binary: late_fat_binary::Awaited<'_>,
     output: &BString,
@@ -40,7 +56,7 @@ fn run_early(
     fs::write(worker.path("stand-in"), late_fat_binary::STAND_IN)?;
     fat_binary.replace_in(&mut words, worker.word("stand-in"));
     words.set_value("-o", worker.word("o"));
-    let ended = compile(pass, header, words, &worker.word("o"))?;
+    let ended = compile(pass, start, words, &worker.word("o"))?;
 
     if !ended.is_success() {
         worker.await_prerequisites()?;
@@ -62,19 +78,22 @@ fn run_early(
     Ok(ended)
 }
 
-/// With the header, and again without it if the result would show that it was used.
-fn compile(
-    pass: &Pass,
-    header: Option<Pch>,
-    words: Words,
-    output: &BString,
-) -> Result<Ended, Stop> {
-    if let Some(header) = header {
-        let words = header.added_to(words.clone());
-        let mut ended = codegen::run(pass, words, header.text(), output)?;
-        match header.hide(pass, output, &mut ended) {
-            Ok(()) => return Ok(ended),
-            Err(why) => pass.context.journal.ran_again(pass.job, &why, ended.time),
+/// With the head start, and again without it if the result would show that it was used.
+fn compile(pass: &Pass, start: HeadStart, words: Words, output: &BString) -> Result<Ended, Stop> {
+    match start {
+        HeadStart::None => {}
+        HeadStart::Header(header) => {
+            let words = header.added_to(words.clone());
+            let mut ended = codegen::run(pass, words, header.text(), output)?;
+            match header.hide(pass, output, &mut ended) {
+                Ok(()) => return Ok(ended),
+                Err(why) => pass.context.journal.ran_again(pass.job, &why, ended.time),
+            }
+        }
+        HeadStart::Standby(claim) => {
+            if let Some(front_end) = claim.wake(pass, &words)? {
+                return codegen::finish(pass, front_end, output);
+            }
         }
     }
     codegen::run(pass, words, b"", output)

@@ -29,6 +29,8 @@ pub(crate) struct JobContext<'a> {
     pub build: &'a str,
     /// What clang says about itself.
     pub banner: &'a [u8],
+    /// The variables that each job gets besides ours.
+    pub environment: &'a [(&'static str, BString)],
 }
 
 impl JobContext<'_> {

@@ -23,10 +23,11 @@ const ON_WORKERS: &str = "farm-ms";
 const SAVED: &str = "saved-ms";
 const LOST: &str = "lost-ms";
 
-/// The two things that the cache can do for a pass.
+/// What the cache can do for a pass.
 #[derive(Clone, Copy)]
 pub(crate) enum Stage {
     Header,
+    Standby,
     Codegen,
 }
 
@@ -64,6 +65,7 @@ pub(crate) struct Totals {
     pub headers: Tally,
     #[serde(rename = "back_ends")]
     pub codegen: Tally,
+    pub standby: Tally,
     pub farm: FarmTally,
     /// How long it took to make what was served. A build gains less, since its passes run at once.
     pub seconds_saved: f64,
@@ -77,6 +79,7 @@ impl Stage {
     fn name(self) -> &'static str {
         match self {
             Self::Header => "header",
+            Self::Standby => "standby",
             Self::Codegen => "codegen",
         }
     }
@@ -184,6 +187,11 @@ impl Journal {
         self.count(&stage.event("miss"), 1);
     }
 
+    pub(crate) fn missed_because(&self, job: &Job, stage: Stage, why: &str) {
+        log::info!("{job}: the {} is of no use: {why}", stage.name());
+        self.missed(job, stage);
+    }
+
     fn is_new(&self, subject: impl AsRef<[u8]>) -> bool {
         let mut said = self.said.lock().unwrap_or_else(PoisonError::into_inner);
         said.insert(subject.as_ref().into())
@@ -227,6 +235,7 @@ impl Totals {
         Self {
             headers: tally(Stage::Header),
             codegen: tally(Stage::Codegen),
+            standby: tally(Stage::Standby),
             farm: FarmTally {
                 sent: count(SENT),
                 kept: count(KEPT),

@@ -70,6 +70,8 @@ pub(crate) struct Means<'a> {
     pub maybe_dead: fn(&Graph, usize) -> Range<usize>,
     /// Carries out one of them.
     pub run_job: &'a (dyn Fn(&JobContext, &Worker) -> Result<Ended, Stop> + Sync),
+    /// Is told how they have ended, up to the first that has failed.
+    pub afterwards: &'a dyn Fn(&JobContext, &[Ended]),
 }
 
 /// A command's jobs, ready to run.
@@ -233,6 +235,7 @@ impl Jobs {
             expansions: Default::default(),
             build: &build.unwrap_or_default(),
             banner: &self.banner,
+            environment: &self.environment,
         };
         let mut endings = runner.run(&|worker| (means.run_job)(&context, worker))?;
         linker_wrapper::take_over_messages(&self.graph, &mut endings);
@@ -241,6 +244,7 @@ impl Jobs {
                 .iter()
                 .try_for_each(|it| it.write(&endings))?;
         }
+        (means.afterwards)(&context, &endings);
         Ok(endings)
     }
 

@@ -232,7 +232,8 @@ impl Worker<'_> {
         path::Path::from_native(self.path(extension)).to_word()
     }
 
-    fn check(&self) -> Result<(), Stop> {
+    /// Fails once the job is cancelled.
+    pub(crate) fn check(&self) -> Result<(), Stop> {
         let is_wanted = !self.slots.is_cancelled(self.rank);
         is_wanted.then_some(()).ok_or(Stop::Cancelled)
     }

@@ -35,6 +35,10 @@ pub(crate) struct Team {
     #[arg(long, group = "caching")]
     #[serde(default)]
     fast: bool,
+    /// Turn on the fast mode, and keep clang waiting for the next edit of a source
+    #[arg(long, group = "caching")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    standby: bool,
     /// Turn on the fast mode without its parallel jobs, with the cache in each user's own directory or under this one
     #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true, default_missing_value = "1", group = "caching")]
     cache: Option<String>,
@@ -201,6 +205,7 @@ impl Team {
     fn variables(&self) -> Vec<(&'static str, BString)> {
         let settings = [
             (vars::HIPSHIM_FAST, self.fast.then_some("1")),
+            (vars::HIPSHIM_STANDBY, self.standby.then_some("1")),
             (vars::HIPSHIM_CACHE, self.cache.as_deref()),
             (vars::HIPSHIM_CACHE_SIZE, self.cache_size.as_deref()),
             (vars::HIPSHIM_JOBS, self.jobs.as_deref()),

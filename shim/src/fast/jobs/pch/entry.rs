@@ -66,7 +66,7 @@ fn find_or_make(pass: &Pass, recipe: &PchRecipe) -> Result<Outcome, Stop> {
     let store = context.store.filter(|_| lock.is_some());
     let (details, is_usable) = making::precompile(pass, recipe)?;
     if !is_usable {
-        let _ = store.map(|store| store.put_unusable(&key, &details));
+        let _ = store.map(|store| store.put_details(&key, &details));
         return without_content(details);
     }
     let file = pass.worker.path("pch");

@@ -1,0 +1,172 @@
+//! What a waiting pass reads ahead, as it was before the pass started.
+
+use std::collections::HashSet;
+use std::time::SystemTime;
+
+use bstr::{BString, ByteSlice};
+use serde::{Deserialize, Serialize};
+
+use super::cut::{self, Cut, REST};
+use super::post::{HEAD, PIPE, Post};
+use crate::cache::key;
+use crate::clang::job::Job;
+use crate::clang::job_options::Speedup;
+use crate::fast::jobs::freshness::Reading;
+use crate::fast::jobs::search::{HeaderSearch, beside};
+use crate::machine::Machine;
+use crate::run::fallback::Fallback;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Baseline {
+    pub cut: Cut,
+    /// Every name under which the edited file is looked up.
+    spellings: Vec<BString>,
+    reading: Reading,
+    /// Of everything but the edited file.
+    state: String,
+}
+
+/// What a run of the preprocessor has shown.
+pub(super) struct Survey {
+    pub started: SystemTime,
+    /// As its dependency file lists them.
+    pub files: Vec<BString>,
+    /// The headers that it has entered, as it spells them.
+    pub headers: Vec<BString>,
+}
+
+impl Baseline {
+    /// The file that was changed last is expected to be edited again.
+    pub(super) fn take(machine: &dyn Machine, job: &Job, survey: Survey) -> Result<Self, Fallback> {
+        let search = HeaderSearch::of(machine, job)?;
+        let source = job.source().ok_or(Fallback::NoHipSource)?.1;
+        let entered = || survey.headers.iter().chain([source]);
+        let edited = entered().max_by_key(|it| key::last_change(&machine.path(it)));
+        let edited = edited.unwrap_or(source);
+        let is_edited = |it: &&BString| machine.same_file(&machine.path(it), &machine.path(edited));
+        if entered().filter(is_edited).any(|it| it != edited) {
+            return Err(refusal(format!("{edited} under two names")));
+        }
+        let spellings = Vec::from_iter(survey.files.iter().filter(is_edited).cloned());
+        if !spellings.iter().all(|it| cut::is_plain_name(it)) {
+            return Err(refusal(format!("a file with the name {edited:?}")));
+        }
+
+        let text = read(machine, edited)?;
+        let reading = Reading::gather(machine, &search, &job.words, survey.files);
+        let reading = reading.ok_or(Fallback::HeadersChanged)?;
+        let baseline = Self {
+            cut: Cut::of(edited.clone(), edited == source, &text),
+            state: reading.state_without(machine, &search, &spellings).digest(),
+            spellings,
+            reading,
+        };
+        if !baseline
+            .reading
+            .state(machine, &search)
+            .predates(survey.started)
+        {
+            return Err(Fallback::HeadersChanged);
+        }
+        baseline.check_text(&text)?;
+        if baseline.cut.is_source {
+            baseline.check_warnings(machine, job)?;
+        }
+        Ok(baseline)
+    }
+
+    /// The options with which clang reads the head and the pipe.
+    pub(super) fn remappings(&self, post: &Post) -> Vec<BString> {
+        // An editor may give the file a new inode, so clang has to learn all its names now. A
+        // dependency file leaves out a leading `./`.
+        let with_dot = |name: &BString| BString::from([b"./", name.as_slice()].concat());
+        let relative = self.spellings.iter().filter(|it| !it.starts_with(b"/"));
+        let mut names = vec![self.cut.file.clone()];
+        names.extend(self.spellings.iter().cloned().chain(relative.map(with_dot)));
+        let mut pairs = Vec::from_iter(names.into_iter().map(|it| [it, post.word(HEAD)]));
+        pairs.push([beside(&self.cut.file, REST.as_bytes()), post.word(PIPE)]);
+        let option = |pair| ["-remap-file".into(), bstr::join(";", pair).into()];
+        pairs.into_iter().flat_map(option).collect()
+    }
+
+    /// What is to go through the pipe now. `None` if the pass has read something that is out of date.
+    pub(super) fn rest(
+        &mut self,
+        machine: &dyn Machine,
+        job: &Job,
+    ) -> Result<Option<BString>, Fallback> {
+        let Ok(text) = read(machine, &self.cut.file) else {
+            return Ok(None);
+        };
+        // A header that only the new text names changes the state too.
+        self.reading.scan(&text);
+        let search = HeaderSearch::of(machine, job)?;
+        let state = self
+            .reading
+            .state_without(machine, &search, &self.spellings);
+        let edited = machine.path(&self.cut.file);
+        let is_edited = |name| machine.same_file(&machine.path(name), &edited);
+        if state.digest() != self.state || !self.spellings.iter().all(is_edited) {
+            return Ok(None);
+        }
+        let rest = self.cut.rest(&text);
+        rest.map(|it| self.check_text(&text).map(|()| it))
+            .transpose()
+    }
+
+    /// The files that the woken pass has listed, less ours. `None` if one of them was not watched.
+    pub(super) fn dependencies(&self, mut listed: Vec<BString>) -> Option<Vec<BString>> {
+        listed.retain(|it| !it.ends_with_str(REST));
+        let watched: HashSet<&BString> = self.reading.files.iter().collect();
+        listed
+            .iter()
+            .all(|it| watched.contains(it))
+            .then_some(listed)
+    }
+
+    fn check_text(&self, text: &[u8]) -> Result<(), Fallback> {
+        let file = &self.cut.file;
+        if !self.reading.is_predictable {
+            let culprit = self.reading.culprit.as_ref().unwrap_or(file);
+            Err(refusal(format!(
+                "the time, #embed or their like in {culprit}"
+            )))
+        } else if let Some(what) = self.cut.obstacle(text) {
+            Err(refusal(format!("{what} in {file}")))
+        } else if self.cut.is_source && cut::may_turn_on_errors(text) {
+            Err(errors_by(file))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The rest of a source is an included file, of which clang has other things to say.
+    fn check_warnings(&self, machine: &dyn Machine, job: &Job) -> Result<(), Fallback> {
+        obstacle_for_source(job).map_or(Ok(()), Err)?;
+        for file in &self.reading.files {
+            if cut::may_turn_on_errors(&read(machine, file)?) {
+                return Err(errors_by(file));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn obstacle_for_source(job: &Job) -> Option<Fallback> {
+    let in_macro = || job.words.iter().find(|it| cut::may_turn_on_errors(it));
+    let option = job.obstacle_to(Speedup::IncludedSource).or_else(in_macro)?;
+    Some(refusal(format!("{option} and an edit of its source")))
+}
+
+fn read(machine: &dyn Machine, file: &BString) -> Result<Vec<u8>, Fallback> {
+    let text = machine.read_start(&machine.path(file), usize::MAX);
+    text.ok_or(Fallback::HeadersChanged)
+}
+
+fn errors_by(file: &BString) -> Fallback {
+    refusal(format!("a pragma in {file} that makes a warning an error"))
+}
+
+fn refusal(what: String) -> Fallback {
+    Fallback::NoStandby(what)
+}

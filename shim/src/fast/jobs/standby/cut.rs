@@ -1,0 +1,177 @@
+//! Cuts the edited file in two, and hides the cut from clang's messages.
+//!
+//! Clang is given the file's head in its place: the directives up to its last leading `#include`, and
+//! then an `#include` of the rest. That is a named pipe, so clang waits there.
+
+use bstr::{BString, ByteSlice};
+use serde::{Deserialize, Serialize};
+
+use crate::base::text;
+use crate::clang::directives;
+
+/// What the head calls the rest. It seems to lie beside the file, so that it finds the same headers.
+pub(super) const REST: &str = ".hipshim-rest";
+
+/// The file name that our own lines have in a message.
+const SEAM: &str = "<hipshim-seam>";
+
+/// The directives that mean the same in a head.
+const IN_HEAD: [&str; 12] = [
+    "include", "define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma",
+    "error", "warning",
+];
+
+/// What these do depends on the file that they stand in.
+const OF_THE_FILE: [&str; 4] = ["system_header", "include_next", "_Nonnull", "_Nullable"];
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Cut {
+    /// As clang spells it.
+    pub file: BString,
+    pub is_source: bool,
+    /// The start of the file's text.
+    head: BString,
+    /// Whether the head ends within the file's include guard.
+    is_in_guard: bool,
+}
+
+impl Cut {
+    pub(super) fn of(file: BString, is_source: bool, text: &[u8]) -> Self {
+        let outer_depth = i32::from(directives::guard(text).is_some());
+        let (mut depth, mut end, mut is_due) = (0, 0, false);
+        for directive in directives::leading(text) {
+            depth += directive.nesting();
+            if depth < outer_depth || !IN_HEAD.iter().any(|it| it.as_bytes() == directive.name) {
+                break;
+            }
+            is_due |= directive.name == b"include" || directive.is_pragma_once();
+            if is_due && depth == outer_depth {
+                (end, is_due) = (directive.bytes.end, false);
+            }
+        }
+        Self {
+            file,
+            is_source,
+            head: text[..end].into(),
+            is_in_guard: end > 0 && outer_depth > 0,
+        }
+    }
+
+    /// What clang reads in the file's place.
+    pub(super) fn head(&self) -> BString {
+        let guard_end = if self.is_in_guard { "#endif\n" } else { "" };
+        let seam = format!("#line 1 \"{SEAM}\"\n#include \"{REST}\"\n{guard_end}");
+        [self.head.as_slice(), seam.as_bytes()].concat().into()
+    }
+
+    /// What goes through the pipe if the file now has this text. `None` if it has another head.
+    pub(super) fn rest(&self, text: &[u8]) -> Option<BString> {
+        let rest = text.strip_prefix(self.head.as_slice())?;
+        if self.is_in_guard && directives::guard(text).is_none() {
+            return None;
+        }
+        // The guard's own `#endif` needs something to end.
+        let guard_start = match self.is_in_guard {
+            true => format!("#line 1 \"{SEAM}\"\n#if 1\n"),
+            false => String::new(),
+        };
+        let line = self.head.lines().count() + 1;
+        let start = format!("{guard_start}#line {line} \"{}\"\n", self.file);
+        Some([start.as_bytes(), rest].concat().into())
+    }
+
+    /// What would mean something else once this text is cut.
+    pub(super) fn obstacle(&self, text: &[u8]) -> Option<&'static str> {
+        let rest = text.strip_prefix(self.head.as_slice()).unwrap_or(text);
+        if let Some(word) = OF_THE_FILE.into_iter().find(|it| text.contains_str(it)) {
+            Some(word)
+        } else if follows(rest, "pragma", &["once"]) {
+            Some("a late #pragma once")
+        } else if text::without_mark(rest).len() < rest.len() {
+            Some("a byte-order mark before code")
+        } else {
+            None
+        }
+    }
+
+    /// The messages as they would be without the cut. `None` if it cannot be hidden.
+    pub(super) fn hidden_in(&self, messages: &[u8]) -> Option<Vec<u8>> {
+        let messages = messages.replace(format!("In file included from {SEAM}:1:\n"), "");
+        let shows = messages.contains_str(SEAM) || messages.contains_str(REST);
+        // Clang would repeat a header's includers whenever it crosses the cut.
+        let crosses = !self.is_source && self.is_head_named_in(&messages);
+        (!shows && !crosses).then_some(messages)
+    }
+
+    fn is_head_named_in(&self, messages: &[u8]) -> bool {
+        let name = self.file.rsplit_str("/").next().unwrap_or_default();
+        let head_lines = self.head.lines().count();
+        let is_in_head = |place: &[u8]| {
+            let number = place.strip_prefix(b":")?.split_str(":").next()?;
+            Some(text::parse::<usize>(number)? <= head_lines)
+        };
+        let lines = messages.lines();
+        lines
+            .filter(|line| !line.contains_str("In file included from "))
+            .flat_map(|line| line.split_str(name).skip(1))
+            .any(|place| is_in_head(place) == Some(true))
+    }
+}
+
+/// Whether a `#line` and `-remap-file` take this name as it is.
+pub(super) fn is_plain_name(name: &[u8]) -> bool {
+    name.is_utf8() && name.find_byteset("\"\\?;\r\n").is_none()
+}
+
+/// Clang does not warn of an unused static in the rest of a source, so nothing may make that an error.
+pub(super) fn may_turn_on_errors(text: &[u8]) -> bool {
+    follows(text, "diagnostic", &["error", "fatal"])
+}
+
+/// Whether one of `next` is the word after `first` anywhere.
+fn follows(text: &[u8], first: &str, next: &[&str]) -> bool {
+    text.split_str(first).skip(1).any(|after| {
+        let after = after.trim_start_with(|it| it.is_whitespace() || it == '\\');
+        let word = directives::identifier_at_start_of(after);
+        next.iter().any(|it| it.as_bytes() == word)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cut(text: &str) -> Cut {
+        Cut::of("a.h".into(), false, text.as_bytes())
+    }
+
+    #[test]
+    fn the_head_ends_after_the_last_include_and_outside_its_conditional() {
+        for (head, rest) in [
+            ("// c\r\n#include <a>\r\n", "#define N 1\r\nint i;\r\n"),
+            ("#if A\n#include <a>\n#else\n#endif\n", "int i;\n"),
+            ("#include <a>\n", "#if A\n#include <b>\nint i;\n#endif\n"),
+            ("#include <a>\n", "#line 7\n#include <b>\n"),
+            ("\u{feff}#pragma once\n", "int i;"),
+            ("#ifndef G\n#define G\n#include <a>\n", "#endif\n"),
+            ("", "#ifndef G\n#define G\nint i;\n#endif\n"),
+            (
+                "",
+                "#ifndef G\n#define G\n#include <a>\nint i;\n#else\n#endif\n",
+            ),
+        ] {
+            assert_eq!(cut(&format!("{head}{rest}")).head, head);
+        }
+    }
+
+    #[test]
+    fn the_rest_fits_only_behind_the_same_head_and_guard() {
+        let head = "#ifndef G\n#define G\n#include <a>\n";
+        let cut = cut(&format!("{head}#endif\n"));
+        let rest = |text: String| cut.rest(text.as_bytes());
+        let edited = rest(format!("{head}int i;\n#endif\n")).unwrap();
+        assert!(edited.ends_with(b"#if 1\n#line 4 \"a.h\"\nint i;\n#endif\n"));
+        assert_eq!(rest(format!("{head}#endif\nint i;\n")), None);
+        assert_eq!(rest(format!("\n{head}#endif\n")), None);
+    }
+}
