@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 
-use super::weight::ParseCost;
+use super::weight::{LIBRARY_HEADER, ParseCost};
 use crate::clang::directives::{self, Directive, HeaderName};
 use crate::clang::includes::SourceFile;
 use crate::fast::jobs::search::{HeaderSearch, beside};
@@ -190,7 +190,10 @@ impl<'a> PreambleBuilder<'a> {
 
         let ends = || (0..steps.len()).filter(|index| steps[*index].is_outermost);
         let needed = ends().next_back().map_or(0, |last| weights[last] / 10 * 9);
-        let last = ends().find(|index| weights[*index] >= needed.max(1));
+        // Beside a library that is read as text, light headers save less than it costs to precompile
+        // them. An empty preamble still has clang's own headers, and serves every source.
+        let least = if opened.is_some() { LIBRARY_HEADER } else { 1 };
+        let last = ends().find(|index| weights[*index] >= needed.max(least));
         let omitted = steps.split_off(last.map_or(0, |last| last + 1));
         Preamble {
             opened,
@@ -375,6 +378,13 @@ mod tests {
             cut_of(r#"#include "common.h"\n"#, "directory /e", Some(0)),
             expected
         );
+    }
+
+    #[test]
+    fn light_headers_before_a_template_stay_out() {
+        let own = r"file /p/own.h = #include <set>\ntemplate <class T> T zero;\n";
+        let source = r#"#include <map>\n#include "own.h"\n"#;
+        assert_eq!(cut_of(source, own, None), "0 [] []");
     }
 
     #[test]

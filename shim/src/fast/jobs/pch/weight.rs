@@ -12,7 +12,7 @@ use crate::machine::Machine;
 
 /// In bytes of a project's own header. System headers are not read: one such as
 /// `<hip/hip_runtime.h>` brings a whole library, and one such as `<vector>` much less.
-const LIBRARY_HEADER: usize = 4 << 20;
+pub(super) const LIBRARY_HEADER: usize = 4 << 20;
 const STANDARD_HEADER: usize = 200 << 10;
 
 /// Counts each header once.
