@@ -15,6 +15,7 @@ mod oracle_config;
 mod oracle_fast;
 mod oracle_hipcc;
 mod oracle_math;
+mod programs;
 mod random;
 mod sandbox;
 mod self_tests;
