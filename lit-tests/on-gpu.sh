@@ -103,6 +103,7 @@ build_with_options() {
 # edited NAME SLOPE OFFSET OPTION...: builds the copy of edited.cpp, which should give that line.
 edited() {
     cc -c -DSLOPE="$2" -DOFFSET="$3" "$sources/expected.c"
+    while [[ $(hipshim cache) == *'reading ahead'* ]]; do sleep 0.2; done
     compile -I"$sources" "${@:4}" -c edited.cpp
     program "$1" edited.o expected.o
 }
@@ -113,18 +114,45 @@ build_edits() {
     edited "$1" 2 3 "${@:2}"
     sed -i 's/\*= 2/*= 5/' edited.cpp
     edited "$1-kernel-edit" 5 3 "${@:2}"
-    sed -i 's/= 3/= 4/' edited.h
-    edited "$1-header-edit" 5 4 "${@:2}"
     sed -i 's/launch(shift, values);/& &/' edited.cpp
-    edited "$1-host-edit" 5 8 "${@:2}"
+    edited "$1-host-edit" 5 6 "${@:2}"
+    sed -i 's/= 3/= 4/' edited.h
+    edited "$1-header-edit" 5 8 "${@:2}"
+}
+
+# is_in_log TEXT: a speed-up that was not used would pass without proving anything.
+is_in_log() {
+    if ! grep -q "$1" "$HIPSHIM_LOG"; then
+        echo "FAILED: $HIPSHIM_LOG has no '$1'"
+        exit 1
+    fi
+}
+
+# The second link is served, and the third follows an edit of device code.
+build_cached_links() {
+    cp "$sources/edited.cpp" "$sources/edited.h" .
+    edited link 2 3 -fgpu-rdc
+    program link-again edited.o expected.o
+    is_in_log 'link.*: codegen hit'
+    sed -i 's/\*= 2/*= 5/' edited.cpp
+    edited link-kernel-edit 5 3 -fgpu-rdc
 }
 
 build_with_speedups() {
-    # A fall-back to the plain compile would pass without proving anything.
-    local -x HIPSHIM_CACHE=$PWD/cache HIPSHIM_STRICT=1
+    local -x HIPSHIM_CACHE=$PWD/cache HIPSHIM_STRICT=1 HIPSHIM_LOG=speedups.log
+    rm -f "$HIPSHIM_LOG"
+    build_cached_links
     build_edits fast
     build_edits groups --split-compile=3
     program groups-variables --split-compile=4 "$sources/variables.cpp"
+
+    compile -c "$sources/library_user.cpp" -o dead.o
+    is_in_log 'passes are dead'
+    program dead-passes dead.o libsquares.so.1 -Wl,-rpath,\$ORIGIN
+
+    HIPSHIM_STANDBY=1 build_edits standby
+    is_in_log 'standby hit'
+    hipshim cache --clear >/dev/null
 }
 
 # For NVIDIA, CMake's HIP language would run nvcc by itself.
