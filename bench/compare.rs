@@ -5,12 +5,15 @@
 
 mod compile_time;
 mod dead_passes;
+mod device_links;
+mod edit_loop;
 mod farm;
 mod inspect;
 mod link;
 mod measure;
 mod real_code;
 mod startup;
+mod templates;
 
 use measure::Bench;
 
@@ -27,6 +30,9 @@ fn main() {
         ("edits", real_code::edits),
         ("kernels", real_code::kernel_edits),
         ("dead", dead_passes::host_source),
+        ("rdc", device_links::relocatable),
+        ("standby", templates::standby),
+        ("first", templates::first_build),
         ("clean", real_code::clean_build),
         ("project", real_code::whole_project),
         ("farm", farm::farm),

@@ -1,5 +1,6 @@
 //! Runs commands in turn, so that drift in the machine's speed touches them all alike.
 
+use std::fs;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -102,6 +103,14 @@ impl Bench {
             }
         }
         samples
+    }
+
+    /// Milliseconds of one run, with all its children.
+    pub fn cpu_time(&self, line: &str) -> f64 {
+        self.shell(&format!("/usr/bin/time -o times -f '%U %S' env {line}"));
+        let times = fs::read_to_string(self.path("times")).unwrap();
+        let seconds = times.split_whitespace().map(str::parse::<f64>);
+        seconds.map(Result::unwrap).sum::<f64>() * 1e3
     }
 
     /// Peak resident megabytes. GNU time starts it, since a child inherits its parent's peak.

@@ -3,16 +3,17 @@
 use std::fs;
 
 use crate::compile_time::{FOUR, report};
+use crate::edit_loop::{Loop, Variant};
 use crate::measure::{Bench, HIPCC, HIPSHIM, LLVM, PROJECT};
 
-const ONE: &str = "--offload-arch=gfx90a";
+pub const ONE: &str = "--offload-arch=gfx90a";
 const GGML_FLAGS: &str = "-x hip -DGGML_USE_HIP -DGGML_HIP_NO_VMM -O3 -DNDEBUG -std=gnu++17 -fPIC";
 
 /// The newer clangs, each with a GPU for which it compiles ggml. Clang 23 rejects `mma.cuh` for most.
 pub const NEWER: [(u32, &str); 2] = [(22, "gfx90a"), (23, "gfx1030")];
 
 /// With ROCm 7.2, it has some 630 kernels.
-const THRUST: &str = "#include <thrust/device_vector.h>
+pub const THRUST: &str = "#include <thrust/device_vector.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
@@ -37,18 +38,6 @@ const MMQ_HEADER: &str = "ggml/src/ggml-cuda/mmq.cuh";
 const MMQ_SOURCE: &str = "ggml/src/ggml-cuda/template-instances/mmq-instance-q8_0.cu";
 const COMMON_HEADER: &str = "ggml/src/ggml-cuda/common.cuh";
 
-/// One file that is compiled again and again, with a new edit each time.
-struct Loop<'a> {
-    name: &'a str,
-    install: &'a str,
-    arguments: String,
-    /// It has a number before `/*edit*/`, which goes up.
-    edited: &'a str,
-    rounds: usize,
-    /// With groups, the instructions may differ from the plain compile's.
-    has_groups: bool,
-}
-
 pub fn edits(bench: &Bench) {
     let ggml = copy_ggml(bench);
     // Debian's rocPRIM is made for its HIP.
@@ -65,7 +54,7 @@ pub fn edits(bench: &Bench) {
         arguments: format!("{} {extra} -c {}", ggml_flags(bench), bench.path(source)),
         edited,
         rounds,
-        has_groups: false,
+        variant: Variant::Fast,
     };
     let in_rocprim = |name, targets: &str| Loop {
         name,
@@ -73,7 +62,7 @@ pub fn edits(bench: &Bench) {
         arguments: format!("{targets} -c rocprim.hip"),
         edited: "rocprim.hip",
         rounds: 3,
-        has_groups: false,
+        variant: Variant::Fast,
     };
 
     println!("\nAn edit, with HIPSHIM_FAST=1 and a warm cache, against plain clang 19");
@@ -107,15 +96,15 @@ pub fn kernel_edits(bench: &Bench) {
     for (major, gpu) in NEWER {
         println!("\nAn edit, with HIPSHIM_FAST=1 and a warm cache, against plain clang {major}");
         let rocm7 = with_clang(bench, "rocm7", major);
-        let in_thrust = |name, file, has_groups| Loop {
+        let in_thrust = |name, file, variant| Loop {
             name,
             install: &rocm7,
             arguments: format!("{ONE} -O3 -c {file}"),
             edited: file,
             rounds: 3,
-            has_groups,
+            variant,
         };
-        in_thrust("rocThrust, groups", "thrust.hip", true).measure(bench, "");
+        in_thrust("rocThrust, groups", "thrust.hip", Variant::Groups).measure(bench, "");
         let flags = ggml_flags(bench).replace("gfx90a", gpu);
         let in_mmq = Loop {
             name: "mmq.cuh, groups",
@@ -123,11 +112,11 @@ pub fn kernel_edits(bench: &Bench) {
             arguments: format!("{flags} -c {}", bench.path(MMQ_SOURCE)),
             edited: MMQ_HEADER,
             rounds: 3,
-            has_groups: true,
+            variant: Variant::Groups,
         };
         in_mmq.measure(bench, "");
-        in_thrust("Host code", "quiet.hip", false).measure(bench, "");
-        in_thrust("The same, with a warning", "noisy.hip", false).measure(bench, "");
+        in_thrust("Host code", "quiet.hip", Variant::Fast).measure(bench, "");
+        in_thrust("The same, with a warning", "noisy.hip", Variant::Fast).measure(bench, "");
         bench.shell("grep -q 'loop not unrolled' ours.err");
     }
 }
@@ -185,49 +174,6 @@ fn build_command(bench: &Bench, step: usize) -> String {
 
 fn show_cache(bench: &Bench) {
     bench.shell(&format!("wc -l sources; {} {HIPSHIM} cache", fast(bench)));
-}
-
-impl Loop<'_> {
-    /// With `!` as `expectation`, the compile has to fail.
-    fn measure(&self, bench: &Bench, expectation: &str) {
-        let Self {
-            install, edited, ..
-        } = self;
-        let arguments = format!("{} -cuid=bench", self.arguments);
-        let plain = bench.plain_clang(install, &arguments);
-        let shell = |name: &str| format!("/bin/sh -c '{expectation} \"$@\" 2>{name}.err' -");
-        let plain = format!("{} {plain} -o plain.o", shell("plain"));
-        let ours = format!(
-            "{install} {} HIPSHIM_SPLIT={} {} {HIPCC} {arguments} -o ours.o",
-            fast(bench),
-            if self.has_groups { "auto" } else { "0" },
-            shell("ours")
-        );
-        let edit = || {
-            bench.shell(&format!(
-                r"number=$(grep -oP -m 1 '\d+(?=/\*edit)' {edited})
-                  sed -i -E 's|[0-9]+/\*edit|'$((number + 1))'/*edit|' {edited}
-                  sleep 0.1"
-            ));
-        };
-        bench.medians(1, [&ours], edit);
-        let [plain_time, our_time] = bench.medians(self.rounds, [&plain, &ours], edit);
-        report(self.name, plain_time, our_time);
-
-        bench.medians(1, [&plain, &ours], || {});
-        bench.shell("diff plain.err ours.err");
-        if expectation.is_empty() {
-            let tool = if self.has_groups {
-                "kernels"
-            } else {
-                "functions"
-            };
-            let tool = format!("{PROJECT}/lit-tests/tools/{tool}.sh");
-            bench.shell(&format!(
-                "{tool} plain.o >plain.code; {tool} ours.o | cmp - plain.code"
-            ));
-        }
-    }
 }
 
 /// Returns the variables that name the install for it.

@@ -11,12 +11,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=lit-tests/helpers/toolchains.sh
 . "$here/helpers/toolchains.sh"
 
-PYTORCH_VERSION=2.13
 CUPY_VERSION=14.2.0
-
-get_pytorch() {
-    conda_create "$1" python=3.12 "pytorch-cpu=$PYTORCH_VERSION" setuptools numpy
-}
 
 get_cupy() {
     /usr/bin/python3 -m venv "$1"
@@ -153,7 +148,10 @@ done
 load_facts rocm6
 "$here/setup/ggml.sh"
 for consumer in "${consumers[@]}"; do
-    [ "$consumer" = llama ] || once "$consumer" "get_$consumer"
+    case $consumer in
+    pytorch) "$here/setup/templates.sh" ;;
+    cupy) once cupy get_cupy ;;
+    esac
 done
 
 scratch=$(mktemp -d)
