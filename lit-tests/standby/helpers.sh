@@ -61,6 +61,24 @@ wakes_as_plain() {
     cache_says standby.hits
 }
 
+# serves_after LINE COMMAND...: how many waiting passes serve after the line is added to a fresh source.
+serves_after() {
+    cp "$SRC/awaited.hip" k.hip
+    arm k.hip "${@:2}"
+    echo "$1" >>k.hip
+    wakes_as_plain "${@:2}"
+}
+
+# is_woken: a compile has opened the pipes of all passes.
+is_woken() { ! exists "$HIPSHIM_CACHE/*/standby/*/pipe"; }
+
+# kill_once_woken COMMAND...: starts the compile, and kills it when both passes are at work.
+kill_once_woken() {
+    "$@" -cuid=x -nogpuinc --offload-arch=gfx900 -c k.hip -MD -MP &
+    eventually is_woken
+    kill -KILL $!
+}
+
 # note_processes: writes the ids of the waiting clangs to `clangs`, and of their keepers to `keepers`.
 note_processes() {
     cat "$HIPSHIM_CACHE"/*/standby/*/processes >"$HOME/processes"

@@ -38,10 +38,26 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    /// `None` if the pass is of no use, which is logged.
-    pub(super) fn of(pass: &Pass, post: &Post) -> Option<Self> {
-        let Pass { context, job, .. } = *pass;
+    /// `None` if the pass is of no use. It is then ended.
+    pub(super) fn of(pass: &Pass, post: Post) -> Option<Self> {
         let started = SystemTime::now();
+        let fit = Self::check(pass, &post).zip(post.read(post::PROCESSES));
+        let Some(((baseline, rest), processes)) = fit else {
+            post.remove();
+            return None;
+        };
+        Some(Self {
+            post,
+            processes,
+            baseline,
+            rest,
+            started,
+        })
+    }
+
+    /// Gives what the pass has read and what it waits for, or logs why it is of no use.
+    fn check(pass: &Pass, post: &Post) -> Option<(Baseline, BString)> {
+        let Pass { context, job, .. } = *pass;
         let missed = |why: &str| {
             context.journal.missed_because(job, Stage::Standby, why);
             None
@@ -59,17 +75,9 @@ impl Claim {
             return missed("it has not started yet");
         };
         match baseline.rest(context.machine, job) {
-            Ok(Some(rest)) => Some(Self {
-                processes: post.read(post::PROCESSES)?,
-                post: Post {
-                    dir: post.dir.clone(),
-                },
-                baseline,
-                rest,
-                started,
-            }),
+            Ok(Some(rest)) => Some((baseline, rest)),
             Ok(None) => missed(&format!(
-                "more has changed than the code in {}",
+                "another file has changed or appeared, or the top of {} has",
                 baseline.cut.file
             )),
             Err(why) => {

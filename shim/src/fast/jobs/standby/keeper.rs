@@ -78,9 +78,7 @@ pub(crate) fn run(machine: &dyn Machine, typed: &[BString]) -> Result<i32> {
     let keeper = Keeper {
         machine,
         store: Store::for_reading(PathBuf::from(to_os_string(store))),
-        post: Post {
-            dir: to_os_string(post).into(),
-        },
+        post: Post::at(to_os_string(post).into()),
         load: Load::of(machine),
     };
     let ending = match keeper.keep() {
@@ -170,10 +168,11 @@ impl Keeper<'_> {
     fn check_welcome(&self) -> io::Result<()> {
         let post = &self.post;
         let has_dirs = post.path(post::ORDER).exists() && std::env::current_dir().is_ok();
-        // The compile that wakes a pass removes its pipe.
-        let is_woken = post.is_claimed() && !post.path(post::PIPE).exists();
-        let may_wait = || post.age() < IDLE_LIMIT && (post.is_claimed() || self.has_memory());
-        let is_welcome = has_dirs && (is_woken || may_wait());
+        let is_welcome = has_dirs
+            && match post.is_claimed() {
+                true => post.has_claimant(),
+                false => post.age() < IDLE_LIMIT && self.has_memory(),
+            };
         is_welcome.then_some(()).ok_or_else(unwelcome)
     }
 

@@ -65,10 +65,8 @@ impl Standby {
                 context.journal.missed_because(job, Stage::Standby, why);
             } else if claim.is_none() {
                 self.replaced().insert(identity.clone());
-                claim = Claim::of(pass, &post);
-                if claim.is_some() {
-                    continue;
-                }
+                claim = Claim::of(pass, post);
+                continue;
             }
             post.remove();
         }

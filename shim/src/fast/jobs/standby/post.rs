@@ -29,6 +29,7 @@ pub(super) const STDOUT: &str = "stdout";
 pub(super) const STDERR: &str = "stderr";
 pub(super) const PROCESSES: &str = "processes";
 pub(super) const BASELINE: &str = "baseline";
+/// The compile that has taken the pass holds a lock on it.
 const CLAIM: &str = "claim";
 pub(super) const RULE: &str = "rule";
 pub(super) const IR: &str = "ir";
@@ -41,6 +42,8 @@ pub(super) fn input(number: usize) -> String {
 
 pub(super) struct Post {
     pub dir: PathBuf,
+    /// Holds the lock, if this process has claimed the post.
+    claim: Option<File>,
 }
 
 /// What the keeper is to run.
@@ -80,6 +83,10 @@ pub(crate) struct Waiting {
 }
 
 impl Post {
+    pub(super) fn at(dir: PathBuf) -> Self {
+        Self { dir, claim: None }
+    }
+
     /// Makes room for it first. The keeper is to hold the file, which is locked.
     pub(super) fn create(store: &Store, identity: &str) -> io::Result<(Self, File)> {
         let (kept, ended): (Vec<_>, Vec<_>) = Self::all(store).into_iter().partition(Self::is_kept);
@@ -89,7 +96,7 @@ impl Post {
 
         private::make(&parent(store))?;
         let dir = tempfile::TempDir::with_prefix_in(identity, parent(store))?;
-        let post = Self { dir: dir.keep() };
+        let post = Self::at(dir.keep());
         let lock = File::create(post.path(LOCK))?;
         lock.lock()?;
         Ok((post, lock))
@@ -98,7 +105,7 @@ impl Post {
     /// The newest comes first.
     pub(super) fn all(store: &Store) -> Vec<Self> {
         let entries = fs::read_dir(parent(store)).into_iter().flatten().flatten();
-        let mut posts = Vec::from_iter(entries.map(|it| Self { dir: it.path() }));
+        let mut posts = Vec::from_iter(entries.map(|it| Self::at(it.path())));
         posts.sort_by_cached_key(|it| std::cmp::Reverse(it.created()));
         posts
     }
@@ -111,7 +118,11 @@ impl Post {
                 .name()
                 .starts_with(identity.as_bytes())
         });
-        posts.retain(|it| File::create_new(it.path(CLAIM)).is_ok());
+        posts.retain_mut(|post| {
+            let claim = File::create_new(post.path(CLAIM));
+            post.claim = claim.ok().filter(|it| it.lock().is_ok());
+            post.claim.is_some()
+        });
         posts
     }
 
@@ -119,9 +130,14 @@ impl Post {
         self.path(CLAIM).exists()
     }
 
+    /// Whether the compile that has claimed it lives.
+    pub(super) fn has_claimant(&self) -> bool {
+        self.is_locked(CLAIM)
+    }
+
     /// Whether its keeper lives.
     pub(super) fn is_kept(&self) -> bool {
-        File::open(self.path(LOCK)).is_ok_and(|it| it.try_lock_shared().is_err())
+        self.is_locked(LOCK)
     }
 
     pub(super) fn age(&self) -> Duration {
@@ -153,6 +169,10 @@ impl Post {
         // This file goes first, as the keeper may be adding others.
         let _ = fs::remove_file(self.path(ORDER));
         let _ = fs::remove_dir_all(&self.dir);
+    }
+
+    fn is_locked(&self, name: &str) -> bool {
+        File::open(self.path(name)).is_ok_and(|it| it.try_lock_shared().is_err())
     }
 
     fn created(&self) -> Option<SystemTime> {
