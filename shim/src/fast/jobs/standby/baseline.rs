@@ -33,6 +33,8 @@ pub(super) struct Survey {
     pub files: Vec<BString>,
     /// The headers that it has entered, as it spells them.
     pub headers: Vec<BString>,
+    /// Its output, with the definitions of macros.
+    pub text: Vec<u8>,
 }
 
 impl Baseline {
@@ -70,7 +72,8 @@ impl Baseline {
         }
         baseline.check_text(&text)?;
         if baseline.cut.is_source {
-            baseline.check_warnings(machine, job)?;
+            obstacle_for_source(job).map_or(Ok(()), Err)?;
+            check_pragmas(&survey.text)?;
         }
         Ok(baseline)
     }
@@ -129,42 +132,37 @@ impl Baseline {
         if !self.reading.is_predictable {
             let culprit = self.reading.culprit.as_ref().unwrap_or(file);
             Err(refusal(format!(
-                "the time, #embed or their like in {culprit}"
+                "the time, the include level, #embed or their like in {culprit}"
             )))
         } else if let Some(what) = self.cut.obstacle(text) {
             Err(refusal(format!("{what} in {file}")))
-        } else if self.cut.is_source && cut::may_turn_on_errors(text) {
-            Err(errors_by(file))
+        } else if self.cut.is_source {
+            check_pragmas(text)
         } else {
             Ok(())
         }
     }
-
-    /// The rest of a source is an included file, of which clang has other things to say.
-    fn check_warnings(&self, machine: &dyn Machine, job: &Job) -> Result<(), Fallback> {
-        obstacle_for_source(job).map_or(Ok(()), Err)?;
-        for file in &self.reading.files {
-            if cut::may_turn_on_errors(&read(machine, file)?) {
-                return Err(errors_by(file));
-            }
-        }
-        Ok(())
-    }
 }
 
+/// The rest of a source is an included file, of which clang has other things to say.
 pub(super) fn obstacle_for_source(job: &Job) -> Option<Fallback> {
-    let in_macro = || job.words.iter().find(|it| cut::may_turn_on_errors(it));
-    let option = job.obstacle_to(Speedup::IncludedSource).or_else(in_macro)?;
+    let option = job.obstacle_to(Speedup::IncludedSource)?;
     Some(refusal(format!("{option} and an edit of its source")))
+}
+
+fn check_pragmas(text: &[u8]) -> Result<(), Fallback> {
+    let Some(line) = cut::line_that_may_turn_on_errors(text) else {
+        return Ok(());
+    };
+    let line = line.trim_ascii().as_bstr();
+    Err(refusal(format!(
+        "a line that may make a warning an error: {line}"
+    )))
 }
 
 fn read(machine: &dyn Machine, file: &BString) -> Result<Vec<u8>, Fallback> {
     let text = machine.read_start(&machine.path(file), usize::MAX);
     text.ok_or(Fallback::HeadersChanged)
-}
-
-fn errors_by(file: &BString) -> Fallback {
-    refusal(format!("a pragma in {file} that makes a warning an error"))
 }
 
 fn refusal(what: String) -> Fallback {

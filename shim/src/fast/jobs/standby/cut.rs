@@ -22,7 +22,18 @@ const IN_HEAD: [&str; 12] = [
 ];
 
 /// What these do depends on the file that they stand in.
-const OF_THE_FILE: [&str; 4] = ["system_header", "include_next", "_Nonnull", "_Nullable"];
+const OF_THE_FILE: [&str; 3] = ["system_header", "include_next", "GCC dependency"];
+
+/// From the warnings that clang has for a header, and not for a source.
+const OF_HEADERS: [&str; 2] = [" in header", "missing a nullability"];
+
+/// The rest lies one level too deep. So a use of this macro, however it is spelt, gets an error at the seam.
+const NO_INCLUDE_LEVEL: &str = "#pragma clang diagnostic push
+#pragma clang diagnostic ignored \"-Weverything\"
+#undef __INCLUDE_LEVEL__
+#define __INCLUDE_LEVEL__ @
+#pragma clang diagnostic pop
+";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Cut {
@@ -60,7 +71,8 @@ impl Cut {
     /// What clang reads in the file's place.
     pub(super) fn head(&self) -> BString {
         let guard_end = if self.is_in_guard { "#endif\n" } else { "" };
-        let seam = format!("#line 1 \"{SEAM}\"\n#include \"{REST}\"\n{guard_end}");
+        let mark = format!("#line 1 \"{SEAM}\"\n");
+        let seam = format!("{mark}{NO_INCLUDE_LEVEL}{mark}#include \"{REST}\"\n{guard_end}");
         [self.head.as_slice(), seam.as_bytes()].concat().into()
     }
 
@@ -85,8 +97,10 @@ impl Cut {
         let rest = text.strip_prefix(self.head.as_slice()).unwrap_or(text);
         if let Some(word) = OF_THE_FILE.into_iter().find(|it| text.contains_str(it)) {
             Some(word)
-        } else if follows(rest, "pragma", &["once"]) {
+        } else if words_after(rest, "pragma").any(|it| it == b"once") {
             Some("a late #pragma once")
+        } else if has_misspelt_guard(text) {
+            Some("what may be a misspelt include guard")
         } else if text::without_mark(rest).len() < rest.len() {
             Some("a byte-order mark before code")
         } else {
@@ -98,9 +112,12 @@ impl Cut {
     pub(super) fn hidden_in(&self, messages: &[u8]) -> Option<Vec<u8>> {
         let messages = messages.replace(format!("In file included from {SEAM}:1:\n"), "");
         let shows = messages.contains_str(SEAM) || messages.contains_str(REST);
-        // Clang would repeat a header's includers whenever it crosses the cut.
-        let crosses = !self.is_source && self.is_head_named_in(&messages);
-        (!shows && !crosses).then_some(messages)
+        let differs = match self.is_source {
+            true => OF_HEADERS.iter().any(|it| messages.contains_str(it)),
+            // Clang would repeat a header's includers whenever it crosses the cut.
+            false => self.is_head_named_in(&messages),
+        };
+        (!shows && !differs).then_some(messages)
     }
 
     fn is_head_named_in(&self, messages: &[u8]) -> bool {
@@ -123,17 +140,46 @@ pub(super) fn is_plain_name(name: &[u8]) -> bool {
     name.is_utf8() && name.find_byteset("\"\\?;\r\n").is_none()
 }
 
-/// Clang does not warn of an unused static in the rest of a source, so nothing may make that an error.
-pub(super) fn may_turn_on_errors(text: &[u8]) -> bool {
-    follows(text, "diagnostic", &["error", "fatal"])
+/// Clang does not warn of an unused static in the rest of a source, so no pragma may make that an error.
+/// A macro can put one together, so this finds every line that has a part of one and is not plainly harmless.
+pub(super) fn line_that_may_turn_on_errors(text: &[u8]) -> Option<&[u8]> {
+    let is_suspect = |line: &&[u8]| {
+        let may_be_pragma = ["#", "GCC", "clang"].iter().any(|it| line.contains_str(it));
+        words_after(line, "diagnostic").any(|word| match word {
+            b"push" | b"pop" | b"ignored" | b"warning" => false,
+            b"error" | b"fatal" => true,
+            _ => may_be_pragma,
+        })
+    };
+    let names_file = |line: &[u8]| match line.strip_prefix(b"#").map(<[u8]>::trim_ascii_start) {
+        Some([b'0'..=b'9', ..]) => true,
+        directive => directive.is_some_and(|it| it.starts_with(b"include")),
+    };
+    let lines = text.lines().filter(|it| it.contains_str("diagnostic"));
+    lines.filter(|it| !names_file(it)).find(is_suspect)
 }
 
-/// Whether one of `next` is the word after `first` anywhere.
-fn follows(text: &[u8], first: &str, next: &[&str]) -> bool {
-    text.split_str(first).skip(1).any(|after| {
+/// Clang warns of that only when the guard's `#ifndef` is the first thing in its file.
+fn has_misspelt_guard(text: &[u8]) -> bool {
+    let leading = directives::leading(text);
+    let [test, definition, ..] = leading.as_slice() else {
+        return false;
+    };
+    let is_negative = test.operand.trim_ascii_start().starts_with(b"!");
+    let may_be_guard = test.name == b"ifndef" || (test.name == b"if" && is_negative);
+    let defined = directives::identifier_at_start_of(definition.operand);
+    let mut tested = test.operand.split(|it| !directives::is_in_identifier(*it));
+    may_be_guard && definition.name == b"define" && !tested.any(|it| it == defined)
+}
+
+/// What follows each use of an identifier. It is empty where that is no identifier.
+fn words_after<'a>(text: &'a [u8], first: &'a str) -> impl Iterator<Item = &'a [u8]> {
+    let is_part = |byte: Option<&u8>| byte.is_some_and(|it| directives::is_in_identifier(*it));
+    text.find_iter(first).filter_map(move |start| {
+        let (before, after) = (&text[..start], &text[start + first.len()..]);
+        let is_whole = !is_part(before.last()) && !is_part(after.first());
         let after = after.trim_start_with(|it| it.is_whitespace() || it == '\\');
-        let word = directives::identifier_at_start_of(after);
-        next.iter().any(|it| it.as_bytes() == word)
+        is_whole.then(|| directives::identifier_at_start_of(after))
     })
 }
 
@@ -173,5 +219,23 @@ mod tests {
         assert!(edited.ends_with(b"#if 1\n#line 4 \"a.h\"\nint i;\n#endif\n"));
         assert_eq!(rest(format!("{head}#endif\nint i;\n")), None);
         assert_eq!(rest(format!("\n{head}#endif\n")), None);
+    }
+
+    #[test]
+    fn a_pragma_is_harmless_only_when_that_is_plain_to_see() {
+        for (line, is_harmless) in [
+            ("#pragma GCC diagnostic ignored \"-Wall\"", true),
+            ("// A diagnostic variable.", true),
+            ("#define show_diagnostic(x) x", true),
+            ("# 1 \"diagnostic/a.h\"", true),
+            ("#include <diagnostic.h>", true),
+            ("PRAGMA(VENDOR diagnostic error \"-Wall\")", false),
+            ("#define DIAG(k, w) PRAGMA(GCC diagnostic k w)", false),
+            ("# pragma GCC diagnostic /* c */ error \"-Wall\"", false),
+            ("#pragma GCC diagnostic \\", false),
+        ] {
+            let found = line_that_may_turn_on_errors(line.as_bytes());
+            assert_eq!(found.is_none(), is_harmless, "{line}");
+        }
     }
 }

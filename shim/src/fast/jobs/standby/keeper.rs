@@ -121,19 +121,23 @@ impl Keeper<'_> {
     }
 
     fn survey(&self, job: &Job) -> Result<Survey, Fallback> {
-        let (rule, headers) = (self.post.word("survey"), "headers");
+        let (rule, headers, output) = (self.post.word("survey"), "headers", "preprocessed");
         // Clang appends to this file.
         fs::write(self.post.path(headers), "")?;
         let mut words = Words::of(&dependencies::listing_in(&job.words, &rule, true));
-        words.set_action(&["-Eonly"]);
+        words.set_action(&["-E", "-dD"]);
+        words.set_value("-o", self.post.word(output));
         words.set_value("-header-include-file", self.post.word(headers));
         let started = SystemTime::now();
         if !self.watch(words.into(), |_| Ok(()))?.success() {
             return Err(Fallback::JobFailed(job.to_string()));
         }
         let headers = fs::read(self.post.path(headers))?;
+        let text = fs::read(self.post.path(output))?;
+        fs::remove_file(self.post.path(output))?;
         Ok(Survey {
             started,
+            text,
             files: dependencies::read(&rule)?,
             headers: headers.lines().map(BString::from).collect(),
         })
