@@ -74,6 +74,10 @@ impl Baseline {
         if baseline.cut.is_source {
             obstacle_for_source(job).map_or(Ok(()), Err)?;
             check_pragmas(&survey.text)?;
+            if let Some(line) = cut::macro_for_system_header(&survey.text) {
+                let line = line.as_bstr();
+                return Err(refusal(format!("a macro that may hide errors: {line}")));
+            }
         }
         Ok(baseline)
     }

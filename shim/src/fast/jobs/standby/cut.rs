@@ -159,6 +159,12 @@ pub(super) fn line_that_may_turn_on_errors(text: &[u8]) -> Option<&[u8]> {
     lines.filter(|it| !names_file(it)).find(is_suspect)
 }
 
+/// Clang ignores that pragma in a source. In the rest of one, it would hide warnings that are errors.
+pub(super) fn macro_for_system_header(preprocessed: &[u8]) -> Option<&[u8]> {
+    let mut definitions = preprocessed.lines().filter(|it| it.starts_with(b"#define"));
+    definitions.find(|it| words_after(it, "system_header").next().is_some())
+}
+
 /// Clang warns of that only when the guard's `#ifndef` is the first thing in its file.
 fn has_misspelt_guard(text: &[u8]) -> bool {
     let leading = directives::leading(text);
