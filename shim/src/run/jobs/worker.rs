@@ -325,4 +325,9 @@ impl Ended {
     pub(crate) fn is_refusal(&self) -> bool {
         self.status.code() == Some(1)
     }
+
+    /// Whether it has read all its text and found errors there. A fatal error stops it early.
+    pub(crate) fn has_faulty_text(&self) -> bool {
+        self.is_refusal() && !self.stderr.contains_str("fatal error")
+    }
 }

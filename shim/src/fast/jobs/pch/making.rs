@@ -39,8 +39,7 @@ pub(super) fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, 
     if limit.is_none() && ended.is_success() {
         ended = run_clang(pass, recipe, &["-emit-pch"], recipe.preamble.text.clone())?;
     }
-    let has_faulty_text = ended.is_refusal() && !ended.stderr.contains_str("fatal error");
-    if !ended.is_success() && !has_faulty_text {
+    if !ended.is_success() && !ended.has_faulty_text() {
         return Err(Fallback::PrecompileFailed.into());
     }
 

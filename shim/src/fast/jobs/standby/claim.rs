@@ -8,7 +8,7 @@ use std::process::ExitStatus;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use super::baseline::Baseline;
 use super::post::{self, Ending, Post, Processes};
@@ -178,8 +178,7 @@ impl Claim {
             stderr: stderr.ok_or_else(|| unfit("its messages show where the file was cut"))?,
             ..Ended::default()
         };
-        let has_plain_errors = ended.is_refusal() && !ended.stderr.contains_str("fatal error");
-        if !ended.is_success() && !has_plain_errors {
+        if !ended.is_success() && !ended.has_faulty_text() {
             return Err(unfit("it has failed"));
         }
         let files = self
