@@ -4,34 +4,48 @@
 # is_listening PORT
 is_listening() { grep -qi "$(printf ':%04X 0*:0000 0A' "$1")" /proc/net/tcp /proc/net/tcp6; }
 
-# start_distccd: a worker that runs as nobody, and cannot read the test's own directory.
+# start_distccd: a worker as Debian's package makes it, with the one link for hipshim. It runs as nobody,
+# and cannot read the test's own directory. It sees $WORKER/links as /usr/lib/distcc.
 start_distccd() {
-    local port
+    local port unshare=(unshare --mount)
+    [ "$(id -u)" = 0 ] || unshare+=(--map-current-user --keep-caps)
     port=$(free_port)
     WORKER=$(mktemp -d -p /tmp)
     chmod 777 "$WORKER"
     chmod 700 "$WORK"
-    cp "$BIN/hipshim" "$WORKER/"
-    chmod 755 "$WORKER/hipshim"
-    echo "$WORKER/hipshim" >"$WORKER/allowed"
-    start env -i PATH=/usr/bin DISTCC_CMDLIST="$WORKER/allowed" TMPDIR="$WORKER" distccd --daemon --no-detach \
+    install -m 755 "$BIN/hipshim" "$WORKER/"
+    install -d -m 755 "$WORKER/links"
+    ln -s /usr/bin/distcc "$WORKER/links/cc"
+    ln -s "$WORKER/hipshim" "$WORKER/links/"
+    # shellcheck disable=SC2016 # the inner shell expands them
+    start "${unshare[@]}" sh -c 'mount --bind "$0" /usr/lib/distcc && exec "$@"' "$WORKER/links" \
+        env -i PATH="$WORKER:/usr/bin" TMPDIR="$WORKER" distccd --daemon --no-detach \
         --user nobody --jobs 4 --listen 127.0.0.1 --allow 127.0.0.1 --port "$port" --log-file "$WORKER/log"
     SERVER=$STARTED
     trap 'stop_server; rm -rf "$WORKER"' EXIT
     eventually is_listening "$port"
-    export DISTCC_HOSTS=127.0.0.1:$port DISTCC_DIR=$HOME HIPSHIM_FARM=distcc
+    export DISTCC_HOSTS=127.0.0.1:$port HIPSHIM_FARM=distcc
 }
 
-# start_buildbox: a Remote Execution server.
+# start_buildbox: a Remote Execution server with its default settings. It runs each job through `runner`.
 start_buildbox() {
     local port programs=$TOOLS/buildbox/usr/bin
     port=$(free_port)
-    start "$programs/buildbox-casd" --bind "127.0.0.1:$port" --buildbox-run "$programs/buildbox-run-hosttools" \
-        --cache-failures=false "$HOME/cas" 2>"$HOME/casd.log"
+    runner_under
+    start "$programs/buildbox-casd" --bind "127.0.0.1:$port" --buildbox-run "$WORK/runner" "$HOME/cas" 2>"$HOME/casd.log"
     SERVER=$STARTED
     trap stop_server EXIT
     eventually is_listening "$port"
     export HIPSHIM_FARM="$programs/trexe --remote=http://127.0.0.1:$port --input-path=step.ii --output-path=step.o --d=. --"
+}
+
+# runner_under [LINE]: from now on, the server's jobs run after that line of shell.
+runner_under() { write_script runner "${1:-}" "exec $TOOLS/buildbox/usr/bin/buildbox-run-hosttools \"\$@\""; }
+
+# slow_source: k.cpp, whose passes take a few seconds of processor time.
+slow_source() {
+    write k.cpp 'constexpr long sum() { long s = 0; for (long i = 0; i < 1500000; i++) s += i; return s; }' \
+        'static_assert(sum() > 0, "");'
 }
 
 stop_server() {

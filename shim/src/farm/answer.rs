@@ -17,9 +17,17 @@ const MARK: &Mark = b"hipshim answer\n\0";
 pub(crate) struct Answer {
     /// Of the parcel, so that no engine can hand us the answer to another.
     checksum: String,
+    pub run: Run,
+    sizes: [u64; 4],
+}
+
+/// How a job went.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Run {
     pub is_success: bool,
     pub time: Duration,
-    sizes: [u64; 4],
+    /// Whether it never left the machine that packed it.
+    pub is_on_sender: bool,
 }
 
 /// What a job writes.
@@ -54,13 +62,7 @@ impl Outputs {
 }
 
 impl Answer {
-    pub(super) fn write(
-        file: &Path,
-        parcel: &Path,
-        is_success: bool,
-        time: Duration,
-        outputs: &Outputs,
-    ) -> io::Result<()> {
+    pub(super) fn write(file: &Path, parcel: &Path, run: Run, outputs: &Outputs) -> io::Result<()> {
         // A job that fails removes what it was to write.
         let sizes = outputs
             .all()
@@ -68,8 +70,7 @@ impl Answer {
         let checksum = checksum(parcel)?;
         let header = Self {
             checksum,
-            is_success,
-            time,
+            run,
             sizes,
         };
         let mut writer = Writer::start(File::create(file)?, MARK, &header)?;

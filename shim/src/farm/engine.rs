@@ -9,10 +9,13 @@ use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
 
-use super::work::{OTHER_CLANG, OTHER_HIPSHIM};
+use super::distcc;
+use super::work::{KILLED, OTHER_CLANG, OTHER_HIPSHIM};
 use crate::machine::settings::Farm;
 use crate::machine::{Machine, vars};
 use crate::process::program::command_of;
+
+const PROGRAM: &str = "hipshim";
 
 /// distcc takes these for a preprocessed source and its object.
 pub(crate) const PARCEL: &str = "step.ii";
@@ -33,6 +36,8 @@ pub(crate) enum Failure {
     DamagedAnswer(String),
     /// The job failed there, or read other files, and then succeeded here.
     OtherResult,
+    /// distcc has picked `localhost`, as the list of hosts allows.
+    Localhost,
 }
 
 /// To be run in a directory that holds the parcel.
@@ -41,11 +46,15 @@ pub(crate) fn command(machine: &dyn Machine, farm: &Farm, dir: &NativePath) -> i
     if words[0].contains(&b'/') {
         words[0] = machine.absolute(&machine.path(&words[0])).to_word();
     }
-    // A Remote Execution server does not search PATH.
     let own_dir = machine
         .own_dir()
         .map_err(|it| io::Error::other(it.message))?;
-    words.push(own_dir.join("hipshim").to_word());
+    let is_distcc = distcc::is_engine(farm);
+    // A stock distcc worker refuses a path, and a Remote Execution server does not search PATH.
+    words.push(match is_distcc {
+        true => PROGRAM.into(),
+        false => own_dir.join(PROGRAM).to_word(),
+    });
     words.extend(["work", "-c", PARCEL, "-o", ANSWER].map(BString::from));
 
     let mut command = command_of(&words);
@@ -55,15 +64,11 @@ pub(crate) fn command(machine: &dyn Machine, farm: &Farm, dir: &NativePath) -> i
         .stdin(Stdio::null())
         .stdout(log.try_clone()?)
         .stderr(log);
-    // distcc would do the work here, and we would never learn of it.
-    command.env("DISTCC_FALLBACK", "0");
     // Under ccache, distcc would print past our log.
     command.env_remove(vars::UNCACHED_ERR_FD);
-    if !farm.has_io_timeout {
-        command.env(vars::DISTCC_IO_TIMEOUT, farm.timeout.as_secs().to_string());
-    }
-    if farm.has_no_backoff {
-        command.env_remove(vars::DISTCC_BACKOFF_PERIOD);
+    distcc::set_variables(&mut command, farm);
+    if is_distcc {
+        distcc::prepare(&mut command, machine, farm, &own_dir, dir)?;
     }
     Ok(command)
 }
@@ -81,11 +86,18 @@ impl Failure {
         if let Some(line) = line_with(OTHER_HIPSHIM) {
             return Self::OtherHipshim(line);
         }
-        let is_error = |line: &&[u8]| line.to_ascii_lowercase().contains_str("error");
-        let line = log.lines().find(is_error).or(log.lines().next());
+        if log.contains_str(KILLED) {
+            return Self::OtherResult;
+        }
+        let line = first_error(log).or(log.lines().next());
         Self::NoAnswer(line.map_or("it printed nothing".into(), |it| {
             it.to_str_lossy().into_owned()
         }))
+    }
+
+    /// Of a job that distcc has run here, by whether it tried a worker first.
+    pub(crate) fn of_localhost(log: &[u8]) -> Self {
+        first_error(log).map_or(Self::Localhost, |_| Self::by_log(log))
     }
 
     /// The name under which it is counted. `docs/farm.md` lists them.
@@ -99,16 +111,17 @@ impl Failure {
             Self::OtherClang(_) => "farm-other-clang",
             Self::DamagedAnswer(_) => "farm-damaged-answer",
             Self::OtherResult => "farm-other-result",
+            Self::Localhost => "farm-localhost",
         }
     }
 
     /// `None` if the farm is not at fault.
     pub(crate) fn fix(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Unsuitable(_) => return None,
+            Self::Unsuitable(_) | Self::Localhost => return None,
             Self::NoEngine(_) => "install it, or correct HIPSHIM_FARM",
             Self::NoAnswer(_) => {
-                "check that the hosts are up, and may run hipshim; distcc avoids one for a minute after a failure"
+                "check that the hosts are up, and have the link /usr/lib/distcc/hipshim or allow hipshim in another way"
             }
             Self::Timeout(_) => "check the workers' load, or raise HIPSHIM_FARM_TIMEOUT",
             Self::OtherHipshim(_) => "install this release of hipshim on every worker",
@@ -118,6 +131,11 @@ impl Failure {
             }
         })
     }
+}
+
+fn first_error(log: &[u8]) -> Option<&[u8]> {
+    log.lines()
+        .find(|line| line.to_ascii_lowercase().contains_str("error"))
 }
 
 impl fmt::Display for Failure {
@@ -130,8 +148,9 @@ impl fmt::Display for Failure {
             Self::OtherHipshim(line) | Self::OtherClang(line) => out.write_str(line),
             Self::DamagedAnswer(cause) => write!(out, "the answer is damaged: {cause}"),
             Self::OtherResult => {
-                out.write_str("the job failed on the worker, or read other files there")
+                out.write_str("the job failed or was killed on the worker, or read other files")
             }
+            Self::Localhost => out.write_str("distcc has picked localhost"),
         }
     }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Raise it with every change of a header.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 const HEADER_LIMIT: usize = 4 << 20;
 /// Of all the files in one, unpacked.

@@ -5,6 +5,7 @@
 #![allow(clippy::disallowed_methods)]
 
 pub(crate) mod answer;
+pub(crate) mod distcc;
 pub(crate) mod engine;
 mod envelope;
 pub(crate) mod identity;

@@ -20,6 +20,8 @@ const FILE_LIMIT: usize = 50_000;
 pub(crate) struct Order {
     /// The sender's version.
     pub hipshim: String,
+    /// No two parcels are alike, so a server's cache cannot repeat a worker's fault.
+    pub salt: u64,
     /// Where the sender has it.
     pub program: BString,
     /// The program's [`super::identity`].
@@ -110,6 +112,7 @@ mod tests {
     fn order(size: u64) -> Order {
         Order {
             hipshim: "1".into(),
+            salt: 0,
             program: "clang".into(),
             identity: "id".into(),
             arguments: vec![Argument::File("".into(), 0), Argument::Output],

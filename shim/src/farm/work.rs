@@ -1,19 +1,19 @@
 //! `hipshim work`: runs a parcel's job on a worker.
 //!
-//! It succeeds even if the job fails, or an engine would try again. Files are unpacked under numbers,
-//! so no name in a parcel reaches the disk.
+//! It succeeds after an error in the source, and fails after a fault of the worker's. Files are unpacked
+//! under numbers, so no name in a parcel reaches the disk.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::answer::{Answer, Outputs};
+use super::answer::{Answer, Outputs, Run};
 use super::envelope::too_large;
 use super::identity;
 use super::parcel::{self, Argument, Order, by_its_text};
@@ -23,9 +23,10 @@ use crate::machine::Machine;
 use crate::process::launch::defer_signals;
 use crate::process::{children, scratch};
 
-/// The sender knows these two refusals by their words.
+/// The sender knows these failures by their words.
 pub(super) const OTHER_HIPSHIM: &str = "the worker has another hipshim";
 pub(super) const OTHER_CLANG: &str = "the worker has another clang";
+pub(super) const KILLED: &str = "the job was killed on the worker";
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -50,9 +51,17 @@ pub(crate) fn run(machine: &dyn Machine, parcel: &Path, answer: &Path) -> Result
 
     let started = Instant::now();
     let ran = run_job(&program, &order, dir.path());
-    let (is_success, outputs) =
+    let (status, outputs) =
         ran.map_err(|error| Diagnostic::cannot("run", program.display(), error))?;
-    Answer::write(answer, parcel, is_success, started.elapsed(), &outputs)
+    if status.code().is_none() {
+        return Err(Diagnostic::new(format!("{KILLED}: {status}")));
+    }
+    let run = Run {
+        is_success: status.success(),
+        time: started.elapsed(),
+        is_on_sender: machine.settings().is_under_senders_distcc,
+    };
+    Answer::write(answer, parcel, run, &outputs)
         .map_err(|error| Diagnostic::cannot("write", answer.display(), error))
 }
 
@@ -114,7 +123,7 @@ fn find_program(machine: &dyn Machine, order: &Order) -> Result<PathBuf> {
         })
 }
 
-fn run_job(program: &Path, order: &Order, dir: &Path) -> io::Result<(bool, Outputs)> {
+fn run_job(program: &Path, order: &Order, dir: &Path) -> io::Result<(ExitStatus, Outputs)> {
     let dir = &fs::canonicalize(dir)?;
     let current_dir = dir.join(["in"; DEPTH].join("/"));
     fs::create_dir_all(&current_dir)?;
@@ -143,7 +152,7 @@ fn run_job(program: &Path, order: &Order, dir: &Path) -> io::Result<(bool, Outpu
         .stdout(File::create(&outputs.stdout)?)
         .stderr(File::create(&outputs.stderr)?);
     let status = children::wait(&mut children::spawn(command, Default::default())?)?;
-    Ok((status.success(), outputs))
+    Ok((status, outputs))
 }
 
 /// With it, clang sees the parcel's files and no others.

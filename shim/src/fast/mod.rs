@@ -10,6 +10,8 @@ pub(crate) mod preview;
 pub(crate) mod speedups;
 
 use crate::base::{Diagnostic, Result};
+#[cfg(unix)]
+use crate::farm::distcc;
 use crate::machine::Machine;
 use crate::plan::Plan;
 #[cfg(unix)]
@@ -69,6 +71,9 @@ pub(crate) fn try_farm(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) 
     #[cfg(unix)]
     {
         let journal = Journal::counting_in(None);
+        let mut speedups = speedups.clone();
+        speedups.farm = speedups.farm.as_ref().map(distcc::for_trial).transpose()?;
+        let speedups = &speedups;
         jobs::compile(machine, plan, speedups, &journal).map_err(unsent)?;
         if let Some(failure) = journal.first_farm_failure() {
             let error = Diagnostic::new(format!("the farm did not compile the trial: {failure}"));

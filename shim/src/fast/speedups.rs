@@ -13,6 +13,7 @@ const USUAL_GROUPS: usize = 16;
 const MOST_GROUPS: usize = 256;
 
 /// The speed-ups that are asked for.
+#[derive(Clone)]
 #[cfg_attr(windows, allow(dead_code))]
 pub(crate) struct Speedups {
     /// How many jobs may run at once.

@@ -80,6 +80,9 @@ pub(crate) struct Settings {
     pub default_cache: Option<Path>,
     pub cache_size: Result<u64>,
     pub farm: Result<Option<Farm>>,
+    /// Whether distcc has started this program on the machine that handed it a parcel.
+    #[cfg_attr(windows, allow(dead_code))]
+    pub is_under_senders_distcc: bool,
     pub log_file: Option<Path>,
 
     // What clang reads for itself.
@@ -148,6 +151,10 @@ pub(crate) struct Farm {
     pub has_io_timeout: bool,
     /// Whether distcc is told to try a dead host for ever.
     pub has_no_backoff: bool,
+    /// Where distcc has this user's hosts and locks.
+    pub distcc_dir: Option<Path>,
+    /// For a trial, the hosts that take the place of the user's.
+    pub trial_hosts: Option<BString>,
 }
 
 /// Who picks the device libraries.
@@ -246,6 +253,9 @@ impl Settings {
                 .parsed(vars::HIPSHIM_CACHE_SIZE, byte_count)
                 .map(|size| size.unwrap_or(DEFAULT_CACHE_SIZE.as_u64())),
             farm: read.farm(),
+            // A worker's daemon passes on none of the sender's variables.
+            is_under_senders_distcc: read.is(vars::HIPSHIM_SENDER, "1")
+                && read.text(vars::_DISTCC_SAFEGUARD).is_some(),
             log_file: read.path(vars::HIPSHIM_LOG),
 
             clang_overrides: read.text(vars::CCC_OVERRIDE_OPTIONS),
@@ -441,11 +451,14 @@ impl Reader<'_> {
         let Some(value) = value.filter(|it| on_or_off(it) != Some(false)) else {
             return Ok(None);
         };
+        let in_home = self.path(vars::HOME).map(|home| home.join(".distcc"));
         Ok(Some(Farm {
             command: farm_command(self.os, vars::HIPSHIM_FARM, &value)?,
             timeout: timeout?.unwrap_or(DEFAULT_FARM_TIMEOUT),
             has_io_timeout: self.environment.get(vars::DISTCC_IO_TIMEOUT).is_some(),
             has_no_backoff: self.is(vars::DISTCC_BACKOFF_PERIOD, "0"),
+            distcc_dir: self.path(vars::DISTCC_DIR).or(in_home),
+            trial_hosts: None,
         }))
     }
 

@@ -106,10 +106,12 @@ impl Journal {
     }
 
     pub(super) fn kept(&self, job: &Job, failure: Failure) {
-        self.fell_back(
-            format!("{job}: ran here ({}): {failure}", failure.key()),
-            failure.key(),
-        );
+        let decision = format!("{job}: ran here ({}): {failure}", failure.key());
+        match failure {
+            // The user has asked for it, so it is no error in the strict mode.
+            Failure::Localhost => self.note(&decision, failure.key()),
+            _ => self.fell_back(decision, failure.key()),
+        }
         self.count(KEPT, 1);
         self.farm_failures().push(failure);
     }
@@ -198,10 +200,14 @@ impl Journal {
     }
 
     fn fell_back(&self, decision: String, key: &str) {
-        log::info!("{decision}");
-        self.count(&format!("{FALLBACK_PREFIX}{key}"), 1);
+        self.note(&decision, key);
         self.first_fallback
             .get_or_init(|| Diagnostic::new(decision));
+    }
+
+    fn note(&self, decision: &str, key: &str) {
+        log::info!("{decision}");
+        self.count(&format!("{FALLBACK_PREFIX}{key}"), 1);
     }
 
     fn count_time(&self, event: &str, time: Duration) {

@@ -60,9 +60,9 @@ fn accept(
 ) -> Result<Result<Ended, Failure>, Stop> {
     let outputs = &delivery.outputs;
     let stderr = fs::read(&outputs.stderr)?;
-    if !delivery.answer.is_success {
+    if !delivery.answer.run.is_success {
         log::info!(
-            "{}: failed or was killed on the worker: {}",
+            "{}: failed on the worker: {}",
             worker.job,
             BString::from(stderr)
         );
@@ -81,13 +81,15 @@ fn accept(
         to_os_string(&task.output).as_ref(),
         &fs::read(&outputs.output)?,
     )?;
-    context
-        .journal
-        .sent(worker.job, delivery.bytes, delivery.answer.time);
+    let journal = context.journal;
+    match delivery.answer.run.is_on_sender {
+        true => journal.kept(worker.job, Failure::of_localhost(&delivery.log)),
+        false => journal.sent(worker.job, delivery.bytes, delivery.answer.run.time),
+    }
     Ok(Ok(Ended {
         stdout: fs::read(&outputs.stdout)?,
         stderr,
-        time: delivery.answer.time,
+        time: delivery.answer.run.time,
         ..Ended::default()
     }))
 }

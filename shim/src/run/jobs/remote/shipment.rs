@@ -1,6 +1,7 @@
 //! Packs a task, hands it to the engine, and waits for the answer.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::Path;
 use std::process::{Child, ExitStatus};
@@ -24,6 +25,8 @@ pub(super) struct Delivery {
     pub outputs: Outputs,
     /// The parcel's size.
     pub bytes: u64,
+    /// What the engine has printed.
+    pub log: BString,
     _dir: TempDir,
 }
 
@@ -59,6 +62,7 @@ fn start(
 fn pack(context: &JobContext, task: &Task, file: &Path) -> io::Result<()> {
     let order = Order {
         hipshim: work::VERSION.to_owned(),
+        salt: RandomState::new().hash_one(file),
         program: context
             .machine
             .absolute(&context.machine.path(&task.program))
@@ -94,6 +98,7 @@ fn collect(worker: &Worker, dir: TempDir, status: ExitStatus) -> Result<Delivery
             .map_err(damaged)?,
         bytes: fs::metadata(file(engine::PARCEL)).map_err(damaged)?.len(),
         outputs,
+        log,
         _dir: dir,
     })
 }

@@ -1,0 +1,101 @@
+//! What it takes to share distcc with a team's other compilers.
+
+use std::fs;
+use std::io;
+use std::os::unix::fs::symlink;
+use std::path::{Path as NativePath, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use bstr::{BString, ByteSlice};
+
+use crate::base::path::to_os_string;
+use crate::base::{Diagnostic, Path, Result};
+use crate::machine::settings::Farm;
+use crate::machine::{Machine, vars};
+use crate::process::capture::capture;
+use crate::process::program::command_of;
+
+const LISTING_TIME: Duration = Duration::from_secs(30);
+
+/// Whether the engine is distcc, also behind a program such as `env`.
+pub(super) fn is_engine(farm: &Farm) -> bool {
+    let names_it = |word: &BString| {
+        let name = word.rsplit_str("/").next().unwrap_or_default();
+        !word.contains(&b'=') && name.contains_str("distcc")
+    };
+    farm.command.iter().any(names_it)
+}
+
+/// For any engine, since a script of any name may run distcc.
+pub(super) fn set_variables(command: &mut Command, farm: &Farm) {
+    // After a failure, distcc would do the work here.
+    command.env("DISTCC_FALLBACK", "0");
+    // A distcc in front of hipcc has set it, and ours would take itself for a loop.
+    command.env_remove(vars::_DISTCC_SAFEGUARD);
+    command.env(vars::HIPSHIM_SENDER, "1");
+    if !farm.has_io_timeout {
+        command.env(vars::DISTCC_IO_TIMEOUT, farm.timeout.as_secs().to_string());
+    }
+    if farm.has_no_backoff {
+        command.env_remove(vars::DISTCC_BACKOFF_PERIOD);
+    }
+}
+
+/// Chooses the hosts, and lets distcc find us when it picks `localhost`.
+pub(super) fn prepare(
+    command: &mut Command,
+    machine: &dyn Machine,
+    farm: &Farm,
+    own_dir: &Path,
+    scratch: &NativePath,
+) -> io::Result<()> {
+    let users_path = machine.settings().search_path_text.clone();
+    let search_path = [own_dir.to_word()].into_iter().chain(users_path);
+    command.env(vars::PATH, to_os_string(&bstr::join(":", search_path)));
+    if let Some(hosts) = &farm.trial_hosts {
+        // No earlier failure is known there, so a worker that was just mended is tried.
+        command.env(vars::DISTCC_DIR, scratch);
+        command.env("DISTCC_HOSTS", to_os_string(hosts));
+    } else if let Some(dir) = &farm.distcc_dir {
+        let users = machine.absolute(dir).to_native();
+        command.env(vars::DISTCC_DIR, own_state(&users)?);
+    }
+    Ok(())
+}
+
+/// distcc keeps its locks there, and the hosts to avoid. If we shared those, a worker that refuses us
+/// would be lost to gcc too, and we could wait for ever for the lock of a distcc in front of hipcc.
+fn own_state(users: &NativePath) -> io::Result<PathBuf> {
+    let own = users.join("hipshim");
+    fs::create_dir_all(&own)?;
+    fs::create_dir_all(users.join("state"))?;
+    // The second is what distcc's monitors read.
+    for shared in ["hosts", "state"] {
+        match symlink(NativePath::new("..").join(shared), own.join(shared)) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(own)
+}
+
+/// The same farm without `localhost`, which would pass any trial.
+pub(crate) fn for_trial(farm: &Farm) -> Result<Farm> {
+    let mut listing = command_of(&farm.command);
+    listing.arg("--show-hosts");
+    let answer = is_engine(farm).then(|| capture(listing, LISTING_TIME));
+    let Some(answer) = answer.flatten().filter(|it| it.success) else {
+        return Ok(farm.clone());
+    };
+    let is_worker = |host: &&[u8]| *host != b"localhost" && !host.starts_with(b"localhost/");
+    let workers = bstr::join(" ", answer.stdout.lines().filter(is_worker));
+    if workers.is_empty() {
+        let error = Diagnostic::new("the farm has no worker: distcc lists no host but this one");
+        return Err(error.fix("name the workers in DISTCC_HOSTS"));
+    }
+    Ok(Farm {
+        trial_hosts: Some(workers.into()),
+        ..farm.clone()
+    })
+}
