@@ -72,6 +72,7 @@ impl Need {
             "cuda" | "cuda-13" | "hip-nvidia" | "environment-modules" | "buildbox" => {
                 (Tier::Matrix, prepared())
             }
+            "newest-lmod" | "newest-environment-modules" => (Tier::Matrix, prepared()),
             "openmpi" => (Tier::Matrix, "/usr/bin/mpicxx.openmpi".into()),
             "llvm-22" => (Tier::Matrix, "/usr/lib/llvm-22/bin/llvm-objdump".into()),
             "rocrand" => (Tier::Matrix, "/usr/share/doc/librocrand1".into()),

@@ -10,13 +10,15 @@ use_generator() {
     esac
 }
 
-# module ARGUMENT...: for the modules in the directory `modules`. It is Lmod's command, unless
-# MODULE_SYSTEM is environment-modules.
+# module ARGUMENT...: for the modules in the directory `modules`. It is the command of the distribution's Lmod,
+# unless MODULE_SYSTEM is environment-modules, newest-lmod or newest-environment-modules.
 module() {
-    local script program=(/usr/share/lmod/lmod/libexec/lmod)
-    if [ "${MODULE_SYSTEM:-}" = environment-modules ]; then
-        program=(tclsh "$TOOLS/environment-modules/usr/lib/x86_64-linux-gnu/modulecmd.tcl")
-    fi
+    local script program
+    case ${MODULE_SYSTEM:-lmod} in
+    lmod) program=(/usr/share/lmod/lmod/libexec/lmod) ;;
+    newest-lmod) program=("$TOOLS/newest-lmod/usr/share/lmod/lmod/libexec/lmod") ;;
+    *) program=(tclsh "$TOOLS/$MODULE_SYSTEM/usr/lib/x86_64-linux-gnu/modulecmd.tcl") ;;
+    esac
     script=$(MODULEPATH=$WORK/modules "${program[@]}" bash "$@")
     eval "$script"
 }

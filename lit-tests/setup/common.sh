@@ -26,14 +26,14 @@ apt_install() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# once NAME FUNCTION: runs FUNCTION with $TOOLS/NAME as its argument, unless it has finished before.
+# once NAME FUNCTION [ARGUMENT]...: runs FUNCTION with $TOOLS/NAME as its first argument, unless it has finished before.
 once() {
     local dir=$TOOLS/$1
     [ ! -e "$dir/.complete" ] || return 0
     say "preparing $dir"
     rm -rf "$dir"
     mkdir -p "$TOOLS"
-    "$2" "$dir"
+    "$2" "$dir" "${@:3}"
     touch "$dir/.complete"
 }
 

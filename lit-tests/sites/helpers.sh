@@ -46,16 +46,36 @@ stub_prefix() {
 # hip_module RELEASE ROOT: the module hip/RELEASE in Tcl, with Spack's variables for that root.
 hip_module() {
     write "modules/hip/$1" '#%Module1.0' 'conflict hip' "setenv ROCM_PATH $2" 'setenv HIP_PLATFORM amd' \
-        "setenv HIP_CLANG_PATH $2/lib/llvm/bin" "setenv HSA_PATH $2" "prepend-path CMAKE_PREFIX_PATH $2" \
+        "setenv HIP_CLANG_PATH $2/lib/llvm/bin" "setenv HSA_PATH $2" "prepend-path CMAKE_PREFIX_PATH $2" "prepend-path PATH $2/bin" \
         "setenv DEVICE_LIB_PATH $2/amdgcn/bitcode" "setenv HIP_DEVICE_LIB_PATH $2/amdgcn/bitcode" \
         "append-path --delim { } HIPCC_COMPILE_FLAGS_APPEND --rocm-path=$2" \
         "append-path --delim { } HIPCC_COMPILE_FLAGS_APPEND -isystem$2/rocm-core-$1-abc/include" \
         "append-path --delim { } HIPCC_LINK_FLAGS_APPEND --rocm-path=$2"
 }
 
-# variables: prints them, apart from the shell's and the module systems' lists of what is loaded.
+# root_module NAME COMMAND ROOT: a module that only names a root, with setenv or pushenv.
+root_module() { write "modules/$1" '#%Module1.0' "$2 ROCM_PATH $3" "prepend-path PATH $3/bin"; }
+
+# as_others_see_it: prints what AMD's hipcc, PyTorch and CuPy take from the shell, by their rules.
+as_others_see_it() {
+    local by_path
+    by_path=$(dirname "$(dirname "$(realpath "$(command -v hipcc)")")")
+    echo "${ROCM_HOME:-${ROCM_PATH:-$by_path}}" "${ROCM_HOME:-$by_path}"
+    printenv | grep -E '^(HIP_\w*PATH|DEVICE_LIB_PATH|HSA_PATH|HIPCC_\w*APPEND)=' || true
+}
+
+# refuses_to_load MODULE: prints the message. Nothing changes.
+refuses_to_load() {
+    variables >"$HOME/before"
+    module load "$1" 2>&1 || true
+    variables >"$HOME/after"
+    same_text "$HOME/before" "$HOME/after"
+}
+
+# variables: prints them, apart from the shell's and the module systems' own.
 variables() {
-    printenv | grep -vE '^(_|_ModuleTable.*|LOADEDMODULES|_LMFILES_|MODULEPATH|LMOD_.*|__LMOD_REF_COUNT.*)=' | sort
+    printenv -0 | grep -zvE '^(_|_ModuleTable.*|LOADEDMODULES|_LMFILES_|MODULEPATH|LMOD_.*|__LMOD_.*|__MODULES_.*|.*_modshare|MODULES_LM.*)=' |
+        sort -z | tr '\0' '\n'
 }
 
 # releases_named: prints those whose directories are named on stdin.
@@ -83,8 +103,8 @@ steps() {
 # as_advised COMMAND...: it fails, and the command in its fix is run.
 as_advised() { exits 1 "$@" | sed -n 's/.*as its owner, run: //p' | grep . | bash; }
 
-# try_to_load MODULE: it may be refused.
-try_to_load() { module load "$1" || true; }
+# try_module ARGUMENT...: it may be refused.
+try_module() { module "$@" || true; }
 
 # ignoring_status COMMAND...: for a doctor whose trial build has only a stub.
 ignoring_status() { "$@" || true; }

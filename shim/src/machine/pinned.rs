@@ -31,8 +31,12 @@ pub(crate) fn record_of(name: &str) -> String {
 
 /// Whether nobody has named another root since our file was read.
 pub(super) fn is_in_force(environment: &dyn Environment) -> bool {
-    let is_kept = |name: &str| state(environment, name) == State::Kept;
-    is_kept(vars::ROCM_PATH) && is_kept(vars::HIP_PATH)
+    // A module sets no `HIP_PATH`.
+    let has_other_hip = environment
+        .get(vars::HIP_PATH)
+        .is_some_and(|it| !it.is_empty())
+        && state(environment, vars::HIP_PATH) != State::Kept;
+    state(environment, vars::ROCM_PATH) == State::Kept && !has_other_hip
 }
 
 /// Whether the variable is still ours, while the root that it is a part of has been replaced.

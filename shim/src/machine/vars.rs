@@ -8,6 +8,7 @@ macro_rules! variables {
 
 variables! {
     ROCM_PATH,
+    ROCM_HOME,
     HIP_PATH,
     HIP_LIB_PATH,
     HIP_CLANG_PATH,

@@ -32,7 +32,12 @@ pub(crate) fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
     }
     let text = write(&pins, format)?;
     let hipcc = pins.root.join("bin/hipcc");
-    let message = format!("PyTorch, CuPy and FindHIP will run '{hipcc}', which is not hipshim");
+    let message = match format {
+        Format::Lmod | Format::Tcl => format!(
+            "PyTorch and FindHIP will run '{hipcc}', which is not hipshim, and CuPy will find no root"
+        ),
+        _ => format!("PyTorch, CuPy and FindHIP will run '{hipcc}', which is not hipshim"),
+    };
     let fix = "they take an overlay; make one, with a file like this, by: hipshim setup DIR";
     let has_other_hipcc = format.is_script() && !pins.has_our_hipcc;
     let warning = has_other_hipcc.then(|| Diagnostic::new(message).fix(fix));

@@ -1,57 +1,60 @@
-#%Module1.0
-# TITLE
 proc has {command} {llength [info commands $command]}
 proc value_of {name} {if {[info exists ::env($name)]} {return $::env($name)}}
 proc is_mode {mode} {expr {[has module-info] && [module-info mode $mode]}}
-if {[has family]} {family hipshim} elseif {[has conflict]} {conflict hipshim}
+set is_lmod [expr {[info exists ::ModuleTool] && $::ModuleTool eq "Lmod"}]
 
-# An unload brings the earlier value back, unless another module has set or unset the variable since.
+set refusal ""
+proc require_own {name dir} {
+    if {$dir ne "" && [lsearch -exact $::own_dirs [regsub {/\.?$} $dir ""]] < 0} {
+        set ::refusal "$name names another ROCm install: $dir\nUnload the module that has set it, or unset it."
+    }
+}
+
+set has_rocm_module 0
+if {[is_mode load] && !$is_lmod && !([has getenv] && [has set-function])} {
+    set refusal "This module needs Environment Modules 4.2 or Lmod 8.6, or a later one."
+} elseif {[is_mode load]} {
+    conflict hipshim
+    # Environment Modules still shows the variables of a module that this command has switched off.
+    set replaces_other [expr {!$is_lmod && [module-info command switch] && ![info exists ::env(HIPSHIM_PINNED_ROCM_PATH)]}]
+    set has_rocm_module [expr {$replaces_other || [is-loaded hip] || [is-loaded rocm]}]
+    # Each of these would beat ROCM_PATH for some program, which would then mix two releases.
+    foreach name $rivals {require_own $name [value_of $name]}
+    foreach name {HIPCC_COMPILE_FLAGS_APPEND HIPCC_LINK_FLAGS_APPEND} {
+        foreach {flag dir} [regexp -all -inline -- {--rocm-path=(\S+)} [value_of $name]] {require_own $name $dir}
+    }
+    if {$has_rocm_module} {require_own ROCM_PATH [value_of ROCM_PATH]}
+    if {$refusal ne "" && $replaces_other} {append refusal " If this command has unloaded that module, just load this one now."}
+}
+if {$refusal ne ""} {
+    if {$is_lmod} {reportError $refusal} else {puts stderr $refusal}
+    break
+}
+
+# Sets a variable. An unload brings the earlier value back, unless another module has changed it since.
 proc pin {name value} {
-    set current [value_of $name]
-    set is_ours [expr {![is_mode remove] || $current eq $value}]
-    if {[info exists ::ModuleTool] ? $::ModuleTool eq "Lmod" : [has add-property]} {
-        pin_by_stack $name $value $current $is_ours
-    } else {
-        pin_by_copy $name $value $current $is_ours
-    }
-}
-
-# Left alone, Lmod loses the earlier value in a swap, or keeps it for the next load too.
-proc pin_by_stack {name value current is_ours} {
-    set stack __LMOD_STACK_$name
-    set depth [llength [split [value_of $stack] :]]
-    if {[is_mode load] && $depth < 2} {
-        unsetenv $stack
-        if {$current ne ""} {pushenv $name $current}
-    }
-    if {$is_ours} {pushenv $name $value}
-    # On an unload, setenv unsets.
-    if {[is_mode remove] && (!$is_ours || $depth < 3)} {setenv $stack ""}
-}
-
-# The pushenv of Environment Modules loses a value in a swap too, and cuts one at a colon.
-proc pin_by_copy {name value current is_ours} {
     set copy HIPSHIM_SAVED_$name
-    if {![is_mode remove]} {
-        if {$current ne "" && !($::replaces_hip && [regexp {^(ROCM|HIP|HSA)_} $name])} {setenv $copy $current}
+    set current [value_of $name]
+    set saved [value_of $copy]
+    if {[is_mode remove]} {
+        # Here setenv unsets, and both pushenv and unsetenv restore.
+        if {$saved eq ""} {
+            if {$current eq $value} {setenv $name ""}
+        } elseif {$saved ne $value && ($current eq $value || ($::is_lmod && $current eq $saved))} {
+            if {$::is_lmod} {pushenv $name $value} else {unsetenv $name $saved}
+        }
+        setenv $copy ""
+    } elseif {![is_mode load] || $current eq ""} {
         setenv $name $value
-        return
+    } elseif {$name ne "ROCM_PATH" || !$::has_rocm_module} {
+        setenv $copy $current
+        if {$current ne $value} {replace $name $current $value}
     }
-    # On an unload, unsetenv sets.
-    if {$is_ours && [value_of $copy] ne "" && !($::is_purged_after_hip && $name eq "HIP_PLATFORM")} {
-        unsetenv $name [value_of $copy]
-    } elseif {$is_ours} {
-        setenv $name ""
-    }
-    setenv $copy ""
 }
 
-# There, the values of a module that this command has unloaded can still be seen.
-set is_purged_after_hip 0
-if {[value_of ROCM_PATH] ne [value_of HIPSHIM_PINNED_ROCM_PATH]} {
-    catch {set is_purged_after_hip [module-info command purge]}
-}
-set replaces_hip 0
-if {![info exists ::env(HIPSHIM_PINNED_ROCM_PATH)]} {
-    catch {set replaces_hip [expr {[module-info command switch] && ![is-loaded hip] && ![is-loaded rocm]}]}
+proc replace {name current value} {
+    if {!$::is_lmod} {return [setenv $name $value]}
+    # An older Lmod would restore the value from before the shell's first pushenv.
+    if {[versioncmp $::ModuleToolVersion 8.7.60] < 0} {pushenv $name $current}
+    pushenv $name $value
 }

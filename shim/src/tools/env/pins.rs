@@ -1,9 +1,12 @@
 //! The paths that pin an install, whatever language they are written in.
 
+use std::collections::BTreeSet;
+
 use bstr::BString;
 
+use crate::backend::install::Request;
 use crate::base::{Os, Path, Result};
-use crate::hip::own_overlay::is_overlay;
+use crate::hip::own_overlay::{is_overlay, source_root};
 use crate::hip::version::Version;
 use crate::hip::{packages, release};
 use crate::machine::{Machine, vars};
@@ -11,6 +14,16 @@ use crate::tools::toolchain::Conventions;
 use crate::tools::toolchain::{PlannedOverlay, Toolchain};
 
 const HIPCXX: &str = "HIPCXX";
+
+/// The places in a root that other modules put into variables.
+const NAMED_PLACES: [&str; 6] = [
+    "lib",
+    "llvm/bin",
+    "lib/llvm/bin",
+    "amdgcn/bitcode",
+    "hip",
+    "hsa",
+];
 
 /// Everything that a format may need. All paths are absolute.
 pub(crate) struct Pins {
@@ -20,6 +33,10 @@ pub(crate) struct Pins {
     pub variables: Vec<(&'static str, Path)>,
     /// Further variables, for shells and modules.
     pub values: Vec<(&'static str, BString)>,
+    /// Those of both kinds that follow from `ROCM_PATH`.
+    pub implied: Vec<&'static str>,
+    /// Each way in which a variable may spell a part of this install.
+    pub own_dirs: BTreeSet<BString>,
     /// What a module says about itself.
     pub help: Vec<String>,
     /// Whether the root's own `bin/hipcc` is ours.
@@ -87,6 +104,8 @@ impl Pins {
             platform: toolchain.conventions(),
             variables: [roots, parts.variables].concat(),
             values: parts.values,
+            implied: implied(toolchain, planned, machine.same_file(&root, &hip))?,
+            own_dirs: own_dirs(machine, toolchain, planned)?,
             help: Vec::new(),
             has_our_hipcc: machine.same_file(&root.join("bin"), &programs),
             prepended: parts.prepended,
@@ -109,4 +128,57 @@ impl Pins {
     pub(super) fn program(&self, name: &str) -> Path {
         self.programs.join(self.os.program(name))
     }
+}
+
+fn implied(
+    toolchain: &dyn Toolchain,
+    planned: Option<&PlannedOverlay>,
+    is_one_root: bool,
+) -> Result<Vec<&'static str>> {
+    // An overlay has every part.
+    let named = planned.map_or_else(|| toolchain.source(), |_| Ok(Request::default()))?;
+    let variables = [
+        (vars::HIP_PATH, is_one_root || named.hip.is_none()),
+        (vars::HIP_LIB_PATH, named.library.is_none()),
+        (vars::HIP_CLANG_PATH, named.clang.is_none()),
+        (vars::HIP_DEVICE_LIB_PATH, named.bitcode.is_none()),
+        (vars::HSA_PATH, true),
+        (vars::ROCM_HOME, true),
+    ];
+    let if_implied = |(name, is_implied): (_, bool)| is_implied.then_some(name);
+    Ok(variables.into_iter().filter_map(if_implied).collect())
+}
+
+fn own_dirs(
+    machine: &dyn Machine,
+    toolchain: &dyn Toolchain,
+    planned: Option<&PlannedOverlay>,
+) -> Result<BTreeSet<BString>> {
+    let install = toolchain.install();
+    let mut roots = vec![
+        install.root()?.path.clone(),
+        install.hip()?.root.path.clone(),
+    ];
+    roots.extend(source_root(machine, &roots[0]));
+    let mut dirs = roots.clone();
+    for root in &roots {
+        let places = NAMED_PLACES.iter().map(|it| root.join(it));
+        dirs.extend(places.filter(|it| machine.is_dir(it)));
+    }
+    dirs.extend(toolchain.pins(None)?.variables.into_iter().map(|it| it.1));
+    dirs.extend_from_slice(
+        planned.map_or(&machine.settings().dependency_prefixes, |it| &it.prefixes),
+    );
+
+    let mut spellings = Vec::new();
+    for dir in dirs {
+        spellings.push(machine.absolute(&dir));
+        spellings.extend(machine.resolve(&dir));
+    }
+    if let Some(overlay) = planned {
+        spellings.push(overlay.dir.clone());
+        let parts = toolchain.pins(planned)?.variables;
+        spellings.extend(parts.into_iter().map(|it| it.1));
+    }
+    Ok(spellings.iter().map(|it| it.text().into()).collect())
 }

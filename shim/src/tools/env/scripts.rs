@@ -1,6 +1,9 @@
-//! Shell scripts and module files, which differ only in their spelling.
+//! Shell scripts and module files.
+//!
+//! A shell's script sets every variable. A module sets only those that do not follow from `ROCM_PATH`,
+//! since any other would outlive a later module's `ROCM_PATH`. It refuses to load if one names another install.
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::escape;
 use super::format::{TITLE, fill};
@@ -10,6 +13,7 @@ use crate::machine::{pinned, vars};
 /// One language's templates.
 pub(super) struct Language {
     header: &'static str,
+    module: Option<Module>,
     /// Writes the help text, whose first line is its summary.
     help: fn(&[String]) -> Vec<BString>,
     quote: fn(&[u8]) -> Vec<u8>,
@@ -17,10 +21,30 @@ pub(super) struct Language {
     prepend: &'static str,
 }
 
+/// What only a module's language has.
+struct Module {
+    /// Opens the list of the install's directories.
+    own_dirs: &'static str,
+    own_dir: &'static str,
+    rivals: &'static str,
+    /// It reads those two lists, and defines `pin`.
+    logic: &'static str,
+    /// Keeps ROCm's own modules out, as far as the module system can.
+    conflict: &'static str,
+}
+
+/// The variables that name a part of an install, besides those that our files repeat.
+const FURTHER_RIVALS: [&str; 3] = [
+    vars::DEVICE_LIB_PATH,
+    vars::ROCM_HOME,
+    vars::HIPSHIM_PINNED_ROCM_PATH,
+];
+
 // No `prepend` adds a separator to an empty list: an empty entry would mean the current directory.
 
 pub(super) const SH: Language = Language {
     header: "# TITLE",
+    module: None,
     help: as_comments,
     quote: escape::sh,
     set: "export NAME=VALUE",
@@ -29,6 +53,7 @@ pub(super) const SH: Language = Language {
 
 pub(super) const FISH: Language = Language {
     header: "# TITLE",
+    module: None,
     help: as_comments,
     quote: escape::fish,
     set: "set -gx NAME VALUE",
@@ -37,6 +62,7 @@ pub(super) const FISH: Language = Language {
 
 pub(super) const POWERSHELL: Language = Language {
     header: "# TITLE",
+    module: None,
     help: as_comments,
     quote: escape::powershell,
     set: "$env:NAME = VALUE",
@@ -44,7 +70,14 @@ pub(super) const POWERSHELL: Language = Language {
 };
 
 pub(super) const LMOD: Language = Language {
-    header: include_str!("module.lua"),
+    header: "-- TITLE",
+    module: Some(Module {
+        own_dirs: "local own_dirs = {}",
+        own_dir: "own_dirs[VALUE] = true",
+        rivals: "local rivals = VALUE\n",
+        logic: include_str!("module.lua"),
+        conflict: r#"conflict("hip", "rocm")"#,
+    }),
     help: lua_help,
     quote: escape::lua,
     set: r#"pin("NAME", VALUE)"#,
@@ -52,7 +85,14 @@ pub(super) const LMOD: Language = Language {
 };
 
 pub(super) const TCL: Language = Language {
-    header: include_str!("module.tcl"),
+    header: "#%Module1.0\n# TITLE",
+    module: Some(Module {
+        own_dirs: "set own_dirs {}",
+        own_dir: "lappend own_dirs VALUE",
+        rivals: "set rivals VALUE\n",
+        logic: include_str!("module.tcl"),
+        conflict: "if {[has conflict]} {conflict hip rocm}",
+    }),
     help: tcl_help,
     quote: escape::tcl,
     set: "pin NAME VALUE",
@@ -62,23 +102,44 @@ pub(super) const TCL: Language = Language {
 impl Language {
     pub(super) fn write(&self, pins: &Pins) -> Vec<BString> {
         let mut lines = vec![self.header.replace("TITLE", TITLE).into()];
+        let is_set = |name: &str| self.module.is_none() || !pins.implied.contains(&name);
+        if let Some(module) = &self.module {
+            lines.extend(self.module_logic(module, pins));
+        }
         if !pins.help.is_empty() {
             lines.extend((self.help)(&pins.help));
         }
         let platform = (self.quote)(pins.platform.name.as_bytes());
         lines.push(fill(self.set, vars::HIP_PLATFORM, &platform));
-        for (name, path) in &pins.variables {
+        for (name, path) in pins.variables.iter().filter(|it| is_set(it.0)) {
             let path = (self.quote)(path.text());
             lines.push(fill(self.set, name, &path));
             if pinned::PARTS.contains(name) {
                 lines.push(fill(self.set, &pinned::record_of(name), &path));
             }
         }
-        for (name, value) in &pins.values {
+        for (name, value) in pins.values.iter().filter(|it| is_set(it.0)) {
             lines.push(fill(self.set, name, &(self.quote)(value)));
         }
         for (name, path) in &pins.prepended {
             lines.push(fill(self.prepend, name, &(self.quote)(path.text())));
+        }
+        lines
+    }
+
+    fn module_logic(&self, module: &Module, pins: &Pins) -> Vec<BString> {
+        let with = |template: &str, value: &[u8]| fill(template, "", &(self.quote)(value));
+        let mut lines = vec![module.own_dirs.into()];
+        let dirs = pins.own_dirs.iter();
+        let is_writable = |it: &&BString| it.is_utf8() && !it.iter().any(u8::is_ascii_control);
+        lines.extend(dirs.filter(is_writable).map(|it| with(module.own_dir, it)));
+        let rivals = [pinned::PARTS.as_slice(), &FURTHER_RIVALS].concat();
+        lines.push(with(module.rivals, rivals.join(" ").as_bytes()));
+        lines.push(module.logic.into());
+        let names_a_part =
+            |name: &&str| pinned::PARTS.contains(name) && !pins.implied.contains(name);
+        if pins.variables.iter().any(|it| names_a_part(&it.0)) {
+            lines.push(module.conflict.into());
         }
         lines
     }

@@ -135,6 +135,7 @@ fn plan(
         let in_prefix = |prefix: &Path| contents::LIBRARY_DIRS.map(|it| prefix.join(it));
         let planned = PlannedOverlay {
             dir: dir.clone(),
+            prefixes: prefixes.to_vec(),
             library_dirs: prefixes.iter().flat_map(in_prefix).collect(),
         };
         own_files.extend(team.files(machine, probe, &planned, toolchain)?);

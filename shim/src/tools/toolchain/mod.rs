@@ -108,6 +108,8 @@ pub(crate) struct SharedRuntime {
 /// An overlay that is about to be made from the install, and is pinned in its place.
 pub(crate) struct PlannedOverlay {
     pub dir: Path,
+    /// Those that it gathers besides the install's roots.
+    pub prefixes: Vec<Path>,
     /// Those that its `lib` gathers.
     pub library_dirs: Vec<Path>,
 }

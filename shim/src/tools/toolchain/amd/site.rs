@@ -40,7 +40,7 @@ pub(super) fn pins(
             (vars::HIP_DEVICE_LIB_PATH, bitcode),
         ],
         // The root, to PyTorch and CuPy.
-        values: vec![("ROCM_HOME", dir("", &install.root()?.path).to_word())],
+        values: vec![(vars::ROCM_HOME, dir("", &install.root()?.path).to_word())],
         ..PartPins::default()
     };
     // `hipconfig` would name the headers of an earlier module's.
