@@ -177,6 +177,7 @@ fn print_overlay(summary: overlay::Summary) -> Result<()> {
     let mut text =
         format!("{dir} is a ROCm root of {entries} entries, with HIP{version} from {source}\n");
     text.extend(summary.prefixes.iter().map(|it| format!("  and {it}\n")));
+    text.extend(summary.changes.iter().map(|it| format!("Changed: {it}\n")));
     text.extend(summary.activation.map(|it| format!("To use it: {it}\n")));
     print(text)
 }

@@ -114,7 +114,7 @@ impl Manifest {
         })
     }
 
-    fn link_target(&self, machine: &dyn Machine, place: &str) -> Option<Path> {
+    pub(super) fn link_target(&self, machine: &dyn Machine, place: &str) -> Option<Path> {
         let mut states = self.entries.get(place)?.iter();
         let target = states.find_map(|state| state.strip_prefix("link:"))?;
         Some(machine.path(target))
@@ -152,6 +152,12 @@ impl Manifest {
 
     pub(super) fn places(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)
+    }
+
+    /// How many of its places the other lacks.
+    pub(super) fn count_missing_in(&self, other: &Self) -> usize {
+        let is_missing = |place: &&str| !other.entries.contains_key(*place);
+        self.places().filter(is_missing).count()
     }
 
     pub(super) fn add(&mut self, place: &str, state: String) {

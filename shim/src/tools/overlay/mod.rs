@@ -3,6 +3,7 @@
 
 mod access;
 pub(super) mod audit;
+mod changes;
 mod contents;
 mod item;
 mod lock;
@@ -10,6 +11,7 @@ mod loops;
 mod manifest;
 mod module_tree;
 mod prefixes;
+mod refresh;
 mod source;
 pub(crate) mod team;
 mod tree;
@@ -26,8 +28,10 @@ use crate::hip::root::own_version;
 use crate::hip::version::Version;
 use crate::machine::overlay::WATCH_LIST;
 use crate::machine::{Machine, Probe};
+use changes::State;
 use manifest::Manifest;
 use prefixes::Changes;
+use refresh::Wish;
 use source::Source;
 use team::Team;
 use tree::{Contents, Placed};
@@ -38,6 +42,9 @@ pub(crate) struct Options {
     /// The directory; it is made if need be
     #[arg(value_name = "DIR")]
     dir: PathBuf,
+    /// Make an existing overlay from the install and compiler that this shell's variables name
+    #[arg(long)]
+    switch: bool,
     #[command(flatten)]
     changes: Changes,
 }
@@ -51,6 +58,8 @@ pub(crate) struct Summary {
     pub source: Path,
     /// Those that it gathers.
     pub prefixes: Vec<Path>,
+    /// What is different from before.
+    pub changes: Vec<String>,
     /// What a member of the team types.
     pub activation: Option<String>,
     pub warnings: Vec<Diagnostic>,
@@ -72,10 +81,28 @@ pub(crate) fn update(
     let old = Manifest::read(machine, &dir)?;
     let is_own_part = |path: &Path| old.is_part(machine, &dir, path);
     let is_a_sites = team.is_none() && old.team.iter().any(|it| it.module_tree(machine).is_some());
-    let source = source::detect(machine, old.source(machine), is_a_sites, &is_own_part)?;
+    let wish = match (options.switch, is_a_sites) {
+        (true, _) => Wish::Switch,
+        (false, true) => Wish::Keep,
+        (false, false) => Wish::Unsaid,
+    };
+    let source = refresh::choose(machine, &dir, &old, wish)?;
     let (toolchain, install) = (&*source.toolchain, source.toolchain.install());
     source::check_one_release(machine, install)?;
-    let prefixes = prefixes::choose(machine, &source, &dir, &options.changes, &is_own_part)?;
+    let mut loaded = prefixes::loaded(machine, &is_own_part);
+    let is_refresh = team.is_none() && !options.switch && old.source(machine).is_some();
+    let passed_over = match is_refresh || source.warning.is_some() {
+        true => std::mem::take(&mut loaded),
+        false => Vec::new(),
+    };
+    let prefixes = prefixes::choose(
+        machine,
+        &source,
+        &dir,
+        &loaded,
+        &options.changes,
+        &is_own_part,
+    )?;
     let team = team.map(|it| it.with_gpus(probe, toolchain)).transpose()?;
     let team = team.or(old.team.clone());
 
@@ -91,13 +118,22 @@ pub(crate) fn update(
         Some(Source::of(machine, toolchain, &prefixes)?),
         team.clone(),
     );
+    let state = |manifest| State {
+        manifest,
+        version: own_version(machine, &dir),
+    };
+    let before = state(old.clone());
     let entries = write::update(machine, &dir, new, contents)?;
+    let after = state(Manifest::read(machine, &dir)?);
     module.iter().try_for_each(|it| it.write())?;
     for tree in old.team.iter().filter_map(|it| it.module_tree(machine)) {
         module_tree::remove_others(machine, &tree, &dir, module.as_ref())?;
     }
 
     let mut warnings = Vec::from_iter(source.warning.clone());
+    if source.warning.is_none() {
+        warnings.extend(prefixes::not_gathered(machine, &passed_over, &prefixes));
+    }
     warnings.extend(
         module
             .iter()
@@ -108,6 +144,7 @@ pub(crate) fn update(
     warnings.extend(team.as_ref().and_then(Team::prepare_cache));
     Ok(Summary {
         activation: team.map(|team| team.activation(machine.os(), &dir, module.as_ref())),
+        changes: changes::between(machine, &before, &after),
         dir,
         entries,
         version: install.version().cloned(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::source::Detected;
+use super::refresh::Chosen;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::hip::root::{Hip, own_version};
 use crate::hip::share::Share;
@@ -27,12 +27,12 @@ pub(super) struct Changes {
 /// Those that were remembered, then those of the loaded modules, then those that are named.
 pub(super) fn choose(
     machine: &dyn Machine,
-    source: &Detected,
+    source: &Chosen,
     dir: &Path,
+    loaded: &[Path],
     changes: &Changes,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<Vec<Path>> {
-    let settings = machine.settings();
     let (install, remembered) = (source.toolchain.install(), &source.prefixes);
     let typed = |dirs: &[PathBuf]| {
         Vec::from_iter(dirs.iter().map(|it| tidy(machine, &Path::from_native(it))))
@@ -41,28 +41,9 @@ pub(super) fn choose(
     for prefix in &added {
         check_named(machine, prefix, is_own_part)?;
     }
-    let of_libraries = settings
-        .cmake_prefixes
-        .iter()
-        .filter(|it| has_rocm_library(machine, it));
-    let mut loaded: Vec<Path> = settings
-        .dependency_prefixes
-        .iter()
-        .chain(of_libraries)
-        .map(|it| tidy(machine, it))
-        .collect();
-    loaded.retain(|it| {
-        !source.ignores_variables
-            && machine.is_dir(it)
-            && !is_own_part(it)
-            && own_version(machine, it).is_none()
-    });
 
-    let is_in = |list: &[Path], prefix: &Path| {
-        list.iter()
-            .any(|it| it == prefix || machine.same_file(it, prefix))
-    };
-    let offered = [remembered.as_slice(), &loaded, &added].concat();
+    let is_in = |list: &[Path], prefix: &Path| is_among(machine, list, prefix);
+    let offered = [remembered.as_slice(), loaded, &added].concat();
     if let Some(unknown) = dropped.iter().find(|it| !is_in(&offered, it)) {
         let message = format!("cannot drop '{unknown}', which the overlay does not gather");
         return Err(
@@ -85,6 +66,45 @@ pub(super) fn choose(
         chosen.push(prefix);
     }
     Ok(chosen)
+}
+
+/// Those that the shell's variables offer.
+pub(super) fn loaded(machine: &dyn Machine, is_own_part: &dyn Fn(&Path) -> bool) -> Vec<Path> {
+    let settings = machine.settings();
+    let of_libraries = settings
+        .cmake_prefixes
+        .iter()
+        .filter(|it| has_rocm_library(machine, it));
+    let offered = settings.dependency_prefixes.iter().chain(of_libraries);
+    let mut loaded: Vec<Path> = offered.map(|it| tidy(machine, it)).collect();
+    loaded
+        .retain(|it| machine.is_dir(it) && !is_own_part(it) && own_version(machine, it).is_none());
+    loaded
+}
+
+/// A refresh takes none from the shell, which may be set up for other work.
+pub(super) fn not_gathered(
+    machine: &dyn Machine,
+    loaded: &[Path],
+    chosen: &[Path],
+) -> Option<Diagnostic> {
+    let mut new = loaded
+        .iter()
+        .filter(|it| !is_among(machine, chosen, it))
+        .peekable();
+    new.peek()?;
+    let warning = Diagnostic::new("a refresh gathers no new prefix from this shell's variables");
+    let notes = new.map(|it| format!("it has left out '{it}'"));
+    Some(
+        warning
+            .notes(notes)
+            .fix("to gather one, name it with --prefix"),
+    )
+}
+
+fn is_among(machine: &dyn Machine, list: &[Path], prefix: &Path) -> bool {
+    list.iter()
+        .any(|it| it == prefix || machine.same_file(it, prefix))
 }
 
 /// It may only be on a file system that is not mounted, so it is not forgotten.

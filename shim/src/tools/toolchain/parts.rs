@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 
 use crate::backend::install::HipInstall;
 use crate::base::{Diagnostic, Path, Result};
 use crate::hip::layout;
 use crate::hip::root::has_headers;
+use crate::hip::runtime::SHARED_LIBRARY;
 use crate::machine::{Machine, Origin, Sourced};
 
 pub(super) const HOST_COMPILER: &str = "host_compiler";
@@ -63,6 +65,26 @@ impl Parts {
         let part = part.map_or_else(|error| Part::Missing { path: (), error }, Part::Found);
         self.0.push((key, label, part));
         self
+    }
+
+    /// Says for each part that another install has elsewhere what it would be. The root only holds the parts.
+    pub(crate) fn differences(&self, machine: &dyn Machine, other: &Self) -> Vec<String> {
+        let real = |key: &str, found: &Found| match key {
+            "hip" => machine.resolved_or_same(&found.path.join("include/hip")),
+            "runtime" => machine.resolved_or_same(&found.path.join(SHARED_LIBRARY)),
+            _ => machine.resolved_or_same(&found.path),
+        };
+        let difference = |((key, label, own), (_, _, theirs)): (&Row, &Row)| match (own, theirs) {
+            _ if ["rocm", HOST_COMPILER].contains(key) => None,
+            (Part::Found(own), Part::Found(theirs)) if real(key, own) == real(key, theirs) => None,
+            (_, Part::Found(Found { path, origin, .. })) => {
+                Some(format!("{label} would be '{path}' ({origin})"))
+            }
+            (Part::Found(_), Part::Missing { error, .. }) => Some(error.message.clone()),
+            (Part::Missing { .. }, Part::Missing { .. }) => None,
+        };
+        let rows = self.0.iter().zip(&other.0);
+        Vec::from_iter(rows.filter_map(difference).collect::<IndexSet<_>>())
     }
 
     pub(crate) fn has_host_compiler(&self) -> bool {
