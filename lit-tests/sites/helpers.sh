@@ -31,9 +31,10 @@ as_dependent() {
     export HIPCC_COMPILE_FLAGS_APPEND=" --rocm-path=$1 --rocm-path=$1" HIPCC_LINK_FLAGS_APPEND=" --rocm-path=$1"
 }
 
-# yaml_to_json: reads standard input with a real parser.
+# yaml_to_json: reads standard input with a real parser. Spack takes a key's second colon for "replace".
 yaml_to_json() {
-    /usr/bin/python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin.buffer), sys.stdout)'
+    /usr/bin/python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin.buffer), sys.stdout)' |
+        sed 's/"externals:"/"externals"/g'
 }
 
 # stub_prefix NAME FILE...: a prefix of the store with those files.

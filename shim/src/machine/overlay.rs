@@ -13,7 +13,7 @@ pub(crate) const COMPILER_FRONT: &str = "lib/llvm/bin";
 pub(crate) const COMPILER_PREFIX: &str = "libexec/hipshim/llvm";
 
 /// A link to the toolkit, in an overlay for NVIDIA.
-pub(crate) const CUDA_ROOT: &str = "libexec/hipshim/cuda";
+pub(crate) const TOOLKIT_ROOT: &str = "libexec/hipshim/cuda";
 
 /// The targets of commands that name none, in an overlay for NVIDIA. Its `bin` may have AMD's list.
 pub(crate) const CUDA_TARGETS: &str = "libexec/hipshim/target.lst";

@@ -70,7 +70,7 @@ fn of_overlay(search: &ToolkitSearch) -> Vec<Sourced> {
     let link = search
         .own_overlay
         .iter()
-        .map(|it| it.join(overlay::CUDA_ROOT));
+        .map(|it| it.join(overlay::TOOLKIT_ROOT));
     let root = link.filter_map(|link| search.machine.resolve(&link));
     guesses(root, Guess::OverlaySource)
 }

@@ -124,8 +124,8 @@ pub(crate) fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         Command::Inspect(options) => return Ok(inspect::run(machine, probe, &options)),
         Command::List { json } => list::run(machine, json)?,
         Command::Env { format } => {
-            let script = env::pin(machine, format)?;
-            if let Some(warning) = script.warning {
+            let script = env::pin(machine, probe, format)?;
+            for warning in script.warnings {
                 print_error(warning.render("hipshim", "warning"));
             }
             print(script.text)?;

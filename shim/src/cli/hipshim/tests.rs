@@ -124,12 +124,15 @@ fn env_writes_every_format() {
         let name = format.to_possible_value().unwrap().get_name().to_owned();
         // Spack's needs an overlay on disk, which the lit tests make.
         if ![Format::Msbuild, Format::Spack].contains(format) {
-            assert_snapshot!(format!("env-{name}"), pin(&linux, *format).unwrap().text);
+            assert_snapshot!(
+                format!("env-{name}"),
+                pin(&linux, &linux, *format).unwrap().text
+            );
         }
         if [Format::Powershell, Format::Cmake, Format::Msbuild].contains(format) {
             assert_snapshot!(
                 format!("env-{name}-windows"),
-                pin(&windows, *format).unwrap().text
+                pin(&windows, &windows, *format).unwrap().text
             );
         }
     }

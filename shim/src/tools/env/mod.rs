@@ -11,7 +11,7 @@ mod spack;
 use bstr::{BString, ByteSlice};
 
 use crate::base::{Diagnostic, Result, text};
-use crate::machine::Machine;
+use crate::machine::{Machine, Probe};
 use crate::tools::toolchain::vendor::default_toolchain;
 pub(crate) use format::Format;
 pub(crate) use pins::Pins;
@@ -21,16 +21,28 @@ pub(crate) const DEFAULT_FORMAT: &str = if cfg!(windows) { "powershell" } else {
 /// The settings, in one language.
 pub(crate) struct Script {
     pub text: BString,
-    /// Present if they leave the tools that look into the root with another hipcc.
-    pub warning: Option<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
-pub(crate) fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
-    let pins = Pins::of(machine, &*default_toolchain(machine)?, None)?;
+pub(crate) fn pin(machine: &dyn Machine, probe: &dyn Probe, format: Format) -> Result<Script> {
+    let toolchain = default_toolchain(machine)?;
+    let pins = Pins::of(machine, &*toolchain, None)?;
     if format == Format::Spack {
-        spack::check_is_own(machine, &pins)?;
+        check_values(&pins, format)?;
+        let externals = spack::Externals::of(machine, probe, &*toolchain, &pins)?;
+        return Ok(Script {
+            text: text::join_lines(externals.packages(&pins.root)).into(),
+            warnings: externals.warnings,
+        });
     }
-    let text = write(&pins, format)?;
+    Ok(Script {
+        text: write(&pins, format)?,
+        warnings: Vec::from_iter(other_hipcc(&pins, format)),
+    })
+}
+
+/// Present if the settings leave the tools that look into the root with another hipcc.
+fn other_hipcc(pins: &Pins, format: Format) -> Option<Diagnostic> {
     let hipcc = pins.root.join("bin/hipcc");
     let message = match format {
         Format::Lmod | Format::Tcl => format!(
@@ -40,12 +52,25 @@ pub(crate) fn pin(machine: &dyn Machine, format: Format) -> Result<Script> {
     };
     let fix = "they take an overlay; make one, with a file like this, by: hipshim setup DIR";
     let has_other_hipcc = format.is_script() && !pins.has_our_hipcc;
-    let warning = has_other_hipcc.then(|| Diagnostic::new(message).fix(fix));
-    let warning = warning.or(spack::warning(&pins).filter(|_| format == Format::Spack));
-    Ok(Script { text, warning })
+    has_other_hipcc.then(|| Diagnostic::new(message).fix(fix))
 }
 
 pub(super) fn write(pins: &Pins, format: Format) -> Result<BString> {
+    check_values(pins, format)?;
+    let lines = match format {
+        Format::Sh => scripts::SH.write(pins),
+        Format::Fish => scripts::FISH.write(pins),
+        Format::Powershell => scripts::POWERSHELL.write(pins),
+        Format::Lmod => scripts::LMOD.write(pins),
+        Format::Tcl => scripts::TCL.write(pins),
+        Format::Cmake => cmake::toolchain_file(pins),
+        Format::Msbuild => msbuild::property_sheet(pins),
+        Format::Spack => return Err(Diagnostic::new("Spack's file sets no variables")),
+    };
+    Ok(text::join_lines(lines).into())
+}
+
+fn check_values(pins: &Pins, format: Format) -> Result<()> {
     let paths = pins.variables.iter().chain(&pins.prepended);
     let paths = paths.map(|(name, path)| (name, path.text()));
     let values = pins
@@ -58,17 +83,7 @@ pub(super) fn write(pins: &Pins, format: Format) -> Result<BString> {
             return Err(error.fix("reach it through a link with a plainer name"));
         }
     }
-    let lines = match format {
-        Format::Sh => scripts::SH.write(pins),
-        Format::Fish => scripts::FISH.write(pins),
-        Format::Powershell => scripts::POWERSHELL.write(pins),
-        Format::Lmod => scripts::LMOD.write(pins),
-        Format::Tcl => scripts::TCL.write(pins),
-        Format::Spack => spack::packages(pins)?,
-        Format::Cmake => cmake::toolchain_file(pins),
-        Format::Msbuild => msbuild::property_sheet(pins),
-    };
-    Ok(text::join_lines(lines).into())
+    Ok(())
 }
 
 /// Why a format cannot hold a variable's value.

@@ -8,7 +8,6 @@ use crate::backend::install::Request;
 use crate::base::{Os, Path, Result};
 use crate::hip::own_overlay::{is_overlay, source_root};
 use crate::hip::version::Version;
-use crate::hip::{packages, release};
 use crate::machine::{Machine, vars};
 use crate::tools::toolchain::Conventions;
 use crate::tools::toolchain::{PlannedOverlay, Toolchain};
@@ -49,16 +48,7 @@ pub(crate) struct Pins {
     pub compiler: Path,
     pub version: Option<Version>,
     pub resource_compiler: Option<Path>,
-    /// `None` unless all of it is in an overlay that exists.
-    pub externals: Option<Externals>,
     programs: Path,
-}
-
-/// What Spack is told of an overlay.
-pub(crate) struct Externals {
-    pub release: Option<String>,
-    /// By their names in Spack.
-    pub libraries: Vec<&'static str>,
 }
 
 impl Pins {
@@ -91,15 +81,7 @@ impl Pins {
             (vars::HIP_PATH, hip.clone()),
             (vars::HIPSHIM_PINNED_ROCM_PATH, root.clone()),
         ];
-        let found = install.hip()?;
-        let is_whole =
-            planned.is_none() && is_overlay(machine, &root) && machine.same_file(&root, &hip);
-        let externals = is_whole.then(|| Externals {
-            release: release::name(machine, found, &[]),
-            libraries: packages::held_by(machine, &root),
-        });
         Ok(Self {
-            externals,
             os: machine.os(),
             platform: toolchain.conventions(),
             variables: [roots, parts.variables].concat(),

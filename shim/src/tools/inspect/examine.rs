@@ -24,6 +24,7 @@ use crate::fatbin::contents::FileKind;
 use crate::fatbin::cuda;
 use crate::fatbin::error::Result;
 use crate::fatbin::file::Input;
+use crate::gpu::target::Target;
 use crate::machine::{Machine, Probe};
 
 /// What one file holds, or the files of a collection.
@@ -96,6 +97,34 @@ impl Contents {
         self.report.size += other.report.size;
         self.inventory.merge(other.inventory);
     }
+}
+
+/// The least that can be said of a library.
+#[derive(Clone)]
+pub(crate) struct Outline {
+    /// Those for which it has kernels.
+    pub targets: Vec<Target>,
+    /// The names of the libraries that it needs.
+    pub needed: Vec<BString>,
+}
+
+pub(crate) fn outline(
+    machine: &dyn Machine,
+    path: &Path,
+) -> std::result::Result<Outline, Diagnostic> {
+    let cannot_read = |cause: String| Diagnostic::cannot("read", path, cause);
+    let contents = Contents::read(machine, path).map_err(|it| cannot_read(it.to_string()))?;
+    let contents = contents.filter(|it| it.report.kind != SubjectKind::Other);
+    let contents = contents.ok_or_else(|| cannot_read("it is no library".to_owned()))?;
+    if let Some(problem) = contents.report.kpack.as_ref().and_then(Kpack::all_missing) {
+        return Err(problem);
+    }
+    let mut targets = contents.inventory.targets;
+    targets.retain(|_, totals| totals.kernels != Some(0));
+    Ok(Outline {
+        targets: targets.into_keys().collect(),
+        needed: contents.imports.map(|it| it.libraries).unwrap_or_default(),
+    })
 }
 
 fn kind_of(kind: FileKind, imports: Option<&Imports>) -> SubjectKind {

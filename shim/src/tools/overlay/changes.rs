@@ -4,7 +4,7 @@ use super::manifest::Manifest;
 use crate::base::Path;
 use crate::hip::version::Version;
 use crate::machine::Machine;
-use crate::machine::overlay::{COMPILER_PREFIX, CUDA_ROOT};
+use crate::machine::overlay::{COMPILER_PREFIX, TOOLKIT_ROOT};
 
 /// An overlay at one time.
 pub(super) struct State {
@@ -64,6 +64,6 @@ fn parts(machine: &dyn Machine, state: &State) -> [(&'static str, Option<Path>);
         ("the runtime", target("lib/libamdhip64.so")),
         ("the compiler", compiler.into_iter().flatten().next()),
         ("the device libraries", target("amdgcn/bitcode")),
-        ("the toolkit", target(CUDA_ROOT)),
+        ("the toolkit", target(TOOLKIT_ROOT)),
     ]
 }

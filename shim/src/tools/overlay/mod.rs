@@ -97,8 +97,9 @@ pub(crate) fn update(
     };
     let prefixes = prefixes::choose(
         machine,
-        &source,
+        install,
         &dir,
+        &source.prefixes,
         &loaded,
         &options.changes,
         &is_own_part,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::refresh::Chosen;
+use crate::backend::install::HipInstall;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::hip::root::{Hip, own_version};
 use crate::hip::share::Share;
@@ -27,13 +27,13 @@ pub(super) struct Changes {
 /// Those that were remembered, then those of the loaded modules, then those that are named.
 pub(super) fn choose(
     machine: &dyn Machine,
-    source: &Chosen,
+    install: &HipInstall,
     dir: &Path,
+    remembered: &[Path],
     loaded: &[Path],
     changes: &Changes,
     is_own_part: &dyn Fn(&Path) -> bool,
 ) -> Result<Vec<Path>> {
-    let (install, remembered) = (source.toolchain.install(), &source.prefixes);
     let typed = |dirs: &[PathBuf]| {
         Vec::from_iter(dirs.iter().map(|it| tidy(machine, &Path::from_native(it))))
     };
@@ -43,7 +43,7 @@ pub(super) fn choose(
     }
 
     let is_in = |list: &[Path], prefix: &Path| is_among(machine, list, prefix);
-    let offered = [remembered.as_slice(), loaded, &added].concat();
+    let offered = [remembered, loaded, &added].concat();
     if let Some(unknown) = dropped.iter().find(|it| !is_in(&offered, it)) {
         let message = format!("cannot drop '{unknown}', which the overlay does not gather");
         return Err(

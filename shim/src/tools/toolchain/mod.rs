@@ -55,6 +55,8 @@ pub(crate) trait Toolchain: Backend {
     fn pins(&self, overlay: Option<&PlannedOverlay>) -> Result<PartPins>;
     /// The compiler, if it is one that `hipcxx` can stand in for.
     fn clang(&self) -> Result<Option<&Clang>>;
+    /// The full version of the GCC whose C++ library that clang takes.
+    fn host_gcc(&self, probe: &dyn Probe) -> Option<String>;
     fn overlay_parts(&self) -> Result<OverlayParts>;
     /// The fewest parts that have to be named to find this install again.
     fn source(&self) -> Result<Request>;

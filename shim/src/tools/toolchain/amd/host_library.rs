@@ -1,5 +1,7 @@
 //! The host's C++ standard library, which HIP's headers include.
 
+use bstr::ByteSlice;
+
 use super::windows::msvc_toolset;
 use crate::backend::amd::host_library::{gcc_installs, gcc_prefixes};
 use crate::backend::amd::install::Install;
@@ -7,13 +9,15 @@ use crate::backend::amd::invocation::Invocation;
 use crate::base::{Diagnostic, Path, text};
 use crate::clang::opt;
 use crate::cmdline::Query;
-use crate::machine::{Machine, vars};
+use crate::machine::{Machine, Probe, vars};
 
 /// The library that clang will use, if that can be told.
 #[derive(Default)]
 pub(super) struct HostLibrary {
     pub description: Option<String>,
     pub problem: Option<Diagnostic>,
+    /// The prefix and the own directory of the newest GCC that has the headers.
+    gcc: Option<(Path, Path)>,
 }
 
 impl HostLibrary {
@@ -42,13 +46,29 @@ impl HostLibrary {
         if working != Some(newest) {
             library.problem = Some(no_headers(machine, install, newest, working));
         }
+        library.gcc = working.map(|it| (prefix.clone(), it.clone()));
         library
+    }
+
+    /// The directory's name is often the major version alone, so GCC is asked.
+    pub(super) fn gcc_version(&self, probe: &dyn Probe) -> Option<String> {
+        let (prefix, install) = self.gcc.as_ref()?;
+        let stated = text::numbers(&install.name());
+        let ask = |name: String| {
+            let answer = probe.ask(&prefix.join("bin").join(name), &["-dumpfullversion".into()])?;
+            let version = answer.stdout.trim_ascii();
+            let numbers = text::dotted_numbers::<u64>(version)?;
+            numbers
+                .starts_with(&stated)
+                .then(|| version.as_bstr().to_string())
+        };
+        ask(format!("gcc-{}", stated.first()?)).or_else(|| ask("gcc".to_owned()))
     }
 
     fn described(description: Option<String>) -> Self {
         Self {
             description,
-            problem: None,
+            ..Self::default()
         }
     }
 }

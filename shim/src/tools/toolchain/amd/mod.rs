@@ -28,6 +28,7 @@ use crate::tools::toolchain::{
     ClangCommand, CompilerSettings, DefaultTargets, GpuAccess, OverlayParts, PartPins,
     PlannedOverlay, SharedRuntime, Toolchain,
 };
+use host_library::HostLibrary;
 
 pub(super) static CONVENTIONS: Conventions = Conventions {
     name: PLATFORM.name,
@@ -121,6 +122,10 @@ impl Toolchain for Amd<'_> {
 
     fn clang(&self) -> Result<Option<&Clang>> {
         self.install.clang().map(Some)
+    }
+
+    fn host_gcc(&self, probe: &dyn Probe) -> Option<String> {
+        HostLibrary::find(self.machine, &self.install, &self.call).gcc_version(probe)
     }
 
     fn overlay_parts(&self) -> Result<OverlayParts> {

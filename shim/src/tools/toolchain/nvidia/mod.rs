@@ -130,10 +130,14 @@ impl Toolchain for Nvidia<'_> {
         Ok(None)
     }
 
+    fn host_gcc(&self, _: &dyn Probe) -> Option<String> {
+        None
+    }
+
     fn overlay_parts(&self) -> Result<OverlayParts> {
         headers::require_nvidia_part(self.machine, &self.install)?;
         let cuda = self.install.cuda()?;
-        let mut links = vec![(overlay::CUDA_ROOT, cuda.root.path.clone())];
+        let mut links = vec![(overlay::TOOLKIT_ROOT, cuda.root.path.clone())];
         links.extend(cuda.include_dir.clone().map(|dir| (package::HEADERS, dir)));
         links.extend(
             cuda.library_dir(self.machine)
