@@ -53,13 +53,19 @@ pub(super) fn prepare(
     let users_path = machine.settings().search_path_text.clone();
     let search_path = [own_dir.to_word()].into_iter().chain(users_path);
     command.env(vars::PATH, to_os_string(&bstr::join(":", search_path)));
+    if let Some(dir) = &farm.distcc_dir {
+        let cannot_write = |error: io::Error| {
+            io::Error::other(format!(
+                "cannot write in '{dir}', so set DISTCC_DIR: {error}"
+            ))
+        };
+        let own = own_state(&machine.absolute(dir).to_native()).map_err(cannot_write)?;
+        command.env(vars::DISTCC_DIR, own);
+    }
     if let Some(hosts) = &farm.trial_hosts {
         // No earlier failure is known there, so a worker that was just mended is tried.
         command.env(vars::DISTCC_DIR, scratch);
         command.env("DISTCC_HOSTS", to_os_string(hosts));
-    } else if let Some(dir) = &farm.distcc_dir {
-        let users = machine.absolute(dir).to_native();
-        command.env(vars::DISTCC_DIR, own_state(&users)?);
     }
     Ok(())
 }

@@ -121,7 +121,7 @@ impl Failure {
             Self::Unsuitable(_) | Self::Localhost => return None,
             Self::NoEngine(_) => "install it, or correct HIPSHIM_FARM",
             Self::NoAnswer(_) => {
-                "check that the hosts are up, and have the link /usr/lib/distcc/hipshim or allow hipshim in another way"
+                "check that the workers are up; one of distcc needs the link /usr/lib/distcc/hipshim, and any other needs hipshim at our own path"
             }
             Self::Timeout(_) => "check the workers' load, or raise HIPSHIM_FARM_TIMEOUT",
             Self::OtherHipshim(_) => "install this release of hipshim on every worker",

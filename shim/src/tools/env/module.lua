@@ -3,8 +3,25 @@ local function value_of(name)
     return value ~= "" and value or nil
 end
 
+local function version_in(root)
+    local file = io.open(root .. "/share/hip/version")
+    if not file then return nil end
+    local text = file:read("*a")
+    file:close()
+    return text
+end
+
+-- A root may be named through a link, such as /opt/rocm.
+local function is_own(dir)
+    local version = version_in(dir)
+    for own in pairs(own_dirs) do
+        if version and version == version_in(own) then return true end
+    end
+    return own_dirs[(dir:gsub("/%.?$", ""))]
+end
+
 local function require_own(name, dir)
-    if dir and not own_dirs[(dir:gsub("/%.?$", ""))] then
+    if dir and not is_own(dir) then
         LmodError(name .. " names another ROCm install: " .. dir
             .. "\nUnload the module that has set it, or unset it.")
     end

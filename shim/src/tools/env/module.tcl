@@ -3,9 +3,26 @@ proc value_of {name} {if {[info exists ::env($name)]} {return $::env($name)}}
 proc is_mode {mode} {expr {[has module-info] && [module-info mode $mode]}}
 set is_lmod [expr {[info exists ::ModuleTool] && $::ModuleTool eq "Lmod"}]
 
+proc version_in {root} {
+    # Tcl would run a name that starts with a bar.
+    if {![string match /* $root] || [catch {open $root/share/hip/version} file]} return
+    set text [read $file]
+    close $file
+    return $text
+}
+
+# A root may be named through a link, such as /opt/rocm.
+proc is_own {dir} {
+    set version [version_in $dir]
+    foreach own $::own_dirs {
+        if {$version ne "" && $version eq [version_in $own]} {return 1}
+    }
+    expr {[lsearch -exact $::own_dirs [regsub {/\.?$} $dir ""]] >= 0}
+}
+
 set refusal ""
 proc require_own {name dir} {
-    if {$dir ne "" && [lsearch -exact $::own_dirs [regsub {/\.?$} $dir ""]] < 0} {
+    if {$dir ne "" && ![is_own $dir]} {
         set ::refusal "$name names another ROCm install: $dir\nUnload the module that has set it, or unset it."
     }
 }

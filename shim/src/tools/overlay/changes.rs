@@ -1,6 +1,7 @@
 //! What a refresh has changed, in words.
 
 use super::manifest::Manifest;
+use super::team::Team;
 use crate::base::Path;
 use crate::hip::version::Version;
 use crate::machine::Machine;
@@ -25,6 +26,15 @@ pub(super) fn between(machine: &dyn Machine, old: &State, new: &State) -> Vec<St
     {
         lines.push(format!("HIP's version, from {then} to {now}"));
     }
+    // A link in the install may have come to lead to another compiler.
+    if let (Some(then), Some(now)) = (clang_version(old), clang_version(new))
+        && then != now
+    {
+        lines.push(format!("the compiler's version, from {then} to {now}"));
+    }
+    let (then, now) = (options(old), options(new));
+    lines.extend(missing_in(&now, &then).map(|it| format!("it no longer has {it}")));
+    lines.extend(missing_in(&then, &now).map(|it| format!("it now has {it}")));
     for ((part, then), (_, now)) in parts(machine, old).into_iter().zip(parts(machine, new)) {
         if let (Some(then), Some(now)) = (then, now)
             && then != now
@@ -34,10 +44,8 @@ pub(super) fn between(machine: &dyn Machine, old: &State, new: &State) -> Vec<St
         }
     }
     let (then, now) = (old_source.prefixes(machine), new_source.prefixes(machine));
-    let added = now.iter().filter(|it| !then.contains(it));
-    lines.extend(added.map(|it| format!("it now gathers {it}")));
-    let dropped = then.iter().filter(|it| !now.contains(it));
-    lines.extend(dropped.map(|it| format!("it no longer gathers {it}")));
+    lines.extend(missing_in(&then, &now).map(|it| format!("it now gathers {it}")));
+    lines.extend(missing_in(&now, &then).map(|it| format!("it no longer gathers {it}")));
 
     let added = new.manifest.count_missing_in(&old.manifest);
     let removed = old.manifest.count_missing_in(&new.manifest);
@@ -47,6 +55,20 @@ pub(super) fn between(machine: &dyn Machine, old: &State, new: &State) -> Vec<St
         ));
     }
     lines
+}
+
+fn missing_in<'a, T: PartialEq>(list: &'a [T], items: &'a [T]) -> impl Iterator<Item = &'a T> {
+    items.iter().filter(|it| !list.contains(it))
+}
+
+/// The link to its resource directory is named for it.
+fn clang_version(state: &State) -> Option<&str> {
+    let mut places = state.manifest.places();
+    places.find_map(|it| it.strip_prefix("lib/clang/"))
+}
+
+fn options(state: &State) -> Vec<String> {
+    state.manifest.team.iter().flat_map(Team::options).collect()
 }
 
 /// Where the links to each part lead.

@@ -80,7 +80,14 @@ pub(super) fn choose<'a>(
         return Ok(chosen(kept, prefixes));
     }
     let is_left_over = wish == Wish::Keep || is_of_our_file(machine, &named);
-    if !is_left_over || is_gone(machine, &stored) {
+    if is_gone(machine, &stored) {
+        let error =
+            Diagnostic::new("the overlay's install is gone, and the variables name another");
+        return Err(error
+            .notes(differences)
+            .fix("to take that one, add --switch"));
+    }
+    if !is_left_over {
         return Err(cannot_tell(machine, named).notes(differences));
     }
     let warning =

@@ -5,6 +5,7 @@ use clap::builder::ArgPredicate;
 use clap::{ArgGroup, Args, ValueEnum};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::module_tree::{MODULE_NAME, Module};
 use super::tree::{Contents, Placed};
@@ -94,6 +95,25 @@ impl Team {
             *name = name.trim().to_lowercase();
         }
         Ok(self)
+    }
+
+    /// Each that is given, about as it is typed.
+    pub(super) fn options(&self) -> Vec<String> {
+        let Ok(Value::Object(fields)) = serde_json::to_value(self) else {
+            return Vec::new();
+        };
+        let typed = |(name, value): (String, Value)| {
+            let option = format!("--{}", name.replace('_', "-"));
+            match value {
+                Value::Bool(true) => Some(option),
+                Value::String(text) => Some(format!("{option}={text}")),
+                Value::Array(_) if !self.targets.is_empty() => {
+                    Some(format!("{option}={}", self.targets.join(",")))
+                }
+                _ => None,
+            }
+        };
+        fields.into_iter().filter_map(typed).collect()
     }
 
     /// Puts this machine's GPUs in the place of `native`, so that a refresh on another keeps them.

@@ -53,6 +53,7 @@ pub(super) fn findings(amd: &Amd, probe: &dyn Probe) -> Findings {
     let mut remarks = Vec::from_iter(legacy::outdated_platform(settings));
     remarks.extend(python::unexpanded_devel(machine, install));
     remarks.extend(python::misleading_hipcc(machine));
+    remarks.extend(python::hipcc_of_other_release(machine, install));
     if gpus.is_empty() {
         remarks.extend(nvidia::install::suggestion(machine).map(Diagnostic::new));
     }

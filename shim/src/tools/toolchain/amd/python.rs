@@ -3,7 +3,7 @@
 use crate::backend::amd::install::Install;
 use crate::base::Diagnostic;
 use crate::hip::candidates::is_hipshim;
-use crate::hip::root::has_headers;
+use crate::hip::root::{has_headers, own_version};
 use crate::hip::wheels;
 use crate::machine::Machine;
 
@@ -31,4 +31,25 @@ pub(super) fn unexpanded_devel(machine: &dyn Machine, install: &Install) -> Opti
     )
     .note("its libraries' headers and CMake packages cannot be found until then");
     Some(remark.fix("rocm-sdk init"))
+}
+
+/// As after a module that only puts another release on `PATH`.
+pub(super) fn hipcc_of_other_release(
+    machine: &dyn Machine,
+    install: &Install,
+) -> Option<Diagnostic> {
+    let hipcc = machine.resolve(&machine.find_program(b"hipcc")?)?;
+    let theirs = own_version(machine, &hipcc.parent().parent())?;
+    let named = machine.settings().rocm_path.as_ref()?;
+    if is_hipshim(machine, &hipcc) || theirs.release() == install.installed_version()?.release() {
+        return None;
+    }
+    let message =
+        format!("the first hipcc on PATH is of HIP {theirs}, and ROCM_PATH names another release");
+    let note = format!(
+        "'{hipcc}' would mix its own parts with those of '{}'",
+        named.path
+    );
+    let fix = "unload the module of one of them, or put hipshim first on PATH";
+    Some(Diagnostic::new(message).note(note).fix(fix))
 }
