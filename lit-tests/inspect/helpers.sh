@@ -168,3 +168,12 @@ without_last_member() {
     size=$(stat -c %s "$2")
     truncate -s "-$((60 + size + size % 2))" "$1"
 }
+
+# same_occupancy TARGET [OPTION]...: each kernel of occupancy.hip has the occupancy of clang's own remark.
+same_occupancy() {
+    "$LLVM/clang" -O1 -nogpuinc -nogpulib --cuda-device-only -Wno-inline-asm -Rpass-analysis=kernel-resource-usage \
+        --offload-arch="$1" "${@:2}" -c "$PROJECT/lit-tests/inspect/occupancy.hip" -o k.co 2>&1 |
+        sed -nE 's/.*(Function Name|Occupancy .waves.SIMD.): (\w+).*/\2/p' | paste - - | sort >remarks
+    hipshim kernels k.co | awk '/ k_/ { print $11 "\t" $8 }' | sort >ours
+    same_text remarks ours
+}

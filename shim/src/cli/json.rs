@@ -1,11 +1,12 @@
 //! What every JSON output shares.
 
+use std::io::Write;
+
 use bstr::BString;
 use serde::{Serialize, Serializer};
 
-use crate::base::Result;
-use crate::base::json::render;
-use crate::process::streams::print;
+use super::output::Output;
+use crate::base::{Diagnostic, Result};
 
 /// Raised when a field changes its meaning or goes away. New fields do not raise it.
 pub(super) const SCHEMA_VERSION: u32 = 1;
@@ -22,14 +23,27 @@ struct Versioned<'a, R> {
 pub(super) struct Words(pub Vec<BString>);
 
 pub(super) fn print_report(report: &impl Serialize) -> Result<()> {
-    print(render_report(report)?)
+    let mut output = Output::default();
+    let written = serde_json::to_writer_pretty(&mut output, &Versioned::of(report));
+    let ended = written
+        .map_err(Into::into)
+        .and_then(|()| output.write_all(b"\n"));
+    let flushed = ended.and_then(|()| output.flush());
+    flushed.map_err(|error| Diagnostic::new(error.to_string()))
 }
 
+#[cfg(test)]
 pub(super) fn render_report(report: &impl Serialize) -> Result<String> {
-    render(&Versioned {
-        schema_version: SCHEMA_VERSION,
-        report,
-    })
+    crate::base::json::render(&Versioned::of(report))
+}
+
+impl<'a, R> Versioned<'a, R> {
+    fn of(report: &'a R) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            report,
+        }
+    }
 }
 
 impl Serialize for Words {

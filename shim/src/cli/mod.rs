@@ -5,6 +5,7 @@ pub(crate) mod hipconfig;
 pub(crate) mod hipshim;
 mod json;
 mod log_file;
+mod output;
 pub(crate) mod scan_deps;
 mod style;
 

@@ -8,16 +8,53 @@ use super::error::{Error, Result};
 use super::headers::Headers;
 use super::metadata::{self, Kernel};
 use super::region::Region;
+use super::symbols;
+use crate::gpu::target::Target;
 
 pub(super) const SPIRV_MAGIC: &[u8] = b"\x03\x02\x23\x07";
 
 /// Version 2 describes its kernels in YAML, which is not read.
 const FIRST_WITH_MESSAGEPACK: u32 = 3;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How much of an image is read. Each takes in the ones before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub(crate) enum Depth {
     CountKernels,
     ListKernels,
+    /// With their sizes and occupancy. All of a compressed image is then held at once.
+    MeasureKernels,
+    KeepBytes,
+}
+
+/// Narrows a reading to a part of a file.
+pub(crate) trait Scope {
+    /// Whether the next bundle is for this reader. `offset` says about how far it has come.
+    fn claims(&self, offset: u64) -> bool;
+    fn wants(&self, target: &str) -> bool;
+}
+
+/// What is read of a file.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'a> {
+    pub depth: Depth,
+    /// Without one, all of it is read and checked.
+    pub scope: Option<&'a dyn Scope>,
+}
+
+impl Reading<'_> {
+    pub(crate) fn claims(&self, offset: u64) -> bool {
+        self.scope.is_none_or(|it| it.claims(offset))
+    }
+
+    pub(crate) fn wants(&self, target: &str) -> bool {
+        self.scope.is_none_or(|it| it.wants(target))
+    }
+}
+
+impl From<Depth> for Reading<'_> {
+    fn from(depth: Depth) -> Self {
+        Self { depth, scope: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -46,6 +83,8 @@ pub(crate) struct Code {
     pub dropped_kernels: u64,
     /// Empty unless they were asked for.
     pub kernels: Vec<Kernel>,
+    /// The same.
+    pub bytes: Vec<u8>,
 }
 
 impl Code {
@@ -58,7 +97,11 @@ impl Code {
         if Format::of(&headers)? != Format::CodeObject {
             return Err(Error::damaged("a bundle's entry is no code object"));
         }
-        Self::of_code_object(&headers, depth)
+        let mut code = Self::of_code_object(&headers, depth)?;
+        if depth == Depth::KeepBytes {
+            code.bytes = image.read("a code object", 0, image.size())?;
+        }
+        Ok(code)
     }
 
     pub(super) fn opaque(format: CodeFormat) -> Self {
@@ -69,6 +112,7 @@ impl Code {
             kernel_count: None,
             dropped_kernels: 0,
             kernels: Vec::new(),
+            bytes: Vec::new(),
         }
     }
 
@@ -89,11 +133,15 @@ impl Code {
             return Ok(code);
         }
         code.dropped_kernels = metadata::dropped_kernel_count(headers)?;
-        if depth == Depth::ListKernels {
+        if depth >= Depth::ListKernels {
             code.kernels = metadata::kernels(headers)?;
             code.kernel_count = Some(code.kernels.len() as u64);
         } else {
             code.kernel_count = Some(metadata::kernel_count(headers)?);
+        }
+        if depth >= Depth::MeasureKernels {
+            let target = Target::new(&identity.target());
+            symbols::measure(headers, &target, &mut code.kernels)?;
         }
         Ok(code)
     }

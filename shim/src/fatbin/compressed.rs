@@ -64,6 +64,18 @@ impl Header {
         Unpacked::open(self.compression.method, stream, self.unpacked_size, budget)
     }
 
+    /// `None` unless it states one that is possible.
+    pub(super) fn stated_size(&self) -> Option<u64> {
+        self.packed_size.filter(|size| *size > self.size)
+    }
+
+    /// The part of the bundle's size in its file that falls to this many unpacked bytes.
+    pub(super) fn share_of(&self, total_size: u64, unpacked: u64) -> u64 {
+        let share =
+            u128::from(total_size) * u128::from(unpacked) / u128::from(self.unpacked_size.max(1));
+        share as u64
+    }
+
     /// The bundle's size in its file, given that of its stream.
     pub(super) fn total_size(&self, stream_size: u64) -> u64 {
         self.packed_size.unwrap_or(self.size + stream_size)

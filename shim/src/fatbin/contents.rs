@@ -55,6 +55,8 @@ pub(crate) struct Image<Detail> {
     pub target: String,
     /// Before any compression.
     pub size: u64,
+    /// What linked code takes on disk. In a compressed bundle, that is its share by size.
+    pub stored_size: u64,
     pub detail: Detail,
 }
 

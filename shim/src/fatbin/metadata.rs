@@ -22,9 +22,10 @@ const KERNELS_KEY: &str = "amdhsa.kernels";
 const COUNT_READ_SIZE: u64 = 64;
 
 /// What one kernel takes from the GPU. Sizes are in bytes.
-#[derive(Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) struct Kernel {
     #[serde(rename(deserialize = ".name"))]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub symbol: String,
     #[serde(default, rename(deserialize = ".vgpr_count"))]
     pub vgprs: u64,
@@ -49,6 +50,12 @@ pub(crate) struct Kernel {
     pub wavefront_size: u64,
     #[serde(default, rename(deserialize = ".max_flat_workgroup_size"))]
     pub max_workgroup_size: u64,
+    /// In waves for each SIMD. It is not in the metadata, and nor is the next.
+    #[serde(skip)]
+    pub occupancy: Option<u64>,
+    /// Without the functions that it calls.
+    #[serde(skip)]
+    pub code_size: Option<u64>,
 }
 
 #[derive(Deserialize)]

@@ -25,6 +25,7 @@ pub(crate) mod relocatable;
 #[cfg(test)]
 pub(crate) mod samples;
 pub(crate) mod scan;
+pub(crate) mod symbols;
 #[cfg(test)]
 mod tests;
 pub(crate) mod triple;

@@ -1,6 +1,6 @@
 //! All the device code of a file, with what each image's own headers say.
 
-use super::code::{Code, CodeFormat, Depth};
+use super::code::{Code, CodeFormat, Reading, Scope};
 use super::contents::{Bundle, FileKind};
 use super::error::Result;
 use super::region::Region;
@@ -8,26 +8,31 @@ use super::walk::{Visitor, walk};
 use crate::base::Path;
 
 /// Hands each bundle to `take`. `path` is where the file is, which only a thin archive needs.
-pub(crate) fn scan(
+pub(crate) fn scan<'a>(
     file: Region,
     path: Option<&Path>,
-    depth: Depth,
+    reading: impl Into<Reading<'a>>,
     take: &mut dyn FnMut(Bundle<Code>),
 ) -> Result<FileKind> {
-    walk(file, path, &mut Scanner { depth, take })
+    let reading = reading.into();
+    walk(file, path, &mut Scanner { reading, take })
 }
 
-struct Scanner<'a> {
-    depth: Depth,
-    take: &'a mut dyn FnMut(Bundle<Code>),
+struct Scanner<'a, 'b> {
+    reading: Reading<'a>,
+    take: &'b mut dyn FnMut(Bundle<Code>),
 }
 
-impl Visitor for Scanner<'_> {
+impl Visitor for Scanner<'_, '_> {
     type Detail = Code;
     const WANTS_LINKED: bool = true;
 
+    fn scope(&self) -> Option<&dyn Scope> {
+        self.reading.scope
+    }
+
     fn examine(&mut self, code: Region) -> Result<Code> {
-        Code::read(code, self.depth)
+        Code::read(code, self.reading.depth)
     }
 
     fn unlinked(&mut self) -> Code {
@@ -47,7 +52,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::fatbin::code::SPIRV_MAGIC;
+    use crate::fatbin::code::{Depth, SPIRV_MAGIC};
     use crate::fatbin::contents::Method;
     use crate::fatbin::samples::{self, bundle, code_object, compress, compress_claiming, elf};
     use crate::fatbin::tests::host_bitcode;

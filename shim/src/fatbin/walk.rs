@@ -3,6 +3,7 @@
 use bstr::{BString, ByteSlice};
 
 use super::bundle::{self, BundleEntry, Table};
+use super::code::Scope;
 use super::code_object::{self, Identity};
 use super::container::{self, Format, Section};
 use super::contents::{Bundle, Compression, Driver, FileKind, Image};
@@ -21,6 +22,10 @@ pub(super) trait Visitor {
 
     /// If not, linked device code is passed over unread.
     const WANTS_LINKED: bool;
+
+    fn scope(&self) -> Option<&dyn Scope> {
+        None
+    }
 
     /// Reads one image of linked code.
     fn examine(&mut self, code: Region) -> Result<Self::Detail>;
@@ -134,9 +139,34 @@ impl<V: Visitor> Walk<'_, V> {
             target: Identity::read(headers)?.target(),
             code: headers.region(),
         };
-        let detail = self.visitor.examine(entry.code)?;
-        self.hand_over(None, None, vec![image(entry, detail)]);
+        if self.claims(entry.code) {
+            let images = self.examine(vec![entry])?;
+            self.hand_over(None, None, images);
+        }
         Ok(())
+    }
+
+    fn claims(&self, bundle: Region) -> bool {
+        let scope = self.visitor.scope();
+        scope.is_none_or(|it| it.claims(bundle.start()))
+    }
+
+    /// Reads those that are wanted.
+    fn examine(&mut self, mut entries: Vec<BundleEntry>) -> Result<Vec<Image<V::Detail>>> {
+        if let Some(scope) = self.visitor.scope() {
+            entries.retain(|it| scope.wants(&it.target));
+        }
+        let mut images = Vec::new();
+        for BundleEntry { target, code } in entries {
+            code.release_earlier()?;
+            images.push(Image {
+                target,
+                size: code.size(),
+                stored_size: code.size(),
+                detail: self.visitor.examine(code)?,
+            });
+        }
+        Ok(images)
     }
 
     fn object(&mut self, headers: &Headers, format: Format) -> Result<()> {
@@ -251,34 +281,58 @@ impl<V: Visitor> Walk<'_, V> {
 
     /// Reads the bundle at the start of the region, and gives its size.
     fn bundle(&mut self, region: Region) -> Result<u64> {
+        let is_claimed = self.claims(region);
         if !region.starts_with(compressed::MAGIC)? {
-            return self.plain_bundle(region, None);
+            let Table { entries, size } = Table::read(region)?;
+            if is_claimed && let Some(images) = self.linked_images(entries, None)? {
+                self.hand_over(None, None, images);
+            }
+            return Ok(size);
         }
         let header = compressed::Header::read(region)?;
+        // Only a reading of the whole file checks the end of each stream.
+        let trusted_size = header
+            .stated_size()
+            .filter(|_| self.visitor.scope().is_some());
+        if let Some(size) = trusted_size.filter(|_| !is_claimed) {
+            return Ok(size);
+        }
+        let compression = Some(header.compression);
         let unpacked = header.unpack(region, &mut self.budget)?;
-        self.plain_bundle(unpacked.region(), Some(header.compression))?;
-        Ok(header.total_size(unpacked.finish()?))
+        let entries = Table::read(unpacked.region())?.entries;
+        let images = match is_claimed {
+            true => self.linked_images(entries, compression)?,
+            false => None,
+        };
+        let size = match trusted_size {
+            Some(size) => size,
+            None => header.total_size(unpacked.finish()?),
+        };
+        if let Some(mut images) = images {
+            for image in &mut images {
+                image.stored_size = header.share_of(size, image.size);
+            }
+            self.hand_over(None, compression, images);
+        }
+        Ok(size)
     }
 
-    fn plain_bundle(&mut self, region: Region, compression: Option<Compression>) -> Result<u64> {
-        let Table { entries, size } = Table::read(region)?;
+    /// `None` if there are none, or none is wanted. Relocatable ones are handed over here.
+    fn linked_images(
+        &mut self,
+        entries: Vec<BundleEntry>,
+        compression: Option<Compression>,
+    ) -> Result<Option<Vec<Image<V::Detail>>>> {
         let Some(first) = entries.first() else {
-            return Ok(size);
+            return Ok(None);
         };
         first.code.release_earlier()?;
         if first.code.starts_with(bitcode::MAGIC)? {
             let images = entries.into_iter().map(|it| (it.target, it.code.size()));
             self.relocatable(Driver::Old, compression, images.collect());
-        } else if V::WANTS_LINKED {
-            let mut images = Vec::new();
-            for entry in entries {
-                entry.code.release_earlier()?;
-                let detail = self.visitor.examine(entry.code)?;
-                images.push(image(entry, detail));
-            }
-            self.hand_over(None, compression, images);
+            return Ok(None);
         }
-        Ok(size)
+        V::WANTS_LINKED.then(|| self.examine(entries)).transpose()
     }
 
     fn relocatable(
@@ -293,6 +347,7 @@ impl<V: Visitor> Walk<'_, V> {
         let unlinked = |(target, size)| Image {
             target,
             size,
+            stored_size: size,
             detail: self.visitor.unlinked(),
         };
         let images = targets_and_sizes.into_iter().map(unlinked).collect();
@@ -311,13 +366,5 @@ impl<V: Visitor> Walk<'_, V> {
             compression,
             images,
         });
-    }
-}
-
-fn image<Detail>(entry: BundleEntry, detail: Detail) -> Image<Detail> {
-    Image {
-        target: entry.target,
-        size: entry.code.size(),
-        detail,
     }
 }

@@ -6,6 +6,8 @@ mod doctor;
 mod explain;
 mod explanation;
 mod inspect;
+mod kernel_table;
+mod kernels;
 mod list;
 mod manual;
 #[cfg(test)]
@@ -48,6 +50,8 @@ enum Command {
     },
     /// Show the device code in files or directories, and whether it will run on a GPU
     Inspect(inspect::Options),
+    /// List the kernels in files with their registers, occupancy and size; compare, disassemble or extract them
+    Kernels(kernels::Options),
     /// List every install, and mark the active one
     List {
         /// Print JSON
@@ -122,6 +126,7 @@ pub(crate) fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
             return doctor::run(machine, probe, build.map(Path::from_native), json);
         }
         Command::Inspect(options) => return Ok(inspect::run(machine, probe, &options)),
+        Command::Kernels(options) => return Ok(kernels::run(machine, &options)),
         Command::List { json } => list::run(machine, json)?,
         Command::Env { format } => {
             let script = env::pin(machine, probe, format)?;

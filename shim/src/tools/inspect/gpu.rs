@@ -69,7 +69,7 @@ fn installed(probe: &dyn Probe) -> Result<Vec<Device>> {
     found.map_err(|error| error.fix("name them with --gpu"))
 }
 
-fn parse(id: &str) -> Result<Target> {
+pub(super) fn parse(id: &str) -> Result<Target> {
     let target = Target::new(id);
     let refuse = |cause: &str| {
         let error = Diagnostic::new(format!("--gpu is '{}', {cause}", id.escape_debug()));

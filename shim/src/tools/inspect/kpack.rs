@@ -6,7 +6,7 @@ use super::formats::kpack::archive::Archive;
 use super::formats::kpack::reference::Reference;
 use super::matching::is_meant_for;
 use crate::base::{Diagnostic, Path};
-use crate::fatbin::code::{Code, Depth};
+use crate::fatbin::code::{Code, Reading};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::error::{Error, Result};
 use crate::fatbin::file::Input;
@@ -63,14 +63,19 @@ impl Kpack {
     }
 
     /// Hands over each bundle that the library asks for, even if no archive has it.
-    pub(super) fn scan(&self, depth: Depth, take: &mut dyn FnMut(Bundle<Code>)) -> Result<()> {
+    pub(super) fn scan<'a>(
+        &self,
+        reading: impl Into<Reading<'a>>,
+        take: &mut dyn FnMut(Bundle<Code>),
+    ) -> Result<()> {
+        let reading = reading.into();
         let mut archives: Vec<OpenArchive> =
             self.found().map(OpenArchive::new).collect::<Result<_>>()?;
-        for &index in &self.reference.bundles {
+        for &index in self.reference.bundles.iter().filter(|_| reading.claims(0)) {
             let key = self.reference.key(index);
             let mut images: Vec<Image<Code>> = Vec::new();
             for archive in &mut archives {
-                let mut offered = archive.images(&key, depth)?;
+                let mut offered = archive.images(&key, reading)?;
                 // The first archive that has the code wins.
                 offered.retain(|image| images.iter().all(|it| it.target != image.target));
                 images.extend(offered);
@@ -179,8 +184,8 @@ impl<'a> OpenArchive<'a> {
     }
 
     /// Its images of one bundle, each with the target of the GPUs that can get it from here.
-    fn images(&mut self, key: &str, depth: Depth) -> Result<Vec<Image<Code>>> {
-        let read = self.archive.images(self.input.region(), key, depth);
+    fn images(&mut self, key: &str, reading: Reading) -> Result<Vec<Image<Code>>> {
+        let read = self.archive.images(self.input.region(), key, reading);
         let mut images = read.map_err(|error| self.found.blame(error))?;
         let Some(named_for) = &self.found.named_for else {
             return Ok(images);

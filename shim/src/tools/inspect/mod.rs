@@ -4,6 +4,7 @@ pub(crate) mod examine;
 pub(crate) mod formats;
 pub(crate) mod gpu;
 pub(crate) mod inventory;
+pub(crate) mod kernels;
 mod kpack;
 pub(super) mod libraries;
 pub(crate) mod link_audit;

@@ -9,8 +9,16 @@ pub(crate) fn is_unsafe(character: char) -> bool {
 
 /// The text, with those written as escapes.
 pub(crate) fn printable(text: impl Display) -> String {
+    let text = text.to_string();
+    // Nearly all text is, and this is far quicker.
+    if text
+        .bytes()
+        .fold(true, |is_plain, it| is_plain & matches!(it, b' '..=b'~'))
+    {
+        return text;
+    }
     let mut safe = String::new();
-    for character in text.to_string().chars() {
+    for character in text.chars() {
         if is_unsafe(character) {
             safe.extend(character.escape_default());
         } else {

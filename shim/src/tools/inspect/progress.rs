@@ -36,6 +36,15 @@ impl Progress {
         }
     }
 
+    /// For a file that takes long.
+    pub(super) fn within(&self, file: &Path, offset: u64, size: u64) {
+        if !self.0.is_hidden() {
+            let percent = (offset as f64 / size as f64 * 100.0).min(100.0);
+            self.0
+                .set_message(format!("{percent:.0}% of {}", printable(file)));
+        }
+    }
+
     /// Takes the bar off the screen while something is printed.
     pub(crate) fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         self.0.suspend(print)

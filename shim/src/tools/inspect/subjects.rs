@@ -91,7 +91,7 @@ impl Iterator for Subjects<'_> {
     }
 }
 
-fn is_kpack_archive(path: &Path) -> Result<bool> {
+pub(super) fn is_kpack_archive(path: &Path) -> Result<bool> {
     Input::open(path)?.map_or(Ok(false), |input| Archive::is_one(input.region()))
 }
 

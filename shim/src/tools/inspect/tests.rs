@@ -19,7 +19,9 @@ fn image(text: &str) -> Image<Code> {
     Image {
         target: target.to_owned(),
         size: 1,
+        stored_size: 0,
         detail: Code {
+            bytes: Vec::new(),
             dropped_kernels: 0,
             format: if is_spirv {
                 CodeFormat::Spirv

@@ -9,17 +9,14 @@ use serde::{Serialize, Serializer};
 use crate::base::demangle::demangle;
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::cli::json::SCHEMA_VERSION;
+use crate::cli::output::Output;
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Compression, Driver, Image};
 use crate::fatbin::metadata::Kernel;
-use crate::process::streams;
 use crate::tools::inspect::gpu::Gpu;
 use crate::tools::inspect::inventory::target_of;
-use crate::tools::inspect::printable::is_unsafe;
 use crate::tools::inspect::report::{FileReport, Totals};
 use crate::tools::inspect::subjects::Subjects;
-
-const BUFFER_SIZE: usize = 64 << 10;
 
 struct Files<'a> {
     subjects: RefCell<Subjects<'a>>,
@@ -80,7 +77,7 @@ pub(super) fn print(subjects: Subjects, gpus: &[Gpu], depth: Depth) -> diagnosti
 }
 
 fn write(gpus: &[Gpu], files: &Files) -> io::Result<()> {
-    let mut output = Output(Vec::new());
+    let mut output = Output::default();
     let mut serializer = serde_json::Serializer::pretty(&mut output);
     let mut document = serializer.serialize_map(None)?;
     document.serialize_entry("schema_version", &SCHEMA_VERSION)?;
@@ -152,35 +149,5 @@ impl Serialize for Kernels<'_> {
             name: demangle(&kernel.symbol),
             kernel,
         }))
-    }
-}
-
-/// Standard output, buffered. It escapes the control codes that JSON itself lets through.
-struct Output(Vec<u8>);
-
-impl Write for Output {
-    /// `serde_json` never splits a character between two calls.
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if bytes.iter().all(|&byte| byte <= b'~') {
-            self.0.extend_from_slice(bytes);
-        } else {
-            for character in String::from_utf8_lossy(bytes).chars() {
-                if is_unsafe(character) {
-                    write!(self.0, "\\u{:04x}", u32::from(character))?;
-                } else {
-                    write!(self.0, "{character}")?;
-                }
-            }
-        }
-        if self.0.len() >= BUFFER_SIZE {
-            self.flush()?;
-        }
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        let printed = streams::print(&self.0);
-        self.0.clear();
-        printed.map_err(|error| io::Error::other(error.message))
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Options {
     /// Judge for this GPU, such as gfx1100 or gfx90a:xnack+, instead of this machine's
     #[arg(long = "gpu", value_name = "TARGET", value_delimiter = ',')]
     gpus: Vec<String>,
-    /// List each kernel with its registers, spills, LDS and scratch
+    /// List each kernel with its registers, spills, LDS, scratch, occupancy and size
     #[arg(long)]
     kernels: bool,
     /// Print JSON, with every bundle and kernel

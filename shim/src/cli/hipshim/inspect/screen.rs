@@ -5,7 +5,8 @@ use bytesize::ByteSize;
 
 use crate::base::demangle::demangle;
 use crate::base::{Diagnostic, Result};
-use crate::cli::style::{BAD, GOOD, NOTABLE};
+use crate::cli::hipshim::kernel_table;
+use crate::cli::style::{BAD, GOOD, HEADING, NOTABLE, counted};
 use crate::fatbin::code::{Code, CodeFormat, Depth};
 use crate::fatbin::contents::{Bundle, Image};
 use crate::fatbin::metadata::Kernel;
@@ -21,8 +22,6 @@ use crate::tools::inspect::progress::Progress;
 use crate::tools::inspect::report::{FileReport, Status, SubjectKind, TargetRow, Totals};
 use crate::tools::inspect::subjects::Subjects;
 use crate::tools::inspect::verdict::{Outcome, Verdict};
-
-const HEADING: Style = Style::new().bold();
 
 pub(super) fn print(
     subjects: Subjects,
@@ -135,11 +134,11 @@ fn print_kernels(
         .any(|row| row.totals.kernels.is_some() && suits(&Target::new(&row.target)));
 
     let mut shown = Ok(());
-    let read = report.for_each_bundle(Depth::ListKernels, &mut |bundle| {
+    let read = report.for_each_bundle(Depth::MeasureKernels, &mut |bundle| {
         for image in &bundle.images {
             let is_wanted = !has_suitable || suits(&target_of(image));
             if is_wanted && !image.detail.kernels.is_empty() && shown.is_ok() {
-                shown = show(&kernel_table(&bundle, image));
+                shown = show(&table_of_image(&bundle, image));
             }
         }
     });
@@ -149,13 +148,14 @@ fn print_kernels(
     shown.and_then(|()| show("\n"))
 }
 
-fn kernel_table(bundle: &Bundle<Code>, image: &Image<Code>) -> String {
+fn table_of_image(bundle: &Bundle<Code>, image: &Image<Code>) -> String {
     let place = bundle
         .member
         .as_ref()
         .map(|it| format!(" in {}", printable(it)));
     let mut text = format!(
-        "\n  VGPRs  AGPRs  SGPRs  V-spills  S-spills     LDS  scratch  kernel for {}{}\n",
+        "\n {}kernel for {}{}\n",
+        kernel_table::headings(),
         target_of(image),
         place.unwrap_or_default()
     );
@@ -164,20 +164,8 @@ fn kernel_table(bundle: &Bundle<Code>, image: &Image<Code>) -> String {
 }
 
 fn kernel_line(kernel: &Kernel) -> String {
-    let Kernel {
-        vgprs,
-        agprs,
-        sgprs,
-        vgpr_spills,
-        sgpr_spills,
-        lds,
-        ..
-    } = kernel;
-    let registers = format!("{vgprs:5}  {agprs:5}  {sgprs:5}  {vgpr_spills:8}  {sgpr_spills:8}");
-    let growth = if kernel.dynamic_stack { "+" } else { "" };
-    let scratch = format!("{}{growth}", kernel.scratch);
     let name = printable(demangle(&kernel.symbol));
-    format!("  {registers}  {lds:6}  {scratch:>7}  {name}\n")
+    format!(" {}{name}\n", kernel_table::figures(kernel))
 }
 
 fn findings(report: &FileReport) -> String {
@@ -278,9 +266,4 @@ fn tally(totals: Totals, gpus: &[Gpu]) -> String {
         clauses.push("no HIP kernel was found".into());
     }
     clauses.join(", ")
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    let ending = if count == 1 { "" } else { "s" };
-    format!("{count} {noun}{ending}")
 }

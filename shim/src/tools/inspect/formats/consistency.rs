@@ -19,6 +19,7 @@ pub(crate) fn check(bytes: &Vec<u8>) {
     let _ = registration::for_each_name(file, None, &mut drop);
     let _ = Reference::read(file);
     let for_link = relocatable_code_in(file, None);
+    let _ = images(file, Depth::KeepBytes);
     let counted = images(file, Depth::CountKernels);
     let Ok(listed) = images(file, Depth::ListKernels) else {
         return;

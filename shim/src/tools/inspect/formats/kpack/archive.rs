@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use crate::fatbin::code::{Code, Depth};
+use crate::fatbin::code::{Code, Reading};
 use crate::fatbin::container::KPACK_MAGIC;
 use crate::fatbin::contents::{Bundle, Image, Method};
 use crate::fatbin::error::{Error, Result, require_within};
@@ -82,12 +82,12 @@ impl Archive {
     pub(crate) fn scan(
         &mut self,
         file: Region,
-        depth: Depth,
+        reading: Reading,
         take: &mut dyn FnMut(Bundle<Code>),
     ) -> Result<()> {
         let keys: Vec<String> = self.bundles.keys().cloned().collect();
-        for key in keys {
-            let images = self.images(file, &key, depth)?;
+        for key in keys.into_iter().filter(|_| reading.claims(0)) {
+            let images = self.images(file, &key, reading)?;
             take(Bundle::linked(Some(key.into()), images));
         }
         Ok(())
@@ -98,10 +98,14 @@ impl Archive {
         &mut self,
         file: Region,
         key: &str,
-        depth: Depth,
+        reading: Reading,
     ) -> Result<Vec<Image<Code>>> {
         let mut images = Vec::new();
         for (target, entry) in self.bundles.get(key).into_iter().flatten() {
+            let target = checked_target(target.as_bytes())?;
+            if !reading.wants(&target) {
+                continue;
+            }
             let extent = self
                 .extents
                 .get(entry.ordinal)
@@ -112,15 +116,16 @@ impl Archive {
             let (size, detail) = if self.is_compressed {
                 let size = entry.original_size;
                 let unpacked = Unpacked::open(Method::Zstd, stored, size, &mut self.budget)?;
-                let detail = Code::read(unpacked.region(), depth)?;
+                let detail = Code::read(unpacked.region(), reading.depth)?;
                 unpacked.finish()?;
                 (size, detail)
             } else {
-                (stored.size(), Code::read(stored, depth)?)
+                (stored.size(), Code::read(stored, reading.depth)?)
             };
             images.push(Image {
-                target: checked_target(target.as_bytes())?,
+                target,
                 size,
+                stored_size: stored.size(),
                 detail,
             });
         }
