@@ -95,3 +95,9 @@ at_once() {
     done
     for id in "${ids[@]}"; do wait "$id"; done
 }
+
+# record COMMAND SOURCE PASS TARGET START WALL MEGABYTES [FIELDS]: appends a step to `records`. TARGET is JSON.
+record() {
+    printf '{"source":"/work/src/%s","pass":"%s","target":%s,"start":%s,"wall":%s,"cpu":%s,"memory":%s,"served":"here","command":%s%s}\n' \
+        "$2" "$3" "$4" "$5" "$6" "$6" "$(($7 << 20))" "$1" "${8:+,$8}" >>records
+}

@@ -56,3 +56,10 @@ cuid_in() { nm "$1" | grep -o '__hip_cuid_.*'; }
 
 # speedup_line: prints what the output of `hipshim explain` says of the speed-ups.
 speedup_line() { grep -A 1 '^Speed-up' | tail -n 1; }
+
+# steps_recorded: prints the pass, target, source and server of each step in `records`, sorted, and removes that file.
+steps_recorded() {
+    local line
+    while read -r line; do json pass target source served <<<"$line"; done <records | sed "s|$WORK/||" | sort -u
+    rm records
+}

@@ -8,6 +8,8 @@ use super::job::{Job, JobKind};
 use super::job_options::Speedup;
 use super::listing::Listing;
 
+const OR: &str = " or ";
+
 /// Jobs in the driver's order, in which each depends only on earlier ones.
 pub(crate) struct Graph {
     pub jobs: Vec<Job>,
@@ -80,17 +82,32 @@ impl Graph {
         }
         let passes = self.passes_for(job).into_iter();
         let targets = Vec::from_iter(passes.filter_map(|it| it.target.clone()));
-        (!targets.is_empty()).then(|| targets.join(" or "))
+        (!targets.is_empty()).then(|| targets.join(OR))
+    }
+
+    /// `None` for a job that works for several.
+    pub(crate) fn only_target_of(&self, job: &Job) -> Option<String> {
+        self.targets_of(job).filter(|it| !it.contains(OR))
     }
 
     /// Names a job with its source, also if it only reads what a pass has made of that.
     pub(crate) fn describe(&self, job: &Job) -> String {
-        let writer_of = |later: &&Job| self.writers_for(later).first().copied();
-        let source = std::iter::successors(Some(job), writer_of).find_map(Job::source);
-        match source.filter(|_| !job.is_pass() && job.kind != JobKind::HostLink) {
-            Some((_, source)) => format!("{job} of {source}"),
+        match self.source_of(job).filter(|_| !job.is_pass()) {
+            Some(source) => format!("{job} of {source}"),
             None => job.to_string(),
         }
+    }
+
+    /// A job's source or, for the jobs of a link, the command's output.
+    pub(crate) fn subject_of<'a>(&'a self, job: &'a Job) -> &'a BString {
+        let output = || self.jobs.last()?.outputs.first();
+        self.source_of(job).or_else(output).unwrap_or(&job.words[0])
+    }
+
+    fn source_of<'a>(&'a self, job: &'a Job) -> Option<&'a BString> {
+        let writer_of = |later: &&Job| self.writers_for(later).first().copied();
+        let (_, source) = std::iter::successors(Some(job), writer_of).find_map(Job::source)?;
+        (job.kind != JobKind::HostLink).then_some(source)
     }
 
     /// Whether clang runs nothing after this job has reported errors, and we know what it then says. It

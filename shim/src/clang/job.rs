@@ -246,17 +246,23 @@ fn names_file(word: &[u8], file: &[u8]) -> bool {
     }
 }
 
+impl JobKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::DevicePass => "device pass",
+            Self::HostPass => "host pass",
+            Self::DeviceLink | Self::WrappedDeviceLink => "device link",
+            Self::Bundle => "bundle",
+            Self::Embed => "embedding of the fat binary",
+            Self::HostLink => "link",
+            Self::Unknown => "job",
+        }
+    }
+}
+
 impl fmt::Display for Job {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self.kind {
-            JobKind::DevicePass => "device pass",
-            JobKind::HostPass => "host pass",
-            JobKind::DeviceLink | JobKind::WrappedDeviceLink => "device link",
-            JobKind::Bundle => "bundle",
-            JobKind::Embed => "embedding of the fat binary",
-            JobKind::HostLink => "link",
-            JobKind::Unknown => "job",
-        })?;
+        formatter.write_str(self.kind.name())?;
         if let Some(target) = &self.target {
             write!(formatter, " for {target}")?;
         }

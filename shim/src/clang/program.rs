@@ -134,8 +134,10 @@ impl Clang {
     /// One of LLVM's tools, from beside this clang.
     pub(crate) fn tool(&self, machine: &dyn Machine, name: &str) -> Option<Path> {
         let file = machine.os().program(name);
-        let paths = self.dirs().map(|dir| dir.join(&file));
-        paths.into_iter().find(|path| machine.is_program(path))
+        // The directory of a link such as `/usr/bin/clang-19` may have the tools of another version.
+        let dirs = [self.tool_dir(machine)].into_iter().chain(self.dirs());
+        dirs.map(|dir| dir.join(&file))
+            .find(|path| machine.is_program(path))
     }
 
     pub(crate) fn resource_dir(&self, machine: &dyn Machine) -> Option<Path> {

@@ -48,7 +48,7 @@ pub(crate) fn run(machine: &dyn Machine, plan: &Plan, speedups: &Speedups) -> Re
             return Ok(code);
         }
     }
-    plain::run(machine, plan)
+    plain::run(machine, plan, speedups.recorder(machine))
 }
 
 /// Asks clang for its jobs, but runs none. Fails with why the command takes the plain path.

@@ -7,6 +7,7 @@ use crate::machine::settings::{Farm, GroupCount, JobCount};
 use crate::machine::{Machine, NodeKind};
 use crate::plan::Plan;
 use crate::run::fallback::Fallback;
+use crate::run::timings::{Recorder, Speedup};
 
 /// It does not follow the number of cores, so that every machine gives the same bytes.
 const USUAL_GROUPS: usize = 16;
@@ -29,6 +30,8 @@ pub(crate) struct Speedups {
     /// In how many groups each GPU's kernels are compiled. That may change their instructions.
     pub groups: Option<usize>,
     pub farm: Option<Farm>,
+    /// The file for the time of each step. That is no speed-up, but it needs the same jobs.
+    pub timings: Option<Path>,
     /// Where the farm's jobs are counted when the cache is off.
     default_cache: Option<Path>,
     /// Whether falling back is an error.
@@ -50,13 +53,16 @@ impl Speedups {
             .map_or(1, JobCount::get);
         let with_limit = |dir| settings.cache_size.clone().map(|limit| (dir, limit));
         let cache = settings.cache.clone().map(with_limit).transpose()?;
-        let is_strict = settings.is_strict.clone()?;
+        let timings = settings.timings_file.clone()?;
         let farm = settings.farm.clone()?;
         // For any other driver, the backend has turned the jobs into an option.
         let runs_jobs = jobs > 1 && plan.workload.driver.lists_jobs;
         let has_steps = is_fast || farm.is_some();
         let needs_jobs = has_steps || groups.is_some();
-        Ok((runs_jobs || needs_jobs).then(|| Self {
+        let is_asked_for = runs_jobs || needs_jobs;
+        let is_strict = settings.is_strict.clone()? && is_asked_for;
+        let is_timed = timings.is_some();
+        Ok((is_asked_for || is_timed).then(|| Self {
             jobs,
             cache,
             is_fast,
@@ -65,7 +71,8 @@ impl Speedups {
             links_device_code: plan.workload.links_device_code,
             groups,
             is_strict,
-            obstacle: obstacle(machine, plan, needs_jobs, has_steps),
+            obstacle: obstacle(machine, plan, needs_jobs || is_timed, has_steps || is_timed),
+            timings,
             default_cache: settings.default_cache.clone().filter(|_| farm.is_some()),
             farm,
         }))
@@ -78,8 +85,21 @@ impl Speedups {
             is_fast: false,
             has_standby: false,
             groups: None,
+            timings: None,
             ..self
         })
+    }
+
+    pub(super) fn recorder<'a>(&'a self, machine: &'a dyn Machine) -> Option<Recorder<'a>> {
+        let all = [
+            (Speedup::Jobs, self.jobs > 1),
+            (Speedup::Fast, self.is_fast),
+            (Speedup::Standby, self.has_standby),
+            (Speedup::Split, self.groups.is_some()),
+            (Speedup::Farm, self.farm.is_some()),
+        ];
+        let on = all.into_iter().filter(|it| it.1).map(|it| it.0);
+        Some(Recorder::new(machine, self.timings.as_ref()?, on.collect()))
     }
 
     /// The store that holds the counts.

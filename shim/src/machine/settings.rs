@@ -84,6 +84,7 @@ pub(crate) struct Settings {
     #[cfg_attr(windows, allow(dead_code))]
     pub is_under_senders_distcc: bool,
     pub log_file: Option<Path>,
+    pub timings_file: Result<Option<Path>>,
 
     // What clang reads for itself.
     pub clang_overrides: Option<BString>,
@@ -257,6 +258,7 @@ impl Settings {
             is_under_senders_distcc: read.is(vars::HIPSHIM_SENDER, "1")
                 && read.text(vars::_DISTCC_SAFEGUARD).is_some(),
             log_file: read.path(vars::HIPSHIM_LOG),
+            timings_file: read.timings_file(),
 
             clang_overrides: read.text(vars::CCC_OVERRIDE_OPTIONS),
             refuses_default_config: read.text(vars::CLANG_NO_DEFAULT_CONFIG).is_some(),
@@ -442,6 +444,16 @@ impl Reader<'_> {
         match on_or_off(&value) {
             Some(is_on) => default.filter(|_| is_on).cloned(),
             None => Some(Path::new(self.os, value)),
+        }
+    }
+
+    fn timings_file(&self) -> Result<Option<Path>> {
+        let name = vars::HIPSHIM_TIMINGS;
+        let value = self.text(name).unwrap_or_default();
+        match on_or_off(&value) {
+            Some(true) => Err(must_be(name, &value, "the path of a file")),
+            Some(false) => Ok(None),
+            None => Ok(self.path(name)),
         }
     }
 

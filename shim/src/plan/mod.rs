@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::base::stream::Stream;
 use crate::base::{Diagnostic, Path, Result};
+use crate::clang::summary::Phase;
 use crate::cmdline::edit::Edited;
 use crate::gpu::target::Target;
 use crate::machine::{Machine, Origin};
@@ -264,6 +265,7 @@ pub(crate) struct Driver {
 /// What decides whether a command may be split into its jobs.
 pub(crate) struct Workload {
     pub driver: &'static Driver,
+    pub phase: Phase,
     pub compiles_hip_source: bool,
     /// Whether it generates the GPUs' code from relocatable code, in a way that we can take over.
     pub links_device_code: bool,
@@ -271,6 +273,8 @@ pub(crate) struct Workload {
     #[cfg_attr(windows, allow(dead_code))]
     pub assembly_option: Option<&'static str>,
     pub inputs: Vec<Path>,
+    /// That of `-o`.
+    pub output: Option<Path>,
     /// The sources that have to be copied to files before the compiler runs.
     pub streams: Vec<Stream>,
     pub writes_to_stdout: bool,

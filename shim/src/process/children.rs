@@ -1,7 +1,7 @@
 //! The children that are running, so that any thread can end them with all that they have started.
 
 use std::ops::RangeBounds;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
 use libc::c_int;
+
+use super::usage::Usage;
 
 /// How long [`stop`] waits for the processes to go.
 const GRACE: Duration = Duration::from_secs(2);
@@ -56,6 +58,10 @@ pub(crate) fn spawn(mut command: Command, rank: Rank) -> io::Result<Child> {
 }
 
 pub(crate) fn wait(child: &mut Child) -> io::Result<ExitStatus> {
+    Ok(wait_and_measure(child)?.0)
+}
+
+pub(crate) fn wait_and_measure(child: &mut Child) -> io::Result<(ExitStatus, Usage)> {
     // It stays a zombie until it is off the list, so that its id cannot be another's by then.
     // SAFETY: an all-zero `siginfo_t` is valid, and the call only fills it in.
     let await_end = || unsafe {
@@ -64,7 +70,12 @@ pub(crate) fn wait(child: &mut Child) -> io::Result<ExitStatus> {
     };
     while await_end() == -1 && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted {}
     running().retain(|(id, _)| *id != child.id());
-    child.wait()
+    // SAFETY: the same holds for `rusage`.
+    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed() });
+    match unsafe { libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok((ExitStatus::from_raw(status), Usage::of(&usage))),
+    }
 }
 
 /// Signals the children of these ranks and their descendants, to which neither nvcc nor clang's

@@ -24,6 +24,7 @@ pub(crate) mod streams;
 mod support_files;
 #[cfg(unix)]
 pub(crate) mod unix;
+pub(crate) mod usage;
 #[cfg(windows)]
 mod windows;
 

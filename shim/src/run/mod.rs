@@ -4,3 +4,4 @@ pub(crate) mod fallback;
 #[cfg(unix)]
 pub(crate) mod jobs;
 pub(crate) mod plain;
+pub(crate) mod timings;

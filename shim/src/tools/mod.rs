@@ -5,4 +5,5 @@ pub(crate) mod doctor;
 pub(crate) mod env;
 pub(crate) mod inspect;
 pub(crate) mod overlay;
+pub(crate) mod timings;
 pub(crate) mod toolchain;

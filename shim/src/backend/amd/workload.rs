@@ -66,6 +66,8 @@ pub(super) fn of(context: &Context) -> Workload {
     let writes_assembly = links_device_code && !context.uses_new_driver();
     Workload {
         driver: &CLANG,
+        phase: call.phase(),
+        output: call.args.nonempty_value(opt::o).map(|it| machine.path(it)),
         compiles_hip_source: has_hip_source && call.phase() >= Phase::Compile,
         links_device_code,
         assembly_option: writes_assembly.then_some("-fhip-dump-offload-linker-script"),

@@ -50,7 +50,7 @@ pub(crate) fn run(machine: &dyn Machine, invoked_as: InvokedAs, typed: &[BString
 
     let code = match speedups {
         Some(speedups) => fast::run(machine, &plan, &speedups)?,
-        None => plain::run(machine, &plan)?,
+        None => plain::run(machine, &plan, None)?,
     };
     if code != 0 {
         return Ok(code);

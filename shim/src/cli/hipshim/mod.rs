@@ -12,6 +12,7 @@ mod list;
 mod manual;
 #[cfg(test)]
 mod tests;
+mod timings;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -52,6 +53,8 @@ enum Command {
     Inspect(inspect::Options),
     /// List the kernels in files with their registers, occupancy and size; compare, disassemble or extract them
     Kernels(kernels::Options),
+    /// Show where a build's time and memory went, from the file that HIPSHIM_TIMINGS named
+    Timings(timings::Options),
     /// List every install, and mark the active one
     List {
         /// Print JSON
@@ -127,6 +130,7 @@ pub(crate) fn run(machine: &RealMachine, arguments: &[BString]) -> Result<i32> {
         }
         Command::Inspect(options) => return Ok(inspect::run(machine, probe, &options)),
         Command::Kernels(options) => return Ok(kernels::run(machine, &options)),
+        Command::Timings(options) => timings::run(machine, &options)?,
         Command::List { json } => list::run(machine, json)?,
         Command::Env { format } => {
             let script = env::pin(machine, probe, format)?;

@@ -42,6 +42,7 @@ pub(super) fn compile(
         store: speedups.store(),
         farm: speedups.farm.as_ref(),
         journal,
+        recorder: speedups.recorder(machine),
         maybe_dead: match speedups.is_fast {
             true => dead_passes::candidates,
             false => |_, _| 0..0,
@@ -60,8 +61,9 @@ fn run_job(
 ) -> Result<Ended, Stop> {
     let job = worker.job;
     let has_steps = speedups.is_fast || speedups.farm.is_some();
-    // The linker wrapper would take no slots for its links.
-    let has_links_to_spread = || speedups.jobs > 1 && context.graph.passes_for(job).len() > 1;
+    // The linker wrapper would take no slots for its links, and hide the time of each.
+    let wants_parts = speedups.jobs > 1 || speedups.timings.is_some();
+    let has_links_to_spread = || wants_parts && context.graph.passes_for(job).len() > 1;
     if job.is_hip_pass() && (has_steps || speedups.groups.is_some()) {
         let pass = Pass {
             context,

@@ -2,7 +2,7 @@
 //!
 //! The key has the tools with what they load, the words, and the inputs' contents. So an entry cannot go stale.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use bstr::BString;
@@ -21,6 +21,7 @@ use crate::fatbin::bitcode;
 use crate::machine::Machine;
 use crate::plan::step::{Step, StepArg};
 use crate::run::fallback::Fallback;
+use crate::run::timings::{Cost, Served};
 
 /// Steps of which each reads what the one before has written. Only the last one's output is kept.
 pub(crate) struct Chain<'a, 'w> {
@@ -28,6 +29,7 @@ pub(crate) struct Chain<'a, 'w> {
     worker: &'a Worker<'w>,
     steps: Vec<Step>,
     output: BString,
+    started: Instant,
     pub key: String,
     /// The same for any input.
     pub key_of_commands: String,
@@ -61,6 +63,7 @@ impl<'a, 'w> Chain<'a, 'w> {
         worker: &'a Worker<'w>,
         steps: Vec<Step>,
     ) -> io::Result<Self> {
+        let started = Instant::now();
         let output = steps.last().and_then(Step::output);
         let output = output.ok_or(io::ErrorKind::InvalidInput)?.clone();
         let (key_of_commands, key) = keys(&steps, |tool| key_of_tool(context, tool))?;
@@ -69,6 +72,7 @@ impl<'a, 'w> Chain<'a, 'w> {
             worker,
             steps,
             output,
+            started,
             key,
             key_of_commands,
         })
@@ -92,6 +96,14 @@ impl<'a, 'w> Chain<'a, 'w> {
     /// Writes the output, which counts as a hit.
     pub(crate) fn deliver(&self, Kept { record, content }: Kept) -> io::Result<Ended> {
         deliver(to_os_string(&self.output).as_ref(), &content)?;
+        if let Some(step) = self
+            .steps
+            .first()
+            .filter(|_| self.worker.recorder.is_some())
+        {
+            let cost = Cost::of_wait(self.started.elapsed());
+            self.worker.record(&step.words(), Served::Cache, cost);
+        }
         self.context
             .journal
             .served(self.worker.job, Stage::Codegen, record.time);

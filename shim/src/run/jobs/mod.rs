@@ -24,6 +24,7 @@ use tempfile::TempDir;
 
 use super::fallback::Fallback;
 use super::plain;
+use super::timings::Recorder;
 use crate::base::Path;
 use crate::base::path::to_os_string;
 use crate::cache::store::{Store, checksum};
@@ -66,6 +67,7 @@ pub(crate) struct Means<'a> {
     pub store: Option<Store>,
     pub farm: Option<&'a Farm>,
     pub journal: &'a Journal,
+    pub recorder: Option<Recorder<'a>>,
     /// The jobs just before this one that only work for it, if it may turn out not to need them.
     pub maybe_dead: fn(&Graph, usize) -> Range<usize>,
     /// Carries out one of them.
@@ -219,6 +221,7 @@ impl Jobs {
         let maybe_dead = |index| (means.maybe_dead)(&self.graph, index);
         let runner = Runner {
             graph: &self.graph,
+            recorder: means.recorder.as_ref(),
             slots,
             environment: &self.environment,
             scratch: self.scratch.path(),

@@ -18,6 +18,7 @@ use crate::clang::job::Job;
 use crate::process::children::Rank;
 use crate::process::slots::Slots;
 use crate::run::fallback::Fallback;
+use crate::run::timings::Recorder;
 
 /// Carries out one job. An error stops the whole command, which then takes the plain path.
 pub(super) type Task<'a> = dyn Fn(&Worker) -> Result<Ended, Stop> + Sync + 'a;
@@ -25,6 +26,7 @@ pub(super) type Task<'a> = dyn Fn(&Worker) -> Result<Ended, Stop> + Sync + 'a;
 /// The jobs of one command.
 pub(super) struct Runner<'a> {
     pub graph: &'a Graph,
+    pub recorder: Option<&'a Recorder<'a>>,
     pub slots: Slots,
     pub environment: &'a [(&'static str, BString)],
     pub scratch: &'a Path,
@@ -50,6 +52,8 @@ impl Runner<'_> {
                 let earlier = self.graph.prerequisites(index).into_iter();
                 let worker = Worker {
                     job,
+                    graph: self.graph,
+                    recorder: self.recorder,
                     rank,
                     slots: &self.slots,
                     slot: Some(slot).into(),

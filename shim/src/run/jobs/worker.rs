@@ -17,11 +17,13 @@ use bstr::{BString, ByteSlice};
 
 use super::stop::Stop;
 use crate::base::path::{self, to_os_string};
+use crate::clang::graph::Graph;
 use crate::clang::job::Job;
 use crate::process::children::{self, Rank};
 use crate::process::program::command_of;
 use crate::process::slots::{Slot, Slots};
 use crate::run::fallback::Fallback;
+use crate::run::timings::{Cost, Label, Recorder, Served};
 
 /// The linker wrapper runs lld through a driver, which says this.
 const KILLED_CHILD: &str = "unable to execute command: Killed";
@@ -54,6 +56,8 @@ pub(crate) struct Progress {
 /// A job, and the means to run its processes. Each method fails once the job is cancelled.
 pub(crate) struct Worker<'a> {
     pub job: &'a Job,
+    pub graph: &'a Graph,
+    pub recorder: Option<&'a Recorder<'a>>,
     /// Its place in the graph.
     pub rank: Rank,
     pub slots: &'a Slots,
@@ -111,7 +115,7 @@ impl Worker<'_> {
     }
 
     pub(crate) fn run_with_input(&self, words: Vec<BString>, input: &[u8]) -> Result<Ended, Stop> {
-        self.judge(self.spawn_and_wait(self.command(&words), input, false))
+        self.judge(self.spawn_and_wait(self.command(&words), &words, input, false))
     }
 
     pub(super) fn run_with_variable(
@@ -121,12 +125,12 @@ impl Worker<'_> {
     ) -> Result<Ended, Stop> {
         let mut command = self.command(&words);
         command.env(name, to_os_string(&value));
-        self.judge(self.spawn_and_wait(command, b"", false))
+        self.judge(self.spawn_and_wait(command, &words, b"", false))
     }
 
     /// Any message makes its work useless, so it is stopped at the first.
     pub(crate) fn run_while_silent(&self, words: Vec<BString>) -> Result<Ended, Stop> {
-        self.judge(self.spawn_and_wait(self.command(&words), b"", true))
+        self.judge(self.spawn_and_wait(self.command(&words), &words, b"", true))
     }
 
     fn judge(&self, ended: io::Result<Ended>) -> Result<Ended, Stop> {
@@ -155,10 +159,11 @@ impl Worker<'_> {
         &self,
         mut child: Child,
         limit: Duration,
-    ) -> Result<Option<ExitStatus>, Stop> {
+    ) -> Result<Option<(ExitStatus, Cost)>, Stop> {
+        let started = Instant::now();
         self.slot.take();
         let (rank, is_late) = (self.rank, &AtomicBool::new(false));
-        let status = thread::scope(|scope| {
+        let (status, usage) = thread::scope(|scope| {
             let (_until_done, done) = mpsc::channel::<()>();
             thread::Builder::new().spawn_scoped(scope, move || {
                 if done.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
@@ -167,11 +172,12 @@ impl Worker<'_> {
                     children::stop(rank..=rank, libc::SIGKILL);
                 }
             })?;
-            children::wait(&mut child)
+            children::wait_and_measure(&mut child)
         })?;
+        let cost = Cost::of_process(started.elapsed(), usage, status);
         self.slot.replace(self.slots.take(rank));
         self.check()?;
-        Ok((status.success() || !is_late.load(Ordering::SeqCst)).then_some(status))
+        Ok((status.success() || !is_late.load(Ordering::SeqCst)).then_some((status, cost)))
     }
 
     /// Does the task for all items at once, as far as there are slots. Each has a worker of its own, and
@@ -183,6 +189,8 @@ impl Worker<'_> {
     ) -> Result<Vec<Done>, Stop> {
         let Self {
             job,
+            graph,
+            recorder,
             rank,
             slots,
             environment,
@@ -199,6 +207,8 @@ impl Worker<'_> {
                 let slot = slots.take(rank).ok_or(Stop::Cancelled)?;
                 let worker = Worker {
                     job,
+                    graph,
+                    recorder,
                     rank,
                     slots,
                     slot: Some(slot).into(),
@@ -218,6 +228,20 @@ impl Worker<'_> {
         });
         self.slot.replace(slots.take(rank));
         self.check().and(outcomes)
+    }
+
+    /// For `HIPSHIM_TIMINGS`. `words` are those of the step, which may be for one of the job's several targets.
+    pub(crate) fn record(&self, words: &[BString], served: Served, cost: Cost) {
+        let Some(recorder) = self.recorder else {
+            return;
+        };
+        let own_target = Job::read(words.to_vec(), &[]).target;
+        let label = Label {
+            source: path::Path::from_native(to_os_string(self.graph.subject_of(self.job))),
+            pass: self.job.kind.name(),
+            target: own_target.or_else(|| self.graph.only_target_of(self.job)),
+        };
+        recorder.record(label, served, cost);
     }
 
     /// A file of this job's in the scratch directory.
@@ -253,6 +277,7 @@ impl Worker<'_> {
     fn spawn_and_wait(
         &self,
         mut command: Command,
+        words: &[BString],
         input: &[u8],
         must_be_silent: bool,
     ) -> io::Result<Ended> {
@@ -270,8 +295,14 @@ impl Worker<'_> {
         }
         let mut stderr = Vec::new();
         let read = messages.read_to_end(&mut stderr);
+        let (status, usage) = children::wait_and_measure(&mut child)?;
+        self.record(
+            words,
+            Served::Here,
+            Cost::of_process(started.elapsed(), usage, status),
+        );
         Ok(Ended {
-            status: children::wait(&mut child)?,
+            status,
             stdout: fs::read(self.path("out"))?,
             stderr: read.map(|_| stderr)?,
             time: started.elapsed(),

@@ -8,6 +8,7 @@ pub(crate) mod kernel_warning;
 mod outputs;
 mod share;
 mod side_run;
+mod timed;
 
 use std::process::ExitStatus;
 
@@ -22,6 +23,7 @@ use crate::process::launch::{self, Deferral, Output, Run};
 use crate::process::program::Program;
 use crate::process::scratch;
 use crate::process::streams::{print, print_error};
+use crate::run::timings::Recorder;
 use cache_digest::Digest;
 use inputs::Inputs;
 use share::Share;
@@ -46,16 +48,23 @@ struct PendingDigest<'a> {
 }
 
 /// Gives the exit code, unless the compiler replaces this process.
-pub(crate) fn run(machine: &dyn Machine, plan: &Plan) -> Result<i32> {
+pub(crate) fn run(machine: &dyn Machine, plan: &Plan, recorder: Option<Recorder>) -> Result<i32> {
+    let status = match recorder.filter(|_| !plan.workload.inputs.is_empty()) {
+        Some(recorder) => timed::run(&recorder, plan, || execute(machine, plan))?,
+        None => execute(machine, plan)?,
+    };
+    Ok(launch::exit_code(status))
+}
+
+fn execute(machine: &dyn Machine, plan: &Plan) -> Result<ExitStatus> {
     let inputs = Inputs::make(plan)?;
-    let status = Execution {
+    Execution {
         machine,
         plan,
         inputs,
         share: Share::take(machine, plan),
     }
-    .run_all()?;
-    Ok(launch::exit_code(status))
+    .run_all()
 }
 
 /// The plan's launcher and compiler, with its environment.

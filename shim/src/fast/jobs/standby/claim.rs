@@ -24,6 +24,7 @@ use crate::run::jobs::dependencies;
 use crate::run::jobs::journal::Stage;
 use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::Ended;
+use crate::run::timings::{Cost, Served};
 
 const POLL: Duration = Duration::from_millis(2);
 
@@ -103,6 +104,8 @@ impl Claim {
             Ok(mut ended) => {
                 journal.served(job, Stage::Standby, saved.unwrap_or_default());
                 ended.time = woken.elapsed();
+                pass.worker
+                    .record(&job.words, Served::Standby, Cost::of_wait(ended.time));
                 return Ok(Some(FrontEnd::having_run(
                     pass,
                     words.clone(),

@@ -3,6 +3,7 @@
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fs, io};
 
 use bstr::BString;
@@ -20,6 +21,7 @@ use crate::run::jobs::context::JobContext;
 use crate::run::jobs::journal::Stage;
 use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::{Ended, Worker};
+use crate::run::timings::{Cost, Served};
 
 /// A link's directory, and its command.
 type PutAside = (PathBuf, Vec<BString>);
@@ -50,7 +52,7 @@ pub(super) fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> 
         brief.may_put_aside = false;
         ended = run_wrapper(context, worker, &dir, &brief)?;
     }
-    count(context, worker.job, &dir, &ended)?;
+    count(context, worker, &dir, &ended)?;
     Ok(ended)
 }
 
@@ -103,7 +105,8 @@ fn run_link(context: &JobContext, worker: &Worker, (dir, words): &PutAside) -> R
     Ok(mailbox::write(&dir.join(RESULT), &result)?)
 }
 
-fn count(context: &JobContext, job: &Job, dir: &Path, ended: &Ended) -> io::Result<()> {
+fn count(context: &JobContext, worker: &Worker, dir: &Path, ended: &Ended) -> io::Result<()> {
+    let job = worker.job;
     let went_without = |why| {
         context
             .journal
@@ -115,7 +118,11 @@ fn count(context: &JobContext, job: &Job, dir: &Path, ended: &Ended) -> io::Resu
     }
     for (_, report) in reports {
         match report {
-            Report::Cached(time) => context.journal.served(job, Stage::Codegen, time),
+            Report::Cached(time) => {
+                context.journal.served(job, Stage::Codegen, time);
+                // Its time is in the wrapper's own record.
+                worker.record(&job.words, Served::Cache, Cost::of_wait(Duration::ZERO));
+            }
             Report::PassedOn(why) => went_without(why),
             Report::PutAside(_) => {}
         }

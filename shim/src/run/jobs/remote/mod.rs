@@ -15,6 +15,7 @@ use crate::base::path::to_os_string;
 use crate::clang::make_rule;
 use crate::farm::engine::Failure;
 use crate::plan::step::Step;
+use crate::run::timings::Served;
 use shipment::Delivery;
 use task::Task;
 pub(crate) use task::obstacle;
@@ -36,7 +37,12 @@ pub(super) fn run<'w>(
     };
     let outcome = match Task::of(worker, step)? {
         Ok(task) => match shipment::send(context, worker, farm, &task)? {
-            Ok(delivery) => accept(context, worker, &task, &delivery)?,
+            Ok(delivery) => {
+                let is_here = delivery.answer.run.is_on_sender;
+                let served = if is_here { Served::Here } else { Served::Farm };
+                worker.record(&words, served, delivery.cost);
+                accept(context, worker, &task, &delivery)?
+            }
             Err(failure) => Err(failure),
         },
         Err(failure) => Err(failure),

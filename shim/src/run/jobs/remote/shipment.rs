@@ -18,6 +18,7 @@ use crate::machine::settings::Farm;
 use crate::run::jobs::context::JobContext;
 use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::Worker;
+use crate::run::timings::Cost;
 
 /// An answer that has come back whole.
 pub(super) struct Delivery {
@@ -27,6 +28,8 @@ pub(super) struct Delivery {
     pub bytes: u64,
     /// What the engine has printed.
     pub log: BString,
+    /// To this machine.
+    pub cost: Cost,
     _dir: TempDir,
 }
 
@@ -43,7 +46,7 @@ pub(super) fn send(
     };
     let status = worker.wait_idly(engine, farm.timeout)?;
     let status = status.ok_or(Failure::Timeout(farm.timeout));
-    Ok(status.and_then(|status| collect(worker, dir, status)))
+    Ok(status.and_then(|ending| collect(worker, dir, ending)))
 }
 
 fn start(
@@ -82,7 +85,11 @@ fn cannot_pack(error: io::Error) -> Failure {
     Failure::Unsuitable(format!("a parcel that cannot be made: {error}"))
 }
 
-fn collect(worker: &Worker, dir: TempDir, status: ExitStatus) -> Result<Delivery, Failure> {
+fn collect(
+    worker: &Worker,
+    dir: TempDir,
+    (status, cost): (ExitStatus, Cost),
+) -> Result<Delivery, Failure> {
     let file = |name: &str| dir.path().join(name);
     let log = BString::from(fs::read(file(engine::LOG)).unwrap_or_default());
     if !log.is_empty() {
@@ -99,6 +106,7 @@ fn collect(worker: &Worker, dir: TempDir, status: ExitStatus) -> Result<Delivery
         bytes: fs::metadata(file(engine::PARCEL)).map_err(damaged)?.len(),
         outputs,
         log,
+        cost,
         _dir: dir,
     })
 }

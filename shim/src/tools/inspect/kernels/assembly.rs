@@ -55,7 +55,9 @@ impl Disassembler {
         let toolchain = default_toolchain(machine).map_err(no_install)?;
         let clang = toolchain.clang().map_err(no_install)?;
         let clang = clang.ok_or_else(|| missing("this platform has no LLVM".to_owned()))?;
-        let path = clang.tool(machine, OBJDUMP);
+        // No other will do, since one of another version may crash or misread.
+        let path = clang.tool_dir(machine).join(machine.os().program(OBJDUMP));
+        let path = Some(path).filter(|it| machine.is_program(it));
         let path =
             path.ok_or_else(|| missing(format!("it is not in '{}'", clang.tool_dir(machine))))?;
         Ok(Self {

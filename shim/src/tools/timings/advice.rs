@@ -1,0 +1,275 @@
+//! The settings that a build would gain most from. Each gain is a rough estimate, and only orders them.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::build::{Build, Name, Step};
+use crate::clang::job::JobKind;
+use crate::machine::Machine;
+use crate::machine::settings::JobCount;
+use crate::process::usage::memory_of;
+use crate::run::timings::Speedup;
+
+const MOST_ADVICE: usize = 2;
+/// A smaller share of the build's time is not worth a setting.
+const LEAST_GAIN: f64 = 0.05;
+/// The share of its work that a cache, groups or a farm is taken to save.
+const USUAL_GAIN: f64 = 0.5;
+/// Of a build that is worth setting up a farm for, and of a pass that is worth splitting.
+const LONG_BUILD: f64 = 300.0;
+const LONG_PASS: f64 = 10.0;
+
+#[derive(Serialize)]
+pub(crate) struct Advice {
+    pub setting: String,
+    pub why: String,
+    /// The share of the elapsed time.
+    #[serde(skip)]
+    gain: f64,
+}
+
+/// The machine that reads the records.
+pub(super) struct Host {
+    pub cores: usize,
+    pub memory: Option<u64>,
+    pub jobs_in_memory: Option<u64>,
+}
+
+/// The steps of one command, added up.
+struct Command<'a> {
+    first: &'a Step,
+    wall: f64,
+    /// The steps of one target, and the host's, wait for each other.
+    chains: HashMap<Option<Name>, f64>,
+    /// Whether its source was compiled before.
+    is_repeat: bool,
+}
+
+struct Evidence<'a> {
+    build: &'a Build,
+    host: &'a Host,
+    commands: Vec<Command<'a>>,
+    elapsed: f64,
+    /// Of all steps.
+    wall: f64,
+    /// The share of the cores' time that was not used.
+    idle: f64,
+}
+
+impl Host {
+    pub(super) fn of(machine: &dyn Machine, largest_step: u64) -> Self {
+        let memory = memory_of(machine);
+        Self {
+            cores: JobCount::OnePerCore.get(),
+            memory,
+            jobs_in_memory: memory.and_then(|it| it.checked_div(largest_step)),
+        }
+    }
+
+    fn jobs(&self) -> u64 {
+        self.jobs_in_memory
+            .unwrap_or(u64::MAX)
+            .clamp(1, self.cores as u64)
+    }
+}
+
+pub(super) fn for_build(build: &Build, host: &Host) -> Vec<Advice> {
+    let elapsed = build.elapsed();
+    let cpu: f64 = build.steps.iter().map(|it| it.cpu).sum();
+    let evidence = Evidence {
+        build,
+        host,
+        commands: commands(build),
+        elapsed,
+        wall: build.steps.iter().map(|it| it.wall).sum(),
+        idle: 1.0 - cpu / (elapsed * host.jobs() as f64),
+    };
+    let all = [
+        evidence.fewer_jobs(),
+        evidence
+            .parallel_build()
+            .or_else(|| evidence.parallel_passes()),
+        evidence.fewer_targets(),
+        evidence.for_repeats(),
+        evidence.groups(),
+        evidence.farm(),
+    ];
+    let mut advice = Vec::from_iter(all.into_iter().flatten().filter(|it| it.gain >= LEAST_GAIN));
+    advice.sort_by(|first, second| second.gain.total_cmp(&first.gain));
+    advice.truncate(MOST_ADVICE);
+    advice
+}
+
+fn commands(build: &Build) -> Vec<Command<'_>> {
+    let mut commands: IndexMap<(u64, Name), Command> = IndexMap::new();
+    let mut compiled = HashSet::new();
+    for step in &build.steps {
+        let command = commands
+            .entry((step.command, step.source))
+            .or_insert_with(|| Command {
+                first: step,
+                wall: 0.0,
+                chains: HashMap::new(),
+                is_repeat: is_in_passes(build, step) && !compiled.insert(step.source),
+            });
+        command.wall += step.wall;
+        *command.chains.entry(step.target).or_default() += step.wall;
+    }
+    commands.into_values().collect()
+}
+
+/// The speed-ups do nothing for a command on the plain path.
+fn is_in_passes(build: &Build, step: &Step) -> bool {
+    [JobKind::DevicePass, JobKind::HostPass]
+        .iter()
+        .any(|it| it.name() == build.text(step.pass))
+}
+
+fn advice(setting: impl Into<String>, gain: f64, why: String) -> Option<Advice> {
+    let setting = setting.into();
+    Some(Advice { setting, why, gain })
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+impl Evidence<'_> {
+    fn share(&self, is_counted: impl Fn(&Command) -> bool) -> f64 {
+        let counted = self.commands.iter().filter(|it| is_counted(it));
+        counted.map(|it| it.wall).sum::<f64>() / self.wall
+    }
+
+    fn fewer_jobs(&self) -> Option<Advice> {
+        let at_once = self.wall / self.elapsed;
+        let mean_memory = self
+            .build
+            .steps
+            .iter()
+            .map(|it| it.memory as f64 * it.wall)
+            .sum::<f64>()
+            / self.wall;
+        let why = if self.build.steps.iter().any(|it| it.is_killed) {
+            "a step was killed, as happens when memory runs out"
+        } else if at_once * mean_memory > self.host.memory? as f64 {
+            "the steps that ran together needed more memory than this machine has"
+        } else {
+            return None;
+        };
+        let jobs = self
+            .host
+            .jobs()
+            .min((at_once.ceil() as u64).saturating_sub(1).max(1));
+        advice(format!("make -j {jobs}"), f64::INFINITY, why.to_owned())
+    }
+
+    /// For a build whose commands never ran side by side.
+    fn parallel_build(&self) -> Option<Advice> {
+        let steps = &self.build.steps;
+        let overlap =
+            |pair: &[Step]| pair[0].command != pair[1].command && pair[1].start < pair[0].end();
+        if steps.windows(2).any(overlap) {
+            return None;
+        }
+        let mut by_source: HashMap<Name, f64> = HashMap::new();
+        steps
+            .iter()
+            .for_each(|it| *by_source.entry(it.source).or_default() += it.wall);
+        let longest = by_source.into_values().fold(0.0, f64::max);
+        let gain = self.idle.min(1.0 - longest / self.wall);
+        let why = format!(
+            "one command ran at a time, and the cores were {} idle",
+            percent(self.idle)
+        );
+        // One source may take so much of the time that only its own passes can be spread.
+        advice(format!("make -j {}", self.host.jobs()), gain, why)
+            .filter(|it| it.gain >= self.idle / 2.0)
+    }
+
+    fn parallel_passes(&self) -> Option<Advice> {
+        let beside_longest =
+            |it: &Command| it.wall - it.chains.values().copied().fold(0.0, f64::max);
+        let serial = self
+            .commands
+            .iter()
+            .filter(|it| !it.first.has(Speedup::Jobs));
+        let gain = serial.map(beside_longest).sum::<f64>() / self.wall;
+        let why = format!(
+            "each source's passes ran in turn, and the cores were {} idle",
+            percent(self.idle)
+        );
+        advice("HIPSHIM_JOBS=auto", gain.min(self.idle), why)
+    }
+
+    fn fewer_targets(&self) -> Option<Advice> {
+        let mut by_target: HashMap<Name, f64> = HashMap::new();
+        for step in &self.build.steps {
+            // A whole command names all its targets, and has the host's time in it.
+            let target = step.target.filter(|it| !self.build.text(*it).contains(','));
+            target
+                .into_iter()
+                .for_each(|it| *by_target.entry(it).or_default() += step.wall);
+        }
+        let slowest = by_target.values().copied().fold(0.0, f64::max);
+        let gain = (by_target.values().sum::<f64>() - slowest) / self.wall;
+        let why = format!(
+            "while you develop, one of the {} targets would save {} of the work",
+            by_target.len(),
+            percent(gain)
+        );
+        advice("--offload-arch=native", gain, why)
+    }
+
+    fn for_repeats(&self) -> Option<Advice> {
+        let without = |speedup| self.share(|it| it.is_repeat && !it.first.has(speedup));
+        let (setting, share) = match without(Speedup::Fast) {
+            share if share * USUAL_GAIN >= LEAST_GAIN => ("HIPSHIM_FAST=1", share),
+            _ => ("HIPSHIM_STANDBY=1", without(Speedup::Standby)),
+        };
+        let why = format!("{} of the work compiled a source again", percent(share));
+        advice(setting, share * USUAL_GAIN, why)
+    }
+
+    fn groups(&self) -> Option<Advice> {
+        let is_for_one_gpu =
+            |it: &&Step| it.target.is_some() && self.build.text(it.pass).starts_with("device");
+        let whole = self
+            .build
+            .steps
+            .iter()
+            .filter(is_for_one_gpu)
+            .filter(|it| !it.has(Speedup::Split));
+        let longest = whole
+            .map(|it| it.wall)
+            .reduce(f64::max)
+            .filter(|it| *it >= LONG_PASS)?;
+        let why = format!(
+            "one pass took {longest:.0} s on one core, and the cores were {} idle",
+            percent(self.idle)
+        );
+        advice(
+            "HIPSHIM_SPLIT=auto",
+            self.idle.min(longest / self.elapsed * USUAL_GAIN),
+            why,
+        )
+    }
+
+    fn farm(&self) -> Option<Advice> {
+        let could_be_sent =
+            self.share(|it| is_in_passes(self.build, it.first) && !it.first.has(Speedup::Farm));
+        let busy = (1.0 - self.idle).min(1.0);
+        let why = format!(
+            "the cores were {} busy for {:.0} minutes",
+            percent(busy),
+            self.elapsed / 60.0
+        );
+        advice(
+            "HIPSHIM_FARM=distcc",
+            could_be_sent * busy * USUAL_GAIN,
+            why,
+        )
+        .filter(|_| self.elapsed >= LONG_BUILD && busy > 0.5)
+    }
+}
