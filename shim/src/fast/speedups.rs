@@ -32,6 +32,7 @@ pub(crate) struct Speedups {
     pub farm: Option<Farm>,
     /// The file for the time of each step. That is no speed-up, but it needs the same jobs.
     pub timings: Option<Path>,
+    pub is_only_timed: bool,
     /// Where the farm's jobs are counted when the cache is off.
     default_cache: Option<Path>,
     /// Whether falling back is an error.
@@ -73,6 +74,7 @@ impl Speedups {
             is_strict,
             obstacle: obstacle(machine, plan, needs_jobs || is_timed, has_steps || is_timed),
             timings,
+            is_only_timed: !is_asked_for,
             default_cache: settings.default_cache.clone().filter(|_| farm.is_some()),
             farm,
         }))

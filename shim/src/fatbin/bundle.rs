@@ -9,7 +9,7 @@ use super::triple::target_after_triple;
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
 /// Room for two hundred entries. Clang knows about fifty targets.
-const TABLE_LIMIT: u64 = 16 << 10;
+pub(super) const TABLE_LIMIT: u64 = 16 << 10;
 
 /// One image, not yet read.
 pub(super) struct BundleEntry<'a> {

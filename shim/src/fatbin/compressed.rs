@@ -59,9 +59,28 @@ impl Header {
         region: Region<'a>,
         budget: &mut UnpackBudget,
     ) -> Result<Unpacked<'a>> {
+        Unpacked::open(
+            self.compression.method,
+            self.stream(region)?,
+            self.unpacked_size,
+            budget,
+        )
+    }
+
+    /// The same as far as `end`.
+    pub(super) fn unpack_start<'a>(
+        &self,
+        region: Region<'a>,
+        end: u64,
+        budget: &mut UnpackBudget,
+    ) -> Result<Unpacked<'a>> {
+        let sizes = (self.unpacked_size, end);
+        Unpacked::open_start(self.compression.method, self.stream(region)?, sizes, budget)
+    }
+
+    fn stream<'a>(&self, region: Region<'a>) -> Result<Region<'a>> {
         let packed = region.slice(PART, 0, self.packed_size.unwrap_or(region.size()))?;
-        let stream = packed.after(self.size);
-        Unpacked::open(self.compression.method, stream, self.unpacked_size, budget)
+        Ok(packed.after(self.size))
     }
 
     /// `None` unless it states one that is possible.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, BufReader, Read};
 
 use flate2::bufread::ZlibDecoder;
-use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder, StreamingDecoder};
 
 use super::contents::Method;
 use super::error::{Error, Result, require_within};
@@ -15,6 +15,11 @@ const PART: &str = "compressed device code";
 /// What any file may unpack to, and how much more for each of its own bytes.
 const BASE_ALLOWANCE: u64 = 256 << 20;
 const ALLOWANCE_PER_BYTE: u64 = 500;
+
+/// zstd's decoder gives out nothing until it has filled its window, which may be this large.
+const LARGEST_WINDOW: u64 = 128 << 20;
+/// An empty block that is marked as a frame's last, and room for the frame's checksum.
+const END_OF_FRAME: [u8; 7] = [1, 0, 0, 0, 0, 0, 0];
 
 /// How much one file's contents may unpack to, together. It bounds the time that a bomb can take.
 pub(crate) struct UnpackBudget {
@@ -57,12 +62,31 @@ impl<'a> Unpacked<'a> {
         budget: &mut UnpackBudget,
     ) -> Result<Self> {
         budget.spend(size)?;
+        Ok(Self::with(Decoder::new(method, packed)?, size))
+    }
+
+    /// The same for a reader that goes no further than `end`, and does not finish the stream.
+    pub(super) fn open_start(
+        method: Method,
+        packed: Region<'a>,
+        (size, end): (u64, u64),
+        budget: &mut UnpackBudget,
+    ) -> Result<Self> {
+        budget.spend(end.min(size))?;
+        let decoder = match method {
+            Method::Zstd if end <= LARGEST_WINDOW => Decoder::for_start(packed, end)?,
+            _ => Decoder::new(method, packed)?,
+        };
+        Ok(Self::with(decoder, size))
+    }
+
+    fn with(decoder: Decoder<'a>, size: u64) -> Self {
         let stream = RefCell::new(Stream {
-            decoder: Decoder::new(method, packed)?,
+            decoder,
             kept: Vec::new(),
             kept_from: 0,
         });
-        Ok(Self { size, stream })
+        Self { size, stream }
     }
 
     pub(crate) fn region(&self) -> Region<'_> {
@@ -114,6 +138,8 @@ struct Stream<'a> {
 enum Decoder<'a> {
     Zlib(Box<ZlibDecoder<BufReader<Packed<'a>>>>),
     Zstd(Box<StreamingDecoder<BufReader<Packed<'a>>, FrameDecoder>>),
+    /// It has already unpacked all that it will.
+    ZstdStart(Box<FrameDecoder>),
 }
 
 impl<'a> Decoder<'a> {
@@ -125,11 +151,28 @@ impl<'a> Decoder<'a> {
         })
     }
 
+    /// Ends the frame early, so that the decoder gives out its window.
+    fn for_start(packed: Region<'a>, end: u64) -> Result<Self> {
+        let mut input = BufReader::new(Packed(packed));
+        let mut decoder = Box::new(FrameDecoder::new());
+        decoder.init(&mut input).map_err(broken)?;
+        let enough = BlockDecodingStrategy::UptoBytes(end as usize);
+        let is_whole = decoder.decode_blocks(&mut input, enough).map_err(broken)?;
+        if !is_whole {
+            let all = BlockDecodingStrategy::All;
+            decoder
+                .decode_blocks(END_OF_FRAME.as_slice(), all)
+                .map_err(broken)?;
+        }
+        Ok(Self::ZstdStart(decoder))
+    }
+
     /// Unpacks up to `count` bytes, and says how many there were.
     fn copy(&mut self, count: u64, output: &mut dyn io::Write) -> Result<u64> {
         let reader: &mut dyn Read = match self {
             Self::Zlib(decoder) => decoder,
             Self::Zstd(decoder) => decoder,
+            Self::ZstdStart(decoder) => decoder,
         };
         io::copy(&mut reader.take(count), output).map_err(broken)
     }
@@ -145,6 +188,7 @@ impl<'a> Decoder<'a> {
         match self {
             Self::Zlib(decoder) => decoder.total_in(),
             Self::Zstd(stream) => stream.decoder.bytes_read_from_source(),
+            Self::ZstdStart(decoder) => decoder.bytes_read_from_source(),
         }
     }
 }

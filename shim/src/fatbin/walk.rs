@@ -298,7 +298,13 @@ impl<V: Visitor> Walk<'_, V> {
             return Ok(size);
         }
         let compression = Some(header.compression);
-        let unpacked = header.unpack(region, &mut self.budget)?;
+        let unpacked = match trusted_size {
+            Some(_) => {
+                let end = self.end_of_wanted(&header, region)?;
+                header.unpack_start(region, end, &mut self.budget)?
+            }
+            None => header.unpack(region, &mut self.budget)?,
+        };
         let entries = Table::read(unpacked.region())?.entries;
         let images = match is_claimed {
             true => self.linked_images(entries, compression)?,
@@ -317,7 +323,24 @@ impl<V: Visitor> Walk<'_, V> {
         Ok(size)
     }
 
-    /// `None` if there are none, or none is wanted. Relocatable ones are handed over here.
+    /// How far a compressed bundle has to be unpacked. The start of its first image tells its kind.
+    fn end_of_wanted(&mut self, header: &compressed::Header, region: Region) -> Result<u64> {
+        let start = header.unpack_start(region, bundle::TABLE_LIMIT, &mut self.budget)?;
+        let entries = Table::read(start.region())?.entries;
+        let is_wanted = |it: &&BundleEntry| {
+            self.visitor
+                .scope()
+                .is_none_or(|scope| scope.wants(&it.target))
+        };
+        let last = entries
+            .iter()
+            .rfind(is_wanted)
+            .map_or(0, |it| it.code.end());
+        let first = entries.first().map_or(0, |it| it.code.start());
+        Ok(last.max(first + bundle::TABLE_LIMIT))
+    }
+
+    /// `None` if there are none. Relocatable ones are handed over here.
     fn linked_images(
         &mut self,
         entries: Vec<BundleEntry>,

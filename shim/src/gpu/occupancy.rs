@@ -1,6 +1,6 @@
 //! How many waves of a kernel fit on one SIMD. `lit-tests/inspect/occupancy.test` compares it with clang's remark.
 //!
-//! Clang has refined its reckoning twice, and a kernel gets that of the clang which compiled it.
+//! Clang has refined its reckoning several times, and a kernel gets that of the clang which compiled it.
 
 use super::target::Target;
 
@@ -21,8 +21,9 @@ pub(crate) struct Demand {
 
 /// From this clang on, a work-group may be smaller than the kernel allows.
 const FIRST_WITH_SMALL_GROUPS: u32 = 20;
-/// From this one on, the scalar registers of the trap handler count.
-const FIRST_WITH_TRAP_SGPRS: u32 = 23;
+/// From this one on, the scalar registers of the trap handler count, and shared memory is rounded up.
+const FIRST_WITH_RESERVES: u32 = 23;
+const FIRST_WITH_RDNA_LDS_STEP: u32 = 24;
 const TRAP_SGPRS: u64 = 16;
 
 /// What a processor offers to waves of one size.
@@ -37,6 +38,8 @@ struct Supply {
     simds: u64,
     lds: u64,
     barriers: u64,
+    /// Shared memory is handed out in pieces of this size.
+    lds_step: u64,
 }
 
 /// Their register file is half as large again.
@@ -66,7 +69,7 @@ fn by_sgprs(generation: u32, demand: &Demand) -> u64 {
     let sgprs = demand.sgprs.clamp(1, 512);
     match (generation, sgprs) {
         (10.., _) => u64::MAX,
-        _ if demand.clang >= Some(FIRST_WITH_TRAP_SGPRS) => {
+        _ if demand.clang >= Some(FIRST_WITH_RESERVES) => {
             800 / (sgprs.next_multiple_of(16) + TRAP_SGPRS)
         }
         (_, ..=80) => 10,
@@ -87,6 +90,7 @@ impl Supply {
             simds: 4,
             lds: 64 << 10,
             barriers: 16,
+            lds_step: if processor == "gfx950" { 1280 } else { 512 },
         };
         if is_among(WITH_UNIFIED_VGPRS) {
             return Some(Self {
@@ -112,6 +116,7 @@ impl Supply {
                 vgprs_in_block: 16,
                 vgpr_step: 16,
                 lds: 320 << 10,
+                lds_step: 2048,
                 ..gcn
             });
         }
@@ -135,13 +140,22 @@ impl Supply {
             simds: 2 * units,
             lds: gcn.lds * units,
             barriers: gcn.barriers * units,
+            lds_step: match demand.clang {
+                Some(FIRST_WITH_RDNA_LDS_STEP..) if !is_first_rdna => 1024,
+                _ => gcn.lds_step,
+            },
         })
     }
 
     /// Only whole work-groups fit. Each takes its shared memory, and a barrier unless it is one wave.
     fn by_workgroups(&self, demand: &Demand) -> Option<u64> {
         let slots = self.waves * self.simds;
-        let by_lds = self.lds / demand.lds.max(1);
+        let step = if demand.clang >= Some(FIRST_WITH_RESERVES) {
+            self.lds_step
+        } else {
+            1
+        };
+        let by_lds = self.lds / demand.lds.checked_next_multiple_of(step)?.max(1);
         let with_size = |waves: u64| {
             let by_barriers = if waves == 1 { slots } else { self.barriers };
             waves * (slots / waves).min(by_barriers).min(by_lds)

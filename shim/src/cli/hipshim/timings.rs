@@ -69,7 +69,7 @@ fn screen(report: &Report) -> String {
     }
     text.push('\n');
 
-    let shown = report.sources.iter().take(SOURCES).map(|it| it.name);
+    let shown = report.sources.iter().take(SOURCES + 1).map(|it| it.name);
     let hungriest = &report.most_memory[..report.most_memory.len().min(PEAKS)];
     let dir = common_dir(shown.chain(hungriest.iter().map(|it| it.source)));
     let within = if dir.is_empty() {
@@ -142,7 +142,11 @@ fn table(heading: &str, sums: &[Sum], most: usize, total: &Sum, dir: &str) -> St
             time(cpu)
         )
     };
-    let (shown, rest) = sums.split_at(sums.len().min(most));
+    let (shown, rest) = sums.split_at(if sums.len() > most + 1 {
+        most
+    } else {
+        sums.len()
+    });
     text.extend(
         shown
             .iter()

@@ -43,6 +43,7 @@ pub(super) fn compile(
         farm: speedups.farm.as_ref(),
         journal,
         recorder: speedups.recorder(machine),
+        needs_plain_cuid: speedups.is_only_timed,
         maybe_dead: match speedups.is_fast {
             true => dead_passes::candidates,
             false => |_, _| 0..0,

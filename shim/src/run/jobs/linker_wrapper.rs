@@ -42,8 +42,13 @@ pub(crate) fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> 
 
 fn run_link(context: &JobContext, worker: &Worker, link: &Link) -> Result<Ended, Stop> {
     fs::copy(to_os_string(&link.of_pass), to_os_string(&link.input))?;
+    let mut passes = context.graph.jobs.iter();
+    let pass = passes.find(|it| it.outputs.contains(&link.of_pass));
+    let target = worker
+        .target
+        .get_or_init(|| pass.and_then(|it| it.target.clone()));
     let step = Step::reading(&link.job.inputs, &link.job.words);
-    chain::run(context, worker, step).map_err(|stop| stop.working_for(link.job.target.clone()))
+    chain::run(context, worker, step).map_err(|stop| stop.working_for(target.clone()))
 }
 
 /// Puts what the passes have left for it in its place among the messages.

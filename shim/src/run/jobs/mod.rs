@@ -3,6 +3,7 @@
 
 pub(crate) mod chain;
 pub(crate) mod context;
+mod cuid;
 pub(crate) mod dependencies;
 pub(crate) mod device_link;
 pub(super) mod expansion;
@@ -68,6 +69,8 @@ pub(crate) struct Means<'a> {
     pub farm: Option<&'a Farm>,
     pub journal: &'a Journal,
     pub recorder: Option<Recorder<'a>>,
+    /// Whether the output must have the plain command's bytes, even with no `-cuid`.
+    pub needs_plain_cuid: bool,
     /// The jobs just before this one that only work for it, if it may turn out not to need them.
     pub maybe_dead: fn(&Graph, usize) -> Range<usize>,
     /// Carries out one of them.
@@ -100,6 +103,16 @@ pub(crate) fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i
     let load = Load::of(machine);
     load.declare(1);
     let endings = Jobs::list(machine, plan).and_then(|mut jobs| {
+        if means.needs_plain_cuid
+            && !plan
+                .arguments
+                .expanded()
+                .iter()
+                .any(|it| it.starts_with(b"-cuid="))
+        {
+            let plain = plain::compiler(machine, plan).command(&plain_arguments(plan));
+            cuid::copy_from(plain, jobs.scratch.path(), &mut jobs.graph)?;
+        }
         jobs.prepare(machine.settings(), plan)?;
         let slots = Slots::new(means.job_count, jobserver, load)?;
         let mut endings = jobs.run(machine, means, slots)?;
@@ -121,6 +134,10 @@ pub(crate) fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i
 pub(crate) fn graph(machine: &dyn Machine, plan: &Plan) -> Result<Graph, Fallback> {
     let _deferral = defer_signals();
     Ok(Jobs::list(machine, plan)?.graph)
+}
+
+fn plain_arguments(plan: &Plan) -> Vec<BString> {
+    [plan.main_arguments(), plan.steps.further_arguments("")].concat()
 }
 
 fn own_digest() -> io::Result<String> {
@@ -170,7 +187,7 @@ impl Jobs {
         let mut listing = Listing::parse(&answer.stderr);
         if listing.records_command() {
             // The plain command has further arguments, and the bytes are to be the same.
-            let plain = ask([plan.main_arguments(), plan.steps.further_arguments("")].concat())?;
+            let plain = ask(plain_arguments(plan))?;
             let recorded = listing.record_command_of(&Listing::parse(&plain.stderr));
             recorded.ok_or(Fallback::NoListing)?;
         }

@@ -54,6 +54,7 @@ impl Runner<'_> {
                     job,
                     graph: self.graph,
                     recorder: self.recorder,
+                    target: Default::default(),
                     rank,
                     slots: &self.slots,
                     slot: Some(slot).into(),

@@ -58,6 +58,8 @@ pub(crate) struct Worker<'a> {
     pub job: &'a Job,
     pub graph: &'a Graph,
     pub recorder: Option<&'a Recorder<'a>>,
+    /// For a part of a job that has several.
+    pub target: OnceLock<Option<String>>,
     /// Its place in the graph.
     pub rank: Rank,
     pub slots: &'a Slots,
@@ -209,6 +211,7 @@ impl Worker<'_> {
                     job,
                     graph,
                     recorder,
+                    target: OnceLock::new(),
                     rank,
                     slots,
                     slot: Some(slot).into(),
@@ -235,7 +238,8 @@ impl Worker<'_> {
         let Some(recorder) = self.recorder else {
             return;
         };
-        let own_target = Job::read(words.to_vec(), &[]).target;
+        let of_words = || Job::read(words.to_vec(), &[]).target;
+        let own_target = self.target.get().cloned().flatten().or_else(of_words);
         let label = Label {
             source: path::Path::from_native(to_os_string(self.graph.subject_of(self.job))),
             pass: self.job.kind.name(),

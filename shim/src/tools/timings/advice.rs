@@ -15,6 +15,8 @@ use crate::run::timings::Speedup;
 const MOST_ADVICE: usize = 2;
 /// A smaller share of the build's time is not worth a setting.
 const LEAST_GAIN: f64 = 0.05;
+/// Cores are never quite busy, so less than this share is no waste.
+const LEAST_IDLE: f64 = 0.25;
 /// The share of its work that a cache, groups or a farm is taken to save.
 const USUAL_GAIN: f64 = 0.5;
 /// Of a build that is worth setting up a farm for, and of a pass that is worth splitting.
@@ -84,7 +86,9 @@ pub(super) fn for_build(build: &Build, host: &Host) -> Vec<Advice> {
         commands: commands(build),
         elapsed,
         wall: build.steps.iter().map(|it| it.wall).sum(),
-        idle: 1.0 - cpu / (elapsed * host.jobs() as f64),
+        idle: Some(1.0 - cpu / (elapsed * host.jobs() as f64))
+            .filter(|it| *it >= LEAST_IDLE)
+            .unwrap_or(0.0),
     };
     let all = [
         evidence.fewer_jobs(),
@@ -197,20 +201,26 @@ impl Evidence<'_> {
             .filter(|it| !it.first.has(Speedup::Jobs));
         let gain = serial.map(beside_longest).sum::<f64>() / self.wall;
         let why = format!(
-            "each source's passes ran in turn, and the cores were {} idle",
+            "each command's steps ran in turn, and the cores were {} idle",
             percent(self.idle)
         );
         advice("HIPSHIM_JOBS=auto", gain.min(self.idle), why)
     }
 
     fn fewer_targets(&self) -> Option<Advice> {
-        let mut by_target: HashMap<Name, f64> = HashMap::new();
+        let mut by_target: HashMap<&str, f64> = HashMap::new();
         for step in &self.build.steps {
-            // A whole command names all its targets, and has the host's time in it.
-            let target = step.target.filter(|it| !self.build.text(*it).contains(','));
-            target
-                .into_iter()
-                .for_each(|it| *by_target.entry(it).or_default() += step.wall);
+            let Some(targets) = step.target.map(|it| self.build.text(it)) else {
+                continue;
+            };
+            // A whole command names all its targets, and has the host's share too.
+            let shares = match targets.split(',').count() {
+                1 => 1,
+                count => count + 1,
+            };
+            for target in targets.split(',') {
+                *by_target.entry(target).or_default() += step.wall / shares as f64;
+            }
         }
         let slowest = by_target.values().copied().fold(0.0, f64::max);
         let gain = (by_target.values().sum::<f64>() - slowest) / self.wall;
@@ -259,17 +269,8 @@ impl Evidence<'_> {
     fn farm(&self) -> Option<Advice> {
         let could_be_sent =
             self.share(|it| is_in_passes(self.build, it.first) && !it.first.has(Speedup::Farm));
-        let busy = (1.0 - self.idle).min(1.0);
-        let why = format!(
-            "the cores were {} busy for {:.0} minutes",
-            percent(busy),
-            self.elapsed / 60.0
-        );
-        advice(
-            "HIPSHIM_FARM=distcc",
-            could_be_sent * busy * USUAL_GAIN,
-            why,
-        )
-        .filter(|_| self.elapsed >= LONG_BUILD && busy > 0.5)
+        let why = format!("every core was busy for {:.0} minutes", self.elapsed / 60.0);
+        let is_worth_it = self.elapsed >= LONG_BUILD && self.idle == 0.0;
+        advice("HIPSHIM_FARM=distcc", could_be_sent * USUAL_GAIN, why).filter(|_| is_worth_it)
     }
 }

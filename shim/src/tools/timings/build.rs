@@ -11,6 +11,7 @@ use crate::run::timings::{Record, Served, Speedup};
 const SIZE_LIMIT: usize = 2 << 30;
 /// No time in a record comes near this many seconds.
 const TIME_LIMIT: f64 = 1e11;
+const RECORD_START: &str = r#"{"source":"#;
 
 pub(crate) struct Build {
     /// In the order of their starts. There is at least one.
@@ -61,12 +62,12 @@ impl Build {
             .zip(1..)
             .filter(|it| !it.0.trim_ascii().is_empty())
         {
-            match serde_json::from_slice(line).ok().filter(is_possible) {
-                Some(record) => build.add(record),
-                None => {
-                    first_skipped.get_or_insert(number);
-                    skipped += 1;
-                }
+            if build.add_line(line).is_none() {
+                first_skipped.get_or_insert(number);
+                skipped += 1;
+                // The next command has appended its record to a line that was cut.
+                line.rfind(RECORD_START)
+                    .and_then(|start| build.add_line(&line[start..]));
             }
         }
         if build.steps.is_empty() {
@@ -85,7 +86,9 @@ impl Build {
         Ok(build)
     }
 
-    fn add(&mut self, record: Record) {
+    /// `None` if it is no record.
+    fn add_line(&mut self, line: &[u8]) -> Option<()> {
+        let record: Record = serde_json::from_slice(line).ok().filter(is_possible)?;
         let mut name = |text: &str| {
             let known = self.names.get_index_of(text);
             Name(known.unwrap_or_else(|| self.names.insert_full(text.to_owned()).0) as u32)
@@ -107,6 +110,7 @@ impl Build {
                 .fold(0, |bits, it| bits | 1 << *it as u8),
         };
         self.steps.push(step);
+        Some(())
     }
 
     pub(super) fn text(&self, name: Name) -> &str {

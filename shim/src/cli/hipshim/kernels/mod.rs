@@ -34,7 +34,7 @@ pub(super) struct Options {
     /// Only the kernels whose name or symbol has this text in it
     #[arg(long = "match", value_name = "TEXT")]
     text: Option<String>,
-    /// Only the code for this GPU, such as gfx1100 or gfx90a:xnack+
+    /// Only the code for these GPUs, such as gfx1100 or gfx90a:xnack+, with commas between
     #[arg(long = "gpu", value_name = "TARGET", value_delimiter = ',')]
     gpus: Vec<String>,
     /// Order by this column, the worst first [default: size]
@@ -110,7 +110,7 @@ fn list(survey: &Survey, options: &Options) -> Result<i32> {
         true => json::print(survey, &rows, None, &failures)?,
         false => Screen::for_survey(survey).list(survey, &rows)?,
     }
-    Ok(verdict(&failures, "with"))
+    Ok(verdict(&failures, "with").max(status_of(survey)))
 }
 
 fn compare(reader: &Reader, old: &PathBuf, new: &Survey, options: &Options) -> Result<i32> {
@@ -132,9 +132,11 @@ fn compare(reader: &Reader, old: &PathBuf, new: &Survey, options: &Options) -> R
     });
     match options.json {
         true => json::print(new, &[], Some((old, &changes)), &failures)?,
-        false => Screen::for_survey(new).changes(old, new, &changes)?,
+        false => Screen::for_survey(new).changes(old, new, &changes, options.text.is_none())?,
     }
-    Ok(verdict(&failures, "with worse"))
+    Ok(verdict(&failures, "with worse")
+        .max(status_of(old))
+        .max(status_of(new)))
 }
 
 /// Prints the remarks, or fails with them if there is nothing to show.
@@ -173,6 +175,10 @@ fn verdict(failures: &[Failure], preposition: &str) -> i32 {
     } else {
         HAS_GOT_WORSE
     }
+}
+
+fn status_of(survey: &Survey) -> i32 {
+    if survey.notes.is_incomplete { ERROR } else { 0 }
 }
 
 /// Its words may come from a file.

@@ -88,7 +88,13 @@ impl Screen {
         })
     }
 
-    pub(super) fn changes(&self, old: &Survey, new: &Survey, changes: &[Change]) -> Result<()> {
+    pub(super) fn changes(
+        &self,
+        old: &Survey,
+        new: &Survey,
+        changes: &[Change],
+        shows_sizes: bool,
+    ) -> Result<()> {
         // On a terminal the name needs all of its line.
         let gap = if self.width.is_some() {
             "\n         "
@@ -111,7 +117,7 @@ impl Screen {
             ),
         };
         let old_targets = old.targets();
-        for sum in new.targets() {
+        for sum in new.targets().iter().filter(|_| shows_sizes) {
             let before = old_targets.iter().find(|it| it.target == sum.target);
             let (then, now) = (before.map_or(0, |it| it.size_unpacked), sum.size_unpacked);
             if then != now {

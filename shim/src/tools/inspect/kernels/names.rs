@@ -75,14 +75,16 @@ impl Name {
     }
 }
 
+/// It loses its middle, since instances often differ only in their last arguments.
 pub(crate) fn cut(text: &str, width: usize) -> String {
-    if text.chars().count() <= width {
+    let length = text.chars().count();
+    if length <= width {
         return text.to_owned();
     }
-    text.chars()
-        .take(width.saturating_sub(1))
-        .chain(['…'])
-        .collect()
+    let head = text.chars().take_while(|it| *it != '<').count() + 1;
+    let head = head.clamp(width / 3, width * 2 / 3);
+    let tail = text.chars().skip(length + head + 1 - width);
+    text.chars().take(head).chain(['…']).chain(tail).collect()
 }
 
 /// Without namespaces and classes.
@@ -120,7 +122,7 @@ mod tests {
         let name = Names::default().of("_ZN12_GLOBAL__N_14scanISt4pairIifELi256EEEvPT_.intern.1f");
         assert_eq!(name.template().unwrap(), "{anonymous}::scan");
         assert_eq!(name.shortened(24), "scan<pair<…>, 256>(…)");
-        assert_eq!(name.shortened(12), "scan<pair<……");
+        assert_eq!(name.shortened(12), "scan<…56>(…)");
         assert_eq!(Names::default().of("_Z5plainSt4pairIifE").template(), None);
     }
 }

@@ -63,6 +63,8 @@ pub(crate) struct Notes {
     pub why_nothing: Option<Diagnostic>,
     /// Whether the chosen targets have any, whatever their names.
     pub has_kernels: bool,
+    /// Whether a file in a directory could not be read.
+    pub is_incomplete: bool,
 }
 
 /// What the threads count together.
@@ -74,15 +76,21 @@ struct Counts {
 }
 
 impl Reader<'_> {
-    /// A file that cannot be read ends it, since a list without that file would mislead.
     pub(super) fn read(&self, paths: &[Path], depth: Depth, take: &Take) -> Result<Notes> {
         let listed = listing::list(paths, self.progress);
         self.progress.begin_reading();
         let counts = Counts::default();
-        let mut remarks = Vec::new();
+        let (mut remarks, mut is_incomplete) = (Vec::new(), false);
         let read = listed.iter().enumerate().try_for_each(|(number, listed)| {
             self.progress.reading(&listed.path);
-            remarks.extend(self.read_file(number, listed, depth, &counts, take)?);
+            let may_go_on = depth != Depth::KeepBytes && !paths.contains(&listed.path);
+            match self.read_file(number, listed, depth, &counts, take) {
+                Err(error) if may_go_on => {
+                    remarks.push(error);
+                    is_incomplete = true;
+                }
+                remark => remarks.extend(remark?),
+            }
             Ok(())
         });
         self.progress.finish();
@@ -101,6 +109,7 @@ impl Reader<'_> {
             remarks,
             why_nothing,
             has_kernels: kernels > 0,
+            is_incomplete,
         })
     }
 
@@ -147,7 +156,9 @@ impl Reader<'_> {
         };
         let formats = file.read_on_all_cores()?;
         Ok(if formats.contains(&CodeFormat::Bitcode) {
-            remark("has relocatable code, whose kernels are only compiled by the link")
+            remark(
+                "has relocatable code, whose kernels are only compiled by the link; name the linked file",
+            )
         } else if formats.contains(&CodeFormat::Spirv) {
             remark("has SPIR-V, whose kernels are only compiled when they are loaded")
         } else if !formats.is_empty() || !matches!(finding, Finding::Argument) {
