@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds with llama.cpp, PyTorch and CuPy through an overlay, by the recipes of
-# docs/build-systems.md. It is too heavy for CI.
+# docs/guides/build-systems.md. It is too heavy for CI.
 # Usage: real-consumers.sh [llama] [pytorch] [cupy]. With none named, it tries all.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)

@@ -100,7 +100,7 @@ impl Failure {
         first_error(log).map_or(Self::Localhost, |_| Self::by_log(log))
     }
 
-    /// The name under which it is counted. `docs/farm.md` lists them.
+    /// The name under which it is counted. `docs/guides/farm.md` lists them.
     pub(crate) fn key(&self) -> &'static str {
         match self {
             Self::Unsuitable(_) => "farm-unsuitable",

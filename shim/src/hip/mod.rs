@@ -1,4 +1,4 @@
-//! HIP installs of any vendor: their roots, layouts and versions. `docs/detection.md` states the
+//! HIP installs of any vendor: their roots, layouts and versions. `docs/reference/detection.md` states the
 //! order in which they are looked for.
 
 pub(crate) mod candidates;

@@ -1,4 +1,4 @@
-//! What the environment says, read once and given types. `docs/variables.md` explains each.
+//! What the environment says, read once and given types. `docs/reference/variables.md` explains each.
 //!
 //! A variable that can be wrong is kept as a `Result`, so that only a command that uses it fails.
 
@@ -641,9 +641,12 @@ mod tests {
         let mut names = recorder.0.into_inner();
         assert!(names.iter().any(|name| name == "ROCM_PATH"));
 
-        let page = crate::testing::project_file("docs/variables.md").to_uppercase();
+        let page = crate::testing::project_file("docs/reference/variables.md").to_uppercase();
         names.retain(|name| !page.contains(&format!("`{name}`")));
-        assert!(names.is_empty(), "docs/variables.md lacks {names:?}");
+        assert!(
+            names.is_empty(),
+            "docs/reference/variables.md lacks {names:?}"
+        );
     }
 
     #[test]

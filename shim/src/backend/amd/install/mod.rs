@@ -1,4 +1,4 @@
-//! Finds the parts of a ROCm install. `docs/detection.md` states the order.
+//! Finds the parts of a ROCm install. `docs/reference/detection.md` states the order.
 
 pub(super) mod bitcode;
 pub(super) mod compiler;

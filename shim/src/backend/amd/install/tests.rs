@@ -44,7 +44,7 @@ fn every_layout_is_found_whole() {
             format!("{}\n{}", detect(machine).parts(), outcome(machine, BUILD))
         );
     }
-    let page = project_file("docs/installs.md");
+    let page = project_file("docs/reference/installs.md");
     for layout in LAYOUTS {
         assert!(
             names.contains(&layout.name),
@@ -53,7 +53,7 @@ fn every_layout_is_found_whole() {
         );
         assert!(
             page.contains(&format!("| {} |", layout.name)),
-            "docs/installs.md lacks {}",
+            "docs/reference/installs.md lacks {}",
             layout.name
         );
     }
