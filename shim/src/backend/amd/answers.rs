@@ -54,7 +54,7 @@ fn default_level(call: &Invocation) -> &'static str {
     if has_level { "" } else { " -O3" }
 }
 
-/// Each flag with a space before it. There is none for clang's default target.
+/// The `--offload-arch` flags, each after a space. Empty when the target is clang's default.
 fn target_flags(amd: &Amd, probe: &dyn Probe) -> String {
     let (machine, call, _) = amd.unpack();
     let settings = machine.settings();

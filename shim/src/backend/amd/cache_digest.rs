@@ -10,7 +10,7 @@ use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Arg, Name, Place, Query};
 use crate::plan::{CacheDigest, SCRATCH};
 
-/// Besides those that choose the output, these name or shape a file that is written.
+/// Options that name or shape an output file, besides those that `chooses_output` covers.
 const SHAPE_OUTPUT: &[Name] = &[
     opt::MT,
     opt::MQ,
@@ -58,7 +58,8 @@ pub(super) fn of(context: &Context, cache: &Cache, changes: &[Change]) -> CacheD
     }
 }
 
-/// A linker searches for libraries and follows scripts. The options of its optimizer do neither.
+/// Whether an option may make the device linker read more files, such as a library or a script. The
+/// options of its optimizer cannot.
 fn may_feed_device_linker(call: &Invocation) -> bool {
     let is_for_optimizer = |arg: &Arg| {
         let word = arg.words.last().map_or(b"".as_slice(), |it| &it.text);

@@ -1,7 +1,7 @@
 //! Detection, with clang's config files taken into account.
 //!
-//! The files belong to a compiler, and may name the other parts. So the compiler is found first,
-//! and the rest is found again if the files change it.
+//! Config files belong to a compiler, and may name the other parts of the install. So the compiler is found
+//! first, and the other parts are detected again if its config files ask for different ones.
 
 use super::install::{Install, request};
 use super::invocation::Invocation;
@@ -40,7 +40,7 @@ pub(crate) fn detect(machine: &dyn Machine, mut call: Invocation) -> Result<(Inv
     Ok((call, Install::detect(machine, request)?))
 }
 
-/// Whether the install is the one asked for, as it is when a file names its own tree.
+/// Whether `install` already meets `request`, as when a config file names the install that it is in.
 fn is_met(machine: &dyn Machine, request: &Request, install: &Install) -> bool {
     let first = &install.request;
     let is_same = |wanted: &Option<Sourced>, found: Option<&Sourced>| match (wanted, found) {

@@ -50,7 +50,7 @@ pub(super) fn for_mapped_source(machine: &dyn Machine, call: &Invocation) -> Opt
     Some(hasher.digest128())
 }
 
-/// Each old prefix with its new one. A longer one comes first.
+/// The command's prefix maps as (old, new) pairs, with the longest old prefix first.
 struct Maps(Vec<(BString, BString)>);
 
 impl Maps {
@@ -61,7 +61,7 @@ impl Maps {
                 continue;
             };
             pairs.push((old.into(), new.into()));
-            // `$PWD` may lead through a link, and the current directory as we get it does not.
+            // `$PWD` may contain a symbolic link, but the current directory that the system reports does not.
             let old = machine.path(old);
             let resolved = machine.resolve(&old).filter(|_| old.is_absolute());
             pairs.extend(resolved.map(|dir| (dir.to_word(), new.into())));
@@ -72,7 +72,7 @@ impl Maps {
         Self(pairs)
     }
 
-    /// Anywhere in the text, since a path may follow an option's name.
+    /// Replaces the prefixes anywhere in the text, since a path may follow an option's name.
     fn apply(&self, text: &[u8]) -> Vec<u8> {
         let replace = |text: Vec<u8>, (old, new): &(BString, BString)| text.replace(old, new);
         self.0.iter().fold(text.to_vec(), replace)

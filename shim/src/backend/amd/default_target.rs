@@ -1,7 +1,7 @@
 //! Warns of kernels that are built for clang's default GPU, because nothing has chosen one.
 //!
-//! Only the output shows whether there are any. Ordinary sources and the probes of build systems
-//! are compiled that way too, and have to stay silent.
+//! Only the output shows whether a source has kernels. Ordinary sources and the probes of build
+//! systems are compiled for the default GPU too, and must get no warning.
 
 use bstr::BString;
 

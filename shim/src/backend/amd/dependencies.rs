@@ -132,8 +132,8 @@ impl<'a> Request<'a> {
     }
 }
 
-/// The words of a hipcc command that only prints the rules of this one's device passes. `None` where
-/// a source can be read only once.
+/// The words of a hipcc command that only prints the make rules of `call`'s device passes. `None`
+/// if a source is a stream, which can be read only once.
 pub(super) fn listing_words(
     machine: &dyn Machine,
     call: &Invocation,
@@ -146,7 +146,7 @@ pub(super) fn listing_words(
         return None;
     }
     let is_hip_source = |index: usize| call.files_in(Language::Hip).any(|(at, _)| at == index);
-    // The append variables apply to that command too.
+    // The new command reads hipcc's append variables itself, so their arguments are left out here.
     let is_left_out = |(index, arg): &(usize, &Arg)| {
         matches!(arg.source(), Source::Variable(_))
             || chooses_output(arg)

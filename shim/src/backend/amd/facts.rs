@@ -16,7 +16,8 @@ use crate::cmdline::Query;
 use crate::machine::Probe;
 use crate::plan::Listing;
 
-/// Clang ignores it for a name that is no builtin. ccache can be told to ignore `-frandom-seed`.
+/// The option that carries our digest to a compiler cache. Clang ignores `-fno-builtin-` for an
+/// unknown name. `-frandom-seed` would not do, since ccache can be told to ignore it.
 const DIGEST_OPTION: &str = "-fno-builtin-hipshim_";
 
 /// What planning may know beyond the command, the settings and the install.
@@ -24,14 +25,14 @@ pub(crate) struct ProbedFacts {
     pub default_targets: Defaults,
     /// Present when the command generates device code.
     pub targets: Option<Selection>,
-    /// Why one of them cannot be built.
+    /// Why one of the targets cannot be built.
     pub refusal: Option<Diagnostic>,
     /// Whether the command has `-parallel-jobs`, and this clang takes it.
     pub clang_takes_jobs_flag: bool,
     pub cache: Option<Cache>,
     /// The id of the source, if a prefix map asks for one that is the same in any directory.
     pub cuid: Option<u128>,
-    /// Each header of ours that the command needs, and its directory.
+    /// Each wrapper header that the command needs, and its directory.
     pub wrapper_headers: Vec<(&'static WrapperHeader, Result<Path>)>,
     /// For a link with gigabytes of device code.
     pub linker_script: Option<Result<Path>>,

@@ -39,7 +39,7 @@ pub(crate) enum LanguageChoice {
     User,
     /// Clang, by the file's name.
     Clang,
-    /// hipcc, which clang has to be told with this `-x` value.
+    /// hipcc. Clang must be given this `-x` value.
     Hipcc(&'static str),
 }
 
@@ -54,9 +54,9 @@ pub(crate) struct Invocation {
     pub bypasses_driver: bool,
     /// What clang adds by itself. It is empty until a compiler has been found.
     pub config: Config,
-    /// Why that cannot be read. It only stops a command that runs clang.
+    /// Why the config files cannot be read. The error only stops a command that runs clang.
     pub config_error: Option<Diagnostic>,
-    /// The relocatable device code among its inputs. It is empty until they have been read.
+    /// The relocatable device code in the link's inputs. Empty until the inputs have been read.
     pub link_inputs: LinkInputs,
     /// What became of nvcc's options. `args` has clang's in their place.
     pub from_nvcc: Translations,
@@ -145,7 +145,7 @@ impl Invocation {
         self.summarise();
     }
 
-    /// Puts options for the linker, and files for it, in the place of some arguments.
+    /// Replaces the argument at each index with the given linker options and linker inputs.
     pub(super) fn replace_linker_arguments(&mut self, mut by_index: HashMap<usize, Vec<Arg>>) {
         let mut old_inputs = std::mem::take(&mut self.inputs).into_iter().peekable();
         for (old_index, arg) in std::mem::take(&mut self.args).into_iter().enumerate() {
@@ -175,7 +175,8 @@ impl Invocation {
         if !self.is_configured() {
             return;
         }
-        // hipcc adds its -O3 whatever a config file says, and linker options there are no inputs.
+        // hipcc adds its -O3 whatever a config file says. A config file's linker options do not
+        // count as inputs, so a query stays a query.
         let typed = self.summary.clone();
         self.summarise();
         self.summary.optimization = typed.optimization;
@@ -225,7 +226,8 @@ impl Invocation {
         }
     }
 
-    /// A flag that chooses the install. A default config file's rank below the variables, and do not count.
+    /// A flag that chooses the install. Flags in default config files are skipped: they rank below
+    /// the variables.
     pub(super) fn install_flag(&self, name: Name) -> Option<&Arg> {
         let is_default = |arg: &Arg| {
             matches!(
@@ -288,7 +290,7 @@ impl Invocation {
             || self.any(|language| language == Language::Cuda)
     }
 
-    /// Whether that is for an AMD GPU, and so needs the install's device libraries.
+    /// Whether the command offloads to an AMD GPU other than by HIP, and so needs the device libraries.
     pub(super) fn offloads_otherwise_to_amd(&self) -> bool {
         let is_amds = |arg: &Arg| !arg.value().starts_with(b"sm_");
         let by_target =
@@ -325,8 +327,8 @@ impl Invocation {
         self.phase() == Phase::Link && (by_default || is_asked_for || has_device_code)
     }
 
-    /// Clang refuses a link that is for OpenMP's offloading too. And the new driver's wrapper would
-    /// answer a question in the linker's place.
+    /// Clang refuses a HIP link that also offloads OpenMP. And in a HIP link, the new driver's
+    /// wrapper would answer a query such as `-Wl,--version` in the linker's place.
     pub(super) fn rules_out_hip_link(&self) -> bool {
         let is_openmp_link = self.summary.has_openmp && self.seen().has(opt::offload_targets_EQ);
         is_openmp_link || self.args.iter().any(asks_linker)
@@ -400,16 +402,16 @@ fn parse_words(
     if !Translations::are_needed_by(&args) {
         return Ok(args);
     }
-    // The value of one option may be in the next one's translation.
+    // Parse again, since an option's value may come from the translation of the next option.
     parse(&table, from_nvcc.apply(args)?)
 }
 
-/// hipcc knows the option by this spelling alone.
+/// hipcc recognises only the spelling `-fopenmp-targets`, and not its aliases.
 fn names_openmp_targets(arg: &Arg) -> bool {
     arg.is(opt::offload_targets_EQ) && arg.text().starts_with(b"-fopenmp")
 }
 
-/// With one of these, the linker answers and links nothing.
+/// Whether the argument asks the linker for its version or help, so that nothing is linked.
 fn asks_linker(arg: &Arg) -> bool {
     let is_question = |word: &[u8]| matches!(word, b"--version" | b"-version" | b"--help");
     arg.is_any(&[opt::Wl_COMMA, opt::Xlinker]) && arg.value().split_str(",").any(is_question)

@@ -108,7 +108,7 @@ impl<'a> Amd<'a> {
         Invocation::read(machine, invoked_as, typed)
     }
 
-    /// The call gains what the compiler's own configuration, and its inputs, add to it.
+    /// Finds the install, and adds to `call` what clang's config files and the link's inputs imply.
     pub(crate) fn detect(machine: &'a dyn Machine, call: Invocation) -> Result<Self> {
         let (mut call, install) = configure::detect(machine, call)?;
         link_inputs::adopt::adopt(machine, &mut call, &install)?;

@@ -70,11 +70,11 @@ const FLAGS: &[(&str, Treatment)] = &[
     ("-G --device-debug", Refused("pass -g -O0")),
 ];
 
-/// The same for those with a value, which follows `=` or is the next word.
+/// Like `FLAGS`, for options with a value, which follows `=` or is the next word.
 const VALUED: &[(&str, Treatment)] = &[
     ("--dependency-output", Renamed("-MF")),
     ("--dependency-target-name", Renamed("-MT")),
-    // It changes no output.
+    // nvcc's thread count does not affect the output.
     ("-t --threads", Translated("")),
     (
         "-rdc --relocatable-device-code",
@@ -119,7 +119,8 @@ const VALUED: &[(&str, Treatment)] = &[
     ),
 ];
 
-/// The texts are clang's options with spaces between, or a fix.
+/// What to do with one of nvcc's options. `Ignored` and `Refused` hold advice for the user. The
+/// other strings are clang's options, separated by spaces.
 #[derive(Clone, Copy)]
 enum Treatment {
     Translated(&'static str),
@@ -135,7 +136,7 @@ enum Treatment {
 /// What became of the options of one command.
 #[derive(Default)]
 pub(crate) struct Translations {
-    /// One sentence for each.
+    /// One sentence for each translated option.
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -144,7 +145,7 @@ pub(crate) struct Translations {
 pub(super) fn find(word: &[u8]) -> Option<Row> {
     let row = |table, name, shape| Some(Row::alias(look_up(table, name)?.0, shape, NVCC_OPTION));
     match word.split_once_str("=") {
-        // Alone, it is clang's option for the linker.
+        // A bare `-t` is clang's option for the linker.
         None if word == b"-t" => None,
         None if word.strip_prefix(b"-t").is_some_and(is_number) => {
             row(VALUED, &word[..2], Shape::Joined(0))
@@ -154,7 +155,7 @@ pub(super) fn find(word: &[u8]) -> Option<Row> {
     }
 }
 
-/// Joins nvcc's `-t 4`, which only its value tells from clang's `-t`.
+/// Joins nvcc's `-t 4` into one word. Only the number after it tells it from clang's `-t`.
 pub(super) fn join_thread_count(words: &mut Vec<Word>) {
     words.dedup_by(|word, before| {
         let is_count = before.text == "-t" && is_number(&word.text);
@@ -239,7 +240,8 @@ fn choose(spelling: &str, value: &BStr, choices: &[(&str, &'static str)]) -> Res
     )))
 }
 
-/// Under nvcc, such an option leaves a kernel's results alone. A layout has to be shared.
+/// Under nvcc, `-Xcompiler` does not reach kernels, so an option that changes results is kept to
+/// the host. Other options go to both sides, which must agree on the layout of types.
 fn for_host(option: BString) -> Vec<BString> {
     let opposite = match option.strip_prefix(b"-fno-") {
         Some(name) => [b"-f", name].concat(),

@@ -6,7 +6,7 @@ use crate::backend::invoked_as::InvokedAs;
 use crate::clang::table::ClangTable;
 use crate::cmdline::table::{Row, Table};
 
-/// One program's own options, over clang's.
+/// The options of the program that was invoked, which take precedence over clang's.
 pub(crate) struct Options(pub InvokedAs);
 
 impl Table for Options {

@@ -26,7 +26,7 @@ pub(super) fn join(words: Vec<Word>) -> Vec<Word> {
     joined
 }
 
-/// What the value follows in one word, if the option would take it from the next.
+/// For an option that takes its value from the next word, the prefix that takes it in the same word.
 fn joined_spelling(option: &BString) -> Option<BString> {
     let row = ClangTable.find(option)?;
     if row.values_after(option) != 1 {

@@ -1,6 +1,6 @@
-//! `--emit-static-lib` under the new driver, which there compiles the host pass as if there were no
-//! GPU, and links no device code. The old one would make an archive a member. So the objects
-//! are made first, and then only archived.
+//! Splits `--emit-static-lib` into runs that make the objects, and a last run that only archives
+//! them. With that option, the new driver compiles the host pass as if there were no GPU, and links
+//! no device code. The old driver would store an input archive as a member.
 
 use bstr::BString;
 
@@ -18,10 +18,10 @@ use crate::plan::SCRATCH;
 
 const RULE: &str = "static library";
 
-/// Each run has the options of all.
+/// Every run gets all of the command's options, and uses only some.
 const QUIET: &str = "-Wno-unused-command-line-argument";
 
-/// The libraries of profiles and sanitizers belong to the program's link.
+/// The options of the partial link. The libraries of profiles and sanitizers are left to the program's link.
 const JOIN: &[&str] = &[
     "-r",
     "-no-hip-rt",
@@ -97,7 +97,7 @@ fn parts(context: &Context) -> Vec<Part> {
         });
         return Vec::from_iter(whole);
     }
-    // All of them, so that no `-x` has to outlast the objects that take their places.
+    // Every source gets a run, HIP or not, so that no `-x` is needed after the objects that replace them.
     let sources = call
         .inputs
         .iter()

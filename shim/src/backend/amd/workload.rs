@@ -52,7 +52,7 @@ pub(super) fn of(context: &Context) -> Workload {
         .seen()
         .last_of(&[opt::MD, opt::MMD])
         .filter(|_| !call.builds_host());
-    // `-fno-crash-diagnostics` is another name for turning it off.
+    // `-fno-crash-diagnostics` is an alias of `-gen-reproducer=off`.
     let reproducer = call.seen().last_of(&[opt::gen_reproducer_EQ]);
     let reproducer =
         reproducer.filter(|it| !it.text().starts_with(b"-fno-") && it.value() != "off");

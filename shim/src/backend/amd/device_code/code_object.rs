@@ -6,7 +6,7 @@ use crate::gpu::target::Target;
 use crate::hip::version::Version;
 use crate::machine::Machine;
 
-/// The version of bitcode from before there were ABI libraries.
+/// The code object version that goes with device libraries too old to have an ABI library.
 pub(super) const WITHOUT_ABI_LIBRARY: u32 = 4;
 
 /// The first version that can describe a generic target.

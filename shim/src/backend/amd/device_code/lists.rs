@@ -31,7 +31,7 @@ pub(crate) struct Picker<'a> {
 }
 
 impl Picker<'_> {
-    /// The error names what a list cannot express.
+    /// On failure, names the option, version or target that an explicit list of libraries cannot express.
     pub(super) fn lists(&self, targets: &[Target]) -> Result<Vec<List>, String> {
         if let Some(arg) = self.args.iter().find(|arg| self.is_beyond_lists(arg)) {
             return Err(arg.to_string());
@@ -66,7 +66,7 @@ impl Picker<'_> {
         for (stem, is_on) in Switches::read(self.args, target).control_libraries() {
             let [on, off] = ["on", "off"].map(|state| format!("oclc_{stem}_{state}.bc"));
             let (taken, other) = if is_on { (on, off) } else { (off, on) };
-            // Releases drop libraries as clang takes over their work, and then drop both variants.
+            // A release drops both variants of a library once clang has taken over its work.
             if self.has(&taken) || self.has(&other) {
                 files.push(taken);
             }
@@ -99,7 +99,8 @@ impl Picker<'_> {
             Some(opt::hip_device_lib_EQ | opt::gpu_instrument_lib_EQ | opt::offload_targets_EQ) => {
                 true
             }
-            // It comes before any directory of ours, and clang takes a named file from the first.
+            // A config file's directory precedes any that we add, and clang takes a library from
+            // the first directory that has it.
             Some(opt::rocm_device_lib_path_EQ) => {
                 let is_configured = matches!(arg.source(), Source::ConfigFile { .. });
                 let dir = self.machine.path(arg.value());

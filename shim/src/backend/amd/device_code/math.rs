@@ -1,7 +1,7 @@
-//! What a pass may assume of floating-point numbers, once later options have had their say.
+//! What a pass may assume about floating-point numbers, after later options have overridden earlier ones.
 //!
-//! Clang follows every option for the pass itself. But it picks the GPU's math library by the last
-//! of `-ffast-math` and `-fno-fast-math` alone, whatever was taken back since.
+//! Clang obeys every option when it compiles the pass. But it picks the GPU's math library by the last of
+//! `-ffast-math` and `-fno-fast-math` alone, even if a later option turns a part of fast math off.
 
 use crate::clang::opt;
 use crate::cmdline::{Arg, Name};
@@ -17,17 +17,17 @@ pub(super) const UNSAFE_MATH: Switch = [
 ];
 const APPROXIMATE_FUNCTIONS: Switch = [opt::fapprox_func, opt::fno_approx_func];
 
-/// A liberty that a part of the GPU's math library takes.
+/// A relaxation of IEEE rules that a part of the GPU's math library relies on.
 pub(super) struct Liberty {
-    /// It holds while all of these are on.
+    /// The relaxation is allowed only while all of these switches are on.
     parts: &'static [Switch],
-    /// Besides `-ffast-math`, this one sets all the parts.
+    /// The switch that sets all the parts at once, as `-ffast-math` also does.
     whole: Switch,
-    /// The values of `-ffp-model=` that do not take it back.
+    /// The values of `-ffp-model=` that leave the relaxation on.
     models: &'static [&'static str],
 }
 
-/// That of `oclc_finite_only_on.bc`.
+/// What `oclc_finite_only_on.bc` assumes.
 pub(super) const FINITE: Liberty = Liberty {
     parts: &[
         [opt::fno_honor_infinities, opt::fhonor_infinities],
@@ -37,7 +37,7 @@ pub(super) const FINITE: Liberty = Liberty {
     models: &["aggressive"],
 };
 
-/// That of `oclc_unsafe_math_on.bc`.
+/// What `oclc_unsafe_math_on.bc` assumes.
 pub(super) const UNSAFE: Liberty = Liberty {
     parts: &[
         APPROXIMATE_FUNCTIONS,
@@ -50,14 +50,14 @@ pub(super) const UNSAFE: Liberty = Liberty {
     models: &["aggressive", "fast"],
 };
 
-/// That of clang's headers, which call the hardware's `sin` and `exp` under `-ffast-math`.
+/// What clang's headers assume when they call the hardware's `sin` and `exp` under `-ffast-math`.
 pub(super) const APPROXIMATE: Liberty = Liberty {
     parts: &[APPROXIMATE_FUNCTIONS],
     ..UNSAFE
 };
 
 impl Liberty {
-    /// `args` are those of one pass.
+    /// Whether the arguments of one pass leave any part of the relaxation turned off.
     pub(super) fn is_taken_back(&self, args: &[Arg]) -> bool {
         self.parts.iter().any(|part| {
             let last_word = args.iter().rev().find_map(|arg| self.setting(*part, arg));

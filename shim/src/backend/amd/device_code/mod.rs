@@ -1,4 +1,4 @@
-//! Decides who picks the device libraries, and picks them when it is us.
+//! Decides whether clang or hipshim picks the device libraries, and makes hipshim's pick.
 //!
 //! A wrong control library changes numerical results silently, so the choices here mirror clang's,
 //! and the tests compare the two. They differ only where clang overlooks a math option.
@@ -23,7 +23,7 @@ use uncertain::UncertainOption;
 /// Who picks the device libraries, and why.
 #[derive(Default)]
 pub(crate) enum Mode {
-    /// The command links none.
+    /// The command links no device libraries.
     #[default]
     Unused,
     ClangPicks {
@@ -51,7 +51,7 @@ impl DeviceCode {
     pub(crate) fn decide(amd: &Amd, targets: Option<&[Target]>) -> Result<Self> {
         let (machine, call, install) = amd.unpack();
         let forced_picker = machine.settings().library_picker.clone()?;
-        // With a list of their own, users may mean files that are not ROCm's.
+        // With `--hip-device-lib`, the user may name libraries that are not ROCm's.
         if call.wants_device_libraries() && !call.seen().has(opt::hip_device_lib_EQ) {
             install.bitcode()?;
         }
@@ -81,7 +81,8 @@ impl DeviceCode {
         let is_mixed = majors.is_some_and(|(clang, bitcode)| clang != bitcode);
         let hip = install.installed_version();
         let our_version = || code_object::choose(machine, clang, bitcode, hip, targets);
-        // Relocatable objects only link with those of the same version, which clang may have chosen.
+        // Relocatable objects link only if their code object versions agree, and the other objects
+        // may have been built with clang's default.
         let may_pin = || {
             let is_clangs =
                 clang.capabilities.defaults_to_code_object_6 && our_version() == Some(6);
@@ -144,7 +145,7 @@ impl DeviceCode {
     }
 }
 
-/// Whether clang's own list would have a math library that takes a liberty which the command takes back.
+/// Whether clang would pick a fast-math library although a later option turns that relaxation off.
 pub(super) fn is_clang_misled(call: &Invocation, targets: &[Target]) -> bool {
     let is_misled = |target| Switches::read(call.seen(), target).mislead_clang();
     call.wants_device_libraries()
@@ -152,9 +153,9 @@ pub(super) fn is_clang_misled(call: &Invocation, targets: &[Target]) -> bool {
         && targets.iter().any(is_misled)
 }
 
-/// Whether the address sanitizer is left to the device passes, if the command has it.
+/// Whether `-fsanitize=address`, if the command has it, should reach the device passes.
 pub(crate) fn may_sanitize(call: &Invocation, targets: &[Target]) -> bool {
-    // Someone who asks for it on the GPU should hear from clang that it is ignored.
+    // A user who passes `-fgpu-sanitize` should get clang's warning if a target ignores the sanitizer.
     let is_asked_for = call
         .seen()
         .switch(opt::fgpu_sanitize, opt::fno_gpu_sanitize);

@@ -65,7 +65,7 @@ impl<'a> Switches<'a> {
         Some(if is_wave32 { 32 } else { 64 })
     }
 
-    /// Whether clang would link the library that takes this liberty.
+    /// Whether clang would link the `on` variant of this switch's control library.
     fn is_assumed(&self, switch: Switch) -> bool {
         self.get(FAST_MATH, false) || self.get(switch, false)
     }
@@ -74,18 +74,18 @@ impl<'a> Switches<'a> {
         self.is_assumed(switch) && !liberty.is_taken_back(&self.args)
     }
 
-    /// Whether clang's own choice of libraries would take a liberty that the command takes back.
+    /// Whether clang would pick a fast-math library although a later option turns that relaxation off.
     pub(super) fn mislead_clang(&self) -> bool {
         let mut liberties = [(UNSAFE_MATH, math::UNSAFE), (FINITE_MATH, math::FINITE)].into_iter();
         liberties.any(|(switch, it)| self.is_assumed(switch) && it.is_taken_back(&self.args))
     }
 
-    /// Whether clang's headers would approximate functions, which the command takes back.
+    /// Whether clang's headers would use approximate functions although a later option turns them off.
     pub(crate) fn mislead_headers(&self) -> bool {
         self.get(FAST_MATH, false) && math::APPROXIMATE.is_taken_back(&self.args)
     }
 
-    /// In link order: the stem of each, and whether its `on` variant is taken.
+    /// The control libraries in link order: the stem of each, and whether its `on` variant is taken.
     pub(super) fn control_libraries(&self) -> [(&'static str, bool); 5] {
         let flushes_by_default = self.target.flushes_denormals_by_default();
         [

@@ -1,4 +1,4 @@
-//! Options that may or may not reach a device pass. Where there are any, the choice is clang's.
+//! Options that may or may not reach a device pass. If a command has any, clang picks the device libraries.
 
 use std::borrow::Cow;
 

@@ -7,7 +7,8 @@ use crate::gpu::target::Target;
 use crate::hip::inventory::FoundHip;
 use crate::machine::{Machine, vars};
 
-/// What to set in order to build for the target. Another clang is the smaller change.
+/// The setting that would let the target build. Another clang is preferred to another install, as
+/// the smaller change.
 pub(super) fn for_target(
     machine: &dyn Machine,
     install: &Install,

@@ -1,4 +1,4 @@
-//! What the machine and the install say about targets, gathered only if a command leaves it open.
+//! What the machine and the install say about targets. Gathered only if the command leaves its targets open.
 
 use super::{discovery, flags};
 use crate::backend::amd::detected::Amd;
@@ -12,7 +12,7 @@ use crate::machine::Probe;
 pub(crate) struct Defaults {
     pub list: Option<TargetList>,
     pub gpus: Vec<Target>,
-    /// Why the machine may have a GPU that is not among them.
+    /// Why the search for GPUs failed, so that `gpus` may lack one.
     pub failure: Option<Diagnostic>,
 }
 

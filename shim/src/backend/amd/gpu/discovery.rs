@@ -81,12 +81,12 @@ fn ask_clangs_tool(
         return Err(cannot_tell(&format!("'{tool}' fails")).notes(reason));
     }
     let targets = amd_gpus(answer.stdout.to_str_lossy().split_whitespace());
-    // On Linux, clang 22's and 23's read only the kernel's topology, and are silent without it.
+    // On Linux, the tools of clang 22 and 23 read only the kernel's topology, and print nothing without it.
     let has_looked = finds_no_gpu || machine.os().is_windows() || !targets.is_empty();
     Ok(has_looked.then_some(targets))
 }
 
-/// It asks the runtime, and so works under WSL.
+/// `rocminfo` asks the runtime, and so works under WSL.
 fn ask_rocminfo(
     machine: &dyn Machine,
     probe: &dyn Probe,

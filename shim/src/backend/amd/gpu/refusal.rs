@@ -23,7 +23,7 @@ use crate::machine::{Probe, vars};
 
 const TRIAL: [&str; 6] = ["-###", "-c", "-nogpuinc", "-x", "hip", "-"];
 
-/// Only AMD's builds of clang have this beside them.
+/// Only AMD's builds of clang have this program in their directory.
 const MARK_OF_AMDS_BUILD: &str = "amdclang++";
 
 /// What the targets of one command are checked against.
@@ -91,7 +91,7 @@ impl Check<'_> {
         lacks.then_some(bitcode)
     }
 
-    /// What our table holds against the target. `None` if this clang should know it.
+    /// Why our table of processors expects this clang to refuse the target, if it does.
     fn fault_of_clang(&self, target: &Target) -> Option<Diagnostic> {
         let name = &target.processor;
         let Some(processor) = target.known() else {
@@ -137,7 +137,7 @@ impl Check<'_> {
         }
     }
 
-    /// Asks about the name alone, or with the device libraries too.
+    /// Asks clang whether it refuses the target. With `bitcode`, clang checks those device libraries too.
     fn is_refused(&self, probe: &dyn Probe, target: &Target, bitcode: Option<&Bitcode>) -> bool {
         let mut words = TRIAL.map(BString::from).to_vec();
         words.push(target.flag().into());

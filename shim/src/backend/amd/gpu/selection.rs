@@ -1,6 +1,6 @@
-//! Which targets a command builds for: flags, then `HCC_AMDGPU_TARGET`, then those of a link's
-//! inputs, then `target.lst`, then this machine's GPUs, then clang's default. Those of clang's config
-//! files come on top.
+//! Which targets a command builds for. The first source that names any wins: flags,
+//! `HCC_AMDGPU_TARGET`, a link's inputs, `target.lst`, this machine's GPUs, clang's default.
+//! Targets in clang's config files are added to those.
 
 use super::defaults::Defaults;
 use super::flags::{self, NATIVE};
@@ -17,7 +17,7 @@ use crate::machine::{Guess, Origin};
 /// The targets of one command, sorted.
 pub(crate) struct Selection {
     pub targets: Vec<Target>,
-    /// Those that no option names, and that clang has to be told.
+    /// The targets that no option names, for which we must add `--offload-arch`.
     pub implicit: Vec<Target>,
     pub origin: Origin,
     /// What `native` stands for; empty if it is not asked for or no GPU is found.
@@ -71,7 +71,7 @@ impl Selection {
     }
 }
 
-/// The first source that has a say, and its targets unless they are in options already.
+/// Where the targets come from, and the targets themselves unless options name them already.
 fn implicit_targets(
     settings: &Settings,
     call: &Invocation,
@@ -89,7 +89,7 @@ fn implicit_targets(
     }
 }
 
-/// A source that is linked with archives keeps its usual targets, if the archives have them.
+/// A link takes the targets of its inputs, unless every input has code for the default targets.
 fn unnamed_targets(inputs: &LinkInputs, defaults: &Defaults) -> (Origin, Vec<Target>) {
     let (origin, usual) = match defaults.listed() {
         Some(list) => (list.origin(), list.targets.clone()),

@@ -16,7 +16,7 @@ const SRAMECC_BIT: u32 = 1 << 26;
 /// What the kernel says.
 pub(super) enum Topology {
     Gpus(Vec<Device>),
-    /// It has a GPU, but is too old to name it.
+    /// The kernel lists a GPU, but is too old to name it.
     UnnamedGpu,
     /// Under WSL and on Windows.
     Unavailable,
@@ -57,7 +57,7 @@ pub(super) fn read(machine: &dyn Machine) -> Topology {
     Topology::Gpus(devices)
 }
 
-/// The driver's own file, and one for each GPU. None where this driver is not in use.
+/// `/dev/kfd`, and the render node of each GPU. Empty where the KFD driver is not in use.
 pub(crate) fn device_files(machine: &dyn Machine) -> Vec<Path> {
     let root = machine.settings().system_root(machine.os());
     let nodes = root.join(NODES);

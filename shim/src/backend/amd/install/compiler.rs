@@ -13,7 +13,7 @@ use crate::machine::{Machine, Sourced, advice, pattern};
 /// One search for a compiler, through all of its places.
 pub(super) struct ClangSearch<'a> {
     machine: &'a dyn Machine,
-    /// That of the compiler, once one is chosen.
+    /// The device libraries that the search goes by. Once a compiler is chosen, they are its guide.
     pub guide: Option<Bitcode>,
     too_old: Vec<Clang>,
 }
@@ -52,14 +52,14 @@ impl<'a> ClangSearch<'a> {
             return Some(Ok(clang));
         }
         let root = request.hip.as_ref()?;
-        // Named alone, HIP's root gives the device libraries too.
+        // If no device libraries or ROCm root are named, HIP's root supplies the device libraries too.
         if request.names_no_libraries() {
             self.guide = Bitcode::first_in(self.machine, root);
         }
         self.look(&Place::Root(root), rejected).map(Ok)
     }
 
-    /// The one in the discovered root, on `PATH`, or in the root of the device libraries.
+    /// Finds a clang in the discovered root, else on `PATH`, else in the root of the device libraries.
     pub(super) fn discover(
         &mut self,
         libraries: &libraries::Finder,
@@ -114,7 +114,7 @@ impl<'a> ClangSearch<'a> {
         found
     }
 
-    /// The nearest clang that can read bitcode of the wanted major. With no such major, the first.
+    /// The oldest clang that can read the guide's bitcode. If the guide's LLVM is unknown, the first clang.
     fn choose(&mut self, dirs: &[Sourced], rejected: &mut RejectedCandidates) -> Option<Clang> {
         let (machine, wanted) = (self.machine, self.wanted_major());
         let mut usable = Vec::new();
@@ -142,13 +142,14 @@ impl<'a> ClangSearch<'a> {
         self.guide.as_ref()?.llvm
     }
 
-    /// The first of those with the highest major. It still serves commands that need no device libraries.
+    /// The newest clang that is too old for the bitcode, and the first found on a tie. It can still
+    /// run commands that need no device libraries.
     fn newest_of_too_old(&mut self) -> Option<Clang> {
         self.too_old.drain(..).rev().max_by_key(|clang| clang.major)
     }
 }
 
-/// A clang that none could beat, found without listing a directory. That keeps the usual start short.
+/// A fast path for the usual start: finds the best possible clang without listing a directory.
 fn at_a_glance(machine: &dyn Machine, place: &Place, wanted: Option<u32>) -> Option<Clang> {
     let (dirs, major) = match (place, wanted) {
         (Place::Root(root), Some(major)) => (dirs_in(machine, root, wanted), major),

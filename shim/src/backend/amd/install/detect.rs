@@ -19,7 +19,7 @@ pub(crate) struct Install {
     shared: HipInstall,
     pub clang: Result<Clang>,
     pub bitcode: Result<Bitcode>,
-    /// The compiler that the candidates were derived from, if settings chose it.
+    /// The compiler that the settings chose, if any. Candidate roots are derived from its location.
     named_clang: Option<Clang>,
 }
 

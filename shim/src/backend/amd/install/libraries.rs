@@ -54,7 +54,8 @@ impl Finder<'_> {
             return Ok(found);
         }
 
-        // An unreadable set is returned, not skipped: the next candidate's is another release's.
+        // Libraries that clang cannot read are returned, not skipped: the next candidate root would
+        // give those of another release.
         let Some(found) = guide.or_else(|| self.discover(rejected)) else {
             return Err(failure::no_bitcode(machine, rejected));
         };

@@ -7,8 +7,8 @@ use crate::hip::root::{Hip, MAIN_HEADER};
 use crate::hip::version::Version;
 use crate::machine::{Machine, Sourced, advice};
 
-/// One warning for all the parts that disagree with the headers. `rival` is an include directory whose
-/// HIP clang will find first, whatever we add.
+/// One warning for all the parts that disagree with the headers. `rival` is an include directory
+/// with another HIP, which clang will search first whatever flags we add.
 pub(crate) fn check(
     machine: &dyn Machine,
     install: &Install,
@@ -47,7 +47,7 @@ pub(crate) fn check(
     Some(warning)
 }
 
-/// Only the major counts: the library's name holds no more, and minor releases are compatible.
+/// Compares only the major version: the library's name has no minor, and minor releases are compatible.
 fn odd_runtime(machine: &dyn Machine, install: &Install, headers: &Version) -> Option<String> {
     let runtime = install.runtime(machine).ok()?;
     let major = runtime.major(machine)?;

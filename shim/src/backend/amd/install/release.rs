@@ -10,7 +10,7 @@ use crate::machine::Machine;
 /// The deepest known place of a part is `lib/llvm/lib/clang/N/lib/amdgcn/bitcode`.
 const MAX_DEPTH: usize = 8;
 
-/// The private prefixes around a clang, in the order in which it would search them itself.
+/// The prefixes above a clang, other than the system's, in the order in which clang would search them.
 pub(crate) fn roots_around(clang: &Clang) -> Vec<Path> {
     let dirs = clang.dirs();
     let deduced = dirs.iter().map(root_above);
@@ -30,7 +30,7 @@ pub(super) fn of_clang(machine: &dyn Machine, clang: &Clang) -> Option<Version> 
     roots.iter().find_map(|root| of_root(machine, root))
 }
 
-/// The release of the nearest private install above a directory.
+/// The release of the nearest install above a directory. A system prefix does not count.
 pub(super) fn around(machine: &dyn Machine, dir: &Path) -> Option<Version> {
     let ancestors = std::iter::successors(Some(dir.parent()), |path| Some(path.parent()));
     ancestors

@@ -33,8 +33,8 @@ pub(crate) fn inventory(machine: &dyn Machine, request: &Request) -> Vec<FoundHi
 }
 
 impl Request {
-    /// Fills in, from clang's default config files, what nothing else names. `first` is the request as
-    /// detection completed it before the files were read.
+    /// Takes from clang's default config files the parts that nothing else names. `first` is the
+    /// request that the first detection ended with, before the config files were read.
     pub(crate) fn add_defaults_of_config(
         &mut self,
         machine: &dyn Machine,
@@ -45,7 +45,7 @@ impl Request {
             let arg = call.seen().last_of(&[name])?;
             (!arg.value().is_empty()).then(|| named_by(machine, name, arg))
         };
-        // A named root gives every part, so no part of another may come in from a default.
+        // A named root supplies every part, so a default config file must not add a part of another install.
         if first.rocm.is_some() || self.rocm.is_some() {
             return;
         }

@@ -178,7 +178,7 @@ fn the_hip_root_follows_the_precedence() {
             "program home/me/venv/bin/hipcc;; env VIRTUAL_ENV =;; env PATH = /home/me/venv/bin",
             WHEEL,
         ),
-        // The system's hipcc keeps its late place, and named things still win.
+        // The system's hipcc does not move its prefix up the search order, and named roots still win.
         (
             "debian-12 amd-6 amd-5.7",
             &format!(

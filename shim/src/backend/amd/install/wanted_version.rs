@@ -7,7 +7,7 @@ use crate::hip::version::Version;
 use crate::hip::wanted::Wanted;
 use crate::machine::Sourced;
 
-/// A compiler or bitcode shares only its major and minor with HIP.
+/// Compares only the major and minor version, which are all that a compiler or bitcode shares with HIP.
 pub(super) fn check_named_parts(wanted: &Wanted, request: &Request) -> Result<()> {
     let machine = wanted.machine;
     let wanted_release = &wanted.numbers[..wanted.numbers.len().min(2)];

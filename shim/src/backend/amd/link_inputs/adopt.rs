@@ -45,7 +45,7 @@ pub(crate) fn adopt(machine: &dyn Machine, call: &mut Invocation, install: &Inst
 }
 
 /// Without `-fgpu-rdc`, a partial link or an archive may well be meant to stay relocatable. But the
-/// old driver cannot read its own sections once a partial link has run several together.
+/// old driver cannot read its own sections once a partial link has concatenated several of them.
 fn wants_device_link(call: &Invocation) -> bool {
     let rdc_objects = call.link_inputs.rdc_objects.iter();
     let by_default = if call.summary.is_partial_link {
@@ -61,8 +61,8 @@ fn wants_device_link(call: &Invocation) -> bool {
         .unwrap_or(by_default)
 }
 
-/// Archives that do not fit may not be needed. If they are, the linker will miss a symbol that only
-/// the old driver's objects refer to.
+/// Whether archives that do not fit the link may be skipped, since the program may not need them. If it does,
+/// an old driver's object fails the link with an undefined symbol. A new driver's would not.
 fn may_pass_over(call: &Invocation) -> bool {
     let inputs = &call.link_inputs;
     !call.summary.is_relocatable
@@ -73,7 +73,7 @@ fn may_pass_over(call: &Invocation) -> bool {
 
 fn check(machine: &dyn Machine, call: &Invocation, clang: &Capabilities) -> Result<()> {
     let selection = Selection::choose(machine.settings(), call, clang, &Defaults::default());
-    // Which GPUs those are is not known yet.
+    // The GPUs that `native` stands for are not known yet.
     if selection.has_unresolved_native() {
         return Ok(());
     }

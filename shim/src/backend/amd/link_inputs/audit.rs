@@ -1,4 +1,4 @@
-//! Asks for a link's product to be looked into, where its inputs leave the outcome in doubt.
+//! Asks for a link's output to be checked for lost kernels, where its inputs leave that in doubt.
 //!
 //! Each clang has its own way to match gfx90a with gfx90a:xnack-, or gfx11-generic with gfx1100. It
 //! depends on the order and kind of the files, and each loses kernels in some cases.

@@ -51,7 +51,7 @@ impl<'a> Link<'a> {
         self.check_readable()?;
         self.check_drivers()?;
         self.check_archives_are_seen()?;
-        // A source supplies every target.
+        // A HIP source on the link line is compiled for every target.
         for target in self
             .selection
             .targets
@@ -101,7 +101,8 @@ impl<'a> Link<'a> {
         Err(error.note(WAY_OUT))
     }
 
-    /// There is no repair: `--whole-archive` would change the host's link too.
+    /// Fails if this clang would overlook an archive's device code. We do not add
+    /// `--whole-archive`, since it would change the host's link too.
     fn check_archives_are_seen(&self) -> Result<()> {
         let has_other_code = self.inputs.has_objects() || self.call.compiles_hip();
         let takes_whole_archives = |arg: &Arg| {
@@ -161,7 +162,8 @@ impl<'a> Link<'a> {
         problem.notes(notes).fix(fix)
     }
 
-    /// A newer clang may read what we cannot, but has to be told the targets.
+    /// Fails if we cannot read an input's device code, unless the user names the targets: a newer
+    /// clang may still read it.
     fn check_readable(&self) -> Result<()> {
         let Some((rdc_object, fault)) = self.inputs.first_unreadable() else {
             return Ok(());

@@ -1,4 +1,5 @@
-//! Makes each file of device code one of clang's own inputs, in its place on the line.
+//! Turns each file with device code that only the linker would see into an input of clang, at the
+//! same place on the link line.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,7 +18,8 @@ pub(super) fn expose(call: &mut Invocation, line: &LinkLine) -> Result<()> {
         .map(|it| (it.file.to_word(), it.member.is_some()))
         .collect();
 
-    // By the word: the file that takes its place, if any. By the argument: the files that follow it.
+    // `replaced` maps a linker word to the file that takes its place, if any. `following` maps an
+    // argument to the files that are added after it.
     let mut replaced: HashMap<usize, Option<&Path>> = HashMap::new();
     let mut following: HashMap<usize, Vec<&Path>> = HashMap::new();
     // The arguments that are written anew, word by word.
@@ -38,7 +40,7 @@ pub(super) fn expose(call: &mut Invocation, line: &LinkLine) -> Result<()> {
                 replaced.insert(mention.words.start, Some(file));
                 rewritten.extend(indices);
             }
-            // By this `-l`, clang would take the archive's device code once more.
+            // Left as it is, this `-l` would make clang take the archive's device code a second time.
             (Route::BehindSharedLibrary, Some(_)) if taken.contains(&file.to_word()) => {
                 rewritten.extend(indices)
             }
@@ -78,7 +80,7 @@ pub(super) fn expose(call: &mut Invocation, line: &LinkLine) -> Result<()> {
     Ok(())
 }
 
-/// Named to clang too, it would be linked twice.
+/// We cannot make the object an input of clang as well, since it would then be linked twice.
 fn object_in_script(object: &Path, script: &Path) -> Diagnostic {
     Diagnostic::new(format!("clang cannot link the device code of '{object}'"))
         .note(format!(

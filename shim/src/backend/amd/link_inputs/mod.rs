@@ -1,5 +1,5 @@
-//! The relocatable device code on a link line. Clang links only what its flags ask for, and takes
-//! a file that lacks a target for an empty one. So the flags have to follow the files.
+//! The relocatable device code on a link line. Clang links only the targets that its flags name,
+//! and treats a file that lacks a target as empty. So the flags must be derived from the files.
 
 pub(super) mod adopt;
 pub(super) mod audit;
@@ -34,7 +34,7 @@ pub(crate) struct LinkInputs {
     pub rdc_objects: Vec<RdcObject>,
     /// The files that the command named only to the linker, and now names to clang.
     pub exposed: Vec<Path>,
-    /// The files that a clang before 19 has linked device code into. All give it one name.
+    /// Inputs that have been through the device link of a clang before 19. They all define the same symbol.
     pub old_products: Vec<Path>,
     /// How many bytes of the inputs are device code that is linked already.
     pub linked_size: u64,
@@ -46,7 +46,7 @@ pub(crate) struct LinkInputs {
 }
 
 impl LinkInputs {
-    /// Whether any is certain to be linked. A member of an archive may not be needed.
+    /// Whether any relocatable code is in an object file, and so certain to be linked, unlike an archive's.
     pub(super) fn has_objects(&self) -> bool {
         self.rdc_objects.iter().any(RdcObject::is_object)
     }
@@ -56,21 +56,23 @@ impl LinkInputs {
         rdc_objects.find_map(|rdc_object| Some((rdc_object, rdc_object.fault.as_deref()?)))
     }
 
-    /// Those that say what the program is for. A library may be built for many more GPUs.
+    /// The inputs that decide the link's targets: the object files, or the archives' members if
+    /// there are none. A library may be built for many more GPUs than the program.
     pub(super) fn leading(&self) -> impl Iterator<Item = &RdcObject> {
         let has_objects = self.has_objects();
         let is_leading = move |rdc_object: &&RdcObject| rdc_object.is_object() || !has_objects;
         self.rdc_objects.iter().filter(is_leading)
     }
 
-    /// The targets of the leading relocatable objects, and the first of their files.
+    /// The targets of the [`Self::leading`] inputs, with the first of their files as the origin.
     pub(super) fn targets(&self) -> Option<(Origin, Vec<Target>)> {
         let first = Sourced::guess(self.leading().next()?.file.clone(), Guess::LinkInput);
         let mut all: Vec<&Target> = self.leading().flat_map(|it| &it.targets).collect();
         all.sort();
         all.dedup();
 
-        // Clang refuses gfx90a beside gfx90a:xnack+, and code for the first serves the second.
+        // Clang refuses gfx90a beside gfx90a:xnack+. Keep the specific target, which the general
+        // code serves too.
         let is_superseded = |general: &Target| {
             all.iter()
                 .any(|specific| *specific != general && general.serves(specific))
@@ -87,7 +89,7 @@ impl LinkInputs {
         members.any(|rdc_object| rdc_object.driver == driver)
     }
 
-    /// A target that they all have code for.
+    /// A target that every relocatable object has code for.
     pub(super) fn common_target(&self) -> Option<&Target> {
         let mut targets = self.rdc_objects.first()?.targets.iter();
         targets.find(|target| self.all_serve(target))
@@ -100,7 +102,7 @@ impl LinkInputs {
 }
 
 impl RdcObject {
-    /// If not, it is in an archive.
+    /// Whether this is a file of its own, and not a member of an archive.
     pub(super) fn is_object(&self) -> bool {
         self.member.is_none()
     }

@@ -90,9 +90,10 @@ pub(super) fn read(machine: &dyn Machine, call: &Invocation, line: &LinkLine) ->
     inputs
 }
 
-/// The line has the linker's own response files, and lacks clang's config files.
+/// Looks for `--gc-sections` in `line`, which includes the linker's response files, and in clang's
+/// config files, which `line` lacks.
 fn collects_garbage(call: &Invocation, line: &LinkLine) -> bool {
-    // GNU ld takes any start of an option's name.
+    // GNU ld accepts abbreviated option names.
     let is_option = |word: &BString| word.starts_with(b"--gc-s") || word.starts_with(b"-gc-s");
     let mut configured = call
         .config

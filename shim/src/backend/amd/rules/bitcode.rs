@@ -50,7 +50,7 @@ fn name_dir(bitcode: &Bitcode, place: Place) -> Edit {
     place.put([bitcode.flag()], why)
 }
 
-/// `-Xclang` reaches every pass, so this only serves a command with a single one.
+/// `-Xclang` reaches every pass, so this works only for a command with a single target and no host pass.
 fn link_directly(bitcode: &Bitcode, list: &List) -> Edit {
     let mut words: Vec<BString> = vec!["-nogpulib".into()];
     for file in &list.files {

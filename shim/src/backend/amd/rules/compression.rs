@@ -45,7 +45,7 @@ fn writes_text(context: &Context) -> bool {
     context.call.phase() <= Phase::Preprocess || context.call.seen().has(opt::S)
 }
 
-/// The user's own value is passed on too, so that caches learn of it.
+/// The bundle format to set for clang. The user's own value is returned too, so that caches learn of it.
 pub(super) fn variable(context: &Context) -> Option<(&'static str, BString)> {
     let own = context.machine.settings().bundle_format.clone();
     let own = own.filter(|_| is_compressed(context));

@@ -30,7 +30,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     }
     if call.link_inputs.has_archive_of(Driver::Old) && !clang.links_whole_device_archives {
         let why = "this clang would drop an archive's kernels that no device code refers to";
-        // It passes the option on, and yet reports it as unused.
+        // Clang passes the option on, and yet reports it as unused.
         let words = quietly(["-Xoffload-linker", "--whole-archive"]);
         edits.push(Place::Front.repair(words, why));
     }

@@ -33,7 +33,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// They come first, so that each can include the header that it hides.
+/// Wrapper headers go first on the search path, so that each can `#include_next` the header that it hides.
 pub(super) fn wrappers(context: &Context) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (header, directory) in &context.facts.wrapper_headers {
@@ -59,7 +59,8 @@ pub(super) fn variable(context: &Context) -> Option<(&'static str, BString)> {
     Some((vars::CPATH, bstr::join(separator, entries).into()))
 }
 
-/// Without another release's headers, if our module was the last to name the install.
+/// The directories of `CPATH`. If a file of `hipshim env` or `setup` was the last to name the
+/// install, those with another release's headers are left out.
 fn cpath(machine: &dyn Machine, hip: &Hip) -> Vec<Path> {
     let settings = machine.settings();
     let mut dirs = settings.include_path.clone();
@@ -69,7 +70,7 @@ fn cpath(machine: &dyn Machine, hip: &Hip) -> Vec<Path> {
 
 fn wants_headers(call: &Invocation) -> bool {
     let is_hip = call.any(|language| language == Language::Hip);
-    // Other languages may include them too, and must then see those of the library they link.
+    // Sources in other languages may include HIP's headers too, and need those of the runtime that they link.
     let may_use_hip =
         call.is_hipcc() && call.any(Language::reads_headers) && !call.seen().has(opt::nostdinc);
     call.summary.allows_gpu_headers && (is_hip || may_use_hip)
@@ -87,7 +88,7 @@ pub(crate) fn unbeatable_rival(
     let system = SystemDirs::of(machine, call);
     let system_dirs = system.all();
 
-    // HIP headers among the user's own directories are meant, unless they are another release's.
+    // HIP headers in the user's own directories are taken as deliberate, unless they are another release's.
     let own_dirs = users_dirs(machine, call, &system_dirs);
     if let Some(rival) = first_rival(machine, hip, &own_dirs)
         && is_other_release(machine, hip, &rival)

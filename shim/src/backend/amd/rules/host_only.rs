@@ -109,7 +109,7 @@ const TABLE: &[Row] = &[
     Row {
         flags: Flags::Macro("_GLIBCXX_ASSERTIONS"),
         is_needed: |clang| !clang.has_device_glibcxx_assertions,
-        // With -Wp, it comes after a definition in any spelling.
+        // Behind -Wp, the -U comes after the definition however that is spelt.
         repair: Repair::Undo("-Wp,-U_GLIBCXX_ASSERTIONS"),
         why: "libstdc++'s assertions call a host function",
     },
@@ -153,7 +153,8 @@ enum Flags {
 enum Repair {
     /// Each flag goes behind `-Xarch_host`.
     Confine,
-    /// The device pass gets this flag last. That also serves for a flag in a config file.
+    /// The device pass gets this flag last. Unlike `Confine`, this also works against a flag in a
+    /// config file.
     Undo(&'static str),
     /// The whole command gets this flag first.
     Silence(&'static str),

@@ -30,7 +30,8 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// Spack's module appends its root, and the directory of `rocm_version.h`.
+/// Removes the flags that Spack's module for another install appends: its root, and the directory
+/// of `rocm_version.h`.
 fn of_earlier_module(context: &Context) -> Vec<Edit> {
     let (machine, call) = (context.machine, context.call);
     let is_its_root = |arg: &Arg| {
@@ -70,7 +71,8 @@ fn for_this_install(context: &Context) -> Result<Vec<Edit>> {
     Ok(Edit::remove_all(&call.args, is_install_flag, why))
 }
 
-/// Which of these flags a command uses depends on its language, its phase and clang's version.
+/// Passes all the install flags, with no warning for unused ones. Which of them clang uses depends
+/// on the language, the phase and clang's version.
 fn for_other_offloading(context: &Context) -> Edit {
     let edits = name_hip(context).into_iter();
     let mut words: Vec<BString> = edits.flat_map(|edit| edit.words).collect();
@@ -102,8 +104,8 @@ fn name_hip(context: &Context) -> Vec<Edit> {
     edits.into_iter().flatten().collect()
 }
 
-/// An old clang takes `--hip-path` only with a `bin/.hipVersion`, but any `--rocm-path`. A new one
-/// lets `HIP_PATH` beat `--rocm-path`.
+/// An old clang accepts `--hip-path` only for a root with `bin/.hipVersion`, but any root as
+/// `--rocm-path`. A new clang lets `HIP_PATH` override `--rocm-path`.
 fn name_root(context: &Context, hip: &Hip) -> Option<Edit> {
     let (machine, root) = (context.machine, &hip.root.path);
     let given = context.call.seen().nonempty_value(opt::hip_path_EQ);

@@ -1,4 +1,4 @@
-//! Hands a wish for parallel jobs or groups to clang where it can fulfil it, and hides it where it cannot.
+//! Passes the options for parallel jobs and groups to a clang that can use them, and otherwise removes them.
 
 use super::context::Context;
 use crate::backend::hipcc_options;
@@ -9,7 +9,7 @@ use crate::cmdline::{Arg, Edit, Place, Query};
 
 pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
-    // Clang reads its own option in the new driver's device link, and nowhere else.
+    // Clang reads `--offload-jobs` only in the new driver's device link.
     let has_device_link =
         call.phase() == Phase::Link || (call.builds_device() && !call.summary.is_relocatable);
     let uses_offload_jobs =
@@ -31,7 +31,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
 /// A link of objects is one job to the driver, so only clang can run its device links at once.
 fn for_device_links(context: &Context) -> Result<Option<Edit>> {
     let (settings, call) = (context.machine.settings(), context.call);
-    // A source's CUID is a hash of the options, so one more would change the output.
+    // A source's CUID is a hash of the options, so an added option would change the output.
     if !call.links_device_code() || call.compiles_hip() || call.seen().has(opt::offload_jobs_EQ) {
         return Ok(None);
     }

@@ -95,7 +95,7 @@ fn translate_option(call: &Invocation, index: usize, arg: &Arg) -> Option<Edit> 
     }
 }
 
-/// They were translated before the command was looked at, so these edits only give the reasons.
+/// nvcc's options were translated during parsing, so these edits only record the reasons.
 pub(super) fn note_nvcc_options(context: &Context) -> Result<Vec<Edit>> {
     let notes = context.call.from_nvcc.notes.iter();
     Ok(notes.map(|note| Place::Front.note(note)).collect())

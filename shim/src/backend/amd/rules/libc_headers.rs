@@ -31,7 +31,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// The variable without that directory, if it has it.
+/// `CPLUS_INCLUDE_PATH` without the C library's directory. `None` if the variable does not list it.
 pub(super) fn variable(context: &Context) -> Option<(&'static str, BString)> {
     let (machine, call) = (context.machine, context.call);
     let list = machine.settings().cxx_include_path_text.as_ref()?;
@@ -41,14 +41,14 @@ pub(super) fn variable(context: &Context) -> Option<(&'static str, BString)> {
     if misplaced.is_empty() {
         return None;
     }
-    // An empty entry is the current directory, but an empty variable is none.
+    // An empty entry means the current directory, but an empty variable means no directory, so write `.`.
     let spelled = kept
         .iter()
         .map(|it| if it.is_empty() { b".".as_slice() } else { it });
     Some((CPLUS_INCLUDE_PATH, bstr::join(":", spelled).into()))
 }
 
-/// Whether it is the C library's directory, which this command searches anyway.
+/// Whether `directory` is the C library's, which this command searches anyway.
 pub(super) fn is_misplaced(machine: &dyn Machine, call: &Invocation, directory: &[u8]) -> bool {
     let directory = machine.path(directory);
     if directory.name() != "include" || machine.os().is_windows() {

@@ -51,7 +51,8 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// Left alone, clang looks for the unnumbered name in `<hip>/lib`.
+/// Whether clang's own flags for the runtime would be right. It looks for the unversioned library
+/// name in `<hip>/lib`.
 fn clang_agrees(context: &Context, runtime: &Runtime) -> bool {
     let Ok(hip) = &context.install.hip else {
         return false;
@@ -99,7 +100,8 @@ pub(super) fn rival_runtime(context: &Context) -> Option<Diagnostic> {
     }
 }
 
-/// A runtime that the command names by path, or has in a `-L` directory. Those come before ours.
+/// A runtime that the command names by path, or has in a `-L` directory. The linker takes either
+/// before the install's runtime.
 fn users_runtime(machine: &dyn Machine, call: &Invocation) -> Option<Path> {
     let mut inputs = call.inputs.iter().map(|it| call.file(it));
     if let Some(file) = inputs.find(|file| file.contains_str(SHARED_LIBRARY)) {

@@ -8,8 +8,8 @@ use crate::clang::opt;
 use crate::clang::table::{for_device_passes, quietly};
 use crate::cmdline::{Edit, Place, Query};
 
-/// The new driver registers the kernels from a table, to which only the symbols for its start and
-/// its end refer. lld does not count those as uses.
+/// The new driver registers the kernels from a table that is reached only through its section's
+/// start and stop symbols. Under `--gc-sections`, lld does not count those as uses.
 pub(super) fn keep_registered(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     // Gold keeps the table, and rejects the option.
@@ -42,7 +42,7 @@ pub(super) fn keep_in_one_note(context: &Context) -> Result<Vec<Edit>> {
     Ok(vec![Place::Back.repair(words, why)])
 }
 
-/// The new driver calls such inputs unused, and ends well with nothing written.
+/// In a device-only link, the new driver reports objects as unused, and succeeds without writing anything.
 pub(super) fn refuse_device_only_link(context: &Context) -> Result<Vec<Edit>> {
     let (call, clang) = (context.call, &context.clang.capabilities);
     let is_bundled = |input: &Input| {

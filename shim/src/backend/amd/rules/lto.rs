@@ -1,5 +1,5 @@
-//! The old driver's link learns the names that it must define from its objects' symbols, and cannot
-//! read those of bitcode. So its relocatable objects go without LTO on the host.
+//! Turns off host LTO for the old driver's relocatable objects. That driver's link reads their
+//! symbol tables for the names that it must define, and cannot read the symbols of bitcode.
 
 use super::context::Context;
 use crate::base::Result;

@@ -1,6 +1,7 @@
-//! Takes back on the GPU the part of `-ffast-math` that a later option takes back on the host.
+//! When a later option turns off a part of `-ffast-math` on the host, turns it off on the GPU too.
 //!
-//! Our own list of device libraries does most of that. This is the rest.
+//! An explicit list of device libraries does most of that. This rule covers clang's own pick, and
+//! its headers.
 
 use super::context::Context;
 use crate::backend::amd::device_code::is_clang_misled;
@@ -10,7 +11,7 @@ use crate::clang::opt;
 use crate::clang::table::for_device_passes;
 use crate::cmdline::{Edit, Name, Place};
 
-/// All that clang picks the math library by.
+/// Turns off every option that makes clang pick a fast-math library.
 const NO_LIBERTIES: [&str; 3] = [
     "-fno-fast-math",
     "-fno-finite-math-only",

@@ -25,7 +25,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
 
 fn use_text(context: &Context) -> Vec<Edit> {
     let call = context.call;
-    // CMake names the text too.
+    // CMake also passes `-include` for the header itself, so removing `-include-pch` is enough.
     if let (Some(precompiled), Some(_)) =
         (cc1_pair(call, "-include-pch"), cc1_pair(call, "-include"))
     {
@@ -44,7 +44,8 @@ fn use_text(context: &Context) -> Vec<Edit> {
             edits.push(as_text(index, header));
         }
     }
-    // The driver looks beside the first -include. All go one way, so that they keep their order.
+    // The driver looks for a precompiled file beside the first -include. Every -include is
+    // rewritten, so that they keep their order.
     let includes = || call.indexed().filter(|(_, arg)| arg.is(opt::include));
     let has_twin = |header: &[u8], extension: &str| {
         let machine = context.machine;
@@ -77,7 +78,8 @@ fn precompiles_for_hip(context: &Context) -> bool {
         && (takes_cxx_for_hip || has_language("hip"))
 }
 
-/// Every source includes the text as well, so an empty file serves a C++ source too.
+/// Makes the precompiled header empty. Every source also includes the header's text, so C++ sources
+/// still compile.
 fn leave_empty(call: &Invocation) -> Vec<Edit> {
     let why = "the header may hold device code, and its HIP sources will read its text";
     let indices = cc1_pair(call, "-include").into_iter().flatten();

@@ -42,7 +42,8 @@ pub(super) fn keep_to_host(context: &Context) -> Result<Vec<Edit>> {
     Ok(flags.map(|index| confine(context, index, why)).collect())
 }
 
-/// What clang adds to an instrumented link together with HIP's runtime, and so leaves out with it.
+/// Names clang's profile library for HIP. Clang adds it to an instrumented link together with HIP's
+/// runtime, so `-no-hip-rt` drops both.
 pub(super) fn offload_library(context: &Context) -> Option<Edit> {
     let instruments = |arg: &Arg| {
         arg.is_any(INSTRUMENTS) || forwarded(arg).is_some_and(|it| it.is_any(INSTRUMENTS))

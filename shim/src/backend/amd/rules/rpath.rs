@@ -28,7 +28,7 @@ impl Rpath {
             _ => return Ok(None),
         };
         let mut dirs = vec![runtime.lasting_dir(machine)];
-        // An overlay's one directory may stand for several.
+        // An overlay's library directory may gather libraries from several real directories.
         for library in call.seen().all(opt::l).map(|arg| file_name(arg.value())) {
             let dir = own_overlay::real_dir(machine, &runtime.dir.path, &library);
             dirs.extend(dir.filter(|it| !dirs.contains(it)));
@@ -59,10 +59,10 @@ fn file_name(name: &[u8]) -> BString {
 }
 
 fn asked_by_flags(call: &Invocation) -> Option<bool> {
-    // Clang adds -frtlib-add-rpath for it.
+    // Clang adds -frtlib-add-rpath for --hipstdpar.
     if call.summary.offloads_algorithms {
         return Some(true);
     }
-    // An rpath too many does no harm, so a config file that clang may not read counts too.
+    // An extra rpath does no harm, so a config file counts even if clang may not read it.
     wants_rpath(call.seen()).or(wants_rpath(&call.config.doubtful))
 }

@@ -13,7 +13,7 @@ use crate::cmdline::{Arg, Edit, Place, Query};
 
 const WHY: &str = "no GPU target of this command can take that sanitizer";
 
-/// All but these and `address` are checks of the undefined-behaviour sanitizer.
+/// Every sanitizer other than these and `address` is a check of the undefined-behaviour sanitizer.
 const ONLY_FOR_CPUS: &[&str] = &[
     "dataflow",
     "fuzzer",
@@ -30,7 +30,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     // The new driver prepares a device link whether or not there is code for one.
     let has_device_link =
         call.links_device_code() || (call.is_hip_link() && context.uses_new_driver());
-    // There the link adds a library for the GPU's reports, which clashes with the address sanitizer's.
+    // Such a clang links a library for the GPU's reports, which clashes with the address sanitizer's library.
     let misleads_link = has_device_link && context.clang.capabilities.links_offload_sanitizer;
     if !(call.builds_device() || has_device_link) || !call.args.has(opt::fsanitize_EQ) {
         return Ok(Vec::new());
@@ -39,7 +39,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     let lists = call.indexed().filter(|(_, arg)| arg.is(opt::fsanitize_EQ));
     let divided = lists.filter_map(|(index, arg)| divide(context, &device, index, arg));
     let mut edits: Vec<Edit> = divided.collect();
-    // With no targets of its own, that link is for clang's default GPU, which takes no sanitizer.
+    // A device link with no targets is for clang's default GPU, which takes no sanitizer.
     let is_any_for_host = !edits.is_empty() || context.targets.is_none();
     if !call.builds_device() && !misleads_link {
         edits.clear();
@@ -52,8 +52,8 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// The sanitizers are then behind `-Xarch_host`, so the flag has done its work. It is overruled and
-/// not removed, since it may be in a config file.
+/// Overrules `-fno-gpu-sanitize` for a clang that misreads it. The flag is not needed once the
+/// sanitizers are behind `-Xarch_host`, but it cannot be removed, since it may be in a config file.
 pub(super) fn overrule_no_gpu_sanitize(context: &Context) -> Result<Vec<Edit>> {
     let is_affected =
         context.targets.is_some() && context.clang.capabilities.misreads_no_gpu_sanitize;

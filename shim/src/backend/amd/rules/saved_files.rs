@@ -7,7 +7,7 @@ use crate::clang::language::Language;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Edit, Place, Query};
 
-/// The warning groups that have line markers in them, besides `-pedantic`.
+/// The warning groups that, like `-pedantic`, warn of line markers.
 const GROUPS: [&str; 3] = ["pedantic", "gnu", "everything"];
 
 pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {

@@ -40,8 +40,8 @@ pub(crate) fn files(context: &Context) -> Vec<ScratchFile> {
     files.chain(empty_object(context)).collect()
 }
 
-/// Clang takes it for an object by its name. To the linker it is a script that says nothing, and so
-/// fits any processor.
+/// Clang takes the file for an object because of its name. The linker reads it as an empty script,
+/// which suits any processor.
 fn empty_object(context: &Context) -> Option<ScratchFile> {
     let call = context.call;
     let is_object = |input: &Input| extension(call.file(input)) == b"o";
@@ -83,8 +83,8 @@ fn stand_ins(context: &Context) -> Vec<StandIn> {
     stand_ins
 }
 
-/// CMake names an archive twice where two need each other. Only the linker reads a script, and the
-/// linkers of Windows need no repetition.
+/// CMake repeats an archive when two archives need each other. A linker script hides the repetition
+/// from clang. On Windows the repetition is dropped, since the linkers there do not need it.
 fn for_repeated_archive(context: &Context, index: usize, archive: &Path) -> StandIn {
     let script = ScratchFile {
         name: format!("{index}.ld"),

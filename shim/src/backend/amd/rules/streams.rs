@@ -1,5 +1,5 @@
-//! Lets every pass read a source that comes through a pipe. Left alone, the first would drain it,
-//! and the rest would compile nothing, with success.
+//! Lets every pass read a source that comes through a pipe. Otherwise the first pass would drain
+//! the pipe, and the others would compile an empty source without an error.
 
 use bstr::BStr;
 

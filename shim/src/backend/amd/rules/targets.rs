@@ -38,8 +38,9 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
 fn name_implicit_targets(context: &Context, selection: &Selection) -> Option<Edit> {
     let why = selection.origin.to_string();
     if selection.is_clang_default() {
-        // Our choices for that target must not meet a build of clang with another default. But
-        // naming it would add a target to those of an option that we are not sure of.
+        // Libraries or a macro chosen for the default target would be wrong if this clang has
+        // another default, so name the target. But do not if an uncertain option may name targets:
+        // this one would be added to them.
         let has_choices = context.device_code.is_explicit() || wavefront::needs_macro(context);
         let is_named = has_choices && UncertainOption::of(context.call).is_none();
         return is_named.then(|| Place::Back.put(selection.targets.iter().map(Target::flag), why));

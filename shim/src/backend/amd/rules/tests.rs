@@ -49,7 +49,7 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
 const CLANG_19: &str = "llvm new = 19;; env HIP_CLANG_PATH = /new/bin";
 const CLANG_24: &str = "llvm new = 24;; env HIP_CLANG_PATH = /new/bin";
 
-/// They read real files or need a real cache, so only lit tests show them.
+/// These rules read real files or need a real cache, so only lit tests cover them.
 const NEED_MORE: [&str; 4] = ["compiler cache", "device link", "archives", "huge link"];
 
 #[test]

@@ -45,7 +45,8 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
         .collect())
 }
 
-/// Covers every target that may be built. If the size itself is in doubt, no device pass gets one.
+/// Defines the macro for every target that may be built. If an uncertain option sets the wavefront
+/// size, the targets that it could affect get no definition.
 fn define_in_doubt(
     call: &Invocation,
     mut targets: Vec<Target>,

@@ -1,6 +1,8 @@
-//! Headers of ours that stand in front of clang's or the C++ library's, and add what a pair lacks.
+//! Wrappers for headers of clang or the C++ library, which repair pairs of releases that do not
+//! work together.
 //!
-//! Each includes the header that it hides, so a source reads one only if it would read that.
+//! A wrapper has the name of the header that it hides, and includes that header. So a source reads
+//! a wrapper only if it would have read the original.
 
 use bstr::ByteSlice;
 
@@ -91,7 +93,8 @@ fn uses_libstdcxx(amd: &Amd) -> bool {
     amd.call.seen().value(opt::stdlib_EQ) != Some("libc++".into()) && !amd.machine.os().is_windows()
 }
 
-/// True where the release is unknown, for a header that is harmless with any.
+/// Whether libstdc++ may be `release` or newer. An unknown release counts, so the wrapper must be
+/// harmless with any release.
 fn may_have_libstdcxx(amd: &Amd, clang: &Clang, release: u32) -> bool {
     let found = || host_library::newest_release(amd.machine, &amd.call, clang);
     uses_libstdcxx(amd) && found().is_none_or(|found| found >= release)
@@ -139,8 +142,9 @@ fn has_clashing_delete(amd: &Amd, clang: &Clang) -> bool {
     amd.call.compiles_hip() && standard_year(amd) >= Some(26) && may_have_libstdcxx(amd, clang, 16)
 }
 
-/// For a header that has the attribute from this standard and this release of libstdc++ on. The
-/// release has to be known, or `__has_include` might find our header where the library has none.
+/// Whether HIP's `__noinline__` macro would break a header that uses the attribute from this C++
+/// standard and libstdc++ release on. The release must be known, or `__has_include` might find our
+/// wrapper where the library has no such header.
 fn meets_noinline(amd: &Amd, clang: &Clang, year: u32, release: u32) -> bool {
     standard_year(amd) >= Some(year)
         && uses_libstdcxx(amd)
@@ -149,7 +153,8 @@ fn meets_noinline(amd: &Amd, clang: &Clang, year: u32, release: u32) -> bool {
         && host_library::newest_release(amd.machine, &amd.call, clang) >= Some(release)
 }
 
-/// AMD's headers define it for plain C++. For HIP they only do until they know clang's keyword.
+/// AMD's headers define `__noinline__` as empty for plain C++. Those that predate clang's keyword
+/// do so for HIP too.
 fn defines_noinline(amd: &Amd) -> bool {
     let read = |hip: &Hip| {
         let header = hip.include_dir().join(DEFINING_HEADER);
