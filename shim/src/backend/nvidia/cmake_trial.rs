@@ -1,4 +1,4 @@
-//! CMake's trial of its HIP compiler.
+//! The test build with which CMake identifies its HIP compiler.
 
 use bstr::ByteSlice;
 
@@ -13,8 +13,8 @@ use crate::plan::CmakeLinker;
 /// CMake learns from this source's build how to link its HIP language.
 const TRIAL_SOURCE: &str = "CMakeHIPCompilerId.hip";
 
-/// The command with which CMake is to link, if this is its trial. It would take the host's compiler,
-/// which adds no rpath and links no device code. With MSVC it takes the linker, whatever we say.
+/// The command that CMake should link with, if this is its test build. By default CMake takes the host's
+/// compiler, which adds no rpath and links no device code. With MSVC it always takes the linker.
 pub(super) fn linker(machine: &dyn Machine, call: &Invocation) -> Option<CmakeLinker> {
     let is_trial = call.files().any(|it| it == TRIAL_SOURCE);
     if !is_trial || !call.links_host() || !call.args.has(opt::v) || machine.os().is_windows() {
@@ -26,8 +26,9 @@ pub(super) fn linker(machine: &dyn Machine, call: &Invocation) -> Option<CmakeLi
     Some(CmakeLinker { command, line })
 }
 
-/// CMake links with the first word of the last command that has nvcc's library directories, and takes
-/// the runtime's kind from there too. `None` unless nvcc has shown its directories.
+/// A line for nvcc's verbose output that makes CMake link with `program`. CMake takes its linker,
+/// and the kind of runtime, from the last command there that has nvcc's library directories. `None`
+/// unless nvcc has printed those directories.
 fn line(messages: &[u8], program: &[u8]) -> Option<Vec<u8>> {
     let mut from_last = messages.lines().rev();
     let dirs = from_last.find_map(|it| it.strip_prefix(b"#$ LIBRARIES="))?;

@@ -48,7 +48,8 @@ fn for_linker(os: Os, word: &[u8]) -> Result<BString> {
     if word.iter().all(is_plain) {
         return Ok(word.into());
     }
-    // nvcc gives each apostrophe a backslash, which the shell only takes away outside quotes.
+    // nvcc puts a backslash before each apostrophe, and the shell removes it only outside quotes.
+    // So only the pieces between apostrophes are quoted.
     let pieces: Vec<BString> = word.split_str("'").map(in_quotes).collect();
     Ok(bstr::join("'", pieces).into())
 }

@@ -11,7 +11,7 @@ use crate::clang::opt;
 use crate::cmdline::Query;
 use crate::machine::Probe;
 
-/// The caches would not hash a plain `-D`.
+/// The option that carries our digest to a compiler cache. The caches would not hash a plain `-D`.
 const DIGEST_OPTION: &str = "-Xcompiler=-DHIPSHIM_DIGEST=";
 
 /// What planning may know beyond the command, the settings and the install.
@@ -75,14 +75,15 @@ fn check_headers(nvidia: &Nvidia) -> Result<()> {
     Ok(())
 }
 
-/// Fails if nvcc would refuse it.
+/// The host compiler, if a HIP source is compiled. Fails if nvcc would refuse that compiler.
 fn checked_host(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Option<HostCompiler>> {
     let (machine, call, install) = nvidia.unpack();
     if !call.compiles_cuda() {
         return Ok(None);
     }
     let cuda = install.cuda()?;
-    // nvcc says in one line that it has none, and on Windows it has other ways to find one.
+    // A missing host compiler is left to nvcc, whose message is short. On Windows it has other ways
+    // to find one.
     let Ok(host) = HostCompiler::find(machine, call, cuda) else {
         return Ok(None);
     };

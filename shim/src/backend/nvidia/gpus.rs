@@ -9,7 +9,7 @@ use crate::base::{Diagnostic, Result, text};
 use crate::machine::probe::Answer;
 use crate::machine::{Machine, Probe, vars};
 
-/// One of these exists where a driver is loaded. The others are WSL's and Tegra's.
+/// One of these files exists where a driver is loaded: on plain Linux, WSL and Tegra respectively.
 const DEVICE_FILES: [&str; 3] = ["dev/nvidiactl", "dev/dxg", "dev/nvmap"];
 
 /// What nvcc runs for its own `native`. It starts the driver, which is slow.
@@ -23,7 +23,7 @@ pub(super) fn has_driver(machine: &dyn Machine) -> bool {
     DEVICE_FILES.iter().any(|it| machine.exists(&root.join(it)))
 }
 
-/// One for each GPU. Old drivers and Tegra have no `nvidia-smi` that can tell.
+/// The compute capability of each GPU. Old drivers and Tegra have no `nvidia-smi` that reports it.
 fn listed(machine: &dyn Machine, probe: &dyn Probe, cuda: Option<&Toolkit>) -> Vec<Capability> {
     let question = ["--query-gpu=compute_cap", "--format=csv,noheader"].map(BString::from);
     let tool = machine.find_program(b"nvidia-smi");
@@ -34,8 +34,8 @@ fn listed(machine: &dyn Machine, probe: &dyn Probe, cuda: Option<&Toolkit>) -> V
     capabilities_in(probe.ask(&cuda.root.path.join(NVCCS_QUERY), &[]))
 }
 
-/// One program writes `9.0` on each line, and the other `90` between commas. One faulty GPU makes
-/// the first fail, though it lists the others.
+/// `nvidia-smi` prints `9.0` on each line, and nvcc's query prints `90` between commas. The exit
+/// status is ignored: one faulty GPU makes `nvidia-smi` fail, though it lists the others.
 fn capabilities_in(answer: Option<Answer>) -> Vec<Capability> {
     let printed = answer.map(|it| it.stdout);
     let digits = printed.unwrap_or_default().replace(".", "");
@@ -45,7 +45,7 @@ fn capabilities_in(answer: Option<Answer>) -> Vec<Capability> {
         .collect()
 }
 
-/// As `sm_90`, each once, whether or not a variable hides them.
+/// The distinct GPUs, as in `sm_90`, including any that `CUDA_VISIBLE_DEVICES` hides.
 pub(crate) fn names(
     machine: &dyn Machine,
     probe: &dyn Probe,
@@ -55,7 +55,8 @@ pub(crate) fn names(
     kinds.iter().map(|it| format!("sm_{it}")).collect()
 }
 
-/// Fails if no GPU can be seen. CUDA numbers them in its own order, so all count if any does.
+/// Fails if no GPU is visible. CUDA numbers GPUs in its own order, so we cannot tell which ones
+/// `CUDA_VISIBLE_DEVICES` hides: if it shows any, all count.
 pub(super) fn visible(
     machine: &dyn Machine,
     probe: &dyn Probe,
@@ -83,7 +84,8 @@ fn shows_any(list: &[u8], count: usize) -> bool {
     is_index || first.starts_with(b"GPU-") || first.starts_with(b"MIG-")
 }
 
-/// Machine code for each GPU, or PTX for one that is newer than the toolkit. Fails for an older one.
+/// A target for each GPU: machine code, or PTX for a GPU newer than the toolkit. A GPU that is too
+/// old for the toolkit gives an error.
 pub(super) fn targets_for(
     gpus: &BTreeSet<Capability>,
     probe: &dyn Probe,

@@ -1,7 +1,8 @@
 //! Whether HIP's headers can be used with a CUDA toolkit.
 //!
-//! HIP's version does not tell: releases after the first that knew CUDA 13 are reported not to. So
-//! the header is searched for the number with which it guards what a CUDA release has removed.
+//! HIP's version does not settle it: some releases after the first to support CUDA 13 are reported
+//! to lack that support. So the header is searched for a version check such as `13000`, which
+//! guards the API that this CUDA release removed.
 
 use bstr::ByteSlice;
 

@@ -1,7 +1,7 @@
 //! The compiler that nvcc runs for the host, and whether nvcc will accept it.
 //!
-//! Its version is guessed from file names. It is only run when that guess is over nvcc's limit, and
-//! then its own answer decides.
+//! The compiler's version is guessed from file names. The compiler is run only when that guess is
+//! over nvcc's limit, and the version that it reports then decides.
 
 use std::fmt;
 
@@ -61,7 +61,7 @@ impl HostCompiler {
         self.version.filter(|_| self.family != Family::Msvc)
     }
 
-    /// Whether its default standard is an earlier one.
+    /// Whether the compiler defaults to a standard before C++17.
     pub(super) fn predates_cxx17(&self) -> bool {
         match self.family {
             Family::Gcc => self.version.is_some_and(|it| it < 11),

@@ -76,7 +76,7 @@ fn cuda_search<'a>(machine: &'a dyn Machine, request: &Request) -> search::Toolk
     }
 }
 
-/// No clang has a part in it here.
+/// The search for HIP's root. Unlike AMD's, it takes no candidates from a compiler's location.
 fn hip_search(machine: &dyn Machine) -> RootSearch<'_> {
     RootSearch {
         machine,
@@ -91,7 +91,8 @@ fn named_by_variable(machine: &dyn Machine) -> Option<Sourced> {
     settings.cuda_path.clone().or(settings.cuda_home.clone())
 }
 
-/// A note for whoever lacks AMD's parts and has chosen no platform, if this machine has NVIDIA's.
+/// A note that suggests `HIP_PLATFORM=nvidia`, if no platform is set and this machine has CUDA or
+/// NVIDIA's driver. It is added to errors about missing parts of ROCm.
 pub(crate) fn suggestion(machine: &dyn Machine) -> Option<String> {
     if machine.settings().hip_platform.is_some() {
         return None;

@@ -48,7 +48,7 @@ impl Invocation {
         let settings = machine.settings();
         let mut reader = Reader::new(machine, invoked_as);
         let arguments = Arguments::read(machine, invoked_as, typed, |mut words| {
-            // nvcc cannot read a response file, so none may stand for its words.
+            // nvcc cannot read `@file`, so response files are always passed on expanded.
             words.iter_mut().for_each(|word| word.shorthand = None);
             reader.parse(words)
         })?;
@@ -85,7 +85,7 @@ impl Invocation {
                     Some(Language::Cxx) if is_marked_by_cmake(machine, arg.text(), &output) => {
                         by_name
                     }
-                    // No one means a `-x` for an object.
+                    // A `-x` is never meant for an object or a library.
                     Some(language) if !is_binary(arg.text()) => InputKind::Source(language),
                     _ => by_name,
                 };
@@ -112,7 +112,7 @@ impl Invocation {
         self.args.iter().enumerate()
     }
 
-    /// Those of some options that are written in clang's way, and so may need translating.
+    /// The arguments among `names` that are spelt in clang's way and not nvcc's, and so may need translating.
     pub(super) fn foreign<'a>(
         &'a self,
         names: &'a [Name],
@@ -167,7 +167,7 @@ impl Invocation {
         self.phase == Phase::Link && !self.args.has(options::joins_inputs) && !self.makes_archive()
     }
 
-    /// Whether it does so in clang's way.
+    /// Whether the command makes an archive with clang's `--emit-static-lib`, as opposed to nvcc's `-lib`.
     pub(super) fn makes_archive(&self) -> bool {
         self.phase == Phase::Link && self.args.has(opt::emit_static_lib)
     }

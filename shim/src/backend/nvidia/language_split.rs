@@ -33,7 +33,7 @@ impl LanguageSplit {
             _ => None,
         };
         let has_one_kind = call.inputs.iter().all(|it| it.kind == call.inputs[0].kind);
-        // Only the host's linker can be given objects behind the back of a `-x`.
+        // nvcc applies `-x` to objects too, unless they are passed straight to the host's linker.
         let may_have_language = call.phase != Phase::Link || call.links_host() || has_one_kind;
         let language = call.inputs.iter().find_map(needed_by);
         let language = language.filter(|_| may_have_language && !call.makes_archive());

@@ -1,7 +1,7 @@
 //! Where each packaging of CUDA keeps its parts.
 //!
-//! As with HIP's layouts, a part is looked for in the places of every row, and a mark only gives a
-//! toolkit its name.
+//! As with HIP's layouts, each part is looked for in the places of every row. A row's `mark` only
+//! decides what the toolkit's layout is called.
 
 use crate::base::{Os, Path};
 use crate::machine::{Machine, pattern};

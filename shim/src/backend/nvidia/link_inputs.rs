@@ -16,10 +16,10 @@ use crate::cmdline::{Arg, Query};
 use crate::fatbin::cuda::{self, CodeForm};
 use crate::fatbin::file::Input;
 
-/// Tegra's GPUs, which run no other's machine code.
+/// Tegra's GPUs, which cannot run the machine code of any other compute capability.
 const WITH_OWN_CODE: [u32; 6] = [53, 62, 72, 87, 101, 110];
 
-/// A file with such code.
+/// An object or archive with relocatable device code.
 pub(super) struct RdcObject {
     pub file: Path,
     entries: BTreeSet<CodeForm>,
@@ -31,7 +31,7 @@ pub(super) struct RdcObject {
     pub index: usize,
 }
 
-/// What cannot be read is left to the linkers.
+/// The link's files with relocatable device code. A file that cannot be read is left to the linkers.
 pub(super) fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
     let (machine, call, _) = nvidia.unpack();
     if call.phase != Phase::Link {
@@ -94,7 +94,7 @@ fn for_linker(arg: &Arg) -> Vec<BString> {
     }
 }
 
-/// The targets that keep the objects' kernels. NVIDIA's own libraries hold code for every GPU.
+/// The targets that the inputs have code for. NVIDIA's own libraries do not count: they cover every GPU.
 pub(super) fn targets_of(rdc_objects: &[RdcObject]) -> BTreeSet<String> {
     let own = rdc_objects
         .iter()
@@ -138,7 +138,7 @@ impl RdcObject {
         })
     }
 
-    /// Those of its machine code, or else of its PTX.
+    /// The targets of the file's machine code, or of its PTX if it has no machine code.
     fn targets(&self) -> Vec<String> {
         let has_machine_code = self.entries.iter().any(|entry| entry.is_machine_code);
         let entries = self
@@ -150,7 +150,7 @@ impl RdcObject {
             .collect()
     }
 
-    /// nvcc links that by itself.
+    /// Whether this is CUDA's device runtime, which nvcc links by itself.
     pub(super) fn is_device_runtime(&self) -> bool {
         self.file.name().contains_str("cudadevrt")
     }

@@ -1,5 +1,5 @@
-//! Runs of nvcc that compile nothing. Its `-E` shows what one GPU's pass reads, and takes no `-MD`.
-//! But its `-M` preprocesses for every pass.
+//! Runs of nvcc that compile nothing. nvcc's `-E` shows only one GPU's pass, and cannot be combined
+//! with `-MD`. Its `-M` preprocesses for every pass.
 
 use bstr::BString;
 
@@ -21,7 +21,7 @@ const RULE: &str = "dependencies";
 pub(super) fn cache_digest(context: &Context, cache: &Cache, changes: &[Change]) -> CacheDigest {
     let call = context.call;
     let left_out = [CHOOSE_PRODUCT, ASK_FOR_RULES, SHAPE_RULES].concat();
-    // Kept files have the same names each time.
+    // With `KEEP`, nvcc's intermediate files have the same names in every run.
     let run = |action: &[&str]| {
         let added = [action, &KEEP].concat();
         arguments(context, changes, &left_out, &added)
@@ -36,7 +36,8 @@ pub(super) fn cache_digest(context: &Context, cache: &Cache, changes: &[Change])
     cache.digest(context.machine, output, programs, list_jobs, preprocess)
 }
 
-/// For `-E -MD`, as sccache runs it: gives the run that writes the rules, and takes that from the main one.
+/// For `-E -MD`, as sccache runs it: returns a separate run that writes the make rules, and removes
+/// the dependency options from the main run.
 pub(super) fn set_aside(
     context: &Context,
     changes: &mut Vec<Change>,

@@ -1,7 +1,7 @@
 //! The options that a command for NVIDIA may have: nvcc's, then ours, then those of clang and gcc.
 //!
-//! nvcc's are those of CUDA 11.8 to 13.5. It has `-D`, `-I`, `-o` and their like too, but with other
-//! rules for their values, so those are read as clang's and translated.
+//! The table covers the nvcc of CUDA 11.8 to 13.5. nvcc also has `-D`, `-I`, `-o` and the like, but
+//! with other rules for their values, so those are parsed as clang's and translated.
 #![allow(non_upper_case_globals)]
 
 use bstr::{BStr, ByteSlice};
@@ -31,10 +31,10 @@ pub(super) const stops_early: Name = Name::declare("-ptx");
 /// `-dlink` and `-lib`, which join their inputs without the host's linker.
 pub(super) const joins_inputs: Name = Name::declare("-dlink");
 pub(super) const lists_targets: Name = Name::declare("-arch-ls");
-/// Any of nvcc's that no rule asks about.
+/// Any option of nvcc that no rule needs a name for.
 const other: Name = Name::declare("an option of nvcc");
 
-// A further run of nvcc, which has another purpose, leaves these out.
+// Groups of options that extra runs of nvcc, such as one that lists dependencies, leave out.
 pub(super) const CHOOSE_PRODUCT: &[Name] = &[
     opt::c,
     opt::E,
@@ -45,7 +45,7 @@ pub(super) const CHOOSE_PRODUCT: &[Name] = &[
 pub(super) const ASK_FOR_RULES: &[Name] = &[opt::MD, opt::MMD];
 pub(super) const SHAPE_RULES: &[Name] = &[opt::MF, opt::MP, opt::MT, opt::MQ];
 
-/// The options with no value. Spellings have spaces between.
+/// The options with no value. The spellings in a row are separated by spaces.
 const FLAGS: &[(Name, &str)] = &[
     (opt::c, "-c --compile"),
     (opt::E, "-E --preprocess"),
@@ -171,7 +171,7 @@ const WARNING_KINDS: &str = "all-warnings cross-execution-space-call reorder \
                              deprecated-declarations default-stream-launch \
                              missing-launch-bounds ext-lambda-captures-this";
 
-/// nvcc's, one program's own, and clang's.
+/// The options of nvcc, then of the program that was invoked, then of clang.
 struct Options(InvokedAs);
 
 impl Table for Options {
@@ -193,7 +193,7 @@ pub(crate) fn is_nvccs(arg: &Arg) -> bool {
     matches!(arg.meaning, Meaning::Option { .. }) && of_nvcc(arg.text()).is_some()
 }
 
-/// Whether it is one of nvcc's, by a name without dashes.
+/// Whether `arg` is one of nvcc's own options and has one of `names`, which are given without dashes.
 pub(super) fn is_named(arg: &Arg, names: &[&str]) -> bool {
     let Meaning::Option { spelling, .. } = arg.meaning else {
         return false;
@@ -229,7 +229,7 @@ fn join_optional_values(words: Vec<Word>) -> Vec<Word> {
 
 fn of_nvcc(word: &[u8]) -> Option<Row> {
     match word {
-        // Most words of a long command are one of these.
+        // A fast path: most words of a long command are one of these, which are parsed as clang's.
         [b'-', b'D' | b'I' | b'L' | b'U', ..] => return None,
         [b'-', b't', b'0'..=b'9', ..] => return Some(Row::alias("-t", Shape::Joined(0), threads)),
         _ => {}

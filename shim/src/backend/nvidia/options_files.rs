@@ -1,6 +1,7 @@
 //! The arguments that nvcc would read by itself: from an `--options-file`, and from its variables.
 //!
-//! They take their places in the command, so that every rule sees them, and nvcc reads none again.
+//! These arguments are spliced into the command, so that every rule sees them and nvcc does not
+//! read them again.
 
 use std::sync::Arc;
 
@@ -86,7 +87,7 @@ fn parse_with_files(
     Ok(args)
 }
 
-/// Such an argument has nvcc's commas, quotes and backslashes already.
+/// Whether the argument comes from nvcc's options file or variables, and so is already escaped for nvcc.
 pub(crate) fn is_written_for_nvcc(arg: &Arg) -> bool {
     match arg.source() {
         Source::OptionsFile(_) => true,

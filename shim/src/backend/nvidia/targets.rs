@@ -22,9 +22,10 @@ pub(super) const FLAGS: &[Name] = &[opt::offload_arch_EQ, opt::no_offload_arch_E
 
 /// The targets of one command.
 pub(super) struct Targets {
-    /// Those of `--offload-arch`, of a link's inputs, of an overlay's list or of this machine, which nvcc has to be told.
+    /// The targets that we must pass to nvcc: from `--offload-arch`, a link's inputs, an overlay's
+    /// list or this machine.
     pub offloaded: Vec<String>,
-    /// Those of nvcc's own options.
+    /// The targets that nvcc's own options name.
     pub direct: Vec<String>,
     pub origin: Origin,
     /// Why a GPU of this machine is left out of the default.
@@ -94,7 +95,7 @@ impl Targets {
         }
     }
 
-    /// Takes those that `hipshim setup --targets` has put into the root, if it has.
+    /// Takes the targets that `hipshim setup --targets` has stored in the root, if any.
     pub(super) fn adopt_list(&mut self, machine: &dyn Machine, root: &Sourced) -> Result<()> {
         let file = root.holding(root.path.join(overlay::CUDA_TARGETS));
         if !machine.exists(&file.path) {
@@ -151,7 +152,7 @@ pub(super) fn gencode_options(names: &[String]) -> Vec<BString> {
     names.iter().map(option).map(BString::from).collect()
 }
 
-/// The option for PTX that later GPUs can run, if no target has such.
+/// The option for PTX that later GPUs can run. `None` if one of the targets gives such PTX already.
 pub(super) fn portable_ptx_option(names: &[String]) -> Option<BString> {
     let newest = newest(names.iter()).filter(|_| names.iter().all(|it| is_specific(it)))?;
     let number = capability(newest)?.trim_end_matches(SUFFIXES);
@@ -162,7 +163,7 @@ fn newest<'a>(names: impl Iterator<Item = &'a String>) -> Option<&'a String> {
     names.max_by_key(|name| text::numbers(name.as_bytes()))
 }
 
-/// The code of such a target, PTX too, runs on one GPU or one family.
+/// Whether it is a target such as `sm_90a`, whose machine code and PTX run only on one GPU or family.
 pub(super) fn is_specific(name: &str) -> bool {
     name.ends_with(SUFFIXES)
 }

@@ -33,7 +33,7 @@ impl Context<'_> {
         self.machine.os()
     }
 
-    /// Puts words in the place of an argument, unless they are its own.
+    /// Replaces an argument with `words`. `None` if it has those words already.
     pub(super) fn replace(&self, index: usize, words: Vec<BString>, why: &str) -> Option<Edit> {
         let is_same = self.call.args[index].texts() == words;
         (!is_same).then(|| Place::Instead(index).put(words, why))

@@ -9,7 +9,7 @@ use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Edit, Name, Place, Query};
 
-/// Each has had its effect before nvcc runs.
+/// Options for hipcc itself, which has acted on them before nvcc runs.
 pub(super) const OWN_OPTIONS: &[Name] = &[
     opt::rocm_path_EQ,
     opt::hip_path_EQ,

@@ -111,7 +111,8 @@ fn embeds_images(context: &Context) -> bool {
     call.phase != Phase::Preprocess && !is_lone_ptx && !has_lto && !asks_for_one_image(context)
 }
 
-/// A source that uses its target's own instructions may not compile with this, and then goes without.
+/// The option that adds PTX for later GPUs. A source that uses its target's specific instructions
+/// may fail with this option, and is then compiled again without it.
 pub(crate) fn portable_ptx_option(context: &Context) -> Option<BString> {
     let Context { call, targets, .. } = *context;
     let has_use = call.compiles_cuda() && targets.direct.is_empty();

@@ -25,7 +25,7 @@ pub(crate) fn scratch_files(context: &Context) -> Vec<ScratchFile> {
         .collect()
 }
 
-/// Each such file, with a stand-in if the device linker would refuse its name.
+/// The files that the device linker would miss, each with a stand-in if the linker would refuse its name.
 fn overlooked<'a>(
     context: &'a Context,
 ) -> impl Iterator<Item = (&'a RdcObject, Option<ScratchFile>)> {

@@ -14,8 +14,8 @@ pub(super) const LEVELS: &[Name] = &[opt::O, opt::O0, opt::O4, opt::Ofast];
 
 const LOWER_DEBUG_LEVELS: [&str; 4] = ["-g0", "-g1", "-gline-tables-only", "-gmlt"];
 
-/// The years that gcc has another name for, and the first CUDA with each standard. C++23 and later
-/// are left to a CUDA that is newer than any we know.
+/// Each C++ standard's year, gcc's other name for it, and the first major version of CUDA that may
+/// take it. For C++23 and later, CUDA 13 is left to decide.
 const STANDARDS: &[(&str, &str, u32)] = &[
     ("03", "98", 0),
     ("11", "0x", 0),
@@ -34,7 +34,8 @@ pub(super) fn optimisation(context: &Context) -> Result<Vec<Edit>> {
     translate_last(context, LEVELS, level_words)
 }
 
-/// nvcc gives the host its `-g` after the other flags, where it would overrule a lower level.
+/// Removes a `-g` that a later option lowers. nvcc passes `-g` to the host's compiler after the
+/// other flags, where it would overrule the lower level.
 pub(super) fn debug_level(context: &Context) -> Result<Vec<Edit>> {
     let lowering = context.indices(|arg| LOWER_DEBUG_LEVELS.iter().any(|it| arg.text() == *it));
     let mut overruled = context.indices(|arg| arg.text() == "-g");

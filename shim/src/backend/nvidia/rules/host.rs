@@ -15,7 +15,8 @@ use crate::cmdline::arg::Meaning;
 use crate::cmdline::table::look_up;
 use crate::cmdline::{Arg, Edit, Place};
 
-/// Clang's options that gcc spells otherwise. Nothing stands for a freedom that gcc cannot be given alone.
+/// Clang's options that gcc spells differently. An empty string drops an option that gcc has no
+/// separate switch for.
 const FOR_GCC: &[(&str, &str)] = &[
     ("-fapprox-func", ""),
     ("-fno-approx-func", "-fno-unsafe-math-optimizations"),
@@ -39,7 +40,7 @@ const FOR_GCC: &[(&str, &str)] = &[
     ("-gmlt", "-g1"),
 ];
 
-/// gcc's options for MSVC. Nothing stands for one that asks for what Windows always does.
+/// gcc's options and their MSVC equivalents. An empty string drops an option for what Windows always does.
 const FOR_MSVC: &[(&str, &str)] = &[
     ("-Wall", "/W3"),
     ("-Wextra", "/W4"),
@@ -56,7 +57,7 @@ const FOR_MSVC: &[(&str, &str)] = &[
     ("-pthread", ""),
 ];
 
-/// Options that matter to device code too, and nvcc's own for that half.
+/// Options that matter to device code too, each with nvcc's option for the device code.
 const ALSO_FOR_DEVICE: &[(&str, &str)] =
     &[("-gline-tables-only", "-lineinfo"), ("-gmlt", "-lineinfo")];
 
@@ -104,7 +105,7 @@ fn is_left_over(arg: &Arg) -> bool {
         || device::translates(arg)
         || warnings::translates(arg)
         || is_nvccs(arg)
-        // A later nvcc may have it.
+        // An unknown option that was written for nvcc may belong to a later nvcc.
         || (arg.meaning == Meaning::Unknown && is_written_for_nvcc(arg));
     !is_taken
 }

@@ -39,7 +39,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// Anything else is likely a misspelt source, or an option of MSVC's.
+/// Fails unless the file is an object or a library. Anything else is likely a misspelt source or MSVC option.
 fn require_binary(file: &BStr) -> Result<()> {
     if is_binary(file) {
         return Ok(());
@@ -66,7 +66,8 @@ fn language(context: &Context) -> Vec<Edit> {
     edits
 }
 
-/// Leaves a command that compiles that source alone. No one sees these edits' reasons.
+/// The changes for a run that compiles only this source. The edits' reasons are never shown, so
+/// they are empty.
 pub(super) fn for_separate_run(
     Context { call, .. }: &Context,
     shared: &[Change],

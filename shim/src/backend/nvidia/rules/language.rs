@@ -1,4 +1,4 @@
-//! Gives a HIP source the language that it has with clang, where nvcc's defaults are others.
+//! Turns on the language features that a HIP source has with clang, where nvcc's defaults differ.
 
 use bstr::BString;
 
@@ -57,7 +57,7 @@ pub(super) fn defaults(Context { call, cuda, .. }: &Context) -> Result<Vec<Edit>
     Ok(DEFAULTS.iter().filter(is_due).map(edit).collect())
 }
 
-/// nvcc takes the default of the host's compiler.
+/// Adds `-std=c++17` if the host's compiler has an older default, since nvcc follows that default.
 pub(super) fn standard(context: &Context) -> Result<Vec<Edit>> {
     let Context { call, host, .. } = *context;
     if !host.is_some_and(|it| it.predates_cxx17()) || call.args.has_any(STANDARD) {
@@ -71,7 +71,8 @@ pub(super) fn standard(context: &Context) -> Result<Vec<Edit>> {
     Ok(vec![Place::Front.put(words, "clang's default standard")])
 }
 
-/// nvcc's own `-O3` would come after any level in `-Xcompiler`, and overrule it.
+/// Passes hipcc's default `-O3` through `-Xcompiler`. nvcc's own `-O3` would come after a level
+/// that the user gives in `-Xcompiler`, and overrule it.
 pub(super) fn level(context: &Context) -> Result<Vec<Edit>> {
     let call = context.call;
     let has_level = call.args.has_any(LEVELS) || call.has_own(&["optimize", "G", "device-debug"]);

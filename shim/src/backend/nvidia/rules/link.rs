@@ -1,8 +1,8 @@
 //! The linker's options and inputs.
 //!
-//! nvcc sorts a link line: its own inputs, then all of `-Xlinker`, then every `-l`. That would part
-//! `--whole-archive` or `-Bstatic` from what it is meant for. So where order may matter, everything
-//! goes through `-Xlinker`, and the device linker gets its share through `-Xnvlink`.
+//! nvcc reorders a link line: its own inputs, then all of `-Xlinker`, then every `-l`. That would separate
+//! `--whole-archive` or `-Bstatic` from the libraries it applies to. So where order may matter, everything
+//! goes through `-Xlinker`, and files with device code also go through `-Xnvlink`.
 
 use bstr::{BStr, BString, ByteSlice};
 
@@ -141,7 +141,7 @@ fn reason_to_bypass(context: &Context, items: &[Item]) -> Option<&'static str> {
 
 fn bypassing_words(context: &Context, item: &Item) -> Result<Vec<BString>> {
     let os = context.os();
-    // The device linker would put a `-l` after its own library, and then refuse it.
+    // The device linker gets a library by its path: it would put a `-l` after its own library, and refuse it.
     let mut rdc_objects = context.rdc_objects.iter();
     let rdc_object =
         rdc_objects.find(|it| it.index == item.index && !it.is_hidden && !it.is_device_runtime());
@@ -178,7 +178,8 @@ fn stand_in_input(context: &Context, has_no_input: bool) -> Result<Option<Edit>>
     Ok(Some(Place::Back.put([library.to_word()], why)))
 }
 
-/// nvcc's `-r` alone still makes a program. With `-hls` it is meant as nvcc's.
+/// Translates gcc's `-r`, since nvcc's `-r` alone still makes a program. Beside `-hls`, `-r` is
+/// taken as nvcc's own.
 fn partial_link(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     let is_gccs = !call.args.has(options::host_linker_script);
     let Some(flag) = call.args.last_of(&[opt::r]).filter(|_| is_gccs) else {

@@ -37,7 +37,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// The argument itself, if nothing is wrong with it.
+/// `option` and `value` as one word, or the argument's own words if they say the same already.
 fn words_of(arg: &Arg, option: &str, value: BString) -> Vec<BString> {
     if arg.text().starts_with_str(option) && value_of(arg) == value {
         return arg.texts();
@@ -50,7 +50,8 @@ fn name_of(definition: &BStr) -> &[u8] {
     &definition[..end]
 }
 
-/// These mean nothing to gcc: a list such as `A,B`, an escaped comma, or a string in escaped quotes.
+/// Whether the definition is already written for nvcc: a list such as `A,B`, an escaped comma, or a
+/// string in escaped quotes. None of these would make sense to gcc.
 fn has_nvccs_escapes(definition: &BStr) -> bool {
     let name = name_of(definition);
     let has_escaped_comma = definition.contains_str(r"\,") && !definition.contains_str(r"\\,");

@@ -1,4 +1,4 @@
-//! The options that a command for AMD may have, and without which the program means the same.
+//! Removes the options of a command for AMD that nvcc lacks and that do not change what the program means.
 
 use bstr::ByteSlice;
 

@@ -40,7 +40,7 @@ const DEVICE_WORDS: [&str; 7] = ["hip", "gpu-", "cuda", "offload", "rocm", "amdg
 
 const QUESTION_STARTS: [&str; 3] = ["-print-", "--print-", "-dump"];
 
-/// It has no edits: it lets the command pass, or fails.
+/// A rule that makes no edits, and only fails on an option that must be refused.
 pub(super) fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     let compiles_cuda = call.compiles_cuda();
     let is_handled = |arg: &Arg| {
@@ -68,7 +68,8 @@ pub(super) fn check(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     Ok(Vec::new())
 }
 
-/// For AMD, such an option reaches both sides.
+/// Whether `-Xcompiler` or the like gives the host alone an option that changes the layout of
+/// types. In a build for AMD, the same option would reach both sides.
 fn hands_layout_to_host(arg: &Arg) -> bool {
     let is_separator = |character: char| ", \"'".contains(character);
     let changes_layout = |option: &[u8]| effect_of(option) == Some(Effect::Layout);

@@ -1,7 +1,7 @@
 //! CUDA's libraries in a link.
 //!
-//! The runtime is the shared one. With a static one in each library, a launch of another library's
-//! kernel does nothing and reports no error.
+//! The shared runtime is the default. With a static runtime in each library, a launch of another
+//! library's kernel does nothing and reports no error.
 
 use bstr::{BStr, ByteSlice};
 
@@ -63,7 +63,8 @@ fn names_static_runtime(call: &Invocation) -> bool {
     words.any(|it| it.contains_str(STATIC_RUNTIME))
 }
 
-/// HIP's module functions call the driver, and hiprtc's call NVRTC. For AMD, the runtime has both.
+/// Links CUDA's driver library and NVRTC as needed, for HIP's module functions and hiprtc. A
+/// command written for AMD names neither, since AMD's runtime has both.
 fn if_used(Context { machine, cuda, .. }: &Context) -> Option<Edit> {
     let names = ["cuda", "nvrtc"]
         .into_iter()

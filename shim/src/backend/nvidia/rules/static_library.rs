@@ -59,7 +59,7 @@ pub(super) fn device_link(context: &Context, changes: &[Change]) -> Option<Vec<B
     })
 }
 
-/// nvcc would add to an old one.
+/// The archive to remove before the run, since nvcc would append to an existing one.
 pub(crate) fn output(Context { machine, call, .. }: &Context) -> Option<Path> {
     let is_written = call.makes_archive() && !call.is_dry_run();
     is_written.then(|| machine.path(call.output().unwrap_or(DEFAULT_OUTPUT.into())))

@@ -8,9 +8,9 @@ pub(super) fn translates(arg: &Arg) -> bool {
     !arg.is_input() && (arg.text() == "-Werror" || arg.text() == "-Wno-error")
 }
 
-/// Of an unused variable or function, and of a variable that is only set.
+/// Turns off nvcc's warnings about an unused variable or function, and a variable that is only set.
 const ONLY_WITH_WALL: &str = "-diag-suppress=177,550";
-/// Of `__device__` on a defaulted function.
+/// Turns off nvcc's warning about `__device__` on a defaulted function.
 const NEVER_FROM_CLANG: &str = "-diag-suppress=20012";
 
 pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
