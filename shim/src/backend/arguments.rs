@@ -12,14 +12,14 @@ use crate::cmdline::{Arg, Name, Query};
 use crate::machine::origin::Source;
 use crate::machine::{Machine, vars};
 
-/// Those of each source, parsed.
+/// The parsed arguments, by source.
 pub(super) struct Arguments {
     typed: Vec<Arg>,
     compile_flags: Vec<Arg>,
     link_flags: Vec<Arg>,
 }
 
-/// Those of the append variables that do not apply to a command.
+/// The arguments of the append variables that do not apply to this command.
 #[derive(Default)]
 pub(super) struct Unapplied(Vec<Arg>);
 
@@ -54,8 +54,8 @@ impl Arguments {
         })
     }
 
-    /// Hands each source that applies to `append`, which gives the command's phase from then on, and
-    /// whether it compiles.
+    /// Calls `append` with the arguments of each source that applies. It returns the command's
+    /// phase so far, and whether the command compiles.
     pub(super) fn apply(
         self,
         mut append: impl FnMut(Vec<Arg>) -> Result<(Phase, bool)>,
@@ -77,7 +77,8 @@ impl Arguments {
 }
 
 impl Unapplied {
-    /// A flag that chooses the install counts even here, so that compiles, links and queries agree.
+    /// A flag that chooses the install counts even in a variable that does not apply, so that
+    /// compiles, links and queries use the same install.
     pub(super) fn install_flag<'a>(
         &'a self,
         name: Name,

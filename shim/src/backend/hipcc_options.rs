@@ -18,9 +18,9 @@ pub(super) const hipcc_no_func_supp: Name = Name::declare("--hipcc-no-func-supp"
 pub(crate) const hipcc_verbose_EQ: Name = Name::declare("--hipcc-verbose=");
 /// Any other option that starts with `--hipcc`.
 pub(super) const hipcc_other: Name = Name::declare("--hipcc");
-/// AMD's clang has this one; we supply it for the others.
+/// AMD's clang has this option. For other compilers, hipshim implements it.
 pub(super) const parallel_jobs_EQ: Name = Name::declare("-parallel-jobs=");
-/// nvcc has this one; we supply it for clang.
+/// nvcc has this option. For clang, hipshim implements it.
 pub(super) const split_compile: Name = Name::declare("--split-compile");
 
 const FLAG: Shape = Shape::Exact(0);
@@ -80,7 +80,7 @@ pub(super) fn find(invoked_as: InvokedAs, word: &[u8]) -> Option<Row> {
 /// The last option that gives a number of jobs, and its value.
 pub(super) fn jobs_flag(args: &[Arg]) -> Option<(&'static str, BString)> {
     let arg = args.last_of(&[parallel_jobs_EQ, opt::offload_jobs_EQ])?;
-    // Clang's word for taking what a jobserver gives, which we always do.
+    // `jobserver` asks clang to use the jobserver's slots. We always do that, so it means `auto`.
     let value = if arg.value() == "jobserver" {
         "auto".into()
     } else {

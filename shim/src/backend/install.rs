@@ -23,7 +23,7 @@ pub(crate) struct Request {
     pub library: Option<Sourced>,
     pub bitcode: Option<Sourced>,
     pub clang: Option<Sourced>,
-    /// NVIDIA's.
+    /// The CUDA toolkit.
     pub toolkit: Option<Sourced>,
     /// The directory under which the default places are looked for.
     pub sysroot: Option<Path>,
@@ -31,9 +31,9 @@ pub(crate) struct Request {
     pub declared_version: Option<Version>,
     /// The leading numbers of the HIP version that `HIPSHIM_VERSION` asks for.
     pub wanted_version: Option<Vec<u64>>,
-    /// The overlay that holds the running program, unless it is to be looked past.
+    /// The overlay that holds the running program. `None` also when detection is to ignore that overlay.
     pub own_overlay: Option<Path>,
-    /// The compiler, when its own config files have named other parts.
+    /// The compiler that a first detection found. Set when its config files call for a second detection.
     pub settled_clang: Option<Clang>,
 }
 
@@ -90,7 +90,8 @@ impl Request {
         self.hip.take_if(is_superseded);
         self.rocm.take_if(is_superseded);
         if self.rocm.is_none() && self.wanted_version.is_none() {
-            // Found through the root, the same compiler is known by the overlay's stand-ins.
+            // Drop a setting that names the overlay's own compiler. Detection then finds that
+            // compiler through the root, and so knows of the overlay's stand-ins for it.
             let real_tools = root.join(overlay::COMPILER_PREFIX).join("bin");
             self.clang
                 .take_if(|named| machine.same_file(&named.path, &real_tools));
@@ -162,8 +163,8 @@ impl HipInstall {
     }
 }
 
-/// Whether a root is one that another install's module put in an append variable, before ours was
-/// loaded. It could choose no part, since our variables name them all.
+/// Whether `root` was put in an append variable by another install's module, which was loaded
+/// before hipshim's. Such a root is ignored, since hipshim's variables name every part.
 pub(super) fn is_of_earlier_module(machine: &dyn Machine, root: &Sourced) -> bool {
     let settings = machine.settings();
     let is_appended = matches!(

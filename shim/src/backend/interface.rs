@@ -40,10 +40,10 @@ pub(crate) struct Platform {
     pub compiler: &'static str,
     pub runtime: &'static str,
 
-    /// What the compilers' help says before, and as, the list of our options, and after it.
+    /// The text of `--help`: what comes before the list of our options, the list, and what comes after it.
     pub purpose: &'static str,
     pub options: fn(InvokedAs) -> String,
     pub after_options: &'static str,
-    /// With one of these, the compiler has something to add to the list of search directories.
+    /// Options that the compiler must still answer after we have answered `--print-rocm-search-dirs`.
     pub compiler_questions: &'static [Name],
 }

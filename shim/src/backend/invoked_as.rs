@@ -13,7 +13,8 @@ pub(crate) enum InvokedAs {
 }
 
 impl InvokedAs {
-    /// What `hipcxx` is when it is called by this path, as it is through an overlay's links.
+    /// Which compiler `hipcxx` stands in for, by the name it is called by. An overlay links clang's
+    /// names to it.
     pub(crate) fn of_hipcxx(called_as: &Path) -> Self {
         let name = called_as.name();
         match name.strip_suffix(b".exe").unwrap_or(&name) {

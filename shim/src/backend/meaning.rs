@@ -1,18 +1,18 @@
-//! The options of gcc and clang that change what a program means, and so concern both sides of it.
+//! The options of gcc and clang that change what a program means, and so matter to both host and device code.
 //!
-//! Those that only restore a default are not here, nor is `-fno-strict-aliasing`: nvcc assumes
-//! nothing from types.
+//! Options that only restore a default are left out. So is `-fno-strict-aliasing`, since nvcc does
+//! no type-based alias analysis.
 
 /// How an option changes a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Effect {
     /// The size or layout of types, or the bytes of constants. Both sides must agree on those.
     Layout,
-    /// What arithmetic and the like may give.
+    /// The results of arithmetic and other operations.
     Results,
 }
 
-/// Spellings have spaces between. One that ends in `=` takes any value.
+/// The spellings are separated by spaces. A spelling that ends in `=` takes any value.
 const LAYOUT: &str = "-funsigned-char -fno-signed-char -fshort-enums -fshort-wchar -fpack-struct \
     -fpack-struct= -fmax-type-align= -mms-bitfields -fms-layout-compatibility= -funsigned-bitfields \
     -fno-signed-bitfields -fsingle-precision-constant -mlong-double-64 -mlong-double-128 \
@@ -28,7 +28,7 @@ const RESULTS: &str = "-Ofast -ffast-math -fno-fast-math -funsafe-math-optimizat
     -fno-strict-float-cast-overflow -fno-delete-null-pointer-checks -fno-elide-constructors \
     -ftrivial-auto-var-init=zero -ftrivial-auto-var-init=pattern";
 
-/// These name what holds anyway.
+/// These values only restate the default, and so have no effect.
 const DEFAULTS: &str =
     "-fexec-charset=utf-8 -fabi-version=0 -fclang-abi-compat=latest -fsso-struct=native";
 

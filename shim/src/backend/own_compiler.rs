@@ -1,4 +1,4 @@
-//! Tells our compilers from others of the same name, by where they lie.
+//! Tells hipshim's compilers from other programs of the same name, by their location.
 
 use bstr::ByteSlice;
 use serde::Deserialize;

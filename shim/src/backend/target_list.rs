@@ -1,6 +1,6 @@
 //! `target.lst`, with which a container or a build machine names GPUs that it does not have.
 //!
-//! AMD's hipcc reads it through `rocm_agent_enumerator`, so the file is looked for as that does.
+//! AMD's hipcc reads the file through `rocm_agent_enumerator`, so we look where that tool does.
 
 use bstr::ByteSlice;
 
@@ -19,7 +19,7 @@ const MAX_BYTES: usize = 64 << 10;
 pub(crate) struct TargetList {
     pub file: Sourced,
     pub targets: Vec<Target>,
-    /// Why it may mean more than that. A build would then lack a GPU.
+    /// Why the list could not be read in full. A build from `targets` alone might lack a GPU.
     pub fault: Option<Diagnostic>,
 }
 
@@ -90,7 +90,8 @@ impl TargetList {
     }
 }
 
-/// Lists are pasted from web pages and joined from files, with the marks that those bring along.
+/// Lists are pasted from web pages and concatenated from files, so typographic quotes, zero-width
+/// spaces and byte-order marks count as separators too.
 fn is_separator(character: char) -> bool {
     character.is_whitespace()
         || ",;\"'\u{feff}\u{200b}\u{2018}\u{2019}\u{201c}\u{201d}".contains(character)

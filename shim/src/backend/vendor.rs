@@ -13,7 +13,7 @@ use crate::cmdline::Arg;
 use crate::machine::{Machine, Probe, vars};
 use crate::plan::Plan;
 
-/// It is never guessed from what is installed.
+/// The platform when `HIP_PLATFORM` is unset. It is never guessed from what is installed.
 pub(crate) static DEFAULT_PLATFORM: &Platform = &amd::PLATFORM;
 
 /// A command, as the backend that `HIP_PLATFORM` names has read it.

@@ -35,8 +35,8 @@ impl<'a> Process<'a> {
         Self::ancestors(machine).find(|it| it.is_named("sccache"))
     }
 
-    /// Its file may have any name. But it is the nearest ancestor that was not itself started with
-    /// ccache turned off, so only that one's program is read.
+    /// ccache's executable may have any name. It would be the nearest ancestor without `CCACHE_DISABLE=1`,
+    /// which ccache sets for its children, so only that ancestor's executable is read.
     pub(super) fn calling_ccache(machine: &'a dyn Machine) -> Option<Self> {
         let is_turned_off = |it: &Self| it.read("environ").contains_str("CCACHE_DISABLE=1");
         let by_name = Self::ancestors(machine).find(|it| it.is_named("ccache"));
@@ -56,7 +56,7 @@ impl<'a> Process<'a> {
         self.machine.resolve(&self.directory.join("exe"))
     }
 
-    /// Its command, from the program on.
+    /// The process's command line, including the program's name.
     pub(super) fn words(&self) -> Vec<BString> {
         self.read("cmdline")
             .split_str("\0")
@@ -110,8 +110,8 @@ pub(crate) fn without_sccaches_language<'a>(
     }
 }
 
-/// We are started by sccache's server. The user's own words are those of a client, which is waiting
-/// in the same directory.
+/// Whether the user passed `-x language`. sccache's server starts us, so the user's own command
+/// line is that of an sccache client, which waits in the same directory.
 fn has_client_named(machine: &dyn Machine, language: &BString, words: &[BString]) -> bool {
     let is_source = |word: &&BString| {
         matches!(

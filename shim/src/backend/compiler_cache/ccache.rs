@@ -1,4 +1,4 @@
-//! The ccache before or behind us, and the ways in which it would answer without our digest.
+//! The ccache that calls us or that we call, and the settings with which it would overlook our digest.
 
 use bstr::{BString, ByteSlice};
 
@@ -21,7 +21,7 @@ const SCRIPT_READ_LIMIT: usize = 64 << 10;
 pub(super) struct Ccache {
     /// The weakest source first.
     settings: Vec<Setting>,
-    /// Its own command, if it has started us.
+    /// ccache's own command line, if ccache has started us.
     words: Vec<BString>,
 }
 
@@ -32,7 +32,7 @@ struct Setting {
 }
 
 impl Ccache {
-    /// It turns itself off for its compiler, but so do users.
+    /// The ccache that has started us. ccache sets `CCACHE_DISABLE` for its compiler, but users set it too.
     pub(super) fn calling(machine: &dyn Machine, probe: &dyn Probe) -> Option<Self> {
         if !machine.settings().disables_ccache {
             return None;
@@ -41,7 +41,7 @@ impl Ccache {
         if process.is_none() && Process::are_visible(machine) {
             return None;
         }
-        // Under another name, it would take itself for a stand-in for a compiler of that name.
+        // Run under another name, ccache would masquerade as the compiler of that name.
         let program = process.as_ref().and_then(Process::program);
         let program = program.filter(|it| it.name().starts_with(b"ccache"));
         let program = program.or_else(|| machine.find_program(b"ccache"));
@@ -56,7 +56,7 @@ impl Ccache {
         Some(ccache)
     }
 
-    /// The launcher, or what a link with the compiler's name leads to.
+    /// The ccache that we will run: the launcher, or the target of a symbolic link with the compiler's name.
     pub(super) fn behind_us(
         machine: &dyn Machine,
         probe: &dyn Probe,
@@ -98,7 +98,8 @@ impl Ccache {
         self.with("hash_dir", "false").is_none()
     }
 
-    /// After a failure under `-E`, ccache runs the user's own command, and keeps nothing.
+    /// Fails if the calling ccache would give a wrong result. Its settings are not checked under
+    /// `-E`: after a failure there, ccache just runs the user's command uncached.
     pub(super) fn check_caller(&self, phase: Phase, args: &[Arg]) -> Result<()> {
         if let Some([scope, option]) = self.dropped_option(args) {
             let fix = "write --ccache-skip before each of the two words";
@@ -141,7 +142,7 @@ impl Ccache {
         }
     }
 
-    /// Fails if ccache compiles without having asked for the preprocessed source, or compiles that.
+    /// Fails if ccache would skip the preprocessor (depend mode), or would compile the preprocessed text.
     fn check(&self, lists_dependencies: bool) -> Result<()> {
         let is_direct = self.with("direct_mode", "false").is_none();
         if let Some(setting) = self

@@ -21,7 +21,7 @@ use search::LibrarySearch;
 const SCRIPT_LIMIT: usize = 64 << 20;
 const MAX_SCRIPT_DEPTH: usize = 16;
 
-/// The options whose value may name an object or archive that is not linked.
+/// Options whose value may look like an object or archive, but is not an input of the link.
 const WITH_OTHER_FILE: &str = "o output h soname Map R just-symbols exclude-libs f auxiliary F filter \
                                in-implib out-implib";
 
@@ -34,7 +34,7 @@ pub(super) struct LinkerWord {
     pub is_input: bool,
 }
 
-/// A place where the link comes upon a file.
+/// One reference to a file on the link line.
 pub(super) struct Mention {
     pub file: Path,
     /// The words that lead to it.
@@ -55,7 +55,7 @@ pub(super) enum Route {
 }
 
 pub(super) struct LinkLine {
-    /// With the linker's own response files written out.
+    /// The linker's words, with its own response files expanded.
     pub words: Vec<LinkerWord>,
     pub mentions: Vec<Mention>,
 }
@@ -85,7 +85,7 @@ pub(super) struct LinkCommand<'a> {
     pub inputs: HashSet<usize>,
     /// The words that any other argument gives the linker.
     pub for_linker: fn(&Arg) -> Vec<BString>,
-    /// Those of the compiler's own `-L` options, which come first.
+    /// The directories of the compiler's own `-L` options, which are searched first.
     pub directories: Vec<Path>,
     pub system_root: Path,
     pub is_static: bool,
@@ -190,7 +190,7 @@ impl Reader<'_> {
         self.take(library.file, route, depth);
     }
 
-    /// A file that is looked for beside a script, in the current directory, and as a library is.
+    /// Takes the file `name`, looking in `beside`, then the current directory, then the library directories.
     fn take_named(&mut self, name: &[u8], beside: &Path, route: Route, depth: usize) {
         let machine = self.search.machine;
         let near = [machine.path(name).within(beside), machine.path(name)];
@@ -251,7 +251,7 @@ fn with_response_files_read(machine: &dyn Machine, words: Vec<LinkerWord>) -> Ve
     let mut expander = Expander::new(machine, Dialect::Gnu);
     let mut all = Vec::with_capacity(words.len());
     for word in words {
-        // A pipe has to be left to the linker, and so has a file that it will refuse.
+        // Reading a pipe would drain it, so leave it to the linker. So too a file that cannot be expanded.
         let is_file = word
             .text
             .strip_prefix(b"@")

@@ -23,7 +23,7 @@ pub(super) struct LibrarySearch<'a> {
 pub(super) struct Library {
     /// What the linker takes.
     pub file: Path,
-    /// If that is a shared library: the archive of the same name.
+    /// If `file` is a shared library, the archive of the same name that the linker passes over.
     pub passed_over: Option<Path>,
 }
 
