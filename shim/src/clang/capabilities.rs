@@ -1,7 +1,7 @@
 //! What a clang can do. Nothing else compares clang's version with a number.
 
-/// A clang that hides its version, as behind a wrapper script, is taken for this one. It has every
-/// feature that we use, and needs none of the repairs for the oldest and the newest.
+/// The version assumed for a clang whose version is unknown, as behind a wrapper script. This version has
+/// every feature that we use, and needs none of the repairs for the oldest and newest clangs.
 const ASSUMED_MAJOR: u32 = 19;
 
 /// Any later clang gets this one's behaviour.
@@ -45,14 +45,15 @@ pub(crate) struct Capabilities {
     /// Whether the new driver links bundled bitcode under `--offload-device-only`. It never takes objects.
     pub links_bitcode_for_device_alone: bool,
     pub takes_jobs_from_jobserver: bool,
-    /// From C++20 on, others confuse the overloads for the host and the GPU in a precompiled header.
+    /// Whether it can precompile a header in C++20 or later. Older clangs confuse host and device
+    /// overloads there.
     pub precompiles_cxx20: bool,
     /// Under `-MP`, it writes a blank line before each empty rule.
     pub spaces_empty_rules: bool,
     /// Whether `half` arguments need no option. Such a clang rejects the option.
     pub allows_half_arguments: bool,
     pub defines_wavefront_size: bool,
-    /// Whether its headers declare the device libraries' functions that it does not call itself.
+    /// Whether its headers declare the device libraries' half-precision functions, which they do not call.
     pub declares_half_precision_functions: bool,
     /// Whether it tries to put a stack protector into kernels, and crashes.
     pub protects_device_stack: bool,
@@ -65,7 +66,7 @@ pub(crate) struct Capabilities {
     pub has_device_undefined_sanitizer: bool,
     /// Whether a HIP link with `-fsanitize=undefined` gets a library for the reports of kernels.
     pub links_offload_sanitizer: bool,
-    /// Whether `-fno-gpu-sanitize` takes every other option from the device passes too.
+    /// Whether `-fno-gpu-sanitize` wrongly removes every other option from the device passes.
     pub misreads_no_gpu_sanitize: bool,
     pub warns_of_own_line_markers: bool,
     pub has_gcc_install_dir: bool,

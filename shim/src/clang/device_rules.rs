@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use bstr::{BString, ByteSlice, ByteVec};
 
-/// The last target of each such rule, which tells it from other output.
+/// A target that is added last to each device pass's rule, to tell the rule from other output.
 pub(super) const MARK: &str = "hipshim-device-pass";
 
 /// A line of a dependency file, with its continuation lines.
@@ -31,7 +31,7 @@ pub(crate) fn options(lists_system_headers: bool) -> [BString; 2] {
     ["-Xarch_device".into(), option.into()]
 }
 
-/// Parts a command's standard output into those rules and all else.
+/// Splits a command's standard output into the device passes' rules and everything else.
 pub(crate) fn extract(output: &[u8]) -> (Vec<Rule<'_>>, Vec<u8>) {
     let mut rules = Vec::new();
     let mut rest = Vec::new();
@@ -97,7 +97,8 @@ pub(crate) fn without(text: &[u8], is_unwanted: impl Fn(&[u8]) -> bool) -> Vec<u
     kept
 }
 
-/// A rule for each source, which names only that. It stands for a host pass that does not run.
+/// A rule for each source, with the source as its only prerequisite. These replace the host pass's
+/// rules when no host pass runs.
 pub(crate) fn bare_rules(device_rules: &[Rule]) -> Vec<u8> {
     let mut seen = HashSet::new();
     let mut text = Vec::new();

@@ -182,7 +182,8 @@ fn after_comments(mut text: &[u8]) -> Option<&[u8]> {
     }
 }
 
-/// With its line end. `None` for code, and where a comment or a raw string may hide the real end.
+/// The length of the directive at the start of `code`, with its line end. `None` if there is no
+/// directive, or if a comment or a raw string may hide its real end.
 fn directive_length(code: &[u8]) -> Option<usize> {
     let mut length = 0;
     for line in code

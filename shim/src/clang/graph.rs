@@ -75,7 +75,8 @@ impl Graph {
         packagers.flat_map(|it| self.writers_for(it)).collect()
     }
 
-    /// That of a job, or for the linker wrapper those of its passes, any of which it may be working for.
+    /// The job's target. For the linker wrapper, the targets of its passes joined by "or", since it
+    /// may be working for any of them.
     pub(crate) fn targets_of(&self, job: &Job) -> Option<String> {
         if job.kind != JobKind::WrappedDeviceLink {
             return job.target.clone();
@@ -85,12 +86,12 @@ impl Graph {
         (!targets.is_empty()).then(|| targets.join(OR))
     }
 
-    /// `None` for a job that works for several.
+    /// The job's target. `None` for a job that works for several targets.
     pub(crate) fn only_target_of(&self, job: &Job) -> Option<String> {
         self.targets_of(job).filter(|it| !it.contains(OR))
     }
 
-    /// Names a job with its source, also if it only reads what a pass has made of that.
+    /// Describes a job and names its source, even if the job only reads a pass's output.
     pub(crate) fn describe(&self, job: &Job) -> String {
         match self.source_of(job).filter(|_| !job.is_pass()) {
             Some(source) => format!("{job} of {source}"),
@@ -110,8 +111,8 @@ impl Graph {
         (job.kind != JobKind::HostLink).then_some(source)
     }
 
-    /// Whether clang runs nothing after this job has reported errors, and we know what it then says. It
-    /// would go on with other sources.
+    /// Whether clang's driver would stop once this job reports errors, and we know the message that
+    /// it would add. With several sources, the driver would go on to the others.
     pub(crate) fn ends_with_errors_of(&self, job: &Job) -> bool {
         let mut sources = self.jobs.iter().filter_map(Job::source);
         match sources.next() {

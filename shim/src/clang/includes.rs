@@ -26,7 +26,7 @@ pub(crate) struct SourceFile {
 }
 
 impl SourceFile {
-    /// One that cannot be read is empty.
+    /// A file that cannot be read counts as empty.
     pub(crate) fn read(machine: &dyn Machine, path: Path) -> Self {
         let bytes = machine.read_start(&path, READ_LIMIT).unwrap_or_default();
         Self { path, bytes }
@@ -69,7 +69,7 @@ impl IncludeWalk {
         self.seen.insert(machine.resolved_or_same(header).to_word())
     }
 
-    /// `follow` gives the file that an `#include` of some file leads to, if that is wanted.
+    /// `follow` resolves an `#include`, given the including file. It returns `None` to skip the header.
     pub(crate) fn run(
         &mut self,
         machine: &dyn Machine,

@@ -97,12 +97,12 @@ impl Job {
         self.program_name().starts_with(b"clang-linker-wrapper")
     }
 
-    /// The file that the driver writes for this job, and removes again when it has only listed it.
+    /// The assembly that the driver writes for this job. Under `-###` the driver deletes it again.
     pub(crate) fn generated_assembly(&self) -> Option<&BString> {
         self.words.iter().find(|it| it.ends_with(b".mcin"))
     }
 
-    /// What the driver adds when a link ends with status 1.
+    /// The message that the driver prints when a link exits with status 1.
     pub(crate) fn failure_message(&self) -> Option<String> {
         let tool = match self.kind {
             JobKind::DeviceLink => "amdgcn-link",

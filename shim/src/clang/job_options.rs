@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use bstr::{BString, ByteSlice};
 
-/// The options that hand another to LLVM.
+/// The options whose value is an option for LLVM.
 const FOR_LLVM: [&str; 2] = ["-mllvm", "-plugin-opt="];
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| Table::parse(include_str!("job_options.txt")));
@@ -29,14 +29,14 @@ pub(crate) enum Speedup {
 struct Row {
     spelling: &'static str,
     takes_next_word: bool,
-    /// The line that starts its section.
+    /// The heading of the option's section, which lists the speed-ups that it rules out.
     rules_out: &'static str,
 }
 
 #[derive(Default)]
 struct Table {
     whole: HashMap<&'static [u8], Row>,
-    /// The longest comes first.
+    /// The options that match as prefixes, longest first.
     starts: Vec<Row>,
 }
 
@@ -68,7 +68,8 @@ pub(super) fn obstacle<'a>(
     None
 }
 
-/// For one of LLVM's own options.
+/// Whether an option for LLVM surely names no file: its value is absent, a number or a boolean, or
+/// the table lists the option.
 fn names_no_file(option: &[u8]) -> bool {
     let value = option.split_once_str("=").map_or(&b"1"[..], |it| it.1);
     let is_number = value.to_str().is_ok_and(|it| it.parse::<f64>().is_ok());

@@ -24,7 +24,7 @@ pub(crate) struct Listing {
     pub jobs: Vec<Job>,
     /// What the old driver writes for the job that embeds a link's fat binary. It comes before the jobs.
     pub assembly: Vec<u8>,
-    /// The first line that is neither, such as a warning.
+    /// The first line that is none of the above, such as a warning.
     pub unexpected: Option<BString>,
 }
 
@@ -57,7 +57,8 @@ impl Listing {
         self.jobs.iter().any(records)
     }
 
-    /// Has the jobs record the command that `other` is the listing of, without the option that lists.
+    /// Makes the jobs record the command that `other` was listed for, without its `-###`. `None` if
+    /// the two listings do not match.
     pub(crate) fn record_command_of(&mut self, other: &Self) -> Option<()> {
         let is_alike = self.jobs.len() == other.jobs.len();
         for (job, model) in self.jobs.iter_mut().zip(&other.jobs) {

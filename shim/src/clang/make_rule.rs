@@ -19,7 +19,7 @@ pub(crate) struct Style {
     pub targets: Vec<BString>,
     /// `-MP`: each file but the first also gets an empty rule.
     pub has_empty_rules: bool,
-    /// With a blank line before each of those.
+    /// Whether a blank line precedes each empty rule.
     pub is_spaced: bool,
     /// `-MV`.
     pub is_for_nmake: bool,
@@ -32,7 +32,7 @@ pub(crate) fn files_of_own(text: &[u8]) -> Option<Vec<BString>> {
     is_own.then(|| rule.files.iter().map(|it| unquote(it).into()).collect())
 }
 
-/// A name as the file has it, from a rule for make or NMake.
+/// A file's real name, given its quoted form in a rule for make or NMake.
 pub(super) fn unquote(name: &[u8]) -> Vec<u8> {
     match name {
         [b'"', inner @ .., b'"'] => inner.to_vec(),

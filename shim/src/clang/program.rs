@@ -9,7 +9,7 @@ use crate::machine::{Guess, Machine, Sourced, overlay, pattern};
 /// One clang program.
 #[derive(Clone, Debug)]
 pub(crate) struct Clang {
-    /// Run as it was found: it may be a wrapper that depends on its name.
+    /// The path to run, with links unresolved: the program may be a wrapper that depends on its name.
     pub program: Sourced,
     resolved: Path,
     /// The directory of the overlay's stand-ins, if it was found through one of those.
@@ -126,7 +126,8 @@ impl Clang {
         }
     }
 
-    /// The directory to tell other programs. In an overlay it has our stand-ins for clang.
+    /// The compiler directory that we report to other programs. In an overlay, it holds our
+    /// stand-ins for clang.
     pub(crate) fn public_dir(&self, machine: &dyn Machine) -> Path {
         self.front.clone().unwrap_or_else(|| self.tool_dir(machine))
     }

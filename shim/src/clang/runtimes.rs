@@ -19,7 +19,7 @@ pub(crate) fn for_gpu(machine: &dyn Machine, clang: &Clang, name: &str) -> Optio
     find(machine, clang, name, "amdgcn", triple::is_amdgpu)
 }
 
-/// A build has a directory for each triple, or else the architecture in each name.
+/// A build of clang has either a directory for each triple, or the architecture in each library's name.
 fn find(
     machine: &dyn Machine,
     clang: &Clang,

@@ -87,7 +87,7 @@ pub(crate) struct Summary {
     pub has_openmp: bool,
     /// SYCL, OpenMP with its targets named, or a GPU as the main target.
     pub offloads_otherwise: bool,
-    /// Whether one of those is for an AMD GPU, by its triple.
+    /// Whether the main target or an offload target has the triple of an AMD GPU.
     pub names_amd_triple: bool,
     /// `-w`.
     pub silences_warnings: bool,

@@ -28,7 +28,7 @@ impl Table for ClangTable {
             if row.accepts(word) {
                 return Some(row);
             }
-            // Any shorter match is a prefix of both.
+            // Any shorter match is a common prefix of this row and the word.
             let pairs = row.spelling.bytes().zip(bound);
             let shared = pairs.take_while(|(ours, theirs)| ours == *theirs).count();
             bound = &bound[..shared.min(row.spelling.len() - 1)];
@@ -57,7 +57,7 @@ pub(crate) fn for_device_passes(
     })
 }
 
-/// The words between the options that keep clang from reporting them as unused.
+/// Wraps `words` in the pair of options that keeps clang from reporting them as unused.
 pub(crate) fn quietly<W: Into<BString>>(words: impl IntoIterator<Item = W>) -> Vec<BString> {
     let mut all = vec![opt::start_no_unused_arguments.spelling().into()];
     all.extend(words.into_iter().map(Into::into));
@@ -65,7 +65,7 @@ pub(crate) fn quietly<W: Into<BString>>(words: impl IntoIterator<Item = W>) -> V
     all
 }
 
-/// How clang will split response files. Only words outside them can choose it.
+/// How clang will split response files. `--rsp-quoting` counts only outside a response file.
 pub(crate) fn response_file_dialect(typed: &[BString]) -> Dialect {
     let choice = typed.iter().rev().find_map(|word| match word.as_slice() {
         b"--rsp-quoting=windows" => Some(Dialect::Windows),

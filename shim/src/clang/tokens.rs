@@ -43,7 +43,7 @@ fn after_blanks(mut text: &[u8]) -> &[u8] {
     }
 }
 
-/// With the closing quote. One that has none ends with its line.
+/// The length of a literal's text and closing quote. An unterminated literal ends with its line.
 fn literal_length(quote: u8, text: &[u8]) -> usize {
     let mut is_escaped = false;
     let is_end = |&byte: &u8| {

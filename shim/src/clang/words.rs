@@ -1,5 +1,4 @@
-//! A job's command, to be changed. The compiler proper has no option table of ours, so options are
-//! known by their text.
+//! Edits a job's command. We have no option parser for `clang -cc1`, so options are matched by their text.
 
 use bstr::{BString, ByteSlice};
 

@@ -71,7 +71,7 @@ impl Arg {
         self.name().is_some_and(|name| names.contains(&name))
     }
 
-    /// Whether it is this option in this one of its spellings.
+    /// Whether the argument has exactly this row's spelling, as opposed to an alias.
     pub(crate) fn is_spelled(&self, row: Row) -> bool {
         matches!(self.meaning, Meaning::Option { spelling, .. } if spelling == row.spelling)
     }

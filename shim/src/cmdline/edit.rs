@@ -24,7 +24,7 @@ pub(crate) struct Edit {
     pub place: Place,
     pub words: Vec<BString>,
     pub why: String,
-    /// Whether it makes up for parts that were not made for each other.
+    /// Whether the edit works around a fault or a mismatch in the compiler or the install.
     pub is_repair: bool,
 }
 
@@ -61,7 +61,7 @@ impl Place {
         }
     }
 
-    /// An edit that makes up for parts that were not made for each other.
+    /// An edit that works around a fault or a mismatch in the compiler or the install.
     pub(crate) fn repair<W: Into<BString>>(
         self,
         words: impl IntoIterator<Item = W>,
@@ -70,7 +70,7 @@ impl Place {
         self.put(words, why).repair()
     }
 
-    /// Gives the reason for a repair that is made in another way than by words.
+    /// An edit with no words, which only records the reason for a repair that is made elsewhere.
     pub(crate) fn note(self, why: impl Into<String>) -> Edit {
         self.repair::<BString>([], why)
     }
@@ -162,7 +162,7 @@ pub(crate) fn leave_out(
     changes.extend(removals.into_iter().map(|edit| edit.by(rule)));
 }
 
-/// Everything after `--` is an input, so it has to go when an option must follow it.
+/// Everything after `--` is an input, so `--` is removed when an option must follow it.
 fn dissolve_separator(args: &[Arg], changes: &[Change]) -> Vec<Edit> {
     let is_separator = |arg: &Arg| arg.meaning == Meaning::EndOfOptions;
     let Some(separator) = args.iter().position(is_separator) else {

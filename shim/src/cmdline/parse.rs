@@ -18,7 +18,7 @@ pub(crate) fn parse(table: &dyn Table, words: Vec<Word>) -> Result<Vec<Arg>> {
         };
         arg.words.extend(words.by_ref().take(value_count));
         if arg.words.len() <= value_count {
-            // Left to the compiler, it would take one of our additions for its value.
+            // Passed on as it is, the option would take one of our added words as its value.
             return Err(missing_value(&arg, value_count));
         }
         args.push(arg);

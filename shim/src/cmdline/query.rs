@@ -13,7 +13,7 @@ pub(crate) trait Query {
     /// The places of the arguments that pass a test.
     fn indices(&self, test: impl Fn(&Arg) -> bool) -> Vec<usize>;
 
-    /// The value of each, as a path.
+    /// The value of each occurrence of the option, as a path.
     fn paths(&self, machine: &dyn Machine, name: Name) -> impl Iterator<Item = Path> {
         self.all(name).map(move |arg| machine.path(arg.value()))
     }

@@ -69,7 +69,7 @@ impl<'a> Expander<'a> {
         })
     }
 
-    /// Hands a file's words to `then`. A file that this reads counts as nested in it.
+    /// Calls `then` with the file's words. Any file that `then` reads counts as nested in this one.
     pub(crate) fn within<T>(
         &mut self,
         path: &Arc<Path>,
@@ -93,7 +93,7 @@ impl<'a> Expander<'a> {
         outcome
     }
 
-    /// A nested name is relative to the current directory too.
+    /// Even inside a response file, `@name` is relative to the current directory.
     fn file_named_by(&self, word: &[u8]) -> Option<(Arc<Path>, NodeKind)> {
         let name = word.strip_prefix(b"@").filter(|name| !name.is_empty())?;
         let path = self.machine.path(name);

@@ -80,8 +80,8 @@ impl Row {
     }
 }
 
-/// In a table whose rows start with spellings that have spaces between: the word's spelling, and the
-/// rest of its row.
+/// Finds `word` in a table whose rows start with a space-separated list of spellings. Returns the
+/// spelling and the rest of its row.
 pub(crate) fn look_up<T: Copy>(
     table: &[(&'static str, T)],
     word: &[u8],

@@ -23,11 +23,12 @@ use search::{ConfigFile, ConfigSearch};
 pub(crate) struct Config {
     /// Each file that it will or may read, with those that they include.
     pub files: Vec<ConfigFile>,
-    /// The files' options and then the command's, overridden. `None` if nothing changes the command.
+    /// The config files' options and then the command's, after `CCC_OVERRIDE_OPTIONS`. `None` if
+    /// neither changes the command.
     pub seen: Option<Vec<Arg>>,
     /// The options of the files that it may or may not read.
     pub doubtful: Vec<Arg>,
-    /// What may change the command in ways that we cannot tell at all.
+    /// Describes something that may change the command in a way that we cannot predict.
     pub unknown: Option<String>,
 }
 
@@ -53,7 +54,7 @@ impl Config {
         for name in args.all(opt::config_EQ).map(Arg::value) {
             let found = search.named_file(name);
             if found.is_empty() {
-                // Its build may have a directory for them that we do not know.
+                // This clang may have been built with a config directory that we do not know.
                 config.unknown = Some(format!(
                     "the config file '{name}', which hipshim cannot find"
                 ));

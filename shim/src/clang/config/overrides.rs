@@ -1,4 +1,4 @@
-//! `CCC_OVERRIDE_OPTIONS`: edits, with spaces between, that clang makes to its own arguments.
+//! `CCC_OVERRIDE_OPTIONS`: a space-separated list of edits that clang makes to its own arguments.
 
 use bstr::{BString, ByteSlice};
 
@@ -8,7 +8,7 @@ use crate::cmdline::arg::Word;
 use crate::machine::origin::Source;
 use crate::machine::vars;
 
-/// The words after the edits, and an edit that we cannot repeat.
+/// The words after the edits, and a description of an edit that we cannot reproduce, if there is one.
 pub(super) fn apply(edits: &[u8], args: &[Arg]) -> (Vec<Word>, Option<String>) {
     let mut words: Vec<Word> = args.iter().flat_map(|arg| arg.words.clone()).collect();
     let mut not_followed = None;

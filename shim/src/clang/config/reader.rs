@@ -24,7 +24,7 @@ pub(super) struct Reader<'a> {
     machine: &'a dyn Machine,
     search: &'a ConfigSearch<'a>,
     bytes: usize,
-    /// In order.
+    /// Every file that has been read, in order.
     pub read_files: Vec<ConfigFile>,
     open_files: Vec<Path>,
 }

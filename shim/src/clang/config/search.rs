@@ -1,7 +1,8 @@
 //! Which config files a clang reads.
 //!
-//! Two things that decide it are compiled into clang: its default triple, and any directories besides
-//! its own. A file that hangs on either is *uncertain*, and so is one that such a file would hide.
+//! The choice depends on two things that are compiled into clang: its default triple, and any
+//! config directories besides its own. A file that depends on either is *uncertain*, and so is a
+//! file that an uncertain one would hide.
 
 use std::env::consts::ARCH;
 
@@ -196,7 +197,8 @@ impl<'a> ConfigSearch<'a> {
         let mut files = Vec::new();
         for name in &names {
             for dir in &self.dirs {
-                // `<CFGDIR>` must hold in a file that another directory includes.
+                // Absolute, so that `<CFGDIR>` stays right when a file in another directory
+                // includes this one.
                 let path = self.machine.absolute(&dir.path.join(name));
                 if !self.machine.is_file(&path) {
                     continue;
