@@ -24,7 +24,8 @@ impl Device {
         self.pretended(machine).unwrap_or(self.hardware)
     }
 
-    /// What `HSA_OVERRIDE_GFX_VERSION` has the runtime take it for. Only that one's code is loaded.
+    /// The GPU that `HSA_OVERRIDE_GFX_VERSION` makes the runtime see. The runtime then loads only
+    /// that GPU's code.
     pub(crate) fn pretended(&self, machine: &dyn Machine) -> Option<Target> {
         let version = machine.gfx_override(self.node);
         version.map(Target::from_version)

@@ -1,12 +1,13 @@
-//! How many waves of a kernel fit on one SIMD. `lit-tests/inspect/occupancy.test` compares it with clang's remark.
+//! How many waves of a kernel fit on one SIMD. `lit-tests/inspect/occupancy.test` compares the
+//! result with clang's remark.
 //!
-//! Clang has refined its reckoning several times, and a kernel gets that of the clang which compiled it.
+//! Clang's formula differs between versions. A kernel gets the formula of the clang that compiled it.
 
 use super::target::Target;
 
 /// What a kernel reserves.
 pub(crate) struct Demand {
-    /// As its descriptor counts them, in blocks.
+    /// Vector registers, in the blocks that the kernel descriptor counts.
     pub vgpr_blocks: u64,
     pub sgprs: u64,
     /// In bytes, for each work-group.
@@ -21,7 +22,7 @@ pub(crate) struct Demand {
 
 /// From this clang on, a work-group may be smaller than the kernel allows.
 const FIRST_WITH_SMALL_GROUPS: u32 = 20;
-/// From this one on, the scalar registers of the trap handler count, and shared memory is rounded up.
+/// From this clang on, the trap handler's scalar registers count, and shared memory is rounded up.
 const FIRST_WITH_RESERVES: u32 = 23;
 const FIRST_WITH_RDNA_LDS_STEP: u32 = 24;
 const TRAP_SGPRS: u64 = 16;
@@ -42,9 +43,9 @@ struct Supply {
     lds_step: u64,
 }
 
-/// Their register file is half as large again.
+/// Processors with 50% more vector registers.
 const WITH_MORE_VGPRS: &str = "gfx1100 gfx1101 gfx1151 gfx1200 gfx1201 gfx12-generic";
-/// Their vector and accumulation registers are one file.
+/// Processors whose vector and accumulation registers share one register file.
 const WITH_UNIFIED_VGPRS: &str = "gfx90a gfx940 gfx941 gfx942 gfx950 gfx9-4-generic";
 
 /// `None` for a processor whose limits are not known.
@@ -170,7 +171,7 @@ impl Supply {
         let best = match demand.clang {
             Some(..FIRST_WITH_SMALL_GROUPS) => largest,
             _ if largest >= smallest => largest,
-            // As many groups as fit of the smallest, each grown into the free slots.
+            // Take as many of the smallest work-groups as fit, and grow each to fill the free wave slots.
             _ => smallest * (slots / smallest).min(most_waves),
         };
         Some(best.div_ceil(self.simds))

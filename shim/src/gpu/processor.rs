@@ -1,13 +1,14 @@
 //! The table of AMD's processors. `lit-tests/detection/gpu-table.test` compares it with clang's.
 //!
-//! AMD's builds of clang learn of a GPU sooner. So the table explains a refusal, and never causes one.
+//! AMD's builds of clang support a GPU before upstream's do. So the table only explains why clang
+//! refuses a target, and never makes us refuse one.
 
 /// A GPU, or a generic target that stands for several.
 pub(crate) struct Processor {
     pub name: &'static str,
     /// The low byte of a code object's ELF flags.
     pub number: u8,
-    /// Those that some clang lets a target id turn on or off, in their order there.
+    /// The features that a target id may turn on or off in some version of clang, in the id's order.
     pub features: &'static [&'static str],
     /// The generic target whose code it runs.
     pub generic: Option<&'static str>,
@@ -126,7 +127,7 @@ impl Processor {
         self.added_in <= clang_major && self.removed_in.is_none_or(|it| clang_major < it)
     }
 
-    /// Whether it has each feature of settings such as `xnack+`, and none is set twice.
+    /// Whether the processor has every feature in `settings`, such as `xnack+`, and no feature is set twice.
     pub(crate) fn takes(&self, settings: &[String]) -> bool {
         let mut unset = self.features.to_vec();
         settings.iter().all(|setting| {

@@ -2,7 +2,7 @@
 
 use super::processor::PROCESSORS;
 
-/// How the names of products start, which people write for their processors.
+/// The prefix of each product name that people write in place of a processor, and that processor.
 const PRODUCTS: &[(&str, &str)] = &[
     ("mi100", "gfx908"),
     ("mi210", "gfx90a"),

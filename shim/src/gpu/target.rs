@@ -91,7 +91,7 @@ impl Target {
         self.processor == other.processor && self.features.iter().all(is_set_there)
     }
 
-    /// Whether some GPU could load code for either.
+    /// Whether some GPU could load the code of both targets.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let contradicts = |both: &Self| {
             let name = |feature: &String| feature.trim_end_matches(['+', '-']).to_owned();
@@ -133,7 +133,7 @@ impl Target {
         self.processor.starts_with("gfx125") || self.processor == "gfx12-5-generic"
     }
 
-    /// It needs page faults to be replayed.
+    /// The address sanitizer needs page faults to be replayed (xnack).
     pub(crate) fn may_take_address_sanitizer(&self) -> bool {
         self.replays_by_default()
             || self.features.iter().any(|it| it == "xnack+")

@@ -93,9 +93,9 @@ fn own_prefix(search: &RootSearch) -> Vec<Sourced> {
     found
 }
 
-/// The install that `hipcc` meant before we came first on `PATH`, so that switching changes no
-/// release. With no such hipcc, any root that has its `bin` there. The system's own hipcc ends the
-/// search, and leaves its prefix to the usual late place.
+/// The install of the next `hipcc` on `PATH`, so that switching to hipshim does not change the
+/// release. If there is none, any root whose `bin` is on `PATH`. The system's own hipcc ends the
+/// search, and its prefix is tried later, in the usual order.
 fn of_previous_hipcc(search: &RootSearch) -> Vec<Sourced> {
     let machine = search.machine;
     let own_dir = machine.own_path().map(|program| program.parent());
@@ -121,8 +121,9 @@ fn of_previous_hipcc(search: &RootSearch) -> Vec<Sourced> {
     roots_with_programs(machine, without_hipcc)
 }
 
-/// Like AMD's, this goes by where the program really is. A link to a clang outside any install goes
-/// by its own place. A wheel's is a launcher in its Python.
+/// The roots that a `hipcc` on `PATH` belongs to. As with AMD's hipcc, its resolved path decides.
+/// If that is outside any install, the link's own directory decides. A wheel's hipcc is a launcher
+/// in the prefix of its Python.
 fn roots_of_hipcc(machine: &dyn Machine, dir: &Path, resolved: &Path) -> Vec<Path> {
     let prefix = resolved.parent().parent();
     let as_on_path = dir.parent();
@@ -195,8 +196,8 @@ fn active_conda(search: &RootSearch) -> Vec<Sourced> {
     )
 }
 
-/// The wheels of a Python that is no virtual environment: ours, one on `PATH`, the user's, and the
-/// system's.
+/// The wheels of Pythons that are not the active environment: in hipshim's own prefix, on `PATH`,
+/// in the user's `~/.local`, and the system's.
 fn other_wheels(search: &RootSearch) -> Vec<Sourced> {
     let machine = search.machine;
     let settings = machine.settings();
@@ -217,7 +218,7 @@ fn on_search_path(search: &RootSearch) -> Vec<Sourced> {
     roots_with_programs(search.machine, &search.machine.settings().search_path)
 }
 
-/// The roots that some of these directories are the `bin` of, and that have a version file to show.
+/// The roots whose `bin` is one of `dirs`, and that have a version file.
 fn roots_with_programs<'a>(
     machine: &dyn Machine,
     dirs: impl IntoIterator<Item = &'a Path>,

@@ -1,4 +1,4 @@
-//! Overlays, as a compile meets them. A program takes the one that holds it as its root.
+//! How a compile recognises overlays. A program of ours inside an overlay takes that overlay as its root.
 
 use super::candidates::own_root;
 use super::root::has_same_headers;
@@ -22,14 +22,14 @@ pub(crate) fn source_root(machine: &dyn Machine, root: &Path) -> Option<Path> {
 
 /// Where a library really is, if `dir` is an overlay's and has it.
 pub(crate) fn real_dir(machine: &dyn Machine, dir: &Path, library: &[u8]) -> Option<Path> {
-    // The second is for a multiarch directory.
+    // The root is two levels up from a multiarch directory.
     let roots = [dir.parent(), dir.parent().parent()];
     roots.iter().find(|root| is_overlay(machine, root))?;
     Some(machine.resolve(&dir.join(library))?.parent())
 }
 
-/// Whether a variable names the root that the overlay was made from. The overlay then takes its
-/// place, so that a loaded Spack module does not split it up again.
+/// Whether a variable names the root that the overlay was made from. The overlay then replaces that
+/// root, so that a loaded Spack module does not send the build back to Spack's separate prefixes.
 pub(crate) fn supersedes(machine: &dyn Machine, overlay: &Path, named: &Sourced) -> bool {
     let is_typed = matches!(
         named.origin,

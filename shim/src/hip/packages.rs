@@ -3,7 +3,7 @@
 use crate::base::Path;
 use crate::machine::Machine;
 
-/// Those whose headers, library, CMake package or program has the same name.
+/// Packages whose headers, library, CMake package or program have the package's own name.
 const PLAIN: [&str; 30] = [
     "hipblas",
     "hipblas-common",
@@ -37,7 +37,7 @@ const PLAIN: [&str; 30] = [
     "rpp",
 ];
 
-/// The others, each with the name of such a part.
+/// The other packages, each with the name that its headers, library, CMake package or program have.
 const RENAMED: [(&str, &str); 10] = [
     ("amdsmi", "amd_smi"),
     ("comgr", "amd_comgr"),
@@ -54,7 +54,7 @@ const RENAMED: [(&str, &str); 10] = [
 /// Where a prefix has its headers and its CMake packages.
 pub(crate) const INTERFACE_DIRS: [&str; 4] = ["include", "lib/cmake", "lib64/cmake", "share/cmake"];
 
-/// Those that a prefix holds, sorted.
+/// The packages that a prefix holds, sorted.
 pub(crate) fn held_by(machine: &dyn Machine, prefix: &Path) -> Vec<&'static str> {
     let has = |part: &str| {
         let in_interface = INTERFACE_DIRS.map(|dir| format!("{dir}/{part}"));

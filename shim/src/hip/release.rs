@@ -1,5 +1,5 @@
-//! The number of a ROCm release. In TheRock's, HIP has another minor version, and it never has the
-//! release's patch number.
+//! The version of a ROCm release. HIP's version does not give it: HIP never has the release's patch
+//! number, and in TheRock it has another minor version too.
 
 use bstr::BString;
 
@@ -12,7 +12,7 @@ use crate::machine::{Machine, pattern};
 const RELEASE_FILE: &str = ".info/version";
 const READ_LIMIT: usize = 64;
 
-/// As a module or a Spack spec has it. An install that states none goes by HIP's major and minor.
+/// The release as a module or a Spack spec names it. If the install states none, HIP's major and minor.
 pub(crate) fn name(machine: &dyn Machine, hip: &Hip, prefixes: &[Path]) -> Option<String> {
     let of_prefixes = || {
         prefixes

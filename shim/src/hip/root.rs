@@ -46,7 +46,7 @@ impl Hip {
             .find(|file| Version::read(machine, file).is_some())
     }
 
-    /// The HIP of a ROCm root that the user named, which need only exist too.
+    /// The HIP of a ROCm root that the user named. The root need not have a version file.
     pub(super) fn in_named_root(machine: &dyn Machine, root: &Sourced) -> Self {
         Self::in_root(machine, root).unwrap_or_else(|| Self::named(machine, root.clone()))
     }
@@ -95,7 +95,7 @@ pub(crate) fn has_headers(machine: &dyn Machine, root: &Path) -> bool {
     machine.is_file(&root.join("include").join(MAIN_HEADER))
 }
 
-/// As an overlay and the install that it was made from have.
+/// Whether two roots share HIP's headers, as an overlay does with the install that it was made from.
 pub(crate) fn has_same_headers(machine: &dyn Machine, first: &Path, second: &Path) -> bool {
     machine.same_file(&first.join("include/hip"), &second.join("include/hip"))
 }

@@ -85,7 +85,8 @@ fn linkable_library(machine: &dyn Machine, dir: &Path) -> Option<Path> {
     files.find(|file| machine.is_file(file))
 }
 
-/// Wheels and runtime-only packages have no `.so` link. This is the shortest name of the newest.
+/// Wheels and runtime-only packages have no `.so` link. Finds the newest versioned library, by its
+/// shortest name.
 fn numbered_library(machine: &dyn Machine, dir: &Path) -> Option<Path> {
     let mut files = pattern::versioned(machine, dir, NUMBERED_PREFIX);
     files.retain(|file| machine.is_file(file));

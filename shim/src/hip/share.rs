@@ -23,7 +23,7 @@ const ROCM_NAMES: [&str; 13] = [
     "thrust",
 ];
 
-/// How the names of libraries start that compilers and build tools load.
+/// Name prefixes of the libraries that compilers and build tools load.
 const GENERAL_LIBRARIES: [&str; 18] = [
     "libLLVM",
     "libclang",
@@ -45,7 +45,7 @@ const GENERAL_LIBRARIES: [&str; 18] = [
     "libcurl.so",
 ];
 
-/// GCC's own libraries serve every program that an earlier release of them did.
+/// GCC's own libraries are backward compatible, so a newer copy does no harm.
 const COMPATIBLE_IF_NEWER: [&str; 2] = ["libstdc++.so", "libgcc_s.so"];
 
 /// The part of its directories that an overlay links.
@@ -73,7 +73,7 @@ impl Share {
             .strip_prefix(b"lib")
             .unwrap_or(name)
             .to_ascii_lowercase();
-        // RocksDB and its like are not.
+        // Names such as RocksDB's start with `roc`, but are not ROCm's.
         let is_rocms =
             ROCM_NAMES.iter().any(|it| stem.starts_with_str(it)) && !stem.starts_with(b"rock");
         self == Self::Everything || is_rocms
@@ -91,7 +91,7 @@ pub(crate) fn is_system_dir(dir: &Path) -> bool {
     prefix.is_system_prefix()
 }
 
-/// Whether other programs would get other libraries than their own, with `dir` on the loader's path.
+/// Whether putting `dir` on the loader's path would hide system libraries that other programs need.
 pub(crate) fn shadows_system(machine: &dyn Machine, dir: &Path) -> bool {
     let is_harmful = |name: &BString| {
         let is_compatible = COMPATIBLE_IF_NEWER

@@ -53,7 +53,7 @@ impl Version {
         Self::parse_file(&machine.read_start(file, READ_LIMIT)?)
     }
 
-    /// Major and minor, which HIP shares with the ROCm release.
+    /// Major and minor, which are also the ROCm release's, except in TheRock.
     pub(crate) fn release(&self) -> (u32, u32) {
         (self.major, self.minor)
     }

@@ -57,7 +57,8 @@ impl Wanted<'_> {
         let fits = |version: &Version| version.starts_with(self.numbers);
         let fits_hip = |entry: &FoundHip| entry.hip.version.as_ref().is_some_and(fits);
         let mut entries = (self.inventory)();
-        // HIP's version comes first, since HIP 7.1 is part of both ROCm 7.1 and ROCm 7.9.
+        // A match on HIP's version beats a match on the release, since HIP 7.1 is in both ROCm 7.1
+        // and ROCm 7.9.
         if entries.iter().any(fits_hip) {
             entries.retain(fits_hip);
         } else {

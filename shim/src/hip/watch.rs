@@ -1,7 +1,7 @@
 //! Notices that the install behind an overlay has changed.
 //!
-//! The overlay lists the few places that would show it. A directory costs one `stat`, and is only read
-//! if its time has moved.
+//! The overlay lists the few paths where a change would show. A directory costs one `stat`, and is
+//! read only if its modification time has changed.
 
 use std::time::{Duration, SystemTime};
 
@@ -23,20 +23,20 @@ const READ_LIMIT: usize = 1 << 20;
 pub(crate) struct Watched {
     path: StoredPath,
     aspect: Aspect,
-    /// `None` where it cannot tell.
+    /// `None` where the modification time cannot be trusted to show a change.
     modified: Option<SystemTime>,
     digest: u64,
 }
 
-/// What matters of a place.
+/// What is compared to notice a change at a path.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Aspect {
-    /// Of a small file. Two releases may give theirs the same time.
+    /// The bytes of a small file. Its modification time may be the same in two releases.
     Content,
     /// The names in a directory.
     Names(Share),
-    /// Which of these a directory has.
+    /// Which of these names exist in a directory.
     Entries(Vec<StoredPath>),
 }
 
@@ -103,7 +103,7 @@ impl Aspect {
     }
 }
 
-/// A file system that counts whole seconds gives the next change of this second the same time.
+/// On a file system with whole-second times, a second change within the same second keeps the same time.
 fn may_hide_a_change(time: SystemTime) -> bool {
     let is_whole = time
         .duration_since(SystemTime::UNIX_EPOCH)
@@ -136,7 +136,7 @@ pub(crate) fn check(machine: &dyn Machine, root: &Path) -> Result<()> {
         .notes(is_lost.then(|| moved.to_owned())))
 }
 
-/// With no list, the links still lead to the version.
+/// For an overlay with no watch list: compares the version that it states with that of the linked headers.
 fn other_version(machine: &dyn Machine, root: &Path) -> Option<String> {
     let Some(source) = source_root(machine, root) else {
         return Some("its link to HIP's headers leads nowhere".to_owned());
