@@ -18,7 +18,7 @@ pub(crate) fn replace<T>(
     Ok(filled)
 }
 
-/// Makes its directory too.
+/// Like [`replace`], but creates the file's directory first.
 pub(crate) fn write(
     path: &Path,
     content: &[u8],

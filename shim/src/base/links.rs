@@ -7,8 +7,8 @@ use std::{fs, io};
 /// As many as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 
-/// Like `canonicalize`, but a part that is missing counts as a directory. It ends early at a place
-/// where `stops` says so.
+/// Like `canonicalize`, but a missing component counts as a directory. Returns early at the first
+/// path for which `stops` is true.
 pub(crate) fn follow(path: &Path, mut stops: impl FnMut(&Path) -> bool) -> io::Result<PathBuf> {
     let (mut reached, mut rest) = (PathBuf::new(), path.to_owned());
     let mut links = 0;

@@ -43,7 +43,7 @@ impl Os {
         }
     }
 
-    /// A name in the form in which equal names are equal bytes.
+    /// The name with its case folded on Windows, so that names can be compared as bytes.
     pub(crate) fn fold(self, name: &[u8]) -> BString {
         if self.is_windows() {
             name.to_str_lossy().to_lowercase().into()
@@ -60,7 +60,8 @@ impl Os {
             .filter(|entry| !entry.is_empty())
     }
 
-    /// Windows keeps the quotes of `set X="C:\a b"` in the value, and no path can hold one.
+    /// Windows keeps the quotes of `set X="C:\a b"` in the value. No Windows path can contain a
+    /// quote, so removing them is safe.
     pub(super) fn unquote(self, text: &[u8]) -> &[u8] {
         match text {
             [b'"', inner @ .., b'"'] if self.is_windows() => inner,

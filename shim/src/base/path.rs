@@ -89,7 +89,7 @@ impl Path {
         self.typed().has_root()
     }
 
-    /// This path as seen from `base`.
+    /// This path joined to `base`, unless it is absolute.
     pub(crate) fn within(&self, base: &Self) -> Self {
         if self.is_absolute() {
             return self.clone();

@@ -1,4 +1,4 @@
-//! Directories that are one user's, and those that hold one for each.
+//! Directories that are private to one user, and shared directories that hold a private one for each user.
 #![allow(clippy::disallowed_methods)]
 
 use std::fs::{self, DirBuilder, Permissions};
@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::Path;
 
-/// With it, an entry can be removed or renamed by its owner alone.
+/// The sticky bit: only an entry's owner may remove or rename it.
 const STICKY: u32 = 0o1000;
 const WRITE_BY_OTHERS: u32 = 0o022;
 
@@ -18,8 +18,8 @@ pub(crate) fn is_private(dir: &Path) -> bool {
     dir.is_dir() && dir.uid() == user_id() && dir.mode() & 0o077 == 0
 }
 
-/// Makes a directory that is this user's alone. Those above it may be a team's, so each that is
-/// missing is as open as the one that it is made in.
+/// Makes a directory that only this user can access. Its ancestors may be shared by a team, so each
+/// missing ancestor gets the permissions of its parent.
 pub(crate) fn make(dir: &Path) -> io::Result<()> {
     let dir = std::path::absolute(dir)?;
     let outer: Vec<&Path> = dir
@@ -43,7 +43,7 @@ pub(crate) fn is_shared(dir: &Path) -> bool {
     fs::metadata(dir).is_ok_and(|it| it.mode() & WRITE_BY_OTHERS != 0)
 }
 
-/// One that is there already stays as it is.
+/// An existing directory keeps its mode.
 fn make_with_mode(dir: &Path, mode: u32) -> io::Result<()> {
     match DirBuilder::new().mode(0o700).create(dir) {
         Err(_) if dir.is_dir() => return Ok(()),

@@ -5,11 +5,11 @@ use bstr::BString;
 /// What a plan puts in the place of `-`, on any system.
 pub(crate) const STANDARD_INPUT: &str = "/dev/stdin";
 
-/// One that several passes of a compile have to read.
+/// A stream that several passes of a compile have to read.
 #[derive(Clone)]
 pub(crate) struct Stream {
-    /// As the planned command has it.
+    /// The word that stands for the stream in the planned command.
     pub word: BString,
-    /// As the compiler's messages should have it.
+    /// The file name that the compiler's messages should show.
     pub name: BString,
 }

@@ -51,8 +51,8 @@ impl Key {
     }
 }
 
-/// Whether every link on the way to these files was made before a moment. One that has been
-/// switched since may lead to a file that is old, and yet not the one that was read.
+/// Whether every symbolic link on the way to these files was made before `moment`. A link that was
+/// changed later may lead to an old file that is not the one that was read.
 pub(crate) fn links_predate(files: impl Iterator<Item = Path>, moment: SystemTime) -> bool {
     let mut unchecked: Vec<PathBuf> = files.map(|file| file.to_native()).collect();
     let mut seen = HashSet::new();

@@ -1,7 +1,7 @@
 //! The files of a store, in 256 directories with a counter of bytes for each. A write looks at the
 //! counters, and an eviction at a sample of the files, so neither costs more in a larger store.
 //!
-//! Release 0.1 put its files into the store's own directory. They are counted, and go first.
+//! Files directly in the store's directory, where release 0.1 writes them, are counted too and evicted first.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Read};
@@ -22,10 +22,11 @@ const COUNTERS: &str = "counters";
 const BLOCK: u64 = 4096;
 /// An eviction reads shards until it has this many files to choose from.
 const SAMPLE: usize = 256;
-/// A build that is stopped while it holds the counters must not stop the others.
+/// How long to wait for the counters' lock. A build that is suspended while holding it must not
+/// block the others.
 const LOCK_TIME: Duration = Duration::from_secs(2);
 
-/// Those of the store in this directory.
+/// The shards of the store in this directory.
 pub(super) struct Shards<'a>(pub &'a Path);
 
 /// Sorts from the least recently used.
@@ -36,14 +37,14 @@ pub(super) struct StoredFile {
     pub path: PathBuf,
 }
 
-/// A killed build can leave one too high. It is put right whenever its shard is read.
+/// The bytes in each shard. A killed build can leave a counter too high, until an eviction reads that shard.
 #[derive(Default, Serialize, Deserialize)]
 struct Counters {
     bytes: Vec<u64>,
     /// Where the next sample starts.
     next_shard: usize,
     unsharded_bytes: u64,
-    /// When their directory had last changed.
+    /// The modification time of the store's directory when `unsharded_bytes` was counted.
     unsharded_at: Option<SystemTime>,
 }
 
@@ -53,7 +54,7 @@ impl Shards<'_> {
         self.dir(shard_of(key)).join(format!("{key}.{extension}"))
     }
 
-    /// Counts a file that is about to be written, in the place of any of its name, and gives its path.
+    /// Counts a file that is about to be written, less any file that it replaces, and returns its path.
     pub(super) fn reserve(&self, key: &str, extension: &str, size: u64) -> io::Result<PathBuf> {
         let (shard, file) = (shard_of(key), self.file(key, extension));
         make_dir(&self.dir(shard))?;
@@ -87,7 +88,7 @@ impl Shards<'_> {
         sharded.chain(self.unsharded_files()).collect()
     }
 
-    /// Says whether any file went.
+    /// Returns whether any file was evicted.
     fn evict_from_sample(&self, counters: &mut Counters, limit: u64) -> bool {
         let mut sample = Vec::new();
         for _ in 0..COUNT {

@@ -64,7 +64,7 @@ impl Statistics {
         Ok(file.metadata()?.len())
     }
 
-    /// Whoever renames the file owns its lines; the others go on in a new one.
+    /// The process that renames the file adds up its lines. Other processes go on appending to a new file.
     fn compact(&self) -> io::Result<()> {
         let taken = self
             .file

@@ -48,7 +48,7 @@ pub(crate) enum EntryKind {
     Messages,
 }
 
-/// The right to make one entry.
+/// An exclusive lock for making one entry.
 pub(crate) struct Lock(#[expect(dead_code, reason = "closing it ends the lock")] File);
 
 /// What a store holds.
@@ -83,7 +83,7 @@ impl Store {
         Self { dir, limit }
     }
 
-    /// Another process has prepared it.
+    /// Opens a store that another process has prepared.
     pub(crate) fn for_reading(dir: PathBuf) -> Self {
         Self { dir, limit: 0 }
     }
@@ -216,7 +216,7 @@ impl Store {
     }
 }
 
-/// This only has to notice damage, in every megabyte of every hit, so speed decides the hash.
+/// A fast hash, since it only has to detect damage, and runs over the whole content on every hit.
 pub(crate) fn checksum(file: &std::path::Path) -> io::Result<String> {
     let mut file = File::open(file)?;
     let mut hasher = Xxh3::new();

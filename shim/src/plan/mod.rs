@@ -73,7 +73,7 @@ impl Plan {
         shielded
     }
 
-    /// They go without the launcher, since a cache would get no digest for them.
+    /// The runs before the main one. They bypass the launcher, since a cache would get no digest for them.
     pub(crate) fn earlier_commands(&self) -> Vec<Vec<BString>> {
         let command =
             |arguments: &Vec<BString>| [&[self.compiler.to_word()], &arguments[..]].concat();
@@ -99,13 +99,14 @@ pub(crate) struct Steps {
     pub host_call_audit: Option<HostCallAudit>,
 }
 
-/// After each run, the files that it has kept in [`SCRATCH`] are searched for the host's functions in GPU code.
+/// A check for host functions in GPU code. It searches the files that each run keeps in [`SCRATCH`].
 pub(crate) struct HostCallAudit {
-    /// The further arguments with which the main run keeps them. Empty if earlier runs stand in for it.
+    /// The arguments that make the main run keep its intermediate files. Empty if earlier runs are
+    /// audited instead.
     pub keeping: Vec<BString>,
-    /// They are removed if the audit fails.
+    /// The outputs to remove if the audit fails.
     pub outputs: Vec<Path>,
-    /// It gets the directory. Only the backend knows those files.
+    /// Examines the directory of kept files. The backend supplies this, since only it knows their formats.
     pub examine: fn(&dyn Machine, &Path) -> Audited,
 }
 
@@ -116,10 +117,10 @@ pub(crate) struct Audited {
     pub verdict: Result<()>,
 }
 
-/// CMake is to find a command in the main run's messages, as the one that has linked.
+/// A link command to add to the main run's messages, which CMake parses to choose its linker.
 pub(crate) struct CmakeLinker {
     pub command: Vec<BString>,
-    /// What is added to the messages, for that command as one quoted word.
+    /// Makes the line to add to `messages`. `program` is `command` as one quoted word.
     pub line: fn(messages: &[u8], program: &[u8]) -> Option<Vec<u8>>,
 }
 
@@ -147,7 +148,7 @@ pub(crate) struct ScratchFile {
 #[derive(Clone)]
 pub(crate) enum Content {
     Text(BString),
-    /// That of this file, by an absolute path.
+    /// The same content as the file at this absolute path.
     SameAs(Path),
 }
 
@@ -157,8 +158,8 @@ impl ScratchFile {
     }
 }
 
-/// The dependencies that a command asks for, where the compiler would leave out the device passes'
-/// headers, or name ours.
+/// The dependency files that a command asks for, when the compiler would leave out the device
+/// passes' headers, or list our wrapper headers.
 pub(crate) struct Dependencies {
     /// `None` without device passes.
     pub listing: Option<Listing>,
@@ -205,17 +206,17 @@ impl Steps {
     }
 }
 
-/// How to learn all that decides a compile's result, for a compiler cache.
+/// How to compute a digest of everything that decides a compile's result, for a compiler cache.
 pub(crate) struct CacheDigest {
     /// The arguments with which the compiler prints the commands of its jobs, and runs none.
     pub list_jobs: Vec<BString>,
-    /// For the passes whose text the cache does not see or does not search: the arguments of each
-    /// run that leaves such texts on standard output, or in [`SCRATCH`].
+    /// The arguments of runs that preprocess the passes whose text the cache does not see or does
+    /// not search. Each run writes to standard output or into [`SCRATCH`].
     pub preprocess_unseen: Vec<Vec<BString>>,
-    /// The programs and the settings that no job may show.
+    /// Programs and settings that affect the result, but might not appear in any job's command.
     pub programs: Vec<Path>,
     pub settings: Vec<BString>,
-    /// Below these, the cache takes a path for the same in every checkout.
+    /// The cache treats a path under these directories as the same in every checkout.
     pub base_dirs: Vec<Path>,
     /// Whether the cache is meant to keep apart the objects whose debug information names other directories.
     pub keeps_debug_dir: bool,
@@ -226,25 +227,25 @@ pub(crate) struct CacheDigest {
 
 /// How the digest reaches the cache.
 pub(crate) enum DigestRoute {
-    /// In a further argument of the main run, after this option.
+    /// As the value of `option`, in an argument that is added to the main run.
     Argument {
         option: &'static str,
         is_for_ccache: bool,
     },
-    /// After the preprocessed source, which is in a file or on standard output.
+    /// Appended to the preprocessed source, which is in a file or on standard output.
     Output {
         file: Option<Path>,
         marker: LineMarker,
     },
 }
 
-/// A cache's direct mode would answer without asking for the preprocessed source again. This is what
-/// the source is said to have read, so that the cache gives that mode up.
+/// The file that we name in a line marker, to make a cache give up its direct mode. In that mode
+/// the cache would answer without preprocessing again, and so never see a new digest.
 #[derive(Clone, Copy)]
 pub(crate) enum LineMarker {
-    /// It has the time macro in it.
+    /// Our own executable. It contains the text `__TIME__`, which turns direct mode off.
     OwnProgram,
-    /// With this, a new ccache gives up caching too.
+    /// A file that does not exist. A recent ccache then stops caching altogether.
     MissingFile,
 }
 
@@ -273,7 +274,7 @@ pub(crate) struct Workload {
     #[cfg_attr(windows, allow(dead_code))]
     pub assembly_option: Option<&'static str>,
     pub inputs: Vec<Path>,
-    /// That of `-o`.
+    /// The value of `-o`.
     pub output: Option<Path>,
     /// The sources that have to be copied to files before the compiler runs.
     pub streams: Vec<Stream>,
@@ -292,7 +293,7 @@ pub(crate) struct Workload {
     /// Whether an option turns coloured diagnostics off.
     #[cfg_attr(windows, allow(dead_code))]
     pub refuses_colour: bool,
-    /// Whether one turns them on for any stream.
+    /// Whether an option turns coloured diagnostics on, even where the output is not a terminal.
     #[cfg_attr(windows, allow(dead_code))]
     pub forces_colour: bool,
 }

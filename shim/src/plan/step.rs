@@ -20,14 +20,14 @@ pub(crate) enum StepArg {
     Input(&'static str, BString),
     /// An installed file that is read.
     Library(BString),
-    /// It leads to headers, which only the preprocessor can list.
+    /// A source file. Only the preprocessor can list the headers that it reads.
     Source(BString),
     Output(BString),
     DependencyFile(BString),
 }
 
 impl Step {
-    /// A command whose options name no other files that it reads.
+    /// The step for a command that reads `inputs`, and whose other options name no files to read.
     pub(crate) fn reading(inputs: &[BString], words: &[BString]) -> Self {
         let inputs: HashSet<&BString> = inputs.iter().collect();
         let typed = |pair: &[BString]| match StepArg::after(&pair[0], pair[1].clone()) {
@@ -40,7 +40,7 @@ impl Step {
         }
     }
 
-    /// A pass in one piece. Its last word is its source.
+    /// The step for a whole pass, from source to output. Its last word is the source.
     pub(crate) fn compiling(words: &[BString]) -> Self {
         let typed = |pair: &[BString]| StepArg::after(&pair[0], pair[1].clone());
         let mut args = Vec::from_iter(words.windows(2).map(typed));
