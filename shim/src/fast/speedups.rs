@@ -9,7 +9,7 @@ use crate::plan::Plan;
 use crate::run::fallback::Fallback;
 use crate::run::timings::{Recorder, Speedup};
 
-/// It does not follow the number of cores, so that every machine gives the same bytes.
+/// Independent of the number of cores, so that every machine produces the same bytes.
 const USUAL_GROUPS: usize = 16;
 const MOST_GROUPS: usize = 256;
 
@@ -30,14 +30,14 @@ pub(crate) struct Speedups {
     /// In how many groups each GPU's kernels are compiled. That may change their instructions.
     pub groups: Option<usize>,
     pub farm: Option<Farm>,
-    /// The file for the time of each step. That is no speed-up, but it needs the same jobs.
+    /// The file for the time of each step. Timing is no speed-up, but it also needs us to run clang's jobs.
     pub timings: Option<Path>,
     pub is_only_timed: bool,
     /// Where the farm's jobs are counted when the cache is off.
     default_cache: Option<Path>,
     /// Whether falling back is an error.
     pub is_strict: bool,
-    /// Why they do not suit this command.
+    /// Why the speed-ups cannot apply to this command.
     pub obstacle: Option<Fallback>,
 }
 
@@ -80,7 +80,7 @@ impl Speedups {
         }))
     }
 
-    /// The same with the farm and nothing else. `None` if there is none.
+    /// A copy with the cache, standby, groups and timings off. `None` if there is no farm.
     pub(crate) fn farm_alone(self) -> Option<Self> {
         self.farm.is_some().then_some(Self {
             cache: None,
@@ -131,8 +131,8 @@ fn group_count(machine: &dyn Machine, plan: &Plan) -> Result<Option<usize>> {
     }))
 }
 
-/// Why we cannot be sure of a command, judging by its arguments. `needs_jobs` is for the speed-ups
-/// that clang cannot provide, and `has_steps` for those that help a link.
+/// Why the command has to take the plain path, judging by its arguments. `needs_jobs` is set for
+/// speed-ups that clang cannot provide itself, and `has_steps` for those that also help a link.
 fn obstacle(
     machine: &dyn Machine,
     plan: &Plan,

@@ -1,5 +1,5 @@
-//! Runs a pass as a front end and code generation, and keeps the latter's output by the IR between them.
-//! An edit that leaves one pass's IR as it was then costs that pass only its front end.
+//! Runs a pass in two halves, a front end and code generation, and caches the second by its input IR.
+//! An edit that leaves a pass's IR unchanged then costs that pass only its front end.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::run::jobs::chain::{self, Chain, Record};
 use crate::run::jobs::stop::{Stop, unless_refused};
 use crate::run::jobs::worker::{Ended, Worker};
 
-/// `words` are the pass's, and write to `output`. `preamble` is the text of their precompiled header.
+/// `words` is the pass's command, which writes `output`. `preamble` is the text of its precompiled header.
 pub(super) fn run(
     pass: &Pass,
     words: Words,
@@ -35,7 +35,7 @@ pub(super) fn run(
     finish(pass, FrontEnd::run(pass, words, preamble)?, output)
 }
 
-/// All that follows the front end.
+/// Generates code from the front end's IR: in groups if that is asked for and possible, else in one piece.
 pub(super) fn finish(pass: &Pass, front_end: FrontEnd, output: &BString) -> Result<Ended, Stop> {
     let Pass { context, job, .. } = *pass;
     if !front_end.ended.is_success() {
@@ -56,7 +56,7 @@ pub(super) fn finish(pass: &Pass, front_end: FrontEnd, output: &BString) -> Resu
     Ok(ended)
 }
 
-/// Counts the reason if it is not.
+/// Whether the pass's code generation can be cached. If not, the journal gets the reason.
 fn is_cached(pass: &Pass) -> bool {
     let Pass { context, job, .. } = *pass;
     let unusable = || context.store.is_none().then_some(Fallback::CacheNotUsable);
@@ -67,7 +67,7 @@ fn is_cached(pass: &Pass) -> bool {
     obstacle.is_none()
 }
 
-/// The code of one whole module.
+/// Generates the code of the whole module, or takes it from the cache.
 fn generate(pass: &Pass, front_end: FrontEnd, output: &BString) -> Result<Ended, Stop> {
     let Pass {
         context, worker, ..
@@ -75,7 +75,7 @@ fn generate(pass: &Pass, front_end: FrontEnd, output: &BString) -> Result<Ended,
     let step = front_end::step(front_end.codegen_words(pass), &worker.word("bc"), output);
     let chain = Chain::of(context, worker, vec![step])?;
     let messages = Messages::of(pass, &front_end, &chain.key)?;
-    // The note says that this source's code generation has had messages of late.
+    // The note says that this source's code generation recently printed messages.
     let has_note = || {
         context
             .store
@@ -102,7 +102,7 @@ fn generate(pass: &Pass, front_end: FrontEnd, output: &BString) -> Result<Ended,
         wasted = ended.time;
     }
 
-    // Only with the source at hand can clang place its messages, and obey the pragmas for them.
+    // Clang needs the source to give its messages a location, and to obey diagnostic pragmas.
     context
         .journal
         .needs_source(pass.job, front_end.ended.time + wasted);

@@ -1,4 +1,4 @@
-//! What the techniques for one pass work with.
+//! The data that the speed-ups of one pass share.
 
 use crate::clang::job::{FAT_BINARY_OPTIONS, Job, RECORDED_COMMAND};
 use crate::fast::speedups::Speedups;
@@ -16,7 +16,7 @@ pub(super) const PER_FILE: &[&str] = &[
     RECORDED_COMMAND[1],
 ];
 
-/// These shape its messages, and change nothing else.
+/// Options that only change how a pass formats its messages.
 pub(super) const MESSAGE_STYLE: &[&str] = &["-fcolor-diagnostics", "-fmessage-length="];
 
 /// A job of the compiler proper.

@@ -1,7 +1,7 @@
 //! Finds the device passes whose result is thrown away.
 //!
-//! Clang embeds the fat binary only if the host pass registers a kernel or a variable. That pass runs
-//! early with a stand-in, so its own output shows whether the real one is needed.
+//! Clang embeds the fat binary only if the host pass registers a kernel or a variable. The host pass
+//! runs early with a stand-in, so its output shows whether the real fat binary is needed.
 
 use std::fs;
 use std::ops::Range;
@@ -13,7 +13,8 @@ use crate::clang::job::{Job, JobKind};
 use crate::clang::job_options::Speedup;
 use crate::fatbin::bitcode;
 
-/// The jobs that make a host pass's fat binary. Empty for any other job.
+/// The jobs that make the fat binary for the host pass at `index`. Empty if that job is no host pass,
+/// or if they have to run anyway.
 pub(super) fn candidates(graph: &Graph, index: usize) -> Range<usize> {
     let host = &graph.jobs[index];
     let runs_early = matches!(late_fat_binary::awaited_by(host), Ok(Some(_)));
@@ -37,7 +38,7 @@ fn may_do_more(job: &Job) -> bool {
     job.is_pass() && (is_unusual(Speedup::Header) || is_unusual(Speedup::Halves))
 }
 
-/// Decides as soon as the front end has written its IR, so that nothing waits for the host's code.
+/// Decides from the host's IR whether the device passes are needed, without waiting for code generation.
 pub(super) fn judge_by_ir(pass: &Pass) {
     let worker = pass.worker;
     if !worker.maybe_dead.is_empty()

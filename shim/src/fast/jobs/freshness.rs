@@ -14,7 +14,7 @@ use crate::cache::key::Key;
 use crate::clang::directives::{HeaderName, is_in_identifier};
 use crate::machine::Machine;
 
-/// What these stand for differs when it is read early, or from another file.
+/// Macros whose value changes if the text is read ahead of the compile, or from another main file.
 const OF_THE_COMPILE: [&str; 5] = [
     "__BASE_FILE__",
     "__INCLUDE_LEVEL__",
@@ -26,18 +26,18 @@ const OF_THE_COMPILE: [&str; 5] = [
 /// What clang has read, and what it may have looked for.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Reading {
-    /// As a dependency file lists them, with those that were only asked after.
+    /// The files as a dependency file lists them, including those that were only tested by `__has_include`.
     pub files: Vec<BString>,
-    /// As an `#include` would spell them.
+    /// The header names that may have been looked up, as an `#include` would spell them.
     names: BTreeSet<BString>,
     /// Whether the result follows from the files and the names alone.
     pub is_predictable: bool,
-    /// The first file that has made it otherwise.
+    /// The first file that made the result unpredictable.
     pub culprit: Option<BString>,
 }
 
 impl Reading {
-    /// `texts` are what it has read that is in no file, such as its options.
+    /// `texts` is the input that clang read from no file, such as its options.
     pub(super) fn gather<'a>(
         machine: &dyn Machine,
         search: &HeaderSearch,
@@ -87,7 +87,7 @@ impl Reading {
         self.state_without(machine, search, &[])
     }
 
-    /// The `edited` files have to be where they were, with any content.
+    /// Like `state`, but ignores the contents of the `edited` files. Their locations still count.
     pub(super) fn state_without(
         &self,
         machine: &dyn Machine,
@@ -113,7 +113,7 @@ impl Reading {
 
     /// The files in a directory that have one of the names.
     fn headers_in(&self, machine: &dyn Machine, dir: &Path) -> Vec<Path> {
-        // One listing saves looking for each of some hundred names.
+        // One listing of the directory saves hundreds of look-ups.
         let entries: HashSet<BString> = machine.list(dir).into_iter().collect();
         let may_exist = |name: &&BString| {
             let first = name.split_str("/").next().unwrap_or_default();
@@ -156,7 +156,8 @@ fn is_has_include(identifier: &[u8]) -> bool {
     identifier.to_ascii_lowercase().contains_str("has_include")
 }
 
-/// In `#define MY_HAS_INCLUDE(x) __has_include(x)` no file is asked after, nor in a comment.
+/// Whether this `has_include` tests no file, being in a comment or in the definition of a wrapper such
+/// as `#define MY_HAS_INCLUDE(x) __has_include(x)`.
 fn is_in_wrapper_definition(before: &[u8]) -> bool {
     let line = before
         .rsplit_once_str("\n")

@@ -15,7 +15,7 @@ use crate::run::jobs::dependencies;
 use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::Ended;
 
-/// With the order of its use lists, bitcode gives the same code as a pass in one piece.
+/// Bitcode must keep the order of its use lists to give the same code as a pass in one piece.
 const ACTION: &[&str] = &[
     "-emit-llvm-bc",
     "-emit-llvm-uselists",
@@ -27,9 +27,9 @@ const LINKS_AGAIN: &str = "-mlink-builtin-bitcode-postopt";
 
 /// A front end that has run. Its IR is in the worker's `bc` file.
 pub(crate) struct FrontEnd<'a> {
-    /// Those of the pass in one piece.
+    /// The command of the pass in one piece.
     pub words: Words,
-    /// The text of the precompiled header that they name, if any.
+    /// The text of the precompiled header that `words` names, if any.
     pub preamble: &'a [u8],
     pub started: SystemTime,
     pub ended: Ended,
@@ -60,7 +60,7 @@ impl<'a> FrontEnd<'a> {
         }
     }
 
-    /// Those of the pass, less the files that differ from run to run.
+    /// The pass's command, without the file names that differ from run to run.
     pub(super) fn lasting_words(&self) -> Words {
         let mut words = dependencies::without_listing(self.words.clone());
         words.remove_with_value(PER_FILE);
@@ -84,7 +84,7 @@ impl<'a> FrontEnd<'a> {
     }
 }
 
-/// Those of the front end, from those of a pass in one piece.
+/// Turns the command of a pass in one piece into the command of its front end.
 pub(super) fn words(mut words: Words, ir: BString) -> Words {
     words.set_action(ACTION);
     words.set_value("-o", ir);
@@ -105,7 +105,7 @@ pub(super) fn libraries<'a>(pass: &Pass<'a, '_>) -> impl Iterator<Item = &'a [u8
     pass.job.values(LINK_LIBRARY)
 }
 
-/// `words` are those of the second half.
+/// The code generation step. `words` comes from [`FrontEnd::codegen_words`].
 pub(super) fn step(mut words: Words, ir: &BString, output: &BString) -> Step {
     words.set_value("-o", output.clone());
     words.set_input("ir", ir.clone());

@@ -1,7 +1,7 @@
 //! Lets the host pass run beside the device passes.
 //!
-//! It waits for them only to copy the fat binary into its object. So it is given a stand-in, and
-//! the real bytes are put in afterwards. The object is the same either way.
+//! The host pass needs them only for the fat binary that it copies into its object. So it is given a
+//! stand-in, and the real bytes are put in afterwards. The object is the same either way.
 
 use bstr::{BString, ByteSlice};
 use object::read::elf::{FileHeader, SectionHeader};
@@ -14,7 +14,7 @@ use crate::run::fallback::Fallback;
 
 pub(super) const STAND_IN: &[u8] = b"the fat binary comes later";
 
-/// That of the table of sections.
+/// The alignment of the section header table.
 const TABLE_ALIGNMENT: usize = 8;
 
 type Header = elf::FileHeader64<LittleEndian>;
@@ -37,7 +37,7 @@ impl Awaited<'_> {
     }
 }
 
-/// Fails unless the pass embeds it in a way that we can finish later.
+/// The fat binary that a host pass needs, if any. Fails if it cannot be inserted into the output later.
 pub(super) fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
     let named_by = |option| {
         job.values(option)
@@ -74,12 +74,12 @@ pub(super) fn awaited_by(job: &Job) -> Result<Option<Awaited<'_>>, Fallback> {
     Ok(Some(awaited))
 }
 
-/// `None` if the object holds the stand-in other than alone in its section, or is not laid out as
-/// LLVM lays one out.
+/// Replaces the stand-in with the fat binary. `None` if the stand-in is not alone in its section, or if
+/// the object does not have LLVM's layout.
 pub(super) fn insert(object: &[u8], fat_binary: &[u8]) -> Option<Vec<u8>> {
     let header = Header::parse(object).ok()?;
     let sections = header.section_headers(LittleEndian, object).ok()?;
-    // The first is no section, and may hold their count in the place of a size.
+    // The first header describes no section, and its size field may hold the number of sections.
     let contents = sections
         .iter()
         .skip(1)
@@ -114,7 +114,7 @@ fn lay_out(header: &Header, sections: &[Section], contents: &[&[u8]]) -> Vec<u8>
     let mut object = vec![0; size_of::<Header>()];
     for index in order {
         let (section, content) = (&mut table[index], contents[index]);
-        // LLVM has placed such a section before it raises its alignment.
+        // LLVM places a compressed section before it raises the section's alignment.
         let is_compressed = section.sh_flags(LittleEndian).contains(elf::SHF_COMPRESSED);
         let alignment = if is_compressed {
             1

@@ -62,7 +62,7 @@ fn run_job(
 ) -> Result<Ended, Stop> {
     let job = worker.job;
     let has_steps = speedups.is_fast || speedups.farm.is_some();
-    // The linker wrapper would take no slots for its links, and hide the time of each.
+    // Left to itself, the linker wrapper takes no slots for its links, and hides the time of each.
     let wants_parts = speedups.jobs > 1 || speedups.timings.is_some();
     let has_links_to_spread = || wants_parts && context.graph.passes_for(job).len() > 1;
     if job.is_hip_pass() && (has_steps || speedups.groups.is_some()) {

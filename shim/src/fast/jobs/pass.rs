@@ -1,4 +1,4 @@
-//! One pass on its way through the cache and the farm.
+//! Runs one pass, with the cache, standby and the farm where they apply.
 
 use std::fs;
 
@@ -78,7 +78,7 @@ fn run_early(
     Ok(ended)
 }
 
-/// With the head start, and again without it if the result would show that it was used.
+/// Compiles with the head start, and again without it if the result would differ from a plain compile's.
 fn compile(pass: &Pass, start: HeadStart, words: Words, output: &BString) -> Result<Ended, Stop> {
     match start {
         HeadStart::None => {}
@@ -100,7 +100,7 @@ fn compile(pass: &Pass, start: HeadStart, words: Words, output: &BString) -> Res
 }
 
 fn or_without<T>(pass: &Pass, speedup: Result<Option<T>, Fallback>) -> Option<T> {
-    // Outside the fast mode, nothing of this was asked for.
+    // Outside the fast mode the user did not ask for this speed-up, so its loss is not a fallback.
     if let (Err(why), true) = (&speedup, pass.speedups.is_fast) {
         pass.context.journal.went_without(pass.job, why);
     }

@@ -1,5 +1,5 @@
-//! Finds a warning of code generation that an option turns off, and that a pragma may turn on again.
-//! The IR has no pragmas, so code generation would then be silent where the pass in one piece is not.
+//! Detects a code generation warning that an option turns off and a pragma may turn on again. IR has no
+//! pragmas, so a separate code generation would miss a warning that the pass in one piece gives.
 
 use bstr::ByteSlice;
 
@@ -8,7 +8,7 @@ use crate::run::jobs::dependencies;
 
 pub(super) const TURNS_OFF: &str = "-Wno-";
 
-/// The groups that have such warnings.
+/// The warning groups that contain warnings from code generation.
 const GROUPS: [&str; 7] = [
     "pass-failed",
     "attribute-warning",
@@ -19,7 +19,7 @@ const GROUPS: [&str; 7] = [
     "-Weverything",
 ];
 
-/// The front end has run, and has listed its files.
+/// Call this after the front end has written its dependency file.
 pub(super) fn may_be_in(pass: &Pass) -> bool {
     let Pass { context, job, .. } = *pass;
     let is_one =

@@ -17,7 +17,7 @@ const SYSTEM_OPTIONS: &[&str] = &[
     "-internal-externc-isystem",
 ];
 
-/// The first two are in the order of the search.
+/// `for_quoted` and `own` are in search order. `system` may not be.
 pub(super) struct HeaderSearch {
     for_quoted: Vec<Path>,
     own: Vec<Path>,

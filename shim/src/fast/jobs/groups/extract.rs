@@ -1,7 +1,7 @@
 //! Writes one group as a module of its own.
 //!
-//! Its order and its numbers follow from the group's roots alone, so the text is the same for as long
-//! as they and what they need are.
+//! The order and numbering depend only on the group's roots. So the text stays the same until a root,
+//! or something that a root needs, changes.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,13 +15,13 @@ struct Selection<'a> {
     module: &'a Module<'a>,
     is_first: bool,
     is_for_lto: bool,
-    /// In the order in which they were come upon.
+    /// In the order in which they were first reached.
     ids: Vec<Id>,
-    /// Each one's place in that.
+    /// Each entity's index in `ids`.
     numbers: HashMap<Id, usize>,
 }
 
-/// `is_for_lto` says that the linker will generate its code.
+/// `is_for_lto` says that the linker will generate the group's code.
 pub(super) fn text_of(module: &Module, group: &Group, is_for_lto: bool) -> BString {
     let mut selection = Selection {
         module,
@@ -71,7 +71,7 @@ fn items_of(module: &Module, list: Id) -> impl Iterator<Item = Id> {
 }
 
 impl Selection<'_> {
-    /// With all that they need.
+    /// Adds the roots, and all that they need.
     fn add(&mut self, roots: impl Iterator<Item = Id>) {
         let mut next = self.ids.len();
         roots.for_each(|id| self.include(id));
@@ -121,7 +121,8 @@ impl Selection<'_> {
     /// Each group has its own copy of a function, and the linker keeps one copy of a constant.
     fn new_linkage(&self, id: Id) -> Option<&'static str> {
         let entity = &self.module[id];
-        // Clang 19 crashes on an unused internal function, and a partial link would keep any other.
+        // The first group keeps a function's linkage, since clang 19 crashes on an unused internal function.
+        // Under LTO only exported functions keep it, since a partial link retains all but internal ones.
         let is_original = || !self.is_for_lto || partition::is_exported(entity);
         match entity.kind {
             EntityKind::Function if self.is_first && is_original() => None,

@@ -16,7 +16,7 @@ use crate::run::jobs::chain::Chain;
 use crate::run::jobs::stop::Stop;
 use crate::run::jobs::worker::Ended;
 
-/// A warning about a loop does not name its function, so a record of each goes to standard output.
+/// A loop warning does not name its function, so these options also print an optimisation record for it.
 const RECORD_LOOPS: [&str; 4] = [
     "-opt-record-file",
     "-",
@@ -25,7 +25,7 @@ const RECORD_LOOPS: [&str; 4] = [
 ];
 const ABOUT_LOOP: &str = "unable to perform the requested transformation";
 
-/// LLVM drops debug information that it finds fault with, and says only this.
+/// LLVM drops invalid debug information, and this message is the only sign.
 const LOST_DEBUG_INFO: &str = "invalid debug info";
 
 /// How the groups of one pass are compiled.
@@ -36,14 +36,14 @@ pub(super) struct Recipe<'a> {
 
 pub(super) struct Compiled {
     pub object: BString,
-    /// It is the same only for the same messages about the same functions, and empty for none.
+    /// A digest of the group's messages and the functions that they concern. Empty if there are none.
     pub said: BString,
 }
 
 impl<'a> Recipe<'a> {
     pub(super) fn of(pass: &Pass, front_end: &FrontEnd, linker: &'a Linker) -> Self {
         let mut words = front_end.codegen_words(pass);
-        // The source may hide a warning, so only a compile of that can tell whether it is an error.
+        // A pragma may hide a warning, so only a compile of the source can tell whether it is an error.
         let errors = pass.job.joined_values("-Werror=");
         words.add(errors.map(|group| text::joined("-Wno-error=", group)));
         words.add(["-Wno-error"]);
@@ -94,7 +94,8 @@ pub(super) fn failure(ended: &Ended) -> Stop {
     Fallback::GroupFailed(cause).into()
 }
 
-/// Where another kind of message belongs is not known, so that is tied to the group's `key`.
+/// A digest of the loop warnings and their records. Any other message cannot be traced to a function,
+/// so the group's `key` is returned instead.
 fn digest_of_messages(ended: &Ended, key: &str) -> BString {
     if ended.stderr.is_empty() {
         return BString::default();

@@ -1,5 +1,5 @@
-//! The linker's part in compiling groups. It joins their objects, and under the new driver it first
-//! generates each one's code from bitcode, as it would for the whole.
+//! The linker commands for groups. The linker joins the groups' objects. Under the new driver it also
+//! generates each group's code from bitcode, as it would for the whole module.
 
 use bstr::BString;
 
@@ -11,7 +11,7 @@ use crate::clang::words::Words;
 use crate::run::fallback::Fallback;
 use crate::run::jobs::stop::Stop;
 
-/// These suit a code object, and not a relocatable one.
+/// Linker options that suit a finished code object, but not a relocatable object.
 const FOR_CODE_OBJECT: &[&str] = &["-shared", "--no-undefined", "--gc-sections"];
 
 /// The command that links one target.
@@ -40,7 +40,7 @@ impl<'a> Route<'a> {
             if !pass.has("-emit-obj") {
                 return Err(unsupported("link-time optimisation under the old driver"));
             }
-            // Another input may replace a function, of which the groups have their own copies.
+            // Another input of the link may override a function, but each group would keep its own copy.
             return match next.obstacle_to(Speedup::Halves) {
                 Some(word) => Err(unsupported(&format!("{word} in its link"))),
                 None => Ok(Self::Linked(next)),
@@ -65,18 +65,19 @@ impl Linker {
         })
     }
 
-    /// Makes a code object of bitcode, as the wrapper would. `None` if passes write objects.
+    /// The command that turns bitcode into a code object, as the wrapper would. `None` if passes write
+    /// objects.
     pub(super) fn for_whole(&self, bitcode: &BString, image: &BString) -> Option<Vec<BString>> {
         let mut words = self.reads_bitcode.then(|| self.words.clone())?;
         words.add([bitcode.clone(), "-o".into(), image.clone()]);
         Some(words.into())
     }
 
-    /// The same for a relocatable object.
+    /// Like `for_whole`, but the output is a relocatable object.
     pub(super) fn for_group(&self, bitcode: &BString, object: &BString) -> Option<Vec<BString>> {
         let mut words = Words::of(&self.for_whole(bitcode, object)?);
         FOR_CODE_OBJECT.iter().for_each(|it| words.remove(it));
-        // An object of one partition has its functions in a fixed order.
+        // With a single LTO partition, the object's functions come in a fixed order.
         words.remove_starting_with(&["--lto-partitions="]);
         words.add(["-r"]);
         Some(words.into())

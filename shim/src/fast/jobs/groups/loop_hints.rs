@@ -1,12 +1,12 @@
-//! Finds a group that may be silent where the whole module is not.
+//! Detects a group that may miss a warning that the whole module would give.
 //!
-//! A function that is not inlined has fewer callers in a group. An argument may then be a constant, and
-//! let the optimiser obey a hint for a loop that it would otherwise warn of.
+//! A function that is not inlined has fewer callers in a group. An argument may then become a constant,
+//! which lets the optimiser obey a loop hint instead of warning that it cannot.
 
 use super::lexer;
 use super::module::{EntityKind, Id, Module};
 
-/// How the names of the hints end that the optimiser has to obey.
+/// The name suffixes of the loop hints that the optimiser has to obey.
 const FORCING: [&str; 4] = [".enable\"", ".full\"", ".count\"", ".width\""];
 
 /// Whether the roots reach such a hint through a function that is never inlined.

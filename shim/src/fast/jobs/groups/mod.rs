@@ -32,7 +32,7 @@ use linker::Linker;
 use module::Module;
 use partition::Group;
 
-/// Its metadata is in a form that the runtime cannot merge.
+/// The runtime cannot merge the metadata of this code object version.
 const OLDEST_CODE_OBJECT: &str = "--amdhsa-code-object-version=2";
 
 pub(super) fn are_for(job: &Job) -> bool {
@@ -55,7 +55,7 @@ pub(super) fn obstacle(graph: &Graph, job: &Job) -> Option<Fallback> {
     Some(Fallback::SplitUnsupported(what))
 }
 
-/// `None` if the pass is not to be split. The reason is counted.
+/// The number of groups. `None` if the pass is not to be split, and then the journal gets any obstacle.
 pub(super) fn count_for(pass: &Pass) -> Option<usize> {
     let Pass { context, job, .. } = *pass;
     let count = pass.speedups.groups.filter(|_| are_for(job))?;
@@ -139,7 +139,7 @@ fn text_of_ir(pass: &Pass, front_end: &FrontEnd) -> Result<Vec<u8>, Stop> {
     Ok(fs::read(worker.path("ll"))?)
 }
 
-/// A digest of what the groups' code generation has to say. `None` if that is nothing.
+/// A digest of the messages from the groups' code generation. `None` if there are none.
 fn said_by(module: &Module, groups: &[Group], compiled: &[Compiled]) -> Option<String> {
     let all = groups.iter().zip(compiled);
     let noisy = Vec::from_iter(all.filter(|(_, it)| !it.said.is_empty()));
@@ -152,7 +152,7 @@ fn said_by(module: &Module, groups: &[Group], compiled: &[Compiled]) -> Option<S
     (!noisy.is_empty()).then(|| key.digest())
 }
 
-/// Those of a compile in one piece, which is run for them alone unless they are kept.
+/// The messages of a compile in one piece. Unless they are cached, that compile runs just to get them.
 fn plain_messages(
     pass: &Pass,
     front_end: &FrontEnd,

@@ -12,7 +12,7 @@ use super::lexer::{self, Token};
 
 const KERNEL: &str = "amdgpu_kernel";
 
-/// These hold for any part of a module.
+/// Named metadata that stays valid when it is copied into each group.
 const KNOWN_METADATA: &str = "!llvm.dbg.cu !llvm.module.flags !llvm.ident !llvm.errno.tbaa \
                               !llvm.commandline !llvm.linker.options !llvm.dependent-libraries \
                               !opencl.ocl.version";
@@ -24,7 +24,7 @@ const AFTER_LINKAGE: &str = "dso_local dso_preemptable default hidden protected"
 /// The fields of a compile unit that list what belongs to no function.
 const UNIT_LISTS: &str = "enums retainedTypes imports macros";
 
-/// Its formats are numbered across the module, and the runtime takes only one table of them.
+/// Buffered printf numbers its formats across the module, and the runtime accepts only one table of them.
 const BUFFERED_PRINTF: &str = "a buffered printf";
 
 /// An entity's place in the module.
@@ -51,14 +51,14 @@ pub(super) struct Entity<'a> {
 /// In the order in which they have to be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum EntityKind {
-    /// The target, or a type that has a number and so cannot be told from a function's values.
+    /// The source name, the target, or a numbered type, whose name cannot be told from a function's values.
     Header,
     Type,
-    /// A variable that may change or be looked up. There must be one only.
+    /// A variable that may change or be looked up by name, and so must not be duplicated.
     State,
-    /// A constant or a literal, of whose copies the linker keeps one.
+    /// A constant or a literal. The linker merges its copies into one.
     Constant,
-    /// Each kernel has its own anyway.
+    /// Safe to duplicate, since each kernel has its own copy anyway.
     SharedMemory,
     Alias,
     Declaration,
@@ -77,9 +77,9 @@ pub(super) enum Span {
     Mention(Id),
     /// A compile unit's list of variables.
     Variables(Id),
-    /// Another of its lists.
+    /// Any other list of a compile unit.
     UnitList(Id),
-    /// What has no meaning in a group, or would change with an edit of another one.
+    /// Text that is left out: it means nothing in a group, or would change with an edit of another group.
     Dropped,
 }
 
@@ -134,7 +134,7 @@ impl<'a> Index<Id> for Module<'a> {
     }
 }
 
-/// Each follows from the content, since the compiler's own numbers change with an edit elsewhere.
+/// Names each literal after its content, since the compiler's own numbers change with an edit elsewhere.
 fn names_for_literals(entities: &[Entity]) -> HashMap<Id, String> {
     let mut counts: HashMap<u64, usize> = HashMap::new();
     let mut names = HashMap::new();
@@ -227,7 +227,7 @@ impl<'a> Entity<'a> {
         lexer::tokens(&self.text[self.linkage.clone()]).any(|it| it.is(word))
     }
 
-    /// Whether its name is only the compiler's own, with a number that depends on the whole module.
+    /// Whether the compiler invented the entity's name, with a number that depends on the whole module.
     pub(super) fn is_anonymous(&self) -> bool {
         self.has_linkage("private") || matches!(self.name, [b'@', b'0'..=b'9', ..])
     }
@@ -311,13 +311,13 @@ fn kind_of_variable(head: &[Token], text: &[u8]) -> Option<EntityKind> {
     })
 }
 
-/// How many of the tokens go, from the first.
+/// How many leading tokens to drop.
 fn length_to_drop(kind: EntityKind, tokens: &[Token]) -> usize {
     let has_comma = tokens[0].is(",");
     let words = &tokens[usize::from(has_comma)..];
     let text = |index: usize| words.get(index).map_or(&b""[..], |it| it.text);
     let length = match (text(0), text(1)) {
-        // A label may have that name too.
+        // A label may be called `comdat` too.
         (b"comdat", b":") => return 0,
         (b"comdat", b"(") => 4,
         (b"comdat", _) => 1,
@@ -334,7 +334,8 @@ fn is_called(tokens: &[Token]) -> bool {
     matches!(tokens, [callee, open, ..] if open.is("(") && open.start == callee.end())
 }
 
-/// With a directive, an assignment or a relocation, assembly may be tied to that of another kernel.
+/// Rejects inline assembly that may depend on another kernel's: any with a named label, a directive, an
+/// assignment or a relocation.
 fn check_assembly(tokens: &[Token]) -> Result<(), String> {
     let strings = tokens.iter().filter(|it| it.text.starts_with(b"\""));
     let Some(assembly) = tokens[0]
@@ -355,7 +356,7 @@ fn check_assembly(tokens: &[Token]) -> Result<(), String> {
     Ok(())
 }
 
-/// A number may label several places, and LLVM makes a name with `${:uid}` unique.
+/// Other labels are safe: a numeric label may be repeated, and LLVM makes one with `${:uid}` unique.
 fn starts_with_named_label(statement: &[u8]) -> bool {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     statement.split_once_str(":").is_some_and(|(label, _)| {

@@ -1,4 +1,4 @@
-//! Makes one metadata note of the groups' notes. Some readers take only a code object's first.
+//! Merges the groups' metadata notes into one, since some tools read only a code object's first note.
 
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, elf, pod};
@@ -12,7 +12,7 @@ const OWNER: &[u8] = b"AMDGPU";
 const NT_AMDGPU_METADATA: u32 = 32;
 const ALIGNMENT: usize = 4;
 
-/// Changes the joined object in place, since the one note is the shorter. `None` if it has other notes.
+/// Works in place, since the merged note is shorter than the originals. `None` if the object has other notes.
 pub(super) fn merge(object: &mut [u8]) -> Option<()> {
     let header = *Header::parse(&*object).ok()?;
     let sections = header.section_headers(LittleEndian, &*object).ok()?;
@@ -32,7 +32,7 @@ pub(super) fn merge(object: &mut [u8]) -> Option<()> {
     Some(())
 }
 
-/// All but the kernels is the same in each note.
+/// The notes must be identical except for their kernel lists.
 fn merged_metadata(section: &Section, object: &[u8]) -> Option<Value> {
     let mut kernels = Vec::new();
     let mut metadata = None;

@@ -1,7 +1,7 @@
 //! Decides which kernels go into which group.
 //!
-//! The first group holds every variable, with the kernels that could tell if there were two of one.
-//! The other kernels are sorted by name, so that an edit of one template meets few groups.
+//! The first group holds every variable, and the kernels that would notice if a variable or function were
+//! duplicated. The other kernels are sorted by name, so that an edit of one template touches few groups.
 
 use std::fmt;
 
@@ -13,12 +13,12 @@ use super::module::{Entity, EntityKind, Id, Module, Span};
 pub(super) struct Partition {
     pub groups: Vec<Group>,
     kernels: usize,
-    /// How many of them are in the first group, and why one of those is.
+    /// How many kernels are tied to the first group, and the reason for one of them.
     together: Option<(usize, String)>,
 }
 
 pub(super) struct Group {
-    /// It holds these, and all that they need.
+    /// The group holds these entities, and all that they need.
     pub roots: Vec<Id>,
     pub is_first: bool,
 }
@@ -31,7 +31,7 @@ enum Tie {
     IndirectCall,
 }
 
-/// Fails with the reason if all kernels have to stay together. There are at least two.
+/// Fails with the reason if all kernels have to stay together. The module must have at least two kernels.
 pub(super) fn of(module: &Module, count: usize) -> Result<Partition, String> {
     let ties = ties(module);
     let mut kernels = Vec::from_iter(
@@ -73,7 +73,8 @@ fn ties(module: &Module) -> Vec<Option<Tie>> {
     for user in module.ids() {
         for id in module[user].needs().filter(|id| *id != user) {
             users[id].push(user);
-            // The first group has to hold it, and shared memory is laid out by a function's callers.
+            // A kernel that another entity uses, or a function in a list such as `@llvm.used`, has to be in
+            // the first group. Its users go with it, since its callers decide its shared memory layout.
             let is_kept =
                 module[id].kind == EntityKind::Function && module[user].name.starts_with(b"@llvm.");
             if module[id].kind == EntityKind::Kernel || is_kept {
@@ -114,7 +115,7 @@ fn own_tie(module: &Module, id: Id) -> Option<Tie> {
     }
 }
 
-/// The globals that have to be there whatever the kernels need, and those that no kernel needs.
+/// The globals that must be emitted whatever the kernels need, and those that no kernel needs.
 fn left_over(module: &Module, kernels: &[Id]) -> Vec<Id> {
     let needed = module.needed_by(kernels);
     let is_left = |id: &Id| match module[*id].kind {
@@ -124,7 +125,7 @@ fn left_over(module: &Module, kernels: &[Id]) -> Vec<Id> {
         _ => false,
     };
     let mut left = Vec::from_iter(module.ids().filter(is_left));
-    // What is anonymous comes with whatever needs it.
+    // An anonymous global is pulled in by whatever uses it.
     left.retain(|id| !module[*id].is_anonymous());
     left.sort_by_key(|id| module[*id].name);
     left
@@ -143,8 +144,8 @@ pub(super) fn is_exported(function: &Entity) -> bool {
     !UNSEEN.iter().any(|word| function.has_linkage(word))
 }
 
-/// Cuts sorted kernels into runs of about one length. Each cut falls where the names differ most, so it
-/// parts templates where it can, and seldom moves when a kernel is added.
+/// Cuts sorted kernels into runs of similar length. Each cut falls where neighbouring names differ
+/// most, so it tends to fall between templates, and seldom moves when a kernel is added.
 fn runs<'a>(module: &Module, kernels: &'a [Id], count: usize) -> Vec<&'a [Id]> {
     let count = count.min(kernels.len());
     let likeness = |cut: &usize| {

@@ -8,33 +8,33 @@ use bstr::ByteSlice;
 use super::macros::{Macros, identifiers};
 use crate::clang::directives::is_continued;
 
-/// With one of these, code may be a directive, be part of a pragma, or hide the lines after it.
+/// Code that contains one of these may be a directive or part of a pragma, or may hide the lines after it.
 const DOUBTFUL: [&str; 6] = ["#", "%:", "??", "R\"", "-W", "diagnostic"];
 
 const PRAGMA_OPERATORS: &[&str] = &["_Pragma", "__pragma"];
 const MESSAGE_PRAGMAS: &[&str] = &["diagnostic", "system_header"];
 
-/// An edit of plain code changes what these stand for after it.
+/// Even an edit of plain code can change the values that these macros have after it.
 const RUNNING_NUMBERS: &[&str] = &["__LINE__", "__COUNTER__"];
 
-/// These speak only of the loop that follows them.
+/// These pragmas affect only the loop that follows them.
 const LOOP_PRAGMAS: [&str; 3] = ["#pragma unroll", "#pragma nounroll", "#pragma clang loop"];
 
 /// One stretch of lines that has been replaced. Lines count from 1.
 pub(super) struct Edit {
     old: Range<usize>,
     new_end: usize,
-    /// The old lines whose text is also in the stretch. Either copy may be the one that has stayed.
+    /// Old lines whose text also occurs in the edited stretch, so that their new numbers are ambiguous.
     uncertain: HashSet<usize>,
 }
 
 impl Edit {
-    /// `None` unless all from the first difference to the last is plain code, before and after.
+    /// `None` unless everything from the first difference to the last is plain code in both versions.
     pub(super) fn between(old: &[u8], new: &[u8], macros: &Macros) -> Option<Self> {
         if [old, new].into_iter().any(numbers_lines_otherwise) {
             return None;
         }
-        // The edit may be in the call of a macro that takes such a pragma as an argument.
+        // The edit may be inside a macro call that takes a diagnostic pragma as an argument.
         let code = lines_of(new, |line| !line.starts_with(b"#"));
         if macros.may_give(&code, PRAGMA_OPERATORS) && macros.may_give(&code, MESSAGE_PRAGMAS) {
             return None;
@@ -69,7 +69,7 @@ impl Edit {
     }
 }
 
-/// Whether an edit of plain code, in any file, may choose another branch of this one.
+/// Whether an edit of plain code, in any file, may change which branch of an `#if` in `text` is taken.
 pub(super) fn may_switch_branch(text: &[u8], macros: &Macros) -> bool {
     let is_condition = |line: &[u8]| {
         let name = line
@@ -84,7 +84,7 @@ pub(super) fn may_switch_branch(text: &[u8], macros: &Macros) -> bool {
     macros.may_give(&expanded, RUNNING_NUMBERS)
 }
 
-/// The lines whose start is wanted, each with those that continue it.
+/// The lines that `is_wanted` accepts, each with its continuation lines.
 fn lines_of(text: &[u8], is_wanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
     let mut wanted = Vec::new();
     let mut verdict: Option<bool> = None;
@@ -104,7 +104,7 @@ fn common_length<T: PartialEq>(
     one.zip(other).take_while(|(a, b)| a == b).count()
 }
 
-/// By a `#line` directive, or by a carriage return that ends a line alone.
+/// Whether clang may number the lines differently from us, because of a `#line` or a lone carriage return.
 fn numbers_lines_otherwise(text: &[u8]) -> bool {
     text.lines().any(|line| {
         let directive = line.trim_ascii_start().strip_prefix(b"#");
@@ -132,14 +132,14 @@ fn is_plain(lines: &[&[u8]], macros: &Macros) -> bool {
         && !macros.may_give(&code, PRAGMA_OPERATORS)
 }
 
-/// Whether each comment that starts in it ends in it, and no other does.
+/// Whether every block comment that starts or ends in `code` lies wholly within it.
 fn has_whole_comments(mut code: &[u8]) -> bool {
     while let Some((before, comment)) = code.split_once_str("/*") {
         let own_line = before.rsplit_str("\n").next().unwrap_or(before);
         let Some((inside, after)) = comment.split_once_str("*/") else {
             return false;
         };
-        // In a string or another comment, it would start none.
+        // Inside a string or a line comment, `/*` starts no comment.
         let may_be_no_comment = own_line.contains_str("//") || own_line.contains(&b'"');
         if before.contains_str("*/") || (may_be_no_comment && inside.contains(&b'\n')) {
             return false;

@@ -1,4 +1,4 @@
-//! Finds the numbers of lines in clang's messages, and changes them.
+//! Finds the line numbers in clang's messages, and changes them.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ const INCLUDED_FROM: &str = "In file included from ";
 const GUTTER: usize = 5;
 const FIRST_WIDE_NUMBER: usize = 10_000;
 
-/// `is_edited` is asked of each file's name, and `new_number` of that file's lines. `None` if the
+/// Applies `new_number` to the line numbers of each file whose name `is_edited` accepts. `None` if the
 /// messages name a line that has no new number.
 pub(super) fn moved(
     messages: &[u8],

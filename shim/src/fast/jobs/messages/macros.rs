@@ -1,4 +1,4 @@
-//! Tells what some code may expand to, going by every definition in every branch.
+//! Tells what code may expand to, using every definition of each macro in every `#if` branch.
 
 use std::collections::{HashMap, HashSet};
 

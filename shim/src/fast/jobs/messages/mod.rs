@@ -1,8 +1,8 @@
-//! Keeps what a pass prints when its code generation has something to say.
+//! Caches what a pass prints when its code generation has warnings or other messages.
 //!
-//! The IR decides what is said. The source decides where that is placed, which lines are quoted, and
-//! whether a pragma hides it. So a transcript holds every file that was read, and serves for as long as
-//! they are the same, but for one edit that can only move its lines.
+//! The IR decides which messages there are. The source decides their locations, the quoted lines, and
+//! whether a pragma hides them. So a transcript records every file that was read. It is reused while
+//! those files are unchanged, or after one edit that can only move lines.
 
 mod edit;
 mod locations;
@@ -42,7 +42,8 @@ pub(super) struct Messages<'a, 'w> {
 /// What a pass in one piece has printed.
 #[derive(Serialize, Deserialize)]
 struct Transcript {
-    /// What its front end alone prints. Clang leaves out what the last of these has already shown.
+    /// What the front end alone prints. It has to match, since clang omits from a message the context
+    /// that the previous message showed.
     of_front_end: BString,
     stderr: BString,
     for_wrapper: BString,
@@ -53,12 +54,12 @@ struct Transcript {
 struct SourceFile {
     name: BString,
     digest: String,
-    /// It is not kept for a system header.
+    /// `None` for a system header.
     text: Option<BString>,
 }
 
 impl<'a, 'w> Messages<'a, 'w> {
-    /// `said` is the same only if code generation has the same to say.
+    /// `said` is a key that changes whenever the messages of code generation may change.
     pub(super) fn of(
         pass: &'a Pass<'a, 'w>,
         front_end: &'a FrontEnd,
@@ -96,7 +97,7 @@ impl<'a, 'w> Messages<'a, 'w> {
             return None;
         }
         if !changed.is_empty() {
-            // The next edit may then be in another place.
+            // Save the updated transcript, so that the next edit may be in another place.
             let _ = self.save(&transcript);
         }
         Some(Ended {
@@ -118,7 +119,8 @@ impl<'a, 'w> Messages<'a, 'w> {
         chain::run(self.pass.context, worker, step)
     }
 
-    /// `ended` is from [`Self::compile`]. Fails unless that has read what the front end has.
+    /// Caches the transcript of [`Self::compile`]. Fails unless that run read the same files as the
+    /// front end.
     pub(super) fn keep(&self, ended: &Ended) -> Result<(), Fallback> {
         let (machine, job) = (self.pass.context.machine, self.pass.job);
         if ended.stdout != self.front_end.ended.stdout {
@@ -146,7 +148,7 @@ impl<'a, 'w> Messages<'a, 'w> {
         self.save(&transcript).map_err(|_| Fallback::CacheNotUsable)
     }
 
-    /// Whether the front end has found no other file than these.
+    /// Whether every file that the front end read is among `names`.
     fn are_all_listed<'n>(&self, names: impl Iterator<Item = &'n BString>) -> bool {
         let names: HashSet<&BString> = names.collect();
         let rule = dependencies::file_of(self.pass.job);
@@ -164,7 +166,7 @@ impl<'a, 'w> Messages<'a, 'w> {
         state.predates(started) && key::links_predate(paths.into_iter(), started)
     }
 
-    /// Moves the messages with the lines of one file. `None` if the edit may do more than that.
+    /// Renumbers the messages after an edit of one file. `None` if the edit may do more than move lines.
     fn follow_edit(
         &self,
         transcript: &mut Transcript,

@@ -8,20 +8,19 @@ use serde::{Deserialize, Serialize};
 use super::review::PreambleLimit;
 use crate::fast::jobs::freshness::Reading;
 
-/// What is known of a precompiled header.
 #[derive(Serialize, Deserialize)]
 pub(super) struct PchRecord {
     pub inputs: Reading,
     /// The files that were included, spelled as in clang's messages.
     pub included: Vec<BString>,
-    /// The digest of their state when it was made.
+    /// A digest of the state of `inputs` when the header was made.
     pub state: String,
     /// The directory that it was made in, which clang has put before its relative paths.
     pub dir: BString,
-    /// What clang printed then, and with which options for that.
+    /// What clang printed while precompiling. `style` holds the options that formatted it.
     pub messages: BString,
     pub style: Vec<BString>,
     pub time: Duration,
-    /// Why none was made, and a shorter one has to be tried.
+    /// Set if no header was made because a shorter preamble has to be tried.
     pub limit: Option<PreambleLimit>,
 }

@@ -18,7 +18,7 @@ use crate::fast::jobs::context::Pass;
 use crate::run::fallback::Fallback;
 use crate::run::jobs::stop::Stop;
 
-/// What became of one prefix.
+/// The result of trying to precompile one preamble.
 enum Outcome {
     Precompiled {
         file: PathBuf,
@@ -61,7 +61,7 @@ fn find_or_make(pass: &Pass, recipe: &PchRecipe) -> Result<Outcome, Stop> {
         return Ok(outcome);
     }
 
-    // The header is made even if it cannot be kept, to give the same bytes.
+    // The header is made even if it cannot be cached, so that the output has the same bytes either way.
     let lock = context.store.and_then(|store| store.lock(&key).ok());
     let store = context.store.filter(|_| lock.is_some());
     let (details, is_usable) = making::precompile(pass, recipe)?;
@@ -144,8 +144,8 @@ fn look_up(
     }))
 }
 
-/// A header that serves one source once must not push out those that are in use. So a cache that is
-/// nearly full only takes one that was wanted before, by another source or by this one before an edit.
+/// A header that is used only once must not evict those in regular use. So a nearly full cache takes
+/// only a header that was wanted before, by another source or by this source before an edit.
 fn is_worth_keeping(pass: &Pass, store: &Store, key: &str) -> bool {
     if store.has_room() {
         return true;

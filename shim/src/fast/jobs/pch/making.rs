@@ -1,6 +1,6 @@
-//! Has clang preprocess a prefix for its review, and then precompile it.
+//! Has clang preprocess a preamble for `review`, and then precompile it.
 //!
-//! Its templates are left for each pass to instantiate, since what follows them may change how.
+//! Each pass instantiates the preamble's templates itself, since later code may change the result.
 
 use std::collections::HashSet;
 use std::fs;
@@ -54,7 +54,7 @@ pub(super) fn precompile(pass: &Pass, recipe: &PchRecipe) -> Result<(PchRecord, 
     // What is on disk now has to be what clang read, under every name that leads to it.
     let paths = inputs.files.iter().map(|file| machine.path(file));
     let is_settled = state.predates(started) && key::links_predate(paths, started);
-    // A limit needs no such proof: reading more as text is always right.
+    // A limit needs no such check, since a shorter preamble is always correct.
     if limit.is_none() && (!is_settled || identities(recipe) != dirs_before) {
         return Err(Fallback::HeadersChanged.into());
     }
@@ -127,14 +127,14 @@ fn run_clang(
     words.add(recipe.style.clone());
     words.set_value("-header-include-file", worker.word("included"));
     words.set_value("-o", worker.word("pch"));
-    // As standard input, the text is no file that dependency lists could name.
+    // The text comes from standard input, so that it appears in no dependency list.
     words.set_input("hip", "-".into());
     let words = dependencies::listing_in(&Vec::from(words), &worker.word("rule"), true);
     worker.run_with_input(words, &text)
 }
 
 pub(super) fn current_dir(pass: &Pass) -> BString {
-    // Clang goes by PWD where that is the current directory, even through a link.
+    // Clang uses `PWD` if it names the current directory, even through a symbolic link.
     let machine = pass.context.machine;
     let here = machine.path(".");
     let named = machine

@@ -9,7 +9,7 @@ use crate::base::text;
 const STANDARD_INPUT: &str = "<stdin>";
 const INCLUDED_FROM: &str = "In file included from ";
 
-/// The names under which one precompiled header knows its files.
+/// Maps the file names stored in a precompiled header back to those that a plain compile prints.
 pub(super) struct Respelling<'a> {
     preamble: &'a Preamble,
     details: &'a PchRecord,
@@ -66,7 +66,7 @@ impl<'a> Respelling<'a> {
         respelt
     }
 
-    /// The precompiled text was read from standard input.
+    /// Replaces a `<stdin>` location, which is in the precompiled text, with the real file and line.
     fn in_real_file(&self, line: &[u8]) -> Vec<u8> {
         let Some((before, after)) = line.split_once_str(&format!("{STANDARD_INPUT}:")) else {
             return line.to_vec();
@@ -106,7 +106,7 @@ fn is_precompiled_text(line: &[u8]) -> bool {
     line.starts_with(format!("{INCLUDED_FROM}{STANDARD_INPUT}:").as_bytes())
 }
 
-/// The messages of two runs, with one count at the end.
+/// Joins the messages of two runs, and merges their closing counts of warnings and errors.
 pub(super) fn join(earlier: &[u8], later: &[u8]) -> Vec<u8> {
     let Some((first, first_count)) = Count::split_from(earlier) else {
         return [earlier, later].concat();
@@ -135,7 +135,7 @@ impl<'a> Count<'a> {
             errors: 0,
             ending: &line[start.len()..],
         };
-        // With colours, the line starts by ending the last one's.
+        // With colours, the line starts with the escape that resets the previous line's colour.
         let digits = start.rfind("\x1b[0m").map_or(0, |at| at + 4);
         for part in start[digits..].split_str(" and ") {
             let (number, noun) = part.split_once_str(" ")?;

@@ -1,9 +1,9 @@
 //! Decides whether code means the same from a precompiled header as it does from its text.
 //!
 //! A precompiled header holds the syntax tree, but not all that clang keeps beside it: the state of
-//! pragmas, the numbers of lambdas, which GPU variables the host uses, errors that wait for a call.
-//! So only *plain* code passes, which has no way to reach any of that: types, and functions and
-//! variables as C has them. Each pragma, attribute and bracket has to be one that is known to be plain.
+//! pragmas, the numbers of lambdas, which GPU variables the host uses, errors that wait for a call. So
+//! only *plain* code is accepted, which cannot depend on that state: types, and C-like functions and
+//! variables. Each pragma, attribute and bracket has to be one that is known to be plain.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 
 use crate::clang::tokens::is_name;
 
-/// They end with their statement, or are stored with the header.
+/// Pragmas that affect only the next statement, or whose state is stored in the precompiled header.
 const PRAGMAS: &[&str] = &[
     "unroll",
     "nounroll",
@@ -20,20 +20,20 @@ const PRAGMAS: &[&str] = &[
     "clang diagnostic",
 ];
 
-/// They only describe their own declaration.
+/// Attributes that affect only their own declaration.
 const ATTRIBUTES: &str = "access aligned alloc_align alloc_size always_inline artificial cold const \
     deprecated ext_vector_type fallthrough format format_arg gnu_inline hot leaf malloc may_alias \
     maybe_unused mode nodiscard noinline nonnull nonstring noreturn nothrow packed pure \
     returns_nonnull returns_twice sentinel unused vector_size visibility warn_unused_result";
 
-/// After one of these keywords, a bracket starts a lambda and no subscript.
+/// After one of these keywords, `[` starts a lambda rather than a subscript.
 const BEFORE_EXPRESSIONS: &str = "return throw case else do delete sizeof co_await co_return co_yield \
     and or not xor compl bitand bitor not_eq and_eq or_eq xor_eq __extension__ __real__ __imag__";
 
 /// What may follow a subscript, and never a lambda's captures.
 const AFTER_SUBSCRIPTS: &[u8] = b";,)]=.+*/%&|^?:!>";
 
-/// The first token that is not plain, and what it starts.
+/// The first token that is not plain, and the construct that it starts.
 pub(super) struct Objection {
     pub position: usize,
     pub what: &'static str,
@@ -63,7 +63,7 @@ struct Reader<'a> {
     tokens: &'a [&'a [u8]],
     /// The constant arrays on the GPU. They are plain for as long as nothing uses them.
     tables: HashSet<&'a [u8]>,
-    /// Where the last of them is declared.
+    /// The position of the name in the latest table's declaration.
     table_name_at: usize,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
             b"__declspec" | b"__pragma" => Err("an extension of Microsoft's"),
             b"[" => self.check_bracket(position),
             b"<" if next == b":" && !is_name(self.at(position + 3)) => Err("a digraph"),
-            // Such a function is for both sides.
+            // A constexpr function is implicitly both a host and a device function.
             b"constexpr" | b"consteval" if self.at(self.end_of_name(position)) == b"(" => {
                 Err("a constexpr function")
             }
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `list` is the bracket around the attributes.
+    /// `list` is the position of the bracket that opens the attribute list.
     fn check_attributes(&mut self, start: usize, list: usize) -> Verdict {
         let end = self.closing(list);
         let mut position = list + 1;
@@ -141,7 +141,7 @@ impl<'a> Reader<'a> {
         }
         let follows_name = is_name(before) && !is_among(BEFORE_EXPRESSIONS, before);
         let is_subscript = match (before, self.at(self.closing(position) + 1)) {
-            // The other bracket has been checked as that of attributes.
+            // A second subscript, or the inner bracket of a `[[` that was already checked as attributes.
             (b"[" | b"]", _) => true,
             (b")", [after]) => AFTER_SUBSCRIPTS.contains(after),
             _ => follows_name,

@@ -1,8 +1,8 @@
 //! Proposes how much of a source's start is precompiled. `review` has the last word.
 //!
-//! A preamble is directives, in the order in which the plain compile reads them. A header of the project's
-//! that cannot be precompiled whole is opened: its own leading directives take its place, and the preamble
-//! ends there. Of what is left, the preamble has the fewest directives that bring nine tenths of the weight.
+//! A preamble is a list of directives, in the order in which the plain compile reads them. A project header
+//! that cannot be precompiled whole is *opened*: its own leading directives take its place, and the preamble
+//! ends there. The preamble is then trimmed to the fewest directives that carry nine tenths of its weight.
 //!
 //! The choice depends on the files alone and never on the cache, since a precompiled header changes
 //! the order of functions, and the output has to be the same cold or warm.
@@ -20,7 +20,7 @@ use crate::machine::Machine;
 const MAX_DEPTH: usize = 16;
 const MAX_LOOKED_AT: usize = 256;
 
-/// How lines start that `review` would object to.
+/// Line prefixes that `review` would always reject.
 const NEVER_PLAIN: [&str; 4] = [
     "template <",
     "template<",
@@ -28,10 +28,10 @@ const NEVER_PLAIN: [&str; 4] = [
     "static __global__ ",
 ];
 
-/// What clang puts before a relative path that we write, which is then taken off again.
+/// The prefix that clang gives to the relative paths in a preamble. We strip it from clang's output.
 pub(super) const RELATIVE_MARK: &str = "././";
 
-/// For the log.
+/// The file's name without [`RELATIVE_MARK`], for the log.
 pub(super) fn as_typed(file: &[u8]) -> String {
     let file = file.strip_prefix(RELATIVE_MARK.as_bytes()).unwrap_or(file);
     file.as_bstr().to_string()
@@ -43,9 +43,9 @@ pub(super) struct Place {
     /// As clang spells it.
     pub file: BString,
     pub line: usize,
-    /// The files on the way from the source to that one, each with the line of its `#include`.
+    /// The include stack from the source to `file`, each entry with the line of its `#include`.
     pub includers: Vec<(BString, usize)>,
-    /// The include guards on that way. The plain compile defines them before it reads the headers.
+    /// The include guards of the opened headers. The plain compile defines them before it reads further.
     pub guards: Vec<BString>,
 }
 
@@ -54,7 +54,7 @@ pub(super) struct Place {
 pub(super) struct Step {
     pub text: BString,
     pub place: Place,
-    /// Whether the pass reads it too. It skips only those of the source itself.
+    /// Whether the pass reads the directive a second time. It skips only the source's own directives.
     pub is_read_again: bool,
     /// Where it ends in its file.
     end: usize,
@@ -64,16 +64,16 @@ pub(super) struct Step {
     is_outermost: bool,
 }
 
-/// Some directives, as a text of their own.
+/// The directives to precompile, and the text that is made of them.
 #[derive(Clone, Default)]
 pub(super) struct Preamble {
     pub steps: Vec<Step>,
     pub text: BString,
-    /// For each line of the text, its step and its number in that step's file.
+    /// For each line of `text`: the index of its step, and its line number in that step's file.
     lines: Vec<(usize, usize)>,
     /// The start of the source, if the pass skips it.
     pub skipped: BString,
-    /// The last header, as it is written, that was seen not to be plain.
+    /// The last header that was opened for a template or kernel, as its `#include` spells it.
     pub opened: Option<BString>,
     /// Whether headers were left out for their small weight.
     pub omits_light_headers: bool,
@@ -92,8 +92,8 @@ impl Step {
 }
 
 impl Preamble {
-    /// Bare `#include` lines can be shared by many files. Other directives keep their line numbers
-    /// where they can, since messages about a macro show them.
+    /// `#include` lines are not padded, so that many sources can share a preamble. Other directives
+    /// keep their line numbers where they can, since messages about a macro show them.
     pub(super) fn of(steps: Vec<Step>, source_text: &[u8]) -> Self {
         let mut preamble = Self::default();
         for (index, step) in steps.iter().enumerate() {
@@ -111,7 +111,7 @@ impl Preamble {
         preamble
     }
 
-    /// The place of a line of the text, from 1.
+    /// Where a line of `text` came from. Lines count from 1.
     pub(super) fn place_of(&self, line: usize) -> Option<Place> {
         let (step, line) = *self.lines.get(line.checked_sub(1)?)?;
         Some(Place {
@@ -120,13 +120,13 @@ impl Preamble {
         })
     }
 
-    /// That of the last step, whose way holds every file that was opened.
+    /// The last step's place, whose include stack holds every file that was opened.
     pub(super) fn innermost(&self) -> Option<&Place> {
         self.steps.last().map(|step| &step.place)
     }
 }
 
-/// Chooses for one pass.
+/// Chooses the preamble of one pass.
 pub(super) struct PreambleBuilder<'a> {
     machine: &'a dyn Machine,
     search: &'a HeaderSearch,
@@ -162,7 +162,7 @@ impl<'a> PreambleBuilder<'a> {
         }
     }
 
-    /// The preamble without this step and those after it, but with what can be had from inside it.
+    /// Cuts the preamble off before `step`. If that step includes a project header, the header is opened.
     pub(super) fn before(&self, preamble: &Preamble, step: usize) -> Preamble {
         let mut steps = preamble.steps.clone();
         self.open(&mut steps, step);
@@ -190,8 +190,8 @@ impl<'a> PreambleBuilder<'a> {
 
         let ends = || (0..steps.len()).filter(|index| steps[*index].is_outermost);
         let needed = ends().next_back().map_or(0, |last| weights[last] / 10 * 9);
-        // Beside a library that is read as text, light headers save less than it costs to precompile
-        // them. An empty preamble still has clang's own headers, and serves every source.
+        // When an opened library is parsed as text anyway, light headers save less than precompiling
+        // them costs. An empty preamble still has clang's own headers, and every source can share it.
         let least = if opened.is_some() { LIBRARY_HEADER } else { 1 };
         let last = ends().find(|index| weights[*index] >= needed.max(least));
         let omitted = steps.split_off(last.map_or(0, |last| last + 1));
@@ -251,7 +251,8 @@ impl<'a> PreambleBuilder<'a> {
         Some(self.steps_of(&text, &directives, &start))
     }
 
-    /// As many of a file's directives as can be moved. `start` has the file and the way to it.
+    /// The steps for a file's directives, up to the first that cannot be moved. `start` gives the file
+    /// and its include stack.
     fn steps_of(&self, text: &[u8], directives: &[Directive], start: &Place) -> Vec<Step> {
         let mut depth = 0;
         let step_for = |directive: &Directive| {
@@ -319,7 +320,7 @@ impl<'a> PreambleBuilder<'a> {
         if neighbour.starts_with(b"/") {
             return quoted(&neighbour);
         }
-        // Clang adds the other half of the mark.
+        // Clang prepends another `./`, which completes `RELATIVE_MARK`.
         quoted(&[b"./", neighbour.as_slice()].concat())
     }
 }
@@ -333,7 +334,7 @@ mod tests {
 
     const FILES: &str = r"file /p/common.h = #pragma once\n#if A\n#include <hip/a.h>\n#endif\n;; file /p/light.h = #pragma once\nint a;\n";
 
-    /// The preamble's text, then the bytes skipped and the way to its last file.
+    /// The preamble's text, the number of bytes skipped, and its last include stack and guards.
     fn cut_of(source: &str, more_files: &str, doubted: Option<usize>) -> String {
         let machine = FakeMachine::with("").and(FILES);
         let machine = machine.and(&format!("file /p/k.hip = {source};; {more_files}"));

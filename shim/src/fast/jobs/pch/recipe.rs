@@ -18,7 +18,7 @@ const PREFIX_MAP: &str = "-fmacro-prefix-map=";
 
 const BEFORE_CXX20: [&str; 8] = ["98", "03", "0x", "11", "1y", "14", "1z", "17"];
 
-/// Options that differ between files, and that only the generation of code heeds.
+/// Options that differ between sources, and that affect only code generation.
 const ONLY_FOR_CODE: &[&str] = &[
     "-cuid=",
     "-fdebug-compilation-dir=",
@@ -26,9 +26,9 @@ const ONLY_FOR_CODE: &[&str] = &[
     "-fembed-offload-object=",
 ];
 
-/// What every pass with the same options and the same first headers starts with.
+/// How to make a precompiled header. Passes with the same options and first headers share the result.
 pub(super) struct PchRecipe {
-    /// The options with which it is read, less its action, input, outputs and style.
+    /// The pass's command, without its action, input, outputs and message style.
     command: Words,
     /// The options that shape its messages.
     pub style: Vec<BString>,
@@ -65,7 +65,7 @@ impl PchRecipe {
         Ok(recipe)
     }
 
-    /// Leaves what is past the limit, and all that follows it, to be read as text.
+    /// Shortens the preamble to end at `limit`. The pass reads the remainder as text.
     pub(super) fn shorten(
         &mut self,
         machine: &dyn Machine,
@@ -86,7 +86,7 @@ impl PchRecipe {
         Ok(())
     }
 
-    /// `cause` is why the review has last shortened it.
+    /// Says where the preamble ends and why, for the log. `cause` is why `review` last shortened it.
     pub(super) fn describe_end(&self, cause: Option<String>) -> String {
         let place = self.preamble.innermost();
         let extent = match place {
@@ -123,7 +123,7 @@ impl PchRecipe {
             .options()
             .iter()
             .filter_map(|it| it.strip_prefix(PREFIX_MAP.as_bytes()));
-        // Only one map applies to a path, so the user's would lose to ours.
+        // Clang applies only one prefix map to a path, so ours would override the user's.
         let clashes = has_relative_path(&preamble) && maps.any(|map| !map.starts_with(b"/"));
         self.preamble = if clashes {
             Preamble::default()

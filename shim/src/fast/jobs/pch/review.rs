@@ -1,4 +1,4 @@
-//! Reads a prefix as clang has preprocessed it, and finds where it stops being safe to precompile.
+//! Reads a preprocessed preamble, and finds where it stops being safe to precompile.
 //!
 //! The toolchain's and ROCm's own headers are taken on trust. All other code has to be plain. Lines
 //! that the pass will read again are preprocessed twice, and the second time must change nothing.
@@ -22,10 +22,10 @@ const AGAIN_MARK: &str = "hipshim_again";
 /// The preprocessor obeys these pragmas without a trace in its output.
 const UNSEEN_PRAGMAS: [&str; 2] = ["push_macro", "pop_macro"];
 
-/// Why a prefix has to end sooner.
+/// Why a preamble has to end sooner.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PreambleLimit {
-    /// The step of the preamble that brings it. `None` for the command's own `-include` files.
+    /// The offending step. `None` if the cause is in one of the command's `-include` files.
     pub step: Option<usize>,
     pub cause: String,
 }
@@ -80,7 +80,7 @@ struct Review<'a> {
     places: Vec<(Option<usize>, &'a [u8])>,
     seen_files: HashSet<&'a [u8]>,
     macros: HashMap<&'a [u8], &'a [u8]>,
-    /// During the second reading: each macro that it has touched, as it was before, and the step.
+    /// Set during the second reading: each macro that it touches, with the earlier definition and the step.
     earlier_macros: Option<HashMap<&'a [u8], EarlierMacro<'a>>>,
 }
 

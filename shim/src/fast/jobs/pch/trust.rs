@@ -6,8 +6,8 @@ use bstr::{BString, ByteSlice};
 use crate::clang::job::Job;
 use crate::fast::jobs::search::HeaderSearch;
 
-/// Their directories in a system include directory. rocRAND is not among them: it has GPU variables
-/// that its host code may use.
+/// The trusted libraries' subdirectories of a system include directory. rocRAND is left out: it has GPU
+/// variables that its host code may use.
 const ROCM_LIBRARIES: [&str; 7] = [
     "hip",
     "hipblas",
@@ -46,7 +46,7 @@ impl Trust {
         Self { trusted, system }
     }
 
-    /// What a trusted header takes from the system, such as the C library's headers, counts too.
+    /// A system header that a trusted header includes, such as one of the C library's, is trusted too.
     pub(super) fn covers(&self, file: &[u8], has_trusted_includer: bool) -> bool {
         let is_in = |directories: &[BString]| directories.iter().any(|it| file.starts_with(it));
         is_in(&self.trusted) || (has_trusted_includer && is_in(&self.system))

@@ -21,7 +21,7 @@ use crate::run::jobs::dependencies;
 use crate::run::jobs::journal::Stage;
 use crate::run::jobs::worker::Ended;
 
-/// An error with one of these in it may be the header's doing, and not the source's.
+/// An error that contains one of these may be caused by the precompiled header, not by the source.
 const SIGNS_OF_HEADER: [&str; 4] = ["precompiled", "PCH file", "AST file", "after instantiation"];
 
 /// A precompiled header that is fit for one pass.
@@ -52,7 +52,8 @@ impl Pch {
         Ok(header)
     }
 
-    /// Whether its headers include a file on the way to them, or ask whether that is being read.
+    /// Whether a precompiled header includes a file on its own include stack, or mentions such a file's
+    /// guard.
     fn looks_back(&self, pass: &Pass) -> bool {
         let machine = pass.context.machine;
         let Some(place) = self.recipe.preamble.innermost() else {
@@ -90,7 +91,7 @@ impl Pch {
         words
     }
 
-    /// Makes the result that of a pass with no precompiled header, or says why it cannot be.
+    /// Rewrites the result to match a pass with no precompiled header, or says why that is impossible.
     pub(crate) fn hide(
         &self,
         pass: &Pass,
@@ -131,7 +132,8 @@ impl Pch {
         preamble.skipped.is_empty() || start().is_some_and(|start| start == preamble.skipped)
     }
 
-    /// Clang lists the header's files first, under other names, and without those only asked after.
+    /// Repairs the dependency file. Clang lists the precompiled header's files first and under other
+    /// names, and omits those that were only tested by `__has_include`.
     fn mend_rule(&self, pass: &Pass, respelling: &Respelling) -> Option<()> {
         let rule_file = dependencies::file_of(pass.job)?;
         let listed = dependencies::read(&rule_file).ok()?;

@@ -10,8 +10,8 @@ use crate::clang::includes::IncludeWalk;
 use crate::fast::jobs::search::HeaderSearch;
 use crate::machine::Machine;
 
-/// In bytes of a project's own header. System headers are not read: one such as
-/// `<hip/hip_runtime.h>` brings a whole library, and one such as `<vector>` much less.
+/// The assumed cost of a system header, in bytes of project header. System headers are not read: one
+/// such as `<hip/hip_runtime.h>` brings in a whole library, and one such as `<vector>` much less.
 pub(super) const LIBRARY_HEADER: usize = 4 << 20;
 const STANDARD_HEADER: usize = 200 << 10;
 
@@ -33,7 +33,7 @@ impl<'a> ParseCost<'a> {
         }
     }
 
-    /// What a header, and all that it includes, add to those before it.
+    /// The cost that a header and its includes add to the headers already counted.
     pub(super) fn add(&mut self, header: HeaderName, includer: &[u8]) -> usize {
         let (machine, mut of_system, mut of_own) = (self.machine, 0, 0);
         let mut follow = |header: HeaderName, includer: &Path| {

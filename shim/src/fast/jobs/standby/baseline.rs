@@ -1,4 +1,4 @@
-//! What a waiting pass reads ahead, as it was before the pass started.
+//! A snapshot of the files that a waiting pass reads in advance, taken before the pass starts.
 
 use std::collections::HashSet;
 use std::time::SystemTime;
@@ -22,14 +22,14 @@ pub(super) struct Baseline {
     /// Every name under which the edited file is looked up.
     spellings: Vec<BString>,
     reading: Reading,
-    /// Of everything but the edited file.
+    /// A digest of the state of every file except the edited one.
     state: String,
 }
 
 /// What a run of the preprocessor has shown.
 pub(super) struct Survey {
     pub started: SystemTime,
-    /// As its dependency file lists them.
+    /// The files that it read, as its dependency file lists them.
     pub files: Vec<BString>,
     /// The headers that it has entered, as it spells them.
     pub headers: Vec<BString>,
@@ -96,7 +96,7 @@ impl Baseline {
         pairs.into_iter().flat_map(option).collect()
     }
 
-    /// What is to go through the pipe now. `None` if the pass has read something that is out of date.
+    /// The text to write to the pipe. `None` if the pass has read something that is out of date.
     pub(super) fn rest(
         &mut self,
         machine: &dyn Machine,
@@ -105,7 +105,7 @@ impl Baseline {
         let Ok(text) = read(machine, &self.cut.file) else {
             return Ok(None);
         };
-        // A header that only the new text names changes the state too.
+        // A header that is named only in the new text must count towards the state too.
         self.reading.scan(&text);
         let search = HeaderSearch::of(machine, job)?;
         let state = self
@@ -121,7 +121,7 @@ impl Baseline {
             .transpose()
     }
 
-    /// The files that the woken pass has listed, less ours. `None` if one of them was not watched.
+    /// The woken pass's dependencies, without the pipe. `None` if one of them is not in the baseline.
     pub(super) fn dependencies(&self, mut listed: Vec<BString>) -> Option<Vec<BString>> {
         listed.retain(|it| !it.ends_with_str(REST));
         let watched: HashSet<&BString> = self.reading.files.iter().collect();
@@ -148,7 +148,7 @@ impl Baseline {
     }
 }
 
-/// The rest of a source is an included file, of which clang has other things to say.
+/// A cut turns the rest of a source into an included file, for which clang gives different warnings.
 pub(super) fn obstacle_for_source(job: &Job) -> Option<Fallback> {
     let option = job.obstacle_to(Speedup::IncludedSource)?;
     Some(refusal(format!("{option} and an edit of its source")))

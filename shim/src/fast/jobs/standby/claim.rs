@@ -28,13 +28,13 @@ use crate::run::timings::{Cost, Served};
 
 const POLL: Duration = Duration::from_millis(2);
 
-/// A waiting pass that is fit for this compile. It ends when this is dropped.
+/// A waiting pass that this compile can use. Dropping the claim ends the pass.
 pub(crate) struct Claim {
     post: Post,
     processes: Processes,
     baseline: Baseline,
     rest: BString,
-    /// Before any file was looked at.
+    /// A time before any file was checked.
     started: SystemTime,
 }
 
@@ -56,7 +56,7 @@ impl Claim {
         })
     }
 
-    /// Gives what the pass has read and what it waits for, or logs why it is of no use.
+    /// Returns the pass's baseline and the text for its pipe, or logs why the pass cannot be used.
     fn check(pass: &Pass, post: &Post) -> Option<(Baseline, BString)> {
         let Pass { context, job, .. } = *pass;
         let missed = |why: &str| {
@@ -88,7 +88,7 @@ impl Claim {
         }
     }
 
-    /// Runs the front end of a pass with these words. `None` if that has to be done the usual way.
+    /// Lets the waiting front end finish. `None` if the caller has to run an ordinary front end instead.
     pub(crate) fn wake(
         self,
         pass: &Pass,
@@ -124,7 +124,7 @@ impl Claim {
 
     fn run(&self, pass: &Pass, words: &Words) -> Result<ExitStatus, Stop> {
         let post = &self.post;
-        // Clang reads these only at its end.
+        // Clang reads these inputs only after the source, so they can be supplied this late.
         let step = Step::compiling(&Vec::from(words.clone()));
         for (number, input) in step.inputs().enumerate() {
             fs::copy(to_os_string(input), post.path(&post::input(number)))?;
@@ -133,7 +133,7 @@ impl Claim {
         let mut options = File::options();
         options.write(true).custom_flags(libc::O_NONBLOCK);
         let mut pipe = self.poll(pass, || options.open(post.path(post::PIPE)).ok())?;
-        // A second reader would wait for ever.
+        // Remove the pipe, since anything that opened it again would block for ever.
         fs::remove_file(post.path(post::PIPE))?;
         let mut unsent = self.rest.as_slice();
         while !unsent.is_empty() {
@@ -151,7 +151,7 @@ impl Claim {
         }
     }
 
-    /// Tries something until it works, for as long as the pass can go on.
+    /// Repeats `attempt` until it succeeds. Fails once the pass is cancelled, stopped or gone.
     fn poll<T>(&self, pass: &Pass, mut attempt: impl FnMut() -> Option<T>) -> Result<T, Stop> {
         let is_stopped = |id| Status::of(id).is_some_and(|it| it.is_stopped);
         let Processes { keeper, clang } = self.processes;

@@ -1,7 +1,7 @@
 //! Cuts the edited file in two, and hides the cut from clang's messages.
 //!
-//! Clang is given the file's head in its place: the directives up to its last leading `#include`, and
-//! then an `#include` of the rest. That is a named pipe, so clang waits there.
+//! In place of the file, clang reads its head: the directives up to the last leading `#include`, and
+//! then an `#include` of the rest. The rest is a named pipe, so clang waits there.
 
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
@@ -9,25 +9,27 @@ use serde::{Deserialize, Serialize};
 use crate::base::text;
 use crate::clang::directives;
 
-/// What the head calls the rest. It seems to lie beside the file, so that it finds the same headers.
+/// The name under which the head includes the rest. It is mapped into the edited file's directory, so
+/// that its `#include` lines find the same headers.
 pub(super) const REST: &str = ".hipshim-rest";
 
-/// The file name that our own lines have in a message.
+/// The file name that clang's messages give to the lines that we insert at the cut.
 const SEAM: &str = "<hipshim-seam>";
 
-/// The directives that mean the same in a head.
+/// The directives that keep their meaning when they are moved into the head.
 const IN_HEAD: [&str; 12] = [
     "include", "define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma",
     "error", "warning",
 ];
 
-/// What these do depends on the file that they stand in.
+/// The effect of these pragmas and directives depends on which file contains them.
 const OF_THE_FILE: [&str; 3] = ["system_header", "include_next", "GCC dependency"];
 
-/// From the warnings that clang has for a header, and not for a source.
+/// Fragments of the warnings that clang gives in a header but not in the main source.
 const OF_HEADERS: [&str; 2] = [" in header", "missing a nullability"];
 
-/// The rest lies one level too deep. So a use of this macro, however it is spelt, gets an error at the seam.
+/// The rest is one include level too deep. So any use of `__INCLUDE_LEVEL__`, however it is spelt, is
+/// made an error at the seam.
 const NO_INCLUDE_LEVEL: &str = "#pragma clang diagnostic push
 #pragma clang diagnostic ignored \"-Weverything\"
 #undef __INCLUDE_LEVEL__
@@ -37,7 +39,7 @@ const NO_INCLUDE_LEVEL: &str = "#pragma clang diagnostic push
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Cut {
-    /// As clang spells it.
+    /// The edited file, as clang spells it.
     pub file: BString,
     pub is_source: bool,
     /// The start of the file's text.
@@ -76,13 +78,13 @@ impl Cut {
         [self.head.as_slice(), seam.as_bytes()].concat().into()
     }
 
-    /// What goes through the pipe if the file now has this text. `None` if it has another head.
+    /// What to write to the pipe, given the file's current text. `None` if its head has changed.
     pub(super) fn rest(&self, text: &[u8]) -> Option<BString> {
         let rest = text.strip_prefix(self.head.as_slice())?;
         if self.is_in_guard && directives::guard(text).is_none() {
             return None;
         }
-        // The guard's own `#endif` needs something to end.
+        // The guard's `#endif` is in the rest, and needs a matching `#if` there.
         let guard_start = match self.is_in_guard {
             true => format!("#line 1 \"{SEAM}\"\n#if 1\n"),
             false => String::new(),
@@ -92,7 +94,7 @@ impl Cut {
         Some([start.as_bytes(), rest].concat().into())
     }
 
-    /// What would mean something else once this text is cut.
+    /// Names a construct in this text whose meaning the cut would change.
     pub(super) fn obstacle(&self, text: &[u8]) -> Option<&'static str> {
         let rest = text.strip_prefix(self.head.as_slice()).unwrap_or(text);
         if let Some(word) = OF_THE_FILE.into_iter().find(|it| text.contains_str(it)) {
@@ -108,13 +110,13 @@ impl Cut {
         }
     }
 
-    /// The messages as they would be without the cut. `None` if it cannot be hidden.
+    /// The messages as they would be without the cut. `None` if the cut cannot be hidden.
     pub(super) fn hidden_in(&self, messages: &[u8]) -> Option<Vec<u8>> {
         let messages = messages.replace(format!("In file included from {SEAM}:1:\n"), "");
         let shows = messages.contains_str(SEAM) || messages.contains_str(REST);
         let differs = match self.is_source {
             true => OF_HEADERS.iter().any(|it| messages.contains_str(it)),
-            // Clang would repeat a header's includers whenever it crosses the cut.
+            // Clang prints the include stack again whenever its messages cross the cut.
             false => self.is_head_named_in(&messages),
         };
         (!shows && !differs).then_some(messages)
@@ -140,8 +142,8 @@ pub(super) fn is_plain_name(name: &[u8]) -> bool {
     name.is_utf8() && name.find_byteset("\"\\?;\r\n").is_none()
 }
 
-/// Clang does not warn of an unused static in the rest of a source, so no pragma may make that an error.
-/// A macro can put one together, so this finds every line that has a part of one and is not plainly harmless.
+/// Clang does not warn of an unused static in the rest of a source, so no pragma may make that warning an
+/// error. Macros can assemble such a pragma, so any line with a piece of one counts unless plainly harmless.
 pub(super) fn line_that_may_turn_on_errors(text: &[u8]) -> Option<&[u8]> {
     let is_suspect = |line: &&[u8]| {
         let may_be_pragma = ["#", "GCC", "clang"].iter().any(|it| line.contains_str(it));
@@ -159,13 +161,14 @@ pub(super) fn line_that_may_turn_on_errors(text: &[u8]) -> Option<&[u8]> {
     lines.filter(|it| !names_file(it)).find(is_suspect)
 }
 
-/// Clang ignores that pragma in a source. In the rest of one, it would hide warnings that are errors.
+/// Finds a macro that may expand to the `system_header` pragma. Clang ignores the pragma in a source,
+/// but would obey it in the included rest, and so hide warnings that are errors.
 pub(super) fn macro_for_system_header(preprocessed: &[u8]) -> Option<&[u8]> {
     let mut definitions = preprocessed.lines().filter(|it| it.starts_with(b"#define"));
     definitions.find(|it| words_after(it, "system_header").next().is_some())
 }
 
-/// Clang warns of that only when the guard's `#ifndef` is the first thing in its file.
+/// Clang warns of a misspelt guard only when the `#ifndef` is first in its file, which the cut may change.
 fn has_misspelt_guard(text: &[u8]) -> bool {
     let leading = directives::leading(text);
     let [test, definition, ..] = leading.as_slice() else {
@@ -178,7 +181,7 @@ fn has_misspelt_guard(text: &[u8]) -> bool {
     may_be_guard && definition.name == b"define" && !tested.any(|it| it == defined)
 }
 
-/// What follows each use of an identifier. It is empty where that is no identifier.
+/// The identifier after each occurrence of `first`, or an empty slice where no identifier follows.
 fn words_after<'a>(text: &'a [u8], first: &'a str) -> impl Iterator<Item = &'a [u8]> {
     let is_part = |byte: Option<&u8>| byte.is_some_and(|it| directives::is_in_identifier(*it));
     text.find_iter(first).filter_map(move |start| {

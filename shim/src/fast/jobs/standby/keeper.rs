@@ -1,4 +1,4 @@
-//! The process that starts one waiting pass, and ends it when it is no longer welcome.
+//! The keeper: a process that starts one waiting pass, and ends it when it is no longer wanted.
 
 use std::ffi::CString;
 use std::fs::{self, File};
@@ -28,14 +28,14 @@ use crate::run::fallback::Fallback;
 use crate::run::jobs::context::JobContext;
 use crate::run::jobs::dependencies;
 
-/// The running program is a keeper under this name.
+/// Our program acts as a keeper when it is started under this name.
 pub(crate) const NAME: &str = "hipshim-standby";
 
-/// How often it looks whether the pass is still welcome.
+/// How often the keeper checks that the pass is still wanted.
 const TICK: Duration = Duration::from_millis(500);
-/// All waiting passes together take at most this part of the memory.
+/// All waiting passes together may use the total memory divided by this.
 const MEMORY_DIVISOR: u64 = 4;
-/// A file may be saved while it is surveyed.
+/// How many times the survey is tried, since a file may be saved while it runs.
 const SURVEYS: usize = 3;
 
 struct Keeper<'a> {
@@ -45,7 +45,7 @@ struct Keeper<'a> {
     load: Load,
 }
 
-/// Starts the keeper of a post, which holds `lock`. It outlives the command.
+/// Starts a post's keeper, which inherits `lock` and outlives the command.
 pub(super) fn start(
     context: &JobContext,
     store: &Store,
@@ -65,7 +65,7 @@ pub(super) fn start(
         .stdin(lock)
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    // A Ctrl-C that is meant for the build does not reach it.
+    // In a process group of its own, the keeper does not get a Ctrl-C that is meant for the build.
     command.process_group(0);
     command.spawn().map(drop)
 }
@@ -97,7 +97,7 @@ impl Keeper<'_> {
     fn keep(&self) -> Result<ExitStatus, Fallback> {
         let post = &self.post;
         let order: Order = post.read(post::ORDER).ok_or_else(unwelcome)?;
-        // The build comes first.
+        // The build has priority, so wait until the machine has room.
         while self.load.room() == 0 {
             self.check_welcome()?;
             thread::sleep(TICK);
@@ -143,7 +143,7 @@ impl Keeper<'_> {
         })
     }
 
-    /// Runs clang until it ends, or is no longer welcome. `announce` is given its id.
+    /// Runs clang until it ends or is no longer wanted. `announce` is given its process id.
     fn watch(
         &self,
         words: Vec<BString>,
@@ -180,7 +180,7 @@ impl Keeper<'_> {
         is_welcome.then_some(()).ok_or_else(unwelcome)
     }
 
-    /// The older passes give way to the newer ones.
+    /// Whether this pass and all newer ones fit in memory. So the oldest passes are the first to end.
     fn has_memory(&self) -> bool {
         let Some(memory) = self.load.memory() else {
             return true;

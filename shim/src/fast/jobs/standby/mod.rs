@@ -1,7 +1,7 @@
 //! Keeps a clang waiting for each pass of a source that is being edited.
 //!
-//! It has read the headers already, and blocks on a named pipe until the next compile writes the rest
-//! of the edited file there. That is the ordinary front end, paused, so nothing need be known of the headers.
+//! The clang has already read the headers, and blocks on a named pipe until the next compile writes the
+//! rest of the edited file there. It is the ordinary front end, paused, so it works with any headers.
 
 mod baseline;
 mod claim;
@@ -31,13 +31,13 @@ use crate::run::jobs::{chain, dependencies};
 pub(super) use claim::Claim;
 use post::{Order, Post};
 
-/// A cache may be on a disk that several machines share, and a pipe does not reach across.
+/// Part of the key, since machines may share a cache's disk, and a pipe works only within one machine.
 const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
 
 /// The waiting passes of one command.
 #[derive(Default)]
 pub(super) struct Standby {
-    /// The identities of the passes that have had one.
+    /// The identities of the passes that claimed a waiting clang, and so need a new one.
     replaced: Mutex<HashSet<String>>,
 }
 
@@ -50,7 +50,7 @@ struct LastCompile {
 }
 
 impl Standby {
-    /// Takes the clang that waits for this pass. One that is not fit is ended.
+    /// Claims the clang that waits for this pass, and ends any that cannot be used.
     pub(super) fn claim(&self, pass: &Pass) -> Option<Claim> {
         let Pass { context, job, .. } = *pass;
         let identity = identity_of(context, job);
@@ -98,7 +98,7 @@ impl Standby {
         ended: Option<&Ended>,
     ) -> io::Result<()> {
         let identity = identity_of(context, job);
-        // These are left if the pass was cancelled before it could start.
+        // Unclaimed posts remain if the pass was cancelled before it could start.
         Post::claim_all(store, &identity)
             .iter()
             .for_each(Post::remove);
@@ -130,7 +130,7 @@ impl Standby {
     }
 }
 
-/// What the options show before any file is edited.
+/// An obstacle that the options alone reveal, assuming that the source is the file to be edited.
 pub(super) fn foreseen_obstacle(job: &Job) -> Option<Fallback> {
     obstacle(job).or_else(|| baseline::obstacle_for_source(job))
 }
@@ -174,7 +174,7 @@ fn launch(
     Ok(())
 }
 
-/// It tells the passes of a project apart, and stays when their options change.
+/// A digest that tells a project's passes apart, and stays the same when their options change.
 fn identity_of(context: &JobContext, job: &Job) -> String {
     let mut key = Key::default();
     key.add("standby");

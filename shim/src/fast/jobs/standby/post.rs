@@ -1,6 +1,6 @@
-//! The directory through which a waiting pass, its keeper and the next compile talk.
+//! A post is the directory through which a waiting pass, its keeper and the next compile communicate.
 //!
-//! Whoever removes it ends the pass.
+//! Removing the directory ends the pass.
 
 use std::fs::{self, File};
 use std::io;
@@ -19,8 +19,8 @@ use crate::process::status::Status;
 pub(super) const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
 const MOST_PASSES: usize = 16;
 
-// Its files, in the order in which they appear.
-/// The keeper holds a lock on it for as long as it lives.
+// A post's files, in the order in which they are created.
+/// The keeper holds a lock on this file for as long as it lives.
 const LOCK: &str = "lock";
 pub(super) const ORDER: &str = "order";
 pub(super) const HEAD: &str = "head";
@@ -29,7 +29,7 @@ pub(super) const STDOUT: &str = "stdout";
 pub(super) const STDERR: &str = "stderr";
 pub(super) const PROCESSES: &str = "processes";
 pub(super) const BASELINE: &str = "baseline";
-/// The compile that has taken the pass holds a lock on it.
+/// The compile that has claimed the pass holds a lock on this file.
 const CLAIM: &str = "claim";
 pub(super) const RULE: &str = "rule";
 pub(super) const IR: &str = "ir";
@@ -51,7 +51,7 @@ pub(super) struct Post {
 pub(super) struct Order {
     /// The pass, as a message names it.
     pub title: String,
-    /// Of all that decides the result, but for the source and its headers.
+    /// A digest of all that decides the result, except the source and its headers.
     pub key: String,
     /// A front end whose inputs and outputs are in the post.
     pub words: Vec<BString>,
@@ -67,7 +67,7 @@ pub(super) struct Processes {
 pub(super) enum Ending {
     /// With the status that `wait` gave.
     Ran(i32),
-    /// No clang can wait for a pass with this.
+    /// The pass cannot go on standby. The text names the obstacle.
     Refused(String),
 }
 
@@ -75,9 +75,9 @@ pub(super) enum Ending {
 #[derive(Serialize)]
 pub(crate) struct Waiting {
     pub pass: String,
-    /// Clang's id. `None` until it has started.
+    /// Clang's process id. `None` until clang has started.
     pub process: Option<u32>,
-    /// Whether it has read all that it can.
+    /// Whether clang has read the headers and is blocked on the pipe.
     pub ready: bool,
     pub bytes: u64,
 }
@@ -87,7 +87,8 @@ impl Post {
         Self { dir, claim: None }
     }
 
-    /// Makes room for it first. The keeper is to hold the file, which is locked.
+    /// Removes surplus and abandoned posts, then creates a new one. Also returns its locked lock file,
+    /// which the keeper is to hold.
     pub(super) fn create(store: &Store, identity: &str) -> io::Result<(Self, File)> {
         let (kept, ended): (Vec<_>, Vec<_>) = Self::all(store).into_iter().partition(Self::is_kept);
         let surplus = kept.iter().skip(MOST_PASSES - 1);
@@ -110,7 +111,7 @@ impl Post {
         posts
     }
 
-    /// Those of one pass that no compile has taken, which are now the caller's.
+    /// Claims and returns every unclaimed post of the pass with this identity.
     pub(super) fn claim_all(store: &Store, identity: &str) -> Vec<Self> {
         let mut posts = Self::all(store);
         posts.retain(|it| {
@@ -130,7 +131,7 @@ impl Post {
         self.path(CLAIM).exists()
     }
 
-    /// Whether the compile that has claimed it lives.
+    /// Whether the compile that claimed the post is still running.
     pub(super) fn has_claimant(&self) -> bool {
         self.is_locked(CLAIM)
     }
@@ -166,7 +167,7 @@ impl Post {
     }
 
     pub(super) fn remove(&self) {
-        // This file goes first, as the keeper may be adding others.
+        // The order goes first, since removing the directory may fail while the keeper is adding files.
         let _ = fs::remove_file(self.path(ORDER));
         let _ = fs::remove_dir_all(&self.dir);
     }
