@@ -15,7 +15,7 @@ const MARK: &Mark = b"hipshim answer\n\0";
 /// The header of an answer.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Answer {
-    /// Of the parcel, so that no engine can hand us the answer to another.
+    /// The parcel's checksum, so that an engine cannot hand us the answer to a different parcel.
     checksum: String,
     pub run: Run,
     sizes: [u64; 4],
@@ -26,7 +26,7 @@ pub(crate) struct Answer {
 pub(crate) struct Run {
     pub is_success: bool,
     pub time: Duration,
-    /// Whether it never left the machine that packed it.
+    /// Whether the job ran on the machine that packed it.
     pub is_on_sender: bool,
 }
 
@@ -39,7 +39,7 @@ pub(crate) struct Outputs {
 }
 
 impl Outputs {
-    /// Makes them, empty.
+    /// Creates the four files, empty.
     pub(crate) fn in_dir(dir: &Path) -> io::Result<Self> {
         let make = |name: &str| File::create(dir.join(name)).map(|_| dir.join(name));
         Ok(Self {

@@ -27,11 +27,11 @@ pub(super) fn is_engine(farm: &Farm) -> bool {
     farm.command.iter().any(names_it)
 }
 
-/// For any engine, since a script of any name may run distcc.
+/// These are set for every engine, since a script of any name may run distcc.
 pub(super) fn set_variables(command: &mut Command, farm: &Farm) {
-    // After a failure, distcc would do the work here.
+    // Otherwise distcc would run the job locally after a failure.
     command.env("DISTCC_FALLBACK", "0");
-    // A distcc in front of hipcc has set it, and ours would take itself for a loop.
+    // A distcc in front of hipcc sets this variable, which would make our distcc report recursion.
     command.env_remove(vars::_DISTCC_SAFEGUARD);
     command.env(vars::HIPSHIM_SENDER, "1");
     if !farm.has_io_timeout {
@@ -63,20 +63,21 @@ pub(super) fn prepare(
         command.env(vars::DISTCC_DIR, own);
     }
     if let Some(hosts) = &farm.trial_hosts {
-        // No earlier failure is known there, so a worker that was just mended is tried.
+        // A fresh directory records no earlier failure, so a worker that was just repaired is tried.
         command.env(vars::DISTCC_DIR, scratch);
         command.env("DISTCC_HOSTS", to_os_string(hosts));
     }
     Ok(())
 }
 
-/// distcc keeps its locks there, and the hosts to avoid. If we shared those, a worker that refuses us
-/// would be lost to gcc too, and we could wait for ever for the lock of a distcc in front of hipcc.
+/// Makes a `DISTCC_DIR` of our own, where distcc keeps its locks and the hosts to avoid. If we shared
+/// the user's, a worker that refuses us would be lost to gcc too, and we could wait for ever for a lock
+/// that is held by a distcc in front of hipcc.
 fn own_state(users: &NativePath) -> io::Result<PathBuf> {
     let own = users.join("hipshim");
     fs::create_dir_all(&own)?;
     fs::create_dir_all(users.join("state"))?;
-    // The second is what distcc's monitors read.
+    // `state` is shared because distcc's monitors read it.
     for shared in ["hosts", "state"] {
         match symlink(NativePath::new("..").join(shared), own.join(shared)) {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),

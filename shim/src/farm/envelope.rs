@@ -1,5 +1,5 @@
-//! The form that parcels and answers share: a mark, a format number, and one gzip stream. That holds
-//! the length of a header, the header in MessagePack, and the files whose sizes the header gives.
+//! The form that parcels and answers share: a mark, a format number, and one gzip stream. The stream
+//! holds the length of a header, the header in MessagePack, and the files whose sizes the header gives.
 
 use std::io::{self, BufReader, BufWriter, Read, Write};
 
@@ -9,11 +9,11 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Raise it with every change of a header.
+/// Raise this with every change to a header's fields.
 const FORMAT: u32 = 2;
 
 const HEADER_LIMIT: usize = 4 << 20;
-/// Of all the files in one, unpacked.
+/// The largest total size of one envelope's files, unpacked.
 pub(super) const CONTENT_LIMIT: u64 = 2 << 30;
 
 pub(super) type Mark = [u8; 16];
@@ -92,7 +92,7 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
-    /// Only this compares the checksum, so nothing that was read may be used before it.
+    /// gzip's checksum is verified only here, so nothing that was read may be used until this succeeds.
     pub(super) fn finish(mut self) -> io::Result<()> {
         let in_stream = self.stream.read(&mut [0])?;
         match in_stream + self.stream.get_mut().read(&mut [0])? {

@@ -1,5 +1,5 @@
-//! Tells one build of clang or lld from another, wherever it is installed. No engine does, and another
-//! clang silently makes other code.
+//! Tells one build of clang or lld from another, wherever it is installed. No engine checks this, and a
+//! different clang silently generates different code.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -20,10 +20,10 @@ use crate::process::capture::capture;
 
 const LOADER_TIME: Duration = Duration::from_secs(30);
 
-/// The name of each of LLVM's programs and libraries that we run has one of these.
+/// Every LLVM program and library that we run has one of these in its name.
 const OWN_NAMES: [&str; 3] = ["LLVM", "clang", "lld"];
 
-/// What the loader's trace has before each library and each program.
+/// The text that precedes each library and each program in the loader's trace.
 const STARTS: [&str; 2] = ["calling init: ", "initialize program: "];
 
 /// The files of each program, which are worked out once for a command.
@@ -41,7 +41,7 @@ impl Tools {
     }
 }
 
-/// `files` are those of one program.
+/// The identity of one program, given its files from [`files_of`].
 pub(crate) fn of(files: &[PathBuf]) -> io::Result<String> {
     let mut key = Key::default();
     for file in files {
@@ -62,13 +62,13 @@ fn of_file(file: &Path) -> io::Result<String> {
     }
 }
 
-/// The program, with all of LLVM that it runs and loads. The loader says what that is.
+/// The program, and every LLVM program and library that it runs or loads, according to the dynamic loader.
 pub(super) fn files_of(program: &Path) -> io::Result<Vec<PathBuf>> {
     // This lists the libraries and does not run the program, which is far quicker.
     let listed = ask_loader(program, "LD_TRACE_LOADED_OBJECTS", "1")?.stdout;
     let mut files = Vec::from_iter(listed.lines().filter_map(listed_in).filter_map(of_llvm));
     if files.is_empty() {
-        // It is linked statically, or it is a wrapper that runs the real one.
+        // The program is linked statically, or is a wrapper that runs the real one.
         let traced = ask_loader(program, "LD_DEBUG", "libs")?.stderr;
         files.extend(traced.lines().filter_map(started_in).filter_map(of_llvm));
         files.retain(|it| it != program);

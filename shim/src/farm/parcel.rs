@@ -11,7 +11,7 @@ use super::envelope::{CONTENT_LIMIT, Mark, Reader, Writer, damaged, too_large};
 
 const MARK: &Mark = b"hipshim parcel\n\0";
 
-/// Of the parcel itself.
+/// The largest size of a parcel file, after compression.
 pub(crate) const SIZE_LIMIT: u64 = 512 << 20;
 const FILE_LIMIT: usize = 50_000;
 
@@ -20,9 +20,9 @@ const FILE_LIMIT: usize = 50_000;
 pub(crate) struct Order {
     /// The sender's version.
     pub hipshim: String,
-    /// No two parcels are alike, so a server's cache cannot repeat a worker's fault.
+    /// Makes every parcel unique, so that a server's cache cannot replay a worker's fault.
     pub salt: u64,
-    /// Where the sender has it.
+    /// The program's path on the sender.
     pub program: BString,
     /// The program's [`super::identity`].
     pub identity: String,
@@ -30,7 +30,7 @@ pub(crate) struct Order {
     pub files: Vec<Packed>,
 }
 
-/// A word of the job. The worker puts its own paths in for all but the first kind.
+/// An argument of the job. For every kind but `Text`, the worker fills in a path of its own.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Argument {
     Text(BString),
@@ -38,14 +38,14 @@ pub(crate) enum Argument {
     File(BString, usize),
     Output,
     DependencyFile,
-    /// The file system in which each file has the names that it has for the sender.
+    /// The virtual file system map that gives each file the names that it has on the sender.
     NameMap,
 }
 
 /// A file of a parcel.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Packed {
-    /// As the job spells them. They are never paths on the worker's disk.
+    /// The file's names, as the job spells them. They are never used as paths on the worker's disk.
     pub names: Vec<String>,
     pub size: u64,
 }
@@ -61,7 +61,7 @@ impl Order {
         writer.finish()
     }
 
-    /// `create` gives the place for the file of each number.
+    /// `create` opens the destination of the file with a given index.
     pub(crate) fn unpack<W: Write>(
         input: impl Read,
         mut create: impl FnMut(usize) -> io::Result<W>,
@@ -93,7 +93,7 @@ impl Order {
     }
 }
 
-/// A name as clang's map of names takes it: `..` undoes the name before it, even that of a link.
+/// Resolves a name as clang's virtual file system does: `..` removes the previous component, even a symlink.
 pub(crate) fn by_its_text(name: &str, current_dir: &Path) -> PathBuf {
     let mut path = PathBuf::new();
     for component in current_dir.join(name).components() {

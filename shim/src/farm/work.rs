@@ -1,7 +1,7 @@
 //! `hipshim work`: runs a parcel's job on a worker.
 //!
-//! It succeeds after an error in the source, and fails after a fault of the worker's. Files are unpacked
-//! under numbers, so no name in a parcel reaches the disk.
+//! It succeeds even if the source has errors, and fails only if the worker is at fault. Files are
+//! unpacked under numbers, so no name in a parcel reaches the disk.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -23,14 +23,14 @@ use crate::machine::Machine;
 use crate::process::launch::defer_signals;
 use crate::process::{children, scratch};
 
-/// The sender knows these failures by their words.
+/// The sender recognises these failures by their text.
 pub(super) const OTHER_HIPSHIM: &str = "the worker has another hipshim";
 pub(super) const OTHER_CLANG: &str = "the worker has another clang";
 pub(super) const KILLED: &str = "the job was killed on the worker";
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The job runs this deep in our directory, so that a name that starts with `..` stays in it.
+/// The job runs this many levels below our directory, so that a name that starts with `..` stays inside it.
 pub(crate) const DEPTH: usize = 32;
 
 pub(crate) fn run(machine: &dyn Machine, parcel: &Path, answer: &Path) -> Result<()> {
@@ -82,7 +82,7 @@ fn unpacked(dir: &Path, number: usize) -> PathBuf {
     dir.join(number.to_string())
 }
 
-/// In `HIP_CLANG_PATH`, where the sender has it, or on `PATH`.
+/// Looks for the sender's build of the program in `HIP_CLANG_PATH`, at the sender's path, and on `PATH`.
 fn find_program(machine: &dyn Machine, order: &Order) -> Result<PathBuf> {
     let senders = machine.path(&order.program);
     let name = senders.name();
@@ -155,7 +155,7 @@ fn run_job(program: &Path, order: &Order, dir: &Path) -> io::Result<(ExitStatus,
     Ok((status, outputs))
 }
 
-/// With it, clang sees the parcel's files and no others.
+/// Writes the virtual file system map, through which clang sees the parcel's files and no others.
 fn write_name_map(file: &Path, order: &Order, dir: &Path, current_dir: &Path) -> io::Result<()> {
     // Clang crashes without its current directory, which the map only has if a file is in it.
     let name = current_dir.join(".hipshim");

@@ -18,7 +18,7 @@ use crate::process::usage::Usage;
 /// One line of the file. Times are in seconds, and memory is in bytes.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Record<'a> {
-    /// For a link, its output.
+    /// The source file or, for a link, the output.
     #[serde(borrow)]
     pub source: Cow<'a, str>,
     #[serde(borrow)]
@@ -30,18 +30,18 @@ pub(crate) struct Record<'a> {
     pub cpu: f64,
     pub memory: u64,
     pub served: Served,
-    /// By the kernel, as for lack of memory.
+    /// Whether SIGKILL ended the step, as happens when memory runs out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub killed: bool,
-    /// The steps of one command have the same.
+    /// A random id that all steps of one command share.
     #[serde(default)]
     pub command: u64,
-    /// Those that were on.
+    /// The speed-ups that were on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub speedups: Vec<Speedup>,
 }
 
-/// What has done a step.
+/// Where a step's result came from.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Served {
@@ -77,7 +77,7 @@ pub(crate) struct Cost {
     is_killed: bool,
 }
 
-/// The file, for one command.
+/// Writes one command's records to the file.
 pub(crate) struct Recorder<'a> {
     machine: &'a dyn Machine,
     file: &'a Path,
@@ -114,7 +114,7 @@ impl<'a> Recorder<'a> {
         Self {
             machine,
             file,
-            // Any reader of JSON can hold this many bits.
+            // 53 bits, which fit a JSON reader's double exactly.
             command: RandomState::new().hash_one(()) >> 11,
             speedups,
             warning: Once::new(),
@@ -155,7 +155,7 @@ impl<'a> Recorder<'a> {
             .append(true)
             .create(true)
             .open(self.file.to_native())?;
-        // One write is enough on a local disk. NFS needs the lock too, if it has any.
+        // One write is enough on a local disk. NFS also needs the lock, where it supports locking.
         let _ = file.lock();
         file.write_all(&line)
     }

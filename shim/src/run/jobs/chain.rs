@@ -1,6 +1,7 @@
 //! Runs steps: from the cache, else on the farm, else here.
 //!
-//! The key has the tools with what they load, the words, and the inputs' contents. So an entry cannot go stale.
+//! The key covers the tools and their libraries, the arguments, and the inputs' contents. So an entry
+//! cannot go stale.
 
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -23,7 +24,7 @@ use crate::plan::step::{Step, StepArg};
 use crate::run::fallback::Fallback;
 use crate::run::timings::{Cost, Served};
 
-/// Steps of which each reads what the one before has written. Only the last one's output is kept.
+/// A sequence of steps, each reading the output of the one before. Only the last output is cached.
 pub(crate) struct Chain<'a, 'w> {
     context: &'a JobContext<'a>,
     worker: &'a Worker<'w>,
@@ -31,11 +32,11 @@ pub(crate) struct Chain<'a, 'w> {
     output: BString,
     started: Instant,
     pub key: String,
-    /// The same for any input.
+    /// Like `key`, but without the inputs' contents.
     pub key_of_commands: String,
 }
 
-/// How steps that have succeeded have ended.
+/// The time and messages of a successful chain, which are cached with its output.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Record {
     pub time: Duration,
@@ -114,7 +115,7 @@ impl<'a, 'w> Chain<'a, 'w> {
         })
     }
 
-    /// It ends with the first step that fails.
+    /// Runs the steps without the cache, and stops at the first that fails.
     pub(crate) fn make(&self, here: remote::Here<'w>) -> Result<Ended, Stop> {
         let mut whole = Ended::default();
         for step in &self.steps {
@@ -126,7 +127,7 @@ impl<'a, 'w> Chain<'a, 'w> {
         Ok(whole)
     }
 
-    /// Keeps the output as it is now, which counts as a miss.
+    /// Caches the current output file, and counts a miss.
     pub(crate) fn keep(&self, record: Record) {
         let (journal, job) = (self.context.journal, self.worker.job);
         let Some(store) = self.context.store else {
@@ -169,7 +170,7 @@ pub(super) fn key_of_tool(context: &JobContext, tool: &BString) -> io::Result<St
     Ok(context.key("step", tool)?.digest())
 }
 
-/// That of the commands alone, and that with the contents of the first step's inputs.
+/// Returns two keys: one of the commands alone, and one that adds the contents of the first step's inputs.
 pub(super) fn keys(
     steps: &[Step],
     key_of_tool: impl Fn(&BString) -> io::Result<String>,
@@ -189,7 +190,7 @@ pub(super) fn keys(
     Ok((of_commands, key.digest()))
 }
 
-/// Without the names of the files that differ from run to run.
+/// Adds a step's arguments to the key, except the file names that differ from run to run.
 pub(crate) fn add_arguments(key: &mut Key, step: &Step) {
     for arg in &step.args {
         match arg {

@@ -27,9 +27,9 @@ pub(crate) struct JobContext<'a> {
     pub expansions: Expansions,
     /// A digest of the running program. Another build may mean something else by the same key.
     pub build: &'a str,
-    /// What clang says about itself.
+    /// The version banner that clang prints under `-###`.
     pub banner: &'a [u8],
-    /// The variables that each job gets besides ours.
+    /// The variables that each job gets on top of this process's environment.
     pub environment: &'a [(&'static str, BString)],
 }
 
@@ -47,7 +47,7 @@ impl JobContext<'_> {
     }
 }
 
-/// Writes a job's output as clang would: in one step, unless it is a device or the like.
+/// Writes a job's output as clang would: atomically, unless it is a device or another special file.
 pub(crate) fn deliver(output: &std::path::Path, content: &[u8]) -> io::Result<()> {
     if fs::metadata(output).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::write(output, content);

@@ -1,7 +1,7 @@
 //! Gives the jobs the CUID that the plain command would have.
 //!
-//! Clang hashes its arguments for that, `-###` among them. So the plain command is started, told to print
-//! each job before it runs it, and stopped at the first.
+//! Clang derives the CUID from its arguments, including `-###`. So we start the plain command, have it
+//! print each job before running it, and stop it at the first.
 
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;

@@ -22,11 +22,11 @@ pub(crate) const SYSTEM_HEADERS: &str = "-sys-header-deps";
 pub(super) struct Wanted {
     file: BString,
     style: Style,
-    /// The passes' places among the jobs and their own files, the host's first.
+    /// Each pass's job index and its own dependency file, the host pass first.
     parts: Vec<(usize, BString)>,
 }
 
-/// Points each pass of a HIP source at a file in `scratch`. `is_spaced` is that of [`Style`].
+/// Makes each pass of a HIP source write its dependencies in `scratch`. `is_spaced` is passed to [`Style`].
 pub(super) fn divert(graph: &mut Graph, scratch: &Path, is_spaced: bool) -> Vec<Wanted> {
     let source_of = |job: &Job| job.source().map(|(_, file)| file.clone());
     let hip_passes = graph.jobs.iter().filter(|job| job.is_hip_pass());
@@ -43,7 +43,8 @@ pub(super) fn divert(graph: &mut Graph, scratch: &Path, is_spaced: bool) -> Vec<
         let mut wanted = passes
             .iter()
             .find_map(|(_, job)| Wanted::by(job, is_spaced));
-        // With no file wanted, the whole list serves to check a worker.
+        // If the user wants no dependency file, list every header: the full list checks a farm worker's
+        // result.
         let lists_system_headers =
             wanted.is_none() || passes.iter().any(|(_, job)| job.has(SYSTEM_HEADERS));
         for (index, job) in &mut passes {

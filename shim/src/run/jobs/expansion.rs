@@ -1,5 +1,5 @@
-//! Asks clang's linker wrapper what it would run. It is asked about empty files, so that can be
-//! known before the passes have ended.
+//! Asks clang's linker wrapper which commands it would run. The wrapper is given empty files, so the
+//! answer is available before the passes end.
 
 use std::collections::HashMap;
 use std::fs;
@@ -29,14 +29,15 @@ pub(crate) struct Expansion {
 
 pub(crate) struct Link {
     pub job: Job,
-    /// It is to be a copy of the pass's output. The driver would compile a file that is named as bitcode.
+    /// Where `of_pass` is to be copied. The driver would compile a file with a bitcode extension, not
+    /// link it.
     pub input: BString,
     pub of_pass: BString,
 }
 
 type Outcome = Arc<Result<Expansion, Fallback>>;
 
-/// That of each wrapper, by its output. The first job that needs one works it out.
+/// The expansion of each wrapper job, keyed by the job's outputs. The first job that needs one computes it.
 #[derive(Default)]
 pub(crate) struct Expansions(Mutex<HashMap<Vec<BString>, Outcome>>);
 
@@ -145,7 +146,8 @@ fn dry_run(worker: &Worker, packager: &Job, wrapper: &Job) -> Result<Vec<Vec<BSt
     Ok(lines.map(|line| split(line, &whole)).collect())
 }
 
-/// The wrapper quotes the program, and no other word. So the texts that may have spaces have to be known.
+/// Splits a command that the wrapper printed. It quotes only the program, so `whole` has to list the
+/// texts that may contain spaces.
 fn split(line: &[u8], whole: &[&[u8]]) -> Vec<BString> {
     let (program, rest) = line.trim_ascii().split_once_str("\" ").unwrap_or_default();
     let guard = |rest: Vec<u8>, text: &&[u8]| rest.replace(text, text.replace(" ", "\0"));
@@ -159,7 +161,7 @@ fn split(line: &[u8], whole: &[&[u8]]) -> Vec<BString> {
         .collect()
 }
 
-/// Has a target's command read `input` and write `image`. Gives the image that it had.
+/// Makes a target's command read `input` and write `image`. Returns the command's previous output.
 fn redirect(command: &mut [BString], input: &BString, image: &BString) -> Option<BString> {
     let is_input = |word: &&mut BString| word.starts_with(b"/") && word.ends_with(b".o");
     *command.iter_mut().find(is_input)? = input.clone();
@@ -167,7 +169,7 @@ fn redirect(command: &mut [BString], input: &BString, image: &BString) -> Option
     Some(std::mem::replace(command.get_mut(place)?, image.clone()))
 }
 
-/// The linker's command that a target's command comes to.
+/// Asks the driver which linker command it would run for a target's command.
 fn link_of(
     worker: &Worker,
     mut command: Vec<BString>,

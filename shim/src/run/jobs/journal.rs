@@ -38,18 +38,18 @@ pub(crate) struct Journal {
     first_fallback: OnceLock<Diagnostic>,
     farm_failures: Mutex<Vec<Failure>>,
     has_sent: AtomicBool,
-    /// The sources and decisions that the log has already.
+    /// The sources and decisions that are already in the log, so that none is repeated.
     said: Mutex<HashSet<BString>>,
 }
 
-/// How often the cache served one stage, and how often that had to be made.
+/// The cache's hits and misses for one stage.
 #[derive(Serialize)]
 pub(crate) struct Tally {
     pub hits: u64,
     pub misses: u64,
 }
 
-/// The jobs that the farm has done, and those that it was meant for and has not.
+/// The jobs that ran on the farm, and those that were meant for it but ran here.
 #[derive(Serialize)]
 pub(crate) struct FarmTally {
     pub sent: u64,
@@ -108,7 +108,7 @@ impl Journal {
     pub(super) fn kept(&self, job: &Job, failure: Failure) {
         let decision = format!("{job}: ran here ({}): {failure}", failure.key());
         match failure {
-            // The user has asked for it, so it is no error in the strict mode.
+            // The user listed `localhost` as a host, so this is no error in the strict mode.
             Failure::Localhost => self.note(&decision, failure.key()),
             _ => self.fell_back(decision, failure.key()),
         }
@@ -120,7 +120,7 @@ impl Journal {
         self.farm_failures().first().cloned()
     }
 
-    /// Present if the farm is at fault.
+    /// A warning, if no job ran on the farm and a failure was the farm's fault.
     pub(crate) fn nothing_sent(&self) -> Option<Diagnostic> {
         let failures = self.farm_failures();
         let (failure, fix) = failures.iter().find_map(|it| Some((it, it.fix()?)))?;
@@ -134,7 +134,7 @@ impl Journal {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// For a mode in which falling back is a failure.
+    /// For `HIPSHIM_STRICT`, under which a fallback is an error.
     pub(crate) fn first_fallback(&self) -> Option<&Diagnostic> {
         self.first_fallback.get()
     }
@@ -165,13 +165,13 @@ impl Journal {
         self.count_time(LOST, wasted);
     }
 
-    /// Code generation had a message, and `wasted` has gone into steps that cannot place it.
+    /// Logs that a pass runs in one piece to give its messages a location. `wasted` is the time lost by that.
     pub(crate) fn needs_source(&self, job: &Job, wasted: Duration) {
         log::info!("{job}: runs in one piece, for its messages");
         self.count_time(LOST, wasted);
     }
 
-    /// Only for the first of a source's passes, since they mostly agree.
+    /// Logs how far a source was precompiled. Only its first pass is logged, since the passes mostly agree.
     pub(crate) fn precompiled(&self, source: &BString, extent: impl FnOnce() -> String) {
         if self.is_new(source) {
             log::info!("{source}: {}", extent());

@@ -51,7 +51,7 @@ fn run_link(context: &JobContext, worker: &Worker, link: &Link) -> Result<Ended,
     chain::run(context, worker, step).map_err(|stop| stop.working_for(target.clone()))
 }
 
-/// Puts what the passes have left for it in its place among the messages.
+/// Moves the passes' `for_wrapper` messages to the start of the linker wrapper's own messages.
 pub(super) fn take_over_messages(graph: &Graph, endings: &mut [Ended]) {
     let mut left: Vec<u8> = Vec::new();
     for (job, ended) in graph.jobs.iter().zip(endings) {

@@ -53,17 +53,17 @@ const LISTING_TIME: Duration = Duration::from_secs(60);
 /// What the driver says to a command with nothing to do.
 const NO_INPUT: &str = "no input files";
 
-/// Clang spends about a tenth of a short pass on page faults.
+/// Has glibc's malloc use huge pages, since clang spends about a tenth of a short pass on page faults.
 const HUGE_PAGES: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216";
 
-/// How the names of the terminals start that clang takes to have colours.
+/// Prefixes of the `TERM` values for which clang assumes colour.
 const COLOUR_TERMINALS: [&str; 7] = [
     "ansi", "cygwin", "linux", "screen", "xterm", "vt100", "rxvt",
 ];
 
 /// Where and how a command's jobs run.
 pub(crate) struct Means<'a> {
-    /// How many may run at once.
+    /// How many jobs may run at once.
     pub job_count: usize,
     pub store: Option<Store>,
     pub farm: Option<&'a Farm>,
@@ -71,11 +71,11 @@ pub(crate) struct Means<'a> {
     pub recorder: Option<Recorder<'a>>,
     /// Whether the output must have the plain command's bytes, even with no `-cuid`.
     pub needs_plain_cuid: bool,
-    /// The jobs just before this one that only work for it, if it may turn out not to need them.
+    /// For a job's index: the jobs just before it whose output only it reads, and which it may not need.
     pub maybe_dead: fn(&Graph, usize) -> Range<usize>,
-    /// Carries out one of them.
+    /// Runs one job.
     pub run_job: &'a (dyn Fn(&JobContext, &Worker) -> Result<Ended, Stop> + Sync),
-    /// Is told how they have ended, up to the first that has failed.
+    /// Called at the end with the jobs' results, up to the first failure.
     pub afterwards: &'a dyn Fn(&JobContext, &[Ended]),
 }
 
@@ -83,15 +83,15 @@ pub(crate) struct Means<'a> {
 struct Jobs {
     graph: Graph,
     dependency_files: Vec<Wanted>,
-    /// What clang says about itself.
+    /// The version banner that clang prints under `-###`.
     banner: BString,
     environment: Vec<(&'static str, BString)>,
     /// Holds every temporary file of the jobs.
     scratch: TempDir,
 }
 
-/// Returns the exit code. After an `Err`, nothing of the attempt remains.
-/// After a signal, this process ends by it.
+/// Returns the exit code. After an `Err`, nothing of the attempt remains. If a fatal signal arrives,
+/// this process dies of it.
 pub(crate) fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i32, Fallback> {
     let jobserver = match means.job_count {
         1 => None,
@@ -99,7 +99,7 @@ pub(crate) fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i
         _ => unsafe { Jobserver::inherit() },
     };
     let deferral = defer_signals().map_err(|error| Fallback::System(error.message))?;
-    // First, so that compiles which start together see each other before their second jobs.
+    // Declare the load first, so that compiles that start together see each other before their second jobs.
     let load = Load::of(machine);
     load.declare(1);
     let endings = Jobs::list(machine, plan).and_then(|mut jobs| {
@@ -130,7 +130,7 @@ pub(crate) fn run(machine: &dyn Machine, plan: &Plan, means: &Means) -> Result<i
     Ok(report(&endings?))
 }
 
-/// The jobs, of which none is run.
+/// Lists the jobs without running any.
 pub(crate) fn graph(machine: &dyn Machine, plan: &Plan) -> Result<Graph, Fallback> {
     let _deferral = defer_signals();
     Ok(Jobs::list(machine, plan)?.graph)
@@ -145,7 +145,8 @@ fn own_digest() -> io::Result<String> {
     checksum("/proc/self/exe".as_ref()).or_else(|_| checksum(&std::env::current_exe()?))
 }
 
-/// The driver is made to fail, since its name and its colours in a message are its own choice.
+/// Formats `message` as an error of the driver's. The driver chooses its own name and colours, so we
+/// run it with no input and reuse that error line.
 fn as_driver_error(machine: &dyn Machine, plan: &Plan, message: &str) -> Result<Vec<u8>, Fallback> {
     let has_colour = wants_colour(machine.settings(), plan) || plan.workload.forces_colour;
     let arguments = Vec::from_iter(has_colour.then(|| "-fcolor-diagnostics".into()));
@@ -186,7 +187,7 @@ impl Jobs {
 
         let mut listing = Listing::parse(&answer.stderr);
         if listing.records_command() {
-            // The plain command has further arguments, and the bytes are to be the same.
+            // The output records the command, so record the plain one, whose arguments differ from ours.
             let plain = ask(plain_arguments(plan))?;
             let recorded = listing.record_command_of(&Listing::parse(&plain.stderr));
             recorded.ok_or(Fallback::NoListing)?;
@@ -289,8 +290,8 @@ impl Jobs {
     }
 }
 
-/// What the driver would have decided, had it not seen our pipe under `-###`. So this follows
-/// clang's rule for terminals, not ours.
+/// Whether the driver would have used colour, had its stderr not been our pipe under `-###`. This
+/// follows clang's rule for terminals, not hipshim's.
 fn wants_colour(settings: &Settings, plan: &Plan) -> bool {
     let Some(terminal) = &settings.terminal else {
         return false;

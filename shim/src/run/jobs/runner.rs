@@ -91,7 +91,7 @@ impl Runner<'_> {
         endings(outcomes)
     }
 
-    /// A job starts before those that it may find dead.
+    /// A job starts before its `maybe_dead` jobs, since it may find that they are not needed.
     fn order_of_starts(&self) -> Vec<usize> {
         let mut order = Vec::from_iter(0..self.graph.jobs.len());
         for earlier in self.maybe_dead.iter().filter(|it| !it.is_empty()) {
@@ -100,7 +100,7 @@ impl Runner<'_> {
         order
     }
 
-    /// The job that may find this one dead.
+    /// The job that decides whether the job at `index` is needed.
     fn judge_of(&self, index: usize) -> Option<usize> {
         self.maybe_dead.iter().position(|it| it.contains(&index))
     }
@@ -118,7 +118,7 @@ impl Runner<'_> {
             Err(Stop::System(error)) => Some(Err(error.into())),
             Err(Stop::Cancelled) => None,
         };
-        // The failure of a dead job is none, whichever of the two ends first.
+        // A failure does not count if the job proves to be dead, so wait for the judge's decision.
         if let Some(judge) = judge.filter(|_| !is_success(&outcome)) {
             worker.slot.take();
             outcome = outcome.filter(|_| *judge.needs_inputs.wait());
@@ -154,7 +154,8 @@ impl Runner<'_> {
     }
 }
 
-/// Up to the first failure. A job before that is only cancelled by another's fall-back, or by a signal.
+/// The results up to the first failure. An earlier job can only have been cancelled by another job's
+/// fallback, or by a signal.
 fn endings(outcomes: Vec<Outcome>) -> Result<Vec<Ended>, Fallback> {
     let mut endings = Vec::new();
     let mut is_whole = true;

@@ -9,8 +9,8 @@ pub(crate) enum Stop {
     Refused(Fallback),
     /// By the failure of another job, or by a signal.
     Cancelled,
-    /// One of the job's processes was killed from outside. Another try would fare no better. It has the
-    /// target of that process, if the job has several.
+    /// One of the job's processes was killed from outside, so another try would fare no better. Holds
+    /// that process's target, if the job has several.
     Killed(Option<String>),
     System(io::Error),
 }
@@ -25,7 +25,7 @@ impl Stop {
     }
 }
 
-/// Parts a refusal, after which the job goes on, from all that ends the job.
+/// Separates a refusal, after which the job goes on, from the errors that end the job.
 pub(crate) fn unless_refused<T>(outcome: Result<T, Stop>) -> Result<Result<T, Fallback>, Stop> {
     match outcome {
         Err(Stop::Refused(why)) => Ok(Err(why)),

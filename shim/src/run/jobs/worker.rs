@@ -25,7 +25,7 @@ use crate::process::slots::{Slot, Slots};
 use crate::run::fallback::Fallback;
 use crate::run::timings::{Cost, Label, Recorder, Served};
 
-/// The linker wrapper runs lld through a driver, which says this.
+/// The linker wrapper runs lld through a driver, which prints this if lld is killed.
 const KILLED_CHILD: &str = "unable to execute command: Killed";
 
 /// How a process ended. For a job, it is what the user is to see.
@@ -34,10 +34,10 @@ pub(crate) struct Ended {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
-    /// What the linker wrapper would print later, had this pass not done its work for it.
+    /// The messages that the linker wrapper would print later, had this pass not generated the code itself.
     pub for_wrapper: Vec<u8>,
     pub time: Duration,
-    /// Nothing needs its output, so it was stopped, or what it did is ignored.
+    /// Nothing needs the job's output, so the job was stopped or its result is ignored.
     pub is_dead: bool,
 }
 
@@ -49,7 +49,7 @@ pub(super) type Outcome = Option<Result<Ended, Fallback>>;
 pub(crate) struct Progress {
     pub outcome: OnceLock<Outcome>,
     pub may_have_written: AtomicBool,
-    /// Whether it has turned out to need the jobs that may be dead.
+    /// Whether the job needs the output of its `maybe_dead` jobs. Unset until that is known.
     pub needs_inputs: OnceLock<bool>,
 }
 
@@ -58,9 +58,9 @@ pub(crate) struct Worker<'a> {
     pub job: &'a Job,
     pub graph: &'a Graph,
     pub recorder: Option<&'a Recorder<'a>>,
-    /// For a part of a job that has several.
+    /// The target of this part, if the job has several targets.
     pub target: OnceLock<Option<String>>,
-    /// Its place in the graph.
+    /// The job's place in the graph.
     pub rank: Rank,
     pub slots: &'a Slots,
     /// Given up while it waits for other jobs.
@@ -68,7 +68,7 @@ pub(crate) struct Worker<'a> {
     pub environment: &'a [(&'static str, BString)],
     pub scratch: &'a Path,
     pub prerequisites: Vec<&'a Progress>,
-    /// The earlier jobs that only work for this one, which may turn out not to need them.
+    /// The earlier jobs whose output only this job reads, and which it may turn out not to need.
     pub maybe_dead: Range<usize>,
     pub progress: &'a Progress,
 }
@@ -80,8 +80,8 @@ impl Worker<'_> {
         self.run(self.job.words.clone())
     }
 
-    /// Says whether the job needs what the earlier ones make, and stops them if not. The first word holds,
-    /// and is given back.
+    /// Records whether the job needs the `maybe_dead` jobs, and stops them if not. Only the first call
+    /// decides, and every call returns that decision.
     pub(crate) fn needs_inputs(&self, are_needed: bool) -> bool {
         let are_needed = are_needed || self.maybe_dead.is_empty();
         if self.progress.needs_inputs.set(are_needed).is_ok() && !are_needed {
@@ -94,7 +94,7 @@ impl Worker<'_> {
         *self.progress.needs_inputs.wait()
     }
 
-    /// Until then, none of the job's inputs and outputs may be touched.
+    /// The job's inputs and outputs must not be touched until this returns.
     pub(crate) fn await_prerequisites(&self) -> Result<(), Stop> {
         let is_ready = || self.prerequisites.iter().all(|it| it.has_succeeded());
         if self.needs_inputs(true) && !is_ready() {
@@ -102,7 +102,7 @@ impl Worker<'_> {
             for earlier in &self.prerequisites {
                 earlier.outcome.wait();
             }
-            // One that has failed has cancelled us.
+            // A prerequisite that failed has cancelled this job, which `check` then reports.
             self.slot.replace(self.slots.take(self.rank));
         }
         self.check()?;
@@ -130,7 +130,7 @@ impl Worker<'_> {
         self.judge(self.spawn_and_wait(command, &words, b"", false))
     }
 
-    /// Any message makes its work useless, so it is stopped at the first.
+    /// Stops the process at its first message, for a caller that can use only a silent result.
     pub(crate) fn run_while_silent(&self, words: Vec<BString>) -> Result<Ended, Stop> {
         self.judge(self.spawn_and_wait(self.command(&words), &words, b"", true))
     }
@@ -155,8 +155,8 @@ impl Worker<'_> {
             .spawn(command)
     }
 
-    /// Waits for a process that uses no processor here, and gives its slot up meanwhile. One that
-    /// outlasts the limit is ended, and has no status.
+    /// Waits for a process that uses no local CPU, and gives up the slot meanwhile. A process that
+    /// outlasts `limit` is killed, and the result is `None`.
     pub(super) fn wait_idly(
         &self,
         mut child: Child,
@@ -182,8 +182,8 @@ impl Worker<'_> {
         Ok((status.success() || !is_late.load(Ordering::SeqCst)).then_some((status, cost)))
     }
 
-    /// Does the task for all items at once, as far as there are slots. Each has a worker of its own, and
-    /// this one gives its slot up meanwhile.
+    /// Runs `task` on all items in parallel, as far as slots allow. Each item gets a worker of its own,
+    /// and this worker gives up its slot meanwhile.
     pub(crate) fn in_parts<Item: Sync, Done: Send>(
         &self,
         items: &[Item],
@@ -233,7 +233,7 @@ impl Worker<'_> {
         self.check().and(outcomes)
     }
 
-    /// For `HIPSHIM_TIMINGS`. `words` are those of the step, which may be for one of the job's several targets.
+    /// Records a step for `HIPSHIM_TIMINGS`. Its command, `words`, may name one of the job's several targets.
     pub(crate) fn record(&self, words: &[BString], served: Served, cost: Cost) {
         let Some(recorder) = self.recorder else {
             return;
@@ -255,7 +255,7 @@ impl Worker<'_> {
         self.scratch.join(format!("job-{job}{part}.{extension}"))
     }
 
-    /// The same as an argument.
+    /// [`Self::path`] as a command's argument.
     pub(crate) fn word(&self, extension: &str) -> BString {
         path::Path::from_native(self.path(extension)).to_word()
     }
@@ -273,7 +273,7 @@ impl Worker<'_> {
                 .iter()
                 .map(|(name, it)| (name, to_os_string(it))),
         );
-        // What an interrupted tool leaves behind then goes with our directory.
+        // Files that an interrupted tool leaves behind are then removed with the scratch directory.
         command.env("TMPDIR", self.scratch);
         command
     }
@@ -361,7 +361,7 @@ impl Ended {
         self.status.code() == Some(1)
     }
 
-    /// Whether it has read all its text and found errors there. A fatal error stops it early.
+    /// Whether clang read all of its input and found errors in it. A fatal error would have stopped it early.
     pub(crate) fn has_faulty_text(&self) -> bool {
         self.is_refusal() && !self.stderr.contains_str("fatal error")
     }

@@ -10,10 +10,10 @@ use crate::base::{Diagnostic, Result};
 use crate::machine::Machine;
 use crate::plan::CmakeLinker;
 
-/// It is written where CMake runs its trial, and lasts as long as the build directory.
+/// The script is written where CMake runs its trial compile, and lasts as long as the build directory.
 const SCRIPT: &str = "hipshim-link";
 
-/// What is to follow the main run's messages.
+/// The line that names the linker to CMake. It is printed after the main run's messages.
 pub(super) fn line(
     machine: &dyn Machine,
     linker: &CmakeLinker,

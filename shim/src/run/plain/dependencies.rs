@@ -30,7 +30,7 @@ pub(super) fn complete(
     Ok(printed)
 }
 
-/// Our headers are among the user's caches, and make stops at a missing file that a rule names.
+/// Our headers are in the user's cache directory, which may be cleared, and make stops at a missing file.
 pub(crate) fn without_our_headers(rules: &[u8]) -> Vec<u8> {
     device_rules::without(rules, is_support_file)
 }

@@ -32,7 +32,8 @@ impl Inputs {
         let needs_dir = !steps.scratch_files.is_empty()
             || !steps.earlier_runs.is_empty()
             || steps.host_call_audit.is_some();
-        // A dependency file must not be left without the device passes' headers either.
+        // Signals are also deferred for a dependency file, so that it is never left without the device
+        // headers.
         let deferral = (needs_dir || steps.dependencies.is_some())
             .then(defer_signals)
             .transpose()?;

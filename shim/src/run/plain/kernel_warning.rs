@@ -10,7 +10,7 @@ use crate::fatbin::file::Input;
 use crate::fatbin::scan::scan;
 use crate::plan::{KernelWarning, Plan};
 
-/// How the name of the host's function for each kernel starts.
+/// The prefix in the name of each kernel's host stub.
 const STUB: &str = "__device_stub__";
 
 /// For a command that has succeeded.

@@ -127,10 +127,10 @@ impl<'a> Execution<'a> {
         if let Some(warning) = audited.warning {
             print_error(warning.render("hipcc", "warning"));
         }
-        // The next run keeps its files there too.
+        // The next run uses the same directory.
         outputs::remove(self.machine, &audited.files)?;
         if audited.verdict.is_err() {
-            // A build tool would take them for up to date.
+            // A build tool would otherwise treat the outputs as up to date.
             outputs::remove(self.machine, &wanted.outputs)?;
         }
         audited.verdict
@@ -197,7 +197,7 @@ impl<'a> Execution<'a> {
         Ok(digest)
     }
 
-    /// A driver that would leave its temporary files after a signal gets our directory for them. A
+    /// A driver that leaves its temporary files behind after a signal gets our directory as `TMPDIR`. A
     /// launcher does not, since it may start a server that outlives us.
     fn program(&self, words: Vec<BString>, scratch: Option<&Path>) -> Program {
         let would_leave_files = !self.plan.workload.driver.cleans_up && words.len() == 1;
@@ -211,7 +211,7 @@ impl<'a> Execution<'a> {
         Program::new(self.machine.settings(), words, environment)
     }
 
-    /// If nothing follows it, it may take our place.
+    /// Runs the main command. If nothing has to follow, the compiler may replace this process.
     fn run_main(&self, further: &[BString]) -> Result<(ExitStatus, Vec<u8>)> {
         let (plan, steps) = (self.plan, &self.plan.steps);
         let expanded = || self.completed([&plan.arguments.expanded(), further].concat());
@@ -259,7 +259,8 @@ impl<'a> Execution<'a> {
         launch::run(&run, output)
     }
 
-    /// A device pass that the main run has not run may fail, and has then listed what it could.
+    /// Accepts a failed listing unless the command compiles HIP source. A device pass that the main run
+    /// never ran may fail, and has then listed what it could.
     fn tolerate_failed_listing(&self) -> Result<()> {
         log::warn!("the listing of the headers of every pass failed");
         if !self.plan.workload.compiles_hip_source {
@@ -271,7 +272,7 @@ impl<'a> Execution<'a> {
         Err(Diagnostic::new("cannot list the headers of the device passes").note(note))
     }
 
-    /// With what is only known now: the names of our inputs, and the number of jobs.
+    /// Fills in what is known only at run time: the names of our temporary inputs, and the number of jobs.
     fn completed(&self, mut arguments: Vec<BString>) -> Vec<BString> {
         if let Some(share) = &self.share {
             share.apply(&mut arguments);
@@ -279,7 +280,7 @@ impl<'a> Execution<'a> {
         self.inputs.name_in(arguments)
     }
 
-    /// It goes without the launcher. `scratch` takes the place of the plan's directory.
+    /// A side run does not use the launcher. `scratch`, if given, replaces the plan's temporary directory.
     fn side_run(&self, arguments: &[BString], scratch: Option<&Path>) -> SideRun {
         let arguments = inputs::with_scratch(arguments.to_vec(), scratch);
         SideRun {

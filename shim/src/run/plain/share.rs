@@ -5,7 +5,7 @@ use bstr::BString;
 use crate::machine::Machine;
 use crate::plan::Plan;
 
-/// The compiler's jobs, as they count for the user's other hipshim processes while this lives.
+/// The compiler's share of the machine. The user's other hipshim processes see it while this value lives.
 #[cfg_attr(windows, allow(dead_code))]
 pub(super) struct Share {
     asked: BString,
@@ -15,7 +15,8 @@ pub(super) struct Share {
 }
 
 impl Share {
-    /// `None` unless an edit has given the number. A compiler cache's key would change with it.
+    /// `None` unless hipshim added the jobs option. Also `None` under a launcher or a compiler cache,
+    /// whose key would change with the number.
     #[cfg(unix)]
     pub(super) fn take(machine: &dyn Machine, plan: &Plan) -> Option<Self> {
         let option = plan.workload.driver.jobs_option;
@@ -29,7 +30,7 @@ impl Share {
         let load = crate::process::load::Load::of(machine);
         let wanted = if count == 0 { usize::MAX } else { count };
         let granted = wanted.min(load.room()).max(1);
-        // It has use for one job for each target.
+        // The compiler can use at most one job for each target.
         let target_count = plan.targets.as_ref().map_or(granted, |it| it.ids.len());
         load.declare(granted.min(target_count));
         load.keep_through_exec();

@@ -18,7 +18,7 @@ pub(super) struct SideRun {
     pub driver: &'static Driver,
 }
 
-/// One that is under way. Signals have to be deferred for as long as it is.
+/// A side run that is under way. Signals have to be deferred until it ends.
 pub(super) struct Started(JoinHandle<Ending>);
 
 impl SideRun {

@@ -16,7 +16,7 @@ pub(super) fn run(
     plan: &Plan,
     execute: impl FnOnce() -> Result<ExitStatus>,
 ) -> Result<ExitStatus> {
-    // With this, the compiler does not take our place.
+    // While signals are deferred, the compiler runs as a child instead of replacing this process.
     let _deferral = defer_signals()?;
     let (started, before) = (Instant::now(), Usage::of_children());
     let status = execute()?;

@@ -1,7 +1,7 @@
 //! Runs each target's link of relocatable code as a step.
 //!
-//! The old driver lists those links as jobs. The new one leaves them to its linker wrapper, which alone
-//! knows the archives' members that count. So the wrapper gets a stand-in for lld.
+//! The old driver lists those links as jobs. The new driver leaves them to its linker wrapper, which
+//! alone knows which archive members are linked. So the wrapper gets a stand-in for lld.
 
 pub(crate) mod stand_in;
 mod step;
@@ -15,7 +15,7 @@ use crate::clang::job::{Job, JobKind};
 use crate::run::fallback::Fallback;
 use step::step_of;
 
-/// For a job of a command that links relocatable code.
+/// Whether the job runs a device link. The command must be one that links relocatable code.
 pub(crate) fn is_in(job: &Job) -> bool {
     job.kind == JobKind::DeviceLink || (job.kind == JobKind::HostLink && job.is_linker_wrapper())
 }

@@ -1,7 +1,7 @@
 //! Takes the place of lld under the linker wrapper.
 //!
-//! It gives the wrapper a link's result if there is one. If not, it puts the link aside and fails. The
-//! wrapper then tries its other targets, and ends before it has written anything.
+//! If a link's result is already known, the wrapper gets it. Otherwise the stand-in puts the link aside
+//! and fails. The wrapper then tries its other targets, and ends without writing anything.
 
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ use crate::run::jobs::chain::{self, Kept, Record};
 /// The name that clang looks for.
 pub(crate) const NAME: &str = "ld.lld";
 
-// Beside the stand-in. Each link has a directory under `LINKS`, which is named by its key.
+// Files in the stand-in's directory. Each link has a subdirectory of `LINKS`, named after the link's key.
 pub(super) const BRIEF: &str = "brief";
 pub(super) const LINKS: &str = "links";
 pub(super) const REPORT: &str = "report";
@@ -34,7 +34,7 @@ pub(super) const RESULT: &str = "result";
 /// What the stand-in is told.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Brief {
-    /// The real one.
+    /// The real lld.
     pub linker: BString,
     pub key_of_linker: String,
     pub store: Option<BString>,
@@ -45,9 +45,9 @@ pub(super) struct Brief {
 /// What has become of one link.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Report {
-    /// With the time that it once took.
+    /// Served from the cache. Holds the time that the original link took.
     Cached(Duration),
-    /// With its command, which names lasting files.
+    /// Holds the link's command, rewritten to use files that outlive the wrapper.
     PutAside(Vec<BString>),
     /// The real linker has run, for this reason.
     PassedOn(String),
@@ -61,7 +61,7 @@ pub(super) struct LinkResult {
     pub record: Record,
 }
 
-/// `called_as` is in the directory that the files above are in.
+/// `called_as` is the stand-in's path, whose directory holds `BRIEF` and `LINKS`.
 pub(crate) fn run(machine: &dyn Machine, called_as: &path::Path, typed: &[BString]) -> Result<i32> {
     link(machine, &called_as.parent().to_native(), typed)
         .map_err(|error| Diagnostic::cannot("stand in for", NAME, error))
@@ -108,7 +108,8 @@ fn link(machine: &dyn Machine, dir: &Path, typed: &[BString]) -> io::Result<i32>
     Ok(1)
 }
 
-/// The wrapper removes its own when it ends. They keep their names, which messages show.
+/// Points a step at files in `dir`, with its inputs copied there, since the wrapper removes its
+/// temporary files when it ends. The files keep their names, which appear in messages.
 fn with_lasting_files(mut step: Step, dir: &Path) -> io::Result<Step> {
     for (number, arg) in step.args.iter_mut().enumerate() {
         let is_input = matches!(arg, StepArg::Input(..));

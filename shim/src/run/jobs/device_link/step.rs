@@ -11,14 +11,14 @@ use crate::clang::job_options::Speedup;
 use crate::fatbin::bitcode;
 use crate::plan::step::Step;
 
-/// How the inputs start that are whole in themselves. A script or a thin archive leads to other files.
+/// The magic numbers of self-contained inputs. A linker script or a thin archive refers to other files.
 const WHOLE_INPUTS: [&[u8]; 3] = [
     bitcode::MAGIC,
     &object::elf::ELFMAG,
     &object::archive::MAGIC,
 ];
 
-/// Fails with the first of lld's words that may lead to a file which the step would not name.
+/// Fails with the first argument that may make lld read a file that the step does not list.
 pub(super) fn step_of(words: &[BString]) -> Result<Step, String> {
     let mut link = Job::read(words.to_vec(), &[]);
     let operands = words[1..].iter().filter(|it| !it.starts_with(b"-"));

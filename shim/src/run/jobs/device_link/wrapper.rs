@@ -1,5 +1,5 @@
-//! Runs the linker wrapper with the stand-in for lld. If that has put links aside, they run as steps,
-//! and the wrapper runs again.
+//! Runs the linker wrapper with our stand-in for lld. Any links that the stand-in puts aside run as
+//! steps, and then the wrapper runs again.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -56,7 +56,7 @@ pub(super) fn run(context: &JobContext, worker: &Worker) -> Result<Ended, Stop> 
     Ok(ended)
 }
 
-/// The one that the wrapper's clang would find.
+/// The lld that the wrapper's clang would find.
 fn real_linker(context: &JobContext, worker: &Worker) -> Result<BString, Stop> {
     let machine = context.machine;
     let wrapper = machine.resolved_or_same(&machine.path(&worker.job.words[0]));
@@ -120,7 +120,7 @@ fn count(context: &JobContext, worker: &Worker, dir: &Path, ended: &Ended) -> io
         match report {
             Report::Cached(time) => {
                 context.journal.served(job, Stage::Codegen, time);
-                // Its time is in the wrapper's own record.
+                // The look-up's time is already part of the wrapper's record.
                 worker.record(&job.words, Served::Cache, Cost::of_wait(Duration::ZERO));
             }
             Report::PassedOn(why) => went_without(why),
@@ -130,7 +130,7 @@ fn count(context: &JobContext, worker: &Worker, dir: &Path, ended: &Ended) -> io
     Ok(())
 }
 
-/// Each with its link's directory.
+/// The stand-in's reports, each with its link's directory.
 fn reports(dir: &Path) -> io::Result<Vec<(PathBuf, Report)>> {
     let links = fs::read_dir(dir.join(LINKS)).into_iter().flatten();
     let with_report = |link: io::Result<fs::DirEntry>| {

@@ -30,7 +30,7 @@ pub(super) fn run<'w>(
     here: Here<'w>,
 ) -> Result<Ended, Stop> {
     let words = step.words();
-    // A precompiled header knows its files by their times.
+    // A precompiled header checks its files' modification times, so a step that uses one stays here.
     let has_header = words.iter().any(|it| it == "-include-pch");
     let Some(farm) = context.farm.filter(|_| !has_header) else {
         return here(worker, words);

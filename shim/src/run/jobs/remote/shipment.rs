@@ -28,7 +28,7 @@ pub(super) struct Delivery {
     pub bytes: u64,
     /// What the engine has printed.
     pub log: BString,
-    /// To this machine.
+    /// What the job cost this machine.
     pub cost: Cost,
     _dir: TempDir,
 }

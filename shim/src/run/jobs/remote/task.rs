@@ -32,7 +32,8 @@ const UNTRACKED: [&str; 8] = [
     "GCC dependency",
 ];
 
-/// The preprocessor alone, with one warning. That finds a use of the clock that macros have put together.
+/// Runs only the preprocessor, with only `-Wdate-time` on. That warning also finds a date or time macro
+/// whose name other macros have assembled.
 const LISTING: [&str; 5] = [
     "-Eonly",
     "-Wno-everything",
@@ -41,7 +42,7 @@ const LISTING: [&str; 5] = [
     "-Wno-error=date-time",
 ];
 
-/// The values of these are no files that a pass reads, even if there is one of that name.
+/// A pass never reads the value of these options as a file, even if a file has that name.
 const NOT_READ: [&str; 5] = ["-main-file-name", "-MT", "-D", "-U", "-dumpdir"];
 
 /// One job, ready to be packed.
@@ -50,17 +51,17 @@ pub(super) struct Task {
     pub program: BString,
     pub arguments: Vec<Argument>,
     pub files: Vec<Packed>,
-    /// Where each of those is.
+    /// The local path of each entry of `files`.
     pub sources: Vec<PathBuf>,
     pub output: BString,
     pub dependency_file: Option<BString>,
     /// The source and its headers, as clang names them.
     pub listed: Vec<BString>,
-    /// Whether its own dependency file names all of those.
+    /// Whether the job's own dependency file names all of `listed`, including system headers.
     pub lists_all: bool,
-    /// The number of the file with each device and inode.
+    /// The index in `files` for each device and inode.
     numbers: HashMap<(u64, u64), usize>,
-    /// The number of the file that each name leads to on a worker.
+    /// The index in `files` that each name resolves to on a worker.
     by_name: HashMap<PathBuf, usize>,
 }
 
@@ -124,7 +125,7 @@ impl Task {
                 return Err(Failure::Unsuitable(format!("{word} in '{name}'")));
             }
             task.add_name(name)?;
-            // It may hide another header there, and only a whole list would show that.
+            // On a worker the name may hide another header, and only a full dependency list would show that.
             if !task.lists_all && moves_on_worker(name) {
                 return Err(Failure::Unsuitable(format!(
                     "'{name}', whose '..' follows a link"
@@ -181,7 +182,8 @@ impl Task {
         }
     }
 
-    /// An option that we do not know may read it, and a worker would read its own or none.
+    /// Fails if the word names a file that is not packed. An unknown option may read that file, and a
+    /// worker would find a different file or none.
     fn refuse_other_file(&self, word: &BString) -> Result<(), Failure> {
         let value = word.rsplit_str("=").next().unwrap_or(word);
         let metadata = fs::metadata(to_os_string(value))
@@ -196,7 +198,7 @@ impl Task {
         }
     }
 
-    /// Gives its number.
+    /// Returns the file's index in `files`.
     fn add_file(&mut self, name: &[u8]) -> Result<usize, Failure> {
         let path = PathBuf::from(to_os_string(name));
         let metadata = fs::metadata(&path).ok().filter(|it| it.is_file());
@@ -221,7 +223,7 @@ impl Task {
         let text = name
             .to_str()
             .map_err(|_| unsuitable("which is not UTF-8"))?;
-        // A relative name and an absolute one cannot meet there.
+        // No real path contains NUL, so under this directory a relative name cannot equal an absolute one.
         let on_worker = by_its_text(text, "/\0/".repeat(DEPTH).as_ref());
         match self.by_name.insert(on_worker, number) {
             None => self.files[number].names.push(text.to_owned()),
@@ -232,7 +234,7 @@ impl Task {
     }
 }
 
-/// Whether the name that a worker gives the file leads to another here, or to none.
+/// Whether resolving `..` textually, as a worker does, leads to a different local file or to none.
 fn moves_on_worker(name: &BString) -> bool {
     let by_text = |here: PathBuf| by_its_text(&name.to_str_lossy(), &here);
     let is_same = |there| same_file::is_same_file(to_os_string(name), there);
@@ -243,7 +245,7 @@ fn moves_on_worker(name: &BString) -> bool {
             .unwrap_or(false)
 }
 
-/// A pipe is not opened.
+/// Reads only a regular file, so that a pipe is never opened.
 fn read(name: &[u8]) -> Result<Vec<u8>, Failure> {
     let file = Some(PathBuf::from(to_os_string(name))).filter(|it| it.is_file());
     file.and_then(|it| fs::read(it).ok())

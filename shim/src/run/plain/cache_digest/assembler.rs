@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 const KEYWORDS: [&[u8]; 3] = [b"asm", b"__asm", b"__asm__"];
 
-/// `None` if one cannot be told, or may name others.
+/// `None` if a file's name cannot be determined, or if an `.include` may lead to further files.
 pub(super) fn files_read(text: &[u8]) -> Option<Vec<Vec<u8>>> {
     let mut names = Vec::new();
     for operands in text.find_iter("asm").filter_map(|at| operands_at(text, at)) {
@@ -22,7 +22,7 @@ pub(super) fn files_read(text: &[u8]) -> Option<Vec<Vec<u8>>> {
     Some(names)
 }
 
-/// What follows the opening parenthesis, if the word around that place starts an `asm` statement.
+/// The text after the opening parenthesis, if the word at `at` starts an `asm` statement.
 fn operands_at(text: &[u8], at: usize) -> Option<&[u8]> {
     let start = text[..at].iter().rposition(|it| !is_in_word(it));
     let (word, mut rest) = split_word(&text[start.map_or(0, |it| it + 1)..]);
@@ -38,7 +38,7 @@ fn operands_at(text: &[u8], at: usize) -> Option<&[u8]> {
     }
 }
 
-/// The value of the literals that stand side by side there. `None` if it is no literal.
+/// The joined value of the adjacent string literals at the start of `text`. `None` if there is no literal.
 fn string_from(text: &[u8]) -> Option<Vec<u8>> {
     let mut string = Vec::new();
     let mut rest = read_literal(skip_blanks(text), &mut string)?;

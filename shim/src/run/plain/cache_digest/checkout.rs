@@ -1,4 +1,4 @@
-//! Takes a checkout's own place out of paths, so that another checkout gets the same digest.
+//! Removes a checkout's location from paths, so that another checkout gets the same digest.
 
 use bstr::{BString, ByteSlice};
 use indexmap::IndexSet;
@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use crate::base::Path;
 use crate::machine::Machine;
 
-/// The current directory and those above it that the cache lets differ, each with what stands for it.
+/// The current directory and its ancestors within the cache's base directories, each with its placeholder.
 pub(super) struct Checkout {
     /// The innermost first.
     dirs: Vec<(BString, String)>,
@@ -34,14 +34,15 @@ impl Checkout {
         }
     }
 
-    /// Where the directory does reach the object, as in a macro, the preprocessed text shows it.
+    /// Replaces the directories with their placeholders. If a directory does reach the object, as
+    /// through a macro, the preprocessed text still shows it.
     pub(super) fn word(&self, word: &[u8]) -> Vec<u8> {
         let replace = |word: Vec<u8>, (dir, name): &(BString, String)| word.replace(dir, name);
         self.dirs.iter().fold(word.to_vec(), replace)
     }
 
-    /// Hands over a preprocessed text in pieces. Only the `names` of the files that it has read are
-    /// changed, in line markers and in `__FILE__`, since only those would the cache change.
+    /// Passes a preprocessed text to `take` in pieces. Only the `names` of the files that were read are
+    /// rewritten, in line markers and in `__FILE__`, since the cache would rewrite only those.
     pub(super) fn text(&self, text: &[u8], names: &IndexSet<&[u8]>, mut take: impl FnMut(&[u8])) {
         if !self.is_below_base {
             return take(text);

@@ -1,7 +1,7 @@
 //! Works out the digest for a compiler cache.
 //!
-//! It takes the compiler's jobs word for word, the text of each pass that the cache does not see, and
-//! the contents of every file that either names. So no option has to be known to count.
+//! The digest covers the compiler's jobs word for word, the text of each pass that the cache does not see,
+//! and the contents of every file that either names. So even an option that we do not know affects it.
 #![allow(clippy::disallowed_methods)]
 
 mod assembler;
@@ -23,21 +23,21 @@ use crate::plan::{CacheDigest, LineMarker};
 use crate::process::streams::print;
 use checkout::Checkout;
 
-/// This text is what puts the macro's name into our program.
+/// This text also puts `__TIME__` into our executable, which the appended line marker may name.
 const EXPLANATION: &str = "a file that has __TIME__ in it, or is missing, makes a cache ask again";
 
-/// That much of a program holds its build id. Its date would differ between machines.
+/// How much of a program is hashed: enough to hold its build id. Its date would differ between machines.
 const PROGRAM_START: u64 = 1 << 20;
 
-/// How the words of jobs start that are known not to matter. Clang makes the id from the paths, and
-/// nvcc shows where it would look for programs.
+/// Prefixes of the job arguments that are known not to matter. Clang derives the CUID from the paths,
+/// and nvcc prints its search paths.
 const IMMATERIAL: [&str; 3] = ["-cuid=", "PATH=", "LD_LIBRARY_PATH="];
 
-/// A digest, while it is made.
+/// A digest under construction.
 pub(super) struct Digest<'a> {
     machine: &'a dyn Machine,
     keeps_debug_dir: bool,
-    /// It holds the compiler's temporary files, whose names are random.
+    /// The directory of the compiler's temporary files, whose names are random.
     scratch: Path,
     checkout: Checkout,
     hasher: Xxh3,
@@ -69,7 +69,7 @@ impl<'a> Digest<'a> {
         digest
     }
 
-    /// Makes it one that no other compile has.
+    /// Makes the digest unique, so that the cache misses.
     pub(super) fn give_up(&mut self, why: &str) {
         log::warn!("{why}, so a compiler cache is made to miss");
         self.add(format!("{:?} {}", SystemTime::now(), std::process::id()).as_bytes());
@@ -123,7 +123,7 @@ impl<'a> Digest<'a> {
                 self.add_file(&self.machine.path(name), u64::MAX);
             }
         }
-        // Or the name has a comma in it.
+        // The value may also be one file name that contains a comma.
         let value = word
             .split_once_str("=")
             .map_or(word.as_slice(), |(_, value)| value);
@@ -137,7 +137,8 @@ impl<'a> Digest<'a> {
         text.contains_str(self.scratch.text())
     }
 
-    /// Clang prints their texts, and nvcc leaves a file for each.
+    /// Adds the preprocessed text of the passes that the cache does not see. Clang prints it, and nvcc
+    /// leaves a file for each pass.
     pub(super) fn add_unseen_passes(&mut self, printed: &[u8]) {
         self.add_pass(printed);
         for name in self.machine.sorted_list(&self.scratch) {
@@ -181,7 +182,7 @@ impl<'a> Digest<'a> {
         format!("{:032x}", self.hasher.digest128())
     }
 
-    /// Writes it after the preprocessed source, which is in `output` or else has been `printed`.
+    /// Appends the digest to the preprocessed source, which is in `output` or else has been `printed`.
     pub(super) fn append(
         mut self,
         printed: &[u8],
@@ -210,7 +211,7 @@ impl<'a> Digest<'a> {
         written.map_err(|error| cannot_write(file, error))
     }
 
-    /// Most words name no file.
+    /// Does nothing unless `file` is a regular file, since most arguments name none.
     fn add_file(&mut self, file: &Path, limit: u64) {
         if !self.files.insert(file.to_word()) || !self.machine.is_file(file) {
             return;
