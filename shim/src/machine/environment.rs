@@ -1,4 +1,4 @@
-//! Variables as they are, before they are given a meaning.
+//! Raw environment variables, before `Settings` interprets them.
 
 use bstr::BString;
 

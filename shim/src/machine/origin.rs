@@ -15,7 +15,7 @@ pub(crate) enum Source {
     ResponseFile(Arc<Path>),
     /// A file that nvcc's `--options-file` names.
     OptionsFile(Arc<Path>),
-    /// One of clang's. It reads a default one with no `--config`.
+    /// A config file of clang's. `is_default` means that clang reads it without `--config`.
     ConfigFile {
         path: Arc<Path>,
         is_default: bool,
@@ -83,7 +83,7 @@ pub(crate) enum Guess {
     LinkInput,
     /// Nothing names a target.
     ClangDefault,
-    /// The same, for nvcc.
+    /// Nothing names a target, and the compiler is nvcc.
     NvccDefault,
     /// The host compiler that nvcc takes when none is named.
     NvccHostCompiler,

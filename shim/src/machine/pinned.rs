@@ -1,7 +1,7 @@
-//! Tells the variables that a file of `hipshim env` or `setup` has set from those that others have.
+//! Distinguishes the variables set by a file from `hipshim env` or `setup` from those set by anything else.
 //!
-//! Such a file repeats each path in `HIPSHIM_PINNED_<NAME>`. A module that is loaded later replaces
-//! only the variables that it knows, and the rest of ours would mix two installs.
+//! Such a file repeats each path in `HIPSHIM_PINNED_<NAME>`. An environment module that is loaded later
+//! replaces only the variables that it knows, and our remaining variables would then mix two installs.
 
 use super::environment::Environment;
 use super::vars;
@@ -18,20 +18,20 @@ pub(crate) const PARTS: [&str; 5] = [
 /// What has become of a variable since it was pinned.
 #[derive(PartialEq)]
 enum State {
-    /// Or it is not set.
+    /// The variable was never pinned, or is unset.
     NotPinned,
     Kept,
     Replaced,
 }
 
-/// The variable that repeats this one.
+/// The name of the variable that records the pinned value of `name`.
 pub(crate) fn record_of(name: &str) -> String {
     format!("HIPSHIM_PINNED_{name}")
 }
 
 /// Whether nobody has named another root since our file was read.
 pub(super) fn is_in_force(environment: &dyn Environment) -> bool {
-    // A module sets no `HIP_PATH`.
+    // An environment module sets no `HIP_PATH`, so an unset one is fine.
     let has_other_hip = environment
         .get(vars::HIP_PATH)
         .is_some_and(|it| !it.is_empty())
@@ -39,7 +39,7 @@ pub(super) fn is_in_force(environment: &dyn Environment) -> bool {
     state(environment, vars::ROCM_PATH) == State::Kept && !has_other_hip
 }
 
-/// Whether the variable is still ours, while the root that it is a part of has been replaced.
+/// Whether the variable still has its pinned value, although the root that it belongs to has been replaced.
 pub(super) fn is_left_over(environment: &dyn Environment, name: &str) -> bool {
     let is_replaced = |root: &str| state(environment, root) == State::Replaced;
     PARTS.contains(&name)

@@ -28,7 +28,7 @@ pub(crate) struct Settings {
     pub hip_path: Option<Sourced>,
     /// Clang obeys `HIP_PATH` even when it is empty.
     pub defines_hip_path: bool,
-    /// A file of ours was the last to name the roots.
+    /// Whether the roots were last set by a file from `hipshim env` or `setup`.
     pub is_pinned: bool,
     pub hip_lib_path: Option<Sourced>,
     pub hip_clang_path: Option<Sourced>,
@@ -61,7 +61,7 @@ pub(crate) struct Settings {
     pub launcher: Option<Sourced>,
     /// ccache turns itself off for the compiler that it runs.
     pub disables_ccache: bool,
-    /// Where ccache lets its compiler print what is not to be stored.
+    /// The file descriptor on which ccache lets its compiler print messages that are not to be cached.
     #[cfg_attr(windows, allow(dead_code))]
     pub uncached_errors: Option<i32>,
     #[cfg_attr(windows, allow(dead_code))]
@@ -91,7 +91,7 @@ pub(crate) struct Settings {
     pub refuses_default_config: bool,
     pub bundle_format: Option<BString>,
     pub has_jobserver: bool,
-    /// Where it first looks for its tools, as it is, to pass on.
+    /// `COMPILER_PATH`, unparsed, to pass on. Clang looks there first for its tools.
     #[cfg_attr(windows, allow(dead_code))]
     pub compiler_path_text: Option<BString>,
 
@@ -109,24 +109,24 @@ pub(crate) struct Settings {
 
     // The surroundings.
     pub home: Option<Path>,
-    /// Where this user's programs keep what they can make again.
+    /// The user's cache directory, such as `~/.cache`.
     pub user_caches: Option<Path>,
     /// The current directory, as the shell spells it.
     pub shell_dir: Option<Path>,
-    /// `PATH` as it is, to pass on.
+    /// `PATH`, unparsed, to pass on.
     pub search_path_text: Option<BString>,
     pub search_path: Vec<Path>,
     pub loader_path: Vec<Path>,
-    /// The same as it is, in which an empty entry is the current directory.
+    /// `LD_LIBRARY_PATH`, unparsed. An empty entry in it means the current directory.
     pub loader_path_text: Option<BString>,
     pub library_path: Vec<Path>,
     pub cmake_prefixes: Vec<Path>,
     pub include_path: Vec<Path>,
-    /// The same as it is, to pass on.
+    /// `CPATH`, unparsed, to pass on.
     pub include_path_text: Option<BString>,
     pub c_include_path: Vec<Path>,
     pub cxx_include_path: Vec<Path>,
-    /// The same as it is, with its empty entries, to pass on.
+    /// `CPLUS_INCLUDE_PATH`, unparsed and with its empty entries, to pass on.
     pub cxx_include_path_text: Option<BString>,
     pub virtual_env: Option<Path>,
     pub conda_prefix: Option<Path>,
@@ -330,7 +330,7 @@ impl Settings {
     }
 }
 
-/// The major, minor and stepping of the GPU that the runtime is told to pretend. Each node of the
+/// The major, minor and stepping of the GPU that the runtime is told to report. Each node of the
 /// kernel's topology may have a variable of its own, so this is read when the node is known.
 pub(super) fn gfx_override(
     os: Os,
@@ -347,23 +347,23 @@ pub(super) fn gfx_override(
     text::dotted_numbers(&value)?.try_into().ok()
 }
 
-/// How the names of the variables start that the programs behind a compiler's driver read. What the
-/// driver itself reads, or a script in its place, shows in its jobs. `lit-tests/caches/variables.test`
-/// watches the real programs, and fails when one asks for a variable that is in neither class.
+/// Name prefixes of the variables that are read by the programs behind a compiler's driver. A variable that
+/// the driver (or a script in its place) reads shows in its jobs instead. `lit-tests/caches/variables.test`
+/// watches the real programs, and fails when one reads a variable that is in neither class.
 const TOOL_PREFIXES: &str = "AMD_ AS_ CCC_ CICC_ CLANG_ COMPILER_PATH COMPRESSED_BUNDLE_ EDG_ \
     ELF_ GCC_ HIPCC_COMPILE_ LIBNVVM_ LLD_ LLVM_ NVCC_ NVVM OFFLOAD_ PTXAS_ SOURCE_DATE_ USR_INCLUDE";
 
-/// How the names of the variables start that shells and build tools change from one command to the
-/// next. The compiler proper reads none of them.
+/// Name prefixes of the variables that shells and build tools change from one command to the next. The
+/// compiler proper reads none of them.
 const PASSING_PREFIXES: &str = "CCACHE_ HIPSHIM_ MAKE MFLAGS OLDPWD SHLVL TMPDIR UNCACHED_ERR_FD";
 
-/// Each variable of the first kind with its value, sorted. The rest of the environment differs from one
-/// shell or CI job to the next, so a cache that took it in would never hit.
+/// Each variable that matches [`TOOL_PREFIXES`] with its value, sorted. The rest of the environment
+/// differs from one shell or CI job to the next, so a cache that hashed it would never hit.
 pub(super) fn for_compilers_tools(environment: &dyn Environment) -> Vec<BString> {
     assignments(environment, |name| has_prefix(name, TOOL_PREFIXES))
 }
 
-/// Each variable with its value, sorted, but for the passing ones.
+/// Each variable with its value, sorted, except `_` and those that match [`PASSING_PREFIXES`].
 pub(super) fn lasting(environment: &dyn Environment) -> Vec<BString> {
     assignments(environment, |name| {
         name != b"_" && !has_prefix(name, PASSING_PREFIXES)

@@ -21,7 +21,7 @@ pub(super) static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::defaul
 /// The id of each child, and the rank that it was given.
 static RUNNING: Mutex<Vec<(u32, Rank)>> = Mutex::new(Vec::new());
 
-/// Whose child it is. Earlier jobs come first, each before its parts.
+/// Which job, or part of a job, a child belongs to. Earlier jobs sort first, each before its parts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank {
     pub job: usize,
@@ -62,7 +62,7 @@ pub(crate) fn wait(child: &mut Child) -> io::Result<ExitStatus> {
 }
 
 pub(crate) fn wait_and_measure(child: &mut Child) -> io::Result<(ExitStatus, Usage)> {
-    // It stays a zombie until it is off the list, so that its id cannot be another's by then.
+    // The child stays a zombie until it is off the list, so that its id cannot be reused before then.
     // SAFETY: an all-zero `siginfo_t` is valid, and the call only fills it in.
     let await_end = || unsafe {
         let options = libc::WEXITED | libc::WNOWAIT;
@@ -78,8 +78,8 @@ pub(crate) fn wait_and_measure(child: &mut Child) -> io::Result<(ExitStatus, Usa
     }
 }
 
-/// Signals the children of these ranks and their descendants, to which neither nvcc nor clang's
-/// linker wrapper passes a signal on.
+/// Signals the children of these ranks and all their descendants, since neither nvcc nor clang's linker
+/// wrapper forwards a signal.
 pub(crate) fn stop(ranks: impl RangeBounds<Rank>, signal: c_int) {
     let running = running();
     let chosen = running.iter().filter(|(_, rank)| ranks.contains(rank));
@@ -118,7 +118,7 @@ fn children_of(id: u32) -> Vec<u32> {
     ids.split_whitespace().flat_map(str::parse).collect()
 }
 
-/// A zombie has no program.
+/// A zombie counts as dead, since its `exe` link cannot be read.
 fn is_alive(id: u32) -> bool {
     fs::read_link(format!("/proc/{id}/exe")).is_ok()
 }

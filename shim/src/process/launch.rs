@@ -36,16 +36,16 @@ pub(crate) enum Output {
     Shown,
     /// Its standard output comes back.
     Captured,
-    /// The same, and its messages are dropped.
+    /// Its standard output comes back, and its standard error is dropped.
     CapturedQuietly,
-    /// Its messages come back.
+    /// Its standard error comes back.
     MessagesCaptured,
-    /// The same, and its standard output is dropped.
+    /// Its standard error comes back, and its standard output is dropped.
     OnlyMessagesCaptured,
 }
 
-/// Until the result is dropped, a signal ends our children and not us. So it has to outlive every
-/// temporary file.
+/// Until the result is dropped, a signal ends our children and not us. So the result has to outlive
+/// every temporary file.
 pub(crate) fn defer_signals() -> Result<Deferral> {
     let cannot_watch = |error| Diagnostic::new(format!("cannot watch for signals: {error}"));
     Deferral::start().map_err(cannot_watch)
@@ -97,7 +97,7 @@ fn spawn_and_wait(run: &Run, output: Output) -> io::Result<(ExitStatus, Vec<u8>)
         stream.read_to_end(&mut bytes).map(|_| bytes)
     })?;
     let status = native::wait(&mut child)?;
-    // What the signal has spared may still hold the pipe.
+    // After a signal, a surviving descendant may still hold the pipe open, so do not wait for the reader.
     if status.code().is_none() {
         return Ok((status, Vec::new()));
     }
@@ -144,7 +144,8 @@ impl Output {
 
 /// Writes the arguments to a temporary response file, and returns the arguments that stand for it.
 fn response_file(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
-    // Compiler caches read only the GNU dialect, so the other is kept for what GNU cannot express.
+    // Compiler caches read only the GNU dialect, so the Windows dialect is used only for an empty
+    // argument, which GNU's cannot express.
     let has_empty_word = words.iter().any(|word| word.is_empty());
     let dialect = if has_empty_word {
         Dialect::Windows
@@ -161,7 +162,8 @@ fn response_file(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
     Ok((file, arguments))
 }
 
-/// nvcc drops every quote that it reads from such a file, so the command keeps all up to the last.
+/// nvcc drops every quote in an options file, so the arguments up to the last one that contains a quote
+/// stay on the command line.
 fn options_file(words: &[BString]) -> io::Result<(TempPath, Vec<BString>)> {
     let last_quoted = words.iter().rposition(|word| word.contains(&b'"'));
     let (kept, rest) = words.split_at(last_quoted.map_or(0, |index| index + 1));

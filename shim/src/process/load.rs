@@ -1,7 +1,7 @@
 //! The jobs that one user's hipshim processes run together, and whether the machine has room for more.
 //!
-//! Each process holds a read lock on the root directory, with one byte for each of its jobs. The
-//! kernel drops that when the process ends, however it ends, and nothing is ever written.
+//! Each process holds a read lock on a byte range of the root directory, one byte for each of its jobs.
+//! The kernel drops the lock however the process ends, and nothing is ever written.
 
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
@@ -16,22 +16,22 @@ use crate::base::private::user_id;
 use crate::machine::Machine;
 use crate::machine::settings::JobCount;
 
-/// What a pass with a large library's headers takes at its peak.
+/// The peak memory of a pass that includes a large library's headers.
 pub(crate) const MEMORY_OF_JOB: u64 = 1 << 30;
 
 /// The bytes are divided among the users, and a user's among the processes.
 const BYTES_OF_USER: off_t = 1 << (off_t::BITS / 2);
 const BYTES_OF_PROCESS: off_t = 1 << 10;
 
-/// A process has only one, since closing any would end the lock of all.
+/// A process must have only one, since closing any descriptor of a file drops all its locks on that file.
 pub(crate) struct Load {
-    /// Without it, we see only our own jobs.
+    /// The root directory, opened for locking. If that failed, we see only our own jobs.
     locks: Option<File>,
     of_user: Range<off_t>,
-    /// Where this process's bytes start. Its id will not do, as sandboxes give out the same ones.
+    /// Where this process's bytes start. It is random, since process ids repeat across sandboxes.
     own: off_t,
     cores: usize,
-    /// It holds `proc` and `sys`.
+    /// The directory that holds `proc` and `sys`.
     root: PathBuf,
 }
 
@@ -53,7 +53,7 @@ impl Load {
         }
     }
 
-    /// Tells the others how many jobs this process runs. It counts as one at least.
+    /// Tells the other processes how many jobs this one runs. The count is at least one.
     pub(crate) fn declare(&self, jobs: usize) {
         let end = self.own + (jobs as off_t).clamp(1, BYTES_OF_PROCESS - 1);
         let unused = end..self.own + BYTES_OF_PROCESS;
@@ -61,8 +61,8 @@ impl Load {
         self.control(libc::F_SETLK, libc::F_UNLCK as c_int, unused);
     }
 
-    /// How many jobs this process could run beside those of the others. Theirs may have only just
-    /// started, so each is expected to take its memory yet.
+    /// How many jobs this process could run beside those of other processes. Their jobs may have only
+    /// just started, so we assume that none has taken its memory yet.
     pub(crate) fn room(&self) -> usize {
         let by_memory = |memory: Memory| (memory.available / MEMORY_OF_JOB) as usize;
         let most = self.memory().map_or(usize::MAX, by_memory).min(self.cores);
@@ -81,7 +81,8 @@ impl Load {
         Memory::read(&self.root)
     }
 
-    /// The bytes that other processes hold. The kernel names any one lock of a range.
+    /// Counts the bytes that other processes have locked. `F_GETLK` reports any one lock, so both sides
+    /// of that lock are searched too.
     fn locked_within(&self, bytes: Range<off_t>) -> usize {
         let found = self.control(libc::F_GETLK, libc::F_WRLCK as c_int, bytes.clone());
         let is_ours =

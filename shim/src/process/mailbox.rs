@@ -12,7 +12,7 @@ pub(crate) fn read<T: DeserializeOwned>(file: &Path) -> io::Result<T> {
     Ok(serde_json::from_slice(&std::fs::read(file)?)?)
 }
 
-/// No reader sees half of it.
+/// Writes atomically, so that no reader sees half a value.
 pub(crate) fn write(file: &Path, value: &impl Serialize) -> io::Result<()> {
     let text = serde_json::to_vec(value)?;
     atomic::replace(file, |file| file.write_all(&text))

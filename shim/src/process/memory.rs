@@ -10,7 +10,7 @@ struct Controller {
     mount: &'static str,
     limits: &'static [&'static str],
     usage: &'static str,
-    /// The lines of `memory.stat` for the page cache, which counts as used but gives way.
+    /// The lines of `memory.stat` for the page cache, which counts as used but can be reclaimed.
     page_cache: [&'static str; 2],
 }
 
@@ -39,7 +39,7 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    /// `root` holds `proc` and `sys`. `None` if they state nothing.
+    /// `root` is the directory that holds `proc` and `sys`. `None` if neither gives any figures.
     pub(super) fn read(root: &Path) -> Option<Self> {
         let memberships = read(&root.join("proc/self/cgroup"));
         let groups = CONTROLLERS.iter().flat_map(|controller| {

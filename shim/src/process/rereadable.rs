@@ -12,7 +12,7 @@ use crate::base::{Diagnostic, Os, Path, Result};
 
 const MAX_MEBIBYTES: u64 = 256;
 
-/// A copy, which lasts as long as this value or, on Unix, as the process that replaces us.
+/// A copy, which lasts as long as this value or, on Unix, as long as the program that replaces us.
 pub(crate) struct Duplicate {
     original: BString,
     name: BString,
@@ -31,7 +31,7 @@ impl Duplicate {
         })
     }
 
-    /// Puts the copy in the place of the stream.
+    /// Replaces the stream's name in the arguments with the copy's name.
     pub(crate) fn name_in(&self, arguments: &mut [BString]) {
         for word in arguments.iter_mut().filter(|word| **word == self.original) {
             word.clone_from(&self.name);

@@ -30,8 +30,8 @@ const FATAL: [c_int; 10] = [
 /// Whether a fatal signal ends us at once.
 static IS_IMMEDIATE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
 
-/// While this lives, a fatal signal ends our children and lets no new one start. It ends us when this
-/// is dropped, so whatever was made after this has been cleaned up by then.
+/// While this value lives, a fatal signal ends our children and lets no new one start. The signal ends
+/// us only when the value is dropped, so everything created after it has been cleaned up by then.
 pub(crate) struct Deferral {
     is_outermost: bool,
 }
@@ -61,8 +61,8 @@ impl Drop for Deferral {
     }
 }
 
-/// Runs a command that gets our signals, as if it had replaced us. This costs far less than a
-/// deferral's thread and a child that is tied to us, but `kill -9` does not reach it.
+/// Runs a command and forwards our signals to it, as if it had replaced us. This costs far less than a
+/// [`Deferral`] with its thread, but the child survives if we get `kill -9`.
 pub(crate) fn stand_by(mut command: Command) -> io::Result<ExitStatus> {
     static CHILD: AtomicU32 = AtomicU32::new(0);
     /// A signal that came before the child's id was known, or zero.
@@ -81,7 +81,7 @@ pub(crate) fn stand_by(mut command: Command) -> io::Result<ExitStatus> {
             unsafe { libc::signal(signal, handler) };
         }
     };
-    // Before the child starts, or a signal could end us and leave it running.
+    // Install the handler before the child starts, or a signal could end us and leave the child running.
     handle_with(pass_on as *const () as libc::sighandler_t);
     let status = command.spawn().and_then(|mut child| {
         CHILD.store(child.id(), SeqCst);
@@ -99,7 +99,8 @@ pub(crate) fn stand_by(mut command: Command) -> io::Result<ExitStatus> {
 
 /// Gives the fatal signals that are to be handled.
 fn prepare_to_wait() -> Vec<c_int> {
-    // SAFETY: it installs no handler. While this signal is ignored, no child can be waited for.
+    // SAFETY: this installs no handler. SIGCHLD is reset because no child can be waited for while it is
+    // ignored.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     FATAL.into_iter().filter(|it| !is_ignored(*it)).collect()
 }
@@ -107,7 +108,8 @@ fn prepare_to_wait() -> Vec<c_int> {
 fn watch(received: &Arc<AtomicUsize>) -> io::Result<()> {
     let fatal = prepare_to_wait();
     for &signal in &fatal {
-        // In this order, a signal that comes during a `drop` is seen there or in its handler.
+        // In this order, a signal that arrives while a `Deferral` is dropped is seen by `drop` or by
+        // the handler.
         flag::register_usize(signal, Arc::clone(received), signal as usize)?;
         flag::register_conditional_default(signal, Arc::clone(&IS_IMMEDIATE))?;
     }

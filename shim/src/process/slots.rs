@@ -1,7 +1,7 @@
-//! How many jobs may run at once. Under Make's or Ninja's jobserver, each but the first needs a token.
-//! With none, it needs room on the machine.
+//! Limits how many jobs run at once. Under Make's or Ninja's jobserver, each job but the first needs a
+//! token. With no jobserver, it needs room on the machine instead.
 //!
-//! A job is known by its rank, and the lowest that waits gets the next slot.
+//! A job is known by its rank, and the waiting job with the lowest rank gets the next slot.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -15,7 +15,7 @@ use jobserver::{Acquired, Client, HelperThread};
 use super::children::{self, Rank};
 use super::load::Load;
 
-/// How often a job that waits looks for room, of which no other process tells it.
+/// How often a waiting job polls for room, since other processes do not notify it.
 const LOOK_INTERVAL: Duration = Duration::from_millis(25);
 
 /// The jobserver that our parent offers.
@@ -46,7 +46,7 @@ struct State {
     waiting: BTreeSet<Rank>,
     cancelled_jobs: Vec<Range<usize>>,
     tokens: Vec<Acquired>,
-    /// A request that has failed stays counted, so that it is not repeated.
+    /// Tokens requested and not received. A failed request stays counted, so that it is not repeated.
     requested: usize,
 }
 
@@ -126,7 +126,7 @@ impl Slots {
         self.shared.lock().is_cancelled(rank)
     }
 
-    /// Gives the number of slots that there are now.
+    /// Requests any missing tokens, and returns the current number of slots.
     fn request_tokens(&self, state: &mut State) -> usize {
         let Some(jobserver) = &self.jobserver else {
             return state.limit;

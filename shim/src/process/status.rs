@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-/// The kernel's interface counts CPU time in these, on every machine that runs ROCm.
+/// The unit of CPU time in `/proc`, on every machine that runs ROCm.
 const TICK: Duration = Duration::from_millis(10);
 
 pub(crate) struct Status {

@@ -9,7 +9,7 @@ pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
     write_output(&mut io::stdout().lock(), text.as_ref())
 }
 
-/// Writes text that has colours, which only a terminal that wants them gets.
+/// Writes coloured text. The colours are stripped unless standard output is a terminal that wants them.
 pub(crate) fn print_styled(text: &str) -> Result<()> {
     write_output(&mut anstream::stdout().lock(), text.as_bytes())
 }
@@ -19,7 +19,7 @@ pub(crate) fn print_error(text: impl AsRef<[u8]>) {
     let _ = io::stderr().write_all(text.as_ref());
 }
 
-/// The same for what holds only now, so that a compiler cache must not replay it.
+/// Prints a message that a compiler cache must not replay: to ccache's descriptor for that, else to stderr.
 #[cfg(unix)]
 pub(crate) fn print_uncached(descriptor: Option<i32>, text: &str) {
     // SAFETY: it only reads the text, and fails for a descriptor that is not open.

@@ -1,7 +1,7 @@
 //! Puts the files that ship inside our programs on disk.
 //!
-//! Compile databases name them, so they stay. A directory's name has a digest
-//! of its file, so that several versions of hipshim can share a home.
+//! The files are never removed, since compile databases name them. Each directory's name has a digest
+//! of its file, so that several versions of hipshim can share a home directory.
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
@@ -15,7 +15,7 @@ use crate::base::{Diagnostic, Path, Result, atomic};
 use crate::machine::probe::{SUPPORT_STORE, SupportFile};
 use crate::machine::settings::Settings;
 
-/// With one early date, a file that is written again makes no object look stale.
+/// Every file gets this early modification time, so that rewriting it makes no object look stale.
 const DATE: Duration = Duration::from_secs(1_000_000_000);
 
 /// Gives the file's directory: among the user's caches, or else in the temporary directory.
@@ -53,7 +53,7 @@ fn temporary_store() -> PathBuf {
     scratch::parent().join(SUPPORT_STORE)
 }
 
-/// Whoever could write in the store could put code into the user's programs.
+/// The store must be private, since anyone who can write in it could put code into the user's programs.
 #[cfg(unix)]
 fn claim(store: &NativePath) -> io::Result<()> {
     use std::os::unix::fs::DirBuilderExt;
@@ -73,7 +73,7 @@ fn claim(store: &NativePath) -> io::Result<()> {
     Ok(())
 }
 
-/// Both places are in the user's profile here.
+/// On Windows, both possible stores are inside the user's profile, and so already private.
 #[cfg(windows)]
 fn claim(store: &NativePath) -> io::Result<()> {
     DirBuilder::new().recursive(true).create(store)

@@ -8,8 +8,8 @@ pub(super) use super::children::wait;
 pub(crate) use super::signals::{Deferral, stand_by};
 use super::{children, signals};
 
-/// Does the two things that we need of Rust's own start-up, which the compilers skip. A broken pipe
-/// becomes an error and no signal, and no file of ours can take the place of a closed stream.
+/// Does the two things that we need from Rust's runtime start-up, which our compiler programs skip. A broken
+/// pipe becomes an error instead of a signal, and no file that we open can become a closed standard stream.
 pub(crate) fn prepare_process() {
     // SAFETY: no other thread exists yet, and the only pointer is to a C string literal.
     unsafe {
@@ -22,10 +22,10 @@ pub(crate) fn prepare_process() {
     }
 }
 
-/// For a process that outlives its command. It lets go of the build's pipes and jobserver, and it and
-/// its children give way to other work. It must have opened no file yet.
+/// For a process that outlives its command: closes the build's pipes and jobserver, and lowers the
+/// priority of this process and its children. Call it before opening any file.
 pub(crate) fn step_aside() -> io::Result<()> {
-    /// Only root can undo this, so it is mild: somebody may come to wait for the work.
+    /// Mild, since only root can raise the priority again and a compile may later wait for this work.
     const NICENESS: libc::c_int = 5;
     let entries = fs::read_dir("/proc/self/fd")?.flatten();
     let open = Vec::from_iter(entries.filter_map(|it| it.file_name().to_str()?.parse().ok()));
@@ -39,7 +39,7 @@ pub(crate) fn step_aside() -> io::Result<()> {
     Ok(())
 }
 
-/// Returns only if it fails. Only the kernel knows its limit on a command, so that is simply tried.
+/// Returns only on failure. Only the kernel knows how long a command may be, so we do not check first.
 pub(super) fn replace_process(mut command: Command) -> io::Error {
     command.exec()
 }

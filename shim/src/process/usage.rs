@@ -35,7 +35,7 @@ impl Usage {
     }
 }
 
-/// How much this machine has for a build. It is not known on Windows.
+/// The total memory that a build may use, in bytes. It is not known on Windows.
 #[cfg_attr(windows, allow(unused_variables))]
 pub(crate) fn memory_of(machine: &dyn Machine) -> Option<u64> {
     #[cfg(windows)]
