@@ -25,7 +25,7 @@ pub(super) fn for_each_member(
     Ok(())
 }
 
-/// An archive that ends between two members shows that only in its index.
+/// Detects an archive that is cut off between two members, which only its symbol index reveals.
 pub(super) fn require_whole(headers: &Headers) -> Result<()> {
     let archive = headers.check(ArchiveFile::parse(headers))?;
     let mut index = headers

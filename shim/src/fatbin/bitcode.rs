@@ -17,32 +17,32 @@ pub(crate) use super::bitstream::MAGIC;
 /// A file names its producer well within this many bytes.
 pub(crate) const HEADER_BYTES: usize = 256;
 
-// Blocks.
+// Block ids.
 const MODULE: u64 = 8;
 const CONSTANTS: u64 = 11;
 const FUNCTION: u64 = 12;
 const IDENTIFICATION: u64 = 13;
 const STRING_TABLE: u64 = 23;
 
-/// In a module.
+/// A record code in the module block.
 const SOURCE_NAME: u64 = 16;
-// Among constants. The second leaves its final NUL out.
+// Record codes in the constants block. `C_STRING` omits its final NUL.
 const STRING: u64 = 8;
 const C_STRING: u64 = 9;
 const NUMBERS: u64 = 22;
 
-/// That of the LLVM that wrote it.
+/// The major version of the LLVM that wrote the bitcode.
 pub(crate) fn llvm_major(header: &[u8]) -> Option<u32> {
     text::leading_number(first_record(header, IDENTIFICATION)?.strip_prefix(b"LLVM")?)
 }
 
-/// All of them, with nothing between.
+/// All symbol names, joined with no separator.
 pub(crate) fn symbol_names(bitcode: &[u8]) -> Option<Vec<u8>> {
     first_record(bitcode, STRING_TABLE)
 }
 
-/// Whether inline assembly may have `.incbin` or `.include`, in bitcode or an archive of it. LLVM keeps adding records for assembly, so
-/// all are searched that are not known to hold something else.
+/// Whether inline assembly may have `.incbin` or `.include`, in bitcode or an archive of it. LLVM keeps
+/// adding record kinds for assembly, so every record is searched unless it is known to hold something else.
 pub(crate) fn may_read_files(file: &[u8]) -> bool {
     let Ok(archive) = ArchiveFile::parse(file) else {
         return has_file_directive(file);
@@ -69,7 +69,7 @@ pub(super) fn has_offloading_section(headers: &Headers) -> Result<bool> {
     Ok(headers.tail()?.contains_str(".llvm.offloading"))
 }
 
-/// The first constant that starts with one of these. With `-flto`, device code is still such an array.
+/// The first constant that starts with one of `magics`. With `-flto`, device code is still a constant array.
 pub(crate) fn constant_starting_with(bitcode: &[u8], magics: &[&[u8]]) -> Option<Vec<u8>> {
     let mut matching = |Record {
                             block,

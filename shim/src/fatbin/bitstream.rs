@@ -7,14 +7,15 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
 
-// What comes next in a block. Higher numbers are records, each by the abbreviation of that number.
+// The ids that say what comes next in a block. From `FIRST_ABBREVIATION` on, an id selects the
+// abbreviation of a record.
 const END_BLOCK: u64 = 0;
 const ENTER_BLOCK: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
 const PLAIN_RECORD: u64 = 3;
 const FIRST_ABBREVIATION: u64 = 4;
 
-/// The block that defines abbreviations for other blocks, and its record that names the next of those.
+/// The block that defines abbreviations for other blocks, and the record in it that selects such a block.
 const BLOCK_INFO: u64 = 0;
 const DESCRIBE_BLOCK: u64 = 1;
 
@@ -49,9 +50,9 @@ type Visit<'v, T> = &'v mut dyn FnMut(Record) -> Option<T>;
 struct Reader<'a> {
     bytes: &'a [u8],
     position: u64,
-    /// The other blocks are passed over.
+    /// The ids of the blocks to read. All others are skipped.
     wanted: &'a [u64],
-    /// By block.
+    /// The abbreviations that `BLOCK_INFO` defines, by block id.
     shared: HashMap<u64, Vec<Abbreviation>>,
 }
 
@@ -139,7 +140,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Its code, and its other fields.
+    /// Reads a record, and returns its code and its other fields.
     fn record(&mut self, abbreviation: &[Encoding]) -> Option<(u64, Vec<u8>)> {
         let mut encodings = abbreviation.iter().copied();
         let code = self.scalar(encodings.next()?)?;

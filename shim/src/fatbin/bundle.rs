@@ -20,7 +20,7 @@ pub(super) struct BundleEntry<'a> {
 /// A bundle's HIP entries, in the order of their offsets.
 pub(super) struct Table<'a> {
     pub entries: Vec<BundleEntry<'a>>,
-    /// Of the whole bundle, which the format does not state.
+    /// The size of the whole bundle. The format does not state it, so it is computed from the entries.
     pub size: u64,
 }
 

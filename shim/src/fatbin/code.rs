@@ -16,7 +16,7 @@ pub(super) const SPIRV_MAGIC: &[u8] = b"\x03\x02\x23\x07";
 /// Version 2 describes its kernels in YAML, which is not read.
 const FIRST_WITH_MESSAGEPACK: u32 = 3;
 
-/// How much of an image is read. Each takes in the ones before it.
+/// How much of an image is read. Each level includes the levels before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub(crate) enum Depth {
     CountKernels,
@@ -28,7 +28,7 @@ pub(crate) enum Depth {
 
 /// Narrows a reading to a part of a file.
 pub(crate) trait Scope {
-    /// Whether the next bundle is for this reader. `offset` says about how far it has come.
+    /// Whether this reader is to handle the next bundle. `offset` is roughly how far the walk has come.
     fn claims(&self, offset: u64) -> bool;
     fn wants(&self, target: &str) -> bool;
 }
@@ -37,7 +37,7 @@ pub(crate) trait Scope {
 #[derive(Clone, Copy)]
 pub(crate) struct Reading<'a> {
     pub depth: Depth,
-    /// Without one, all of it is read and checked.
+    /// With no scope, the whole file is read and checked.
     pub scope: Option<&'a dyn Scope>,
 }
 
@@ -79,11 +79,11 @@ pub(crate) struct Code {
     pub own_target: Option<String>,
     /// `None` where the image does not say.
     pub kernel_count: Option<u64>,
-    /// How many of those are in notes that the runtime drops.
+    /// How many of the kernels are in notes that the runtime drops.
     pub dropped_kernels: u64,
     /// Empty unless they were asked for.
     pub kernels: Vec<Kernel>,
-    /// The same.
+    /// The image itself. Empty unless it was asked for.
     pub bytes: Vec<u8>,
 }
 

@@ -8,7 +8,7 @@ use super::error::Result;
 use super::headers::Headers;
 use crate::gpu::processor::Processor;
 
-/// From this version on, code may leave a feature open. Before, each is either on or off.
+/// From this version on, a target feature may be "any". In earlier versions each is either on or off.
 pub(super) const FIRST_WITH_OPEN_FEATURES: u32 = 4;
 
 pub(super) struct Identity {
@@ -17,7 +17,7 @@ pub(super) struct Identity {
     flags: u32,
 }
 
-/// The table of sections comes last, and no other reading needs it.
+/// Detects a truncated code object. Its section table comes last, so other reads may not notice the loss.
 pub(super) fn require_whole(headers: &Headers) -> Result<()> {
     let header = headers.check(Elf::parse(headers))?;
     headers.check(header.section_headers(LittleEndian, headers))?;

@@ -13,7 +13,7 @@ const PART: &str = "a compressed bundle";
 pub(super) struct Header {
     pub compression: Compression,
     size: u64,
-    /// With the header. Version 1 does not state it.
+    /// The packed size, including the header. Version 1 does not state it.
     packed_size: Option<u64>,
     unpacked_size: u64,
 }
@@ -67,7 +67,7 @@ impl Header {
         )
     }
 
-    /// The same as far as `end`.
+    /// Like `unpack`, but only as far as `end`.
     pub(super) fn unpack_start<'a>(
         &self,
         region: Region<'a>,
@@ -83,7 +83,7 @@ impl Header {
         Ok(packed.after(self.size))
     }
 
-    /// `None` unless it states one that is possible.
+    /// The bundle's size in its file. `None` if the header states no size, or an impossible one.
     pub(super) fn stated_size(&self) -> Option<u64> {
         self.packed_size.filter(|size| *size > self.size)
     }

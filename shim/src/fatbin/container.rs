@@ -23,7 +23,7 @@ const OFFLOADING_SECTION: &[u8] = b".llvm.offloading";
 /// LLVM itself finds that section by this type, whatever its name.
 const OFFLOADING_TYPE: elf::SectionType = elf::SectionType(0x6fff_4c0b);
 
-/// A linked file for Windows has eight bytes for a name.
+/// A PE file has only eight bytes for a section's name. Each pair is the PE name and the ELF name.
 const PE_NAMES: [(&str, &str); 4] = [
     (".hip_fat", ".hip_fatbin"),
     (".hipFatB", ".hipFatBinSegment"),

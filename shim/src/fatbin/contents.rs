@@ -55,7 +55,8 @@ pub(crate) struct Image<Detail> {
     pub target: String,
     /// Before any compression.
     pub size: u64,
-    /// What linked code takes on disk. In a compressed bundle, that is its share by size.
+    /// The size of linked code on disk. In a compressed bundle, each image gets a share in proportion
+    /// to `size`.
     pub stored_size: u64,
     pub detail: Detail,
 }

@@ -45,7 +45,7 @@ pub(crate) struct CodeForm {
     pub capability: u32,
     /// The letter in `sm_90a`.
     pub suffix: &'static str,
-    /// If not, it is PTX or the like, which the link compiles for any later GPU.
+    /// If false, the code is PTX or the like, which the link compiles for any later GPU.
     pub is_machine_code: bool,
 }
 

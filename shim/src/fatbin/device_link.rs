@@ -13,10 +13,10 @@ use super::file::Input;
 use super::headers::Headers;
 use crate::base::Path;
 
-/// Relocatable objects refer to it, with or without a suffix, and a device link defines it.
+/// Relocatable objects refer to this symbol, with or without a suffix, and a device link defines it.
 const FAT_BINARY_SYMBOL: &[u8] = b"__hip_fatbin";
 
-/// Whether an ELF object, or a member of an archive, defines that symbol for others.
+/// Whether an ELF object, or a member of an archive, exports [`FAT_BINARY_SYMBOL`].
 pub(crate) fn is_product(path: &Path) -> Result<bool> {
     let Some(input) = Input::open(path)? else {
         return Ok(false);
@@ -39,7 +39,7 @@ fn is_in_index(headers: &Headers) -> Result<bool> {
 fn is_defined(headers: &Headers) -> Result<bool> {
     let header = headers.check(Elf::parse(headers))?;
     let sections = headers.check(header.sections(LittleEndian, headers))?;
-    // Each name is a read of its own, so most objects are ruled out first.
+    // Each symbol's name costs a separate read, so first rule out the objects with no fat binary.
     if sections
         .section_by_name(LittleEndian, b".hip_fatbin")
         .is_none()

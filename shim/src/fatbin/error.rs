@@ -24,7 +24,7 @@ pub(crate) enum Error {
         format: &'static str,
         version: u32,
     },
-    /// A name that a later toolchain may have brought in, and what it names.
+    /// An unknown name, perhaps from a later toolchain. `what` says what kind of thing it names.
     UnknownName {
         what: &'static str,
         name: String,

@@ -50,7 +50,7 @@ pub(crate) struct Kernel {
     pub wavefront_size: u64,
     #[serde(default, rename(deserialize = ".max_flat_workgroup_size"))]
     pub max_workgroup_size: u64,
-    /// In waves for each SIMD. It is not in the metadata, and nor is the next.
+    /// In waves per SIMD. Neither this nor `code_size` comes from the metadata.
     #[serde(skip)]
     pub occupancy: Option<u64>,
     /// Without the functions that it calls.
@@ -90,7 +90,7 @@ pub(super) fn kernels(code_object: &Headers) -> Result<Vec<Kernel>> {
     Ok(kernels)
 }
 
-/// Far quicker than listing them: the metadata is a tenth of a large library.
+/// Far quicker than listing the kernels, since metadata makes up a tenth of a large library.
 pub(super) fn kernel_count(code_object: &Headers) -> Result<u64> {
     let mut total = 0;
     for_each_document(code_object, |document| {
@@ -158,7 +158,7 @@ fn for_each_document(
     Ok(())
 }
 
-/// Segments are preferred: their table is at the start, so a compressed image need not be kept.
+/// Segments are preferred to sections: their table is at the start, so a compressed image need not be kept.
 fn note_ranges(headers: &Headers) -> Result<Vec<(u64, u64)>> {
     let header = headers.check(Elf::parse(headers))?;
     let segments = headers.check(header.program_headers(LittleEndian, headers))?;
@@ -175,7 +175,7 @@ fn note_ranges(headers: &Headers) -> Result<Vec<(u64, u64)>> {
     Ok(notes.filter_map(|it| it.file_range(LittleEndian)).collect())
 }
 
-/// One ELF note. `object` would read the contents of all of them.
+/// One ELF note. We parse notes ourselves, since `object` would read the contents of all of them.
 struct Note<'a> {
     is_metadata: bool,
     contents: Region<'a>,

@@ -16,7 +16,7 @@ const PART: &str = "an offload binary";
 const LONGEST_HEADER: u64 = 40;
 const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 
-/// Everything but the images comes first. This is room for two hundred of them.
+/// How much is read for the tables, which precede the images. It is enough for two hundred images.
 const TABLES_LIMIT: u64 = 32 << 10;
 
 /// LLVM renumbered its offload kinds in release 21.
@@ -29,7 +29,7 @@ pub(super) struct Listing {
     /// Each one's target and size.
     pub images: Vec<(String, u64)>,
     pub compression: Option<Compression>,
-    /// Of the binary, in its file.
+    /// The binary's size in its file.
     pub size: u64,
 }
 
@@ -55,7 +55,7 @@ pub(super) fn read(
             let stream = binary.after(LONGEST_HEADER);
             let method = method_of(stream)?;
             let unpacked = Unpacked::open(method, stream, size - LONGEST_HEADER, budget)?;
-            // Offsets count the header.
+            // Offsets are measured from the start of the header.
             let mut tables = binary.read_start(LONGEST_HEADER)?;
             tables.extend(unpacked.region().read_start(TABLES_LIMIT)?);
             if extent == UnpackExtent::End {
@@ -89,7 +89,7 @@ struct Header {
     size: u64,
     entries_offset: u64,
     entry_count: u64,
-    /// With the header. `None` unless it is compressed.
+    /// The unpacked size, including the header. `None` unless the binary is compressed.
     unpacked_size: Option<u64>,
 }
 
@@ -102,7 +102,7 @@ impl Header {
         let size = fields.u64()?;
         let entries_offset = fields.u64()?;
         let (entry_count, unpacked_size) = match version {
-            // Here the field is the size of the only entry.
+            // In version 1 the next field is the size of the only entry, not a count.
             1 => (1, 0),
             2 => (fields.u64()?, 0),
             3 => (fields.u64()?, fields.u64()?),

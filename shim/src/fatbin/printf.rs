@@ -1,4 +1,4 @@
-//! How relocatable device code was compiled to print. All objects of one link must agree on that.
+//! Tells which kind of printf relocatable device code was compiled for. All objects of a link must agree.
 
 use bstr::ByteSlice;
 
@@ -6,7 +6,7 @@ use super::error::Result;
 use super::file::Input;
 use crate::base::Path;
 
-/// A flag of every module. Bitcode keeps such strings as they are, with the value after the name.
+/// A flag that every module has. Bitcode stores it as plain bytes, with the value straight after the name.
 const FLAG: &[u8] = b"amdgpu_printf_kind";
 const UNBUFFERED: &[u8] = b"hostcall";
 

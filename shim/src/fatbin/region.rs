@@ -92,7 +92,7 @@ impl<'a> Region<'a> {
         Ok(bytes)
     }
 
-    /// Reads from its start.
+    /// Fills the buffer from the start of the region.
     pub(super) fn fill(self, part: &'static str, buffer: &mut [u8]) -> Result<()> {
         self.slice(part, 0, buffer.len() as u64)?;
         self.source.read_at(self.start, buffer)

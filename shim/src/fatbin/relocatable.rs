@@ -12,10 +12,10 @@ use crate::base::Path;
 /// The device code of one `-fgpu-rdc` object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Relocatable {
-    /// Its name, if it is in an archive.
+    /// The object's name, if it is in an archive.
     pub member: Option<BString>,
     pub driver: Driver,
-    /// As they are written, sorted, and each once. After a partial link, those of all its parts.
+    /// The targets as written, sorted and without duplicates. After a partial link, the targets of all parts.
     pub targets: Vec<String>,
     /// Why some of the code cannot be read, and so may be for other targets.
     pub fault: Option<String>,
@@ -26,7 +26,7 @@ pub(crate) struct Relocatable {
 pub(crate) struct Findings {
     /// One value for each object or member that has such code.
     pub relocatable: Vec<Relocatable>,
-    /// That of its objects' fat binaries.
+    /// The total size of the fat binaries in the input's objects.
     pub linked_size: u64,
 }
 

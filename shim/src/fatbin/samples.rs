@@ -140,7 +140,7 @@ pub(super) fn offload_binary_for(
     bytes
 }
 
-/// One of version 3, for gfx906.
+/// A compressed offload binary of version 3, for gfx906.
 pub(super) fn packed_offload_binary(method: Method) -> Vec<u8> {
     let plain = offload_binary(3, 4, "gfx906");
     let stream = pack(&plain[40..], method);

@@ -38,7 +38,7 @@ pub(super) fn measure(headers: &Headers, target: &Target, kernels: &mut [Kernel]
     if symbols.is_empty() {
         return Ok(());
     }
-    // In one piece, since there may be thousands of names.
+    // Read the string table in one piece, since there may be thousands of names.
     let names = headers.check(sections.section(symbols.string_section()))?;
     let names = headers.check(names.data(LittleEndian, headers))?;
     let names: StringTable = StringTable::new(names);
@@ -81,7 +81,7 @@ fn sections<'a, 'b>(headers: &'a Headers<'b>) -> Result<Sections<'a, 'b>> {
     headers.check(header.sections(LittleEndian, headers))
 }
 
-/// The newest clang that the comments name. The device libraries may be from an older one.
+/// The newest clang version in `.comment`. The device libraries may be from an older clang.
 fn compiler(headers: &Headers, sections: &Sections) -> Option<u32> {
     let (_, comments) = sections.section_by_name(LittleEndian, b".comment")?;
     let comments = comments.data(LittleEndian, headers).ok()?;

@@ -6,7 +6,7 @@ use super::error::{Error, Result};
 
 const LONGEST_TARGET: usize = 128;
 
-/// How the architectures of other vendors start, for which clang also compiles HIP.
+/// Prefixes of the other vendors' architectures for which clang also compiles HIP.
 const FOREIGN_ARCHITECTURES: [&str; 2] = ["nvptx", "spirv"];
 
 /// What follows AMD's triple, whatever its architecture: `amdgcn`, `amdgpu9.0a` or `spirv64`.

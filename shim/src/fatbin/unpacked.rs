@@ -12,7 +12,7 @@ use super::region::{READ_LIMIT, Region, Source};
 
 const PART: &str = "compressed device code";
 
-/// What any file may unpack to, and how much more for each of its own bytes.
+/// The size that any file may unpack to, and the extra allowance for each byte of the file.
 const BASE_ALLOWANCE: u64 = 256 << 20;
 const ALLOWANCE_PER_BYTE: u64 = 500;
 
@@ -21,7 +21,7 @@ const LARGEST_WINDOW: u64 = 128 << 20;
 /// An empty block that is marked as a frame's last, and room for the frame's checksum.
 const END_OF_FRAME: [u8; 7] = [1, 0, 0, 0, 0, 0, 0];
 
-/// How much one file's contents may unpack to, together. It bounds the time that a bomb can take.
+/// How many bytes one file's contents may unpack to in total. It bounds the time of a decompression bomb.
 pub(crate) struct UnpackBudget {
     limit: u64,
     used: u64,
@@ -35,7 +35,7 @@ impl UnpackBudget {
         }
     }
 
-    /// Raises it for a file or an archive member of this size.
+    /// Raises the limit for a file or an archive member of this size.
     pub(crate) fn earn(&mut self, size: u64) {
         let earned = size.saturating_mul(ALLOWANCE_PER_BYTE);
         self.limit = self.limit.saturating_add(earned);
@@ -47,7 +47,7 @@ impl UnpackBudget {
     }
 }
 
-/// What a stream holds. It must be read from front to back.
+/// The unpacked contents of a stream. They must be read from front to back.
 pub(crate) struct Unpacked<'a> {
     size: u64,
     stream: RefCell<Stream<'a>>,
@@ -65,7 +65,7 @@ impl<'a> Unpacked<'a> {
         Ok(Self::with(Decoder::new(method, packed)?, size))
     }
 
-    /// The same for a reader that goes no further than `end`, and does not finish the stream.
+    /// Like `open`, for a reader that goes no further than `end` and does not finish the stream.
     pub(super) fn open_start(
         method: Method,
         packed: Region<'a>,
@@ -138,7 +138,7 @@ struct Stream<'a> {
 enum Decoder<'a> {
     Zlib(Box<ZlibDecoder<BufReader<Packed<'a>>>>),
     Zstd(Box<StreamingDecoder<BufReader<Packed<'a>>, FrameDecoder>>),
-    /// It has already unpacked all that it will.
+    /// A decoder from `for_start`, which has already unpacked all that will be read.
     ZstdStart(Box<FrameDecoder>),
 }
 

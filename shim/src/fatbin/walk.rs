@@ -20,7 +20,7 @@ pub(super) trait Visitor {
     /// What is kept of each image.
     type Detail;
 
-    /// If not, linked device code is passed over unread.
+    /// If false, linked device code is skipped unread.
     const WANTS_LINKED: bool;
 
     fn scope(&self) -> Option<&dyn Scope> {
@@ -35,10 +35,10 @@ pub(super) trait Visitor {
 
     fn take(&mut self, bundle: Bundle<Self::Detail>);
 
-    /// Hears of a fat binary that is not read.
+    /// Called with the size of each fat binary that is skipped.
     fn pass_over(&mut self, _size: u64) {}
 
-    /// Hears of what cannot be read. The walk goes on, unless this fails.
+    /// Called for each part that cannot be read. The walk goes on unless this returns an error.
     fn fault(&mut self, fault: Fault) -> Result<()> {
         Err(fault.error)
     }
@@ -47,7 +47,7 @@ pub(super) trait Visitor {
 /// A part of a file that cannot be read.
 pub(super) struct Fault {
     pub member: Option<BString>,
-    /// Present if the part is where that driver puts relocatable code.
+    /// Set if the part is one in which this driver puts relocatable code.
     pub driver: Option<Driver>,
     pub error: Error,
 }
@@ -151,7 +151,7 @@ impl<V: Visitor> Walk<'_, V> {
         scope.is_none_or(|it| it.claims(bundle.start()))
     }
 
-    /// Reads those that are wanted.
+    /// Reads the entries whose targets are wanted.
     fn examine(&mut self, mut entries: Vec<BundleEntry>) -> Result<Vec<Image<V::Detail>>> {
         if let Some(scope) = self.visitor.scope() {
             entries.retain(|it| scope.wants(&it.target));
@@ -340,7 +340,8 @@ impl<V: Visitor> Walk<'_, V> {
         Ok(last.max(first + bundle::TABLE_LIMIT))
     }
 
-    /// `None` if there are none. Relocatable ones are handed over here.
+    /// Reads a bundle's linked images. `None` if it has none, or they are not wanted. Relocatable
+    /// images go straight to the visitor.
     fn linked_images(
         &mut self,
         entries: Vec<BundleEntry>,
