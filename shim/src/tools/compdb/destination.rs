@@ -8,13 +8,13 @@ use crate::machine::{Machine, NodeKind};
 
 pub(super) const FILE_NAME: &str = "compile_commands.json";
 
-/// Where the bytes end up. It need not exist yet, and no part of a regular file's path is a link.
+/// The file to write, which need not exist yet. Symlinks are resolved, unless it is a pipe or a device.
 pub(super) fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Result<Path> {
     let mut output = Path::from_native(typed);
     if is_spelled_as_dir(machine, typed) || machine.is_dir(&output) {
         output = output.join(FILE_NAME);
     }
-    // The links behind `/dev/stdout` end in no path.
+    // `/dev/stdout` may link to a pipe, which has no path to resolve to.
     if machine.kind(&output) == Some(NodeKind::Special) {
         return Ok(output);
     }
@@ -23,7 +23,7 @@ pub(super) fn locate(machine: &dyn Machine, typed: &std::path::Path) -> io::Resu
 }
 
 pub(super) fn write(machine: &dyn Machine, target: &Path, content: &str) -> io::Result<()> {
-    // A pipe or a device must stay what it is.
+    // An atomic write would replace a pipe or a device with a regular file.
     if machine.kind(target) == Some(NodeKind::Special) {
         return fs::write(target.to_native(), content);
     }

@@ -17,7 +17,7 @@ use crate::machine::Machine;
 use crate::machine::origin::Source;
 use crate::tools::toolchain::ClangCommand;
 
-/// These belong to one source, and would have a header's command overwrite that source's outputs.
+/// Options that belong to one source. With them, a header's command would overwrite that source's outputs.
 const OF_THE_SOURCE: &[Name] = &[
     opt::c,
     opt::o,
@@ -31,7 +31,8 @@ const OF_THE_SOURCE: &[Name] = &[
     opt::MT,
 ];
 
-/// HIP has no language name for headers, so clang warns of what is only wrong in a source.
+/// Clang has no `-x` language for HIP headers, so it parses a header as a source. These options
+/// silence the warnings that only suit a source.
 const AS_A_HEADER: [&str; 5] = [
     "-Wno-pragma-once-outside-header",
     "-Wno-unused-function",
@@ -68,8 +69,8 @@ impl Template {
         command
     }
 
-    /// The headers that `sources` reach and the walk has not yet, with links resolved. Those that
-    /// ROCm's include directory `installed` supplies are left out.
+    /// The headers that `sources` include and `walk` has not visited yet, with symlinks resolved.
+    /// Headers from ROCm's include directory `installed` are left out.
     pub(super) fn new_headers(
         &self,
         machine: &dyn Machine,

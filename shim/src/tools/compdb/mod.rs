@@ -35,7 +35,7 @@ struct Rewriter<'a> {
     header_entries: Vec<CompileCommand>,
 }
 
-/// Gives the new database, unless that is written to `output`.
+/// Writes the new database to `output`, or returns it if there is no `output`.
 pub(crate) fn rewrite(
     real: &RealMachine,
     probe: &dyn Probe,
@@ -103,7 +103,8 @@ impl Rewriter<'_> {
         let Some((invoked_as, program)) = our_compiler(machine, typed, &dir) else {
             return Ok(());
         };
-        // That program's own prefix is what it would have searched first.
+        // Detect the install as the entry's compiler would, since that compiler searches its own
+        // prefix first.
         let there = self.real.seen_from(dir.clone(), program);
         let toolchain = Command::parse(&there, invoked_as, arguments)?.toolchain(&there)?;
         let command = toolchain.clang_command(self.probe)?;

@@ -20,7 +20,7 @@ pub(super) fn read(machine: &dyn Machine, input: &Path) -> Result<Vec<CompileCom
     }
     let read = machine.read_stream(input, MAX_BYTES);
     let bytes = read.map_err(|error| refuse(&error.to_string()))?;
-    // A pipe has no size to ask for.
+    // A pipe reports no size, so it passes the check above.
     if bytes.len() == MAX_BYTES {
         return Err(refuse(TOO_LARGE));
     }

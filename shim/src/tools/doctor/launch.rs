@@ -24,7 +24,7 @@ const SHOWN_LINES: usize = 4;
 /// What became of the launches.
 #[derive(Default)]
 pub(super) struct Launches {
-    /// The processors on which the result was right, each once.
+    /// The processors on which the kernel gave the right result, without duplicates.
     pub ran_on: Vec<String>,
     pub problems: Vec<Diagnostic>,
 }
@@ -53,7 +53,7 @@ pub(super) fn on_each_gpu(
         launches.problems.push(with_cause(problem, machine, access));
     }
 
-    // Each has a process of its own: HIP 7.2 crashes on a GPU that the program has no code for.
+    // One process for each GPU, since HIP 7.2 crashes on a GPU that the program has no code for.
     for (index, gpu) in seen.iter().enumerate() {
         match run(trial, &index.to_string()) {
             Some(answer) if answer.success => launches.ran_on.push(gpu.processor.clone()),
@@ -73,7 +73,7 @@ pub(super) fn on_each_gpu(
 
 fn run(trial: &Trial, argument: &str) -> Option<Answer> {
     let mut command = command_of(&[trial.program.to_word(), argument.into()]);
-    // A crash leaves its core file there.
+    // Keep a crash's core file in the scratch directory.
     command.current_dir(trial.program.parent().to_native());
     capture(command, RUN_TIME)
 }
@@ -100,7 +100,8 @@ fn complaints(answer: Option<&Answer>) -> Vec<String> {
     }
 }
 
-/// For a GPU that the runtime sees. It may not be what it seems, or the program may lack its code.
+/// Adds the fix for a GPU that the runtime sees, but on which the kernel fails. The program may
+/// lack code for it, or a variable may make it pass for another GPU.
 fn with_fix(
     problem: Diagnostic,
     machine: &dyn Machine,
@@ -133,7 +134,7 @@ fn with_fix(
     }
 }
 
-/// A variable that is set, and a note that says so.
+/// If the variable is set, its name and a note with its value.
 fn setting(machine: &dyn Machine, name: &'static str) -> Option<(&'static str, String)> {
     let value = machine.environment().get(name)?;
     Some((name, format!("{name} is '{value}'")))

@@ -24,7 +24,7 @@ pub(crate) struct Report {
     pub parts: Option<Parts>,
     #[serde(flatten)]
     pub findings: Findings,
-    /// What became of the trial on the farm, if there is one and it has not failed.
+    /// The outcome of the trial compile on the farm. `None` if no farm is set, or the compile failed.
     pub farm: Option<String>,
     /// The targets of the trial build, if it succeeded.
     pub built_for: Option<Vec<String>>,

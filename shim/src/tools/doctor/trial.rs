@@ -41,7 +41,7 @@ pub(super) fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
     let arguments = [source.to_word(), "-o".into(), program.to_word()];
     let mut plan = plan(machine, probe, &arguments)?;
     plan.launcher = None;
-    // A wrong setting for the speed-ups stops a compile too.
+    // Called only for its error: an invalid speed-up setting would stop a real compile too.
     Speedups::for_plan(machine, &plan)?;
 
     let mut command = plain::compiler(machine, &plan).command(&plan.arguments.compact());
@@ -60,7 +60,8 @@ pub(super) fn build(machine: &dyn Machine, probe: &dyn Probe) -> Result<Trial> {
     })
 }
 
-/// Says what the farm has done, or that it does not apply. `None` if none is named.
+/// Compiles a kernel on the farm and describes the outcome, or says that the farm does not apply.
+/// `None` if no farm is set.
 pub(super) fn send(machine: &dyn Machine, probe: &dyn Probe) -> Result<Option<String>> {
     let _deferral = defer_signals()?;
     let (_scratch, source) = write_source(SMALL_KERNEL).map_err(cannot_write)?;
@@ -92,7 +93,8 @@ fn plan(machine: &dyn Machine, probe: &dyn Probe, arguments: &[BString]) -> Resu
     vendor::plan(machine, probe, &*backend)
 }
 
-/// Only the loader's failure counts. The runtime's own may just mean that there is no GPU.
+/// Reports only an error from the dynamic loader. An error from the runtime may just mean that
+/// there is no GPU.
 pub(super) fn check_start(probe: &dyn Probe, program: &Path) -> Option<Diagnostic> {
     const LOADER_ERROR: &str = "error while loading shared libraries: ";
     let answer = probe.ask(program, &[])?;

@@ -17,7 +17,7 @@ use crate::tools::toolchain::Toolchain;
 use crate::tools::toolchain::record::Record;
 use crate::tools::toolchain::vendor::CONVENTIONS;
 
-/// The first line of our `--help` has this.
+/// Text in the first line of our `hipcc --help`.
 const HELP_MARK: &str = " (hipshim ";
 
 /// The ways in which CMake can compile HIP, each by the variable that names its compiler.
@@ -43,15 +43,16 @@ pub(crate) enum Identity {
 pub(super) struct Compiler {
     pub role: Role,
     pub path: Path,
-    /// The project has set it after CMake had tried another.
+    /// The project set this compiler after CMake had tested a different one.
     pub is_replacement: bool,
     pub identity: Identity,
-    /// False only when the rules are known, and none runs it.
+    /// False only if the build's rules could be read, and no rule runs this compiler.
     pub is_used: bool,
     pub compiles_hip: bool,
-    /// `None` when there is none, or the build's own flags make it beside the point.
+    /// `None` if CMake recorded nothing for this compiler, or the build's flags override the
+    /// recorded install.
     pub record: Option<Record>,
-    /// `None` when it is not ours, or its variables in the build are not known.
+    /// `None` unless the compiler is hipshim, and its environment in the build is known.
     pub present: Option<Present>,
 }
 
@@ -60,7 +61,7 @@ pub(super) struct Present {
     pub machine: RealMachine,
     invoked_as: InvokedAs,
     flags: Vec<BString>,
-    /// A launcher sets its variables, so the user's shell cannot change them back.
+    /// A launcher sets the compiler's variables, so a change in the user's shell has no effect.
     pub is_pinned: bool,
 }
 
@@ -97,7 +98,7 @@ impl Role {
 }
 
 impl Compiler {
-    /// Those that the rules run for a role, or else the one that CMake found for it.
+    /// The compilers that the build's rules run for a role, or else the compiler that CMake found for it.
     pub(super) fn all(
         real: &RealMachine,
         probe: &dyn Probe,
@@ -110,7 +111,7 @@ impl Compiler {
         if usages.is_empty() {
             usages.push(None);
         }
-        // Of several commands with one compiler, the one for HIP code says most.
+        // If several commands use one compiler, prefer the command that compiles HIP.
         usages.sort_by_key(|usage| !usage.is_some_and(Usage::compiles_as_hip));
         let mut all: Vec<Self> = Vec::new();
         for sources in usages
@@ -179,7 +180,8 @@ impl<'a> Sources<'a> {
             Some(language) => build.compiler_facts(language),
             None => Variables::of_script(machine.os(), b""),
         };
-        // A toolchain file's choice is not in the cache, and a failed trial leaves it nowhere else.
+        // A compiler set by a toolchain file is not in the cache. After a failed compiler test,
+        // only the cache names the compiler.
         let recorded = facts.path(role.variable());
         let mut found = recorded.or_else(|| build.cache.path(role.variable()))?;
         if !found.is_absolute() {
@@ -236,7 +238,7 @@ impl<'a> Sources<'a> {
         if include_dirs.is_empty() {
             return None;
         }
-        // Clang searches this directory for GPU languages alone.
+        // Clang searches `cuda_wrappers` only when it compiles CUDA or HIP.
         let has_wrappers = include_dirs.iter().any(|it| it.name() == "cuda_wrappers");
         Some(Record {
             platform,
@@ -252,7 +254,7 @@ impl<'a> Sources<'a> {
         })
     }
 
-    /// Those that CMake's trial of the compiler had.
+    /// The flags with which CMake tested the compiler.
     fn trial_flags(&self) -> Vec<BString> {
         let variable = match self.role.language() {
             Some(language) => format!("CMAKE_{language}_FLAGS"),
@@ -295,8 +297,8 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// Only running a program shows whether it hands its work on to ours, or has taken our file's
-/// place, as the `hipcc` of ROCm's wheels does.
+/// Runs the program with `--help`. Nothing else shows whether it wraps hipshim, or has overwritten
+/// our `hipcc`, as the `hipcc` of ROCm's wheels does.
 fn identify(
     machine: &dyn Machine,
     probe: &dyn Probe,
@@ -315,7 +317,7 @@ fn identify(
     let has_mark = answer
         .as_ref()
         .is_some_and(|it| it.stdout.contains_str(HELP_MARK));
-    // Ours fails without a word on stdout when a variable is wrong.
+    // With an invalid variable, our `hipcc` fails before it prints its help.
     let has_failed = answer.is_none_or(|it| !it.success);
     match own {
         Some(_) if has_mark || has_failed => Identity::Hipshim,

@@ -12,12 +12,12 @@ const TOOLCHAIN_FILE: &str = "CMAKE_TOOLCHAIN_FILE";
 const CHOOSE_THE_COMPILERS: [&str; 3] =
     [TOOLCHAIN_FILE, "CMAKE_CXX_COMPILER", "CMAKE_HIP_COMPILER"];
 
-/// Its cache and its rules.
+/// A build directory's CMake cache and generated rules.
 pub(super) struct BuildDir<'a> {
     pub machine: &'a dyn Machine,
     pub path: Path,
     pub cache: Variables,
-    /// Of the CMake that configured it.
+    /// The version of the CMake that configured the directory.
     pub version: String,
     pub rules: Option<Rules>,
 }
@@ -55,9 +55,10 @@ impl<'a> BuildDir<'a> {
         })
     }
 
-    /// What CMake found out about a language's compiler, which it never does a second time.
+    /// What CMake detected about a language's compiler. CMake does that only on the first configure.
     pub(super) fn compiler_facts(&self, language: &str) -> Variables {
-        // Another CMake's directory may be left beside it. A name may go on, as in `4.1.0-rc2`.
+        // Other CMake versions may have left directories here too. A name may have a suffix, as in
+        // `4.1.0-rc2`.
         let is_current =
             |name: &BString| name.split_str("-").next() == Some(self.version.as_bytes());
         let inner = self.path.join("CMakeFiles");
@@ -71,7 +72,7 @@ impl<'a> BuildDir<'a> {
         Variables::of_script(self.machine.os(), &scripts.next().unwrap_or_default())
     }
 
-    /// What the compilers printed in CMake's trials.
+    /// What the compilers printed when CMake tested them.
     pub(super) fn log(&self) -> Vec<u8> {
         let logs = [
             "CMakeFiles/CMakeConfigureLog.yaml",
@@ -86,7 +87,8 @@ impl<'a> BuildDir<'a> {
         self.cache.path(TOOLCHAIN_FILE)
     }
 
-    /// The advice to configure it anew with these definitions. Anything less keeps what is cached.
+    /// Advice to run `cmake --fresh` with these definitions. Without `--fresh`, CMake keeps its
+    /// cached choices.
     pub(super) fn afresh(&self, definitions: &[(&str, &Path)]) -> String {
         let mut command: Vec<BString> = vec!["cmake".into(), "--fresh".into()];
         if let Some(source) = self.cache.text("CMAKE_HOME_DIRECTORY") {
@@ -98,7 +100,7 @@ impl<'a> BuildDir<'a> {
         }
         for name in CHOOSE_THE_COMPILERS {
             let is_redefined = definitions.iter().any(|(defined, _)| *defined == name);
-            // Without its words, a launcher such as `ccache` is no compiler.
+            // With `CXX="ccache hipcc"` the variable holds only `ccache`, which is no use without `_ARG1`.
             let has_words = self.cache.text(&format!("{name}_ARG1")).is_some();
             // A bare name is looked for again, on `PATH` or among the sources.
             let is_gone = |file: &Path| file.is_absolute() && !self.machine.exists(file);

@@ -1,7 +1,7 @@
 //! Compares what a compiler would use now with what CMake recorded.
 //!
-//! CMake keeps the compiler's path, but ours chooses its install anew on every call. CMake notices
-//! nothing, so old objects and new ones are linked together.
+//! CMake caches the compiler's path, but hipshim chooses its install on every call. CMake does not
+//! notice when the install changes, so it links old objects with new ones.
 
 use super::compiler::{Compiler, Present};
 use super::dir::BuildDir;
@@ -40,12 +40,12 @@ pub(super) fn check(
     Some(Diagnostic::new(message).notes(notes).fix(fix))
 }
 
-/// The first is the likeliest cause of the others.
+/// The first change is the likeliest cause of the others.
 fn changes(probe: &dyn Probe, record: Option<&Record>, present: &Present) -> Result<Vec<Change>> {
     let machine: &dyn Machine = &present.machine;
     let empty = Record::default();
     let record = record.unwrap_or(&empty);
-    // The build's flags may mean nothing to another vendor's compiler.
+    // Compare the platforms first, since the build's flags may not parse for another vendor's compiler.
     let (then, now) = (record.platform, Command::bare(machine)?.platform());
     if let Some(then) = then.filter(|then| then.name != now.name) {
         return Ok(vec![Change {
@@ -61,7 +61,7 @@ fn changes(probe: &dyn Probe, record: Option<&Record>, present: &Present) -> Res
         }]);
     }
     let changes = present.toolchain()?.changes_since(probe, record)?;
-    // With a directory gone, the rest of the list would point to an install that was never used.
+    // If a recorded directory is gone, the remaining ones would suggest an install that was never used.
     if let Some(lost) = record.include_dirs.iter().find(|dir| !machine.is_dir(dir)) {
         let note = format!("the include directory '{lost}' was used then, and is gone");
         return Ok(vec![Change { note, remedy: None }]);

@@ -1,7 +1,6 @@
 //! What the generated Ninja files or Makefiles do with each compiler.
 //!
-//! Only these show a launcher or a flag wherever it was set: in the cache, in a toolchain file or
-//! in the project.
+//! Only these files show every launcher and flag, whether the cache, a toolchain file or the project set it.
 
 use std::collections::HashMap;
 
@@ -32,7 +31,7 @@ pub(super) struct Usage {
     pub command: Vec<BString>,
     /// The variables that a launcher such as `cmake -E env` sets.
     pub variables: Vec<(BString, BString)>,
-    /// Those of the first source that has `-x hip`, else of the first source.
+    /// The flags of the first source that has `-x hip`, else of the first source.
     pub flags: Option<Vec<BString>>,
 }
 
@@ -48,7 +47,7 @@ impl Rules {
             }
         } else if machine.is_file(&dir.join("CMakeFiles/Makefile2")) {
             for target in target_dirs(machine, dir, made_in)? {
-                // Targets such as `install` have neither.
+                // Targets such as `install` have neither `build.make` nor `flags.make`.
                 let read = |name: &str| read_text(machine, &target.join(name)).unwrap_or_default();
                 rules.add_makefiles(machine.os(), &read("build.make"), &read("flags.make"));
             }
@@ -58,7 +57,7 @@ impl Rules {
         Some(rules)
     }
 
-    /// `by_rule` has the index of each rule's usage.
+    /// `by_rule` maps a rule's name to its index in `usages`.
     fn add_ninja_file(&mut self, os: Os, content: &[u8], by_rule: &mut HashMap<BString, usize>) {
         self.uses_find_hip |= content.contains_str(FIND_HIP_MARK);
         let mut rule = None;
@@ -89,7 +88,7 @@ impl Rules {
         }
     }
 
-    /// Those of one target.
+    /// Adds the rules in one target's `build.make` and `flags.make`.
     fn add_makefiles(&mut self, os: Os, recipes: &[u8], flags: &[u8]) {
         self.uses_find_hip |= recipes.contains_str(FIND_HIP_MARK);
         for language in LANGUAGES {
@@ -142,7 +141,7 @@ impl Usage {
         }
     }
 
-    /// The compiler that it runs, unless that is the `recorded` one.
+    /// The compiler that the command runs, unless that is the `recorded` compiler.
     pub(super) fn other_compiler(&self, machine: &dyn Machine, recorded: &Path) -> Option<Path> {
         let is_operand = |word: &&BString| !word.starts_with(b"-") && !word.starts_with(b"$");
         let operands = self.command.iter().filter(is_operand);
@@ -151,7 +150,7 @@ impl Usage {
             _ => machine.find_program(word),
         };
         let mut programs: Vec<Path> = operands.clone().filter_map(located).collect();
-        // By its name too, since one program of ours stands in for several compilers.
+        // The names must match too, since several compilers' names link to our one `hipcxx`.
         let is_recorded = |it: &Path| {
             it == recorded || (it.name() == recorded.name() && machine.same_file(it, recorded))
         };
@@ -164,13 +163,13 @@ impl Usage {
             .or_else(|| Some(machine.path({ operands }.next_back()?)))
     }
 
-    /// As `hip::device` has it.
+    /// Whether the flags have `-x hip`, which CMake's `hip::device` target adds.
     pub(super) fn compiles_as_hip(&self) -> bool {
         self.flags.as_deref().is_some_and(has_x_hip)
     }
 }
 
-/// The language and the name of the rule that a `rule` or `build` line has, if that one compiles.
+/// The language and name of the compile rule that a `rule` or `build` line mentions, if any.
 fn compile_rule(line: &[u8]) -> Option<(&'static str, &BStr)> {
     line.split_str(" ").find_map(|word| {
         let is_compiled = |it: &&str| word.starts_with_str(format!("{it}_COMPILER__"));
@@ -182,7 +181,7 @@ fn has_x_hip(flags: &[BString]) -> bool {
     flags.iter().any(|flag| flag == "-xhip") || flags.windows(2).any(|pair| pair == ["-x", "hip"])
 }
 
-/// The one that has the rules comes first.
+/// `rules.ninja` comes first, since the other files refer to its rules.
 fn ninja_files(machine: &dyn Machine, dir: &Path) -> Vec<Path> {
     let inner = dir.join("CMakeFiles");
     let mut names = machine.sorted_list(&inner);
@@ -198,7 +197,7 @@ fn target_dirs(machine: &dyn Machine, dir: &Path, made_in: &Path) -> Option<Vec<
     Some(list.lines().filter_map(inside).collect())
 }
 
-/// Both Make and Ninja write `$` twice.
+/// Make and Ninja both escape `$` as `$$`.
 fn words(os: Os, text: &[u8]) -> Vec<BString> {
     let words = os.split_shell_words(&text.replace("$$", "$"));
     words.unwrap_or_default()

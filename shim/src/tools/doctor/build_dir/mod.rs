@@ -1,6 +1,6 @@
 //! `hipshim doctor BUILD_DIR`: whether a CMake build goes through hipshim, with one install.
 //!
-//! All that is known of the past is what CMake recorded, since a compile of ours writes no file.
+//! Hipshim keeps no record of a compile's install, so CMake's records are the only evidence of the past.
 
 mod bypass;
 pub(crate) mod compiler;

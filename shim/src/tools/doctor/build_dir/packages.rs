@@ -31,7 +31,7 @@ pub(super) fn find(build: &BuildDir) -> Vec<Package> {
     variables.into_iter().filter_map(package).collect()
 }
 
-/// CMake takes this one from the ROCm root that it recorded, and does not cache it.
+/// The directory of `hip-lang`. CMake derives it from the recorded ROCm root, and does not cache it.
 fn language_package(build: &BuildDir) -> Option<Path> {
     let facts = build.compiler_facts("HIP");
     let root = facts.path("CMAKE_HIP_COMPILER_ROCM_ROOT")?;
@@ -95,7 +95,8 @@ fn fix(build: &BuildDir, package: &Package, root: &Path, owner: &Path) -> String
     build.afresh(&[(variable, root)])
 }
 
-/// As it was when CMake looked for the packages, if that is known. `drift` reports a later change.
+/// The compiler's HIP root when CMake looked for the packages, or else its present root. `drift`
+/// reports a later change.
 fn compilers_root(machine: &dyn Machine, compiler: &Compiler) -> Option<Path> {
     let recorded = compiler
         .record

@@ -1,4 +1,4 @@
-//! A `GPU_TARGETS` that does not reach the compiler. For NVIDIA, HIP's own package does nothing with it.
+//! Finds a `GPU_TARGETS` that does not reach the compiler. For NVIDIA, HIP's CMake package ignores it.
 
 use bstr::ByteSlice;
 
@@ -28,7 +28,7 @@ pub(super) fn check(build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic>
                 .fix("set CMAKE_HIP_ARCHITECTURES, as in 80;90"),
         );
     }
-    // Ours gives the options only to some sources, which need not be those that we have seen.
+    // The overlay's package adds the options only to some sources, and only one source's flags were read.
     let package = build
         .cache
         .path("hip_DIR")

@@ -29,7 +29,7 @@ impl Variables {
         Self { os, values }
     }
 
-    /// `None` too for an empty value, and for that of a search that failed.
+    /// `None` if the variable is missing, empty or `*-NOTFOUND`.
     pub(super) fn text(&self, name: &str) -> Option<&BStr> {
         let value = self.values.get(name.as_bytes())?;
         let is_unset = value.is_empty() || value.ends_with(b"-NOTFOUND");
@@ -59,7 +59,7 @@ pub(super) fn read_text(machine: &dyn Machine, file: &Path) -> Option<Vec<u8>> {
 }
 
 fn cache_entry(line: &[u8]) -> Option<(BString, BString)> {
-    // A comment may pass for an entry, but its name starts with `//` or `#`, which none asks for.
+    // A comment may parse as an entry. That is harmless: no name that we look up starts with `//` or `#`.
     let (key, value) = line.trim_ascii().split_once_str("=")?;
     let name = key.split_str(":").next()?;
     // CMake quotes a value that ends in a blank.
