@@ -47,8 +47,7 @@ fn hip_language(pins: &Pins) -> Vec<BString> {
     lines
 }
 
-/// Why CMake would not take a path as it is. Paths pass through its lists, in which a bracket that
-/// is not closed hides the separators after it.
+/// Why CMake would misread a path. Paths end up in CMake lists, where an unclosed `[` hides every later `;`.
 pub(super) fn obstacle(os: Os, path: &[u8]) -> Option<&'static str> {
     let count = |bracket: &str| path.find_iter(bracket).count();
     if path.contains(&b';') || path.contains_str("$<") {

@@ -1,4 +1,4 @@
-//! Each language's way to write a text so that it stays text.
+//! Quotes a string literal for each output language.
 
 use bstr::ByteSlice;
 

@@ -30,7 +30,7 @@ impl Format {
         )
     }
 
-    /// Whether it sets the variables of a shell, in which a search list is one text.
+    /// Whether the format sets environment variables, where a search path is one string with separators.
     pub(super) fn is_script(self) -> bool {
         !matches!(self, Self::Cmake | Self::Msbuild | Self::Spack)
     }

@@ -41,7 +41,7 @@ pub(crate) fn pin(machine: &dyn Machine, probe: &dyn Probe, format: Format) -> R
     })
 }
 
-/// Present if the settings leave the tools that look into the root with another hipcc.
+/// Warns if the root's `bin/hipcc` is not hipshim, since PyTorch and other tools will run that one.
 fn other_hipcc(pins: &Pins, format: Format) -> Option<Diagnostic> {
     let hipcc = pins.root.join("bin/hipcc");
     let message = match format {

@@ -14,7 +14,7 @@ use crate::tools::toolchain::{PlannedOverlay, Toolchain};
 
 const HIPCXX: &str = "HIPCXX";
 
-/// The places in a root that other modules put into variables.
+/// The subdirectories of a root that other environment modules put into variables.
 const NAMED_PLACES: [&str; 6] = [
     "lib",
     "llvm/bin",
@@ -32,11 +32,11 @@ pub(crate) struct Pins {
     pub variables: Vec<(&'static str, Path)>,
     /// Further variables, for shells and modules.
     pub values: Vec<(&'static str, BString)>,
-    /// Those of both kinds that follow from `ROCM_PATH`.
+    /// The names in `variables` and `values` whose values follow from `ROCM_PATH`.
     pub implied: Vec<&'static str>,
     /// Each way in which a variable may spell a part of this install.
     pub own_dirs: BTreeSet<BString>,
-    /// What a module says about itself.
+    /// The help text of a module file.
     pub help: Vec<String>,
     /// Whether the root's own `bin/hipcc` is ours.
     pub has_our_hipcc: bool,
@@ -44,7 +44,7 @@ pub(crate) struct Pins {
     pub prepended: Vec<(&'static str, Path)>,
     pub root: Path,
     pub hip: Path,
-    /// The real one.
+    /// The real compiler: clang or nvcc.
     pub compiler: Path,
     pub version: Option<Version>,
     pub resource_compiler: Option<Path>,

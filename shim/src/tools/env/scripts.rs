@@ -1,7 +1,8 @@
 //! Shell scripts and module files.
 //!
-//! A shell's script sets every variable. A module sets only those that do not follow from `ROCM_PATH`,
-//! since any other would outlive a later module's `ROCM_PATH`. It refuses to load if one names another install.
+//! A shell script sets every variable. A module file leaves out the variables that follow from
+//! `ROCM_PATH`, since they would still name this install after a later module has changed
+//! `ROCM_PATH`. It refuses to load if such a variable already names another install.
 
 use bstr::{BString, ByteSlice};
 
@@ -21,19 +22,19 @@ pub(super) struct Language {
     prepend: &'static str,
 }
 
-/// What only a module's language has.
+/// The templates that only module files need.
 struct Module {
-    /// Opens the list of the install's directories.
+    /// Declares an empty list of the install's directories.
     own_dirs: &'static str,
     own_dir: &'static str,
     rivals: &'static str,
-    /// It reads those two lists, and defines `pin`.
+    /// Code that checks the variables in `rivals` against `own_dirs`, and defines the function `pin`.
     logic: &'static str,
     /// Keeps ROCm's own modules out, as far as the module system can.
     conflict: &'static str,
 }
 
-/// The variables that name a part of an install, besides those that our files repeat.
+/// Variables besides `pinned::PARTS` that could name another install.
 const FURTHER_RIVALS: [&str; 3] = [
     vars::DEVICE_LIB_PATH,
     vars::ROCM_HOME,

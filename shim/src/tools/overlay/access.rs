@@ -1,10 +1,10 @@
-//! Keeps an overlay open to those who could read it, whatever the umask of the one who refreshes it.
+//! Keeps an overlay readable by the same users, whatever the umask of the user who refreshes it.
 
 use std::fs::{self, Permissions};
 
 use crate::base::{Diagnostic, Path};
 
-/// Whatever this process makes from now on can be read by all who can read `dir`.
+/// Loosens the umask, so that everyone who can read `dir` can read the files that this process makes.
 #[cfg(unix)]
 pub(super) fn extend_from(dir: &Path) {
     use std::os::unix::fs::MetadataExt;
@@ -56,7 +56,7 @@ fn set_umask(mask: u32) -> u32 {
     unsafe { libc::umask(mask as libc::mode_t) as u32 }
 }
 
-/// Here a new file inherits the rights of its directory.
+/// On Windows a new file inherits its directory's permissions.
 #[cfg(windows)]
 pub(super) fn extend_from(_: &Path) {}
 

@@ -1,4 +1,4 @@
-//! Compares an overlay with all of its install, which would take a compile too long.
+//! Compares an overlay with its whole install. That is too slow to do on every compile.
 
 use super::contents;
 use super::manifest::Manifest;
@@ -14,7 +14,7 @@ pub(crate) fn check(machine: &dyn Machine, dir: &Path) -> Option<Diagnostic> {
         Ok(manifest) => manifest,
         Err(error) => return Some(error),
     };
-    // A compile follows the list of targets by itself.
+    // A missing `target.lst` is no fault, since a compile finds the install's list by itself.
     let is_missing = |place: &str| place != "bin/target.lst" && !machine.exists(&dir.join(place));
     let lost = manifest.places().find(|place| is_missing(place));
     let lost = lost.map(|place| format!("its '{place}' leads nowhere"));

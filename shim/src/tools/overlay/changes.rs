@@ -26,7 +26,7 @@ pub(super) fn between(machine: &dyn Machine, old: &State, new: &State) -> Vec<St
     {
         lines.push(format!("HIP's version, from {then} to {now}"));
     }
-    // A link in the install may have come to lead to another compiler.
+    // A symlink in the install may point to another compiler than before.
     if let (Some(then), Some(now)) = (clang_version(old), clang_version(new))
         && then != now
     {
@@ -61,7 +61,7 @@ fn missing_in<'a, T: PartialEq>(list: &'a [T], items: &'a [T]) -> impl Iterator<
     items.iter().filter(|it| !list.contains(it))
 }
 
-/// The link to its resource directory is named for it.
+/// Read from the name of the overlay's link to clang's resource directory, `lib/clang/<version>`.
 fn clang_version(state: &State) -> Option<&str> {
     let mut places = state.manifest.places();
     places.find_map(|it| it.strip_prefix("lib/clang/"))
@@ -74,7 +74,7 @@ fn options(state: &State) -> Vec<String> {
 /// Where the links to each part lead.
 fn parts(machine: &dyn Machine, state: &State) -> [(&'static str, Option<Path>); 5] {
     let target = |place: &str| state.manifest.link_target(machine, place);
-    // The last is where the first format has it.
+    // An overlay of manifest format 1 links the compiler as `lib/llvm`.
     let compiler = [
         COMPILER_PREFIX,
         &format!("{COMPILER_PREFIX}/bin"),

@@ -33,7 +33,7 @@ pub(super) const LLVM_TOOLS: [&str; 6] = [
 /// A compiler's config file or AMD's own hipcc in `bin` would bypass us.
 const FOREIGN_DRIVERS: [&str; 4] = ["hipcc.", "hipconfig.", "clang", "lld"];
 
-/// How the names of LLVM's programs start, for a directory that also holds the rest of the system.
+/// Name prefixes that pick out LLVM's programs in a directory that they share with the rest of the system.
 const LLVM_NAMES: [&str; 8] = [
     "clang",
     "llvm-",
@@ -49,7 +49,7 @@ const LLVM_NAMES: [&str; 8] = [
 const ROCM_COMPILERS: [&str; 2] = ["amdclang", "amdclang++"];
 const PLAIN_COMPILERS: [&str; 2] = ["clang", "clang++"];
 
-/// Adds the install to `contents`. The first to claim a place keeps it, so the chosen parts come
+/// Adds the install to `contents`. The first entry for a path wins, so the chosen parts are added
 /// before whole prefixes.
 pub(super) fn gather(
     machine: &dyn Machine,
@@ -84,7 +84,7 @@ pub(super) fn gather(
             tree.link(&format!("lib/{SHARED_LIBRARY}"), file);
         }
     } else {
-        // A distribution keeps HIP's CMake package there.
+        // A distribution keeps HIP's CMake package in the multiarch directory.
         let libraries = hip.root.path.join("lib").join(pattern::triplet());
         add_libraries(&mut tree, &libraries, &roots[0]);
     }
@@ -92,7 +92,8 @@ pub(super) fn gather(
         add_prefix(&mut tree, root);
     }
     for path in prefixes {
-        // ROCm 5 repeats each package in a directory of the root.
+        // ROCm 5 repeats each package in a subdirectory of the root, and those copies must not
+        // count as clashes.
         let is_gathered = !roots
             .iter()
             .any(|it| machine.same_file(&it.path, &path.parent()));
@@ -171,7 +172,7 @@ fn add_compiler(tree: &mut Tree, clang: &Clang) {
     for name in ROCM_COMPILERS {
         tree.add(&format!("bin/{}", os.program(name)), hipcxx());
     }
-    // CMake takes a numbered one on PATH before a plain one beside the compiler.
+    // CMake prefers a `clang-scan-deps-N` on PATH to the `clang-scan-deps` beside the compiler.
     let numbered = clang.major.map(|major| format!("{SCANNER}-{major}"));
     for name in numbered.as_deref().into_iter().chain([SCANNER]) {
         tree.add(&format!("bin/{}", os.program(name)), hipcxx());
@@ -190,7 +191,7 @@ fn add_compiler(tree: &mut Tree, clang: &Clang) {
     }
 }
 
-/// Links the real compiler, and puts the rest of its prefix around our stand-ins.
+/// Links the real compiler's prefix, and mirrors it in `lib/llvm`, where `hipcxx` stands in for clang.
 fn add_llvm(tree: &mut Tree, tools: &Path) {
     let prefix = tools.parent();
     let share = Share::of(tree.machine, &prefix);
@@ -232,8 +233,9 @@ fn add_libraries(tree: &mut Tree, dir: &Path, prefix: &Prefix) {
     }
 }
 
-/// A library that is loaded through our link looks for those that it needs beside that link. With
-/// their numbered names alone, no linker takes them by mistake; but it needs the same C++ library.
+/// A library loaded through our link looks for its dependencies beside that link. Only versioned
+/// names are linked, so that no linker picks them by mistake. `libstdc++.so` is the exception: the
+/// linker must use the same C++ library as the loader.
 fn add_dependencies(tree: &mut Tree, dir: &Path) {
     for name in utf8_names(tree.machine, dir) {
         if name.contains(".so.") || name == "libstdc++.so" {
@@ -242,8 +244,8 @@ fn add_dependencies(tree: &mut Tree, dir: &Path) {
     }
 }
 
-/// A multiarch package counts four directories up to its prefix, and from `lib/cmake` that would be
-/// above the overlay. So each of its files there only includes the one at the right depth.
+/// A multiarch package finds its prefix four directories up, which from `lib/cmake` is above the
+/// overlay. So each of its files in `lib/cmake` just includes the real file at the multiarch depth.
 fn forward_packages(tree: &mut Tree, packages: &Path, triplet: &str, share: Share) {
     for package in utf8_names(tree.machine, packages) {
         let dir = packages.join(&package);
@@ -270,7 +272,7 @@ fn add_prefix(tree: &mut Tree, prefix: &Prefix) {
     for part in ["share/cmake", "include", "bin", "libexec", "share"] {
         link_entries(tree, part, &prefix.path.join(part), prefix);
     }
-    // The second has the device code of the libraries, which look for it from their own place.
+    // `.kpack` holds the libraries' device code, which they find by a path relative to themselves.
     for part in [".info", ".kpack"] {
         tree.link(part, &prefix.path.join(part));
     }

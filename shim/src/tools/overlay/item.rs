@@ -25,7 +25,7 @@ impl Item {
         }
     }
 
-    /// As the manifest records it.
+    /// `link:<target>` or `file:<digest>`, as the manifest records it.
     pub(super) fn state(&self) -> String {
         match self {
             Self::Link(target) => format!("link:{target}"),
@@ -103,7 +103,7 @@ fn symlink(target: &path::Path, link: &path::Path) -> io::Result<()> {
 #[cfg(windows)]
 fn symlink(target: &path::Path, link: &path::Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
-    // A relative target is seen from the link.
+    // A relative target is relative to the link's directory.
     if link.with_file_name("").join(target).is_dir() {
         symlink_dir(target, link)
     } else {

@@ -1,4 +1,4 @@
-//! Makes runs on one overlay take turns.
+//! A lock that stops two processes from updating one overlay at once.
 
 use std::fs::{self, File};
 use std::io;
@@ -27,7 +27,7 @@ impl Lock {
                 .open(&path)?;
             file.lock()?;
             let file = same_file::Handle::from_file(file)?;
-            // The run that we waited for has removed the file that it held.
+            // The previous holder removes the file when it finishes. If ours was removed, lock a new file.
             if same_file::Handle::from_path(&path).is_ok_and(|current| current == file) {
                 return Ok(Self { path, _file: file });
             }

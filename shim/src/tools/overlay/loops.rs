@@ -8,7 +8,8 @@ use super::tree::{Contents, Placed};
 use crate::base::{Diagnostic, Path, Result, links};
 use crate::machine::Machine;
 
-/// A source may lie inside the overlay's directory, but not behind any place that we write or remove.
+/// A link's target may be inside the overlay's directory, but must not pass through a path that we
+/// write or remove.
 pub(super) fn check(
     machine: &dyn Machine,
     dir: &Path,

@@ -15,7 +15,7 @@ use crate::machine::stored_path::StoredPath;
 use crate::machine::{Machine, overlay};
 
 const FORMAT: u64 = 2;
-/// It has neither `source` nor `team`, and its `llvm` is a link to the real compiler's prefix.
+/// Format 1 has neither `source` nor `team`, and its `llvm` is a link to the real compiler's prefix.
 const FIRST_FORMAT: u64 = 1;
 const READ_LIMIT: usize = 64 << 20;
 
@@ -25,8 +25,8 @@ pub(super) struct Manifest {
     format: u64,
     source: Option<Source>,
     pub team: Option<Team>,
-    /// For each place, the states in which it is ours: `link:<target>` or `file:<digest>`. There
-    /// are two while an update is under way, so that an interrupted one can be repeated.
+    /// For each path in the overlay, what we put there: `link:<target>` or `file:<digest>`. During an update
+    /// both the old and the new state are listed, so that an interrupted update can be repeated.
     entries: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -89,7 +89,7 @@ impl Manifest {
             .or_else(|| self.source_by_links(machine))
     }
 
-    /// The first format does not state its source, but its links lead there.
+    /// Format 1 does not record the source install, so it is worked out from the links' targets.
     fn source_by_links(&self, machine: &dyn Machine) -> Option<Source> {
         let target = |place: &str| self.link_target(machine, place);
         // A part that an upgrade has moved is looked for afresh.
@@ -139,7 +139,7 @@ impl Manifest {
             .any(|it| std::path::Path::new(it).starts_with(top))
     }
 
-    /// Takes over another manifest's entries as well.
+    /// A copy that has the entries of `other` as well.
     pub(super) fn with_entries_of(&self, other: &Self) -> Self {
         let mut both = self.clone();
         for (place, states) in &other.entries {
@@ -170,7 +170,7 @@ impl Manifest {
     }
 }
 
-/// Whether a place has an entry of some prefix's `bin` or `include`, the compiler's apart.
+/// Whether a path is an entry of a prefix's `bin` or `include`. LLVM's tools do not count.
 fn is_from_a_prefix(place: &str) -> bool {
     match place.split_once('/') {
         Some(("bin", name)) => !LLVM_TOOLS.contains(&name),

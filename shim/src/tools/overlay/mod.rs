@@ -49,18 +49,18 @@ pub(crate) struct Options {
     changes: Changes,
 }
 
-/// What an overlay has come to be.
+/// The result of making or refreshing an overlay.
 pub(crate) struct Summary {
     pub dir: Path,
     pub entries: usize,
     pub version: Option<Version>,
-    /// The HIP that it was made from.
+    /// The root of the HIP install that it was made from.
     pub source: Path,
-    /// Those that it gathers.
+    /// The further prefixes that it links in.
     pub prefixes: Vec<Path>,
     /// What is different from before.
     pub changes: Vec<String>,
-    /// What a member of the team types.
+    /// The command that activates the overlay.
     pub activation: Option<String>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -73,7 +73,7 @@ pub(crate) fn update(
     team: Option<Team>,
 ) -> Result<Summary> {
     let dir = machine.absolute(&Path::from_native(&options.dir));
-    // In this order, since another run may be writing the manifest and then the version file.
+    // Check the version file first: a concurrent update writes the manifest before the version file.
     if own_version(machine, &dir).is_some() && !is_overlay(machine, &dir) {
         let error = Diagnostic::new(format!("'{dir}' is a HIP install, not an overlay"));
         return Err(error.fix("name a new directory"));
@@ -166,7 +166,7 @@ fn plan(
     prefixes: &[Path],
     team: Option<&Team>,
 ) -> Result<Contents> {
-    // This is first, so that a change from now on is seen by the next compile.
+    // Make the watch list first, so that the next compile notices any change to the install from here on.
     let watch_list = watch_list::of(machine, toolchain, prefixes)?;
     let mut own_files = Contents::from([(WATCH_LIST.to_owned(), Placed::Text(watch_list.into()))]);
     if let Some(team) = team {

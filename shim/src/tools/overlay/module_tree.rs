@@ -1,7 +1,7 @@
 //! An overlay's module in a site's own tree, named for its release.
 //!
-//! It is a link to the file in the overlay. So a refresh reaches it, and module systems pass over it once
-//! the overlay is gone.
+//! The module is a link to a file in the overlay. So a refresh updates it, and module systems
+//! ignore it once the overlay is gone.
 
 use std::fs;
 
@@ -15,12 +15,12 @@ pub(super) const MODULE_NAME: &str = "hipshim";
 pub(super) struct Module {
     pub tree: Path,
     pub release: String,
-    /// In the overlay.
+    /// The module file in the overlay.
     pub file: Path,
 }
 
 impl Module {
-    /// Fails if the name is another's.
+    /// Fails if a file that is not this overlay's has the module's name.
     pub(super) fn check(&self, machine: &dyn Machine, overlay: &Path) -> Result<()> {
         let dir = self.tree.join(MODULE_NAME);
         if self.tree == self.file.parent() {
@@ -69,7 +69,7 @@ impl Module {
     }
 }
 
-/// Removes an overlay's modules from a tree, but for the one that it has now.
+/// Removes an overlay's modules from a tree, except `kept`.
 pub(super) fn remove_others(
     machine: &dyn Machine,
     tree: &Path,

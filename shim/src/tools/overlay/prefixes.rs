@@ -1,5 +1,5 @@
-//! The prefixes that an overlay gathers besides its install's roots, as a Spack store has one for each
-//! library.
+//! The prefixes that an overlay links in besides its install's roots. Spack, for example, installs
+//! each library in a prefix of its own.
 
 use std::path::PathBuf;
 
@@ -24,7 +24,7 @@ pub(super) struct Changes {
     dropped: Vec<PathBuf>,
 }
 
-/// Those that were remembered, then those of the loaded modules, then those that are named.
+/// The prefixes from the manifest, then those of the loaded modules, then those named by `--prefix`.
 pub(super) fn choose(
     machine: &dyn Machine,
     install: &HipInstall,
@@ -68,7 +68,7 @@ pub(super) fn choose(
     Ok(chosen)
 }
 
-/// Those that the shell's variables offer.
+/// The prefixes that the shell's variables name.
 pub(super) fn loaded(machine: &dyn Machine, is_own_part: &dyn Fn(&Path) -> bool) -> Vec<Path> {
     let settings = machine.settings();
     let of_libraries = settings
@@ -82,7 +82,8 @@ pub(super) fn loaded(machine: &dyn Machine, is_own_part: &dyn Fn(&Path) -> bool)
     loaded
 }
 
-/// A refresh takes none from the shell, which may be set up for other work.
+/// Warns of prefixes that were left out. A refresh takes no new prefix from the shell, which may be
+/// set up for other work.
 pub(super) fn not_gathered(
     machine: &dyn Machine,
     loaded: &[Path],
@@ -107,7 +108,7 @@ fn is_among(machine: &dyn Machine, list: &[Path], prefix: &Path) -> bool {
         .any(|it| it == prefix || machine.same_file(it, prefix))
 }
 
-/// It may only be on a file system that is not mounted, so it is not forgotten.
+/// Warns of a missing prefix. The manifest keeps it, since its file system may just be unmounted.
 pub(super) fn gone(machine: &dyn Machine, prefix: &Path) -> Option<Diagnostic> {
     let warning = Diagnostic::new(format!("the prefix '{prefix}' is gone, and was left out"));
     (!machine.is_dir(prefix))
@@ -147,7 +148,8 @@ fn check_named(
     Err(Diagnostic::cannot("gather the prefix", prefix, cause))
 }
 
-/// The compiler's prefix has a place of its own, and NVIDIA has a Thrust too.
+/// The compiler's prefix does not count, since it is linked separately. Nor does `thrust`, which
+/// NVIDIA ships too.
 fn has_rocm_library(machine: &dyn Machine, prefix: &Path) -> bool {
     let names = packages::INTERFACE_DIRS
         .iter()

@@ -1,7 +1,7 @@
-//! Chooses the install for an overlay. One that exists keeps its own, unless `--switch` is given.
+//! Chooses the install for an overlay. An existing overlay keeps its install, unless `--switch` is given.
 //!
-//! A variable cannot show whether it was set for this command or left by other work. So one that would
-//! change the overlay is passed over where that is plainly right, and otherwise stops the refresh.
+//! A variable may have been set for this command, or be left over from other work. If it would
+//! change the overlay, it is ignored when it is clearly left over. Otherwise it stops the refresh.
 
 use indexmap::IndexSet;
 
@@ -16,12 +16,12 @@ use crate::machine::{Guess, Machine, Sourced, advice, vars};
 use crate::tools::toolchain::Toolchain;
 use crate::tools::toolchain::vendor::default_toolchain;
 
-/// What the command says of the install.
+/// Which install the command asks for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wish {
-    /// The one that the variables name.
+    /// The install that the variables name.
     Switch,
-    /// The remembered one. A site's admin may have any module loaded.
+    /// The install in the manifest, since a site's admin may have any module loaded.
     Keep,
     Unsaid,
 }
@@ -29,7 +29,7 @@ pub(super) enum Wish {
 /// The install to make an overlay from.
 pub(super) struct Chosen<'a> {
     pub toolchain: Box<dyn Toolchain + 'a>,
-    /// Those that were gathered with that install.
+    /// The prefixes that were gathered with that install.
     pub prefixes: Vec<Path>,
     /// Present if the variables name another install.
     pub warning: Option<Diagnostic>,
@@ -55,7 +55,7 @@ pub(super) fn choose<'a>(
 
     let mut named = command.request(machine)?;
     named.own_overlay = None;
-    // The overlay's own module says nothing about its source.
+    // Ignore variables that point into the overlay itself: they say nothing about its source.
     for part in parts_of(&mut named) {
         part.take_if(|part| old.is_part(machine, dir, &part.path));
     }
@@ -118,7 +118,7 @@ fn is_gone(machine: &dyn Machine, request: &Request) -> bool {
     hip_root(request).is_some_and(|it| !machine.is_dir(it))
 }
 
-/// An install that is gone has moved, if the variables name one with the very same version.
+/// A missing install counts as moved if the variables name an install of exactly the same version.
 fn follow_move(machine: &dyn Machine, dir: &Path, mut stored: Request, named: &Request) -> Request {
     let version =
         |root: &Path| own_version(machine, root).map(|it| (it.release(), it.patch.unwrap_or(0)));
@@ -157,13 +157,14 @@ fn laid_over(mut named: Request, stored: &Request, is_other_root: bool) -> Reque
     named
 }
 
-/// Whether another overlay's file, or one of `hipshim env`, has named the root.
+/// Whether the root was set by another overlay's activation file, or by the output of `hipshim env`.
 fn is_of_our_file(machine: &dyn Machine, named: &Request) -> bool {
     let is_ours = |it: &Sourced| machine.settings().is_pinned || is_overlay(machine, &it.path);
     named.rocm.as_ref().is_some_and(is_ours)
 }
 
-/// A compiler from `PATH` is remembered by its directory, so this one stands in for one that is gone.
+/// Fails if detection fell back to `PATH`. The manifest records the compiler's directory even if it
+/// first came from `PATH`, so a fallback means that the overlay's compiler is gone.
 fn require_own_compiler(toolchain: &dyn Toolchain) -> Result<()> {
     let clang = toolchain.clang().ok().flatten();
     let Some(found) = clang.filter(|it| it.program.origin.is(Guess::SearchPath)) else {

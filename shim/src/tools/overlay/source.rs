@@ -26,7 +26,7 @@ pub(super) struct Source {
     pub prefixes: Vec<StoredPath>,
 }
 
-/// That of a `hipcc` with no arguments, with the install that these parts lead to.
+/// The toolchain of a `hipcc` with no arguments, for the install that `parts` name.
 pub(super) fn toolchain_for(
     machine: &dyn Machine,
     parts: Request,
@@ -34,7 +34,8 @@ pub(super) fn toolchain_for(
     Command::bare(machine)?.toolchain_for(machine, parts)
 }
 
-/// An overlay links the libraries of both roots, which a compile alone would not mix.
+/// Refuses a ROCm root and a HIP root of different releases. Unlike a compile, an overlay would mix
+/// their libraries.
 pub(super) fn check_one_release(machine: &dyn Machine, install: &HipInstall) -> Result<()> {
     let (root, hip) = (install.root()?, install.hip()?);
     let (Some(theirs), Some(ours)) = (own_version(machine, &root.path), &hip.version) else {

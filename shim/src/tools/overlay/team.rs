@@ -68,7 +68,7 @@ enum Activator {
 }
 
 impl Team {
-    /// Checks the options, and makes them hold in any directory.
+    /// Validates the options, and makes their paths absolute.
     pub(crate) fn checked(mut self, machine: &dyn Machine) -> Result<Self> {
         if let Some(size) = &self.cache_size {
             byte_count("--cache-size", size.as_bytes())?;
@@ -97,7 +97,7 @@ impl Team {
         Ok(self)
     }
 
-    /// Each that is given, about as it is typed.
+    /// The options that were given, roughly as they were typed.
     pub(super) fn options(&self) -> Vec<String> {
         let Ok(Value::Object(fields)) = serde_json::to_value(self) else {
             return Vec::new();
@@ -116,7 +116,7 @@ impl Team {
         fields.into_iter().filter_map(typed).collect()
     }
 
-    /// Puts this machine's GPUs in the place of `native`, so that a refresh on another keeps them.
+    /// Replaces `native` with this machine's GPUs, so that a refresh on another machine keeps the targets.
     pub(super) fn with_gpus(
         mut self,
         probe: &dyn Probe,

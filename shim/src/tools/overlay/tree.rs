@@ -1,4 +1,4 @@
-//! An overlay's entries by their places, and what happens where two want the same place.
+//! An overlay's entries by their places (relative paths), and how two claims to one place are settled.
 
 use std::collections::BTreeMap;
 
@@ -27,7 +27,8 @@ pub(super) enum Placed {
 pub(super) struct Prefix {
     pub path: Path,
     pub share: Share,
-    /// It is no root of the install. Its directories are joined with those of others.
+    /// True unless the prefix is a root of the install. Its directories are merged with those of
+    /// other prefixes.
     pub is_gathered: bool,
 }
 
@@ -124,7 +125,7 @@ impl<'a> Tree<'a> {
         self.origins.insert(place.to_owned(), prefix.clone());
     }
 
-    /// Replaces the link to a directory by one to each of its entries.
+    /// Replaces a link to a directory with a link to each of the directory's entries.
     fn open_up(&mut self, place: &str, dir: &Path, prefix: &Path) {
         self.contents.remove(place);
         for name in utf8_names(self.machine, dir) {
@@ -153,7 +154,7 @@ pub(super) fn ancestors(place: &str) -> impl DoubleEndedIterator<Item = &str> {
     place.match_indices('/').map(|(end, _)| &place[..end])
 }
 
-/// The manifest's places are JSON strings, so other names are left out.
+/// Leaves out names that are not UTF-8, since the manifest stores paths as JSON strings.
 pub(super) fn utf8_names(machine: &dyn Machine, dir: &Path) -> Vec<String> {
     let names = machine.sorted_list(dir).into_iter();
     names.filter_map(|name| name.try_into().ok()).collect()

@@ -1,5 +1,5 @@
-//! Chooses the places at which a compile looks for a change of the install. Spack never changes
-//! a prefix, so all those of a store cost one look.
+//! Chooses the paths that a compile checks, to notice that the install has changed. Spack never
+//! changes a prefix, so one check of the store's directory covers all its prefixes.
 
 use indexmap::IndexMap;
 
@@ -34,7 +34,7 @@ pub(super) fn of(
             Some(runtime) if **root == hip.root.path => runtime.dir,
             _ => root.join("lib"),
         };
-        // What a system prefix gains is found with no help from the overlay.
+        // Compilers and the loader find a system prefix's new files without the overlay.
         if root.is_system_prefix() && is_system_dir(&libraries) {
             continue;
         }
@@ -65,7 +65,7 @@ pub(super) fn of(
     for (dir, names) in by_dir(machine, &entries) {
         watch(&machine.path(dir), Aspect::Entries(names));
     }
-    // An overlay of an overlay is out of date with it.
+    // An overlay made from another overlay is out of date whenever that overlay is.
     list.extend(watch::list_of(machine, &hip.root.path).unwrap_or_default());
     json::render(&list)
 }

@@ -67,7 +67,7 @@ impl Existing<'_> {
 
     fn check_place_is_free(&self, place: &str) -> Result<()> {
         self.check_dirs_are_free(place)?;
-        // What is seen through a link of ours goes away with that link.
+        // A file behind one of our links is no obstacle, since that link will be removed.
         let is_behind_our_link = ancestors(place).any(|outer| self.is_ours(outer));
         if !is_behind_our_link && self.foreign(place).is_some() && !self.holds_only_ours(place) {
             return Err(self.in_the_way(place));
@@ -90,7 +90,7 @@ impl Existing<'_> {
     }
 
     fn check_dirs_are_free(&self, place: &str) -> Result<()> {
-        // What is seen through a link of ours belongs to the install.
+        // Stop at one of our links: whatever is behind it belongs to the install.
         for outer in ancestors(place).take_while(|outer| !self.is_ours(outer)) {
             if self.foreign(outer).is_some_and(|found| !found.is_dir()) {
                 return Err(self.in_the_way(outer));

@@ -23,13 +23,13 @@ const COMPILERS: [(&str, &str); 3] = [
 
 /// What Spack is told of an overlay.
 pub(crate) struct Externals {
-    /// It has three parts, as Spack's packages ask for.
+    /// `major.minor.patch`, as Spack's packages require.
     release: String,
     /// The version of the GCC whose C++ library clang takes.
     gcc: Option<String>,
-    /// For each language.
+    /// Each language, and its compiler.
     compilers: Vec<(&'static str, Path)>,
-    /// By their names in Spack, each with its values of `amdgpu_target`.
+    /// Each library's Spack package, with its values of `amdgpu_target`.
     libraries: Vec<(&'static str, Vec<&'static str>)>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -90,7 +90,7 @@ impl Externals {
         lines.extend(self.gcc.iter().map(needs));
         lines.push("packages:".into());
 
-        // Only then does Spack's hip tell clang which GCC to take.
+        // Spack's `hip` package tells clang which GCC to use only if the spec has `%gcc`.
         let built_with = self.gcc.as_ref().map(|it| format!(" %gcc@{it}"));
         lines.extend(entry(
             "hip",
@@ -115,7 +115,7 @@ impl Externals {
     }
 }
 
-/// An overlay's own program is asked about that overlay, whatever module is loaded.
+/// An overlay's `hipshim` is meant to describe that overlay, so this fails if another install is active.
 fn check_is_own(machine: &dyn Machine, root: &Path) -> Result<()> {
     let own = own_overlay::find(machine).filter(|it| !machine.same_file(it, root));
     match own {
@@ -127,7 +127,7 @@ fn check_is_own(machine: &dyn Machine, root: &Path) -> Result<()> {
     }
 }
 
-/// YAML keeps it as text, but Spack then looks for its own variables in it.
+/// YAML leaves a `$` alone, but Spack then expands its own variables in the path.
 fn dollar_warning(root: &Path) -> Option<Diagnostic> {
     let message = format!("Spack may take the '$' in '{root}' for a variable");
     let has_dollar = root.text().contains_str("$");

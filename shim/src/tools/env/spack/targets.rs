@@ -19,12 +19,12 @@ const VALUES: &str = "gfx701 gfx801 gfx802 gfx803 gfx900 gfx900:xnack- gfx902 gf
 /// The packages with that variant whose library has the package's name.
 const PLAIN: &str = "hipblas hipblaslt hipfft hiprand hipsolver hipsparse hipsparselt migraphx rccl \
     rocalution rocblas rocdecode rocfft rocprofiler-sdk rocrand rocsolver rocsparse rpp";
-/// Those whose library has another.
+/// The packages whose library has a different name.
 const RENAMED: [(&str, &str); 2] = [
     ("composable-kernel", "libdevice_gemm_operations.a"),
     ("miopen-hip", "libMIOpen.so"),
 ];
-/// Those that are only headers, and so serve any GPU.
+/// The header-only packages, which work on any GPU.
 const HEADERS: [&str; 4] = ["hipcub", "rocprim", "rocthrust", "rocwmma"];
 
 /// The libraries of one root. Each is read once.
@@ -65,7 +65,8 @@ impl<'a> Libraries<'a> {
         Ok(served)
     }
 
-    /// One with no kernel, such as hipBLAS, serves the GPUs that all of the libraries behind it serve.
+    /// The GPUs that a library supports. A library without kernels, such as hipBLAS, supports the
+    /// GPUs that all its dependencies support.
     fn served_by(&mut self, file: &[u8]) -> Result<Vec<&'static str>> {
         let own = self.outline(file)?;
         let mut holders = vec![own.targets];
