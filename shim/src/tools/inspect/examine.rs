@@ -29,7 +29,7 @@ use crate::machine::{Machine, Probe};
 
 /// What one file holds, or the files of a collection.
 pub(super) struct Contents {
-    /// What reading shows. Nothing in it is judged yet.
+    /// The facts read from the file, with no verdicts yet.
     pub report: FileReport,
     pub inventory: Inventory,
     imports: Option<Imports>,
@@ -99,10 +99,10 @@ impl Contents {
     }
 }
 
-/// The least that can be said of a library.
+/// A library's targets and dependencies.
 #[derive(Clone)]
 pub(crate) struct Outline {
-    /// Those for which it has kernels.
+    /// The targets for which the library has kernels.
     pub targets: Vec<Target>,
     /// The names of the libraries that it needs.
     pub needed: Vec<BString>,
@@ -145,9 +145,9 @@ type LibraryKey = (BString, Option<String>);
 pub(crate) struct Examiner<'a> {
     pub machine: &'a dyn Machine,
     pub gpus: Vec<Gpu>,
-    /// If not, the files may be meant for another machine, which has its own libraries.
+    /// False with `--gpu`: the files may then be meant for another machine, which has its own libraries.
     pub is_for_this_machine: bool,
-    /// By their path and the runtime's release, since many files need the same ones.
+    /// The libraries judged so far, by path and runtime release. Many files need the same libraries.
     libraries: RefCell<HashMap<LibraryKey, Option<Library>>>,
 }
 

@@ -14,15 +14,15 @@ use crate::tools::toolchain::vendor::default_toolchain;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Gpu {
-    /// What the runtime takes it for. A feature whose state is not known is left out.
+    /// The target that the runtime sees. A feature whose state is not known is left out.
     #[serde(serialize_with = "as_text")]
     pub target: Target,
-    /// What it is, whatever `HSA_OVERRIDE_GFX_VERSION` says.
+    /// The real hardware, whatever `HSA_OVERRIDE_GFX_VERSION` says.
     #[serde(serialize_with = "as_text")]
     pub hardware: Target,
 }
 
-/// Those that are named, or else this machine's.
+/// The GPUs that `--gpu` names, or else this machine's GPUs.
 pub(super) fn choose(
     machine: &dyn Machine,
     probe: &dyn Probe,
@@ -60,7 +60,7 @@ fn with_sramecc(device: &Device) -> Target {
     target
 }
 
-/// The hardware itself, so discovery is shown neither the override nor another platform.
+/// This machine's real AMD GPUs. Discovery runs without `HSA_OVERRIDE_GFX_VERSION` and `HIP_PLATFORM`.
 fn installed(probe: &dyn Probe) -> Result<Vec<Device>> {
     let hidden = [vars::HSA_OVERRIDE_GFX_VERSION, vars::HIP_PLATFORM];
     let unset = hidden.map(|name| (name.into(), BString::default()));

@@ -1,4 +1,4 @@
-//! A summary of a file's bundles. It grows with their variety, and not with their number.
+//! A summary of a file's bundles. Similar bundles share an entry, so it stays small however many there are.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,7 +15,7 @@ pub(super) struct Inventory {
     pub targets: BTreeMap<Target, TargetTotals>,
 }
 
-/// All of a bundle that decides which GPUs it serves.
+/// The properties of a bundle that decide which GPUs can load it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Shape {
     pub offers: Vec<Offer>,
@@ -23,7 +23,7 @@ pub(super) struct Shape {
     pub compression: Option<u16>,
 }
 
-/// The same for one image.
+/// The properties of an image that decide which GPUs can load it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Offer {
     pub target: Target,
@@ -49,7 +49,7 @@ pub(crate) struct TargetTotals {
     pub size: u64,
     /// `None` if no image says.
     pub kernels: Option<u64>,
-    /// Those of them that the runtime does not find.
+    /// How many of `kernels` the runtime will not find.
     #[serde(skip)]
     pub dropped_kernels: u64,
 }

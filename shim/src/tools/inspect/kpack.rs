@@ -31,7 +31,7 @@ struct Place {
 
 struct Found {
     path: Path,
-    /// What stands for the placeholder in its name. Other GPUs never open it.
+    /// The target that replaces `@GFXARCH@` in the path. GPUs of other targets never open this archive.
     named_for: Option<Target>,
 }
 
@@ -183,7 +183,8 @@ impl<'a> OpenArchive<'a> {
         open().map_err(|error| found.blame(error))
     }
 
-    /// Its images of one bundle, each with the target of the GPUs that can get it from here.
+    /// The archive's images of one bundle. Each image's target is narrowed to the GPUs that open
+    /// this archive.
     fn images(&mut self, key: &str, reading: Reading) -> Result<Vec<Image<Code>>> {
         let read = self.archive.images(self.input.region(), key, reading);
         let mut images = read.map_err(|error| self.found.blame(error))?;

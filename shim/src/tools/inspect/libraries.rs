@@ -1,4 +1,4 @@
-//! The device code of the libraries that a file needs. A program runs no better than they do.
+//! The device code of the libraries that a file needs. A program fails on a GPU if one of its libraries does.
 
 use super::report::{FileReport, Library, Status};
 use super::verdict::Outcome;

@@ -21,7 +21,7 @@ pub(crate) fn carry_out(machine: &dyn Machine, audit: &LinkAudit) -> Result<()> 
         return Ok(());
     };
     let report = Examiner::judge_alone(machine, gpus_of(&audit.targets), contents);
-    // A file that runs in part has code from another link, for other GPUs.
+    // `Outcome::Partly` is no fault here: it means that some code comes from another link, for other GPUs.
     let failed = report
         .verdicts
         .iter()
@@ -29,7 +29,7 @@ pub(crate) fn carry_out(machine: &dyn Machine, audit: &LinkAudit) -> Result<()> 
     let Some(fault) = report.problems.first().or(failed.map(|it| &it.explanation)) else {
         return Ok(());
     };
-    // A build tool would take it for up to date.
+    // Otherwise a build tool would consider the faulty output up to date.
     let removal = fs::remove_file(audit.output.to_native());
     removal.map_err(|error| Diagnostic::cannot("remove the faulty", &audit.output, error))?;
 
@@ -38,7 +38,7 @@ pub(crate) fn carry_out(machine: &dyn Machine, audit: &LinkAudit) -> Result<()> 
     Err(failure)
 }
 
-/// Each known processor, in each state of its features, that one of the targets stands for.
+/// Every known GPU that `targets` cover, once for each combination of its features.
 fn gpus_of(targets: &[Target]) -> Vec<Gpu> {
     let mut states = Vec::new();
     for processor in PROCESSORS {

@@ -44,7 +44,8 @@ pub(super) fn list(arguments: &[Path], progress: &Progress) -> Vec<Listed> {
 struct Lister<'a> {
     progress: &'a Progress,
     seen: HashSet<Identity>,
-    /// With the argument that each is under. They come last, so that a file goes by its real name.
+    /// Symlinks, each with the argument that it is under. They are visited last, so that a file is
+    /// listed by its real name.
     links: Vec<(Path, Path)>,
     listed: Vec<Listed>,
 }

@@ -26,7 +26,7 @@ pub(super) enum RuntimeRequirement {
     CompressionHeader3,
 }
 
-/// Why a bundle has nothing for a GPU. The later the case, the nearer the miss.
+/// Why a bundle has nothing for a GPU. Later variants are nearer misses.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Miss {
     OtherProcessors,
@@ -38,7 +38,7 @@ pub(super) enum Miss {
     Empty,
 }
 
-/// The runtime prefers the earlier ones.
+/// How well an image fits a GPU. The runtime prefers the earlier variants.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Exact,
@@ -104,7 +104,7 @@ fn obstacle(
         .then_some(Miss::RuntimeTooOld(requirement))
 }
 
-/// As after a link for a target that the objects were not built for.
+/// Whether an image is empty by mistake, as after a link for a target that the objects were not built for.
 fn lost_its_kernels(shape: &Shape, offer: &Offer) -> bool {
     let has_kernels = |it: &Offer| it.format == CodeFormat::CodeObject && !it.is_empty;
     let is_blank = offer.version.is_none();
@@ -122,7 +122,8 @@ impl RuntimeRequirement {
         }
     }
 
-    /// No earlier runtime loads it. Without a minor, the first few of that major may not either.
+    /// The oldest runtime that can meet the requirement. If `minor` is `None`, the first releases
+    /// of that major version may fail too.
     pub(super) fn first_release(self) -> Release {
         let (major, minor) = match self {
             Self::Compression | Self::CodeObject6 => (6, None),
@@ -134,7 +135,7 @@ impl RuntimeRequirement {
 }
 
 impl Release {
-    /// Only when that is certain.
+    /// Compares only the major versions, unless both minor versions are known.
     fn is_before(self, other: Self) -> bool {
         match (self.minor, other.minor) {
             (Some(own), Some(minor)) => (self.major, own) < (other.major, minor),

@@ -1,5 +1,5 @@
-//! Finds the kernels that the host's code registers and the device code lacks, and the reverse. A
-//! launch of one fails with "invalid device function".
+//! Finds kernels that the host code registers but the device code lacks, and the reverse. Launching
+//! such a kernel fails with "invalid device function".
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -88,7 +88,7 @@ impl Comparison<'_> {
         Ok(Some(Diagnostic::new(message).notes(names).fix(fix)))
     }
 
-    /// A table may be empty by right, if all kernels are in objects that register their own.
+    /// An empty table is no fault if every kernel is in an object that registers its own kernels.
     fn has_lost_its_table(&self, file: Region) -> Result<bool> {
         if registration::in_table(file)? != Some(0) {
             return Ok(false);

@@ -1,4 +1,4 @@
-//! Keeps text that came from a file from steering the terminal.
+//! Escapes text from a file, so that it cannot control the terminal.
 
 use std::fmt::Display;
 
@@ -7,10 +7,10 @@ pub(crate) fn is_unsafe(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// The text, with those written as escapes.
+/// The text, with unsafe characters escaped.
 pub(crate) fn printable(text: impl Display) -> String {
     let text = text.to_string();
-    // Nearly all text is, and this is far quicker.
+    // A fast path for printable ASCII, which is nearly all text.
     if text
         .bytes()
         .fold(true, |is_plain, it| is_plain & matches!(it, b' '..=b'~'))

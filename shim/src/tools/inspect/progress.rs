@@ -36,7 +36,7 @@ impl Progress {
         }
     }
 
-    /// For a file that takes long.
+    /// Shows the progress within one file, since a large file takes long to read.
     pub(super) fn within(&self, file: &Path, offset: u64, size: u64) {
         if !self.0.is_hidden() {
             let percent = (offset as f64 / size as f64 * 100.0).min(100.0);

@@ -12,7 +12,7 @@ use crate::fatbin::code::{Code, Depth};
 use crate::fatbin::contents::Bundle;
 use crate::fatbin::file::Input;
 
-/// The later one decides for the whole run.
+/// A later variant outranks an earlier one in the status of the whole run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Status {
@@ -35,7 +35,7 @@ pub(crate) enum SubjectKind {
     KpackArchive,
     /// The code objects and bundles of a directory, judged together.
     Collection,
-    /// To a directory that was not searched.
+    /// A symlink to a directory that was not searched.
     Link,
     Other,
 }
@@ -47,9 +47,9 @@ pub(crate) struct FileReport {
     pub size: u64,
     pub status: Status,
     pub bundle_count: u64,
-    /// It is only looked for where there is no code for AMD.
+    /// CUDA code is only looked for in a file with no code for AMD.
     pub has_cuda_code: bool,
-    /// Those that were found, if its device code has been moved to such.
+    /// The archives that were found, if kpack has moved the file's device code out.
     pub kpack_archives: Vec<Path>,
     pub targets: Vec<TargetRow>,
     pub runtimes: Vec<Need>,

@@ -1,5 +1,4 @@
-//! Decides what gets a report: each file that was named, and of a directory's files those with device
-//! code.
+//! Decides what gets a report: each file that was named, and each file with device code in a named directory.
 //!
 //! Libraries such as rocBLAS keep a directory of code objects, each for one GPU. Most of those never
 //! suit a given GPU, so such a directory gets one report.
@@ -24,7 +23,7 @@ pub(crate) struct Subjects<'a> {
     examiner: &'a Examiner<'a>,
     progress: &'a Progress,
     files: vec::IntoIter<Listed>,
-    /// By directory. They are reported last.
+    /// Loose code objects and bundles, merged by directory. They are reported last.
     collections: BTreeMap<BString, Contents>,
 }
 
@@ -47,7 +46,7 @@ impl<'a> Subjects<'a> {
             Finding::LinkToOutside => return Some(FileReport::link_to_outside(path)),
             Finding::Unreadable(error) => return Some(FileReport::unreadable(path, error)),
         };
-        // Each serves a few GPUs, and is judged with the libraries that use it.
+        // A kpack archive serves only a few GPUs, so it is judged with the libraries that use it.
         if root.is_some() && is_kpack_archive(&path).unwrap_or(false) {
             return None;
         }
@@ -95,7 +94,7 @@ pub(super) fn is_kpack_archive(path: &Path) -> Result<bool> {
     Input::open(path)?.map_or(Ok(false), |input| Archive::is_one(input.region()))
 }
 
-/// The file's directory, up to any that is for one GPU: `hsa` for `hsa/gfx942/moe/k.co`.
+/// The file's directory, cut before the first component that names a GPU: `hsa` for `hsa/gfx942/moe/k.co`.
 fn collection_dir(file: &Path, root: &Path) -> Path {
     let (file, root) = (file.to_native(), root.to_native());
     let dir = file.parent().unwrap_or(&root);

@@ -9,7 +9,8 @@ use crate::fatbin::code::{Code, CodeFormat};
 use crate::fatbin::contents::{Bundle, Compression, Image, Method};
 use crate::gpu::target::Target;
 
-/// A target, then any of `/v6` for another version than 4, `/empty` and `/zstd`.
+/// Parses a target with optional suffixes: `/v6` for code object version 6 instead of 4, `/empty`
+/// and `/zstd`.
 fn image(text: &str) -> Image<Code> {
     let target = text.split('/').next().unwrap();
     let is_spirv = target == "amdgcnspirv";

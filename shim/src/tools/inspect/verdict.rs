@@ -201,7 +201,8 @@ impl Case<'_> {
         }
     }
 
-    /// A variable with which the file would run as it is. Windows' runtime reads neither.
+    /// A value of `HSA_XNACK` or `HSA_OVERRIDE_GFX_VERSION` with which the file would run
+    /// unchanged. The runtime on Windows reads neither variable.
     fn workaround(&self, miss: &Miss, gpu: &Gpu) -> Option<String> {
         if self.os.is_windows() {
             return None;
@@ -225,7 +226,8 @@ impl Case<'_> {
         }
     }
 
-    /// That of a target in the file which differs from a Radeon GPU in its last digit alone.
+    /// For a Radeon GPU, the version of a target in the file that differs from the GPU only in its
+    /// last digit.
     fn version_to_pretend(&self, gpu: &Target) -> Option<String> {
         let major = gpu.generation().filter(|major| (10..=12).contains(major))?;
         let (series, _) = gpu.processor.split_at_checked("gfx103".len())?;

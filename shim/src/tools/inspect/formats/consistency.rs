@@ -1,4 +1,4 @@
-//! What must hold of any bytes at all. The property tests and the fuzz target both check it.
+//! Invariants of the readers, for arbitrary input. The property tests and the fuzz target both check them.
 
 use std::collections::BTreeSet;
 
@@ -25,7 +25,7 @@ pub(crate) fn check(bytes: &Vec<u8>) {
         return;
     };
 
-    // The fullest reading succeeded, so the others must, and must see nothing else.
+    // Listing the kernels succeeded, so the shallower reads must succeed too, and agree with it.
     assert_eq!(counted.expect("counting fails"), listed);
     let targets: BTreeSet<&String> = listed.iter().map(|(target, _)| target).collect();
     for code in for_link.expect("a link's reading fails").relocatable {

@@ -13,10 +13,11 @@ use crate::fatbin::region::Region;
 
 const PART: &str = "the table of dynamic strings";
 
-/// A name fits the first. The second is for a search path of thousands of directories.
+/// Read sizes to try in turn: enough for a library's name, then for a search path of thousands of
+/// directories.
 const STRING_READ_SIZES: [u64; 2] = [256, 256 << 10];
 
-/// For the names of all the libraries that one file needs.
+/// The limit on the total length of the names of a file's needed libraries.
 const NAMES_LIMIT: u64 = 1 << 20;
 const DLL_COUNT_LIMIT: usize = 4096;
 
@@ -25,7 +26,7 @@ type Segment = elf::ProgramHeader64<LittleEndian>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Imports {
     pub os: Os,
-    /// The processor's number in the file's header.
+    /// The CPU architecture: ELF's `e_machine`, or PE's `Machine`.
     pub machine: u16,
     pub is_program: bool,
     pub libraries: Vec<BString>,
@@ -127,7 +128,7 @@ fn require_few(library_count: usize) -> Result<()> {
     Ok(())
 }
 
-/// Whether the host's code announces any kernel to the runtime when it starts.
+/// Whether the host code registers any kernel with the runtime at start-up.
 pub(crate) fn registers_kernels(file: Region) -> Result<bool> {
     const FUNCTION: &[u8] = b"__hipRegisterFunction\0";
     let headers = Headers::read(file)?;
@@ -170,7 +171,7 @@ impl<'h> Dynamic<'h> {
         Ok(dynamic)
     }
 
-    /// A file of debug information has segments, but no contents for them.
+    /// Skips empty segments: a separate debug file has the segments' headers, but not their contents.
     fn segment(&self, kind: elf::ProgramType) -> Option<&'h Segment> {
         let mut filled = self
             .segments

@@ -30,7 +30,7 @@ pub(crate) fn print(
     paths: &[Path],
     show: &(dyn Fn(&Found, &[u8]) -> Result<()> + Sync),
 ) -> Result<Notes> {
-    // Files without a chosen kernel get their own message first.
+    // A missing disassembler is reported only once there is a kernel to show.
     let disassembler = Disassembler::find(reader.machine);
     reader.read(paths, Depth::KeepBytes, &|found| {
         if found.kernels.is_empty() {
@@ -55,7 +55,7 @@ impl Disassembler {
         let toolchain = default_toolchain(machine).map_err(no_install)?;
         let clang = toolchain.clang().map_err(no_install)?;
         let clang = clang.ok_or_else(|| missing("this platform has no LLVM".to_owned()))?;
-        // No other will do, since one of another version may crash or misread.
+        // Only the `llvm-objdump` beside clang is used, since another version may crash or misread the code.
         let path = clang.tool_dir(machine).join(machine.os().program(OBJDUMP));
         let path = Some(path).filter(|it| machine.is_program(it));
         let path =

@@ -13,7 +13,7 @@ use crate::fatbin::metadata::Kernel;
 /// A kernel that is new, gone or changed.
 #[derive(Clone, Copy)]
 pub(crate) struct Change<'a> {
-    /// The new one, unless it is gone.
+    /// The new row, or the old row if the kernel is gone.
     pub row: Row<'a>,
     pub old: Option<Row<'a>>,
     pub new: Option<Row<'a>>,
@@ -27,7 +27,7 @@ pub(crate) enum Concern {
     Occupancy,
 }
 
-/// Without a column, those that have got worse come first, and then the largest changes of size.
+/// Without a `column` to sort by, kernels that have got worse come first, then the largest changes of size.
 pub(crate) fn between<'a>(
     old: &'a Survey,
     new: &'a Survey,

@@ -12,7 +12,7 @@ pub(crate) struct Choice {
     text: Option<String>,
     gpus: Vec<Target>,
     names: Names,
-    /// The targets that were passed over, for when nothing is left.
+    /// The targets that `--gpu` excluded, for the error message if nothing matches.
     unwanted: Mutex<BTreeSet<String>>,
 }
 
@@ -48,13 +48,14 @@ impl Choice {
     /// `None` unless the kernel is chosen.
     pub(super) fn name_of(&self, symbol: &str) -> Option<Arc<Name>> {
         let name = self.names.of(symbol);
-        // Always, so that the work falls to the threads that read.
+        // Demangle even without `--match`, so that the reader threads do this work in parallel.
         let demangled = name.text();
         let is_in = |text: &String| demangled.contains(text) || symbol.contains(text);
         self.text.as_ref().is_none_or(is_in).then_some(name)
     }
 
-    /// Why files with this many chosen code objects, and kernels in those, gave nothing.
+    /// Explains an empty result, from the counts of code objects that `--gpu` chose and of the
+    /// kernels in them.
     pub(super) fn why_nothing(&self, code_objects: usize, kernels: usize) -> Option<Diagnostic> {
         let unwanted = self.unwanted.lock().unwrap_or_else(PoisonError::into_inner);
         if code_objects == 0 && !unwanted.is_empty() {

@@ -1,4 +1,4 @@
-//! A kernel's figures, and the orders that they give.
+//! A kernel's figures, and how to sort by each.
 
 use std::cmp::Reverse;
 
@@ -44,7 +44,7 @@ pub(crate) enum Column {
 }
 
 impl Column {
-    /// The worst kernel has the least. The last two columns are no figures.
+    /// A sort key that puts the worst kernel first. `Row::compare` sorts by `Target` and `Name` itself.
     pub(super) fn rank(self, kernel: &Kernel) -> Reverse<u64> {
         Reverse(match self {
             Self::Vgprs => kernel.vgprs,

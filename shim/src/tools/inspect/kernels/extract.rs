@@ -8,7 +8,7 @@ use super::reading::{Found, Notes, Reader};
 use crate::base::{Diagnostic, Path, Result};
 use crate::fatbin::code::Depth;
 
-/// Of each part of a name, so that the whole suits any file system.
+/// The longest that each part of a file name may be, so that the whole name suits any file system.
 const LONGEST_PART: usize = 64;
 
 /// `report` is told of each new file.
@@ -26,14 +26,14 @@ pub(crate) fn write(
         write_new(&file, &found.bytes)?;
         report(&file)
     })?;
-    // A code object may have only variables.
+    // A code object may have variables but no kernels, and writing it still counts as success.
     notes.why_nothing.take_if(|_| count.into_inner() > 0);
     Ok(notes)
 }
 
 fn write_new(file: &Path, bytes: &[u8]) -> Result<()> {
     let cannot_write = |error: io::Error| Diagnostic::cannot("write", file, error);
-    // This follows no link, not even one that leads nowhere.
+    // `create_new` follows no symlink, not even a dangling one.
     let mut output = File::create_new(file.to_native()).map_err(|error| match error.kind() {
         io::ErrorKind::AlreadyExists => cannot_write(error).fix("name an empty or new directory"),
         _ => cannot_write(error),
@@ -53,7 +53,7 @@ fn file_name(found: &Found, number: usize) -> String {
     parts.join("-") + ".co"
 }
 
-/// With nothing that could lead to another directory, or that Windows forbids.
+/// The end of `name`, with `_` for any byte that could be a separator or that Windows forbids.
 fn plain(name: &[u8]) -> String {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b".+-".contains(byte);
     let end = &name[name.len().saturating_sub(LONGEST_PART)..];

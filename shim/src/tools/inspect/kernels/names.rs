@@ -38,7 +38,7 @@ impl Name {
         self.text.get_or_init(|| demangle(self.lasting_symbol()))
     }
 
-    /// What stays the same from one build to the next.
+    /// The symbol without its hash, which may change from one build to the next.
     pub(super) fn lasting_symbol(&self) -> &str {
         let ends = HASH_MARKS.iter().filter_map(|it| self.symbol.rfind(it));
         &self.symbol[..ends.min().unwrap_or(self.symbol.len())]
@@ -52,14 +52,15 @@ impl Name {
         Some(name.strip_prefix("void ").unwrap_or(name).to_owned())
     }
 
-    /// With as many levels of brackets as fit into that many characters.
+    /// The name in at most `width` characters, with as many levels of brackets as fit.
     pub(crate) fn shortened(&self, width: usize) -> String {
         let text = self.text();
         let fits = |it: &String| it.chars().count() <= width;
         if text.chars().count() <= width {
             return text.to_owned();
         }
-        // Every kernel returns void, and instances differ in their template's arguments.
+        // Drop the return type, which is always `void`, and the parameters: template arguments tell
+        // instances apart.
         let text = text.strip_prefix("void ").unwrap_or(text);
         let without_parameters = text.rfind(">(").map(|end| format!("{}(…)", &text[..=end]));
         let text = without_parameters.as_deref().unwrap_or(text);
@@ -75,7 +76,7 @@ impl Name {
     }
 }
 
-/// It loses its middle, since instances often differ only in their last arguments.
+/// Shortens `text` by cutting out its middle, since instances often differ only in their last arguments.
 pub(crate) fn cut(text: &str, width: usize) -> String {
     let length = text.chars().count();
     if length <= width {
@@ -96,7 +97,7 @@ fn unqualified(text: &str) -> String {
     rests.chain([last]).collect()
 }
 
-/// With `…` for whatever lies inside more brackets than that.
+/// Replaces whatever is nested more than `most_depth` brackets deep with `…`.
 fn abridged(text: &str, most_depth: usize) -> String {
     let mut short = String::new();
     let mut depth = 0_usize;

@@ -32,20 +32,20 @@ const BYTES_FOR_THREAD: u64 = 256 << 10;
 
 /// One code object.
 pub(crate) struct Found {
-    /// Puts the bundles of all files in their order.
+    /// A sort key: the file's number, then the bundle's number in that file.
     pub rank: (usize, usize),
     pub file: Path,
     pub member: Option<BString>,
     pub target: Target,
     pub size: u64,
     pub stored_size: u64,
-    /// The chosen ones, without their own copies of their symbols.
+    /// The chosen kernels. Each `Kernel::symbol` is emptied, since the shared `Name` holds the symbol.
     pub kernels: Vec<(Arc<Name>, Kernel)>,
-    /// Empty unless they were asked for.
+    /// Empty except with `Depth::KeepBytes`.
     pub bytes: Vec<u8>,
 }
 
-/// It is given each code object. With `Depth::KeepBytes` they come in order, and else from any thread.
+/// Called with each code object: in order with `Depth::KeepBytes`, and otherwise from any thread.
 pub(super) type Take<'a> = dyn Fn(Found) -> Result<()> + Sync + 'a;
 
 pub(crate) struct Reader<'a> {
@@ -54,14 +54,14 @@ pub(crate) struct Reader<'a> {
     pub progress: &'a Progress,
 }
 
-/// What a reading has met, besides what it has handed over.
+/// What a read found, besides the code objects.
 #[derive(Default)]
 pub(crate) struct Notes {
-    /// Each tells of kernels that are not listed.
+    /// Each remark explains why some kernels are not listed.
     pub remarks: Vec<Diagnostic>,
-    /// Present if nothing was handed over.
+    /// The reason, if no kernel was chosen.
     pub why_nothing: Option<Diagnostic>,
-    /// Whether the chosen targets have any, whatever their names.
+    /// Whether the chosen targets have any kernels, whatever `--match` says.
     pub has_kernels: bool,
     /// Whether a file in a directory could not be read.
     pub is_incomplete: bool,
@@ -128,7 +128,7 @@ impl Reader<'_> {
             Finding::LinkToOutside => {
                 return Ok(remark("leads to a directory that was not searched"));
             }
-            // Its libraries bring its kernels.
+            // A kpack archive's kernels are listed with the libraries that use it.
             Finding::Under(_) if is_kpack_archive(path).unwrap_or(false) => return Ok(None),
             _ => {}
         }
@@ -171,7 +171,7 @@ impl Reader<'_> {
     }
 }
 
-/// Each thread walks all of a file's headers, and reads those bundles that it reaches first.
+/// A file that several threads read. Each walks all the headers, and reads the bundles that it reaches first.
 struct SharedFile<'a> {
     path: &'a Path,
     number: usize,
@@ -182,7 +182,7 @@ struct SharedFile<'a> {
     progress: &'a Progress,
     counts: &'a Counts,
     take: &'a Take<'a>,
-    /// How many bundles have a reader.
+    /// How many bundles the threads have claimed.
     claimed: AtomicUsize,
     formats: Mutex<Vec<CodeFormat>>,
     failure: OnceLock<Diagnostic>,
@@ -220,7 +220,7 @@ impl SharedFile<'_> {
         };
         thread::scope(|scope| {
             for _ in 0..helpers.min(JobCount::OnePerCore.get() - 1) {
-                // Without it, the others read more.
+                // If a thread cannot start, the other threads read its share.
                 let _ = thread::Builder::new().spawn_scoped(scope, || self.read());
             }
             self.read();
@@ -242,7 +242,7 @@ impl SharedFile<'_> {
             scope: Some(&turn),
         };
         let mut take = |bundle: Bundle<Code>| {
-            // One whose images were all passed over was device code too.
+            // A bundle still counts as device code if `--gpu` excluded all its images.
             let formats = bundle.images.iter().map(|it| it.detail.format);
             self.note(formats.max().unwrap_or(CodeFormat::CodeObject));
             for image in bundle.images {

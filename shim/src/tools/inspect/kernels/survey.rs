@@ -46,7 +46,7 @@ pub(crate) struct TargetSum<'a> {
 #[derive(Serialize)]
 pub(crate) struct TemplateSum {
     pub name: String,
-    /// One that is there for several targets counts once.
+    /// An instance that is built for several targets counts once.
     pub instances: u64,
     pub code_size: u64,
 }

@@ -9,7 +9,7 @@ const HEADER_SIZE: usize = 48;
 const ENTRY_SIZE: usize = 24;
 const PART: &str = "the loader's cache";
 
-/// The paths that it has for a library, the preferred one first. None if it is damaged.
+/// The cache's paths for a library, the preferred one first. Empty if the cache is damaged.
 pub(super) fn paths_of<'a>(file: &'a [u8], library: &[u8]) -> Vec<&'a [u8]> {
     // Before glibc 2.32, a table in an older format came first.
     let cache = file.find(MAGIC).map_or(&[][..], |start| &file[start..]);

@@ -21,7 +21,7 @@ const CACHE_READ_LIMIT: usize = 16 << 20;
 const LOOKUP_LIMIT: usize = 500_000;
 
 pub(super) fn search(machine: &dyn Machine, file: &Path, imports: &Imports) -> Dependencies {
-    // The kernel tells the loader a program's real path. A library keeps the one it was found by.
+    // `$ORIGIN` comes from a program's real path, but from the unresolved path of a library.
     let path = if imports.is_program {
         machine.resolved_or_same(file)
     } else {

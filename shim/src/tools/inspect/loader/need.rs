@@ -14,9 +14,9 @@ use crate::tools::toolchain::vendor::default_toolchain;
 #[derive(Default)]
 pub(crate) struct Dependencies {
     pub runtimes: Vec<Need>,
-    /// The others, apart from those that only a runtime needs.
+    /// The other libraries, except those that only a HIP runtime needs.
     pub libraries: Vec<Path>,
-    /// The names of those that it would not find, and that might have device code.
+    /// The libraries that the loader would not find, and that might have device code.
     pub missing: Vec<String>,
 }
 
@@ -26,7 +26,7 @@ pub(crate) struct Need {
     pub name: String,
     /// The library that asks for it, unless the file itself does.
     pub needed_by: Option<String>,
-    /// Not for a file of another operating system.
+    /// False if the file is for another operating system, whose loader's search cannot be retraced here.
     pub searched: bool,
     pub found: Option<Found>,
 }
@@ -100,7 +100,7 @@ impl Need {
         Diagnostic::new(format!("the loader will not find {}", self.name)).fix(fix)
     }
 
-    /// Where the install that hipcc would use has this very library.
+    /// The directory of this library in the install that hipcc would use, if that install has it.
     fn dir_in_install(&self, machine: &dyn Machine) -> Option<Path> {
         let toolchain = default_toolchain(machine).ok()?;
         let dir = if machine.os().is_windows() {
@@ -123,7 +123,7 @@ impl Found {
     }
 }
 
-/// Wheels rename it, as in `libamdhip64-1a2b3c4d.so.6`.
+/// Whether a library is the HIP runtime. Wheels rename it, as in `libamdhip64-1a2b3c4d.so.6`.
 pub(super) fn is_runtime(library: &[u8]) -> bool {
     let name = library
         .rsplit(|&byte| byte == b'/')

@@ -47,7 +47,8 @@ struct Extent {
     size: u64,
 }
 
-/// An archive's table. Its methods take the file again, since a library has many open at once.
+/// An archive's table of contents. The caller keeps the file and passes it to each method, since a
+/// library has many archives open at once.
 pub(crate) struct Archive {
     bundles: IndexMap<String, IndexMap<String, ImageRecord>>,
     /// By ordinal.
@@ -78,7 +79,7 @@ impl Archive {
         file.starts_with(KPACK_MAGIC)
     }
 
-    /// Hands over the bundles of all its libraries, each with its key as the member's name.
+    /// Calls `take` with each bundle of each library. The bundle's key serves as its member name.
     pub(crate) fn scan(
         &mut self,
         file: Region,
@@ -93,7 +94,7 @@ impl Archive {
         Ok(())
     }
 
-    /// The images that it has for one bundle.
+    /// The archive's images for one bundle.
     pub(crate) fn images(
         &mut self,
         file: Region,
@@ -111,7 +112,7 @@ impl Archive {
                 .get(entry.ordinal)
                 .ok_or(Error::Truncated(TABLE))?;
             let stored = file.slice(PART, extent.offset, extent.size)?;
-            // Many entries may name one code object, so a plain one counts too.
+            // Many entries may name one code object, so even an uncompressed one counts against the budget.
             self.budget.spend(stored.size())?;
             let (size, detail) = if self.is_compressed {
                 let size = entry.original_size;
@@ -152,7 +153,7 @@ fn read_table(file: Region) -> Result<Table> {
     messagepack::parse(TABLE, &table.read(TABLE, 0, table.size())?)
 }
 
-/// A count, and then each frame after its size.
+/// Locates the zstd frames. The area holds a 32-bit count, then a 32-bit size and the data of each frame.
 fn frames(file: Region, offset: u64, size: u64) -> Result<Vec<Extent>> {
     let area = file.slice(PART, offset, size)?;
     let number_at = |at: u64| -> Result<u64> {

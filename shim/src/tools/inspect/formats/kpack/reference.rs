@@ -28,7 +28,7 @@ pub(crate) struct Reference {
     /// The library's name in the archives.
     #[serde(rename = "kernel_name")]
     pub name: String,
-    /// Relative to the library's directory. One may have `@GFXARCH@` in the place of a target.
+    /// Relative to the library's directory. A path may contain `@GFXARCH@`, which stands for a target.
     #[serde(rename = "kpack_search_paths")]
     pub search_paths: Vec<String>,
     /// The indices of the bundles that the library asks for.
@@ -70,7 +70,7 @@ impl Reference {
         Ok(Some(reference))
     }
 
-    /// That of one bundle in an archive's table.
+    /// A bundle's key in an archive's table.
     pub(crate) fn key(&self, bundle: u32) -> String {
         format!("{}#{bundle}", self.name)
     }

@@ -1,4 +1,4 @@
-//! Archives and references that lie. `lit-tests/inspect/kpack.test` has whole libraries.
+//! Malformed archives and references. `lit-tests/inspect/kpack.test` tests whole libraries.
 
 use serde_json::{Value, json};
 

@@ -17,13 +17,13 @@ const PIECE_SIZE: u64 = 256 << 10;
 
 const CALL: u8 = 0xe8;
 const JUMP: u8 = 0xe9;
-/// With one of the next two, it goes through an address in memory.
+/// The opcode of an indirect branch. `TO_CALL` or `TO_JUMP` follows it.
 const INDIRECT: u8 = 0xff;
 const TO_CALL: u8 = 0x15;
 const TO_JUMP: u8 = 0x25;
 const WIDE: u8 = 0x48;
 const LOAD_ADDRESS: u8 = 0x8d;
-/// Each is followed by a distance from the next instruction.
+/// The ModR/M bytes of a RIP-relative `lea`. A 32-bit displacement follows.
 const INTO_RCX: u8 = 0x0d;
 const INTO_RDX: u8 = 0x15;
 const MOVE_TO_ECX: u8 = 0xb9;
@@ -117,7 +117,7 @@ pub(super) fn in_linked(
     Ok(())
 }
 
-/// Where the loader puts the function's address.
+/// The GOT slot in which the loader puts the address of `__hipRegisterFunction`.
 fn slot_of_function(sections: &Sections) -> Result<Option<u64>> {
     let Some(function) = function_in(sections, elf::SHT_DYNSYM)? else {
         return Ok(None);
@@ -134,7 +134,7 @@ fn slot_of_function(sections: &Sections) -> Result<Option<u64>> {
     Ok(None)
 }
 
-/// The names are read in one piece, since each would take a read of its own.
+/// Finds the symbol `__hipRegisterFunction`. The string table is read whole, to avoid a read for each name.
 fn function_in(sections: &Sections, kind: elf::SectionType) -> Result<Option<SymbolIndex>> {
     let Sections { headers, table } = sections;
     let symbols = headers.check(table.symbols(LittleEndian, *headers, kind))?;
@@ -204,8 +204,8 @@ impl Branch<'_> {
         relative(self.address.wrapping_add(2), operand)
     }
 
-    /// The addresses that the code before it puts into the two registers for the name, the nearest
-    /// first. The new driver's loop over its table has others there, which are no names.
+    /// The addresses that the preceding code loads into `rcx` or `rdx`, which pass the kernel's name, nearest
+    /// first. The new driver's loop over its table loads addresses that are not names.
     fn loaded_addresses(&self, are_fixed: bool) -> impl Iterator<Item = u64> {
         (0..self.before.len()).rev().filter_map(move |at| {
             let address = self.address.wrapping_sub((self.before.len() - at) as u64);
@@ -222,7 +222,7 @@ impl Branch<'_> {
     }
 }
 
-/// The address that an operand at this one stands for. It counts from its own end.
+/// The target of a 32-bit relative operand at `address`. The displacement counts from the operand's end.
 fn relative(address: u64, operand: &[u8]) -> Option<u64> {
     let distance = i32::from_le_bytes(*operand.first_chunk()?);
     Some(address.wrapping_add(4).wrapping_add_signed(distance.into()))

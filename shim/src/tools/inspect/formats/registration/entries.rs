@@ -12,18 +12,18 @@ use crate::fatbin::region::Fields;
 
 const PART: &str = "the table of offloading entries";
 
-/// Where an entry has its fields.
+/// The layout of one entry of the table.
 struct Layout {
-    /// A partial link appends a hash to that name.
+    /// The start of the section's name. A partial link appends a hash.
     section: &'static str,
     size: usize,
-    /// The name's address. The size follows, which is 0 for a kernel.
+    /// The offset of the pointer to the name. The size field follows, and is 0 for a kernel.
     name: u64,
-    /// Present if the table is shared with other languages.
+    /// The offset of the field that names the language, if other languages share the table.
     kind: Option<usize>,
 }
 
-/// Up to clang 19, and since.
+/// The first layout is that of clang 19 and older. The second is that of later versions.
 const LAYOUTS: [Layout; 2] = [
     Layout {
         section: "hip_offloading_entries",

@@ -1,7 +1,7 @@
-//! The kernels that the host's code announces to the runtime, in ELF files for x86-64.
+//! The kernels that the host code registers with the runtime, in ELF files for x86-64.
 //!
-//! Nothing lists them. Most are named in a call of `__hipRegisterFunction`, and those that the new
-//! driver has linked are in a table.
+//! A file has no single list of them. Most are named in a call of `__hipRegisterFunction`. Kernels
+//! linked by the new driver are in a table.
 
 mod calls;
 mod entries;
@@ -19,7 +19,7 @@ use crate::fatbin::headers::Headers;
 use crate::fatbin::region::Region;
 use sections::{Sections, Visit};
 
-/// Most names fit the first.
+/// Read sizes to try in turn. Most names fit in the smaller size.
 const NAME_READ_SIZES: [u64; 2] = [1 << 10, 1 << 20];
 
 /// A kernel that several sources instantiate counts once for each.
@@ -81,7 +81,7 @@ fn for_each(file: Region, path: Option<&Path>, visit: Visit) -> Result<()> {
     })
 }
 
-/// `None` for what is no symbol.
+/// `None` unless the region starts with a valid symbol name.
 fn name_at(start: Region) -> Result<Option<BString>> {
     let is_symbol = |name: &&[u8]| {
         !name.is_empty()

@@ -8,7 +8,7 @@ use crate::fatbin::error::Result;
 use crate::fatbin::headers::Headers;
 use crate::fatbin::region::Region;
 
-/// Hears of one kernel, by a region that starts with its name.
+/// Called for each kernel, with a region that starts at the kernel's name.
 pub(super) type Visit<'v> = &'v mut dyn FnMut(Region) -> Result<()>;
 
 pub(super) type Section = elf::SectionHeader64<LittleEndian>;
@@ -44,7 +44,7 @@ impl<'h, 'a> Sections<'h, 'a> {
         self.headers.region().slice("a section", offset, size)
     }
 
-    /// What follows an address in a linked file, if that is in this section.
+    /// The section's bytes from `address` on, in a linked file. `None` if the address is outside the section.
     pub(super) fn at(&self, section: &Section, address: u64) -> Option<Region<'a>> {
         let distance = address.checked_sub(section.sh_addr(LittleEndian))?;
         Some(self.contents(section).ok()?.after(distance)).filter(|rest| rest.size() > 0)
