@@ -1,4 +1,5 @@
-//! The settings that a build would gain most from. Each gain is a rough estimate, and only orders them.
+//! The settings that would speed a build up most. Gains are rough estimates, used only to choose
+//! and rank them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,11 +16,11 @@ use crate::run::timings::Speedup;
 const MOST_ADVICE: usize = 2;
 /// A smaller share of the build's time is not worth a setting.
 const LEAST_GAIN: f64 = 0.05;
-/// Cores are never quite busy, so less than this share is no waste.
+/// Cores are never fully busy, so an idle share below this counts as zero.
 const LEAST_IDLE: f64 = 0.25;
 /// The share of its work that a cache, groups or a farm is taken to save.
 const USUAL_GAIN: f64 = 0.5;
-/// Of a build that is worth setting up a farm for, and of a pass that is worth splitting.
+/// In seconds: the shortest build that is worth a farm, and the shortest pass that is worth splitting.
 const LONG_BUILD: f64 = 300.0;
 const LONG_PASS: f64 = 10.0;
 
@@ -27,7 +28,7 @@ const LONG_PASS: f64 = 10.0;
 pub(crate) struct Advice {
     pub setting: String,
     pub why: String,
-    /// The share of the elapsed time.
+    /// The share of the elapsed time that the setting would save.
     #[serde(skip)]
     gain: f64,
 }
@@ -43,7 +44,7 @@ pub(super) struct Host {
 struct Command<'a> {
     first: &'a Step,
     wall: f64,
-    /// The steps of one target, and the host's, wait for each other.
+    /// Wall time by target, with `None` for the host. The steps within one chain must run in turn.
     chains: HashMap<Option<Name>, f64>,
     /// Whether its source was compiled before.
     is_repeat: bool,
@@ -54,7 +55,7 @@ struct Evidence<'a> {
     host: &'a Host,
     commands: Vec<Command<'a>>,
     elapsed: f64,
-    /// Of all steps.
+    /// The sum of all steps' wall times.
     wall: f64,
     /// The share of the cores' time that was not used.
     idle: f64,
@@ -124,7 +125,7 @@ fn commands(build: &Build) -> Vec<Command<'_>> {
     commands.into_values().collect()
 }
 
-/// The speed-ups do nothing for a command on the plain path.
+/// Whether a step is one pass, and not a whole command on the plain path, where speed-ups do nothing.
 fn is_in_passes(build: &Build, step: &Step) -> bool {
     [JobKind::DevicePass, JobKind::HostPass]
         .iter()
@@ -187,7 +188,8 @@ impl Evidence<'_> {
             "one command ran at a time, and the cores were {} idle",
             percent(self.idle)
         );
-        // One source may take so much of the time that only its own passes can be spread.
+        // If one source takes most of the time, `make -j` gains little, and parallel passes are the
+        // better advice.
         advice(format!("make -j {}", self.host.jobs()), gain, why)
             .filter(|it| it.gain >= self.idle / 2.0)
     }
@@ -213,7 +215,8 @@ impl Evidence<'_> {
             let Some(targets) = step.target.map(|it| self.build.text(it)) else {
                 continue;
             };
-            // A whole command names all its targets, and has the host's share too.
+            // A step that is a whole command lists all its targets. The host pass takes a share of
+            // its time too.
             let shares = match targets.split(',').count() {
                 1 => 1,
                 count => count + 1,

@@ -17,15 +17,15 @@ pub(crate) struct Build {
     /// In the order of their starts. There is at least one.
     pub(super) steps: Vec<Step>,
     names: IndexSet<String>,
-    /// About the lines that are no records.
+    /// Says which lines were skipped as damaged.
     pub note: Option<Diagnostic>,
 }
 
-/// A place in the list of names.
+/// An index into `Build::names`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Name(u32);
 
-/// A [`Record`].
+/// A [`Record`], with its strings interned.
 pub(super) struct Step {
     pub source: Name,
     pub pass: Name,
@@ -37,7 +37,7 @@ pub(super) struct Step {
     pub served: Served,
     pub is_killed: bool,
     pub command: u64,
-    /// One bit for each.
+    /// One bit for each `Speedup`.
     speedups: u8,
 }
 
@@ -65,7 +65,7 @@ impl Build {
             if build.add_line(line).is_none() {
                 first_skipped.get_or_insert(number);
                 skipped += 1;
-                // The next command has appended its record to a line that was cut.
+                // After a truncated record, the next command's record may follow on the same line.
                 line.rfind(RECORD_START)
                     .and_then(|start| build.add_line(&line[start..]));
             }

@@ -19,15 +19,15 @@ pub(crate) struct Report<'a> {
     pub total: Sum<'a>,
     pub served_by_cache: usize,
     pub served_by_farm: usize,
-    /// These three have the slowest first.
+    /// `sources`, `passes` and `targets` are sorted with the slowest first.
     pub sources: Vec<Sum<'a>>,
     pub passes: Vec<Sum<'a>>,
     pub targets: Vec<Sum<'a>>,
     pub most_memory: Vec<Peak<'a>>,
-    /// This machine's.
+    /// The cores and memory of the machine that reads the records.
     pub cores: usize,
     pub machine_memory: Option<u64>,
-    /// If each of them took as much as the largest step.
+    /// How many jobs fit in memory, if each takes as much as the largest step.
     pub jobs_in_memory: Option<u64>,
     pub advice: Vec<Advice>,
 }
@@ -40,7 +40,7 @@ pub(crate) struct Sum<'a> {
     pub steps: u64,
     pub wall: f64,
     pub cpu: f64,
-    /// That of the largest.
+    /// The peak memory of the largest step.
     pub memory: u64,
 }
 
@@ -96,7 +96,7 @@ fn sums(build: &Build, key: fn(&Step) -> Option<Name>) -> Vec<Sum<'_>> {
     sums
 }
 
-/// A source has the same appetite for most targets, so only its largest step is listed.
+/// A source needs about the same memory for most targets, so only its largest step is listed.
 fn peaks(build: &Build) -> Vec<Peak<'_>> {
     let mut largest: IndexMap<Name, &Step> = IndexMap::new();
     for step in build.steps.iter().filter(|it| it.memory > 0) {

@@ -20,7 +20,7 @@ struct Event<'a> {
     ts: u64,
     dur: u64,
     pid: u32,
-    /// Events with the same one must not overlap.
+    /// The lane. Events in one lane must not overlap.
     tid: usize,
     args: Details<'a>,
 }

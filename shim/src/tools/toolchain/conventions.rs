@@ -16,11 +16,12 @@ pub(crate) struct Conventions {
     pub msbuild_property: &'static str,
     /// Whether CMake and Spack expect the compiler to be a clang within a ROCm root.
     pub has_rocm_compiler: bool,
-    /// Where HIP's CMake package ignores `GPU_TARGETS`: CMake code that makes options of it, in `_hipshim_targets`.
+    /// CMake code that turns `GPU_TARGETS` into options in `_hipshim_targets`. Set only for a
+    /// platform on which HIP's CMake package ignores `GPU_TARGETS`.
     pub cmake_targets: Option<&'static str>,
     /// CMake's name for the compiler.
     pub cmake_id: &'static str,
-    /// Where CMake cannot tell the system include directories of a trial: finds them in its log, by the
-    /// source's name. `None` if this compiler has not written there.
+    /// Finds the system include directories of a test compile in CMake's log, by the source's name, for a
+    /// compiler whose directories CMake cannot detect. Returns `None` if this compiler is not in the log.
     pub include_dirs_in_log: LogReader,
 }

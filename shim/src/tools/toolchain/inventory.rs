@@ -11,7 +11,7 @@ use crate::machine::{Machine, Sourced};
 /// HIP's table, and one for each part that is chosen apart from HIP.
 pub(crate) struct Inventory {
     pub tables: Vec<Table>,
-    /// Why none is active.
+    /// Why no install is active.
     pub error: Option<Diagnostic>,
 }
 
@@ -29,7 +29,7 @@ pub(crate) struct Row {
     pub root: Sourced,
     pub is_active: bool,
     pub layout: &'static str,
-    /// Null for one that is not known.
+    /// One value for each column, or null if it is not known.
     pub facts: Vec<Value>,
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 /// The `device_libraries` of `explain`.
 #[derive(Serialize)]
 pub(crate) struct DeviceLibraries {
-    /// Who chooses them.
+    /// Who chooses the libraries: `explicit` for hipshim, or `clang`.
     pub mode: &'static str,
     pub why: String,
     pub source: ListSource,
@@ -16,7 +16,7 @@ pub(crate) struct DeviceLibraries {
     pub files: IndexMap<String, Vec<String>>,
 }
 
-/// Who vouches for the lists.
+/// Where the lists of files come from.
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ListSource {

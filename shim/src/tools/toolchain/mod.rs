@@ -35,13 +35,14 @@ pub(crate) trait Toolchain: Backend {
     // For `explain` and `doctor`.
     fn parts(&self) -> Parts;
     fn compiler_settings(&self) -> CompilerSettings;
-    /// `None` unless the plan has the compiler link some.
+    /// `None` unless the plan makes the compiler link device libraries.
     fn device_libraries(&self, probe: &dyn Probe, plan: &Plan) -> Option<DeviceLibraries>;
     fn gpus(&self, probe: &dyn Probe) -> Result<Vec<Device>>;
     fn gpu_access(&self) -> GpuAccess;
     /// The faults that can be seen without compiling.
     fn check(&self, probe: &dyn Probe) -> Findings;
-    /// The parts that are no longer those of a build, the likeliest cause first. Fails if one is missing.
+    /// The parts that have changed since a build was configured, the likeliest cause first. Fails
+    /// if a part is missing.
     fn changes_since(&self, probe: &dyn Probe, record: &Record) -> Result<Vec<Change>>;
 
     // For `hipconfig`.
@@ -62,7 +63,7 @@ pub(crate) trait Toolchain: Backend {
     fn source(&self) -> Result<Request>;
     /// What `native` stands for. Fails if no GPU can be seen.
     fn native_targets(&self, probe: &dyn Probe) -> Result<Vec<String>>;
-    /// Fails unless it can build for each.
+    /// Fails unless the install can build for every target in `names`.
     fn default_targets(
         &self,
         probe: &dyn Probe,
@@ -74,7 +75,7 @@ pub(crate) trait Toolchain: Backend {
     fn clang_command(&self, probe: &dyn Probe) -> Result<ClangCommand>;
 }
 
-/// What the compiler reads for itself.
+/// The config files and variables that the real compiler reads by itself.
 #[derive(Default, Serialize)]
 pub(crate) struct CompilerSettings {
     pub config_files: Vec<ConfigFile>,
@@ -84,35 +85,35 @@ pub(crate) struct CompilerSettings {
     pub variables: IndexMap<&'static str, String>,
 }
 
-/// What a program needs in order to reach the GPUs, and the fix for each lack.
+/// What a program needs in order to reach the GPUs, and the fix for each thing that may be missing.
 pub(crate) struct GpuAccess {
     /// The runtime opens each to read and write.
     pub device_files: Vec<Path>,
-    /// Each can keep a GPU from the runtime.
+    /// Variables that can hide a GPU from the runtime.
     pub hiding_variables: &'static [&'static str],
-    /// It makes a GPU pass for another.
+    /// The variable that makes a GPU pass for another model.
     pub disguising_variable: Option<&'static str>,
     pub to_provide: &'static str,
     pub to_permit: &'static str,
-    /// For a GPU that is within reach, and still does not work.
+    /// The fix for a GPU that is accessible, and still does not work.
     pub to_update: &'static str,
 }
 
 /// The library that programs load.
 pub(crate) struct SharedRuntime {
     pub dir: Path,
-    /// The file to link, if it lacks the plain name.
+    /// The versioned file to link, if the library has no unversioned name.
     pub numbered_file: Option<Path>,
     /// Whether the loader finds it with no help.
     pub is_system_wide: bool,
 }
 
-/// An overlay that is about to be made from the install, and is pinned in its place.
+/// An overlay that is about to be made. The pins name the overlay instead of its source install.
 pub(crate) struct PlannedOverlay {
     pub dir: Path,
-    /// Those that it gathers besides the install's roots.
+    /// The prefixes that it links in, besides the install's roots.
     pub prefixes: Vec<Path>,
-    /// Those that its `lib` gathers.
+    /// The library directories of those prefixes, which its `lib` links in.
     pub library_dirs: Vec<Path>,
 }
 
@@ -132,7 +133,7 @@ pub(crate) struct PartPins {
 pub(crate) struct OverlayParts {
     /// Each place, and where it leads.
     pub links: Vec<(&'static str, Path)>,
-    /// The same, for where the prefixes have nothing.
+    /// Links that are made only if no prefix supplies that place.
     pub fallback_links: Vec<(&'static str, Path)>,
     /// Each place, and the text of its file.
     pub texts: Vec<(String, String)>,
@@ -142,9 +143,9 @@ pub(crate) struct OverlayParts {
 
 /// How an overlay gives targets to the commands that name none.
 pub(crate) struct DefaultTargets {
-    /// The place of their list, which holds with no file activated.
+    /// The path of the target list in the overlay. The list applies even if the overlay is not activated.
     pub list: &'static str,
-    /// For the build systems that would not read that.
+    /// Variables for the build systems that do not read the list.
     pub variables: Vec<(&'static str, BString)>,
 }
 

@@ -37,10 +37,10 @@ pub(super) struct Found {
     path: Path,
     version: Option<String>,
     origin: Origin,
-    /// Of roots alone.
+    /// Set only for a root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<&'static str>,
-    /// Of HIP alone.
+    /// Set only for HIP.
     #[serde(skip_serializing_if = "Option::is_none")]
     has_headers: Option<bool>,
     /// What the text shows after the path.
@@ -67,7 +67,8 @@ impl Parts {
         self
     }
 
-    /// Says for each part that another install has elsewhere what it would be. The root only holds the parts.
+    /// Describes each part that `other` has in a different place. The ROCm root is skipped, since
+    /// it only holds the other parts.
     pub(crate) fn differences(&self, machine: &dyn Machine, other: &Self) -> Vec<String> {
         let real = |key: &str, found: &Found| match key {
             "hip" => machine.resolved_or_same(&found.path.join("include/hip")),

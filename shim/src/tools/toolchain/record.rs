@@ -10,16 +10,16 @@ use crate::machine::{Machine, advice};
 /// What CMake has recorded of one compiler.
 #[derive(Default)]
 pub(crate) struct Record {
-    /// That of the compiler that did the work, if it can be told.
+    /// The platform of the real compiler, if the records show it.
     pub platform: Option<&'static Conventions>,
     pub compiler_version: Option<BString>,
-    /// That version is not of the compiler itself, but of the one that it runs for the host.
+    /// `compiler_version` is the version of the host compiler that nvcc runs.
     pub names_host_compiler: bool,
     pub include_dirs: Vec<Path>,
     pub link_dirs: Vec<Path>,
-    /// The build's own.
+    /// The build's `CMAKE_EXE_LINKER_FLAGS`.
     pub linker_flags: Vec<BString>,
-    /// CMake's trial was compiled as HIP, so that the directories include an install's.
+    /// CMake's test source was compiled as HIP, so the recorded directories include those of an install.
     pub shows_hip: bool,
 }
 
@@ -60,7 +60,7 @@ impl Record {
         other_supplier(machine, &self.include_dirs, users, name, now).filter(|_| self.shows_hip)
     }
 
-    /// The same for a library.
+    /// Like `other_include_dir`, for a library.
     pub(super) fn other_library_dir(
         &self,
         machine: &dyn Machine,

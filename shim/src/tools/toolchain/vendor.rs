@@ -12,7 +12,7 @@ use crate::machine::Machine;
 
 pub(crate) static CONVENTIONS: [&Conventions; 2] = [&amd::CONVENTIONS, &nvidia::CONVENTIONS];
 
-/// These are apart from [`Command::backend`], so that a compiler holds no tool's code.
+/// Separate from [`Command::backend`], so that the compilers' binaries link no code of the tools.
 impl Command {
     pub(crate) fn toolchain(self, machine: &dyn Machine) -> Result<Box<dyn Toolchain + '_>> {
         Ok(match self {
@@ -21,7 +21,7 @@ impl Command {
         })
     }
 
-    /// The parts of an install that it and the settings name.
+    /// The parts of an install that the command and the settings name.
     pub(crate) fn request(&self, machine: &dyn Machine) -> Result<Request> {
         match self {
             Self::Amd(call) => backend::amd::install::request::read(machine, call),
@@ -29,7 +29,7 @@ impl Command {
         }
     }
 
-    /// With the install that these parts lead to, in the place of its own.
+    /// Like `toolchain`, but for the install that `request` names.
     pub(crate) fn toolchain_for(
         self,
         machine: &dyn Machine,
@@ -41,7 +41,7 @@ impl Command {
         })
     }
 
-    /// Every install that it could use. That needs none to be usable.
+    /// Every install that the command could use. Succeeds even if no install is usable.
     pub(crate) fn inventory(self, machine: &dyn Machine) -> Result<Inventory> {
         match self {
             Self::Amd(call) => amd::inventory::gather(machine, *call),
@@ -57,7 +57,7 @@ impl Command {
     }
 }
 
-/// That of a `hipcc` with no path flags.
+/// The toolchain of a `hipcc` with no path flags.
 pub(crate) fn default_toolchain(machine: &dyn Machine) -> Result<Box<dyn Toolchain + '_>> {
     Command::bare(machine)?.toolchain(machine)
 }

@@ -145,7 +145,7 @@ fn unsupported_gpu(
     Some(problem.fix("install a newer ROCm, or set HCC_AMDGPU_TARGET to the GPUs that you use"))
 }
 
-/// Distributions package these apart from clang.
+/// Distributions package lld and the offload bundler separately from clang.
 fn missing_tools(machine: &dyn Machine, clang: &Clang) -> Option<Diagnostic> {
     let major = clang.major?;
     let mut missing = vec!["lld", "clang-offload-bundler"];

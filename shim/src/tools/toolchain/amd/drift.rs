@@ -13,7 +13,7 @@ use crate::hip::runtime::SHARED_LIBRARY;
 use crate::machine::{Machine, Origin, Probe, advice, vars};
 use crate::tools::toolchain::record::{Change, Record};
 
-/// Only a compiler's own include directory has it.
+/// A header that only clang's own include directory has.
 const CLANG_HEADER: &str = "__clang_hip_runtime_wrapper.h";
 
 pub(super) fn changes(amd: &Amd, probe: &dyn Probe, record: &Record) -> Result<Vec<Change>> {
@@ -38,7 +38,7 @@ fn other_runtime(
     users: Vec<Path>,
 ) -> Option<Change> {
     let runtime = install.runtime(machine).ok()?;
-    // A library of any other name is not found through the link directories.
+    // The linker searches the link directories only for the unversioned name.
     let now = runtime.file.filter(|file| file.name() == SHARED_LIBRARY)?;
     let then = record.other_library_dir(machine, SHARED_LIBRARY, &now, users)?;
     Some(Change {

@@ -16,7 +16,7 @@ use crate::machine::{Machine, Probe, vars};
 pub(super) struct HostLibrary {
     pub description: Option<String>,
     pub problem: Option<Diagnostic>,
-    /// The prefix and the own directory of the newest GCC that has the headers.
+    /// The prefix and the install directory of the newest GCC that has C++ headers.
     gcc: Option<(Path, Path)>,
 }
 
@@ -30,7 +30,7 @@ impl HostLibrary {
             return Self::described(Some(format!("{}, from {}", flag.text(), flag.source())));
         }
 
-        // Clang takes the first prefix with a GCC, and there the newest, whether or not it has C++ headers.
+        // Clang takes the newest GCC in the first prefix that has any, even if that GCC lacks C++ headers.
         let root = install.request.system_root(machine);
         let prefixes = gcc_prefixes(machine, call, install.clang().ok(), root);
         let mut searched = prefixes.iter().map(|it| (it, gcc_installs(machine, it)));

@@ -1,4 +1,4 @@
-//! The device libraries that a plan comes to link.
+//! The device libraries that a plan would link.
 
 use bstr::ByteSlice;
 use indexmap::IndexMap;

@@ -33,7 +33,7 @@ pub(super) fn unexpanded_devel(machine: &dyn Machine, install: &Install) -> Opti
     Some(remark.fix("rocm-sdk init"))
 }
 
-/// As after a module that only puts another release on `PATH`.
+/// Finds a `hipcc` of another release on `PATH`, as after loading a module that changes only `PATH`.
 pub(super) fn hipcc_of_other_release(
     machine: &dyn Machine,
     install: &Install,

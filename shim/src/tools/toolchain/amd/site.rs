@@ -10,10 +10,10 @@ use crate::machine::{Guess, Machine, Sourced, overlay, vars};
 use crate::tools::toolchain::{DefaultTargets, OverlayParts, PartPins, PlannedOverlay};
 
 const BITCODE: &str = "amdgcn/bitcode";
-/// Where AMD's guide for leaving hipcc tells users to look.
+/// Where AMD's guide to moving from hipcc to clang tells users to look.
 const BITCODE_BESIDE_CLANG: &str = "lib/llvm/amdgcn/bitcode";
 const BITCODE_PACKAGE: &str = "lib/cmake/AMDDeviceLibs";
-/// Where AMD's `rocm_agent_enumerator` has it.
+/// Where AMD's `rocm_agent_enumerator` reads its list of targets.
 const TARGET_LIST: &str = "bin/target.lst";
 
 pub(super) fn pins(
@@ -39,11 +39,11 @@ pub(super) fn pins(
             ),
             (vars::HIP_DEVICE_LIB_PATH, bitcode),
         ],
-        // The root, to PyTorch and CuPy.
+        // PyTorch and CuPy read the root from `ROCM_HOME`.
         values: vec![(vars::ROCM_HOME, dir("", &install.root()?.path).to_word())],
         ..PartPins::default()
     };
-    // `hipconfig` would name the headers of an earlier module's.
+    // Otherwise `hipconfig` would name the headers under an earlier module's `HSA_PATH`.
     pins.variables
         .extend(overlay.map(|it| (vars::HSA_PATH, it.dir.clone())));
     // A system directory at the front of a list would hide what the user put there.
@@ -80,7 +80,7 @@ pub(super) fn overlay_parts(install: &Install) -> Result<OverlayParts> {
     })
 }
 
-/// What can be found from the root is left out, so that it is found afresh after an upgrade has moved it.
+/// Leaves out each part that detection finds from the root, so that it is found again if an upgrade moves it.
 pub(super) fn source(machine: &dyn Machine, install: &Install) -> Result<Request> {
     let named = |dir: &Path| Some(Sourced::guess(machine.absolute(dir), Guess::OverlaySource));
     let dirs = dirs_of(machine, install)?;
@@ -151,7 +151,7 @@ pub(super) fn default_targets(
         list: TARGET_LIST,
         variables: vec![
             (vars::HCC_AMDGPU_TARGET, names.join(",").into()),
-            // CMake asks the enumerator, and PyTorch has a variable of its own.
+            // CMake gets its targets from `rocm_agent_enumerator`, and PyTorch has a variable of its own.
             (vars::ROCM_TARGET_LST, overlay.join(TARGET_LIST).to_word()),
             ("PYTORCH_ROCM_ARCH", names.join(";").into()),
         ],

@@ -1,5 +1,5 @@
-//! A command for nvcc, as clang's tools can parse it. It has what decides the meaning of a source on
-//! the host's side, which is the side that they parse, and is not for building.
+//! Translates a command for nvcc into one that clang's tools can parse. Those tools parse the host side, so
+//! only options that affect the host side's meaning are kept. The result is not for building.
 
 use bstr::{BStr, BString, ByteSlice};
 
@@ -28,7 +28,7 @@ const FOR_CUDA: [&str; 4] = [
     "-Wno-unknown-cuda-version",
 ];
 
-/// Clang's own header includes it, but it is part of cuRAND, which many toolkits lack.
+/// Clang's CUDA wrapper includes this header, but it is part of cuRAND, which many toolkits lack.
 const CURAND_HEADER: SupportFile = SupportFile {
     purpose: "curand",
     name: "curand_mtgp32_kernel.h",
@@ -53,7 +53,8 @@ const KEPT: &[Name] = &[
     opt::sysroot_EQ,
     opt::stdlib_EQ,
 ];
-/// How the options for the dialect, the processor and warnings start, and those among them that are not.
+/// The prefixes of dialect, processor, optimisation and warning options, then the exceptions to
+/// those prefixes.
 const KEPT_FAMILIES: [&str; 4] = ["-f", "-m", "-O", "-W"];
 const NOT_FOR_PARSING: [&str; 4] = ["-Wl,", "-Wa,", "-fhip-", "-fgpu-default-stream"];
 
@@ -86,7 +87,7 @@ pub(super) fn of(nvidia: &Nvidia, probe: &dyn Probe) -> Result<ClangCommand> {
     })
 }
 
-/// What nvcc defines, but for `__NVCC__`: with that, headers would use what clang cannot parse.
+/// The macros that nvcc defines, except `__NVCC__`, which makes headers use code that clang cannot parse.
 fn macros(nvidia: &Nvidia) -> Result<Vec<BString>> {
     let mut macros: Vec<BString> = vec!["-D__HIP_PLATFORM_NVIDIA__=".into()];
     if let Some(release) = nvidia.install.cuda()?.release {
@@ -103,7 +104,7 @@ fn headers(nvidia: &Nvidia, probe: &dyn Probe) -> Result<Vec<BString>> {
     if call.compiles_cuda() || install.hip.is_ok() {
         dirs.push(install.hip()?.include_dir());
     }
-    // CUDA 13 keeps Thrust and CUB in the second.
+    // CUDA 13 keeps Thrust and CUB in `cccl`.
     dirs.extend(
         cuda.into_iter()
             .flat_map(|dir| [dir.clone(), dir.join("cccl")]),
@@ -159,7 +160,7 @@ fn translate(machine: &dyn Machine, arg: &Arg) -> Vec<BString> {
     }
 }
 
-/// As the rules for nvcc take `-DA,B` and `-Ia,b`.
+/// Whether `-DA,B` or `-Ia,b` is a list, decided as the NVIDIA backend's rules decide it.
 fn is_list_for_nvcc(machine: &dyn Machine, name: Name, value: &BStr) -> bool {
     if name == opt::D {
         return value

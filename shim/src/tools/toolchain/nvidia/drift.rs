@@ -39,7 +39,7 @@ pub(super) fn include_dirs_in_log(
     Some(named.map(|pair| machine.path(&pair[1])).collect())
 }
 
-/// CMake takes nvcc for the host's compiler, unless it runs nvcc itself.
+/// CMake records the host compiler's version, except where it knows that the compiler is nvcc.
 fn other_host_compiler(host: &HostCompiler, record: &Record) -> Option<Change> {
     let then = record
         .compiler_version
@@ -63,7 +63,8 @@ fn other_toolkit(
 ) -> Option<Change> {
     let now = cuda.include_dir.as_ref()?.join(VERSION_HEADER);
     let then = record.other_include_dir(machine, VERSION_HEADER, &now, users)?;
-    // The deepest is conda's `targets/x86_64-linux/include`, in which the stand-in for nvcc leads to the root.
+    // The headers are at most three levels below the root, as in conda's `targets/x86_64-linux/include`.
+    // There, a link to nvcc in `targets/x86_64-linux/bin` leads to the real root.
     let mut above = std::iter::successors(Some(then.parent()), |it| Some(it.parent())).take(3);
     let old = above.find_map(|dir| Toolkit::at(machine, &cuda.root.with_path(dir)));
     Some(Change {

@@ -74,7 +74,7 @@ impl Toolchain for Nvidia<'_> {
         }
     }
 
-    /// nvcc has one, and links it by itself.
+    /// nvcc links its one device library by itself.
     fn device_libraries(&self, _: &dyn Probe, _: &Plan) -> Option<DeviceLibraries> {
         None
     }
@@ -104,7 +104,7 @@ impl Toolchain for Nvidia<'_> {
         Ok(self.install.cuda()?.include_dir.clone())
     }
 
-    /// It is CUDA's, and stays in the toolkit. A link names its directory.
+    /// The runtime is CUDA's, and stays in the toolkit. A link command names its directory.
     fn runtime(&self) -> Result<Option<SharedRuntime>> {
         Ok(None)
     }
@@ -204,7 +204,8 @@ impl Toolchain for Nvidia<'_> {
         }
         Ok(DefaultTargets {
             list: overlay::CUDA_TARGETS,
-            // CMake's HIP language would drop a target's suffix, and add PTX for each.
+            // Without `CUDAARCHS`, CMake's HIP language would drop a target's suffix, and add PTX
+            // for each target.
             variables: vec![("CUDAARCHS", for_cmake.join(";").into())],
         })
     }

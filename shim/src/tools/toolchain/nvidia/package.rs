@@ -8,7 +8,7 @@ pub(super) const READS_TARGETS: &str = include_str!("targets.cmake");
 pub(super) const HEADERS: &str = "libexec/hipshim/cuda-headers";
 pub(super) const LIBRARIES: &str = "libexec/hipshim/cuda-libraries";
 
-/// CMake looks in their directory before it looks in `lib`.
+/// The package's files. CMake searches their directory before `lib`, where HIP's own package is.
 pub(super) fn files() -> Vec<(String, String)> {
     let config = include_str!("hip-config.cmake")
         .replace("@TARGETS@\n", READS_TARGETS)
