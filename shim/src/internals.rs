@@ -23,13 +23,13 @@ use crate::tools::inspect::formats::consistency;
 
 static MACHINE: LazyLock<RealMachine> = LazyLock::new(RealMachine::new);
 
-/// A command.
+/// A parsed command.
 pub struct Parsed(Invocation);
 
-/// The same, with its install.
+/// A parsed command, with its detected install.
 pub struct Detected(Amd<'static>);
 
-/// Stands for programs that never answer, so that no stage starts one.
+/// A probe that never answers, so that no stage starts a process.
 struct NoProbe;
 
 impl Probe for NoProbe {

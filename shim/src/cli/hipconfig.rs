@@ -56,7 +56,7 @@ const REPORTED: [(&str, Question); 6] = [
     ("CPP_CONFIG", Question::HostFlags),
 ];
 
-/// How the names of the variables in the report start.
+/// The report lists the environment variables whose names have these prefixes.
 const REPORTED_VARIABLES: [&str; 8] = [
     "HIP",
     "HSA",
@@ -95,7 +95,7 @@ pub(super) fn usage() -> String {
     text
 }
 
-/// As with AMD's, anything unknown asks for the report.
+/// As in AMD's hipconfig, an unknown argument prints the full report.
 fn question_of(argument: &[u8]) -> Question {
     let name = argument.strip_prefix(b"--").or(argument.strip_prefix(b"-"));
     let Some(name) = name.filter(|name| !name.is_empty()) else {
@@ -215,7 +215,7 @@ impl Config<'_> {
         let is_on_path = machine.find_program(b"hipconfig").is_some();
         print_verdict("check hipconfig in PATH", is_on_path)?;
 
-        // AMD's asks after HSA_PATH, a directory that no current install has.
+        // AMD's hipconfig checks `HSA_PATH` here, but no current install has that directory.
         let Some(runtime) = self.toolchain.runtime()? else {
             return Ok(());
         };

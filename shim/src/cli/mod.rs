@@ -39,7 +39,7 @@ pub(crate) fn called_as() -> Path {
     Path::from_native(std::env::args_os().next().unwrap_or_default())
 }
 
-/// The speed-ups start processes for themselves. Each is the running program under another name.
+/// The speed-ups start helper processes, each of which is this program under another name.
 #[cfg(unix)]
 fn helper_called_as(path: &std::ffi::OsStr) -> Option<Program> {
     use crate::fast::standby::keeper;

@@ -1,6 +1,6 @@
 //! `clang-scan-deps` in an overlay.
 //!
-//! The real one reads a command without running its compiler, so it would miss all that we add.
+//! The real scanner reads a command without running its compiler, so it would miss the options that we add.
 
 use bstr::BString;
 
@@ -35,7 +35,7 @@ pub(crate) fn run(machine: &dyn Machine, typed: &[BString]) -> Result<i32> {
     let mut arguments = without_cmakes_language(arguments);
     let toolchain = &*detect(&arguments)?;
     let mut command = toolchain.clang_command(probe)?;
-    // The scanner takes a single pass, and only the host's has modules.
+    // The scanner accepts only one pass, and only the host pass has C++ modules.
     if !command.gpu_sources.is_empty() {
         arguments.push("--cuda-host-only".into());
         command = detect(&arguments)?.clang_command(probe)?;
@@ -55,7 +55,7 @@ fn own_command<'a>(
     Some((OwnCompiler::at(machine, &file)?, arguments))
 }
 
-/// CMake ends the flags of a scan with `-x c++`. The compile has none, and so may be one of HIP.
+/// CMake adds `-x c++` to a scan but not to the real compile, which may therefore treat the source as HIP.
 fn without_cmakes_language(arguments: &[BString]) -> Vec<BString> {
     let mut arguments = arguments.to_vec();
     if let Some(at) = arguments.windows(2).rposition(|pair| pair == ["-x", "c++"]) {

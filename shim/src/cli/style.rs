@@ -1,4 +1,4 @@
-//! The colours of reports. They are left out on the way to anything but a terminal.
+//! The colours of reports. They are stripped unless the output is a terminal.
 
 use anstyle::{AnsiColor, Style};
 

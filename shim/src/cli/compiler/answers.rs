@@ -57,7 +57,8 @@ pub(super) fn answer(probe: &dyn Probe, backend: &dyn Backend) -> Result<Answere
     }
     if args.has(ldflags) {
         let flags = backend.link_flags(probe)?;
-        // Apart, the two answers are AMD's to the byte. Together, AMD's run into each other.
+        // Each answer alone matches AMD's hipcc exactly. With both options, AMD's omits the space
+        // between them.
         if args.has(cxxflags) && !flags.starts_with(b" ") {
             answer.push(b' ');
         }
@@ -102,7 +103,7 @@ pub(super) fn announce(
     Ok(())
 }
 
-/// A missing part's is empty.
+/// The `NAME=value` lines for `HIPCC_VERBOSE`. A missing part gets an empty value.
 fn paths(backend: &dyn Backend) -> Vec<BString> {
     let line = |(name, path): (&str, Result<Path>)| {
         text::joined(

@@ -98,7 +98,7 @@ impl Explanation {
         }
     }
 
-    /// Bytes, so that the command on its last line can be pasted whatever it holds.
+    /// Returns bytes, so that the command on the last line can be pasted even if it is not UTF-8.
     pub(super) fn text(&self, os: Os) -> BString {
         let mut sections = vec![format!("Parts\n{}", self.parts)];
         sections.extend(section(

@@ -7,7 +7,7 @@ use crate::tools::inspect::kernels::column::{FIGURES, Figure, SCRATCH};
 
 const WIDTHS: [usize; FIGURES.len()] = [5, 5, 5, 8, 8, 6, 7, 9, 7];
 
-/// It ends with the gap before the next column, as [`figures`] does.
+/// The line ends with the gap before the next column, as in [`figures`].
 pub(super) fn headings() -> String {
     line(FIGURES.map(|(heading, _)| heading.to_owned()))
 }

@@ -122,7 +122,7 @@ fn env_writes_every_format() {
     let windows = FakeMachine::with("windows-sdk").and(r"env OWN = C:\R&D $é%\bin\hipshim.exe");
     for format in Format::value_variants() {
         let name = format.to_possible_value().unwrap().get_name().to_owned();
-        // Spack's needs an overlay on disk, which the lit tests make.
+        // Spack's format needs an overlay on disk, so the lit tests cover it.
         if ![Format::Msbuild, Format::Spack].contains(format) {
             assert_snapshot!(
                 format!("env-{name}"),

@@ -163,7 +163,7 @@ fn table(heading: &str, sums: &[Sum], most: usize, total: &Sum, dir: &str) -> St
     text
 }
 
-/// With its last separator.
+/// The directory that all the paths share, with its trailing separator.
 fn common_dir<'a>(paths: impl Iterator<Item = &'a str>) -> &'a str {
     let dir_of = |path: &'a str| path.trim_end_matches(|it| it != '/' && it != '\\');
     let shared = |mut dir: &'a str, path: &'a str| {

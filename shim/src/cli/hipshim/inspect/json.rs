@@ -21,7 +21,7 @@ use crate::tools::inspect::subjects::Subjects;
 struct Files<'a> {
     subjects: RefCell<Subjects<'a>>,
     depth: Depth,
-    /// Known once they are written.
+    /// Set once all files are written.
     totals: Cell<Totals>,
 }
 

@@ -39,7 +39,7 @@ pub(super) struct Options {
     no_kernels: bool,
 }
 
-/// Gives the exit status. An error must not end in 1 here, since that is a verdict.
+/// Returns the exit status. An error must not give 1, which means that some code will not run.
 pub(super) fn run(machine: &dyn Machine, probe: &dyn Probe, options: &Options) -> i32 {
     let status = inspect(machine, probe, options).unwrap_or_else(|error| {
         print_error(error.render("hipshim", "error"));

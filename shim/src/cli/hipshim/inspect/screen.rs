@@ -126,7 +126,7 @@ fn print_kernels(
     gpus: &[Gpu],
     show: &dyn Fn(&str) -> Result<()>,
 ) -> Result<()> {
-    // The other targets' kernels are the same ones again, unless the file has nothing for the GPU.
+    // Every target has the same kernels, so list only the targets that suit a GPU, or all if none does.
     let suits = |target: &Target| gpus.iter().any(|gpu| is_meant_for(target, &gpu.target));
     let has_suitable = report
         .targets

@@ -60,7 +60,7 @@ pub(super) struct Options {
 /// The kernels to which one word of `--fail-on` applies.
 type Failure<'a> = (Concern, Vec<Row<'a>>);
 
-/// Gives the exit status. An error must not end in 1 here, since that is a verdict.
+/// Returns the exit status. An error must not give 1, which means that `--fail-on` applies.
 pub(super) fn run(machine: &dyn Machine, options: &Options) -> i32 {
     carry_out(machine, options).unwrap_or_else(|error| {
         print_error(safe(&error).render("hipshim", "error"));
@@ -181,7 +181,7 @@ fn status_of(survey: &Survey) -> i32 {
     if survey.notes.is_incomplete { ERROR } else { 0 }
 }
 
-/// Its words may come from a file.
+/// Escapes a diagnostic, since its text may come from an inspected file.
 fn safe(diagnostic: &Diagnostic) -> Diagnostic {
     Diagnostic {
         message: printable(&diagnostic.message),

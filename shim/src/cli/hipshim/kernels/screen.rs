@@ -19,7 +19,7 @@ use crate::tools::inspect::printable::printable;
 /// How much of each list a terminal shows.
 const TOP_KERNELS: usize = 20;
 const TOP_TEMPLATES: usize = 5;
-/// A narrower terminal wraps its lines.
+/// Names are never cut shorter than this, even if a narrow terminal then wraps the line.
 const SHORTEST_NAME: usize = 40;
 const ROWS_AT_ONCE: usize = 256;
 
@@ -145,7 +145,7 @@ impl Screen {
         }
     }
 
-    /// Adds the target, the name, and the file if there is a choice of those.
+    /// Appends the target and the kernel's name, and also the file if there are several files.
     fn line(&self, start: String, row: &Row) -> String {
         let (place, width) = (row.place, self.target_width);
         let start = format!("{start}{:width$}  ", place.target.to_string());
@@ -171,7 +171,7 @@ impl Screen {
     }
 }
 
-/// The figures that differ. Of a kernel that is new or gone, those that are not zero.
+/// The figures that differ. For a kernel that is new or gone, the figures that are not zero.
 fn differences(change: &Change) -> String {
     let difference = |figure: Figure| {
         let value = |row: Option<Row>| row.map(|it| kernel_table::value(figure, it.kernel));
@@ -186,7 +186,7 @@ fn differences(change: &Change) -> String {
     Vec::from_iter(FIGURES.into_iter().filter_map(difference)).join(", ")
 }
 
-/// Each kernel's label gets its name in C++ before it.
+/// Puts each kernel's demangled name in a comment before its label.
 pub(super) fn assembly(found: &Found, listing: &[u8]) -> String {
     let member = found.member.as_ref().map(|it| format!("({it})"));
     let place = format!("{}{}", found.file, member.unwrap_or_default());
