@@ -16,7 +16,7 @@ pub fn relocatable(bench: &Bench) {
     fs::write(bench.path("thrust.hip"), THRUST).unwrap();
     fs::write(bench.path("main.hip"), MAIN).unwrap();
     let root = format!("{}/rocm7", bench.tools);
-    // That runtime needs a newer linker and C library than the system's.
+    // ROCm 7's runtime needs a newer linker and C library than the system's.
     let linker = format!("COMPILER_PATH={root}/linker LD_LIBRARY_PATH={root}/lib");
     for (major, _) in NEWER {
         println!("\nA link of -fgpu-rdc objects after an edit, against plain clang {major}");

@@ -8,7 +8,7 @@ pub struct Loop<'a> {
     pub name: &'a str,
     pub install: &'a str,
     pub arguments: String,
-    /// It has a number before `/*edit*/`, which goes up.
+    /// The file to edit. Each edit raises the number before its `/*edit*/`.
     pub edited: &'a str,
     pub rounds: usize,
     pub variant: Variant,

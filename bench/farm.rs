@@ -21,7 +21,7 @@ void sort(thrust::device_vector<int> &whole, thrust::device_vector<float> &real)
 }
 ";
 
-/// Ends when it is dropped.
+/// A distccd, which is stopped on drop.
 struct Worker(Child);
 
 pub fn farm(bench: &Bench) {
@@ -62,7 +62,7 @@ pub fn farm(bench: &Bench) {
 }
 
 fn compare(bench: &Bench, hosts: &str, compiler: &str, list: &str) {
-    // The two run side by side, which CPU time does not mind.
+    // The two builds run side by side, since only their CPU time is measured.
     let farm = format!("HIPSHIM_FARM=distcc HIPSHIM_STRICT=1 HIPSHIM_LOG=log DISTCC_HOSTS={hosts}");
     bench.shell(&format!(
         r#"export HOME=$PWD; rm -f *.times *.err *.sums log; {HIPSHIM} cache --reset >/dev/null
@@ -113,7 +113,7 @@ impl Worker {
             .unwrap();
         let dir = bench.path("");
         fs::write(bench.path("allowed"), format!("{HIPSHIM}\n")).unwrap();
-        // distccd will not be root, but the clangs may be in root's home.
+        // distccd refuses to run as root, but must still read clangs that may be in root's home.
         let as_user = match fs::read_dir("/root") {
             Ok(_) => {
                 "setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps +dac_override --ambient-caps +dac_override"

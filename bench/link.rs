@@ -14,7 +14,7 @@ pub fn link(bench: &Bench) {
         let plain = bench.plain_clang(&install, &arguments);
         let [plain] = bench.medians(5, [&plain], || {});
 
-        // The difference is far below a link's own noise, so it is taken with the link left out.
+        // The difference is far below a link's own noise, so it is measured under `-###`, without linking.
         let listing = format!("-### {arguments}");
         let clang = bench.plain_clang(&install, &listing);
         let [_, added] = bench.added_times(41, [&clang, &format!("{install} {HIPCC} {listing}")]);

@@ -88,7 +88,7 @@ impl Bench {
         let mut commands = lines.map(|line| self.command(line));
         let mut samples = lines.map(|_| Vec::new());
         for round in 0..rounds {
-            // Each takes its turn at going first, and every other round runs backwards.
+            // Each command takes its turn at going first, and every other round runs backwards.
             let position = |index: usize| if round % 2 == 0 { index } else { N - 1 - index };
             for index in (0..N).map(|index| (position(index) + round / 2) % N) {
                 prepare();
@@ -105,7 +105,7 @@ impl Bench {
         samples
     }
 
-    /// Milliseconds of one run, with all its children.
+    /// The CPU milliseconds of one run, including its child processes.
     pub fn cpu_time(&self, line: &str) -> f64 {
         self.shell(&format!("/usr/bin/time -o times -f '%U %S' env {line}"));
         let times = fs::read_to_string(self.path("times")).unwrap();
@@ -113,7 +113,7 @@ impl Bench {
         seconds.map(Result::unwrap).sum::<f64>() * 1e3
     }
 
-    /// Peak resident megabytes. GNU time starts it, since a child inherits its parent's peak.
+    /// Peak resident megabytes. GNU time starts the command, since a direct child would inherit our own peak.
     pub fn peak_memory(&self, variables: &str, line: &str) -> f64 {
         let timed = format!("{variables} /usr/bin/time -f %M {line}");
         let report = last_line(self.command(&timed).output().unwrap().stderr);

@@ -12,7 +12,7 @@ const GGML_FLAGS: &str = "-x hip -DGGML_USE_HIP -DGGML_HIP_NO_VMM -O3 -DNDEBUG -
 /// The newer clangs, each with a GPU for which it compiles ggml. Clang 23 rejects `mma.cuh` for most.
 pub const NEWER: [(u32, &str); 2] = [(22, "gfx90a"), (23, "gfx1030")];
 
-/// With ROCm 7.2, it has some 630 kernels.
+/// With ROCm 7.2, this source has about 630 kernels.
 pub const THRUST: &str = "#include <thrust/device_vector.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
@@ -26,7 +26,7 @@ float run(thrust::device_vector<float> &values) {
 }
 ";
 
-/// With `HINT`, the optimiser warns that it cannot unroll its loop.
+/// If `HINT` becomes an unroll pragma, the optimiser warns that it cannot unroll the loop.
 const SEARCH: &str = r#"__global__ void search(int *p, int n) {
     HINT for (int i = 0; i < n; i++) { if (p[i] == 3) break; p[i] = i; __syncthreads(); if (p[i + 1]) return; }
 }
@@ -88,7 +88,7 @@ pub fn kernel_edits(bench: &Bench) {
     for (file, hint) in [("quiet.hip", ""), ("noisy.hip", "_Pragma(\"unroll\")")] {
         fs::write(bench.path(file), beside_kernel.replace("HINT", hint)).unwrap();
     }
-    // That line is in the 32 short kernels, and not in the 32 long ones.
+    // The edited line is in the 32 short kernels, and not in the 32 long ones.
     bench.shell(&format!(
         r"sed -i 's|dst\[j\*stride_col_dst + i\] += sum|dst[j*stride_col_dst + i] += 2/*edit*/*sum|' {MMQ_HEADER}"
     ));
@@ -154,10 +154,10 @@ pub fn whole_project(bench: &Bench) {
     show_cache(bench);
 }
 
-/// Writes one source in `step` to the file `sources`.
+/// Lists every `step`th source of ggml's backend in the file `sources`.
 pub fn list_sources(bench: &Bench, step: usize) {
     let dir = bench.path("ggml/src/ggml-cuda");
-    // A default build leaves out most instances of fattn-vec, and tells fattn.cu which by macros.
+    // A default build leaves out most instances of fattn-vec, and fattn.cu needs macros that say which.
     bench.shell(&format!(
         "ls {dir}/*.cu {dir}/template-instances/*.cu |
              grep -v -e fattn-vec-instance -e /fattn.cu |
@@ -165,7 +165,7 @@ pub fn list_sources(bench: &Bench, step: usize) {
     ));
 }
 
-/// Compiles one source in `step`, two at a time.
+/// A command that compiles every `step`th source, two at a time.
 fn build_command(bench: &Bench, step: usize) -> String {
     list_sources(bench, step);
     let flags = ggml_flags(bench);
@@ -176,7 +176,7 @@ fn show_cache(bench: &Bench) {
     bench.shell(&format!("wc -l sources; {} {HIPSHIM} cache", fast(bench)));
 }
 
-/// Returns the variables that name the install for it.
+/// Copies ggml into the scratch directory, and returns the variables that name an install to build it with.
 pub fn copy_ggml(bench: &Bench) -> String {
     let tools = &bench.tools;
     bench.shell(&format!("cp -r {tools}/llama/llama.cpp/ggml ."));

@@ -99,8 +99,8 @@ fn against_other_wrappers(bench: &Bench) {
     );
 }
 
-/// What it costs to add the device passes' headers to a dependency file. A compile's own time varies
-/// by far more, so a script stands in for clang, and replays the rules of a real one.
+/// What it costs to add the device passes' headers to a dependency file. A real compile's time varies by far
+/// more than that, so a script stands in for clang and replays the real clang's output.
 fn dependencies(bench: &Bench) {
     let tools = &bench.tools;
     let real = format!("ROCM_PATH={tools}/rocm6 HIP_CLANG_PATH={LLVM}");

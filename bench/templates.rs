@@ -22,7 +22,7 @@ void scale_all(torch::Tensor values) {
 }
 "#;
 
-/// Many extensions have this in a source for the host's compiler.
+/// Many extensions keep this binding in a separate source, for the host compiler.
 const BINDING: &str = r#"PYBIND11_MODULE(scale, module) { module.def("scale_all", scale_all); }
 "#;
 
@@ -40,7 +40,7 @@ pub fn standby(bench: &Bench) {
     let torch = torch_flags(bench);
     let bound = EXTENSION.to_owned() + BINDING;
     let eigen = EIGEN.replace("SIZE", "3");
-    // Each has its text, flags and rounds.
+    // Each case has its source text, flags and number of rounds.
     let extension = (EXTENSION, torch.as_str(), 1);
     let bound = (bound.as_str(), torch.as_str(), 1);
     let eigen = (eigen.as_str(), EIGEN_FLAGS, 7);

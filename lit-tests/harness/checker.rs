@@ -61,7 +61,7 @@ pub fn check(test: &str, arguments: &[String], input: &str) -> Outcome {
     let mut position = 0;
     let mut forbidden = never.clone();
     for (label, text, place) in lines {
-        // It may use what an earlier line has captured.
+        // Compile the pattern only here, since it may use a variable that an earlier line captured.
         let pattern = options.pattern(&label, text, place)?;
         if place == Place::Absent {
             forbidden.push(pattern);
@@ -151,7 +151,7 @@ impl Options {
         Ok(options)
     }
 
-    /// Each with its label for messages, and its text.
+    /// The check lines for this prefix, each with its label for messages, its text and its place.
     fn lines_in<'a>(&self, test: &'a str) -> Outcome<Vec<(String, &'a str, Place)>> {
         let mut lines = Vec::new();
         for directive in directives(test) {

@@ -1,4 +1,4 @@
-//! The lines of a `.test` file that are no comments.
+//! The directives of a `.test` file.
 
 /// A line of the form `NAME: value`, with the name in capitals. Any other line is a comment.
 pub struct Directive<'a> {

@@ -18,7 +18,7 @@ pub fn values(job: &[String], option: &str) -> Vec<String> {
     uses.map(|pair| pair[1].clone()).collect()
 }
 
-/// The processor that a pass compiles for. Clang 24 has a GPU's in the triple alone.
+/// The processor that a pass compiles for. Clang 24 names a GPU only in the triple.
 pub fn processor(job: &Job) -> Option<String> {
     let in_triple = || {
         let triple = values(job, "-triple").pop()?;

@@ -44,7 +44,7 @@ fn files_ending_in(extension: &str, dir: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// A file that is refused needs no tool, so it fails even under plain `cargo test`.
+/// An invalid file becomes a failing test with no requirements, so that even plain `cargo test` reports it.
 fn test(name: &str, dir: PathBuf, text: String) -> Test {
     let mut file = match TestFile::parse(&text) {
         Ok(file) => file,
@@ -56,7 +56,7 @@ fn test(name: &str, dir: PathBuf, text: String) -> Test {
     test.needing(needs).costing(cost)
 }
 
-/// Runs a test of `dir`, which may have helpers of its own. An error is the end of the log.
+/// Runs a test in `dir`, which may have helpers of its own. On failure, returns the tail of the log.
 pub fn run(file: &TestFile, dir: &Path, text: &str) -> Outcome {
     let sandbox = Sandbox::new();
     for manifest in &file.trees {

@@ -29,7 +29,7 @@ use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// What a tool or a test comes to. The error is for a person to read.
+/// The result of a tool or a test. The error is for a person to read.
 type Outcome<T = ()> = Result<T, String>;
 
 fn main() -> ExitCode {

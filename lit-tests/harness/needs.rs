@@ -43,7 +43,7 @@ impl Tier {
 pub struct Need {
     pub name: String,
     pub tier: Tier,
-    /// It is met when these exist.
+    /// The need is met if all these files exist.
     files: Vec<PathBuf>,
 }
 
@@ -115,7 +115,7 @@ pub fn fact(toolchain: &str, key: &str) -> String {
     value.to_owned()
 }
 
-/// A clang for a test that is written in Rust, as `use_clang` chooses one for the others.
+/// A clang for a test that is written in Rust. `.test` files choose theirs with `use_clang`.
 pub struct Clang {
     pub major: u32,
     pub directory: PathBuf,

@@ -1,8 +1,9 @@
 //! Generated HIP programs, with edits, for `oracle_fast.rs`.
 //!
-//! Each is made of the parts of C++ and HIP that a precompiled header gets wrong, and of parts that it
-//! gets right. Its lines are divided at random between a header and the source. For groups, the parts
-//! are kernels that share something. For dead passes, an edit adds device code to a program that has none.
+//! Each program mixes C++ and HIP constructs that a precompiled header gets wrong with constructs
+//! that it gets right. Their lines are divided at random between a header and the source. To test
+//! groups, the constructs are kernels that share something. To test dead passes, an edit adds
+//! device code to a program that has none.
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -10,7 +11,8 @@ use proptest::test_runner::TestRunner;
 
 use crate::random::sample;
 
-/// Each is some lines whose order matters. `@` stands for a number of its own.
+/// Constructs that a precompiled header gets wrong. The order of each entry's lines matters, and
+/// `@` becomes a number unique to the entry.
 const AWKWARD: &[&[&str]] = &[
     &[
         "static __constant__ float c@ = 1;",
@@ -95,7 +97,7 @@ const PLAIN: &[&[&str]] = &[
     ],
 ];
 
-/// Each has kernels whose names lie far apart, so that nothing but what they share keeps them together.
+/// Kernels that share something. Their names sort far apart, so only the sharing keeps them in one group.
 const SHARING: &[&[&str]] = &[
     &[
         "static __device__ int one@; __global__ void a@(int *p) { one@ += *p; }",
@@ -139,7 +141,7 @@ const SHARING: &[&[&str]] = &[
     ],
 ];
 
-/// Whether these give a source a fat binary is for clang to say.
+/// Declarations that may or may not give a source a fat binary. Only clang can tell.
 const BORDERLINE: &[&str] = &[
     "__global__ void added() {}",
     "static __global__ void unused() {}",
@@ -157,7 +159,7 @@ const BORDERLINE: &[&str] = &[
 const OPTIONS: [&str; 3] = ["-O3", "-O0", "-O2 -g"];
 const DRIVERS: [&str; 2] = ["--no-offload-new-driver", "--offload-new-driver"];
 
-/// What a program is to try.
+/// The feature that a program tests.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Fast,
@@ -198,7 +200,7 @@ impl Program {
         versions
     }
 
-    /// The header ends with a heavy one of ROCm's, which makes all of it worth precompiling.
+    /// The header ends by including a large ROCm header, which makes all of it worth precompiling.
     fn generate(mode: Mode, runner: &mut TestRunner) -> Self {
         let mut parts = sample(runner, subsequence(PLAIN, 1..=PLAIN.len()));
         let more = match mode {
@@ -212,7 +214,8 @@ impl Program {
         };
         parts.extend(sample(runner, more));
         if mode == Mode::Standby {
-            // Its warning would show the cut, so no pass would ever be served.
+            // Clang would warn about `#pragma pack` where standby cuts the file, so standby would
+            // never serve a pass.
             parts.retain(|lines| !lines.concat().contains("#pragma pack"));
         }
         let mut source = "#include \"own.h\"\n".to_owned();

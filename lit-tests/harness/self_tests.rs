@@ -61,7 +61,7 @@ const CHECKS: &[(&str, &str, Verdict)] = &[
     ("CHECK: one", "--match-full-lines", Err("not found")),
     ("CHECK: one  two", "--strict-whitespace", Ok(())),
     ("CHECK: one two", "--strict-whitespace", Err("not found")),
-    // What is not implemented, or could not fail.
+    // `check` must refuse unimplemented features, and checks that could not fail.
     ("CHECK: one\nCHECK-DAG: two", "", Err("are implemented")),
     ("CHECK: one\nCHECK-COUNT-2: t", "", Err("are implemented")),
     ("CHECK: [[LETTER:o]]ne tw[[LETTER]]", "", Err("has no value")),

@@ -135,7 +135,7 @@ fn prefix_checked_by(command: &str) -> Option<String> {
     Some(prefix.unwrap_or(checker::DEFAULT_PREFIX).to_owned())
 }
 
-/// Why a command is more than one pipeline whose failure is sure to be noticed.
+/// Why a command is refused. It must be a single pipeline whose failure is sure to be noticed.
 fn objection_to(command: &str) -> Option<&'static str> {
     let syntax = without_quoted_text(command);
     let has = |tokens: &[&str]| tokens.iter().any(|token| syntax.contains(token));
