@@ -15,7 +15,7 @@ programs=()
 
 compile() { hipcc --offload-arch="$target" -std=gnu++17 -Wall "$@"; }
 
-# program NAME ARGUMENT...: builds one that is to be run.
+# program NAME ARGUMENT...: builds a program, and adds it to those that will be run.
 program() {
     compile "${@:2}" -o "$1"
     programs+=("$1")
@@ -128,7 +128,7 @@ is_in_log() {
     fi
 }
 
-# The second link is served, and the third follows an edit of device code.
+# The second link comes from the cache, and the third follows an edit of device code.
 build_cached_links() {
     cp "$sources/edited.cpp" "$sources/edited.h" .
     edited link 2 3 -fgpu-rdc

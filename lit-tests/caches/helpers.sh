@@ -53,7 +53,7 @@ hits() {
     esac
 }
 
-# cached COMMAND...: it compiles k.cpp through the cache. Prints `hit` or `miss`, and the object's
+# cached COMMAND...: the command must compile k.cpp through the cache. Prints `hit` or `miss`, and the object's
 # target and words.
 cached() {
     rm -f k.o k.d
@@ -78,7 +78,7 @@ change_install() {
     fi
 }
 
-# hit_or_miss COMMAND...: it compiles to k.o with ccache, and with no message. Prints `hit` or `miss`,
+# hit_or_miss COMMAND...: the command must compile to k.o with ccache, and with no message. Prints `hit` or `miss`,
 # and the object's targets.
 hit_or_miss() {
     rm -f k.o
@@ -141,7 +141,7 @@ without_immaterial_variables() {
         -e '(DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)|(BINUTILS|G\+\+)_ROOT|ROCM_PATH|HIP_DEVICE_LIB_PATH'
 }
 
-# variables_outside_digest COMMAND...: prints each name on stdin with which its digest stays the same.
+# variables_outside_digest COMMAND...: prints each variable on stdin that does not change the digest.
 variables_outside_digest() {
     local name usual
     # shellcheck disable=SC2016 # for the script

@@ -20,7 +20,7 @@ paste_last_line() { tail -n 1 | bash; }
 # listing DIR: prints each entry with its link target and its size.
 listing() { find "$1" -printf '%p %l %s\n' | sort; }
 
-# fails_harmlessly COMMAND... DIR: it fails, and changes nothing in that directory. Prints its message.
+# fails_harmlessly COMMAND... DIR: the command must fail, and change nothing in DIR. Prints its message.
 fails_harmlessly() {
     listing "${!#}" >"$HOME/before"
     exits 1 "$@"

@@ -42,7 +42,7 @@ spack_expect() {
     export LLVM_PREFIX=$WORK/store/llvm-amdgpu-$RELEASE.3-$2
 }
 
-# traced COMMAND...: it builds a program, which is then run. Prints every file that was used.
+# traced COMMAND...: the command must build a program, which is then run. Prints every file that was used.
 traced() {
     "$@" -v -o hello -Wl,--trace 2>&1
     ./hello
@@ -84,7 +84,7 @@ mpi_flags() {
     read -ra MPI_FLAGS <<<"$flags"
 }
 
-# follows_gpu_header COMMAND...: that build succeeds, and meets an error that is then put into a header.
+# follows_gpu_header COMMAND...: the build must succeed, and then fail once a GPU-only header has an error.
 follows_gpu_header() {
     write 'other gpu.h'
     touch -d '1 minute ago' 'other gpu.h'

@@ -101,7 +101,7 @@ functions_in() {
     "$PROJECT/lit-tests/tools/functions.sh" "$1" "$linked"
 }
 
-# fails_as_plain COMMAND...: the errors are the plain compile's, cold and warm.
+# fails_as_plain COMMAND...: the errors must be the plain compile's, with an empty cache and a full one.
 fails_as_plain() {
     settle
     plainly exits 1 "$@" --split-compile=1 >plain.err
@@ -114,7 +114,7 @@ fails_as_plain() {
 # text_in OBJECT WORD: prints the strings in the object that have the word.
 text_in() { strings "$1" | grep -F "$2" | sort -u; }
 
-# same_again COMMAND...: it compiles to the bytes of first.o, with no message.
+# same_again COMMAND...: the command must compile to the bytes of first.o, with no message.
 same_again() {
     local object=k$BASHPID.o
     silent "$@" -o "$object"
@@ -136,7 +136,7 @@ sources_with_own_headers() {
     settle
 }
 
-# mark_of COMMAND...: it compiles the host pass of k.hip, a copy of marked.hip. Prints its mark.
+# mark_of COMMAND...: the command must compile the host pass of k.hip, a copy of marked.hip. Prints its mark.
 mark_of() {
     settle
     silent "$@"
@@ -153,7 +153,7 @@ at_gate() {
     exec 8>&-
 }
 
-# same_dependencies COMMAND...: the file that it writes is clang's own, cold and warm.
+# same_dependencies COMMAND...: the dependency file must be clang's own, with an empty cache and a full one.
 same_dependencies() {
     plainly "$@" -MF plain.d
     for _ in cold warm; do
@@ -162,7 +162,7 @@ same_dependencies() {
     done
 }
 
-# mark_and_outcome COMMAND...: it compiles the host pass of k.hip, a copy of marked.hip. Prints the
+# mark_and_outcome COMMAND...: the command must compile the host pass of k.hip, a copy of marked.hip. Prints the
 # mark in the object and what became of its precompiled header, as in `mark1 hit`.
 mark_and_outcome() {
     local before after
@@ -200,14 +200,14 @@ damage() {
         dd of="$1" bs=1 seek=$middle conv=notrunc status=none
 }
 
-# room_for COUNT FILE: sets LIMIT to half a file more than that many of its size.
+# room_for COUNT FILE: sets LIMIT to the size of COUNT and a half such files.
 room_for() {
     local bytes
     bytes=$(stat -c %s "$2")
     export LIMIT=$((bytes * $1 + bytes / 2))
 }
 
-# holds_at_most BYTES: the cache is no larger.
+# holds_at_most BYTES: the cache must not be larger than BYTES.
 holds_at_most() {
     local bytes
     bytes=$(cache_says bytes)
@@ -225,7 +225,7 @@ fill_cache() (
         xargs touch -d yesterday
 )
 
-# cache_calls_below COUNT COMMAND...: it makes fewer system calls that name a file of the cache.
+# cache_calls_below COUNT COMMAND...: fewer than COUNT of the command's system calls may name the cache.
 cache_calls_below() {
     local calls
     strace -f -y -e trace=%file -o "$HOME/trace" "${@:2}"
@@ -233,7 +233,7 @@ cache_calls_below() {
     [ "$calls" -lt "$1" ] || fail "$calls calls name the cache"
 }
 
-# kill_reader_of PIPE: waits until a process has opened it, and kills that one. Another would wait for ever.
+# kill_reader_of PIPE: kills the first process that opens the pipe. A later reader would wait for ever.
 kill_reader_of() {
     exec 8>"$1"
     eventually kill_other_holder "$1"
@@ -251,7 +251,7 @@ kill_other_holder() {
     return 1
 }
 
-# with_own_linker CLANG [PLACE]: chooses a copy of the loaded clang, with that one's lld beside it.
+# with_own_linker CLANG [PLACE]: chooses a copy of the loaded clang, with the lld of CLANG beside it.
 with_own_linker() {
     if [ ! -d llvm ]; then
         mkdir -p llvm/bin
@@ -266,7 +266,7 @@ with_own_linker() {
 
 linker_of() { grep -aom 1 'LLD [0-9]*' "$1"; }
 
-# links_as_plain COMMAND...: it links `program`, with the plain link's bytes and messages. Prints how
+# links_as_plain COMMAND...: the command must link `program`, with the plain link's bytes and messages. Prints how
 # many of its device links were served, and how many were missed.
 links_as_plain() {
     plainly "$@" 2>plain.err

@@ -18,7 +18,7 @@ fake_runtime() {
         cc -x c - -shared -fPIC "-Wl,-soname,${1##*/}" -o "$1"
 }
 
-# link_program OUTPUT ARGUMENT...: links them with an empty main.
+# link_program OUTPUT ARGUMENT...: links the arguments with an empty main function.
 link_program() {
     mkdir -p "$(dirname "$1")"
     echo 'int main(void) { return 0; }' | cc -Wl,--no-as-needed -x c - -x none "${@:2}" -o "$1"
@@ -67,7 +67,7 @@ unbundle() {
     done
 }
 
-# agrees_with_bundler COMMAND... FILE: its JSON has the targets and sizes that clang-offload-bundler extracts.
+# agrees_with_bundler COMMAND... FILE: the command's JSON must have the targets and sizes that clang-offload-bundler extracts.
 agrees_with_bundler() {
     unbundle "${!#}"
     image_sizes images/* >expected
@@ -96,7 +96,7 @@ targets_agree_with_objdump() {
     same_text expected actual
 }
 
-# kernels_agree_with_readelf COMMAND... CODE_OBJECT: its JSON has llvm-readelf's figures for each kernel.
+# kernels_agree_with_readelf COMMAND... CODE_OBJECT: the command's JSON must have llvm-readelf's figures for each kernel.
 kernels_agree_with_readelf() {
     local pair
     "$ORACLES/llvm-readelf" --notes "${!#}" >notes
@@ -110,7 +110,7 @@ kernels_agree_with_readelf() {
     done
 }
 
-# agrees_with_ldd COMMAND... FILE: its JSON has the runtime that the real loader finds. Prints by what
+# agrees_with_ldd COMMAND... FILE: the command's JSON must have the runtime that the real loader finds. Prints by what
 # means it was found.
 agrees_with_ldd() {
     local found

@@ -34,7 +34,7 @@ plain_clang_fails() {
     if plain_clang "$@" 2>&1; then fail "plain clang takes $*"; fi
 }
 
-# unlike_plain_clang COMMAND...: it builds a small kernel, on which plain clang fails with its flags.
+# unlike_plain_clang COMMAND...: the command must build a small kernel, on which plain clang fails with its flags.
 unlike_plain_clang() {
     local common=(-nogpuinc -nogpulib -fno-crash-diagnostics -c "$SRC/local_array.cpp" -o cured.o)
     plain_clang "${common[@]}"
@@ -74,7 +74,7 @@ distro_flags() {
     FLAGS+=("${common[@]}" "${cet[@]}" "${relro[@]}")
 }
 
-# builds_as_on NAME COMMAND...: it builds a kernel with that distribution's flags, into the program NAME.
+# builds_as_on NAME COMMAND...: the command must build a kernel with that distribution's flags, into the program NAME.
 builds_as_on() {
     distro_flags "$1"
     "${@:2}" --offload-arch=gfx90a -std=c++17 "${FLAGS[@]}" -o "$1"
@@ -94,7 +94,7 @@ new_driver_object() {
     hipcc --offload-new-driver -fgpu-rdc -nogpuinc "--offload-arch=$1" -c "$SRC/tiny.cpp" -o "$2"
 }
 
-# links COMMAND...: it links a program that starts. Prints the targets that have its kernel.
+# links COMMAND...: the command must link a program that starts. Prints the targets that have its kernel.
 links() {
     rm -f program
     "$1" -Werror "${@:2}" -o program >&2

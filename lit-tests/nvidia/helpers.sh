@@ -42,7 +42,7 @@ options_of_nvcc() {
     done
 }
 
-# passes_intact COMMAND...: each line of stdin, put before a source, reaches nvcc as it is, with the source still one.
+# passes_intact COMMAND...: each line of stdin must reach nvcc unchanged, and not swallow the source after it.
 passes_intact() {
     local -a words
     local count=0
@@ -78,7 +78,7 @@ sum_of() {
     grep -oE '(fma|add)\.rn\.f32' sum.ptx
 }
 
-# refuses_each COMMAND...: it fails with each flag on stdin, and its error names that flag.
+# refuses_each COMMAND...: the command must fail with each flag on stdin, and its error names that flag.
 refuses_each() {
     local flags flag
     mapfile -t flags

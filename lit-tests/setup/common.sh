@@ -83,7 +83,7 @@ suite_apt() {
         "-oAPT::Sandbox::User=$(id -un)" "${@:2}"
 }
 
-# libraries_of PACKAGE...: the shared libraries that they need, whatever those are called by now.
+# libraries_of PACKAGE...: prints the packages of the shared libraries that these need. Their names change.
 libraries_of() {
     suite_apt cache depends --recurse --important "$@" | grep -E '^(lib|zlib)' |
         grep -vE -- '-dev$|-i386$|^lib32|^libpython'

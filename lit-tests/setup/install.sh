@@ -31,7 +31,7 @@ python_tools() {
 }
 once python python_tools
 
-# Debian's package of it cannot be installed beside Lmod's.
+# Debian's package of Environment Modules cannot be installed beside Lmod's, so it is unpacked.
 environment_modules() {
     unpack_from_suite "$2" "$1" environment-modules
     sed -i "s|/usr/lib/x86_64-linux-gnu|$1&|g" "$1/usr/lib/x86_64-linux-gnu/modulecmd.tcl"
@@ -39,7 +39,7 @@ environment_modules() {
 once environment-modules environment_modules bookworm
 once newest-environment-modules environment_modules unstable
 
-# It runs on the Lua of the distribution's own Lmod.
+# The newest Lmod runs on the Lua of the distribution's own Lmod.
 newest_lmod() { unpack_from_suite unstable "$1" lmod; }
 once newest-lmod newest_lmod
 

@@ -10,7 +10,7 @@ packages=(cuda-nvcc-impl cuda-profiler-api cuda-driver-dev cuda-cuobjdump)
 cuda_12() { conda_create "$1" cuda-version=12.9 "${packages[@]}"; }
 once cuda cuda_12
 
-# Debian's HIP is too old for it, so its tests do not include hip_runtime.h.
+# Debian's HIP is too old for CUDA 13, so those tests do not include hip_runtime.h.
 cuda_13() { conda_create "$1" cuda-version=13.0 "${packages[@]}" cuda-nvrtc-dev; }
 once cuda-13 cuda_13
 

@@ -18,7 +18,7 @@ real_store() {
     copy_into "$ROCTHRUST" "$debian" include/thrust share/cmake/rocthrust
 }
 
-# copy_into PREFIX FROM PLACE...: keeps each place.
+# copy_into PREFIX FROM PLACE...: copies each PLACE under FROM to the same place under PREFIX.
 copy_into() {
     mkdir -p "$1"
     (cd "$2" && cp -rL --parents "${@:3}" "$1")
@@ -65,7 +65,7 @@ as_others_see_it() {
     printenv | grep -E '^(HIP_\w*PATH|DEVICE_LIB_PATH|HSA_PATH|HIPCC_\w*APPEND)=' || true
 }
 
-# refuses_to_load MODULE: prints the message. Nothing changes.
+# refuses_to_load MODULE: the load must fail, and change nothing. Prints the message.
 refuses_to_load() {
     variables >"$HOME/before"
     module load "$1" 2>&1 || true
@@ -73,13 +73,13 @@ refuses_to_load() {
     same_text "$HOME/before" "$HOME/after"
 }
 
-# variables: prints them, apart from the shell's and the module systems' own.
+# variables: prints the environment, apart from the shell's and the module systems' own variables.
 variables() {
     printenv -0 | grep -zvE '^(_|_ModuleTable.*|LOADEDMODULES|_LMFILES_|MODULEPATH|LMOD_.*|__LMOD_.*|__MODULES_.*|.*_modshare|MODULES_LM.*)=' |
         sort -z | tr '\0' '\n'
 }
 
-# releases_named: prints those whose directories are named on stdin.
+# releases_named: prints the ROCm releases whose directories are named on stdin.
 releases_named() { grep -oP '(rocm-|ov)\K[67]\b' | sort -u | xargs; }
 
 # steps ACTION:MODULE[:MODULE]=RELEASE...: carries each out, after which each command line in the array
@@ -101,10 +101,10 @@ steps() {
     same_text "$HOME/before" "$HOME/after"
 }
 
-# as_advised COMMAND...: it fails, and the command in its fix is run.
+# as_advised COMMAND...: the command must fail. Runs the command that its error gives as the fix.
 as_advised() { exits 1 "$@" | sed -n 's/.*as its owner, run: //p' | grep . | bash; }
 
-# try_module ARGUMENT...: it may be refused.
+# try_module ARGUMENT...: runs `module`, and accepts a refusal.
 try_module() { module "$@" || true; }
 
 # ignoring_status COMMAND...: for a doctor whose trial build has only a stub.

@@ -29,7 +29,7 @@ build_as() {
     tr -s ' \\\n' '\n' <"$1.d" | sort >"$1.list"
 }
 
-# jobs_change_nothing COMMAND...: with parallel jobs, all comes out as without them. Clang's own
+# jobs_change_nothing COMMAND...: every output must be the same with parallel jobs. Clang's own
 # leftovers stay out of TMPDIR.
 jobs_change_nothing() {
     TMPDIR=$HOME build_as plain "$@"

@@ -106,5 +106,5 @@ open_files() {
         grep -v "^$HIPSHIM_CACHE" | sort -u
 }
 
-# niceness: that of the noted clangs, above ours.
+# niceness: prints how much nicer the noted clangs are than this shell.
 niceness() { xargs -I @ cut -d ' ' -f 19 /proc/@/stat <"$HOME/clangs" | sort -u | xargs -I @ expr @ - "$(nice)"; }

@@ -107,7 +107,7 @@ impl Target {
         ['+', '-'].map(|sign| Self::new(&format!("{self}:{feature}{sign}")))
     }
 
-    /// The target of the GPUs that both stand for, if there are any.
+    /// The more specific of two related processors, with the features of both targets. Those may contradict.
     pub(crate) fn narrowed_to(&self, other: &Self) -> Option<Self> {
         let specific = if self.processor == other.processor || self.belongs_to(other) {
             self

@@ -40,7 +40,7 @@ pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// The old driver bundles the passes' texts too, and would compress that.
+/// The old driver also bundles the text of `-E` and `-S`, which nobody could read once it is compressed.
 fn writes_text(context: &Context) -> bool {
     context.call.phase() <= Phase::Preprocess || context.call.seen().has(opt::S)
 }
