@@ -29,13 +29,26 @@ pub(super) struct Definition<'a> {
     pub range: Range<usize>,
 }
 
+/// A class, which nvcc writes as a struct.
+pub(super) struct Class<'a> {
+    pub tag: &'a [u8],
+    bases: Vec<BaseMember<'a>>,
+}
+
+/// A member that stands for a base class, or for one field of a base class.
+struct BaseMember<'a> {
+    /// It contains the mangled name of the base.
+    name: &'a [u8],
+    /// The token before the name. If the member is a whole base, that is the base's tag.
+    tag: &'a [u8],
+}
+
 #[derive(Default)]
 pub(super) struct Unit<'a> {
     types: HashSet<&'a [u8]>,
     declared: HashSet<&'a [u8]>,
     pub definitions: Vec<Definition<'a>>,
-    /// Each struct, with the members that stand for its base classes. Their names have those of the bases.
-    pub classes: Vec<(&'a [u8], Vec<&'a [u8]>)>,
+    pub classes: Vec<Class<'a>>,
 }
 
 impl<'a> Unit<'a> {
@@ -77,9 +90,25 @@ impl<'a> Unit<'a> {
 
     fn add_class(&mut self, head: &[Token<'a>], members: &[Token<'a>]) {
         let is_base = |member: &[u8]| member.starts_with(b"__b_") || member.starts_with(b"__v_");
-        let bases = names(members).filter(|it| is_base(it));
-        self.classes
-            .extend(head.last().map(|it| (it.text, bases.collect())));
+        let pairs = members.windows(2).filter(|it| is_base(it[1].text));
+        let bases = pairs.map(|it| BaseMember {
+            name: it[1].text,
+            tag: it[0].text,
+        });
+        self.classes.extend(head.last().map(|it| Class {
+            tag: it.text,
+            bases: bases.collect(),
+        }));
+    }
+
+    /// The names of the members that stand for a class's direct and indirect bases.
+    pub(super) fn ancestors_of(&self, class: &Class<'a>) -> Vec<&'a [u8]> {
+        let with_own_ancestors = |base: &BaseMember<'a>| {
+            let class = self.classes.iter().find(|it| it.tag == base.tag);
+            let further = class.map_or(Vec::new(), |it| self.ancestors_of(it));
+            further.into_iter().chain([base.name])
+        };
+        class.bases.iter().flat_map(with_own_ancestors).collect()
     }
 
     fn add_function(&mut self, head: &[Token<'a>], body: &[Token<'a>]) {

@@ -1,9 +1,10 @@
-//! Fails a compile whose GPU code uses the host's functions or variables.
+//! Fails a compile whose GPU code nvcc would silently change. We read what nvcc's front end has kept.
 //!
-//! nvcc leaves such code out of the kernel. It has no warning for the body of a `constexpr` function,
-//! and elsewhere it also warns of code that no kernel reaches. So we read what its front end has kept.
+//! nvcc leaves a use of the host's functions or variables out of the kernel. Its own warning of that is of
+//! no use: it is missing for a `constexpr` function, and it also appears for code that no kernel reaches.
 
 mod built_in;
+mod contraction;
 mod device_code;
 mod search;
 mod tokens;
@@ -15,6 +16,7 @@ use crate::base::demangle::demangle;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::machine::Machine;
 use crate::plan::Audited;
+use device_code::Unit;
 use search::{Deed, HostUse, Kept, first_host_use};
 
 // The ends of the files that nvcc keeps for each source and target.
@@ -27,8 +29,19 @@ const THROW: &[u8] = b"__throw_setup";
 /// How many functions a message names.
 const USERS_LIMIT: usize = 8;
 
-/// For the files that the last run has kept in the directory.
-pub(super) fn examine(machine: &dyn Machine, dir: &Path) -> Audited {
+type Check = fn(&Kept, &Unit) -> Result<()>;
+
+/// Looks for uses of the host's code, in the files that the last run has kept in the directory.
+pub(super) fn examine_calls(machine: &dyn Machine, dir: &Path) -> Audited {
+    examine(machine, dir, &[check_calls])
+}
+
+/// Also looks for pragmas that nvcc ignores.
+pub(super) fn examine_calls_and_pragmas(machine: &dyn Machine, dir: &Path) -> Audited {
+    examine(machine, dir, &[check_calls, contraction::check])
+}
+
+fn examine(machine: &dyn Machine, dir: &Path, checks: &[Check]) -> Audited {
     let names = machine.sorted_list(dir);
     let with_end = |end: &str| {
         let matching = names.iter().filter(|it| it.ends_with_str(end));
@@ -37,14 +50,19 @@ pub(super) fn examine(machine: &dyn Machine, dir: &Path) -> Audited {
     let (device_codes, passes) = (with_end(DEVICE_CODE), with_end(PREPROCESSED_FOR_GPU));
     let message = "this nvcc has kept no device code, so calls of host functions are not found";
     let is_blind = device_codes.is_empty() && !passes.is_empty();
+    let check_file = |file: &Path| {
+        let kept = read_kept(machine, file)?;
+        let unit = Unit::read(&kept.device_code);
+        checks.iter().try_for_each(|check| check(&kept, &unit))
+    };
     Audited {
         warning: is_blind.then(|| Diagnostic::new(message)),
-        verdict: device_codes.iter().try_for_each(|it| check(machine, it)),
+        verdict: device_codes.iter().try_for_each(check_file),
         files: [device_codes, passes].concat(),
     }
 }
 
-fn check(machine: &dyn Machine, file: &Path) -> Result<()> {
+fn read_kept(machine: &dyn Machine, file: &Path) -> Result<Kept> {
     let stem = &file.text()[..file.text().len() - DEVICE_CODE.len()];
     let read = |end: &str| {
         let file = machine.path(text::joined(stem, end));
@@ -52,12 +70,15 @@ fn check(machine: &dyn Machine, file: &Path) -> Result<()> {
             .read_stream(&file, usize::MAX)
             .map_err(|error| Diagnostic::cannot("read", &file, error))
     };
-    let kept = Kept {
+    Ok(Kept {
         preprocessed: read(PREPROCESSED_FOR_GPU)?,
         device_code: read(DEVICE_CODE)?,
         host_variables: read(HOST_VARIABLES)?,
-    };
-    first_host_use(&kept).map_or(Ok(()), |found| Err(failure(&kept.device_code, &found)))
+    })
+}
+
+fn check_calls(kept: &Kept, unit: &Unit) -> Result<()> {
+    first_host_use(kept, unit).map_or(Ok(()), |found| Err(failure(&kept.device_code, &found)))
 }
 
 fn failure(source: &[u8], found: &HostUse) -> Diagnostic {
@@ -108,7 +129,7 @@ fn readable(symbol: &[u8]) -> String {
     demangle(&without_file_id(symbol).unwrap_or(symbol).to_str_lossy())
 }
 
-/// Relocatable code has `__nv_static_3_abc_name` for a static one.
+/// In relocatable code, nvcc renames a static symbol to `__nv_static_3_abc_name`.
 fn without_file_id(symbol: &[u8]) -> Option<&[u8]> {
     let (length, rest) = symbol.strip_prefix(b"__nv_static_")?.split_once_str("_")?;
     rest.get(text::parse::<usize>(length)?..)?

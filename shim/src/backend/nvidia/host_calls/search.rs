@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::device_code::{Definition, Unit};
 use super::tokens::tokens;
@@ -30,12 +31,17 @@ pub(super) enum Deed<'a> {
     CallsVirtual(&'a [u8]),
 }
 
-/// The definitions that some lead to, each with the place of its first user in this list.
+/// The definitions that are reached from some starting ones. Each has the index of its first user in this list.
 struct Reached<'u, 'a>(Vec<(&'u Definition<'a>, Option<usize>)>);
 
-pub(super) fn first_host_use(kept: &Kept) -> Option<HostUse<'_>> {
-    let unit = Unit::read(&kept.device_code);
-    first_undeclared(kept, &unit).or_else(|| first_virtual(&kept.device_code, &unit))
+pub(super) fn first_host_use<'a>(kept: &'a Kept, unit: &Unit<'a>) -> Option<HostUse<'a>> {
+    first_undeclared(kept, unit).or_else(|| first_virtual(&kept.device_code, unit))
+}
+
+/// The places in the device code of all definitions that the GPU gets.
+pub(super) fn reached_ranges(unit: &Unit) -> Vec<Range<usize>> {
+    let reached = Reached::from(unit, |it| it.is_root);
+    reached.0.iter().map(|it| it.0.range.clone()).collect()
 }
 
 fn first_undeclared<'a>(kept: &Kept, unit: &Unit<'a>) -> Option<HostUse<'a>> {

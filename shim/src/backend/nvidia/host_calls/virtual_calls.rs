@@ -1,4 +1,4 @@
-//! Finds a call of a virtual function that is only the host's. Its slot is null in the GPU's tables.
+//! Finds a call of a virtual function that only the host has. That function's slot is null in the GPU's tables.
 
 use std::collections::HashMap;
 
@@ -25,8 +25,8 @@ pub(super) struct Tables<'a>(Vec<Table<'a>>);
 struct Table<'a> {
     /// Mangled.
     class: &'a [u8],
-    /// The members that stand for its bases. `None` if the class is not known.
-    bases: Option<Vec<&'a [u8]>>,
+    /// The members that stand for its direct and indirect bases. `None` if the class is not defined.
+    ancestors: Option<Vec<&'a [u8]>>,
     has_function: Vec<bool>,
     /// The entries at which objects point.
     starts: Vec<usize>,
@@ -46,12 +46,12 @@ impl<'a> Tables<'a> {
         let table_of = |definition: &&Definition<'a>| {
             let name = definition.name?;
             let class = name.strip_prefix(TABLE)?;
-            let known = unit.classes.iter().find(|it| mangled(it.0) == class);
+            let known = unit.classes.iter().find(|it| mangled(it.tag) == class);
             let entries = source[definition.range.clone()].split_str(",");
             Some(Table {
                 starts: starts.remove(name)?,
                 class,
-                bases: known.map(|it| it.1.clone()),
+                ancestors: known.map(|it| unit.ancestors_of(it)),
                 has_function: entries
                     .map(|it| tokens(it).any(|it| it.is_name()))
                     .collect(),
@@ -89,15 +89,15 @@ impl<'a> Tables<'a> {
         None
     }
 
-    /// The slot of a pure virtual function is null too, but not in the table of a derived class. A class
-    /// does not show all its ancestors, so any that has a base may be derived from this one.
+    /// A pure virtual function's slot is null too, but a derived class fills it. So a slot counts as empty
+    /// only if no class that may be derived from this one fills it.
     fn is_empty(&self, class: &[u8], slot: usize) -> bool {
         let class = mangled(class);
         let is_kin = |it: &Table| {
-            it.class == class || it.bases.iter().flatten().any(|it| it.contains_str(&class))
+            let mut ancestors = it.ancestors.iter().flatten();
+            it.class == class || ancestors.any(|it| it.contains_str(&class))
         };
-        let may_be_kin =
-            |it: &&Table| is_kin(it) || it.bases.as_ref().is_none_or(|it| !it.is_empty());
+        let may_be_kin = |it: &&Table| is_kin(it) || it.ancestors.is_none();
         let fills_it = |it: &Table| {
             it.starts
                 .iter()

@@ -69,6 +69,12 @@ pub(super) fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     Ok(choices.into_iter().map(edit).collect())
 }
 
+/// Whether clang would let a pragma decide which multiplications and additions are fused.
+pub(super) fn leaves_fusing_to_pragmas(Context { call, .. }: &Context) -> bool {
+    let choice = call.args.last_of(CHOOSE_CONTRACTION);
+    !call.has_own(&["fmad"]) && choice.is_none_or(|it| it.value() == "fast-honor-pragmas")
+}
+
 fn is_inexact(args: &[Arg]) -> bool {
     let is_level_fast = args.last_of(LEVELS).is_some_and(|it| it.is(opt::Ofast));
     let verdict = |arg: &Arg| match arg.name()? {

@@ -1,10 +1,10 @@
-//! Has nvcc keep what shows whether GPU code calls the host's functions.
+//! Has nvcc keep its intermediate files, which show whether it has silently changed GPU code.
 
 use bstr::{BString, ByteSlice};
 
 use super::context::Context;
-use super::inputs;
-use crate::backend::nvidia::host_calls::examine;
+use super::{arithmetic, inputs};
+use crate::backend::nvidia::host_calls::{examine_calls, examine_calls_and_pragmas};
 use crate::backend::nvidia::invocation::Input;
 use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, ASK_FOR_RULES, CHOOSE_PRODUCT, SHAPE_RULES, value_of};
@@ -49,7 +49,7 @@ fn is_wanted(Context { call, .. }: &Context) -> bool {
     call.compiles_cuda() && generates_code && !call.args.iter().any(declines)
 }
 
-/// With the runs that it needs besides those of the command. `shared` are the changes of every run.
+/// The audit, and the extra runs of nvcc that it needs. `shared` are the changes that every run gets.
 pub(super) fn audit(
     context: &Context,
     shared: &[Change],
@@ -66,13 +66,16 @@ pub(super) fn audit(
     let audit = HostCallAudit {
         keeping: Vec::from_iter(outputs.iter().flat_map(|_| KEEP).map(BString::from)),
         outputs: outputs.unwrap_or_default(),
-        examine,
+        examine: match arithmetic::leaves_fusing_to_pragmas(context) {
+            true => examine_calls_and_pragmas,
+            false => examine_calls,
+        },
     };
     Some((audit, own_runs))
 }
 
-/// A launcher would cache the faulty object. Kept files are named after their sources' stems, and a
-/// run that ends at PTX does not write them.
+/// Whether the compile itself can keep the files. It cannot under a launcher, which would cache the faulty
+/// object. Two sources with one stem would share file names, and a run that ends at PTX keeps nothing.
 fn may_keep_files(context: &Context) -> bool {
     let Context { machine, call, .. } = *context;
     let mut stems = stems(context);
