@@ -42,6 +42,9 @@ pub(super) fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
         let path = machine.on_disk(file)?;
         cuda::relocatable_entries(Input::open(&path).ok()??.region(), &path).ok()
     };
+    let linked = line.mentions.iter();
+    let linked = linked.filter(|it| it.route != Route::BehindSharedLibrary);
+    let linked: HashSet<BString> = linked.map(|it| it.file.to_word()).collect();
     let mut seen = HashSet::new();
     let mut rdc_objects = Vec::new();
     for mention in line
@@ -59,7 +62,7 @@ pub(super) fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
         rdc_objects.push(RdcObject {
             file: mention.file.clone(),
             entries: entries_of(&mention.file).unwrap_or_default(),
-            is_linked: mention.route != Route::BehindSharedLibrary,
+            is_linked: linked.contains(&mention.file.to_word()),
             is_hidden,
             index: *index,
         });

@@ -225,7 +225,7 @@ fn workload(machine: &dyn Machine, call: &Invocation) -> Workload {
     Workload {
         driver: &NVCC,
         phase: call.phase,
-        output: call.args.nonempty_value(opt::o).map(|it| machine.path(it)),
+        output: call.output().map(|it| machine.path(it)),
         compiles_hip_source: call.compiles_cuda() && call.phase >= Phase::Compile,
         inputs: call.files().map(|it| machine.path(it)).collect(),
         links_device_code: false,
