@@ -45,4 +45,9 @@ pub(crate) trait Probe {
 
     /// Writes the file unless it is there already, and gives its directory.
     fn provide(&self, file: &SupportFile) -> Result<Path>;
+
+    /// On Windows, the file name of the program that has started this one. Linux shows that in `/proc`.
+    fn parent_name(&self) -> Option<String> {
+        None
+    }
 }

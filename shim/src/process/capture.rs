@@ -30,6 +30,11 @@ impl Probe for RealProbe<'_> {
     fn provide(&self, file: &SupportFile) -> Result<Path> {
         support_files::provide(self.0, file)
     }
+
+    #[cfg(windows)]
+    fn parent_name(&self) -> Option<String> {
+        native::parent_name()
+    }
 }
 
 /// Gives the command no input. `None` if it cannot start or takes too long.

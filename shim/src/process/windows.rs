@@ -4,8 +4,11 @@ use std::io;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use windows_sys::Win32::Foundation::{HANDLE, TRUE};
+use windows_sys::Win32::Foundation::{CloseHandle, HANDLE, TRUE};
 use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+use windows_sys::Win32::System::Diagnostics::ToolHelp::{
+    CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
+};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
     JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
@@ -35,6 +38,33 @@ pub(super) fn wait(child: &mut Child) -> io::Result<ExitStatus> {
 
 pub(crate) fn exit_code(status: ExitStatus) -> i32 {
     status.code().unwrap_or(1)
+}
+
+pub(super) fn parent_name() -> Option<String> {
+    let processes = all_processes();
+    let with_id = |id: u32| processes.iter().find(|it| it.th32ProcessID == id);
+    let parent = with_id(with_id(std::process::id())?.th32ParentProcessID)?;
+    let name = parent.szExeFile.split(|unit| *unit == 0).next()?;
+    Some(String::from_utf16_lossy(name))
+}
+
+fn all_processes() -> Vec<PROCESSENTRY32W> {
+    let mut processes = Vec::new();
+    let mut entry = PROCESSENTRY32W {
+        dwSize: size_of::<PROCESSENTRY32W>() as u32,
+        ..Default::default()
+    };
+    // SAFETY: the entry states its own size. If there is no snapshot, the later calls fail harmlessly.
+    unsafe {
+        let snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
+        let mut has_entry = Process32FirstW(snapshot, &mut entry);
+        while has_entry == TRUE {
+            processes.push(entry);
+            has_entry = Process32NextW(snapshot, &mut entry);
+        }
+        CloseHandle(snapshot);
+    }
+    processes
 }
 
 static IS_IN_FORCE: AtomicBool = AtomicBool::new(false);

@@ -1,15 +1,15 @@
 //! Whether a compiler cache may keep a command's result, and what it has to be told.
 //!
-//! A cache in front of us sees neither our variables nor the compiler behind us. And in either place it
-//! hashes the output of `-E`, which shows only one pass under nvcc and clang's new driver. So it is
-//! given a digest of the whole compile.
+//! A cache in front of hipshim sees neither our variables nor the real compiler. In front or behind, a
+//! cache hashes the output of `-E`, which shows only one pass under nvcc and clang's new driver. So we
+//! give the cache a digest of the whole compile.
 
 pub(super) mod caller;
 mod ccache;
 
 use bstr::BString;
 
-use crate::base::{Path, Result};
+use crate::base::{Diagnostic, Path, Result};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Query};
@@ -20,8 +20,8 @@ use ccache::Ccache;
 
 /// The compiler cache that has a part in a command.
 pub(crate) struct Cache {
-    /// Present if it has started us, to learn the preprocessed source. If not, we start it: as
-    /// `HIP_CLANG_LAUNCHER`, which may also be no cache at all, or under the compiler's name.
+    /// Present if the cache is in front, and has started us to preprocess. Absent if we start the cache,
+    /// either as `HIP_CLANG_LAUNCHER`, which may be any program, or through a link with the compiler's name.
     marker: Option<LineMarker>,
     ccache: Option<Ccache>,
     /// An option that the compiler ignores, and that takes the digest at its end.
@@ -41,6 +41,9 @@ impl Cache {
         let is_kept = matches!(phase, Phase::Preprocess | Phase::Compile);
         if !is_kept || args.has_any(&[opt::dM, opt::_HASH_HASH_HASH]) {
             return Ok(None);
+        }
+        if phase == Phase::Preprocess {
+            refuse_sccache_on_windows(probe)?;
         }
         let caller = Ccache::calling(machine, probe);
         if let Some(ccache) = &caller {
@@ -76,7 +79,7 @@ impl Cache {
         self.marker.is_none()
     }
 
-    /// A cache in front passes its text through us, and ccache keeps no source with `.incbin`.
+    /// Whether `.incbin` could go unnoticed. We see the text for a cache in front, and ccache checks for itself.
     pub(super) fn overlooks_assemblers_files(&self) -> bool {
         self.is_launcher() && self.ccache.is_none()
     }
@@ -121,4 +124,16 @@ impl Cache {
             route,
         }
     }
+}
+
+/// Windows does not show us sccache's own command, so we cannot tell its `-x c++` from the user's.
+fn refuse_sccache_on_windows(probe: &dyn Probe) -> Result<()> {
+    let parent = probe.parent_name().unwrap_or_default();
+    if !parent.to_lowercase().starts_with("sccache") {
+        return Ok(());
+    }
+    let message = "on Windows, sccache cannot stand in front of hipshim";
+    Err(Diagnostic::new(message)
+        .note("it would compile HIP sources as plain C++, and could return a stale object")
+        .fix("take it out of the command, and set HIP_CLANG_LAUNCHER=sccache"))
 }
