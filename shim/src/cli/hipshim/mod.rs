@@ -85,7 +85,7 @@ enum Command {
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
-    /// Show what the cache holds, and what it has saved
+    /// Show what the cache holds, and what it has served
     Cache {
         /// Remove every entry
         #[arg(long)]
@@ -97,7 +97,7 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Do one job that a farm's engine has brought to this worker
+    /// Do one job on a farm's worker. distcc or the Remote Execution server runs this
     Work {
         /// The job
         #[arg(short = 'c', value_name = "PARCEL")]

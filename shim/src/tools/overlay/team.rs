@@ -21,11 +21,11 @@ const MODULE_DIR: &str = "modulefiles";
 #[derive(Clone, Args, Serialize, Deserialize)]
 #[command(group(ArgGroup::new("caching").multiple(true)))]
 pub(crate) struct Team {
-    /// The language of the file that activates it
+    /// The language of the file that activates the overlay
     #[arg(long, value_enum, default_value = env::DEFAULT_FORMAT)]
     #[arg(default_value_if("module_tree", ArgPredicate::IsPresent, "tcl"))]
     format: Activator,
-    /// Put the module into this tree too, as hipshim/RELEASE. The format is then tcl, unless it is lmod
+    /// Also put the module into this tree, as hipshim/RELEASE. The format must be tcl, the default here, or lmod
     #[arg(long, value_name = "DIR")]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     module_tree: Option<String>,
@@ -40,7 +40,7 @@ pub(crate) struct Team {
     #[arg(long, group = "caching")]
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     standby: bool,
-    /// Turn on the fast mode without its parallel jobs, with the cache in each user's own directory or under this one
+    /// Turn on the fast mode without its parallel jobs. Each user's cache is under DIR, or else in their home
     #[arg(long, value_name = "DIR", num_args = 0..=1, require_equals = true, default_missing_value = "1", group = "caching")]
     cache: Option<String>,
     /// The cache's limit for each user, such as 5G

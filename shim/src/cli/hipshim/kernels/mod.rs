@@ -49,7 +49,7 @@ pub(super) struct Options {
     /// Show only what is new, gone or changed since this earlier file or directory
     #[arg(long, value_name = "OLD")]
     since: Option<PathBuf>,
-    /// End with status 1 if one of these has got worse or, without --since, if there are spills or scratch
+    /// End with status 1 if a kernel has got worse in one of these. Without --since, every kernel counts as new
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
     fail_on: Vec<Concern>,
     /// Print JSON
