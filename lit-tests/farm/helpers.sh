@@ -31,7 +31,7 @@ start_distccd() {
 start_buildbox() {
     local port programs=$TOOLS/buildbox/usr/bin
     port=$(free_port)
-    runner_under
+    runner_under ""
     start "$programs/buildbox-casd" --bind "127.0.0.1:$port" --buildbox-run "$WORK/runner" "$HOME/cas" 2>"$HOME/casd.log"
     SERVER=$STARTED
     trap stop_server EXIT
@@ -39,8 +39,8 @@ start_buildbox() {
     export HIPSHIM_FARM="$programs/trexe --remote=http://127.0.0.1:$port --input-path=step.ii --output-path=step.o --d=. --"
 }
 
-# runner_under [LINE]: from now on, the server's jobs run after that line of shell.
-runner_under() { write_script runner "${1:-}" "exec $TOOLS/buildbox/usr/bin/buildbox-run-hosttools \"\$@\""; }
+# runner_under LINE: from now on, the server's jobs run after that line of shell.
+runner_under() { write_script runner "$1" "exec $TOOLS/buildbox/usr/bin/buildbox-run-hosttools \"\$@\""; }
 
 # slow_source: k.cpp, whose passes take a few seconds of processor time.
 slow_source() {
