@@ -52,7 +52,7 @@ choices() {
     done
 }
 
-# without_repairs: leaves out the libraries that docs/guides/switching.md lists for a mixed pair.
+# without_repairs: leaves out the libraries that docs/reference/hipcc.md lists for a mixed pair.
 without_repairs() {
     if [ "$CLANG" = "$BITCODE_LLVM" ]; then cat; else sed -E '/\/hip\.bc|daz_opt|abi_version/d'; fi
 }

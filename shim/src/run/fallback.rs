@@ -60,7 +60,7 @@ pub(crate) enum Fallback {
 }
 
 impl Fallback {
-    /// The name under which it is counted. `docs/guides/speed.md` lists them.
+    /// The name under which it is counted. `docs/reference/speed-ups.md` lists them.
     #[cfg_attr(windows, allow(dead_code))]
     pub(super) fn key(&self) -> &'static str {
         match self {

@@ -3,6 +3,7 @@
 
 pub(crate) mod fake_machine;
 mod layers;
+mod manual;
 mod project;
 pub(crate) mod tree;
 

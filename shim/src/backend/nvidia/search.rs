@@ -1,4 +1,4 @@
-//! Chooses the CUDA toolkit. `docs/guides/nvidia.md` states the order.
+//! Chooses the CUDA toolkit. `docs/reference/nvidia.md` states the order.
 
 use super::toolkit::Toolkit;
 use crate::base::{Diagnostic, Os, Path, Result};

@@ -51,7 +51,7 @@ fn every_layout_is_found_whole() {
             format!("{parts}\n{}", outcome(machine, BUILD))
         );
     }
-    let page = project_file("docs/guides/nvidia.md");
+    let page = project_file("docs/reference/nvidia.md");
     for layout in LAYOUTS {
         assert!(names.contains(&layout.name), "{}", layout.name);
         assert!(
