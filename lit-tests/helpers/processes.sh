@@ -56,6 +56,10 @@ outer() {
     env -i "${settings[@]}" CARGO_TARGET_DIR="$SCRATCH_TARGET" "$@"
 }
 
+# quick COMMAND...: runs a command that builds with cargo. Its release builds are not optimised,
+# which saves minutes.
+quick() { outer env CARGO_PROFILE_RELEASE_{LTO=off,OPT_LEVEL=0,CODEGEN_UNITS=16} "$@"; }
+
 # as_anyone COMMAND...: runs it without root's right to read everything.
 as_anyone() {
     [ "$(id -u)" != 0 ] || set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"

@@ -69,6 +69,9 @@ once conda-tools conda_tools
 cargo_deny() { conda_create "$1" cargo-deny; }
 once cargo-deny cargo_deny
 
+actionlint() { conda_create "$1" actionlint; }
+once actionlint actionlint
+
 # Zig's Windows wheel holds a real clang 20.
 windows_clang() {
     "$TOOLS/python/bin/pip" download --quiet --no-deps --only-binary :all: --platform win_amd64 \

@@ -11,15 +11,15 @@ build_for_windows() (
     cd "$PROJECT" || exit
     exec 8>"$SCRATCH_TARGET/windows.lock"
     flock 8
-    outer env "CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS=--sysroot=$sysroot" \
-        CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 \
-        cargo build --quiet --locked --target $windows_target
+    # The test of the release script does the same build, so one of the two finds it done.
+    quick "CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS=--sysroot=$sysroot" \
+        cargo build --quiet --release --locked --target $windows_target
     if [ "$recorder" -nt "$windows_build/recorder.exe" ]; then
         outer rustc --edition 2024 --target $windows_target --sysroot "$sysroot" \
             -C strip=symbols "$recorder" -o "$windows_build/recorder.exe"
     fi
     mkdir -p "$WORK/C/tools/bin"
-    cp "$windows_build/debug/"*.exe "$WORK/C/tools/bin/"
+    cp "$windows_build/release/"*.exe "$WORK/C/tools/bin/"
     cp "$windows_build/recorder.exe" "$WORK/"
 )
 
