@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the four programs of a directory on the newest ROCm. The other tests use unoptimised builds, which
-# unwind and are linked in another way.
+# Runs a directory's hipcc and hipshim on the newest ROCm. It is for the release profile, since the other
+# tests use unoptimised builds, which are linked without LTO.
 #
 # Usage: smoke.sh DIR
 set -euo pipefail
@@ -16,8 +16,8 @@ HOME=$(mktemp -d)
 trap 'rm -rf "$HOME"' EXIT
 PATH=$programs:$PATH
 
-hipconfig --version | grep "^$RELEASE"
-hipcxx --version | grep "clang version $CLANG"
+hipcc --short-version | grep "^$RELEASE"
+hipcc --version | grep "clang version $CLANG"
 hipshim doctor
 HIPSHIM_FAST=1 hipcc --offload-arch=gfx1100 inputs/sources/half.hip -o "$HOME/program"
 "$HOME/program"

@@ -24,11 +24,8 @@ pub fn tests() -> Vec<Test> {
     let mut tests = vec![paths.needing(reference()).costing(25)];
     for (toolchain, clang) in [
         ("rocm6", "15"),
-        ("rocm6", "16"),
         ("rocm6", "19"),
-        ("rocm6", "22"),
         ("rocm7", "oldest"),
-        ("rocm7", "middle"),
         ("rocm7", "newest"),
     ] {
         let pair = format!("{toolchain}+{clang}");

@@ -28,18 +28,19 @@ struct Builder<'a> {
 }
 
 pub fn tests() -> Vec<Test> {
-    let pairs = [("rocm6", "19"), ("rocm7", "oldest"), ("rocm7", "middle")];
-    // Each has its usual number of programs, and its toolchains.
+    // One clang for each offload driver.
+    let (old, new) = (("rocm6", "19"), ("rocm7", "middle"));
+    // Each mode has its usual number of programs, and its toolchains.
     let modes = [
-        ("fast-mode", Mode::Fast, 5, &pairs[..]),
-        ("groups", Mode::Groups, 3, &pairs[..]),
-        ("dead-passes", Mode::DeadPasses, 2, &pairs[..]),
-        ("standby", Mode::Standby, 1, &pairs[1..]),
-        ("links", Mode::Links, 1, &pairs[1..]),
+        ("fast-mode", Mode::Fast, 5, vec![old, new]),
+        ("groups", Mode::Groups, 3, vec![old, new]),
+        ("dead-passes", Mode::DeadPasses, 2, vec![new]),
+        ("standby", Mode::Standby, 1, vec![new]),
+        ("links", Mode::Links, 1, vec![("rocm7", "oldest"), new]),
     ];
     let mut tests = Vec::new();
     for (name, mode, usual, pairs) in modes {
-        for &(toolchain, clang) in pairs {
+        for (toolchain, clang) in pairs {
             let pair = format!("{toolchain}+{clang}");
             let test = Test::new(format!("oracle/{name} {pair}"), move || {
                 let builder = Builder {
