@@ -8,14 +8,13 @@ here=$(cd "$(dirname "$0")" && pwd)
 
 rust_version=$(rustc --version | cut -d ' ' -f 2)
 
-# Built from source, so that it works where rustup cannot add a target, and unoptimised to save time.
-# A release is linked with LTO, which optimises the embedded bitcode.
+# Rust's standard library is built from source, so that this works where rustup cannot add a target.
+# Releases link it too, and their LTO needs its bitcode.
 windows_sysroot() {
     local target=x86_64-pc-windows-gnu build
     conda_create "$1" --no-deps "rust-src=$rust_version" "rust-std-x86_64-pc-windows-msvc=$rust_version"
     build=$(mktemp -d)
     RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zforce-unstable-if-unmarked -Cembed-bitcode=yes' \
-        CARGO_PROFILE_RELEASE_OPT_LEVEL=0 \
         cargo build --quiet --release --locked \
         --manifest-path "$1/lib/rustlib/src/rust/library/sysroot/Cargo.toml" \
         --target "$target" --target-dir "$build" --features backtrace,panic-unwind
