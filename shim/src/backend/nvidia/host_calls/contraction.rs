@@ -1,4 +1,4 @@
-//! Finds a pragma that restricts fused multiply-adds in GPU code. Clang obeys it, and nvcc ignores it.
+//! Finds a pragma that restricts fused multiply-adds. Clang obeys it, and nvcc and gcc ignore it.
 
 use bstr::ByteSlice;
 
@@ -14,7 +14,15 @@ const BEFORE_BLOCK: [&str; 9] = [
     ")", "]", "const", "do", "else", "mutable", "noexcept", "override", "try",
 ];
 
-pub(super) fn check(kept: &Kept, unit: &Unit) -> Result<()> {
+/// For a host that may have fused multiply-adds too.
+pub(super) fn check_all_code(kept: &Kept, _: &Unit) -> Result<()> {
+    let first = restrictions(&kept.preprocessed).next();
+    first.map_or(Ok(()), |offset| {
+        Err(failure(place(&kept.preprocessed, offset)))
+    })
+}
+
+pub(super) fn check_gpu_code(kept: &Kept, unit: &Unit) -> Result<()> {
     let ranges = reached_ranges(unit);
     // The device code keeps the pragmas inside its functions, and none of those between functions.
     let in_function = restrictions(&kept.device_code)
@@ -33,8 +41,8 @@ fn failure(place: Option<String>) -> Diagnostic {
     let place = place.map_or(String::new(), |it| it + ": ");
     let message = "nvcc would ignore this pragma, and fuse multiplications with additions";
     Diagnostic::new(format!("{place}{message}"))
-        .note("if the GPU may fuse them all the same, pass -ffp-contract=fast")
-        .fix("pass -ffp-contract=off, which forbids that in the whole file")
+        .note("to accept fused operations here, pass -fmad=true instead")
+        .fix("pass -ffp-contract=off, which forbids fusing in the whole file")
 }
 
 /// The offset of each pragma that allows less fusing than nvcc does.

@@ -36,9 +36,14 @@ pub(super) fn examine_calls(machine: &dyn Machine, dir: &Path) -> Audited {
     examine(machine, dir, &[check_calls])
 }
 
-/// Also looks for pragmas that nvcc ignores.
-pub(super) fn examine_calls_and_pragmas(machine: &dyn Machine, dir: &Path) -> Audited {
-    examine(machine, dir, &[check_calls, contraction::check])
+/// Also looks for pragmas that would be ignored in GPU code.
+pub(super) fn examine_with_gpu_pragmas(machine: &dyn Machine, dir: &Path) -> Audited {
+    examine(machine, dir, &[check_calls, contraction::check_gpu_code])
+}
+
+/// Also looks for pragmas that would be ignored in GPU code or in the host's.
+pub(super) fn examine_with_all_pragmas(machine: &dyn Machine, dir: &Path) -> Audited {
+    examine(machine, dir, &[check_calls, contraction::check_all_code])
 }
 
 fn examine(machine: &dyn Machine, dir: &Path, checks: &[Check]) -> Audited {

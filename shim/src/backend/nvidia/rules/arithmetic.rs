@@ -66,13 +66,27 @@ pub(super) fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
         let why = "the same floating-point rules for device code";
         Place::Back.put([format!("-{name}=false")], why)
     };
-    Ok(choices.into_iter().map(edit).collect())
+    let mut edits = Vec::from_iter(choices.iter().map(edit));
+    if choices.contains(&"fmad") {
+        let why = "nvcc would warn of a pragma for fusing, which this option makes needless";
+        edits.push(Place::Back.put(["-diag-suppress=20199"], why));
+    }
+    Ok(edits)
 }
 
 /// Whether clang would let a pragma decide which multiplications and additions are fused.
 pub(super) fn leaves_fusing_to_pragmas(Context { call, .. }: &Context) -> bool {
     let choice = call.args.last_of(CHOOSE_CONTRACTION);
     !call.has_own(&["fmad"]) && choice.is_none_or(|it| it.value() == "fast-honor-pragmas")
+}
+
+/// Only plain x86-64 is known to have no fused multiply-add. Any `-m` option may add one.
+pub(super) fn host_may_fuse(Context { call, .. }: &Context) -> bool {
+    let texts = Vec::from_iter(call.args.iter().flat_map(Arg::texts));
+    let mut words = texts
+        .iter()
+        .flat_map(|it| it.split(|byte| b",= ".contains(byte)));
+    !cfg!(target_arch = "x86_64") || words.any(|it| it.starts_with(b"-m") && it != b"-m64")
 }
 
 fn is_inexact(args: &[Arg]) -> bool {

@@ -4,7 +4,9 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use super::{arithmetic, inputs};
-use crate::backend::nvidia::host_calls::{examine_calls, examine_calls_and_pragmas};
+use crate::backend::nvidia::host_calls::{
+    examine_calls, examine_with_all_pragmas, examine_with_gpu_pragmas,
+};
 use crate::backend::nvidia::invocation::Input;
 use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, ASK_FOR_RULES, CHOOSE_PRODUCT, SHAPE_RULES, value_of};
@@ -67,7 +69,8 @@ pub(super) fn audit(
         keeping: Vec::from_iter(outputs.iter().flat_map(|_| KEEP).map(BString::from)),
         outputs: outputs.unwrap_or_default(),
         examine: match arithmetic::leaves_fusing_to_pragmas(context) {
-            true => examine_calls_and_pragmas,
+            true if arithmetic::host_may_fuse(context) => examine_with_all_pragmas,
+            true => examine_with_gpu_pragmas,
             false => examine_calls,
         },
     };
