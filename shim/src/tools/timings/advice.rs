@@ -232,7 +232,7 @@ impl Evidence<'_> {
             by_target.len(),
             percent(gain)
         );
-        advice("--offload-arch=native", gain, why)
+        advice("--offload-arch=ONE_GPU", gain, why)
     }
 
     fn for_repeats(&self) -> Option<Advice> {

@@ -6,11 +6,20 @@ use crate::backend::nvidia;
 use crate::base::{Diagnostic, Os};
 use crate::clang::program::Clang;
 use crate::hip::rejected::{Part, RejectedCandidates};
-use crate::machine::{Machine, Origin, advice};
+use crate::machine::{Machine, Origin, Sourced, advice};
 
-pub(super) fn no_bitcode(machine: &dyn Machine, rejected: &RejectedCandidates) -> Diagnostic {
+pub(super) fn no_bitcode(
+    machine: &dyn Machine,
+    rejected: &RejectedCandidates,
+    named_root: Option<&Sourced>,
+) -> Diagnostic {
     let install = advice::install(machine.os(), "rocm-device-libs");
-    let fix = format!("{install}, or set HIP_DEVICE_LIB_PATH to the directory of ocml.bc");
+    let mut fix = format!("{install}, or set HIP_DEVICE_LIB_PATH to the directory of ocml.bc");
+    // A root that the user has named confines the search, and is often left from another install.
+    if let Some(root) = named_root.filter(|it| !it.origin.is_guess()) {
+        let withdrawal = advice::withdraw(machine.os(), &root.origin);
+        fix = format!("if that root is not the one that you mean: {withdrawal}. Otherwise {fix}");
+    }
     Diagnostic::new("cannot find ROCm device library")
         .note("looked for amdgcn/bitcode/ocml.bc in every known layout")
         .notes(rejected.notes(Part::Bitcode))

@@ -57,7 +57,11 @@ impl Finder<'_> {
         // Libraries that clang cannot read are returned, not skipped: the next candidate root would
         // give those of another release.
         let Some(found) = guide.or_else(|| self.discover(rejected)) else {
-            return Err(failure::no_bitcode(machine, rejected));
+            return Err(failure::no_bitcode(
+                machine,
+                rejected,
+                self.request.rocm.as_ref(),
+            ));
         };
         let better = match found.dir.container() {
             Some(root) if !is_exact(&found, clang) => best_in(machine, root, clang, rejected),

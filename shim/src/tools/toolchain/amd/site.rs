@@ -144,7 +144,7 @@ pub(super) fn default_targets(
             let message = format!("--targets has '{name}', which this install cannot build for");
             return Err(Diagnostic::new(message)
                 .note(format!("the device libraries are {}", bitcode.dir))
-                .fix("give names such as gfx90a or gfx942:xnack-, with commas between"));
+                .fix(format!("leave it out, or see why with: hipshim explain -- --offload-arch={name} -c k.hip")));
         }
     }
     Ok(DefaultTargets {
