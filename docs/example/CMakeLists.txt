@@ -9,7 +9,7 @@ find_package(hip REQUIRED)
 add_library(saxpy saxpy.cpp)
 target_link_libraries(saxpy PRIVATE hip::device)
 
-# A program that only calls the library needs no word about HIP.
+# The library brings HIP's runtime with it.
 add_executable(check_saxpy main.cpp)
 target_link_libraries(check_saxpy PRIVATE saxpy)
 
