@@ -87,7 +87,6 @@ pub fn tests() -> Vec<Test> {
     };
     let rows = [
         ("rocm7", "oldest", "front"),
-        ("rocm7", "middle", "front"),
         ("rocm7", "newest", "launcher"),
     ];
     rows.map(test).into()

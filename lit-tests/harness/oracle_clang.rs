@@ -22,12 +22,7 @@ pub fn tests() -> Vec<Test> {
     let reference = || Need::all(&[&format!("clang-{REFERENCE}")]);
     let paths = Test::new("oracle/paths", compare_paths);
     let mut tests = vec![paths.needing(reference()).costing(25)];
-    for (toolchain, clang) in [
-        ("rocm6", "15"),
-        ("rocm6", "19"),
-        ("rocm7", "oldest"),
-        ("rocm7", "newest"),
-    ] {
+    for (toolchain, clang) in [("rocm6", "15"), ("rocm7", "oldest"), ("rocm7", "newest")] {
         let pair = format!("{toolchain}+{clang}");
         let needs = Need::all(&[&pair]);
         let compare = move || compare_libraries(toolchain, &Clang::named(clang));

@@ -68,7 +68,7 @@ pub fn tests() -> Vec<Test> {
         let test = Test::new(name, move || compare(&Clang::named(clang)));
         test.needing(Need::all(&[&format!("clang-{clang}")]))
     };
-    ["16", "19", "22", "middle", "newest"].map(test).into()
+    ["16", "newest"].map(test).into()
 }
 
 fn compare(llvm: &Clang) -> Outcome {

@@ -28,15 +28,15 @@ struct Builder<'a> {
 }
 
 pub fn tests() -> Vec<Test> {
-    // One clang for each offload driver.
+    // One clang for each offload driver. Where only the new one is here, a test in `fast/` has the old.
     let (old, new) = (("rocm6", "19"), ("rocm7", "middle"));
     // Each mode has its usual number of programs, and its toolchains.
     let modes = [
         ("fast-mode", Mode::Fast, 5, vec![old, new]),
-        ("groups", Mode::Groups, 3, vec![old, new]),
+        ("groups", Mode::Groups, 3, vec![new]),
         ("dead-passes", Mode::DeadPasses, 2, vec![new]),
         ("standby", Mode::Standby, 1, vec![new]),
-        ("links", Mode::Links, 1, vec![("rocm7", "oldest"), new]),
+        ("links", Mode::Links, 1, vec![new]),
     ];
     let mut tests = Vec::new();
     for (name, mode, usual, pairs) in modes {

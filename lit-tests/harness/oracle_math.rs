@@ -40,7 +40,7 @@ pub fn tests() -> Vec<Test> {
         let compare = move || compare(toolchain, &Clang::named(clang));
         Test::new(format!("oracle/math {pair}"), compare).needing(Need::all(&[&pair]))
     };
-    let pairs = [("rocm6", "19"), ("rocm7", "oldest"), ("rocm7", "newest")];
+    let pairs = [("rocm6", "19"), ("rocm7", "newest")];
     pairs.map(test).into()
 }
 

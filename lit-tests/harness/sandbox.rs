@@ -65,8 +65,6 @@ impl Sandbox {
         command.env_clear();
         command.env("PATH", env::join_paths(path).unwrap());
         command.env("LANG", "C.UTF-8");
-        // With huge pages for its heap, clang takes about 7% less time.
-        command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
         command.env("HOME", self.beside_work("home"));
         command.env("TMPDIR", self.beside_work("tmp"));
         command.env("HIPSHIM_SYSROOT", self.beside_work("no-system"));

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# For the tests of the ways to install.
+# For the tests of the ways to install. They share one cargo directory and would wait for its lock, so
+# their COST lines are far enough apart that other tests run in between.
 
 # commit_checkout DIR: makes a git repository of the project as it is now.
 commit_checkout() {
