@@ -49,25 +49,30 @@ pub(crate) struct CodeForm {
     pub is_machine_code: bool,
 }
 
-/// What an object or archive has that is still to be linked.
-pub(crate) fn relocatable_entries(file: Region, path: &Path) -> Result<BTreeSet<CodeForm>> {
-    let mut entries = BTreeSet::new();
+/// The forms of one object's code.
+pub(crate) type CodeForms = BTreeSet<CodeForm>;
+
+/// What an object, or each member of an archive, has that is still to be linked.
+pub(crate) fn relocatable_code(file: Region, path: &Path) -> Result<BTreeSet<CodeForms>> {
+    let mut objects = BTreeSet::new();
     for_each_object(file, Some(path), &mut |headers| {
         for section in sections(headers)? {
             if let Section::RelocatableCuda(fat_binary) = section {
-                add_entries(fat_binary, &mut entries)?;
+                objects.insert(forms_in(fat_binary)?);
             }
         }
         Ok(())
     })?;
-    Ok(entries)
+    objects.retain(|forms| !forms.is_empty());
+    Ok(objects)
 }
 
 fn sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
     container::device_sections(headers, Format::of(headers)?)
 }
 
-fn add_entries(fat_binary: Region, found: &mut BTreeSet<CodeForm>) -> Result<()> {
+/// `ld -r` can put a second fat binary behind the first. nvcc fails to link that, so it is not read.
+fn forms_in(fat_binary: Region) -> Result<CodeForms> {
     const PART: &str = "CUDA's fat binary";
     let header = fat_binary.read(PART, 0, HEADER_SIZE)?;
     let mut fields = Fields::new(PART, &header);
@@ -75,6 +80,7 @@ fn add_entries(fat_binary: Region, found: &mut BTreeSet<CodeForm>) -> Result<()>
         return Err(Error::damaged("CUDA's fat binary lacks its magic number"));
     }
     let mut entries = fat_binary.slice(PART, HEADER_SIZE, fields.u64()?)?;
+    let mut found = CodeForms::new();
     while entries.size() > 0 {
         let start = entries.read(PART, 0, ENTRY_START_SIZE)?;
         let mut fields = Fields::new(PART, &start);
@@ -95,5 +101,5 @@ fn add_entries(fat_binary: Region, found: &mut BTreeSet<CodeForm>) -> Result<()>
         });
         entries = entries.after(header_size.saturating_add(code_size));
     }
-    Ok(())
+    Ok(found)
 }

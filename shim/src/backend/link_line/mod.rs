@@ -18,6 +18,10 @@ use crate::machine::origin::Source;
 use script::ScriptItem;
 use search::LibrarySearch;
 
+/// The note of an error about kernels that a link would leave out.
+pub(super) const ACCEPT_GAPS: &str =
+    "if they are never launched there, set HIPSHIM_MISMATCH=ignore";
+
 const SCRIPT_LIMIT: usize = 64 << 20;
 const MAX_SCRIPT_DEPTH: usize = 16;
 

@@ -58,7 +58,7 @@ fn targets(nvidia: &Nvidia, probe: &dyn Probe, rdc_objects: &[RdcObject]) -> Res
         targets.adopt_gpus(machine, probe, install.cuda()?);
     }
     if call.links_device_code() {
-        link_inputs::check(rdc_objects, &targets)?;
+        link_inputs::check(machine, rdc_objects, &targets)?;
     }
     Ok(targets)
 }

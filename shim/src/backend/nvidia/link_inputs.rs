@@ -7,14 +7,15 @@ use bstr::{BString, ByteSlice};
 
 use super::options::value_of;
 use super::targets::Targets;
-use crate::backend::link_line::{LinkCommand, LinkLine, LinkerWord, Route};
+use crate::backend::link_line::{ACCEPT_GAPS, LinkCommand, LinkLine, LinkerWord, Route};
 use crate::backend::nvidia::detected::Nvidia;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Query};
-use crate::fatbin::cuda::{self, CodeForm};
+use crate::fatbin::cuda::{self, CodeForm, CodeForms};
 use crate::fatbin::file::Input;
+use crate::machine::Machine;
 
 /// Tegra's GPUs, which cannot run the machine code of any other compute capability.
 const WITH_OWN_CODE: [u32; 6] = [53, 62, 72, 87, 101, 110];
@@ -22,7 +23,8 @@ const WITH_OWN_CODE: [u32; 6] = [53, 62, 72, 87, 101, 110];
 /// An object or archive with relocatable device code.
 pub(super) struct RdcObject {
     pub file: Path,
-    entries: BTreeSet<CodeForm>,
+    /// The members of an archive may have been compiled for different targets.
+    members: BTreeSet<CodeForms>,
     /// Whether the host's link takes it.
     is_linked: bool,
     /// Whether the command names it in a way that only the host's linker follows.
@@ -38,9 +40,9 @@ pub(super) fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
         return Vec::new();
     }
     let line = link_line(nvidia);
-    let entries_of = |file: &Path| {
+    let members_of = |file: &Path| {
         let path = machine.on_disk(file)?;
-        cuda::relocatable_entries(Input::open(&path).ok()??.region(), &path).ok()
+        cuda::relocatable_code(Input::open(&path).ok()??.region(), &path).ok()
     };
     let linked = line.mentions.iter();
     let linked = linked.filter(|it| it.route != Route::BehindSharedLibrary);
@@ -61,13 +63,13 @@ pub(super) fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
         };
         rdc_objects.push(RdcObject {
             file: mention.file.clone(),
-            entries: entries_of(&mention.file).unwrap_or_default(),
+            members: members_of(&mention.file).unwrap_or_default(),
             is_linked: linked.contains(&mention.file.to_word()),
             is_hidden,
             index: *index,
         });
     }
-    rdc_objects.retain(|rdc_object| !rdc_object.entries.is_empty());
+    rdc_objects.retain(|rdc_object| !rdc_object.members.is_empty());
     rdc_objects
 }
 
@@ -105,52 +107,76 @@ pub(super) fn targets_of(rdc_objects: &[RdcObject]) -> BTreeSet<String> {
     own.flat_map(RdcObject::targets).collect()
 }
 
-/// Fails if the link would lose all kernels of a file.
-pub(super) fn check(rdc_objects: &[RdcObject], targets: &Targets) -> Result<()> {
+/// Fails if a kernel of an input would be missing on one of the link's targets.
+pub(super) fn check(
+    machine: &dyn Machine,
+    rdc_objects: &[RdcObject],
+    targets: &Targets,
+) -> Result<()> {
     let names = targets.names();
     let number_of = |name: &String| text::numbers(name.as_bytes()).first().map(|&it| it as u32);
     // Only nvcc knows what `native` and `all` stand for.
     let Some(numbers) = names.iter().map(number_of).collect::<Option<Vec<u32>>>() else {
         return Ok(());
     };
-    let is_lost = |rdc_object: &&RdcObject| {
-        rdc_object.is_linked && !numbers.iter().any(|&it| rdc_object.serves(it))
+    let failure = |message: String, held: String| {
+        Diagnostic::new(message)
+            .note(held)
+            .note(format!(
+                "the link is for {} ({})",
+                names.join(", "),
+                targets.origin
+            ))
+            .fix("compile and link for the same GPUs")
     };
-    let Some(rdc_object) = rdc_objects.iter().find(is_lost) else {
-        return Ok(());
-    };
-    Err(Diagnostic::new(format!(
-        "this link would lose all kernels of '{}'",
-        rdc_object.file
-    ))
-    .note(format!("it holds {}", rdc_object.targets().join(", ")))
-    .note(format!(
-        "the link is for {} ({})",
-        names.join(", "),
-        targets.origin
-    ))
-    .fix("compile and link for the same GPUs"))
+    for rdc_object in rdc_objects.iter().filter(|it| it.is_linked) {
+        let RdcObject { file, members, .. } = rdc_object;
+        let is_used = |member| numbers.iter().any(|&number| serves(member, number));
+        if !members.iter().any(is_used) {
+            let message = format!("this link would lose all kernels of '{file}'");
+            let held = format!("it holds {}", rdc_object.targets().join(", "));
+            return Err(failure(message, held));
+        }
+        // NVIDIA's own libraries pick among their members when they run.
+        if rdc_object.is_nvidias() || machine.settings().ignores_mismatch() {
+            continue;
+        }
+        for (name, &number) in names.iter().zip(&numbers) {
+            if let Some(member) = members.iter().find(|it| !serves(it, number)) {
+                let message = format!("kernels of '{file}' would be missing on {name}");
+                let held = format!(
+                    "they are compiled for {}",
+                    names_of(member.iter()).join(", ")
+                );
+                return Err(failure(message, held).note(ACCEPT_GAPS));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether the device linker takes this code for a GPU of that compute capability.
+fn serves(forms: &CodeForms, wanted: u32) -> bool {
+    forms.iter().any(|form| {
+        let is_kin = form.capability / 10 == wanted / 10 && !WITH_OWN_CODE.contains(&wanted);
+        let runs_on_later = form.suffix != "a" && (is_kin || !form.is_machine_code);
+        form.capability == wanted || (form.capability < wanted && runs_on_later)
+    })
+}
+
+/// The targets of the machine code, or of the PTX if there is no machine code.
+fn names_of<'a>(forms: impl Iterator<Item = &'a CodeForm>) -> Vec<String> {
+    let mut forms = BTreeSet::from_iter(forms);
+    if forms.iter().any(|it| it.is_machine_code) {
+        forms.retain(|it| it.is_machine_code);
+    }
+    let name = |form: &CodeForm| format!("sm_{}{}", form.capability, form.suffix);
+    forms.into_iter().map(name).collect()
 }
 
 impl RdcObject {
-    fn serves(&self, wanted: u32) -> bool {
-        self.entries.iter().any(|entry| {
-            let is_kin = entry.capability / 10 == wanted / 10 && !WITH_OWN_CODE.contains(&wanted);
-            entry.capability == wanted
-                || (entry.capability < wanted && (is_kin || !entry.is_machine_code))
-        })
-    }
-
-    /// The targets of the file's machine code, or of its PTX if it has no machine code.
     fn targets(&self) -> Vec<String> {
-        let has_machine_code = self.entries.iter().any(|entry| entry.is_machine_code);
-        let entries = self
-            .entries
-            .iter()
-            .filter(|it| it.is_machine_code == has_machine_code);
-        entries
-            .map(|it| format!("sm_{}{}", it.capability, it.suffix))
-            .collect()
+        names_of(self.members.iter().flatten())
     }
 
     /// Whether this is CUDA's device runtime, which nvcc links by itself.

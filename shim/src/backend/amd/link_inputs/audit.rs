@@ -4,9 +4,10 @@
 //! depends on the order and kind of the files, and each loses kernels in some cases.
 
 use super::RdcObject;
-use super::check::{FILES_SHOWN, WAY_OUT, holdings};
+use super::check::{FILES_SHOWN, holdings};
 use crate::backend::amd::default_target::output_names;
 use crate::backend::amd::rules::Context;
+use crate::backend::link_line::ACCEPT_GAPS;
 use crate::base::Diagnostic;
 use crate::clang::opt;
 use crate::cmdline::{Name, Query};
@@ -47,7 +48,7 @@ pub(crate) fn wanted(context: &Context) -> Option<LinkAudit> {
         "this link has lost kernels, so '{output}' is removed"
     ))
     .notes(doubtful.take(FILES_SHOWN).map(holdings))
-    .note(WAY_OUT)
+    .note(ACCEPT_GAPS)
     .fix(fix);
     Some(LinkAudit {
         output,

@@ -6,6 +6,7 @@ use super::{LinkInputs, RdcObject};
 use crate::backend::amd::gpu::flags;
 use crate::backend::amd::gpu::selection::Selection;
 use crate::backend::amd::invocation::Invocation;
+use crate::backend::link_line::ACCEPT_GAPS;
 use crate::base::{Diagnostic, Result};
 use crate::clang::capabilities::Capabilities;
 use crate::clang::opt;
@@ -15,7 +16,6 @@ use crate::gpu::target::Target;
 use crate::machine::settings::Settings;
 
 pub(super) const FILES_SHOWN: usize = 4;
-pub(super) const WAY_OUT: &str = "if they are never launched there, set HIPSHIM_MISMATCH=ignore";
 
 /// One link, with its inputs read.
 pub(crate) struct Link<'a> {
@@ -77,7 +77,7 @@ impl<'a> Link<'a> {
             if let Some(first) = lacking.first() {
                 let message = format!("the kernels of {first} would be missing on {target}");
                 let error = self.explain(Diagnostic::new(message), target, &lacking);
-                return Err(error.note(WAY_OUT));
+                return Err(error.note(ACCEPT_GAPS));
             }
         }
         Ok(())
@@ -98,7 +98,7 @@ impl<'a> Link<'a> {
         );
         let lacking = Vec::from_iter(rdc_objects);
         let error = self.explain(Diagnostic::new(message), target, &lacking);
-        Err(error.note(WAY_OUT))
+        Err(error.note(ACCEPT_GAPS))
     }
 
     /// Fails if this clang would overlook an archive's device code. We do not add
