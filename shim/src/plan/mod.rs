@@ -96,19 +96,21 @@ pub(crate) struct Steps {
     pub cache_digest: Option<CacheDigest>,
     pub kernel_warning: Option<KernelWarning>,
     pub link_audit: Option<LinkAudit>,
-    pub host_call_audit: Option<HostCallAudit>,
+    pub compile_audit: Option<CompileAudit>,
 }
 
-/// A check for host functions in GPU code. It searches the files that each run keeps in [`SCRATCH`].
-pub(crate) struct HostCallAudit {
+/// A check that the compiler has not silently changed the code. It searches the files that each run keeps in [`SCRATCH`].
+pub(crate) struct CompileAudit {
     /// The arguments that make the main run keep its intermediate files. Empty if earlier runs are
     /// audited instead.
     pub keeping: Vec<BString>,
     /// The outputs to remove if the audit fails.
     pub outputs: Vec<Path>,
     /// Examines the directory of kept files. The backend supplies this, since only it knows their formats.
-    pub examine: fn(&dyn Machine, &Path) -> Audited,
+    pub examine: Box<Examine>,
 }
+
+type Examine = dyn Fn(&dyn Machine, &Path) -> Audited + Send + Sync;
 
 /// What the kept files of one run have shown.
 pub(crate) struct Audited {
@@ -197,11 +199,7 @@ impl Steps {
         if let Some(DigestRoute::Argument { option, .. }) = self.digest_route() {
             further.push(format!("{option}{digest}").into());
         }
-        further.extend(
-            self.host_call_audit
-                .iter()
-                .flat_map(|it| it.keeping.clone()),
-        );
+        further.extend(self.compile_audit.iter().flat_map(|it| it.keeping.clone()));
         further
     }
 }

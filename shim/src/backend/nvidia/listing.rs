@@ -5,8 +5,8 @@ use bstr::BString;
 
 use super::options::{ASK_FOR_RULES, CHOOSE_PRODUCT, SHAPE_RULES};
 use super::rules::Context;
+use super::rules::audit::KEEP;
 use super::rules::device::portable_ptx_option;
-use super::rules::host_calls::KEEP;
 use super::targets::gencode_options;
 use crate::backend::compiler_cache::Cache;
 use crate::base::{Diagnostic, Result};

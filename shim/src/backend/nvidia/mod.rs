@@ -1,12 +1,12 @@
 //! The backend for NVIDIA's GPUs, which runs nvcc.
 
+mod audit;
 mod cmake_trial;
 mod detected;
 mod escape;
 mod facts;
 pub(crate) mod gpus;
 pub(crate) mod headers;
-mod host_calls;
 pub(crate) mod host_compiler;
 pub(crate) mod install;
 pub(crate) mod invocation;
@@ -191,7 +191,7 @@ impl<'a> Nvidia<'a> {
                 stale_output: rules::static_library::output(&context),
                 optional_argument: rules::device::portable_ptx_option(&context)
                     .filter(|_| call.phase >= Phase::Compile),
-                host_call_audit: audit,
+                compile_audit: audit,
                 cache_digest: cache.map(|cache| listing::cache_digest(&context, cache, &changes)),
                 ..Steps::default()
             },

@@ -31,7 +31,7 @@ impl Inputs {
             .collect::<Result<_>>()?;
         let needs_dir = !steps.scratch_files.is_empty()
             || !steps.earlier_runs.is_empty()
-            || steps.host_call_audit.is_some();
+            || steps.compile_audit.is_some();
         // Signals are also deferred for a dependency file, so that it is never left without the device
         // headers.
         let deferral = (needs_dir || steps.dependencies.is_some())

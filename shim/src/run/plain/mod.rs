@@ -85,7 +85,7 @@ impl<'a> Execution<'a> {
             if !status.success() {
                 return Ok(status);
             }
-            self.audit_host_calls()?;
+            self.audit_compile()?;
         }
         outputs::remove(self.machine, steps.stale_output.as_slice())?;
         let listing = self
@@ -102,7 +102,7 @@ impl<'a> Execution<'a> {
         let (status, mut printed) = self.run_main(&further)?;
         let listed = listing.map(Started::wait).transpose()?;
         if status.success() {
-            self.audit_host_calls()?;
+            self.audit_compile()?;
         }
         if let Some(wanted) = &steps.dependencies {
             printed = self.complete_dependencies(wanted, status, &printed, listed)?;
@@ -118,9 +118,8 @@ impl<'a> Execution<'a> {
         Ok(status)
     }
 
-    fn audit_host_calls(&self) -> Result<()> {
-        let (Some(wanted), Some(dir)) = (&self.plan.steps.host_call_audit, self.inputs.dir())
-        else {
+    fn audit_compile(&self) -> Result<()> {
+        let (Some(wanted), Some(dir)) = (&self.plan.steps.compile_audit, self.inputs.dir()) else {
             return Ok(());
         };
         let audited = (wanted.examine)(self.machine, &dir);

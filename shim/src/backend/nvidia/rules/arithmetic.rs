@@ -4,6 +4,8 @@
 
 use super::context::Context;
 use super::dialect::LEVELS;
+use super::needless;
+use crate::backend::nvidia::audit::PragmaScope;
 use crate::base::Result;
 use crate::clang::opt;
 use crate::cmdline::{Arg, Edit, Name, Place, Query};
@@ -74,15 +76,29 @@ pub(super) fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
+pub(super) fn pragma_scope(context: &Context) -> PragmaScope {
+    if !leaves_fusing_to_pragmas(context) {
+        PragmaScope::Nowhere
+    } else if host_may_fuse(context) {
+        PragmaScope::AllCode
+    } else {
+        PragmaScope::GpuCode
+    }
+}
+
 /// Whether clang would let a pragma decide which multiplications and additions are fused.
-pub(super) fn leaves_fusing_to_pragmas(Context { call, .. }: &Context) -> bool {
+fn leaves_fusing_to_pragmas(Context { call, .. }: &Context) -> bool {
     let choice = call.args.last_of(CHOOSE_CONTRACTION);
     !call.has_own(&["fmad"]) && choice.is_none_or(|it| it.value() == "fast-honor-pragmas")
 }
 
 /// Only plain x86-64 is known to have no fused multiply-add. Any `-m` option may add one.
-pub(super) fn host_may_fuse(Context { call, .. }: &Context) -> bool {
-    let texts = Vec::from_iter(call.args.iter().flat_map(Arg::texts));
+fn host_may_fuse(Context { call, .. }: &Context) -> bool {
+    let passed_on = call
+        .args
+        .iter()
+        .filter(|it| needless::reason(call, it).is_none());
+    let texts = Vec::from_iter(passed_on.flat_map(Arg::texts));
     let mut words = texts
         .iter()
         .flat_map(|it| it.split(|byte| b",= ".contains(byte)));

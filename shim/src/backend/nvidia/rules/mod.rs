@@ -1,6 +1,7 @@
 //! The rules that turn the user's command into nvcc's. Each returns edits; none changes anything.
 
 mod arithmetic;
+pub(super) mod audit;
 mod context;
 mod defaults;
 pub(super) mod device;
@@ -8,7 +9,6 @@ pub(super) mod device_link;
 mod dialect;
 mod files;
 mod host;
-pub(super) mod host_calls;
 mod inputs;
 mod language;
 mod link;
@@ -25,7 +25,7 @@ use bstr::BString;
 use crate::base::Result;
 use crate::cmdline::Edit;
 use crate::cmdline::edit::{Change, Edited};
-use crate::plan::HostCallAudit;
+use crate::plan::CompileAudit;
 pub(crate) use context::Context;
 
 type Rule = fn(&Context) -> Result<Vec<Edit>>;
@@ -48,7 +48,7 @@ const SHARED: &[(&str, Rule)] = &[
     ("optimisation", dialect::optimisation),
     ("debug level", dialect::debug_level),
     ("warnings", warnings::edits),
-    ("host calls", host_calls::quiet_warnings),
+    ("host calls", audit::quiet_warnings),
     ("macros", macros::edits),
     ("paths", files::search_paths),
     ("dependencies", files::dependency_targets),
@@ -75,12 +75,12 @@ pub(super) struct Runs {
     /// For the main run.
     pub changes: Vec<Change>,
     pub earlier: Vec<Vec<BString>>,
-    pub audit: Option<HostCallAudit>,
+    pub audit: Option<CompileAudit>,
 }
 
 pub(super) fn apply(context: &Context) -> Result<Runs> {
     let shared = changes_of(SHARED, context)?;
-    let (audit, own_runs) = host_calls::audit(context, &shared).unzip();
+    let (audit, own_runs) = audit::plan(context, &shared).unzip();
     let mut earlier = own_runs.unwrap_or_default();
     for separate in &context.language_split.separate {
         let changes = inputs::for_separate_run(context, &shared, separate);

@@ -4,9 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::context::Context;
 use super::{arithmetic, inputs};
-use crate::backend::nvidia::host_calls::{
-    examine_calls, examine_with_all_pragmas, examine_with_gpu_pragmas,
-};
+use crate::backend::nvidia::audit::examine;
 use crate::backend::nvidia::invocation::Input;
 use crate::backend::nvidia::language_split::SeparateRun;
 use crate::backend::nvidia::options::{self, ASK_FOR_RULES, CHOOSE_PRODUCT, SHAPE_RULES, value_of};
@@ -17,7 +15,7 @@ use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::edit::{Change, Edited};
 use crate::cmdline::{Arg, Edit, Place, Query};
-use crate::plan::{HostCallAudit, SCRATCH};
+use crate::plan::{CompileAudit, SCRATCH};
 
 pub(crate) const KEEP: [&str; 3] = ["--keep", "--keep-dir", SCRATCH];
 
@@ -52,10 +50,10 @@ fn is_wanted(Context { call, .. }: &Context) -> bool {
 }
 
 /// The audit, and the extra runs of nvcc that it needs. `shared` are the changes that every run gets.
-pub(super) fn audit(
+pub(super) fn plan(
     context: &Context,
     shared: &[Change],
-) -> Option<(HostCallAudit, Vec<Vec<BString>>)> {
+) -> Option<(CompileAudit, Vec<Vec<BString>>)> {
     if !is_wanted(context) {
         return None;
     }
@@ -65,14 +63,11 @@ pub(super) fn audit(
         Some(_) => Vec::new(),
         None => sources.map(|it| own_run(context, shared, it)).collect(),
     };
-    let audit = HostCallAudit {
+    let scope = arithmetic::pragma_scope(context);
+    let audit = CompileAudit {
         keeping: Vec::from_iter(outputs.iter().flat_map(|_| KEEP).map(BString::from)),
         outputs: outputs.unwrap_or_default(),
-        examine: match arithmetic::leaves_fusing_to_pragmas(context) {
-            true if arithmetic::host_may_fuse(context) => examine_with_all_pragmas,
-            true => examine_with_gpu_pragmas,
-            false => examine_calls,
-        },
+        examine: Box::new(move |machine, dir| examine(machine, dir, scope)),
     };
     Some((audit, own_runs))
 }

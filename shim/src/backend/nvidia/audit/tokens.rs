@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::base::text;
+use crate::base::{Diagnostic, text};
 
 /// A word or a punctuator, and where it starts.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ pub(super) fn tokens(source: &[u8]) -> impl Iterator<Item = Token<'_>> {
 }
 
 /// As `k.hip:7`, by the last line marker before the offset.
-pub(super) fn place(source: &[u8], offset: usize) -> Option<String> {
+fn place(source: &[u8], offset: usize) -> Option<String> {
     let mut lines = source[..offset].rsplit_str("\n").enumerate();
     lines.find_map(|(distance, line)| {
         let (number, file) = line_marker(line)?;
@@ -84,4 +84,12 @@ fn quoted_length(text: &[u8]) -> usize {
         }
     }
     index.min(text.len())
+}
+
+/// An error that starts with the file and line of that offset, if the source's line markers give them.
+pub(super) fn error_at(source: &[u8], offset: usize, message: &str) -> Diagnostic {
+    match place(source, offset) {
+        Some(place) => Diagnostic::new(format!("{place}: {message}")),
+        None => Diagnostic::new(message),
+    }
 }

@@ -1,10 +1,12 @@
 //! Finds a pragma that restricts fused multiply-adds. Clang obeys it, and nvcc and gcc ignore it.
 
+use std::cell::LazyCell;
+
 use bstr::ByteSlice;
 
 use super::device_code::Unit;
 use super::search::{Kept, reached_ranges};
-use super::tokens::{place, tokens};
+use super::tokens::{error_at, tokens};
 use crate::base::{Diagnostic, Result};
 
 const PRAGMA: &str = "#pragma";
@@ -15,32 +17,28 @@ const BEFORE_BLOCK: [&str; 9] = [
 ];
 
 /// For a host that may have fused multiply-adds too.
-pub(super) fn check_all_code(kept: &Kept, _: &Unit) -> Result<()> {
-    let first = restrictions(&kept.preprocessed).next();
-    first.map_or(Ok(()), |offset| {
-        Err(failure(place(&kept.preprocessed, offset)))
-    })
+pub(super) fn check_all_code(preprocessed: &[u8]) -> Result<()> {
+    let first = restrictions(preprocessed).next();
+    first.map_or(Ok(()), |offset| Err(failure(preprocessed, offset)))
 }
 
 pub(super) fn check_gpu_code(kept: &Kept, unit: &Unit) -> Result<()> {
-    let ranges = reached_ranges(unit);
+    let ranges = LazyCell::new(|| reached_ranges(unit));
+    let is_reached = |offset: &usize| ranges.iter().any(|it| it.contains(offset));
+    if let Some(offset) = restrictions(&kept.device_code).find(is_reached) {
+        return Err(failure(&kept.device_code, offset));
+    }
     // The device code keeps the pragmas inside its functions, and none of those between functions.
-    let in_function = restrictions(&kept.device_code)
-        .find(|offset| ranges.iter().any(|it| it.contains(offset)))
-        .map(|offset| place(&kept.device_code, offset));
-    let between_functions = restrictions(&kept.preprocessed)
-        .find(|&offset| !ranges.is_empty() && !starts_block(&kept.preprocessed[..offset]))
-        .map(|offset| place(&kept.preprocessed, offset));
-    match in_function.or(between_functions) {
-        Some(place) => Err(failure(place)),
-        None => Ok(()),
+    let is_between_functions = |&offset: &usize| !starts_block(&kept.preprocessed[..offset]);
+    match restrictions(&kept.preprocessed).find(is_between_functions) {
+        Some(offset) if !ranges.is_empty() => Err(failure(&kept.preprocessed, offset)),
+        _ => Ok(()),
     }
 }
 
-fn failure(place: Option<String>) -> Diagnostic {
-    let place = place.map_or(String::new(), |it| it + ": ");
+fn failure(source: &[u8], offset: usize) -> Diagnostic {
     let message = "nvcc would ignore this pragma, and fuse multiplications with additions";
-    Diagnostic::new(format!("{place}{message}"))
+    error_at(source, offset, message)
         .note("to accept fused operations here, pass -fmad=true instead")
         .fix("pass -ffp-contract=off, which forbids fusing in the whole file")
 }
