@@ -17,8 +17,8 @@ pub(super) fn check(build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic>
 
     let mut options = Vec::from_iter(toolchain.args().iter().flat_map(|arg| arg.texts()));
     options.retain(|it| it.contains_str("arch="));
-    let mut numbers = wanted.fields_with(|it| !it.is_ascii_digit());
-    if numbers.all(|number| options.iter().any(|it| it.contains_str(number))) {
+    let given = Vec::from_iter(options.iter().flat_map(|it| capabilities(it)));
+    if capabilities(wanted).all(|it| given.contains(&it)) {
         return None;
     }
     let problem = |cause: &str| Diagnostic::new(format!("GPU_TARGETS is '{wanted}', but {cause}"));
@@ -38,4 +38,10 @@ pub(super) fn check(build: &BuildDir, compiler: &Compiler) -> Option<Diagnostic>
         build.afresh(&[])
     );
     Some(problem(&format!("the package in '{package}' ignores it")).fix(fix))
+}
+
+/// The `80` and `90a` of a text such as `sm_80;90a-real`.
+fn capabilities(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let words = text.fields_with(|it| !it.is_ascii_alphanumeric());
+    words.filter(|it| it[0].is_ascii_digit())
 }
