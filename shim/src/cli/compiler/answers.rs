@@ -35,12 +35,23 @@ pub(super) fn help(platform: &Platform, invoked_as: InvokedAs) -> String {
     )
 }
 
+/// Clang's list, and a line for a named HIP root. Clang omits that, though HIP then comes from none of the list.
+fn search_dirs(backend: &dyn Backend) -> Vec<u8> {
+    let roots = backend.search_dirs();
+    let line = |root: &Sourced| root.path.after("ROCm installation search path: ");
+    let named_hip = backend.install().request.hip.iter();
+    let hip_line = named_hip.map(|it| {
+        it.path
+            .after(&format!("HIP installation ({}): ", it.origin))
+    });
+    text::join_lines(roots.iter().map(line).chain(hip_line))
+}
+
 /// Answers the questions that need an install but no plan.
 pub(super) fn answer(probe: &dyn Probe, backend: &dyn Backend) -> Result<Answered> {
     let args = backend.args();
     if args.has(opt::print_rocm_search_dirs) {
-        let line = |root: &Sourced| root.path.after("ROCm installation search path: ");
-        print_error(text::join_lines(backend.search_dirs().iter().map(line)));
+        print_error(search_dirs(backend));
         if backend.phase() == Phase::Query && !args.has_any(backend.platform().compiler_questions) {
             return Ok(Answered::Fully);
         }
