@@ -57,8 +57,10 @@ outer() {
 }
 
 # quick COMMAND...: runs a command that builds with cargo. Its release builds are not optimised,
-# which saves minutes.
-quick() { outer env CARGO_PROFILE_RELEASE_{LTO=off,OPT_LEVEL=0,CODEGEN_UNITS=16} "$@"; }
+# which saves minutes. Such commands take turns, since one may remove what another has yet to copy.
+quick() {
+    outer flock "$SCRATCH_TARGET/cargo.lock" env CARGO_PROFILE_RELEASE_{LTO=off,OPT_LEVEL=0,CODEGEN_UNITS=16} "$@"
+}
 
 # as_anyone COMMAND...: runs it without root's right to read everything.
 as_anyone() {
