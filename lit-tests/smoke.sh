@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Runs a directory's hipcc and hipshim on the newest ROCm. It is for the release profile, since the other
-# tests use unoptimised builds, which are linked without LTO.
+# Builds a program with a hipcc on the newest ROCm, and inspects it. This is for the release profile, since
+# the other tests use unoptimised builds, which are linked without LTO.
 #
-# Usage: smoke.sh DIR
+# Usage: smoke.sh HIPCC HIPSHIM
 set -euo pipefail
-programs=$(realpath "${1:?usage: smoke.sh DIR}")
+hipshim=$(realpath "${2:?usage: smoke.sh HIPCC HIPSHIM}")
+hipcc=$(realpath "$1")
 cd "$(dirname "$0")/.."
 # shellcheck source=lit-tests/setup/common.sh
 . lit-tests/setup/common.sh
@@ -14,11 +15,9 @@ cd "$(dirname "$0")/.."
 use_hip rocm7+newest
 HOME=$(mktemp -d)
 trap 'rm -rf "$HOME"' EXIT
-PATH=$programs:$PATH
 
-hipcc --short-version | grep "^$RELEASE"
-hipcc --version | grep "clang version $CLANG"
-hipshim doctor
-HIPSHIM_FAST=1 hipcc --offload-arch=gfx1100 inputs/sources/half.hip -o "$HOME/program"
+"$hipcc" --short-version | grep "^$RELEASE"
+"$hipcc" --version | grep "clang version $CLANG"
+HIPSHIM_FAST=1 HIPSHIM_STRICT=1 "$hipcc" --offload-arch=gfx1100 inputs/sources/half.hip -o "$HOME/program"
 "$HOME/program"
-hipshim inspect --gpu gfx1100 "$HOME/program"
+"$hipshim" inspect --gpu gfx1100 "$HOME/program"

@@ -48,8 +48,11 @@ sys.path.insert(0, f"{clone}/shim/spack")
 module = importlib.import_module(f"spack_repo.hipshim.packages.{name}.package")
 package = getattr(module, name.capitalize())()
 
-stage = Path(f"stage-{name}").resolve()
-subprocess.run(["git", "clone", "-q", "-b", versions[wanted], package.git, stage], check=True)
+# Packages of one branch share a stage, so that cargo compiles it once.
+branch = versions[wanted]
+stage = Path(f"stage-{branch}").resolve()
+if not stage.exists():
+    subprocess.run(["git", "clone", "-q", "-b", branch, package.git, stage], check=True)
 package.stage = SimpleNamespace(source_path=str(stage))
 package.module = SimpleNamespace(make_jobs=2)
 rust = SimpleNamespace(prefix=SimpleNamespace(bin=str(Path(shutil.which("cargo")).parent)))
