@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use object::LittleEndian;
-use object::elf::EM_CUDA;
-use object::read::elf::FileHeader;
+use object::elf::{EM_CUDA, SHT_SYMTAB};
+use object::read::elf::{FileHeader, Sym};
 
 use super::archive::for_each_object;
 use super::container::{self, Elf, Format, Section};
@@ -25,6 +25,10 @@ const ENTRY_START_SIZE: u64 = 48;
 const CUBIN: u16 = 2;
 /// The flags of an entry that add a letter to its target, as in `sm_90a`.
 const SUFFIXES: [(u64, &str); 2] = [(1 << 20, "a"), (1 << 21, "f")];
+
+const REGISTER: &[u8] = b"__cudaRegister";
+/// Every relocatable object calls this one, even if it has no device code.
+const REGISTER_OBJECT: &[u8] = b"__cudaRegisterLinkedBinary";
 
 /// `path` is where the file is, which only a thin archive needs.
 pub(crate) fn is_in(file: Region, path: &Path) -> Result<bool> {
@@ -49,22 +53,47 @@ pub(crate) struct CodeForm {
     pub is_machine_code: bool,
 }
 
-/// The forms of one object's code.
-pub(crate) type CodeForms = BTreeSet<CodeForm>;
+/// The relocatable code of one object.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct RelocatableCode {
+    pub forms: BTreeSet<CodeForm>,
+    /// Whether the host's code names a kernel or a variable in it. Only those can be lost without a link error.
+    pub is_registered: bool,
+}
 
 /// What an object, or each member of an archive, has that is still to be linked.
-pub(crate) fn relocatable_code(file: Region, path: &Path) -> Result<BTreeSet<CodeForms>> {
+pub(crate) fn relocatable_code(file: Region, path: &Path) -> Result<BTreeSet<RelocatableCode>> {
     let mut objects = BTreeSet::new();
     for_each_object(file, Some(path), &mut |headers| {
+        // A shared library keeps the section, but its device code is linked already.
+        if matches!(Format::of(headers)?, Format::ElfLinked | Format::Pe) {
+            return Ok(());
+        }
         for section in sections(headers)? {
             if let Section::RelocatableCuda(fat_binary) = section {
-                objects.insert(forms_in(fat_binary)?);
+                objects.insert(RelocatableCode {
+                    forms: forms_in(fat_binary)?,
+                    is_registered: may_register(headers)?,
+                });
             }
         }
         Ok(())
     })?;
-    objects.retain(|forms| !forms.is_empty());
+    objects.retain(|code| !code.forms.is_empty());
     Ok(objects)
+}
+
+/// Whether the object calls `__cudaRegisterFunction` or one of its kind. Only an ELF object is searched.
+fn may_register(headers: &Headers) -> Result<bool> {
+    if Format::of(headers)? != Format::ElfObject {
+        return Ok(true);
+    }
+    let header = headers.check(Elf::parse(headers))?;
+    let sections = headers.check(header.sections(LittleEndian, headers))?;
+    let table = headers.check(sections.symbols(LittleEndian, headers, SHT_SYMTAB))?;
+    let undefined = table.iter().filter(|it| it.is_undefined(LittleEndian));
+    let mut names = undefined.flat_map(|it| table.symbol_name(LittleEndian, it));
+    Ok(names.any(|name| name.starts_with(REGISTER) && !name.starts_with(REGISTER_OBJECT)))
 }
 
 fn sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
@@ -72,7 +101,7 @@ fn sections<'a>(headers: &Headers<'a>) -> Result<Vec<Section<'a>>> {
 }
 
 /// `ld -r` can put a second fat binary behind the first. nvcc fails to link that, so it is not read.
-fn forms_in(fat_binary: Region) -> Result<CodeForms> {
+fn forms_in(fat_binary: Region) -> Result<BTreeSet<CodeForm>> {
     const PART: &str = "CUDA's fat binary";
     let header = fat_binary.read(PART, 0, HEADER_SIZE)?;
     let mut fields = Fields::new(PART, &header);
@@ -80,7 +109,7 @@ fn forms_in(fat_binary: Region) -> Result<CodeForms> {
         return Err(Error::damaged("CUDA's fat binary lacks its magic number"));
     }
     let mut entries = fat_binary.slice(PART, HEADER_SIZE, fields.u64()?)?;
-    let mut found = CodeForms::new();
+    let mut found = BTreeSet::new();
     while entries.size() > 0 {
         let start = entries.read(PART, 0, ENTRY_START_SIZE)?;
         let mut fields = Fields::new(PART, &start);

@@ -13,18 +13,21 @@ use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
 use crate::cmdline::{Arg, Query};
-use crate::fatbin::cuda::{self, CodeForm, CodeForms};
+use crate::fatbin::cuda::{self, CodeForm, RelocatableCode};
 use crate::fatbin::file::Input;
 use crate::machine::Machine;
 
 /// Tegra's GPUs, which cannot run the machine code of any other compute capability.
 const WITH_OWN_CODE: [u32; 6] = [53, 62, 72, 87, 101, 110];
 
+/// nvcc's names for all GPUs that it knows. Such a link is checked for each target that an input has.
+const EVERY_GPU: [&str; 2] = ["all", "all-major"];
+
 /// An object or archive with relocatable device code.
 pub(super) struct RdcObject {
     pub file: Path,
     /// The members of an archive may have been compiled for different targets.
-    members: BTreeSet<CodeForms>,
+    members: BTreeSet<RelocatableCode>,
     /// Whether the host's link takes it.
     is_linked: bool,
     /// Whether the command names it in a way that only the host's linker follows.
@@ -99,12 +102,15 @@ fn for_linker(arg: &Arg) -> Vec<BString> {
     }
 }
 
-/// The targets that the inputs have code for. NVIDIA's own libraries do not count: they cover every GPU.
+/// The targets that the inputs have kernels for, or else any code. NVIDIA's own libraries do not count: they
+/// cover every GPU.
 pub(super) fn targets_of(rdc_objects: &[RdcObject]) -> BTreeSet<String> {
-    let own = rdc_objects
-        .iter()
-        .filter(|rdc_object| !rdc_object.is_nvidias());
-    own.flat_map(RdcObject::targets).collect()
+    let own = || rdc_objects.iter().filter(|it| !it.is_nvidias());
+    let of_kernels = BTreeSet::from_iter(own().flat_map(|it| names_of(it.with_kernels())));
+    if of_kernels.is_empty() {
+        return own().flat_map(|it| names_of(&it.members)).collect();
+    }
+    of_kernels
 }
 
 /// Fails if a kernel of an input would be missing on one of the link's targets.
@@ -113,28 +119,29 @@ pub(super) fn check(
     rdc_objects: &[RdcObject],
     targets: &Targets,
 ) -> Result<()> {
-    let names = targets.names();
+    let mut names = targets.names();
+    if names.iter().any(|it| EVERY_GPU.contains(&it.as_str())) {
+        names = targets_of(rdc_objects).into_iter().collect();
+    }
     let number_of = |name: &String| text::numbers(name.as_bytes()).first().map(|&it| it as u32);
-    // Only nvcc knows what `native` and `all` stand for.
+    // Only nvcc knows what its own `native` stands for.
     let Some(numbers) = names.iter().map(number_of).collect::<Option<Vec<u32>>>() else {
         return Ok(());
     };
     let failure = |message: String, held: String| {
+        let wanted = targets.names().join(", ");
         Diagnostic::new(message)
             .note(held)
-            .note(format!(
-                "the link is for {} ({})",
-                names.join(", "),
-                targets.origin
-            ))
+            .note(format!("the link is for {wanted} ({})", targets.origin))
             .fix("compile and link for the same GPUs")
     };
     for rdc_object in rdc_objects.iter().filter(|it| it.is_linked) {
-        let RdcObject { file, members, .. } = rdc_object;
-        let is_used = |member| numbers.iter().any(|&number| serves(member, number));
-        if !members.iter().any(is_used) {
+        let (file, members) = (&rdc_object.file, rdc_object.with_kernels());
+        let is_lost =
+            |member: &&RelocatableCode| !numbers.iter().any(|&number| serves(member, number));
+        if !members.is_empty() && !numbers.is_empty() && members.iter().all(is_lost) {
             let message = format!("this link would lose all kernels of '{file}'");
-            let held = format!("it holds {}", rdc_object.targets().join(", "));
+            let held = format!("it holds {}", names_of(members).join(", "));
             return Err(failure(message, held));
         }
         // NVIDIA's own libraries pick among their members when they run.
@@ -142,12 +149,9 @@ pub(super) fn check(
             continue;
         }
         for (name, &number) in names.iter().zip(&numbers) {
-            if let Some(member) = members.iter().find(|it| !serves(it, number)) {
+            if let Some(&member) = members.iter().find(|it| !serves(it, number)) {
                 let message = format!("kernels of '{file}' would be missing on {name}");
-                let held = format!(
-                    "they are compiled for {}",
-                    names_of(member.iter()).join(", ")
-                );
+                let held = format!("they are compiled for {}", names_of([member]).join(", "));
                 return Err(failure(message, held).note(ACCEPT_GAPS));
             }
         }
@@ -156,8 +160,8 @@ pub(super) fn check(
 }
 
 /// Whether the device linker takes this code for a GPU of that compute capability.
-fn serves(forms: &CodeForms, wanted: u32) -> bool {
-    forms.iter().any(|form| {
+fn serves(code: &RelocatableCode, wanted: u32) -> bool {
+    code.forms.iter().any(|form| {
         let is_kin = form.capability / 10 == wanted / 10 && !WITH_OWN_CODE.contains(&wanted);
         let runs_on_later = form.suffix != "a" && (is_kin || !form.is_machine_code);
         form.capability == wanted || (form.capability < wanted && runs_on_later)
@@ -165,8 +169,8 @@ fn serves(forms: &CodeForms, wanted: u32) -> bool {
 }
 
 /// The targets of the machine code, or of the PTX if there is no machine code.
-fn names_of<'a>(forms: impl Iterator<Item = &'a CodeForm>) -> Vec<String> {
-    let mut forms = BTreeSet::from_iter(forms);
+fn names_of<'a>(members: impl IntoIterator<Item = &'a RelocatableCode>) -> Vec<String> {
+    let mut forms = BTreeSet::from_iter(members.into_iter().flat_map(|it| &it.forms));
     if forms.iter().any(|it| it.is_machine_code) {
         forms.retain(|it| it.is_machine_code);
     }
@@ -175,8 +179,9 @@ fn names_of<'a>(forms: impl Iterator<Item = &'a CodeForm>) -> Vec<String> {
 }
 
 impl RdcObject {
-    fn targets(&self) -> Vec<String> {
-        names_of(self.members.iter().flatten())
+    /// The members that have kernels or variables.
+    fn with_kernels(&self) -> Vec<&RelocatableCode> {
+        self.members.iter().filter(|it| it.is_registered).collect()
     }
 
     /// Whether this is CUDA's device runtime, which nvcc links by itself.
