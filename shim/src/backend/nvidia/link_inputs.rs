@@ -2,17 +2,18 @@
 //! says nothing if that is in an archive.
 
 use std::collections::{BTreeSet, HashSet};
+use std::iter;
 
-use bstr::{BString, ByteSlice};
+use bstr::{BStr, BString, ByteSlice};
 
-use super::options::value_of;
+use super::options::{is_named, value_of};
 use super::targets::Targets;
 use crate::backend::link_line::{ACCEPT_GAPS, LinkCommand, LinkLine, LinkerWord, Route};
 use crate::backend::nvidia::detected::Nvidia;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::clang::opt;
 use crate::clang::summary::Phase;
-use crate::cmdline::{Arg, Query};
+use crate::cmdline::Arg;
 use crate::fatbin::cuda::{self, CodeForm, RelocatableCode};
 use crate::fatbin::file::Input;
 use crate::machine::Machine;
@@ -58,7 +59,7 @@ pub(super) fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
         .filter(|it| seen.insert(it.file.to_word()))
     {
         let LinkerWord { index, text, .. } = &line.words[mention.words.start];
-        let is_by_name = call.args[*index].is(opt::l) && !text.starts_with(b"-l:");
+        let is_by_name = names_libraries(&call.args[*index]) && !text.starts_with(b"-l:");
         let is_hidden = match mention.route {
             Route::Input | Route::BehindSharedLibrary => false,
             Route::Linker => !is_by_name,
@@ -76,10 +77,19 @@ pub(super) fn read(nvidia: &Nvidia) -> Vec<RdcObject> {
     rdc_objects
 }
 
-fn link_line(nvidia: &Nvidia) -> LinkLine {
+fn link_line<'a>(nvidia: &'a Nvidia) -> LinkLine {
     let (machine, call, install) = nvidia.unpack();
     let inputs = call.inputs.iter().filter(|it| !it.kind.is_source());
-    let named = call.args.all(opt::L).map(|it| machine.path(value_of(it)));
+    let names_dirs = |arg: &&Arg| arg.is(opt::L) || is_named(arg, &["library-path"]);
+    // To nvcc a value is a list, unless we quote it as the name of one directory.
+    let readings = |value: &'a BStr| iter::once(&**value).chain(value.split_str(","));
+    let named = call
+        .args
+        .iter()
+        .filter(names_dirs)
+        .map(value_of)
+        .flat_map(readings)
+        .map(|it| machine.path(it));
     let runtime = install.cuda().ok().and_then(|it| it.library_dir(machine));
     let command = LinkCommand {
         args: &call.args,
@@ -93,13 +103,18 @@ fn link_line(nvidia: &Nvidia) -> LinkLine {
 }
 
 fn for_linker(arg: &Arg) -> Vec<BString> {
-    match arg.name() {
-        Some(opt::Wl_COMMA | opt::Xlinker) => {
-            value_of(arg).split_str(",").map(BString::from).collect()
-        }
-        Some(opt::l) => vec![text::joined("-l", value_of(arg))],
-        _ => Vec::new(),
+    let values = || value_of(arg).split_str(",");
+    if names_libraries(arg) {
+        values().map(|name| text::joined("-l", name)).collect()
+    } else if arg.is_any(&[opt::Wl_COMMA, opt::Xlinker]) {
+        values().map(BString::from).collect()
+    } else {
+        Vec::new()
     }
+}
+
+fn names_libraries(arg: &Arg) -> bool {
+    arg.is(opt::l) || is_named(arg, &["library"])
 }
 
 /// The targets that the inputs have kernels for, or else any code. NVIDIA's own libraries do not count: they
