@@ -1,46 +1,22 @@
 //! Finds a pragma that restricts fused multiply-adds. Clang obeys it, and nvcc and gcc ignore it.
-
-use std::cell::LazyCell;
+//!
+//! Any such pragma counts. Even one in a host function can reach a device lambda, or host code that fuses.
 
 use bstr::ByteSlice;
 
-use super::device_code::Unit;
-use super::search::{Kept, reached_ranges};
 use super::tokens::{error_at, tokens};
-use crate::base::{Diagnostic, Result};
+use crate::base::Result;
 
 const PRAGMA: &str = "#pragma";
 
-/// The tokens that stand before the opening brace of a function's body, or of a block inside one.
-const BEFORE_BLOCK: [&str; 9] = [
-    ")", "]", "const", "do", "else", "mutable", "noexcept", "override", "try",
-];
-
-/// For a host that may have fused multiply-adds too.
-pub(super) fn check_all_code(preprocessed: &[u8]) -> Result<()> {
-    let first = restrictions(preprocessed).next();
-    first.map_or(Ok(()), |offset| Err(failure(preprocessed, offset)))
-}
-
-pub(super) fn check_gpu_code(kept: &Kept, unit: &Unit) -> Result<()> {
-    let ranges = LazyCell::new(|| reached_ranges(unit));
-    let is_reached = |offset: &usize| ranges.iter().any(|it| it.contains(offset));
-    if let Some(offset) = restrictions(&kept.device_code).find(is_reached) {
-        return Err(failure(&kept.device_code, offset));
-    }
-    // The device code keeps the pragmas inside its functions, and none of those between functions.
-    let is_between_functions = |&offset: &usize| !starts_block(&kept.preprocessed[..offset]);
-    match restrictions(&kept.preprocessed).find(is_between_functions) {
-        Some(offset) if !ranges.is_empty() => Err(failure(&kept.preprocessed, offset)),
-        _ => Ok(()),
-    }
-}
-
-fn failure(source: &[u8], offset: usize) -> Diagnostic {
+pub(super) fn check(preprocessed: &[u8]) -> Result<()> {
+    let Some(offset) = restrictions(preprocessed).next() else {
+        return Ok(());
+    };
     let message = "nvcc would ignore this pragma, and fuse multiplications with additions";
-    error_at(source, offset, message)
+    Err(error_at(preprocessed, offset, message)
         .note("to accept fused operations here, pass -fmad=true instead")
-        .fix("pass -ffp-contract=off, which forbids fusing in the whole file")
+        .fix("pass -ffp-contract=off, which forbids fusing in the whole file"))
 }
 
 /// The offset of each pragma that allows less fusing than nvcc does.
@@ -61,18 +37,4 @@ fn is_restriction(pragma: &[u8]) -> bool {
             .any(|it| matches!(it, [b"contract", b"(", b"off" | b"on"])),
         _ => false,
     }
-}
-
-/// Whether a pragma after this text applies to one block of a function. If in doubt, it does not.
-fn starts_block(before: &[u8]) -> bool {
-    let is_delimiter = |byte: &u8| b";{}".contains(byte);
-    let Some(brace) = before.iter().rposition(is_delimiter) else {
-        return false;
-    };
-    let head = before[..brace].rsplit(is_delimiter).next();
-    let head = Vec::from_iter(tokens(head.unwrap_or_default()));
-    let is_namespace = head.iter().any(|it| it.is("namespace"));
-    let last = head.last();
-    let opens_block = last.is_none_or(|last| BEFORE_BLOCK.iter().any(|it| last.is(it)));
-    before[brace] == b'{' && opens_block && !is_namespace
 }

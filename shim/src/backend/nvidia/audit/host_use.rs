@@ -16,8 +16,10 @@ const THROW: &[u8] = b"__throw_setup";
 /// How many functions a message names.
 const USERS_LIMIT: usize = 8;
 
-pub(super) fn check(kept: &Kept, unit: &Unit) -> Result<()> {
-    first_host_use(kept, unit).map_or(Ok(()), |found| Err(failure(&kept.device_code, &found)))
+pub(super) fn check(kept: &Kept) -> Result<()> {
+    let unit = Unit::read(&kept.device_code);
+    let found = first_host_use(kept, &unit);
+    found.map_or(Ok(()), |found| Err(failure(&kept.device_code, &found)))
 }
 
 fn failure(source: &[u8], found: &HostUse) -> Diagnostic {

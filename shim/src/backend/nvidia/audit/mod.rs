@@ -13,7 +13,6 @@ use bstr::ByteSlice;
 use crate::base::{Diagnostic, Path, Result, text};
 use crate::machine::Machine;
 use crate::plan::Audited;
-use device_code::Unit;
 use search::Kept;
 
 // The ends of the files that nvcc keeps for each source and target.
@@ -23,16 +22,8 @@ const PREPROCESSED_FOR_GPU: &str = ".cpp1.ii";
 // The end of the file that it keeps for each source.
 const PREPROCESSED_FOR_HOST: &str = ".cpp4.ii";
 
-/// Where an ignored pragma against fused multiply-adds would change results.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum PragmaScope {
-    Nowhere,
-    GpuCode,
-    AllCode,
-}
-
 /// Checks the files that the last run has kept in the directory.
-pub(super) fn examine(machine: &dyn Machine, dir: &Path, scope: PragmaScope) -> Audited {
+pub(super) fn examine(machine: &dyn Machine, dir: &Path, checks_pragmas: bool) -> Audited {
     let names = machine.sorted_list(dir);
     let with_end = |end: &str| {
         let matching = names.iter().filter(|it| it.ends_with_str(end));
@@ -45,10 +36,10 @@ pub(super) fn examine(machine: &dyn Machine, dir: &Path, scope: PragmaScope) -> 
 
     let check_all = || {
         for file in &device_codes {
-            check_gpu_code(&read_kept(machine, file)?, scope)?;
+            host_use::check(&read_kept(machine, file)?)?;
         }
-        for file in passes.iter().filter(|_| scope == PragmaScope::AllCode) {
-            contraction::check_all_code(&read(machine, file)?)?;
+        for file in passes.iter().filter(|_| checks_pragmas) {
+            contraction::check(&read(machine, file)?)?;
         }
         Ok(())
     };
@@ -58,15 +49,6 @@ pub(super) fn examine(machine: &dyn Machine, dir: &Path, scope: PragmaScope) -> 
         verdict: check_all(),
         files: [device_codes, passes].concat(),
     }
-}
-
-fn check_gpu_code(kept: &Kept, scope: PragmaScope) -> Result<()> {
-    let unit = Unit::read(&kept.device_code);
-    host_use::check(kept, &unit)?;
-    if scope == PragmaScope::GpuCode {
-        contraction::check_gpu_code(kept, &unit)?;
-    }
-    Ok(())
 }
 
 fn read_kept(machine: &dyn Machine, file: &Path) -> Result<Kept> {

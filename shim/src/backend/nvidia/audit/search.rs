@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 
 use super::device_code::{Definition, Unit};
 use super::tokens::tokens;
@@ -36,12 +35,6 @@ struct Reached<'u, 'a>(Vec<(&'u Definition<'a>, Option<usize>)>);
 
 pub(super) fn first_host_use<'a>(kept: &'a Kept, unit: &Unit<'a>) -> Option<HostUse<'a>> {
     first_undeclared(kept, unit).or_else(|| first_virtual(&kept.device_code, unit))
-}
-
-/// The places in the device code of all definitions that the GPU gets.
-pub(super) fn reached_ranges(unit: &Unit) -> Vec<Range<usize>> {
-    let reached = Reached::from(unit, |it| it.is_root);
-    reached.0.iter().map(|it| it.0.range.clone()).collect()
 }
 
 fn first_undeclared<'a>(kept: &Kept, unit: &Unit<'a>) -> Option<HostUse<'a>> {

@@ -2,11 +2,12 @@
 //!
 //! So `-ffast-math` is not `-use_fast_math`, which flushes denormals and makes `powf(-3, 2)` NaN.
 
+use bstr::ByteSlice;
+
 use super::context::Context;
 use super::dialect::LEVELS;
-use super::needless;
-use crate::backend::nvidia::audit::PragmaScope;
-use crate::base::Result;
+use crate::backend::nvidia::options::value_of;
+use crate::base::{Os, Result};
 use crate::clang::opt;
 use crate::cmdline::{Arg, Edit, Name, Place, Query};
 
@@ -50,7 +51,8 @@ pub(super) fn translates(arg: &Arg) -> bool {
     groups.iter().any(|names| arg.is_any(names))
 }
 
-pub(super) fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
+pub(super) fn edits(context: &Context) -> Result<Vec<Edit>> {
+    let call = context.call;
     let args = &call.args;
     let mut choices = Vec::new();
     if is_inexact(args) && !args.has_any(OWN_CHOICE_OF_PRECISION) {
@@ -72,37 +74,24 @@ pub(super) fn edits(Context { call, .. }: &Context) -> Result<Vec<Edit>> {
     if choices.contains(&"fmad") {
         let why = "nvcc would warn of a pragma for fusing, which this option makes needless";
         edits.push(Place::Back.put(["-diag-suppress=20199"], why));
+        if context.os() == Os::Linux {
+            let why = "the host's compiler would warn of it too";
+            edits.push(Place::Back.put(["-Xcompiler=-Wno-unknown-pragmas"], why));
+        }
     }
     Ok(edits)
 }
 
-pub(super) fn pragma_scope(context: &Context) -> PragmaScope {
-    if !leaves_fusing_to_pragmas(context) {
-        PragmaScope::Nowhere
-    } else if host_may_fuse(context) {
-        PragmaScope::AllCode
-    } else {
-        PragmaScope::GpuCode
-    }
-}
-
-/// Whether clang would let a pragma decide which multiplications and additions are fused.
-fn leaves_fusing_to_pragmas(Context { call, .. }: &Context) -> bool {
+/// Whether only a pragma would keep some multiplications and additions from being fused.
+pub(super) fn leaves_fusing_to_pragmas(Context { call, .. }: &Context) -> bool {
     let choice = call.args.last_of(CHOOSE_CONTRACTION);
-    !call.has_own(&["fmad"]) && choice.is_none_or(|it| it.value() == "fast-honor-pragmas")
-}
-
-/// Only plain x86-64 is known to have no fused multiply-add. Any `-m` option may add one.
-fn host_may_fuse(Context { call, .. }: &Context) -> bool {
-    let passed_on = call
-        .args
-        .iter()
-        .filter(|it| needless::reason(call, it).is_none());
-    let texts = Vec::from_iter(passed_on.flat_map(Arg::texts));
-    let mut words = texts
-        .iter()
-        .flat_map(|it| it.split(|byte| b",= ".contains(byte)));
-    !cfg!(target_arch = "x86_64") || words.any(|it| it.starts_with(b"-m") && it != b"-m64")
+    let mut texts = call.args.iter().flat_map(Arg::texts);
+    let is_settled = match call.last_own(&["fmad"]).map(value_of) {
+        // That leaves the host's code to an option of its own.
+        Some(fuses) if fuses == "false" => texts.any(|it| it.contains_str("-ffp-contract=")),
+        fuses => fuses.is_some(),
+    };
+    !is_settled && choice.is_none_or(|it| it.value() == "fast-honor-pragmas")
 }
 
 fn is_inexact(args: &[Arg]) -> bool {

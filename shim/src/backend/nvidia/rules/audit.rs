@@ -63,11 +63,11 @@ pub(super) fn plan(
         Some(_) => Vec::new(),
         None => sources.map(|it| own_run(context, shared, it)).collect(),
     };
-    let scope = arithmetic::pragma_scope(context);
+    let checks_pragmas = arithmetic::leaves_fusing_to_pragmas(context);
     let audit = CompileAudit {
         keeping: Vec::from_iter(outputs.iter().flat_map(|_| KEEP).map(BString::from)),
         outputs: outputs.unwrap_or_default(),
-        examine: Box::new(move |machine, dir| examine(machine, dir, scope)),
+        examine: Box::new(move |machine, dir| examine(machine, dir, checks_pragmas)),
     };
     Some((audit, own_runs))
 }
