@@ -134,12 +134,12 @@ pub(super) fn check(
     rdc_objects: &[RdcObject],
     targets: &Targets,
 ) -> Result<()> {
-    let mut names = targets.names();
+    let mut names = targets.resolved_names();
     if names.iter().any(|it| EVERY_GPU.contains(&it.as_str())) {
         names = targets_of(rdc_objects).into_iter().collect();
     }
     let number_of = |name: &String| text::numbers(name.as_bytes()).first().map(|&it| it as u32);
-    // Only nvcc knows what its own `native` stands for.
+    // Only nvcc knows its default target.
     let Some(numbers) = names.iter().map(number_of).collect::<Option<Vec<u32>>>() else {
         return Ok(());
     };

@@ -27,6 +27,8 @@ pub(super) struct Targets {
     pub offloaded: Vec<String>,
     /// The targets that nvcc's own options name.
     pub direct: Vec<String>,
+    /// The GPUs that nvcc's own `native` stands for, if the command has it.
+    native_gpus: Vec<String>,
     pub origin: Origin,
     /// Why a GPU of this machine is left out of the default.
     pub warnings: Vec<Diagnostic>,
@@ -57,12 +59,14 @@ impl Targets {
         }
 
         let mut direct: Vec<String> = Vec::new();
+        let mut native_gpus = Vec::new();
         for arg in call.args.all(options::names_targets) {
             for name in names_in(arg) {
                 refuse_if_amds(machine, arg, &name)?;
                 // With no GPU, nvcc would only warn, and build for its default.
                 if name == NATIVE {
-                    gpus::visible(machine, probe, install.cuda()?)?;
+                    let visible = gpus::visible(machine, probe, install.cuda()?)?;
+                    native_gpus = Vec::from_iter(visible.iter().map(|it| format!("sm_{it}")));
                 }
                 if !direct.contains(&name) {
                     direct.push(name);
@@ -78,6 +82,7 @@ impl Targets {
         Ok(Self {
             offloaded,
             direct,
+            native_gpus,
             origin,
             warnings: Vec::new(),
         })
@@ -126,6 +131,14 @@ impl Targets {
         if !self.offloaded.is_empty() {
             self.origin = Origin::Guess(Guess::MachineGpus);
         }
+    }
+
+    /// The names, with this machine's GPUs in the place of nvcc's `native`.
+    pub(super) fn resolved_names(&self) -> Vec<String> {
+        let mut names = self.names();
+        names.retain(|it| it != NATIVE);
+        names.extend_from_slice(&self.native_gpus);
+        names
     }
 
     /// For reports.
