@@ -88,7 +88,7 @@ pub(super) fn leaves_fusing_to_pragmas(Context { call, .. }: &Context) -> bool {
     let mut texts = call.args.iter().flat_map(Arg::texts);
     let is_settled = match call.last_own(&["fmad"]).map(value_of) {
         // That leaves the host's code to an option of its own.
-        Some(fuses) if fuses == "false" => texts.any(|it| it.contains_str("-ffp-contract=")),
+        Some(fuses) if fuses == "false" => texts.any(|it| it.contains_str("-ffp-contract=off")),
         fuses => fuses.is_some(),
     };
     !is_settled && choice.is_none_or(|it| it.value() == "fast-honor-pragmas")
